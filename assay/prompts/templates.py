@@ -34,7 +34,7 @@ def built_in_templates() -> Templates:
 def template_name(item: Item) -> str:
     if item.blanks:
         return "several_blanks"
-    if item.options and any(len(key) > 1 for key in item.references):
+    if item.options and any(len(key) > 1 for key in item.references[:]):
         return "multiple_select"
     return item.type
 
@@ -46,7 +46,7 @@ def template_for(item: Item, templates: Templates | None = None) -> str:
 def prompt_for(item: Item, templates: Templates | None = None) -> str:
     values = {
         "question": _question(item),
-        "options": "\n".join([f"{option.label}. {option.text}" for option in item.options]),
+        "options": "\n".join([f"{option.label}. {option.text}" for option in item.options[:]]),
         "blanks": str(len(item.blanks)),
     }
     return fill(template_for(item, templates), values)

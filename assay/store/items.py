@@ -1,6 +1,7 @@
 """A run's items, numbered from 0 in the order of their submission."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import orjson
 from sqlalchemy import Connection
@@ -23,37 +24,46 @@ _PUT = """
 
 def put(connection: Connection, run_id: int, numbered: Iterable[tuple[int, Item]]) -> None:
     """Store new items and replace old ones, whose verdicts then no longer count."""
-    rows = [
-        (
-            run_id,
-            number,
-            item.key,
-            item.id,
-            item.type,
-            item.theme,
-            item.subtheme,
-            item.domain,
-            item.capability,
-            _chance(item),
-            _digest([item.type, item.question, [(o.label, o.text) for o in item.options]]),
-            _digest([sorted(item.references), [sorted(blank.references) for blank in item.blanks]]),
-            item.SerializeToString(),
-        )
-        for number, item in numbered
-    ]
-    insert_many(connection, _PUT, rows)
+    insert_many(connection, _PUT, [_row(run_id, number, item) for number, item in numbered])
+
+
+def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
+    # Slices, since a loop over a repeated field ends in an IndexError, which costs more than all of its turns.
+    kind, options, references = item.type, item.options[:], tuple(item.references[:])
+    blanks = tuple([tuple(blank.references) for blank in item.blanks[:]])
+    return (
+        run_id,
+        number,
+        item.key,
+        item.id,
+        kind,
+        item.theme,
+        item.subtheme,
+        item.domain,
+        item.capability,
+        _chance(kind, references, len(options)),
+        _digest([kind, item.question, [(option.label, option.text) for option in options]]),
+        _key_digest(references, blanks),
+        item.SerializeToString(),
+    )
 
 
 def _digest(parts: object) -> int:
     return short_digest(orjson.dumps(parts).decode())
 
 
-def _chance(item: Item) -> float | None:
+@lru_cache(maxsize=64)
+def _key_digest(references: tuple[str, ...], blanks: tuple[tuple[str, ...], ...]) -> int:
+    return _digest([sorted(references), [sorted(blank) for blank in blanks]])
+
+
+@lru_cache(maxsize=64)
+def _chance(kind: str, references: tuple[str, ...], options: int) -> float | None:
     """The accuracy of a blind guess, which for a multiple-select item is any non-empty set of options."""
-    keys, options = set(item.references), len(item.options)
-    if item.type == ItemType.TRUE_FALSE:
+    keys = set(references)
+    if kind == ItemType.TRUE_FALSE:
         return len(keys) / 2
-    if item.type != ItemType.CHOICE or not options:
+    if kind != ItemType.CHOICE or not options:
         return None
     return len(keys) / ((1 << options) - 1 if any(len(key) > 1 for key in keys) else options)
 

@@ -108,6 +108,14 @@ def totals(connection: Connection, run_id: int, grading: int, model: int) -> Seq
     return connection.execute(statement, {**model_span(run_id, model), "grading": grading}).all()
 
 
+def outcomes(connection: Connection, run_id: int, grading: int, model: int) -> dict[str, int]:
+    statement = sql(f"""
+        SELECT outcome, count(*) FROM scores s
+        WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end AND {is_current("s")}
+        GROUP BY 1""")
+    return dict(connection.execute(statement, {**model_span(run_id, model), "grading": grading}).all())
+
+
 def first_judge_error(connection: Connection, run_id: int, grading: int) -> str:
     statement = sql(f"""
         SELECT {of_verdict("body", "s.sequence")} FROM scores s

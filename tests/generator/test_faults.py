@@ -137,7 +137,7 @@ async def test_a_planner_that_lost_its_lease_leaves_its_successors_results_alone
     backbone.submit(choices(1), models=["m"], base_url=endpoint.url)
     run, database = backbone.run(), backbone.database
     await database.write(plans.acquire, run.id, "here/1/old")
-    stalled = Planner(run, backbone.bus, database, "here/1/old", 1)
+    stalled = Planner(run, backbone.bus, database, "here/1/old")
     await stalled._take_over()
     await stalled._step()
     lapse(backbone, "plans")

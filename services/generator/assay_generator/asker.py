@@ -28,6 +28,8 @@ CAPACITY = 1024
 """Queries being claimed. A claimed one takes no room here, so a slow model cannot fill it."""
 GATHER_SECONDS = 0.05
 """How long a reply may wait for others to be committed with, while its model has plenty still to ask."""
+UNSTORED = 2
+"""How many times its concurrency a model may have in replies that are not committed. A kill repays for these."""
 
 _Key = tuple[int, int, int]
 """A run, its epoch and a model."""
@@ -40,6 +42,8 @@ class _Line:
     concurrency: int
     waiting: deque[QueryPlanned] = field(default_factory=deque)
     callers: int = 0
+    unstored: int = 0
+    stored: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class Asker:
@@ -111,8 +115,12 @@ class Asker:
                 query = line.waiting.popleft()
                 self._asked.append(Asked(query, asked.finished._replace(slot=query.answer.slot)))
             self._arrived.set()
-            if len(line.waiting) <= line.concurrency:
+            line.unstored += 1
+            if len(line.waiting) <= line.concurrency or line.unstored >= UNSTORED * line.concurrency:
                 self._due.set()
+            while line.waiting and line.unstored > UNSTORED * line.concurrency:
+                line.stored.clear()
+                await line.stored.wait()
         line.callers -= 1
         if not line.callers:
             del self._lines[key]
@@ -146,7 +154,11 @@ class Asker:
                 self._arrived.clear()
                 self._due.clear()
             batch, self._asked = self._asked, []
+            counted = [(line, line.unstored) for line in self._lines.values()]
             await self._commit(batch)
+            for line, count in counted:
+                line.unstored -= count
+                line.stored.set()
 
     async def _commit(self, batch: Sequence[Asked]) -> None:
         by_run: dict[int, list[Asked]] = defaultdict(list)

@@ -18,6 +18,15 @@ MAX_OUT = 16_384
 PAGE = 256
 
 
+def window_for(run: Run, concurrency: int) -> int:
+    """A lone asker keeps to the concurrency itself, so queries can wait ready beside it, and go in batches."""
+    if not run.embedded:
+        return concurrency
+    # A budget can run out within one model's window, which is then how far that model is ahead of the others.
+    batches = 0 if run.asking.HasField("budget") else min(8 * concurrency, 2 * PAGE)
+    return max(3 * concurrency, batches)
+
+
 class AskingLane:
     """Walks the items and their repeats once, with at most `window` queries out at a time."""
 

@@ -28,7 +28,7 @@ from assay.v1.events_pb2 import RunProgressed
 from assay.v1.work_pb2 import JudgeReported, RunEnded, RunHalted
 from assay.vocabulary import RunState
 from assay_generator import notices, progress
-from assay_generator.asking import MAX_OUT, AskingLane
+from assay_generator.asking import MAX_OUT, AskingLane, window_for
 from assay_generator.budget import Allowance
 from assay_generator.costs import Costs
 from assay_generator.grading import GradingLane
@@ -41,9 +41,9 @@ TICK_SECONDS = 0.2
 class Planner:
     """Works on one submission of one run, for as long as it holds the lease."""
 
-    def __init__(self, run: Run, bus: Bus, database: Database, holder: str, lookahead: int) -> None:
+    def __init__(self, run: Run, bus: Bus, database: Database, holder: str) -> None:
         self._run, self._bus, self._database = run, bus, database
-        self._holder, self._lookahead = holder, lookahead
+        self._holder = holder
         self._log = structlog.get_logger().bind(run=run.name, team=run.team)
         self._woken = asyncio.Event()
         self._asking: dict[int, AskingLane] = {}
@@ -94,7 +94,7 @@ class Planner:
         inherited = await self._database.write(self._inherit)
         for model in run.models:
             if model.endpoint:
-                window = model.endpoint.concurrency * self._lookahead
+                window = window_for(run, model.endpoint.concurrency)
                 in_hand = {slot for slot in inherited if model_of(slot) == model.number}
                 lane = self._asking[model.number] = AskingLane(run, model, model.endpoint, window, in_hand)
                 lane.proven = under_way and await read(replies.any_since, run.id, model.number, run.submitted)

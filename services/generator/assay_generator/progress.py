@@ -77,9 +77,9 @@ def _count(connection: Connection, run: Run) -> Progress:
         if failed and not left_out:
             cause = replies.first_error(connection, run.id, model.number)
             progress.problems.append(f'{failed} of the calls to "{model.name}" failed. The first: {cause}')
-        for row in scores.totals(connection, run.id, run.grading, model.number):
-            if not (left_out and row.outcome == Outcome.GENERATION_FAILED):
-                outcomes[row.outcome] += row.answers
+        for outcome, answers in scores.outcomes(connection, run.id, run.grading, model.number).items():
+            if not (left_out and outcome == Outcome.GENERATION_FAILED):
+                outcomes[outcome] += answers
     if failed := outcomes[Outcome.JUDGE_FAILED]:
         judge = run.gradings[run.grading].judge.name
         cause = scores.first_judge_error(connection, run.id, run.grading)

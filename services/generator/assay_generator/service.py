@@ -60,9 +60,7 @@ class Generator:
         try:
             if await self._database.write(plans.acquire, run_id, self._holder):
                 run = await self._database.read(runs.load, run_id)
-                # A lone asker keeps to the concurrency itself, so queries can wait ready beside it.
-                lookahead = 1 if self._own_runs is None else 3
-                planner = self._planners[run_id] = Planner(run, self._bus, self._database, self._holder, lookahead)
+                planner = self._planners[run_id] = Planner(run, self._bus, self._database, self._holder)
                 await planner.work(stop)
         except Exception:
             if self._own_runs is not None:

@@ -44,8 +44,8 @@ def read_case(item: Item, reply: Reply) -> Case:
     case = Case(item, text or "", cut_off=reply.cut_off or text is None)
     case.confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(case.text)
     if item.type == ItemType.CHOICE:
-        options = {option.label: option.text for option in item.options}
-        multiple = any(len(key) > 1 for key in item.references)
+        options = {option.label: option.text for option in item.options[:]}
+        multiple = any(len(key) > 1 for key in item.references[:])
         case.extracted = extract_choice(case.text, options, item.question, multiple=multiple, cut_off=case.cut_off)
     elif item.type == ItemType.TRUE_FALSE:
         truth = extract_truth(case.text, item.question, cut_off=case.cut_off)

@@ -73,20 +73,20 @@ def check_item(item: Item, keys: set[str], names: set[str]) -> None:
     if item.theme not in names:
         check_name(f'the theme of item "{item.id}"', item.theme)
         names.add(item.theme)
-    problem = None
+    problem, kind, references = None, item.type, item.references[:]
     if not item.id or "\0" in item.id + key:
         problem = "needs an id of printable characters"
     elif key in keys:
         problem = "is there twice"
-    elif item.type not in _TYPES:
+    elif kind not in _TYPES:
         problem = f"needs one of the types {', '.join(ItemType)}"
-    elif not item.references and not (item.blanks and all(blank.references for blank in item.blanks)):
+    elif not references and not (item.blanks and all(blank.references for blank in item.blanks)):
         problem = "has no reference"
-    elif item.type == ItemType.TRUE_FALSE and not {*item.references} <= {"true", "false"}:
+    elif kind == ItemType.TRUE_FALSE and not {*references} <= {"true", "false"}:
         problem = 'needs the reference "true" or "false"'
-    elif item.type == ItemType.CHOICE:
-        labels = {option.label for option in item.options}
-        if item.blanks or not all(r and r == "".join(sorted(labels.intersection(r))) for r in item.references):
+    elif kind == ItemType.CHOICE:
+        labels = {option.label for option in item.options[:]}
+        if item.blanks or not all(r and r == "".join(sorted(labels.intersection(r))) for r in references):
             problem = "needs a reference of sorted letters from its options"
     if problem:
         raise InputError(f'The item "{item.id[:200]}" {problem}.')

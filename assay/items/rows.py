@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 from assay.errors import InputError
@@ -13,6 +14,18 @@ class Row(NamedTuple):
     values: Mapping[str, object]
     # The values are a table's cells, so a list or a number among them is still text.
     tabular: bool = False
+    # Its sheet's name or the key that it is nested under, where that stands for a theme. It outranks the file's name.
+    theme: str = ""
+    # Why the row cannot be used, with the way out, where the rows after it can still be read.
+    fault: str = ""
+    # Pairs of a column and what is doubtful about its cell. Whether that matters depends on the column's field.
+    flags: tuple[tuple[str, "Flag"], ...] = ()
+
+
+class Flag(StrEnum):
+    DATE = "date"
+    PICTURE = "picture"
+    EQUATION = "equation"
 
 
 @dataclass(frozen=True, slots=True)

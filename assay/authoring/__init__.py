@@ -1,0 +1,1 @@
+"""Builds items from documents, by CREA-Eval's procedure."""

@@ -1,0 +1,5 @@
+"""The command that builds items from documents."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

@@ -1,9 +1,11 @@
+import asyncio
 from collections import Counter
 
 import pytest
 
 from assay.store.database import sql
 from assay_analytics.frame import PENDING
+from assay_generator.asker import Asker
 from tests.support.backbone import choices, number_in, until
 from tests.support.endpoint import Raw
 
@@ -65,3 +67,21 @@ async def test_hanging_models_hold_up_no_other_and_what_is_out_stays_bounded(sho
         shop.cancel()
         released.append(True)
         await shop.ended()
+
+
+async def test_calls_wait_while_replies_cannot_be_committed(shop, endpoint, monkeypatch):
+    commit, released = Asker._commit, asyncio.Event()
+
+    async def held(asker, batch):
+        await released.wait()
+        await commit(asker, batch)
+
+    monkeypatch.setattr(Asker, "_commit", held)
+    async with shop.working():
+        shop.submit(choices(60), models=["m"], base_url=endpoint.url, concurrency=4)
+        await until(lambda: len(endpoint.calls) > 8)
+        await asyncio.sleep(0.2)
+        unstored = len(endpoint.calls)
+        released.set()
+        assert (await shop.ended()).scored == 60
+    assert unstored <= 3 * 4

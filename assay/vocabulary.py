@@ -15,6 +15,17 @@ class ItemType(StrEnum):
     TOOL_CALL = "tool_call"
 
 
+class NumberKeys(StrEnum):
+    FROM_0 = "from-0"
+    FROM_1 = "from-1"
+    TEXT = "text"
+
+
+class ListKeys(StrEnum):
+    ALL = "all"
+    ANY = "any"
+
+
 class Outcome(StrEnum):
     CORRECT = "correct"
     INCORRECT = "incorrect"

@@ -5,6 +5,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
+from typing import Unpack
 
 from assay.client.exporting import Exporting
 from assay.client.reading import Reading
@@ -13,6 +14,7 @@ from assay.client.uploads import as_sources
 from assay.errors import InputError
 from assay.ids import digest
 from assay.items import Source, item_as_row, read_items
+from assay.items.hints import HintArguments
 from assay.judges import JudgeKind
 from assay.probes.replies import probes_of
 from assay.probes.results import BY_RULES, ProbeReport, SpotCheck, key_of, probe_report, spot_check_report
@@ -38,6 +40,7 @@ class Probing(Exporting, Reading, Running):
         api_key_env: str = "",
         concurrency: int = 0,
         follower: Follower | None = None,
+        **hints: Unpack[HintArguments],
     ) -> ProbeReport:
         """Count the judge's errors on adversarial replies to `limit` of `items`, or of the items of `run`.
 
@@ -51,7 +54,7 @@ class Probing(Exporting, Reading, Running):
             raise InputError(
                 f'"{judge}" is no judge to probe. Name a model, a plugin or lexical, or rules with --with-rules.'
             )
-        pool = self.items(run) if run else read_items(sources)
+        pool = self.items(run) if run else read_items(sources, self._hints(hints))
         chosen = heapq.nsmallest(limit, pool, key=lambda item: digest(seed, item.id))
         probes = [(item, kind, reply) for item in chosen for kind, reply in probes_of(item, seed).items()]
         rows = [

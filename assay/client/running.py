@@ -3,12 +3,14 @@
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Unpack
 
 from assay.client.connection import TIMEOUT_SECONDS, Connection
 from assay.client.statuses import as_assay_errors
 from assay.client.uploads import Row, as_sources, check_counts, name_after, parts_of, spooled
 from assay.errors import UnavailableError
 from assay.items import Source, read_items, read_replies
+from assay.items.hints import HintArguments, Hints
 from assay.models.config import is_preset
 from assay.prompts.custom import PromptSource, read_custom
 from assay.v1 import runs_pb2
@@ -44,15 +46,18 @@ class Running(Connection):
         budget: float | None = None,
         dry_run: bool = False,
         wait: bool = True,
+        **hints: Unpack[HintArguments],
     ) -> Run:
         """Ask, judge and score `items`: files, or rows as dicts. Called again, it finishes what is missing.
 
         `budget` is the most that the run may spend: None keeps the stored one, and `math.inf` removes it.
         With `dry_run`, nothing is stored or called, and the result has an `estimate`.
+        `hints` settle what the files leave open, as in `number_keys="from-1"`; see `assay.items.Hints`.
         """
         check_counts(0, shots=shots, shuffle=shuffle)
         check_counts(1, repeats=repeats, limit=limit)
         sources = as_sources(items)
+        hinted = self._hints(hints)
         names = [models] if isinstance(models, str) else list(models)
         # A hosted judge can grade a local model: `base_url` is not the judge's when its name has a provider.
         hosted = not judge or (is_preset(judge) and judge not in names)
@@ -68,7 +73,7 @@ class Running(Connection):
             concurrency=concurrency,
             max_tokens=max_tokens,
             temperature=temperature,
-            examples=read_items(worked) if (worked := as_sources(examples)) else (),
+            examples=read_items(worked, hinted) if (worked := as_sources(examples)) else (),
             shots=shots,
             prompts=None if prompts is None else read_custom(prompts),
             repeats=repeats,
@@ -78,7 +83,7 @@ class Running(Connection):
             budget=budget,
             dry_run=dry_run,
         )
-        return self._submit(settings, ((item, None) for item in read_items(sources)), wait)
+        return self._submit(settings, ((item, None) for item in read_items(sources, hinted)), wait)
 
     def judge(
         self,
@@ -94,6 +99,7 @@ class Running(Connection):
         budget: float | None = None,
         dry_run: bool = False,
         wait: bool = True,
+        **hints: Unpack[HintArguments],
     ) -> Run:
         """Judge and score replies that already exist. `skip_rules` sends the judge even what rules could settle."""
         sources = as_sources(replies)
@@ -106,7 +112,7 @@ class Running(Connection):
             skip_rules=skip_rules,
         )
         settings = RunSettings(name=name or name_after(sources), judge=choice, budget=budget, dry_run=dry_run)
-        return self._submit(settings, read_replies(sources), wait)
+        return self._submit(settings, read_replies(sources, self._hints(hints)), wait)
 
     def rejudge(
         self,
@@ -178,6 +184,9 @@ class Running(Connection):
     def cancel(self, run: str) -> Run:
         with as_assay_errors(self.server):
             return self._runs.CancelRun(runs_pb2.CancelRunRequest(run=run), timeout=TIMEOUT_SECONDS).run
+
+    def _hints(self, arguments: HintArguments) -> Hints:
+        return Hints(**arguments, on_notice=self._on_notice)
 
     def _submit(self, settings: RunSettings, rows: Iterable[Row], wait: bool) -> Run:
         # gRPC would turn a reader's error in mid-stream into a bare "cancelled".

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from assay.errors import InputError
 from assay.items.columns import is_header
 from assay.items.encoding import lines_of
+from assay.items.hints import NO_HINTS, Hints
 from assay.items.limits import COLUMNS, KB, MB, ROW_CHARACTERS, TITLE_LINES
 from assay.items.rows import Row
 from assay.items.values import quoted, trimmed
@@ -22,6 +23,7 @@ class Header(NamedTuple):
     test: Callable[[Iterable[str]], bool]
     names: str
     example: str
+    hints: Hints = NO_HINTS
 
 
 ITEM_HEADER = Header(is_header, "the question and the answer", '"question,A,B,C,D,answer" or "题目,答案"')

@@ -9,6 +9,7 @@ import orjson
 from assay.errors import InputError
 from assay.items.build import build_item
 from assay.items.columns import Fields, fields_of
+from assay.items.hints import NO_HINTS, Hints
 from assay.items.reply_fields import build_reply
 from assay.items.rows import Row, RowError
 from assay.items.sources import Source, origins_of
@@ -26,10 +27,10 @@ class _FirstSeen(NamedTuple):
     content: Fields
 
 
-def read_replies(sources: Iterable[Source]) -> Iterator[tuple[Item | None, GivenReply]]:
+def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[tuple[Item | None, GivenReply]]:
     """Yields each reply in order, with its item the first time that the item is seen."""
     join = _Join()
-    for origin in origins_of(sources):
+    for origin in origins_of(sources, hints=hints):
         row = None
         for row in origin.rows():
             try:

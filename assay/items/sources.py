@@ -9,6 +9,7 @@ from pathlib import Path
 
 from assay.errors import InputError
 from assay.items.delimited import ITEM_HEADER, Header, delimited_rows
+from assay.items.hints import NO_HINTS, Hints
 from assay.items.jsonl import jsonl_rows
 from assay.items.rows import Row
 from assay.items.values import printable
@@ -40,8 +41,10 @@ class Origin:
     rows: Callable[[], Iterator[Row]]
 
 
-def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER) -> list[Origin]:
+def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: Hints = NO_HINTS) -> list[Origin]:
     """Checks every file before any is read."""
+    hints = hints.noticing_once()
+    header = header._replace(hints=hints, test=partial(hints.is_header, header.test))
     listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
     if not listed:
         raise InputError("Nothing to read. Give at least one file or row.")

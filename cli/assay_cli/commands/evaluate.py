@@ -11,11 +11,13 @@ from typer import Argument, Option
 import assay
 from assay.vocabulary import RunState
 from assay_cli.commands import options, run_options
+from assay_cli.commands.hint_options import with_hints
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
     from rich.console import Console
 
+    from assay.items import Hints
     from assay.v1.domain_pb2 import Progress
     from assay.v1.runs_pb2 import Run
 
@@ -40,6 +42,7 @@ def demo() -> None:
     _carry_out(submit)
 
 
+@with_hints
 def run(
     items: run_options.Items,
     models: run_options.Models,
@@ -62,6 +65,8 @@ def run(
     budget: run_options.Budget = None,
     dry_run: run_options.DryRun = False,
     as_json: run_options.AsJson = False,
+    *,
+    hints: "Hints",
 ) -> None:
     """Ask models, judge and score. Run it again to finish what is missing."""
     _carry_out(
@@ -87,11 +92,13 @@ def run(
             budget=budget,
             dry_run=dry_run,
             wait=False,
+            **hints.arguments(),
         ),
         as_json=as_json,
     )
 
 
+@with_hints
 def judge(
     replies: Annotated[list[Path], Argument(metavar="REPLIES", help="Files of replies.", show_default=False)],
     judge: options.Judge = "",
@@ -104,6 +111,8 @@ def judge(
     budget: run_options.Budget = None,
     dry_run: run_options.DryRun = False,
     as_json: run_options.AsJson = False,
+    *,
+    hints: "Hints",
 ) -> None:
     """Judge and score replies that already exist."""
     _carry_out(
@@ -119,6 +128,7 @@ def judge(
             budget=budget,
             dry_run=dry_run,
             wait=False,
+            **hints.arguments(),
         ),
         as_json=as_json,
     )

@@ -1,23 +1,30 @@
 """Commands about item files."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from assay_cli.commands import options
+from assay_cli.commands.hint_options import with_hints
+
+if TYPE_CHECKING:
+    from assay.items import Hints
 
 app = typer.Typer(help="Look at files of items.", no_args_is_help=True, rich_markup_mode=None)
 
 
 @app.command()
+@with_hints
 def show(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", show_default=False)],
     format: options.OutputFormat = options.Format.JSONL,
+    *,
+    hints: "Hints",
 ) -> None:
     """Print the items as Assay reads them."""
     from assay.items import item_as_row, read_items
     from assay_cli.terminal import write_json
 
-    for item in read_items(files):
+    for item in read_items(files, hints):
         write_json(item_as_row(item))

@@ -11,10 +11,12 @@ from typer import Argument, Option
 import assay
 from assay.vocabulary import RunState
 from assay_cli.commands import options
+from assay_cli.commands.hint_options import with_hints
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from assay.items import Hints
     from assay.probes.results import ProbeReport, SpotCheck
 
 Result = TypeVar("Result", "ProbeReport", "SpotCheck")
@@ -23,6 +25,7 @@ Judge = Annotated[str, Option("--judge", metavar="J", help="A model, a plugin or
 Seed = Annotated[int, Option("--seed", metavar="N", help="Another seed draws another sample.")]
 
 
+@with_hints
 def probe(
     judge: Judge,
     items: Annotated[list[Path] | None, Argument(metavar="[ITEMS]...", help="Files of questions.")] = None,
@@ -35,6 +38,8 @@ def probe(
     concurrency: options.Concurrency = 0,
     policy: options.JudgePolicy = None,
     as_json: options.AsJson = False,
+    *,
+    hints: "Hints",
 ) -> None:
     """Count a judge's errors on adversarial replies."""
     from assay_cli.tables.probes import print_probes
@@ -53,6 +58,7 @@ def probe(
             api_key_env=api_key_env,
             concurrency=concurrency,
             follower=show_progress,
+            **hints.arguments(),
         )
 
     _carry_out(measure, print_probes, as_json)

@@ -25,6 +25,7 @@ from assay.errors import (
 if TYPE_CHECKING:
     from assay.client.client import Client
     from assay.items import read_items
+    from assay.items.checking import check_items
     from assay.plain import to_plain
 
 __all__ = [
@@ -37,12 +38,18 @@ __all__ = [
     "NotFoundError",
     "UnauthenticatedError",
     "UnavailableError",
+    "check_items",
     "read_items",
     "to_plain",
 ]
 
 # Loaded on first use, so that `assay --help` and a subscriber that wants only `assay.v1` start quickly.
-_LAZY = {"Client": "assay.client.client", "read_items": "assay.items", "to_plain": "assay.plain"}
+_LAZY = {
+    "check_items": "assay.items.checking",
+    "Client": "assay.client.client",
+    "read_items": "assay.items",
+    "to_plain": "assay.plain",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,9 +8,10 @@ from typing import Unpack
 from assay.client.connection import TIMEOUT_SECONDS, Connection
 from assay.client.statuses import as_assay_errors
 from assay.client.uploads import Row, as_sources, check_counts, name_after, parts_of, spooled
-from assay.errors import UnavailableError
+from assay.errors import InputError, UnavailableError
 from assay.items import Source, read_items, read_replies
 from assay.items.hints import HintArguments, Hints
+from assay.items.reading import readings_of
 from assay.models.config import is_preset
 from assay.prompts.custom import PromptSource, read_custom
 from assay.v1 import runs_pb2
@@ -83,7 +84,7 @@ class Running(Connection):
             budget=budget,
             dry_run=dry_run,
         )
-        return self._submit(settings, ((item, None) for item in read_items(sources, hinted)), wait)
+        return self._submit(settings, _item_rows(sources, hinted), wait)
 
     def judge(
         self,
@@ -205,3 +206,13 @@ class Running(Connection):
                     said.add(notice)
                     self._on_notice(notice)
         return run
+
+
+def _item_rows(sources: Sequence[Source], hints: Hints) -> Iterator[Row]:
+    for reading in readings_of(sources, hints):
+        if not isinstance(reading.result, InputError):
+            yield reading.result, None
+        elif reading.place == reading.file:
+            raise reading.result
+        else:
+            raise InputError(f"{reading.result} `assay items check` lists every problem at once.")

@@ -28,3 +28,26 @@ def show(
 
     for item in read_items(files, hints):
         write_json(item_as_row(item))
+
+
+@app.command()
+@with_hints
+def check(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)],
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with status 1 if there are warnings.")] = False,
+    as_json: options.AsJson = False,
+    *,
+    hints: "Hints",
+) -> None:
+    """Report every problem in the items, and count them by theme and type."""
+    from assay.items.checking import check_items
+    from assay_cli.tables.item_check import print_item_check
+    from assay_cli.terminal import results, write_json
+
+    found = check_items(files, hints)
+    if as_json:
+        write_json(found, indent=True)
+    else:
+        print_item_check(found, results)
+    if found.errors or (strict and found.warnings):
+        raise typer.Exit(2 if found.errors else 1)

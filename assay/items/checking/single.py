@@ -1,0 +1,63 @@
+"""Problems that one item shows by itself."""
+
+import re
+from collections.abc import Iterator
+
+from assay.items.checking.problems import Finding, Kind, Severity
+from assay.items.values import quoted
+from assay.items.wording import plain
+from assay.v1.domain_pb2 import Item
+from assay.vocabulary import ItemType
+
+# A number within a line, as in ___(1)___, does not make it two.
+_LINE = r"(?:_{3,}|＿{2,}|(?:\\_){2,})"
+_UNDERLINE = re.compile(
+    rf"{_LINE}(?:(?:[(（]?\d{{1,2}}[)）]?|[①-⑳▲]){_LINE})?|\\underline\{{\s*(?:\\q?quad|\\hspace|\}})"
+)
+_BRACKETS = re.compile(r"（\s*）|\(\s+\)|\(\s*\\q?quad\s*\)")
+_BETWEEN_PARTS = (re.compile(r"[;；\n]"), re.compile(r"[;；\n,，、]|\band\b"))
+
+
+def findings_in(item: Item) -> Iterator[Finding]:
+    if item.options:
+        yield from _repeated_options(item)
+    elif item.type == ItemType.FILL_BLANK:
+        yield from _unmatched_blanks(item)
+
+
+def _repeated_options(item: Item) -> Iterator[Finding]:
+    labels: dict[str, list[str]] = {}
+    for option in item.options:
+        # Case counts here: CO is not Co, and AA is not Aa.
+        labels.setdefault(" ".join(plain(option.text).split()).rstrip(".。"), []).append(option.label)
+    for text, same in labels.items():
+        if len(same) == 1:
+            continue
+        said = f"options {', '.join(same[:-1])} and {same[-1]} are the same, {quoted(text)}"
+        keyed = [label in "".join(item.references) for label in same]
+        if any(keyed) and not all(keyed):
+            message = f"{said}, but the key does not accept them alike. Change one."
+            yield Finding(Severity.ERROR, Kind.REPEATED_OPTIONS, message)
+        else:
+            yield Finding(Severity.WARNING, Kind.REPEATED_OPTIONS, f"{said}. Change or remove one.")
+
+
+def _unmatched_blanks(item: Item) -> Iterator[Finding]:
+    shown = len(_UNDERLINE.findall(item.question)) or len(_BRACKETS.findall(item.question))
+    given = len(item.blanks) or 1
+    if shown == given or (given == 1 and (not shown or all(_has_parts(text, shown) for text in item.references))):
+        return
+    way_out = 'Mark each blank with ____ and give one answer for each, in "blanks" or separated by ;; in a cell.'
+    if len(item.references) == shown:
+        way_out = f"Its {shown} texts are read as alternatives. {way_out}"
+    message = f"the question has {_blanks(shown)} but the answer is for {_blanks(given)}. {way_out}"
+    yield Finding(Severity.WARNING, Kind.BLANKS, message)
+
+
+def _has_parts(reference: str, count: int) -> bool:
+    """One text that answers every blank, as published sets write it."""
+    return any(sum(bool(part.strip()) for part in between.split(reference)) == count for between in _BETWEEN_PARTS)
+
+
+def _blanks(count: int) -> str:
+    return "1 blank" if count == 1 else f"{count} blanks"

@@ -31,7 +31,7 @@ class _Sheets:
         self._sheet = self._book.create_sheet(self._title if self.count == 1 else f"{self._title} {self.count}")
         self._sheet.freeze_panes = "A2"
         self._room = SHEET_ROWS
-        self.append([_escaped(heading) for heading in self._headings])
+        self.append([escaped(heading) for heading in self._headings])
 
     def append(self, row: Sequence[Any]) -> None:
         if not self._room:
@@ -76,18 +76,18 @@ def _append(answer: AnswerScored, table: Table, sheets: _Sheets, overflow: _Shee
     for column, text in enumerate(row):
         if not isinstance(text, str):
             continue
-        row[column] = _escaped(text)
+        row[column] = escaped(text)
         if not fits(row[column]):
             parts = list(_parts(text))
             for number, part in enumerate(parts, 1):
-                overflow.append([answer.answer_id, _escaped(table.headings[column]), number, part])
+                overflow.append([answer.answer_id, escaped(table.headings[column]), number, part])
             row[column] = f'{parts[0]}\n[It goes on. The sheet "{_LONG}" has all of it, under this answer_id.]'
             long_texts += 1
     sheets.append(row)
     return long_texts
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
 
 
@@ -96,7 +96,7 @@ def _parts(text: str) -> Iterator[str]:
     start = 0
     while start < len(text):
         size = CELL_UNITS
-        while not fits(part := _escaped(text[start : start + size])):
+        while not fits(part := escaped(text[start : start + size])):
             size //= 2
         yield part
         start += size

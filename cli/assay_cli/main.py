@@ -20,6 +20,7 @@ from assay_cli.commands import (
     evaluate,
     gradings,
     item_health,
+    item_review,
     items,
     overrides,
     probes,
@@ -64,6 +65,8 @@ for command in (
         app.add_typer(command)
     else:
         app.command()(command)
+for command in item_review.COMMANDS:
+    items.app.command()(command)
 app.add_typer(items.app, name="items")
 
 

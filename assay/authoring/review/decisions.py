@@ -32,17 +32,19 @@ class Decision:
     id: str
     decision: Choice
     note: str
+    # The name of the sheet on which it was made.
+    sheet: str
     # The item as it was left, so that it outlives a later run of the author that no longer writes it.
     item: Record
-    # The name of the second sample in which it was made. Empty in the first review.
-    sample: str = ""
+    # The item as the sheet showed it, if it was edited.
+    before: Record | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
     """The items drawn for a second look. Stored, so that a row deleted from its sheet still counts as unfilled."""
 
-    sample: str
+    sheet: str
     seed: int
     population: int
     ids: list[str]
@@ -54,8 +56,7 @@ class Log:
     samples: list[Sample]
 
     def latest(self) -> dict[str, Decision]:
-        """By item. A pass in a sample changes nothing, so it cannot bring back what was rejected since."""
-        return {d.id: d for d in self.decisions if not (d.sample and d.decision == Choice.ACCEPTED)}
+        return {decision.id: decision for decision in self.decisions}
 
 
 def read_records(path: Path) -> list[Record]:
@@ -88,10 +89,11 @@ def read_log(folder: Folder) -> Log:
             raise InputError(f"{place}: its version is {version}, and this Assay reads {VERSION}. Upgrade Assay.")
         try:
             if "ids" in record:
-                log.samples.append(Sample(record["sample"], record["seed"], record["population"], list(record["ids"])))
+                log.samples.append(Sample(record["sheet"], record["seed"], record["population"], list(record["ids"])))
             else:
                 choice, item = Choice(record["decision"]), dict(record["item"])
-                log.decisions.append(Decision(record["id"], choice, record["note"], item, record["sample"]))
+                before = record["before"] and dict(record["before"])
+                log.decisions.append(Decision(record["id"], choice, record["note"], record["sheet"], item, before))
         except (KeyError, TypeError, ValueError):
             raise InputError(f"{place}: this is neither a decision nor a sample. Mend it, or remove it.") from None
     return log
@@ -119,9 +121,9 @@ def apply_decisions(
             kept.append(row)
         elif decision.decision == Choice.REJECTED:
             reason = f"{REASON}: {decision.note}" if decision.note else REASON
-            dropped.append(decision.item | {"audit": "rejected", "reason": reason})
+            dropped.append(decision.item | {"audit": Choice.REJECTED.value, "reason": reason})
         else:
-            kept.append(decision.item | {"audit": decision.decision.value})
+            kept.append(decision.item)
     return kept, dropped
 
 
@@ -133,6 +135,22 @@ def write_items(
     _write(Path(folder, REJECTED), dropped)
     _write(Path(folder, ITEMS), kept)
     return kept, dropped
+
+
+def read_folder(folder: Folder) -> tuple[list[Record], list[Record]]:
+    """The rows kept and those rejected. The decisions are applied again, in case a write was cut short."""
+    if not Path(folder, ITEMS).is_file():
+        raise InputError(
+            f"{printable(os.fspath(folder))}: there is no {ITEMS} in it. Name the folder that `assay author` wrote."
+        )
+    items = read_records(Path(folder, ITEMS))
+    seen: set[str] = set()
+    for number, row in enumerate(items, 1):
+        if not isinstance(name := row.get("id"), str) or name in seen:
+            place = f"{printable(str(Path(folder, ITEMS)))}, item {number}"
+            raise InputError(f'{place}: decisions are stored by id. Give the item an "id" of its own, as text.')
+        seen.add(name)
+    return apply_decisions(folder, items, read_records(Path(folder, REJECTED)))
 
 
 def _write(path: Path, records: Iterable[Record]) -> None:

@@ -1,0 +1,116 @@
+"""Commands with which a person reviews authored items."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from shlex import quote
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from assay_cli.commands import options
+
+if TYPE_CHECKING:
+    from assay.authoring.review import Recheck
+
+
+class SheetLanguage(StrEnum):
+    EN = "en"
+    ZH = "zh"
+
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="The folder that `assay author` wrote.", show_default=False)]
+Output = Annotated[
+    Path, Option("--output", "-o", metavar="SHEET", help="The sheet to write, .xlsx or .csv. Never overwritten.")
+]
+Headings = Annotated[SheetLanguage | None, Option("--language", help="Of the headings. Default: that of most items.")]
+
+
+def review(
+    folder: Folder,
+    output: Output = Path("review.xlsx"),
+    decided: Annotated[bool, Option("--all", help="Also the items that a person has decided on.")] = False,
+    language: Headings = None,
+) -> None:
+    """Write a sheet on which to accept, edit or reject authored items."""
+    from assay.authoring.review import write_review
+
+    count = write_review(folder, output, decided=decided, language=_language(language))
+    _say_next(f"Items written to {output}: {count:,}.", folder, output)
+
+
+def recheck(
+    folder: Folder,
+    output: Output = Path("recheck.xlsx"),
+    size: Annotated[int, Option("--size", metavar="N", min=1, help="How many items to draw.")] = 100,
+    seed: Annotated[int, Option("--seed", metavar="N", help="The same seed draws the same items.")] = 0,
+    language: Headings = None,
+) -> None:
+    """Write a sheet with a random sample of the accepted items, for a second look."""
+    from assay.authoring.review import write_recheck
+
+    sample = write_recheck(folder, output, size=size, seed=seed, language=_language(language))
+    _say_next(f"Items written to {output}: {len(sample.ids):,} of {sample.population:,} accepted.", folder, output)
+
+
+def apply(folder: Folder, sheet: Annotated[Path, Argument(metavar="SHEET", show_default=False)]) -> None:
+    """Store the decisions on a sheet from `review` or `recheck`."""
+    from assay.authoring.review import apply_review
+    from assay_cli.terminal import say
+
+    applied = apply_review(folder, sheet)
+    for notice in applied.notices:
+        say(notice, "yellow")
+    say(
+        f"Rows applied: {applied.accepted:,} accepted, {applied.edited:,} edited, {applied.rejected:,} rejected. "
+        f"Applied before: {applied.repeated:,}. Undecided: {applied.undecided:,}."
+    )
+    status(folder)
+
+
+def status(folder: Folder, as_json: options.AsJson = False) -> None:
+    """Count the authored items by decision, and give each recheck's pass rate."""
+    from assay.authoring.review import review_status
+    from assay_cli.tables.text import safe
+    from assay_cli.terminal import results, write_json
+
+    found = review_status(folder)
+    if as_json:
+        write_json(found, indent=True)
+        return
+    lines = [
+        f"Items: {found.accepted:,} accepted, {found.edited:,} edited, {found.unaudited:,} unaudited.",
+        f"Rejected: {found.rejected_in_review:,} in review, {found.rejected_in_authoring:,} in authoring.",
+        *(_recheck_line(number, sample) for number, sample in enumerate(found.rechecks, 1)),
+    ]
+    results.print(safe("\n".join(lines)), soft_wrap=True)
+
+
+def _recheck_line(number: int, sample: "Recheck") -> str:
+    line = f"Recheck {number} ({sample.drawn:,} of {sample.population:,} items, seed {sample.seed}): "
+    if sample.interval is None:
+        return f"{line}no row is filled yet."
+    low, high = sample.interval
+    line += (
+        f"{sample.passed:,} of {sample.passed + sample.failed:,} passed, {sample.pass_rate:.1%} "
+        f"(95% interval {low:.1%} to {high:.1%})."
+    )
+    if sample.unfilled:
+        low, high = sample.bounds
+        line += f" Unfilled rows: {sample.unfilled:,}, so the sample's rate may end between {low:.1%} and {high:.1%}."
+    return line
+
+
+def _language(language: SheetLanguage | None) -> Literal["zh", "en"] | None:
+    if language is None:
+        return None
+    return "zh" if language == SheetLanguage.ZH else "en"
+
+
+def _say_next(done: str, folder: Path, sheet: Path) -> None:
+    from assay_cli.terminal import say
+
+    say(f"{done} Fill in the first column, then run: assay items apply {quote(str(folder))} {quote(str(sheet))}")
+
+
+COMMANDS: list[Callable[..., None]] = [review, apply, recheck, status]

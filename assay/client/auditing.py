@@ -10,6 +10,7 @@ from assay.client.statuses import as_assay_errors
 from assay.client.uploads import as_sources
 from assay.errors import InputError
 from assay.items import Source
+from assay.items.hints import Hints
 from assay.v1 import audit_pb2 as pb
 from assay.v1.audit_pb2_grpc import AuditServiceStub
 
@@ -72,7 +73,8 @@ class Auditing(Connection):
 
     def label(self, run: str, labels: Source | Iterable[Source]) -> pb.PutLabelsResponse:
         """Store labels from files or dicts, each with `label` and either `sample_id` or `item_id` and `model`."""
-        request = pb.PutLabelsRequest(run=run, labels=list(read_labels(as_sources(labels))))
+        hints = Hints(on_notice=self._on_notice)
+        request = pb.PutLabelsRequest(run=run, labels=list(read_labels(as_sources(labels), hints)))
         with as_assay_errors(self.server):
             response = self._audits.PutLabels(request, timeout=TIMEOUT_SECONDS)
         for notice in response.notices:

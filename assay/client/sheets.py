@@ -13,10 +13,11 @@ from assay.errors import InputError
 from assay.exports.cells import csv_text
 from assay.items import Source
 from assay.items.columns import column_word
-from assay.items.delimited import Header
+from assay.items.hints import NO_HINTS, Hints
 from assay.items.names import LABELS
 from assay.items.rows import Row, RowError
 from assay.items.sources import origins_of
+from assay.items.tables import Header
 from assay.items.values import folded, is_blank, name_of, printable, quoted, text_of
 from assay.v1.audit_pb2 import Label, SampledAnswer
 
@@ -37,8 +38,8 @@ _COLUMNS = {
 def check_sheet(path: str | os.PathLike[str]) -> None:
     """Refuse a path to which no sheet can be written, before anything is drawn."""
     file, shown = Path(path), printable(os.fspath(path))
-    if file.suffix.lower() not in (".csv", ".jsonl"):
-        raise InputError(f"{shown}: unknown format. Give a name that ends in .csv or .jsonl.")
+    if file.suffix.lower() not in (".csv", ".xlsx", ".jsonl"):
+        raise InputError(f"{shown}: unknown format. Give a name that ends in .csv, .xlsx or .jsonl.")
     if os.path.lexists(file):
         raise InputError(f"{shown}: the file exists, and may hold labels. Give another name with --output.")
     if not file.parent.is_dir():
@@ -52,6 +53,8 @@ def write_sheet(path: str | os.PathLike[str], answers: Iterable[SampledAnswer]) 
         return
     if file.suffix.lower() == ".csv":
         content = _as_csv(rows)
+    elif file.suffix.lower() == ".xlsx":
+        content = _as_xlsx(rows)
     else:
         content = b"".join(orjson.dumps(dict(zip(_HEADINGS, row, strict=True))) + b"\n" for row in rows)
     try:
@@ -75,6 +78,14 @@ def _as_csv(rows: Iterable[Sequence[str]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
+def _as_xlsx(rows: Iterable[Sequence[str]]) -> bytes:
+    from assay.exports.workbook import write_texts
+
+    content = io.BytesIO()
+    write_texts(content, "sample", _HEADINGS, rows)
+    return content.getvalue()
+
+
 def _as_text(cell: str) -> str:
     return csv_text(cell, "A .jsonl sample")[0]
 
@@ -88,10 +99,10 @@ def _is_header(cells: Iterable[str]) -> bool:
 _HEADER = Header(_is_header, "the label and its answer", '"sample_id,label" or "item_id,model,label"')
 
 
-def read_labels(sources: Iterable[Source]) -> Iterator[Label]:
+def read_labels(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[Label]:
     """The rows that have a label. A file without any is an error."""
     count = 0
-    for origin in origins_of(sources, _HEADER):
+    for origin in origins_of(sources, _HEADER, hints):
         before = count
         for row in origin.rows():
             try:
@@ -111,8 +122,13 @@ def read_labels(sources: Iterable[Source]) -> Iterator[Label]:
 
 
 def _label_in(row: Row) -> Label | None:
+    if row.fault:
+        raise RowError(row.fault)
     values = {column_word(str(column)): value for column, value in row.values.items() if not is_blank(value)}
     fields = {field: values[name] for field, names in _COLUMNS.items() for name in reversed(names) if name in values}
+    for column, flag in row.flags:
+        if any(column_word(column) in names for names in _COLUMNS.values()):
+            raise RowError(f"the {quoted(column)} cell holds a {flag}. Format it as text, and type it again.")
     if "label" not in fields:
         return None
     word, repeat = text_of(fields.pop("label"), "label"), text_of(fields.pop("repeat", 0), "repeat")

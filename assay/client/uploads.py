@@ -9,6 +9,7 @@ from tempfile import SpooledTemporaryFile
 from assay.errors import InputError
 from assay.ids import digest
 from assay.items import Source
+from assay.items.folders import stem_of
 from assay.v1.domain_pb2 import Item
 from assay.v1.runs_pb2 import GivenReply, RunSettings, SubmitRunRequest
 
@@ -30,7 +31,7 @@ def check_counts(least: int, **counts: int | None) -> None:
 
 
 def name_after(sources: list[Source]) -> str:
-    stems = [Path(source).stem for source in sources if not isinstance(source, Mapping)]
+    stems = [stem_of(Path(source)) for source in sources if not isinstance(source, Mapping)]
     if not stems:
         raise InputError("The run needs a name, as there is no file to name it after.")
     stems = sorted(set(stems))

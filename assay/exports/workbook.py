@@ -70,6 +70,23 @@ def write_xlsx(file: BinaryIO, table: Table, answers: Iterable[AnswerScored]) ->
     return notices
 
 
+def write_texts(file: BinaryIO, title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A sheet for people to fill in. A text too long for its cell loses its middle, and says so."""
+    book = Workbook(write_only=True)
+    sheets = _Sheets(book, title, headings)
+    for row in rows:
+        sheets.append([_within_a_cell(text) for text in row])
+    book.save(file)
+
+
+def _within_a_cell(text: str) -> str:
+    cell, kept = escaped(text), CELL_UNITS
+    while not fits(cell):
+        kept = min(kept, len(text)) // 3
+        cell = escaped(f"{text[:kept]}\n[{len(text) - 2 * kept:,} characters are left out.]\n{text[-kept:]}")
+    return cell
+
+
 def _append(answer: AnswerScored, table: Table, sheets: _Sheets, overflow: _Sheets) -> int:
     """Gives how many of the answer's texts were too long."""
     row, long_texts = table.row(answer), 0

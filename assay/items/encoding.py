@@ -24,7 +24,7 @@ _WAY_OUT = 'Save the file as UTF-8 (in Excel, "CSV UTF-8").'
 
 def lines_of(path: Path, shown: str) -> Iterator[str]:
     """Each line, ending in a line feed whatever it ended in before."""
-    with path.open(encoding=_encoding(path, shown)) as file:
+    with path.open(encoding=encoding_of(path, shown)) as file:
         number = 0
         while line := file.readline(ROW_CHARACTERS + 1):
             number += 1
@@ -36,11 +36,13 @@ def lines_of(path: Path, shown: str) -> Iterator[str]:
             yield line
 
 
-def _encoding(path: Path, shown: str) -> str:
+def encoding_of(path: Path, shown: str) -> str:
     with path.open("rb") as file:
         head = file.read(4096)
     if head.startswith(_WORKBOOKS):
         raise InputError(f"{shown}: this is a workbook or an archive, not text. {_WAY_OUT}")
+    if head.startswith(b"version https://git-lfs"):
+        raise InputError(f"{shown}: this is a Git LFS pointer, not the data. Run `git lfs pull`.")
     declared = next((name for mark, name in _MARKS if head.startswith(mark)), None) or _bare_utf16(head)
     if not declared and len(_BINARY.findall(head)) > max(2, len(head) // 50):
         raise InputError(f"{shown}: this is binary data, not text. Give a CSV or JSON Lines file.")
@@ -72,12 +74,16 @@ def _first_fault(path: Path, encoding: str) -> tuple[int, bytes] | None:
             # Ending on a line break lets the next chunk begin on a whole character.
             chunk = file.read(MB) + file.readline(MB)
             try:
-                line += decoder.decode(chunk, final=not chunk).count("\n")
+                line += _line_ends(decoder.decode(chunk, final=not chunk))
             except UnicodeDecodeError as error:
                 before = error.object[: error.start].decode(encoding, "replace")
-                return line + before.count("\n"), error.object
+                return line + _line_ends(before), error.object
             if not chunk:
                 return None
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n") or text.count("\r")
 
 
 def _legacy(sample: bytes) -> str | None:

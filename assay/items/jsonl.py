@@ -26,8 +26,9 @@ def jsonl_rows(path: Path, shown: str) -> Iterator[Row]:
             if not isinstance(values, dict):
                 raise RowError("the line is not a JSON object. Write one object, {...}, on each line.")
         except RowError as error:
-            raise error.at(place) from None
-        yield Row(place, values)
+            yield Row(place, {}, fault=str(error))
+        else:
+            yield Row(place, values)
 
 
 def parse_json(text: str) -> object:
@@ -41,22 +42,37 @@ def parse_json(text: str) -> object:
     try:
         value = _EXACT.decode(text)
     except json.JSONDecodeError as error:
-        if "escape" in error.msg:
-            way_out = "Double each backslash, as in \\\\mathrm."
-        elif text.startswith("```"):
-            way_out = "Remove the Markdown fence."
-        elif text.startswith(("#", "//")):
-            way_out = "Remove the comment, which JSON does not allow."
-        elif text.startswith("["):
+        if text.startswith("["):
             way_out = "Remove the list's brackets and commas, and write one object on each line."
         else:
             way_out = "Write one whole JSON object on each line."
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        cause, way_out = syntax_fault(error, text, way_out)
         raise RowError(f"invalid JSON at column {error.colno} ({cause}). {way_out}") from None
     except RecursionError:
         raise RowError(_TOO_DEEP) from None
     _plain_keys([value], 0)
     return value
+
+
+def decode_at(text: str, start: int) -> tuple[object, int]:
+    """The value that begins there, or the `RowError` that it deserves, and where it ends."""
+    try:
+        value, end = _EXACT.raw_decode(text, start)
+        _plain_keys([value], 0)
+    except RowError as error:
+        return error, _LENIENT.raw_decode(text, start)[1]
+    return value, end
+
+
+def syntax_fault(error: json.JSONDecodeError, text: str, way_out: str) -> tuple[str, str]:
+    """The cause, and a better way out than the given one if `text` begins with a common mistake."""
+    if "escape" in error.msg:
+        way_out = "Double each backslash, as in \\\\mathrm."
+    elif text.startswith("```"):
+        way_out = "Remove the Markdown fence."
+    elif text.startswith(("#", "//")):
+        way_out = "Remove the comment, which JSON does not allow."
+    return error.msg.removesuffix(" at").removesuffix(" starting"), way_out
 
 
 class _FractionError(Exception):
@@ -91,4 +107,5 @@ def _constant(word: str) -> Number | None:
     return None if word == "NaN" else Number(word)
 
 
+_LENIENT = json.JSONDecoder(parse_float=str, parse_int=str)
 _EXACT = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=_constant, object_pairs_hook=_unique)

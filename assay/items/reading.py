@@ -2,16 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache, partial
+from itertools import islice
 from typing import NamedTuple
 
 from assay.errors import InputError
-from assay.items.build import build_item
+from assay.items.build import build_item, conventions_of
 from assay.items.columns import Fields, fields_of
 from assay.items.hints import NO_HINTS, Hints
+from assay.items.ledger import Ledger
 from assay.items.rows import Row, RowError
+from assay.items.seen import SeenIds
 from assay.items.sources import Origin, Source, origins_of
-from assay.items.values import name_of, quoted
+from assay.items.values import folded, name_of, quoted
 from assay.v1.domain_pb2 import Item
+
+_NO_ANSWERS = (
+    "Benchmarks often withhold those of their test split: use the val or dev file. "
+    "If a column does hold them, name it with --column NAME=reference."
+)
 
 
 class Reading(NamedTuple):
@@ -34,62 +43,107 @@ def read_items(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[I
 
 def readings_of(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[Reading]:
     """Goes on past a bad row, and past a broken file to the next. It raises only if a source cannot be opened."""
+    hints = hints.noticing_once()
     origins = origins_of(sources, hints=hints)
-    clashing = _clashing_ids(origins) if len(origins) > 1 else set()
+    clashing = _clashing_ids(origins, hints) if len(origins) > 1 else Ledger()
     for origin in origins:
         try:
-            yield from _readings(origin, clashing)
+            yield from _readings(origin, clashing, hints)
         except InputError as error:
             yield Reading(origin.shown, origin.shown, error)
 
 
-def _readings(origin: Origin, clashing: set[str]) -> Iterator[Reading]:
-    row = None
-    for row, own_id, fields in _identified(origin):
+def _readings(origin: Origin, clashing: Ledger, hints: Hints) -> Iterator[Reading]:
+    conventions = conventions_of(origin.rows, hints)
+    # Reading again costs less than keeping every row's place for an error that rarely comes.
+    first_places = cache(partial(_first_places, origin, hints))
+    some_row_has = cache(partial(_some_row_has, origin, hints))
+    seen = SeenIds()
+    number = 0
+    for number, row, own_id, fields in _identified(origin, hints):
         try:
             if isinstance(fields, RowError):
                 raise fields
-            item = build_item(fields, row.theme or origin.default_theme)
+            if number == 1:
+                _notice_columns(origin, row, hints)
+            if seen.add(own_id) and (first := first_places()[own_id])[0] != number:
+                raise RowError(
+                    f"the id {quoted(own_id)} is already used at {first[1]}. Give each item an id of its own."
+                )
+            if "passage" in fields:
+                hints.on_notice(f"{origin.shown}: the model is shown each passage, above its question.")
+            if "question" not in fields and not some_row_has("question"):
+                raise _lacking(row, "questions", "Name their column with --column NAME=question.")
+            if "reference" not in fields and "blanks" not in fields and not some_row_has("reference", "blanks"):
+                raise _lacking(row, "answers", _NO_ANSWERS)
+            item = build_item(fields, row.theme or origin.default_theme, conventions)
         except RowError as error:
             yield Reading(origin.shown, row.place, error.at(row.place))
             continue
         item.key = key = f"{origin.name}:{own_id}"
         item.id = key if own_id in clashing else own_id
         yield Reading(origin.shown, row.place, item)
-    if row is None:
+    if not number:
         raise InputError(f"{origin.shown}: the file has no items. Add some, or leave the file out.")
 
 
-def _identified(origin: Origin) -> Iterator[tuple[Row, str, Fields | RowError]]:
-    seen: dict[str, str] = {}
+def _identified(origin: Origin, hints: Hints) -> Iterator[tuple[int, Row, str, Fields | RowError]]:
     for number, row in enumerate(origin.rows(), 1):
         try:
-            if row.fault:
-                raise RowError(row.fault)
-            fields = fields_of(row)
+            fields = fields_of(row, hints=hints)
             own_id = name_of(fields["id"], "id") if "id" in fields else str(number)
-            if own_id in seen:
-                raise RowError(
-                    f"the id {quoted(own_id)} is already used at {seen[own_id]}. Give each item an id of its own."
-                )
         except RowError as error:
-            yield row, "", error
-            continue
-        seen[own_id] = row.place
-        yield row, own_id, fields
+            yield number, row, "", error
+        else:
+            yield number, row, own_id, fields
 
 
-def _clashing_ids(origins: list[Origin]) -> set[str]:
-    seen: set[str] = set()
-    clashing: set[str] = set()
-    for origin in origins:
-        # The reading proper meets the same fault, and reports it in its turn.
-        with suppress(InputError):
-            for _, own_id, _ in _identified(origin):
-                (clashing if own_id in seen else seen).add(own_id)
-    # An id that already looks like a prefixed one must make way for it too.
+def _looked_over(origin: Origin, hints: Hints) -> Iterator[tuple[int, Row, str, Fields | RowError]]:
+    # The reading proper meets the same fault, and reports it in its turn.
+    with suppress(InputError):
+        yield from _identified(origin, hints)
+
+
+def _first_places(origin: Origin, hints: Hints) -> dict[str, tuple[int, str]]:
+    places: dict[str, tuple[int, str]] = {}
+    for number, row, own_id, _ in _looked_over(origin, hints):
+        places.setdefault(own_id, (number, row.place))
+    return places
+
+
+def _some_row_has(origin: Origin, hints: Hints, *wanted: str) -> bool:
+    """A row that cannot be read may have it."""
+    rows = _looked_over(origin, hints)
+    return any(isinstance(fields, RowError) or not fields.keys().isdisjoint(wanted) for *_, fields in rows)
+
+
+def _lacking(row: Row, what: str, way_out: str) -> InputError:
+    columns = ", ".join(quoted(str(column)) for column in islice(row.values, 12))
+    more = " and more" if len(row.values) > 12 else ""
+    return InputError(
+        f"{row.place}: the file has no {what}, in this row or any other. Its columns are {columns}{more}. {way_out}"
+    )
+
+
+def _notice_columns(origin: Origin, row: Row, hints: Hints) -> None:
+    for name, meaning in hints.columns.items():
+        if all(folded(name) != folded(str(column)) for column in row.values):
+            hints.on_notice(f"{origin.shown}: the first row has no column {quoted(name)} to read as {meaning}.")
+
+
+def _clashing_ids(origins: list[Origin], hints: Hints) -> Ledger:
     prefixes = tuple(f"{origin.name}:" for origin in origins)
-    for own_id in sorted((own_id for own_id in seen if own_id.startswith(prefixes)), key=len):
+    seen = SeenIds()
+    clashing: Ledger = set()
+    prefixed: set[str] = set()
+    for origin in origins:
+        for _, _, own_id, _ in _looked_over(origin, hints):
+            if seen.add(own_id):
+                clashing.add(own_id)
+            if own_id.startswith(prefixes):
+                prefixed.add(own_id)
+    # An id that already looks like a prefixed one must make way for it too.
+    for own_id in sorted(prefixed, key=len):
         if any(own_id.startswith(prefix) and own_id.removeprefix(prefix) in clashing for prefix in prefixes):
             clashing.add(own_id)
     return clashing

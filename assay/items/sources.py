@@ -2,30 +2,53 @@
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from assay.errors import InputError
-from assay.items.delimited import ITEM_HEADER, Header, delimited_rows
+from assay.items.delimited import delimited_rows
+from assay.items.folders import files_in, theme_of
 from assay.items.hints import NO_HINTS, Hints
 from assay.items.jsonl import jsonl_rows
+from assay.items.nested import json_rows, yaml_rows
 from assay.items.rows import Row
+from assay.items.tables import ITEM_HEADER, Header
 from assay.items.values import printable
 
 Source = str | os.PathLike[str] | Mapping[str, object]
 
 
-def _json_rows(path: Path, shown: str, _: Header) -> Iterator[Row]:
+def _jsonl_rows(path: Path, shown: str, _: Header) -> Iterator[Row]:
     return jsonl_rows(path, shown)
+
+
+def _parquet_rows(path: Path, shown: str, _: Header) -> Iterator[Row]:
+    from assay.items.parquet import parquet_rows
+
+    return parquet_rows(path, shown)
+
+
+def _workbook_rows(path: Path, shown: str, header: Header) -> Iterator[Row]:
+    from assay.items.workbook import workbook_rows
+
+    return workbook_rows(path, shown, header)
 
 
 _READERS: dict[str, Callable[[Path, str, Header], Iterator[Row]]] = {
     ".csv": delimited_rows,
     ".tsv": delimited_rows,
-    ".jsonl": _json_rows,
-    ".ndjson": _json_rows,
+    ".xlsx": _workbook_rows,
+    ".xlsm": _workbook_rows,
+    ".jsonl": _jsonl_rows,
+    ".ndjson": _jsonl_rows,
+    ".json": json_rows,
+    ".yaml": yaml_rows,
+    ".yml": yaml_rows,
+    ".parquet": _parquet_rows,
 }
 
 
@@ -41,6 +64,17 @@ class Origin:
     rows: Callable[[], Iterator[Row]]
 
 
+class _File(NamedTuple):
+    # The folder that was named, or else the file's own.
+    folder: Path
+    within: Path
+    theme: str
+
+    @property
+    def path(self) -> Path:
+        return self.folder / self.within
+
+
 def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: Hints = NO_HINTS) -> list[Origin]:
     """Checks every file before any is read."""
     hints = hints.noticing_once()
@@ -51,20 +85,30 @@ def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: H
     for number, source in enumerate(listed, 1):
         if not isinstance(source, str | os.PathLike | Mapping):
             raise InputError(f"row {number}: got {type(source).__name__}. Give a file's path or a dict.")
-    paths = [Path(source) for source in listed if not isinstance(source, Mapping)]
-    _check_files(paths)
-    names = iter(_distinct_names(paths))
+    found = [[] if isinstance(source, Mapping) else _files_of(Path(source), hints) for source in listed]
+    every = [file for files in found for file in files]
+    _check_files([file.path for file in every])
+    names = iter(_distinct_names(every))
     given = [source for source in listed if isinstance(source, Mapping)]
     origins = []
-    for source in listed:
-        if not isinstance(source, Mapping):
-            path = Path(source)
-            rows = partial(_file_rows, path, header)
-            origins.append(Origin(next(names), _shown(path), printable(path.stem), rows))
-        elif given:
+    for files in found:
+        for file in files:
+            rows = partial(_file_rows, file.path, header)
+            origins.append(Origin(next(names), _shown(file.path), printable(file.theme), rows))
+        if given and not files:
             origins.append(Origin("rows", "the rows given", "default", partial(_given_rows, given)))
             given = []
     return origins
+
+
+def _files_of(path: Path, hints: Hints) -> list[_File]:
+    if not os.path.isdir(path):  # noqa: PTH112 (this one never raises)
+        return [_File(path.parent, Path(path.name), theme_of(path, False))]
+    try:
+        inside = files_in(path, _READERS, hints.on_notice)
+    except OSError as error:
+        raise _unreadable(Path(error.filename or path), error) from None
+    return [_File(path, file.relative_to(path), theme_of(file, True)) for file in inside]
 
 
 def _shown(path: Path) -> str:
@@ -81,14 +125,11 @@ def _check_files(paths: list[Path]) -> None:
             raise InputError(f"{shown}: there is no such file. Check the path.") from None
         except OSError as error:
             raise _unreadable(path, error) from None
-        if stat.S_ISDIR(status.st_mode):
-            raise InputError(f"{shown}: this is a folder. Name the files in it, as in {shown}/*.csv.")
         if not stat.S_ISREG(status.st_mode):
             raise InputError(f"{shown}: this is a pipe or a device. Save its content to a file first.")
         if path.suffix.lower() not in _READERS:
             raise InputError(
-                f"{shown}: unknown format. Save it as CSV, TSV or JSON Lines, "
-                f"with a name that ends in one of {', '.join(_READERS)}."
+                f"{shown}: unknown format. Save it as one of {', '.join(_READERS)}, with a name that ends so."
             )
         identity = (status.st_dev, status.st_ino)
         if identity in seen:
@@ -96,18 +137,19 @@ def _check_files(paths: list[Path]) -> None:
         seen[identity] = path
 
 
-def _distinct_names(paths: list[Path]) -> list[str]:
-    """Each file's name, with as many of its folders as tell it from the others."""
+def _distinct_names(files: list[_File]) -> list[str]:
+    """Each file's path within the folder that was named, with as many more folders as tell it from the others."""
     # A link keeps its own name: download caches point readable names at hashes.
-    wholes = [(*path.parent.resolve().parts, path.name) for path in paths]
-    names = []
-    for whole in wholes:
-        rivals = [other for other in wholes if other[-1] == whole[-1] and other != whole]
-        depth = 1
-        while any(other[-depth:] == whole[-depth:] for other in rivals):
-            depth += 1
-        names.append(printable(Path(*whole[-depth:]).as_posix()))
-    return names
+    wholes = [(*file.folder.resolve().parts, *file.within.parts) for file in files]
+    names = [file.within.parts for file in files]
+    while True:
+        counts = Counter(names)
+        longer = [
+            whole[-len(name) - 1 :] if counts[name] > 1 else name for name, whole in zip(names, wholes, strict=True)
+        ]
+        if longer == names:
+            return [printable(Path(*name).as_posix()) for name in names]
+        names = longer
 
 
 def _file_rows(path: Path, header: Header) -> Iterator[Row]:

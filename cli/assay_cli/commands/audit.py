@@ -58,7 +58,7 @@ def sample(
     size: Annotated[int, Option("--size", metavar="N", min=1, help="Answers in all, earlier draws included.")],
     output: Annotated[
         Path | None,
-        Option("--output", metavar="FILE", help="A new .csv or .jsonl file. Default: RUN-sample-N.csv."),
+        Option("--output", metavar="FILE", help="A new .csv, .xlsx or .jsonl file. Default: RUN-sample-N.csv."),
     ] = None,
     seed: Annotated[
         int | None, Option("--seed", metavar="N", min=0, help="Fixed by the first draw. Default: 0.")

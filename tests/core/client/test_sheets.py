@@ -50,7 +50,7 @@ def test_a_sheet_is_read_back_however_it_was_saved(tmp_path, encoding):
     assert (label.sample_id, label.label, label.place) == ("s1", "correct", f"{sheet}, row 2")
 
 
-@pytest.mark.parametrize(("name", "cause"), [("s.csv", "may hold labels"), ("s.xlsx", "unknown format")])
+@pytest.mark.parametrize(("name", "cause"), [("s.csv", "may hold labels"), ("s.docx", "unknown format")])
 def test_a_sheet_is_never_overwritten_or_misnamed(tmp_path, name, cause):
     written(tmp_path / "s.csv", "x")
     with pytest.raises(InputError, match=cause):

@@ -131,7 +131,7 @@ FAULTS = [
     ("a.csv", "question,answer\n", "no items"),
     ("a.csv", "question,answer\n" + "x" * (513 << 10) + ",a\n", "row 2: the item is over 512 KB"),
     ("a.csv", "id,question,A,B\n0,q,x,y\n", "row 2: there is no answer"),
-    ("a.csv", "Which is lighter?,La,Lu,A\n", "found no header"),
+    ("a.csv", "Which is lighter?,La\n", "found no header"),
     ("a.csv", "question,answer\nq, and more,a\n", "row 2: the header has 2 cells but this row has 3"),
     ("a.csv", 'title\nquestion,answer\n"q\nq",a\nq\n', "row 4: the header has 2 cells but this row has 1"),
     ("a.csv", 'question,answer\nq,"a\nr,b\n', "row 2: a quote is never closed"),
@@ -159,7 +159,7 @@ def test_bad_paths_are_refused_before_any_item_is_read(save, tmp_path):
     good = save("set/a.csv", CLEAN)
     for other, message in [
         ("b.csv", "no such file"),
-        ("set", "is a folder"),
+        ("set", "given twice"),
         (tmp_path / good, "given twice"),
     ]:
         with pytest.raises(InputError, match=message):

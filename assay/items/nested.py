@@ -1,0 +1,120 @@
+"""Rows from JSON and YAML, wherever in a document they are nested."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import count, islice
+from pathlib import Path
+from typing import TextIO
+
+from assay.errors import InputError
+from assay.items.columns import column_word
+from assay.items.cursors import TOO_DEEP, Cursor, Kind
+from assay.items.encoding import encoding_of
+from assay.items.json_cursor import JsonCursor
+from assay.items.jsonl import jsonl_rows
+from assay.items.limits import NESTING, ROW_CHARACTERS
+from assay.items.names import ITEM_COLUMNS
+from assay.items.rows import Row, RowError
+from assay.items.survey import Keys, Survey
+from assay.items.tables import Header
+from assay.items.values import quoted, trimmed
+
+
+def json_rows(path: Path, shown: str, expected: Header) -> Iterator[Row]:
+    encoding = encoding_of(path, shown)
+    with path.open(encoding=encoding) as file:
+        lines = filter(None, map(trimmed, iter(lambda: file.readline(ROW_CHARACTERS // 4), "")))
+        first = next(lines, "")
+        by_line = first.startswith("{") and first.endswith("}") and next(lines, "").startswith("{")
+    return jsonl_rows(path, shown) if by_line else _rows(JsonCursor, path, encoding, shown, expected)
+
+
+def yaml_rows(path: Path, shown: str, expected: Header) -> Iterator[Row]:
+    from assay.items.yaml_cursor import YamlCursor
+
+    return _rows(YamlCursor, path, encoding_of(path, shown), shown, expected)
+
+
+def _rows(
+    opened: Callable[[TextIO, str], Cursor], path: Path, encoding: str, shown: str, expected: Header
+) -> Iterator[Row]:
+    """What an object holds is known only at its end, so a scout goes through it first."""
+    with path.open(encoding=encoding) as file, path.open(encoding=encoding) as again:
+        cursor, scout = opened(file, shown), opened(again, shown)
+        ahead, passed = scout.documents(), 0
+        reader = _Reader(cursor, shown, expected)
+        for _ in cursor.documents():
+            if cursor.kind() is not Kind.OBJECT:
+                passed += 1
+                yield from reader.group("") if cursor.kind() is Kind.LIST else reader.stray()
+                continue
+            for _ in islice(ahead, passed):
+                reader.skip(scout)
+            next(ahead)
+            passed = 0
+            if (themes := Survey(scout, shown, expected).chosen()) is None:
+                yield reader.row("")
+            else:
+                yield from reader.groups((), themes, {keys[:n] for keys in themes for n in range(len(keys) + 1)})
+
+
+class _Reader:
+    def __init__(self, cursor: Cursor, shown: str, expected: Header) -> None:
+        self._cursor, self._shown, self._hints = cursor, shown, expected.hints
+        self._numbers = count(1)
+        self._has_id = lru_cache(64)(self._names_an_id)
+
+    def groups(self, keys: Keys, themes: dict[Keys, str], on_the_way: set[Keys]) -> Iterator[Row]:
+        if keys in themes:
+            yield from self.group(themes[keys])
+        elif keys in on_the_way and self._cursor.kind() is Kind.OBJECT:
+            for key in self._cursor.members():
+                yield from self.groups((*keys, key), themes, on_the_way)
+        else:
+            self.skip(self._cursor)
+
+    def group(self, theme: str) -> Iterator[Row]:
+        if self._cursor.kind() is Kind.LIST:
+            for _ in self._cursor.elements():
+                yield self.row(theme)
+        elif self._cursor.kind() is Kind.OBJECT:
+            for key in self._cursor.members():
+                yield self.row(theme, key)
+        else:
+            yield from self.stray()
+
+    def row(self, theme: str, key: str | None = None) -> Row:
+        # A whole file may be on one line.
+        place = f"{self._shown}, line {self._cursor.line()}, row {next(self._numbers)}"
+        try:
+            values = self._cursor.value()
+        except RowError as error:
+            return Row(place, {}, fault=str(error))
+        if not isinstance(values, dict):
+            what = "the row" if key is None else f"the row {quoted(key)}"
+            return Row(place, {}, fault=f'{what} is not an object. Give it names, such as "question" and "answer".')
+        if key is not None and not self._has_id(tuple(values)):
+            values = {"id": key} | values
+        return Row(place, values, False, theme)
+
+    def stray(self) -> Iterator[Row]:
+        """An empty document is no row, and any other scalar is a bad one."""
+        line = self._cursor.line()
+        if self._cursor.value() is not None:
+            yield Row(f"{self._shown}, line {line}", {}, fault="this is not a list of rows. Write one object for each.")
+
+    def skip(self, cursor: Cursor, depth: int = 0) -> None:
+        if depth > NESTING:
+            raise InputError(f"{self._shown}, line {cursor.line()}: {TOO_DEEP}")
+        if cursor.kind() is Kind.OBJECT:
+            for _ in cursor.members():
+                self.skip(cursor, depth + 1)
+            return
+        for _ in cursor.elements() if cursor.kind() is Kind.LIST else [None]:
+            with suppress(RowError):
+                cursor.value()
+
+    def _names_an_id(self, columns: Keys) -> bool:
+        words = {self._hints.meaning_of(column) or column_word(column) for column in columns}
+        return not words.isdisjoint(ITEM_COLUMNS["id"].split())

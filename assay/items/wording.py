@@ -12,6 +12,8 @@ from assay.vocabulary import ItemType
 NEAR = 0.7
 _NEAR_OPTIONS = 0.6
 _NEAR_WITH_OTHER_ANSWER = 0.85
+# Or a long passage would make all the questions on it alike.
+_MOST_SWAPPED = 4
 
 # NFKC folds the Kangxi radicals, but not these simplified ones, which PDFs give in the same way.
 _RADICALS = str.maketrans(
@@ -108,7 +110,7 @@ def likeness(one: Wording, other: Wording) -> float:
         return 0.0
     agreed = same_answer(one, other)
     # A template with another subject has another answer, except that any two truths agree half the time.
-    if (not agreed or one.true_false) and _swaps_a_word(one.stem, other.stem):
+    if _swapped(one.stem, other.stem) > (_MOST_SWAPPED if agreed and not one.true_false else 0):
         return 0.0
     if not agreed and one.options != other.options:
         return 0.0
@@ -120,9 +122,9 @@ def likeness(one: Wording, other: Wording) -> float:
     return _overlap([one.stem, *one.options], [other.stem, *other.options])
 
 
-def _swaps_a_word(one: Words, other: Words) -> bool:
+def _swapped(one: Words, other: Words) -> int:
     mine, theirs = set(one) - _FUNCTION_WORDS, set(other) - _FUNCTION_WORDS
-    return bool(mine - theirs and theirs - mine)
+    return min(len(mine - theirs), len(theirs - mine))
 
 
 def _overlap(one: Sequence[Words], other: Sequence[Words]) -> float:

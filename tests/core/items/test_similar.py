@@ -6,6 +6,7 @@ from assay.items import read_items, similar
 from assay.items.similar import near_duplicates
 
 LONG = "Which rare earth element is added to sintered magnets to keep their coercivity at high temperature?"
+PASSAGE = " ".join(f"Crucible {number} holds salt." for number in range(40))
 OPTIONS = ["铈是最丰富的稀土元素", "钷在自然界中很常见", "镧属于重稀土", "钪是放射性元素"]
 
 
@@ -43,6 +44,10 @@ def test_a_question_asked_again_is_found(one, other, identical):
         (("关于稀土元素，下列说法正确的是", "A", OPTIONS), ("关于稀土元素，下列说法不正确的是", "A", OPTIONS)),
         ((LONG, "Dy"), (LONG.replace("high", "low"), "Pr")),
         (("What is 10³ in words?", "x"), ("What is 103 in words?", "x")),
+        (
+            (f"{PASSAGE} Name the metal that gives lamps their green light.", "Tb"),
+            (f"{PASSAGE} Say which additive makes sonar alloys stretch.", "Tb"),
+        ),
         (("Solve x + 2 = 0.", "x"), ("Solve x - 2 = 0.", "x")),
         ((LONG + " It is terbium.", "true"), (LONG + " It is dysprosium.", "true")),
     ],

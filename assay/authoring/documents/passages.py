@@ -14,7 +14,9 @@ SHORTEST, LONGEST = 200, 1500
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _FORMULA = re.compile(r"\$\$[^$]{1,1000}\$\$|\$[^$\s][^$]{0,300}(?<!\s)\$(?!\d)")
 _SENTENCE_END = re.compile(r"[。！？]+[”’」』）]*|[.!?][\"'”’)\]⁰¹²³⁴-⁹]*\s+(?=[^a-z\s])|\n")
-_ABBREVIATION = re.compile(r"\b(?:[A-Z][a-z]?|[Ff]igs?|[Ee]qs?|[Rr]efs?|Prof|Mrs|Vol|al|vs|cf|ca|approx|e\.g|i\.e)\.\Z")
+_ABBREVIATION = re.compile(
+    r"\b(?:[A-Z][a-z]?|[Ff]igs?|[Ee]qs?|[Rr]efs?|Prof|Mrs|Vol|al|vs|cf|ca|approx|e\.g|i\.e)\.\Z", re.ASCII
+)
 _CLAUSE_END = re.compile(r"[；，、]|[;,]\s+")
 _SPACE = re.compile(r"\s+")
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")

@@ -18,6 +18,9 @@ _LOOK_ALIKES = {
 }
 _STRAY_SPACE = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 
+# pypdf takes the step to a script for a space. One before an isotope, as in ¹⁴C, is real.
+_DETACHED_SCRIPT = re.compile(r" (?=[₀-₉]|[_^]\{|[⁰¹²³⁴-⁹⁺⁻]++(?![A-Z]))")
+
 
 class Line(NamedTuple):
     text: str
@@ -97,4 +100,4 @@ def _line(pieces: list[Line]) -> Line:
         script = RAISED if small and shift > 0.15 * size else LOWERED if small and shift < -0.06 * size else 0
         runs.append((piece.text, script))
     text = " ".join(flattened(runs, 0)[0].translate(_LOOK_ALIKES).split())
-    return Line(_STRAY_SPACE.sub("", text), inked[0].page, inked[0].x, base, size)
+    return Line(_STRAY_SPACE.sub("", _DETACHED_SCRIPT.sub("", text)), inked[0].page, inked[0].x, base, size)

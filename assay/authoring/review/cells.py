@@ -47,7 +47,7 @@ def cells_of(item: Item) -> dict[str, str]:
 def written(text: str, *, csv: bool) -> str:
     """The cell's text. Only CSV needs an apostrophe to keep it from becoming a formula or a date."""
     cell = csv_text(text, "items.jsonl")[0]
-    return cell if csv else unguarded(cell)
+    return cell if csv or text.startswith("'") else cell.removeprefix("'")
 
 
 def unguarded(cell: str) -> str:
@@ -112,5 +112,5 @@ def _answer(item: Item) -> str:
 
 
 def _compared(cell: str) -> str:
-    # Saving a sheet changes line ends and trims cells, which is no edit.
-    return _SPACES.sub(" ", trimmed(unguarded(cell)))
+    # Saving a sheet changes line ends, trims cells and may drop a leading apostrophe, which is no edit.
+    return _SPACES.sub(" ", trimmed(cell)).lstrip("' ")

@@ -83,8 +83,13 @@ def _has_bare_quotes(lines: Iterable[str]) -> bool:
 
 def _records(lines: Iterable[str], delimiter: str, shown: str, above: int, bare: bool) -> Iterator[Record]:
     # Unless strict, an unclosed quote swallows the rows after it without a word.
-    quoting = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting)
+    reader = csv.reader(
+        lines,
+        delimiter=delimiter,
+        skipinitialspace=True,
+        strict=True,
+        quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
+    )
     number = above
     while True:
         try:

@@ -103,7 +103,8 @@ class Survey:
         objects = known = False
         for _ in self.cursor.elements():
             if isinstance(value := self._value(), dict) and not known:
-                objects, known = True, self._is_row(tuple(value))
+                # A row that lacks its answer is a row with a fault, and its list must not be passed over.
+                objects, known = True, self._is_row((*value, "answer"))
         if objects:
             (self.groups if known else self.unknown).append(keys)
 

@@ -108,7 +108,7 @@ class YamlCursor:
             self._written += _EVENT_SIZE + len(getattr(written, "value", ""))
             events = [written]
             if type(written) is yaml.AliasEvent:
-                events = self._replayed(written.anchor, anchors)
+                events = self._replayed(str(written.anchor), anchors)
             elif type(written) is yaml.DocumentStartEvent:
                 anchors, kept = {}, 0
             elif name := getattr(written, "anchor", None):
@@ -148,6 +148,8 @@ class YamlCursor:
             yield from yaml.parse(file, _LOADER)
         except yaml.MarkedYAMLError as error:
             self._line = error.problem_mark.line + 1 if error.problem_mark else self._line
+            if "nesting depth" in str(error.problem):
+                raise self._error(TOO_DEEP) from None
             raise self._error(f"invalid YAML ({printable(str(error.problem))}). {_QUOTE_IT}") from None
         except yaml.YAMLError:
             raise self._error("a control character lies here or further on. Remove it.") from None

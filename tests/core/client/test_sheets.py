@@ -2,6 +2,7 @@ import codecs
 import csv
 import json
 
+import openpyxl
 import pytest
 
 from assay.client.sheets import check_sheet, read_labels, write_sheet
@@ -80,3 +81,13 @@ def test_a_table_without_a_label_column_is_told_which_columns_it_needs(tmp_path)
     (tmp_path / "l.csv").write_text("sample_id,question,reply,verdict\ns1,q,r,1\n")
     with pytest.raises(InputError, match='such as "sample_id,label"'):
         list(read_labels([tmp_path / "l.csv"]))
+
+
+def test_a_workbook_holds_text_and_is_read_back(tmp_path):
+    for n, reply in enumerate(["=1+1", "1.50", "First" + "😀" * 40_000 + "last"]):
+        book = openpyxl.load_workbook(sheet := written(tmp_path / f"{n}.xlsx", reply))
+        cell = book.active["E2"]
+        assert (cell.data_type, cell.value[:5], cell.value[-4:]) == ("s", reply[:5], reply[-4:])
+    book.active["F2"] = "对"
+    book.save(sheet)
+    assert [(label.sample_id, label.label) for label in read_labels([sheet])] == [("s1", "correct")]

@@ -15,7 +15,8 @@ class ItemType(StrEnum):
     TOOL_CALL = "tool_call"
 
 
-class NumberKeys(StrEnum):
+class KeyForm(StrEnum):
+    LETTER = "letter"
     FROM_0 = "from-0"
     FROM_1 = "from-1"
     TEXT = "text"
@@ -24,6 +25,7 @@ class NumberKeys(StrEnum):
 class ListKeys(StrEnum):
     ALL = "all"
     ANY = "any"
+    BLANKS = "blanks"
 
 
 class Outcome(StrEnum):

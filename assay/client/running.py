@@ -53,7 +53,7 @@ class Running(Connection):
 
         `budget` is the most that the run may spend: None keeps the stored one, and `math.inf` removes it.
         With `dry_run`, nothing is stored or called, and the result has an `estimate`.
-        `hints` settle what the files leave open, as in `number_keys="from-1"`; see `assay.items.Hints`.
+        `hints` settle what the files leave open, as in `key_form="from-1"`; see `assay.items.Hints`.
         """
         check_counts(0, shots=shots, shuffle=shuffle)
         check_counts(1, repeats=repeats, limit=limit)

@@ -90,7 +90,11 @@ def stem_of(path: Path) -> str:
 
 def theme_of(path: Path, in_folder: bool) -> str:
     """Read together, chemistry/test.csv and physics/test.csv are two themes."""
-    return _telling_folder(path.parent.resolve() / path.name) if in_folder and path.stem in SPLITS else stem_of(path)
+    if in_folder and path.stem in SPLITS:
+        return _telling_folder(path.parent.resolve() / path.name)
+    # A subject's dev, val and test files share a theme.
+    subject, _, split = stem_of(path).rpartition("_")
+    return subject if subject and split.lower() in SPLITS else stem_of(path)
 
 
 def _telling_folder(path: Path) -> str:

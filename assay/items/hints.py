@@ -8,7 +8,7 @@ from typing import Self, TypedDict
 from assay.errors import InputError
 from assay.items.names import ITEM_COLUMNS, REPLY_COLUMNS
 from assay.items.values import folded, quoted
-from assay.vocabulary import ItemType, ListKeys, NumberKeys
+from assay.vocabulary import ItemType, KeyForm, ListKeys
 
 # The meaning that keeps a column from being read as a field.
 TAG = "tag"
@@ -19,7 +19,7 @@ class HintArguments(TypedDict, total=False):
     """`Hints` as the client's keyword arguments."""
 
     columns: Mapping[str, str]
-    number_keys: str
+    key_form: str
     list_keys: str
     type: str
     sheet: str
@@ -32,7 +32,7 @@ class HintArguments(TypedDict, total=False):
 class Hints:
     # What each column means, by its name in the file: a field, an option's capital letter, or "tag".
     columns: Mapping[str, str] = field(default_factory=dict)
-    number_keys: str = ""
+    key_form: str = ""
     list_keys: str = ""
     # The type of every item whose row states none that is known.
     type: str = ""
@@ -48,7 +48,7 @@ class Hints:
     on_notice: Callable[[str], object] = field(default=lambda _: None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        for name, allowed in (("number_keys", NumberKeys), ("list_keys", ListKeys), ("type", ItemType)):
+        for name, allowed in (("key_form", KeyForm), ("list_keys", ListKeys), ("type", ItemType)):
             if (value := getattr(self, name)) and value not in list(allowed):
                 raise InputError(f"`{name}` cannot be {value!r}. Use one of {', '.join(allowed)}.")
         taken: dict[str, str] = {}
@@ -59,14 +59,12 @@ class Hints:
                     f"where FIELD is an option's capital letter or one of {', '.join(_MEANINGS)}."
                 )
             if meaning not in (TAG, "distractors") and taken.setdefault(meaning, column) != column:
-                raise InputError(
-                    f"Both {quoted(taken[meaning])} and {quoted(column)} are given as {meaning}. Keep one."
-                )
+                raise InputError(f"Both {quoted(taken[meaning])} and {quoted(column)} are the {meaning}. Keep one.")
 
     def arguments(self) -> HintArguments:
         return HintArguments(
             columns=self.columns,
-            number_keys=self.number_keys,
+            key_form=self.key_form,
             list_keys=self.list_keys,
             type=self.type,
             sheet=self.sheet,

@@ -4,22 +4,29 @@ from assay.vocabulary import ItemType, Outcome
 
 # Where a row has several names for one field, the earliest here wins and the others are tags.
 ITEM_COLUMNS = {
-    "id": "id itemid questionid qid uid 题号 题目编号 题目id 试题编号 编号",
+    "id": "id itemid questionid qid uid recordid 题号 题目编号 题目id 试题编号 编号",
     "type": "type questiontype itemtype 题型 题目类型 试题类型 类型",
-    "theme": "theme 主题 topic subject category primarycategory 学科 科目 类别 分类",
-    "question": ("question questions questiontext 题干 题目 问题 试题 题目内容 problem stem query prompt input"),
-    "options": "options choices 选项",
+    "theme": "theme 主题 topic subject category primarycategory highleveldomain activitylabel 学科 科目 类别 分类",
+    "question": (
+        "question questions questiontext problemtext 题干 题目 问题 试题 题目内容 problem stem query prompt input ctx"
+    ),
+    "passage": "passage 阅读材料 短文 context article paragraph 文章",
+    "options": "options choices endings 选项 备选项 备选答案",
+    "distractors": "distractors incorrectanswers wronganswers",
     "reference": (
         "reference references answer answers correctanswer referenceanswer answerkey correctoption "
-        "goldanswer groundtruth 答案 参考答案 标准答案 正确答案 正确选项 target gold expected key"
+        "goldanswer groundtruth 答案 参考答案 标准答案 正确答案 正确选项 "
+        "answernumber correctanswernum target gold expected key cop"
     ),
+    "answer_index": "answerindex answeridx",
+    "unit": "unit units 单位",
     "blanks": "blanks",
-    "subtheme": "subtheme 子主题 subtopic subcategory secondarycategory 子类",
+    "subtheme": "subtheme 子主题 subtopic subcategory secondarycategory subdomain 子类",
     "domain": "domain 领域",
     "capability": "capability 能力",
-    "solution": "solution explanation rationale 解析 答案解析 题目解析 解答",
-    "source": "source 来源 出处",
-    # Not an item's field, but named here so that it never becomes a tag.
+    "solution": "solution explanation rationale analysis 解析 答案解析 题目解析 解答",
+    "source": "source src 来源 出处",
+    # The key where a row has no answer and no reply. It never becomes a tag.
     "label": "label",
     "tags": "tags",
 }
@@ -28,7 +35,12 @@ NOTES = ("subtheme", "domain", "capability", "solution", "source")
 # These number the rows. In a file of items that is an id; in one of replies it is not.
 ROW_NUMBERS = ("序号", "no", "no.", "#", "index", "idx", "number", "unnamed:0", "")
 # These often mean something else, so they yield to any other name for their field without complaint.
-LOOSE_NAMES = frozenset({"stem", "query", "prompt", "input", "target", "gold", "expected", "key"})
+LOOSE_NAMES = frozenset(
+    {"stem", "query", "prompt", "input", "ctx", "context", "article", "paragraph", "文章"}
+    | {"answernumber", "correctanswernum", "target", "gold", "expected", "key", "cop"}
+)
+# Objects that may hold the theme or the source.
+METADATA = frozenset({"metadata", "meta", "other"})
 
 REPLY_COLUMNS = {
     "model": "model modelname 模型 模型名称",
@@ -50,16 +62,24 @@ def _by_word(table: dict[str, str]) -> dict[str, str]:
     return {word: str(meaning) for meaning, words in table.items() for word in words.split()}
 
 
+_MULTIPLE_SELECT = (
+    "multipleselect multiselect multipleanswer multipleresponse 多选 多选题 多项选择 多项选择题 不定项 不定项选择题"
+)
+MULTIPLE_SELECT = frozenset(_MULTIPLE_SELECT.split())
+
 TYPES = _by_word(
     {
         ItemType.CHOICE: (
-            "choice multiplechoice singlechoice multipleselect mcq "
-            "选择 选择题 单选 单选题 多选 多选题 单项选择题 多项选择题 不定项选择题"
+            "choice multiplechoice multiplechoicequestion multichoice singlechoice singleselect single multiple mc mcq "
+            f"选择 选择题 单选 单选题 单项选择 单项选择题 {_MULTIPLE_SELECT}"
         ),
-        ItemType.TRUE_FALSE: "truefalse true/false trueorfalse tf t/f boolean 判断 判断题 是非题",
-        ItemType.FILL_BLANK: "fillblank fillinblank fillintheblank fillintheblanks cloze 填空 填空题",
-        ItemType.SHORT_ANSWER: "shortanswer 简答 简答题 问答 问答题",
-        ItemType.REASONING: "reasoning 推理 推理题 计算题 解答题",
+        ItemType.TRUE_FALSE: (
+            "truefalse true/false trueorfalse tf t/f boolean yesno yes/no judgment judgement "
+            "判断 判断题 是非题 对错题 正误题"
+        ),
+        ItemType.FILL_BLANK: "fillblank fillinblank fillintheblank fillintheblanks fillin fill blank cloze 填空 填空题",
+        ItemType.SHORT_ANSWER: "shortanswer openended open qa exactmatch 简答 简答题 问答 问答题 名词解释",
+        ItemType.REASONING: "reasoning calculation 推理 推理题 计算 计算题 解答题",
         ItemType.TOOL_CALL: "toolcall functioncall 工具调用",
     }
 )

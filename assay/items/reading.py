@@ -66,7 +66,7 @@ def _readings(origin: Origin, clashing: Ledger, hints: Hints) -> Iterator[Readin
                 raise fields
             if number == 1:
                 _notice_columns(origin, row, hints)
-            if seen.add(own_id) and (first := first_places()[own_id])[0] != number:
+            if seen.add(own_id) and (first := str(first_places().get(own_id)).split(" ", 1))[0] != str(number):
                 raise RowError(
                     f"the id {quoted(own_id)} is already used at {first[1]}. Give each item an id of its own."
                 )
@@ -104,10 +104,11 @@ def _looked_over(origin: Origin, hints: Hints) -> Iterator[tuple[int, Row, str, 
         yield from _identified(origin, hints)
 
 
-def _first_places(origin: Origin, hints: Hints) -> dict[str, tuple[int, str]]:
-    places: dict[str, tuple[int, str]] = {}
+def _first_places(origin: Origin, hints: Hints) -> Ledger:
+    """The number and place of each id's first row."""
+    places = Ledger()
     for number, row, own_id, _ in _looked_over(origin, hints):
-        places.setdefault(own_id, (number, row.place))
+        places.add(own_id, f"{number} {row.place}")
     return places
 
 
@@ -134,7 +135,7 @@ def _notice_columns(origin: Origin, row: Row, hints: Hints) -> None:
 def _clashing_ids(origins: list[Origin], hints: Hints) -> Ledger:
     prefixes = tuple(f"{origin.name}:" for origin in origins)
     seen = SeenIds()
-    clashing: Ledger = set()
+    clashing = Ledger()
     prefixed: set[str] = set()
     for origin in origins:
         for _, _, own_id, _ in _looked_over(origin, hints):

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 from assay.items.calls import calls_in
 from assay.items.jsonl import parse_json
+from assay.items.keys import NO_CONVENTIONS, Conventions, key_of
+from assay.items.literals import literal_of
 from assay.items.names import TRUTH
-from assay.items.options import key_of
 from assay.items.rows import Cell, RowError
 from assay.items.values import folded, is_blank, quoted, text_of, text_or_json, trimmed
 
@@ -20,8 +21,10 @@ _CALL_FORM = 'Write it as {"name": "tool", "arguments": {"key": "value"}}, with 
 def answers_of(reference: object, blanks: object) -> list[list[str]]:
     """The alternatives of each blank. Any other item has one list of them."""
     if blanks is None:
+        if type(reference) is str and reference.isprintable() and (text := trimmed(reference)):
+            return [[text]]
         if isinstance(reference, Cell):
-            listed = _json_list(reference.text) if reference.text.startswith('["') else None
+            listed = _strings_in(reference)
             return [_alternatives(listed)] if listed else _split(reference.text)
         return [_alternatives(reference)]
     if reference is not None:
@@ -33,6 +36,10 @@ def answers_of(reference: object, blanks: object) -> list[list[str]]:
     if not isinstance(blanks, list | tuple):
         raise RowError('"blanks" is not a list. Write one answer for each blank, as in ["La", "Ce"].')
     return [_alternatives(blank) for blank in blanks]
+
+
+def is_list(reference: object) -> bool:
+    return bool(_strings_in(reference)) if isinstance(reference, Cell) else isinstance(reference, list | tuple)
 
 
 def calls_of(reference: object) -> list[str]:
@@ -52,12 +59,12 @@ def calls_of(reference: object) -> list[str]:
     return texts
 
 
-def truth_of(answer: str, options: dict[str, str]) -> str:
+def truth_of(answer: str, options: dict[str, str], conventions: Conventions = NO_CONVENTIONS) -> str:
     """Papers often set a true/false item as A 对, B 错, with a letter for the answer."""
     if any(_truth(text) is None for text in options.values()):
         raise RowError("the type is true_false but the options are not true and false. Make the type choice.")
     if options and (answer.isdecimal() or _truth(answer) is None):
-        answer = options.get(key_of(answer, options), answer)
+        answer = options.get(key_of(answer, options, conventions), answer)
     if (truth := _truth(answer)) is None:
         raise RowError(f"the answer is {quoted(answer)} but the type is true_false. Write true or false.")
     return truth
@@ -65,6 +72,12 @@ def truth_of(answer: str, options: dict[str, str]) -> str:
 
 def _truth(text: str) -> str | None:
     return TRUTH.get(text) or TRUTH.get(folded(text).strip(".。()\ufe0f"))
+
+
+def _strings_in(cell: Cell) -> list[object] | None:
+    """A cell such as [1, 2] is an interval, so only a list of strings counts."""
+    listed = literal_of(cell.text) if cell.text.startswith(('["', "['")) else None
+    return listed if isinstance(listed, list) else None
 
 
 def _json_list(text: str) -> list[object] | None:

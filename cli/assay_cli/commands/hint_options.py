@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Option
 
-from assay.vocabulary import ItemType, ListKeys, NumberKeys
+from assay.vocabulary import ItemType, ListKeys, KeyForm
 
 if TYPE_CHECKING:
     from assay.items.hints import Hints
@@ -18,8 +18,8 @@ def _hints(
         list[str] | None,
         Option(metavar="NAME=FIELD", help="What a column holds: a field, an option's letter, or tag. Repeatable."),
     ] = None,
-    number_keys: Annotated[NumberKeys | None, Option(help="How a number names the right option.")] = None,
-    list_keys: Annotated[ListKeys | None, Option(help="Whether a list of keys needs all or accepts any.")] = None,
+    key_form: Annotated[KeyForm | None, Option(help="How an answer names the right option.")] = None,
+    list_keys: Annotated[ListKeys | None, Option(help="What a list of answers stands for.")] = None,
     type: Annotated[
         ItemType | None, Option("--type", metavar="TYPE", help="The type of items that state no known one.")
     ] = None,
@@ -41,7 +41,7 @@ def _hints(
         columns[name] = meaning.strip()
     return Hints(
         columns=columns,
-        number_keys=number_keys or "",
+        key_form=key_form or "",
         list_keys=list_keys or "",
         type=type or "",
         sheet=sheet,

@@ -1,0 +1,73 @@
+"""Options that are written one after another in a text."""
+
+import re
+import unicodedata
+from string import ascii_uppercase
+from typing import NamedTuple
+
+_MARK = re.compile(r"(?<![A-Za-z\\_^])(?:[(（]([A-ZＡ-Ｚ])[)）]|(?<![(（°])([A-ZＡ-Ｚ])([.．、)）:：]))")
+_SMALL_MARK = re.compile(r"(?<!\S)(?:[(（]([a-z])[)）]|([a-z]) ?([.．、)）]))")
+
+
+class _Mark(NamedTuple):
+    letter: str
+    style: str
+    start: int
+    end: int
+
+
+def runs_in(text: str) -> int:
+    """How often a mark for A is followed by one for B."""
+    return "".join(mark.letter for mark in _marks(text, _MARK)).count("AB")
+
+
+def split_options(text: str, *, small: bool = False) -> tuple[str, dict[str, str]] | None:
+    """What comes before the options, and the options. None unless there is just one way to cut the text."""
+    marks = _marks(text, _SMALL_MARK if small else _MARK)
+    opening = [
+        mark
+        for mark in marks
+        if mark.start == 0 or text[max(mark.start - 9, 0) : mark.start].rstrip(" \t　").endswith("\n")
+    ]
+    for candidates in (opening, marks):
+        runs = [_run([m for m in candidates if m.style == style], text) for style in {m.style for m in candidates}]
+        runs.sort(key=len, reverse=True)
+        if not runs or not runs[0] or (len(runs) > 1 and len(runs[1]) == len(runs[0])):
+            continue
+        run = runs[0]
+        following = chr(ord(run[-1].letter) + 1)
+        # The last option would swallow one that is marked in another way.
+        if not any(m.letter == following and m.start > run[-1].end and text[m.start - 1].isspace() for m in marks):
+            return text[: run[0].start].rstrip(), _texts(run, text)
+    return None
+
+
+def _marks(text: str, pattern: re.Pattern[str]) -> list[_Mark]:
+    return [
+        _Mark(_narrow(found[1] or found[2]).upper(), _narrow(found[3] or ""), *found.span())
+        for found in pattern.finditer(text)
+    ]
+
+
+def _narrow(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
+
+
+def _run(marks: list[_Mark], text: str) -> list[_Mark]:
+    letters = "".join(mark.letter for mark in marks)
+    if letters.count("A") != 1:
+        return []
+    run: list[_Mark] = []
+    for mark in marks[letters.index("A") :]:
+        ahead = ascii_uppercase.index(mark.letter) - len(run)
+        if ahead == 0:
+            run.append(mark)
+        # A letter far ahead ends a sentence, as in "300 K."; a near one is a mark repeated or skipped.
+        elif ahead < 2:
+            return []
+    return run if len(run) > 1 and all(_texts(run, text).values()) else []
+
+
+def _texts(run: list[_Mark], text: str) -> dict[str, str]:
+    ends = [mark.start for mark in run[1:]] + [len(text)]
+    return {mark.letter: text[mark.end : end].strip() for mark, end in zip(run, ends, strict=True)}

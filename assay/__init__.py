@@ -23,6 +23,7 @@ from assay.errors import (
 )
 
 if TYPE_CHECKING:
+    from assay.authoring.author import author
     from assay.client.client import Client
     from assay.items import read_items
     from assay.items.checking import check_items
@@ -38,6 +39,7 @@ __all__ = [
     "NotFoundError",
     "UnauthenticatedError",
     "UnavailableError",
+    "author",
     "check_items",
     "read_items",
     "to_plain",
@@ -45,6 +47,7 @@ __all__ = [
 
 # Loaded on first use, so that `assay --help` and a subscriber that wants only `assay.v1` start quickly.
 _LAZY = {
+    "author": "assay.authoring.author",
     "check_items": "assay.items.checking",
     "Client": "assay.client.client",
     "read_items": "assay.items",

@@ -1,5 +1,97 @@
 """The command that builds items from documents."""
 
 from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+from typer import Argument, Option
+
+import assay
+from assay_cli.commands import options, run_options
+
+
+class ThemeFrom(StrEnum):
+    NAME = "name"
+    FOLDER = "folder"
+
+
+_TARGET_HELP = "Items for each theme and type: N, TYPE=N, THEME=N or THEME:TYPE=N. Repeat it for more. Default: 10."
+_BUDGET_HELP = "The most that the folder's calls may cost in all. It is kept until changed; `none` removes it."
+
+
+def author(
+    documents: Annotated[
+        list[Path], Argument(metavar="DOCUMENTS", help="Text, Markdown, PDF or DOCX, or folders.", show_default=False)
+    ],
+    model: Annotated[str, Option("--model", metavar="M", help="An alias, provider/name, or a name with --base-url.")],
+    output: Annotated[Path, Option(metavar="DIR", help="The folder for the items and replies.")] = Path("authored"),
+    target: Annotated[list[str] | None, Option(metavar="N", help=_TARGET_HELP)] = None,
+    theme: Annotated[str, Option(metavar="NAME", help="One theme for every document.")] = "",
+    theme_from: Annotated[ThemeFrom, Option(help="What names a document's theme.")] = ThemeFrom.NAME,
+    domain: Annotated[str, Option(metavar="TEXT", help="The field that items must be in. Default: the text's.")] = "",
+    seed: Annotated[int, Option(metavar="N", min=0, help="Decides the passages, negations and keys.")] = 0,
+    judge: Annotated[str, Option(metavar="M", help="The model that filters the items. Default: the author.")] = "",
+    base_url: options.BaseUrl = "",
+    api_key_env: options.ApiKeyEnv = "",
+    judge_base_url: run_options.JudgeBaseUrl = "",
+    concurrency: options.Concurrency = 0,
+    max_tokens: run_options.MaxTokens = None,
+    temperature: run_options.Temperature = None,
+    budget: Annotated[float | None, Option(metavar="AMOUNT", parser=run_options.amount, help=_BUDGET_HELP)] = None,
+    dry_run: run_options.DryRun = False,
+) -> None:
+    """Write items from documents with a model. Run it again to finish what is missing."""
+    from assay_cli.tables.authoring import closing_lines, estimate_line, print_authored, showing_headway
+    from assay_cli.terminal import messages, results, say
+
+    try:
+        with showing_headway(messages) as show:
+            authored = assay.author(
+                documents,
+                model,
+                output=output,
+                targets=dict(map(_target, target or ())),
+                theme=theme,
+                theme_from=theme_from,
+                domain=domain,
+                seed=seed,
+                judge=judge,
+                base_url=base_url,
+                api_key_env=api_key_env,
+                judge_base_url=judge_base_url,
+                concurrency=concurrency,
+                max_tokens=max_tokens,
+                temperature=temperature,
+                budget=budget,
+                dry_run=dry_run,
+                on_progress=show,
+                on_notice=lambda notice: say(notice, "yellow"),
+            )
+    except KeyboardInterrupt:
+        say("Stopped. The replies that arrived are stored, and the same command goes on from them.")
+        raise typer.Exit(130) from None
+    if authored.estimate:
+        say("Dry run. Nothing was stored and nothing was called.", "bold")
+        print_authored(authored, results)
+        results.print(estimate_line(authored.estimate), soft_wrap=True)
+        return
+    if authored.items or authored.rejected or not authored.problems:
+        print_authored(authored, results)
+        for line in closing_lines(authored):
+            say(line)
+    for problem in authored.problems:
+        say(problem, "red")
+    if authored.problems or not authored.items:
+        raise typer.Exit(1)
+
+
+def _target(text: str) -> tuple[str, int]:
+    key, _, count = text.rpartition("=")
+    if not (count.strip().isdecimal() and len(count) < 10):
+        raise typer.BadParameter("give a count, as in 20, choice=20 or magnets:choice=20.", param_hint="--target")
+    return key.strip(), int(count)
+
+
+COMMANDS: list[Callable[..., None]] = [author]

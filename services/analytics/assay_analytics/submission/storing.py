@@ -56,11 +56,13 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload) -> list[str]:
     item_merger, examples = ItemMerger(connection, run), ExampleCheck(run)
     reply_merger = ReplyMerger(connection, run, item_merger.numbers)
     kept = sample(upload.candidates, settings.limit, items.index(connection, run.id)) if settings.limit else None
+    unaudited = 0
     for part in upload.parts:
         # A client may send more rows in one message than a statement can name.
         for start in range(0, len(part.items), PART_ROWS):
             batch = _as_asked(part.items[start : start + PART_ROWS], kept, settings)
             item_merger.merge(batch)
+            unaudited += sum(item.tags.get("audit") == "unaudited" for item in batch)
             examples.see(batch if upload.endpoints else ())
         for start in range(0, len(part.replies), PART_ROWS):
             reply_merger.merge(part.replies[start : start + PART_ROWS])
@@ -68,6 +70,11 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload) -> list[str]:
         item_merger.check_none_missing()
 
     notices = examples.notices()
+    if unaudited:
+        notices.append(
+            f"No person has audited {unaudited} of the items. They are model-written, so their keys may be wrong. "
+            "See `assay items review`."
+        )
     if kept and len(kept) < len(upload.candidates):
         notices.append(f"The run has a sample of {len(kept)} of the {len(upload.candidates)} items.")
     if run.item_count and item_merger.added:

@@ -1,0 +1,120 @@
+"""Asking the author and the filter: from the journal if it has the reply, and otherwise within the budget."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from contextlib import asynccontextmanager
+
+from assay.authoring.journal import Journal
+from assay.authoring.prompts import Step, messages_for
+from assay.ids import request_id
+from assay.language import Language
+from assay.models.client import ModelClient
+from assay.models.faults import EndpointDown, Withdrawn
+from assay.models.prices import PRICED_TOKENS
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
+
+_BYTES_PER_TOKEN = 3
+_SET_ASIDE_FOR_A_JOB = 4
+"""A job makes two calls at most, and each may cost twice the dearest so far."""
+
+
+class Unanswered(Exception):
+    """There is no reply yet. That says nothing of the item, and the next invocation asks again."""
+
+
+class Calls:
+    """Without a client, it gives stored replies only."""
+
+    def __init__(
+        self, journal: Journal, client: ModelClient | None, author: Endpoint, judge: Endpoint, tell: Callable[[], None]
+    ) -> None:
+        self._journal, self._client, self._author, self._judge, self._tell = journal, client, author, judge, tell
+        self._asked: dict[str, asyncio.Future[Reply | None]] = {}
+        self._room = asyncio.Condition()
+        self._jobs = 0
+        self.made = self.reused = self.unanswered = 0
+        self.failures: list[str] = []
+        self.stopped = ""
+        """Why no more calls are made, if so."""
+
+    @property
+    def ended(self) -> bool:
+        return bool(self.stopped or (self._client is None and self.unanswered))
+
+    @asynccontextmanager
+    async def job(self) -> AsyncIterator[None]:
+        """Room for the calls of one item. Jobs narrow to one as a budget runs out, so few are left half paid."""
+        async with self._room:
+            await self._room.wait_for(lambda: self._jobs < self._most_jobs())
+            self._jobs += 1
+        try:
+            yield
+        finally:
+            self._jobs -= 1
+            async with self._room:
+                self._room.notify(2)
+
+    async def ask(self, step: Step, language: Language, given: Mapping[str, object]) -> Reply:
+        endpoint, messages = self._judge if step == Step.FILTER else self._author, messages_for(step, language, given)
+        request = request_id("", endpoint, messages, 0).hex()
+        if request not in self._asked:
+            self._asked[request] = asyncio.ensure_future(self._reply(request, step, endpoint, messages))
+        if (reply := await self._asked[request]) is None:
+            self.unanswered += 1
+            raise Unanswered
+        return reply
+
+    async def _reply(self, request: str, step: Step, endpoint: Endpoint, messages: list[ChatMessage]) -> Reply | None:
+        journal = self._journal
+        if request in journal.replies:
+            self.reused += 1
+            return journal.replies[request]
+        if self._client is None or self.stopped or not self._affordable(endpoint, messages):
+            return None
+        try:
+            reply = await self._client.ask(endpoint, messages, lambda: not self.stopped)
+        except EndpointDown as error:
+            self.stopped = self.stopped or str(error)
+            return None
+        except Withdrawn:
+            return None
+        if reply.failed:
+            self.failures.append(f"{endpoint.name}: {reply.error}")
+            return None
+        if not reply.error:
+            # Some gateways report no usage, or 0, and a budget must not take that for free.
+            prompt = reply.prompt_tokens or tokens_in(message.content for message in messages)
+            reply.cost = cost(endpoint, prompt, reply.completion_tokens or tokens_in([reply.text, reply.reasoning]))
+        journal.add(request, step, endpoint.name, reply)
+        self.made += 1
+        self._tell()
+        return journal.replies[request]
+
+    def _affordable(self, endpoint: Endpoint, messages: list[ChatMessage]) -> bool:
+        budget, spent = self._journal.budget, self._journal.spent
+        least = cost(endpoint, tokens_in(message.content for message in messages), 0)
+        expected = self._journal.dearest.get(endpoint.name) or least
+        if budget is not None and cost(endpoint, 1, 1) and spent + expected > budget:
+            self.stopped = f"The budget of {budget:g} allows no more calls. Give a higher --budget, or --budget none."
+        return not self.stopped
+
+    def _most_jobs(self) -> float:
+        budget = self._journal.budget
+        if budget is None or self._client is None:
+            return math.inf
+        # What a call costs is known only once each of the two models has been paid.
+        known = [self._journal.dearest.get(endpoint.name) for endpoint in (self._author, self._judge)]
+        if None in known:
+            return 1
+        dearest = max(filter(None, known), default=0.0)
+        funded = (budget - self._journal.spent) // (_SET_ASIDE_FOR_A_JOB * dearest) if dearest else math.inf
+        return max(1, min(self.made, funded))
+
+
+def tokens_in(texts: Iterable[str]) -> int:
+    return math.ceil(sum(len(text.encode()) for text in texts) / _BYTES_PER_TOKEN)
+
+
+def cost(endpoint: Endpoint, prompt_tokens: float, reply_tokens: float) -> float:
+    return (prompt_tokens * endpoint.prices.input + reply_tokens * endpoint.prices.output) / PRICED_TOKENS

@@ -1,7 +1,8 @@
 """Replies from several sources, joined on the item's id."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,15 +13,23 @@ from assay.items.build import build_item, conventions_of
 from assay.items.columns import Fields, fields_of
 from assay.items.hints import NO_HINTS, Hints
 from assay.items.keys import Conventions
+from assay.items.ledger import Ledger
+from assay.items.logs.rows import split_logs
+from assay.items.logs.samples import Logged
 from assay.items.reply_fields import build_reply
 from assay.items.rows import Row, RowError
 from assay.items.sources import Source, origins_of
 from assay.items.values import name_of, quoted
 from assay.items.writing import content_of
-from assay.v1.domain_pb2 import Item
+from assay.v1.domain_pb2 import Item, Reply
 from assay.v1.runs_pb2 import GivenReply
+from assay.vocabulary import KeyForm
 
 _CONTENT = ("question", "options", "reference", "blanks")
+_VARIANTS = (
+    "The logs of {task} give one id to different questions, or to options in different orders. "
+    'Each form is an item of its own, with "~" in its id, so the models may not share all their items.'
+)
 
 
 class _FirstSeen(NamedTuple):
@@ -30,11 +39,19 @@ class _FirstSeen(NamedTuple):
 
 
 def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[tuple[Item | None, GivenReply]]:
-    """Yields each reply in order, with its item the first time that the item is seen."""
+    """Yields each reply in order, logs first, with its item the first time that the item is seen."""
+    hints = hints.noticing_once()
+    listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
+    logs, rest = split_logs(listed, hints.on_notice)
+    # A log's layout is known, so only the type is left for the user to settle.
+    for_logs = Hints(type=hints.type, key_form=KeyForm.LETTER, on_notice=hints.on_notice)
+    origins = [(origin, for_logs) for origin in logs]
+    if rest or not logs:
+        origins += [(origin, hints) for origin in origins_of(rest, hints=hints)]
     join = _Join()
-    for origin in origins_of(sources, hints=hints):
+    for origin, its_hints in origins:
         row = None
-        conventions = conventions_of(origin.rows, hints)
+        conventions = conventions_of(origin.rows, its_hints)
         for row in origin.rows():
             try:
                 joined = join.add(row, row.theme or origin.default_theme, conventions)
@@ -47,17 +64,22 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
 
 class _Join:
     def __init__(self) -> None:
-        self._items: dict[str, _FirstSeen] = {}
-        self._answers: dict[tuple[str, str, int], str] = {}
+        self._items = Ledger()
+        self._answers = Ledger()
 
     def add(self, row: Row, default_theme: str, conventions: Conventions) -> tuple[Item | None, GivenReply]:
-        if row.fault:
-            raise RowError(row.fault)
         fields = fields_of(row, replies=True, hints=conventions.hints)
         given = build_reply(fields)
-        item = None if "id" in fields else build_item(fields, default_theme, conventions)
-        key = name_of(fields["id"], "id") if item is None else _derived_id(item)
-        if first := self._items.get(key):
+        logged = row.values if isinstance(row.values, Logged) else None
+        item = None if "id" in fields and not logged else build_item(fields, default_theme, conventions)
+        key = _derived_id(item) if item and not logged else name_of(fields["id"], "id")
+        first = self._first_seen(key)
+        if logged and item and first and _asked(content_of(item)) != _asked(first.content):
+            # A reply's letters mean nothing under another order of the options.
+            key = f"{key}~{_derived_id(item)[-8:]}"
+            first = self._first_seen(key)
+            conventions.hints.on_notice(_VARIANTS.format(task=quoted(item.theme)))
+        if first:
             _check_same(key, fields, first, conventions)
             item = None
         else:
@@ -65,16 +87,25 @@ class _Join:
                 raise RowError(f'the id {quoted(key)} is new but has no question. Fill in the "question" column.')
             item = item or build_item(fields, default_theme, conventions)
             item.id = item.key = key
-            self._items[key] = _FirstSeen(row.place, item.type, content_of(item))
-        answer = (key, given.model, given.repeat)
-        if answer in self._answers:
+            self._items.add(key, orjson.dumps((row.place, item.type, content_of(item))).decode())
+        if (earlier := self._answers.add(f"{key}\n{given.model}\n{given.repeat}", row.place)) is not None:
+            way_out = "Name only one of the two logs." if logged else 'Remove one, or number them in a "repeat" column.'
             raise RowError(
                 f"{quoted(given.model)} already has a reply to {quoted(key)} (repeat {given.repeat}) at "
-                f'{self._answers[answer]}. Remove one, or number them in a "repeat" column.'
+                f"{earlier}. {way_out}"
             )
-        self._answers[answer] = row.place
+        if logged and logged.error:
+            given.reply.CopyFrom(Reply(failed=True, error=logged.error))
         given.item_key = key
         return item, given
+
+    def _first_seen(self, key: str) -> _FirstSeen | None:
+        kept = self._items.get(key)
+        return _FirstSeen(*orjson.loads(kept)) if kept else None
+
+
+def _asked(content: Fields) -> list[object]:
+    return [_comparable(content.get(field)) for field in ("question", "options")]
 
 
 def _derived_id(item: Item) -> str:

@@ -121,7 +121,7 @@ def author(
         _settle_budget(journal, budget, (writer, auditor))
 
         def tell() -> None:
-            reached = sum(min(target, procedure.counts[cell]) for cell, target in wanted.items())
+            reached = procedure.passing + sum(min(target, procedure.counts[cell]) for cell, target in wanted.items())
             on_progress(Headway(reached, sum(wanted.values()), len(procedure.rejected), calls.made, journal.spent))
 
         client = None if dry_run else ModelClient()

@@ -61,6 +61,8 @@ class Procedure:
         self.kept: list[Draft] = []
         self.rejected: list[Draft] = []
         self.counts: Counter[Cell] = Counter()
+        self.passing = 0
+        """Items of this round that the filter has passed, before near-duplicates are removed."""
         self._awaited: Counter[Cell] = Counter()
         self._items: list[Item] = []
         self._taken: set[str] = set()
@@ -81,7 +83,13 @@ class Procedure:
             drafts = [draft for theme in self.themes for draft in (*self._questions(theme), *self._sentences(theme))]
             if not (to_question or to_lift or drafts):
                 return
-            self._settle(drafts, await self._each(self._drafter.finish, drafts))
+            self._settle(drafts, await self._each(self._finish, drafts))
+            self.passing = 0
+
+    async def _finish(self, draft: Draft) -> Draft:
+        draft = await self._drafter.finish(draft)
+        self.passing += not draft.reason
+        return draft
 
     def _theme(self, name: str, among: Sequence[Passage]) -> Theme:
         # Shuffled, so that a small target is met from the whole text and not from its first page.
@@ -211,7 +219,9 @@ def _cell(draft: Draft) -> Cell:
 
 
 def _item_of(row: Record) -> Item:
-    fields = {name: row[name] for name in ("type", "question", "options", "reference", "blanks") if name in row}
+    fields: dict[str, object] = {
+        name: row[name] for name in ("type", "question", "options", "reference", "blanks") if name in row
+    }
     item = build_item(fields, row["theme"])
     item.id = row["id"]
     return item

@@ -66,6 +66,12 @@ def test_a_document_gives_all_four_types_each_true_to_its_source(endpoint, docum
     assert {call["messages"][0]["content"][:9].isascii() for call in endpoint.calls} == {document == ENGLISH}
 
 
+def test_progress_counts_items_as_they_pass_the_filter(endpoint):
+    seen = []
+    author(concurrency=1, on_progress=seen.append)
+    assert {headway.items for headway in seen} >= set(range(1, 8))
+
+
 def test_a_run_says_once_that_its_items_are_unaudited(endpoint):
     path, notices = author(targets=1).path, []
     endpoint.script = lambda request: "Answer: A"
@@ -223,11 +229,8 @@ def test_a_dry_run_estimates_and_neither_calls_nor_stores(endpoint, tmp_path):
 def test_a_persons_decisions_stand_and_what_they_rejected_is_replaced(endpoint):
     good, bad, *_ = author().items
     good["audit"] = "accepted"
-    decisions = [
-        Decision(row["id"], choice, "", "sheet", row)
-        for row, choice in ((good, Choice.ACCEPTED), (bad, Choice.REJECTED))
-    ]
-    append_log("authored", decisions)
+    choices = (good, Choice.ACCEPTED), (bad, Choice.REJECTED)
+    append_log("authored", [Decision(row["id"], choice, "", "sheet", row) for row, choice in choices])
     for seed in (0, 1):
         result = author(seed=seed)
         assert [tally.items for tally in result.tallies] == [3, 3, 3, 3]

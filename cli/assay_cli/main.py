@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -40,7 +41,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (
+_COMMANDS: tuple[Callable[..., None], ...] = (
     *(evaluate.demo, evaluate.run, evaluate.judge, evaluate.rejudge),
     results.report,
     *profiles.COMMANDS,
@@ -60,7 +61,8 @@ for command in (
     *set_aside.COMMANDS,
     *doctor.COMMANDS,
     *(backbone.up, backbone.serve),
-):
+)
+for command in _COMMANDS:
     if isinstance(command, typer.Typer):
         app.add_typer(command)
     else:

@@ -107,7 +107,7 @@ def test_case_makes_other_options_and_no_certain_conflict():
         ("___(1)___ and ___(2)___", {"blanks": ["La", "Ce"]}, True),
         ("____ and ____", {"answer": "La; Ce"}, True),
         ("The lightest lanthanide is", {"answer": "La"}, True),
-        ("____ and ____", {"answer": ["La", "Ce"]}, False),
+        ("____ and ____", {"reference": ["La", "Ce"]}, False),
         ("Only ____", {"blanks": ["La", "Ce"]}, False),
         ("____, ____ and ____", {"blanks": ["La", "Ce"]}, False),
     ],

@@ -26,6 +26,7 @@ ROUND = 64
 """The most items of one theme and type that a round attempts."""
 
 _SHORT = ItemType.SHORT_ANSWER
+_CONTENT = ("type", "question", "options", "reference", "blanks")
 _SAME_SENTENCE = "another item rests on the same sentence, so one would give the other's answer away"
 
 Given = TypeVar("Given")
@@ -219,9 +220,6 @@ def _cell(draft: Draft) -> Cell:
 
 
 def _item_of(row: Record) -> Item:
-    fields: dict[str, object] = {
-        name: row[name] for name in ("type", "question", "options", "reference", "blanks") if name in row
-    }
-    item = build_item(fields, row["theme"])
+    item = build_item({name: value for name, value in row.items() if name in _CONTENT}, row["theme"])
     item.id = row["id"]
     return item

@@ -48,8 +48,8 @@ def _unmatched_blanks(item: Item) -> Iterator[Finding]:
     if shown == given or (given == 1 and (not shown or all(_has_parts(text, shown) for text in item.references))):
         return
     way_out = 'Mark each blank with ____ and give one answer for each, in "blanks" or separated by ;; in a cell.'
-    if len(item.references) == shown:
-        way_out = f"Its {shown} texts are read as alternatives. {way_out}"
+    if len(item.references) > 1:
+        way_out = f"Its {len(item.references)} texts are read as alternatives. {way_out}"
     message = f"the question has {_blanks(shown)} but the answer is for {_blanks(given)}. {way_out}"
     yield Finding(Severity.WARNING, Kind.BLANKS, message)
 

@@ -121,9 +121,8 @@ def _spelling(item: Item) -> int:
 def _repetition(twin: Twin, other: str, certain: bool) -> Finding:
     if not twin.identical:
         answer = "" if twin.same_answer else ", with another answer"
-        message = (
-            f"the question is {min(twin.similarity, 0.99):.0%} like the one at {other}{answer}. Keep one if they match."
-        )
+        share = min(twin.similarity, 0.99)
+        message = f"the question is {share:.0%} like the one at {other}{answer}. Keep one if they match."
         return Finding(Severity.WARNING, Kind.NEAR_DUPLICATE, message)
     if twin.same_answer:
         return Finding(

@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 import assay
-from assay.vocabulary import RunState
+from assay.vocabulary import Outcome, RunState
 from assay_cli.commands import options, run_options
 from assay_cli.commands.hint_options import with_hints
 
@@ -131,6 +131,7 @@ def judge(
             **hints.arguments(),
         ),
         as_json=as_json,
+        asks_models=False,
     )
 
 
@@ -163,10 +164,11 @@ def rejudge(
             wait=False,
         ),
         as_json=as_json,
+        asks_models=False,
     )
 
 
-def _carry_out(submit: Callable[["assay.Client"], "Run"], *, as_json: bool = False) -> None:
+def _carry_out(submit: Callable[["assay.Client"], "Run"], *, as_json: bool = False, asks_models: bool = True) -> None:
     """Submit, follow to the end, and print the report. For a dry run, print the estimate."""
     from assay_cli.tables.estimate import print_estimate
     from assay_cli.tables.report import print_report
@@ -188,7 +190,9 @@ def _carry_out(submit: Callable[["assay.Client"], "Run"], *, as_json: bool = Fal
         progress = _follow(client, run.name)
         if scored(progress) or as_json:
             show(client.report(run.name, grading=run.latest_grading), print_report)
-    for line in closing_lines(progress):
+        failed = client.answers(run.name, grading=run.latest_grading, outcomes=Outcome.GENERATION_FAILED)
+        replies_lost = bool(progress.failed) and not asks_models and next(failed, None) is not None
+    for line in closing_lines(progress, replies_lost=replies_lost):
         say(line)
     if progress.state != RunState.COMPLETE:
         raise typer.Exit(1)

@@ -71,16 +71,17 @@ def money(amount: float) -> str:
     return f"{whole}.{fraction.rstrip('0'):0<2}"
 
 
-def closing_lines(progress: Progress) -> Iterator[str]:
+def closing_lines(progress: Progress, *, replies_lost: bool = False) -> Iterator[str]:
+    """`replies_lost` says that some model calls failed which this command cannot make again."""
     if spent := spending(progress):
         yield f"Spent {spent}."
     if progress.state != RunState.COMPLETE:
         stopped = progress.HasField("budget") and any("--budget" in problem for problem in progress.problems)
         how = " with a higher --budget, or --budget none," if stopped else ""
-        yield (
-            f"The run is {progress.state}: {scored(progress)} of {progress.total} answers scored. "
-            f"The same command{how} finishes it."
-        )
+        way_out = f"The same command{how} finishes it."
+        if replies_lost:
+            way_out = "This command cannot repeat a failed model call: retry it where it was made, then judge again."
+        yield f"The run is {progress.state}: {scored(progress)} of {progress.total} answers scored. {way_out}"
 
 
 def _when(run: Run) -> str:

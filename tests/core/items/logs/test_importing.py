@@ -4,11 +4,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import assay
 from assay.errors import InputError
 from assay.items import ledger, read_replies
 from assay.items.hints import Hints
+from assay_cli.main import app
 from tests.core.items.logs.regenerate import CHOICE, SEVERAL, SUMS, WRITTEN, unpacked
 
 QUIZZES = ["inspect/quiz", "lm-eval/chat", "evalscope/quiz"]
@@ -207,3 +209,10 @@ def test_the_fixtures_hold_no_path_of_a_machine():
         for data in unpacked(path).values() if path.suffix == ".eval" else [path.read_bytes()]:
             for start in (sys.base_prefix + "/lib", str(Path(__file__).parents[4]) + "/", "/tmp/", "/home/", "/Users/"):
                 assert start.encode() not in data, path
+
+
+def test_a_failed_call_is_to_be_retried_in_its_tool():
+    said = CliRunner().invoke(app, ["judge", str(WRITTEN / "inspect/failed"), "--judge", "labels"])
+    assert said.exit_code == 1
+    assert "retry it where it was made" in " ".join(said.output.split())
+    assert "finishes it" not in said.output

@@ -15,7 +15,7 @@ from assay.items import Source
 from assay.items.columns import column_word
 from assay.items.hints import NO_HINTS, Hints
 from assay.items.names import LABELS
-from assay.items.rows import Row, RowError
+from assay.items.rows import Flag, Row, RowError
 from assay.items.sources import origins_of
 from assay.items.tables import Header
 from assay.items.values import folded, is_blank, name_of, printable, quoted, text_of
@@ -127,7 +127,7 @@ def _label_in(row: Row) -> Label | None:
     values = {column_word(str(column)): value for column, value in row.values.items() if not is_blank(value)}
     fields = {field: values[name] for field, names in _COLUMNS.items() for name in reversed(names) if name in values}
     for column, flag in row.flags:
-        if any(column_word(column) in names for names in _COLUMNS.values()):
+        if flag != Flag.NULL and any(column_word(column) in names for names in _COLUMNS.values()):
             raise RowError(f"the {quoted(column)} cell holds a {flag}. Format it as text, and type it again.")
     if "label" not in fields:
         return None

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_uppercase
 
+from assay.items.held_answers import boxed_answer, span_texts
 from assay.items.hints import NO_HINTS, TAG, Hints
 from assay.items.limits import COLUMNS
 from assay.items.literals import literal_of
-from assay.items.names import ITEM_COLUMNS, LOOSE_NAMES, METADATA, REPLY_COLUMNS, ROW_NUMBERS
+from assay.items.names import ITEM_COLUMNS, LOOSE_NAMES, METADATA, REPLY_COLUMNS, ROW_NUMBERS, TYPES
 from assay.items.options import without_labels
 from assay.items.rows import Cell, Flag, Row, RowError
 from assay.items.values import folded, is_blank, name_of, quoted, text_of, trimmed
@@ -26,6 +27,7 @@ _FLAGGED = {
     Flag.DATE: "a date, which the spreadsheet may have made of what was typed. Format it as text and type it again",
     Flag.PICTURE: "a picture, which the model would not see. Put it in words",
     Flag.EQUATION: "an embedded equation, which the model would not see. Type it as text or LaTeX",
+    Flag.NULL: "an unquoted null or ~, which YAML reads as nothing. Put it in quotes if it is text",
 }
 
 
@@ -90,12 +92,16 @@ def fields_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Fi
             if field in fields and not (field == "label" and layout.has_replies):
                 fields[field] = Cell(str(fields[field]))
     if "reference" in fields:
+        if type(fields["reference"]) is not str:
+            fields["reference"] = span_texts(fields["reference"])
         if layout.answer_column:
             fields["answer_column"] = layout.answer_column
     elif "answer_index" in fields:
         fields["reference"], fields["answer_column"] = fields.pop("answer_index"), "answerindex"
     elif "label" in fields and "blanks" not in fields and not layout.has_replies:
         fields["reference"], fields["answer_column"] = fields.pop("label"), "label"
+    elif "solution" in fields and "blanks" not in fields and not layout.answer_column:
+        _take_boxed(fields)
     if layout.options:
         _add_options(fields, {label: values[c] for label, c in layout.options if not is_blank(values[c])})
     if wrong := layout.distractors and [values[c] for c in layout.distractors if not is_blank(values[c])]:
@@ -111,13 +117,28 @@ def fields_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Fi
     return fields
 
 
+def _take_boxed(fields: Fields) -> None:
+    if isinstance(solution := fields["solution"], str) and (answer := boxed_answer(solution)):
+        fields["reference"], fields["answer_column"] = answer, "solution"
+        # MATH's type is its subject.
+        if isinstance(kind := fields.get("type"), str) and folded(kind) not in TYPES and "theme" not in fields:
+            fields["theme"] = fields.pop("type")
+
+
 def _check_flags(row: Row, layout: Layout) -> None:
     answers = {column for field, column in layout.fields if field in (*_ANSWERS, "options")}
     answers |= {*layout.distractors, *(column for _, column in layout.options)}
     if not layout.has_replies and all(field != "reference" for field, _ in layout.fields):
         answers |= {column for field, column in layout.fields if field == "label"}
     asked = {column for field, column in layout.fields if field in ("question", "passage")}
+    # Programs write null for a whole field that a row lacks.
+    optional = {column for field, column in layout.fields if field != "reference" or row.values.get("blanks")}
+    for group in ([column for _, column in layout.options], layout.distractors):
+        if all(is_blank(row.values[column]) for column in group):
+            optional.update(group)
     for column, flag in row.flags:
+        if flag == Flag.NULL and column in optional and row.values[column] is None:
+            continue
         if column in answers or (column in asked and flag != Flag.DATE):
             raise RowError(
                 f"the cell under {quoted(column)} holds {_FLAGGED[flag]}, or give --read-flagged to read on regardless."
@@ -168,6 +189,10 @@ def _layout(columns: tuple[str, ...], replies: bool, mapping: tuple[tuple[str, s
     has_replies = replies or {"model", "reply"} <= meant
     known = _REPLY_WORDS if replies else _REPLY_WORDS | _ITEM_WORDS if has_replies else _ITEM_WORDS
     fields = _field_columns(words, known, {m: c for c, m in told.items() if len(m) > 1 and m != TAG})
+    instructions = [column for column, word in words.items() if word == "instruction"]
+    if instructions and "question" in fields and words.get(fields["question"]) == "input":
+        # An input means nothing without its instruction.
+        fields.setdefault("passage", instructions[0])
     options = _option_columns(words, {m: c for c, m in told.items() if len(m) == 1})
     wrong = [c for c in columns if told.get(c) == "distractors" or _DISTRACTOR.fullmatch(words.get(c, ""))]
     if len(wrong) > 1 or (wrong and "distractors" not in fields):

@@ -1,19 +1,23 @@
 """A row's question, type, options and answers, whichever layout it has."""
 
+import re
+
 from assay.items.answer_forms import BLANK, UNDERLINE, blanks_in, final_answer, list_meaning, with_unit
 from assay.items.columns import Fields
 from assay.items.hints import Hints
-from assay.items.inline import runs_in, split_options
+from assay.items.inline import runs_in, small_options, split_options
 from assay.items.keys import letters_of
 from assay.items.limits import ITEM_BYTES, KB
 from assay.items.names import LABELS, MULTIPLE_SELECT, PLAIN_TRUTH, TYPES
 from assay.items.options import options_of, shuffled
 from assay.items.references import answers_of, calls_of, is_list
 from assay.items.rows import RowError
+from assay.items.stray_options import refuse_key_without_options, refuse_options_as_answers
 from assay.items.values import folded, quoted, text_of, text_or_json, trimmed
 from assay.vocabulary import ItemType, ListKeys
 
 _TYPE_NAMES = {kind.value: kind.value for kind in ItemType} | TYPES
+_STATED_KEY = re.compile(r"(?:\b[Aa]nswer\s*[:：]|答案\s*[:：】])\s*[(（]?[A-J]+\b")
 TOO_LARGE = f"the item is over {ITEM_BYTES // KB} KB. Shorten it, or remove columns that are not needed."
 
 
@@ -59,6 +63,8 @@ class Draft:
     def _read_list(self, fields: Fields, hints: Hints) -> None:
         meaning = hints.list_keys
         if not meaning and "answer_column" in fields:
+            if not self.options:
+                refuse_options_as_answers(fields)
             stated = folded(text_of(fields.get("type", ""), "type"))
             several = fields["answer_column"] == "label" or stated in MULTIPLE_SELECT
             meaning = list_meaning(self.answers[0], self.question, bool(self.options), several)
@@ -79,14 +85,19 @@ class Draft:
 
     def _split_options(self) -> bool:
         """Takes the options out of the question, if they are there and the answer is one of them."""
+        answer = self.answers[0][0]
+        if len(answer) == 1 and (listed := small_options(self.question)) and answer.upper() in listed[1]:
+            (self.question, self.options), self.kind = listed, ItemType.CHOICE
+            return True
         if ("B" not in self.question and "Ｂ" not in self.question) or not runs_in(self.question):
             return False
-        answer = self.answers[0][0]
         letters = letters_of(answer)
         lettered = bool(letters) and max(letters) <= "J" and (len(letters) == 1 or answer.isupper())
         stem, options = split_options(self.question) or ("", {})
         named = answer in options.values() or (letters and set(letters) <= options.keys())
         if stem and (self.kind or lettered or named):
+            if _STATED_KEY.search(options[max(options)]):
+                raise RowError("the question ends in its answer, which the model would see. Remove it from there.")
             self.question, self.options, self.kind = stem, options, ItemType.CHOICE
             return True
         if self.kind or lettered:
@@ -108,11 +119,13 @@ class Draft:
                 f"there is no answer, and the label {quoted(first)} may be a verdict or a code. "
                 "If it is the answer, give its type, as in --type true_false."
             )
+        if column and not self.kind:
+            refuse_key_without_options(first, fields)
         if column and len(self.answers[0]) == 1:
             if "####" in first and (final := final_answer(first)):
                 self.answers, self.working = [[final[0]]], final[1]
                 self.kind = self.kind or ItemType.REASONING
-            elif column == "answernumber":
+            elif column in ("answernumber", "solution"):
                 self.kind = self.kind or ItemType.REASONING
             elif self.kind in ("", ItemType.FILL_BLANK) and (";" in first or "；" in first):
                 literal = is_list(fields["reference"])

@@ -16,6 +16,7 @@ _NOT_DATA = re.compile(r"\.|~\$|(?:readme|licen[cs]e)(?:[._-]|$)|__macosx$|thumb
 _DESCRIPTIONS = frozenset({"dataset_info.json", "dataset_infos.json", "dataset_dict.json"})
 # What `assay author` keeps beside its items.jsonl.
 _SET_ASIDE = frozenset({"rejected.jsonl", "decisions.jsonl"})
+_WAYS_OUT = {".xls": "save it as .xlsx", ".eval": "a log, which `assay judge` imports"}
 
 
 def files_in(folder: Path, endings: Container[str], on_notice: Callable[[str], object]) -> list[Path]:
@@ -72,7 +73,7 @@ def _named_like_a_licence(path: Path) -> bool:
 
 def _why_not(path: Path, endings: Container[str]) -> str:
     if path.suffix.lower() not in endings:
-        return "unknown format"
+        return _WAYS_OUT.get(path.suffix.lower(), "unknown format")
     if path.name in _DESCRIPTIONS:
         return "a description of the data"
     if path.name in _SET_ASIDE and path.with_name("items.jsonl").exists():

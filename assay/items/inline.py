@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 _MARK = re.compile(r"(?<![A-Za-z\\_^])(?:[(（]([A-ZＡ-Ｚ])[)）]|(?<![(（°])([A-ZＡ-Ｚ])([.．、)）:：]))")
 _SMALL_MARK = re.compile(r"(?<!\S)(?:[(（]([a-z])[)）]|([a-z]) ?([.．、)）]))")
+_SMALL_LINE = re.compile(r"(?m)^[ \t]*[(（]?[a-z][.．、)）]")
+_JOINED = re.compile(r"(?:\S\s(?:and|or|versus|vs\.?)|还是|以及)\Z")
 
 
 class _Mark(NamedTuple):
@@ -35,11 +37,27 @@ def split_options(text: str, *, small: bool = False) -> tuple[str, dict[str, str
         if not runs or not runs[0] or (len(runs) > 1 and len(runs[1]) == len(runs[0])):
             continue
         run = runs[0]
+        if candidates is marks and _is_prose(text[: run[0].start], list(_texts(run, text).values())):
+            return None
         following = chr(ord(run[-1].letter) + 1)
         # The last option would swallow one that is marked in another way.
         if not any(m.letter == following and m.start > run[-1].end and text[m.start - 1].isspace() for m in marks):
             return text[: run[0].start].rstrip(), _texts(run, text)
     return None
+
+
+def small_options(text: str) -> tuple[str, dict[str, str]] | None:
+    """Small letters also number a question's parts, so they count only with a line each."""
+    split = split_options(text, small=True) if _SMALL_LINE.search(text) else None
+    return split if split and split[0] and len(split[1]) == len(_SMALL_LINE.findall(text)) else None
+
+
+def _is_prose(stem: str, texts: list[str]) -> bool:
+    """Whether the sentence runs on through the marks, as in "Compare (A) iron and (B) tin. Which is denser?"."""
+    *earlier, last = texts
+    joined = _JOINED.search(earlier[-1]) and not _JOINED.search(last)
+    asks_last = last.endswith(("?", "？")) and not any(text.endswith(("?", "？")) for text in earlier)
+    return bool(stem.strip() and (joined or (asks_last and not re.search("[?？]", stem))))
 
 
 def _marks(text: str, pattern: re.Pattern[str]) -> list[_Mark]:

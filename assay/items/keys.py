@@ -8,7 +8,7 @@ from string import ascii_uppercase
 
 from assay.items.hints import NO_HINTS, Hints
 from assay.items.rows import RowError
-from assay.items.values import quoted, trimmed
+from assay.items.values import folded, quoted, trimmed
 from assay.vocabulary import KeyForm
 
 _LETTERS = frozenset(ascii_uppercase)
@@ -66,6 +66,9 @@ def key_of(answer: str, options: dict[str, str], conventions: Conventions = NO_C
         return next(iter(readings.values()))
     ruled_out = conventions.ruled_out
     possible = {key for form, key in readings.items() if form not in ruled_out}
+    # Among blood groups, AB is one option or two, however the other rows write their keys.
+    if KeyForm.TEXT in readings and any(len(key) > 1 for key in possible):
+        ruled_out, possible = {}, set(readings.values())
     if len(possible) == 1:
         return possible.pop()
     if answer in options and KeyForm.LETTER not in ruled_out:
@@ -101,6 +104,8 @@ def _readings(answer: str, options: dict[str, str]) -> dict[KeyForm, str]:
     twins = [label for label, text in options.items() if trimmed(text) == answer]
     if not twins and not readings:
         twins = [label for label, text in options.items() if trimmed(text).lower() == answer.lower()]
+    if not twins and any(len(key) > 1 for key in readings.values()):
+        twins = [label for label, text in options.items() if folded(text) == folded(answer)]
     if len(twins) == 1:
         readings[KeyForm.TEXT] = twins[0]
     return readings

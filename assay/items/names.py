@@ -11,7 +11,7 @@ ITEM_COLUMNS = {
         "question questions questiontext problemtext 题干 题目 问题 试题 题目内容 problem stem query prompt input ctx"
     ),
     "passage": "passage 阅读材料 短文 context article paragraph 文章",
-    "options": "options choices endings 选项 备选项 备选答案",
+    "options": "options choices answerchoices answeroptions endings 选项 备选项 备选答案",
     "distractors": "distractors incorrectanswers wronganswers",
     "reference": (
         "reference references answer answers correctanswer referenceanswer answerkey correctoption "

@@ -15,7 +15,8 @@ from assay.items.json_cursor import JsonCursor
 from assay.items.jsonl import jsonl_rows
 from assay.items.limits import NESTING, ROW_CHARACTERS
 from assay.items.names import ITEM_COLUMNS
-from assay.items.rows import Row, RowError
+from assay.items.rows import Flag, Row, RowError
+from assay.items.sections import rows_within
 from assay.items.survey import Keys, Survey
 from assay.items.tables import Header
 from assay.items.values import quoted, trimmed
@@ -54,9 +55,17 @@ def _rows(
             next(ahead)
             passed = 0
             if (themes := Survey(scout, shown, expected).chosen()) is None:
-                yield reader.row("")
+                yield from reader.rows("")
             else:
                 yield from reader.groups((), themes, {keys[:n] for keys in themes for n in range(len(keys) + 1)})
+
+
+def _without_nulls(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _without_nulls(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_without_nulls(part) for part in value]
+    return None if value is Flag.NULL else value
 
 
 class _Reader:
@@ -77,31 +86,43 @@ class _Reader:
     def group(self, theme: str) -> Iterator[Row]:
         if self._cursor.kind() is Kind.LIST:
             for _ in self._cursor.elements():
-                yield self.row(theme)
+                yield from self.rows(theme)
         elif self._cursor.kind() is Kind.OBJECT:
             for key in self._cursor.members():
-                yield self.row(theme, key)
+                yield from self.rows(theme, key)
         else:
             yield from self.stray()
 
-    def row(self, theme: str, key: str | None = None) -> Row:
-        # A whole file may be on one line.
-        place = f"{self._shown}, line {self._cursor.line()}, row {next(self._numbers)}"
+    def rows(self, theme: str, key: str | None = None) -> Iterator[Row]:
+        line = self._cursor.line()
         try:
-            values = self._cursor.value()
+            entry = self._cursor.value()
         except RowError as error:
-            return Row(place, {}, fault=str(error))
+            yield Row(self._place(line), {}, fault=str(error))
+            return
+        for values in rows_within(entry, self._hints) if isinstance(entry, dict) else [entry]:
+            yield self._row(self._place(line), values, theme, key if values is entry else None)
+
+    def _place(self, line: int) -> str:
+        # A whole file may be on one line.
+        return f"{self._shown}, line {line}, row {next(self._numbers)}"
+
+    def _row(self, place: str, values: object, theme: str, key: str | None) -> Row:
         if not isinstance(values, dict):
             what = "the row" if key is None else f"the row {quoted(key)}"
             return Row(place, {}, fault=f'{what} is not an object. Give it names, such as "question" and "answer".')
         if key is not None and not self._has_id(tuple(values)):
             values = {"id": key} | values
-        return Row(place, values, False, theme)
+        if isinstance(self._cursor, JsonCursor):
+            return Row(place, values, False, theme)
+        emptied = {name: _without_nulls(value) for name, value in values.items()}
+        flags = tuple((name, Flag.NULL) for name in values if emptied[name] != values[name])
+        return Row(place, emptied, False, theme, flags=flags)
 
     def stray(self) -> Iterator[Row]:
         """An empty document is no row, and any other scalar is a bad one."""
         line = self._cursor.line()
-        if self._cursor.value() is not None:
+        if _without_nulls(self._cursor.value()) is not None:
             yield Row(f"{self._shown}, line {line}", {}, fault="this is not a list of rows. Write one object for each.")
 
     def skip(self, cursor: Cursor, depth: int = 0) -> None:

@@ -12,7 +12,6 @@ from assay.items.columns import Fields, fields_of
 from assay.items.hints import NO_HINTS, Hints
 from assay.items.ledger import Ledger
 from assay.items.rows import Row, RowError
-from assay.items.seen import SeenIds
 from assay.items.sources import Origin, Source, origins_of
 from assay.items.values import folded, name_of, quoted
 from assay.v1.domain_pb2 import Item
@@ -55,10 +54,8 @@ def readings_of(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[
 
 def _readings(origin: Origin, clashing: Ledger, hints: Hints) -> Iterator[Reading]:
     conventions = conventions_of(origin.rows, hints)
-    # Reading again costs less than keeping every row's place for an error that rarely comes.
-    first_places = cache(partial(_first_places, origin, hints))
     some_row_has = cache(partial(_some_row_has, origin, hints))
-    seen = SeenIds()
+    seen = Ledger()
     number = 0
     for number, row, own_id, fields in _identified(origin, hints):
         try:
@@ -66,10 +63,8 @@ def _readings(origin: Origin, clashing: Ledger, hints: Hints) -> Iterator[Readin
                 raise fields
             if number == 1:
                 _notice_columns(origin, row, hints)
-            if seen.add(own_id) and (first := str(first_places().get(own_id)).split(" ", 1))[0] != str(number):
-                raise RowError(
-                    f"the id {quoted(own_id)} is already used at {first[1]}. Give each item an id of its own."
-                )
+            if (first := seen.add(own_id, row.place)) is not None:
+                raise RowError(f"the id {quoted(own_id)} is already used at {first}. Give each item an id of its own.")
             if "passage" in fields:
                 hints.on_notice(f"{origin.shown}: the model is shown each passage, above its question.")
             if "question" not in fields and not some_row_has("question"):
@@ -104,14 +99,6 @@ def _looked_over(origin: Origin, hints: Hints) -> Iterator[tuple[int, Row, str, 
         yield from _identified(origin, hints)
 
 
-def _first_places(origin: Origin, hints: Hints) -> Ledger:
-    """The number and place of each id's first row."""
-    places = Ledger()
-    for number, row, own_id, _ in _looked_over(origin, hints):
-        places.add(own_id, f"{number} {row.place}")
-    return places
-
-
 def _some_row_has(origin: Origin, hints: Hints, *wanted: str) -> bool:
     """A row that cannot be read may have it."""
     rows = _looked_over(origin, hints)
@@ -134,12 +121,12 @@ def _notice_columns(origin: Origin, row: Row, hints: Hints) -> None:
 
 def _clashing_ids(origins: list[Origin], hints: Hints) -> Ledger:
     prefixes = tuple(f"{origin.name}:" for origin in origins)
-    seen = SeenIds()
+    seen = Ledger()
     clashing = Ledger()
     prefixed: set[str] = set()
     for origin in origins:
         for _, _, own_id, _ in _looked_over(origin, hints):
-            if seen.add(own_id):
+            if seen.add(own_id) is not None:
                 clashing.add(own_id)
             if own_id.startswith(prefixes):
                 prefixed.add(own_id)

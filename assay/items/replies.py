@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -144,4 +145,6 @@ def _comparable(value: object) -> object:
     """A table's cells are trimmed and JSON is not, which must not make two items of one."""
     if isinstance(value, dict):
         return {label: _comparable(text) for label, text in value.items()}
-    return value.strip().replace("\r\n", "\n") if isinstance(value, str) else value
+    if isinstance(value, list):
+        return [_comparable(part) for part in value]
+    return unicodedata.normalize("NFC", value.strip().replace("\r\n", "\n")) if isinstance(value, str) else value

@@ -26,6 +26,8 @@ class Flag(StrEnum):
     DATE = "date"
     PICTURE = "picture"
     EQUATION = "equation"
+    # YAML's unquoted null or ~, which may be a word or stand for nothing. It is also the cursor's value for one.
+    NULL = "null"
 
 
 @dataclass(frozen=True, slots=True)

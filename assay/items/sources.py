@@ -14,6 +14,7 @@ from assay.items.delimited import delimited_rows
 from assay.items.folders import files_in, theme_of
 from assay.items.hints import NO_HINTS, Hints
 from assay.items.jsonl import jsonl_rows
+from assay.items.logs.finding import logs_in
 from assay.items.nested import json_rows, yaml_rows
 from assay.items.rows import Row
 from assay.items.tables import ITEM_HEADER, Header
@@ -127,6 +128,10 @@ def _check_files(paths: list[Path]) -> None:
             raise _unreadable(path, error) from None
         if not stat.S_ISREG(status.st_mode):
             raise InputError(f"{shown}: this is a pipe or a device. Save its content to a file first.")
+        if logs_in(path)[0]:
+            raise InputError(f"{shown}: this is an evaluation tool's log. Import its replies with `assay judge`.")
+        if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".et", ".numbers"):
+            raise InputError(f"{shown}: {path.suffix.lower()} workbooks are not read. Open it and save it as .xlsx.")
         if path.suffix.lower() not in _READERS:
             raise InputError(
                 f"{shown}: unknown format. Save it as one of {', '.join(_READERS)}, with a name that ends so."

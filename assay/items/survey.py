@@ -82,7 +82,7 @@ class Survey:
                 rows += self._walk((*keys, key))
             elif kind is Kind.LIST:
                 self._list((*keys, key))
-            elif isinstance(value := self._value(), str) and folded(key) in ITEM_COLUMNS["theme"].split():
+            elif type(value := self._value()) is str and folded(key) in ITEM_COLUMNS["theme"].split():
                 theme = theme or value
             if len(self.groups) == before and len(plain) < COLUMNS:
                 plain.append(key)

@@ -10,12 +10,12 @@ import yaml
 from assay.errors import InputError
 from assay.items.cursors import TOO_DEEP, TOO_LONG, Kind
 from assay.items.limits import ALIAS_ALLOWANCE, ALIAS_FACTOR, ANCHOR_SIZE, ANCHORS_SIZE, MB, NESTING, ROW_CHARACTERS
-from assay.items.rows import Number, RowError
+from assay.items.rows import Flag, Number, RowError
 from assay.items.values import printable, quoted
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
-_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_WORDS = {"": None, "~": Flag.NULL, "null": Flag.NULL, "true": True, "false": False}
 _STANDARD = "tag:yaml.org,2002:"
 _TAGS = {None, "!", *(_STANDARD + name for name in ("str", "int", "float", "bool", "null", "seq", "map", "timestamp"))}
 _KINDS = {yaml.SequenceStartEvent: Kind.LIST, yaml.MappingStartEvent: Kind.OBJECT}

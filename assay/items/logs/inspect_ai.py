@@ -95,7 +95,7 @@ class _Task:
 
     def _as_shown(self, sample: Sample, record: Record) -> Record | None:
         """A solver that shuffles rewrites the reply and prompt afterwards. The real ones are in the first call."""
-        call = next((event for event in record.get("events", ()) if event["event"] == "model"), {})
+        call: Record = next((event for event in record.get("events", ()) if event["event"] == "model"), {})
         pool = (record.get("events_data") or {}).get("messages", [])
         sent = call.get("input") or [one for start, end in call.get("input_refs") or () for one in pool[start:end]]
         shown = split_options(last_asked(sent, record.get("attachments") or {}, self._log))[1]

@@ -78,7 +78,8 @@ def _generated(record: Record, config: Record, log: Log) -> Iterator[Sample]:
     if not as_choice(sample, onwards) and (final := final_answer(sample.references[0])):
         sample.references, sample.solution = [final[0]], final[1]
     replies = record["resps"][0]
-    steps = next((one["filter"] for one in config.get("filter_list", ()) if one["name"] == record.get("filter")), [])
+    filters = config.get("filter_list", ())
+    steps: list[Record] = next((one["filter"] for one in filters if one["name"] == record.get("filter")), [])
     voted = len(replies) > 1 and any(step["function"] == "majority_vote" for step in steps)
     if len(replies) > 1:
         log.note(f"the tool scored {'a vote among' if voted else 'only the first of'} each item's repeats.")

@@ -12,7 +12,6 @@ from assay.items.columns import fields_of
 from assay.items.inline import split_options
 from assay.items.reading import readings_of
 from assay.items.rows import Flag, Row, RowError
-from assay.items.seen import SeenIds
 from assay_cli.commands.items import app
 
 METALS = ["La", "Nd", "Eu", "Lu"]
@@ -251,10 +250,3 @@ def test_the_client_takes_hints_and_passes_on_each_notice_once(tmp_path, monkeyp
         client.judge([row | {"model": model} for model in "mn"], name="r", judge="rules", key_form="from-1")
         assert [answer.outcome for answer in client.answers("r")] == ["correct", "correct"]
     assert sum("its index" in notice for notice in notices) == 1
-
-
-def test_seen_ids_agree_with_a_set():
-    chance, seen, known = random.Random(1), SeenIds(100), set()
-    for name in (str(chance.randrange(6000)) for _ in range(9000)):
-        assert seen.add(name) == (name in known)
-        known.add(name)

@@ -5,22 +5,25 @@ import math
 import os
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import orjson
 import structlog
 
 from assay.authoring.calls import Calls
-from assay.authoring.documents import read_documents
+from assay.authoring.documents import Passage, read_documents
 from assay.authoring.drafting import Drafter, Record
 from assay.authoring.estimate import Estimate, estimate
 from assay.authoring.journal import Journal, open_journal
 from assay.authoring.procedure import Procedure
-from assay.authoring.review.decisions import ITEMS, apply_decisions, read_log, read_records, write_items
+from assay.authoring.review.decisions import ITEMS, apply_decisions, read_folder, read_log, read_records, write_items
 from assay.authoring.targets import DEFAULT_TARGET, by_theme, targets_for
 from assay.errors import InputError
+from assay.ids import behaviour_of, digest
 from assay.logs import configure_logs
 from assay.models.client import ModelClient
 from assay.models.config import is_preset, load_config, resolve
@@ -28,6 +31,8 @@ from assay.settings import load_settings
 from assay.v1.domain_pb2 import Endpoint
 
 DEFAULT_OUTPUT = "authored"
+GRACE_SECONDS = 3.0
+"""How long the calls in flight, which are paid for, get to arrive after Ctrl-C."""
 
 Location = str | os.PathLike[str]
 
@@ -127,16 +132,24 @@ def author(
         client = None if dry_run else ModelClient()
         calls = Calls(journal, client, writer, auditor, tell)
         procedure = Procedure(calls, Drafter(calls, seed, domain), passages, wanted)
-        procedure.honour(read_log(folder).latest().values())
-        _to_its_end(_run(procedure, client))
+        decided = read_log(folder).latest()
+        procedure.honour(decided.values())
+        recipe = digest(seed, domain, behaviour_of(writer), behaviour_of(auditor), *_texts(passages))
+        # Decisions change what the procedure picks, and a sheet that is half filled must not lose its other items.
+        in_review = decided and recipe == journal.recipe and (folder / ITEMS).is_file()
+        waiting, dropped = read_folder(folder) if in_review else ([], [])
+        waiting = procedure.carry_over(row for row in waiting if row["id"] not in decided)
+        _to_its_end(_run(procedure, client), calls.interrupt)
 
         kept = sorted(procedure.kept, key=lambda draft: (draft.source.theme, draft.source.position, draft.span))
         rows = [[draft.row(writer.name) for draft in drafts] for drafts in (kept, procedure.rejected)]
+        rows = [waiting + rows[0], _rejections(dropped + rows[1], waiting)]
         items, rejected = apply_decisions(folder, *rows)
         problems = _problems(calls)
         # A mistyped key or model must not empty a folder that had its items.
         if written := not dry_run and not (problems and len(items) < len(read_records(folder / ITEMS))):
             items, rejected = write_items(folder, *rows)
+            journal.set_recipe(recipe)
 
     counts = Counter((row["theme"], row["type"]) for row in items)
     return Authored(
@@ -152,6 +165,16 @@ def author(
         written=written,
         estimate=estimate(procedure, passages, writer, auditor, done=not calls.unanswered) if dry_run else None,
     )
+
+
+def _rejections(rows: Iterable[Record], waiting: Iterable[Record]) -> list[Record]:
+    """Each once. A waiting item that was drafted again was turned away for resting on its own sentence."""
+    ids = {row["id"] for row in waiting}
+    return list({orjson.dumps(row): row for row in rows if row.get("id") not in ids}.values())
+
+
+def _texts(passages: Mapping[str, Iterable[Passage]]) -> list[str]:
+    return [digest(theme, passage.text) for theme, among in passages.items() for passage in among]
 
 
 def _settle_budget(journal: Journal, given: float | None, endpoints: Iterable[Endpoint]) -> None:
@@ -183,7 +206,7 @@ async def _run(procedure: Procedure, client: ModelClient | None) -> None:
             await client.close()
 
 
-def _to_its_end(work: Coroutine[Any, Any, None]) -> None:
+def _to_its_end(work: Coroutine[Any, Any, None], wind_down: Callable[[], None]) -> None:
     """On a thread of its own, since a notebook's has a loop running. Ctrl-C ends it before the folder is let go."""
     loop = asyncio.new_event_loop()
     task = loop.create_task(work)
@@ -193,10 +216,15 @@ def _to_its_end(work: Coroutine[Any, Any, None]) -> None:
             runner.run(asyncio.wait([task]))
 
     with ThreadPoolExecutor(1) as thread:
+        served = thread.submit(serve)
         try:
-            thread.submit(serve).result()
+            served.result()
         except KeyboardInterrupt:
-            if not loop.is_closed():
-                loop.call_soon_threadsafe(task.cancel)
+            try:
+                wind_down()
+                wait([served], GRACE_SECONDS)
+            finally:
+                with suppress(RuntimeError):  # The loop has closed.
+                    loop.call_soon_threadsafe(task.cancel)
             raise
     task.result()

@@ -42,6 +42,10 @@ class Calls:
     def ended(self) -> bool:
         return bool(self.stopped or (self._client is None and self.unanswered))
 
+    def interrupt(self) -> None:
+        """Starts no more calls, and lets those in flight arrive. Any thread may call it."""
+        self.stopped = "Interrupted."
+
     @asynccontextmanager
     async def job(self) -> AsyncIterator[None]:
         """Room for the calls of one item. Jobs narrow to one as a budget runs out, so few are left half paid."""

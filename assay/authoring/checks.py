@@ -1,5 +1,6 @@
 """The script checks, which turn a model's reply into the content of an item or say why it cannot be one. No I/O."""
 
+import json
 import re
 from collections.abc import Mapping
 from difflib import SequenceMatcher
@@ -8,7 +9,8 @@ from typing import Any
 import orjson
 
 from assay.authoring.documents import GAPS
-from assay.authoring.quotes import Span, holds, length_of, occurrences, whole_sentences, wording
+from assay.authoring.negation import negates_twice, only_shortens
+from assay.authoring.quotes import Span, holds, length_of, occurrences, squeezed, whole_sentences, wording
 from assay.v1.domain_pb2 import Reply
 
 BLANK = "____"
@@ -27,6 +29,7 @@ Content = dict[str, Any]
 _FEWEST_WORDS = 3
 _LEAST_KEPT_BY_NEGATION = 0.5
 _OBJECTS_TRIED = 20
+_OBJECT = re.compile(r'\{\s*"')
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]")
 _TEXT = r"(?:passage|text|article|document|paragraph|excerpt|sentence|author)s?"
 _LEANS_ON_TEXT = re.compile(
@@ -50,22 +53,26 @@ class Rejected(Exception):
 
 
 def object_in(reply: Reply) -> Mapping[str, object]:
-    """The JSON object of a reply, which may have thinking, a fence or a remark around it."""
+    """The last JSON object of a reply, which may have thinking, a fence or a remark around it."""
     if reply.refused:
         raise Rejected("the provider refused the request")
     if reply.cut_off:
         raise Rejected("the reply was cut off at its length limit (see --max-tokens)")
     text = reply.text.rpartition("</think>")[2]
-    start, end = -1, text.rfind("}") + 1
+    found: dict[str, object] | None = None
+    end = 0
     for _ in range(_OBJECTS_TRIED):
-        if (start := text.find("{", start + 1, end)) < 0:
+        if not (opening := _OBJECT.search(text, end)):
             break
         try:
-            found: dict[str, object] = orjson.loads(text[start:end])
-        except orjson.JSONDecodeError:
-            continue
-        return found
-    raise Rejected("the reply is not a JSON object")
+            end = json.JSONDecoder().raw_decode(text, opening.start())[1]
+            found = orjson.loads(text[opening.start() : end])
+        except (ValueError, RecursionError):
+            # An earlier object may be the very draft that this one was meant to correct.
+            found, end = None, opening.end()
+    if found is None:
+        raise Rejected("the reply is not a JSON object")
+    return found
 
 
 def text_in(value: object, name: str) -> str:
@@ -73,6 +80,8 @@ def text_in(value: object, name: str) -> str:
         raise Rejected(f'the reply has no text for "{name}"')
     if len(value) > MAX_FIELD:
         raise Rejected(f'"{name}" is over {MAX_FIELD} characters')
+    if any(gap in squeezed(value) for gap in GAPS):
+        raise Rejected(f'"{name}" has a picture or an equation that could not be read as text')
     return value.strip()
 
 
@@ -84,8 +93,6 @@ def list_in(reply: Mapping[str, object], name: str) -> list[object]:
 
 def quoted_span(quote: object, passage: str) -> Span:
     found = list(occurrences(text_in(quote, "quote"), passage))
-    if any(gap in passage[start:end] for start, end in found for gap in GAPS):
-        raise Rejected("the quote has a picture or an equation that could not be read as text")
     if not found:
         raise Rejected("the quoted sentence is not in the document's passage")
     if span := next(filter(None, (whole_sentences(one, passage) for one in found)), None):
@@ -110,6 +117,10 @@ def negated(reply: Mapping[str, object], sentence: str, text: str) -> Content:
         raise Rejected("the negation is itself a sentence of the document")
     if SequenceMatcher(None, before, after, autojunk=False).ratio() < _LEAST_KEPT_BY_NEGATION:
         raise Rejected("the negation is another sentence altogether")
+    if negates_twice(sentence, statement):
+        raise Rejected("the negation is a double one, so it may be true")
+    if only_shortens(sentence, statement):
+        raise Rejected("the negation only leaves out a clause, so it is still true")
     _check_stands_alone(statement)
     return {"question": statement, "reference": "false"}
 
@@ -127,6 +138,8 @@ def choice(reply: Mapping[str, object], sentence: str, text: str, position: int)
     elsewhere = text.replace(sentence, "\0")
     if invented := [one for one in distractors if not holds(elsewhere, one)]:
         raise Rejected(f'the distractor "{invented[0]}" is not elsewhere in the text')
+    if rivals := [one for one in distractors if holds(sentence, one) or holds(one, answer)]:
+        raise Rejected(f'the distractor "{rivals[0]}" may be right too: it is in the sentence, or holds the answer')
     if holds(question, answer):
         raise Rejected("the question gives its answer away")
     _check_stands_alone(question)

@@ -1,6 +1,5 @@
 """The file in the output folder that holds every reply, so that nothing is paid for twice."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from assay.authoring.lock import locked
 from assay.authoring.review.decisions import ITEMS, REJECTED
 from assay.errors import ConflictError, InputError, UnavailableError
 from assay.items.values import printable
@@ -21,7 +21,7 @@ _HEADER = orjson.dumps({"format": FORMAT, "version": VERSION}, option=orjson.OPT
 
 
 class Journal:
-    """A header, and then a line for each reply and each change of the budget. A line counts once it has its end."""
+    """A header, and then a line for each reply and each new budget or recipe. A line counts once it has its end."""
 
     def __init__(self, path: Path, data: bytes, descriptor: int | None = None) -> None:
         self._shown, self._descriptor = printable(str(path)), descriptor
@@ -30,6 +30,8 @@ class Journal:
         self.dearest: dict[str, float] = {}
         """The most that one call has cost, by model."""
         self.budget: float | None = None
+        self.recipe = ""
+        """A digest of the documents and settings from which items.jsonl was last written."""
         *lines, torn = data.split(b"\n")
         if lines or not _HEADER.startswith(torn):
             self._check_header(lines[0] if lines else b"")
@@ -55,6 +57,10 @@ class Journal:
         if budget != self.budget:
             self._append({"budget": budget})
 
+    def set_recipe(self, recipe: str) -> None:
+        if recipe != self.recipe:
+            self._append({"recipe": recipe})
+
     def _check_header(self, line: bytes) -> None:
         try:
             header = orjson.loads(line)
@@ -68,6 +74,8 @@ class Journal:
     def _take(self, record: dict[str, Any]) -> None:
         if "budget" in record:
             self.budget = None if record["budget"] is None else float(record["budget"])
+        elif "recipe" in record:
+            self.recipe = record["recipe"]
         else:
             self.replies[record["request"]] = Reply(**{name: record[name] for name in ("text", "refused", "cut_off")})
             self.spent += record["cost"]
@@ -106,13 +114,7 @@ def open_journal(folder: Path, *, read_only: bool = False) -> Iterator[Journal]:
     if file is None:
         yield Journal(path, data)
         return
-    with file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise ConflictError(
-                f"Another `assay author` is writing to {shown}. Wait for it, or give another --output."
-            ) from None
+    with file, locked(folder):
         file.seek(0)
         yield Journal(path, file.readall(), file.fileno())
         os.fsync(file.fileno())

@@ -76,6 +76,21 @@ class Procedure:
                 self.counts[decision.item["theme"], decision.item["type"]] += 1
                 self._items.append(_item_of(decision.item))
 
+    def carry_over(self, rows: Iterable[Record]) -> list[Record]:
+        """Those of the earlier items that still await a decision and that the targets have room for."""
+        carried = []
+        for row in rows:
+            try:
+                cell, item = (row["theme"], row["type"]), _item_of(row)
+                wanted = self.counts[cell] < self.targets.get(cell, 0) and self._take(_keys(row["quote"]))
+            except (KeyError, TypeError, RowError):
+                continue
+            if wanted:
+                self.counts[cell] += 1
+                self._items.append(item)
+                carried.append(row)
+        return carried
+
     async def run(self) -> None:
         while not self._calls.ended:
             to_question = [source for theme in self.themes for source in self._to_question(theme)]

@@ -8,10 +8,16 @@ Span = tuple[int, int]
 # Not NFKC, under which 10³ would be 103.
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {ord("｡"): ord("。"), ord("､"): ord("、")}
 _LETTER = r"[^\W_\u2e80-\uffff]"
-# Between two letters of a word, or inside a number such as 1.4.
-_INSIDE = re.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]\d|(?<=\d[.,])\d")
+_NUMERAL = "[零一二三四五六七八九十百千万亿]"
+# Between two letters of a word, or inside a number such as 1.4, -5, 10⁻³ or 十七.
+_INSIDE = re.compile(
+    rf"(?<={_LETTER})(?:{_LETTER}|[⁺⁻])|(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=[-−])(?<!{_LETTER}[-−])\d"
+    rf"|(?<={_NUMERAL})(?![千][克米帕瓦焦]){_NUMERAL}"
+)
 _CLOSERS = r"""["'”’」』)）]*"""
-_BETWEEN_SENTENCES = re.compile(rf"(?:[。！？]|[.!?](?={_CLOSERS}(?:\s|$))|[!?](?=[^\x00-\x7f])){_CLOSERS}\s*|\n\s*")
+_ABBREVIATIONS = ("e.g", "i.e", "approx", "ca", "cf", "vs", "al", "Dr", "Prof", "Fig", "Eq", "wt")
+_STOP = "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS) + "[.!?]"
+_BETWEEN_SENTENCES = re.compile(rf"(?:[。！？]|{_STOP}(?={_CLOSERS}(?:\s|$))|[!?](?=[^\x00-\x7f])){_CLOSERS}\s*|\n\s*")
 _LIST_MARK = re.compile(r"\s*(?:[-*+•·]|[(（]?\d{1,3}[.)）、])?\s*")
 _WORD = re.compile(rf"{_LETTER}+|[^\W_]")
 

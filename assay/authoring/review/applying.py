@@ -14,6 +14,7 @@ from assay.authoring.review.decisions import (
     Log,
     Record,
     append_log,
+    holding,
     read_folder,
     read_log,
     write_items,
@@ -50,21 +51,22 @@ _HEADER = Header(_is_header, "the decision, the id and the sheet", "the one that
 
 
 def apply_review(folder: Folder, sheet: str | os.PathLike[str]) -> Applied:
-    kept, rejected = read_folder(folder)
-    reading = _Reading(kept, read_log(folder))
-    problems = []
-    for origin in origins_of([sheet], _HEADER):
-        for row in origin.rows():
-            try:
-                reading.take(row)
-            except RowError as error:
-                problems.append(str(error.at(row.place)))
-    if problems:
-        more = [f"And {len(problems) - _PROBLEMS_SHOWN} more."] * (len(problems) > _PROBLEMS_SHOWN)
-        raise InputError("\n".join([*problems[:_PROBLEMS_SHOWN], *more, "Nothing was applied."]))
-    if reading.new:
-        append_log(folder, reading.new)
-    write_items(folder, kept, rejected)
+    with holding(folder):
+        kept, rejected = read_folder(folder)
+        reading = _Reading(kept, read_log(folder))
+        problems = []
+        for origin in origins_of([sheet], _HEADER):
+            for row in origin.rows():
+                try:
+                    reading.take(row)
+                except RowError as error:
+                    problems.append(str(error.at(row.place)))
+        if problems:
+            more = [f"And {len(problems) - _PROBLEMS_SHOWN} more."] * (len(problems) > _PROBLEMS_SHOWN)
+            raise InputError("\n".join([*problems[:_PROBLEMS_SHOWN], *more, "Nothing was applied."]))
+        if reading.new:
+            append_log(folder, reading.new)
+        write_items(folder, kept, rejected)
     counts = Counter(decision.decision for decision in reading.new)
     accepted, changed, dropped = (counts[choice] for choice in Choice)
     return Applied(accepted, changed, dropped, reading.repeated, reading.undecided, reading.notices)

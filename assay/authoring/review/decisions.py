@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 import orjson
 
+from assay.authoring.lock import locked
 from assay.errors import InputError
 from assay.exports.files import opened
 from assay.items.values import printable
@@ -137,12 +139,22 @@ def write_items(
     return kept, dropped
 
 
-def read_folder(folder: Folder) -> tuple[list[Record], list[Record]]:
-    """The rows kept and those rejected. The decisions are applied again, in case a write was cut short."""
+def _check_folder(folder: Folder) -> None:
     if not Path(folder, ITEMS).is_file():
         raise InputError(
             f"{printable(os.fspath(folder))}: there is no {ITEMS} in it. Name the folder that `assay author` wrote."
         )
+
+
+def holding(folder: Folder) -> AbstractContextManager[None]:
+    """For whatever adds to the decisions, since two writers at once would each drop the other's."""
+    _check_folder(folder)
+    return locked(folder)
+
+
+def read_folder(folder: Folder) -> tuple[list[Record], list[Record]]:
+    """The rows kept and those rejected. The decisions are applied again, in case a write was cut short."""
+    _check_folder(folder)
     items = read_records(Path(folder, ITEMS))
     seen: set[str] = set()
     for number, row in enumerate(items, 1):

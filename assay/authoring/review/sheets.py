@@ -10,7 +10,17 @@ from pathlib import Path
 from secrets import token_hex
 
 from assay.authoring.review.cells import SOURCE_COLUMNS, cells_of, item_of, written
-from assay.authoring.review.decisions import ITEMS, Choice, Folder, Record, Sample, append_log, read_folder, read_log
+from assay.authoring.review.decisions import (
+    ITEMS,
+    Choice,
+    Folder,
+    Record,
+    Sample,
+    append_log,
+    holding,
+    read_folder,
+    read_log,
+)
 from assay.authoring.review.words import OFFERED, heading_of
 from assay.errors import InputError
 from assay.items.rows import RowError
@@ -53,20 +63,23 @@ def write_recheck(
     """Draws from the accepted and edited items. The sheet shows nothing of the first review."""
     if size < 1:
         raise InputError(f"The sample's size is {size}. Give 1 or more.")
-    kept, _ = read_folder(folder)
-    log = read_log(folder)
-    latest = log.latest()
-    accepted = sorted((row for row in kept if row["id"] in latest), key=lambda row: row["id"])
-    if not accepted:
-        raise InputError(f"{printable(os.fspath(folder))}: no item is accepted yet. Start with `assay items review`.")
-    rows = random.Random(seed).sample(accepted, min(size, len(accepted)))
-    sample = Sample(_name("recheck", len(log.decisions)), seed, len(accepted), [row["id"] for row in rows])
-    _write(folder, Path(sheet), rows, sample.sheet, language)
-    try:
-        append_log(folder, [sample])
-    except InputError:
-        Path(sheet).unlink()
-        raise
+    with holding(folder):
+        kept, _ = read_folder(folder)
+        log = read_log(folder)
+        latest = log.latest()
+        accepted = sorted((row for row in kept if row["id"] in latest), key=lambda row: row["id"])
+        if not accepted:
+            raise InputError(
+                f"{printable(os.fspath(folder))}: no item is accepted yet. Start with `assay items review`."
+            )
+        rows = random.Random(seed).sample(accepted, min(size, len(accepted)))
+        sample = Sample(_name("recheck", len(log.decisions)), seed, len(accepted), [row["id"] for row in rows])
+        _write(folder, Path(sheet), rows, sample.sheet, language)
+        try:
+            append_log(folder, [sample])
+        except InputError:
+            Path(sheet).unlink()
+            raise
     return sample
 
 

@@ -83,7 +83,8 @@ def status(folder: Folder, as_json: options.AsJson = False) -> None:
         f"Rejected: {found.rejected_in_review:,} in review, {found.rejected_in_authoring:,} in authoring.",
         *(_recheck_line(number, sample) for number, sample in enumerate(found.rechecks, 1)),
     ]
-    results.print(safe("\n".join(lines)), soft_wrap=True)
+    for line in lines:
+        results.print(safe(line), soft_wrap=True)
 
 
 def _recheck_line(number: int, sample: "Recheck") -> str:

@@ -3,8 +3,10 @@ import json
 import math
 import random
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 from collections import Counter
 
 import pytest
@@ -12,6 +14,7 @@ from typer.testing import CliRunner
 
 import assay
 from assay.authoring.journal import open_journal
+from assay.authoring.review import apply_review, write_recheck
 from assay.authoring.review.decisions import Choice, Decision, append_log
 from assay.prompts import prompt_for
 from assay_cli.main import app
@@ -160,7 +163,7 @@ def test_a_killed_process_and_a_torn_line_cost_only_what_was_not_stored(endpoint
     with subprocess.Popen([sys.executable, "-m", "assay_cli", *arguments]) as process:
         try:
             until(lambda: "timeless" in map(step_of, endpoint.calls))
-            with pytest.raises(assay.ConflictError, match="Another `assay author` is writing"):
+            with pytest.raises(assay.ConflictError, match="Another command is writing"):
                 author()
         finally:
             process.kill()
@@ -236,6 +239,49 @@ def test_a_persons_decisions_stand_and_what_they_rejected_is_replaced(endpoint):
         assert [tally.items for tally in result.tallies] == [3, 3, 3, 3]
         ruled = [row for row in result.items if row["quote"] in (good["quote"], bad["quote"])]
         assert ruled == [good]
+
+
+def test_authoring_again_in_the_middle_of_a_review_keeps_the_other_items_and_the_rejections(endpoint):
+    first = author(targets=5)
+    rows = random.Random(0).sample(first.items, len(first.items))
+    for batch in (rows[:8], rows[8:]):
+        append_log("authored", [Decision(row["id"], Choice.ACCEPTED, "", "sheet", row) for row in batch])
+        again = author(targets=5)
+        assert {row["id"] for row in again.items} == {row["id"] for row in rows}
+        assert (again.calls, again.rejected) == (0, first.rejected)
+    assert first.rejected
+
+
+def test_replacing_a_rejected_item_keeps_the_others_and_lists_none_of_them_as_rejected(endpoint):
+    first = author().items
+    bad = next(row for row in first if row["type"] == "short_answer")
+    append_log("authored", [Decision(bad["id"], Choice.REJECTED, "", "sheet", bad)])
+    again = author()
+    assert [row for row in first if row not in again.items] == [bad]
+    assert len(again.items) == len(first)
+    assert {row["id"] for row in again.items}.isdisjoint(row.get("id") for row in again.rejected)
+
+
+def test_no_decision_is_stored_while_another_command_holds_the_folder(endpoint, tmp_path):
+    folder = author(targets=1).path.parent
+    with open_journal(folder):
+        for writer in (apply_review, write_recheck):
+            with pytest.raises(assay.ConflictError, match="Another command is writing"):
+                writer(folder, tmp_path / "sheet.csv")
+
+
+def test_ctrl_c_stores_the_call_in_flight_and_starts_no_other(endpoint):
+    async def interrupting(request):
+        await asyncio.sleep(0.05)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        await asyncio.sleep(0.3)
+        return careful_author(request)
+
+    endpoint.script = interrupting
+    assert command(ENGLISH, "--target", "1", "--concurrency", "1").exit_code == 130
+    endpoint.script = careful_author
+    assert author(targets=1).reused == 1
+    assert set(asked(endpoint).values()) == {1}
 
 
 def test_a_documents_text_stays_text_in_the_prompt(endpoint, tmp_path):

@@ -49,6 +49,7 @@ def test_any_other_quote_is_rejected(quote, reason):
         ({"distractors": ["iron", "zinc", "gold"]}, '"gold" is not elsewhere'),
         ({"distractors": ["iron", "zinc", "hydrogen"]}, '"hydrogen" is not elsewhere'),
         ({"distractors": ["iron", "zinc", "heap"]}, '"heap" is not elsewhere'),
+        ({"distractors": ["iron", "zinc", "[equation]"]}, "could not be read as text"),
         ({"answer": "Magnesium"}, "not in the quoted sentence"),
         ({"question": "Is lani5 the alloy?"}, "gives its answer away"),
         ({"question": "According to the passage, which alloy stores gas?"}, "will not see"),
@@ -73,6 +74,11 @@ def test_words_that_only_look_like_a_mention_of_the_text_pass(question):
         (SENTENCE, SENTENCE.upper().rstrip("."), "does not differ"),
         (SENTENCE, "Bananas grow in warm valleys.", "another sentence altogether"),
         ("铈很罕见。", "钷很罕见。", "itself a sentence of the document"),
+        ("The plateau pressure rises.", "The plateau pressure never fails to rise.", "double"),
+        ("The hydride is stable.", "The hydride is not unstable.", "double"),
+        ("钷没有稳定的同位素。", "钷并非没有稳定的同位素。", "double"),
+        ("Magnesium hydride is light, and it is cheap.", "Magnesium hydride is light.", "leaves out a clause"),
+        ("加入镝或铽可以提高矫顽力，但会使剩磁降低。", "加入镝或铽可以提高矫顽力。", "leaves out a clause"),
     ],
 )
 def test_a_negation_must_really_negate(sentence, statement, reason):
@@ -106,8 +112,49 @@ def test_only_a_plain_true_passes_the_filter(value):
         checks.check_verdict(Reply(text=json.dumps(dict.fromkeys(checks.CRITERIA, True) | {"timeless": value})))
 
 
+@pytest.mark.parametrize("quote", ["Some doubt the claim of Smith et al.", "that iron floats on water."])
+def test_an_abbreviation_ends_no_sentence(quote):
+    with pytest.raises(Rejected, match="part of a sentence"):
+        checks.quoted_span(quote, "Some doubt the claim of Smith et al. that iron floats on water.")
+
+
 def test_json_is_found_after_thinking_and_in_a_fence():
     assert checks.object_in(Reply(text='<think>{"a": 0}</think>For {x}:\n```json\n{"a": 1}\n```')) == {"a": 1}
+
+
+def test_a_remark_with_braces_may_follow_and_a_broken_correction_does_not_revive_the_draft():
+    assert checks.object_in(Reply(text='{"a": 0} No: {"a": 1}\nI kept $H_{2}$ as it is.')) == {"a": 1}
+    with pytest.raises(Rejected, match="not a JSON object"):
+        checks.object_in(Reply(text='{"a": 0} No: {"a": 1,}'))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "statement"),
+    [
+        ("The hydride is stable.", "The hydride is unstable."),
+        ("It melts at -5 °C.", "It melts at 5 °C."),
+        ("Glass has no order.", "Glass has order."),
+        ("钕非常活泼。", "钕并不非常活泼。"),
+    ],
+)
+def test_a_single_negation_passes(sentence, statement):
+    assert checks.negated({"statement": statement}, sentence, sentence)["reference"] == "false"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "answer", "rival", "reason"),
+    [
+        ("加入镝或铽可以提高矫顽力。", "镝", "铽", "may be right too"),
+        ("Hydrogen boils at 20 K.", "20 K", "about 20 K", "may be right too"),
+        ("Hydrogen boils at -253 °C.", "253 °C", "77 K", "not in the quoted sentence"),
+        ("The gap is 10⁻³ m.", "10", "77", "not in the quoted sentence"),
+        ("稀土元素共有十七种。", "七种", "两种", "not in the quoted sentence"),
+    ],
+)
+def test_a_choice_with_two_right_options_or_none_is_rejected(sentence, answer, rival, reason):
+    reply = CHOICE | {"answer": answer, "distractors": ["iron", "tin", rival]}
+    with pytest.raises(Rejected, match=reason):
+        checks.choice(reply, sentence, f"{sentence} iron, tin, {rival}", 0)
 
 
 def test_a_mangled_reply_is_a_sound_item_or_a_rejection():

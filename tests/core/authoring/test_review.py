@@ -224,6 +224,13 @@ def test_decisions_of_a_later_version_are_refused(folder):
     assert stored(folder) == ITEMS
 
 
+def test_the_status_has_a_line_for_each_count(folder):
+    assert CliRunner().invoke(app, ["items", "status", str(folder)]).stdout.splitlines() == [
+        "Items: 0 accepted, 0 edited, 4 unaudited.",
+        "Rejected: 0 in review, 1 in authoring.",
+    ]
+
+
 def test_the_commands_lead_from_review_to_a_pass_rate(folder, monkeypatch):
     def items(*arguments):
         return CliRunner().invoke(app, ["items", *arguments], catch_exceptions=False).stdout

@@ -101,12 +101,13 @@ def test_a_real_model_is_asked_and_called_as_the_fallback_judge(model_server, us
 def test_authoring_finishes_and_rejects_what_a_real_model_gets_wrong(model_server, tmp_path):
     text = "Liquid hydrogen boils at about 20 K. Magnesium hydride holds about 7.6 percent hydrogen by mass."
     (tmp_path / "hydrogen.txt").write_text(text)
-    calls, options = model_server.calls(), {"base_url": model_server.url, "max_tokens": 48, "temperature": 0}
+    calls, options = model_server.calls(), {"base_url": model_server.url, "max_tokens": 64, "temperature": 0}
+    targets = {"": 0, "short_answer": 1}
 
-    result = assay.author(tmp_path / "hydrogen.txt", MODEL, output=tmp_path / "out", targets=1, **options)
+    result = assay.author(tmp_path / "hydrogen.txt", MODEL, output=tmp_path / "out", targets=targets, **options)
 
     assert not result.problems
-    assert result.calls == model_server.calls() - calls >= 2
-    assert any(row.get("reply") for row in result.rejected)
+    assert result.calls == model_server.calls() - calls >= 1
+    assert any(row.get("reply") and "cut off" not in row["reason"] for row in result.rejected)
     assert all(row["reason"] for row in result.rejected)
     assert all(row["quote"] in text for row in result.items)

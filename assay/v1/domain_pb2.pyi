@@ -283,6 +283,7 @@ class Asking(_message.Message):
     SHUFFLE_SEED_FIELD_NUMBER: _builtins.int
     BUDGET_FIELD_NUMBER: _builtins.int
     FRESH_FIELD_NUMBER: _builtins.int
+    SAMPLING_FIELD_NUMBER: _builtins.int
     repeats: _builtins.int
     """How often each model answers each item. 0 means once."""
     shots: _builtins.int
@@ -297,6 +298,10 @@ class Asking(_message.Message):
     def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
         """Worked examples that come before each question."""
 
+    @_builtins.property
+    def sampling(self) -> Global___Sampling:
+        """Absent when every model is asked every item."""
+
     def __init__(
         self,
         *,
@@ -306,10 +311,11 @@ class Asking(_message.Message):
         shuffle_seed: _builtins.int | None = ...,
         budget: _builtins.float | None = ...,
         fresh: _builtins.bool = ...,
+        sampling: Global___Sampling | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "examples", b"examples", "fresh", b"fresh", "repeats", b"repeats", "shots", b"shots", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "examples", b"examples", "fresh", b"fresh", "repeats", b"repeats", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
@@ -321,6 +327,52 @@ class Asking(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shuffle_seed) -> _WhichOneofReturnType__shuffle_seed | None: ...
 
 Global___Asking: _TypeAlias = Asking  # noqa: Y015
+
+@_typing.final
+class Sampling(_message.Message):
+    """Asks each model a part of the items. With neither a precision nor a decision, the aim is the ranking."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SHARE_FIELD_NUMBER: _builtins.int
+    STRATEGY_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    PRECISION_FIELD_NUMBER: _builtins.int
+    DECISION_FIELD_NUMBER: _builtins.int
+    BASELINE_FIELD_NUMBER: _builtins.int
+    MARGIN_FIELD_NUMBER: _builtins.int
+    share: _builtins.float
+    """The most calls to make, as a share of a full run's. 0 means 1."""
+    strategy: _builtins.str
+    """default or rele. Empty means default."""
+    seed: _builtins.int
+    precision: _builtins.float
+    """Stops once each model's 95% interval for its full-run score reaches no further than this. 0.01 is one point."""
+    decision: _builtins.str
+    """Stops once this is settled: "best", or "worse" for whether each other model is worse than `baseline`."""
+    baseline: _builtins.str
+    margin: _builtins.float
+    """A gap in score that is too small to matter to the decision."""
+    def __init__(
+        self,
+        *,
+        share: _builtins.float = ...,
+        strategy: _builtins.str = ...,
+        seed: _builtins.int = ...,
+        precision: _builtins.float = ...,
+        decision: _builtins.str = ...,
+        baseline: _builtins.str = ...,
+        margin: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "margin", b"margin"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "baseline", b"baseline", "decision", b"decision", "margin", b"margin", "precision", b"precision", "seed", b"seed", "share", b"share", "strategy", b"strategy"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__margin: _TypeAlias = _typing.Literal["margin"]  # noqa: Y015
+    _WhichOneofArgType__margin: _TypeAlias = _typing.Literal["_margin", b"_margin"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__margin) -> _WhichOneofReturnType__margin | None: ...
+
+Global___Sampling: _TypeAlias = Sampling  # noqa: Y015
 
 @_typing.final
 class ChatMessage(_message.Message):
@@ -732,6 +784,7 @@ class Progress(_message.Message):
     BUDGET_FIELD_NUMBER: _builtins.int
     REUSED_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
     state: _builtins.str
     """queued, running, complete, incomplete (failures or pauses left answers missing), cancelled or
     interrupted (its process ended).
@@ -749,6 +802,8 @@ class Progress(_message.Message):
     budget: _builtins.float
     reused: _builtins.int
     """Answers whose reply was taken from another run, and not paid for again."""
+    round: _builtins.int
+    """Of a sampled run, from 1. Its `total` grows with each round."""
     @_builtins.property
     def problems(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What went wrong, one message for each model or judge."""
@@ -770,10 +825,11 @@ class Progress(_message.Message):
         budget: _builtins.float | None = ...,
         reused: _builtins.int = ...,
         notices: _abc.Iterable[_builtins.str] | None = ...,
+        round: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_spent", b"_spent", "budget", b"budget", "spent", b"spent"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_spent", b"_spent", "budget", b"budget", "failed", b"failed", "notices", b"notices", "problems", b"problems", "replied", b"replied", "reused", b"reused", "scored", b"scored", "spent", b"spent", "state", b"state", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_spent", b"_spent", "budget", b"budget", "failed", b"failed", "notices", b"notices", "problems", b"problems", "replied", b"replied", "reused", b"reused", "round", b"round", "scored", b"scored", "spent", b"spent", "state", b"state", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015

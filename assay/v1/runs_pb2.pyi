@@ -342,6 +342,7 @@ class RunSettings(_message.Message):
     BUDGET_FIELD_NUMBER: _builtins.int
     FRESH_FIELD_NUMBER: _builtins.int
     DRY_RUN_FIELD_NUMBER: _builtins.int
+    SAMPLING_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     base_url: _builtins.str
     """Where models with bare names are served. A shared server refuses it."""
@@ -378,6 +379,10 @@ class RunSettings(_message.Message):
     def prompts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Templates in place of built-in ones, by language and name, as in "en.choice"."""
 
+    @_builtins.property
+    def sampling(self) -> _domain_pb2.Sampling:
+        """Absent asks for every answer, also of a run that was sampled so far."""
+
     def __init__(
         self,
         *,
@@ -398,10 +403,11 @@ class RunSettings(_message.Message):
         budget: _builtins.float | None = ...,
         fresh: _builtins.bool = ...,
         dry_run: _builtins.bool = ...,
+        sampling: _domain_pb2.Sampling | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Option
 
-from assay.vocabulary import ItemType, ListKeys, KeyForm
+from assay.vocabulary import ItemType, KeyForm, ListKeys
 
 if TYPE_CHECKING:
     from assay.items.hints import Hints

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from assay.sampling.estimation import Estimates
+from assay.sampling.plan import Plan
 from assay.store import figures
 from assay.vocabulary import DecidedBy, ItemType, Outcome
 
@@ -50,6 +52,12 @@ class Items:
     """A digest of type, question and options: the item's identity across runs."""
     key: NDArray[np.uint64]
     """A digest of the references and blanks."""
+
+
+class Sample(NamedTuple):
+    plan: Plan
+    estimates: Estimates
+    """Of each model's accuracy over the whole run, without `plan.goal.widening`."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +109,9 @@ class Frame:
     """
     label: NDArray[np.int8]
     """The one that came with the reply. Indexes into `OUTCOMES`, or `PENDING` where there is none."""
+    weight: NDArray[np.float64] | None = None
+    """How many of a full run's answers each stands for. None, like `sample`, unless the run is sampled."""
+    sample: Sample | None = None
 
 
 @dataclass(frozen=True)

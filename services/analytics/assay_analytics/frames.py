@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from assay.store import changes, outbox
+from assay.store import changes, outbox, samples
 from assay.store.runs import Grading, Run
 from assay_analytics.cache import Cache
 from assay_analytics.frame import Frame, Grouping
@@ -24,7 +24,8 @@ def stamp_of(connection: Connection, run: Run) -> Hashable:
     Items, models and gradings change only with a submission, and every verdict moves the outbox.
     """
     replies = changes.count(connection, run.id, changes.Changed.REPLIES)
-    return run.epoch, run.submitted, replies, outbox.position(connection, run.id).stored
+    rounds = run.asking.HasField("sampling") and samples.latest(connection, run.id)
+    return run.epoch, run.submitted, replies, rounds, outbox.position(connection, run.id).stored
 
 
 class Frames:

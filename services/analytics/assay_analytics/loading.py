@@ -9,9 +9,11 @@ from sqlalchemy import Connection
 
 from assay.ids import MAX_ITEMS, MODEL_SHIFT, REPEAT_BITS, short_digest, slot_of
 from assay.judges import fingerprint
-from assay.store import figures, items, replies, scores
+from assay.sampling.plan import Plan
+from assay.store import figures, items, replies, samples, scores
 from assay.store.runs import Grading, Model, Run
 from assay_analytics.frame import PENDING, TYPES, Frame, Grouping, Items
+from assay_analytics.weighing import weighed
 
 ANSWERS_AT_ONCE = 1 << 16
 """Keeps each joined value far below what a database allows, and each step that holds the GIL short."""
@@ -51,8 +53,11 @@ _Columns = dict[str, Any]
 
 def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
     listed, item_versions = _items(connection, run)
+    plan = samples.load(connection, run) if run.asking.HasField("sampling") else None
+    if plan and plan.is_full:
+        plan = None
     parts = [
-        _answers(connection, run, grading, model, numbers, listed, item_versions)
+        _within(plan, model, _answers(connection, run, grading, model, numbers, listed, item_versions))
         for model in run.models
         for numbers in _stretches(run)
     ] or [_blank(np.empty(0, np.int64))]
@@ -61,7 +66,7 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
     item = _item_of(columns["slot"]).astype(np.int32)
     # An open answer such as "CO" only looks like options.
     columns["chosen"][np.isnan(listed.chance)[item]] = 0
-    return Frame(
+    frame = Frame(
         run=run.name,
         grading=grading.name,
         judge=grading.judge.name,
@@ -75,6 +80,15 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
         item=item,
         **columns,
     )
+    return weighed(frame, plan) if plan else frame
+
+
+def _within(plan: Plan | None, model: Model, columns: _Columns) -> _Columns:
+    """At once, so that a small sample of a large run takes little memory."""
+    if plan is None:
+        return columns
+    kept = np.isin(_item_of(columns["slot"]), plan.items_of(model.number))
+    return {name: column[kept] for name, column in columns.items()}
 
 
 def _items(connection: Connection, run: Run) -> tuple[Items, NDArray[np.int32]]:

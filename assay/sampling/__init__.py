@@ -1,0 +1,1 @@
+"""Adaptive sampling as pure functions: the generator, analytics and replays share them."""

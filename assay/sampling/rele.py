@@ -1,0 +1,67 @@
+"""ReLE's two stages: a probe of every model in every stratum, and then Neyman's allocation with costs and pruning."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from assay.sampling.design import Counts, Design, Flags, Floats
+from assay.sampling.estimation import Z, estimate, stratum_variances
+from assay.sampling.goals import Goal, Stop, reaches
+from assay.sampling.sharing import spread, towards
+
+_PROBE, _PROBE_ITEMS = 0.25, 2
+"""The first stage's part of the calls, and its least for each stratum."""
+_PROBE_TO_NARROW = 10
+TIGHT = 0.02
+"""Without a precision, a model is asked no more of a stratum once its 95% margin there is this small."""
+
+
+def next_round(
+    design: Design,
+    goal: Goal,
+    counts: Counts,
+    scores: Sequence[Floats],
+    sampled: Flags,
+    costs: Floats | None,
+    allowed: int,
+) -> Counts | Stop:
+    spent = int(counts[sampled].sum())
+    part = _PROBE * allowed / (sampled.sum() * design.size)
+    wished = np.full(len(design.sizes), _PROBE_TO_NARROW) if goal.precision else (part * design.sizes).astype(np.int64)
+    # The least comes first, since a stratum without answers has no estimate.
+    for probe in (_PROBE_ITEMS, np.maximum(wished, _PROBE_ITEMS)):
+        targets = np.where(sampled[:, None], np.maximum(counts, np.minimum(probe, design.sizes)), counts)
+        if spent < allowed and (targets > counts).any():
+            return _towards(counts, targets, allowed - spent)
+    variances = np.array(
+        [
+            stratum_variances(design.stratum[design.positions(row)], own, row)
+            for row, own in zip(counts, scores, strict=True)
+        ]
+    )
+    if goal.precision:
+        tight = np.nan_to_num(reaches(estimate(design, counts, scores)))[:, None] <= goal.precision
+    else:
+        tight = Z * np.sqrt(variances * (1 / np.maximum(counts, 1) - 1 / design.sizes)) <= TIGHT
+    ceilings = np.where(sampled[:, None] & ~tight, design.sizes, counts)
+    if (ceilings == counts).all():
+        return Stop.PRECISION if goal.precision else Stop.PRUNED
+    if spent >= allowed:
+        return Stop.SHARE
+    # In steps, so that pruning has a say.
+    step = min(max(int(counts[ceilings > counts].sum()) // (4 if goal.precision else 2), counts.size), allowed - spent)
+    shares = np.sqrt(variances / _known(costs, counts.shape), dtype=np.float64) * design.sizes
+    targets = spread(shares.ravel(), counts.ravel(), ceilings.ravel(), int(counts.sum()) + step)
+    return _towards(counts, targets, step)
+
+
+def _towards(counts: Counts, targets: Floats | Counts, calls: int) -> Counts:
+    return towards(counts.ravel(), targets.ravel(), calls).reshape(counts.shape)
+
+
+def _known(costs: Floats | None, shape: tuple[int, ...]) -> Floats:
+    """An unknown cost counts as the usual one, and a free model as a hundredth of that."""
+    if costs is None or not (costs > 0).any():
+        return np.ones(shape)
+    usual = float(np.median(costs[costs > 0]))
+    return np.maximum(np.where(np.isnan(costs), usual, costs), usual / 100)

@@ -1,0 +1,113 @@
+"""Decides each round of a sampled run from the completed ones. No I/O, no clock and no chance."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from assay.errors import InputError
+from assay.sampling import rele
+from assay.sampling.design import Counts, Design, Flags, Floats
+from assay.sampling.estimation import Estimates, estimate
+from assay.sampling.goals import FIRST_LOOK, LOOK_GROWTH, Decision, Goal, Stop, contenders, reaches, worse_or_not
+from assay.sampling.ranking import rank_targets
+from assay.sampling.sharing import spread, towards
+
+LEAST_ITEMS = 2
+"""For each model, and under ReLE for each of its strata."""
+_PILOT, _PILOT_ITEMS = 0.25, 20
+"""Every model gets this part of an even share of the calls, and so many items if the share allows."""
+_GROWTH = 0.15
+"""A round adds this part of the calls so far."""
+
+
+class State(NamedTuple):
+    """What the completed rounds have shown. Each field has an entry for each model."""
+
+    counts: Counts
+    """By stratum too. A model that has every answer has the strata's sizes."""
+    scores: Sequence[Floats]
+    """At the model's positions, from 0 to 1, or NaN where no answer is settled."""
+    sampled: Flags
+    """The models that may be asked, and whose calls the share is of."""
+    costs: Floats | None = None
+    """Of one item, by stratum too, or NaN where unknown."""
+
+
+def calls_allowed(design: Design, goal: Goal, models: int) -> int:
+    """In items: each is asked as often as the run repeats it."""
+    return math.floor(round(goal.share * models * design.size, 6))
+
+
+def check_share(design: Design, goal: Goal, models: int) -> None:
+    least = min(LEAST_ITEMS, design.size) if design.proportional else int(np.minimum(design.sizes, LEAST_ITEMS).sum())
+    if calls_allowed(design, goal, models) < least * models:
+        each = "" if design.proportional else " in each theme and type"
+        raise InputError(
+            f"--adaptive {goal.share:g} of {design.size:,} items leaves a model fewer than {LEAST_ITEMS}{each}. "
+            f"Give at least {math.ceil(1e4 * least / design.size) / 1e4:g}."
+        )
+
+
+def next_round(design: Design, goal: Goal, state: State) -> Counts | Stop:
+    """The counts that the next round brings the models to, or why there is none. No count ever falls."""
+    counts, sampled = state.counts, state.sampled
+    if (counts[sampled] == design.sizes).all():
+        return Stop.FULL
+    if goal.share >= 1 and not (goal.precision or goal.decision):
+        return np.where(sampled[:, None], design.sizes, counts)
+    allowed = calls_allowed(design, goal, int(sampled.sum()))
+    left = allowed - int(counts[sampled].sum())
+    if not design.proportional:
+        return rele.next_round(design, goal, state.counts, state.scores, sampled, state.costs, allowed)
+    lengths = counts.sum(axis=1)
+    pilot = np.where(sampled, np.maximum(lengths, _pilot(design, goal, allowed // int(sampled.sum()))), lengths)
+    if left > 0 and (pilot > lengths).any():
+        return design.counts_of(towards(lengths, pilot, left))
+    estimates = estimate(design, counts, state.scores)
+    if goal.decision:
+        targets, done = _to_decide(design, goal, estimates, lengths), Stop.DECISION
+    elif goal.precision:
+        targets, done = _to_narrow(design, goal.precision, estimates, lengths), Stop.PRECISION
+    else:
+        return design.counts_of(_to_rank(design, estimates, lengths, sampled, left)) if left > 0 else Stop.SHARE
+    targets = np.where(sampled, np.clip(targets, lengths, design.size), lengths)
+    if (targets == lengths).all():
+        return done
+    return design.counts_of(towards(lengths, targets, left)) if left > 0 else Stop.SHARE
+
+
+def _pilot(design: Design, goal: Goal, even: int) -> int:
+    wished = FIRST_LOOK if goal.precision or goal.decision else max(int(_PILOT * even), _PILOT_ITEMS)
+    return min(wished, even, design.size)
+
+
+def _to_rank(design: Design, estimates: Estimates, lengths: Counts, sampled: Flags, left: int) -> Counts:
+    ceilings, ranked = np.where(sampled, design.size, lengths), ~np.isnan(estimates.means)
+    if ranked.sum() < 2:
+        return towards(lengths, spread(np.ones(len(lengths)), lengths, ceilings, int(lengths.sum()) + left), left)
+    step = max(int(_GROWTH * lengths[sampled].sum()), int(sampled.sum()))
+    step = left if left < 1.5 * step else step
+    # Two steps ahead: a nearer aim gives each round to a few models, and a further one hardly heeds the doubts.
+    total = int(lengths.sum()) + min(2 * step, left)
+    return towards(lengths, rank_targets(estimates, lengths, ceilings, total, design.size), step)
+
+
+def _to_narrow(design: Design, precision: float, estimates: Estimates, lengths: Counts) -> Counts:
+    reach, present = np.nan_to_num(reaches(estimates)), np.maximum(lengths, 1)
+    unasked = (1 / present - 1 / design.size) * (precision / np.maximum(reach, precision)) ** 2
+    needed = np.clip(1 / (unasked + 1 / design.size), 1.05 * present, 3 * present)
+    return np.where(reach > precision, np.ceil(needed).astype(np.int64), lengths)
+
+
+def _to_decide(design: Design, goal: Goal, estimates: Estimates, lengths: Counts) -> Counts:
+    if goal.decision == Decision.BEST:
+        doubtful = contenders(estimates, goal, design.size)
+    else:
+        worse, not_worse = worse_or_not(estimates, goal, design.size)
+        doubtful = ~(worse | not_worse | np.isnan(estimates.means - estimates.means[goal.baseline]))
+        doubtful[goal.baseline] = True
+    if doubtful.sum() < 2:
+        return lengths
+    return np.where(doubtful, math.ceil(LOOK_GROWTH * lengths[doubtful].min()), lengths)

@@ -1,0 +1,64 @@
+"""A sampled run's design and rounds. It loads NumPy, so import it only for a run that has `asking.sampling`."""
+
+import numpy as np
+from sqlalchemy import Connection
+
+from assay.sampling.design import Counts, Design, Flags
+from assay.sampling.plan import Plan, goal_of
+from assay.store.database import sql
+from assay.store.runs import Run
+
+
+def put(connection: Connection, run_id: int, design: Design, whole: Flags) -> None:
+    """`whole` marks the models that have every answer without the sample."""
+    connection.execute(
+        sql("""INSERT INTO samples (run_id, item, stratum, history, proportional, whole)
+               VALUES (:run, :item, :stratum, :history, :proportional, :whole)
+               ON CONFLICT (run_id) DO UPDATE SET item = excluded.item, stratum = excluded.stratum,
+                 history = excluded.history, proportional = excluded.proportional, whole = excluded.whole"""),
+        {
+            "run": run_id,
+            "item": design.item.astype("<i4").tobytes(),
+            "stratum": design.stratum.astype("<i4").tobytes(),
+            "history": design.history.astype("<f4").tobytes(),
+            "proportional": design.proportional,
+            "whole": whole.astype(np.uint8).tobytes(),
+        },
+    )
+
+
+def put_round(connection: Connection, run: Run, number: int, counts: Counts, stop: str = "") -> None:
+    """Rounds count from 1. The last is stored again when it turns out to be the last."""
+    connection.execute(
+        sql("""INSERT INTO rounds (run_id, number, counts, epoch, stop) VALUES (:run, :number, :counts, :epoch, :stop)
+               ON CONFLICT (run_id, number) DO UPDATE
+               SET counts = excluded.counts, epoch = excluded.epoch, stop = excluded.stop"""),
+        {"run": run.id, "number": number, "counts": counts.astype("<i4").tobytes(), "epoch": run.epoch, "stop": stop},
+    )
+
+
+def latest(connection: Connection, run_id: int) -> tuple[int, str]:
+    """The latest round's number and stop, by which a kept frame lapses."""
+    statement = sql("SELECT number, stop FROM rounds WHERE run_id = :run ORDER BY number DESC LIMIT 1")
+    number, stop = connection.execute(statement, {"run": run_id}).first() or (0, "")
+    return number, stop
+
+
+def load(connection: Connection, run: Run) -> Plan | None:
+    key = {"run": run.id}
+    row = connection.execute(sql("SELECT * FROM samples WHERE run_id = :run"), key).first()
+    if row is None or not run.asking.HasField("sampling"):
+        return None
+    item, stratum = (np.frombuffer(packed, "<i4") for packed in (row.item, row.stratum))
+    design = Design(item, stratum, np.frombuffer(row.history, "<f4").reshape(len(item), -1), bool(row.proportional))
+    counts = np.zeros((len(run.models), len(design.sizes)), np.int64)
+    last = connection.execute(sql("SELECT * FROM rounds WHERE run_id = :run ORDER BY number DESC LIMIT 1"), key).first()
+    if last:
+        stored = np.frombuffer(last.counts, "<i4").reshape(-1, len(design.sizes))
+        counts[: len(stored)] = stored
+    whole = np.zeros(len(run.models), np.bool_)
+    whole[: len(row.whole)] = np.frombuffer(row.whole, np.uint8)
+    counts[whole] = design.sizes
+    sampled = ~whole & np.array([model.wanted and model.endpoint is not None for model in run.models], np.bool_)
+    goal = goal_of(run.asking.sampling, [model.name for model in run.models])
+    return Plan(design, goal, counts, sampled, last.number if last else 0, last.stop if last else "")

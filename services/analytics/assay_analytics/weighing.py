@@ -1,0 +1,30 @@
+"""Narrows a frame to its run's sample, and weighs the answers."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from assay.sampling.estimation import estimate
+from assay.sampling.plan import Plan
+from assay_analytics.frame import Frame, Sample
+from assay_analytics.metrics.counts import CORRECT, IS_SETTLED
+
+
+def weighed(frame: Frame, plan: Plan) -> Frame:
+    """`frame` must have a row, pending or not, for every answer in the plan. Any others are left out."""
+    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
+    rows = [slice(bounds[model], bounds[model + 1]) for model in range(len(frame.models))]
+    right, settled = frame.outcome == CORRECT, IS_SETTLED[frame.outcome]
+    scores = [plan.scores_of(model, frame.item[own], right[own], settled[own]) for model, own in enumerate(rows)]
+    estimates = estimate(plan.design, plan.counts, scores)
+    weight = np.zeros(len(frame.item))
+    for model, own in enumerate(rows):
+        by_item = np.zeros(plan.design.size)
+        by_item[plan.items_of(model)] = estimates.weights[model]
+        weight[own] = by_item[frame.item[own]]
+    kept = weight > 0
+    columns: dict[str, Any] = {
+        name: column[kept] for name, column in vars(frame).items() if isinstance(column, np.ndarray)
+    }
+    return replace(frame, **columns, weight=weight[kept], sample=Sample(plan, estimates))

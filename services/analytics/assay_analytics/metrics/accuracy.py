@@ -35,23 +35,28 @@ class Accuracy:
         return np.where(self.provisional & ~np.isnan(self.accuracy), self.lowest, self.accuracy)
 
 
-def accuracy(counts: Counts) -> Accuracy:
-    correct, decided, answers = counts[..., CORRECT], settled(counts), total(counts)
+def accuracy(counts: Counts, weighted: Floats | None = None) -> Accuracy:
+    """`weighted` is the same tally with a sample's weights. Coverage stays that of the answers themselves."""
+    mass = counts if weighted is None else weighted
+    correct, decided = mass[..., CORRECT], mass[..., IS_SETTLED].sum(axis=-1)
+    unsettled = mass[..., ~IS_SETTLED].sum(axis=-1)
+    answers = decided + unsettled
     return Accuracy(
         accuracy=share(correct, decided),
-        coverage=share(decided, answers),
+        coverage=share(settled(counts), total(counts)),
         # A cell without answers rules nothing out.
         lowest=np.where(answers > 0, share(correct, answers), 0.0),
-        highest=np.where(answers > 0, share(correct + answers - decided, answers), 1.0),
+        highest=np.where(answers > 0, share(correct + unsettled, answers), 1.0),
         provisional=low_coverage(counts),
     )
 
 
-def accuracy_sums(cell: Indexes, item: Indexes, outcome: Indexes, cells: int) -> Sums:
+def accuracy_sums(cell: Indexes, item: Indexes, outcome: Indexes, cells: int, weight: Floats | None = None) -> Sums:
     """For each cell, the sums with unsettled answers as wrong and the sums with them as right."""
     correct, unsettled = outcome == CORRECT, ~IS_SETTLED[outcome]
-    lowest = item_sums(cell, item, correct, cells)
-    return np.stack([lowest, item_sums(cell, item, correct | unsettled, cells) if unsettled.any() else lowest], axis=1)
+    lowest = item_sums(cell, item, correct, cells, weight)
+    highest = item_sums(cell, item, correct | unsettled, cells, weight) if unsettled.any() else lowest
+    return np.stack([lowest, highest], axis=1)
 
 
 def pooled_intervals(sums: Sums) -> Floats:

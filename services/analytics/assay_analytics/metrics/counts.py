@@ -3,7 +3,7 @@
 A `Counts` array has one entry for each outcome code on its last axis. The other axes are cells.
 """
 
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,10 +25,14 @@ MIN_COVERAGE_PERCENT = 95
 LOW_COVERAGE = f"coverage is below {MIN_COVERAGE_PERCENT}%"
 
 
-def tally(row: Indexes, column: Indexes, shape: tuple[int, int]) -> Counts:
-    """Count how often each pair of indexes occurs."""
+@overload
+def tally(row: Indexes, column: Indexes, shape: tuple[int, int]) -> Counts: ...
+@overload
+def tally(row: Indexes, column: Indexes, shape: tuple[int, int], weight: Floats | None) -> Floats: ...
+def tally(row: Indexes, column: Indexes, shape: tuple[int, int], weight: Floats | None = None) -> Counts | Floats:
+    """Count how often each pair of indexes occurs, or add up its weights."""
     flat = row.astype(np.int64) * shape[1] + column
-    return np.bincount(flat, minlength=shape[0] * shape[1]).reshape(shape)
+    return np.bincount(flat, weight, shape[0] * shape[1]).reshape(shape)
 
 
 def total(counts: Counts) -> Counts:

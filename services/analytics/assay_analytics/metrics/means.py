@@ -34,6 +34,11 @@ def item_sums(cell: Indexes, item: Indexes, value: Floats | Flags, cells: int, w
     return np.array([np.bincount(cell, term, cells) for term in (x, y, x * x, x * y, y * y)], np.float64).T
 
 
+def widened(sums: Sums, widening: float) -> Sums:
+    """The sums with the same means and `widening` times the standard errors, in whatever is computed from them."""
+    return sums if widening == 1 else sums * np.array([1, 1, *[widening**2] * 3])
+
+
 def means(sums: Sums) -> Floats:
     return share(sums[..., 1], sums[..., 0])
 

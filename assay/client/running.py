@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Unpack
 
 from assay.client.connection import TIMEOUT_SECONDS, Connection
+from assay.client.sampling import sampling_of
 from assay.client.statuses import as_assay_errors
 from assay.client.uploads import Row, as_sources, check_counts, name_after, parts_of, spooled
 from assay.errors import InputError, UnavailableError
@@ -44,6 +45,13 @@ class Running(Connection):
         shuffle: int | None = None,
         limit: int | None = None,
         fresh: bool = False,
+        adaptive: float | None = None,
+        precision: float | None = None,
+        decide: str = "",
+        baseline: str = "",
+        margin: float | None = None,
+        strategy: str = "",
+        seed: int | None = None,
         budget: float | None = None,
         dry_run: bool = False,
         wait: bool = True,
@@ -52,6 +60,7 @@ class Running(Connection):
         """Ask, judge and score `items`: files, or rows as dicts. Called again, it finishes what is missing.
 
         `budget` is the most that the run may spend: None keeps the stored one, and `math.inf` removes it.
+        `adaptive`, `precision` or `decide` asks only a sample. All are in shares of 1: `precision=0.01` is one point.
         With `dry_run`, nothing is stored or called, and the result has an `estimate`.
         `hints` settle what the files leave open, as in `key_form="from-1"`; see `assay.items.Hints`.
         """
@@ -81,6 +90,7 @@ class Running(Connection):
             shuffle_seed=shuffle,
             limit=limit or 0,
             fresh=fresh,
+            sampling=sampling_of(adaptive, precision, decide, baseline, margin, strategy, seed),
             budget=budget,
             dry_run=dry_run,
         )

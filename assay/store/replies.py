@@ -102,6 +102,12 @@ def count(connection: Connection, run_id: int, model: int) -> tuple[int, int]:
     return succeeded, failed
 
 
+def items_replied(connection: Connection, run_id: int, model: int) -> set[int]:
+    """The numbers of the items to which the model has a reply, or a failure."""
+    statement = sql("SELECT slot FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end")
+    return set(map(item_of, connection.scalars(statement, model_span(run_id, model))))
+
+
 def any_since(connection: Connection, run_id: int, model: int, since: float) -> bool:
     """Whether one of the model's calls has succeeded since then."""
     statement = sql("""SELECT 1 FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end

@@ -9,11 +9,35 @@ from typer import Argument, BadParameter, Option
 _MOST = 2**32 - 1
 
 
-def amount(text: str) -> float:
+def _number(text: str) -> float:
     try:
-        amount = math.inf if text.lower() == "none" else float(text)
+        return float(text)
     except ValueError:
-        amount = math.nan
+        return math.nan
+
+
+def share(text: str) -> float:
+    share = _number(text[:-1]) / 100 if text.endswith(("%", "％")) else _number(text)
+    if not 0 < share <= 1:
+        raise BadParameter("give a share above 0 and up to 1, such as 0.05 or 5%.")
+    return share
+
+
+def points(text: str) -> float:
+    """As a share of 1."""
+    if not (points := _number(text.removeprefix("±").removesuffix("%"))) >= 0:
+        raise BadParameter("give points of accuracy, such as 1 or 0.5.")
+    return points / 100
+
+
+def positive_points(text: str) -> float:
+    if not (share := points(text)):
+        raise BadParameter("give more than 0 points, such as 1 or 0.5. Only a full run is exact.")
+    return share
+
+
+def amount(text: str) -> float:
+    amount = math.inf if text.lower() == "none" else _number(text)
     if not amount >= 0:
         raise BadParameter("give an amount such as 2.50, with no currency sign, or `none`.")
     return amount
@@ -42,6 +66,23 @@ Limit = Annotated[
     int | None, Option(metavar="N", min=1, max=_MOST, help="Ask a sample of N items, spread over files and themes.")
 ]
 Fresh = Annotated[bool, Option("--fresh", help="Ask again, even where another run has the identical reply.")]
+Adaptive = Annotated[
+    float | None, Option(metavar="SHARE", parser=share, help="Make at most this share of the calls, as 0.05 or 5%.")
+]
+Precision = Annotated[
+    float | None,
+    Option(metavar="POINTS", parser=positive_points, help="Stop once every score is known to within so many points."),
+]
+Decide = Annotated[
+    str, Option(metavar="best|worse", help="Stop once it is settled which is best, or worse than --baseline.")
+]
+Baseline = Annotated[str, Option(metavar="MODEL", help="For --decide worse. Default: the one model with every answer.")]
+Margin = Annotated[
+    float | None,
+    Option(metavar="POINTS", parser=points, help="A gap too small to matter to --decide. Default: best 0, worse 1."),
+]
+Strategy = Annotated[str, Option(metavar="default|rele", help="How a sampled run shares out its calls.")]
+Seed = Annotated[int | None, Option(metavar="N", min=0, max=_MOST, help="Chooses the sample. Default: 0.")]
 Budget = Annotated[
     float | None,
     Option(

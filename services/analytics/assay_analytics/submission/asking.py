@@ -17,13 +17,14 @@ from assay.store import runs
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Asking, Item
 from assay.v1.runs_pb2 import RejudgeRequest, RunSettings
+from assay_analytics.submission.goals import check_sampling
 from assay_analytics.submission.merging import conflict
 
 MAX_SHOTS = 100
 MAX_EXAMPLES = 10_000
 MAX_EXAMPLE_BYTES = 2 << 20
 
-_OF_ASKING = ("examples", "shots", "prompts", "repeats", "shuffle_seed", "limit", "fresh")
+_OF_ASKING = ("examples", "shots", "prompts", "repeats", "shuffle_seed", "limit", "fresh", "sampling")
 
 
 def check_settings(settings: RunSettings) -> None:
@@ -39,6 +40,8 @@ def check_settings(settings: RunSettings) -> None:
     if len(settings.examples) > MAX_EXAMPLES or sum(one.ByteSize() for one in settings.examples) > MAX_EXAMPLE_BYTES:
         raise InputError(f"--examples takes at most {MAX_EXAMPLES:,} items, of 2 MB together. Give a part of them.")
     check_custom(settings.prompts, "--prompts")
+    if settings.HasField("sampling"):
+        check_sampling(settings.sampling)
 
 
 def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, asked: bool) -> Run:
@@ -50,6 +53,7 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
         shuffle_seed=settings.shuffle_seed if settings.HasField("shuffle_seed") else None,
         budget=run.asking.budget if run.asking.HasField("budget") else None,
         fresh=settings.fresh,
+        sampling=run.asking.sampling if run.asking.HasField("sampling") else None,
     )
     if run.item_count and _seed(run.asking) != _seed(asking):
         raise conflict(run, f"--shuffle changed from {_seed(run.asking)} to {_seed(asking)}")

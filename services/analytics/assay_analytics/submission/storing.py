@@ -17,6 +17,7 @@ from assay.v1.domain_pb2 import Endpoint, Item, Judge
 from assay.v1.runs_pb2 import JudgeChoice, RejudgeRequest, RunSettings
 from assay.vocabulary import ACTIVE_STATES, ItemType, Policy
 from assay_analytics.submission.asking import ExampleCheck, check_prices, settle_asking, settle_budget
+from assay_analytics.submission.designing import forget_sample, settle_sampling
 from assay_analytics.submission.merging import ItemMerger, ReplyMerger, conflict
 from assay_analytics.submission.naming import Catalogue
 from assay_analytics.submission.sampling import sample
@@ -36,7 +37,7 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
     if idle and not any(map(any, counts)):
         # Nothing was answered, as after a mistyped address, so there is nothing to mix.
         items.clear(connection, run.id)
-        run = replace(run, item_count=0)
+        run = forget_sample(connection, replace(run, item_count=0))
         for model in run.models:
             runs.disown_queries(connection, run, model.number)
     unanswered = {model.name for model in run.models if idle and not counts[model.number][0]}
@@ -46,6 +47,7 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
         run = settle_asking(connection, run, settings, asked=asked)
     run = settle_budget(connection, run, settings)
     notices = _merge_rows(connection, run, upload)
+    notices += settle_sampling(connection, run.id, settings)
     withdraw_stale(connection, run.id)
     run, judging_notices = _begin(connection, run, settings.judge, catalogue, shadow=False)
     return run, notices + judging_notices

@@ -1,0 +1,178 @@
+"""Freezes a sampled run's design, and lets later submissions only extend it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from sqlalchemy import Connection
+
+from assay.errors import ConflictError
+from assay.sampling.design import Design, Flags, draw_design
+from assay.sampling.goals import Strategy
+from assay.sampling.plan import Plan, goal_of
+from assay.sampling.scheduler import LEAST_ITEMS, calls_allowed, check_share
+from assay.store import items, replies, runs, samples
+from assay.store.database import sql
+from assay.store.runs import Model, Run
+from assay.v1.domain_pb2 import Asking, Sampling
+from assay.v1.runs_pb2 import RunSettings
+from assay_analytics.frame import TYPES
+from assay_analytics.submission.goals import completed
+from assay_analytics.submission.history import history_of
+
+
+def forget_sample(connection: Connection, run: Run) -> Run:
+    for table in ("rounds", "samples"):
+        connection.execute(sql(f"DELETE FROM {table} WHERE run_id = :run"), {"run": run.id})
+    return _with_sampling(connection, run, None)
+
+
+def settle_sampling(connection: Connection, run_id: int, settings: RunSettings) -> list[str]:
+    """Once the submission's models, items and replies are stored. It returns what the user should know."""
+    run = runs.load(connection, run_id)
+    plan = samples.load(connection, run)
+    if plan is None and not settings.HasField("sampling"):
+        return []
+    run = replace(run, item_count=sum(items.count_by_type(connection, run.id).values()))
+    answered = [replies.count(connection, run.id, model.number)[0] for model in run.models]
+    if plan is None:
+        return _begin(connection, run, settings.sampling, answered)
+    if settings.models and not settings.HasField("sampling"):
+        return _go_full(connection, run, plan, answered)
+    return _extend(connection, run, plan, settings.sampling if settings.models else None, answered)
+
+
+def _begin(connection: Connection, run: Run, given: Sampling, answered: list[int]) -> list[str]:
+    whole = _whole(connection, run, answered, np.zeros(len(run.models), np.bool_))
+    sampled = ~whole & np.array([model.wanted for model in run.models])
+    sampling = _completed(run, given, whole, sampled, answered)
+    if not sampled.any():
+        return ["These models have been asked every item already, so there is nothing to sample."]
+    rows = items.columns(connection, run.id, range(run.item_count))
+    content = np.array([row.content_digest for row in rows], np.int64).view(np.uint64)
+    themes: dict[str, int] = {}
+    strata = [themes.setdefault(row.theme, len(themes)) * len(TYPES) + TYPES.index(row.type) for row in rows]
+    proportional = sampling.strategy == Strategy.DEFAULT
+    # ReLE's estimator has no use for history.
+    history, notices = history_of(connection, run, content) if proportional else (None, [])
+    design = draw_design(content, np.array(strata), sampling.seed, history, proportional=proportional)
+    check_share(design, goal_of(sampling, _names(run)), int(sampled.sum()))
+    samples.put(connection, run.id, design, whole)
+    _with_sampling(connection, run, sampling)
+    return notices
+
+
+def _extend(connection: Connection, run: Run, plan: Plan, given: Sampling | None, answered: list[int]) -> list[str]:
+    """`given` is None for replies from a file, which leave the goal as it is."""
+    old, design = run.asking.sampling, plan.design
+    if run.item_count != design.size:
+        raise _refusal(
+            run,
+            f"its sample was drawn from {design.size:,} items, to which this adds {run.item_count - design.size:,}",
+            "Make it a full run, by naming all its models without --adaptive, --precision and --decide",
+        )
+    whole = _whole(connection, run, answered, _in_sample(connection, run))
+    samples.put(connection, run.id, design, whole)
+    if given is None:
+        return []
+    sampled = ~whole & np.array([model.wanted for model in run.models])
+    sampling = _completed(run, given, whole, sampled, answered)
+    for flag, was, now in (("--seed", old.seed, sampling.seed), ("--strategy", old.strategy, sampling.strategy)):
+        if was != now:
+            raise _refusal(run, f"its sample was drawn with {flag} {was}, not {now}", f"Give {flag} {was}")
+    goal, lengths = goal_of(sampling, _names(run)), plan.counts[sampled].sum(axis=1)
+    check_share(design, goal, len(lengths))
+    left = calls_allowed(design, goal, len(lengths)) - int(lengths.sum())
+    _check_room(run, design, lengths.tolist(), left)
+    if left <= 0 and not (sampling.decision or sampling.precision):
+        # The sample stays one that stopped for the old goal, and its intervals must go on allowing for that.
+        old.share, sampling = sampling.share, old
+    _with_sampling(connection, run, sampling)
+    if left >= 0:
+        return []
+    return [
+        f"The sample already has {lengths.mean() / design.size:.2%} of these models' calls, more than "
+        f"--adaptive {100 * sampling.share:g}%. It keeps them all, and nothing new is asked."
+    ]
+
+
+def _check_room(run: Run, design: Design, lengths: list[int], left: int) -> None:
+    least = min(LEAST_ITEMS, design.size) if design.proportional else int(np.minimum(design.sizes, LEAST_ITEMS).sum())
+    if 0 in lengths and left < least * lengths.count(0):
+        raise _refusal(
+            run,
+            "the models that it has asked use up this share, which leaves too little for a new one",
+            "Give a larger --adaptive, name only the new models",
+        )
+
+
+def _go_full(connection: Connection, run: Run, plan: Plan, answered: list[int]) -> list[str]:
+    full = run.item_count * run.repeats
+    calls = sum(full - count for model, count in zip(run.models, answered, strict=True) if model.wanted)
+    partial = (plan.counts != plan.design.sizes).any(axis=1) & _in_sample(connection, run)
+    others = ", ".join(f'"{m.name}"' for m in run.models if partial[m.number] and answered[m.number] and not m.wanted)
+    notice = (
+        "The run was sampled. Without --adaptive, --precision or --decide, these models are asked every item: "
+        f"up to {calls:,} more calls."
+    )
+    if not others:
+        forget_sample(connection, run)
+        return [notice] if calls else []
+    # The other models' answers still need their weights.
+    old = run.asking.sampling
+    _extend(connection, run, plan, Sampling(share=1, strategy=old.strategy, seed=old.seed), answered)
+    return [f"{notice} It stays a sample for {others}."]
+
+
+def _in_sample(connection: Connection, run: Run) -> Flags:
+    """The models of a sampled run that its scheduler answers for."""
+    stored = connection.scalar(sql("SELECT whole FROM samples WHERE run_id = :run"), {"run": run.id})
+    whole = bytes(stored).ljust(len(run.models), b"\0")
+    return np.array([model.endpoint is not None and not whole[model.number] for model in run.models])
+
+
+def _whole(connection: Connection, run: Run, answered: list[int], in_sample: Flags) -> Flags:
+    """Any other model must have been asked every item or none: nobody knows how a part of them was chosen."""
+    whole = np.zeros(len(run.models), np.bool_)
+    for model, count in zip(run.models, answered, strict=True):
+        if in_sample[model.number] or (model.endpoint and not count):
+            continue
+        if lacking := next(_lacking(connection, run, model), None):
+            way_out = "Finish that model in a full run first" if model.endpoint else "Give its replies to every item"
+            cause = f'"{model.name}" would lack {lacking}, while a sampled run takes only a whole model or a new one'
+            raise _refusal(run, cause, way_out)
+        whole[model.number] = True
+    return whole
+
+
+def _lacking(connection: Connection, run: Run, model: Model) -> Iterator[str]:
+    if model.endpoint:
+        needed, held = run.item_count * run.repeats, sum(replies.count(connection, run.id, model.number))
+    else:
+        needed, held = run.item_count, len(replies.items_replied(connection, run.id, model.number))
+    if held < needed:
+        yield f"{needed - held:,} of {needed:,} answers"
+
+
+def _completed(run: Run, given: Sampling, whole: Flags, sampled: Flags, answered: list[int]) -> Sampling:
+    known = [model.name for model in run.models if sampled[model.number] or answered[model.number]]
+    return completed(given, known, [model.name for model in run.models if whole[model.number]])
+
+
+def _with_sampling(connection: Connection, run: Run, sampling: Sampling | None) -> Run:
+    asking = Asking()
+    asking.CopyFrom(run.asking)
+    asking.ClearField("sampling")
+    asking.MergeFrom(Asking(sampling=sampling))
+    runs.put_asking(connection, run.id, run.prompts, asking)
+    return replace(run, asking=asking)
+
+
+def _names(run: Run) -> list[str]:
+    return [model.name for model in run.models]
+
+
+def _refusal(run: Run, cause: str, way_out: str) -> ConflictError:
+    return ConflictError(
+        f'The run "{run.name}" exists, and {cause}. Nothing was changed. {way_out}, or give another --name.'
+    )

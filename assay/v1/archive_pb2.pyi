@@ -39,6 +39,8 @@ class ArchivePart(_message.Message):
     DRAW_FIELD_NUMBER: _builtins.int
     CHARGES_FIELD_NUMBER: _builtins.int
     LAST_FIELD_NUMBER: _builtins.int
+    POSITIONS_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
     last: _builtins.bool
     """Marks the last part, so that a torn archive does not pass for a smaller run."""
     @_builtins.property
@@ -67,6 +69,14 @@ class ArchivePart(_message.Message):
     def charges(self) -> _containers.RepeatedCompositeFieldContainer[Global___ArchivedCharge]:
         """In the order in which they were last added to."""
 
+    @_builtins.property
+    def positions(self) -> _containers.RepeatedCompositeFieldContainer[Global___ArchivedPosition]:
+        """The order in which a sampled run asks its items."""
+
+    @_builtins.property
+    def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___ArchivedRound]:
+        """Oldest first, after all the positions."""
+
     def __init__(
         self,
         *,
@@ -79,10 +89,12 @@ class ArchivePart(_message.Message):
         draw: _abc.Iterable[Global___AnswerPlace] | None = ...,
         charges: _abc.Iterable[Global___ArchivedCharge] | None = ...,
         last: _builtins.bool = ...,
+        positions: _abc.Iterable[Global___ArchivedPosition] | None = ...,
+        rounds: _abc.Iterable[Global___ArchivedRound] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["charges", b"charges", "draw", b"draw", "history", b"history", "items", b"items", "labels", b"labels", "last", b"last", "overrides", b"overrides", "replies", b"replies", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["charges", b"charges", "draw", b"draw", "history", b"history", "items", b"items", "labels", b"labels", "last", b"last", "overrides", b"overrides", "positions", b"positions", "replies", b"replies", "rounds", b"rounds", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -146,6 +158,7 @@ class ArchivedRun(_message.Message):
     LATEST_GRADING_FIELD_NUMBER: _builtins.int
     PROGRESS_FIELD_NUMBER: _builtins.int
     DRAW_SEED_FIELD_NUMBER: _builtins.int
+    WHOLE_MODELS_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """The version of the format."""
     name: _builtins.str
@@ -171,6 +184,10 @@ class ArchivedRun(_message.Message):
     def gradings(self) -> _containers.RepeatedCompositeFieldContainer[Global___ArchivedGrading]: ...
     @_builtins.property
     def progress(self) -> _domain_pb2.Progress: ...
+    @_builtins.property
+    def whole_models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The models of a sampled run that have every answer without the sample."""
+
     def __init__(
         self,
         *,
@@ -186,14 +203,74 @@ class ArchivedRun(_message.Message):
         latest_grading: _builtins.int = ...,
         progress: _domain_pb2.Progress | None = ...,
         draw_seed: _builtins.int = ...,
+        whole_models: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "created", b"created", "custom_prompts", b"custom_prompts", "draw_seed", b"draw_seed", "format", b"format", "gradings", b"gradings", "latest_grading", b"latest_grading", "models", b"models", "name", b"name", "primary_grading", b"primary_grading", "progress", b"progress", "prompts", b"prompts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "created", b"created", "custom_prompts", b"custom_prompts", "draw_seed", b"draw_seed", "format", b"format", "gradings", b"gradings", "latest_grading", b"latest_grading", "models", b"models", "name", b"name", "primary_grading", b"primary_grading", "progress", b"progress", "prompts", b"prompts", "whole_models", b"whole_models"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ArchivedRun: _TypeAlias = ArchivedRun  # noqa: Y015
+
+@_typing.final
+class ArchivedPosition(_message.Message):
+    """One place in a sampled run's order."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_FIELD_NUMBER: _builtins.int
+    STRATUM_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
+    item: _builtins.int
+    stratum: _builtins.int
+    """Numbered from 0, with none left out."""
+    @_builtins.property
+    def history(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """What earlier runs had shown of the item. Every position has as many numbers."""
+
+    def __init__(
+        self,
+        *,
+        item: _builtins.int = ...,
+        stratum: _builtins.int = ...,
+        history: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["history", b"history", "item", b"item", "stratum", b"stratum"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ArchivedPosition: _TypeAlias = ArchivedPosition  # noqa: Y015
+
+@_typing.final
+class ArchivedRound(_message.Message):
+    """How far a sampled run had come with one round."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNTS_FIELD_NUMBER: _builtins.int
+    STOP_FIELD_NUMBER: _builtins.int
+    stop: _builtins.str
+    """Why its submission had no further round, or empty."""
+    @_builtins.property
+    def counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each model that the run then had, its items in each stratum, earlier rounds included."""
+
+    def __init__(
+        self,
+        *,
+        counts: _abc.Iterable[_builtins.int] | None = ...,
+        stop: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "stop", b"stop"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ArchivedRound: _TypeAlias = ArchivedRound  # noqa: Y015
 
 @_typing.final
 class ArchivedModel(_message.Message):

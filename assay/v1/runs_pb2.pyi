@@ -93,6 +93,7 @@ class Estimate(_message.Message):
     BUDGET_FIELD_NUMBER: _builtins.int
     ASSUMPTIONS_FIELD_NUMBER: _builtins.int
     SPENT_FIELD_NUMBER: _builtins.int
+    SAVING_FIELD_NUMBER: _builtins.int
     cost: _builtins.float
     """Of all the calls. Absent when any that are needed have no prices."""
     budget: _builtins.float
@@ -111,6 +112,10 @@ class Estimate(_message.Message):
 
     @_builtins.property
     def assumptions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def saving(self) -> Global___Saving:
+        """Only for a sampled run."""
+
     def __init__(
         self,
         *,
@@ -121,10 +126,11 @@ class Estimate(_message.Message):
         budget: _builtins.float | None = ...,
         assumptions: _abc.Iterable[_builtins.str] | None = ...,
         spent: _builtins.float | None = ...,
+        saving: Global___Saving | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cost", b"_cost", "_spent", b"_spent", "budget", b"budget", "cost", b"cost", "spent", b"spent"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cost", b"_cost", "_spent", b"_spent", "budget", b"budget", "cost", b"cost", "saving", b"saving", "spent", b"spent"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cost", b"_cost", "_spent", b"_spent", "assumptions", b"assumptions", "budget", b"budget", "cost", b"cost", "judges", b"judges", "models", b"models", "prompts", b"prompts", "spent", b"spent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cost", b"_cost", "_spent", b"_spent", "assumptions", b"assumptions", "budget", b"budget", "cost", b"cost", "judges", b"judges", "models", b"models", "prompts", b"prompts", "saving", b"saving", "spent", b"spent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
@@ -140,6 +146,37 @@ class Estimate(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__spent) -> _WhichOneofReturnType__spent | None: ...
 
 Global___Estimate: _TypeAlias = Estimate  # noqa: Y015
+
+@_typing.final
+class Saving(_message.Message):
+    """The model calls of a full run that a sampled one would leave out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CALLS_FIELD_NUMBER: _builtins.int
+    COST_FIELD_NUMBER: _builtins.int
+    STOPS_EARLY_FIELD_NUMBER: _builtins.int
+    calls: _builtins.int
+    cost: _builtins.float
+    """At the mean cost of each model's estimated calls. Absent where that is unknown."""
+    stops_early: _builtins.bool
+    """The run may stop before its share is spent, so the estimate is the most, and the saving the least."""
+    def __init__(
+        self,
+        *,
+        calls: _builtins.int = ...,
+        cost: _builtins.float | None = ...,
+        stops_early: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cost", b"cost"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "calls", b"calls", "cost", b"cost", "stops_early", b"stops_early"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cost: _TypeAlias = _typing.Literal["cost"]  # noqa: Y015
+    _WhichOneofArgType__cost: _TypeAlias = _typing.Literal["_cost", b"_cost"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost) -> _WhichOneofReturnType__cost | None: ...
+
+Global___Saving: _TypeAlias = Saving  # noqa: Y015
 
 @_typing.final
 class SamplePrompt(_message.Message):

@@ -50,25 +50,27 @@ def show_progress(updates: Iterable[Progress]) -> Progress:
         refresh_per_second=5,
     )
     said: set[str] = set()
-    tenths = 0
+    tenths = rounds = 0
     progress = Progress()
     with bar:
         task = bar.add_task("Queued", total=None, note="")
         for progress in updates:
             note = _note(progress)
-            if progress.total:
+            if progress.round:
+                # Nobody knows how many rounds are to come, so there is no share done and no time left to show.
+                bar.update(task, description="Sampling", note=note)
+            elif progress.total:
                 bar.update(task, description="Running", total=progress.total, completed=progress.scored, note=note)
             for lines, style in ((progress.notices, "yellow"), (progress.problems, "red")):
                 for line in lines:
                     if line not in said:
                         said.add(line)
                         say(line, style)
-            # A log has no bar, so it gets a line for each tenth.
-            if (
-                bar.disable
-                and progress.state == RunState.RUNNING
-                and 10 * progress.scored > (tenths + 1) * progress.total
-            ):
+            # A log has no bar, so it gets a line for each round and each tenth.
+            if not bar.disable or progress.state != RunState.RUNNING or not progress.total:
+                continue
+            if progress.round > rounds or 10 * progress.scored > (tenths + 1) * progress.total:
+                rounds = progress.round
                 tenths = 10 * progress.scored // progress.total
                 say(note)
     return progress
@@ -79,4 +81,4 @@ def _note(progress: Progress) -> str:
     parts += [f"{count} {word}" for count, word in ((progress.reused, "reused"), (progress.failed, "failed")) if count]
     if spent := spending(progress):
         parts.append(f"spent {spent}")
-    return ", ".join(parts)
+    return f"round {progress.round}, so far " * bool(progress.round) + ", ".join(parts)

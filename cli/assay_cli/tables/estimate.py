@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
-from assay.v1.runs_pb2 import CallEstimate, Estimate, SamplePrompt
+from assay.v1.runs_pb2 import CallEstimate, Estimate, SamplePrompt, Saving
 from assay_cli.tables.figures import counted
 from assay_cli.tables.grid import Grid, print_grid, print_notes
 from assay_cli.tables.runs import money
@@ -23,8 +23,9 @@ def print_estimate(estimate: Estimate, console: Console) -> None:
     if not named:
         console.print("No model would be called.")
     else:
+        title = "Calls still needed" + ", at most" * estimate.saving.stops_early
         labels, rows = [safe(name).plain for name, _ in named], [_cells(row) for _, row in named]
-        print_grid(console, "Calls still needed", Grid("Model", labels, _HEADINGS, rows))
+        print_grid(console, title, Grid("Model", labels, _HEADINGS, rows))
         console.print()
         console.print(safe(" ".join(_total(estimate))), soft_wrap=True)
     bases = [f"Tokens of {name}: from {row.basis}." for name, row in named if row.calls]
@@ -53,14 +54,25 @@ def _cells(row: CallEstimate) -> list[str]:
 def _total(estimate: Estimate) -> Iterator[str]:
     rows = [*estimate.models, *estimate.judges]
     if estimate.HasField("cost"):
-        yield f"Estimated cost: {money(estimate.cost)}."
+        yield f"Estimated cost: {'up to ' * estimate.saving.stops_early}{money(estimate.cost)}."
     else:
         known = sum(row.cost for row in rows)
         unpriced = ", ".join(dict.fromkeys(row.name for row in rows if not row.HasField("cost")))
         yield f"Estimated cost: {f'more than {money(known)}' if known else 'unknown'}."
         yield f"Set input_price and output_price in assay.toml for {unpriced}."
+    if estimate.HasField("saving"):
+        yield from _saving(estimate.saving)
     if estimate.spent:
         yield f"Spent so far: {money(estimate.spent)}."
     if estimate.HasField("budget"):
         short = estimate.spent + estimate.cost > estimate.budget
-        yield f"The budget of {money(estimate.budget)} {'would stop the run early' if short else 'should cover it'}."
+        stops = f"{'may' if estimate.saving.stops_early else 'would'} stop the run early"
+        yield f"The budget of {money(estimate.budget)} {stops if short else 'should cover it'}."
+
+
+def _saving(saving: Saving) -> Iterator[str]:
+    if saving.calls:
+        worth = f", worth about {money(saving.cost)}" if saving.cost else ""
+        yield f"Sampling leaves out {'at least ' * saving.stops_early}{counted(saving.calls, 'model call')}{worth}."
+    if saving.stops_early:
+        yield "The run stops once its goal is met, which only the answers can tell."

@@ -42,6 +42,7 @@ def print_status(run: Run, console: Console) -> None:
             "Answers",
             f"{progress.total} needed, {progress.replied} replied, {scored(progress)} scored, {progress.failed} failed",
         ),
+        ("Sampled", f"the answers are those needed up to round {progress.round}" if progress.round else ""),
         ("Reused", f"{progress.reused} of the replies, from other runs" if progress.reused else ""),
         ("Spent", spending(progress)),
         *(("Notice", notice) for notice in progress.notices),
@@ -81,7 +82,8 @@ def closing_lines(progress: Progress, *, replies_lost: bool = False) -> Iterator
         way_out = f"The same command{how} finishes it."
         if replies_lost:
             way_out = "This command cannot repeat a failed model call: retry it where it was made, then judge again."
-        yield f"The run is {progress.state}: {scored(progress)} of {progress.total} answers scored. {way_out}"
+        answers = f"{progress.total} answers" + f" up to round {progress.round}" * bool(progress.round)
+        yield f"The run is {progress.state}: {scored(progress)} of {answers} scored. {way_out}"
 
 
 def _when(run: Run) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 from sqlalchemy import Connection
@@ -9,12 +10,14 @@ from sqlalchemy import Connection
 from assay.ids import request_id, slot_of
 from assay.language import language_of
 from assay.prompts import messages_for, template_name
-from assay.store import items, replies, reuse
+from assay.sampling.plan import Plan
+from assay.store import items, replies, reuse, samples
 from assay.store.database import sql
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Endpoint, Item
 from assay.v1.runs_pb2 import CallEstimate, Estimate, SamplePrompt
 from assay_analytics.estimates.judging import Caseload, caseload_of, estimate_of
+from assay_analytics.estimates.sampled import add_saving, items_at_most
 from assay_analytics.estimates.tokens import priced, tokens_in, tokens_of, totalled
 from assay_analytics.estimates.usage import Usage, model_usage, recent_runs
 
@@ -30,6 +33,7 @@ class Rehearsal:
     run: Run
     items: list[Item]
     caseload: Caseload
+    plan: Plan | None
     taken: set[reuse.Found] = field(default_factory=set)
 
     @classmethod
@@ -37,7 +41,16 @@ class Rehearsal:
         asked: list[Item] = []
         while any(model.wanted and model.endpoint for model in run.models) and len(asked) < run.item_count:
             asked += items.page(connection, run.id, len(asked))
-        return cls(run, asked, caseload_of(connection, run, run.gradings[run.grading].judge))
+        caseload = caseload_of(connection, run, run.gradings[run.grading].judge)
+        return cls(run, asked, caseload, samples.load(connection, run) if asked else None)
+
+    @cached_property
+    def _sampled(self) -> list[list[int]]:
+        return items_at_most(self.plan) if self.plan else []
+
+    def numbers_for(self, model: int) -> Sequence[int]:
+        """Of the items that the model would have answered in the end."""
+        return self._sampled[model] if self.plan else range(len(self.items))
 
     def take_one(self, found: Sequence[reuse.Found]) -> bool:
         """Whether one of these would be reused. As in the generator, a run takes no reply twice, nor its own."""
@@ -59,6 +72,8 @@ def estimate_submission(connection: Connection, rehearsal: Rehearsal) -> Estimat
     estimate = estimate_of(connection, run.team, rehearsal.caseload)
     estimate.models.extend(models)
     estimate.prompts.extend(_sample_prompts(run, rehearsal.items))
+    if rehearsal.plan:
+        add_saving(estimate, run, rehearsal.plan)
     return totalled(estimate)
 
 
@@ -104,7 +119,8 @@ def _missing(
     """Pages of the items that lack replies, each with its prompt's tokens and the ids of those requests."""
     run = rehearsal.run
     page: list[tuple[Item, float, list[bytes]]] = []
-    for number, item in enumerate(rehearsal.items):
+    for number in rehearsal.numbers_for(model):
+        item = rehearsal.items[number]
         if repeats := [repeat for repeat in range(run.repeats) if slot_of(model, number, repeat) not in answered]:
             messages = messages_for(item, run.prompts, run.asking)
             page.append((item, tokens_of(messages), [request_id(run.team, endpoint, messages, r) for r in repeats]))

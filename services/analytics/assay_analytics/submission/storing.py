@@ -25,6 +25,7 @@ from assay_analytics.submission.shuffling import shuffle_options
 from assay_analytics.submission.upload import Upload
 
 _OPEN_TYPES = (ItemType.FILL_BLANK, ItemType.SHORT_ANSWER, ItemType.REASONING)
+_MANY_UNDECIDED = 0.1
 
 
 def store_submission(connection: Connection, team: str, upload: Upload, catalogue: Catalogue) -> tuple[Run, list[str]]:
@@ -50,6 +51,10 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
     notices += settle_sampling(connection, run.id, settings)
     withdraw_stale(connection, run.id)
     run, judging_notices = _begin(connection, run, settings.judge, catalogue, shadow=False)
+    if upload.endpoints and run.asking.HasField("sampling"):
+        judging_notices += _undecided_in_sample(
+            run.gradings[run.grading].judge, items.count_by_type(connection, run.id)
+        )
     return run, notices + judging_notices
 
 
@@ -181,6 +186,15 @@ def _left_out_without_a_model(judge: Judge, by_type: Mapping[str, int]) -> Itera
         )
     if ItemType.REASONING in by_type:
         yield "Reasoning items get only their final-answer mark. The process mark needs --judge MODEL."
+
+
+def _undecided_in_sample(judge: Judge, by_type: Mapping[str, int]) -> Iterator[str]:
+    share = sum(by_type.get(kind, 0) for kind in _OPEN_TYPES) / sum(by_type.values())
+    if judge.kind == JudgeKind.RULES and share >= _MANY_UNDECIDED:
+        yield (
+            f"The sample is steered by settled answers alone, and this judge may leave {share:.0%} of the items "
+            "undecided. The run may then ask more, or settle on the other items only. Add --judge MODEL before it does."
+        )
 
 
 def _grading_under(run: Run, judge: Judge) -> Grading:

@@ -15,6 +15,7 @@ from assay.prompts.templates import LANGUAGES
 from assay.store import archived, draws, loans, plans, shares
 from assay.store.runs import Run
 from assay.v1 import archive_pb2 as pb
+from assay_analytics.upkeep import samples
 from assay_analytics.upkeep.disarming import endpoints_of
 
 
@@ -27,6 +28,8 @@ def parts_of(connection: Connection, run: Run) -> Iterator[pb.ArchivePart]:
     draw = draws.load(connection, run.id)
     yield pb.ArchivePart(run=_settings(connection, run, draw.seed))
     yield from _cut("items", archived.items(connection, run.id))
+    yield from _cut("positions", samples.positions(connection, run))
+    yield from _cut("rounds", samples.rounds(connection, run))
     yield from _cut("replies", archived.replies(connection, run.id))
     yield from _cut("history", archived.history(connection, run.id))
     yield from _cut("overrides", archived.overridden(connection, run.id))
@@ -59,6 +62,7 @@ def _settings(connection: Connection, run: Run, draw_seed: int) -> pb.ArchivedRu
         latest_grading=run.grading,
         progress=plans.progress_of(connection, run),
         draw_seed=draw_seed,
+        whole_models=samples.whole_models(connection, run),
     )
     asked = [model.endpoint for model in settings.models if model.HasField("endpoint")]
     for endpoint in asked + [one for grading in settings.gradings for one in endpoints_of(grading.judge)]:

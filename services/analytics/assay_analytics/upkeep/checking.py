@@ -92,6 +92,8 @@ class Checker:
             part.labels,
             part.draw,
             part.charges,
+            part.positions,
+            part.rounds,
         )
         require(sum(len(records) for records in lists) <= MAX_PART_RECORDS, "has too many records in one part")
         for item in part.items:

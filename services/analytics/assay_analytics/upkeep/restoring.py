@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from sqlalchemy import Connection
@@ -19,6 +20,7 @@ from assay.v1.events_pb2 import Event
 from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
 from assay.vocabulary import ACTIVE_STATES, RunState
 from assay_analytics.upkeep.checking import require
+from assay_analytics.upkeep.samples import SampleRestorer
 
 _SPARE_SEQUENCES = 100_000
 """Events of kinds that are not archived leave gaps. Readers walk through a gap, so only so much is kept."""
@@ -57,9 +59,11 @@ class Restorer:
 
     def restore(self, parts: Iterable[pb.ArchivePart]) -> None:
         connection, run_id = self._connection, self._run.id
+        sample = SampleRestorer(connection, replace(self._run, epoch=1), self._settings)
         for part in parts:
             items.put(connection, run_id, enumerate(part.items, self._items))
             self._items += len(part.items)
+            sample.take(part, self._items)
             self._put_replies(part.replies)
             self._put_history(part.history)
             self._put_overrides(part.overrides)
@@ -71,6 +75,7 @@ class Restorer:
                 spending.add(connection, run_id, [(Account(*account), Charge(*amounts))])
         require(len(set(self._drawn)) == len(self._drawn), "draws an answer twice")
         draws.extend(connection, run_id, draws.Draw([], self._settings.draw_seed), self._drawn)
+        sample.end(self._items)
         self._end()
 
     def _put_replies(self, records: Sequence[pb.ArchivedReply]) -> None:

@@ -117,6 +117,8 @@ def _texts(values: object) -> list[str]:
 
 
 def _gaps(run: str, first: pb.ListAnswersResponse, written: int) -> Iterator[str]:
+    if first.sampled:
+        yield f'The run "{run}" is sampled, so a plain mean of its rows is not its score. Use the column `weight`.'
     if first.pending:
         yield (
             f"The export lacks the answers that have no verdict yet: {first.pending:,}. "

@@ -26,7 +26,7 @@ from assay.v1 import events_pb2 as assay_dot_v1_dot_events__pb2
 from assay.v1 import roles_pb2 as assay_dot_v1_dot_roles__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61ssay/v1/answers.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/events.proto\x1a\x14\x61ssay/v1/roles.proto\"\x8d\x02\n\x0c\x41nswerFilter\x12\x0e\n\x06models\x18\x01 \x03(\t\x12\x10\n\x08item_ids\x18\x02 \x03(\t\x12\x0e\n\x06themes\x18\x03 \x03(\t\x12\r\n\x05types\x18\x04 \x03(\t\x12\x10\n\x08outcomes\x18\x05 \x03(\t\x12\x12\n\ndecided_by\x18\x06 \x03(\t\x12\x16\n\tformat_ok\x18\x07 \x01(\x08H\x00\x88\x01\x01\x12.\n\x04tags\x18\x08 \x03(\x0b\x32 .assay.v1.AnswerFilter.TagsEntry\x1a@\n\tTagsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.assay.v1.TagValues:\x02\x38\x01\x42\x0c\n\n_format_ok\"\x1b\n\tTagValues\x12\x0e\n\x06values\x18\x01 \x03(\t\"\x81\x01\n\x12ListAnswersRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\x12&\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x16.assay.v1.AnswerFilter\"\x88\x01\n\x13ListAnswersResponse\x12\'\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x16.assay.v1.AnswerScored\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x0f\n\x07grading\x18\x03 \x01(\t\x12\r\n\x05total\x18\x04 \x01(\x04\x12\x0f\n\x07pending\x18\x05 \x01(\x04\"\x1e\n\x0fListTagsRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\"0\n\x10ListTagsResponse\x12\r\n\x05names\x18\x01 \x03(\t\x12\r\n\x05total\x18\x02 \x01(\x04\x32\xb2\x01\n\rAnswerService\x12T\n\x0bListAnswers\x12\x1c.assay.v1.ListAnswersRequest\x1a\x1d.assay.v1.ListAnswersResponse\"\x08\xca\xf3\x18\x04read\x12K\n\x08ListTags\x12\x19.assay.v1.ListTagsRequest\x1a\x1a.assay.v1.ListTagsResponse\"\x08\xca\xf3\x18\x04readb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61ssay/v1/answers.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/events.proto\x1a\x14\x61ssay/v1/roles.proto\"\x8d\x02\n\x0c\x41nswerFilter\x12\x0e\n\x06models\x18\x01 \x03(\t\x12\x10\n\x08item_ids\x18\x02 \x03(\t\x12\x0e\n\x06themes\x18\x03 \x03(\t\x12\r\n\x05types\x18\x04 \x03(\t\x12\x10\n\x08outcomes\x18\x05 \x03(\t\x12\x12\n\ndecided_by\x18\x06 \x03(\t\x12\x16\n\tformat_ok\x18\x07 \x01(\x08H\x00\x88\x01\x01\x12.\n\x04tags\x18\x08 \x03(\x0b\x32 .assay.v1.AnswerFilter.TagsEntry\x1a@\n\tTagsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.assay.v1.TagValues:\x02\x38\x01\x42\x0c\n\n_format_ok\"\x1b\n\tTagValues\x12\x0e\n\x06values\x18\x01 \x03(\t\"\x81\x01\n\x12ListAnswersRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\x12&\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x16.assay.v1.AnswerFilter\"\x99\x01\n\x13ListAnswersResponse\x12\'\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x16.assay.v1.AnswerScored\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x0f\n\x07grading\x18\x03 \x01(\t\x12\r\n\x05total\x18\x04 \x01(\x04\x12\x0f\n\x07pending\x18\x05 \x01(\x04\x12\x0f\n\x07sampled\x18\x06 \x01(\x08\"\x1e\n\x0fListTagsRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\"0\n\x10ListTagsResponse\x12\r\n\x05names\x18\x01 \x03(\t\x12\r\n\x05total\x18\x02 \x01(\x04\x32\xb2\x01\n\rAnswerService\x12T\n\x0bListAnswers\x12\x1c.assay.v1.ListAnswersRequest\x1a\x1d.assay.v1.ListAnswersResponse\"\x08\xca\xf3\x18\x04read\x12K\n\x08ListTags\x12\x19.assay.v1.ListTagsRequest\x1a\x1a.assay.v1.ListTagsResponse\"\x08\xca\xf3\x18\x04readb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -48,11 +48,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTANSWERSREQUEST']._serialized_start=383
   _globals['_LISTANSWERSREQUEST']._serialized_end=512
   _globals['_LISTANSWERSRESPONSE']._serialized_start=515
-  _globals['_LISTANSWERSRESPONSE']._serialized_end=651
-  _globals['_LISTTAGSREQUEST']._serialized_start=653
-  _globals['_LISTTAGSREQUEST']._serialized_end=683
-  _globals['_LISTTAGSRESPONSE']._serialized_start=685
-  _globals['_LISTTAGSRESPONSE']._serialized_end=733
-  _globals['_ANSWERSERVICE']._serialized_start=736
-  _globals['_ANSWERSERVICE']._serialized_end=914
+  _globals['_LISTANSWERSRESPONSE']._serialized_end=668
+  _globals['_LISTTAGSREQUEST']._serialized_start=670
+  _globals['_LISTTAGSREQUEST']._serialized_end=700
+  _globals['_LISTTAGSRESPONSE']._serialized_start=702
+  _globals['_LISTTAGSRESPONSE']._serialized_end=750
+  _globals['_ANSWERSERVICE']._serialized_start=753
+  _globals['_ANSWERSERVICE']._serialized_end=931
 # @@protoc_insertion_point(module_scope)

@@ -173,6 +173,7 @@ class ListAnswersResponse(_message.Message):
     GRADING_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
     PENDING_FIELD_NUMBER: _builtins.int
+    SAMPLED_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page, and only there: a page before it may hold no answers."""
     grading: _builtins.str
@@ -180,6 +181,10 @@ class ListAnswersResponse(_message.Message):
     """How many scored answers match, on all pages together."""
     pending: _builtins.int
     """How many answers of the chosen models and items have no verdict yet, and so are not listed."""
+    sampled: _builtins.bool
+    """The run asked a sample of its items, so a mean over answers needs their `weight`, which is as it stood at the
+    first page. An answer outside the sample has the weight 0.
+    """
     @_builtins.property
     def answers(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.AnswerScored]: ...
     def __init__(
@@ -190,10 +195,11 @@ class ListAnswersResponse(_message.Message):
         grading: _builtins.str = ...,
         total: _builtins.int = ...,
         pending: _builtins.int = ...,
+        sampled: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "grading", b"grading", "next_page_token", b"next_page_token", "pending", b"pending", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "grading", b"grading", "next_page_token", b"next_page_token", "pending", b"pending", "sampled", b"sampled", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -174,7 +174,9 @@ class ItemHealth(_message.Message):
     def options(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Option]: ...
     @_builtins.property
     def difficulty_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """From "every unsettled answer is right" to "every one is wrong". Empty without answers."""
+        """From "every unsettled answer is right" to "every one is wrong". Empty without answers.
+        In a sampled run, it and both figures are given only for an item that all the chosen models were asked.
+        """
 
     @_builtins.property
     def suspected_key(self) -> Global___SuspectedKey:

@@ -62,10 +62,10 @@ def answers(
         first = next(pages)
         shown = list(islice((answer for page in chain([first], pages) for answer in page.answers), limit))
     if as_json:
-        counts = {"grading": first.grading, "total": first.total, "pending": first.pending}
+        counts = {"grading": first.grading, "total": first.total, "pending": first.pending, "sampled": first.sampled}
         write_json(counts | {"answers": [assay.to_plain(answer) for answer in shown]}, indent=True)
     else:
-        print_answers(shown, results, total=first.total, pending=first.pending)
+        print_answers(shown, results, total=first.total, pending=first.pending, sampled=first.sampled)
 
 
 def export(

@@ -10,9 +10,13 @@ from assay_cli.tables.entries import print_entry
 from assay_cli.tables.figures import field
 
 
-def print_answers(answers: Sequence[AnswerScored], console: Console, *, total: int, pending: int) -> None:
+def print_answers(
+    answers: Sequence[AnswerScored], console: Console, *, total: int, pending: int, sampled: bool = False
+) -> None:
     waiting = f" Not listed, as they have no verdict yet: {pending:,}." if pending else ""
     console.print(Text(f"Answers that match: {total:,}.{waiting}"))
+    if sampled:
+        console.print(Text("The run is sampled, so this counts only the answers that were asked for."))
     for answer in answers:
         model = (
             answer.model + " (simulated)" * answer.simulated + (f", repeat {answer.repeat}" if answer.repeat else "")

@@ -44,6 +44,8 @@ def _arrays(frame: Frame) -> Iterator[NDArray[Any]]:
             yield value.code
         elif isinstance(value, np.ndarray):
             yield value
+    if frame.entire:
+        yield from (value for value in vars(frame.entire).values() if isinstance(value, np.ndarray))
 
 
 def _frozen(frame: Frame) -> Frame:

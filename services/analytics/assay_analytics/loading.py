@@ -1,6 +1,7 @@
 """Reads a grading from the database into a frame."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,7 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
     if plan and plan.is_full:
         plan = None
     parts = [
-        _within(plan, model, _answers(connection, run, grading, model, numbers, listed, item_versions))
+        _within(plan, model, *_answers(connection, run, grading, model, numbers, listed, item_versions))
         for model in run.models
         for numbers in _stretches(run)
     ] or [_blank(np.empty(0, np.int64))]
@@ -80,14 +81,22 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
         item=item,
         **columns,
     )
-    return weighed(frame, plan) if plan else frame
+    return _with_entire(weighed(frame, plan), frame) if plan else frame
 
 
-def _within(plan: Plan | None, model: Model, columns: _Columns) -> _Columns:
+def _with_entire(sample: Frame, entire: Frame) -> Frame:
+    if len(sample.slot) == len(entire.slot):
+        return sample
+    weight = np.zeros(len(entire.slot))
+    weight[np.searchsorted(entire.slot, sample.slot)] = sample.weight
+    return replace(sample, entire=replace(entire, weight=weight, sample=sample.sample))
+
+
+def _within(plan: Plan | None, model: Model, columns: _Columns, replied: NDArray[np.int64]) -> _Columns:
     """At once, so that a small sample of a large run takes little memory."""
     if plan is None:
         return columns
-    kept = np.isin(_item_of(columns["slot"]), plan.items_of(model.number))
+    kept = np.isin(_item_of(columns["slot"]), plan.items_of(model.number)) | np.isin(columns["slot"], replied)
     return {name: column[kept] for name, column in columns.items()}
 
 
@@ -134,8 +143,8 @@ def _answers(
     numbers: range,
     listed: Items,
     item_versions: NDArray[np.int32],
-) -> _Columns:
-    """Every answer to those items that the run needs of the model, scored or not."""
+) -> tuple[_Columns, NDArray[np.int64]]:
+    """Every answer to those items that the run needs of the model, scored or not, and the slots with a reply."""
     slots = range(slot_of(model.number, numbers.start), slot_of(model.number) + (numbers.stop << REPEAT_BITS))
     packed, replaced = replies.packed(connection, run.id, slots)
     replied = np.frombuffer(packed, _REPLY)
@@ -158,7 +167,7 @@ def _answers(
         reply_versions[np.searchsorted(needed, scored["slot"])] == scored["reply_version"]
     )
     _fill(columns, scored if current.all() else scored[current], _UNSCORED)
-    return columns
+    return columns, replied["slot"]
 
 
 def _blank(slot: NDArray[np.int64]) -> _Columns:

@@ -1,19 +1,21 @@
 """Applies a filter to a frame."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from assay.errors import InputError
+from assay.ids import item_of, model_of, repeat_of
 from assay.items.values import quoted
 from assay.v1.answers_pb2 import AnswerFilter
 from assay.v1.events_pb2 import AnswerScored
 from assay_analytics.answers.names import flags_of, unknown
 from assay_analytics.answers.tags import TagIndex
 from assay_analytics.frame import DECIDERS, OUTCOME_NAMES, OUTCOMES, PENDING, TYPES, Frame
-from assay_analytics.metrics.counts import Flags
+from assay_analytics.metrics.counts import Flags, Floats
 
 _NOBODY = "none"
 _DECIDER_NAMES = [decider or _NOBODY for decider in DECIDERS]
@@ -23,15 +25,39 @@ class Selection(NamedTuple):
     slots: NDArray[np.int64]
     """Of the scored answers that match, in order."""
     pending: int
+    weights: Floats | None = None
+    """One for each slot, if the run is sampled."""
+    item_ids: Sequence[str] = ()
+    """The run's, if it is sampled."""
+
+    def size(self) -> int:
+        weights = 0 if self.weights is None else self.weights.nbytes
+        return self.slots.nbytes + weights + sum(map(sys.getsizeof, self.item_ids))
+
+    def weigh(self, answers: Iterable[AnswerScored], slots: Sequence[int], models: Sequence[str]) -> None:
+        """The answers are those of some of `slots`."""
+        if self.weights is None:
+            return
+        weights = self.weights[np.searchsorted(self.slots, slots)]
+        by_name = {
+            (models[model_of(slot)], self.item_ids[item_of(slot)], repeat_of(slot)): weight
+            for slot, weight in zip(slots, weights.tolist(), strict=True)
+        }
+        for answer in answers:
+            answer.weight = by_name[answer.model, answer.item_id, answer.repeat]
 
 
 def select(frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex]) -> Selection:
     """`tags` is called only for a tag that the frame lacks."""
+    frame = frame.entire or frame
     lacks = f"The run {quoted(frame.run)} has no"
     rows = flags_of(wanted.models, frame.models, f"{lacks} model")[frame.model]
     rows &= _items(frame, wanted, tags, lacks)[frame.item]
     pending = np.count_nonzero(rows & (frame.outcome == PENDING))
-    return Selection(frame.slot[rows & _verdicts(frame, wanted)], int(pending))
+    rows &= _verdicts(frame, wanted)
+    if frame.weight is None:
+        return Selection(frame.slot[rows], int(pending))
+    return Selection(frame.slot[rows], int(pending), frame.weight[rows], frame.items.ids)
 
 
 def still_matches(answer: AnswerScored, wanted: AnswerFilter) -> bool:

@@ -71,10 +71,11 @@ class AnalyticsApi:
                 evidence = _evidence(connection, run, grading, frame)
         if kept is None:  # The connection is free for other calls meanwhile.
             endpoints = {model.name: model.endpoint for model in run.models if model.endpoint}
+            seed = run.asking.sampling.seed
             kept = self._reports.get(
                 key,
                 stamp,
-                lambda: report.build_report(frame, selection.models, evidence, endpoints).SerializeToString(),
+                lambda: report.build_report(frame, selection.models, evidence, endpoints, seed).SerializeToString(),
             )
         built = pb.Report.FromString(kept)
         built.progress.CopyFrom(progress)
@@ -83,4 +84,4 @@ class AnalyticsApi:
 
 def _evidence(connection: Connection, run: runs.Run, grading: runs.Grading, frame: Frame) -> Evidence | None:
     labels = load_labels(connection, run, grading, frame, only_if_random=True)
-    return Evidence(labels, before_overrides(connection, run, grading, frame).outcome) if labels else None
+    return Evidence(labels, before_overrides(connection, run, grading, frame).outcome, frame) if labels else None

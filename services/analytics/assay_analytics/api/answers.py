@@ -22,7 +22,7 @@ class AnswerApi:
     def __init__(self, database: Database, frames: Frames) -> None:
         self._database, self._frames = database, frames
         # A run in progress has a new frame for every page, so a listing keeps the slots that it began with.
-        self._selections = Cache[Selection](BUDGET_BYTES, lambda selection: ENTRY_BYTES + selection.slots.nbytes)
+        self._selections = Cache[Selection](BUDGET_BYTES, lambda selection: ENTRY_BYTES + selection.size())
         self._tag_indexes = Cache[TagIndex](BUDGET_BYTES, lambda index: ENTRY_BYTES + index.size())
 
     def list_answers(self, request: pb.ListAnswersRequest, caller: Caller) -> pb.ListAnswersResponse:
@@ -41,12 +41,14 @@ class AnswerApi:
             slots = rest[: page_rows(request.page_size)].tolist()
             page = events.answers_among(connection, run, grading.number, slots)
         covered = len(slots) if page.last_slot is None else slots.index(page.last_slot) + 1
+        selection.weigh(page.answers, slots, [model.name for model in run.models])
         return pb.ListAnswersResponse(
             answers=[answer for answer in page.answers if still_matches(answer, request.filter)],
             next_page_token=Place(place.listing, int(rest[covered])).token if covered < len(rest) else "",
             grading=grading.name,
             total=len(selection.slots),
             pending=selection.pending,
+            sampled=selection.weights is not None,
         )
 
     def list_tags(self, request: pb.ListTagsRequest, caller: Caller) -> pb.ListTagsResponse:

@@ -18,7 +18,8 @@ from assay_analytics.report.notes import lapse_note
 def build_audit(sides: Sides) -> Audit:
     frame, judge = sides.frame, sides.grading.judge
     own = np.array([is_own(model, judge) for model in sides.run.models], np.bool_)
-    audit = audit_figures(sides.comparison(), frame.models, frame.simulated, own)
+    weight = None if frame.weight is None else frame.weight[sides.audited]
+    audit = audit_figures(sides.comparison(), frame.models, frame.simulated, own, weight)
     audit.run, audit.grading, audit.judge, audit.against = frame.run, frame.grading, frame.judge, sides.against_name
     audit.total = len(frame.slot)
     audited, total = (np.bincount(models, minlength=len(own)) for models in (frame.model[sides.audited], frame.model))
@@ -38,6 +39,11 @@ def _bare(name: str) -> str:
 
 
 def _notes(sides: Sides, audit: Audit) -> Iterator[str]:
+    if sides.frame.sample:
+        yield (
+            "The run is sampled. Scores and ranks are weighted estimates. In all other figures each audited answer "
+            "counts once, so they describe what was judged, and lean towards the models and themes asked most."
+        )
     if unsettled := audit.overall.unsettled:
         yield (
             f"Unsettled on one side or both: {unsettled:,} of the {audit.audited:,} audited answers. They tend to be "

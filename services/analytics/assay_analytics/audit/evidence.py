@@ -42,15 +42,20 @@ def load_labels(
     replied = frame.origin != 0
     if only_if_random and not (stored.by_slot or draw.slots):
         outcome[_unlabelled_by_model(frame, outcome)[frame.model] > 0] = PENDING
-    places = np.searchsorted(frame.slot, list(stored.by_slot))
-    outcome[places] = [OUTCOME_CODES[label] for label in stored.by_slot.values()]
+    slots = np.array(list(stored.by_slot), np.int64)
+    codes = np.array([OUTCOME_CODES[label] for label in stored.by_slot.values()], np.int8)
+    if frame.sample:
+        present = np.isin(slots, frame.slot)
+        slots, codes = slots[present], codes[present]
+    outcome[np.searchsorted(frame.slot, slots)] = codes
     labelled = outcome != PENDING
     if not labelled.any() and not stored.lapsed:
         return None
     random = labelled & (_unlabelled_by_model(frame, outcome)[frame.model] == 0)
     if draw.slots:
         drawn = np.isin(frame.slot, [slot for slot in draw.slots if slot in stored.by_slot])
-        random[replied] |= unbroken(frame.slot[replied], draw.seed, drawn[replied])
+        pool = replied if frame.weight is None else replied & (frame.weight > 0)
+        random[pool] |= unbroken(frame.slot[pool], draw.seed, drawn[pool])
     return Labels(outcome, replied, random, len(stored.by_slot), stored.lapsed)
 
 

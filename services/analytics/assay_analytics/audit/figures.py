@@ -11,7 +11,7 @@ from assay_analytics.audit.comparison import Comparison, three_way
 from assay_analytics.frame import DECIDERS, OUTCOME_CODES, OUTCOME_NAMES, TYPES
 from assay_analytics.metrics.accuracy import accuracy
 from assay_analytics.metrics.agreement import agreement
-from assay_analytics.metrics.counts import CODES, IS_SETTLED, Flags, Indexes, tally
+from assay_analytics.metrics.counts import CODES, IS_SETTLED, Flags, Floats, Indexes, tally
 from assay_analytics.metrics.favour import favour, is_long
 from assay_analytics.metrics.ranks import ranks
 from assay_analytics.report.figures import bounds, figure, score_messages
@@ -20,12 +20,14 @@ NO_OWN_MODEL = "the judge is none of the run's models"
 ONLY_OWN_MODELS = "every model of the run is also the judge"
 
 
-def audit_figures(pairs: Comparison, models: Sequence[str], simulated: Sequence[bool], own: Flags) -> Audit:
-    """`own` flags the models that are also the judge."""
+def audit_figures(
+    pairs: Comparison, models: Sequence[str], simulated: Sequence[bool], own: Flags, weight: Floats | None = None
+) -> Audit:
+    """`own` flags the models that are also the judge. `weight`, of a sampled run, is for scores and ranks."""
     settled = pairs.where(pairs.settled)
     has_reply = pairs.outcome != OUTCOME_CODES[Outcome.GENERATION_FAILED]
     confusion = tally(pairs.outcome, pairs.against, (CODES, CODES))
-    changes = _rank_changes(pairs, models, simulated)
+    changes = _rank_changes(pairs, models, simulated, weight)
     return Audit(
         audited=len(pairs.item),
         overall=_agreement(pairs, pairs.settled),
@@ -79,11 +81,17 @@ def _errors(pairs: Comparison, among: Flags) -> JudgeErrors:
     )
 
 
-def _rank_changes(pairs: Comparison, models: Sequence[str], simulated: Sequence[bool]) -> list[RankChange]:
-    counts = [tally(pairs.model, outcome, (len(models), CODES)) for outcome in (pairs.outcome, pairs.against)]
-    scores, against_scores = map(score_messages, counts)
+def _rank_changes(
+    pairs: Comparison, models: Sequence[str], simulated: Sequence[bool], weight: Floats | None
+) -> list[RankChange]:
+    shape = len(models), CODES
+    sides = [
+        (tally(pairs.model, outcome, shape), None if weight is None else tally(pairs.model, outcome, shape, weight))
+        for outcome in (pairs.outcome, pairs.against)
+    ]
+    scores, against_scores = (score_messages(counts, weighted=weighted) for counts, weighted in sides)
     places, against_places = (
-        [None if math.isnan(rank) else int(rank) for rank in ranks(accuracy(side).for_ranking)] for side in counts
+        [None if math.isnan(rank) else int(rank) for rank in ranks(accuracy(*side).for_ranking)] for side in sides
     )
     changes = [
         RankChange(

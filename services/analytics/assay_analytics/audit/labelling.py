@@ -7,10 +7,10 @@ from sqlalchemy import Connection
 
 from assay.client.sheets import MAX_LABELS
 from assay.errors import ConflictError, InputError
-from assay.ids import MODEL_SHIFT
+from assay.ids import MODEL_SHIFT, REPEAT_BITS, slot_of
 from assay.items import reference_text
 from assay.items.values import printable, quoted
-from assay.store import draws, labels
+from assay.store import draws, labels, samples
 from assay.store.runs import Run
 from assay.v1 import audit_pb2 as pb
 from assay.vocabulary import LABELS
@@ -30,7 +30,7 @@ def draw_sample(connection: Connection, run: Run, size: int, seed: int | None) -
             "not be random. Leave out --seed."
         )
     draw = draw if seed is None else draw._replace(seed=seed)
-    population = np.array(draws.population(connection, run.id), np.int64)
+    population = _population(connection, run)
     if not len(population):
         raise ConflictError(f'The run "{run.name}" has no replies to label yet. `assay status` shows how far it is.')
     wanted = sampling.draw(population, draw.seed, size)
@@ -39,6 +39,18 @@ def draw_sample(connection: Connection, run: Run, size: int, seed: int | None) -
     draw = draw._replace(slots=draw.slots + added)
     sample = _sample(draw, labels.stored(connection, run.id))
     return pb.DrawSampleResponse(sample=sample, notices=_size_notices(population, size, sample.size))
+
+
+def _population(connection: Connection, run: Run) -> sampling.Slots:
+    """A label outside a sampled run's sample could correct no score."""
+    slots = np.array(draws.population(connection, run.id), np.int64)
+    plan = samples.load(connection, run) if run.asking.HasField("sampling") else None
+    if plan is None or plan.is_full:
+        return slots
+    asked = [
+        slot_of(model.number) + (plan.items_of(model.number).astype(np.int64) << REPEAT_BITS) for model in run.models
+    ]
+    return slots[np.isin(slots >> REPEAT_BITS << REPEAT_BITS, np.concatenate(asked))]
 
 
 def _size_notices(population: sampling.Slots, asked: int, size: int) -> Iterator[str]:

@@ -19,7 +19,7 @@ class Pool:
         self._parts: list[Comparison] = []
         self._models: dict[tuple[str, bool, bool], int] = {}
         self._against: dict[str, None] = {}
-        self._total = self._chosen_labels = self._overridden = 0
+        self._total = self._chosen_labels = self._overridden = self._sampled = 0
 
     def add(self, sides: Sides) -> None:
         pairs, judge = sides.comparison(), sides.grading.judge
@@ -28,6 +28,7 @@ class Pool:
         contents = sides.frame.items.content.view(np.int64)
         self._parts.append(replace(pairs, model=numbers[pairs.model], item=contents[pairs.item]))
         self._against[sides.against_name] = None
+        self._sampled += sides.frame.sample is not None
         self._total += len(sides.frame.slot)
         self._overridden += int(sides.overridden[sides.audited].sum())
         if isinstance(labels := sides.reference, Labels):
@@ -56,6 +57,8 @@ class Pool:
                 f"Unsettled on one side or both: {audit.overall.unsettled:,} of the {audit.audited:,} audited answers. "
                 "Agreement on the settled ones says nothing of them."
             )
+        if self._sampled:
+            notes.append(f"Sampled: {self._sampled:,} of the runs. The figures describe the answers that were asked.")
         if self._overridden:
             notes.append(f"Overridden by a person: {self._overridden:,} of the verdicts. The judge's own are audited.")
         if self._chosen_labels:

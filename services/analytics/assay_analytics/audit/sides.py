@@ -60,7 +60,7 @@ class Sides:
 
 def load_sides(connection: Connection, frames: Frames, run: Run, grading_name: str, against_name: str) -> Sides:
     grading = _audited_grading(run, grading_name, against_name)
-    standing = frames.load(connection, run, grading)
+    standing = _entire(frames.load(connection, run, grading))
     frame = before_overrides(connection, run, grading, standing)
     overridden = standing.decided_by == DECIDER_CODES[DecidedBy.PERSON]
     labels = load_labels(connection, run, grading, frame) if against_name in ("", LABELS) else None
@@ -69,7 +69,12 @@ def load_sides(connection: Connection, frames: Frames, run: Run, grading_name: s
     if against_name == LABELS:
         raise InputError(f"{_no_labels(run, grading, labels)}. To get some, {_HOW_TO_LABEL}.")
     against = _other_grading(run, grading, against_name, labels)
-    return Sides(run, grading, frame, overridden, against, frames.load(connection, run, against))
+    return Sides(run, grading, frame, overridden, against, _entire(frames.load(connection, run, against)))
+
+
+def _entire(frame: Frame) -> Frame:
+    """A reply outside a run's sample counts for no score, but shows the judge's errors like any other."""
+    return frame.entire or frame
 
 
 def _audited_grading(run: Run, name: str, against: str) -> Grading:

@@ -13,6 +13,7 @@ from assay.v1.item_health_pb2 import ItemHealth, SuspectedKey
 from assay.vocabulary import ItemType
 from assay_analytics.item_health.review import Review
 from assay_analytics.metrics.wrong_keys import Votes
+from assay_analytics.report.figures import bounds
 
 _BATCH = 25
 """Few, since two items can fill a page."""
@@ -37,7 +38,7 @@ def _entry(review: Review, number: int, item: Item) -> ItemHealth:
         total=figures.total[number],
         settled=figures.settled[number],
         difficulty=_known(figures.difficulty[number]),
-        difficulty_range=[figures.lowest[number], figures.highest[number]] if figures.total[number] else [],
+        difficulty_range=bounds((figures.lowest[number], figures.highest[number])),
         discrimination=_known(figures.discrimination[number]),
         suspected_key=_suspected_key(review.votes, number, item) if review.suspected[number] else None,
     )

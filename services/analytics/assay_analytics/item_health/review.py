@@ -14,7 +14,7 @@ from assay.vocabulary import ItemType
 from assay_analytics.answers.names import flags_of, run_lacks
 from assay_analytics.frame import TYPES, Frame
 from assay_analytics.metrics.counts import LOW_COVERAGE, Flags, Indexes, low_coverage_of
-from assay_analytics.metrics.item_statistics import MIN_MODELS, ItemStatistics, item_statistics
+from assay_analytics.metrics.item_statistics import MIN_MODELS, ItemStatistics, item_statistics, pairs_of
 from assay_analytics.metrics.wrong_keys import MIN_VOTERS, Votes, vote
 
 _CLOSED_TYPES = [TYPES.index(ItemType.CHOICE), TYPES.index(ItemType.TRUE_FALSE)]
@@ -47,6 +47,11 @@ def review_items(frame: Frame, models: Sequence[str] = (), by: str = "") -> Revi
     chosen = flags_of(models, frame.models, run_lacks(frame, "model"))
     rows, closed = chosen[frame.model], np.isin(frame.items.type, _CLOSED_TYPES)
     statistics = item_statistics(frame.model[rows], frame.item[rows], frame.outcome[rows], items=len(closed))
+    shared = _shared(frame, rows) if frame.sample else None
+    if shared is not None:
+        kept = rows & shared[frame.item]
+        fair = item_statistics(frame.model[kept], frame.item[kept], frame.outcome[kept], items=len(closed))
+        statistics = fair._replace(total=statistics.total, settled=statistics.settled)
     rows &= closed[frame.item]
     votes = vote(frame.model[rows], frame.item[rows], frame.outcome[rows], frame.chosen[rows], frame.items.theme)
     by = by or "suspicion"
@@ -65,8 +70,21 @@ def review_items(frame: Frame, models: Sequence[str] = (), by: str = "") -> Revi
         negative_discrimination=_count(statistics.discrimination < 0),
         total=len(order),
     )
+    if shared is not None:
+        summary.notes.append(
+            f"The run is sampled. Difficulty, discrimination and their counts are only for the {_count(shared):,} of "
+            f"{len(shared):,} items that all of these models were asked, since those asked more are no random choice "
+            "of models. Choosing only them with --model covers more items. A key is checked by whichever were asked."
+        )
     summary.notes.extend(_notes(summary, statistics, _count(closed)))
     return Review(summary, statistics, votes, votes.suspected, order)
+
+
+def _shared(frame: Frame, rows: Flags) -> Flags:
+    """The items that were asked of every model that has any of the rows."""
+    model, item = frame.model[rows], frame.item[rows]
+    asked = np.bincount(item[pairs_of(model, item)[1]], minlength=len(frame.items.ids))
+    return np.asarray(asked == max(len(np.unique(model)), 1))
 
 
 def _count(flags: Flags) -> int:

@@ -34,11 +34,11 @@ class Gaps:
     step: Floats
     """The most that one item can move either score."""
 
-    def weighted(self, weights: Floats, comparisons: int = 1) -> Gap:
+    def weighted(self, weights: Floats, comparisons: int = 1, widening: float = 1.0) -> Gap:
         """The margin is for 95% over that many comparisons together."""
         step = float((weights * self.step).max())
         # Agreement on every item does not show that there could be no difference.
-        error = max(float(np.sqrt(np.square(weights) @ self.variance)), step)
+        error = widening * max(float(np.sqrt(np.square(weights) @ self.variance)), step)
         return Gap(float(weights @ self.difference), NormalDist().inv_cdf(1 - 0.025 / comparisons) * error + step)
 
 

@@ -8,14 +8,13 @@ from assay.v1 import profiles_pb2 as pb
 from assay.v1.domain_pb2 import Endpoint
 from assay_analytics.answers.names import listed
 from assay_analytics.frame import Frame
-from assay_analytics.metrics.accuracy import accuracy
 from assay_analytics.metrics.counts import LOW_COVERAGE, Flags, Floats
 from assay_analytics.metrics.frontier import frontier
 from assay_analytics.metrics.ranks import ranks
 from assay_analytics.profiles.groups import add_groups, sure
-from assay_analytics.profiles.standings import Standings
+from assay_analytics.profiles.standings import MIN_SAMPLED, Standings
 from assay_analytics.profiles.tallies import caveats, some_models
-from assay_analytics.profiles.usage import price_of, usages
+from assay_analytics.profiles.usage import recorded_prices, usages
 from assay_analytics.profiles.wishes import check_amount, groups_of, prices_of, weights_of
 from assay_analytics.report.figures import figure
 
@@ -24,7 +23,7 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
     """`endpoints` are by name, for the models that the run asked. `progress` is left for the caller to fill."""
     standings, used = Standings(frame), usages(frame, endpoints)
     weights, groups = weights_of(frame, request.weights), groups_of(frame, endpoints, request)
-    prices = prices_of(frame, np.array([price_of(usage) for usage in used]), request.prices)
+    prices = prices_of(frame, recorded_prices(frame, endpoints, used), request.prices)
     portfolio = pb.Portfolio(
         run=frame.run,
         grading=frame.grading,
@@ -52,9 +51,13 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
             portfolio.best_by_domain[name].CopyFrom(best)
     scores = standings.scores(weights)
     portfolio.ranks_provisional = bool((scores.provisional & ~np.isnan(scores.coverage)).any())
-    portfolio.frontier.extend(
-        frame.models[m] for m in frontier(prices, np.where(sure(scores), scores.accuracy, np.nan))
-    )
+    fit = sure(scores) & ~standings.barely_sampled(weights)
+    portfolio.frontier.extend(frame.models[m] for m in frontier(prices, np.where(fit, scores.accuracy, np.nan)))
+    if frame.sample:
+        portfolio.notes.append(
+            f"A score from a sample of under {MIN_SAMPLED} items is neither picked nor on the frontier. "
+            "The frontier takes the estimates as they are, so another sample may change it."
+        )
     portfolio.notes.extend(_score_notes(frame, portfolio, np.isnan(scores.accuracy), scores.provisional))
     portfolio.notes.extend(_price_notes(frame, portfolio, prices, used))
     portfolio.notes.extend(list(add_groups(portfolio, frame, standings, weights, prices, groups)))
@@ -64,9 +67,10 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
 def _ranked(frame: Frame, standings: Standings, weights: Floats) -> Iterator[tuple[int, pb.PortfolioModel]]:
     scores = standings.scores(weights)
     places = ranks(scores.for_ranking)
-    plain = ranks(np.where(np.isnan(places), np.nan, accuracy(standings.tallies.counts.sum(axis=1)).for_ranking))
+    plain = ranks(np.where(np.isnan(places), np.nan, standings.tallies.overall().scores().for_ranking[:, 0]))
     # A model whose answers are still unsettled has no rank yet, but may take any other's.
-    rivals = np.flatnonzero(~np.isnan(scores.coverage))
+    # So may one whose sample missed a domain.
+    rivals = np.flatnonzero(~np.isnan(scores.coverage) | (frame.sample is not None))
     ranges = dict(zip(rivals.tolist(), standings.rank_ranges(rivals, scores, weights).tolist(), strict=True))
     for model in np.argsort(places, kind="stable").tolist():
         message = pb.PortfolioModel(
@@ -83,18 +87,28 @@ def _pick(frame: Frame, standings: Standings, weights: Floats, within: Flags, pr
     scores = standings.scores(weights)
     order = np.lexsort((prices, ranks(scores.accuracy)))
     qualified = order[(within & sure(scores))[order]].tolist()
-    if not qualified:
+    barely = standings.barely_sampled(weights)
+    best = next((model for model in qualified if not barely[model]), None)
+    if best is None:
         return None
-    best, *rivals = qualified
+    rivals = sorted((model for model in qualified if model != best), key=lambda model: bool(barely[model]))
     pick = pb.Pick(model=frame.models[best], score=standings.message(best, scores, weights))
     if rivals:
         pick.runner_up = frame.models[rivals[0]]
         pick.lead.CopyFrom(standings.gap([best], rivals[:1], scores, weights))
-        unfinished = within & ~sure(scores) & ~np.isnan(scores.coverage)
-        pick.lead.real = bool((scores.highest[unfinished] < pick.score.interval[0]).all()) and all(
-            standings.gap([best], [rival], scores, weights).real for rival in rivals
-        )
+        gaps = (standings.gap([best], [rival], scores, weights) for rival in rivals)
+        ceiling = _ceiling(frame, standings, weights, within & ~sure(scores))
+        pick.lead.real = ceiling < pick.score.interval[0] and all(gap.interval[0] > 0 for gap in gaps)
     return pick
+
+
+def _ceiling(frame: Frame, standings: Standings, weights: Floats, unsure: Flags) -> float:
+    """The most that any of those models may yet score. Where a sample missed a domain, nothing is ruled out."""
+    scores = standings.scores(weights)
+    if frame.sample is None:
+        return float(scores.highest[unsure & ~np.isnan(scores.coverage)].max(initial=-1))
+    intervals = (standings.message(int(model), scores, weights).interval for model in np.flatnonzero(unsure))
+    return max((interval[1] if interval else 1.0 for interval in intervals), default=-1.0)
 
 
 def _score_notes(frame: Frame, portfolio: pb.Portfolio, unscored: Flags, provisional: Flags) -> Iterator[str]:
@@ -109,7 +123,8 @@ def _score_notes(frame: Frame, portfolio: pb.Portfolio, unscored: Flags, provisi
         yield "Best: no model is known to be within the price limit."
     elif open_domains := [domain for domain in frame.items.domain.names if domain not in portfolio.best_by_domain]:
         limit = " within the price limit" * portfolio.HasField("max_price")
-        yield f"Best in {listed(open_domains)}: no model{limit} has 95% coverage."
+        enough = " of a large enough sample" * (frame.sample is not None)
+        yield f"Best in {listed(open_domains)}: no model{limit} has 95% coverage{enough}."
 
 
 def _price_notes(frame: Frame, portfolio: pb.Portfolio, prices: Floats, used: Sequence[pb.ModelUsage]) -> Iterator[str]:

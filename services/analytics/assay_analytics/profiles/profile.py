@@ -8,9 +8,9 @@ from assay.errors import InputError
 from assay.v1 import profiles_pb2 as pb
 from assay_analytics.answers.names import choose_models
 from assay_analytics.frame import Frame
-from assay_analytics.metrics.accuracy import accuracy
 from assay_analytics.metrics.counts import CORRECT, LOW_COVERAGE, Indexes, low_share, total
-from assay_analytics.metrics.means import item_sums, mean_intervals, means, trials
+from assay_analytics.metrics.means import item_sums, mean_intervals, means, trials, widened
+from assay_analytics.metrics.sampled import widening_of
 from assay_analytics.metrics.stability import anisotropy, ranks_by_weighting
 from assay_analytics.metrics.weakness import Cells, weaknesses
 from assay_analytics.profiles.tallies import Tallies, caveats, some_models
@@ -31,11 +31,11 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
     row, column = np.divmod(occupied, width)
     cells = Tallies.of(frame, cell, len(occupied))
     by_domain, by_capability = cells.pooled(row, len(domains.names)), cells.pooled(column, len(capabilities.names))
-    overall = cells.pooled(np.zeros_like(row), 1)
+    overall = cells.overall()
 
     profile = pb.Profile(run=frame.run, grading=frame.grading, domains=domains.names, capabilities=capabilities.names)
     profile.notes.extend(caveats(frame, cells))
-    score = accuracy(overall.counts[:, 0]).for_ranking
+    score = overall.scores().for_ranking[:, 0]
     shown = {
         model: profile.models.add(
             model=frame.models[model],
@@ -71,7 +71,7 @@ def _add_cells(profile: pb.Profile, shown: Shown, cells: Tallies, row: Indexes, 
 
 
 def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, column: Indexes) -> Iterator[str]:
-    scores, items = accuracy(cells.counts), frame.items
+    scores, items = cells.scores(), frame.items
     usable = ~scores.provisional & ~np.isnan(scores.accuracy)
     model, cell = np.nonzero(usable)
     size = trials(cells.sums[usable][:, 0]) * scores.coverage[usable]
@@ -91,12 +91,20 @@ def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, co
         yield "Weaknesses: with no other model to compare, hard items cannot be told from a weakness of the model."
     elif alone := np.count_nonzero(usable[list(shown)] & (usable.sum(axis=0) == 1)):
         yield f"Weaknesses: {alone:,} of the cells went untested, since no other model has a score in them."
+    if frame.sample:
+        yield "Weaknesses: a sample shows only large ones, so a model without any listed may still have some."
     if thin := np.count_nonzero(scores.provisional[list(shown)]):
         yield f"Weaknesses: {thin:,} of the cells went untested, since {LOW_COVERAGE}."
 
 
 def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.Profile) -> Iterator[str]:
-    scores = accuracy(by_domain.counts)
+    scores = by_domain.scores()
+    if frame.sample:
+        yield (
+            "Rank stability and anisotropy: withheld, since sampling noise would inflate both, and most for the "
+            "models asked least. Extend the run to a full one."
+        )
+        return
     if len(profile.domains) < 2:
         yield "Rank stability and anisotropy: they need two or more domains."
         return
@@ -130,7 +138,8 @@ def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.P
 def _add_formats(frame: Frame, shown: Shown) -> Iterator[str]:
     checked, models = frame.format_ok >= 0, len(frame.models)
     model, kept, right = frame.model[checked], frame.format_ok[checked] == 1, frame.outcome[checked] == CORRECT
-    sums = item_sums(model, frame.item[checked], kept, models)
+    weight = None if frame.weight is None else frame.weight[checked]
+    sums = widened(item_sums(model, frame.item[checked], kept, models, weight), widening_of(frame))
     replies, correct, broken = (
         np.bincount(own, minlength=models) for own in (model, model[right], model[right & ~kept])
     )

@@ -1,18 +1,20 @@
 """Every model's answers, added up by any grouping of the items."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from assay.errors import InputError
 from assay.v1.profiles_pb2 import ProfileScore
 from assay_analytics.answers.names import listed
-from assay_analytics.frame import Frame
-from assay_analytics.metrics.accuracy import accuracy, accuracy_sums, pooled_intervals
-from assay_analytics.metrics.counts import CODES, Counts, Indexes, settled, tally, total
-from assay_analytics.metrics.means import Sums
+from assay_analytics.frame import Frame, Sample
+from assay_analytics.metrics.accuracy import Accuracy, accuracy, accuracy_sums, pooled_intervals
+from assay_analytics.metrics.counts import CODES, Counts, Floats, Indexes, settled, tally, total
+from assay_analytics.metrics.means import Sums, widened
+from assay_analytics.metrics.sampled import widening_of
 from assay_analytics.report.figures import bounds, figure
 
 MAX_DOMAINS = 1_000
@@ -25,6 +27,9 @@ class Tallies:
 
     counts: Counts
     sums: Sums
+    """Weighted and widened, if the run is sampled."""
+    weighted: Floats | None = None
+    """The counts under a sampled run's weights."""
 
     @classmethod
     def of(cls, frame: Frame, group: Indexes, groups: int) -> Self:
@@ -37,21 +42,37 @@ class Tallies:
             )
         cell = frame.model.astype(np.int64) * groups + group[frame.item]
         counts = tally(cell, frame.outcome, (models * groups, CODES))
-        sums = accuracy_sums(cell, frame.item, frame.outcome, models * groups)
-        return cls(counts.reshape(models, groups, CODES), sums.reshape(models, groups, *sums.shape[1:]))
+        sums = widened(
+            accuracy_sums(cell, frame.item, frame.outcome, models * groups, frame.weight), widening_of(frame)
+        )
+        shape = models, groups, CODES
+        weighted = (
+            None
+            if frame.weight is None
+            else tally(cell, frame.outcome, (models * groups, CODES), frame.weight).reshape(shape)
+        )
+        return cls(counts.reshape(shape), sums.reshape(models, groups, *sums.shape[1:]), weighted)
+
+    def scores(self, model: int | slice = slice(None)) -> Accuracy:
+        return accuracy(self.counts[model], None if self.weighted is None else self.weighted[model])
+
+    def overall(self) -> Self:
+        return self.pooled(np.zeros(self.counts.shape[1], np.int64), 1)
 
     def pooled(self, into: Indexes, groups: int) -> Self:
         """`into` is each present group's larger one."""
-        counts = np.zeros((len(self.counts), groups, CODES), np.int64)
-        sums = np.zeros((len(self.sums), groups, *self.sums.shape[2:]))
-        np.add.at(counts.swapaxes(0, 1), into, self.counts.swapaxes(0, 1))
-        np.add.at(sums.swapaxes(0, 1), into, self.sums.swapaxes(0, 1))
-        return type(self)(counts, sums)
+
+        def added(parts: NDArray[Any]) -> NDArray[Any]:
+            whole = np.zeros((len(parts), groups, *parts.shape[2:]), parts.dtype)
+            np.add.at(whole.swapaxes(0, 1), into, parts.swapaxes(0, 1))
+            return whole
+
+        return type(self)(added(self.counts), added(self.sums), None if self.weighted is None else added(self.weighted))
 
     def messages(self, model: int) -> list[ProfileScore]:
         """One for each group."""
         counts = self.counts[model]
-        scores = accuracy(counts)
+        scores = self.scores(model)
         columns = (scores.accuracy, pooled_intervals(self.sums[model]), scores.lowest, scores.highest)
         rows = zip(*(c.tolist() for c in (*columns, scores.provisional, total(counts), settled(counts))), strict=True)
         return [
@@ -73,10 +94,25 @@ def caveats(frame: Frame, tallies: Tallies) -> list[str]:
         return ["The run has no answers, so nothing can be computed."]
     if not settled(tallies.counts).any():
         return ["No answer is settled, so no score can be computed."]
+    if frame.sample:
+        return list(_sampling_notes(frame, frame.sample, tallies))
     first, *others = np.split(frame.item, np.searchsorted(frame.model, np.arange(1, len(frame.models))))
     if not all(np.array_equal(first, other) for other in others):
         return ["The models did not answer the same items equally often, so their scores may not compare."]
     return []
+
+
+def _sampling_notes(frame: Frame, sample: Sample, tallies: Tallies) -> Iterator[str]:
+    asked = sample.plan.counts.sum(axis=1)
+    span = " to ".join(f"{count:,}" for count in sorted({asked.min(), asked.max()}))
+    yield (
+        f"The run is sampled: a model was asked {span} of the {len(frame.items.ids):,} items. Scores, shares and "
+        "prices are weighted estimates, and counts and usage are of real answers."
+        + " Intervals and tests allow for its stopping on a decision."
+        * (widening_of(frame) > 1)
+    )
+    if len(gaps := np.flatnonzero((total(tallies.counts) == 0).any(axis=1))):
+        yield f"The samples of {some_models(frame, gaps)} miss some kinds of item, which get no score. Extend the run."
 
 
 def some_models(frame: Frame, models: Sequence[int] | Indexes) -> str:

@@ -1,6 +1,6 @@
 """What each model's replies used and cost."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -17,11 +17,29 @@ _MAY_HAVE_NO_USAGE = [PENDING, OUTCOME_CODES[Outcome.GENERATION_FAILED], OUTCOME
 
 
 def usages(frame: Frame, endpoints: Mapping[str, Endpoint]) -> list[ModelUsage]:
-    starts = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
+    frame = frame.entire or frame
     return [
-        usage_of(frame, slice(starts[model], starts[model + 1]), endpoints.get(name, Endpoint()))
+        _usage(frame, _rows_of(frame, model), endpoints.get(name, Endpoint()))
         for model, name in enumerate(frame.models)
     ]
+
+
+def recorded_prices(frame: Frame, endpoints: Mapping[str, Endpoint], used: Sequence[ModelUsage]) -> Floats:
+    """A sample may favour cheap items, so its costs are weighted like its scores."""
+    if frame.weight is None:
+        return np.array([price_of(usage) for usage in used])
+    prices = np.full(len(frame.models), np.nan)
+    for model, name in enumerate(frame.models):
+        rows, endpoint = _rows_of(frame, model), endpoints.get(name, Endpoint())
+        if not np.isnan(price_of(_usage(frame, rows, endpoint))):
+            cost = _costs(frame, rows, endpoint)
+            known = ~np.isnan(cost)
+            prices[model] = PRICED_ANSWERS * np.average(cost[known], weights=frame.weight[rows][known])
+    return prices
+
+
+def _rows_of(frame: Frame, model: int) -> slice:
+    return slice(*np.searchsorted(frame.model, np.array([model, model + 1], frame.model.dtype)).tolist())
 
 
 def price_of(usage: ModelUsage) -> float:
@@ -32,6 +50,13 @@ def price_of(usage: ModelUsage) -> float:
 
 
 def usage_of(frame: Frame, rows: slice, endpoint: Endpoint) -> ModelUsage:
+    """Of the model whose answers are `rows`. Its replies outside a sample were paid for too."""
+    if frame.entire and len(own := frame.model[rows]):
+        return _usage(frame.entire, _rows_of(frame.entire, int(own[0])), endpoint)
+    return _usage(frame, rows, endpoint)
+
+
+def _usage(frame: Frame, rows: slice, endpoint: Endpoint) -> ModelUsage:
     cost, latency = _costs(frame, rows, endpoint), frame.latency[rows]
     prompt, completion = frame.prompt_tokens[rows], frame.completion_tokens[rows]
     costed, timed = ~np.isnan(cost), latency[~np.isnan(latency)]

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from assay.ids import MODEL_SHIFT, digest, model_of, repeat_of
 from assay.items import reference_text
 from assay.items.tags import tags_of
-from assay.store import outbox, runs
+from assay.store import outbox, runs, weights
 from assay.store.database import AnyRow, sql
 from assay.store.lookups import AMONG, is_current, of_item, of_reply, of_verdict, spans
 from assay.store.pages import PAGE_ROWS, within_size
@@ -123,8 +123,9 @@ def scored(connection: Connection, run: runs.Run, sequence: int, last: int, want
     with connection.execute(sql(f"{statement} ORDER BY sequence", *lists), values) as result:
         rows, full = within_size(result)
     found = [Event() for _ in rows]
+    weigh = weights.load(connection, run) if rows else None
     for event, row in zip(found, rows, strict=True):
-        _fill(event.answer_scored, run, row)
+        _fill(event.answer_scored, run, row, weigh)
     return found, rows[-1].sequence if full else until
 
 
@@ -138,7 +139,8 @@ def answers_among(connection: Connection, run: runs.Run, grading: int, slots: Se
 
     with closing(found()) as source:
         rows, full = within_size(source)
-    return AnswerPage([_fill(AnswerScored(), run, row) for row in rows], rows[-1].slot if full else None)
+    weigh = weights.load(connection, run) if rows else None
+    return AnswerPage([_fill(AnswerScored(), run, row, weigh) for row in rows], rows[-1].slot if full else None)
 
 
 def _concerns(body: Body, run: runs.Run, wanted: Wanted) -> bool:
@@ -171,7 +173,7 @@ def _withdrawal(run: runs.Run, row: AnyRow) -> Event:
     return Event(answer_withdrawn=body)
 
 
-def _fill(answer: AnswerScored, run: runs.Run, row: AnyRow) -> AnswerScored:
+def _fill(answer: AnswerScored, run: runs.Run, row: AnyRow, weigh: weights.Weigh | None) -> AnswerScored:
     sequence, grading_number, slot, revision, created, verdict_body, reply_body, item_body = row
     verdict, reply, item = (
         Verdict.FromString(verdict_body),
@@ -186,7 +188,7 @@ def _fill(answer: AnswerScored, run: runs.Run, row: AnyRow) -> AnswerScored:
     answer.run_id, answer.sequence, answer.revision = run.id, sequence, revision
     answer.time.FromMicroseconds(int(created * 1e6))
     answer.team, answer.run, answer.repeat = run.team, run.name, repeat_of(slot)
-    answer.model, answer.simulated, answer.weight = model.name, model.simulated, 1.0
+    answer.model, answer.simulated, answer.weight = model.name, model.simulated, weigh(slot) if weigh else 1.0
     answer.grading, answer.judge = grading.name, grading.judge.name
     answer.primary = grading_number == run.primary_grading
     answer.item_id, answer.type, answer.theme = item.id, item.type, item.theme

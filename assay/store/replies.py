@@ -1,7 +1,7 @@
 """Replies: the rows that cost money."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection
 
@@ -19,7 +19,10 @@ _REPLACE = """
 _COLLECT = _REPLACE + " WHERE replies.failed"
 _ITEMS = Frequent("""SELECT number, body FROM items
                      WHERE run_id = :run AND number >= :start AND number < :end ORDER BY number""")
+_ANSWERED_AMONG = Frequent(f"SELECT slot FROM replies WHERE run_id = :run AND {AMONG} AND NOT failed", "slots")
+_ITEM = Frequent("SELECT body FROM items WHERE run_id = :run AND number = :number")
 _ANSWERED = Frequent("SELECT slot FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end AND NOT failed")
+_FAILED = Frequent("SELECT slot, failed FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end")
 
 _Packed = tuple[int, Reply, bytes]
 """A slot, a reply and its figures."""
@@ -89,13 +92,30 @@ def unanswered(connection: Connection, run_id: int, model: int, repeats: int, pl
     return missing
 
 
+def unanswered_among(connection: Connection, run_id: int, slots: Sequence[int]) -> list[tuple[int, Item]]:
+    """As `unanswered`, for scattered slots and in their order."""
+    key = {"run": run_id}
+    answered = {slot for span in spans(connection, slots) for (slot,) in _ANSWERED_AMONG.run(connection, key | span)}
+    missing = [slot for slot in slots if slot not in answered]
+    items = {
+        number: Item.FromString(body)
+        for number in {item_of(slot) for slot in missing}
+        for (body,) in _ITEM.run(connection, key | {"number": number})
+    }
+    return [(slot, items[item_of(slot)]) for slot in missing if item_of(slot) in items]
+
+
 def model_span(run_id: int, model: int) -> dict[str, int]:
     """Parameters for `run_id = :run AND slot >= :start AND slot < :end`."""
     return {"run": run_id, "start": slot_of(model), "end": slot_of(model + 1)}
 
 
-def count(connection: Connection, run_id: int, model: int) -> tuple[int, int]:
-    """How many of the model's calls succeeded, and how many failed."""
+def count(connection: Connection, run_id: int, model: int, items: Container[int] | None = None) -> tuple[int, int]:
+    """How many of the model's calls succeeded, and how many failed. Given `items`, only theirs count."""
+    if items is not None:
+        rows = _FAILED.run(connection, model_span(run_id, model))
+        failures = [failed for slot, failed in rows if item_of(slot) in items]
+        return len(failures) - sum(failures), sum(failures)
     statement = sql("""SELECT count(*) FILTER (WHERE NOT failed), count(*) FILTER (WHERE failed) FROM replies
                        WHERE run_id = :run AND slot >= :start AND slot < :end""")
     succeeded, failed = connection.execute(statement, model_span(run_id, model)).one()

@@ -44,20 +44,23 @@ def latest(connection: Connection, run_id: int) -> tuple[int, str]:
     return number, stop
 
 
-def load(connection: Connection, run: Run) -> Plan | None:
+def load(connection: Connection, run: Run, *, history: bool = True) -> Plan | None:
+    """The history is most of a design's bytes, and only estimates need it."""
     key = {"run": run.id}
-    row = connection.execute(sql("SELECT * FROM samples WHERE run_id = :run"), key).first()
+    columns = "*" if history else "item, stratum, proportional, whole"
+    row = connection.execute(sql(f"SELECT {columns} FROM samples WHERE run_id = :run"), key).first()
     if row is None or not run.asking.HasField("sampling"):
         return None
     item, stratum = (np.frombuffer(packed, "<i4") for packed in (row.item, row.stratum))
-    design = Design(item, stratum, np.frombuffer(row.history, "<f4").reshape(len(item), -1), bool(row.proportional))
+    features = np.frombuffer(row.history if history else b"", "<f4").reshape(len(item), -1)
+    design = Design(item, stratum, features, bool(row.proportional))
     counts = np.zeros((len(run.models), len(design.sizes)), np.int64)
     last = connection.execute(sql("SELECT * FROM rounds WHERE run_id = :run ORDER BY number DESC LIMIT 1"), key).first()
     if last:
-        stored = np.frombuffer(last.counts, "<i4").reshape(-1, len(design.sizes))
+        stored = np.frombuffer(last.counts, "<i4").reshape(-1, len(design.sizes))[: len(counts)]
         counts[: len(stored)] = stored
     whole = np.zeros(len(run.models), np.bool_)
-    whole[: len(row.whole)] = np.frombuffer(row.whole, np.uint8)
+    whole[: len(row.whole)] = np.frombuffer(row.whole, np.uint8)[: len(whole)]
     counts[whole] = design.sizes
     sampled = ~whole & np.array([model.wanted and model.endpoint is not None for model in run.models], np.bool_)
     goal = goal_of(run.asking.sampling, [model.name for model in run.models])

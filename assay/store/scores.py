@@ -116,6 +116,17 @@ def outcomes(connection: Connection, run_id: int, grading: int, model: int) -> d
     return dict(connection.execute(statement, {**model_span(run_id, model), "grading": grading}).all())
 
 
+def current_outcomes(
+    connection: Connection, run_id: int, grading: int, model: int, *of_items: str
+) -> Sequence[Sequence[Any]]:
+    """The slot and outcome of each of the model's scores, and those columns of its item."""
+    columns = ", ".join(["slot", "outcome", *(of_item(column, "s.slot") for column in of_items)])
+    statement = sql(f"""
+        SELECT {columns} FROM scores s
+        WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end AND {is_current("s")}""")
+    return connection.execute(statement, {**model_span(run_id, model), "grading": grading}).all()
+
+
 def first_judge_error(connection: Connection, run_id: int, grading: int) -> str:
     statement = sql(f"""
         SELECT {of_verdict("body", "s.sequence")} FROM scores s

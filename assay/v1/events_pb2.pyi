@@ -132,7 +132,9 @@ class AnswerScored(_message.Message):
     simulated: _builtins.bool
     """The reply came from a program, not from a model."""
     weight: _builtins.float
-    """How many answers this one stands for: 1 unless the run was sampled."""
+    """How many answers this one stands for: 1 unless the run was sampled, and 0 outside its sample. It is of the sample
+    as it stood when this event was sent or read, and later rounds lower it. `Total.weight` is the final one.
+    """
     question: _builtins.str
     reference: _builtins.str
     """The reference as one text: alternatives joined by " | ", blanks by " ; "."""
@@ -453,8 +455,11 @@ class Total(_message.Message):
     THEME_FIELD_NUMBER: _builtins.int
     TYPE_FIELD_NUMBER: _builtins.int
     OUTCOMES_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
     theme: _builtins.str
     type: _builtins.str
+    weight: _builtins.float
+    """How many of a full run's answers each of these stands for: 1 unless the run was sampled."""
     @_builtins.property
     def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]: ...
     def __init__(
@@ -463,10 +468,11 @@ class Total(_message.Message):
         theme: _builtins.str = ...,
         type: _builtins.str = ...,
         outcomes: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        weight: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes", "theme", b"theme", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes", "theme", b"theme", "type", b"type", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

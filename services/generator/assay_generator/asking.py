@@ -1,9 +1,8 @@
 """What one model of a run still has to be asked."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from assay.ids import item_of, repeat_of
 from assay.prompts import messages_for
 from assay.store import replies
 from assay.store.database import Database
@@ -12,6 +11,7 @@ from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item
 from assay.v1.work_pb2 import QueryPlanned
 from assay_generator.losses import Losses
+from assay_generator.walking import Walk
 
 MAX_OUT = 16_384
 """The most queries that a run has out, and the most that it has read ahead. Its unfinished models share them."""
@@ -33,8 +33,7 @@ class AskingLane:
     def __init__(self, run: Run, model: Model, endpoint: Endpoint, window: int, inherited: set[int]) -> None:
         self._run, self._model, self._window = run, model, window
         self._inherited = inherited
-        self._places = run.item_count * run.repeats
-        self._next_place = 0 if model.wanted else self._places
+        self._walk = Walk(run, model.number, None if model.wanted else ())
         self._ready: deque[tuple[int, Item]] = deque()
         self._returned: list[int] = []
         self._asked_earlier = set(inherited)
@@ -62,7 +61,7 @@ class AskingLane:
 
     @property
     def has_more(self) -> bool:
-        return not self._paused and bool(self._next_place < self._places or self._ready or self._returned)
+        return not self._paused and bool(not self._walk.done or self._ready or self._returned)
 
     @property
     def done(self) -> bool:
@@ -84,6 +83,11 @@ class AskingLane:
     @property
     def next_type(self) -> str:
         return self._ready[0][1].type if self._ready else next(reversed(self.out.values()), "")
+
+    def walk(self, items: Sequence[int]) -> None:
+        """Ask these next, in place of any items that are yet to be read."""
+        if self._model.wanted:
+            self._walk = Walk(self._run, self.number, items)
 
     def settle(self, finished: Finished) -> str:
         """Return the item's type."""
@@ -111,13 +115,11 @@ class AskingLane:
     async def read_ahead(self, database: Database) -> None:
         while self._returned and not self._paused:
             slot = self._returned.pop()
-            place = item_of(slot) * self._run.repeats + repeat_of(slot)
-            self._ready.extendleft(await self._unanswered(database, range(place, place + 1)))
+            self._ready.extendleft(await database.read(replies.unanswered_among, self._run.id, [slot]))
         room = self.room
-        if len(self._ready) < room and self._next_place < self._places and not self._paused:
-            page = range(self._next_place, min(self._next_place + max(min(PAGE, self.share), room), self._places))
-            self._next_place = page.stop
-            unanswered = await self._unanswered(database, page)
+        if len(self._ready) < room and not self._walk.done and not self._paused:
+            page = self._walk.turn(max(min(PAGE, self.share), room))
+            unanswered = await database.read(self._walk.unanswered, page)
             self._ready.extend([pair for pair in unanswered if pair[0] not in self._inherited])
 
     def release(self, affords: Callable[["AskingLane", str], bool] | None) -> list[QueryPlanned]:
@@ -130,9 +132,6 @@ class AskingLane:
             self.reached += 1
             queries.append(self._query(slot, item))
         return queries
-
-    async def _unanswered(self, database: Database, places: range) -> list[tuple[int, Item]]:
-        return await database.read(replies.unanswered, self._run.id, self.number, self._run.repeats, places)
 
     def _query(self, slot: int, item: Item) -> QueryPlanned:
         query = QueryPlanned()

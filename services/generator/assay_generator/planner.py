@@ -7,7 +7,7 @@ from a lost broker are all this one loop. It believes only the database; signals
 import asyncio
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import structlog
 from sqlalchemy import Connection
@@ -35,15 +35,18 @@ from assay_generator.grading import GradingLane
 from assay_generator.losses import TRIES, WAY_OUT, Silence
 from assay_generator.reusing import Reuser
 
+if TYPE_CHECKING:
+    from assay_generator.rounds import Rounds
+
 TICK_SECONDS = 0.2
 
 
 class Planner:
     """Works on one submission of one run, for as long as it holds the lease."""
 
-    def __init__(self, run: Run, bus: Bus, database: Database, holder: str) -> None:
+    def __init__(self, run: Run, bus: Bus, database: Database, holder: str, rounds: "Rounds | None" = None) -> None:
         self._run, self._bus, self._database = run, bus, database
-        self._holder = holder
+        self._holder, self._rounds = holder, rounds
         self._log = structlog.get_logger().bind(run=run.name, team=run.team)
         self._woken = asyncio.Event()
         self._asking: dict[int, AskingLane] = {}
@@ -101,11 +104,31 @@ class Planner:
                 if self._budget is not None:
                     lane.reached += (await read(replies.count, run.id, model.number))[0]
         self._sequence = (await read(outbox.position, run.id)).stored
-        self._progress = await read(progress.at_start, run)
+        self._progress = await read(progress.at_start, run, self._rounds)
         self._remarks = await read(progress.Remarks, run)
-        self._reuser = Reuser(run, self._remarks.elsewhere, set(inherited))
+        if self._rounds:
+            await self._rounds.resume(self._database, self._holder)
+        self._begin(self._rounds.items() if self._rounds else None, inherited)
         if self._reuser.done:
             await read(self._remarks.count_reused)
+
+    def _begin(self, items: Sequence[Sequence[int]] | None, in_hand: Sequence[int] = ()) -> None:
+        """Start on those items of each model, or on all."""
+        self._reuser = Reuser(self._run, self._remarks.elsewhere, set(in_hand), items)
+        if items is not None:
+            for lane in self._asking.values():
+                lane.walk(items[lane.number])
+
+    async def _next_round(self) -> bool:
+        if not self._rounds or self._cancelled or self._pauses():
+            return False
+        if (added := await self._rounds.advance(self._database, self._holder)) is not None:
+            self._begin(added)
+            counted = await self._database.read(progress.under_way, self._run, self._rounds)
+            self._remarks.add_to(counted, await self._database.read(spending.load, self._run.id))
+            self._progress = counted
+        self._superseded |= self._rounds.lost
+        return added is not None
 
     async def _work(self, stop: asyncio.Event) -> None:
         checked, stalls = False, 0
@@ -119,7 +142,10 @@ class Planner:
             if stalls > 1 or all(lane.done for lane in self._lanes()):
                 if checked:
                     self._out_of_money = stalls > 1
-                    break
+                    if self._out_of_money or not await self._next_round():
+                        break
+                    checked, stalls = False, 0
+                    continue
                 # A worker taken for dead may have stored a reply since its slot was passed.
                 checked, stalls = True, 1
                 for lane in self._grading.values():
@@ -261,10 +287,12 @@ class Planner:
         return list(dict.fromkeys(problem for lane in self._lanes() for problem in lane.problems if problem))
 
     def _final(self, connection: Connection) -> Progress:
-        final = progress.at_end(connection, self._run, self._pauses(), cancelled=self._cancelled)
+        final = progress.at_end(connection, self._run, self._rounds, self._pauses(), cancelled=self._cancelled)
         if not self._reuser.done:
             self._remarks.count_reused(connection)
         self._remarks.add_to(final, spending.load(connection, self._run.id))
+        if self._rounds:
+            self._rounds.close(final)
         if self._out_of_money:
             final.problems.append(notices.of_budget(final.budget, final.spent))
             final.state = RunState.INCOMPLETE

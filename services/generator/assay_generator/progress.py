@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
+from assay.ids import item_of
 from assay.store import replies, reuse, runs, scores
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge
@@ -12,6 +14,9 @@ from assay.v1.domain_pb2 import Progress
 from assay.vocabulary import FAILURES, Outcome, RunState
 from assay_generator import notices
 from assay_generator.costs import Costs
+
+if TYPE_CHECKING:
+    from assay_generator.rounds import Rounds
 
 
 class Remarks:
@@ -42,18 +47,25 @@ class Remarks:
         ]
 
 
-def at_start(connection: Connection, run: Run) -> Progress:
+def at_start(connection: Connection, run: Run, rounds: "Rounds | None") -> Progress:
     """The counts without the failures, which are about to be tried again."""
-    progress = _count(connection, run)
+    progress = under_way(connection, run, rounds)
     progress.scored -= progress.failed
     progress.failed = 0
+    return progress
+
+
+def under_way(connection: Connection, run: Run, rounds: "Rounds | None") -> Progress:
+    progress = _count(connection, run, rounds)
     progress.state = RunState.RUNNING
     del progress.problems[:]
     return progress
 
 
-def at_end(connection: Connection, run: Run, pauses: list[str], *, cancelled: bool) -> Progress:
-    progress = _count(connection, run)
+def at_end(
+    connection: Connection, run: Run, rounds: "Rounds | None", pauses: list[str], *, cancelled: bool
+) -> Progress:
+    progress = _count(connection, run, rounds)
     progress.problems.extend(pauses)
     if cancelled:
         progress.state = RunState.CANCELLED
@@ -64,20 +76,23 @@ def at_end(connection: Connection, run: Run, pauses: list[str], *, cancelled: bo
     return progress
 
 
-def _count(connection: Connection, run: Run) -> Progress:
-    progress = Progress()
+def _count(connection: Connection, run: Run, rounds: "Rounds | None") -> Progress:
+    progress = Progress(round=rounds.number if rounds else 0)
+    samples = rounds.items() if rounds else None
     outcomes: Counter[str] = Counter()
     for model in run.models:
-        succeeded, failed = replies.count(connection, run.id, model.number)
+        sample = None if samples is None else set(samples[model.number])
+        succeeded, failed = replies.count(connection, run.id, model.number, sample)
         # The failures of a model that this submission does not ask are in the report, and are not its to mend.
         left_out = model.endpoint is not None and not model.wanted
-        needed = run.item_count * run.repeats if model.endpoint else succeeded + failed
+        items = run.item_count if sample is None else len(sample)
+        needed = items * run.repeats if model.endpoint else succeeded + failed
         progress.total += succeeded if left_out else needed
         progress.replied += succeeded
         if failed and not left_out:
             cause = replies.first_error(connection, run.id, model.number)
             progress.problems.append(f'{failed} of the calls to "{model.name}" failed. The first: {cause}')
-        for outcome, answers in scores.outcomes(connection, run.id, run.grading, model.number).items():
+        for outcome, answers in _outcomes(connection, run, model.number, sample).items():
             if not (left_out and outcome == Outcome.GENERATION_FAILED):
                 outcomes[outcome] += answers
     if failed := outcomes[Outcome.JUDGE_FAILED]:
@@ -87,3 +102,10 @@ def _count(connection: Connection, run: Run) -> Progress:
     progress.scored = outcomes.total()
     progress.failed = sum(outcomes[outcome] for outcome in FAILURES)
     return progress
+
+
+def _outcomes(connection: Connection, run: Run, model: int, sample: set[int] | None) -> Mapping[str, int]:
+    if sample is None:
+        return scores.outcomes(connection, run.id, run.grading, model)
+    rows = scores.current_outcomes(connection, run.id, run.grading, model)
+    return Counter(outcome for slot, outcome in rows if item_of(slot) in sample)

@@ -7,10 +7,11 @@ from sqlalchemy import Connection
 
 from assay.ids import behaviour_of, model_of, repeat_of, request_id
 from assay.prompts import messages_for
-from assay.store import replies, reuse, runs
+from assay.store import reuse, runs
 from assay.store.reuse import Found
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Endpoint
+from assay_generator.walking import Walk
 
 PAGE = 512
 
@@ -21,29 +22,35 @@ class Reuser:
     So two names with equal settings, or two equal questions, remain two samples, whatever the timing.
     """
 
-    def __init__(self, run: Run, elsewhere: Sequence[tuple[int, str, int, Endpoint]], in_hand: Container[int]) -> None:
+    def __init__(
+        self,
+        run: Run,
+        elsewhere: Sequence[tuple[int, str, int, Endpoint]],
+        in_hand: Container[int],
+        items: Sequence[Sequence[int]] | None = None,
+    ) -> None:
+        """Given `items` for each model, it fills only those."""
         self._run, self._in_hand = run, in_hand
         self._names = {(run_id, number): endpoint.name for run_id, _, number, endpoint in elsewhere}
         known = {tuple(behaviour_of(endpoint).values()) for *_, endpoint in elsewhere}
-        self._models = deque(
-            (model.number, model.endpoint)
+        walks = [
+            (Walk(run, model.number, None if items is None else items[model.number]), model.endpoint)
             for model in run.models
-            if model.wanted and model.endpoint and not run.asking.fresh and run.item_count
+            if model.wanted and model.endpoint and not run.asking.fresh
             if tuple(behaviour_of(model.endpoint).values()) in known
-        )
-        self._place = 0
+        ]
+        self._pages = deque((walk, page, endpoint) for walk, endpoint in walks for page in walk.pages(PAGE))
 
     @property
     def done(self) -> bool:
-        return not self._models
+        return not self._pages
 
     def choose(self, connection: Connection) -> dict[int, tuple[Found, str]]:
         """For the slots of the next page that can have one, a reply and the item's type."""
-        run, (model, endpoint) = self._run, self._models[0]
-        places = range(self._place, min(self._place + PAGE, run.item_count * run.repeats))
+        run, (walk, places, endpoint) = self._run, self._pages[0]
         needed = [
             (slot, item, request_id(run.team, endpoint, messages_for(item, run.prompts, run.asking), repeat_of(slot)))
-            for slot, item in replies.unanswered(connection, run.id, model, run.repeats, places)
+            for slot, item in walk.unanswered(connection, places)
             if slot not in self._in_hand
         ]
         stored = reuse.stored(connection, [request for *_, request in needed])
@@ -60,10 +67,7 @@ class Reuser:
         return chosen
 
     def turn_page(self) -> None:
-        self._place += PAGE
-        if self._place >= self._run.item_count * self._run.repeats:
-            self._models.popleft()
-            self._place = 0
+        self._pages.popleft()
 
     def copy(self, connection: Connection, chosen: dict[int, tuple[Found, str]]) -> bool:
         """Store the copies, unless a later submission may have replaced what they were chosen for."""

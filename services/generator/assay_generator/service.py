@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Container
+from typing import TYPE_CHECKING
 
 import structlog
+from sqlalchemy import Connection
 
 from assay.bus import topics
 from assay.bus.base import Bus
@@ -16,6 +18,9 @@ from assay.v1.bus_pb2 import MessageSetAside
 from assay.v1.work_pb2 import AnswerRef, JudgeReported, WorkStored
 from assay_generator.asker import Asker
 from assay_generator.planner import Planner
+
+if TYPE_CHECKING:
+    from assay_generator.rounds import Rounds
 
 log = structlog.get_logger()
 
@@ -59,8 +64,8 @@ class Generator:
     async def _plan(self, run_id: int, stop: asyncio.Event) -> None:
         try:
             if await self._database.write(plans.acquire, run_id, self._holder):
-                run = await self._database.read(runs.load, run_id)
-                planner = self._planners[run_id] = Planner(run, self._bus, self._database, self._holder)
+                run, rounds = await self._database.read(_load, run_id)
+                planner = self._planners[run_id] = Planner(run, self._bus, self._database, self._holder, rounds)
                 await planner.work(stop)
         except Exception:
             if self._own_runs is not None:
@@ -87,3 +92,13 @@ class Generator:
 
     def _on_retried(self, answer: AnswerRef) -> None:
         self._retried.add((answer.run_id, answer.epoch))
+
+
+def _load(connection: Connection, run_id: int) -> tuple[runs.Run, "Rounds | None"]:
+    """Of one moment, since the next submission may change both."""
+    run = runs.load(connection, run_id)
+    if not run.asking.HasField("sampling"):
+        return run, None
+    from assay_generator.rounds import Rounds
+
+    return run, Rounds(connection, run)

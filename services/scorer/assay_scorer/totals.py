@@ -1,12 +1,13 @@
 """Totals a run by model, theme and type when it ends."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import groupby
 
 from sqlalchemy import Connection
 
-from assay.store import notices, outbox, runs, scores
-from assay.v1.events_pb2 import Event, ModelTotalled, RunCompleted
+from assay.store import notices, outbox, runs, scores, weights
+from assay.v1.events_pb2 import Event, ModelTotalled, RunCompleted, Total
 from assay.v1.work_pb2 import RunEnded
 
 
@@ -25,13 +26,12 @@ def store_ending(connection: Connection, ended: RunEnded) -> None:
         notice.time.GetCurrentTime()
 
     overall: Counter[str] = Counter()
+    weigh = weights.load(connection, run)
     for model in run.models:
-        totalled = ModelTotalled(model=model.name)
-        rows = scores.totals(connection, run.id, ended.grading, model.number)
-        for (theme, kind), cell in groupby(rows, lambda row: (row.theme, row.type)):
-            outcomes = {row.outcome: row.answers for row in cell}
-            totalled.totals.add(theme=theme, type=kind, outcomes=outcomes)
-            overall.update(outcomes)
+        which = connection, run.id, ended.grading, model.number
+        totalled = ModelTotalled(model=model.name, totals=_of_sample(*which, weigh) if weigh else _of_all(*which))
+        for total in totalled.totals:
+            overall.update(total.outcomes)
         stamp(totalled)
         events.append(Event(model_totalled=totalled))
     completed = RunCompleted(progress=ended.progress, outcomes=overall)
@@ -39,3 +39,19 @@ def store_ending(connection: Connection, ended: RunEnded) -> None:
     events.append(Event(run_completed=completed))
 
     outbox.advance(connection, run.id, notices.append(connection, run.id, events)._replace(ended_epoch=ended.epoch))
+
+
+def _of_all(connection: Connection, run_id: int, grading: int, model: int) -> Iterator[Total]:
+    rows = scores.totals(connection, run_id, grading, model)
+    for (theme, kind), cell in groupby(rows, lambda row: (row.theme, row.type)):
+        yield Total(theme=theme, type=kind, outcomes={row.outcome: row.answers for row in cell}, weight=1.0)
+
+
+def _of_sample(connection: Connection, run_id: int, grading: int, model: int, weigh: weights.Weigh) -> Iterator[Total]:
+    """An item whose theme was corrected keeps its stratum's weight, so its new cell gets a total for each weight."""
+    cells: dict[tuple[str, str, float], Counter[str]] = defaultdict(Counter)
+    for slot, outcome, theme, kind in scores.current_outcomes(connection, run_id, grading, model, "theme", "type"):
+        if weight := weigh(slot):
+            cells[theme, kind, weight][outcome] += 1
+    for (theme, kind, weight), outcomes in sorted(cells.items()):
+        yield Total(theme=theme, type=kind, outcomes=outcomes, weight=weight)

@@ -1,0 +1,168 @@
+"""Takes a sampled run from round to round. It loads NumPy, so import it only for a run that has `asking.sampling`."""
+
+import asyncio
+from dataclasses import replace
+
+import numpy as np
+from sqlalchemy import Connection
+
+from assay.ids import item_of, slot_of
+from assay.models.prices import PRICED_TOKENS
+from assay.sampling.design import Counts, Floats
+from assay.sampling.goals import Stop
+from assay.sampling.plan import Plan
+from assay.sampling.scheduler import State, next_round
+from assay.store import figures, plans, replies, runs, samples, scores
+from assay.store.database import Database
+from assay.store.runs import Model, Run
+from assay.v1.domain_pb2 import Progress
+from assay.vocabulary import SETTLED, Outcome, RunState
+
+_REPLY = np.dtype([(name, f"<{code}") for name, code in figures.REPLY_FIELDS.items()])
+_REASONS = {
+    Stop.SHARE: "its share of the calls is spent",
+    Stop.PRECISION: "the scores are as precise as was asked",
+    Stop.DECISION: "the decision is settled",
+    Stop.PRUNED: "every theme and type is measured closely enough",
+    Stop.FULL: "every item has been asked",
+}
+_NOTHING_SETTLED = (
+    "Sampling stopped because none of the answers so far is settled as right or wrong, so more calls would show "
+    "nothing. If they are undecided, run the same command with a --judge that can grade them."
+)
+
+
+class Rounds:
+    """Of one submission. Each round is stored before any of it is asked."""
+
+    def __init__(self, connection: Connection, run: Run) -> None:
+        plan = samples.load(connection, run)
+        if plan is None:
+            raise RuntimeError(f'The sampled run "{run.name}" has no design.')
+        self._run, self._plan = run, plan
+        self._scores: dict[int, Floats] = {}
+        self._problem = ""
+        self.lost = False
+        """Another planner or a later submission has the run."""
+
+    @property
+    def number(self) -> int:
+        return self._plan.rounds
+
+    def items(self) -> list[list[int]]:
+        """Each model's sample, in the order in which it is asked."""
+        return [self._plan.items_of(model.number).tolist() for model in self._run.models]
+
+    async def resume(self, database: Database, holder: str) -> None:
+        """An earlier stop does not hold for a submission that may ask more."""
+        if self._plan.stop and self._plan.sampled.any():
+            await self._adopt(database, holder, replace(self._plan, stop=""))
+
+    async def advance(self, database: Database, holder: str) -> list[list[int]] | None:
+        """Store the next round and give the items that it adds for each model, unless this one is open or the last."""
+        plan = self._plan
+        if not plan.sampled.any() or (state := await self._state(database)) is None:
+            return None
+        counts = await asyncio.to_thread(next_round, plan.design, plan.goal, state)
+        if self._is_blind(state, counts):
+            self._problem = _NOTHING_SETTLED
+        elif isinstance(counts, Stop):
+            await self._adopt(database, holder, replace(plan, rounds=max(plan.rounds, 1), stop=counts))
+        elif await self._adopt(database, holder, replace(plan, counts=counts, rounds=plan.rounds + 1, stop="")):
+            samples_now = [(self._plan.items_of(model), plan.items_of(model)) for model in range(len(counts))]
+            return [now[~np.isin(now, before)].tolist() for now, before in samples_now]
+        return None
+
+    def close(self, final: Progress) -> None:
+        """Say why there is no further round."""
+        plan, run = self._plan, self._run
+        if not plan.sampled.any():
+            return
+        if self._problem:
+            final.problems.append(self._problem)
+        if not plan.stop:
+            final.state = RunState.INCOMPLETE if final.state == RunState.COMPLETE else final.state
+            return
+        reason = _REASONS[Stop(plan.stop)]
+        if plan.stop == Stop.SHARE and (plan.goal.decision or plan.goal.precision):
+            missed = "the decision is not settled" if plan.goal.decision else "the precision is not reached"
+            reason += f", and {missed}. A higher --adaptive goes on from here"
+        asked, full = int(plan.counts[plan.sampled].sum()), int(plan.sampled.sum()) * plan.design.size
+        final.notices.append(
+            f"Sampling stopped after round {plan.rounds}, with {asked * run.repeats:,} of a full run's "
+            f"{full * run.repeats:,} answers: {reason}."
+        )
+        final.notices.extend(
+            f'No answer of "{run.models[model].name}" is settled, so the sample says nothing about it.'
+            for model, own in self._scores.items()
+            if plan.sampled[model] and np.isnan(own).all()
+        )
+
+    def _is_blind(self, state: State, counts: Counts | Stop) -> bool:
+        """Whether the scheduler would spend more, or declare its goal met, with nothing to go by."""
+        goal = self._plan.goal
+        wants_all = goal.share >= 1 and not (goal.precision or goal.decision)
+        if wants_all or (isinstance(counts, Stop) and counts in (Stop.SHARE, Stop.FULL)):
+            return False
+        asked = np.concatenate([own for own, sampled in zip(state.scores, state.sampled, strict=True) if sampled])
+        return bool(len(asked) and np.isnan(asked).all())
+
+    async def _adopt(self, database: Database, holder: str, plan: Plan) -> bool:
+        if await database.write(self._store, holder, plan):
+            self._plan = plan
+        else:
+            self.lost = True
+        return not self.lost
+
+    def _store(self, connection: Connection, holder: str, plan: Plan) -> bool:
+        run = self._run
+        runs.hold_still(connection, run.id)
+        if held := plans.keep(connection, run.id, holder) and runs.epoch_of(connection, run.id) == run.epoch:
+            samples.put_round(connection, run, plan.rounds, plan.counts, plan.stop)
+        return held
+
+    async def _state(self, database: Database) -> State | None:
+        """None while an answer of the present round lacks a current verdict."""
+        plan, models = self._plan, self._run.models
+        for model in models:
+            # This submission adds nothing to a model that it does not ask, which may have a great many answers.
+            if plan.sampled[model.number] or model.number not in self._scores:
+                own, judged = await database.read(self._scores_of, model.number)
+                if plan.sampled[model.number] and not judged:
+                    return None
+                self._scores[model.number] = own
+        costs = None
+        if not plan.design.proportional:
+            costs = np.array([await database.read(self._costs_of, model) for model in models])
+        return State(plan.counts, [self._scores[model.number] for model in models], plan.sampled, costs)
+
+    def _scores_of(self, connection: Connection, model: int) -> tuple[Floats, bool]:
+        """The model's scores at its positions, and whether each answer of its sample has a verdict."""
+        run, plan = self._run, self._plan
+        rows = scores.current_outcomes(connection, run.id, run.grading, model)
+        item = np.array([item_of(slot) for slot, _ in rows], np.int64)
+        right = np.array([outcome == Outcome.CORRECT for _, outcome in rows], np.bool_)
+        settled = np.array([outcome in SETTLED for _, outcome in rows], np.bool_)
+        verdicts = np.bincount(item, minlength=plan.design.size)[plan.items_of(model)]
+        return plan.scores_of(model, item, right, settled), bool((verdicts >= run.repeats).all())
+
+    def _costs_of(self, connection: Connection, model: Model) -> Floats:
+        """The mean cost of a call in each stratum. It goes by tokens, so a reused reply counts as a new one."""
+        design, number = self._plan.design, model.number
+        if not self._plan.sampled[number] or not (model.endpoint and model.endpoint.HasField("prices")):
+            return np.full(len(design.sizes), np.nan)
+        packed, _ = replies.packed(connection, self._run.id, range(slot_of(number), slot_of(number + 1)))
+        rows = np.frombuffer(packed, _REPLY)
+        rows = rows[(rows["prompt_tokens"] >= 0) & (rows["completion_tokens"] >= 0)]
+        positions, by_item = design.positions(self._plan.counts[number]), np.full(design.size, -1)
+        by_item[design.item[positions]] = design.stratum[positions]
+        stratum = by_item[[item_of(slot) for slot in rows["slot"].tolist()]]
+        rows, stratum = rows[stratum >= 0], stratum[stratum >= 0]
+        # Whole tokens add up alike in any order of rows, as prices would not.
+        calls, prompt, completion = (
+            np.bincount(stratum, term, len(design.sizes))
+            for term in (None, rows["prompt_tokens"], rows["completion_tokens"])
+        )
+        prices = model.endpoint.prices
+        cost = (prompt * prices.input + completion * prices.output) / PRICED_TOKENS
+        return np.asarray(cost / np.where(calls, calls, np.nan))

@@ -47,6 +47,7 @@ class Report(_message.Message):
     RANKS_PROVISIONAL_FIELD_NUMBER: _builtins.int
     DIFFICULTY_FIELD_NUMBER: _builtins.int
     OMITTED_FIELD_NUMBER: _builtins.int
+    SAMPLING_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     judge: _builtins.str
@@ -77,6 +78,12 @@ class Report(_message.Message):
     def omitted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Fields left out of every model, or of `difficulty`, for size."""
 
+    @_builtins.property
+    def sampling(self) -> Global___SampleReport:
+        """Present when the models were asked only a sample. Scores and shares are then weighted estimates, and counts are
+        those of the sample.
+        """
+
     def __init__(
         self,
         *,
@@ -93,14 +100,168 @@ class Report(_message.Message):
         ranks_provisional: _builtins.bool = ...,
         difficulty: Global___Difficulty | None = ...,
         omitted: _abc.Iterable[_builtins.str] | None = ...,
+        sampling: Global___SampleReport | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "progress", b"progress"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "progress", b"progress", "sampling", b"sampling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "grading", b"grading", "items", b"items", "judge", b"judge", "models", b"models", "notes", b"notes", "omitted", b"omitted", "policy", b"policy", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "themes", b"themes", "types", b"types"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "grading", b"grading", "items", b"items", "judge", b"judge", "models", b"models", "notes", b"notes", "omitted", b"omitted", "policy", b"policy", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "sampling", b"sampling", "themes", b"themes", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Report: _TypeAlias = Report  # noqa: Y015
+
+@_typing.final
+class SampleReport(_message.Message):
+    """What a sampled run asked, saved and decided. All but `models` is about every model of the run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    STOP_FIELD_NUMBER: _builtins.int
+    CALLS_FIELD_NUMBER: _builtins.int
+    FULL_CALLS_FIELD_NUMBER: _builtins.int
+    SPENT_FIELD_NUMBER: _builtins.int
+    SAVED_FIELD_NUMBER: _builtins.int
+    MODELS_FIELD_NUMBER: _builtins.int
+    DECISION_FIELD_NUMBER: _builtins.int
+    rounds: _builtins.int
+    stop: _builtins.str
+    """Why there is no further round: share, precision, decision, pruned or full. Empty until that is known."""
+    calls: _builtins.int
+    """One for each answer in the sample, with the round under way. Models that came with all their answers have none."""
+    full_calls: _builtins.int
+    """What a full run of the same models would make."""
+    spent: _builtins.float
+    """What those calls cost, without the judge. Absent, like `saved`, unless every such model's costs are known."""
+    saved: _builtins.float
+    """An estimate of what the rest of a full run would cost."""
+    @_builtins.property
+    def settings(self) -> _domain_pb2.Sampling: ...
+    @_builtins.property
+    def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___ModelSample]:
+        """In the report's order."""
+
+    @_builtins.property
+    def decision(self) -> Global___SampleDecision:
+        """Present when `settings` asks for one."""
+
+    def __init__(
+        self,
+        *,
+        settings: _domain_pb2.Sampling | None = ...,
+        rounds: _builtins.int = ...,
+        stop: _builtins.str = ...,
+        calls: _builtins.int = ...,
+        full_calls: _builtins.int = ...,
+        spent: _builtins.float | None = ...,
+        saved: _builtins.float | None = ...,
+        models: _abc.Iterable[Global___ModelSample] | None = ...,
+        decision: Global___SampleDecision | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "_spent", b"_spent", "decision", b"decision", "saved", b"saved", "settings", b"settings", "spent", b"spent"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "_spent", b"_spent", "calls", b"calls", "decision", b"decision", "full_calls", b"full_calls", "models", b"models", "rounds", b"rounds", "saved", b"saved", "settings", b"settings", "spent", b"spent", "stop", b"stop"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
+    _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
+    _WhichOneofReturnType__spent: _TypeAlias = _typing.Literal["spent"]  # noqa: Y015
+    _WhichOneofArgType__spent: _TypeAlias = _typing.Literal["_spent", b"_spent"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__spent) -> _WhichOneofReturnType__spent | None: ...
+
+Global___SampleReport: _TypeAlias = SampleReport  # noqa: Y015
+
+@_typing.final
+class ModelSample(_message.Message):
+    """One model's sample."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
+    FULL_RUN_ACCURACY_FIELD_NUMBER: _builtins.int
+    FULL_RUN_INTERVAL_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    items: _builtins.int
+    """How many of the run's items are in it."""
+    full_run_accuracy: _builtins.float
+    """The estimate of what a full run would score. Absent, like its interval, below 95% coverage."""
+    @_builtins.property
+    def full_run_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """95%, allowing for early stopping. It is about the run's own items, and ModelReport's about items in general."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        items: _builtins.int = ...,
+        full_run_accuracy: _builtins.float | None = ...,
+        full_run_interval: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_full_run_accuracy", b"_full_run_accuracy", "full_run_accuracy", b"full_run_accuracy"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_full_run_accuracy", b"_full_run_accuracy", "full_run_accuracy", b"full_run_accuracy", "full_run_interval", b"full_run_interval", "items", b"items", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__full_run_accuracy: _TypeAlias = _typing.Literal["full_run_accuracy"]  # noqa: Y015
+    _WhichOneofArgType__full_run_accuracy: _TypeAlias = _typing.Literal["_full_run_accuracy", b"_full_run_accuracy"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__full_run_accuracy) -> _WhichOneofReturnType__full_run_accuracy | None: ...
+
+Global___ModelSample: _TypeAlias = ModelSample  # noqa: Y015
+
+@_typing.final
+class SampleDecision(_message.Message):
+    """The answer to a sampled run's question, about the scores that a full run would give."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SETTLED_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    BEST_FIELD_NUMBER: _builtins.int
+    CONTENDERS_FIELD_NUMBER: _builtins.int
+    WORSE_FIELD_NUMBER: _builtins.int
+    NOT_WORSE_FIELD_NUMBER: _builtins.int
+    OPEN_FIELD_NUMBER: _builtins.int
+    settled: _builtins.bool
+    """Nothing is left open."""
+    reason: _builtins.str
+    """Why there is no answer. The other fields are then empty."""
+    best: _builtins.str
+    """For "best": the model that is best, or within the margin of the best. Empty unless settled."""
+    @_builtins.property
+    def contenders(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For "best": the models that may still be, highest estimate first."""
+
+    @_builtins.property
+    def worse(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For "worse", each model but the baseline is in one of these three."""
+
+    @_builtins.property
+    def not_worse(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Not worse by more than the margin."""
+
+    @_builtins.property
+    def open(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        settled: _builtins.bool = ...,
+        reason: _builtins.str = ...,
+        best: _builtins.str = ...,
+        contenders: _abc.Iterable[_builtins.str] | None = ...,
+        worse: _abc.Iterable[_builtins.str] | None = ...,
+        not_worse: _abc.Iterable[_builtins.str] | None = ...,
+        open: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "contenders", b"contenders", "not_worse", b"not_worse", "open", b"open", "reason", b"reason", "settled", b"settled", "worse", b"worse"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SampleDecision: _TypeAlias = SampleDecision  # noqa: Y015
 
 @_typing.final
 class ModelReport(_message.Message):
@@ -1157,8 +1318,14 @@ class Difficulty(_message.Message):
     UNSETTLED_FIELD_NUMBER: _builtins.int
     BY_THEME_FIELD_NUMBER: _builtins.int
     BY_TYPE_FIELD_NUMBER: _builtins.int
+    UNSAMPLED_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     unsettled: _builtins.int
     """Items that some model has not settled, or was not given. They are not in `overall`."""
+    unsampled: _builtins.int
+    """In a sampled run, the items that not every model was asked. They are in no other count."""
+    reason: _builtins.str
+    """Why there is no distribution."""
     @_builtins.property
     def overall(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Entry k counts the items that exactly k models got right."""
@@ -1174,10 +1341,12 @@ class Difficulty(_message.Message):
         unsettled: _builtins.int = ...,
         by_theme: _abc.Mapping[_builtins.str, Global___Distribution] | None = ...,
         by_type: _abc.Mapping[_builtins.str, Global___Distribution] | None = ...,
+        unsampled: _builtins.int = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_theme", b"by_theme", "by_type", b"by_type", "overall", b"overall", "unsettled", b"unsettled"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_theme", b"by_theme", "by_type", b"by_type", "overall", b"overall", "reason", b"reason", "unsampled", b"unsampled", "unsettled", b"unsettled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1725,6 +1894,7 @@ class GetAccuracyResponse(_message.Message):
     MODELS_FIELD_NUMBER: _builtins.int
     RANKS_PROVISIONAL_FIELD_NUMBER: _builtins.int
     OMITTED_FIELD_NUMBER: _builtins.int
+    SAMPLING_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     ranks_provisional: _builtins.bool
@@ -1733,6 +1903,10 @@ class GetAccuracyResponse(_message.Message):
     def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___ModelAccuracy]: ...
     @_builtins.property
     def omitted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def sampling(self) -> Global___SampleReport:
+        """As in Report."""
+
     def __init__(
         self,
         *,
@@ -1741,10 +1915,11 @@ class GetAccuracyResponse(_message.Message):
         models: _abc.Iterable[Global___ModelAccuracy] | None = ...,
         ranks_provisional: _builtins.bool = ...,
         omitted: _abc.Iterable[_builtins.str] | None = ...,
+        sampling: Global___SampleReport | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sampling", b"sampling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "omitted", b"omitted", "ranks_provisional", b"ranks_provisional", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "omitted", b"omitted", "ranks_provisional", b"ranks_provisional", "run", b"run", "sampling", b"sampling"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1791,12 +1966,17 @@ class GetShortAnswerScoresResponse(_message.Message):
     GRADING_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
     OMITTED_FIELD_NUMBER: _builtins.int
+    SAMPLING_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     @_builtins.property
     def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___ModelShortAnswers]: ...
     @_builtins.property
     def omitted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in Report."""
+
+    @_builtins.property
+    def sampling(self) -> Global___SampleReport:
         """As in Report."""
 
     def __init__(
@@ -1806,10 +1986,11 @@ class GetShortAnswerScoresResponse(_message.Message):
         grading: _builtins.str = ...,
         models: _abc.Iterable[Global___ModelShortAnswers] | None = ...,
         omitted: _abc.Iterable[_builtins.str] | None = ...,
+        sampling: Global___SampleReport | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sampling", b"sampling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "omitted", b"omitted", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "omitted", b"omitted", "run", b"run", "sampling", b"sampling"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1856,12 +2037,17 @@ class GetCalibrationResponse(_message.Message):
     GRADING_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
     OMITTED_FIELD_NUMBER: _builtins.int
+    SAMPLING_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     @_builtins.property
     def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___ModelCalibration]: ...
     @_builtins.property
     def omitted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in Report."""
+
+    @_builtins.property
+    def sampling(self) -> Global___SampleReport:
         """As in Report."""
 
     def __init__(
@@ -1871,10 +2057,11 @@ class GetCalibrationResponse(_message.Message):
         grading: _builtins.str = ...,
         models: _abc.Iterable[Global___ModelCalibration] | None = ...,
         omitted: _abc.Iterable[_builtins.str] | None = ...,
+        sampling: Global___SampleReport | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sampling", b"sampling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "omitted", b"omitted", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "omitted", b"omitted", "run", b"run", "sampling", b"sampling"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1921,12 +2108,17 @@ class GetDecouplingResponse(_message.Message):
     GRADING_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
     OMITTED_FIELD_NUMBER: _builtins.int
+    SAMPLING_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     @_builtins.property
     def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___ModelDecoupling]: ...
     @_builtins.property
     def omitted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in Report."""
+
+    @_builtins.property
+    def sampling(self) -> Global___SampleReport:
         """As in Report."""
 
     def __init__(
@@ -1936,10 +2128,11 @@ class GetDecouplingResponse(_message.Message):
         grading: _builtins.str = ...,
         models: _abc.Iterable[Global___ModelDecoupling] | None = ...,
         omitted: _abc.Iterable[_builtins.str] | None = ...,
+        sampling: Global___SampleReport | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sampling", b"sampling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "omitted", b"omitted", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "omitted", b"omitted", "run", b"run", "sampling", b"sampling"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1986,12 +2179,17 @@ class GetMarksResponse(_message.Message):
     GRADING_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
     OMITTED_FIELD_NUMBER: _builtins.int
+    SAMPLING_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     @_builtins.property
     def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___ModelMarks]: ...
     @_builtins.property
     def omitted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in Report."""
+
+    @_builtins.property
+    def sampling(self) -> Global___SampleReport:
         """As in Report."""
 
     def __init__(
@@ -2001,10 +2199,11 @@ class GetMarksResponse(_message.Message):
         grading: _builtins.str = ...,
         models: _abc.Iterable[Global___ModelMarks] | None = ...,
         omitted: _abc.Iterable[_builtins.str] | None = ...,
+        sampling: Global___SampleReport | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sampling", b"sampling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "omitted", b"omitted", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "omitted", b"omitted", "run", b"run", "sampling", b"sampling"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2053,6 +2252,7 @@ class GetDifficultyResponse(_message.Message):
     SIMULATED_MODELS_FIELD_NUMBER: _builtins.int
     DIFFICULTY_FIELD_NUMBER: _builtins.int
     OMITTED_FIELD_NUMBER: _builtins.int
+    SAMPLING_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     @_builtins.property
@@ -2067,6 +2267,10 @@ class GetDifficultyResponse(_message.Message):
     def omitted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """As in Report."""
 
+    @_builtins.property
+    def sampling(self) -> Global___SampleReport:
+        """As in Report."""
+
     def __init__(
         self,
         *,
@@ -2076,10 +2280,11 @@ class GetDifficultyResponse(_message.Message):
         simulated_models: _abc.Iterable[_builtins.str] | None = ...,
         difficulty: Global___Difficulty | None = ...,
         omitted: _abc.Iterable[_builtins.str] | None = ...,
+        sampling: Global___SampleReport | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "sampling", b"sampling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "grading", b"grading", "models", b"models", "omitted", b"omitted", "run", b"run", "simulated_models", b"simulated_models"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "grading", b"grading", "models", b"models", "omitted", b"omitted", "run", b"run", "sampling", b"sampling", "simulated_models", b"simulated_models"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

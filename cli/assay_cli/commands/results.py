@@ -14,6 +14,7 @@ from assay_cli.commands.subscriptions import Since, read_time
 
 class Section(StrEnum):
     ACCURACY = "accuracy"
+    SAMPLING = "sampling"
     THEMES = "themes"
     TYPES = "types"
     SHORT_ANSWERS = "short-answers"

@@ -7,7 +7,7 @@ from rich.console import Console
 from assay.v1.analytics_pb2 import Report
 from assay_cli.tables.figures import counted
 from assay_cli.tables.grid import print_notes, unfolded
-from assay_cli.tables.report import abilities, calibration, difficulty, marks, scores
+from assay_cli.tables.report import abilities, calibration, difficulty, marks, sampling, scores
 from assay_cli.tables.report.page import Page, model_name
 from assay_cli.tables.text import safe
 from assay_cli.tables.usage import print_usage
@@ -19,6 +19,7 @@ def _print_usage(page: Page) -> None:
 
 _SECTIONS: dict[str, Callable[[Page], None]] = {
     "accuracy": scores.print_leaderboard,
+    "sampling": sampling.print_sampling,
     "themes": scores.print_themes,
     "types": scores.print_types,
     "short-answers": abilities.print_short_answers,
@@ -36,7 +37,9 @@ def print_report(report: Report, console: Console, sections: Collection[str] = (
     _print_heading(report, console)
     page = Page(report, console, full=bool(sections))
     for name, print_section in _SECTIONS.items():
-        available = any(model.total if name in ("accuracy", "usage") else model.settled for model in report.models)
+        available = any(
+            model.total if name in ("accuracy", "sampling", "usage") else model.settled for model in report.models
+        )
         if available and (not sections or name in sections):
             print_section(page)
     if sections and not page.printed:
@@ -55,3 +58,6 @@ def _print_heading(report: Report, console: Console) -> None:
     if report.progress.state:
         facts.append(report.progress.state)
     console.print(safe(", ".join(facts)), overflow="fold")
+    if report.HasField("sampling"):
+        for sentence in sampling.summary(report):
+            console.print(safe(sentence), overflow="fold")

@@ -13,7 +13,12 @@ def print_difficulty(page: Page) -> None:
     # With one model, this would only repeat its accuracy.
     if len(report.models) < 2 or not any(difficulty.overall):
         return
-    groups = [("All items", Distribution(counts=difficulty.overall, unsettled=difficulty.unsettled))]
+    groups = [
+        (
+            "Shared items" if difficulty.unsampled else "All items",
+            Distribution(counts=difficulty.overall, unsettled=difficulty.unsettled),
+        )
+    ]
     if page.full and len(report.types) > 1:
         groups += [(f"Type {kind}", difficulty.by_type[kind]) for kind in report.types]
     if page.full and len(report.themes) > 1:

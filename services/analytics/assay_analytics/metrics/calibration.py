@@ -16,9 +16,19 @@ from assay_analytics.metrics.counts import (
     Indexes,
     low_coverage,
     share,
+    tally,
 )
 from assay_analytics.metrics.intervals import NO_INTERVAL, Interval, clustered_squares
-from assay_analytics.metrics.means import Sums, agresti_coull, item_sums, mean_intervals, means, trials, trials_of
+from assay_analytics.metrics.means import (
+    Sums,
+    agresti_coull,
+    item_sums,
+    mean_intervals,
+    means,
+    trials,
+    trials_of,
+    widened,
+)
 
 BINS = 10
 EDGES = np.arange(BINS + 1) / BINS
@@ -58,12 +68,17 @@ class Calibration:
     few_stated: bool = False
 
 
-def calibration(outcome: Indexes, confidence: Floats, item: Indexes) -> Calibration:
+def calibration(
+    outcome: Indexes, confidence: Floats, item: Indexes, weight: Floats | None = None, widening: float = 1.0
+) -> Calibration:
     """Calibrate over the settled answers that state a confidence. The others are never filled in."""
     is_settled = IS_SETTLED[outcome]
     usable = is_settled & ~np.isnan(confidence)
     stated, settled = int(usable.sum()), int(is_settled.sum())
     unstated_share = float(share(settled - stated, settled))
+    if weight is not None:
+        unstated_share = float(share(weight[is_settled & ~usable].sum(), weight[is_settled].sum()))
+        weight = weight[usable]
     if not outcome.size:
         return Calibration(stated, unstated_share, NO_ANSWERS)
     if low_coverage(np.bincount(outcome, minlength=CODES)):
@@ -75,24 +90,26 @@ def calibration(outcome: Indexes, confidence: Floats, item: Indexes) -> Calibrat
     confidence = np.round(confidence[usable], 9)
     correct, item = outcome[usable] == CORRECT, item[usable]
     index = np.searchsorted(EDGES[1:-1], confidence, side="left")
-    by_bin, count = item_sums(index, item, correct, BINS), np.bincount(index, minlength=BINS)
-    bins = Bins(count, share(np.bincount(index, confidence, BINS), count), means(by_bin), mean_intervals(by_bin))
+    by_bin = widened(item_sums(index, item, correct, BINS, weight), widening)
+    mass, stated_mass = by_bin[:, 0], np.bincount(index, confidence if weight is None else confidence * weight, BINS)
+    bins = Bins(np.bincount(index, minlength=BINS), share(stated_mass, mass), means(by_bin), mean_intervals(by_bin))
     gap = np.nan_to_num(bins.mean_confidence - bins.accuracy)
-    ece, excess = float(count @ np.abs(gap) / stated), confidence - correct
+    ece, excess = float(mass @ np.abs(gap) / mass.sum()), confidence - correct
     # Excess confidence runs from -1 to 1, and is moved to between 0 and 1 for its interval.
     values = (excess**2, (excess + 1) / 2, (np.sign(gap)[index] * excess + 1) / 2)
-    brier, over, signed = mean_intervals(np.array([item_sums(np.zeros_like(index), item, v, 1)[0] for v in values]))
-    area, area_interval = auroc(confidence, correct, item)
+    sums = np.array([item_sums(np.zeros_like(index), item, value, 1, weight)[0] for value in values])
+    brier, over, signed = mean_intervals(widened(sums, widening))
+    area, area_interval = auroc(confidence, correct, item, weight, widening)
     return Calibration(
         stated,
         unstated_share,
         reason=ONE_CLASS if math.isnan(area) else None,
         bins=bins,
         ece=ece,
-        brier=float(np.mean(excess**2)),
-        mean_confidence=float(confidence.mean()),
-        accuracy=float(correct.mean()),
-        overconfidence=float(excess.mean()),
+        brier=float(np.average(excess**2, weights=weight)),
+        mean_confidence=float(np.average(confidence, weights=weight)),
+        accuracy=float(np.average(correct, weights=weight)),
+        overconfidence=float(np.average(excess, weights=weight)),
         auroc=area,
         ece_interval=(max(0.0, 2 * signed[0] - 1 - _ece_bias(by_bin)), 2 * signed[1] - 1),
         brier_interval=(brier[0], brier[1]),
@@ -102,19 +119,22 @@ def calibration(outcome: Indexes, confidence: Floats, item: Indexes) -> Calibrat
     )
 
 
-def auroc(confidence: Floats, correct: Flags, item: Indexes) -> tuple[float, Interval]:
+def auroc(
+    confidence: Floats, correct: Flags, item: Indexes, weight: Floats | None = None, widening: float = 1.0
+) -> tuple[float, Interval]:
     """The chance that a right answer is more confident than a wrong one, ties counting half, and its interval."""
-    rights, wrongs = int(correct.sum()), int((~correct).sum())
-    if not rights or not wrongs:
+    if correct.all() or not correct.any():
         return math.nan, NO_INTERVAL
     levels, level = np.unique(confidence, return_inverse=True)
-    right, wrong = (np.bincount(level[own], minlength=len(levels)) for own in (correct, ~correct))
+    right, wrong = tally(~correct * 1, level, (2, len(levels)), weight)
+    rights, wrongs = right.sum(), wrong.sum()
     beats, beaten = (wrong.cumsum() - wrong / 2) / wrongs, 1 - (right.cumsum() - right / 2) / rights
     area = np.clip(right @ beats / rights, 0, 1)
     # DeLong's variance.
     influence = np.where(correct, ((beats - area) / rights)[level], ((beaten - area) / wrongs)[level])
     items = min(_distinct(item[correct]), _distinct(item[~correct]))
-    low, high = agresti_coull(area, trials_of(area, np.array(clustered_squares(influence, item)), np.array(items)))
+    variance = clustered_squares(influence if weight is None else influence * weight, item)
+    low, high = agresti_coull(area, trials_of(area, np.array(variance), np.array(items)) / widening**2)
     return float(area), (low, high)
 
 

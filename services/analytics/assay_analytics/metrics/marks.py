@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assay_analytics.metrics.counts import CORRECT, IS_SETTLED, Counts, Floats, Indexes, low_coverage_of, share
-from assay_analytics.metrics.means import item_sums, mean_intervals, means
+from assay_analytics.metrics.means import item_sums, mean_intervals, means, widened
 
 MARKS = ("process", "final", "combined")
 _FULL = 5
@@ -22,12 +22,22 @@ class MeanMarks:
     coverage: Floats
 
 
-def mean_marks(cell: Indexes, item: Indexes, outcome: Indexes, process: Indexes, cells: int) -> MeanMarks:
+def mean_marks(
+    cell: Indexes,
+    item: Indexes,
+    outcome: Indexes,
+    process: Indexes,
+    cells: int,
+    weight: Floats | None = None,
+    widening: float = 1.0,
+) -> MeanMarks:
     """`process` is negative where an answer has no process mark."""
     settled, final = IS_SETTLED[outcome], (outcome == CORRECT).astype(np.float64)
     marked = settled & (process >= 0)
     given = ((process / _FULL, marked), (final, settled), ((process / _FULL + final) / 2, marked))
-    sums = np.stack([item_sums(cell, item, value, cells, has.astype(np.float64)) for value, has in given], axis=1)
-    answers, counted = np.bincount(cell, minlength=cells), sums[..., 0].astype(np.int64)
+    each = 1.0 if weight is None else weight
+    sums = np.stack([item_sums(cell, item, value, cells, has * each) for value, has in given], axis=1)
+    sums, answers = widened(sums, widening), np.bincount(cell, minlength=cells)
+    counted = np.stack([np.bincount(cell[has], minlength=cells) for _, has in given], axis=1)
     marks = np.where(low_coverage_of(counted, answers[:, np.newaxis]), np.nan, _FULL * means(sums))
     return MeanMarks(marks, _FULL * mean_intervals(sums), answers, share(counted[:, MARKS.index("final")], answers))

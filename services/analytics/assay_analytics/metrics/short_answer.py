@@ -13,12 +13,12 @@ from assay_analytics.metrics.counts import (
     Floats,
     Indexes,
     low_coverage,
-    settled,
     share,
 )
 from assay_analytics.metrics.means import Sums, item_sums
 
 FIGURES = ("f_score", "correct", "incorrect", "not_attempted", "correct_given_attempted")
+_NOT_ATTEMPTED = np.setdiff1d(np.flatnonzero(IS_SETTLED), [CORRECT, INCORRECT])
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,13 @@ class ShortAnswerScores:
     """The figures are NaN because coverage is low."""
 
 
-def short_answer_scores(counts: Counts) -> ShortAnswerScores:
+def short_answer_scores(counts: Counts, weighted: Floats | None = None) -> ShortAnswerScores:
+    """`weighted` is the same tally with a sample's weights."""
     # Rules settle mostly right answers, so what they leave out is no random sample.
     withheld = low_coverage(counts)
-    usable = np.where(withheld[..., np.newaxis], 0, counts)
-    c, i, answers = usable[..., CORRECT], usable[..., INCORRECT], settled(usable)
-    n = answers - c - i
+    usable = np.where(withheld[..., np.newaxis], 0, counts if weighted is None else weighted)
+    c, i, n = usable[..., CORRECT], usable[..., INCORRECT], usable[..., _NOT_ATTEMPTED].sum(axis=-1)
+    answers = c + i + n
     return ShortAnswerScores(
         correct=share(c, answers),
         incorrect=share(i, answers),
@@ -50,10 +51,12 @@ def short_answer_scores(counts: Counts) -> ShortAnswerScores:
     )
 
 
-def short_answer_sums(cell: Indexes, item: Indexes, outcome: Indexes, cells: int) -> Sums:
+def short_answer_sums(cell: Indexes, item: Indexes, outcome: Indexes, cells: int, weight: Floats | None = None) -> Sums:
     """For each cell, the sums of each of `FIGURES`. F is accuracy with an answer not attempted at half weight."""
     correct, incorrect, answered = outcome == CORRECT, outcome == INCORRECT, IS_SETTLED[outcome].astype(np.float64)
     attempted = (correct | incorrect).astype(np.float64)
+    if weight is not None:
+        answered, attempted = answered * weight, attempted * weight
     weighted = (
         (correct, (answered + attempted) / 2),
         (correct, answered),
@@ -61,4 +64,4 @@ def short_answer_sums(cell: Indexes, item: Indexes, outcome: Indexes, cells: int
         (~(correct | incorrect), answered),
         (correct, attempted),
     )
-    return np.stack([item_sums(cell, item, value, cells, weight) for value, weight in weighted], axis=1)
+    return np.stack([item_sums(cell, item, value, cells, own) for value, own in weighted], axis=1)

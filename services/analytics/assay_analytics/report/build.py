@@ -8,15 +8,19 @@ import numpy as np
 from assay.v1.analytics_pb2 import Difficulty, Distribution, ModelReport, Report
 from assay.v1.domain_pb2 import Endpoint
 from assay_analytics.answers.names import choose_models
-from assay_analytics.frame import TYPES, Frame, Items
+from assay_analytics.frame import TYPES, Frame
 from assay_analytics.metrics.accuracy import accuracy
-from assay_analytics.metrics.counts import CODES, Counts, Floats, tally
+from assay_analytics.metrics.counts import CODES, Counts, Floats, Indexes, tally
 from assay_analytics.metrics.difficulty import distributions, models_right
 from assay_analytics.metrics.ranks import rank_ranges, ranks
 from assay_analytics.profiles.usage import usage_of
 from assay_analytics.report.corrected import Evidence, corrected_score
 from assay_analytics.report.model import model_report
-from assay_analytics.report.notes import lapse_note, notes
+from assay_analytics.report.notes import lapse_note, notes, sampling_notes
+from assay_analytics.report.sampled import sampled_standings, shared_items
+from assay_analytics.report.sampling import sampling_report
+
+_UNEVEN = "ReLE's strategy asks more where scores vary, so the items that all models share misstate the run"
 
 
 def build_report(
@@ -24,8 +28,12 @@ def build_report(
     models: Sequence[str] = (),
     evidence: Evidence | None = None,
     endpoints: Mapping[str, Endpoint] | None = None,
+    seed: int = 0,
 ) -> Report:
-    """Report on the named models, or on all, best first. `progress` is left for the caller to fill."""
+    """Report on the named models, or on all, best first. `progress` is left for the caller to fill.
+
+    `seed` is that of a sampled run, and is only passed on.
+    """
     chosen = choose_models(frame, models)
     bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1, dtype=frame.model.dtype))
     rows = [slice(bounds[model], bounds[model + 1]) for model in chosen]
@@ -34,10 +42,20 @@ def build_report(
         model.usage.CopyFrom(usage_of(frame, own, (endpoints or {}).get(model.model, Endpoint())))
         if evidence:
             model.corrected.CopyFrom(corrected_score(evidence, own))
-    _rank(scored, accuracy(tally(frame.model, frame.outcome, (len(frame.models), CODES))[chosen]).for_ranking)
+    tallied = frame.model, frame.outcome, (len(frame.models), CODES)
+    scores = accuracy(tally(*tallied), None if frame.weight is None else tally(*tallied, frame.weight))
+    _rank(scored, scores.for_ranking[chosen])
     answers = slice(None) if len(chosen) == len(frame.models) else np.isin(frame.model, chosen)
     columns = frame.model[answers], frame.item[answers], frame.outcome[answers]
-    for model, span in zip(scored, rank_ranges(*columns, len(frame.models))[chosen], strict=True):
+    if frame.sample:
+        intervals, spans = sampled_standings(frame, scores, np.asarray(chosen))
+        for model, interval in zip(scored, intervals.tolist(), strict=True):
+            if model.total and not model.provisional:
+                model.interval[:] = interval
+    else:
+        spans = rank_ranges(*columns, len(frame.models))[chosen]
+        _rank_decoupling(scored)
+    for model, span in zip(scored, spans, strict=True):
         if model.total:
             model.rank_range.extend(span.astype(int).tolist())
     report = Report(
@@ -51,11 +69,17 @@ def build_report(
         models=sorted(scored, key=lambda model: model.rank or math.inf),
         ranks_provisional=any(model.provisional for model in scored),
         difficulty=_difficulty(
-            frame.items, models_right(*columns, models=len(chosen), items=len(frame.items.ids)), len(chosen)
+            frame, models_right(*columns, models=len(chosen), items=len(frame.items.ids)), np.asarray(chosen)
         ),
     )
+    if frame.sample:
+        report.sampling.CopyFrom(
+            sampling_report(frame, [model.model for model in report.models], endpoints or {}, seed)
+        )
     same_items = all(np.array_equal(frame.item[own], frame.item[rows[0]]) for own in rows[1:])
-    report.notes.extend(notes(report, same_items=same_items))
+    report.notes.extend(notes(report, same_items=same_items or frame.sample is not None))
+    if frame.sample:
+        report.notes.extend(sampling_notes(report))
     if evidence and evidence.labels.lapsed:
         report.notes.append(lapse_note(evidence.labels))
     return report
@@ -65,17 +89,26 @@ def _rank(models: list[ModelReport], scores: Floats) -> None:
     for model, rank in zip(models, ranks(scores), strict=True):
         if not math.isnan(rank):
             model.rank = int(rank)
+
+
+def _rank_decoupling(models: list[ModelReport]) -> None:
     summaries = [model.decoupling_summary for model in models if model.decoupling_summary.HasField("distance")]
     for summary, rank in zip(summaries, ranks(-np.array([s.distance for s in summaries])), strict=True):
         summary.rank = int(rank)
 
 
-def _difficulty(items: Items, right: Counts, models: int) -> Difficulty:
-    by_theme, theme_unsettled = distributions(right, items.theme, models=models, groups=len(items.themes))
-    by_type, type_unsettled = distributions(right, items.type, models=models, groups=len(TYPES))
+def _difficulty(frame: Frame, right: Counts, chosen: Indexes) -> Difficulty:
+    items, models = frame.items, len(chosen)
+    shared = shared_items(frame.sample.plan, chosen) if frame.sample else slice(None)
+    if shared is None:
+        return Difficulty(reason=_UNEVEN)
+    right = right[shared]
+    by_theme, theme_unsettled = distributions(right, items.theme[shared], models=models, groups=len(items.themes))
+    by_type, type_unsettled = distributions(right, items.type[shared], models=models, groups=len(TYPES))
     return Difficulty(
         overall=by_type.sum(axis=0).tolist(),
         unsettled=int(type_unsettled.sum()),
+        unsampled=len(items.ids) - len(right),
         by_theme={
             theme: Distribution(counts=by_theme[code].tolist(), unsettled=int(theme_unsettled[code]))
             for code, theme in enumerate(items.themes)

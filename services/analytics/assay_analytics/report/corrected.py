@@ -7,11 +7,10 @@ import numpy as np
 from assay.v1.analytics_pb2 import CorrectedScore
 from assay_analytics.frame import Frame, Labels
 from assay_analytics.metrics.correction import MIN_LABELS, corrected, with_sampling_error
-from assay_analytics.metrics.counts import CORRECT, MIN_COVERAGE_PERCENT, Floats, Indexes, low_coverage_of
+from assay_analytics.metrics.counts import CORRECT, MIN_COVERAGE_PERCENT, Indexes, low_coverage_of
 from assay_analytics.metrics.sampled import widening_of
 
 FEW_REPLIES = f"under {MIN_COVERAGE_PERCENT}% of the answers have a reply"
-SAMPLED = "it takes a full run, since the labels speak only of the replies that were sampled"
 FEW_LABELS = (
     f"it takes {MIN_LABELS} labels of a model's random sample, counted up to the first answer without one. "
     "`assay sample` writes the answers that still need a label"
@@ -27,14 +26,12 @@ class Evidence:
     """Needed if it is sampled."""
 
 
-def corrected_score(evidence: Evidence, rows: slice, weight: Floats | None = None) -> CorrectedScore:
-    """For the model whose answers are `rows`, with their weights if the run is sampled."""
+def corrected_score(evidence: Evidence, rows: slice) -> CorrectedScore:
+    """For the model whose answers are `rows`."""
     labels = evidence.labels
     replied = labels.replied[rows]
     sampled = labels.random[rows][replied]
     count = int(sampled.sum())
-    if weight is not None and (weight != 1).any():
-        return CorrectedScore(labels=count, reason=SAMPLED)
     if not replied.any() or low_coverage_of(len(sampled), len(replied)):
         return CorrectedScore(labels=count, reason=FEW_REPLIES)
     if count < min(MIN_LABELS, len(sampled)):

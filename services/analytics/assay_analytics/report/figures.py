@@ -28,13 +28,17 @@ def bounds(interval: Interval) -> Sequence[float]:
     return () if math.isnan(interval[0]) else interval
 
 
-def score_messages(counts: Counts, sums: Sums | None = None, guesses: Floats | None = None) -> list[Score]:
+def score_messages(
+    counts: Counts, sums: Sums | None = None, guesses: Floats | None = None, weighted: Floats | None = None
+) -> list[Score]:
     """One message for each row of counts, `accuracy_sums` and the answers that guessing would get right.
 
+    For a sample, `weighted` is the weighted tally, and the sums and guesses are weighted too.
     The messages are shared: copy one before changing it.
     """
-    scores, answers = accuracy(counts), total(counts)
-    chance = share(np.nan if guesses is None else np.where(guesses > 0, guesses, np.nan), answers)
+    scores, answers = accuracy(counts, weighted), total(counts)
+    mass = answers if weighted is None else weighted.sum(axis=-1)
+    chance = share(np.nan if guesses is None else np.where(guesses > 0, guesses, np.nan), mass)
     intervals = np.empty((len(counts), 0)) if sums is None else pooled_intervals(sums)
     figures = (scores.accuracy, scores.coverage, chance, scores.lowest, scores.highest, scores.provisional)
     table = np.column_stack([*figures, answers, settled(counts), counts, intervals])
@@ -69,9 +73,9 @@ def with_intervals(names: Sequence[str], values: Floats, intervals: Floats) -> I
         yield fields
 
 
-def short_answer_messages(counts: Counts, sums: Sums) -> list[ShortAnswerScore]:
+def short_answer_messages(counts: Counts, sums: Sums, weighted: Floats | None = None) -> list[ShortAnswerScore]:
     """One message for each row of counts and `short_answer_sums`."""
-    scores, answers = short_answer_scores(counts), total(counts)
+    scores, answers = short_answer_scores(counts, weighted), total(counts)
     figures = with_intervals(
         FIGURES, np.column_stack([getattr(scores, name) for name in FIGURES]), mean_intervals(sums)
     )

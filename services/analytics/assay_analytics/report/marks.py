@@ -9,6 +9,7 @@ from assay.vocabulary import ItemType
 from assay_analytics.frame import TYPES, Frame
 from assay_analytics.metrics.counts import LOW_COVERAGE, MIN_COVERAGE_PERCENT, Indexes
 from assay_analytics.metrics.marks import MARKS, mean_marks
+from assay_analytics.metrics.sampled import weights_of, widening_of
 from assay_analytics.report.figures import with_intervals
 
 NO_PROCESS = f"under {MIN_COVERAGE_PERCENT}% of the answers have a process mark, which takes a model as judge"
@@ -37,7 +38,8 @@ def add_marks(report: ModelReport, frame: Frame, rows: slice) -> None:
 
 def _marks(frame: Frame, rows: Indexes, group: Indexes) -> Iterator[tuple[int, MeanMarks]]:
     codes, cell = np.unique(group, return_inverse=True)
-    result = mean_marks(cell, frame.item[rows], frame.outcome[rows], frame.process[rows], len(codes))
+    answered = frame.item[rows], frame.outcome[rows], frame.process[rows]
+    result = mean_marks(cell, *answered, len(codes), weights_of(frame, rows), widening_of(frame))
     columns = (codes.tolist(), result.answers.tolist(), result.coverage.tolist())
     for fields, code, answers, coverage in zip(
         with_intervals(MARKS, result.marks, result.intervals), *columns, strict=True

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from assay.v1.analytics_pb2 import DecouplingSummary, ModelReport, ThemeAbilities
 from assay.vocabulary import OBJECTIVE_TYPES, ItemType
-from assay_analytics.frame import TYPES, Frame
+from assay_analytics.frame import TYPES, Frame, Items
 from assay_analytics.metrics.accuracy import accuracy_sums
 from assay_analytics.metrics.calibration import calibration
 from assay_analytics.metrics.counts import CODES, CORRECT, IS_SETTLED, Counts, Floats, low_coverage, tally, total
-from assay_analytics.metrics.decoupling import decoupling, decoupling_intervals
-from assay_analytics.metrics.means import Sums, item_sums, mean_intervals, means
+from assay_analytics.metrics.decoupling import MIN_THEMES, Decoupling, decoupling, decoupling_intervals
+from assay_analytics.metrics.means import Sums, item_sums, mean_intervals, means, widened
+from assay_analytics.metrics.sampled import weights_of, widening_of
 from assay_analytics.metrics.short_answer import FIGURES, short_answer_sums
 from assay_analytics.report.figures import (
     calibration_message,
@@ -30,6 +31,8 @@ _IS_OBJECTIVE = np.array([kind in OBJECTIVE_TYPES for kind in TYPES])
 _SHORT_ANSWER = TYPES.index(ItemType.SHORT_ANSWER)
 _TYPE_NAMES = [kind.value for kind in TYPES]
 _LEFT_OUT = "themes without both objective and short-answer items are left out"
+_NONE_SAMPLED = "the sample has no short-answer item"
+_THEME_UNSAMPLED = "the sample lacks a theme's objective or short-answer items, and each Diff depends on every theme"
 _LAGGARD = {-1.0: "subjective", 0.0: "neither", 1.0: "objective"}
 
 Number = TypeVar("Number", np.int64, np.float64)
@@ -48,29 +51,42 @@ def model_report(frame: Frame, model: int, rows: slice) -> ModelReport:
     theme, kind = frame.items.theme[item], frame.items.type[item]
     cell, cells = theme * len(TYPES) + kind, len(themes) * len(TYPES)
     counts = tally(cell, outcome, (cells, CODES))
-    guesses = np.bincount(cell, np.nan_to_num(frame.items.chance[item]), cells).astype(np.float64)
-    report = _accuracies(themes, counts, accuracy_sums(cell, item, outcome, cells), guesses)
+    weight, widening, chance = weights_of(frame, rows), widening_of(frame), np.nan_to_num(frame.items.chance[item])
+    weighted = None if weight is None else tally(cell, outcome, (cells, CODES), weight)
+    guesses = np.bincount(cell, chance if weight is None else chance * weight, cells).astype(np.float64)
+    sums = widened(accuracy_sums(cell, item, outcome, cells, weight), widening)
+    report = _accuracies(themes, counts, sums, guesses, weighted)
     report.model, report.simulated = frame.models[model], frame.simulated[model]
 
     by_theme = counts.reshape(len(themes), len(TYPES), CODES)
     own = np.flatnonzero(kind == _SHORT_ANSWER)
-    short = _Ability(by_theme[:, _SHORT_ANSWER], short_answer_sums(theme[own], item[own], outcome[own], len(themes)))
-    _add_short_answers(report, themes, short)
+    sums = short_answer_sums(theme[own], item[own], outcome[own], len(themes), None if weight is None else weight[own])
+    short = _Ability(by_theme[:, _SHORT_ANSWER], widened(sums, widening))
+    _add_short_answers(report, themes, short, None if weighted is None else weighted[_SHORT_ANSWER :: len(TYPES)])
+    if frame.sample and not own.size and _SHORT_ANSWER in frame.items.type:
+        report.short_answer.reason = _NONE_SAMPLED
     own = np.flatnonzero(_IS_OBJECTIVE[kind] & IS_SETTLED[outcome])
-    objective = item_sums(theme[own], item[own], outcome[own] == CORRECT, len(themes))
+    right = outcome[own] == CORRECT
+    sums = item_sums(theme[own], item[own], right, len(themes), None if weight is None else weight[own])
+    objective = _Ability(by_theme[:, _IS_OBJECTIVE].sum(axis=1), widened(sums, widening))
     subjective = _Ability(short.counts, short.sums[:, FIGURES.index("f_score")])
-    _add_decoupling(report, themes, _Ability(by_theme[:, _IS_OBJECTIVE].sum(axis=1), objective), subjective)
-    report.calibration.CopyFrom(calibration_message(calibration(outcome, frame.confidence[rows], item)))
+    _add_decoupling(report, themes, objective, subjective, _themes_with_both(frame.items) if frame.sample else 0)
+    calibrated = calibration(outcome, frame.confidence[rows], item, weight, widening)
+    report.calibration.CopyFrom(calibration_message(calibrated))
     add_marks(report, frame, rows)
     return report
 
 
-def _accuracies(themes: Sequence[str], counts: Counts, sums: Sums, guesses: Floats) -> ModelReport:
+def _accuracies(
+    themes: Sequence[str], counts: Counts, sums: Sums, guesses: Floats, weighted: Floats | None
+) -> ModelReport:
     """From arrays with an entry for each theme and type."""
     counts = _with_margins(counts)
     wanted = total(counts) > 0
     wanted[-1, -1] = True
-    *scores, overall = score_messages(counts[wanted], _with_margins(sums)[wanted], _with_margins(guesses)[wanted])
+    weighted = None if weighted is None else _with_margins(weighted)[wanted]
+    sums, guesses = _with_margins(sums)[wanted], _with_margins(guesses)[wanted]
+    *scores, overall = score_messages(counts[wanted], sums, guesses, weighted)
     report = ModelReport(**{field.name: value for field, value in overall.ListFields()})
     for (row, column), score in zip(np.argwhere(wanted)[:-1].tolist(), scores, strict=True):
         if row == len(themes):
@@ -90,22 +106,34 @@ def _with_margins(cells: NDArray[Number]) -> NDArray[Number]:
     return table
 
 
-def _add_short_answers(report: ModelReport, themes: Sequence[str], short: _Ability) -> None:
+def _add_short_answers(report: ModelReport, themes: Sequence[str], short: _Ability, weighted: Floats | None) -> None:
     rows = np.flatnonzero(total(short.counts))
     counts = np.concatenate([short.counts[rows], short.counts.sum(axis=0, keepdims=True)])
     sums = np.concatenate([short.sums[rows], short.sums.sum(axis=0, keepdims=True)])
-    *by_theme, overall = short_answer_messages(counts, sums)
+    if weighted is not None:
+        weighted = np.concatenate([weighted[rows], weighted.sum(axis=0, keepdims=True)])
+    *by_theme, overall = short_answer_messages(counts, sums, weighted)
     report.short_answer.CopyFrom(overall)
     for row, scores in zip(rows.tolist(), by_theme, strict=True):
         report.short_answer_by_theme[themes[row]].CopyFrom(scores)
 
 
-def _add_decoupling(report: ModelReport, themes: Sequence[str], objective: _Ability, subjective: _Ability) -> None:
+def _themes_with_both(items: Items) -> int:
+    present = tally(items.theme, items.type, (len(items.themes), len(TYPES))) > 0
+    return int((present[:, _IS_OBJECTIVE].any(axis=1) & present[:, _SHORT_ANSWER]).sum())
+
+
+def _add_decoupling(
+    report: ModelReport, themes: Sequence[str], objective: _Ability, subjective: _Ability, needed: int
+) -> None:
+    """With both abilities in fewer than `needed` themes, the figures would not be those of the full run."""
     both = np.flatnonzero((total(objective.counts) > 0) & (total(subjective.counts) > 0))
     counts = np.stack([objective.counts[both], subjective.counts[both]], axis=1)
     sums = np.stack([objective.sums[both], subjective.sums[both]], axis=1)
     scores = np.where(low_coverage(counts), np.nan, means(sums))
     result = decoupling(scores[:, 0], scores[:, 1])
+    if needed >= MIN_THEMES and both.size < needed:
+        result = Decoupling(np.full(both.size, np.nan), np.full(both.size, np.nan), reason=_THEME_UNSAMPLED)
     summary = report.decoupling_summary
     summary.CopyFrom(
         DecouplingSummary(

@@ -75,7 +75,30 @@ def notes(report: Report, *, same_items: bool) -> Iterator[str]:
             yield f"{analytic}{_of(models, len(report.models))}: {reason}."
     if unsettled := report.difficulty.unsettled:
         lack = "has not settled" if same_items else "was not given or has not settled"
-        yield f"Difficulty: leaves out {unsettled:,} of {report.items:,} items, which some model {lack}."
+        asked = report.items - report.difficulty.unsampled
+        yield f"Difficulty: leaves out {unsettled:,} of {asked:,} items, which some model {lack}."
+
+
+def sampling_notes(report: Report) -> Iterator[str]:
+    everyone = len(report.models)
+    if not any(model.settled for model in report.models):
+        return
+    for kind, keys, field in (("themes", report.themes, "by_theme"), ("types", report.types, "by_type")):
+        if lacking := [model for model in report.models if len(getattr(model, field)) < len(keys)]:
+            missed = sum(any(key not in getattr(model, field) for model in lacking) for key in keys)
+            yield (
+                f"Accuracy{_of(lacking, everyone)}: no score where the sample has no answer, "
+                f"as happens in {missed:,} of {len(keys):,} {kind}."
+            )
+    if any(model.calibration.HasField("ece") for model in report.models):
+        yield "Calibration: a smaller sample tends to show a higher ECE, so compare the intervals."
+    if any(model.decoupling_summary.HasField("distance") for model in report.models):
+        yield "Decoupling: a smaller sample tends to show a higher 1 - cos, so models are not ranked by it."
+    if report.difficulty.reason:
+        yield f"Difficulty: {report.difficulty.reason}."
+    elif unsampled := report.difficulty.unsampled:
+        shared = report.items - unsampled
+        yield f"Difficulty: counts the {shared:,} of {report.items:,} items that every model was asked."
 
 
 def lapse_note(labels: Labels) -> str:

@@ -1,6 +1,6 @@
 """Each single analytic, cut from the whole report so that the two cannot disagree."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
@@ -20,14 +20,13 @@ def report_response(report: pb.Report) -> pb.GetReportResponse:
 
 
 def marks_response(report: pb.Report) -> pb.GetMarksResponse:
-    response = pb.GetMarksResponse(run=report.run, grading=report.grading, models=_parts(report, pb.ModelMarks))
+    response = pb.GetMarksResponse(**_heading(report), models=_parts(report, pb.ModelMarks))
     return fitted(response)
 
 
 def accuracy_response(report: pb.Report) -> pb.GetAccuracyResponse:
     response = pb.GetAccuracyResponse(
-        run=report.run,
-        grading=report.grading,
+        **_heading(report),
         models=_parts(report, pb.ModelAccuracy),
         ranks_provisional=report.ranks_provisional,
     )
@@ -35,35 +34,33 @@ def accuracy_response(report: pb.Report) -> pb.GetAccuracyResponse:
 
 
 def short_answer_response(report: pb.Report) -> pb.GetShortAnswerScoresResponse:
-    response = pb.GetShortAnswerScoresResponse(
-        run=report.run, grading=report.grading, models=_parts(report, pb.ModelShortAnswers)
-    )
+    response = pb.GetShortAnswerScoresResponse(**_heading(report), models=_parts(report, pb.ModelShortAnswers))
     return fitted(response)
 
 
 def calibration_response(report: pb.Report) -> pb.GetCalibrationResponse:
-    response = pb.GetCalibrationResponse(
-        run=report.run, grading=report.grading, models=_parts(report, pb.ModelCalibration)
-    )
+    response = pb.GetCalibrationResponse(**_heading(report), models=_parts(report, pb.ModelCalibration))
     return fitted(response)
 
 
 def decoupling_response(report: pb.Report) -> pb.GetDecouplingResponse:
-    response = pb.GetDecouplingResponse(
-        run=report.run, grading=report.grading, models=_parts(report, pb.ModelDecoupling)
-    )
+    response = pb.GetDecouplingResponse(**_heading(report), models=_parts(report, pb.ModelDecoupling))
     return fitted(response)
 
 
 def difficulty_response(report: pb.Report) -> pb.GetDifficultyResponse:
     response = pb.GetDifficultyResponse(
-        run=report.run,
-        grading=report.grading,
+        **_heading(report),
         models=[model.model for model in report.models],
         simulated_models=[model.model for model in report.models if model.simulated],
         difficulty=report.difficulty,
     )
     return fitted(response)
+
+
+def _heading(report: pb.Report) -> dict[str, Any]:
+    sampling = report.sampling if report.HasField("sampling") else None
+    return {"run": report.run, "grading": report.grading, "sampling": sampling}
 
 
 def _parts(report: pb.Report, part: type[Part]) -> list[Part]:

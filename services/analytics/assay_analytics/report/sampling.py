@@ -1,0 +1,89 @@
+"""What a sampled run asked, saved and decided."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from assay.sampling.estimation import Z
+from assay.sampling.goals import Decision, Goal, contenders, worse_or_not
+from assay.v1.analytics_pb2 import SampleDecision, SampleReport
+from assay.v1.domain_pb2 import Endpoint, Sampling
+from assay_analytics.frame import PENDING, Frame, Sample
+from assay_analytics.metrics.counts import CODES, LOW_COVERAGE, Counts, Flags, low_coverage, settled, tally, total
+from assay_analytics.metrics.sampled import widening_of
+from assay_analytics.profiles.usage import PRICED_ANSWERS, recorded_prices, usages
+
+UNDER_WAY = "a round is not finished"
+THIN = f"a model's {LOW_COVERAGE}"
+
+
+def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, Endpoint], seed: int) -> SampleReport:
+    assert frame.sample
+    plan, estimates = frame.sample
+    counts, items = tally(frame.model, frame.outcome, (len(frame.models), CODES)), plan.counts.sum(axis=1)
+    asked = plan.sampled | (items < plan.design.size)
+    calls = int(total(counts)[asked].sum())
+    repeats = max(round(calls / max(int(items[asked].sum()), 1)), 1)
+    report = SampleReport(
+        settings=_settings(plan.goal, frame.models, seed),
+        rounds=plan.rounds,
+        stop=plan.stop,
+        calls=calls,
+        full_calls=int(asked.sum()) * plan.design.size * repeats,
+    )
+    if money := _money(frame, asked, endpoints, plan.design.size * repeats):
+        report.spent, report.saved = money
+    known, intervals = ~low_coverage(counts) & (settled(counts) > 0), estimates.intervals(Z * widening_of(frame))
+    for model in map(frame.models.index, shown):
+        own = report.models.add(model=frame.models[model], items=int(items[model]))
+        if known[model]:
+            own.full_run_accuracy = estimates.means[model]
+            own.full_run_interval.extend(intervals[model].tolist())
+    if plan.goal.decision:
+        report.decision.CopyFrom(_decision(frame.sample, frame.models, counts, known))
+    return report
+
+
+def _settings(goal: Goal, models: Sequence[str], seed: int) -> Sampling:
+    return Sampling(
+        share=goal.share,
+        strategy=goal.strategy,
+        seed=seed,
+        precision=goal.precision,
+        decision=goal.decision,
+        baseline=models[goal.baseline] if goal.decision == Decision.WORSE else None,
+        margin=goal.margin if goal.decision else None,
+    )
+
+
+def _money(frame: Frame, asked: Flags, endpoints: Mapping[str, Endpoint], answers: int) -> tuple[float, float] | None:
+    """Spent, and saved against a full run in which each model gives so many answers."""
+    used = usages(frame, endpoints)
+    full = recorded_prices(frame, endpoints, used)[asked] / PRICED_ANSWERS * answers
+    if not asked.any() or np.isnan(full).any():
+        return None
+    spent = np.array([usage.cost for usage in used])[asked]
+    partial = np.bincount(frame.model, minlength=len(asked))[asked] < answers
+    return float(spent.sum()), float(np.maximum(full - spent, 0)[partial].sum())
+
+
+def _decision(sample: Sample, models: Sequence[str], counts: Counts, known: Flags) -> SampleDecision:
+    plan, estimates = sample
+    if not plan.stop or counts[:, PENDING].any():
+        return SampleDecision(reason=UNDER_WAY)
+    if not known.all():
+        return SampleDecision(reason=THIN)
+    order = np.argsort(-estimates.means, kind="stable")
+
+    def names(flags: Flags) -> list[str]:
+        return [models[model] for model in order if flags[model]]
+
+    if plan.goal.decision == Decision.BEST:
+        left = names(contenders(estimates, plan.goal, plan.design.size))
+        return SampleDecision(settled=len(left) == 1, best=left[0] if len(left) == 1 else None, contenders=left)
+    worse, not_worse = worse_or_not(estimates, plan.goal, plan.design.size)
+    others = np.arange(len(models)) != plan.goal.baseline
+    undecided = names(others & ~worse & ~not_worse)
+    return SampleDecision(
+        settled=not undecided, worse=names(others & worse), not_worse=names(others & not_worse), open=undecided
+    )

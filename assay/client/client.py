@@ -9,6 +9,7 @@ from assay.client.overriding import Overriding
 from assay.client.probing import Probing
 from assay.client.profiling import Profiling
 from assay.client.reading import Reading
+from assay.client.replaying import Replaying
 from assay.client.reviewing import Reviewing
 from assay.client.running import Running
 from assay.client.subscribing import Subscribing
@@ -25,6 +26,7 @@ class Client(
     Overriding,
     Profiling,
     Comparing,
+    Replaying,
     Reviewing,
     Exporting,
     Reading,

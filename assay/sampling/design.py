@@ -82,6 +82,9 @@ def draw_design(
 
 def history_features(results: NDArray[np.float32]) -> NDArray[np.float32]:
     """The principal components of earlier models' scores, given by model and item, with NaN where there is none."""
+    results = results[~np.isnan(results).all(axis=1)]
+    if not len(results):
+        return np.empty((results.shape[1], 0), np.float32)
     centred = np.nan_to_num(results - np.nanmean(results, axis=1, keepdims=True))
     strengths, axes = np.linalg.eigh((centred @ centred.T).astype(np.float64))
     kept = np.flatnonzero(strengths > 1e-6 * max(strengths[-1], 1))[::-1][:HISTORY_FEATURES]

@@ -12,6 +12,11 @@ from assay.sampling.sharing import spread, towards
 _PROBE, _PROBE_ITEMS = 0.25, 2
 """The first stage's part of the calls, and its least for each stratum."""
 _PROBE_TO_NARROW = 10
+_POOLED_ITEMS = 50
+"""A stratum whose first answers happen to agree would be asked least, and so keep its luck and bias the score.
+
+Its own variance therefore counts for half only at so many items.
+"""
 TIGHT = 0.02
 """Without a precision, a model is asked no more of a stratum once its 95% margin there is this small."""
 
@@ -33,12 +38,7 @@ def next_round(
         targets = np.where(sampled[:, None], np.maximum(counts, np.minimum(probe, design.sizes)), counts)
         if spent < allowed and (targets > counts).any():
             return _towards(counts, targets, allowed - spent)
-    variances = np.array(
-        [
-            stratum_variances(design.stratum[design.positions(row)], own, row)
-            for row, own in zip(counts, scores, strict=True)
-        ]
-    )
+    variances = np.array([_shrunk(design, row, own) for row, own in zip(counts, scores, strict=True)])
     if goal.precision:
         tight = np.nan_to_num(reaches(estimate(design, counts, scores)))[:, None] <= goal.precision
     else:
@@ -53,6 +53,12 @@ def next_round(
     shares = np.sqrt(variances / _known(costs, counts.shape), dtype=np.float64) * design.sizes
     targets = spread(shares.ravel(), counts.ravel(), ceilings.ravel(), int(counts.sum()) + step)
     return _towards(counts, targets, step)
+
+
+def _shrunk(design: Design, counts: Counts, scores: Floats) -> Floats:
+    """One model's variances by stratum, each drawn towards their mean."""
+    own = stratum_variances(design.stratum[design.positions(counts)], scores, counts)
+    return np.asarray((counts * own + _POOLED_ITEMS * np.average(own, weights=design.sizes)) / (counts + _POOLED_ITEMS))
 
 
 def _towards(counts: Counts, targets: Floats | Counts, calls: int) -> Counts:

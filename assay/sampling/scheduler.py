@@ -67,7 +67,7 @@ def next_round(design: Design, goal: Goal, state: State) -> Counts | Stop:
         return design.counts_of(towards(lengths, pilot, left))
     estimates = estimate(design, counts, state.scores)
     if goal.decision:
-        targets, done = _to_decide(design, goal, estimates, lengths), Stop.DECISION
+        targets, done = _to_decide(design, goal, estimates, lengths, sampled), Stop.DECISION
     elif goal.precision:
         targets, done = _to_narrow(design, goal.precision, estimates, lengths), Stop.PRECISION
     else:
@@ -101,13 +101,14 @@ def _to_narrow(design: Design, precision: float, estimates: Estimates, lengths: 
     return np.where(reach > precision, np.ceil(needed).astype(np.int64), lengths)
 
 
-def _to_decide(design: Design, goal: Goal, estimates: Estimates, lengths: Counts) -> Counts:
+def _to_decide(design: Design, goal: Goal, estimates: Estimates, lengths: Counts, sampled: Flags) -> Counts:
     if goal.decision == Decision.BEST:
         doubtful = contenders(estimates, goal, design.size)
     else:
         worse, not_worse = worse_or_not(estimates, goal, design.size)
         doubtful = ~(worse | not_worse | np.isnan(estimates.means - estimates.means[goal.baseline]))
         doubtful[goal.baseline] = True
-    if doubtful.sum() < 2:
+    if doubtful.sum() < 2 or not (doubtful & sampled).any():
         return lengths
-    return np.where(doubtful, math.ceil(LOOK_GROWTH * lengths[doubtful].min()), lengths)
+    # A model that may not be asked must not hold the others at its own size.
+    return np.where(doubtful, math.ceil(LOOK_GROWTH * lengths[doubtful & sampled].min()), lengths)

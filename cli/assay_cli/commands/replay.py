@@ -1,5 +1,60 @@
 """The command that replays a finished run through the adaptive scheduler."""
 
-from collections.abc import Callable
+from typing import Annotated
 
-COMMANDS: list[Callable[..., None]] = []
+from typer import Argument, Option
+
+import assay
+from assay_cli.commands import options, run_options
+
+
+def replay(
+    source: Annotated[
+        str, Argument(metavar="RUN|FILE", help="A finished full run, or a table of items by models with 1 or 0.")
+    ],
+    adaptive: Annotated[
+        list[float] | None,
+        Option(
+            metavar="SHARE",
+            parser=run_options.share,
+            help="A share of the calls. Repeat it for more. Default: 2%, 5%, 10% and 30%.",
+        ),
+    ] = None,
+    precision: run_options.Precision = None,
+    decide: run_options.Decide = "",
+    baseline: Annotated[str, Option(metavar="MODEL", help="For --decide worse.", show_default=False)] = "",
+    margin: run_options.Margin = None,
+    new: Annotated[
+        str, Option(metavar="MODEL", help="Sample only this model, with the others as history.", show_default=False)
+    ] = "",
+    seeds: Annotated[int, Option(metavar="N", help="How many samples to draw for each row.")] = 20,
+    seed: Annotated[int, Option(metavar="N", help="The first seed.")] = 0,
+    models: options.Models = None,
+    grading: options.Grading = "",
+    as_json: options.AsJson = False,
+) -> None:
+    """Show what a share of the calls would have given."""
+    from assay_cli.tables.replay import print_replay
+    from assay_cli.terminal import results, write_json
+
+    with assay.Client() as client:
+        replayed = client.replay(
+            source,
+            adaptive=adaptive or (),
+            precision=precision,
+            decide=decide,
+            baseline=baseline,
+            margin=margin,
+            new=new,
+            models=models or (),
+            grading=grading,
+            seeds=seeds,
+            seed=seed,
+        )
+    if as_json:
+        write_json(replayed, indent=True)
+    else:
+        print_replay(replayed, results)
+
+
+COMMANDS = (replay,)

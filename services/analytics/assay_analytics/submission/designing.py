@@ -1,9 +1,9 @@
 """Freezes a sampled run's design, and lets later submissions only extend it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from assay.errors import ConflictError
@@ -17,6 +17,7 @@ from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Asking, Sampling
 from assay.v1.runs_pb2 import RunSettings
 from assay_analytics.frame import TYPES
+from assay_analytics.loading import ITEMS_AT_ONCE
 from assay_analytics.submission.goals import completed
 from assay_analytics.submission.history import history_of
 
@@ -48,18 +49,25 @@ def _begin(connection: Connection, run: Run, given: Sampling, answered: list[int
     sampling = _completed(run, given, whole, sampled, answered)
     if not sampled.any():
         return ["These models have been asked every item already, so there is nothing to sample."]
-    rows = items.columns(connection, run.id, range(run.item_count))
-    content = np.array([row.content_digest for row in rows], np.int64).view(np.uint64)
-    themes: dict[str, int] = {}
-    strata = [themes.setdefault(row.theme, len(themes)) * len(TYPES) + TYPES.index(row.type) for row in rows]
+    content, strata = _content_and_strata(connection, run)
     proportional = sampling.strategy == Strategy.DEFAULT
     # ReLE's estimator has no use for history.
     history, notices = history_of(connection, run, content) if proportional else (None, [])
-    design = draw_design(content, np.array(strata), sampling.seed, history, proportional=proportional)
+    design = draw_design(content, strata, sampling.seed, history, proportional=proportional)
     check_share(design, goal_of(sampling, _names(run)), int(sampled.sum()))
     samples.put(connection, run.id, design, whole)
     _with_sampling(connection, run, sampling)
     return notices
+
+
+def _content_and_strata(connection: Connection, run: Run) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+    content, strata = np.empty((2, run.item_count), np.int64)
+    themes: dict[str, int] = {}
+    for start in range(0, run.item_count, ITEMS_AT_ONCE):
+        for number, row in enumerate(items.columns(connection, run.id, range(start, start + ITEMS_AT_ONCE)), start):
+            content[number] = row.content_digest
+            strata[number] = themes.setdefault(row.theme, len(themes)) * len(TYPES) + TYPES.index(row.type)
+    return content.view(np.uint64), strata
 
 
 def _extend(connection: Connection, run: Run, plan: Plan, given: Sampling | None, answered: list[int]) -> list[str]:
@@ -137,7 +145,7 @@ def _whole(connection: Connection, run: Run, answered: list[int], in_sample: Fla
     for model, count in zip(run.models, answered, strict=True):
         if in_sample[model.number] or (model.endpoint and not count):
             continue
-        if lacking := next(_lacking(connection, run, model), None):
+        if lacking := _lacking(connection, run, model):
             way_out = "Finish that model in a full run first" if model.endpoint else "Give its replies to every item"
             cause = f'"{model.name}" would lack {lacking}, while a sampled run takes only a whole model or a new one'
             raise _refusal(run, cause, way_out)
@@ -145,13 +153,12 @@ def _whole(connection: Connection, run: Run, answered: list[int], in_sample: Fla
     return whole
 
 
-def _lacking(connection: Connection, run: Run, model: Model) -> Iterator[str]:
+def _lacking(connection: Connection, run: Run, model: Model) -> str:
     if model.endpoint:
         needed, held = run.item_count * run.repeats, sum(replies.count(connection, run.id, model.number))
     else:
         needed, held = run.item_count, len(replies.items_replied(connection, run.id, model.number))
-    if held < needed:
-        yield f"{needed - held:,} of {needed:,} answers"
+    return f"{needed - held:,} of {needed:,} answers" if held < needed else ""
 
 
 def _completed(run: Run, given: Sampling, whole: Flags, sampled: Flags, answered: list[int]) -> Sampling:

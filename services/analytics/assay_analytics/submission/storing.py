@@ -52,9 +52,8 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
     withdraw_stale(connection, run.id)
     run, judging_notices = _begin(connection, run, settings.judge, catalogue, shadow=False)
     if upload.endpoints and run.asking.HasField("sampling"):
-        judging_notices += _undecided_in_sample(
-            run.gradings[run.grading].judge, items.count_by_type(connection, run.id)
-        )
+        judge = run.gradings[run.grading].judge
+        judging_notices += _undecided_in_sample(judge, items.count_by_type(connection, run.id))
     return run, notices + judging_notices
 
 
@@ -193,7 +192,7 @@ def _undecided_in_sample(judge: Judge, by_type: Mapping[str, int]) -> Iterator[s
     if judge.kind == JudgeKind.RULES and share >= _MANY_UNDECIDED:
         yield (
             f"The sample is steered by settled answers alone, and this judge may leave {share:.0%} of the items "
-            "undecided. The run may then ask more, or settle on the other items only. Add --judge MODEL before it does."
+            "undecided. The run may then ask more, or stop on what the other items show. Add --judge MODEL."
         )
 
 

@@ -22,11 +22,11 @@ def sampling_of(
     if (adaptive, precision, margin, seed) == (None,) * 4 and not (decide or baseline or strategy):
         return None
     return Sampling(
-        share=adaptive,
-        precision=precision,
+        share=adaptive or 0,
+        precision=precision or 0,
         decision=decide,
         baseline=baseline,
         margin=margin,
         strategy=strategy,
-        seed=seed,
+        seed=seed or 0,
     )

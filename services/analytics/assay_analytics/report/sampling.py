@@ -49,9 +49,9 @@ def _settings(goal: Goal, models: Sequence[str], seed: int) -> Sampling:
         share=goal.share,
         strategy=goal.strategy,
         seed=seed,
-        precision=goal.precision,
-        decision=goal.decision,
-        baseline=models[goal.baseline] if goal.decision == Decision.WORSE else None,
+        precision=goal.precision or 0,
+        decision=goal.decision or "",
+        baseline=models[goal.baseline] if goal.decision == Decision.WORSE else "",
         margin=goal.margin if goal.decision else None,
     )
 
@@ -80,7 +80,7 @@ def _decision(sample: Sample, models: Sequence[str], counts: Counts, known: Flag
 
     if plan.goal.decision == Decision.BEST:
         left = names(contenders(estimates, plan.goal, plan.design.size))
-        return SampleDecision(settled=len(left) == 1, best=left[0] if len(left) == 1 else None, contenders=left)
+        return SampleDecision(settled=len(left) == 1, best=left[0] if len(left) == 1 else "", contenders=left)
     worse, not_worse = worse_or_not(estimates, plan.goal, plan.design.size)
     others = np.arange(len(models)) != plan.goal.baseline
     undecided = names(others & ~worse & ~not_worse)

@@ -143,6 +143,7 @@ class Comparison(_message.Message):
     ALPHA_FIELD_NUMBER: _builtins.int
     POWER_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     other_run: _builtins.str
@@ -160,6 +161,8 @@ class Comparison(_message.Message):
 
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___SampledRun]: ...
     def __init__(
         self,
         *,
@@ -172,14 +175,64 @@ class Comparison(_message.Message):
         alpha: _builtins.float = ...,
         power: _builtins.float = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        samples: _abc.Iterable[Global___SampledRun] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alpha", b"alpha", "grading", b"grading", "notes", b"notes", "other_grading", b"other_grading", "other_run", b"other_run", "pairs", b"pairs", "power", b"power", "run", b"run", "total_pairs", b"total_pairs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alpha", b"alpha", "grading", b"grading", "notes", b"notes", "other_grading", b"other_grading", "other_run", b"other_run", "pairs", b"pairs", "power", b"power", "run", b"run", "samples", b"samples", "total_pairs", b"total_pairs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Comparison: _TypeAlias = Comparison  # noqa: Y015
+
+@_typing.final
+class SampledRun(_message.Message):
+    """A run of which only a sample was asked. A result lists each one that it rests on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
+    FEWEST_ITEMS_FIELD_NUMBER: _builtins.int
+    MOST_ITEMS_FIELD_NUMBER: _builtins.int
+    CALLS_FIELD_NUMBER: _builtins.int
+    CALLS_SAVED_FIELD_NUMBER: _builtins.int
+    COST_SAVED_FIELD_NUMBER: _builtins.int
+    WIDENING_FIELD_NUMBER: _builtins.int
+    run: _builtins.str
+    items: _builtins.int
+    """All of the run's items."""
+    fewest_items: _builtins.int
+    """The smallest and the largest of its models' samples."""
+    most_items: _builtins.int
+    calls: _builtins.int
+    calls_saved: _builtins.int
+    """How many more a full run would make."""
+    cost_saved: _builtins.float
+    """An estimate of what those would cost. Absent without prices."""
+    widening: _builtins.float
+    """The factor on standard errors. It is above 1 if the run stops on a decision."""
+    def __init__(
+        self,
+        *,
+        run: _builtins.str = ...,
+        items: _builtins.int = ...,
+        fewest_items: _builtins.int = ...,
+        most_items: _builtins.int = ...,
+        calls: _builtins.int = ...,
+        calls_saved: _builtins.int = ...,
+        cost_saved: _builtins.float | None = ...,
+        widening: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost_saved", b"_cost_saved", "cost_saved", b"cost_saved"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost_saved", b"_cost_saved", "calls", b"calls", "calls_saved", b"calls_saved", "cost_saved", b"cost_saved", "fewest_items", b"fewest_items", "items", b"items", "most_items", b"most_items", "run", b"run", "widening", b"widening"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cost_saved: _TypeAlias = _typing.Literal["cost_saved"]  # noqa: Y015
+    _WhichOneofArgType__cost_saved: _TypeAlias = _typing.Literal["_cost_saved", b"_cost_saved"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost_saved) -> _WhichOneofReturnType__cost_saved | None: ...
+
+Global___SampledRun: _TypeAlias = SampledRun  # noqa: Y015
 
 @_typing.final
 class PairedTest(_message.Message):
@@ -206,6 +259,9 @@ class PairedTest(_message.Message):
     LEFT_OUT_FIELD_NUMBER: _builtins.int
     ITEMS_NEEDED_FIELD_NUMBER: _builtins.int
     EFFECT_FIELD_NUMBER: _builtins.int
+    SAMPLED_FIELD_NUMBER: _builtins.int
+    REPORTED_ACCURACY_FIELD_NUMBER: _builtins.int
+    OTHER_REPORTED_ACCURACY_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     other_model: _builtins.str
     simulated: _builtins.bool
@@ -220,7 +276,9 @@ class PairedTest(_message.Message):
     difference: _builtins.float
     """`accuracy` minus `other_accuracy`."""
     test: _builtins.str
-    """mcnemar (exact), or gaffke where repeats give an item a score between 0 and 1."""
+    """mcnemar (exact), or gaffke where repeats give an item a score between 0 and 1, or a sample needs
+    weights or widening.
+    """
     p_value: _builtins.float
     """Two-sided."""
     adjusted_p_value: _builtins.float
@@ -231,6 +289,11 @@ class PairedTest(_message.Message):
     items_needed: _builtins.int
     """For a tie: how many items in all would show a true difference of `effect`. Absent when that is 0."""
     effect: _builtins.float
+    sampled: _builtins.bool
+    """`items` are those that the samples share, weighted to stand for all common items."""
+    reported_accuracy: _builtins.float
+    """If sampled: each model's accuracy from all of its own answers, as in its report."""
+    other_reported_accuracy: _builtins.float
     @_builtins.property
     def interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """A pair of 95% bounds, for this pair taken alone."""
@@ -265,10 +328,13 @@ class PairedTest(_message.Message):
         left_out: Global___LeftOut | None = ...,
         items_needed: _builtins.int | None = ...,
         effect: _builtins.float | None = ...,
+        sampled: _builtins.bool = ...,
+        reported_accuracy: _builtins.float | None = ...,
+        other_reported_accuracy: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_p_value", b"_p_value", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "difference", b"difference", "effect", b"effect", "items_needed", b"items_needed", "left_out", b"left_out", "other_accuracy", b"other_accuracy", "p_value", b"p_value", "test", b"test"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_other_reported_accuracy", b"_other_reported_accuracy", "_p_value", b"_p_value", "_reported_accuracy", b"_reported_accuracy", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "difference", b"difference", "effect", b"effect", "items_needed", b"items_needed", "left_out", b"left_out", "other_accuracy", b"other_accuracy", "other_reported_accuracy", b"other_reported_accuracy", "p_value", b"p_value", "reported_accuracy", b"reported_accuracy", "test", b"test"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_p_value", b"_p_value", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "difference", b"difference", "difference_range", b"difference_range", "effect", b"effect", "interval", b"interval", "items", b"items", "items_needed", b"items_needed", "left_out", b"left_out", "losses", b"losses", "model", b"model", "other_accuracy", b"other_accuracy", "other_model", b"other_model", "other_simulated", b"other_simulated", "p_value", b"p_value", "result", b"result", "simulated", b"simulated", "test", b"test", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_other_reported_accuracy", b"_other_reported_accuracy", "_p_value", b"_p_value", "_reported_accuracy", b"_reported_accuracy", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "difference", b"difference", "difference_range", b"difference_range", "effect", b"effect", "interval", b"interval", "items", b"items", "items_needed", b"items_needed", "left_out", b"left_out", "losses", b"losses", "model", b"model", "other_accuracy", b"other_accuracy", "other_model", b"other_model", "other_reported_accuracy", b"other_reported_accuracy", "other_simulated", b"other_simulated", "p_value", b"p_value", "reported_accuracy", b"reported_accuracy", "result", b"result", "sampled", b"sampled", "simulated", b"simulated", "test", b"test", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -282,8 +348,12 @@ class PairedTest(_message.Message):
     _WhichOneofArgType__items_needed: _TypeAlias = _typing.Literal["_items_needed", b"_items_needed"]  # noqa: Y015
     _WhichOneofReturnType__other_accuracy: _TypeAlias = _typing.Literal["other_accuracy"]  # noqa: Y015
     _WhichOneofArgType__other_accuracy: _TypeAlias = _typing.Literal["_other_accuracy", b"_other_accuracy"]  # noqa: Y015
+    _WhichOneofReturnType__other_reported_accuracy: _TypeAlias = _typing.Literal["other_reported_accuracy"]  # noqa: Y015
+    _WhichOneofArgType__other_reported_accuracy: _TypeAlias = _typing.Literal["_other_reported_accuracy", b"_other_reported_accuracy"]  # noqa: Y015
     _WhichOneofReturnType__p_value: _TypeAlias = _typing.Literal["p_value"]  # noqa: Y015
     _WhichOneofArgType__p_value: _TypeAlias = _typing.Literal["_p_value", b"_p_value"]  # noqa: Y015
+    _WhichOneofReturnType__reported_accuracy: _TypeAlias = _typing.Literal["reported_accuracy"]  # noqa: Y015
+    _WhichOneofArgType__reported_accuracy: _TypeAlias = _typing.Literal["_reported_accuracy", b"_reported_accuracy"]  # noqa: Y015
     _WhichOneofReturnType__test: _TypeAlias = _typing.Literal["test"]  # noqa: Y015
     _WhichOneofArgType__test: _TypeAlias = _typing.Literal["_test", b"_test"]  # noqa: Y015
     @_typing.overload
@@ -299,7 +369,11 @@ class PairedTest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__other_accuracy) -> _WhichOneofReturnType__other_accuracy | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__other_reported_accuracy) -> _WhichOneofReturnType__other_reported_accuracy | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__p_value) -> _WhichOneofReturnType__p_value | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__reported_accuracy) -> _WhichOneofReturnType__reported_accuracy | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__test) -> _WhichOneofReturnType__test | None: ...
 
@@ -315,6 +389,7 @@ class LeftOut(_message.Message):
     ONLY_MODEL_FIELD_NUMBER: _builtins.int
     ONLY_OTHER_MODEL_FIELD_NUMBER: _builtins.int
     KEY_CHANGED_FIELD_NUMBER: _builtins.int
+    NOT_SAMPLED_FIELD_NUMBER: _builtins.int
     unsettled: _builtins.int
     """Either model has no settled answer."""
     only_model: _builtins.int
@@ -323,6 +398,8 @@ class LeftOut(_message.Message):
     """Only `other_model` was given it."""
     key_changed: _builtins.int
     """The two runs have the question with different keys."""
+    not_sampled: _builtins.int
+    """Both runs have the item, and a sample left it out for either model."""
     def __init__(
         self,
         *,
@@ -330,10 +407,11 @@ class LeftOut(_message.Message):
         only_model: _builtins.int = ...,
         only_other_model: _builtins.int = ...,
         key_changed: _builtins.int = ...,
+        not_sampled: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["key_changed", b"key_changed", "only_model", b"only_model", "only_other_model", b"only_other_model", "unsettled", b"unsettled"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key_changed", b"key_changed", "not_sampled", b"not_sampled", "only_model", b"only_model", "only_other_model", b"only_other_model", "unsettled", b"unsettled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -622,18 +700,24 @@ class Gate(_message.Message):
     TOTAL_CHECKS_FIELD_NUMBER: _builtins.int
     FAILED_CHECKS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    INCONCLUSIVE_PASSES_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     baseline: _builtins.str
     passed: _builtins.bool
     total_checks: _builtins.int
     failed_checks: _builtins.int
+    inconclusive_passes: _builtins.int
+    """How many checks passed and are inconclusive."""
     @_builtins.property
     def checks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Check]:
         """Failures first. Past 2 MiB the rest are only counted, and a note says so."""
 
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___SampledRun]: ...
     def __init__(
         self,
         *,
@@ -645,10 +729,12 @@ class Gate(_message.Message):
         total_checks: _builtins.int = ...,
         failed_checks: _builtins.int = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        samples: _abc.Iterable[Global___SampledRun] | None = ...,
+        inconclusive_passes: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_baseline", b"_baseline", "baseline", b"baseline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_baseline", b"_baseline", "baseline", b"baseline", "checks", b"checks", "failed_checks", b"failed_checks", "grading", b"grading", "notes", b"notes", "passed", b"passed", "run", b"run", "total_checks", b"total_checks"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_baseline", b"_baseline", "baseline", b"baseline", "checks", b"checks", "failed_checks", b"failed_checks", "grading", b"grading", "inconclusive_passes", b"inconclusive_passes", "notes", b"notes", "passed", b"passed", "run", b"run", "samples", b"samples", "total_checks", b"total_checks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__baseline: _TypeAlias = _typing.Literal["baseline"]  # noqa: Y015
     _WhichOneofArgType__baseline: _TypeAlias = _typing.Literal["_baseline", b"_baseline"]  # noqa: Y015
@@ -670,6 +756,8 @@ class Check(_message.Message):
     VALUE_FIELD_NUMBER: _builtins.int
     THRESHOLD_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
+    SAMPLED_ITEMS_FIELD_NUMBER: _builtins.int
+    INCONCLUSIVE_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """finished, coverage, accuracy or regression."""
     model: _builtins.str
@@ -683,6 +771,10 @@ class Check(_message.Message):
     threshold: _builtins.float
     """What `value` must reach or, for a regression, not be significantly below."""
     message: _builtins.str
+    sampled_items: _builtins.int
+    """For accuracy or regression on a sample: how many items it rests on."""
+    inconclusive: _builtins.bool
+    """The sample is too small to tell on which side of `threshold` the truth lies."""
     def __init__(
         self,
         *,
@@ -694,13 +786,17 @@ class Check(_message.Message):
         value: _builtins.float | None = ...,
         threshold: _builtins.float | None = ...,
         message: _builtins.str = ...,
+        sampled_items: _builtins.int | None = ...,
+        inconclusive: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_model", b"_model", "_scope", b"_scope", "_threshold", b"_threshold", "_value", b"_value", "model", b"model", "scope", b"scope", "threshold", b"threshold", "value", b"value"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_model", b"_model", "_sampled_items", b"_sampled_items", "_scope", b"_scope", "_threshold", b"_threshold", "_value", b"_value", "model", b"model", "sampled_items", b"sampled_items", "scope", b"scope", "threshold", b"threshold", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_model", b"_model", "_scope", b"_scope", "_threshold", b"_threshold", "_value", b"_value", "kind", b"kind", "message", b"message", "model", b"model", "passed", b"passed", "scope", b"scope", "simulated", b"simulated", "threshold", b"threshold", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_model", b"_model", "_sampled_items", b"_sampled_items", "_scope", b"_scope", "_threshold", b"_threshold", "_value", b"_value", "inconclusive", b"inconclusive", "kind", b"kind", "message", b"message", "model", b"model", "passed", b"passed", "sampled_items", b"sampled_items", "scope", b"scope", "simulated", b"simulated", "threshold", b"threshold", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__model: _TypeAlias = _typing.Literal["model"]  # noqa: Y015
     _WhichOneofArgType__model: _TypeAlias = _typing.Literal["_model", b"_model"]  # noqa: Y015
+    _WhichOneofReturnType__sampled_items: _TypeAlias = _typing.Literal["sampled_items"]  # noqa: Y015
+    _WhichOneofArgType__sampled_items: _TypeAlias = _typing.Literal["_sampled_items", b"_sampled_items"]  # noqa: Y015
     _WhichOneofReturnType__scope: _TypeAlias = _typing.Literal["scope"]  # noqa: Y015
     _WhichOneofArgType__scope: _TypeAlias = _typing.Literal["_scope", b"_scope"]  # noqa: Y015
     _WhichOneofReturnType__threshold: _TypeAlias = _typing.Literal["threshold"]  # noqa: Y015
@@ -709,6 +805,8 @@ class Check(_message.Message):
     _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__model) -> _WhichOneofReturnType__model | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sampled_items) -> _WhichOneofReturnType__sampled_items | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__scope) -> _WhichOneofReturnType__scope | None: ...
     @_typing.overload
@@ -778,6 +876,7 @@ class Leaderboard(_message.Message):
     ENTRIES_FIELD_NUMBER: _builtins.int
     RANKS_PROVISIONAL_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
     judge: _builtins.str
     items: _builtins.int
     ranks_provisional: _builtins.bool
@@ -788,6 +887,8 @@ class Leaderboard(_message.Message):
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeaderboardEntry]: ...
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___SampledRun]: ...
     def __init__(
         self,
         *,
@@ -797,10 +898,11 @@ class Leaderboard(_message.Message):
         entries: _abc.Iterable[Global___LeaderboardEntry] | None = ...,
         ranks_provisional: _builtins.bool = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        samples: _abc.Iterable[Global___SampledRun] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "items", b"items", "judge", b"judge", "notes", b"notes", "ranks_provisional", b"ranks_provisional", "runs", b"runs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "items", b"items", "judge", b"judge", "notes", b"notes", "ranks_provisional", b"ranks_provisional", "runs", b"runs", "samples", b"samples"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -819,6 +921,7 @@ class LeaderboardEntry(_message.Message):
     RANK_FIELD_NUMBER: _builtins.int
     RANK_RANGE_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    SAMPLED_ITEMS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The model's name, with "@RUN" added where several runs have it."""
     run: _builtins.str
@@ -826,6 +929,8 @@ class LeaderboardEntry(_message.Message):
     simulated: _builtins.bool
     rank: _builtins.int
     """As in ModelReport."""
+    sampled_items: _builtins.int
+    """How many items the model was asked. Absent unless its run is sampled."""
     @_builtins.property
     def rank_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
@@ -840,13 +945,19 @@ class LeaderboardEntry(_message.Message):
         rank: _builtins.int | None = ...,
         rank_range: _abc.Iterable[_builtins.int] | None = ...,
         score: _analytics_pb2.Score | None = ...,
+        sampled_items: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_rank", b"_rank", "rank", b"rank", "score", b"score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_rank", b"_rank", "_sampled_items", b"_sampled_items", "rank", b"rank", "sampled_items", b"sampled_items", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rank", b"_rank", "model", b"model", "name", b"name", "rank", b"rank", "rank_range", b"rank_range", "run", b"run", "score", b"score", "simulated", b"simulated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rank", b"_rank", "_sampled_items", b"_sampled_items", "model", b"model", "name", b"name", "rank", b"rank", "rank_range", b"rank_range", "run", b"run", "sampled_items", b"sampled_items", "score", b"score", "simulated", b"simulated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__rank: _TypeAlias = _typing.Literal["rank"]  # noqa: Y015
     _WhichOneofArgType__rank: _TypeAlias = _typing.Literal["_rank", b"_rank"]  # noqa: Y015
+    _WhichOneofReturnType__sampled_items: _TypeAlias = _typing.Literal["sampled_items"]  # noqa: Y015
+    _WhichOneofArgType__sampled_items: _TypeAlias = _typing.Literal["_sampled_items", b"_sampled_items"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rank) -> _WhichOneofReturnType__rank | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sampled_items) -> _WhichOneofReturnType__sampled_items | None: ...
 
 Global___LeaderboardEntry: _TypeAlias = LeaderboardEntry  # noqa: Y015

@@ -15,6 +15,7 @@ _LEFT_OUT = {
     "only_model": "Only A\nhad it",
     "only_other_model": "Only B\nhad it",
     "key_changed": "Key\nchanged",
+    "not_sampled": "Not\nsampled",
 }
 _MEANINGS = {
     "tie": "tie: these items cannot tell them apart, which does not make them equal.",
@@ -31,6 +32,7 @@ def print_comparison(comparison: Comparison, flips: Sequence[Sequence[Flip]], co
     if comparison.pairs:
         _print_tests(comparison, console)
         _print_items(comparison, console)
+        _print_reported(comparison, console)
         _print_ties(comparison, console)
     for pair, own in zip(comparison.pairs, flips, strict=True):
         if own:
@@ -45,7 +47,8 @@ def _print_tests(comparison: Comparison, console: Console) -> None:
     legend += [f"p has Holm's correction over {comparison.total_pairs:,} pairs."] * several
     legend += [text for result, text in _MEANINGS.items() if any(pair.result == result for pair in comparison.pairs)]
     layouts = _layouts(comparison.pairs, ["A - B", "p", "Result"], rows)
-    print_grid(console, "Accuracy on common settled items", *layouts, legend="\n".join(legend))
+    title = "Accuracy on common settled items" + ", from a sample" * bool(comparison.samples)
+    print_grid(console, title, *layouts, legend="\n".join(legend))
 
 
 def _difference(pair: PairedTest) -> str:
@@ -81,6 +84,19 @@ def _print_items(comparison: Comparison, console: Console) -> None:
     headings = ["A", "B", "Items", "A\nwins", "B\nwins", *(_LEFT_OUT[cause] for cause in causes)]
     legend = "The columns after the wins count items that are left out." if causes else ""
     print_grid(console, "Items compared", *_layouts(comparison.pairs, headings, rows), legend=legend)
+
+
+def _print_reported(comparison: Comparison, console: Console) -> None:
+    if not comparison.samples:
+        return
+    rows = [
+        [
+            f"{pair.reported_accuracy:.1%}" if pair.HasField("reported_accuracy") else MISSING,
+            f"{pair.other_reported_accuracy:.1%}" if pair.HasField("other_reported_accuracy") else MISSING,
+        ]
+        for pair in comparison.pairs
+    ]
+    print_grid(console, "Accuracy as reported", *_layouts(comparison.pairs, ["A", "B"], rows))
 
 
 def _print_ties(comparison: Comparison, console: Console) -> None:

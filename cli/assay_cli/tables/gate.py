@@ -15,13 +15,18 @@ def print_gate(gate: Gate, console: Console) -> None:
     # Failures come last, where the reader of a CI log looks first.
     for check in (*passes[:_MOST_PASSES], *(check for check in gate.checks if not check.passed)):
         mark = Text("pass  ", "green") if check.passed else Text("FAIL  ", "bold red")
+        if check.passed and check.inconclusive:
+            mark = Text("pass? ", "yellow")
         line = safe(f"{subject(gate, check)}, {check_name(check)}: {check.message}")
         console.print(Text.assemble(mark, line), soft_wrap=True)
     unlisted = [f"{len(passes) - _MOST_PASSES:,} more passes are in --json and --junit."] * (len(passes) > _MOST_PASSES)
     print_notes(console, [*gate.notes, *unlisted])
     result = f"failed {gate.failed_checks:,} of" if gate.failed_checks else "passed all"
     console.print()
-    console.print(safe(f"Run {gate.run} {result} {gate.total_checks:,} checks."), style="bold", soft_wrap=True)
+    summary = f"Run {gate.run} {result} {gate.total_checks:,} checks{' on a sample' * bool(gate.samples)}."
+    if gate.inconclusive_passes:
+        summary += f" The sample is too small to confirm {gate.inconclusive_passes:,} of the passes."
+    console.print(safe(summary), style="bold", soft_wrap=True)
 
 
 def subject(gate: Gate, check: Check) -> str:

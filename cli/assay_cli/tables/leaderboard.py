@@ -16,9 +16,12 @@ def print_leaderboard(board: Leaderboard, console: Console) -> None:
     if board.entries:
         names = [safe(entry.name + " (simulated)" * entry.simulated).plain for entry in board.entries]
         rows = [_row(entry, "?" * board.ranks_provisional) for entry in board.entries]
+        headings = [*_HEADINGS, "Items\nsampled"] if board.samples else _HEADINGS
+        for row, entry in zip(rows, board.entries, strict=True) if board.samples else ():
+            row.append(f"{entry.sampled_items:,}" if entry.HasField("sampled_items") else "all")
         legend = "Rank range: where the model could stand on other items like these, at 95%."
         legend += f"\n{PROVISIONAL_RANK}" * any(row[0].endswith("?") for row in rows)
-        print_grid(console, "Leaderboard", Grid("Model", names, _HEADINGS, rows), legend=legend)
+        print_grid(console, "Leaderboard", Grid("Model", names, headings, rows), legend=legend)
     print_notes(console, board.notes)
 
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-import assay
 from assay.errors import InputError
 from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.comparing.comparison import build_comparison
@@ -44,7 +43,7 @@ def test_items_match_by_content_and_key_and_the_rest_are_counted_by_cause():
     old = [row._replace(content=n + 1, key=2 if n == 39 else 1) for n, row in enumerate(old)]
     (pair,) = compare(side(new[:38] + new[39:]), side(old[::-1], "old")).pairs
     assert (pair.items, pair.wins, pair.losses, pair.result) == (37, 9, 0, "better")
-    assert assay.to_plain(pair.left_out) == {"unsettled": 1, "only_model": 2, "only_other_model": 1, "key_changed": 1}
+    assert pair.left_out == pb.LeftOut(unsettled=1, only_model=2, only_other_model=1, key_changed=1)
     assert pair.difference_range == pytest.approx([9 / 38, 10 / 38])
 
 

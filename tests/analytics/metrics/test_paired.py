@@ -113,5 +113,5 @@ def test_the_items_needed_give_the_stated_power(repeats, alpha):
 def test_a_drop_of_just_the_margin_is_seldom_called_larger(items, old, new):
     gain, loss = new * (1 - old), old * (1 - new)
     counts = np.random.default_rng(7).multinomial(items, [gain, 1 - gain - loss, loss], 40_000)
-    drops = Differences(np.tile([-1.0, 0, 1], (len(counts), 1)), counts)
+    drops = Differences(np.tile([-1.0, 0, 1], (len(counts), 1)), counts, counts)
     assert 0 < np.mean(drops.p_above(old - new) <= 0.025) <= 0.025

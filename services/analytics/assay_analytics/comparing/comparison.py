@@ -1,6 +1,7 @@
 """A family of paired tests: which pairs, what each shows, and what its reader should know."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,11 @@ from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.answers.names import listed
 from assay_analytics.comparing import likeness
 from assay_analytics.comparing.pairing import Names, Pair, Pairing
+from assay_analytics.comparing.samples import OTHER_SEEDS, sample_note, sampled_runs
 from assay_analytics.comparing.sides import Side, state_notes
 from assay_analytics.metrics import paired
 from assay_analytics.metrics.counts import Flags, Floats, low_coverage_of, share
+from assay_analytics.report.figures import figure
 
 SMALLEST_EFFECT = 1e-6
 
@@ -32,6 +35,8 @@ def build_comparison(pairing: Pairing, request: pb.GetComparisonRequest, page: s
         family = _named_pairs(
             pairing, chosen_pairs(request.pairs, request.models) or _namesakes(pairing, request.models)
         )
+    elif pairing.sampled:
+        family = _named_pairs(pairing, _neighbours_first(side, request.models or side.frame.models))
     else:
         family = _all_pairs(side, request.models or side.frame.models)
     adjusted = np.ones(len(family.names))
@@ -45,7 +50,9 @@ def build_comparison(pairing: Pairing, request: pb.GetComparisonRequest, page: s
         alpha=paired.ALPHA,
         power=paired.POWER,
         notes=_notes(pairing, family.names, chosen=bool(request.models or request.pairs)),
+        samples=sampled_runs((side, other)),
     )
+    comparison.notes.extend(map(sample_note, comparison.samples))
     # Holm's strictest level, so that the count holds whatever the other pairs show.
     alpha = paired.ALPHA / max(1, int(family.tested.sum()))
     for names, p_value, corrected in zip(family.names[page], family.p_values[page], adjusted[page], strict=True):
@@ -54,10 +61,9 @@ def build_comparison(pairing: Pairing, request: pb.GetComparisonRequest, page: s
         if test.result == "tie":
             test.effect = request.effect or abs(test.difference)
             if test.effect >= SMALLEST_EFFECT:
-                settled = pair.differences[~np.isnan(pair.differences)]
-                test.items_needed = paired.items_needed(settled, test.effect, alpha)
+                test.items_needed = paired.items_needed(_as_unweighted(pair), test.effect, alpha)
         comparison.pairs.append(test)
-    differences = paired.Differences.of(pairing.pair(*names).differences for names in family.names[page])
+    differences = pairing.differences(pairing.pair(*names) for names in family.names[page])
     for test, interval in zip(comparison.pairs, differences.intervals(), strict=True):
         test.interval.extend(interval if test.items else ())
     return comparison
@@ -85,8 +91,24 @@ def _named_pairs(pairing: Pairing, names: list[Names]) -> _Family:
     for model, other_model in names:
         if pairing.side is pairing.other and model == other_model:
             raise InputError(f'"{model}" would be compared with itself. Name two models, or a second run.')
-    differences = paired.Differences.of(pairing.pair(*pair).differences for pair in names)
+    differences = pairing.differences(pairing.pair(*pair) for pair in names)
     return _Family(names, differences.p_values(), differences.counts.sum(axis=1) > 0)
+
+
+def _neighbours_first(side: Side, models: Sequence[str]) -> list[Names]:
+    ranked = sorted(dict.fromkeys(models), key=lambda model: -np.nan_to_num(side.accuracy(model), nan=-1))
+    places = sorted(combinations(range(len(ranked)), 2), key=lambda pair: pair[1] - pair[0])
+    return [(ranked[first], ranked[second]) for first, second in places]
+
+
+def _as_unweighted(pair: Pair) -> Floats:
+    """Differences whose plain mean is the pair's, and varies as much."""
+    settled = ~np.isnan(pair.differences)
+    differences = pair.differences[settled]
+    if not pair.weights or not np.ptp(weights := pair.weights.each[settled]):
+        return differences
+    mean = pair.mean(pair.differences, settled)
+    return np.asarray(mean + (differences - mean) * weights / weights.mean())
 
 
 def _all_pairs(side: Side, models: Sequence[str]) -> _Family:
@@ -118,14 +140,18 @@ def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float) 
         wins=int((differences > 0).sum()),
         losses=int((differences < 0).sum()),
         left_out=pair.left_out,
+        sampled=pairing.sampled,
+        reported_accuracy=figure(pairing.side.accuracy(pair.names[0])) if pairing.sampled else None,
+        other_reported_accuracy=figure(pairing.other.accuracy(pair.names[1])) if pairing.sampled else None,
     )
     if not test.items:
         return test
-    test.accuracy, test.other_accuracy = ours.mean[settled].mean(), theirs.mean[settled].mean()
+    test.accuracy, test.other_accuracy = pair.mean(ours.mean, settled), pair.mean(theirs.mean, settled)
     # Thirds that cancel leave a rounding error, which is no difference.
-    test.difference = round(differences[settled].mean(), 14) + 0.0
-    test.difference_range.extend([(ours.lowest - theirs.highest).mean(), (ours.highest - theirs.lowest).mean()])
-    test.test = "mcnemar" if paired.is_whole(differences) else "gaffke"
+    test.difference = round(pair.mean(differences, settled), 14) + 0.0
+    test.difference_range.extend([pair.mean(ours.lowest - theirs.highest), pair.mean(ours.highest - theirs.lowest)])
+    plain = not pair.weights or (pairing.widening == 1 and (pair.weights.each == pair.weights.heaviest).all())
+    test.test = "mcnemar" if plain and paired.is_whole(differences) else "gaffke"
     test.p_value, test.adjusted_p_value = p_value, adjusted
     if any(low_coverage_of(own.settled.sum(), own.answers.sum()) for own in (ours, theirs)):
         test.result = "provisional"
@@ -143,8 +169,15 @@ def _notes(pairing: Pairing, names: list[Names], *, chosen: bool) -> Iterator[st
         yield "A comparison needs two models. Name another model, or a second run."
     if any(map(_uneven, (side, other))):
         yield "With unequal repeats, scores can differ from a report's: here each item counts once."
+    if pairing.sampled:
+        yield (
+            "A pair is tested on the items that both models were asked, so its scores and their order can differ "
+            "from a report's, which uses all of each model's answers."
+        )
     if other is side:
         return
+    if not pairing.same_order:
+        yield OTHER_SEEDS
     if not pairing.match.same.size:
         yield "The runs have no item with the same type, question, options and key, so nothing can be compared."
     causes = (likeness.judge_difference(side, other, "--other-grading"), likeness.prompt_difference(side, other))

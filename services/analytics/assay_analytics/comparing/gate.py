@@ -9,6 +9,7 @@ from assay_analytics.comparing.comparison import chosen_pairs
 from assay_analytics.comparing.likeness import prompt_difference
 from assay_analytics.comparing.pairing import Names, Pairing
 from assay_analytics.comparing.regression import refuse_unfit_baseline, regression_checks
+from assay_analytics.comparing.samples import OTHER_SEEDS, sample_note, sampled_runs
 from assay_analytics.comparing.sides import Side
 from assay_analytics.comparing.thresholds import breakdowns, finished_check, model_checks
 from assay_analytics.metrics.counts import MIN_COVERAGE_PERCENT
@@ -23,14 +24,19 @@ def build_gate(side: Side, baseline: Side | None, request: pb.GetGateRequest) ->
     names = names or [(model, model) for model in dict.fromkeys(request.models or side.frame.models)]
     models = list(dict.fromkeys(model for model, _ in names))
     checks = [finished_check(side, models), *_threshold_checks(side, models, request, floor)]
-    gate = pb.Gate(run=side.name, grading=side.frame.grading)
+    gate = pb.Gate(run=side.name, grading=side.frame.grading, samples=sampled_runs(filter(None, (side, baseline))))
+    gate.notes.extend(map(sample_note, gate.samples))
     if baseline:
         gate.baseline = baseline.name
-        checks += _baseline_checks(Pairing(side, baseline), names, request, floor)
-        gate.notes.extend(filter(None, [prompt_difference(side, baseline)]))
-    checks.sort(key=lambda check: check.passed)
+        pairing = Pairing(side, baseline)
+        checks += _baseline_checks(pairing, names, request, floor)
+        gate.notes.extend(filter(None, [prompt_difference(side, baseline), OTHER_SEEDS * (not pairing.same_order)]))
+    checks.sort(key=lambda check: (check.passed, not check.inconclusive))
     gate.total_checks, gate.failed_checks = len(checks), sum(not check.passed for check in checks)
     gate.passed = not gate.failed_checks
+    gate.inconclusive_passes = sum(check.passed and check.inconclusive for check in checks)
+    if any(check.inconclusive for check in checks):
+        gate.notes.append("An inconclusive check could go the other way on more items. Ask for a larger --adaptive.")
     fitting = sum(size <= _MOST_BYTES for size in accumulate(check.ByteSize() for check in checks))
     gate.checks.extend(checks[:fitting])
     if fitting < len(checks):

@@ -12,19 +12,17 @@ from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.answers.names import listed
 from assay_analytics.comparing import likeness
 from assay_analytics.comparing.matching import match_items
+from assay_analytics.comparing.samples import sample_note, sampled_runs
 from assay_analytics.comparing.sides import Side, state_notes
-from assay_analytics.metrics.accuracy import accuracy, accuracy_sums
-from assay_analytics.metrics.counts import CODES, LOW_COVERAGE, Indexes, tally
-from assay_analytics.metrics.ranks import rank_ranges, ranks
-from assay_analytics.report.figures import score_messages
+from assay_analytics.comparing.standings import standings
+from assay_analytics.metrics.counts import LOW_COVERAGE, Indexes
+from assay_analytics.metrics.ranks import ranks
 
 
 def build_leaderboard(sides: Sequence[Side]) -> pb.Leaderboard:
-    model, item, outcome = _merged(sides)
+    scores, for_ranking, spans = standings(sides, *_merged(sides))
     owners = [(side, name) for side in sides for name in side.frame.models]
-    counts = tally(model, outcome, (len(owners), CODES))
-    scores = score_messages(counts, accuracy_sums(model, item, outcome, len(owners)))
-    places, spans = ranks(accuracy(counts).for_ranking), rank_ranges(model, item, outcome, len(owners))
+    places, samples = ranks(for_ranking), list(sampled_runs(sides))
     uses = Counter(name for _, name in owners)
     entries = [
         pb.LeaderboardEntry(
@@ -35,6 +33,7 @@ def build_leaderboard(sides: Sequence[Side]) -> pb.Leaderboard:
             rank=None if math.isnan(place) else int(place),
             rank_range=() if math.isnan(place) else span.astype(int).tolist(),
             score=score,
+            sampled_items=int((~side.unasked(name)).sum()) if side.frame.sample else None,
         )
         for (side, name), score, place, span in zip(owners, scores, places, spans, strict=True)
     ]
@@ -44,7 +43,8 @@ def build_leaderboard(sides: Sequence[Side]) -> pb.Leaderboard:
         items=len(sides[0].frame.items.ids),
         entries=sorted(entries, key=lambda entry: entry.rank or math.inf),
         ranks_provisional=any(score.provisional for score in scores),
-        notes=_notes(sides, entries),
+        notes=[*_notes(sides, entries), *map(sample_note, samples)],
+        samples=samples,
     )
 
 
@@ -77,7 +77,7 @@ def _notes(sides: Sequence[Side], entries: Sequence[pb.LeaderboardEntry]) -> Ite
         yield "No answer is settled, so nothing can be ranked."
     elif thin := [entry.name for entry in entries if entry.score.provisional]:
         yield f"Accuracy of {listed(thin)}: {LOW_COVERAGE}, so only the range is certain."
-    given = (side.scores(model).answers.all() for side in sides for model in side.frame.models)
+    given = (side.scores(model).answers[~side.unasked(model)].all() for side in sides for model in side.frame.models)
     if partial := [entry.name for entry, whole in zip(entries, given, strict=True) if not whole]:
         yield f"Not given every item, so their scores may not compare: {listed(partial)}."
     imported = [side.name for side in sides if any(map(side.imported, side.frame.models))]

@@ -28,13 +28,12 @@ def refuse_unfit_baseline(pairing: Pairing, names: Sequence[Names]) -> None:
 
 def regression_checks(pairing: Pairing, names: Sequence[Names], margin: float, floor: float) -> Iterator[pb.Check]:
     pairs = [pairing.pair(*pair) for pair in names]
-    # Settling an answer can then only raise the run's side, so leaving it unsettled never helps.
-    worst = [pair.ours.lowest - pair.theirs.mean for pair in pairs]
+    worst = pairing.differences(pairs, worst=True)
     p_values = _p_values(worst, margin)
-    on_settled = _p_values([pair.differences for pair in pairs], margin)
-    intervals = Differences.of(worst).intervals()
+    on_settled = _p_values(pairing.differences(pairs), margin)
+    intervals = worst.intervals()
     for number, pair in enumerate(pairs):
-        check = _regression(pair, worst[number], intervals[number], p_values[number], margin)
+        check = _regression(pair, intervals[number], p_values[number], margin)
         if check.HasField("value") and not check.passed and on_settled[number] > ALPHA:
             check.message += " The settled answers alone do not show it: settle the others, or give a --margin."
         for own in (_overlap(pair, floor), check):
@@ -42,15 +41,18 @@ def regression_checks(pairing: Pairing, names: Sequence[Names], margin: float, f
             yield own
 
 
-def _p_values(differences: Sequence[Floats], margin: float) -> Floats:
+def _p_values(differences: Differences, margin: float) -> Floats:
     """Of a drop beyond the margin. Doubled, so that a gate and a comparison agree."""
-    return holm(2 * Differences.of(differences).reversed().p_above(margin))
+    return holm(2 * differences.reversed().p_above(margin))
 
 
 def _overlap(pair: Pair, floor: float) -> pb.Check:
     theirs = pair.theirs
-    whole = int(theirs.answers.sum()) + pair.only_theirs + pair.key_changed
-    check = coverage_check(int(theirs.settled.sum()), whole, floor, "answers of the baseline can be compared")
+    if pair.weights:
+        check = _sampled_overlap(pair, floor)
+    else:
+        whole = int(theirs.answers.sum()) + pair.only_theirs + pair.key_changed
+        check = coverage_check(int(theirs.settled.sum()), whole, floor, "answers of the baseline can be compared")
     check.scope = "baseline"
     causes = {
         "unsettled there": int((theirs.answers - theirs.settled).sum()),
@@ -63,21 +65,39 @@ def _overlap(pair: Pair, floor: float) -> pb.Check:
     return check
 
 
-def _regression(pair: Pair, differences: Floats, interval: Floats, p_value: float, margin: float) -> pb.Check:
+def _sampled_overlap(pair: Pair, floor: float) -> pb.Check:
+    """Lost items are known for the whole baseline, and unsettled answers only for the sample."""
+    theirs, shared = pair.theirs, pair.items.shape[1]
+    common = shared + pair.not_sampled
+    usable = common * (pair.mean(theirs.settled / theirs.answers) if shared else 1)
+    whole = common + pair.only_theirs + pair.key_changed
+    return coverage_check(round(usable), whole, floor, "items of the baseline can be compared, going by the sample")
+
+
+def _regression(pair: Pair, interval: Floats, p_value: float, margin: float) -> pb.Check:
     check = pb.Check(kind="regression", threshold=0.0 - margin)
-    compared = ~np.isnan(differences)
+    compared = ~np.isnan(pair.worst_differences)
+    if pair.weights:
+        check.sampled_items = int(compared.sum())
+    if pair.not_sampled and not len(compared):
+        check.inconclusive = True
+        check.message = "The samples share no item, so a regression cannot be ruled out. Give both the same --seed."
+        return check
     if not compared.any():
         check.message = "The baseline has settled none of this model's items, so a regression cannot be ruled out."
         return check
-    check.value, check.passed = differences[compared].mean(), bool(p_value > ALPHA)
+    check.value, check.passed = pair.mean(pair.worst_differences, compared), bool(p_value > ALPHA)
     low, high = 100 * interval
     check.message = (
         ("No significant drop" if check.passed else "A significant drop")
         + f" beyond {100 * margin:g} points" * (margin > 0)
         + f' from "{pair.names[1]}"' * (pair.names[0] != pair.names[1])
         + f": {100 * check.value:+z.1f} points [{low:+z.1f}, {high:+z.1f}]"
-        + f" on {compared.sum():,} items, p = {p_value:.2g}."
+        + f" on {compared.sum():,} {'sampled ' * bool(pair.weights)}items, p = {p_value:.2g}."
     )
+    if pair.not_sampled and check.passed and interval[0] < -margin:
+        check.inconclusive = True
+        check.message += f" The sample is too small to rule out a drop of {-low:.1f} points."
     if unsettled := (pair.ours.answers - pair.ours.settled)[compared].sum():
         check.message += f" That takes the {unsettled:,} unsettled as not correct."
     return check

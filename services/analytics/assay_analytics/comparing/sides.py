@@ -11,7 +11,10 @@ from assay.store.runs import Run
 from assay.vocabulary import RunState
 from assay_analytics.answers.names import run_lacks, unknown
 from assay_analytics.frame import Frame
-from assay_analytics.metrics.counts import CORRECT, IS_SETTLED, Counts, Floats, Indexes, share
+from assay_analytics.metrics.accuracy import accuracy
+from assay_analytics.metrics.counts import CODES, CORRECT, IS_SETTLED, Counts, Flags, Floats, Indexes, share, tally
+from assay_analytics.metrics.sampled import widening_of
+from assay_analytics.report.sampled import sampled_standings
 
 
 class ItemScores(NamedTuple):
@@ -74,6 +77,32 @@ class Side:
         item, outcome = self.frame.item[rows], self.frame.outcome[rows]
         counted = (item[outcome == CORRECT], item[IS_SETTLED[outcome]], item)
         return ItemScores(*(np.bincount(own, minlength=len(self.frame.items.ids)) for own in counted))
+
+    @property
+    def widening(self) -> float:
+        return widening_of(self.frame)
+
+    @cached_property
+    def intervals(self) -> Floats:
+        """A sampled run's intervals for each model's overall accuracy, as in its report."""
+        frame = self.frame
+        tallied = frame.model, frame.outcome, (len(frame.models), CODES)
+        scores = accuracy(tally(*tallied), tally(*tallied, frame.weight))
+        return sampled_standings(frame, scores, np.arange(len(frame.models)))[0]
+
+    def unasked(self, model: str) -> Flags:
+        """For each item, whether a sample leaves it out for the model."""
+        unasked = np.full(len(self.frame.items.ids), self.frame.sample is not None)
+        if self.frame.sample:
+            unasked[self.frame.sample.plan.items_of(self.number(model))] = False
+        return unasked
+
+    def accuracy(self, model: str) -> float:
+        """As in the run's report, or NaN."""
+        rows = self.rows(model)
+        outcome = self.frame.outcome[rows]
+        weight = np.ones(len(outcome)) if self.frame.weight is None else self.frame.weight[rows]
+        return float(share(weight[outcome == CORRECT].sum(), weight[IS_SETTLED[outcome]].sum()))
 
 
 def state_notes(sides: Iterable[Side]) -> list[str]:

@@ -11,8 +11,9 @@ from assay.vocabulary import RunState
 from assay_analytics.answers.names import listed
 from assay_analytics.comparing.sides import Side
 from assay_analytics.frame import PENDING, TYPES
-from assay_analytics.metrics.accuracy import accuracy
-from assay_analytics.metrics.counts import CODES, CORRECT, Counts, Indexes, settled, tally, total
+from assay_analytics.metrics.accuracy import accuracy, accuracy_sums, pooled_intervals
+from assay_analytics.metrics.counts import CODES, CORRECT, Counts, Floats, Indexes, settled, tally, total
+from assay_analytics.metrics.means import widened
 
 EVERY = "*"
 
@@ -24,6 +25,14 @@ class Breakdown(NamedTuple):
     names: Sequence[str]
     code: Indexes
     thresholds: dict[int, float]
+
+
+class _Estimate(NamedTuple):
+    """Of one cell of a sample."""
+
+    weighted: Floats
+    interval: Floats
+    items: int
 
 
 def breakdowns(side: Side, request: pb.GetGateRequest) -> list[Breakdown]:
@@ -76,20 +85,35 @@ def model_checks(
     rows = side.rows(model)
     item, outcome = side.frame.item[rows], side.frame.outcome[rows]
     # A replies file that lost rows must not pass on those that are left.
-    absent = np.bincount(item, minlength=len(side.frame.items.ids)) == 0
+    absent = (np.bincount(item, minlength=len(side.frame.items.ids)) == 0) & ~side.unasked(model)
     counts = np.bincount(outcome, minlength=CODES)
     yield _coverage(counts, int(absent.sum()), floor)
     if least is not None:
-        yield _accuracy(counts, least)
+        [estimate] = _estimates(side, model, np.zeros(len(absent), np.int64), 1)
+        yield _accuracy(counts, least, estimate and estimate._replace(interval=side.intervals[side.number(model)]))
     for kind, names, code, thresholds in by:
         cells = tally(code[item], outcome, (len(names), CODES))
         absent_from = np.bincount(code[absent], minlength=len(names))
+        estimates = _estimates(side, model, code, len(names))
         for number, threshold in thresholds.items():
-            check = _accuracy(cells[number], threshold)
+            check = _accuracy(cells[number], threshold, estimates[number])
             coverage = _coverage(cells[number], int(absent_from[number]), floor)
-            for own in (check,) if coverage.passed else (coverage, check):
+            unsampled = estimates[number] is not None and not coverage.HasField("value")
+            for own in (check,) if coverage.passed or unsampled else (coverage, check):
                 own.scope = f"{kind} {names[number] or '(none)'}"
                 yield own
+
+
+def _estimates(side: Side, model: str, code: Indexes, cells: int) -> Sequence[_Estimate | None]:
+    """`code` has each item's cell. A full run needs no estimates."""
+    frame, rows = side.frame, side.rows(model)
+    if frame.weight is None:
+        return [None] * cells
+    item, outcome, weight = frame.item[rows], frame.outcome[rows], frame.weight[rows]
+    weighted = tally(code[item], outcome, (cells, CODES), weight)
+    intervals = pooled_intervals(widened(accuracy_sums(code[item], item, outcome, cells, weight), side.widening))
+    items = np.bincount(code[np.unique(item)], minlength=cells).tolist()
+    return [_Estimate(*own) for own in zip(weighted, intervals, items, strict=True)]
 
 
 def _coverage(counts: Counts, absent: int, floor: float) -> pb.Check:
@@ -99,7 +123,9 @@ def _coverage(counts: Counts, absent: int, floor: float) -> pb.Check:
     return check
 
 
-def _accuracy(counts: Counts, least: float) -> pb.Check:
+def _accuracy(counts: Counts, least: float, estimate: _Estimate | None) -> pb.Check:
+    if estimate:
+        return _sampled_accuracy(counts, least, estimate)
     check, answers = pb.Check(kind="accuracy", threshold=least, message="There are no answers."), int(total(counts))
     if answers:
         scores = accuracy(counts)
@@ -108,6 +134,26 @@ def _accuracy(counts: Counts, least: float) -> pb.Check:
         check.message = f"{_against(check.value, least)}: {counts[CORRECT]:,} of {answers:,} answers are correct."
         if unsettled := answers - int(settled(counts)):
             check.message += f" With the {unsettled:,} unsettled it could reach {float(scores.highest):.1%}."
+    return check
+
+
+def _sampled_accuracy(counts: Counts, least: float, estimate: _Estimate) -> pb.Check:
+    check = pb.Check(kind="accuracy", threshold=least, sampled_items=estimate.items)
+    if not estimate.items:
+        check.inconclusive, check.message = True, "The sample has none of these items, so nothing is known of them."
+        return check
+    # Weights leave a rounding error, which must not fail a score that is just on the threshold.
+    check.value = round(float(accuracy(counts, estimate.weighted).lowest), 12)
+    low, high = estimate.interval.tolist()
+    check.passed, check.inconclusive = check.value >= least, low < least <= high
+    check.message = (
+        f"{_against(check.value, least)}: a weighted estimate from {estimate.items:,} sampled items, "
+        f"with a 95% interval of {low:.1%} to {high:.1%}."
+    )
+    if unsettled := int(total(counts) - settled(counts)):
+        check.message += f" That takes the {unsettled:,} unsettled as not correct."
+    if check.inconclusive:
+        check.message += f" The sample is too small to rule out {'a lower' if check.passed else 'a passing'} score."
     return check
 
 

@@ -7,9 +7,9 @@ repeats: one reply against the mean of ten gives skewed differences, and it then
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,12 +23,22 @@ _Part = tuple[Floats, Floats]
 """The sum and the sum of squares of the differences of one sign."""
 
 
+class Weights(NamedTuple):
+    """How many items each of a pair's sampled items stands for, on any scale."""
+
+    each: Floats
+    heaviest: float
+    """Of any item that could have been sampled. The item against the claim weighs this much."""
+
+
 @dataclass(frozen=True)
 class Differences:
     """A row for each pair: the distinct differences, and how many items have each."""
 
     values: Floats
     counts: Floats
+    squares: Floats
+    """With weights, of which the heaviest is 1, `counts` has their sums and this the sums of their squares."""
 
     @classmethod
     def of(cls, pairs: Iterable[Floats]) -> Self:
@@ -37,22 +47,40 @@ class Differences:
         values, counts = np.zeros((2, len(distinct), max((len(own) for own, _ in distinct), default=0)))
         for row, (own, times) in enumerate(distinct):
             values[row, : len(own)], counts[row, : len(own)] = own, times
-        return cls(values, counts)
+        return cls(values, counts, counts)
+
+    @classmethod
+    def weighted(cls, pairs: Iterable[tuple[Floats, Weights]], widening: float) -> Self:
+        """`widening` multiplies the standard errors, by making each item count for less."""
+        rows = []
+        for pair, weights in pairs:
+            known = ~np.isnan(pair)
+            own, code = np.unique(pair[known], return_inverse=True)
+            weight = weights.each[known] / weights.heaviest
+            rows.append([own, *(np.bincount(code, term) / widening**2 for term in (weight, weight**2))])
+        table = np.zeros((3, len(rows), max((len(row[0]) for row in rows), default=0)))
+        for number, row in enumerate(rows):
+            table[:, number, : len(row[0])] = row
+        return cls(*table)
 
     def reversed(self) -> Self:
-        return type(self)(-self.values, self.counts)
+        return replace(self, values=-self.values)
 
     def p_above(self, bound: Floats | float) -> Floats:
         """The one-sided p-value of each mean being above `bound`."""
         shifted = self.values - np.reshape(bound, (-1, 1))
-        return _p_above(_part(shifted, self.counts), _part(-shifted, self.counts), 1 + np.asarray(bound))
+        return _p_above(self._part(shifted), self._part(-shifted), 1 + np.asarray(bound))
 
     def p_values(self) -> Floats:
-        return _two_sided(_part(self.values, self.counts), _part(-self.values, self.counts))
+        return _two_sided(self._part(self.values), self._part(-self.values))
 
     def intervals(self) -> Floats:
         """A row of 95% bounds for each pair: the differences that the test would not reject."""
         return np.stack([self._lower_bounds(), -self.reversed()._lower_bounds()], axis=1)
+
+    def _part(self, values: Floats) -> _Part:
+        positive = np.fmax(values, 0.0)
+        return (positive * self.counts).sum(axis=1), np.einsum("ij,ij->i", positive * self.squares, positive)
 
     def _lower_bounds(self) -> Floats:
         bound = np.full(len(self.values), -1.0)
@@ -99,10 +127,9 @@ def items_needed(differences: Floats, effect: float, alpha: float) -> int:
     return math.ceil(((spread + math.sqrt(spread**2 + 4 * effect * against)) / (2 * effect)) ** 2)
 
 
-def _part(values: Floats, counts: Floats | None = None) -> _Part:
+def _part(values: Floats) -> _Part:
     positive = np.fmax(values, 0.0)
-    weighted = positive if counts is None else positive * counts
-    return weighted.sum(axis=1), np.einsum("ij,ij->i", weighted, positive)
+    return positive.sum(axis=1), np.einsum("ij,ij->i", positive, positive)
 
 
 def _two_sided(gains: _Part, losses: _Part) -> Floats:

@@ -15,19 +15,18 @@ from sqlalchemy import Connection
 from assay.bus import topics
 from assay.bus.base import Bus, Topic
 from assay.ids import model_of
-from assay.store import dispatches, outbox, plans, replies, scores, spending
+from assay.store import outbox, plans, replies, spending
 from assay.store.database import Database
 from assay.store.dispatches import Finished, Result
 from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
 from assay.store.runs import Run
-from assay.store.spending import Account, Charge
 from assay.tasks import alongside, wait_for
 from assay.v1.bus_pb2 import MessageSetAside
 from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import RunProgressed
 from assay.v1.work_pb2 import JudgeReported, RunEnded, RunHalted
 from assay.vocabulary import RunState
-from assay_generator import notices, progress
+from assay_generator import bookkeeping, notices, progress
 from assay_generator.asking import MAX_OUT, AskingLane, window_for
 from assay_generator.budget import Allowance
 from assay_generator.costs import Costs
@@ -94,7 +93,7 @@ class Planner:
         if under_way := not run.embedded and await read(plans.is_under_way, run):
             for grading in self._grading.values():
                 grading.listen_first(RENEW_SECONDS)
-        inherited = await self._database.write(self._inherit)
+        inherited = await self._database.write(bookkeeping.inherit, run.id, self._holder)
         for model in run.models:
             if model.endpoint:
                 window = window_for(run, model.endpoint.concurrency)
@@ -180,7 +179,7 @@ class Planner:
         return bool(unfinished) and not any(lane.busy for lane in unfinished) and not self._can_read_on()
 
     async def _step(self) -> None:
-        finished, verdicts, charges = await self._database.read(self._news)
+        finished, verdicts, charges = await self._database.read(bookkeeping.news, self._run, self._sequence)
         self._note(finished, verdicts)
         may_ask = await self._read_ahead()
         allowance = None
@@ -194,20 +193,13 @@ class Planner:
             queries += asking.release(allowance.may_ask if allowance else None)
         if finished or queries:
             closed, opened = [row.slot for row in finished], [query.answer.slot for query in queries]
-            if not await self._database.write(self._exchange, closed, opened):
+            if not await self._database.write(bookkeeping.exchange, self._run.id, self._holder, closed, opened):
                 self._superseded = True
                 return
         if queries:
             await self._bus.send(topics.QUERIES, queries)
         if collected:
             await self._bus.send(topics.REPLIES, collected)
-
-    def _news(self, connection: Connection) -> tuple[list[Finished], Sequence[Sequence[Any]], dict[Account, Charge]]:
-        """Of one moment, so that every call is either still out or already in the charges."""
-        run_id = self._run.id
-        finished = dispatches.finished(connection, run_id)
-        verdicts = scores.stored_since(connection, run_id, self._sequence)
-        return finished, verdicts, {} if self._budget is None else spending.load(connection, run_id)
 
     async def _read_ahead(self) -> bool:
         """Have the lanes read what they could release, and say whether models may be asked."""
@@ -235,16 +227,6 @@ class Planner:
         if self._reuser.done:
             await self._database.read(self._remarks.count_reused)
 
-    def _inherit(self, connection: Connection) -> list[int]:
-        held = plans.keep(connection, self._run.id, self._holder)
-        return dispatches.take_over(connection, self._run.id) if held else []
-
-    def _exchange(self, connection: Connection, closed: Sequence[int], opened: Sequence[int]) -> bool:
-        # A planner that stalled past its lease would delete results for which its successor then waits for ever.
-        if held := plans.keep(connection, self._run.id, self._holder):
-            dispatches.exchange(connection, self._run.id, closed, opened)
-        return held
-
     def _note(self, finished: Sequence[Finished], verdicts: Sequence[Sequence[Any]]) -> None:
         stored, failed = {}, 0
         for row in finished:
@@ -269,19 +251,13 @@ class Planner:
         if self._progress.state == RunState.RUNNING:
             self._progress.problems[:] = self._pauses()
             self._remarks.add_to(self._progress, await self._database.read(spending.load, run.id))
-        standing = await self._database.write(self._check_in)
+        standing = await self._database.write(bookkeeping.check_in, run, self._holder, self._progress)
         self._cancelled = standing.cancelled
         self._superseded |= not standing.held or standing.epoch != run.epoch
         if standing.cancelled or standing.epoch != run.epoch:
             await self._bus.signal(topics.HALTED, RunHalted(run_id=run.id, epoch=run.epoch))
         topic = Topic(topics.public_subject("progress", run.team, run.name), RunProgressed)
         await self._bus.signal(topic, RunProgressed(team=run.team, run=run.name, progress=self._progress))
-
-    def _check_in(self, connection: Connection) -> plans.Standing:
-        standing = plans.report(connection, self._run, self._holder, self._progress)
-        if standing.held:
-            dispatches.return_overdue(connection, self._run.id, unclaimed_too=standing.cancelled)
-        return standing
 
     def _pauses(self) -> list[str]:
         return list(dict.fromkeys(problem for lane in self._lanes() for problem in lane.problems if problem))

@@ -29,7 +29,8 @@ def read_matrix(path: str | os.PathLike[str], models: Sequence[str] = ()) -> Mat
     """A row for each item and a column for each model. An empty cell is an unsettled answer."""
     places: dict[str, str] = {}
     columns: list[str] = []
-    strata, scores = [], []
+    strata: list[str] = []
+    scores: list[list[float]] = []
     for origin in origins_of([path], Header(_is_header, "the models", '"id,theme,model-a,model-b"')):
         for row in origin.rows():
             if row.fault:

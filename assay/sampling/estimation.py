@@ -70,7 +70,7 @@ def _filled(scores: Floats) -> Floats:
 
 
 def padded_variance(squares: Floats, items: Counts | int) -> Floats:
-    return (squares + _UNSEEN_ITEMS * _UNSEEN_VARIANCE) / (np.maximum(items - 1, 0) + _UNSEEN_ITEMS)
+    return np.asarray((squares + _UNSEEN_ITEMS * _UNSEEN_VARIANCE) / (np.maximum(items - 1, 0) + _UNSEEN_ITEMS))
 
 
 def _stratified(design: Design, counts: Counts, scores: Sequence[Floats]) -> Estimates:

@@ -50,7 +50,7 @@ def next_round(
         return Stop.SHARE
     # In steps, so that pruning has a say.
     step = min(max(int(counts[ceilings > counts].sum()) // (4 if goal.precision else 2), counts.size), allowed - spent)
-    shares = np.sqrt(variances / _known(costs, counts.shape), dtype=np.float64) * design.sizes
+    shares = np.asarray(np.sqrt(variances / _known(costs, counts.shape)) * design.sizes, np.float64)
     targets = spread(shares.ravel(), counts.ravel(), ceilings.ravel(), int(counts.sum()) + step)
     return _towards(counts, targets, step)
 

@@ -11,7 +11,7 @@ def spread(shares: Floats, floors: Counts, ceilings: Counts, total: int) -> Floa
     order = np.argsort(scales, kind="stable")
     slopes = np.maximum(np.cumsum(np.concatenate([shares, -shares])[order]), 0)
     totals = floors.sum() + np.concatenate([[0], np.cumsum(slopes[:-1] * np.diff(scales[order]))])
-    return np.clip(np.interp(total, totals, scales[order]) * shares, floors, ceilings)
+    return np.asarray(np.clip(np.interp(total, totals, scales[order]) * shares, floors, ceilings))
 
 
 def towards(present: Counts, targets: Floats | Counts, calls: int) -> Counts:

@@ -14,6 +14,10 @@ missing=""
 command -v nats-server >/dev/null || [ -x /usr/sbin/nats-server ] || missing="nats-server"
 has_postgres || missing="${missing:+$missing }postgresql"
 command -v ps >/dev/null || missing="${missing:+$missing }procps"
+# Homebrew has no such formula. There, ASSAY_TEST_CHROMIUM names the browser.
+if command -v apt-get >/dev/null && ! command -v "${ASSAY_TEST_CHROMIUM:-chromium}" >/dev/null; then
+    missing="${missing:+$missing }chromium"
+fi
 [ -n "$missing" ] || exit 0
 
 echo "Installing $missing for the tests" >&2

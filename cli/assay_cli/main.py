@@ -32,6 +32,7 @@ from assay_cli.commands import (
     set_aside,
     subscriptions,
     upkeep,
+    view,
 )
 
 app = typer.Typer(
@@ -45,6 +46,7 @@ app = typer.Typer(
 _COMMANDS: tuple[Callable[..., None], ...] = (
     *(evaluate.demo, evaluate.run, evaluate.judge, evaluate.rejudge),
     results.report,
+    view.view,
     *profiles.COMMANDS,
     *comparisons.COMMANDS,
     *item_health.COMMANDS,

@@ -1,0 +1,34 @@
+// All of a view's state is in the address's fragment, as in #answers?run=demo&model=m, so a link can be shared.
+
+export function current() {
+  const [, view, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
+  return { view, parameters: new URLSearchParams(query) };
+}
+
+// An array repeats its name. Null is left out. The language is kept.
+export function href(view, parameters = {}) {
+  const entries = parameters instanceof URLSearchParams ? parameters : Object.entries(parameters);
+  const query = new URLSearchParams();
+  for (const [name, values] of entries) {
+    for (const value of [values].flat()) if (value != null) query.append(name, value);
+  }
+  const language = current().parameters.get("lang");
+  if (language && !query.has("lang")) query.set("lang", language);
+  return query.size ? `#${view}?${query}` : `#${view}`;
+}
+
+// The present address, with these parameters in place of their namesakes.
+export function changed(changes) {
+  const { view, parameters } = current();
+  const kept = [...new Set(parameters.keys())].map((name) => [name, parameters.getAll(name)]);
+  return href(view, { ...Object.fromEntries(kept), ...changes });
+}
+
+export function go(address) {
+  location.hash = address;
+}
+
+// Records a view's state without drawing it again.
+export function remember(changes) {
+  history.replaceState(null, "", changed(changes));
+}

@@ -1,0 +1,57 @@
+// Draws the header, and the view that the address names.
+
+import { changed, current, href } from "assay/address.js";
+import { offline } from "assay/api.js";
+import { fill, h, problem } from "assay/dom.js";
+import { language, t } from "assay/words.js";
+
+const tabs = () => ({
+  report: t("Report", "报告"),
+  answers: t("Answers", "回答"),
+  compare: t("Compare", "对比"),
+  weights: t("Weights", "权重"),
+  review: t("Review", "复核"),
+});
+const VIEWS = ["runs", "answer", ...Object.keys(tabs())];
+
+function header(view, parameters) {
+  const about = { run: parameters.get("run"), grading: parameters.get("grading") };
+  const shown = view === "answer" ? "answers" : view;
+  const tab = ([name, text]) => h("a", { href: href(name, about), "aria-current": name === shown && "page" }, text);
+  const other = t("zh", "en");
+  // The address may have changed since the link was made, as views remember their state in it.
+  const translate = (event) => event.currentTarget.setAttribute("href", changed({ lang: other }));
+  return h(
+    "header",
+    {},
+    offline ? h("span", { class: "brand" }, "Assay") : h("a", { class: "brand", href: href("runs") }, "Assay"),
+    !offline && about.run && h("span", { class: "run" }, about.run),
+    h("nav", {}, !offline && about.run && Object.entries(tabs()).map(tab)),
+    h("a", { href: changed({ lang: other }), lang: other, onclick: translate }, t("中文", "English")),
+  );
+}
+
+let leaving = new AbortController();
+
+// A view's `render(root, parameters, signal)` fills `root`, and stops whatever it began when `signal` aborts.
+async function draw() {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  const { view: asked, parameters } = current();
+  const view = offline ? "report" : VIEWS.includes(asked) && parameters.get("run") ? asked : "runs";
+  const root = h("main", { class: view, "aria-busy": "true" });
+  document.documentElement.lang = language();
+  if (!offline) document.title = [parameters.get("run"), tabs()[view], "Assay"].filter(Boolean).join(" · ");
+  fill(document.body, header(view, parameters), root);
+  try {
+    await (await import(`assay/${view}/view.js`)).render(root, parameters, signal);
+  } catch (error) {
+    if (signal.aborted) return;
+    root.append(problem(error));
+    if (typeof error.code !== "string") console.error(error);
+  }
+  root.removeAttribute("aria-busy");
+}
+
+addEventListener("hashchange", draw);
+draw();

@@ -1,0 +1,60 @@
+// The two languages, and how figures are written. Each text stands beside its translation, where it is used.
+
+import { current } from "assay/address.js";
+
+export function language() {
+  return (current().parameters.get("lang") || document.documentElement.dataset.lang || navigator.language).startsWith("zh")
+    ? "zh"
+    : "en";
+}
+
+export const t = (english, chinese) => (language() === "zh" ? chinese : english);
+
+export const NONE = "–";
+export const count = (value) => (value == null ? NONE : value.toLocaleString("en"));
+export const fixed = (value, digits = 2) => (value == null ? NONE : value.toFixed(digits).replace(/^-(?=[0.]*$)/, ""));
+export const points = (share) => fixed(share == null ? null : share * 100, 1);
+export const percent = (share) => (share == null ? NONE : `${points(share)}%`);
+export const interval = (pair, write = points) => (pair?.length ? `[${write(pair[0])}, ${write(pair[1])}]` : NONE);
+export const money = (value) => (value == null ? NONE : value && value < 0.1 ? value.toPrecision(2) : fixed(value));
+
+// Below 95% coverage a score is its range, as the unsettled answers could go either way.
+export function score(one) {
+  if (!one?.total) return NONE;
+  return one.provisional ? `${points(one.accuracy_range[0])}–${percent(one.accuracy_range[1])}` : percent(one.accuracy);
+}
+
+// A value that is not listed stands as it is.
+const named = (names) => (value) => (Object.hasOwn(names, value) ? t(...names[value]) : value);
+
+export const outcomeName = named({
+  correct: ["correct", "正确"],
+  incorrect: ["incorrect", "错误"],
+  not_attempted: ["not attempted", "未作答"],
+  truncated: ["truncated", "被截断"],
+  refused: ["refused", "被拒答"],
+  undecided: ["undecided", "未判定"],
+  generation_failed: ["model call failed", "模型调用失败"],
+  judge_failed: ["judge call failed", "评判调用失败"],
+  pending: ["pending", "等待中"],
+});
+
+export const typeName = named({
+  choice: ["choice", "选择题"],
+  true_false: ["true/false", "判断题"],
+  fill_blank: ["fill in the blank", "填空题"],
+  short_answer: ["short answer", "简答题"],
+  reasoning: ["reasoning", "推理题"],
+  tool_call: ["tool call", "工具调用"],
+});
+
+export const deciderName = named({
+  rule: ["rule", "规则"],
+  symbolic: ["symbolic check", "符号验证"],
+  lexical: ["word overlap", "词汇重合"],
+  semantic: ["similarity", "语义相似"],
+  llm: ["LLM", "大模型"],
+  label: ["label", "标签"],
+  person: ["person", "人工"],
+  none: ["nobody", "无"],
+});

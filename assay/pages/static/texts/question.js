@@ -1,0 +1,35 @@
+// A question with its options and reference.
+
+import { h } from "assay/dom.js";
+import { rich } from "assay/texts/rich.js";
+import { t } from "assay/words.js";
+
+const letterOf = (place) => String.fromCharCode(65 + place);
+
+// `reference` is one text, as in AnswerScored. Leave it out to hide the key. `chosen` is an extracted answer.
+export async function question({ question, options = [], reference, type, chosen }, signal) {
+  const names = (letters, place) => /^[A-Z]+$/.test(letters ?? "") && letters.includes(letterOf(place));
+  const option = async (text, place) => {
+    const isKey = names(reference, place);
+    return h(
+      "li",
+      { class: isKey && "key" },
+      h("b", {}, letterOf(place)),
+      await rich(text, { signal }),
+      isKey && h("span", { class: "flag" }, t("✓ key", "✓ 标准答案")),
+      names(chosen, place) && h("span", { class: "flag chosen" }, t("◀ chosen", "◀ 模型所选")),
+    );
+  };
+  const [asked, listed, expected] = await Promise.all([
+    rich(question, { signal }),
+    Promise.all((options ?? []).map(option)),
+    reference ? rich(reference, { bare: type !== "choice", signal }) : null,
+  ]);
+  return h(
+    "div",
+    { class: "question" },
+    asked,
+    listed.length > 0 && h("ol", { class: "options" }, listed),
+    expected && h("div", { class: "reference" }, h("b", {}, t("Reference", "参考答案")), expected),
+  );
+}

@@ -78,6 +78,7 @@ class Comparing(Connection):
         min_coverage: float | None = None,
         baseline: str | None = None,
         margin: float = 0.0,
+        fail_inconclusive: bool = False,
         models: Sequence[str] = (),
         pairs: Sequence[tuple[str, str]] = (),
         grading: str = "",
@@ -100,6 +101,7 @@ class Comparing(Connection):
             baseline_grading=baseline_grading,
             pairs=_pairs(pairs),
             margin=margin,
+            fail_inconclusive=fail_inconclusive,
         )
         with as_assay_errors(self.server):
             return self._comparisons.GetGate(request, timeout=TIMEOUT_SECONDS).gate

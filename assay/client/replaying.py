@@ -39,8 +39,8 @@ class Replaying(Exporting, Running):
         results are its history. The seeds count up from `seed`.
         """
         from assay.client.matrices import read_matrix
+        from assay.client.replay_goals import goals_for, seeds_from
         from assay.sampling.comparison import compare
-        from assay.sampling.questions import goals_for, seeds_from
 
         chosen = [models] if isinstance(models, str) else list(dict.fromkeys(models))
         shares = [adaptive] if isinstance(adaptive, int | float) else adaptive

@@ -31,6 +31,8 @@ class Stop(StrEnum):
     SHARE = "share"
     PRECISION = "precision"
     DECISION = "decision"
+    OPEN = "open"
+    """The decision is not settled, and no call that the run may make would settle it."""
     PRUNED = "pruned"
     FULL = "full"
 
@@ -73,11 +75,30 @@ def contenders(estimates: Estimates, goal: Goal, size: int) -> Flags:
 
 
 def worse_or_not(estimates: Estimates, goal: Goal, size: int) -> tuple[Flags, Flags]:
-    """The models that are worse than the baseline, and those that are not worse by more than the margin."""
+    """The models that are worse than the baseline, and those that are not worse by more than the margin.
+
+    A drop that is certain, and certainly within the margin, is too small to matter.
+    """
     gaps = estimates.means - estimates.means[goal.baseline]
     errors = _z(_looks(size)) * np.sqrt(estimates.gap_variances[goal.baseline])
-    worse = gaps + errors < -1e-12
-    return worse, ~worse & (gaps - errors >= -goal.margin - 1e-12)
+    not_worse = gaps - errors >= -goal.margin - 1e-12
+    return ~not_worse & (gaps + errors < -1e-12), not_worse
+
+
+def concerned(estimates: Estimates, goal: Goal, sampled: Flags) -> Flags:
+    """The models that a decision is about: not one that is no longer asked and of which nothing is known."""
+    flags: Flags = sampled | ~np.isnan(estimates.means)
+    flags[goal.baseline] |= goal.decision == Decision.WORSE
+    return flags
+
+
+def is_settled(estimates: Estimates, goal: Goal, size: int, sampled: Flags) -> bool:
+    among = concerned(estimates, goal, sampled)
+    if np.isnan(estimates.means[among]).any():
+        return False
+    if goal.decision == Decision.BEST:
+        return bool(contenders(estimates, goal, size).sum() == 1)
+    return bool(np.logical_or(*worse_or_not(estimates, goal, size))[among].all())
 
 
 def _looks(size: int) -> int:

@@ -10,7 +10,17 @@ from assay.errors import InputError
 from assay.sampling import rele
 from assay.sampling.design import Counts, Design, Flags, Floats
 from assay.sampling.estimation import Estimates, estimate
-from assay.sampling.goals import FIRST_LOOK, LOOK_GROWTH, Decision, Goal, Stop, contenders, reaches, worse_or_not
+from assay.sampling.goals import (
+    FIRST_LOOK,
+    LOOK_GROWTH,
+    Decision,
+    Goal,
+    Stop,
+    contenders,
+    is_settled,
+    reaches,
+    worse_or_not,
+)
 from assay.sampling.ranking import rank_targets
 from assay.sampling.sharing import spread, towards
 
@@ -40,8 +50,17 @@ def calls_allowed(design: Design, goal: Goal, models: int) -> int:
     return math.floor(round(goal.share * models * design.size, 6))
 
 
+def first_items(design: Design, goal: Goal, models: int) -> int:
+    """What each of so many models needs before the scheduler goes by its answers."""
+    return max(_pilot(design, goal, calls_allowed(design, goal, models) // models), _least(design))
+
+
+def _least(design: Design) -> int:
+    return min(LEAST_ITEMS, design.size) if design.proportional else int(np.minimum(design.sizes, LEAST_ITEMS).sum())
+
+
 def check_share(design: Design, goal: Goal, models: int) -> None:
-    least = min(LEAST_ITEMS, design.size) if design.proportional else int(np.minimum(design.sizes, LEAST_ITEMS).sum())
+    least = _least(design)
     if calls_allowed(design, goal, models) < least * models:
         each = "" if design.proportional else " in each theme and type"
         raise InputError(
@@ -67,7 +86,8 @@ def next_round(design: Design, goal: Goal, state: State) -> Counts | Stop:
         return design.counts_of(towards(lengths, pilot, left))
     estimates = estimate(design, counts, state.scores)
     if goal.decision:
-        targets, done = _to_decide(design, goal, estimates, lengths, sampled), Stop.DECISION
+        targets = _to_decide(design, goal, estimates, lengths, sampled)
+        done = Stop.DECISION if is_settled(estimates, goal, design.size, sampled) else Stop.OPEN
     elif goal.precision:
         targets, done = _to_narrow(design, goal.precision, estimates, lengths), Stop.PRECISION
     else:

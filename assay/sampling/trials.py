@@ -42,7 +42,8 @@ def adaptive(matrix: Matrix, goal: Goal, seed: int) -> Trial:
         worse = surely | (worse & ~surely_not)
     asked = [plan.items_of(model) for model in range(len(matrix.models))]
     trial = _marked(matrix, goal, asked, estimates, Z * goal.widening(design.size), worse)
-    return trial._replace(goal_met=float(plan.stop != Stop.SHARE)) if goal.precision or goal.decision else trial
+    met = plan.stop not in (Stop.SHARE, Stop.OPEN)
+    return trial._replace(goal_met=float(met)) if goal.precision or goal.decision else trial
 
 
 def uniform(matrix: Matrix, goal: Goal, seed: int, items: int, *, shared: bool) -> Trial:

@@ -112,7 +112,9 @@ Global___Report: _TypeAlias = Report  # noqa: Y015
 
 @_typing.final
 class SampleReport(_message.Message):
-    """What a sampled run asked, saved and decided. All but `models` is about every model of the run."""
+    """What a sampled run asked, saved and decided. All but `models` is about every model of the run.
+    A run that came to hold every answer has one only for its decision. `calls` then equals `full_calls`.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -127,7 +129,9 @@ class SampleReport(_message.Message):
     DECISION_FIELD_NUMBER: _builtins.int
     rounds: _builtins.int
     stop: _builtins.str
-    """Why there is no further round: share, precision, decision, pruned or full. Empty until that is known."""
+    """Why there is no further round: share, precision, decision, open, pruned or full. Empty until that is known.
+    "open" is a decision that is not settled, and that no more calls to the named models would settle.
+    """
     calls: _builtins.int
     """One for each answer in the sample, with the round under way. Models that came with all their answers have none."""
     full_calls: _builtins.int
@@ -224,6 +228,7 @@ class SampleDecision(_message.Message):
     WORSE_FIELD_NUMBER: _builtins.int
     NOT_WORSE_FIELD_NUMBER: _builtins.int
     OPEN_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
     settled: _builtins.bool
     """Nothing is left open."""
     reason: _builtins.str
@@ -232,7 +237,7 @@ class SampleDecision(_message.Message):
     """For "best": the model that is best, or within the margin of the best. Empty unless settled."""
     @_builtins.property
     def contenders(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """For "best": the models that may still be, highest estimate first."""
+        """For "best": the models that may still be, highest estimate first. Once settled, `best` and any that tie with it."""
 
     @_builtins.property
     def worse(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -244,6 +249,10 @@ class SampleDecision(_message.Message):
 
     @_builtins.property
     def open(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def left_out(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Models that the decision ignores: they have no settled answer, and the latest submission did not name them."""
+
     def __init__(
         self,
         *,
@@ -254,10 +263,11 @@ class SampleDecision(_message.Message):
         worse: _abc.Iterable[_builtins.str] | None = ...,
         not_worse: _abc.Iterable[_builtins.str] | None = ...,
         open: _abc.Iterable[_builtins.str] | None = ...,
+        left_out: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "contenders", b"contenders", "not_worse", b"not_worse", "open", b"open", "reason", b"reason", "settled", b"settled", "worse", b"worse"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "contenders", b"contenders", "left_out", b"left_out", "not_worse", b"not_worse", "open", b"open", "reason", b"reason", "settled", b"settled", "worse", b"worse"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

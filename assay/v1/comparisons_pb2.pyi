@@ -262,6 +262,8 @@ class PairedTest(_message.Message):
     SAMPLED_FIELD_NUMBER: _builtins.int
     REPORTED_ACCURACY_FIELD_NUMBER: _builtins.int
     OTHER_REPORTED_ACCURACY_FIELD_NUMBER: _builtins.int
+    BOTH_RIGHT_FIELD_NUMBER: _builtins.int
+    BOTH_WRONG_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     other_model: _builtins.str
     simulated: _builtins.bool
@@ -294,6 +296,9 @@ class PairedTest(_message.Message):
     reported_accuracy: _builtins.float
     """If sampled: each model's accuracy from all of its own answers, as in its report."""
     other_reported_accuracy: _builtins.float
+    both_right: _builtins.int
+    """Items on which both got every settled repeat right, and on which neither got any."""
+    both_wrong: _builtins.int
     @_builtins.property
     def interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """A pair of 95% bounds, for this pair taken alone."""
@@ -331,10 +336,12 @@ class PairedTest(_message.Message):
         sampled: _builtins.bool = ...,
         reported_accuracy: _builtins.float | None = ...,
         other_reported_accuracy: _builtins.float | None = ...,
+        both_right: _builtins.int = ...,
+        both_wrong: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_other_reported_accuracy", b"_other_reported_accuracy", "_p_value", b"_p_value", "_reported_accuracy", b"_reported_accuracy", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "difference", b"difference", "effect", b"effect", "items_needed", b"items_needed", "left_out", b"left_out", "other_accuracy", b"other_accuracy", "other_reported_accuracy", b"other_reported_accuracy", "p_value", b"p_value", "reported_accuracy", b"reported_accuracy", "test", b"test"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_other_reported_accuracy", b"_other_reported_accuracy", "_p_value", b"_p_value", "_reported_accuracy", b"_reported_accuracy", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "difference", b"difference", "difference_range", b"difference_range", "effect", b"effect", "interval", b"interval", "items", b"items", "items_needed", b"items_needed", "left_out", b"left_out", "losses", b"losses", "model", b"model", "other_accuracy", b"other_accuracy", "other_model", b"other_model", "other_reported_accuracy", b"other_reported_accuracy", "other_simulated", b"other_simulated", "p_value", b"p_value", "reported_accuracy", b"reported_accuracy", "result", b"result", "sampled", b"sampled", "simulated", b"simulated", "test", b"test", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_other_reported_accuracy", b"_other_reported_accuracy", "_p_value", b"_p_value", "_reported_accuracy", b"_reported_accuracy", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "both_right", b"both_right", "both_wrong", b"both_wrong", "difference", b"difference", "difference_range", b"difference_range", "effect", b"effect", "interval", b"interval", "items", b"items", "items_needed", b"items_needed", "left_out", b"left_out", "losses", b"losses", "model", b"model", "other_accuracy", b"other_accuracy", "other_model", b"other_model", "other_reported_accuracy", b"other_reported_accuracy", "other_simulated", b"other_simulated", "p_value", b"p_value", "reported_accuracy", b"reported_accuracy", "result", b"result", "sampled", b"sampled", "simulated", b"simulated", "test", b"test", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -603,6 +610,7 @@ class GetGateRequest(_message.Message):
     BASELINE_GRADING_FIELD_NUMBER: _builtins.int
     PAIRS_FIELD_NUMBER: _builtins.int
     MARGIN_FIELD_NUMBER: _builtins.int
+    FAIL_INCONCLUSIVE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     """Empty means the primary grading."""
@@ -615,6 +623,8 @@ class GetGateRequest(_message.Message):
     baseline_grading: _builtins.str
     margin: _builtins.float
     """The drop from the baseline that is tolerated."""
+    fail_inconclusive: _builtins.bool
+    """A check that passes on too small a sample to be sure fails instead."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty means every model of the run and of the baseline."""
@@ -648,10 +658,11 @@ class GetGateRequest(_message.Message):
         baseline_grading: _builtins.str = ...,
         pairs: _abc.Iterable[Global___ModelPair] | None = ...,
         margin: _builtins.float = ...,
+        fail_inconclusive: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_min_accuracy", b"_min_accuracy", "_min_coverage", b"_min_coverage", "min_accuracy", b"min_accuracy", "min_coverage", b"min_coverage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_accuracy", b"_min_accuracy", "_min_coverage", b"_min_coverage", "baseline", b"baseline", "baseline_grading", b"baseline_grading", "grading", b"grading", "margin", b"margin", "min_accuracy", b"min_accuracy", "min_coverage", b"min_coverage", "min_model", b"min_model", "min_theme", b"min_theme", "min_type", b"min_type", "models", b"models", "pairs", b"pairs", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_accuracy", b"_min_accuracy", "_min_coverage", b"_min_coverage", "baseline", b"baseline", "baseline_grading", b"baseline_grading", "fail_inconclusive", b"fail_inconclusive", "grading", b"grading", "margin", b"margin", "min_accuracy", b"min_accuracy", "min_coverage", b"min_coverage", "min_model", b"min_model", "min_theme", b"min_theme", "min_type", b"min_type", "models", b"models", "pairs", b"pairs", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__min_accuracy: _TypeAlias = _typing.Literal["min_accuracy"]  # noqa: Y015
     _WhichOneofArgType__min_accuracy: _TypeAlias = _typing.Literal["_min_accuracy", b"_min_accuracy"]  # noqa: Y015

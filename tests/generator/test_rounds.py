@@ -195,3 +195,12 @@ async def test_judging_again_asks_nothing(shop, quiz, endpoint, shadow):
         progress = await shop.ended()
     assert (progress.state, progress.total, progress.scored, len(endpoint.calls)) == ("complete", 18, 18, 18)
     assert (len(shop.run().gradings), plan_of(shop).stop) == (2, "share")
+
+
+async def test_a_decision_on_low_coverage_is_not_called_settled(shop, quiz, endpoint):
+    quiz = Quiz(300, (1.3, 0.2))
+    endpoint.script = lambda request: quiz(request) if number_in(request) % 5 else Raw(400, "no")
+    async with shop.working():
+        progress = await sample(shop, quiz, decision="best")
+    assert plan_of(shop).stop == "open"
+    assert "the decision is still open" in progress.notices[-1]

@@ -97,6 +97,9 @@ def gate(
         str | None, Option("--baseline", metavar="RUN", help="Fail on a significant drop from this run.")
     ] = None,
     margin: Annotated[float, Option("--margin", metavar="SHARE", help="The drop that is tolerated.")] = 0.0,
+    fail_inconclusive: Annotated[
+        bool, Option("--fail-inconclusive", help="Fail a pass that a sampled run is too small to confirm.")
+    ] = False,
     models: Models = None,
     pairs: Pairs = None,
     grading: options.Grading = "",
@@ -120,6 +123,7 @@ def gate(
                 min_coverage=min_coverage,
                 baseline=baseline,
                 margin=margin,
+                fail_inconclusive=fail_inconclusive,
                 models=models or (),
                 pairs=_pairs(pairs),
                 grading=grading,

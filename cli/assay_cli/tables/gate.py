@@ -21,12 +21,21 @@ def print_gate(gate: Gate, console: Console) -> None:
         console.print(Text.assemble(mark, line), soft_wrap=True)
     unlisted = [f"{len(passes) - _MOST_PASSES:,} more passes are in --json and --junit."] * (len(passes) > _MOST_PASSES)
     print_notes(console, [*gate.notes, *unlisted])
-    result = f"failed {gate.failed_checks:,} of" if gate.failed_checks else "passed all"
     console.print()
-    summary = f"Run {gate.run} {result} {gate.total_checks:,} checks{' on a sample' * bool(gate.samples)}."
-    if gate.inconclusive_passes:
-        summary += f" The sample is too small to confirm {gate.inconclusive_passes:,} of the passes."
-    console.print(safe(summary), style="bold", soft_wrap=True)
+    console.print(safe(_summary(gate)), style="bold", soft_wrap=True)
+
+
+def _summary(gate: Gate) -> str:
+    checks, doubtful = f"{gate.total_checks:,} checks{' on a sample' * bool(gate.samples)}", gate.inconclusive_passes
+    if gate.failed_checks:
+        doubt = f" The sample is too small to confirm {doubtful:,} of the passes." * bool(doubtful)
+        return f"Run {gate.run} failed {gate.failed_checks:,} of {checks}.{doubt}"
+    if doubtful:
+        return (
+            f"Run {gate.run} is INCONCLUSIVE on {doubtful:,} of {checks}. "
+            "None failed, so the status is 0; --fail-inconclusive makes it 1."
+        )
+    return f"Run {gate.run} passed all {checks}."
 
 
 def subject(gate: Gate, check: Check) -> str:

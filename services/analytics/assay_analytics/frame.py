@@ -112,6 +112,8 @@ class Frame:
     weight: NDArray[np.float64] | None = None
     """How many of a full run's answers each stands for. None, like `sample`, unless the run is sampled."""
     sample: Sample | None = None
+    decisive: Sample | None = None
+    """In place of `sample`, where a run that sought a decision came to hold every answer."""
     entire: "Frame | None" = None
     """The same with the replies that lie outside the sample, at weight 0. None if there are none."""
 

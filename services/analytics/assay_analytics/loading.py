@@ -14,7 +14,7 @@ from assay.sampling.plan import Plan
 from assay.store import figures, items, replies, samples, scores
 from assay.store.runs import Grading, Model, Run
 from assay_analytics.frame import PENDING, TYPES, Frame, Grouping, Items
-from assay_analytics.weighing import weighed
+from assay_analytics.weighing import sample_of, weighed
 
 ANSWERS_AT_ONCE = 1 << 16
 """Keeps each joined value far below what a database allows, and each step that holds the GIL short."""
@@ -55,10 +55,9 @@ _Columns = dict[str, Any]
 def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
     listed, item_versions = _items(connection, run)
     plan = samples.load(connection, run) if run.asking.HasField("sampling") else None
-    if plan and plan.is_full:
-        plan = None
+    partial = None if plan is None or plan.is_full else plan
     parts = [
-        _within(plan, model, *_answers(connection, run, grading, model, numbers, listed, item_versions))
+        _within(partial, model, *_answers(connection, run, grading, model, numbers, listed, item_versions))
         for model in run.models
         for numbers in _stretches(run)
     ] or [_blank(np.empty(0, np.int64))]
@@ -81,7 +80,9 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
         item=item,
         **columns,
     )
-    return _with_entire(weighed(frame, plan), frame) if plan else frame
+    if partial:
+        return _with_entire(weighed(frame, partial), frame)
+    return replace(frame, decisive=sample_of(frame, plan)) if plan and plan.goal.decision else frame
 
 
 def _with_entire(sample: Frame, entire: Frame) -> Frame:

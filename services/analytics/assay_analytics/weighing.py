@@ -11,20 +11,27 @@ from assay_analytics.frame import Frame, Sample
 from assay_analytics.metrics.counts import CORRECT, IS_SETTLED
 
 
-def weighed(frame: Frame, plan: Plan) -> Frame:
-    """`frame` must have a row, pending or not, for every answer in the plan. Any others are left out."""
-    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
-    rows = [slice(bounds[model], bounds[model + 1]) for model in range(len(frame.models))]
+def sample_of(frame: Frame, plan: Plan) -> Sample:
+    rows = _rows(frame)
     right, settled = frame.outcome == CORRECT, IS_SETTLED[frame.outcome]
     scores = [plan.scores_of(model, frame.item[own], right[own], settled[own]) for model, own in enumerate(rows)]
-    estimates = estimate(plan.design, plan.counts, scores)
-    weight = np.zeros(len(frame.item))
-    for model, own in enumerate(rows):
+    return Sample(plan, estimate(plan.design, plan.counts, scores))
+
+
+def weighed(frame: Frame, plan: Plan) -> Frame:
+    """`frame` must have a row, pending or not, for every answer in the plan. Any others are left out."""
+    sample, weight = sample_of(frame, plan), np.zeros(len(frame.item))
+    for model, own in enumerate(_rows(frame)):
         by_item = np.zeros(plan.design.size)
-        by_item[plan.items_of(model)] = estimates.weights[model]
+        by_item[plan.items_of(model)] = sample.estimates.weights[model]
         weight[own] = by_item[frame.item[own]]
     kept = weight > 0
     columns: dict[str, Any] = {
         name: column[kept] for name, column in vars(frame).items() if isinstance(column, np.ndarray)
     }
-    return replace(frame, **columns, weight=weight[kept], sample=Sample(plan, estimates))
+    return replace(frame, **columns, weight=weight[kept], sample=sample)
+
+
+def _rows(frame: Frame) -> list[slice]:
+    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
+    return [slice(bounds[model], bounds[model + 1]) for model in range(len(frame.models))]

@@ -16,15 +16,19 @@ from assay.store import figures, plans, replies, runs, samples, scores
 from assay.store.database import Database
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Progress
-from assay.vocabulary import SETTLED, Outcome, RunState
+from assay.vocabulary import MIN_COVERAGE_PERCENT, SETTLED, Outcome, RunState
 
 _REPLY = np.dtype([(name, f"<{code}") for name, code in figures.REPLY_FIELDS.items()])
 _REASONS = {
     Stop.SHARE: "its share of the calls is spent",
     Stop.PRECISION: "the scores are as precise as was asked",
     Stop.DECISION: "the decision is settled",
+    Stop.OPEN: (
+        "the decision is still open, and more calls to these models would not settle it. It turns on a model that "
+        "has too few settled answers, or that the command does not name"
+    ),
     Stop.PRUNED: "every theme and type is measured closely enough",
-    Stop.FULL: "every item has been asked",
+    Stop.FULL: "these models have been asked every item",
 }
 _NOTHING_SETTLED = (
     "Sampling stopped because none of the answers so far is settled as right or wrong, so more calls would show "
@@ -41,6 +45,7 @@ class Rounds:
             raise RuntimeError(f'The sampled run "{run.name}" has no design.')
         self._run, self._plan = run, plan
         self._scores: dict[int, Floats] = {}
+        self._thin: dict[int, bool] = {}
         self._problem = ""
         self.lost = False
         """Another planner or a later submission has the run."""
@@ -64,6 +69,9 @@ class Rounds:
         if not plan.sampled.any() or (state := await self._state(database)) is None:
             return None
         counts = await asyncio.to_thread(next_round, plan.design, plan.goal, state)
+        # The scheduler sees items, not answers, and a report decides nothing on low coverage.
+        if counts is Stop.DECISION and any(self._thin.values()):
+            counts = Stop.OPEN
         if self._is_blind(state, counts):
             self._problem = _NOTHING_SETTLED
         elif isinstance(counts, Stop):
@@ -127,7 +135,7 @@ class Rounds:
         for model in models:
             # This submission adds nothing to a model that it does not ask, which may have a great many answers.
             if plan.sampled[model.number] or model.number not in self._scores:
-                own, judged = await database.read(self._scores_of, model.number)
+                own, judged, self._thin[model.number] = await database.read(self._scores_of, model.number)
                 if plan.sampled[model.number] and not judged:
                     return None
                 self._scores[model.number] = own
@@ -136,15 +144,19 @@ class Rounds:
             costs = np.array([await database.read(self._costs_of, model) for model in models])
         return State(plan.counts, [self._scores[model.number] for model in models], plan.sampled, costs)
 
-    def _scores_of(self, connection: Connection, model: int) -> tuple[Floats, bool]:
-        """The model's scores at its positions, and whether each answer of its sample has a verdict."""
+    def _scores_of(self, connection: Connection, model: int) -> tuple[Floats, bool, bool]:
+        """The model's scores at its positions, whether all its sample has verdicts, and whether too few are settled."""
         run, plan = self._run, self._plan
         rows = scores.current_outcomes(connection, run.id, run.grading, model)
         item = np.array([item_of(slot) for slot, _ in rows], np.int64)
         right = np.array([outcome == Outcome.CORRECT for _, outcome in rows], np.bool_)
         settled = np.array([outcome in SETTLED for _, outcome in rows], np.bool_)
-        verdicts = np.bincount(item, minlength=plan.design.size)[plan.items_of(model)]
-        return plan.scores_of(model, item, right, settled), bool((verdicts >= run.repeats).all())
+        verdicts, decided = (
+            np.bincount(own, minlength=plan.design.size)[plan.items_of(model)] for own in (item, item[settled])
+        )
+        answers = np.maximum(verdicts, run.repeats if run.models[model].endpoint else 1).sum()
+        thin = bool(0 < 100 * decided.sum() < MIN_COVERAGE_PERCENT * answers)
+        return plan.scores_of(model, item, right, settled), bool((verdicts >= run.repeats).all()), thin
 
     def _costs_of(self, connection: Connection, model: Model) -> Floats:
         """The mean cost of a call in each stratum. It goes by tokens, so a reused reply counts as a new one."""

@@ -161,3 +161,11 @@ def test_samples_that_share_no_item_fail_and_point_to_the_seed():
     assert [own.kind for own in built.checks if not own.passed] == ["regression"]
     assert any("--seed" in note for note in built.notes)
     assert compare(new, old).pairs[0].result == "untested"
+
+
+def test_an_inconclusive_pass_is_the_last_word_and_can_be_made_to_fail():
+    new = run("new", {"m": (1, 0)}, 0, Goal(0.04))
+    assert "INCONCLUSIVE on 1 of 3" in printed(print_gate, gate(new, min_accuracy=0.5)).splitlines()[-1]
+    strict = gate(new, min_accuracy=0.5, fail_inconclusive=True)
+    assert (strict.passed, strict.failed_checks, strict.inconclusive_passes) == (False, 1, 0)
+    assert gate(new, min_accuracy=0.2, fail_inconclusive=True).passed

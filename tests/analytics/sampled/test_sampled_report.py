@@ -169,3 +169,12 @@ def test_a_run_before_its_first_round_has_a_report():
     report = build_report(weighed(drawn(), replace(plan, counts=0 * plan.counts, rounds=0, stop="")))
     assert "No decision yet" in printed(report)
     assert not any(model.HasField("accuracy") for model in report.models)
+
+
+def test_a_model_that_was_given_up_unanswered_does_not_hold_back_the_decision():
+    frame = drawn()
+    plan = sampled(frame, Goal(decision=Decision.BEST)).sample.plan
+    frame.outcome[frame.model == 2] = PENDING
+    report = build_report(weighed(frame, replace(plan, sampled=np.array([True, True, False]))))
+    assert printed(report).splitlines()[3] == "The best model is a. Left out, with no settled answer: c."
+    assert build_report(weighed(frame, plan)).sampling.decision.reason

@@ -6,11 +6,11 @@ from typer import BadParameter
 
 from assay.archives import read_archive, write_archive
 from assay.errors import ConflictError, InputError
+from assay.sampling.settings import check_sampling, completed
 from assay.store import deletion, runs, samples
 from assay.store.database import Database
 from assay.v1.domain_pb2 import Progress, Sampling
 from assay_analytics.submission import history
-from assay_analytics.submission.goals import check_sampling, completed
 from assay_cli.commands.run_options import points, positive_points, share
 from assay_cli.terminal import show_progress
 from tests.support.backbone import quicken

@@ -170,3 +170,28 @@ def test_calls_are_shared_out_exactly_and_within_bounds():
         targets = spread(10 ** random.uniform(-6, 4, len(floors)), floors, ceilings, total)
         counts = towards(floors, targets, total - floors.sum())
         assert (counts.sum(), (floors <= counts).all(), (counts <= ceilings).all()) == (total, True, True)
+
+
+@pytest.mark.parametrize(
+    ("goal", "named", "stop"),
+    [
+        ("worse", True, Stop.OPEN),
+        ("worse", False, Stop.OPEN),
+        ("best", True, Stop.OPEN),
+        ("best", False, Stop.DECISION),
+    ],
+)
+def test_a_model_with_nothing_settled_leaves_open_a_decision_that_is_about_it(goal, named, stop):
+    matrix, goal = exam([0, 3, -3], 600), GOALS[goal]
+    matrix.scores[0] = np.nan
+    design = design_for(matrix, goal)
+    counts = design.counts_of(np.array([50, 0, 0]))
+    assert checked_rounds(design, goal, matrix.scores, counts, np.array([named, True, True])).stop == stop
+
+
+def test_a_rival_that_may_not_be_asked_leaves_the_decision_open():
+    matrix, goal = exam([0, 0, -4], 600), GOALS["best"]
+    matrix.scores[1] = matrix.scores[0]
+    design = design_for(matrix, goal)
+    counts = design.counts_of(np.array([50, 50, 0]))
+    assert checked_rounds(design, goal, matrix.scores, counts, np.array([False, False, True])).stop == Stop.OPEN

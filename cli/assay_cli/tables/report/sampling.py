@@ -13,23 +13,31 @@ _STOPS = {
     "share": "Stopped at its share of the calls",
     "precision": "Stopped at the precision asked for",
     "decision": "Stopped on the decision",
+    "open": "Stopped with the decision open",
     "pruned": "Stopped with every theme and type measured closely enough",
-    "full": "Stopped with every item asked",
+    "full": "Stopped with every item asked of the models last named",
 }
 
 
 def summary(report: Report) -> Iterator[str]:
     """Sentences for the top of the report, safe to print."""
     sample = report.sampling
-    part = f" ({sample.calls / sample.full_calls:.1%})" if sample.full_calls else ""
-    saved = f", saving about {money(sample.saved)} for {money(sample.spent)} spent" if sample.saved else ""
-    yield f"Sampled: {sample.calls:,} of a full run's {sample.full_calls:,} calls{part}{saved}. Scores are estimates."
+    if _is_full(sample):
+        yield "The sample has every item, so the scores are a full run's."
+    else:
+        part = f"{sample.calls:,} of a full run's {sample.full_calls:,} calls ({sample.calls / sample.full_calls:.1%})"
+        saved = f", saving about {money(sample.saved)} for {money(sample.spent)} spent" if sample.saved else ""
+        yield f"Sampled: {part}{saved}. Scores are estimates."
     if sample.HasField("decision"):
         yield " ".join(_decision(sample, {model.model for model in report.models if model.simulated}))
 
 
+def _is_full(sample: SampleReport) -> bool:
+    return sample.calls == sample.full_calls
+
+
 def print_sampling(page: Page) -> None:
-    if not page.report.HasField("sampling"):
+    if not page.report.HasField("sampling") or _is_full(page.report.sampling):
         return
     sample = page.report.sampling
     columns: Columns = {
@@ -56,6 +64,8 @@ def _decision(sample: SampleReport, simulated: set[str]) -> Iterator[str]:
     points = f"{100 * margin:g} point{'' if margin == 0.01 else 's'}"
     if decision.reason:
         yield f"No decision yet: {decision.reason}."
+    elif decision.best and len(decision.contenders) > 1:
+        yield f"These tie for best{f', or are within {points} of it' * (margin > 0)}: {listed(decision.contenders)}."
     elif decision.best:
         yield f"The best model is {listed([decision.best])}{f', or it is within {points} of the best' * (margin > 0)}."
     elif decision.contenders:
@@ -69,3 +79,5 @@ def _decision(sample: SampleReport, simulated: set[str]) -> Iterator[str]:
         ):
             if models:
                 yield f"{label}: {listed(models)}."
+    if decision.left_out:
+        yield f"Left out, with no settled answer: {listed(decision.left_out)}."

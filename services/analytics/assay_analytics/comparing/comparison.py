@@ -139,6 +139,8 @@ def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float) 
         items=int(settled.sum()),
         wins=int((differences > 0).sum()),
         losses=int((differences < 0).sum()),
+        both_right=int(((ours.mean == 1) & (theirs.mean == 1)).sum()),
+        both_wrong=int(((ours.mean == 0) & (theirs.mean == 0)).sum()),
         left_out=pair.left_out,
         sampled=pairing.sampled,
         reported_accuracy=figure(pairing.side.accuracy(pair.names[0])) if pairing.sampled else None,

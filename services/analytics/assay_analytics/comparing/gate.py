@@ -31,6 +31,8 @@ def build_gate(side: Side, baseline: Side | None, request: pb.GetGateRequest) ->
         pairing = Pairing(side, baseline)
         checks += _baseline_checks(pairing, names, request, floor)
         gate.notes.extend(filter(None, [prompt_difference(side, baseline), OTHER_SEEDS * (not pairing.same_order)]))
+    for check in checks:
+        check.passed &= not (check.inconclusive and request.fail_inconclusive)
     checks.sort(key=lambda check: (check.passed, not check.inconclusive))
     gate.total_checks, gate.failed_checks = len(checks), sum(not check.passed for check in checks)
     gate.passed = not gate.failed_checks

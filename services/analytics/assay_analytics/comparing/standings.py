@@ -10,7 +10,7 @@ from assay_analytics.comparing.sides import Side
 from assay_analytics.metrics.accuracy import accuracy, accuracy_sums
 from assay_analytics.metrics.counts import CODES, Floats, Indexes, tally
 from assay_analytics.metrics.means import item_counts, variances, widened
-from assay_analytics.metrics.ranks import _estimates, rank_ranges, rank_ranges_of
+from assay_analytics.metrics.ranks import rank_evidence, rank_ranges, rank_ranges_of
 from assay_analytics.metrics.sampled import accuracy_covariance
 from assay_analytics.report.figures import score_messages
 
@@ -30,7 +30,7 @@ def standings(sides: Sequence[Side], model: Indexes, item: Indexes, outcome: Ind
     scores, for_ranking = score_messages(counts, sums), accuracy(counts).for_ranking
     if not any(side.frame.sample for side in sides):
         return Standings(scores, for_ranking, rank_ranges(model, item, outcome, models))
-    lowest, highest, gaps, step = _estimates(model, item, outcome, models)
+    lowest, highest, gaps, step = rank_evidence(model, item, outcome, models)
     alone = variances(sums).max(axis=1)
     blocks = []
     for side, own in zip(sides, map(slice, starts, starts[1:]), strict=True):

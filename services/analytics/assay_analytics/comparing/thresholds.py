@@ -105,9 +105,9 @@ def model_checks(
 
 
 def _estimates(side: Side, model: str, code: Indexes, cells: int) -> Sequence[_Estimate | None]:
-    """`code` has each item's cell. A full run needs no estimates."""
+    """`code` has each item's cell. A model that was asked every item needs no estimates."""
     frame, rows = side.frame, side.rows(model)
-    if frame.weight is None:
+    if frame.weight is None or not side.unasked(model).any():
         return [None] * cells
     item, outcome, weight = frame.item[rows], frame.outcome[rows], frame.weight[rows]
     weighted = tally(code[item], outcome, (cells, CODES), weight)

@@ -8,6 +8,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from assay.vocabulary import MIN_COVERAGE_PERCENT as MIN_COVERAGE_PERCENT
 from assay.vocabulary import SETTLED, Outcome
 from assay_analytics.frame import OUTCOMES, PENDING
 
@@ -21,7 +22,6 @@ CORRECT = OUTCOMES.index(Outcome.CORRECT)
 INCORRECT = OUTCOMES.index(Outcome.INCORRECT)
 IS_SETTLED = np.array([*(outcome in SETTLED for outcome in OUTCOMES), False])
 
-MIN_COVERAGE_PERCENT = 95
 LOW_COVERAGE = f"coverage is below {MIN_COVERAGE_PERCENT}%"
 
 

@@ -25,7 +25,7 @@ def rank_ranges(model: Indexes, item: Indexes, outcome: Indexes, models: int) ->
     A model without answers has NaN, and takes no place.
     """
     present = np.bincount(model, minlength=models) > 0
-    lowest, highest, variance, step = _estimates(model, item, outcome, models)
+    lowest, highest, variance, step = rank_evidence(model, item, outcome, models)
     ranges = np.full((models, 2), np.nan)
     ranges[present] = rank_ranges_of(
         lowest[present], highest[present], variance[np.ix_(present, present)], step[present]
@@ -56,7 +56,9 @@ class _Moments(NamedTuple):
     answer_squares: Floats
 
 
-def _estimates(model: Indexes, item: Indexes, outcome: Indexes, models: int) -> tuple[Floats, Floats, Floats, Floats]:
+def rank_evidence(
+    model: Indexes, item: Indexes, outcome: Indexes, models: int
+) -> tuple[Floats, Floats, Floats, Floats]:
     """What `rank_ranges_of` takes."""
     correct = outcome == CORRECT
     maybe = correct | ~IS_SETTLED[outcome]

@@ -72,7 +72,7 @@ def build_report(
             frame, models_right(*columns, models=len(chosen), items=len(frame.items.ids)), np.asarray(chosen)
         ),
     )
-    if frame.sample:
+    if frame.sample or frame.decisive:
         report.sampling.CopyFrom(
             sampling_report(frame, [model.model for model in report.models], endpoints or {}, seed)
         )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from assay.sampling.estimation import Z
-from assay.sampling.goals import Decision, Goal, contenders, worse_or_not
+from assay.sampling.goals import Decision, Goal, Stop, concerned, contenders, worse_or_not
 from assay.v1.analytics_pb2 import SampleDecision, SampleReport
 from assay.v1.domain_pb2 import Endpoint, Sampling
 from assay_analytics.frame import PENDING, Frame, Sample
@@ -18,8 +18,9 @@ THIN = f"a model's {LOW_COVERAGE}"
 
 
 def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, Endpoint], seed: int) -> SampleReport:
-    assert frame.sample
-    plan, estimates = frame.sample
+    sample = frame.sample or frame.decisive
+    assert sample
+    plan, estimates = sample
     counts, items = tally(frame.model, frame.outcome, (len(frame.models), CODES)), plan.counts.sum(axis=1)
     asked = plan.sampled | (items < plan.design.size)
     calls = int(total(counts)[asked].sum())
@@ -27,7 +28,7 @@ def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, 
     report = SampleReport(
         settings=_settings(plan.goal, frame.models, seed),
         rounds=plan.rounds,
-        stop=plan.stop,
+        stop=Stop.FULL if plan.is_full and not counts[:, PENDING].any() else plan.stop,
         calls=calls,
         full_calls=int(asked.sum()) * plan.design.size * repeats,
     )
@@ -40,7 +41,7 @@ def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, 
             own.full_run_accuracy = estimates.means[model]
             own.full_run_interval.extend(intervals[model].tolist())
     if plan.goal.decision:
-        report.decision.CopyFrom(_decision(frame.sample, frame.models, counts, known))
+        report.decision.CopyFrom(_decision(sample, frame.models, counts, known))
     return report
 
 
@@ -69,9 +70,10 @@ def _money(frame: Frame, asked: Flags, endpoints: Mapping[str, Endpoint], answer
 
 def _decision(sample: Sample, models: Sequence[str], counts: Counts, known: Flags) -> SampleDecision:
     plan, estimates = sample
-    if not plan.stop or counts[:, PENDING].any():
+    among = concerned(estimates, plan.goal, plan.sampled)
+    if not (plan.stop or plan.is_full) or counts[among, PENDING].any():
         return SampleDecision(reason=UNDER_WAY)
-    if not known.all():
+    if not (among.any() and known[among].all()):
         return SampleDecision(reason=THIN)
     order = np.argsort(-estimates.means, kind="stable")
 
@@ -80,10 +82,18 @@ def _decision(sample: Sample, models: Sequence[str], counts: Counts, known: Flag
 
     if plan.goal.decision == Decision.BEST:
         left = names(contenders(estimates, plan.goal, plan.design.size))
-        return SampleDecision(settled=len(left) == 1, best=left[0] if len(left) == 1 else "", contenders=left)
+        if len(left) > 1:
+            return SampleDecision(contenders=left, left_out=names(~among))
+        best = models.index(left[0])
+        tied = (np.abs(estimates.means - estimates.means[best]) < 1e-12) & (estimates.gap_variances[best] == 0)
+        return SampleDecision(settled=True, best=left[0], contenders=names(tied), left_out=names(~among))
     worse, not_worse = worse_or_not(estimates, plan.goal, plan.design.size)
-    others = np.arange(len(models)) != plan.goal.baseline
+    others = among & (np.arange(len(models)) != plan.goal.baseline)
     undecided = names(others & ~worse & ~not_worse)
     return SampleDecision(
-        settled=not undecided, worse=names(others & worse), not_worse=names(others & not_worse), open=undecided
+        settled=not undecided,
+        worse=names(others & worse),
+        not_worse=names(others & not_worse),
+        open=undecided,
+        left_out=names(~among),
     )

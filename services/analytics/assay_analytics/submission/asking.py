@@ -13,11 +13,11 @@ from assay.language import language_of
 from assay.prompts import messages_for, template_name
 from assay.prompts.custom import check_custom, custom_in, with_custom
 from assay.prompts.examples import examples_for
+from assay.sampling.settings import check_sampling
 from assay.store import runs
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Asking, Item
 from assay.v1.runs_pb2 import RejudgeRequest, RunSettings
-from assay_analytics.submission.goals import check_sampling
 from assay_analytics.submission.merging import conflict
 
 MAX_SHOTS = 100

@@ -1,5 +1,6 @@
 """Freezes a sampled run's design, and lets later submissions only extend it."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +9,10 @@ from sqlalchemy import Connection
 
 from assay.errors import ConflictError
 from assay.sampling.design import Design, Flags, draw_design
-from assay.sampling.goals import Strategy
+from assay.sampling.goals import Goal, Strategy
 from assay.sampling.plan import Plan, goal_of
-from assay.sampling.scheduler import LEAST_ITEMS, calls_allowed, check_share
+from assay.sampling.scheduler import calls_allowed, check_share, first_items
+from assay.sampling.settings import completed
 from assay.store import items, replies, runs, samples
 from assay.store.database import sql
 from assay.store.runs import Model, Run
@@ -18,7 +20,6 @@ from assay.v1.domain_pb2 import Asking, Sampling
 from assay.v1.runs_pb2 import RunSettings
 from assay_analytics.frame import TYPES
 from assay_analytics.loading import ITEMS_AT_ONCE
-from assay_analytics.submission.goals import completed
 from assay_analytics.submission.history import history_of
 
 
@@ -47,8 +48,10 @@ def _begin(connection: Connection, run: Run, given: Sampling, answered: list[int
     whole = _whole(connection, run, answered, np.zeros(len(run.models), np.bool_))
     sampled = ~whole & np.array([model.wanted for model in run.models])
     sampling = _completed(run, given, whole, sampled, answered)
-    if not sampled.any():
-        return ["These models have been asked every item already, so there is nothing to sample."]
+    nothing = ["These models have been asked every item already, so there is nothing to sample."]
+    # A decision is kept even so, for the report to answer.
+    if not sampled.any() and not (sampling.decision and whole.all()):
+        return nothing
     content, strata = _content_and_strata(connection, run)
     proportional = sampling.strategy == Strategy.DEFAULT
     # ReLE's estimator has no use for history.
@@ -57,7 +60,7 @@ def _begin(connection: Connection, run: Run, given: Sampling, answered: list[int
     check_share(design, goal_of(sampling, _names(run)), int(sampled.sum()))
     samples.put(connection, run.id, design, whole)
     _with_sampling(connection, run, sampling)
-    return notices
+    return notices if sampled.any() else nothing
 
 
 def _content_and_strata(connection: Connection, run: Run) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
@@ -91,27 +94,34 @@ def _extend(connection: Connection, run: Run, plan: Plan, given: Sampling | None
     goal, lengths = goal_of(sampling, _names(run)), plan.counts[sampled].sum(axis=1)
     check_share(design, goal, len(lengths))
     left = calls_allowed(design, goal, len(lengths)) - int(lengths.sum())
-    _check_room(run, design, lengths.tolist(), left)
+    notices = _room_for_new(run, design, goal, lengths.tolist(), left)
     if left <= 0 and not (sampling.decision or sampling.precision):
         # The sample stays one that stopped for the old goal, and its intervals must go on allowing for that.
         old.share, sampling = sampling.share, old
     _with_sampling(connection, run, sampling)
     if left >= 0:
-        return []
+        return notices
     return [
         f"The sample already has {lengths.mean() / design.size:.2%} of these models' calls, more than "
         f"--adaptive {100 * sampling.share:g}%. It keeps them all, and nothing new is asked."
     ]
 
 
-def _check_room(run: Run, design: Design, lengths: list[int], left: int) -> None:
-    least = min(LEAST_ITEMS, design.size) if design.proportional else int(np.minimum(design.sizes, LEAST_ITEMS).sum())
-    if 0 in lengths and left < least * lengths.count(0):
-        raise _refusal(
-            run,
-            "the models that it has asked use up this share, which leaves too little for a new one",
-            "Give a larger --adaptive, name only the new models",
-        )
+def _room_for_new(run: Run, design: Design, goal: Goal, lengths: list[int], left: int) -> list[str]:
+    """A model that joins late has only what the others have left of the share."""
+    new, models = lengths.count(0), len(lengths)
+    if not new or left >= new * (calls_allowed(design, goal, models) // models):
+        return []
+    # The share at which the new models get as much as the others have on average.
+    even = math.ceil(1e4 * sum(lengths) / (models - new) / design.size) / 100
+    way_out = f"Give --adaptive {even:g}% or more, name only the new models"
+    if left < new * first_items(design, goal, models):
+        cause = "the models that it has asked use up this share, which leaves too little for a new one"
+        raise _refusal(run, cause, way_out)
+    return [
+        f"The models that were asked before leave at most {left // new:,} items of this share for each new one. "
+        f"For as many as they have, give --adaptive {even:g}%."
+    ]
 
 
 def _go_full(connection: Connection, run: Run, plan: Plan, answered: list[int]) -> list[str]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from assay.errors import ConflictError, InputError
-from assay.ids import item_of
+from assay.ids import item_of, model_of
 from assay.marks import mark_final
-from assay.store import items, overrides, revisions, runs
+from assay.store import audited, items, overrides, revisions, runs
 from assay.v1.domain_pb2 import Item, Verdict
 from assay.v1.runs_pb2 import OverrideVerdictRequest
 from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
@@ -17,6 +17,12 @@ from assay_analytics.submission.naming import check_name
 MAX_REASON = 2000
 
 
+class Decision(NamedTuple):
+    outcome: str
+    reason: str
+    author: str
+
+
 class Accepted(NamedTuple):
     run_id: int
     number: int
@@ -24,44 +30,55 @@ class Accepted(NamedTuple):
 
 
 def store_override(connection: Connection, team: str, request: OverrideVerdictRequest) -> Accepted:
-    _check(request)
+    if request.outcome not in LABELS:
+        raise InputError(f'An override cannot give the outcome "{request.outcome[:40]}". Use {", ".join(LABELS)}.')
+    check_grounds(request.reason, request.author)
     name = request.answer
     run = runs.lock(connection, team, name.run)
     grading = run.grading_named(name.grading)
     slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
     answer = f'The answer of "{name.model}" to item "{name.item_id}"' + f", repeat {name.repeat}," * bool(name.repeat)
-    score = revisions.current(connection, run.id, grading.number, slot)
-    if score is None:
-        raise ConflictError(f'{answer} has no verdict in the grading "{grading.name}", so there is none to override.')
-    old = Verdict.FromString(score.body)
-    if old.outcome == Outcome.GENERATION_FAILED:
+    old = audited.standing(connection, run.id, grading.number, [slot]).get(slot)
+    if old and old.outcome == Outcome.GENERATION_FAILED:
         raise ConflictError(f"{answer} has no reply to judge, since the call failed. Run it again first.")
+    accepted = add_override(connection, run, grading, slot, Decision(request.outcome, request.reason, request.author))
+    if accepted is None:
+        raise ConflictError(f'{answer} has no verdict in the grading "{grading.name}", so there is none to override.')
+    return accepted
+
+
+def add_override(
+    connection: Connection, run: runs.Run, grading: runs.Grading, slot: int, decision: Decision
+) -> Accepted | None:
+    """None if the answer has no verdict on a reply. The run must be locked."""
+    score = revisions.current(connection, run.id, grading.number, slot)
+    if score is None or (old := Verdict.FromString(score.body)).outcome == Outcome.GENERATION_FAILED:
+        return None
+    model = run.models[model_of(slot)].name
     (item,) = items.load(connection, run.id, [item_of(slot)]).values()
     event = VerdictReached(
-        answer=AnswerRef(run_id=run.id, slot=slot, epoch=run.epoch, run=run.name, model=name.model),
+        answer=AnswerRef(run_id=run.id, slot=slot, epoch=run.epoch, run=run.name, model=model),
         basis=Basis(grading=grading.number, item_version=score.item_version, reply_version=score.reply_version),
-        verdict=_overridden(old, item, request),
+        verdict=_overridden(old, item, decision),
         reply_length=score.reply_length,
     )
     return Accepted(run.id, overrides.add(connection, event), old.outcome)
 
 
-def _check(request: OverrideVerdictRequest) -> None:
-    if request.outcome not in LABELS:
-        raise InputError(f'An override cannot give the outcome "{request.outcome[:40]}". Use {", ".join(LABELS)}.')
-    if not request.reason.strip() or len(request.reason) > MAX_REASON:
+def check_grounds(reason: str, author: str) -> None:
+    if not reason.strip() or len(reason) > MAX_REASON:
         raise InputError(f"An override needs a reason of 1 to {MAX_REASON} characters.")
-    check_name("an author", request.author)
+    check_name("an author", author)
 
 
-def _overridden(old: Verdict, item: Item, request: OverrideVerdictRequest) -> Verdict:
+def _overridden(old: Verdict, item: Item, decision: Decision) -> Verdict:
     """What was read from the reply stays. What the judge decided and spent does not."""
     verdict = Verdict()
     verdict.CopyFrom(old)
     for field in ("judge_calls", "judge_tokens", "judge_cost"):
         verdict.ClearField(field)
-    verdict.outcome, verdict.reason = request.outcome, request.reason
-    verdict.decided_by, verdict.author = DecidedBy.PERSON, request.author
+    verdict.outcome, verdict.reason = decision.outcome, decision.reason
+    verdict.decided_by, verdict.author = DecidedBy.PERSON, decision.author
     if item.type == ItemType.REASONING:
         mark_final(verdict)
     return verdict

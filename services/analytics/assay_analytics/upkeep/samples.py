@@ -8,11 +8,11 @@ from sqlalchemy import Connection
 from assay.errors import InputError
 from assay.sampling.design import HISTORY_FEATURES, Counts, Design
 from assay.sampling.goals import Decision, Stop, Strategy
+from assay.sampling.settings import check_sampling
 from assay.store import samples
 from assay.store.database import sql
 from assay.store.runs import Run
 from assay.v1 import archive_pb2 as pb
-from assay_analytics.submission.goals import check_sampling
 from assay_analytics.upkeep.checking import require
 
 _LARGEST_FEATURE = 1e3

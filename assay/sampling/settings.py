@@ -1,4 +1,4 @@
-"""What a user may ask of a sampled run."""
+"""What a user may ask of a sampled run, or of its replay."""
 
 from collections.abc import Sequence
 
@@ -16,14 +16,20 @@ def check_sampling(sampling: Sampling) -> None:
         raise InputError(problem)
 
 
-def completed(given: Sampling, models: Sequence[str], whole: Sequence[str]) -> Sampling:
-    """With its defaults filled in. `models` have answers or are about to, and `whole` have them all."""
+def with_defaults(given: Sampling) -> Sampling:
+    """Those that do not depend on the run."""
     sampling = Sampling(share=1, strategy=Strategy.DEFAULT)
     sampling.MergeFrom(given)
-    if sampling.decision and len(models) < 2:
-        raise InputError("--decide compares models, and the run has only one. Add another with --model.")
     if sampling.decision and not sampling.HasField("margin"):
         sampling.margin = WORSE_MARGIN if sampling.decision == Decision.WORSE else 0
+    return sampling
+
+
+def completed(given: Sampling, models: Sequence[str], whole: Sequence[str]) -> Sampling:
+    """With its defaults filled in. `models` have answers or are about to, and `whole` have them all."""
+    sampling = with_defaults(given)
+    if sampling.decision and len(models) < 2:
+        raise InputError("--decide compares models, and the run has only one. Add another with --model.")
     if sampling.decision == Decision.WORSE:
         sampling.baseline = sampling.baseline or (whole[0] if len(whole) == 1 else "")
         if sampling.baseline not in models:
@@ -59,7 +65,7 @@ def _at_odds(sampling: Sampling) -> str | None:
     if not (sampling.share or sampling.precision or sampling.decision):
         return "--seed and --strategy are for a sampled run. Add --adaptive, --precision or --decide."
     if sampling.decision and sampling.precision:
-        return "--precision and --decide each say when to stop. Give one now, and extend the run with the other later."
+        return "--precision and --decide each say when to stop. Give one of them. A run can be extended with the other."
     if sampling.decision and sampling.strategy == Strategy.RELE:
         return "--decide needs the models to be asked the same items, which --strategy rele does not do. Leave it out."
     return None

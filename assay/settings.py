@@ -8,6 +8,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from assay.errors import InputError
 
+DEFAULT_HTTP_LISTEN = "127.0.0.1:8470"
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="ASSAY_", env_ignore_empty=True, frozen=True)
@@ -42,7 +44,10 @@ class Settings(BaseSettings):
     """The most model calls that one generator or judge has in hand. Without it, only each model's limits hold."""
     drain_seconds: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """How long a worker's calls in flight get after SIGTERM."""
-    http_listen: str = "127.0.0.1:8470"
+    http_listen: str = DEFAULT_HTTP_LISTEN
+    """Where analytics serves the web page, or "off"."""
+    http_hosts: str = ""
+    """The page's public host names, separated by commas."""
     metrics_listen: str | None = None
     """Where a service answers health checks and gives its metrics."""
     log_level: Literal["debug", "info", "warning", "error"] | None = None

@@ -59,6 +59,7 @@ class Site:
             ASSAY_DATABASE_URL=self._database,
             ASSAY_NATS_URL=broker.url,
             ASSAY_GRPC_LISTEN=address,
+            ASSAY_HTTP_LISTEN="127.0.0.1:0",
         )
         self.processes = {
             child.name(): child for child in psutil.Process().children() if child.name() in ("postgres", "nats-server")

@@ -49,9 +49,10 @@ services:
     environment:
       <<: [*metrics, *database]
       ASSAY_GRPC_LISTEN: 0.0.0.0:50051
+      ASSAY_HTTP_LISTEN: 0.0.0.0:8470
       ASSAY_AUTH: tokens
       ASSAY_CONFIG: /etc/assay/assay.toml
-    ports: ["127.0.0.1:50051:50051"]
+    ports: ["127.0.0.1:50051:50051", "127.0.0.1:8470:8470"]
     volumes:
       # The folder, since a mounted file would not follow an editor's rename.
       - ./config:/etc/assay:ro

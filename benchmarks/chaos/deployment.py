@@ -135,7 +135,7 @@ def deployed(folder: Path, lease: float | None = None) -> Iterator[Deployment]:
         shared = {"ASSAY_HOME": str(folder), "ASSAY_NATS_URL": cluster.url, "ASSAY_DATABASE_URL": postgres.url}
         for name, replicas in deployment.services.items():
             for number, server in enumerate(servers):
-                settings = shared | {"ASSAY_GRPC_LISTEN": server}
+                settings = shared | {"ASSAY_GRPC_LISTEN": server, "ASSAY_HTTP_LISTEN": "127.0.0.1:0"}
                 replicas.append(Process(folder / f"{name}-{number}.log", [*assay, "serve", name], settings))
                 stack.callback(replicas[-1].kill)
         for process in deployment.processes:

@@ -65,6 +65,11 @@ class _Service:
         load_config(settings.config)  # A broken file stops the start, not the first run.
         server = WatchedServer(listener(settings), routes(database, settings.config))
         self._stack.callback(server.stop)
+        if settings.http_listen != "off":
+            from assay_analytics.web.serving import serving
+
+            url = self._stack.enter_context(serving(settings, server.guard, server.routes))
+            log.info("serving the web page", url=url)
         await self._ready(server.set_ready)
         await self._stop.wait()
 

@@ -41,7 +41,7 @@ def up(settings: Settings) -> int:
     program = _find_nats_server()
     folder = settings.home.expanduser().absolute() / "nats"
     with _claim(folder), guarded_group() as group:
-        nats, grpc = choose_addresses(settings)
+        nats, grpc, *web = choose_addresses(settings)
         config = folder / "server.conf"
         config.write_text(_broker_config(nats, folder), encoding="utf-8")
         broker = Child(
@@ -52,13 +52,15 @@ def up(settings: Settings) -> int:
             quiet=True,
             stop_signal=signal.SIGINT,
         )
-        environment = _environment(settings, nats, grpc)
+        environment = _environment(settings, nats, grpc) | {"ASSAY_HTTP_LISTEN": str(web[0]) if web else "off"}
+        page = f"The web page is at http{'s' * bool(settings.grpc_tls_cert)}://{web[0]}/\n" if web else ""
         services = [
             Child(name, [*SERVE, name], f"{name} ready", group, environment | _own_metrics(settings, number))
             for number, name in enumerate(SERVICES)
         ]
         banner = (
-            f"Assay is up: gRPC on {grpc}, NATS on {nats}. Ctrl-C stops it. In another terminal:\n"
+            f"Assay is up: gRPC on {grpc}, NATS on {nats}. Ctrl-C stops it.\n"
+            f"{page}In another terminal:\n"
             f"export ASSAY_SERVER={grpc}\n"
             f"export ASSAY_NATS_URL=nats://{nats}"
         )
@@ -127,14 +129,12 @@ def _claim(folder: Path) -> Iterator[None]:
         yield
 
 
-def choose_addresses(settings: Settings) -> tuple[Address, Address]:
-    """Free loopback addresses for NATS and gRPC."""
-    # Both stay bound until both are chosen, so that they differ.
+def choose_addresses(settings: Settings) -> list[Address]:
+    """Free loopback addresses for NATS, gRPC and, unless it is off, the web page."""
+    fields = ["nats_url", "grpc_listen", *["http_listen"] * (settings.http_listen != "off")]
+    # All stay bound until all are chosen, so that they differ.
     with ExitStack() as held:
-        nats, grpc = (
-            held.enter_context(_bind(settings, field)).getsockname()[:2] for field in ("nats_url", "grpc_listen")
-        )
-    return Address(*nats), Address(*grpc)
+        return [Address(*held.enter_context(_bind(settings, field)).getsockname()[:2]) for field in fields]
 
 
 def _bind(settings: Settings, field: str) -> socket.socket:

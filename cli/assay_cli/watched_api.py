@@ -21,8 +21,10 @@ from assay_analytics.server import Server
 
 class WatchedServer(Server):
     def __init__(self, listener: Listener, routes: Iterable[Route]) -> None:
-        guard = listener.guard and cast(Guard, _CountedGuard(listener.guard))
-        super().__init__(replace(listener, guard=guard), map(_counted, routes))
+        assert listener.guard
+        # The web page shares both, and so the caches, the teams' limits and the metrics.
+        self.guard, self.routes = cast(Guard, _CountedGuard(listener.guard)), [_counted(route) for route in routes]
+        super().__init__(replace(listener, guard=self.guard), self.routes)
         self._ready = True
 
     def set_ready(self, ready: bool) -> None:

@@ -20,10 +20,12 @@ spec:
             limits: { cpu: "2", memory: 4Gi }
           env:
             - { name: ASSAY_GRPC_LISTEN, value: "0.0.0.0:50051" }
+            - { name: ASSAY_HTTP_LISTEN, value: "0.0.0.0:8470" }
             - { name: ASSAY_AUTH, value: tokens }
             - { name: ASSAY_CONFIG, value: /etc/assay/assay.toml }
           ports:
             - { name: grpc, containerPort: 50051 }
+            - { name: web, containerPort: 8470 }
           # New calls still arrive for a moment after a pod is told to end.
           lifecycle:
             preStop:
@@ -43,6 +45,7 @@ spec:
   selector: { app: analytics }
   ports:
     - { name: grpc, port: 50051 }
+    - { name: web, port: 8470 }
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -8,7 +8,7 @@ spec:
   podSelector: {}
   policyTypes: [Ingress]
   ingress:
-    - ports: [{ port: 50051 }, { port: 4222 }]
+    - ports: [{ port: 50051 }, { port: 8470 }, { port: 4222 }]
     - from:
         - namespaceSelector:
             matchLabels: { kubernetes.io/metadata.name: monitoring }

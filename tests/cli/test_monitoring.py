@@ -20,7 +20,7 @@ def test_services_count_their_work_and_say_when_they_cannot_do_it(embedded_user,
     prices = {"input_price": 1e5, "output_price": 0, "api_key_env": KEY_VARIABLE}
     user.serve("knows-7", script=lambda request: faults.pop() if faults else examinee(request), **prices)
     with nats_server(tmp_path) as broker:
-        user.environment |= {"ASSAY_NATS_URL": broker.url, "ASSAY_GRPC_LISTEN": server}
+        user.environment |= {"ASSAY_NATS_URL": broker.url, "ASSAY_GRPC_LISTEN": server, "ASSAY_HTTP_LISTEN": "off"}
         user.environment["ASSAY_METRICS_LISTEN"] = "127.0.0.1:0"
         services = {name: user.start("serve", name) for name in SERVICES}
         generator, judge, scorer, api = ports = [json.loads(one.stderr.readline())["port"] for one in services.values()]

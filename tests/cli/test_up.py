@@ -18,7 +18,7 @@ from assay_cli import up as up_module
 from assay_cli.up import SERVICES, choose_addresses, up
 from tests.support.servers import require_program
 
-ANY_PORTS = {"nats_url": "nats://127.0.0.1:0", "grpc_listen": "127.0.0.1:0"}
+ANY_PORTS = {"nats_url": "nats://127.0.0.1:0", "grpc_listen": "127.0.0.1:0", "http_listen": "127.0.0.1:0"}
 
 # Stands in for `assay serve` where a test needs a fault, or to see the order of stopping.
 FAULTY_SERVICE = """
@@ -196,7 +196,7 @@ def test_a_taken_port_is_replaced_if_it_is_the_default_and_refused_if_it_was_set
         port = taken.getsockname()[1]
         values = {**ANY_PORTS, field: ANY_PORTS[field].replace(":0", f":{port}")}
         as_defaults = Settings.model_construct(_fields_set=set(), **values)
-        assert len({port, *(address.port for address in choose_addresses(as_defaults))}) == 3
+        assert len({port, *(address.port for address in choose_addresses(as_defaults))}) == 4
         with pytest.raises(UnavailableError, match=f"ASSAY_{field.upper()}.*{port}.*in use"):
             choose_addresses(Settings(**values))
 
@@ -206,6 +206,7 @@ def test_a_taken_port_is_replaced_if_it_is_the_default_and_refused_if_it_was_set
     [
         ("nats_url", "nats://0.0.0.0:0", "only on loopback"),
         ("grpc_listen", "[::]:0", "only on loopback"),
+        ("http_listen", "0.0.0.0:0", "only on loopback"),
         ("nats_url", "nats://me:hunter2@127.0.0.1:0", "no user or password"),
         ("nats_url", "tls://127.0.0.1:0", "needs the form"),
         ("grpc_listen", "127.0.0.1", "needs the form"),

@@ -78,7 +78,7 @@ def test_the_brokers_users_are_those_that_assay_prints():
 def test_compose_publishes_on_loopback_and_waits_for_draining(deploy):
     services = reading.compose(deploy)
     ports = {(name, port["host_ip"], port["target"]) for name in services for port in services[name].get("ports", ())}
-    assert ports == {("analytics", "127.0.0.1", 50051), ("nats", "127.0.0.1", 4222)}
+    assert ports == {("analytics", "127.0.0.1", 50051), ("analytics", "127.0.0.1", 8470), ("nats", "127.0.0.1", 4222)}
     assert all(int(services[name]["stop_grace_period"].removesuffix("s")) > GRACE_SECONDS for name in SERVICES)
 
 
@@ -140,7 +140,7 @@ def test_services_budgets_and_policies_reach_the_pods_and_ports_that_exist(plain
     assert all(selects(budgets[name]["spec"]["selector"]["matchLabels"], workloads[name]) for name in budgets)
     rules = [rule for policy in of_kind(plain, "NetworkPolicy").values() for rule in policy["spec"]["ingress"]]
     assert {port["port"] for rule in rules for port in rule["ports"]} == set().union(*ports.values()) - {8222}
-    assert {port["port"] for rule in rules if "from" not in rule for port in rule["ports"]} == {4222, 50051}
+    assert {port["port"] for rule in rules if "from" not in rule for port in rule["ports"]} == {4222, 8470, 50051}
 
 
 def test_whoever_has_the_databases_address_may_reach_it_even_when_scaled_up(plain, extended):

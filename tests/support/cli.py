@@ -108,6 +108,8 @@ class Backbone:
         while len(exported) < 2:
             line = process.stdout.readline()
             assert line, self.log
+            if line.startswith("The web page is at "):
+                self.url = line.split()[-1]
             exported.update(re.findall(r"^export (\w+)=(\S+)", line))
         self.server, self.nats_url = exported["ASSAY_SERVER"], exported["ASSAY_NATS_URL"]
 
@@ -130,6 +132,7 @@ class Backbone:
 def assay_up(folder):
     require_program("nats-server", "/usr/sbin")
     ports = {"ASSAY_NATS_URL": "nats://127.0.0.1:0", "ASSAY_GRPC_LISTEN": "127.0.0.1:0"}
+    ports["ASSAY_HTTP_LISTEN"] = "127.0.0.1:0"
     with (folder / "up.log").open("w") as log:
         options = {"cwd": folder, "env": _environment(folder) | ports, "stdout": subprocess.PIPE, "stderr": log}
         with subprocess.Popen([*COMMAND, "up"], text=True, **options) as process:

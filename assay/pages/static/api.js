@@ -1,16 +1,50 @@
 // Where the data comes from: the server, or the report's own file.
 
+import { session } from "assay/signin/session.js";
+import { t } from "assay/words.js";
+
 const packed = document.getElementById("dossier");
 
 // In a report's file there are no answers to lead to, and `call` cannot be used.
 export const offline = packed !== null;
 
-// Requests and responses are the RPC's messages, with the fields named as in the .proto files.
+// Requests and responses are the RPC's messages, with the fields named as in the .proto files. A failure throws an
+// error whose `code` is gRPC's.
 export async function call(name, request = {}, signal = undefined) {
-  const headers = { "Content-Type": "application/json" };
-  const response = await fetch(`api/${name}`, { method: "POST", headers, body: JSON.stringify(request), signal });
-  const body = await response.json();
-  if (body.error) throw Object.assign(new Error(body.error.message), { code: body.error.code });
+  const visitor = session();
+  try {
+    return await send(name, request, visitor?.secret, signal);
+  } catch (error) {
+    if (error.token && error.code === "PERMISSION_DENIED") {
+      error.message = t(
+        `The token "${visitor.name}" may only read, so nothing was changed. Sign in with one of the role submit.`,
+        `令牌“${visitor.name}”只有读取权限，未做任何更改。请改用 submit 角色的令牌登录。`,
+      );
+    } else if (error.token && visitor?.secret === session()?.secret) {
+      dispatchEvent(new Event("assay-needs-token"));
+    }
+    throw error;
+  }
+}
+
+export async function send(name, request, secret, signal = undefined) {
+  const headers = { "Content-Type": "application/json", "Assay-Errors": "in-body" };
+  if (secret) headers.Authorization = `Bearer ${secret}`;
+  const options = { method: "POST", headers, body: JSON.stringify(request), signal };
+  let response, body;
+  try {
+    response = await fetch(`api/${name}`, options);
+    body = await response.json();
+  } catch (error) {
+    if (signal?.aborted) throw error;
+  }
+  if (body?.error?.code) throw Object.assign(new Error(body.error.message), body.error);
+  if (!body || !response.ok) {
+    // A status that is not ours is a proxy's.
+    const status = response && !response.ok ? ` (HTTP ${response.status})` : "";
+    const message = t(`The server cannot be reached${status}.`, `无法连接服务器${status}。`);
+    throw Object.assign(new Error(message), { code: "UNAVAILABLE" });
+  }
   return body;
 }
 

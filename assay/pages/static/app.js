@@ -3,6 +3,8 @@
 import { changed, current, href } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { fill, h, problem } from "assay/dom.js";
+import { signInForm } from "assay/signin/form.js";
+import { end, session, whenChangedInAnotherTab } from "assay/signin/session.js";
 import { language, t } from "assay/words.js";
 
 const tabs = () => ({
@@ -13,6 +15,16 @@ const tabs = () => ({
   review: t("Review", "复核"),
 });
 const VIEWS = ["runs", "answer", ...Object.keys(tabs())];
+
+function account({ team, name }) {
+  const signOut = () => {
+    end();
+    // Views keep what they have read, which the next token may not see.
+    location.reload();
+  };
+  const who = h("span", { title: `${team} · ${name}` }, team);
+  return h("div", { class: "account" }, who, h("button", { onclick: signOut }, t("Sign out", "退出登录")));
+}
 
 function header(view, parameters) {
   const about = { run: parameters.get("run"), grading: parameters.get("grading") };
@@ -27,6 +39,7 @@ function header(view, parameters) {
     offline ? h("span", { class: "brand" }, "Assay") : h("a", { class: "brand", href: href("runs") }, "Assay"),
     !offline && about.run && h("span", { class: "run" }, about.run),
     h("nav", {}, !offline && about.run && Object.entries(tabs()).map(tab)),
+    !offline && session() && account(session()),
     h("a", { href: changed({ lang: other }), lang: other, onclick: translate }, t("中文", "English")),
   );
 }
@@ -53,5 +66,16 @@ async function draw() {
   root.removeAttribute("aria-busy");
 }
 
+function askForToken() {
+  if (document.querySelector("main.signin")) return;
+  leaving.abort();
+  const form = signInForm(session() !== null, draw);
+  end();
+  fill(document.body, header("runs", new URLSearchParams()), h("main", { class: "signin" }, form));
+  form.querySelector("input").focus();
+}
+
 addEventListener("hashchange", draw);
+addEventListener("assay-needs-token", askForToken);
+whenChangedInAnotherTab(() => location.reload());
 draw();

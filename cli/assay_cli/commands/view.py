@@ -1,22 +1,46 @@
 """The command that serves the web page."""
 
+import os
+import sys
 import threading
 from contextlib import suppress
 from typing import Annotated
+from urllib.parse import urlencode
 
-from typer import Option
+from typer import Argument, Option
 
 import assay
 
+_LISTEN = "A loopback address. Default: 127.0.0.1:8470, or a free port if that is taken."
+
 
 def view(
-    listen: Annotated[str, Option("--listen", metavar="HOST:PORT", help="Default: ASSAY_HTTP_LISTEN.")] = "",
+    run: Annotated[str, Argument(help="The run whose report to open. Default: the list of runs.")] = "",
+    listen: Annotated[str, Option("--listen", metavar="HOST:PORT", help=_LISTEN)] = "",
+    browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page, if there is a browser.")] = True,
 ) -> None:
-    """Serve the web page, until Ctrl-C."""
-    from assay.settings import load_settings
+    """Serve the web page on this machine, until Ctrl-C."""
+    from assay.settings import DEFAULT_HTTP_LISTEN
     from assay_analytics.web.serving import viewing
 
-    with assay.Client() as client, viewing(client, listen or load_settings().http_listen) as url:
-        print(url, flush=True)
-        with suppress(KeyboardInterrupt):
+    with assay.Client() as client:
+        # A wrong name, server or token is told here, where it can be corrected.
+        if run:
+            client.status(run)
+        else:
+            next(iter(client.runs()), None)
+        with viewing(client, listen or DEFAULT_HTTP_LISTEN, or_any_port=not listen) as url, suppress(KeyboardInterrupt):
+            address = f"{url}#report?{urlencode({'run': run})}" if run else url
+            print("Serving the web page. Ctrl-C stops it.", file=sys.stderr)
+            print(address, flush=True)
+            if browser and _has_browser():
+                import webbrowser
+
+                # Some browsers return only when they are closed.
+                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
             threading.Event().wait()
+
+
+def _has_browser() -> bool:
+    """Without a display, Python would start a text browser, which takes over the terminal and runs no scripts."""
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

@@ -1,4 +1,4 @@
-# TLS for gRPC, from the secret analytics-tls.
+# TLS for gRPC and the web page, from the secret analytics-tls.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:

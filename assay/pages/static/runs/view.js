@@ -1,12 +1,52 @@
-// The runs.
+// The runs, newest first, kept up to date.
 
 import { href } from "assay/address.js";
 import { call } from "assay/api.js";
-import { fill, h, table } from "assay/dom.js";
-import { count, t } from "assay/words.js";
+import { fill, h } from "assay/dom.js";
+import { runEntry } from "assay/runs/entry.js";
+import { BUSY_MS, IDLE_MS, poll } from "assay/runs/polling.js";
+import { isActive } from "assay/runs/progress.js";
+import { t } from "assay/words.js";
+
+const PAGE_SIZE = 25;
+
+function firstSteps() {
+  const step = (command, meaning) => [h("dt", {}, h("code", {}, command)), h("dd", {}, meaning)];
+  return [
+    h("p", {}, t("No runs yet. Start one in a terminal, and it appears here.", "还没有运行。在终端启动后会显示在这里。")),
+    h(
+      "dl",
+      {},
+      step("assay demo", t("Evaluates simulated models, with no key.", "评测模拟模型，无需密钥。")),
+      step("assay run items.xlsx --model MODEL", t("Asks a model your own items.", "用你自己的题目评测模型。")),
+      step("assay judge replies.jsonl", t("Grades replies that you already have.", "评判已有的回复。")),
+    ),
+  ];
+}
 
 export async function render(root, parameters, signal) {
-  const { runs } = await call("ListRuns", {}, signal);
-  const row = (run) => [h("a", { href: href("report", { run: run.name }) }, run.name), count(run.items)];
-  fill(root, h("h1", {}, t("Runs", "运行")), table([t("Run", "运行"), { text: t("Items", "题目"), number: true }], runs.map(row)));
+  const page = parameters.get("page") ?? "";
+  const [trouble, list, empty] = [h("div", {}), h("ul", {}), h("div", { hidden: true })];
+  const older = h("a", { hidden: true }, t("Older runs →", "更早的运行 →"));
+  const newest = page ? h("a", { href: href("runs") }, t("← Newest runs", "← 最新的运行")) : null;
+  fill(empty, page ? h("p", {}, t("There are no older runs.", "没有更早的运行。")) : firstSteps());
+  fill(root, h("h1", {}, t("Runs", "运行")), trouble, empty, list, h("p", { class: "pages" }, newest, older));
+
+  let entries = new Map();
+  async function step() {
+    const { runs, next_page_token: next } = await call("ListRuns", { page_size: PAGE_SIZE, page_token: page }, signal);
+    entries = new Map(runs.map(({ name }) => [name, entries.get(name) ?? runEntry(name, signal)]));
+    for (const run of runs) entries.get(run.name).show(run);
+    // An element that is moved loses the focus, so those that stay are left in place.
+    const wanted = [...entries.values()].map((entry) => entry.element);
+    for (const element of [...list.children]) if (!wanted.includes(element)) element.remove();
+    for (const [place, element] of wanted.entries()) {
+      if (list.children[place] !== element) list.insertBefore(element, list.children[place] ?? null);
+    }
+    empty.hidden = runs.length > 0;
+    older.hidden = !next;
+    older.href = href("runs", { page: next });
+    return runs.some((run) => isActive(run.progress)) ? BUSY_MS : IDLE_MS;
+  }
+  await poll(step, trouble, signal);
 }

@@ -1,51 +1,56 @@
-"""The page's routes."""
+"""The page's routes, and the headers of every response."""
 
 import asyncio
-from typing import Any
+from collections.abc import Collection
 
-import orjson
-from aiohttp import web
-from google.protobuf.json_format import ParseDict
-from google.protobuf.message_factory import GetMessageClass
+from aiohttp import ETag, web
 
-from assay import to_plain
-from assay.client.calling import Call, rpcs
-from assay.client.statuses import status_of
-from assay.errors import AssayError
-from assay.pages import assets
-from assay.pages.dossier import dossier
+from assay.items.limits import MB
+from assay_analytics.web import files
+from assay_analytics.web.api import MAX_BODY_MB, Api, accepts_gzip
+from assay_analytics.web.visitors import Admit
 
-PAGE = """<!doctype html>
-<html><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Assay</title><link rel="icon" href="data:,"><link rel="stylesheet" href="assay.css">
-<script type="importmap">{"imports": {"assay/": "./static/"}}</script>
-<script type="module" src="static/app.js"></script></head><body></body></html>
-"""
+_HEADERS = {
+    "Content-Security-Policy": files.POLICY,
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "Server": "Assay",
+    "X-Content-Type-Options": "nosniff",
+}
 
 
-def application(call: Call) -> web.Application:
-    def answer(name: str, fields: dict[str, Any]) -> Any:
-        if name == "dossier":
-            return dossier(call, fields["run"], fields.get("grading") or "")
-        return to_plain(call(name, ParseDict(fields, GetMessageClass(rpcs()[name].input_type)())))
+def application(admit: Admit, hosts: Collection[str] = ()) -> web.Application:
+    """`hosts` are the names under which it may be reached without a token, besides localhost."""
+    api = Api(admit, hosts)
 
-    async def api(request: web.Request) -> web.Response:
-        try:
-            body = await asyncio.to_thread(answer, request.match_info["name"], await request.json())
-        except AssayError as error:
-            body = {"error": {"code": status_of(error).name, "message": str(error)}}
-        return web.Response(body=orjson.dumps(body), content_type="application/json")
+    async def close(_: web.Application) -> None:
+        api.close()
 
-    async def page(_: web.Request) -> web.Response:
-        return web.Response(text=PAGE, content_type="text/html")
-
-    async def styles(_: web.Request) -> web.Response:
-        return web.Response(text=assets.styles(), content_type="text/css")
-
-    async def plotly(_: web.Request) -> web.FileResponse:
-        return web.FileResponse(assets.plotly_script())
-
-    app = web.Application()
-    app.add_routes([web.get("/", page), web.get("/assay.css", styles), web.get("/plotly.js", plotly)])
-    app.add_routes([web.post("/api/{name}", api), web.static("/static", assets.STATIC)])
+    app = web.Application(client_max_size=MAX_BODY_MB * MB)
+    app.add_routes([web.route("*", "/api/{name}", api.handle), web.get("/{path:.*}", _file)])
+    app.on_response_prepare.append(_add_headers)
+    app.on_cleanup.append(close)
     return app
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(_HEADERS)
+
+
+async def _file(request: web.Request) -> web.Response:
+    file = await asyncio.to_thread(files.find, request.match_info["path"])
+    if file is None:
+        return web.Response(status=404, text="There is no such file. The page is at /, and calls go to /api/NAME.\n")
+    # A browser asks each time whether its copy still holds, so an upgrade never mixes old and new modules.
+    response = web.Response(headers={"Cache-Control": "no-cache", "Vary": "Accept-Encoding"})
+    response.etag = ETag(file.etag, is_weak=True)
+    if any(tag.value == file.etag for tag in request.if_none_match or ()):
+        response.set_status(304)
+        return response
+    response.content_type, response.charset = file.content_type, "utf-8"
+    if accepts_gzip(request):
+        response.body, response.headers["Content-Encoding"] = file.gzipped, "gzip"
+    else:
+        response.body = file.body
+    return response

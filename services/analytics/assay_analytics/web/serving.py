@@ -1,37 +1,95 @@
 """Serves the page from a thread of its own."""
 
 import asyncio
+import errno
+import os
+import socket
+import ssl
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from assay.client.calling import Call, calls_through
+from assay.client.backends import is_loopback
 from assay.client.connection import Connection
+from assay.errors import InputError, UnavailableError
+from assay.settings import Settings
+from assay_analytics.access.guard import Guard
+from assay_analytics.access.listening import check_exposure
+from assay_analytics.api.routes import Route
 from assay_analytics.web.app import application
+from assay_analytics.web.visitors import as_client, by_token
 
 
 @contextmanager
-def serving(call: Call, address: str) -> Iterator[str]:
-    """Gives the page's URL."""
-    host, _, port = address.rpartition(":")
-    loop, runner = asyncio.new_event_loop(), web.AppRunner(application(call), access_log=None, shutdown_timeout=1)
-    loop.run_until_complete(runner.setup())
-    loop.run_until_complete(web.TCPSite(runner, host, int(port)).start())
-    thread = threading.Thread(target=loop.run_forever, name="web", daemon=True)
-    thread.start()
-    try:
-        yield f"http://{host}:{runner.addresses[0][1]}/"
-    finally:
-        asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        loop.close()
-
-
-@contextmanager
-def viewing(client: Connection, address: str) -> Iterator[str]:
-    """Serves what a client can see."""
-    with serving(calls_through(client), address) as url:
+def serving(settings: Settings, guard: Guard, routes: Iterable[Route]) -> Iterator[str]:
+    """Serves a server's routes on the terms of its gRPC port, and gives the page's URL."""
+    address, tls = _parse("ASSAY_HTTP_LISTEN", settings.http_listen), None
+    check_exposure("ASSAY_HTTP_LISTEN", settings.http_listen, settings.auth)
+    if settings.grpc_tls_cert:
+        tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        tls.load_cert_chain(settings.grpc_tls_cert, settings.grpc_tls_key, password="")
+    hosts = set(settings.http_hosts.lower().replace(",", " ").split())
+    app = application(by_token(guard, routes), hosts)
+    with _bind("ASSAY_HTTP_LISTEN", *address) as bound, _running(app, bound, tls) as url:
         yield url
+
+
+@contextmanager
+def viewing(client: Connection, address: str, *, or_any_port: bool = False) -> Iterator[str]:
+    """Serves what a client can see, and gives the page's URL."""
+    host, port = _parse("--listen", address)
+    if not is_loopback(address):
+        raise InputError(
+            f"`assay view` acts as you for whoever reaches it, so it listens only on loopback, and {address} is "
+            "not. Use --listen 127.0.0.1:PORT with an SSH tunnel, or `assay serve analytics` with tokens."
+        )
+    with _bind("--listen", host, port, or_any_port) as bound, _running(application(as_client(client)), bound) as url:
+        yield url
+
+
+def _parse(setting: str, address: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(f"//{address}")
+        if parts.hostname and parts.port is not None and parts.netloc == address and "@" not in address:
+            return parts.hostname, parts.port
+    except ValueError:
+        pass
+    raise InputError(f"{setting} needs the form HOST:PORT, such as 127.0.0.1:8470.")
+
+
+def _bind(setting: str, host: str, port: int, or_any_port: bool = False) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if or_any_port and error.errno == errno.EADDRINUSE:
+            return _bind(setting, host, 0)
+        cause = os.strerror(error.errno) if error.errno in errno.errorcode else "no such host"
+        raise UnavailableError(
+            f"Cannot serve the web page on port {port} of {host}: {cause}. Set {setting} to a free HOST:PORT, "
+            "where port 0 picks one."
+        ) from None
+
+
+@contextmanager
+def _running(app: web.Application, bound: socket.socket, tls: ssl.SSLContext | None = None) -> Iterator[str]:
+    host, port = bound.getsockname()[:2]
+    # A compressed request could be far larger than it looks.
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1, auto_decompress=False)
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, name="web", daemon=True)
+
+    async def start() -> None:
+        await runner.setup()
+        await web.SockSite(runner, bound, ssl_context=tls).start()
+
+    with ExitStack() as stack:
+        stack.callback(loop.close)
+        thread.start()
+        stack.callback(thread.join)
+        stack.callback(loop.call_soon_threadsafe, loop.stop)
+        asyncio.run_coroutine_threadsafe(start(), loop).result()
+        stack.callback(lambda: asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result())
+        yield f"{'https' if tls else 'http'}://{f'[{host}]' if ':' in host else host}:{port}/"

@@ -1,0 +1,70 @@
+// One run in the list. It is updated in place, so that the focus and a half-made choice stay.
+
+import { href } from "assay/address.js";
+import { call } from "assay/api.js";
+import { fill, h, problem } from "assay/dom.js";
+import { isActive, progressPanel } from "assay/runs/progress.js";
+import { session } from "assay/signin/session.js";
+import { count, language, t } from "assay/words.js";
+
+const counted = (number, noun, chinese) =>
+  t(`${count(number)} ${noun}${number === 1 ? "" : "s"}`, `${count(number)} ${chinese}`);
+
+const isOthers = (run) => run.name.startsWith(`${run.team}/`) && run.team !== session()?.team;
+
+function outline(run) {
+  const simulated = run.simulated_models.length;
+  const gradings = run.gradings.map((grading) => grading.name).join(t(", ", "、"));
+  const models = counted(run.models.length, "model", "个模型");
+  return [
+    counted(run.items, "item", "道题"),
+    simulated ? t(`${models} (${simulated} simulated)`, `${models}（${simulated} 个为模拟）`) : models,
+    t(`judged by ${gradings}`, `评判：${gradings}`),
+    isOthers(run) && t(`shared by ${run.team}`, `由 ${run.team} 共享`),
+    new Date(run.created).toLocaleString(language(), { dateStyle: "medium", timeStyle: "short" }),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function cancelControl(name, trouble, signal) {
+  const element = h("div", { class: "cancel" });
+  const offer = () => fill(element, h("button", { onclick: ask }, t("Cancel run", "取消运行")));
+  const offerAgain = () => offer().firstChild.focus();
+  function ask() {
+    const keep = h("button", { onclick: offerAgain }, t("Keep running", "继续运行"));
+    const stop = h("button", { onclick: cancel }, t("Stop the run", "停止运行"));
+    fill(trouble);
+    fill(element, h("span", {}, t("Replies so far are kept.", "已有的回复会保留。")), stop, keep);
+    keep.focus();
+  }
+  async function cancel() {
+    fill(element, h("span", { role: "status" }, t("Cancelling…", "正在取消…")));
+    try {
+      await call("CancelRun", { run: name }, signal);
+    } catch (error) {
+      if (signal.aborted) return;
+      fill(trouble, problem(error));
+      offerAgain();
+    }
+  }
+  return { element, offer };
+}
+
+export function runEntry(name, signal) {
+  const [about, trouble, panel] = [h("p", { class: "faint" }), h("div", {}), progressPanel()];
+  const cancel = cancelControl(name, trouble, signal);
+  const title = h("h2", {}, h("a", { href: href("report", { run: name }) }, name));
+  let shown = "";
+  function show(run) {
+    const described = JSON.stringify(run);
+    if (described === shown) return;
+    shown = described;
+    fill(about, outline(run));
+    panel.show(run.progress);
+    if (!isActive(run.progress) || isOthers(run)) fill(cancel.element);
+    else if (!cancel.element.firstChild) cancel.offer();
+  }
+  const heading = h("div", { class: "title" }, title, cancel.element);
+  return { element: h("li", {}, heading, about, panel.element, trouble), show };
+}

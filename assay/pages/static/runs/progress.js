@@ -1,0 +1,86 @@
+// How far a run has come.
+
+import { call } from "assay/api.js";
+import { fill, h } from "assay/dom.js";
+import { note } from "assay/notes.js";
+import { BUSY_MS, IDLE_MS, poll } from "assay/runs/polling.js";
+import { count, money, t } from "assay/words.js";
+
+const STATES = {
+  queued: ["○", "queued", "排队中"],
+  running: ["▶", "running", "运行中"],
+  complete: ["✓", "complete", "已完成"],
+  incomplete: ["!", "incomplete", "未完成"],
+  cancelled: ["■", "cancelled", "已取消"],
+  interrupted: ["!", "interrupted", "已中断"],
+};
+const PROBLEMS_SHOWN = 3;
+
+export const isActive = (progress) => ["queued", "running"].includes(progress?.state);
+
+function state({ state: name }) {
+  const [mark, ...words] = STATES[name] ?? ["?", name, name];
+  return h("strong", { class: `state ${name}` }, h("span", { "aria-hidden": "true" }, `${mark} `), t(...words));
+}
+
+// The server's `scored` includes the failures.
+const scored = (progress) => Math.max(0, progress.scored - progress.failed);
+
+function spending({ spent, budget }) {
+  if (budget == null) return spent != null && t(`spent ${money(spent)}`, `已花费 ${money(spent)}`);
+  const [used, most] = [money(spent ?? 0), money(budget)];
+  return t(`spent ${used} of a budget of ${most}`, `已花费 ${used}，预算 ${most}`);
+}
+
+function figures(progress) {
+  const { total, replied, failed, reused, round } = progress;
+  const [done, all] = [count(scored(progress)), count(total)];
+  return [
+    total > 0 && t(`${done} of ${all} scored`, `已评分 ${done} / ${all}`),
+    replied > progress.scored && t(`${count(replied)} replied`, `已回复 ${count(replied)}`),
+    failed > 0 && h("strong", { class: "failed" }, t(`${count(failed)} failed`, `失败 ${count(failed)}`)),
+    reused > 0 && t(`${count(reused)} reused`, `复用 ${count(reused)}`),
+    round > 0 && t(`sampled, up to round ${round}`, `抽样运行，截至第 ${round} 轮`),
+    spending(progress),
+  ].filter(Boolean);
+}
+
+// The line of figures changes every second. The messages are redrawn only when they change, so they can be selected.
+export function progressPanel() {
+  const [line, messages] = [h("div", { class: "figures" }), h("div", {})];
+  let shown = "";
+  function show(progress) {
+    const label = t("Answers scored", "已评分的回答");
+    const bar = h("progress", { max: progress.total || 1, value: scored(progress), "aria-label": label });
+    fill(line, state(progress), bar, figures(progress).map((one) => h("span", {}, one)));
+    const said = JSON.stringify([progress.problems, progress.notices]);
+    if (said === shown) return;
+    shown = said;
+    const all = [
+      ...progress.problems.map((text) => h("p", { class: "notice problem" }, note(text))),
+      ...progress.notices.map((text) => h("p", { class: "notice" }, note(text))),
+    ];
+    const rest = all.splice(PROBLEMS_SHOWN);
+    const more = h("summary", {}, t(`${rest.length} more`, `另有 ${rest.length} 条`));
+    fill(messages, all, rest.length > 0 && h("details", {}, more, rest));
+  }
+  return { element: h("div", { class: "run-progress" }, line, messages), show };
+}
+
+// Follows a run. `onFinished` is called when it stops being queued or running. Give the progress that the caller
+// already has as `known`, or a run that ends before the first poll goes unnoticed.
+export function progressStrip(runName, signal, onFinished = () => {}, known = null) {
+  const [panel, trouble] = [progressPanel(), h("div", {})];
+  let last = known;
+  if (known) panel.show(known);
+  async function step() {
+    const { progress } = (await call("GetRun", { run: runName }, signal)).run;
+    const ended = !isActive(progress) && (isActive(last) || (last !== null && last.state !== progress.state));
+    panel.show((last = progress));
+    if (ended) onFinished();
+    // Any other run can be taken up again.
+    return progress.state === "complete" ? null : isActive(progress) ? BUSY_MS : IDLE_MS;
+  }
+  poll(step, trouble, signal);
+  return h("div", { class: "progress-strip" }, panel.element, trouble);
+}

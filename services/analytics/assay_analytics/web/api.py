@@ -1,0 +1,151 @@
+"""`POST api/NAME`: a JSON object in, and a JSON object out."""
+
+import asyncio
+import gzip
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any
+
+import orjson
+import structlog
+from aiohttp import web
+
+from assay.client.statuses import DATABASE_AWAY, status_of
+from assay.errors import AssayError, DeniedError, InputError, UnauthenticatedError
+from assay.items.limits import MB
+from assay.store.database import DatabaseBusyError
+from assay_analytics.server import MAX_CALLS
+from assay_analytics.web.calls import Endpoint, endpoints
+from assay_analytics.web.origins import check_host, check_origin
+from assay_analytics.web.visitors import Admit
+
+log = structlog.get_logger()
+
+MAX_BODY_MB = 4
+BODY_SECONDS = 30.0
+_WORTH_COMPRESSING = 2048
+_HTTP_STATUSES = {
+    "INVALID_ARGUMENT": 400,
+    "UNAUTHENTICATED": 401,
+    "PERMISSION_DENIED": 403,
+    "NOT_FOUND": 404,
+    "FAILED_PRECONDITION": 409,
+    "RESOURCE_EXHAUSTED": 429,
+    "INTERNAL": 500,
+    "UNAVAILABLE": 503,
+}
+
+
+class RefusalError(Exception):
+    """`code` is gRPC's. `token` marks a refusal of the browser's own token, which signing in can mend."""
+
+    def __init__(self, code: str, message: str, *, status: int | None = None, token: bool = False) -> None:
+        super().__init__(message)
+        self.status = status or _HTTP_STATUSES[code]
+        self.body = {"error": {"code": code, "message": message, "token": token}}
+
+    def response(self, request: web.Request) -> web.Response:
+        # A browser logs every failing status as an error, though a mistyped run's name is no fault of the page.
+        status = 200 if request.headers.get("Assay-Errors") == "in-body" else self.status
+        response = _json(request, self.body, status)
+        if status == 401:
+            response.headers["WWW-Authenticate"] = "Bearer"
+        return response
+
+
+class Api:
+    def __init__(self, admit: Admit, hosts: Collection[str]) -> None:
+        self._admit, self._hosts = admit, hosts
+        # A thread for each call, so that none waits for a slow report.
+        self._threads = ThreadPoolExecutor(MAX_CALLS, "web-call")
+        self._open = 0
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False)
+
+    async def handle(self, request: web.Request) -> web.Response:
+        name = request.match_info["name"]
+        try:
+            check_origin(request.headers, self._hosts)
+            return await self._in_thread(request, _endpoint(request, name), await _body(request))
+        except RefusalError as error:
+            refusal = error
+        except DatabaseBusyError as error:
+            # Where the database is concerns the operator alone.
+            log.warning("call failed", rpc=name, cause=str(error))
+            refusal = RefusalError("UNAVAILABLE", f"The server cannot be used: {DATABASE_AWAY}. Try again shortly.")
+        except AssayError as error:
+            refusal = RefusalError(status_of(error).name, str(error))
+        except Exception:
+            log.exception("call failed", rpc=name)
+            refusal = RefusalError("INTERNAL", "The server failed on this call. Its log has the cause.")
+        return refusal.response(request)
+
+    async def _in_thread(self, request: web.Request, endpoint: Endpoint, body: bytes) -> web.Response:
+        if self._open >= MAX_CALLS:
+            raise RefusalError("RESOURCE_EXHAUSTED", f"The server has {MAX_CALLS} calls open. Try again shortly.")
+        self._open += 1
+        try:
+            return await asyncio.wrap_future(self._threads.submit(self._answer, request, endpoint, body))
+        finally:
+            self._open -= 1
+
+    def _answer(self, request: web.Request, endpoint: Endpoint, body: bytes) -> web.Response:
+        authorization = request.headers.get("Authorization", "")
+        with ExitStack() as stack:
+            try:
+                if not authorization.isascii():
+                    raise UnauthenticatedError("The Authorization header holds no token, as it is not ASCII.")
+                admitted = self._admit(authorization, endpoint.needs, lambda: request.transport is not None)
+                visitor = stack.enter_context(admitted)
+            except (UnauthenticatedError, DeniedError) as error:
+                raise RefusalError(status_of(error).name, str(error), token=True) from None
+            if not visitor.token:
+                check_host(request.headers, self._hosts)
+            return _json(request, endpoint.answer(visitor, _fields(body)))
+
+
+def accepts_gzip(request: web.Request) -> bool:
+    return "gzip" in request.headers.get("Accept-Encoding", "").replace(" ", "").split(",")
+
+
+def _endpoint(request: web.Request, name: str) -> Endpoint:
+    if request.method != "POST":
+        raise RefusalError("INVALID_ARGUMENT", f"Calls are made with POST, not {request.method}.", status=405)
+    # Another site cannot send this type without asking first, and it is never given leave.
+    if request.content_type != "application/json":
+        raise RefusalError("INVALID_ARGUMENT", "Send the request with Content-Type: application/json.", status=415)
+    if name not in endpoints():
+        offered = ", ".join(sorted(endpoints()))
+        raise RefusalError("NOT_FOUND", f'There is no call "{name[:80]}" over HTTP. There are: {offered}.')
+    return endpoints()[name]
+
+
+async def _body(request: web.Request) -> bytes:
+    try:
+        if (request.content_length or 0) <= MAX_BODY_MB * MB:
+            async with asyncio.timeout(BODY_SECONDS):
+                return await request.read()
+    except web.HTTPRequestEntityTooLarge:
+        pass
+    except (TimeoutError, ConnectionError, web.RequestPayloadError):
+        raise RefusalError("INVALID_ARGUMENT", "The request did not arrive whole. Try again.", status=408) from None
+    raise RefusalError("RESOURCE_EXHAUSTED", f"A request may be at most {MAX_BODY_MB} MB. Split it.", status=413)
+
+
+def _fields(body: bytes) -> dict[str, Any]:
+    try:
+        fields = orjson.loads(body)
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"The request is not JSON: {error}.") from None
+    if not isinstance(fields, dict):
+        raise InputError('The request must be a JSON object, such as {"run": "demo"}.')
+    return fields
+
+
+def _json(request: web.Request, value: Any, status: int = 200) -> web.Response:
+    body, headers = orjson.dumps(value), {"Cache-Control": "no-store"}
+    if len(body) >= _WORTH_COMPRESSING and accepts_gzip(request):
+        body, headers["Content-Encoding"] = gzip.compress(body, 1), "gzip"
+    return web.Response(body=body, status=status, headers=headers, content_type="application/json")

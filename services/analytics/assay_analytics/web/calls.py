@@ -1,0 +1,69 @@
+"""What the page may call, each as a function from JSON to JSON."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.json_format import ParseDict, ParseError
+from google.protobuf.message_factory import GetMessageClass
+from pydantic import ConfigDict, ValidationError, validate_call
+
+from assay import to_plain
+from assay.client.calling import rpcs
+from assay.errors import InputError
+from assay.pages.dossier import dossier
+from assay_analytics.access.roles import Role, needs_of
+from assay_analytics.web.visitors import Visitor
+
+
+def _dossier(visitor: Visitor, /, *, run: str, grading: str | None = None) -> Any:
+    return dossier(visitor.call, run, grading or "")
+
+
+def _whoami(visitor: Visitor, /) -> Any:
+    return {"team": visitor.team, "token": visitor.token}
+
+
+NOT_RPCS: dict[str, Callable[..., Any]] = {
+    "dossier": _dossier,
+    "whoami": _whoami,
+}
+"""Each needs the role read. Its keyword parameters are the request's fields, checked against their types."""
+
+WRITES = ("CancelRun", "DrawSample", "OverrideVerdict", "PutLabels")
+
+
+class Endpoint(NamedTuple):
+    needs: Role
+    answer: Callable[[Visitor, dict[str, Any]], Any]
+
+
+@cache
+def endpoints() -> dict[str, Endpoint]:
+    offered = {name: Endpoint(needs_of(rpc), partial(_rpc, rpc)) for name, rpc in rpcs().items() if _is_offered(rpc)}
+    checked = validate_call(config=ConfigDict(strict=True))
+    return offered | {name: Endpoint(Role.READ, partial(_other, name, checked(one))) for name, one in NOT_RPCS.items()}
+
+
+def _is_offered(rpc: MethodDescriptor) -> bool:
+    # The role read may also acknowledge and delete subscriptions, which is more than reading.
+    if rpc.server_streaming or rpc.containing_service.name == "SubscriptionService":
+        return False
+    return needs_of(rpc) == Role.READ or rpc.name in WRITES
+
+
+def _rpc(rpc: MethodDescriptor, visitor: Visitor, fields: dict[str, Any]) -> Any:
+    try:
+        request = ParseDict(fields, GetMessageClass(rpc.input_type)())
+    except (ParseError, ValueError, TypeError) as error:
+        raise InputError(f"{rpc.name}: {' '.join(str(error)[:500].split())}") from None
+    return to_plain(visitor.call(rpc.name, request))
+
+
+def _other(name: str, answer: Callable[..., Any], visitor: Visitor, fields: dict[str, Any]) -> Any:
+    try:
+        return answer(visitor, **fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f'{name}, field "{str(first["loc"][0])[:80]}": {first["msg"]}.') from None

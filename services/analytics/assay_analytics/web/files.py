@@ -1,0 +1,66 @@
+"""The page's files, which are the same for everybody, and the policy under which they run."""
+
+import gzip
+from base64 import b64encode
+from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from assay.pages import assets
+
+# Every address is relative, so the page works under any path of a proxy.
+_IMPORTS = '{"imports": {"assay/": "./static/"}}'
+_PAGE = f"""<!doctype html>
+<html><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Assay</title><link rel="icon" href="data:,"><link rel="stylesheet" href="assay.css">
+<script type="importmap">{_IMPORTS}</script>
+<script type="module" src="static/app.js"></script></head>
+<body><noscript>Assay needs JavaScript. Assay 需要启用 JavaScript。</noscript></body></html>
+"""
+
+POLICY = "; ".join(
+    [
+        "default-src 'none'",
+        f"script-src 'self' 'sha256-{b64encode(sha256(_IMPORTS.encode()).digest()).decode()}'",
+        # Plotly writes style elements and attributes. A style can load nothing from elsewhere.
+        "style-src 'self' 'unsafe-inline'",
+        "img-src data: blob:",
+        "connect-src 'self'",
+        "base-uri 'none'",
+        "form-action 'none'",
+        "frame-ancestors 'none'",
+    ]
+)
+
+
+class File(NamedTuple):
+    content_type: str
+    body: bytes
+    gzipped: bytes
+    etag: str
+
+
+def find(path: str) -> File | None:
+    """Only listed names are found, so a path never reaches the file system."""
+    if path == "":
+        return _text("text/html", _PAGE)
+    if path == "assay.css":
+        return _text("text/css", assets.styles())
+    scripts = {name.replace("assay/", "static/", 1): script for name, script in assets.scripts().items()}
+    script = assets.plotly_script() if path == "plotly.js" else scripts.get(path)
+    return _script(script, script.stat().st_mtime_ns) if script else None
+
+
+@lru_cache(4)
+def _text(content_type: str, text: str) -> File:
+    return _packed(content_type, text.encode())
+
+
+@lru_cache(256)
+def _script(path: Path, _modified: int) -> File:
+    return _packed("text/javascript", path.read_bytes())
+
+
+def _packed(content_type: str, body: bytes) -> File:
+    return File(content_type, body, gzip.compress(body, 6), sha256(body).hexdigest()[:24])

@@ -22,6 +22,8 @@ class Plan:
     rounds: int = 0
     stop: str = ""
     """Why the latest submission has no further round, once that is known."""
+    whole: tuple[int, ...] = ()
+    """The models that came with all their answers. One that the rounds took to every item is not among them."""
 
     @property
     def is_full(self) -> bool:

@@ -18,7 +18,9 @@ def play(design: Design, goal: Goal, results: Floats, whole: Flags | None = None
     while True:
         counts = next_round(design, goal, State(plan.counts, paid_for(plan, results), sampled, costs))
         if isinstance(counts, Stop):
-            return Plan(design, goal, plan.counts, sampled, plan.rounds, counts)
+            return Plan(
+                design, goal, plan.counts, sampled, plan.rounds, counts, tuple(np.flatnonzero(~sampled).tolist())
+            )
         plan = Plan(design, goal, counts, sampled, plan.rounds + 1)
 
 

@@ -64,4 +64,5 @@ def load(connection: Connection, run: Run, *, history: bool = True) -> Plan | No
     counts[whole] = design.sizes
     sampled = ~whole & np.array([model.wanted and model.endpoint is not None for model in run.models], np.bool_)
     goal = goal_of(run.asking.sampling, [model.name for model in run.models])
-    return Plan(design, goal, counts, sampled, last.number if last else 0, last.stop if last else "")
+    rounds, stop = (last.number, last.stop) if last else (0, "")
+    return Plan(design, goal, counts, sampled, rounds, stop, tuple(np.flatnonzero(whole).tolist()))

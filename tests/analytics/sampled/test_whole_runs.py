@@ -78,3 +78,13 @@ def test_a_late_model_gets_a_first_round_or_is_refused_with_the_share_that_would
     lab.run(late, adaptive=0.25, **settings)
     assert "at most 30 items of this share for each new one" in lab.notices[0]
     assert 20 <= lab.plan("late").counts[2].sum() <= 30
+
+
+def test_calls_and_money_stay_as_they_were_when_a_later_submission_names_no_model(lab):
+    rows = questions(660)[600:]
+    lab.run(rows=rows, name="again", adaptive=0.2)
+    lab.run("knows-7", rows=rows, name="again")
+    before = lab.client.report("again").sampling
+    lab.client.rejudge("again", "lexical")
+    after = lab.client.report("again").sampling
+    assert (after.calls, after.full_calls, after.spent, after.saved) == (72, 120, before.spent, before.saved)

@@ -22,22 +22,24 @@ _STOPS = {
 def summary(report: Report) -> Iterator[str]:
     """Sentences for the top of the report, safe to print."""
     sample = report.sampling
-    if _is_full(sample):
+    if _is_full(report):
         yield "The sample has every item, so the scores are a full run's."
     else:
-        part = f"{sample.calls:,} of a full run's {sample.full_calls:,} calls ({sample.calls / sample.full_calls:.1%})"
+        part = f"{sample.calls:,} of a full run's {sample.full_calls:,} calls"
+        part += f" ({sample.calls / sample.full_calls:.1%})" if sample.full_calls else ""
         saved = f", saving about {money(sample.saved)} for {money(sample.spent)} spent" if sample.saved else ""
         yield f"Sampled: {part}{saved}. Scores are estimates."
     if sample.HasField("decision"):
         yield " ".join(_decision(sample, {model.model for model in report.models if model.simulated}))
 
 
-def _is_full(sample: SampleReport) -> bool:
-    return sample.calls == sample.full_calls
+def _is_full(report: Report) -> bool:
+    sample = report.sampling
+    return sample.calls == sample.full_calls and all(own.items == report.items for own in sample.models)
 
 
 def print_sampling(page: Page) -> None:
-    if not page.report.HasField("sampling") or _is_full(page.report.sampling):
+    if not page.report.HasField("sampling") or _is_full(page.report):
         return
     sample = page.report.sampling
     columns: Columns = {

@@ -22,7 +22,7 @@ def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, 
     assert sample
     plan, estimates = sample
     counts, items = tally(frame.model, frame.outcome, (len(frame.models), CODES)), plan.counts.sum(axis=1)
-    asked = plan.sampled | (items < plan.design.size)
+    asked = (plan.sampled | (items > 0)) & ~np.isin(np.arange(len(items)), plan.whole)
     calls = int(total(counts)[asked].sum())
     repeats = max(round(calls / max(int(items[asked].sum()), 1)), 1)
     report = SampleReport(

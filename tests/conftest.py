@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 import structlog
@@ -14,6 +15,12 @@ def own_home(tmp_path, monkeypatch):
         if name.startswith("ASSAY_") and not name.startswith("ASSAY_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ASSAY_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True)
+def hearing_ctrl_c():
+    """A shell's background job ignores SIGINT, and would pass that on to the commands that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -96,11 +96,6 @@ def _environment(folder):
     return inherited | {"ASSAY_HOME": str(folder / "home"), KEY_VARIABLE: KEY, "COLUMNS": "120"}
 
 
-def _hear_ctrl_c():
-    # A shell's background job ignores SIGINT, and would pass that on.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
 class Backbone:
     def __init__(self, process, folder):
         self._process, self.folder = process, folder
@@ -186,7 +181,6 @@ class User:
         return outcomes(self.client().answers(self.run, grading=grading))
 
     def start(self, *arguments, **streams):
-        _hear_ctrl_c()
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
         command = [*COMMAND, *map(str, arguments)]
         process = subprocess.Popen(command, cwd=self.folder, env=self.environment, encoding="utf-8", **streams)

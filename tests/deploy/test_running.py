@@ -85,6 +85,7 @@ def shut_down(running):
 def test_compose_scores_a_run(deploy, endpoint):
     with processes(reading.compose_containers(deploy), [f"127.0.0.1:{endpoint.port}"]) as running:
         first_day(running, "nats", questions(ITEMS))
+        assert "<title>Assay</title>" in running.get("analytics", "http://127.0.0.1:8470/")
         assert "made" in running.execute("scorer", "assay", "nats-consumers", "--team", "magnets").stdout
         running.stop("nats", signal.SIGKILL)
         until(lambda: not running.healthy("judge"))

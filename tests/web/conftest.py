@@ -5,6 +5,7 @@ import pytest
 import assay
 from assay_analytics.web.serving import viewing
 from tests.support.browser import chromium, watched_page
+from tests.support.cli import embedded_user  # noqa: F401
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,8 @@ import socket
 import ssl
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Future
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from aiohttp import web
@@ -78,18 +79,25 @@ def _running(app: web.Application, bound: socket.socket, tls: ssl.SSLContext | N
     host, port = bound.getsockname()[:2]
     # A compressed request could be far larger than it looks.
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1, auto_decompress=False)
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, name="web", daemon=True)
+    started: Future[None] = Future()
+    stopping: Future[None] = Future()
 
-    async def start() -> None:
-        await runner.setup()
-        await web.SockSite(runner, bound, ssl_context=tls).start()
+    async def serve() -> None:
+        try:
+            await runner.setup()
+            await web.SockSite(runner, bound, ssl_context=tls).start()
+        except Exception as error:
+            started.set_exception(error)
+            return
+        started.set_result(None)
+        await asyncio.wrap_future(stopping)
+        await runner.cleanup()
 
-    with ExitStack() as stack:
-        stack.callback(loop.close)
-        thread.start()
-        stack.callback(thread.join)
-        stack.callback(loop.call_soon_threadsafe, loop.stop)
-        asyncio.run_coroutine_threadsafe(start(), loop).result()
-        stack.callback(lambda: asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result())
+    thread = threading.Thread(target=asyncio.run, args=[serve()], name="web", daemon=True)
+    thread.start()
+    try:
+        started.result()
         yield f"{'https' if tls else 'http'}://{f'[{host}]' if ':' in host else host}:{port}/"
+    finally:
+        stopping.set_result(None)
+        thread.join()

@@ -48,7 +48,7 @@ def watched_page(browser, width=1280, height=900, locale="en-US"):
     try:
         yield page
         assert page.evaluate("window.pwned") is None
-        assert faults == []
+        assert faults == [], faults
     finally:
         context.close()
 

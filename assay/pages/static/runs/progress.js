@@ -57,8 +57,8 @@ export function progressPanel() {
     if (said === shown) return;
     shown = said;
     const all = [
-      ...progress.problems.map((text) => h("p", { class: "notice problem" }, note(text))),
-      ...progress.notices.map((text) => h("p", { class: "notice" }, note(text))),
+      ...progress.problems.map((text) => h("p", { class: "notice problem" }, t("Problem: ", "问题："), note(text))),
+      ...progress.notices.map((text) => h("p", { class: "faint" }, note(text))),
     ];
     const rest = all.splice(PROBLEMS_SHOWN);
     const more = h("summary", {}, t(`${rest.length} more`, `另有 ${rest.length} 条`));

@@ -67,7 +67,7 @@ def _bind(setting: str, host: str, port: int, or_any_port: bool = False) -> sock
     except OSError as error:
         if or_any_port and error.errno == errno.EADDRINUSE:
             return _bind(setting, host, 0)
-        cause = os.strerror(error.errno) if error.errno in errno.errorcode else "no such host"
+        cause = os.strerror(error.errno) if error.errno and error.errno in errno.errorcode else "no such host"
         raise UnavailableError(
             f"Cannot serve the web page on port {port} of {host}: {cause}. Set {setting} to a free HOST:PORT, "
             "where port 0 picks one."

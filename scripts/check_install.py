@@ -46,6 +46,11 @@ def check(folder: Path, requirement: str) -> None:
     if "sim/" not in (demo := run(folder, assay, "demo")):
         sys.exit(f"`assay demo` did not report its simulated models:\n{demo}")
 
+    # It is made of the page's files, which are not Python and so could be missing from a wheel.
+    page = (folder / "home/demo.html").read_text(encoding="utf-8")
+    if missing := [part for part in ('"assay/report/view.js"', "--accent:", "plotly.js v") if part not in page]:
+        sys.exit(f"The report that `assay demo` wrote lacks {missing}.")
+
     write_items(folder / "items.jsonl")
     with ScriptedEndpoint(lambda request: "Answer: B\nConfidence: 80") as endpoint:
         run(folder, assay, "run", "items.jsonl", "--model", "m", "--base-url", endpoint.url, "--name", "check")

@@ -10,6 +10,7 @@ from assay.client.probing import Probing
 from assay.client.profiling import Profiling
 from assay.client.reading import Reading
 from assay.client.replaying import Replaying
+from assay.client.reporting import Reporting
 from assay.client.reviewing import Reviewing
 from assay.client.running import Running
 from assay.client.subscribing import Subscribing
@@ -29,6 +30,7 @@ class Client(
     Replaying,
     Reviewing,
     Exporting,
+    Reporting,
     Reading,
     Running,
 ):

@@ -36,7 +36,7 @@ def format_of(output: Output, format: str) -> str:
 
 
 @contextmanager
-def opened(output: Output) -> Iterator[BinaryIO]:
+def opened(output: Output, flag: str = "--output") -> Iterator[BinaryIO]:
     """A stream as it is, or a draft that takes the place of the named file once it is complete."""
     if not isinstance(output, str | os.PathLike):
         yield output
@@ -47,7 +47,7 @@ def opened(output: Output) -> Iterator[BinaryIO]:
     draft = target.parent / f".assay-{token_hex(6)}.partial"
     try:
         if Path(output).exists() and not Path(output).is_file():
-            raise InputError(f"{shown}: it is not an ordinary file. Give another --output.")
+            raise InputError(f"{shown}: it is not an ordinary file. Give another {flag}.")
         with draft.open("xb") as file:
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
@@ -56,7 +56,7 @@ def opened(output: Output) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise InputError(f"{shown}: cannot write it ({error.strerror or error}). Give another --output.") from None
+        raise InputError(f"{shown}: cannot write it ({error.strerror or error}). Give another {flag}.") from None
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -1,4 +1,4 @@
-"""One answer's verdicts."""
+"""One answer's verdicts, and when a grading had its latest."""
 
 from collections.abc import Sequence
 
@@ -36,3 +36,10 @@ def history(connection: Connection, run_id: int, grading: int, slot: int) -> Seq
     statement = sql("""SELECT revision, created, body FROM verdicts
                        WHERE run_id = :run AND grading = :grading AND slot = :slot ORDER BY revision""")
     return connection.execute(statement, {"run": run_id, "grading": grading, "slot": slot}).all()
+
+
+def latest_time(connection: Connection, run_id: int, grading: int) -> float | None:
+    statement = sql("""SELECT created FROM verdicts WHERE run_id = :run AND grading = :grading
+                       ORDER BY sequence DESC LIMIT 1""")
+    created: float | None = connection.scalar(statement, {"run": run_id, "grading": grading})
+    return created

@@ -284,6 +284,7 @@ class Asking(_message.Message):
     BUDGET_FIELD_NUMBER: _builtins.int
     FRESH_FIELD_NUMBER: _builtins.int
     SAMPLING_FIELD_NUMBER: _builtins.int
+    VERSIONS_FIELD_NUMBER: _builtins.int
     repeats: _builtins.int
     """How often each model answers each item. 0 means once."""
     shots: _builtins.int
@@ -302,6 +303,10 @@ class Asking(_message.Message):
     def sampling(self) -> Global___Sampling:
         """Absent when every model is asked every item."""
 
+    @_builtins.property
+    def versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The versions of Assay that took the run's submissions, oldest first."""
+
     def __init__(
         self,
         *,
@@ -312,10 +317,11 @@ class Asking(_message.Message):
         budget: _builtins.float | None = ...,
         fresh: _builtins.bool = ...,
         sampling: Global___Sampling | None = ...,
+        versions: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "examples", b"examples", "fresh", b"fresh", "repeats", b"repeats", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "examples", b"examples", "fresh", b"fresh", "repeats", b"repeats", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015

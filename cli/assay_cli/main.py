@@ -78,9 +78,9 @@ app.add_typer(items.app, name="items")
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
+        from assay.version import installed_version
 
-        print("assay", version("assay-eval"))
+        print("assay", installed_version())
         raise typer.Exit
 
 

@@ -24,8 +24,17 @@ def say(message: str, style: str = "") -> None:
 
 
 def write_json(value: Any, *, indent: bool = False) -> None:
+    _write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 * indent)))
+
+
+def write_text(text: str) -> None:
+    """As it is, with no wrapping, and in UTF-8 whatever the locale."""
+    _write(text.encode())
+
+
+def _write(data: bytes) -> None:
     try:
-        sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 * indent)))
+        sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         # The reader has left, as `head` does. End as other tools do, since status 1 means an incomplete run.

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -39,7 +40,19 @@ def demo() -> None:
     from assay_cli.terminal import say
 
     say("The items are a model-written sample, not the CREA-Eval data set. Models named sim/… are simulated.")
-    _carry_out(submit)
+    _carry_out(submit, then=_write_demo_report)
+
+
+def _write_demo_report(client: "assay.Client", run: "Run") -> None:
+    from assay.settings import load_settings
+    from assay_cli.terminal import say
+
+    # Not in the working folder, which may be a checkout, or hold a file of that name.
+    path = load_settings().home.expanduser().absolute() / "demo.html"
+    with suppress(OSError):  # Writing the file then names the cause.
+        path.parent.mkdir(parents=True, exist_ok=True)
+    client.write_report(run.name, path, grading=run.latest_grading)
+    say(f"The report, with findings and charts: {path.as_uri()}", "bold")
 
 
 @with_hints
@@ -182,7 +195,13 @@ def rejudge(
     )
 
 
-def _carry_out(submit: Callable[["assay.Client"], "Run"], *, as_json: bool = False, asks_models: bool = True) -> None:
+def _carry_out(
+    submit: Callable[["assay.Client"], "Run"],
+    *,
+    as_json: bool = False,
+    asks_models: bool = True,
+    then: Callable[["assay.Client", "Run"], None] = lambda client, run: None,
+) -> None:
     """Submit, follow to the end, and print the report. For a dry run, print the estimate."""
     from assay_cli.tables.estimate import print_estimate
     from assay_cli.tables.report import print_report
@@ -206,8 +225,9 @@ def _carry_out(submit: Callable[["assay.Client"], "Run"], *, as_json: bool = Fal
             show(client.report(run.name, grading=run.latest_grading), print_report)
         failed = client.answers(run.name, grading=run.latest_grading, outcomes=Outcome.GENERATION_FAILED)
         replies_lost = bool(progress.failed) and not asks_models and next(failed, None) is not None
-    for line in closing_lines(progress, replies_lost=replies_lost):
-        say(line)
+        for line in closing_lines(progress, replies_lost=replies_lost):
+            say(line)
+        then(client, run)
     if progress.state != RunState.COMPLETE:
         raise typer.Exit(1)
 

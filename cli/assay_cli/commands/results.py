@@ -3,6 +3,7 @@
 import sys
 from contextlib import suppress
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -25,6 +26,16 @@ class Section(StrEnum):
     USAGE = "usage"
 
 
+class TableFormat(StrEnum):
+    MARKDOWN = "markdown"
+    LATEX = "latex"
+
+
+class Language(StrEnum):
+    EN = "en"
+    ZH = "zh"
+
+
 def report(
     run: options.RunName,
     as_json: options.AsJson = False,
@@ -37,17 +48,46 @@ def report(
         list[Section] | None,
         Option("--section", metavar="NAME", help=f"One part of --full. Repeat it for more: {', '.join(Section)}."),
     ] = None,
+    html: Annotated[
+        Path | None, Option("--html", metavar="FILE", help="Write findings and charts as one file that opens offline.")
+    ] = None,
+    table_format: Annotated[TableFormat | None, Option("--format", help="Print tables for a paper.")] = None,
+    tables: Annotated[
+        list[str] | None,
+        Option(
+            "--table", metavar="NAME", help="With --format: only this one, such as leaderboard. Repeat it for more."
+        ),
+    ] = None,
+    language: Annotated[Language | None, Option("--language", help="Of --html and --format. Default: en.")] = None,
 ) -> None:
-    """Show a run's scores and analytics."""
+    """Show a run's scores and analytics, or write them as HTML, Markdown or LaTeX."""
     from assay_cli.tables.report import print_report
-    from assay_cli.terminal import results, write_json
+    from assay_cli.terminal import results, say, write_json, write_text
 
-    with assay.Client() as client:
-        built = client.report(run, grading=grading, models=models or ())
-    if as_json:
-        write_json(assay.to_plain(built), indent=True)
-    else:
-        print_report(built, results, list(Section) if full else sections or ())
+    _check_one_form({"--html": html, "--format": table_format, "--json": as_json}, full or bool(sections))
+    if tables and not table_format:
+        raise assay.InputError("--table chooses among the tables of --format. Add --format markdown or latex.")
+    if language and not (html or table_format):
+        raise assay.InputError("--language is for --html and --format. Add one of them.")
+    chosen: dict[str, Any] = {"grading": grading, "models": models or ()}
+    with assay.Client(on_notice=lambda notice: say(notice, "yellow")) as client:
+        if html:
+            client.write_report(run, html, language=language or "en", **chosen)
+            say(f"Report: {html}")
+        elif table_format:
+            write_text(client.tables(run, tables or (), format=table_format, language=language or "en", **chosen))
+        elif as_json:
+            write_json(assay.to_plain(client.report(run, **chosen)), indent=True)
+        else:
+            print_report(client.report(run, **chosen), results, list(Section) if full else sections or ())
+
+
+def _check_one_form(forms: dict[str, object], in_sections: bool) -> None:
+    given = [flag for flag, value in forms.items() if value]
+    if len(given) > 1:
+        raise assay.InputError(f"{given[0]} and {given[1]} do not go together. Give one of them.")
+    if in_sections and given and given != ["--json"]:
+        raise assay.InputError(f"--full and --section are for the terminal, not for {given[0]}. Leave them out.")
 
 
 def _only(what: str) -> Any:

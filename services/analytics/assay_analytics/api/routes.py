@@ -17,6 +17,7 @@ from assay.v1 import (
     gradings_pb2,
     item_health_pb2,
     profiles_pb2,
+    records_pb2,
     runs_pb2,
     subscriptions_pb2,
     upkeep_pb2,
@@ -32,6 +33,7 @@ from assay_analytics.api.comparisons import ComparisonApi
 from assay_analytics.api.gradings import GradingApi
 from assay_analytics.api.item_health import ItemHealthApi
 from assay_analytics.api.profiles import ProfileApi
+from assay_analytics.api.records import RecordApi
 from assay_analytics.api.subscriptions import SubscriptionApi
 from assay_analytics.api.upkeep import UpkeepApi
 from assay_analytics.frames import Frames
@@ -43,6 +45,7 @@ _READERS = {
     comparisons_pb2: ComparisonApi,
     item_health_pb2: ItemHealthApi,
     profiles_pb2: ProfileApi,
+    records_pb2: RecordApi,
 }
 _ABOUT_ONE_RUN = [file.DESCRIPTOR for file in _READERS if file is not comparisons_pb2]
 _OTHERS = {access_pb2: AccessApi, gradings_pb2: GradingApi, subscriptions_pb2: SubscriptionApi, upkeep_pb2: UpkeepApi}

@@ -18,6 +18,7 @@ from assay.store import runs
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Asking, Item
 from assay.v1.runs_pb2 import RejudgeRequest, RunSettings
+from assay.version import installed_version
 from assay_analytics.submission.merging import conflict
 
 MAX_SHOTS = 100
@@ -54,6 +55,7 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
         budget=run.asking.budget if run.asking.HasField("budget") else None,
         fresh=settings.fresh,
         sampling=run.asking.sampling if run.asking.HasField("sampling") else None,
+        versions=run.asking.versions,
     )
     if run.item_count and _seed(run.asking) != _seed(asking):
         raise conflict(run, f"--shuffle changed from {_seed(run.asking)} to {_seed(asking)}")
@@ -78,6 +80,16 @@ def settle_budget(connection: Connection, run: Run, given: RunSettings | Rejudge
     asking.budget = given.budget
     if math.isinf(given.budget):
         asking.ClearField("budget")
+    runs.put_asking(connection, run.id, run.prompts, asking)
+    return replace(run, asking=asking)
+
+
+def note_version(connection: Connection, run: Run) -> Run:
+    if installed_version() in run.asking.versions:
+        return run
+    asking = Asking()
+    asking.CopyFrom(run.asking)
+    asking.versions.append(installed_version())
     runs.put_asking(connection, run.id, run.prompts, asking)
     return replace(run, asking=asking)
 

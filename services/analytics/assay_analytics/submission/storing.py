@@ -16,7 +16,7 @@ from assay.store.runs import Grading, Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item, Judge
 from assay.v1.runs_pb2 import JudgeChoice, RejudgeRequest, RunSettings
 from assay.vocabulary import ACTIVE_STATES, ItemType, Policy
-from assay_analytics.submission.asking import ExampleCheck, check_prices, settle_asking, settle_budget
+from assay_analytics.submission.asking import ExampleCheck, check_prices, note_version, settle_asking, settle_budget
 from assay_analytics.submission.designing import forget_sample, settle_sampling
 from assay_analytics.submission.merging import ItemMerger, ReplyMerger, conflict
 from assay_analytics.submission.naming import Catalogue
@@ -46,7 +46,7 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
     if upload.endpoints:
         asked = any(model.endpoint and model.name not in unanswered for model in run.models)
         run = settle_asking(connection, run, settings, asked=asked)
-    run = settle_budget(connection, run, settings)
+    run = note_version(connection, settle_budget(connection, run, settings))
     notices = _merge_rows(connection, run, upload)
     notices += settle_sampling(connection, run.id, settings)
     withdraw_stale(connection, run.id)
@@ -105,7 +105,7 @@ def store_rejudging(
     connection: Connection, team: str, request: RejudgeRequest, catalogue: Catalogue
 ) -> tuple[Run, list[str]]:
     run = settle_budget(connection, _reopen(connection, team, request.run), request)
-    return _begin(connection, run, request.judge, catalogue, shadow=request.shadow)
+    return _begin(connection, note_version(connection, run), request.judge, catalogue, shadow=request.shadow)
 
 
 def store_shadow(connection: Connection, run: Run, judge: Judge, allowance: float, *, embedded: bool) -> Run:

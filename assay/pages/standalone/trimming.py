@@ -1,0 +1,58 @@
+"""What gives way, finest first, when a report's file would be too large."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from assay.pages.findings.phrases import Finding, joined, say
+
+
+class Detail(NamedTuple):
+    english: str
+    chinese: str
+    report_fields: tuple[str, ...] = ()
+    """Of each model, like `profile_fields`."""
+    profile_fields: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
+
+
+_DETAILS = (
+    Detail("marks by subtheme", "各子主题的推理得分", ("marks_by_subtheme",)),
+    Detail("scores by theme and type", "主题 × 题型的得分", ("by_theme_and_type",)),
+    Detail("scores by domain and capability", "领域 × 能力的得分", profile_fields=("cells",)),
+    Detail("F-scores and marks by theme", "各主题的 F 值与推理得分", ("short_answer_by_theme", "marks_by_theme")),
+    Detail("the exports by theme and by domain", "按主题和按领域的导出表格", tables=("themes", "domains")),
+)
+
+
+def trimmings(dossier: dict[str, Any]) -> Iterator[list[str]]:
+    """Leaves out one more detail at each step, beginning with none, and gives the names of those left out."""
+    yield []
+    findings, gone = dossier["findings"], list[Detail]()
+    for detail in _DETAILS:
+        if _leave_out(dossier, detail):
+            gone.append(detail)
+            dossier["findings"] = [*findings, _finding(gone)]
+            yield [one.english for one in gone]
+
+
+def _leave_out(dossier: dict[str, Any], detail: Detail) -> bool:
+    """Whether there was any of it."""
+    held = [model[name] for model in dossier["report"]["models"] for name in detail.report_fields]
+    held += [model[name] for model in dossier["profile"]["models"] for name in detail.profile_fields]
+    held += [dossier["tables"].pop(name, {}) for name in detail.tables]
+    if not any(held):
+        return False
+    for part in held:
+        part.clear()
+    dossier["report"]["omitted"] += detail.report_fields
+    return True
+
+
+def _finding(gone: list[Detail]) -> dict[str, Any]:
+    finding = Finding("left-out", say("Left out", "已省略"))
+    finding.add(
+        "To keep this file small, it leaves out {details}. The web page has them, and so has a report of fewer models.",
+        "为控制文件大小，已省略：{details}。网页中可以查看，减少模型数后生成的报告也会包含。",
+        details=joined([say(one.english, one.chinese) for one in gone]),
+    )
+    return finding.plain()

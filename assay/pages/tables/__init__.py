@@ -1,0 +1,78 @@
+"""A dossier's tables, for papers."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from assay.errors import InputError
+from assay.items.values import quoted
+from assay.pages.tables import analytics, scores
+from assay.pages.tables.figures import NONE
+from assay.pages.tables.latex import as_latex
+from assay.pages.tables.markdown import as_markdown
+from assay.pages.tables.table import Plain, Table, Translate, translator
+
+LANGUAGES = ("en", "zh")
+FORMATS = {"markdown": as_markdown, "latex": as_latex}
+TABLES: dict[str, Callable[[Plain, Translate], Table]] = {
+    "leaderboard": scores.leaderboard,
+    "themes": scores.themes,
+    "types": scores.types,
+    "domains": scores.domains,
+    "capabilities": scores.capabilities,
+    "short-answers": analytics.short_answers,
+    "calibration": analytics.calibration,
+    "decoupling": analytics.decoupling,
+    "marks": analytics.marks,
+    "difficulty": analytics.difficulty,
+    "stability": scores.stability,
+    "cost": scores.cost,
+}
+_AMONG_ALL_MODELS = ("stability", "cost")
+
+
+def check_choice(what: str, given: str, known: Sequence[str]) -> None:
+    if given not in known:
+        raise InputError(f"There is no {what} {quoted(given)}. Choose from {', '.join(known)}.")
+
+
+def table_of(dossier: Plain, name: str, language: str) -> Table | None:
+    """None where the run has no figure for it."""
+    t = translator(language)
+    table = TABLES[name](dossier, t)
+    cells = {cell for row in table.rows for cell in row[1:]}
+    if cells <= {NONE}:
+        return None
+    if NONE in cells:
+        table.notes.append(
+            t(f"{NONE}: no figure, or too few settled answers.", f"{NONE}：无数据，或已判定的回答太少。")
+        )
+    table.notes += _caveats(dossier, name, t)
+    return table
+
+
+def every_export(dossier: Plain) -> dict[str, dict[str, dict[str, str]]]:
+    """By table, language and format."""
+    exports: dict[str, dict[str, dict[str, str]]] = {}
+    for name in TABLES:
+        for language in LANGUAGES:
+            if table := table_of(dossier, name, language):
+                exports.setdefault(name, {})[language] = {format: write(table) for format, write in FORMATS.items()}
+    return exports
+
+
+def _caveats(dossier: Plain, name: str, t: Translate) -> Iterator[str]:
+    """What must go with a table wherever it is pasted."""
+    report = dossier["report"]
+    run, judge, items, sampling = report["run"], report["judge"], report["items"], report["sampling"]
+    if sampling and sampling["calls"] < sampling["full_calls"]:
+        part = sampling["calls"], sampling["full_calls"]
+        yield t(
+            "Sampled: {:,} of {:,} calls were made. Scores are weighted estimates, and counts are the sample's.",
+            "抽样运行：{1:,} 次调用中进行了 {0:,} 次。得分为加权估计，计数为样本计数。",
+        ).format(*part)
+    if report["progress"]["state"] != "complete":
+        yield t("The run is not complete.", "运行尚未完成。")
+    if hidden := dossier["hidden_models"]:
+        yield t(f"Models of the run that are left out: {hidden}.", f"此运行另有 {hidden} 个模型未列出。")
+        if name in _AMONG_ALL_MODELS:
+            yield t("Ranks and the frontier count them.", "名次与前沿把它们计算在内。")
+    yield t(f"Run {run}, {items:,} items, judge {judge}.", f"运行 {run}，{items:,} 道题，评判 {judge}。")

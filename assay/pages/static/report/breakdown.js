@@ -1,0 +1,87 @@
+// Heat maps of accuracy: by theme and type, and by domain and capability.
+
+import { section } from "assay/dom.js";
+import { heatMap, scoreCell, THIN } from "assay/report/heat.js";
+import { panel, reading, undrawn } from "assay/report/parts.js";
+import { byModel, byName, modelTitle, own } from "assay/report/scene.js";
+import { t, typeName } from "assay/words.js";
+
+const key = () =>
+  reading(
+    `Accuracy in percent, darker where higher, in parentheses with fewer than ${THIN} answers, ` +
+      "and a range below 95% coverage; a dot has no answers.",
+    `数字为准确率（%），越高颜色越深；括号表示回答不足 ${THIN} 条，范围表示覆盖率低于 95%，圆点表示没有回答。`,
+  );
+
+// `scoreOf(model, name)` is the model's score on the answers whose `parameter` has that name.
+function overview(scene, title, tableName, columns, parameter, scoreOf) {
+  const cell = (one, name) => scoreCell(scoreOf(one, name), scene.answers({ model: one.model, [parameter]: name }));
+  const map = scene.following("shown", (shown) => heatMap(scene, { title, rows: byModel(shown), columns, cell }));
+  return panel(scene, title, tableName, map);
+}
+
+function detail(scene, heading, draw) {
+  const titled = (one) => {
+    const title = `${heading} · ${modelTitle(one)}`;
+    return panel(scene, title, null, draw(one, title));
+  };
+  return [scene.focusSelector(), scene.following("focus", titled)];
+}
+
+export function themesSection(scene) {
+  const themes = byName(scene.report.themes);
+  const types = byName(scene.report.types, typeName);
+  const matrix = ({ model, by_theme_and_type: scores }, title) => {
+    const cell = (theme, type) => scoreCell(own(own(scores, theme)?.by_type, type), scene.answers({ model, theme, type }));
+    return heatMap(scene, { title, rows: themes, columns: types, cell });
+  };
+  return section(
+    "themes",
+    t("Themes and types", "主题与题型"),
+    key(),
+    overview(scene, t("By theme", "按主题"), "themes", themes, "theme", (one, name) => own(one.by_theme, name)),
+    overview(scene, t("By type", "按题型"), "types", types, "type", (one, name) => own(one.by_type, name)),
+    detail(scene, t("Theme × type", "主题 × 题型"), matrix),
+  );
+}
+
+const same = (some, others) => some.length === others.length && some.every((name) => others.includes(name));
+
+export function domainsSection(scene) {
+  const { profile, report } = scene.dossier;
+  const title = t("Domains and capabilities", "领域与能力");
+  if (!profile.models.length) return section("domains", title, undrawn(t("There is no profile", "没有能力画像"), profile.notes));
+  const [ownDomains, ownCapabilities] = [!same(profile.domains, report.themes), !same(profile.capabilities, report.types)];
+  if (!ownDomains && !ownCapabilities) {
+    const sentence = t(
+      "The items' domains and capabilities are the same as their themes and types: see the maps above",
+      "题目的领域和能力就是其主题和题型，见上方的热力图",
+    );
+    return section("domains", title, undrawn(sentence));
+  }
+  const domains = byName(profile.domains);
+  const capabilities = byName(profile.capabilities, typeName);
+  const profileOf = (one) => scene.entries(profile, [one])[0];
+  const inDomain = (one, name) => profileOf(one)?.by_domain[profile.domains.indexOf(name)];
+  const inCapability = (one, name) => profileOf(one)?.by_capability[profile.capabilities.indexOf(name)];
+  const matrix = (one, title) => {
+    const cells = profileOf(one)?.cells ?? [];
+    if (!cells.length) return undrawn(t("The profile has no cells for this model", "能力画像中没有该模型的单元格"));
+    const scores = new Map(cells.map(({ domain, capability, score }) => [`${domain} ${capability}`, score]));
+    const cell = (domain, capability) =>
+      scoreCell(
+        scores.get(`${profile.domains.indexOf(domain)} ${profile.capabilities.indexOf(capability)}`),
+        scene.answers({ model: one.model, "tag.domain": domain, "tag.capability": capability }),
+      );
+    return heatMap(scene, { title, rows: domains, columns: capabilities, cell });
+  };
+  return section(
+    "domains",
+    title,
+    key(),
+    ownDomains && overview(scene, t("By domain", "按领域"), "domains", domains, "tag.domain", inDomain),
+    ownCapabilities &&
+      overview(scene, t("By capability", "按能力"), "capabilities", capabilities, "tag.capability", inCapability),
+    detail(scene, t("Domain × capability", "领域 × 能力"), matrix),
+  );
+}

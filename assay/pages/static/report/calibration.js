@@ -1,0 +1,124 @@
+// Stated confidence against accuracy, with a small chart for each model.
+
+import { h, section } from "assay/dom.js";
+import { exportButtons } from "assay/report/exports.js";
+import { THIN } from "assay/report/heat.js";
+import { hover } from "assay/report/labels.js";
+import { asTable, link, numeric, reading, undrawn, within } from "assay/report/parts.js";
+import { axis, COLOURS } from "assay/report/plotly.js";
+import { modelLabel, modelTitle } from "assay/report/scene.js";
+import { count, fixed, interval, percent, points, t } from "assay/words.js";
+
+const SETTLED = ["correct", "incorrect", "not_attempted", "truncated", "refused"];
+const HEIGHT = 180;
+
+const filled = ({ calibration }) => calibration.bins.filter((bin) => bin.accuracy != null);
+const binName = ({ lower, upper }) => `${fixed(lower * 100, 0)}–${fixed(upper * 100, 0)}%`;
+
+// The first bin includes 0, so it has no lower bound.
+function binAddress(scene, { model }, { lower, upper }) {
+  const bounds = { confidence_above: lower ? fixed(lower, 1) : null, confidence_up_to: fixed(upper, 1) };
+  return scene.answers({ model, ...bounds, outcome: SETTLED });
+}
+
+function curve(scene, one) {
+  const bins = filled(one);
+  const dashed = { color: COLOURS.faint, width: 1, dash: "dash" };
+  const diagonal = { mode: "lines", x: [0, 1], y: [0, 1], line: dashed, hoverinfo: "skip" };
+  const bounds = {
+    mode: "lines",
+    x: bins.flatMap((bin) => [bin.mean_confidence, bin.mean_confidence, null]),
+    y: bins.flatMap((bin) => [bin.interval[0], bin.interval[1], null]),
+    line: { color: "#c9d8ec", width: 1.5 },
+    hoverinfo: "skip",
+  };
+  const lines = (bin) => [
+    `${t("Confidence", "置信度")} ${binName(bin)} · ${t("mean", "平均")} ${percent(bin.mean_confidence)}`,
+    `${t("Accuracy", "准确率")} ${percent(bin.accuracy)}${within(bin.interval)}`,
+    t(`Answers: ${count(bin.count)}`, `${count(bin.count)} 条回答`),
+  ];
+  const solid = bins.filter((bin) => bin.count >= THIN);
+  const joining = {
+    mode: "lines",
+    x: solid.map((bin) => bin.mean_confidence),
+    y: solid.map((bin) => bin.accuracy),
+    line: { color: COLOURS.accent, width: 1.5 },
+    hoverinfo: "skip",
+  };
+  const marks = {
+    mode: "markers",
+    x: bins.map((bin) => bin.mean_confidence),
+    y: bins.map((bin) => bin.accuracy),
+    marker: {
+      size: 7,
+      color: bins.map((bin) => (bin.count < THIN ? "white" : COLOURS.accent)),
+      line: { color: COLOURS.accent, width: 1.5 },
+    },
+    hoverinfo: "text",
+    hovertext: bins.map((bin) => hover(lines(bin))),
+    customdata: bins.map((bin) => binAddress(scene, one, bin)),
+  };
+  const scale = (title) => axis({ range: [-0.04, 1.04], dtick: 0.5, tickformat: ".0%", title });
+  const axes = { xaxis: scale(t("Confidence", "置信度")), yaxis: scale() };
+  return { data: [diagonal, bounds, joining, marks], layout: { height: HEIGHT, margin: { l: 40, r: 16, t: 4, b: 38 }, ...axes } };
+}
+
+function card(scene, one) {
+  const { calibration: own } = one;
+  const fact = (name, text) => [h("dt", {}, name), h("dd", {}, text)];
+  const figure = (name, key, write) => fact(name, h("span", { title: interval(own[`${key}_interval`], write) }, write(own[key])));
+  const stated = count(own.stated) + (own.few_stated ? t(" (too few)", "（过少）") : "");
+  const body = own.bins.length
+    ? [
+        scene.charts.add(`${t("Calibration", "校准")} · ${modelTitle(one)}`, HEIGHT, () => curve(scene, one)),
+        h(
+          "dl",
+          {},
+          figure("ECE", "ece", (value) => fixed(value, 3)),
+          fact(t("95% interval", "95% 区间"), interval(own.ece_interval, fixed)),
+          figure(t("Overconfidence", "过度自信"), "overconfidence", (value) => fixed(value, 3)),
+          figure("Brier", "brier", (value) => fixed(value, 3)),
+          figure("AUROC", "auroc", (value) => fixed(value, 3)),
+          fact(t("Answers", "回答数"), stated),
+        ),
+      ]
+    : undrawn(t("No curve", "没有曲线"), [own.reason]);
+  return h("figure", {}, h("figcaption", { title: modelTitle(one) }, modelLabel(one)), body);
+}
+
+function figures(scene, models) {
+  const columns = [t("Confidence", "置信度"), t("Answers", "回答数"), t("Accuracy", "准确率"), t("95% interval", "95% 区间")];
+  const row = (one, bin) => [
+    modelTitle(one),
+    link(binName(bin), binAddress(scene, one, bin)),
+    count(bin.count),
+    percent(bin.accuracy),
+    interval(bin.interval, points),
+  ];
+  const rows = () => models.flatMap((one) => filled(one).map((bin) => row(one, bin)));
+  return asTable([t("Model", "模型"), ...columns.map(numeric)], rows);
+}
+
+export function calibrationSection(scene) {
+  const title = t("Calibration", "置信度校准");
+  const drawable = (models) => models.some(({ calibration }) => calibration.bins.length);
+  const why = (sentence, models) => undrawn(sentence, models.map(({ calibration }) => calibration.reason));
+  if (!drawable(scene.report.models)) {
+    return section("calibration", title, why(t("No model has a curve", "所有模型都没有校准曲线"), scene.report.models));
+  }
+  const cards = (models) =>
+    drawable(models)
+      ? [h("div", { class: "cards" }, models.map((one) => card(scene, one))), figures(scene, models)]
+      : why(t("None of the models shown has a curve", "所显示的模型都没有校准曲线"), models);
+  return section(
+    "calibration",
+    title,
+    exportButtons(scene.dossier, "calibration"),
+    reading(
+      "Accuracy against stated confidence: a point below the diagonal is overconfident, " +
+        `and a hollow one has fewer than ${THIN} answers.`,
+      `纵轴为准确率，横轴为自报置信度：对角线下方的点表示过度自信，空心点表示回答不足 ${THIN} 条。`,
+    ),
+    scene.following("shown", cards),
+  );
+}

@@ -1,0 +1,37 @@
+// Chooses the models that the charts show.
+
+import { fill, h } from "assay/dom.js";
+import { modelTitle, SHOWN_AT_FIRST } from "assay/report/scene.js";
+import { t } from "assay/words.js";
+
+export function modelChoice(scene) {
+  const { models } = scene.report;
+  if (models.length <= SHOWN_AT_FIRST && scene.shown.length === models.length) return null;
+  const show = (chosen) => scene.show(chosen.map(({ model }) => model));
+  const onchange = () => show(models.filter((_, at) => boxes[at].checked));
+  const boxes = models.map(() => h("input", { type: "checkbox", onchange }));
+  const labels = models.map((one, at) => h("label", {}, boxes[at], modelTitle(one)));
+  const matches = () => models.filter((_, at) => !labels[at].hidden);
+  const only = h("button", { onclick: () => show(matches()) }, t("All listed below", "下列全部"));
+  const oninput = ({ target }) => {
+    const sought = target.value.trim().toLowerCase();
+    models.forEach(({ model }, at) => (labels[at].hidden = !model.toLowerCase().includes(sought)));
+    only.disabled = !matches().length;
+  };
+  const summary = h("summary");
+  scene.watch("shown", () => {
+    const { shown } = scene;
+    boxes.forEach((box, at) => (box.checked = shown.includes(models[at])));
+    const [some, all] = [shown.length, models.length];
+    const top = shown.every((one, at) => one === models[at]);
+    const said = top
+      ? t(`The charts show the top ${some} of ${all} models.`, `图表显示 ${all} 个模型中的前 ${some} 个。`)
+      : t(`The charts show ${some} chosen models of ${all}.`, `图表显示 ${all} 个模型中选定的 ${some} 个。`);
+    fill(summary, some === all ? t(`The charts show all ${all} models.`, `图表显示全部 ${all} 个模型。`) : said);
+    summary.append(h("span", { class: "change" }, t("Choose models", "选择模型")));
+  });
+  const search = h("label", {}, t("Search", "搜索"), h("input", { type: "search", oninput }));
+  const reset = h("button", { onclick: () => show([]) }, t(`Top ${SHOWN_AT_FIRST}`, `前 ${SHOWN_AT_FIRST} 名`));
+  const controls = h("div", { class: "controls" }, search, only, reset);
+  return h("details", { class: "choice" }, summary, controls, h("div", { class: "models" }, labels));
+}

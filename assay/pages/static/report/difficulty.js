@@ -1,0 +1,108 @@
+// Items by how many models got them right.
+
+import { h, section } from "assay/dom.js";
+import { exportButtons } from "assay/report/exports.js";
+import { hover, rowLabels } from "assay/report/labels.js";
+import { asTable, link, numeric, pair, panel, reading, undrawn } from "assay/report/parts.js";
+import { axis, COLOURS, namedAxis } from "assay/report/plotly.js";
+import { byName, own } from "assay/report/scene.js";
+import { count, t, typeName } from "assay/words.js";
+
+const ROW = 34;
+
+// A group is {label, title, counts, filter}.
+function bars(scene, groups) {
+  const all = groups.flatMap((group, row) => {
+    const tallest = Math.max(...group.counts);
+    return group.counts.flatMap((items, right) => (items ? [{ group, row, right, items, tallest }] : []));
+  });
+  const models = scene.report.models.length;
+  const said = ({ right, items }) =>
+    t(`Items that ${right} of ${models} got right: ${count(items)}`, `${models} 个模型中 ${right} 个答对：${count(items)} 题`);
+  const trace = {
+    type: "bar",
+    x: all.map(({ right }) => right),
+    width: models > 60 ? 1 : 0.86,
+    marker: { color: "#3470b5", line: { width: 0 } },
+    hoverinfo: "text",
+    hovertext: all.map((bar) => hover(bar.group.title, said(bar))),
+    customdata: all.map(({ group, right }) => scene.answers({ ...group.filter, right })),
+  };
+  const title = t("Models that got the item right", "答对该题的模型数");
+  const xaxis = axis({ range: [-0.6, models + 0.6], showgrid: false, title, dtick: models <= 12 ? 1 : undefined });
+  return { all, trace, xaxis };
+}
+
+function histogram(scene, group) {
+  const { all, trace, xaxis } = bars(scene, [group]);
+  const yaxis = axis({ title: t("Items", "题数"), tickformat: ",d", dtick: all[0].tallest < 6 ? 1 : undefined });
+  const layout = { height: 200, margin: { l: 56, r: 12, t: 6, b: 42 }, xaxis, yaxis };
+  return { data: [{ ...trace, y: all.map(({ items }) => items) }], layout };
+}
+
+// One histogram above another, each scaled to its own tallest bar.
+function ridges(scene, groups, width) {
+  const { all, trace, xaxis } = bars(scene, groups);
+  const labels = rowLabels(groups.map(({ label }) => label), width);
+  const floor = (row) => groups.length - 1 - row - 0.4;
+  const base = all.map(({ row }) => floor(row));
+  const y = all.map(({ items, tallest }) => (0.8 * items) / tallest);
+  const floors = {
+    mode: "lines",
+    x: groups.flatMap(() => [...xaxis.range, null]),
+    y: groups.flatMap((_, row) => [floor(row), floor(row), null]),
+    line: { color: COLOURS.grid, width: 1 },
+    hoverinfo: "skip",
+  };
+  const yaxis = namedAxis(labels.ticks.reverse(), { range: [-0.5, groups.length - 0.5] });
+  const layout = { height: groups.length * ROW + 48, margin: { l: labels.margin, r: 12, t: 6, b: 42 }, xaxis, yaxis };
+  return { data: [{ ...trace, base, y }, floors], layout };
+}
+
+function figures(scene, groups) {
+  const rights = [...groups[0].counts.keys()].filter((right) => groups.some(({ counts }) => counts[right]));
+  const cell = ({ counts, filter }, right) =>
+    link(count(counts[right]), counts[right] && scene.answers({ ...filter, right }));
+  const rows = () => groups.map((group) => [group.title, ...rights.map((right) => cell(group, right))]);
+  return asTable([t("Models right", "答对的模型数"), ...rights.map((right) => numeric(`${right}`))], rows);
+}
+
+function split(scene, title, names, distributions, parameter) {
+  const groups = names
+    .map((name) => ({ ...name, counts: own(distributions, name.key)?.counts, filter: { [parameter]: name.key } }))
+    .filter(({ counts }) => counts?.some(Boolean));
+  if (groups.length < 2) return null;
+  const chart = scene.charts.add(title, groups.length * ROW + 48, (width) => ridges(scene, groups, width));
+  return panel(scene, title, null, chart, figures(scene, groups));
+}
+
+export function difficultySection(scene) {
+  const { difficulty, themes, types, models } = scene.report;
+  const title = t("Difficulty", "题目难度");
+  if (!difficulty?.overall.some(Boolean)) {
+    const sentence = difficulty?.reason
+      ? t("Cannot be drawn", "无法绘制")
+      : t("No item has a settled answer from every model", "没有一道题在所有模型上都已判定");
+    return section("difficulty", title, undrawn(sentence, [difficulty?.reason]));
+  }
+  const whole = { title: t("All items", "全部题目"), counts: difficulty.overall, filter: {} };
+  const overall = scene.charts.add(whole.title, 200, () => histogram(scene, whole));
+  const left = count(difficulty.unsettled + difficulty.unsampled);
+  return section(
+    "difficulty",
+    title,
+    exportButtons(scene.dossier, "difficulty"),
+    reading(
+      `Items by how many of the report's models (${models.length}) got them right, so the hardest are on the left; ` +
+        "each theme and type is scaled to its own tallest bar.",
+      `按 ${models.length} 个模型中答对的个数统计题目，越靠左越难；各主题和题型按自身最高的柱缩放。`,
+    ),
+    pair(
+      h("div", {}, panel(scene, whole.title, null, overall, figures(scene, [whole])),
+        split(scene, t("By type", "按题型"), byName(types, typeName), difficulty.by_type, "type")),
+      split(scene, t("By theme", "按主题"), byName(themes), difficulty.by_theme, "theme"),
+    ),
+    left !== "0" &&
+      undrawn(t(`Items left out, as not every model has a settled answer: ${left}`, `另有 ${left} 题因部分模型没有已判定的回答而未计入`)),
+  );
+}

@@ -1,0 +1,56 @@
+// The report's title, and what a reader must know before any figure.
+
+import { changed, go } from "assay/address.js";
+import { offline } from "assay/api.js";
+import { h, notice, select } from "assay/dom.js";
+import { note } from "assay/notes.js";
+import { isSampled } from "assay/report/sampling.js";
+import { count, t } from "assay/words.js";
+
+const STATES = new Map([
+  ["queued", ["is queued", "正在排队"]],
+  ["running", ["is still going", "仍在进行"]],
+  ["incomplete", ["is incomplete", "未完成"]],
+  ["cancelled", ["was cancelled", "已取消"]],
+  ["interrupted", ["was interrupted", "已中断"]],
+]);
+
+const counted = (number, noun, chinese) => t(`${count(number)} ${noun}${number === 1 ? "" : "s"}`, `${count(number)} ${chinese}`);
+
+function facts({ run, report }) {
+  const [some, all] = [report.models.length, run.models.length];
+  const simulated = report.models.filter((one) => one.simulated).length;
+  const strong = (text) => h("strong", {}, text);
+  return [
+    some < all ? strong(t(`${some} of the run's ${all} models`, `${all} 个模型中的 ${some} 个`)) : counted(some, "model", "个模型"),
+    counted(report.items, "item", "道题"),
+    counted(report.themes.length, "theme", "个主题"),
+    t(`judged by ${report.judge}`, `评判：${report.judge}`),
+    isSampled(report) && strong(t("sampled, so scores are estimates", "抽样运行，得分为估计值")),
+    simulated > 0 && strong(t(`† ${simulated} simulated by a program`, `† ${simulated} 个模型由程序模拟`)),
+  ].filter(Boolean);
+}
+
+function unfinished({ state, scored, failed, total, problems }) {
+  if (!STATES.has(state)) return null;
+  const [english, chinese] = STATES.get(state);
+  const [done, all, lost] = [scored - failed, total, failed].map(count);
+  return notice(
+    t(
+      `The run ${english}: ${done} of ${all} answers are judged${failed ? `, and ${lost} failed` : ""}. Figures may change.`,
+      `运行${chinese}：${all} 条回答中已评判 ${done} 条${failed ? `，失败 ${lost} 条` : ""}。数值可能变化。`,
+    ),
+    problems.slice(0, 3).map((problem) => [h("br"), note(problem)]),
+  );
+}
+
+export function head(dossier) {
+  const { run, report } = dossier;
+  const choices = run.gradings.map(({ name, primary }) => [name, primary ? name + t(" (primary)", "（主评分）") : name]);
+  const gradings =
+    !offline &&
+    choices.length > 1 &&
+    h("div", { class: "controls" }, select(t("Grading", "评分方案"), choices, report.grading, (grading) => go(changed({ grading }))));
+  const line = h("p", { class: "facts" }, facts(dossier).map((fact, at) => [at > 0 && " · ", h("span", {}, fact)]));
+  return [h("div", { class: "head" }, h("div", {}, h("h1", {}, report.run), line), gradings), unfinished(report.progress)];
+}

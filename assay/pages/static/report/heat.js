@@ -1,0 +1,102 @@
+// A heat map with its figures in the cells.
+
+import { h } from "assay/dom.js";
+import { escaped, fitted, hover, rowLabels, widest, widthOf, wrapped } from "assay/report/labels.js";
+import { asTable, link, numeric, scoreLines } from "assay/report/parts.js";
+import { namedAxis } from "assay/report/plotly.js";
+import { fixed, NONE, t } from "assay/words.js";
+
+export const THIN = 10;
+
+// Lightness only falls, so the order survives in grey. Zero is tinted, so it differs from an empty cell.
+const SCALE = [
+  [0, "#f0f3f8"],
+  [0.35, "#c5d8ee"],
+  [0.65, "#79a6d6"],
+  [0.85, "#3470b5"],
+  [1, "#173f78"],
+];
+const WHITE_FROM = 0.8;
+const ROW = 26;
+const SLANT = Math.SQRT1_2;
+
+export const thinned = (text, answers) => (answers < THIN ? `(${text})` : text);
+
+// A provisional score is shaded by the low end of its range, by which it also ranks.
+export function scoreCell(one, href) {
+  if (!one?.total) return null;
+  const whole = (share) => fixed(share * 100, 0);
+  const text = one.provisional ? one.accuracy_range.map(whole).join("–") : whole(one.accuracy);
+  const value = one.provisional ? one.accuracy_range[0] : one.accuracy;
+  return { value, text: thinned(text, one.total), lines: scoreLines(one), href };
+}
+
+// Level if every name fits its column in three lines, and otherwise slanted.
+function columnLabels(names, width) {
+  const lines = names.map((name) => wrapped(name, width - 6));
+  if (lines.every((one) => one.length <= 3 && widest(one) <= width - 4)) {
+    const top = 12 + 16 * Math.max(...lines.map((one) => one.length));
+    return { ticks: lines.map((one) => one.map(escaped).join("<br>")), angle: 0, top, right: 0 };
+  }
+  const labels = fitted(names, 160);
+  const overhang = labels.map((label, at) => widthOf(label) * SLANT + 10 - (labels.length - at - 0.5) * width);
+  return { ticks: labels.map(escaped), angle: -45, top: widest(labels) * SLANT + 24, right: Math.max(0, ...overhang) };
+}
+
+function figure({ rows, columns, most = 1 }, cells, available) {
+  const side = rowLabels(rows.map(({ label }) => label), available);
+  const narrowest = Math.max(30, widest(cells.flat().map((cell) => cell?.text ?? "")) + 6);
+  const fit = (spare) => Math.max(narrowest, Math.min(170, (available - side.margin - spare) / columns.length));
+  const names = columns.map(({ label }) => label);
+  const head = columnLabels(names, fit(0));
+  const right = head.angle ? columnLabels(names, narrowest).right : 0;
+  const each = (read) => cells.map((row, y) => row.map((cell, x) => read(cell, rows[y], columns[x])));
+  const nothing = t("No score here", "此处没有得分");
+  const heat = {
+    type: "heatmap",
+    z: each((cell) => cell?.value ?? null),
+    hoverinfo: "text",
+    hovertext: each((cell, row, column) => hover(row.title, column.title, cell?.lines ?? nothing)),
+    customdata: each((cell) => cell?.href ?? null),
+    zmin: 0,
+    zmax: most,
+    colorscale: SCALE,
+    showscale: false,
+    xgap: 2,
+    ygap: 2,
+  };
+  // A heat map's own text is grey on the middle tones, where it is hard to read.
+  const ink = (cell) => (!cell ? "#8a92a0" : cell.value / most > WHITE_FROM ? "white" : "#0b1220");
+  const figures = {
+    mode: "text",
+    x: cells.flatMap((row) => [...row.keys()]),
+    y: cells.flatMap((row, y) => row.map(() => y)),
+    text: cells.flat().map((cell) => cell?.text ?? "·"),
+    textfont: { color: cells.flat().map(ink) },
+    hoverinfo: "skip",
+  };
+  const layout = {
+    width: Math.floor(side.margin + fit(right) * columns.length + right),
+    height: Math.ceil(head.top) + rows.length * ROW + 2,
+    margin: { l: side.margin, t: Math.ceil(head.top), r: right, b: 2 },
+    xaxis: namedAxis(head.ticks, { side: "top", tickangle: head.angle, range: [-0.5, columns.length - 0.5] }),
+    yaxis: namedAxis(side.ticks, { range: [rows.length - 0.5, -0.5] }),
+  };
+  return { data: [heat, figures], layout };
+}
+
+// Rows and columns are {key, label, title}. `cell(rowKey, columnKey)` gives {value, text, lines, href}, or null.
+// Many columns would scroll sideways, so such a map is turned.
+export function heatMap(scene, map) {
+  const { title, rows, columns, cell } = map;
+  if (columns.length > Math.max(24, rows.length)) {
+    return heatMap(scene, { ...map, rows: columns, columns: rows, cell: (column, row) => cell(row, column) });
+  }
+  const cells = rows.map((row) => columns.map((column) => cell(row.key, column.key)));
+  const entry = (one) => (one ? link(h("span", { title: one.lines.join("\n") }, one.text), one.href) : NONE);
+  const body = () => rows.map((row, y) => [row.title, ...cells[y].map(entry)]);
+  return [
+    scene.charts.add(title, rows.length * ROW + 46, (width) => figure(map, cells, width)),
+    asTable(["", ...columns.map((column) => numeric(column.title))], body),
+  ];
+}

@@ -1,0 +1,90 @@
+// Each model's accuracy and rank.
+
+import { h, section, table } from "assay/dom.js";
+import { note } from "assay/notes.js";
+import { exportButtons } from "assay/report/exports.js";
+import { intervalChart, SHARES } from "assay/report/intervals.js";
+import { link, numeric, rankText, reading, scoreLines, span, undrawn, within } from "assay/report/parts.js";
+import { samplingPanel } from "assay/report/sampling.js";
+import { byModel } from "assay/report/scene.js";
+import { interval, NONE, percent, score, t } from "assay/words.js";
+
+const rankRange = ({ rank_range: range }) => (range.length ? span(...range) : NONE);
+
+function chart(scene, models) {
+  const href = ({ model }) => scene.answers({ model });
+  const accuracy = (one) => ({
+    value: one.accuracy,
+    range: one.provisional ? one.accuracy_range : null,
+    interval: one.interval,
+    lines: [...scoreLines(one), t("Rank range ", "名次范围 ") + rankRange(one)],
+    href: href(one),
+  });
+  const point = (one, value, bounds) =>
+    value == null ? null : { value, interval: bounds, text: percent(value) + within(bounds), href: href(one) };
+  const corrected = (one) => point(one, one.corrected?.accuracy, one.corrected?.interval);
+  const series = [
+    { name: t("Accuracy", "准确率"), points: models.map((one) => (one.total ? accuracy(one) : null)) },
+    { name: t("Corrected", "校正后"), points: models.map(corrected) },
+    { name: t("Chance", "随机猜测"), points: models.map((one) => point(one, one.chance)), reference: true },
+  ];
+  return intervalChart(scene, { title: t("Leaderboard", "排行榜"), rows: byModel(models), series, scale: SHARES });
+}
+
+function correctedText({ corrected }) {
+  if (corrected?.accuracy != null) return percent(corrected.accuracy) + within(corrected.interval);
+  return corrected?.reason ? h("span", { title: note(corrected.reason) }, t("withheld", "暂不给出")) : NONE;
+}
+
+function standings(scene) {
+  const { models, ranks_provisional: provisional } = scene.report;
+  const name = ({ model, simulated }) => [
+    link(model, scene.answers({ model })),
+    simulated && h("span", { class: "faint", title: t("simulated", "模拟") }, "\u00a0†"),
+  ];
+  const columns = [
+    [numeric("#"), (one) => rankText(one.rank, provisional)],
+    [t("Model", "模型"), name],
+    [numeric(t("Accuracy", "准确率")), (one) => h("strong", {}, score(one))],
+    [numeric(t("95% interval", "95% 区间")), (one) => interval(one.interval)],
+    [numeric(t("Ranks", "名次范围")), rankRange],
+    [numeric(t("Coverage", "覆盖率")), (one) => percent(one.coverage)],
+    models.some((one) => one.chance != null) && [numeric(t("Chance", "随机猜测")), (one) => percent(one.chance)],
+    models.some((one) => one.corrected) && [numeric(t("Corrected", "校正后")), correctedText],
+  ].filter(Boolean);
+  const rows = models.map((one) => columns.map(([, cell]) => cell(one)));
+  return h("div", { class: "standings" }, table(columns.map(([head]) => head), rows));
+}
+
+export function leaderboardSection(scene) {
+  const { models, ranks_provisional: provisional } = scene.report;
+  const reasons = models.map(({ corrected }) => corrected?.reason).filter(Boolean);
+  const labelled = models.some(({ corrected }) => corrected);
+  return section(
+    "leaderboard",
+    t("Leaderboard", "排行榜"),
+    exportButtons(scene.dossier, "leaderboard"),
+    reading(
+      "A line is the 95% interval of a model's accuracy, and its ranks are those that tests paired by item allow.",
+      "横线是准确率的 95% 区间；名次范围是按题目配对检验后仍有可能的名次。",
+    ),
+    provisional &&
+      reading(
+        "Below 95% coverage a score is a range, drawn as a thick bar, and every rank is provisional (?).",
+        "覆盖率低于 95% 时，得分以范围给出（图中粗条），所有名次均为暂定（?）。",
+      ),
+    labelled &&
+      reading(
+        "A corrected score allows for the judge's errors, as labels on a random sample show them.",
+        "校正后得分依据随机样本的标注，修正了评判的误差。",
+      ),
+    h(
+      "div",
+      { class: labelled ? "board wide" : "board" },
+      scene.following("shown", (shown) => chart(scene, shown)),
+      standings(scene),
+    ),
+    reasons.length > 0 && undrawn(t("Some corrected scores are withheld", "部分校正后得分暂不给出"), reasons),
+    samplingPanel(scene),
+  );
+}

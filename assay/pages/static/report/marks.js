@@ -1,0 +1,58 @@
+// The marks of reasoning items.
+
+import { section } from "assay/dom.js";
+import { exportButtons } from "assay/report/exports.js";
+import { heatMap, THIN, thinned } from "assay/report/heat.js";
+import { intervalChartWithTable } from "assay/report/intervals.js";
+import { pair, panel, reading, undrawn, within } from "assay/report/parts.js";
+import { byModel, byName, own } from "assay/report/scene.js";
+import { count, fixed, t } from "assay/words.js";
+
+const names = () => ({ final: t("Final", "结果分"), process: t("Process", "过程分"), combined: t("Combined", "综合分") });
+const written = (marks, kind) => fixed(marks[kind]) + within(marks[`${kind}_interval`], fixed);
+
+function charts(scene, models) {
+  const kinds = Object.keys(names()).filter((kind) => models.some(({ marks }) => marks?.[kind] != null));
+  const reasons = models.map(({ marks }) => marks?.reason).filter(Boolean);
+  if (!kinds.length) return undrawn(t("None of the models shown has marks", "所显示的模型都没有评分"), reasons);
+  const href = (model, theme) => scene.answers({ model, theme, type: "reasoning" });
+  const point = ({ model, marks }, kind) =>
+    marks?.[kind] == null
+      ? null
+      : { value: marks[kind], interval: marks[`${kind}_interval`], text: written(marks, kind), href: href(model) };
+  const series = kinds.map((kind) => ({ name: names()[kind], points: models.map((one) => point(one, kind)) }));
+  const mapped = kinds.includes("combined") ? "combined" : kinds[0];
+  const cell = ({ model, marks_by_theme: byTheme }, theme) => {
+    const marks = own(byTheme, theme);
+    if (marks?.[mapped] == null) return null;
+    const lines = kinds.map((kind) => `${names()[kind]} ${written(marks, kind)}`);
+    lines.push(t(`Answers: ${count(marks.total)}`, `${count(marks.total)} 条回答`));
+    return { value: marks[mapped], text: thinned(fixed(marks[mapped], 1), marks.total), lines, href: href(model, theme) };
+  };
+  const rows = byModel(models);
+  const columns = byName(scene.report.themes.filter((theme) => models.some((one) => own(one.marks_by_theme, theme))));
+  const overall = t("Overall", "总体");
+  const title = t(`${names()[mapped]} mark by theme`, `各主题的${names()[mapped]}`);
+  const scale = { range: [-0.1, 5.1], dtick: 1, title: series.length === 1 ? series[0].name : undefined };
+  return [
+    pair(
+      panel(scene, overall, null, intervalChartWithTable(scene, { title: overall, rows, series, scale })),
+      panel(scene, title, null, heatMap(scene, { title, rows, columns, cell, most: 5 })),
+    ),
+    reasons.length > 0 && undrawn(t("Some marks are missing", "部分评分缺失"), reasons),
+  ];
+}
+
+export function marksSection(scene) {
+  if (!scene.report.models.some(({ marks }) => marks)) return null;
+  return section(
+    "marks",
+    t("Reasoning marks", "推理题评分"),
+    exportButtons(scene.dossier, "marks"),
+    reading(
+      `Mean marks from 0 to 5, with 95% intervals; parentheses mark fewer than ${THIN} answers.`,
+      `平均分（0 至 5 分）及其 95% 区间；括号表示回答不足 ${THIN} 条。`,
+    ),
+    scene.following("shown", (shown) => charts(scene, shown)),
+  );
+}

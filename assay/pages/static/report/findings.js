@@ -1,8 +1,47 @@
-// The plain sentences that open the report.
+// The plain sentences that open the report. assay/pages/findings/ writes them, as parts.
 
+import { href } from "assay/address.js";
+import { offline } from "assay/api.js";
 import { h, section } from "assay/dom.js";
-import { t } from "assay/words.js";
+import { note } from "assay/notes.js";
+import { language, t, typeName } from "assay/words.js";
 
-export function findingsSection(dossier) {
-  return section("findings", t("Findings", "主要发现"), h("dl", {}, dossier.findings.map((one) => h("dt", {}, t(one.en, one.zh)))));
+function content(part) {
+  if ("note" in part) return note(part.note);
+  // Only our own text is read for `commands`, never a name.
+  if ("text" in part) return part.text.split("`").map((piece, at) => (at % 2 ? h("code", {}, piece) : piece));
+  const name = part.kind === "capability" ? typeName(part.name) : part.name;
+  return h("bdi", {}, name || t("(none)", "（无）"));
+}
+
+export function findingsSection({ findings, report }) {
+  const about = { run: report.run, grading: report.grading };
+  const linked = (part) =>
+    part.link && !offline
+      ? h("a", { href: href(part.link.view, { ...about, ...part.link.parameters }) }, content(part))
+      : content(part);
+  const sentence = (phrase) => phrase[language()].map(linked);
+  const line = (phrase) => h("p", {}, sentence(phrase));
+  const finding = ({ topic, title, lines, more }) =>
+    h(
+      "div",
+      { "data-topic": topic },
+      h("dt", {}, sentence(title)),
+      h(
+        "dd",
+        {},
+        lines.map(line),
+        more.length > 0 && h("details", {}, h("summary", {}, t("More", "详情")), more.map(line)),
+      ),
+    );
+  const legend = t(
+    "Brackets hold 95% intervals. Intervals and tests allow for the choice of items, not for the judge's mistakes.",
+    "方括号内为 95% 区间。区间和检验考虑了题目选取的随机性，但不含评判器的误判。",
+  );
+  return section(
+    "findings",
+    t("Findings", "主要发现"),
+    h("dl", { class: "findings" }, findings.map(finding)),
+    h("p", { class: "faint" }, legend),
+  );
 }

@@ -1,0 +1,41 @@
+"""What a report shows, in plain sentences. docs/reports.md gives the rule behind each."""
+
+from typing import Any
+
+from assay.client.calling import Call
+from assay.pages.findings.confidence import confidence
+from assay.pages.findings.lead import lead
+from assay.pages.findings.phrases import Finding, Models, say
+from assay.pages.findings.sample import sample
+from assay.pages.findings.unsettled import unsettled
+from assay.pages.findings.value import value
+from assay.pages.findings.weaknesses import weaknesses
+from assay.v1.analytics_pb2 import Report
+from assay.v1.profiles_pb2 import Portfolio, Profile
+
+
+def findings(call: Call, report: Report, profile: Profile, portfolio: Portfolio) -> list[dict[str, Any]]:
+    simulated = [model.model for model in report.models if model.simulated]
+    everyone = len(simulated) == len(report.models)
+    models = Models(() if everyone else simulated)
+    found = [_simulated(simulated, everyone), lead(call, report, models), sample(report, models)]
+    if any(model.settled for model in report.models):
+        found += [weaknesses(profile, models), confidence(report, models), value(portfolio, models)]
+    found.append(unsettled(report, models))
+    return [finding.plain() for finding in found if finding.lines]
+
+
+def _simulated(simulated: list[str], everyone: bool) -> Finding:
+    finding = Finding("simulated", say("Simulated", "模拟回复"))
+    if simulated and everyone:
+        finding.add(
+            "Every reply is simulated by a program. These findings say nothing about real models.",
+            "所有回复均由程序模拟生成，以下发现与真实模型无关。",
+        )
+    elif simulated:
+        finding.add(
+            "The replies of {who} come from a program, not from a real model.",
+            "{who} 的回复由程序生成，并非来自真实模型。",
+            who=Models().some(simulated),
+        )
+    return finding

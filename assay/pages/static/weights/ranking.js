@@ -1,0 +1,100 @@
+// A portfolio's pick, its leaderboard and its notes.
+
+import { href } from "assay/address.js";
+import { h, notice, table } from "assay/dom.js";
+import { note } from "assay/notes.js";
+import { NONE, interval, money, points, score, t } from "assay/words.js";
+
+function name(portfolio, { model, simulated }) {
+  const link = h("a", { href: href("answers", { run: portfolio.run, grading: portfolio.grading, model }) }, model);
+  return [link, simulated && h("span", { class: "faint" }, t(" (simulated)", "（模拟）"))];
+}
+
+function verdict({ real, difference, interval: bounds }) {
+  if (real) return t("The lead is real: it beats every rival beyond chance.", "领先是显著的：它胜过每个对手，且超出随机误差。");
+  if (points(difference) === "0.0") return t("These items do not tell the two apart.", "这些题目无法区分两者。");
+  if (bounds[0] > 0) {
+    return t(
+      "The lead is not shown to be real, as another model may yet be as good.",
+      "尚不能确认它真正领先，因为还有别的模型可能不逊于它。",
+    );
+  }
+  return t(
+    "The lead is not shown to be real. That does not show the two to be equal.",
+    "尚不能确认它真正领先。这并不说明两者水平相同。",
+  );
+}
+
+function pick(portfolio) {
+  const { best, models, max_price: limit } = portfolio;
+  if (!best) {
+    const none = limit != null && !models.some((model) => model.within_limit);
+    return notice(
+      none
+        ? t("No model is known to be within the price limit.", "没有已知价格在上限之内的模型。")
+        : t("No model can be picked. The notes below say why.", "无法推荐模型，原因见下方说明。"),
+    );
+  }
+  const entry = (model) => models.find((one) => one.model === model);
+  const chosen = [h("strong", {}, name(portfolio, entry(best.model)))];
+  const figures = `${score(best.score)} ${interval(best.score.interval)}`;
+  const within = limit == null ? "" : t(" within the price limit", "价格上限之内");
+  const sentences = [t([`The pick${within} is `, chosen, `, at ${figures}. `], [`${within}推荐 `, chosen, `，得分 ${figures}。`])];
+  if (best.lead) {
+    const [next, gap] = [name(portfolio, entry(best.runner_up)), points(best.lead.difference)];
+    const bounds = interval(best.lead.interval);
+    sentences.push(
+      t(["Its gap to ", next, ` is ${gap} points ${bounds}. `], ["与 ", next, ` 的差距为 ${gap} 个百分点 ${bounds}。`]),
+      verdict(best.lead),
+    );
+    if (best.lead.real && limit == null && entry(best.model).rank_range[1] > 1) {
+      sentences.push(t(" Its rank range is wider, as that is a stricter test.", "排名区间采用更严格的检验，因此更宽。"));
+    }
+  } else sentences.push(t("No other model qualifies.", "没有其他符合条件的模型。"));
+  return h("p", { class: "pick", role: "status" }, sentences);
+}
+
+function move({ rank, unweighted_rank: plain }) {
+  if (rank == null) return NONE;
+  if (rank === plain) return h("span", { class: "faint" }, "=");
+  const [kind, arrow] = rank < plain ? ["up", "▲"] : ["down", "▼"];
+  const title = t(`${plain} by plain accuracy`, `按普通准确率为第 ${plain} 名`);
+  return h("span", { class: kind, title }, `${arrow} ${Math.abs(plain - rank)}`);
+}
+
+function leaderboard(portfolio) {
+  const priced = portfolio.models.some((model) => model.price != null);
+  const figure = (text) => ({ text, number: true });
+  const under = (text) => h("small", { class: "faint" }, text);
+  const outside = (model) => (model.price == null ? t("no price", "无价格") : t("over the limit", "超出上限"));
+  const row = (model) => [
+    model.rank == null
+      ? NONE
+      : [`${model.rank}${portfolio.ranks_provisional ? "?" : ""} `, under(`[${model.rank_range.join("–")}]`)],
+    move(model),
+    [name(portfolio, model), !model.within_limit && [" ", h("small", { class: "outside" }, outside(model))]],
+    model.score.accuracy == null ? NONE : [score(model.score), " ", under(interval(model.score.interval))],
+    ...(priced ? [money(model.price)] : []),
+  ];
+  const heads = [figure(t("Rank", "排名")), figure(t("Move", "升降")), t("Model", "模型"), figure(t("Score", "得分"))];
+  return table([...heads, ...(priced ? [figure(t("Price", "价格"))] : [])], portfolio.models.map(row));
+}
+
+export function ranking(portfolio) {
+  const legend = t(
+    "Brackets hold the range of ranks and the 95% interval. A move is against the rank by plain accuracy. " +
+      "Weights chosen after seeing the scores can make any lead look surer than it is.",
+    "方括号内为排名区间和 95% 区间。升降相对于按普通准确率的排名。看过得分之后再选权重，会使领先显得比实际更可靠。",
+  );
+  const provisional = t(
+    "Ranks are provisional (?): some model has under 95% of its answers settled, and ranks by the least it can score.",
+    "排名只是暂定（?）：有模型已有定论的回答不足 95%，按其可能的最低得分排名。",
+  );
+  const unfinished = t("The run is not complete, so these figures may change.", "运行尚未完成，这些数字可能改变。");
+  return [
+    portfolio.progress.state !== "complete" && notice(unfinished),
+    portfolio.ranks_provisional && notice(provisional),
+    portfolio.models.length > 0 && [pick(portfolio), leaderboard(portfolio), h("p", { class: "faint" }, legend)],
+    h("ul", { class: "faint" }, portfolio.notes.map((text) => h("li", {}, note(text)))),
+  ];
+}

@@ -22,9 +22,12 @@ class Auditing(Connection):
     def _audits(self) -> AuditServiceStub:
         return AuditServiceStub(self._channel)
 
-    def audit(self, run: str, *, grading: str = "", against: str = "") -> pb.Audit:
-        """Compare a grading with another, or with "labels": by default the labels, else the only other grading."""
-        request = pb.GetAuditRequest(run=run, grading=grading, against=against)
+    def audit(self, run: str, *, grading: str = "", against: str = "", random_labels: bool = False) -> pb.Audit:
+        """Compare a grading with another, or with "labels": by default the labels, else the only other grading.
+
+        `random_labels` compares it with just the labels that count for corrected scores.
+        """
+        request = pb.GetAuditRequest(run=run, grading=grading, against=against, random_labels=random_labels)
         with as_assay_errors(self.server):
             return self._audits.GetAudit(request, timeout=TIMEOUT_SECONDS).audit
 
@@ -40,6 +43,12 @@ class Auditing(Connection):
             if not page.next_page_token:
                 return
             request.page_token, request.grading, request.against = page.next_page_token, page.grading, page.against
+
+    def backlog(self, run: str, *, grading: str = "", against: str = "") -> pb.GetBacklogResponse:
+        """Count what waits for a person's decision."""
+        request = pb.GetBacklogRequest(run=run, grading=grading, against=against)
+        with as_assay_errors(self.server):
+            return self._audits.GetBacklog(request, timeout=TIMEOUT_SECONDS)
 
     def sample(
         self, run: str, size: int, *, seed: int | None = None, output: str | os.PathLike[str] | None = None
@@ -71,10 +80,15 @@ class Auditing(Connection):
                 return
             request.page_token = page.next_page_token
 
-    def label(self, run: str, labels: Source | Iterable[Source]) -> pb.PutLabelsResponse:
-        """Store labels from files or dicts, each with `label` and either `sample_id` or `item_id` and `model`."""
+    def label(
+        self, run: str, labels: Source | Iterable[Source], *, override: pb.LabelOverride | None = None
+    ) -> pb.PutLabelsResponse:
+        """Store labels from files or dicts, each with `label` and either `sample_id` or `item_id` and `model`.
+
+        With `override`, each also takes the place of its answer's verdict.
+        """
         hints = Hints(on_notice=self._on_notice)
-        request = pb.PutLabelsRequest(run=run, labels=list(read_labels(as_sources(labels), hints)))
+        request = pb.PutLabelsRequest(run=run, labels=list(read_labels(as_sources(labels), hints)), override=override)
         with as_assay_errors(self.server):
             response = self._audits.PutLabels(request, timeout=TIMEOUT_SECONDS)
         for notice in response.notices:

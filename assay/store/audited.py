@@ -16,7 +16,7 @@ _STANDING = sql(
 )
 _OVERRIDDEN = sql("""
     SELECT slot, body FROM verdicts v WHERE run_id = :run AND grading = :grading AND (
-      SELECT s.decided_by = :person AND s.item_version = v.item_version AND s.reply_version = v.reply_version
+      SELECT s.decided_by = :person AND s.reply_version = v.reply_version
       FROM scores s WHERE s.run_id = :run AND s.grading = :grading AND s.slot = v.slot)
     ORDER BY sequence""")
 
@@ -31,7 +31,10 @@ def standing(connection: Connection, run_id: int, grading: int, slots: Sequence[
 
 
 def overridden(connection: Connection, run_id: int, grading: int) -> dict[int, Verdict]:
-    """The judge's last verdict on each answer that a person has since decided."""
+    """The judge's last verdict on each answer that a person has since decided.
+
+    It may rest on an earlier version of the item, as an override outlasts any change but one of the key.
+    """
     rows = connection.execute(_OVERRIDDEN, {"run": run_id, "grading": grading, "person": DecidedBy.PERSON.value})
     verdicts = ((slot, Verdict.FromString(body)) for slot, body in rows)
     return {slot: verdict for slot, verdict in verdicts if verdict.decided_by != DecidedBy.PERSON}

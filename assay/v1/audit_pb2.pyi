@@ -467,21 +467,25 @@ class GetAuditRequest(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     GRADING_FIELD_NUMBER: _builtins.int
     AGAINST_FIELD_NUMBER: _builtins.int
+    RANDOM_LABELS_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     """Empty means the primary grading."""
     against: _builtins.str
     """A grading's name, or "labels". Empty means the labels if there are any, else the only other grading."""
+    random_labels: _builtins.bool
+    """Against just the labels that count for corrected scores, of which there may be none. It ignores `against`."""
     def __init__(
         self,
         *,
         run: _builtins.str = ...,
         grading: _builtins.str = ...,
         against: _builtins.str = ...,
+        random_labels: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "grading", b"grading", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "grading", b"grading", "random_labels", b"random_labels", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -521,6 +525,7 @@ class ListDisagreementsRequest(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    UNREVIEWED_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     """As in GetAuditRequest."""
     grading: _builtins.str
@@ -530,6 +535,8 @@ class ListDisagreementsRequest(_message.Message):
     page_size: _builtins.int
     """0 leaves it to the server, which may also send fewer than asked for."""
     page_token: _builtins.str
+    unreviewed: _builtins.bool
+    """Leave out the answers that a person has decided in the audited grading."""
     def __init__(
         self,
         *,
@@ -539,10 +546,11 @@ class ListDisagreementsRequest(_message.Message):
         kind: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        unreviewed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "grading", b"grading", "kind", b"kind", "page_size", b"page_size", "page_token", b"page_token", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "grading", b"grading", "kind", b"kind", "page_size", b"page_size", "page_token", b"page_token", "run", b"run", "unreviewed", b"unreviewed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -558,11 +566,14 @@ class ListDisagreementsResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     GRADING_FIELD_NUMBER: _builtins.int
     AGAINST_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
     grading: _builtins.str
     """The two sides, to be named in the request for the next page."""
     against: _builtins.str
+    total: _builtins.int
+    """How many there are, on all pages together."""
     @_builtins.property
     def disagreements(self) -> _containers.RepeatedCompositeFieldContainer[Global___Disagreement]: ...
     def __init__(
@@ -572,10 +583,11 @@ class ListDisagreementsResponse(_message.Message):
         next_page_token: _builtins.str = ...,
         grading: _builtins.str = ...,
         against: _builtins.str = ...,
+        total: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "disagreements", b"disagreements", "grading", b"grading", "next_page_token", b"next_page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "disagreements", b"disagreements", "grading", b"grading", "next_page_token", b"next_page_token", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -819,22 +831,56 @@ class PutLabelsRequest(_message.Message):
 
     RUN_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
+    OVERRIDE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     @_builtins.property
     def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]: ...
+    @_builtins.property
+    def override(self) -> Global___LabelOverride:
+        """Also makes each label an override of its answer's verdict. It takes at most 1,000 labels, and no empty one."""
+
     def __init__(
         self,
         *,
         run: _builtins.str = ...,
         labels: _abc.Iterable[Global___Label] | None = ...,
+        override: Global___LabelOverride | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["override", b"override"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "override", b"override", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PutLabelsRequest: _TypeAlias = PutLabelsRequest  # noqa: Y015
+
+@_typing.final
+class LabelOverride(_message.Message):
+    """As in OverrideVerdictRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GRADING_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    grading: _builtins.str
+    """Empty means the primary grading."""
+    reason: _builtins.str
+    author: _builtins.str
+    def __init__(
+        self,
+        *,
+        grading: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        author: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "grading", b"grading", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LabelOverride: _TypeAlias = LabelOverride  # noqa: Y015
 
 @_typing.final
 class PutLabelsResponse(_message.Message):
@@ -845,7 +891,13 @@ class PutLabelsResponse(_message.Message):
     STORED_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
+    OVERRIDDEN_FIELD_NUMBER: _builtins.int
+    PENDING_FIELD_NUMBER: _builtins.int
     stored: _builtins.int
+    overridden: _builtins.int
+    """How many became overrides. An answer that has no verdict yet gets none."""
+    pending: _builtins.bool
+    """As in OverrideVerdictResponse."""
     @_builtins.property
     def sample(self) -> Global___Sample: ...
     @_builtins.property
@@ -858,11 +910,82 @@ class PutLabelsResponse(_message.Message):
         stored: _builtins.int = ...,
         sample: Global___Sample | None = ...,
         notices: _abc.Iterable[_builtins.str] | None = ...,
+        overridden: _builtins.int = ...,
+        pending: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["notices", b"notices", "sample", b"sample", "stored", b"stored"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["notices", b"notices", "overridden", b"overridden", "pending", b"pending", "sample", b"sample", "stored", b"stored"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PutLabelsResponse: _TypeAlias = PutLabelsResponse  # noqa: Y015
+
+@_typing.final
+class GetBacklogRequest(_message.Message):
+    """Names the grading under review."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    GRADING_FIELD_NUMBER: _builtins.int
+    AGAINST_FIELD_NUMBER: _builtins.int
+    run: _builtins.str
+    grading: _builtins.str
+    """Empty means the primary grading."""
+    against: _builtins.str
+    """The grading with which it may disagree. Empty means the first other one."""
+    def __init__(
+        self,
+        *,
+        run: _builtins.str = ...,
+        grading: _builtins.str = ...,
+        against: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "grading", b"grading", "run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetBacklogRequest: _TypeAlias = GetBacklogRequest  # noqa: Y015
+
+@_typing.final
+class GetBacklogResponse(_message.Message):
+    """What no person has decided in the grading."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GRADING_FIELD_NUMBER: _builtins.int
+    AGAINST_FIELD_NUMBER: _builtins.int
+    UNDECIDED_FIELD_NUMBER: _builtins.int
+    DISAGREEMENTS_FIELD_NUMBER: _builtins.int
+    SUSPECTED_KEYS_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    grading: _builtins.str
+    against: _builtins.str
+    """Empty if the run has no other grading."""
+    undecided: _builtins.int
+    """Answers that are undecided, or whose judge failed."""
+    disagreements: _builtins.int
+    """The totals of ListDisagreements and ListItemHealth, with `unreviewed`."""
+    suspected_keys: _builtins.int
+    @_builtins.property
+    def sample(self) -> Global___Sample: ...
+    def __init__(
+        self,
+        *,
+        grading: _builtins.str = ...,
+        against: _builtins.str = ...,
+        undecided: _builtins.int = ...,
+        disagreements: _builtins.int = ...,
+        suspected_keys: _builtins.int = ...,
+        sample: Global___Sample | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "disagreements", b"disagreements", "grading", b"grading", "sample", b"sample", "suspected_keys", b"suspected_keys", "undecided", b"undecided"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetBacklogResponse: _TypeAlias = GetBacklogResponse  # noqa: Y015

@@ -60,6 +60,11 @@ class AuditServiceStub(object):
                 request_serializer=assay_dot_v1_dot_audit__pb2.PutLabelsRequest.SerializeToString,
                 response_deserializer=assay_dot_v1_dot_audit__pb2.PutLabelsResponse.FromString,
                 _registered_method=True)
+        self.GetBacklog = channel.unary_unary(
+                '/assay.v1.AuditService/GetBacklog',
+                request_serializer=assay_dot_v1_dot_audit__pb2.GetBacklogRequest.SerializeToString,
+                response_deserializer=assay_dot_v1_dot_audit__pb2.GetBacklogResponse.FromString,
+                _registered_method=True)
 
 
 class AuditServiceServicer(object):
@@ -95,7 +100,14 @@ class AuditServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def PutLabels(self, request, context):
-        """Stores labels, all of them or none. They change no verdict.
+        """Stores labels, all of them or none. They change no verdict, unless `override` is given.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetBacklog(self, request, context):
+        """Counts what waits for a person's decision. It shows no answer, so it can be read beside a blind sample.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -128,6 +140,11 @@ def add_AuditServiceServicer_to_server(servicer, server):
                     servicer.PutLabels,
                     request_deserializer=assay_dot_v1_dot_audit__pb2.PutLabelsRequest.FromString,
                     response_serializer=assay_dot_v1_dot_audit__pb2.PutLabelsResponse.SerializeToString,
+            ),
+            'GetBacklog': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBacklog,
+                    request_deserializer=assay_dot_v1_dot_audit__pb2.GetBacklogRequest.FromString,
+                    response_serializer=assay_dot_v1_dot_audit__pb2.GetBacklogResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -266,6 +283,33 @@ class AuditService(object):
             '/assay.v1.AuditService/PutLabels',
             assay_dot_v1_dot_audit__pb2.PutLabelsRequest.SerializeToString,
             assay_dot_v1_dot_audit__pb2.PutLabelsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBacklog(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/assay.v1.AuditService/GetBacklog',
+            assay_dot_v1_dot_audit__pb2.GetBacklogRequest.SerializeToString,
+            assay_dot_v1_dot_audit__pb2.GetBacklogResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -46,7 +46,9 @@ class AuditServiceStub:
     ListSample: _grpc.UnaryUnaryMultiCallable[_audit_pb2.ListSampleRequest, _audit_pb2.ListSampleResponse]
     """Lists the sample in the order in which to label it, without verdicts or models' names."""
     PutLabels: _grpc.UnaryUnaryMultiCallable[_audit_pb2.PutLabelsRequest, _audit_pb2.PutLabelsResponse]
-    """Stores labels, all of them or none. They change no verdict."""
+    """Stores labels, all of them or none. They change no verdict, unless `override` is given."""
+    GetBacklog: _grpc.UnaryUnaryMultiCallable[_audit_pb2.GetBacklogRequest, _audit_pb2.GetBacklogResponse]
+    """Counts what waits for a person's decision. It shows no answer, so it can be read beside a blind sample."""
 
 @_typing.type_check_only
 class AuditServiceAsyncStub(AuditServiceStub):
@@ -62,7 +64,9 @@ class AuditServiceAsyncStub(AuditServiceStub):
     ListSample: _aio.UnaryUnaryMultiCallable[_audit_pb2.ListSampleRequest, _audit_pb2.ListSampleResponse]  # type: ignore[assignment]
     """Lists the sample in the order in which to label it, without verdicts or models' names."""
     PutLabels: _aio.UnaryUnaryMultiCallable[_audit_pb2.PutLabelsRequest, _audit_pb2.PutLabelsResponse]  # type: ignore[assignment]
-    """Stores labels, all of them or none. They change no verdict."""
+    """Stores labels, all of them or none. They change no verdict, unless `override` is given."""
+    GetBacklog: _aio.UnaryUnaryMultiCallable[_audit_pb2.GetBacklogRequest, _audit_pb2.GetBacklogResponse]  # type: ignore[assignment]
+    """Counts what waits for a person's decision. It shows no answer, so it can be read beside a blind sample."""
 
 class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
     """Audits gradings, and collects people's labels. An unknown run or grading is NOT_FOUND."""
@@ -105,6 +109,14 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _audit_pb2.PutLabelsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_audit_pb2.PutLabelsResponse, _abc.Awaitable[_audit_pb2.PutLabelsResponse]]:
-        """Stores labels, all of them or none. They change no verdict."""
+        """Stores labels, all of them or none. They change no verdict, unless `override` is given."""
+
+    @_abc_1.abstractmethod
+    def GetBacklog(
+        self,
+        request: _audit_pb2.GetBacklogRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_audit_pb2.GetBacklogResponse, _abc.Awaitable[_audit_pb2.GetBacklogResponse]]:
+        """Counts what waits for a person's decision. It shows no answer, so it can be read beside a blind sample."""
 
 def add_AuditServiceServicer_to_server(servicer: AuditServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

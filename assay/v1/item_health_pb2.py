@@ -26,7 +26,7 @@ from assay.v1 import domain_pb2 as assay_dot_v1_dot_domain__pb2
 from assay.v1 import roles_pb2 as assay_dot_v1_dot_roles__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x61ssay/v1/item_health.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/domain.proto\x1a\x14\x61ssay/v1/roles.proto\"x\n\x15ListItemHealthRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\x0e\n\x06models\x18\x03 \x03(\t\x12\n\n\x02\x62y\x18\x04 \x01(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"\xd1\x02\n\x16ListItemHealthResponse\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\n\n\x02\x62y\x18\x03 \x01(\t\x12\x0e\n\x06models\x18\x04 \x01(\r\x12\x18\n\x10simulated_models\x18\x05 \x01(\r\x12\x12\n\nitem_count\x18\x06 \x01(\r\x12\x14\n\x0ckeys_checked\x18\x07 \x01(\r\x12\x16\n\x0ekeys_suspected\x18\x08 \x01(\r\x12\x11\n\tall_right\x18\t \x01(\r\x12\x11\n\tall_wrong\x18\n \x01(\r\x12\x1f\n\x17negative_discrimination\x18\x0b \x01(\r\x12\r\n\x05notes\x18\x0c \x03(\t\x12\r\n\x05total\x18\r \x01(\r\x12#\n\x05items\x18\x0e \x03(\x0b\x32\x14.assay.v1.ItemHealth\x12\x17\n\x0fnext_page_token\x18\x0f \x01(\t\"\xc3\x02\n\nItemHealth\x12\x0f\n\x07item_id\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\r\n\x05theme\x18\x03 \x01(\t\x12\x10\n\x08question\x18\x04 \x01(\t\x12!\n\x07options\x18\x05 \x03(\x0b\x32\x10.assay.v1.Option\x12\x11\n\treference\x18\x06 \x01(\t\x12\r\n\x05total\x18\x07 \x01(\r\x12\x0f\n\x07settled\x18\x08 \x01(\r\x12\x17\n\ndifficulty\x18\t \x01(\x01H\x00\x88\x01\x01\x12\x18\n\x10\x64ifficulty_range\x18\n \x03(\x01\x12\x1b\n\x0e\x64iscrimination\x18\x0b \x01(\x01H\x01\x88\x01\x01\x12-\n\rsuspected_key\x18\x0c \x01(\x0b\x32\x16.assay.v1.SuspectedKeyB\r\n\x0b_difficultyB\x11\n\x0f_discrimination\"\xa2\x01\n\x0cSuspectedKey\x12\x10\n\x08\x66\x61voured\x18\x01 \x01(\t\x12\x16\n\x0e\x66\x61voured_share\x18\x02 \x01(\x01\x12\x11\n\tkey_share\x18\x03 \x01(\x01\x12\x17\n\x0f\x66\x61voured_models\x18\x04 \x01(\r\x12\x12\n\nkey_models\x18\x05 \x01(\r\x12\x15\n\rvoting_models\x18\x06 \x01(\r\x12\x11\n\tsuspicion\x18\x07 \x01(\x01\x32r\n\x11ItemHealthService\x12]\n\x0eListItemHealth\x12\x1f.assay.v1.ListItemHealthRequest\x1a .assay.v1.ListItemHealthResponse\"\x08\xca\xf3\x18\x04readb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x61ssay/v1/item_health.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/domain.proto\x1a\x14\x61ssay/v1/roles.proto\"\x8c\x01\n\x15ListItemHealthRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\x0e\n\x06models\x18\x03 \x03(\t\x12\n\n\x02\x62y\x18\x04 \x01(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\x12\x12\n\nunreviewed\x18\x07 \x01(\x08\"\xd1\x02\n\x16ListItemHealthResponse\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\n\n\x02\x62y\x18\x03 \x01(\t\x12\x0e\n\x06models\x18\x04 \x01(\r\x12\x18\n\x10simulated_models\x18\x05 \x01(\r\x12\x12\n\nitem_count\x18\x06 \x01(\r\x12\x14\n\x0ckeys_checked\x18\x07 \x01(\r\x12\x16\n\x0ekeys_suspected\x18\x08 \x01(\r\x12\x11\n\tall_right\x18\t \x01(\r\x12\x11\n\tall_wrong\x18\n \x01(\r\x12\x1f\n\x17negative_discrimination\x18\x0b \x01(\r\x12\r\n\x05notes\x18\x0c \x03(\t\x12\r\n\x05total\x18\r \x01(\r\x12#\n\x05items\x18\x0e \x03(\x0b\x32\x14.assay.v1.ItemHealth\x12\x17\n\x0fnext_page_token\x18\x0f \x01(\t\"\xc3\x02\n\nItemHealth\x12\x0f\n\x07item_id\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\r\n\x05theme\x18\x03 \x01(\t\x12\x10\n\x08question\x18\x04 \x01(\t\x12!\n\x07options\x18\x05 \x03(\x0b\x32\x10.assay.v1.Option\x12\x11\n\treference\x18\x06 \x01(\t\x12\r\n\x05total\x18\x07 \x01(\r\x12\x0f\n\x07settled\x18\x08 \x01(\r\x12\x17\n\ndifficulty\x18\t \x01(\x01H\x00\x88\x01\x01\x12\x18\n\x10\x64ifficulty_range\x18\n \x03(\x01\x12\x1b\n\x0e\x64iscrimination\x18\x0b \x01(\x01H\x01\x88\x01\x01\x12-\n\rsuspected_key\x18\x0c \x01(\x0b\x32\x16.assay.v1.SuspectedKeyB\r\n\x0b_difficultyB\x11\n\x0f_discrimination\"\xa2\x01\n\x0cSuspectedKey\x12\x10\n\x08\x66\x61voured\x18\x01 \x01(\t\x12\x16\n\x0e\x66\x61voured_share\x18\x02 \x01(\x01\x12\x11\n\tkey_share\x18\x03 \x01(\x01\x12\x17\n\x0f\x66\x61voured_models\x18\x04 \x01(\r\x12\x12\n\nkey_models\x18\x05 \x01(\r\x12\x15\n\rvoting_models\x18\x06 \x01(\r\x12\x11\n\tsuspicion\x18\x07 \x01(\x01\"\x7f\n\x10ReviewKeyRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\x0f\n\x07item_id\x18\x03 \x01(\t\x12\x0b\n\x03key\x18\x04 \x01(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x06 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x07 \x01(\x08\"\x7f\n\x11ReviewKeyResponse\x12\x12\n\nto_correct\x18\x01 \x01(\r\x12\x14\n\x0cto_incorrect\x18\x02 \x01(\r\x12\x11\n\tconfirmed\x18\x03 \x01(\r\x12\x0c\n\x04kept\x18\x04 \x01(\r\x12\x0e\n\x06unread\x18\x05 \x01(\r\x12\x0f\n\x07pending\x18\x06 \x01(\x08\x32\xc4\x01\n\x11ItemHealthService\x12]\n\x0eListItemHealth\x12\x1f.assay.v1.ListItemHealthRequest\x1a .assay.v1.ListItemHealthResponse\"\x08\xca\xf3\x18\x04read\x12P\n\tReviewKey\x12\x1a.assay.v1.ReviewKeyRequest\x1a\x1b.assay.v1.ReviewKeyResponse\"\n\xca\xf3\x18\x06submitb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,14 +35,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ITEMHEALTHSERVICE'].methods_by_name['ListItemHealth']._loaded_options = None
   _globals['_ITEMHEALTHSERVICE'].methods_by_name['ListItemHealth']._serialized_options = b'\312\363\030\004read'
-  _globals['_LISTITEMHEALTHREQUEST']._serialized_start=85
-  _globals['_LISTITEMHEALTHREQUEST']._serialized_end=205
-  _globals['_LISTITEMHEALTHRESPONSE']._serialized_start=208
-  _globals['_LISTITEMHEALTHRESPONSE']._serialized_end=545
-  _globals['_ITEMHEALTH']._serialized_start=548
-  _globals['_ITEMHEALTH']._serialized_end=871
-  _globals['_SUSPECTEDKEY']._serialized_start=874
-  _globals['_SUSPECTEDKEY']._serialized_end=1036
-  _globals['_ITEMHEALTHSERVICE']._serialized_start=1038
-  _globals['_ITEMHEALTHSERVICE']._serialized_end=1152
+  _globals['_ITEMHEALTHSERVICE'].methods_by_name['ReviewKey']._loaded_options = None
+  _globals['_ITEMHEALTHSERVICE'].methods_by_name['ReviewKey']._serialized_options = b'\312\363\030\006submit'
+  _globals['_LISTITEMHEALTHREQUEST']._serialized_start=86
+  _globals['_LISTITEMHEALTHREQUEST']._serialized_end=226
+  _globals['_LISTITEMHEALTHRESPONSE']._serialized_start=229
+  _globals['_LISTITEMHEALTHRESPONSE']._serialized_end=566
+  _globals['_ITEMHEALTH']._serialized_start=569
+  _globals['_ITEMHEALTH']._serialized_end=892
+  _globals['_SUSPECTEDKEY']._serialized_start=895
+  _globals['_SUSPECTEDKEY']._serialized_end=1057
+  _globals['_REVIEWKEYREQUEST']._serialized_start=1059
+  _globals['_REVIEWKEYREQUEST']._serialized_end=1186
+  _globals['_REVIEWKEYRESPONSE']._serialized_start=1188
+  _globals['_REVIEWKEYRESPONSE']._serialized_end=1315
+  _globals['_ITEMHEALTHSERVICE']._serialized_start=1318
+  _globals['_ITEMHEALTHSERVICE']._serialized_end=1514
 # @@protoc_insertion_point(module_scope)

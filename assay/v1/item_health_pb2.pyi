@@ -31,6 +31,7 @@ class ListItemHealthRequest(_message.Message):
     BY_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    UNREVIEWED_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     """Empty means the primary grading."""
@@ -42,6 +43,8 @@ class ListItemHealthRequest(_message.Message):
     """0 leaves it to the server, which may also send fewer than asked for."""
     page_token: _builtins.str
     """Send it with the same request, and with the grading that the first page named."""
+    unreviewed: _builtins.bool
+    """Leave out the items on which a person has decided every answer that votes on the key."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Whose answers count. Empty means all."""
@@ -55,10 +58,11 @@ class ListItemHealthRequest(_message.Message):
         by: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        unreviewed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "grading", b"grading", "models", b"models", "page_size", b"page_size", "page_token", b"page_token", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "grading", b"grading", "models", b"models", "page_size", b"page_size", "page_token", b"page_token", "run", b"run", "unreviewed", b"unreviewed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -255,3 +259,86 @@ class SuspectedKey(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SuspectedKey: _TypeAlias = SuspectedKey  # noqa: Y015
+
+@_typing.final
+class ReviewKeyRequest(_message.Message):
+    """A person's decision on an item's key."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    GRADING_FIELD_NUMBER: _builtins.int
+    ITEM_ID_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
+    run: _builtins.str
+    grading: _builtins.str
+    """Empty means the primary grading."""
+    item_id: _builtins.str
+    key: _builtins.str
+    """Letters, "true" or "false". Empty upholds the item's own key, and so the judge's verdicts."""
+    reason: _builtins.str
+    """Optional, and at most 1,900 characters."""
+    author: _builtins.str
+    dry_run: _builtins.bool
+    """Only counts. It needs no author."""
+    def __init__(
+        self,
+        *,
+        run: _builtins.str = ...,
+        grading: _builtins.str = ...,
+        item_id: _builtins.str = ...,
+        key: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        author: _builtins.str = ...,
+        dry_run: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "dry_run", b"dry_run", "grading", b"grading", "item_id", b"item_id", "key", b"key", "reason", b"reason", "run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewKeyRequest: _TypeAlias = ReviewKeyRequest  # noqa: Y015
+
+@_typing.final
+class ReviewKeyResponse(_message.Message):
+    """What becomes of the item's answers."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TO_CORRECT_FIELD_NUMBER: _builtins.int
+    TO_INCORRECT_FIELD_NUMBER: _builtins.int
+    CONFIRMED_FIELD_NUMBER: _builtins.int
+    KEPT_FIELD_NUMBER: _builtins.int
+    UNREAD_FIELD_NUMBER: _builtins.int
+    PENDING_FIELD_NUMBER: _builtins.int
+    to_correct: _builtins.int
+    """These three get an override."""
+    to_incorrect: _builtins.int
+    confirmed: _builtins.int
+    kept: _builtins.int
+    """Left as they are: a person overrode them singly."""
+    unread: _builtins.int
+    """Left as they are: they are unsettled, or no choice was read from them."""
+    pending: _builtins.bool
+    """As in OverrideVerdictResponse."""
+    def __init__(
+        self,
+        *,
+        to_correct: _builtins.int = ...,
+        to_incorrect: _builtins.int = ...,
+        confirmed: _builtins.int = ...,
+        kept: _builtins.int = ...,
+        unread: _builtins.int = ...,
+        pending: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "kept", b"kept", "pending", b"pending", "to_correct", b"to_correct", "to_incorrect", b"to_incorrect", "unread", b"unread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewKeyResponse: _TypeAlias = ReviewKeyResponse  # noqa: Y015

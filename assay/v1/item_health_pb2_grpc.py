@@ -40,6 +40,11 @@ class ItemHealthServiceStub(object):
                 request_serializer=assay_dot_v1_dot_item__health__pb2.ListItemHealthRequest.SerializeToString,
                 response_deserializer=assay_dot_v1_dot_item__health__pb2.ListItemHealthResponse.FromString,
                 _registered_method=True)
+        self.ReviewKey = channel.unary_unary(
+                '/assay.v1.ItemHealthService/ReviewKey',
+                request_serializer=assay_dot_v1_dot_item__health__pb2.ReviewKeyRequest.SerializeToString,
+                response_deserializer=assay_dot_v1_dot_item__health__pb2.ReviewKeyResponse.FromString,
+                _registered_method=True)
 
 
 class ItemHealthServiceServicer(object):
@@ -53,6 +58,14 @@ class ItemHealthServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReviewKey(self, request, context):
+        """Overrides the verdicts on a choice or true/false item by the key that a person gives it, all or none.
+        The item keeps its key.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ItemHealthServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +73,11 @@ def add_ItemHealthServiceServicer_to_server(servicer, server):
                     servicer.ListItemHealth,
                     request_deserializer=assay_dot_v1_dot_item__health__pb2.ListItemHealthRequest.FromString,
                     response_serializer=assay_dot_v1_dot_item__health__pb2.ListItemHealthResponse.SerializeToString,
+            ),
+            'ReviewKey': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReviewKey,
+                    request_deserializer=assay_dot_v1_dot_item__health__pb2.ReviewKeyRequest.FromString,
+                    response_serializer=assay_dot_v1_dot_item__health__pb2.ReviewKeyResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +108,33 @@ class ItemHealthService(object):
             '/assay.v1.ItemHealthService/ListItemHealth',
             assay_dot_v1_dot_item__health__pb2.ListItemHealthRequest.SerializeToString,
             assay_dot_v1_dot_item__health__pb2.ListItemHealthResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReviewKey(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/assay.v1.ItemHealthService/ReviewKey',
+            assay_dot_v1_dot_item__health__pb2.ReviewKeyRequest.SerializeToString,
+            assay_dot_v1_dot_item__health__pb2.ReviewKeyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,10 @@ class ItemHealthServiceStub:
     def __new__(cls, channel: _aio.Channel) -> ItemHealthServiceAsyncStub: ...
     ListItemHealth: _grpc.UnaryUnaryMultiCallable[_item_health_pb2.ListItemHealthRequest, _item_health_pb2.ListItemHealthResponse]
     """Lists items for review, a page at a time. Later pages keep the order and figures of the first."""
+    ReviewKey: _grpc.UnaryUnaryMultiCallable[_item_health_pb2.ReviewKeyRequest, _item_health_pb2.ReviewKeyResponse]
+    """Overrides the verdicts on a choice or true/false item by the key that a person gives it, all or none.
+    The item keeps its key.
+    """
 
 @_typing.type_check_only
 class ItemHealthServiceAsyncStub(ItemHealthServiceStub):
@@ -43,6 +47,10 @@ class ItemHealthServiceAsyncStub(ItemHealthServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListItemHealth: _aio.UnaryUnaryMultiCallable[_item_health_pb2.ListItemHealthRequest, _item_health_pb2.ListItemHealthResponse]  # type: ignore[assignment]
     """Lists items for review, a page at a time. Later pages keep the order and figures of the first."""
+    ReviewKey: _aio.UnaryUnaryMultiCallable[_item_health_pb2.ReviewKeyRequest, _item_health_pb2.ReviewKeyResponse]  # type: ignore[assignment]
+    """Overrides the verdicts on a choice or true/false item by the key that a person gives it, all or none.
+    The item keeps its key.
+    """
 
 class ItemHealthServiceServicer(metaclass=_abc_1.ABCMeta):
     """Which items need a second look."""
@@ -54,5 +62,15 @@ class ItemHealthServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_item_health_pb2.ListItemHealthResponse, _abc.Awaitable[_item_health_pb2.ListItemHealthResponse]]:
         """Lists items for review, a page at a time. Later pages keep the order and figures of the first."""
+
+    @_abc_1.abstractmethod
+    def ReviewKey(
+        self,
+        request: _item_health_pb2.ReviewKeyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_item_health_pb2.ReviewKeyResponse, _abc.Awaitable[_item_health_pb2.ReviewKeyResponse]]:
+        """Overrides the verdicts on a choice or true/false item by the key that a person gives it, all or none.
+        The item keeps its key.
+        """
 
 def add_ItemHealthServiceServicer_to_server(servicer: ItemHealthServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

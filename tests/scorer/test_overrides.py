@@ -59,7 +59,7 @@ async def test_a_new_primary_grading_says_that_it_leaves_overrides_behind(backbo
 
 
 async def test_an_override_waits_for_a_scorer(backbone, monkeypatch):
-    monkeypatch.setattr("assay_analytics.api.runs.OVERRIDE_SECONDS", 0)
+    monkeypatch.setattr("assay_analytics.api.overrides.OVERRIDE_SECONDS", 0)
     async with backbone.working():
         await backbone.finish(choices(1), replies=given(choices(1)))
     assert (await override(backbone)).pending

@@ -5,11 +5,13 @@ from assay.store.database import Database
 from assay.store.pages import PAGE_ROWS
 from assay.v1 import audit_pb2 as pb
 from assay_analytics.api.caller import Caller
+from assay_analytics.api.overrides import stays_pending
 from assay_analytics.api.paging import read_token
+from assay_analytics.audit.backlog import backlog
 from assay_analytics.audit.build import build_audit
 from assay_analytics.audit.disagreements import disagreement_page
 from assay_analytics.audit.labelling import draw_sample, sample_page, store_labels
-from assay_analytics.audit.sides import load_sides
+from assay_analytics.audit.sides import load_random_sides, load_sides
 from assay_analytics.frames import Frames
 
 
@@ -20,14 +22,17 @@ class AuditApi:
     def get_audit(self, request: pb.GetAuditRequest, caller: Caller) -> pb.GetAuditResponse:
         with self._database.reading() as connection:
             run = runs.find(connection, caller.team, request.run)
-            sides = load_sides(connection, self._frames, run, request.grading, request.against)
+            if request.random_labels:
+                sides = load_random_sides(connection, self._frames, run, request.grading)
+            else:
+                sides = load_sides(connection, self._frames, run, request.grading, request.against)
         return pb.GetAuditResponse(audit=build_audit(sides))
 
     def list_disagreements(self, request: pb.ListDisagreementsRequest, caller: Caller) -> pb.ListDisagreementsResponse:
         with self._database.reading() as connection:
             run = runs.find(connection, caller.team, request.run)
             sides = load_sides(connection, self._frames, run, request.grading, request.against)
-            return disagreement_page(connection, sides, request.kind, *_page(request))
+            return disagreement_page(connection, sides, request.kind, *_page(request), unreviewed=request.unreviewed)
 
     def draw_sample(self, request: pb.DrawSampleRequest, caller: Caller) -> pb.DrawSampleResponse:
         seed = request.seed if request.HasField("seed") else None
@@ -41,7 +46,13 @@ class AuditApi:
 
     def put_labels(self, request: pb.PutLabelsRequest, caller: Caller) -> pb.PutLabelsResponse:
         with self._database.writing() as connection:
-            return store_labels(connection, runs.lock(connection, caller.team, request.run), request.labels)
+            response, last = store_labels(connection, runs.lock(connection, caller.team, request.run), request)
+        response.pending = stays_pending(self._database, last, caller)
+        return response
+
+    def get_backlog(self, request: pb.GetBacklogRequest, caller: Caller) -> pb.GetBacklogResponse:
+        with self._database.reading() as connection:
+            return backlog(connection, self._frames, runs.find(connection, caller.team, request.run), request)
 
 
 def _page(request: pb.ListDisagreementsRequest | pb.ListSampleRequest) -> tuple[int, int]:

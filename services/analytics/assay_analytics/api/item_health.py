@@ -8,10 +8,12 @@ from assay.store.database import Database
 from assay.v1 import item_health_pb2 as pb
 from assay_analytics.api.caller import Caller
 from assay_analytics.api.listings import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
+from assay_analytics.api.overrides import stays_pending
 from assay_analytics.audit.texts import one_page
 from assay_analytics.cache import Cache
 from assay_analytics.frames import Frames, stamp_of
 from assay_analytics.item_health.entries import entries
+from assay_analytics.item_health.keys import review_key, slots_of
 from assay_analytics.item_health.review import Review, review_items
 
 
@@ -32,18 +34,34 @@ class ItemHealthApi:
             response.next_page_token = Place(review.fingerprint, end).token
         return response
 
+    def review_key(self, request: pb.ReviewKeyRequest, caller: Caller) -> pb.ReviewKeyResponse:
+        with self._database.reading() as connection:
+            run = runs.find(connection, caller.team, request.run)
+            slots = slots_of(self._frames.load(connection, run, run.grading_named(request.grading)), request.item_id)
+            if request.dry_run:
+                return review_key(connection, run, slots, request).counts
+        with self._database.writing() as connection:
+            locked = runs.lock(connection, caller.team, request.run)
+            if (locked.id, locked.epoch) != (run.id, run.epoch):
+                raise ConflictError("The run was submitted again meanwhile, so nothing was stored. Try again.")
+            counts, last = review_key(connection, locked, slots, request)
+        counts.pending = stays_pending(self._database, last, caller)
+        return counts
+
     def _review(
         self, connection: Connection, run: runs.Run, request: pb.ListItemHealthRequest, place: Place | None
     ) -> Review:
         """Every new verdict can change the order, so later pages come from the review that the first one did."""
         grading = run.grading_named(request.grading)
-        asked = (run.id, grading.number, frozenset(request.models), request.by)
+        asked = (run.id, grading.number, frozenset(request.models), request.by, request.unreviewed)
         if place and (kept := self._reviews.find((asked, place.listing), run.epoch)):
             return kept
         review = self._reviews.get(
             asked,
             stamp_of(connection, run),
-            lambda: review_items(self._frames.load(connection, run, grading), request.models, request.by),
+            lambda: review_items(
+                self._frames.load(connection, run, grading), request.models, request.by, unreviewed=request.unreviewed
+            ),
         )
         if place and place.listing != review.fingerprint:
             raise ConflictError("The items' figures have changed since the first page. Start again.")

@@ -10,12 +10,13 @@ import structlog
 from sqlalchemy import Connection
 
 from assay.errors import ConflictError
-from assay.store import events, items, outbox, overrides, plans, revisions, runs, shares
+from assay.store import events, items, outbox, plans, revisions, runs, shares
 from assay.store.database import Database
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Progress, Verdict
 from assay.vocabulary import ACTIVE_STATES, RunState
 from assay_analytics.api.caller import Caller
+from assay_analytics.api.overrides import stays_pending
 from assay_analytics.api.paging import read_token
 from assay_analytics.estimates.judging import estimate_judging
 from assay_analytics.estimates.submission import Rehearsal, estimate_submission
@@ -28,7 +29,6 @@ log = structlog.get_logger()
 
 POLL_SECONDS = 0.1
 RUNS_PER_PAGE = 200
-OVERRIDE_SECONDS = 10.0
 
 
 class RunApi:
@@ -85,14 +85,8 @@ class RunApi:
     def override_verdict(self, request: pb.OverrideVerdictRequest, caller: Caller) -> pb.OverrideVerdictResponse:
         with self._database.writing() as connection:
             accepted = store_override(connection, caller.team, request)
-        # A caller expects the next report to show it.
-        give_up = time.monotonic() + OVERRIDE_SECONDS
-        while True:
-            with self._database.reading() as connection:
-                pending = overrides.taken(connection, accepted.run_id) < accepted.number
-            if not pending or time.monotonic() > give_up or not caller.listening():
-                return pb.OverrideVerdictResponse(pending=pending, replaced_outcome=accepted.replaced_outcome)
-            time.sleep(POLL_SECONDS / 5)
+        pending = stays_pending(self._database, accepted, caller)
+        return pb.OverrideVerdictResponse(pending=pending, replaced_outcome=accepted.replaced_outcome)
 
     def list_revisions(self, request: pb.ListRevisionsRequest, caller: Caller) -> pb.ListRevisionsResponse:
         name, response = request.answer, pb.ListRevisionsResponse()

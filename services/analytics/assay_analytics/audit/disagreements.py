@@ -1,6 +1,6 @@
 """The answers on which an audit's two sides differ."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from sqlalchemy import Connection
@@ -15,18 +15,19 @@ from assay.vocabulary import DecidedBy
 from assay_analytics.audit.sides import Sides
 from assay_analytics.audit.texts import one_page, texts_of
 from assay_analytics.frame import OUTCOME_NAMES, PENDING
+from assay_analytics.metrics.counts import Flags
 
 _NO_VERDICT = Verdict(outcome=OUTCOME_NAMES[PENDING])
 
 
 def disagreement_page(
-    connection: Connection, sides: Sides, kind: str, start: int, size: int
+    connection: Connection, sides: Sides, kind: str, start: int, size: int, *, unreviewed: bool = False
 ) -> ListDisagreementsResponse:
     pairs = sides.comparison()
     kinds = pairs.disagreements()
     if kind and kind not in kinds:
         raise InputError(f'"{kind}" is no kind of disagreement. Choose from: {", ".join(kinds)}.')
-    found = np.flatnonzero(kinds[kind] if kind else kinds["false_pass"] | kinds["false_fail"])
+    found = np.flatnonzero(listed(sides, kinds, kind, unreviewed=unreviewed))
     # By item, so that a wrong key shows as a row of like cases. A place in this order stays the same while
     # verdicts come and go between two pages.
     slots = sides.slots[found]
@@ -64,7 +65,13 @@ def disagreement_page(
         next_page_token=str(place[rest[len(page)]]) if len(page) < len(rest) else "",
         grading=sides.grading.name,
         against=sides.against_name,
+        total=len(found),
     )
+
+
+def listed(sides: Sides, kinds: Mapping[str, Flags], kind: str = "", *, unreviewed: bool) -> Flags:
+    flags = kinds[kind] if kind else kinds["false_pass"] | kinds["false_fail"]
+    return flags & ~sides.overridden[sides.audited] if unreviewed else flags
 
 
 def _own_verdicts(connection: Connection, sides: Sides, slots: Sequence[int]) -> dict[int, Verdict]:

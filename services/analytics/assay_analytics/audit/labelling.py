@@ -1,6 +1,6 @@
 """Draws a run's sample, shows it, and stores its labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from sqlalchemy import Connection
@@ -18,6 +18,9 @@ from assay_analytics.audit.naming import AnswerNames
 from assay_analytics.audit.texts import one_page, texts_of
 from assay_analytics.metrics import sampling
 from assay_analytics.metrics.correction import MIN_LABELS
+from assay_analytics.submission.overriding import Accepted, Decision, add_override, check_grounds
+
+MAX_OVERRIDES = 1000
 
 
 def draw_sample(connection: Connection, run: Run, size: int, seed: int | None) -> pb.DrawSampleResponse:
@@ -83,14 +86,19 @@ def sample_page(connection: Connection, run: Run, start: int, size: int, *, unla
     return pb.ListSampleResponse(answers=page, next_page_token=token, sample=_sample(draw, stored))
 
 
-def store_labels(connection: Connection, run: Run, given: Sequence[pb.Label]) -> pb.PutLabelsResponse:
+def store_labels(
+    connection: Connection, run: Run, request: pb.PutLabelsRequest
+) -> tuple[pb.PutLabelsResponse, Accepted | None]:
+    """Also returns the last override, if any was made."""
+    given = request.labels
     if len(given) > MAX_LABELS:
         raise InputError(f"There are {len(given):,} labels. Send at most {MAX_LABELS:,} at a time.")
     by_slot, outdated = _resolve(connection, run, given)
+    accepted = _override(connection, run, request.override, by_slot) if request.HasField("override") else []
     labels.put(connection, run.id, by_slot)
     draw, stored = draws.load(connection, run.id), labels.stored(connection, run.id)
     put = {slot for slot, (_, label) in by_slot.items() if label}
-    response = pb.PutLabelsResponse(stored=len(put), sample=_sample(draw, stored))
+    response = pb.PutLabelsResponse(stored=len(put), overridden=len(accepted), sample=_sample(draw, stored))
     if outdated:
         response.notices.append(
             f"Left out: {outdated:,} of the labels, whose item was corrected after it was shown. "
@@ -101,7 +109,30 @@ def store_labels(connection: Connection, run: Run, given: Sequence[pb.Label]) ->
             f"Outside the random sample: {outside:,} of the labels. `assay audit` uses them, but they correct a "
             "model's score only if all of its answers are labelled."
         )
-    return response
+    return response, accepted[-1] if accepted else None
+
+
+def _override(
+    connection: Connection, run: Run, how: pb.LabelOverride, by_slot: Mapping[int, tuple[int, str]]
+) -> list[Accepted]:
+    """Also where the label agrees with the judge, or the response would give the verdict away."""
+    check_grounds(how.reason, how.author)
+    if len(by_slot) > MAX_OVERRIDES:
+        raise InputError(
+            f"There are {len(by_slot):,} labels to override with. Send at most {MAX_OVERRIDES:,} at a time."
+        )
+    if not all(label for _, label in by_slot.values()):
+        raise InputError("An override cannot be taken back, so no label may be empty. Give another label.")
+    grading = run.grading_named(how.grading)
+    made = (
+        add_override(connection, run, grading, slot, Decision(label, how.reason, how.author))
+        for slot, (_, label) in by_slot.items()
+    )
+    return [accepted for accepted in made if accepted]
+
+
+def sample_of(connection: Connection, run: Run) -> pb.Sample:
+    return _sample(draws.load(connection, run.id), labels.stored(connection, run.id))
 
 
 def _resolve(connection: Connection, run: Run, given: Sequence[pb.Label]) -> tuple[dict[int, tuple[int, str]], int]:

@@ -72,6 +72,18 @@ def load_sides(connection: Connection, frames: Frames, run: Run, grading_name: s
     return Sides(run, grading, frame, overridden, against, _entire(frames.load(connection, run, against)))
 
 
+def load_random_sides(connection: Connection, frames: Frames, run: Run, grading_name: str) -> Sides:
+    """A grading against the labels that nobody can have picked, even if there are none."""
+    grading = run.grading_named(grading_name)
+    standing = frames.load(connection, run, grading)
+    frame = before_overrides(connection, run, grading, standing)
+    labels = load_labels(connection, run, grading, frame)
+    random = labels.random if labels else np.zeros(len(frame.slot), np.bool_)
+    outcome = np.where(random, labels.outcome if labels else PENDING, PENDING).astype(np.int8)
+    kept = Labels(outcome, frame.origin != 0, random, stored=0, lapsed=labels.lapsed if labels else 0)
+    return Sides(run, grading, frame, standing.decided_by == DECIDER_CODES[DecidedBy.PERSON], None, kept)
+
+
 def _entire(frame: Frame) -> Frame:
     """A reply outside a run's sample counts for no score, but shows the judge's errors like any other."""
     return frame.entire or frame

@@ -10,12 +10,12 @@ import numpy as np
 from assay.errors import InputError
 from assay.items.values import quoted
 from assay.v1.item_health_pb2 import ListItemHealthResponse
-from assay.vocabulary import ItemType
+from assay.vocabulary import DecidedBy, ItemType
 from assay_analytics.answers.names import flags_of, run_lacks
-from assay_analytics.frame import TYPES, Frame
+from assay_analytics.frame import DECIDER_CODES, TYPES, Frame
 from assay_analytics.metrics.counts import LOW_COVERAGE, Flags, Indexes, low_coverage_of
 from assay_analytics.metrics.item_statistics import MIN_MODELS, ItemStatistics, item_statistics, pairs_of
-from assay_analytics.metrics.wrong_keys import MIN_VOTERS, Votes, vote
+from assay_analytics.metrics.wrong_keys import MIN_VOTERS, Votes, is_vote, vote
 
 _CLOSED_TYPES = [TYPES.index(ItemType.CHOICE), TYPES.index(ItemType.TRUE_FALSE)]
 _MANY_MODELS = 20
@@ -43,7 +43,7 @@ class Review:
         return int.from_bytes(hashed.digest())
 
 
-def review_items(frame: Frame, models: Sequence[str] = (), by: str = "") -> Review:
+def review_items(frame: Frame, models: Sequence[str] = (), by: str = "", *, unreviewed: bool = False) -> Review:
     chosen = flags_of(models, frame.models, run_lacks(frame, "model"))
     rows, closed = chosen[frame.model], np.isin(frame.items.type, _CLOSED_TYPES)
     statistics = item_statistics(frame.model[rows], frame.item[rows], frame.outcome[rows], items=len(closed))
@@ -56,6 +56,8 @@ def review_items(frame: Frame, models: Sequence[str] = (), by: str = "") -> Revi
     votes = vote(frame.model[rows], frame.item[rows], frame.outcome[rows], frame.chosen[rows], frame.items.theme)
     by = by or "suspicion"
     order = _order(by, statistics, votes)
+    if unreviewed:
+        order = order[~_reviewed(frame, rows)[order]]
     summary = ListItemHealthResponse(
         run=frame.run,
         grading=frame.grading,
@@ -78,6 +80,16 @@ def review_items(frame: Frame, models: Sequence[str] = (), by: str = "") -> Revi
         )
     summary.notes.extend(_notes(summary, statistics, _count(closed)))
     return Review(summary, statistics, votes, votes.suspected, order)
+
+
+def _reviewed(frame: Frame, rows: Flags) -> Flags:
+    """The items on which a person decided every vote among the rows."""
+    votes = rows & is_vote(frame.outcome, frame.chosen)
+    by_person = frame.decided_by == DECIDER_CODES[DecidedBy.PERSON]
+    decided, left = (
+        np.bincount(frame.item[votes & side], minlength=len(frame.items.ids)) for side in (by_person, ~by_person)
+    )
+    return np.asarray((decided > 0) & (left == 0))
 
 
 def _shared(frame: Frame, rows: Flags) -> Flags:

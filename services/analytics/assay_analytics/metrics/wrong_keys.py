@@ -44,6 +44,10 @@ class Votes(NamedTuple):
         return suspects[np.argsort(-self.suspicion[suspects].round(9), kind="stable")]
 
 
+def is_vote(outcome: Indexes, chosen: NDArray[np.uint32]) -> Flags:
+    return np.asarray((outcome == CORRECT) | ((outcome == INCORRECT) & (chosen != 0)))
+
+
 def vote(model: Indexes, item: Indexes, outcome: Indexes, chosen: NDArray[np.uint32], theme: Indexes) -> Votes:
     """Takes answers to choice and true/false items, sorted by model and item, and each item's theme.
 
@@ -51,7 +55,7 @@ def vote(model: Indexes, item: Indexes, outcome: Indexes, chosen: NDArray[np.uin
     repeats share its one vote.
     """
     items = len(theme)
-    voting = (outcome == CORRECT) | ((outcome == INCORRECT) & (chosen != 0))
+    voting = is_vote(outcome, chosen)
     model, item, chosen, right = model[voting], item[voting], chosen[voting], outcome[voting] == CORRECT
     pair, first = pairs_of(model, item)
     part = 1 / np.bincount(pair)[pair]

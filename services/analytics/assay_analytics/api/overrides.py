@@ -1,0 +1,23 @@
+"""Waits for the scorer, as the caller of an override expects the next report to show it."""
+
+import time
+
+from assay.store import overrides
+from assay.store.database import Database
+from assay_analytics.api.caller import Caller
+from assay_analytics.submission.overriding import Accepted
+
+OVERRIDE_SECONDS = 10.0
+_POLL_SECONDS = 0.02
+
+
+def stays_pending(database: Database, accepted: Accepted | None, caller: Caller) -> bool:
+    if accepted is None:
+        return False
+    give_up = time.monotonic() + OVERRIDE_SECONDS
+    while True:
+        with database.reading() as connection:
+            pending = overrides.taken(connection, accepted.run_id) < accepted.number
+        if not pending or time.monotonic() > give_up or not caller.listening():
+            return pending
+        time.sleep(_POLL_SECONDS)

@@ -28,6 +28,10 @@ export function go(address) {
   location.hash = address;
 }
 
+export function redraw() {
+  dispatchEvent(new Event("hashchange"));
+}
+
 // Records a view's state without drawing it again.
 export function remember(changes) {
   history.replaceState(null, "", changed(changes));

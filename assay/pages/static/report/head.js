@@ -1,10 +1,11 @@
 // The report's title, and what a reader must know before any figure.
 
-import { changed, go } from "assay/address.js";
+import { changed, go, redraw } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { h, notice, select } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { isSampled } from "assay/report/sampling.js";
+import { isActive, progressStrip } from "assay/runs/progress.js";
 import { count, t } from "assay/words.js";
 
 const STATES = new Map([
@@ -44,7 +45,16 @@ function unfinished({ state, scored, failed, total, problems }) {
   );
 }
 
-export function head(dossier) {
+function underWay({ run, progress }, signal) {
+  const text = t(
+    "The figures below date from when this page was drawn, and are drawn again when the run ends. ",
+    "以下数值截至本页加载时，运行结束后会自动更新。",
+  );
+  const refresh = h("button", { onclick: redraw }, t("Refresh now", "立即刷新"));
+  return [progressStrip(run, signal, redraw, progress), notice(text, refresh)];
+}
+
+export function head(dossier, signal) {
   const { run, report } = dossier;
   const choices = run.gradings.map(({ name, primary }) => [name, primary ? name + t(" (primary)", "（主评分）") : name]);
   const gradings =
@@ -52,5 +62,6 @@ export function head(dossier) {
     choices.length > 1 &&
     h("div", { class: "controls" }, select(t("Grading", "评分方案"), choices, report.grading, (grading) => go(changed({ grading }))));
   const line = h("p", { class: "facts" }, facts(dossier).map((fact, at) => [at > 0 && " · ", h("span", {}, fact)]));
-  return [h("div", { class: "head" }, h("div", {}, h("h1", {}, report.run), line), gradings), unfinished(report.progress)];
+  const state = !offline && isActive(report.progress) ? underWay(report, signal) : unfinished(report.progress);
+  return [h("div", { class: "head" }, h("div", {}, h("h1", {}, report.run), line), gradings), state];
 }

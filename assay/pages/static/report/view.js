@@ -62,7 +62,7 @@ export async function render(root, parameters, signal) {
   const hint = t("Every cell, bar and point leads to its answers.", "点击任一单元格、柱或点，即可查看对应的回答。");
   fill(
     root,
-    head(data),
+    head(data, signal),
     findingsSection(data),
     settled
       ? [contents(sections), modelChoice(scene)]

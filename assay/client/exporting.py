@@ -12,10 +12,11 @@ from assay.exports import format_of, opened, write_answers
 from assay.v1 import answers_pb2 as pb
 from assay.v1.answers_pb2_grpc import AnswerServiceStub
 from assay.v1.events_pb2 import AnswerScored
+from assay.v1.runs_pb2 import AnswerName
 
 Values = str | Iterable[str]
 
-_MAX_PAGE = 2**32 - 1
+_MAX_UINT32 = 2**32 - 1
 
 
 class Filters(TypedDict, total=False):
@@ -29,6 +30,10 @@ class Filters(TypedDict, total=False):
     decided_by: Values
     format_ok: bool | None
     tags: Mapping[str, Values]
+    confidence: tuple[float, float] | None
+    """A calibration bin: above the first, and up to the second."""
+    right: int | None
+    """The items that exactly this many models got right."""
 
 
 class Exporting(Connection):
@@ -43,7 +48,7 @@ class Exporting(Connection):
         """The same a page at a time, each with the `total` that match and the number still `pending`."""
         if page_size < 0:
             raise InputError(f"The page size is {page_size}. Give 1 or more, or 0 to leave it to the server.")
-        size = min(page_size, _MAX_PAGE)
+        size = min(page_size, _MAX_UINT32)
         request = pb.ListAnswersRequest(run=run, grading=grading, page_size=size, filter=_filter(filters))
         stub = AnswerServiceStub(self._channel)
         while True:
@@ -54,6 +59,21 @@ class Exporting(Connection):
                 return
             # The primary grading may change between two pages.
             request.page_token, request.grading = page.next_page_token, page.grading
+
+    def answer(self, run: str, model: str, item_id: str, *, repeat: int = 0, grading: str = "") -> pb.GetAnswerResponse:
+        """One answer with its whole item, and the other gradings' verdicts."""
+        name = AnswerName(run=run, grading=grading, model=model, item_id=str(item_id), repeat=_count("repeat", repeat))
+        stub = AnswerServiceStub(self._channel)
+        with as_assay_errors(self.server):
+            found: pb.GetAnswerResponse = stub.GetAnswer(pb.GetAnswerRequest(answer=name), timeout=TIMEOUT_SECONDS)
+        return found
+
+    def filter_values(self, run: str, tag: str = "") -> pb.ListValuesResponse:
+        """The run's themes, or the values of a tag, and whether there are `more`."""
+        request, stub = pb.ListValuesRequest(run=run, tag=tag), AnswerServiceStub(self._channel)
+        with as_assay_errors(self.server):
+            found: pb.ListValuesResponse = stub.ListValues(request, timeout=TIMEOUT_SECONDS)
+        return found
 
     def export(
         self,
@@ -102,9 +122,19 @@ def _filter(filters: Filters) -> pb.AnswerFilter:
         raise TypeError(f"There is no filter {unknown[0]!r}. Choose from {', '.join(known)}.")
     tags = {name: pb.TagValues(values=_texts(values)) for name, values in (filters.get("tags") or {}).items()}
     wanted = pb.AnswerFilter(format_ok=filters.get("format_ok"), tags=tags)
-    for name in filters.keys() - {"tags", "format_ok"}:
+    if (edges := filters.get("confidence")) is not None:
+        wanted.confidence_above, wanted.confidence_up_to = edges
+    if (right := filters.get("right")) is not None:
+        wanted.right = _count("right", right)
+    for name in filters.keys() - {"tags", "format_ok", "confidence", "right"}:
         getattr(wanted, name).extend(_texts(filters.get(name)))
     return wanted
+
+
+def _count(name: str, value: int) -> int:
+    if not 0 <= value <= _MAX_UINT32:
+        raise InputError(f"`{name}` cannot be {value}. It counts from 0.")
+    return value
 
 
 def _texts(values: object) -> list[str]:

@@ -3,7 +3,9 @@
 isort:skip_file
 Single answers."""
 
+from assay.v1 import domain_pb2 as _domain_pb2
 from assay.v1 import events_pb2 as _events_pb2
+from assay.v1 import runs_pb2 as _runs_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -57,8 +59,18 @@ class AnswerFilter(_message.Message):
     DECIDED_BY_FIELD_NUMBER: _builtins.int
     FORMAT_OK_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_ABOVE_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_UP_TO_FIELD_NUMBER: _builtins.int
+    RIGHT_FIELD_NUMBER: _builtins.int
     format_ok: _builtins.bool
     """Answers of which no format was required match neither value."""
+    confidence_above: _builtins.float
+    """From 0 to 1, as `lower` and `upper` of a CalibrationBin: only settled answers that state a confidence match,
+    in a sampled run only those of the sample, and "above 0" includes 0.
+    """
+    confidence_up_to: _builtins.float
+    right: _builtins.int
+    """Only the items that Difficulty counts as got right by exactly this many of all the run's models."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -90,14 +102,30 @@ class AnswerFilter(_message.Message):
         decided_by: _abc.Iterable[_builtins.str] | None = ...,
         format_ok: _builtins.bool | None = ...,
         tags: _abc.Mapping[_builtins.str, Global___TagValues] | None = ...,
+        confidence_above: _builtins.float | None = ...,
+        confidence_up_to: _builtins.float | None = ...,
+        right: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_format_ok", b"_format_ok", "format_ok", b"format_ok"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above", "_confidence_up_to", b"_confidence_up_to", "_format_ok", b"_format_ok", "_right", b"_right", "confidence_above", b"confidence_above", "confidence_up_to", b"confidence_up_to", "format_ok", b"format_ok", "right", b"right"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_format_ok", b"_format_ok", "decided_by", b"decided_by", "format_ok", b"format_ok", "item_ids", b"item_ids", "models", b"models", "outcomes", b"outcomes", "tags", b"tags", "themes", b"themes", "types", b"types"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above", "_confidence_up_to", b"_confidence_up_to", "_format_ok", b"_format_ok", "_right", b"_right", "confidence_above", b"confidence_above", "confidence_up_to", b"confidence_up_to", "decided_by", b"decided_by", "format_ok", b"format_ok", "item_ids", b"item_ids", "models", b"models", "outcomes", b"outcomes", "right", b"right", "tags", b"tags", "themes", b"themes", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__confidence_above: _TypeAlias = _typing.Literal["confidence_above"]  # noqa: Y015
+    _WhichOneofArgType__confidence_above: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above"]  # noqa: Y015
+    _WhichOneofReturnType__confidence_up_to: _TypeAlias = _typing.Literal["confidence_up_to"]  # noqa: Y015
+    _WhichOneofArgType__confidence_up_to: _TypeAlias = _typing.Literal["_confidence_up_to", b"_confidence_up_to"]  # noqa: Y015
     _WhichOneofReturnType__format_ok: _TypeAlias = _typing.Literal["format_ok"]  # noqa: Y015
     _WhichOneofArgType__format_ok: _TypeAlias = _typing.Literal["_format_ok", b"_format_ok"]  # noqa: Y015
+    _WhichOneofReturnType__right: _TypeAlias = _typing.Literal["right"]  # noqa: Y015
+    _WhichOneofArgType__right: _TypeAlias = _typing.Literal["_right", b"_right"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence_above) -> _WhichOneofReturnType__confidence_above | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence_up_to) -> _WhichOneofReturnType__confidence_up_to | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__format_ok) -> _WhichOneofReturnType__format_ok | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__right) -> _WhichOneofReturnType__right | None: ...
 
 Global___AnswerFilter: _TypeAlias = AnswerFilter  # noqa: Y015
 
@@ -136,6 +164,8 @@ class ListAnswersRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     FILTER_FIELD_NUMBER: _builtins.int
+    SKIP_FIELD_NUMBER: _builtins.int
+    BRIEF_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     """Empty means the primary grading."""
@@ -143,6 +173,12 @@ class ListAnswersRequest(_message.Message):
     """0 leaves it to the server, which may also send fewer than asked for."""
     page_token: _builtins.str
     """Send it with the same filter, and with the grading that the first page named."""
+    skip: _builtins.int
+    """Passes over this many answers first, without reading them."""
+    brief: _builtins.bool
+    """Leaves out replies, reasoning, feedback and tags, and keeps 300 characters of other texts.
+    No page is then cut short for size.
+    """
     @_builtins.property
     def filter(self) -> Global___AnswerFilter: ...
     def __init__(
@@ -153,10 +189,12 @@ class ListAnswersRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         filter: Global___AnswerFilter | None = ...,
+        skip: _builtins.int = ...,
+        brief: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "grading", b"grading", "page_size", b"page_size", "page_token", b"page_token", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "filter", b"filter", "grading", b"grading", "page_size", b"page_size", "page_token", b"page_token", "run", b"run", "skip", b"skip"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -174,6 +212,8 @@ class ListAnswersResponse(_message.Message):
     TOTAL_FIELD_NUMBER: _builtins.int
     PENDING_FIELD_NUMBER: _builtins.int
     SAMPLED_FIELD_NUMBER: _builtins.int
+    OUTSIDE_SAMPLE_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page, and only there: a page before it may hold no answers."""
     grading: _builtins.str
@@ -185,6 +225,10 @@ class ListAnswersResponse(_message.Message):
     """The run asked a sample of its items, so a mean over answers needs their `weight`, which is as it stood at the
     first page. An answer outside the sample has the weight 0.
     """
+    outside_sample: _builtins.int
+    """How many of `total` lie outside the sample, and so are in none of the report's counts."""
+    items: _builtins.int
+    """How many different items the answers of `total` have."""
     @_builtins.property
     def answers(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.AnswerScored]: ...
     def __init__(
@@ -196,14 +240,155 @@ class ListAnswersResponse(_message.Message):
         total: _builtins.int = ...,
         pending: _builtins.int = ...,
         sampled: _builtins.bool = ...,
+        outside_sample: _builtins.int = ...,
+        items: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "grading", b"grading", "next_page_token", b"next_page_token", "pending", b"pending", "sampled", b"sampled", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "grading", b"grading", "items", b"items", "next_page_token", b"next_page_token", "outside_sample", b"outside_sample", "pending", b"pending", "sampled", b"sampled", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListAnswersResponse: _TypeAlias = ListAnswersResponse  # noqa: Y015
+
+@_typing.final
+class GetAnswerRequest(_message.Message):
+    """Names the answer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ANSWER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def answer(self) -> _runs_pb2.AnswerName: ...
+    def __init__(
+        self,
+        *,
+        answer: _runs_pb2.AnswerName | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAnswerRequest: _TypeAlias = GetAnswerRequest  # noqa: Y015
+
+@_typing.final
+class GetAnswerResponse(_message.Message):
+    """One answer. An answer that the run does not need is NOT_FOUND."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
+    GRADING_FIELD_NUMBER: _builtins.int
+    OTHERS_FIELD_NUMBER: _builtins.int
+    SAMPLED_FIELD_NUMBER: _builtins.int
+    grading: _builtins.str
+    sampled: _builtins.bool
+    """As in ListAnswersResponse."""
+    @_builtins.property
+    def item(self) -> _domain_pb2.Item: ...
+    @_builtins.property
+    def answer(self) -> _events_pb2.AnswerScored:
+        """Absent while the answer has no verdict in this grading. Its question, reference and tags are left to `item`."""
+
+    @_builtins.property
+    def others(self) -> _containers.RepeatedCompositeFieldContainer[Global___GradingVerdict]:
+        """Of each other grading that has one."""
+
+    def __init__(
+        self,
+        *,
+        item: _domain_pb2.Item | None = ...,
+        answer: _events_pb2.AnswerScored | None = ...,
+        grading: _builtins.str = ...,
+        others: _abc.Iterable[Global___GradingVerdict] | None = ...,
+        sampled: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "item", b"item"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "grading", b"grading", "item", b"item", "others", b"others", "sampled", b"sampled"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAnswerResponse: _TypeAlias = GetAnswerResponse  # noqa: Y015
+
+@_typing.final
+class GradingVerdict(_message.Message):
+    """The verdict that counts in one grading."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GRADING_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    grading: _builtins.str
+    @_builtins.property
+    def verdict(self) -> _domain_pb2.Verdict: ...
+    def __init__(
+        self,
+        *,
+        grading: _builtins.str = ...,
+        verdict: _domain_pb2.Verdict | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GradingVerdict: _TypeAlias = GradingVerdict  # noqa: Y015
+
+@_typing.final
+class ListValuesRequest(_message.Message):
+    """Asks what a filter can choose from."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    TAG_FIELD_NUMBER: _builtins.int
+    run: _builtins.str
+    tag: _builtins.str
+    """Empty asks for the themes."""
+    def __init__(
+        self,
+        *,
+        run: _builtins.str = ...,
+        tag: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run", b"run", "tag", b"tag"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListValuesRequest: _TypeAlias = ListValuesRequest  # noqa: Y015
+
+@_typing.final
+class ListValuesResponse(_message.Message):
+    """In order of first appearance: at most 1,000 themes, subthemes, domains or capabilities, or 10 of another tag."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUES_FIELD_NUMBER: _builtins.int
+    MORE_FIELD_NUMBER: _builtins.int
+    more: _builtins.bool
+    """There are others."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        values: _abc.Iterable[_builtins.str] | None = ...,
+        more: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["more", b"more", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListValuesResponse: _TypeAlias = ListValuesResponse  # noqa: Y015
 
 @_typing.final
 class ListTagsRequest(_message.Message):

@@ -40,6 +40,16 @@ class AnswerServiceStub(object):
                 request_serializer=assay_dot_v1_dot_answers__pb2.ListAnswersRequest.SerializeToString,
                 response_deserializer=assay_dot_v1_dot_answers__pb2.ListAnswersResponse.FromString,
                 _registered_method=True)
+        self.GetAnswer = channel.unary_unary(
+                '/assay.v1.AnswerService/GetAnswer',
+                request_serializer=assay_dot_v1_dot_answers__pb2.GetAnswerRequest.SerializeToString,
+                response_deserializer=assay_dot_v1_dot_answers__pb2.GetAnswerResponse.FromString,
+                _registered_method=True)
+        self.ListValues = channel.unary_unary(
+                '/assay.v1.AnswerService/ListValues',
+                request_serializer=assay_dot_v1_dot_answers__pb2.ListValuesRequest.SerializeToString,
+                response_deserializer=assay_dot_v1_dot_answers__pb2.ListValuesResponse.FromString,
+                _registered_method=True)
         self.ListTags = channel.unary_unary(
                 '/assay.v1.AnswerService/ListTags',
                 request_serializer=assay_dot_v1_dot_answers__pb2.ListTagsRequest.SerializeToString,
@@ -61,6 +71,20 @@ class AnswerServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetAnswer(self, request, context):
+        """Gives one answer with its whole item, and what the other gradings made of it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListValues(self, request, context):
+        """Gives a run's themes, or values of one tag, for a filter to choose from.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListTags(self, request, context):
         """Names the tags that a run's items have.
         """
@@ -75,6 +99,16 @@ def add_AnswerServiceServicer_to_server(servicer, server):
                     servicer.ListAnswers,
                     request_deserializer=assay_dot_v1_dot_answers__pb2.ListAnswersRequest.FromString,
                     response_serializer=assay_dot_v1_dot_answers__pb2.ListAnswersResponse.SerializeToString,
+            ),
+            'GetAnswer': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAnswer,
+                    request_deserializer=assay_dot_v1_dot_answers__pb2.GetAnswerRequest.FromString,
+                    response_serializer=assay_dot_v1_dot_answers__pb2.GetAnswerResponse.SerializeToString,
+            ),
+            'ListValues': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListValues,
+                    request_deserializer=assay_dot_v1_dot_answers__pb2.ListValuesRequest.FromString,
+                    response_serializer=assay_dot_v1_dot_answers__pb2.ListValuesResponse.SerializeToString,
             ),
             'ListTags': grpc.unary_unary_rpc_method_handler(
                     servicer.ListTags,
@@ -110,6 +144,60 @@ class AnswerService(object):
             '/assay.v1.AnswerService/ListAnswers',
             assay_dot_v1_dot_answers__pb2.ListAnswersRequest.SerializeToString,
             assay_dot_v1_dot_answers__pb2.ListAnswersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAnswer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/assay.v1.AnswerService/GetAnswer',
+            assay_dot_v1_dot_answers__pb2.GetAnswerRequest.SerializeToString,
+            assay_dot_v1_dot_answers__pb2.GetAnswerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListValues(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/assay.v1.AnswerService/ListValues',
+            assay_dot_v1_dot_answers__pb2.ListValuesRequest.SerializeToString,
+            assay_dot_v1_dot_answers__pb2.ListValuesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,10 @@ class AnswerServiceStub:
     No answer comes twice, and none that matches throughout is skipped. One that is scored after the first
     page may be missing.
     """
+    GetAnswer: _grpc.UnaryUnaryMultiCallable[_answers_pb2.GetAnswerRequest, _answers_pb2.GetAnswerResponse]
+    """Gives one answer with its whole item, and what the other gradings made of it."""
+    ListValues: _grpc.UnaryUnaryMultiCallable[_answers_pb2.ListValuesRequest, _answers_pb2.ListValuesResponse]
+    """Gives a run's themes, or values of one tag, for a filter to choose from."""
     ListTags: _grpc.UnaryUnaryMultiCallable[_answers_pb2.ListTagsRequest, _answers_pb2.ListTagsResponse]
     """Names the tags that a run's items have."""
 
@@ -53,6 +57,10 @@ class AnswerServiceAsyncStub(AnswerServiceStub):
     No answer comes twice, and none that matches throughout is skipped. One that is scored after the first
     page may be missing.
     """
+    GetAnswer: _aio.UnaryUnaryMultiCallable[_answers_pb2.GetAnswerRequest, _answers_pb2.GetAnswerResponse]  # type: ignore[assignment]
+    """Gives one answer with its whole item, and what the other gradings made of it."""
+    ListValues: _aio.UnaryUnaryMultiCallable[_answers_pb2.ListValuesRequest, _answers_pb2.ListValuesResponse]  # type: ignore[assignment]
+    """Gives a run's themes, or values of one tag, for a filter to choose from."""
     ListTags: _aio.UnaryUnaryMultiCallable[_answers_pb2.ListTagsRequest, _answers_pb2.ListTagsResponse]  # type: ignore[assignment]
     """Names the tags that a run's items have."""
 
@@ -70,6 +78,22 @@ class AnswerServiceServicer(metaclass=_abc_1.ABCMeta):
         No answer comes twice, and none that matches throughout is skipped. One that is scored after the first
         page may be missing.
         """
+
+    @_abc_1.abstractmethod
+    def GetAnswer(
+        self,
+        request: _answers_pb2.GetAnswerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_answers_pb2.GetAnswerResponse, _abc.Awaitable[_answers_pb2.GetAnswerResponse]]:
+        """Gives one answer with its whole item, and what the other gradings made of it."""
+
+    @_abc_1.abstractmethod
+    def ListValues(
+        self,
+        request: _answers_pb2.ListValuesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_answers_pb2.ListValuesResponse, _abc.Awaitable[_answers_pb2.ListValuesResponse]]:
+        """Gives a run's themes, or values of one tag, for a filter to choose from."""
 
     @_abc_1.abstractmethod
     def ListTags(

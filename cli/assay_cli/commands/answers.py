@@ -36,6 +36,11 @@ Tags = Annotated[
     Names,
     Option("--tag", metavar="NAME=VALUE", help="Only this subtheme, domain, capability, source or other column."),
 ]
+Confidence = Annotated[
+    tuple[float, float] | None,
+    Option("--confidence", metavar="ABOVE UP_TO", help="Only a calibration bin, such as 0.8 0.9."),
+]
+Right = Annotated[int | None, Option("--right", metavar="K", min=0, help="Only items that exactly K models got right.")]
 
 
 def answers(
@@ -48,6 +53,8 @@ def answers(
     decided_by: Deciders = None,
     format_ok: FormatOk = None,
     tags: Tags = None,
+    confidence: Confidence = None,
+    right: Right = None,
     limit: Annotated[int, Option("--limit", metavar="N", min=0, max=10_000, help="Answers to show.")] = 10,
     grading: options.Grading = "",
     as_json: options.AsJson = False,
@@ -56,7 +63,7 @@ def answers(
     from assay_cli.tables.answers import print_answers
     from assay_cli.terminal import results, write_json
 
-    filters = _filters(models, items, themes, types, outcomes, decided_by, format_ok, tags)
+    filters = _filters(models, items, themes, types, outcomes, decided_by, format_ok, tags, confidence, right)
     with assay.Client() as client:
         pages = client.answer_pages(run, grading=grading, page_size=limit or 1, **filters)
         first = next(pages)
@@ -83,6 +90,8 @@ def export(
     decided_by: Deciders = None,
     format_ok: FormatOk = None,
     tags: Tags = None,
+    confidence: Confidence = None,
+    right: Right = None,
     grading: options.Grading = "",
 ) -> None:
     """Write answers as JSON Lines, CSV, XLSX or Parquet."""
@@ -90,7 +99,7 @@ def export(
 
     if output is None and format in (Format.XLSX, Format.PARQUET):
         raise assay.InputError(f"The format {format} is not text. Give --output FILE.{format}.")
-    filters = _filters(models, items, themes, types, outcomes, decided_by, format_ok, tags)
+    filters = _filters(models, items, themes, types, outcomes, decided_by, format_ok, tags, confidence, right)
     with assay.Client(on_notice=lambda notice: say(notice, "yellow")) as client:
         try:
             written = client.export(run, output or sys.stdout.buffer, format=format or "", grading=grading, **filters)
@@ -117,6 +126,8 @@ def _filters(
     decided_by: Names,
     format_ok: bool | None,
     tags: Names,
+    confidence: tuple[float, float] | None,
+    right: int | None,
 ) -> "Filters":
     by_name: dict[str, list[str]] = {}
     for tag in tags or ():
@@ -133,6 +144,8 @@ def _filters(
         "decided_by": decided_by or (),
         "format_ok": format_ok,
         "tags": by_name,
+        "confidence": confidence,
+        "right": right,
     }
 
 

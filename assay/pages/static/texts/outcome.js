@@ -1,7 +1,7 @@
 // An outcome, told by a sign and a word as well as by colour.
 
 import { h } from "assay/dom.js";
-import { outcomeName } from "assay/words.js";
+import { deciderName, outcomeName, t } from "assay/words.js";
 
 const SIGNS = new Map([
   ["correct", ["✓", "good"]],
@@ -11,7 +11,13 @@ const SIGNS = new Map([
   ["refused", ["⊘", "bad"]],
 ]);
 
+export function decidedBy({ decided_by: decider, author }) {
+  if (!decider) return null;
+  return author ? t(`by ${author}`, `由 ${author} 判定`) : t(`by ${deciderName(decider)}`, `${deciderName(decider)}判定`);
+}
+
 export function outcomeBadge(outcome) {
   const [sign, kind] = SIGNS.get(outcome) ?? ["?", "doubt"];
-  return h("span", { class: `outcome ${kind}` }, h("span", { "aria-hidden": "true" }, `${sign} `), outcomeName(outcome));
+  const mark = h("span", { "aria-hidden": "true" }, `${sign} `);
+  return h("span", { class: `outcome ${kind}` }, mark, outcomeName(outcome));
 }

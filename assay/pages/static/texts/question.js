@@ -5,25 +5,27 @@ import { rich } from "assay/texts/rich.js";
 import { t } from "assay/words.js";
 
 const letterOf = (place) => String.fromCharCode(65 + place);
+const names = (letters, label) => /^[A-Z]+( \| [A-Z]+)*$/.test(letters ?? "") && letters.includes(label);
 
+// An option is a text, or {label, text}.
 // `reference` is one text, as in AnswerScored. Leave it out to hide the key. `chosen` is an extracted answer.
-export async function question({ question, options = [], reference, type, chosen }, signal) {
-  const names = (letters, place) => /^[A-Z]+$/.test(letters ?? "") && letters.includes(letterOf(place));
-  const option = async (text, place) => {
-    const isKey = names(reference, place);
+export async function question({ question, options = [], reference, chosen }, signal) {
+  const option = async (one, place) => {
+    const { label, text } = typeof one === "string" ? { label: letterOf(place), text: one } : one;
+    const isKey = names(reference, label);
     return h(
       "li",
       { class: isKey && "key" },
-      h("b", {}, letterOf(place)),
+      h("b", {}, label),
       await rich(text, { signal }),
       isKey && h("span", { class: "flag" }, t("✓ key", "✓ 标准答案")),
-      names(chosen, place) && h("span", { class: "flag chosen" }, t("◀ chosen", "◀ 模型所选")),
+      names(chosen, label) && h("span", { class: "flag chosen" }, t("◀ chosen", "◀ 模型所选")),
     );
   };
   const [asked, listed, expected] = await Promise.all([
     rich(question, { signal }),
     Promise.all((options ?? []).map(option)),
-    reference ? rich(reference, { bare: type !== "choice", signal }) : null,
+    reference ? rich(reference, { signal }) : null,
   ]);
   return h(
     "div",

@@ -12,6 +12,7 @@ from assay.ids import item_of, model_of, repeat_of
 from assay.items.values import quoted
 from assay.v1.answers_pb2 import AnswerFilter
 from assay.v1.events_pb2 import AnswerScored
+from assay_analytics.answers.bars import in_confidence_bin, of_difficulty, still_in_bin
 from assay_analytics.answers.names import flags_of, unknown
 from assay_analytics.answers.tags import TagIndex
 from assay_analytics.frame import DECIDERS, OUTCOME_NAMES, OUTCOMES, PENDING, TYPES, Frame
@@ -25,10 +26,15 @@ class Selection(NamedTuple):
     slots: NDArray[np.int64]
     """Of the scored answers that match, in order."""
     pending: int
+    items: int
     weights: Floats | None = None
     """One for each slot, if the run is sampled."""
     item_ids: Sequence[str] = ()
     """The run's, if it is sampled."""
+
+    @property
+    def outside_sample(self) -> int:
+        return 0 if self.weights is None else int(np.count_nonzero(self.weights == 0))
 
     def size(self) -> int:
         weights = 0 if self.weights is None else self.weights.nbytes
@@ -49,22 +55,25 @@ class Selection(NamedTuple):
 
 def select(frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex]) -> Selection:
     """`tags` is called only for a tag that the frame lacks."""
-    frame = frame.entire or frame
+    sample, frame = frame, frame.entire or frame
     lacks = f"The run {quoted(frame.run)} has no"
     rows = flags_of(wanted.models, frame.models, f"{lacks} model")[frame.model]
     rows &= _items(frame, wanted, tags, lacks)[frame.item]
+    if wanted.HasField("right"):
+        rows &= of_difficulty(sample, wanted.right)[frame.item]
     pending = np.count_nonzero(rows & (frame.outcome == PENDING))
-    rows &= _verdicts(frame, wanted)
+    rows &= _verdicts(frame, wanted) & in_confidence_bin(frame, wanted)
+    items = int(np.count_nonzero(np.bincount(frame.item[rows])))
     if frame.weight is None:
-        return Selection(frame.slot[rows], int(pending))
-    return Selection(frame.slot[rows], int(pending), frame.weight[rows], frame.items.ids)
+        return Selection(frame.slot[rows], int(pending), items)
+    return Selection(frame.slot[rows], int(pending), items, frame.weight[rows], frame.items.ids)
 
 
 def still_matches(answer: AnswerScored, wanted: AnswerFilter) -> bool:
     """Whether the verdict does, which may have been revised since the answer was selected."""
     if wanted.HasField("format_ok") and not (answer.HasField("format_ok") and answer.format_ok == wanted.format_ok):
         return False
-    if wanted.outcomes and answer.outcome not in wanted.outcomes:
+    if (wanted.outcomes and answer.outcome not in wanted.outcomes) or not still_in_bin(answer, wanted):
         return False
     return not wanted.decided_by or (answer.decided_by or _NOBODY) in wanted.decided_by
 

@@ -37,6 +37,12 @@ class TagIndex:
         texts = sum(map(sys.getsizeof, chain(self.names, self.examples, *self.examples)))
         return texts + self.item.nbytes + self.name.nbytes + self.value.nbytes
 
+    def some_values(self, name: str) -> tuple[list[str], bool]:
+        """The examples that were kept whole, and whether the tag has other values."""
+        hashes = np.unique(self.value[self.name == self.names[name]])
+        whole = [text for text in self.examples[self.names[name]] if hash(text) in hashes]
+        return whole, len(whole) < len(hashes)
+
     def having(self, name: str, values: Sequence[str], lacks: str) -> Flags:
         """The items whose tag has one of the values. The empty value stands for those without it."""
         own = self.name == self.names[name]

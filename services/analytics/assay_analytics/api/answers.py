@@ -10,8 +10,10 @@ from assay.items.limits import COLUMNS
 from assay.store import events, runs
 from assay.store.database import Database
 from assay.v1 import answers_pb2 as pb
+from assay_analytics.answers.reading import brief_answers, one_answer
 from assay_analytics.answers.selection import Selection, select, still_matches
 from assay_analytics.answers.tags import TagIndex, index_tags
+from assay_analytics.answers.values import values_of
 from assay_analytics.api.caller import Caller
 from assay_analytics.api.listings import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
 from assay_analytics.cache import Cache
@@ -37,9 +39,10 @@ class AnswerApi:
                 return select(frame, request.filter, lambda: self._tags(connection, run))
 
             selection = self._selections.get((run.id, grading.number, wanted, place.listing), run.epoch, selected)
-            rest = selection.slots[np.searchsorted(selection.slots, place.start) :]
+            rest = selection.slots[np.searchsorted(selection.slots, place.start) :][request.skip :]
             slots = rest[: page_rows(request.page_size)].tolist()
-            page = events.answers_among(connection, run, grading.number, slots)
+            read = brief_answers if request.brief else events.answers_among
+            page = read(connection, run, grading.number, slots)
         covered = len(slots) if page.last_slot is None else slots.index(page.last_slot) + 1
         selection.weigh(page.answers, slots, [model.name for model in run.models])
         return pb.ListAnswersResponse(
@@ -49,7 +52,21 @@ class AnswerApi:
             total=len(selection.slots),
             pending=selection.pending,
             sampled=selection.weights is not None,
+            outside_sample=selection.outside_sample,
+            items=selection.items,
         )
+
+    def get_answer(self, request: pb.GetAnswerRequest, caller: Caller) -> pb.GetAnswerResponse:
+        with self._database.reading() as connection:
+            run = runs.find(connection, caller.team, request.answer.run)
+            frame = self._frames.load(connection, run, run.grading_named(request.answer.grading))
+            return one_answer(connection, run, frame, request.answer)
+
+    def list_values(self, request: pb.ListValuesRequest, caller: Caller) -> pb.ListValuesResponse:
+        with self._database.reading() as connection:
+            run = runs.find(connection, caller.team, request.run)
+            frame = self._frames.load(connection, run, run.grading_named(""))
+            return values_of(frame, request.tag, lambda: self._tags(connection, run))
 
     def list_tags(self, request: pb.ListTagsRequest, caller: Caller) -> pb.ListTagsResponse:
         with self._database.reading() as connection:

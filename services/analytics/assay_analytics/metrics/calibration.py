@@ -86,8 +86,7 @@ def calibration(
     if not stated:
         return Calibration(stated, unstated_share, NONE_STATED)
 
-    # Stated confidences sit on the bins' edges, where 0.7000000000000001 would cross to the next bin.
-    confidence = np.round(confidence[usable], 9)
+    confidence = _rounded(confidence[usable])
     correct, item = outcome[usable] == CORRECT, item[usable]
     index = np.searchsorted(EDGES[1:-1], confidence, side="left")
     by_bin = widened(item_sums(index, item, correct, BINS, weight), widening)
@@ -117,6 +116,18 @@ def calibration(
         auroc_interval=area_interval,
         few_stated=_distinct(item) < MIN_ITEMS,
     )
+
+
+def in_bin(outcome: Indexes, confidence: Floats, above: float, up_to: float) -> Flags:
+    """The answers that `calibration` would count between those edges."""
+    confidence, (above, up_to) = _rounded(confidence), _rounded(np.array([above, up_to]))
+    flags: Flags = IS_SETTLED[outcome] & (confidence <= up_to) & ((confidence > above) | (above == 0))
+    return flags
+
+
+def _rounded(confidence: Floats) -> Floats:
+    # Stated confidences sit on the bins' edges, where 0.7000000000000001 would cross to the next bin.
+    return np.round(confidence, 9)
 
 
 def auroc(

@@ -13,6 +13,7 @@ from assay import to_plain
 from assay.client.calling import rpcs
 from assay.errors import InputError
 from assay.pages.dossier import dossier
+from assay.pages.typesetting import typeset
 from assay_analytics.access.roles import Role, needs_of
 from assay_analytics.web.visitors import Visitor
 
@@ -21,12 +22,17 @@ def _dossier(visitor: Visitor, /, *, run: str, grading: str | None = None) -> An
     return dossier(visitor.call, run, grading or "")
 
 
+def _typeset(_: Visitor, /, *, texts: list[Any]) -> Any:
+    return typeset(texts)
+
+
 def _whoami(visitor: Visitor, /) -> Any:
     return {"team": visitor.team, "token": visitor.token}
 
 
 NOT_RPCS: dict[str, Callable[..., Any]] = {
     "dossier": _dossier,
+    "typeset": _typeset,
     "whoami": _whoami,
 }
 """Each needs the role read. Its keyword parameters are the request's fields, checked against their types."""

@@ -1,0 +1,66 @@
+// The other answers to the item, a page at a time. A reply is fetched when it is opened.
+
+import { href } from "assay/address.js";
+import { folded, reply } from "assay/answer/reply.js";
+import { reason } from "assay/answer/verdicts.js";
+import { call } from "assay/api.js";
+import { fill, h, problem, select } from "assay/dom.js";
+import { modelLabel } from "assay/texts/model.js";
+import { outcomeBadge } from "assay/texts/outcome.js";
+import { rich } from "assay/texts/rich.js";
+import { count, outcomeName, t } from "assay/words.js";
+
+const [PAGE_SIZE, OPEN_AT_FIRST] = [10, 3];
+
+export async function otherAnswers(name, linkedGrading, signal) {
+  const { run, grading, item_id: item } = name;
+  const list = h("div", {});
+  let latest;
+
+  async function entry(other, place) {
+    const { model, repeat } = other;
+    const content = async () => {
+      const { answer } = await call("GetAnswer", { answer: { ...name, model, repeat } }, signal);
+      const address = href("answer", { run, grading: linkedGrading, model, item, repeat: repeat || null });
+      const link = h("a", { href: address }, t("Open this answer", "打开这条回答"));
+      return [answer && [await reply(answer, signal), reason(answer)], link];
+    };
+    const extracted = other.extracted != null && (await rich(other.extracted, { signal }));
+    const summary = [h("b", {}, modelLabel(other)), " ", outcomeBadge(other.outcome), extracted];
+    return folded(summary, content, signal, place < OPEN_AT_FIRST);
+  }
+
+  async function show(outcome, skip) {
+    const filter = { item_ids: [item], outcomes: outcome ? [outcome] : [] };
+    const request = { run, grading, filter, skip, page_size: PAGE_SIZE, brief: true };
+    const asked = (latest = call("ListAnswers", request, signal));
+    const { answers, total } = await asked;
+    const others = answers.filter((other) => other.model !== name.model || other.repeat !== name.repeat);
+    const entries = await Promise.all(others.map(entry));
+    if (asked !== latest) return;
+    const step = (to, text) => h("button", { disabled: to < 0 || to >= total, onclick: () => turn(outcome, to) }, text);
+    const pager = total > PAGE_SIZE && [
+      step(skip - PAGE_SIZE, t("‹ Previous", "‹ 上一页")),
+      h("span", {}, `${skip / PAGE_SIZE + 1} / ${count(Math.ceil(total / PAGE_SIZE))}`),
+      step(skip + PAGE_SIZE, t("Next ›", "下一页 ›")),
+    ];
+    const none = h("p", { class: "faint" }, t("No other answer here.", "这里没有其他回答。"));
+    fill(list, pager && h("div", { class: "controls pager" }, pager), entries.length ? entries : none);
+  }
+
+  const turn = (outcome, skip) => show(outcome, skip).catch((error) => signal.aborted || fill(list, problem(error)));
+  const outcomes = ["correct", "incorrect", "not_attempted", "undecided"].map((one) => [one, outcomeName(one)]);
+  await turn("", 0);
+  return h(
+    "aside",
+    {},
+    h("h2", {}, t("Other replies to this item", "本题的其他回复")),
+    h(
+      "div",
+      { class: "controls" },
+      select(t("Outcome", "结果"), [["", t("any", "全部")], ...outcomes], "", (outcome) => turn(outcome, 0)),
+      h("a", { href: href("answers", { run, grading: linkedGrading, item }) }, t("All as a list", "以列表查看全部")),
+    ),
+    list,
+  );
+}

@@ -1,0 +1,74 @@
+// The form that puts a person's verdict in place of the judge's, and tells what that did to the score.
+
+import { call } from "assay/api.js";
+import { fill, h, notice, problem } from "assay/dom.js";
+import { authorField } from "assay/texts/author.js";
+import { outcomeBadge } from "assay/texts/outcome.js";
+import { count, outcomeName, score, t } from "assay/words.js";
+
+const OUTCOMES = ["correct", "incorrect", "not_attempted"];
+const [POLL_MS, POLLS] = [2000, 150];
+
+// The counts show a change that one answer in thousands cannot make in the percentage.
+async function standing({ run, grading, model }, sampled, signal) {
+  const [own] = (await call("GetAccuracy", { run, grading, models: [model] }, signal)).models;
+  if (sampled) return t(`${score(own)} (weighted)`, `${score(own)}（加权）`);
+  const [right, settled] = [own.outcomes.correct, own.settled].map(count);
+  return t(`${score(own)} (${right} of ${settled})`, `${score(own)}（${right}/${settled}）`);
+}
+
+async function hasLanded(name, known, signal) {
+  for (let poll = 0; poll < POLLS; poll++) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    const { revisions } = await call("ListRevisions", { answer: name }, signal);
+    if (revisions.some(({ revision, verdict }) => revision > known && verdict.decided_by === "person")) return true;
+  }
+  return false;
+}
+
+// `revision()` gives the one on the page, and `redraw()` shows the answer as it now is.
+export function overrideForm(name, { sampled, revision, redraw }, signal) {
+  const author = authorField();
+  const result = h("div", { class: "result", role: "status" });
+  const button = h("button", {}, t("Override", "改判"));
+
+  async function override({ outcome, reason }) {
+    const [known, before] = [revision(), await standing(name, sampled, signal)];
+    // Without the signal: leaving the page must not leave it open whether the override was made.
+    const done = await call("OverrideVerdict", { answer: name, outcome, reason, author: author.value() });
+    form.elements.reason.value = "";
+    if (done.pending) {
+      const english = "The override is stored, but no scorer has taken it up. The score changes when one does.";
+      fill(result, notice(t(english, "改判已保存，但尚无计分服务处理；处理之后分数才会变化。")));
+      if (!(await hasLanded(name, known, signal))) return;
+    }
+    const [after] = await Promise.all([standing(name, sampled, signal), redraw()]);
+    const [from, to] = [done.replaced_outcome, outcome].map(outcomeName);
+    const told = t(`Changed from ${from} to ${to}. The model's score: `, `已由“${from}”改判为“${to}”。该模型的得分：`);
+    fill(result, notice(told, h("b", {}, before, " → ", after)));
+  }
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    button.disabled = true;
+    fill(result, t("Saving…", "正在保存…"));
+    try {
+      await override(Object.fromEntries(new FormData(form)));
+    } catch (error) {
+      if (!signal.aborted) fill(result, problem(error));
+    }
+    button.disabled = false;
+  }
+
+  const choice = (value) =>
+    h("label", {}, h("input", { type: "radio", name: "outcome", value, required: true }), " ", outcomeBadge(value));
+  const why = h("input", { name: "reason", required: true, maxlength: 2000, autocomplete: "off" });
+  const form = h(
+    "form",
+    { class: "override", onsubmit },
+    h("fieldset", {}, h("legend", {}, t("Override the verdict", "人工改判")), OUTCOMES.map(choice)),
+    h("div", { class: "controls" }, h("label", { class: "why" }, t("Reason", "理由"), why), author.element, button),
+    result,
+  );
+  return form;
+}

@@ -1,0 +1,31 @@
+// An answer's verdict, with its revisions and the other gradings'.
+
+import { changed } from "assay/address.js";
+import { h } from "assay/dom.js";
+import { note } from "assay/notes.js";
+import { decidedBy, outcomeBadge } from "assay/texts/outcome.js";
+import { language, t } from "assay/words.js";
+
+export function verdictLine(verdict) {
+  return [outcomeBadge(verdict.outcome), " ", h("span", { class: "faint" }, decidedBy(verdict))];
+}
+
+// A person's words are never translated.
+export function reason({ reason, author }) {
+  return h("div", { class: "text reason" }, author ? reason : note(reason));
+}
+
+export function otherGradings(others) {
+  const entry = ({ grading, verdict }) =>
+    h("li", {}, h("a", { href: changed({ grading }) }, grading), " ", verdictLine(verdict), reason(verdict));
+  return others.length > 0 && [h("h3", {}, t("Other gradings", "其他评分方案")), h("ul", {}, others.map(entry))];
+}
+
+export function history(revisions) {
+  const entry = ({ revision, time, verdict }) => {
+    const when = h("time", { class: "faint", datetime: time }, new Date(time).toLocaleString(language()));
+    return h("li", { value: revision }, verdictLine(verdict), " · ", when, reason(verdict));
+  };
+  if (revisions.length < 2) return null;
+  return [h("h3", {}, t("Revisions", "修订记录")), h("ol", { class: "revisions" }, revisions.map(entry))];
+}

@@ -1,0 +1,96 @@
+// One answer: its item, reply and verdict, beside the other replies to the item.
+
+import { href, remember } from "assay/address.js";
+import { otherAnswers } from "assay/answer/others.js";
+import { overrideForm } from "assay/answer/override.js";
+import { facts, folded, marks, reply, usage } from "assay/answer/reply.js";
+import { history, otherGradings, reason, verdictLine } from "assay/answer/verdicts.js";
+import { call } from "assay/api.js";
+import { fill, h, notice } from "assay/dom.js";
+import { modelLabel } from "assay/texts/model.js";
+import { question } from "assay/texts/question.js";
+import { rich } from "assay/texts/rich.js";
+import { t, typeName } from "assay/words.js";
+
+export async function render(root, parameters, signal) {
+  const [run, grading, model, item_id] = ["run", "grading", "model", "item"].map((name) => parameters.get(name));
+  const asked = { run, grading, model, item_id, repeat: parameters.get("repeat") ?? 0 };
+  const found = await call("GetAnswer", { answer: asked }, signal);
+  const { item, answer, sampled } = found;
+  // The grading is named, so that an override goes to the one on the page even if the primary changes.
+  const name = { ...asked, grading: found.grading, repeat: +asked.repeat };
+
+  const [verdict, past] = [h("div", { class: "verdict" }), h("div", { class: "past" })];
+  let revision;
+  async function draw({ answer, others }) {
+    const [now, { revisions }] = await Promise.all([
+      verdictOf(answer, found.grading, sampled, signal),
+      answer ? call("ListRevisions", { answer: name }, signal) : { revisions: [] },
+    ]);
+    revision = answer?.revision;
+    fill(verdict, now);
+    fill(past, history(revisions), otherGradings(others));
+  }
+  const redraw = async () => draw(await call("GetAnswer", { answer: name }, signal));
+
+  const [posed, said, others] = await Promise.all([
+    question({ ...item, reference: referenceOf(item), chosen: answer?.extracted }, signal),
+    answer && reply(answer, signal),
+    otherAnswers(name, grading, signal),
+    draw(found),
+  ]);
+  const solution = () => rich(item.solution, { signal });
+  const overridable = answer && answer.outcome !== "generation_failed";
+  root.classList.toggle("raw", parameters.has("raw"));
+  fill(
+    root,
+    h("div", { class: "title" }, h("h1", {}, t("Item ", "题目 "), item.id), rawSwitch(root)),
+    traits(item, { run, grading }),
+    posed,
+    item.solution ? folded(t("Worked solution", "解题过程"), solution, signal) : null,
+    h(
+      "div",
+      { class: "sides" },
+      h(
+        "article",
+        {},
+        h("h2", {}, modelLabel({ ...name, simulated: answer?.simulated })),
+        said,
+        verdict,
+        overridable && overrideForm(name, { sampled, revision: () => revision, redraw }, signal),
+        past,
+      ),
+      others,
+    ),
+  );
+}
+
+function referenceOf({ references, blanks }) {
+  return (blanks.length ? blanks : [{ references }]).map((blank) => blank.references.join(" | ")).join(" ; ");
+}
+
+function rawSwitch(root) {
+  const onchange = ({ target }) => remember({ raw: root.classList.toggle("raw", target.checked) ? 1 : null });
+  const box = h("input", { type: "checkbox", checked: root.classList.contains("raw"), onchange });
+  return h("label", {}, box, t(" Raw text", " 显示原文"));
+}
+
+function traits(item, about) {
+  const link = (name, value, text = value) => h("a", { href: href("answers", { ...about, [name]: value }) }, text);
+  const tags = ["subtheme", "domain", "capability", "source"].filter((tag) => item[tag]);
+  const links = [link("type", item.type, typeName(item.type)), item.theme && link("theme", item.theme)];
+  return h("p", { class: "traits" }, links, tags.map((tag) => link(`tag.${tag}`, item[tag])));
+}
+
+async function verdictOf(answer, grading, sampled, signal) {
+  if (!answer) return notice(t(`This answer has no verdict yet in "${grading}".`, `这条回答在“${grading}”中尚无判定。`));
+  const none = h("span", { class: "faint" }, t("none that rules can read", "规则未能读出答案"));
+  return facts([
+    [t("Extracted answer", "提取的答案"), answer.extracted == null ? none : await rich(answer.extracted, { signal })],
+    [t("Outcome", "结果"), verdictLine(answer)],
+    [t("Reason", "理由"), answer.reason && reason(answer)],
+    ...marks(answer),
+    [t("Grading", "评分方案"), grading],
+    ...usage(answer, sampled),
+  ]);
+}

@@ -1,0 +1,79 @@
+// The filters in the address: as a request, and as chips that remove them.
+
+import { changed } from "assay/address.js";
+import { h } from "assay/dom.js";
+import { deciderName, outcomeName, t, typeName } from "assay/words.js";
+
+const FIELDS = {
+  model: "models",
+  item: "item_ids",
+  theme: "themes",
+  type: "types",
+  outcome: "outcomes",
+  decided_by: "decided_by",
+};
+const NUMBERS = ["confidence_above", "confidence_up_to", "right"];
+export const TAG = "tag.";
+
+const tagsIn = (parameters) => [...new Set(parameters.keys())].filter((name) => name.startsWith(TAG));
+
+export function filterOf(parameters) {
+  const tags = tagsIn(parameters).map((name) => [name.slice(TAG.length), { values: parameters.getAll(name) }]);
+  return {
+    ...Object.fromEntries(Object.entries(FIELDS).map(([name, field]) => [field, parameters.getAll(name)])),
+    // As text, so that the server refuses what is no number, where NaN would be sent as no filter at all.
+    ...Object.fromEntries(NUMBERS.filter((name) => parameters.has(name)).map((name) => [name, parameters.get(name)])),
+    tags: Object.fromEntries(tags),
+  };
+}
+
+export function filterName(name) {
+  const names = new Map([
+    ["model", t("Model", "模型")],
+    ["item", t("Item", "题目")],
+    ["theme", t("Theme", "主题")],
+    ["type", t("Type", "题型")],
+    ["outcome", t("Outcome", "结果")],
+    ["decided_by", t("Decided by", "判定方式")],
+    ["confidence", t("Confidence", "置信度")],
+    ["right", t("Models right", "答对的模型数")],
+    ["tag.subtheme", t("Subtheme", "子主题")],
+    ["tag.domain", t("Domain", "领域")],
+    ["tag.capability", t("Capability", "能力")],
+    ["tag.source", t("Source", "来源")],
+  ]);
+  return names.get(name) ?? name.slice(TAG.length);
+}
+
+export function valueName(name, value) {
+  if (value === "") return t("(none)", "（无）");
+  if (name === "type" || name === "tag.capability") return typeName(value);
+  return name === "outcome" ? outcomeName(value) : name === "decided_by" ? deciderName(value) : value;
+}
+
+export function binName(above, upTo) {
+  const [low, high] = [above ?? 0, upTo ?? 1].map((edge) => `${+(edge * 100).toFixed(6)}%`);
+  if (low === "0%") return t(`up to ${high}`, `不高于 ${high}`);
+  return t(`over ${low}, up to ${high}`, `高于 ${low} 且不高于 ${high}`);
+}
+
+export function chips(parameters) {
+  const chip = (name, text, changes) => {
+    const said = `${filterName(name)}${t(": ", "：")}${text}`;
+    const link = { class: "chip", href: changed({ ...changes, page: null }) };
+    return h("a", { ...link, "aria-label": t(`Remove the filter ${said}`, `移除筛选条件 ${said}`) }, said, " ✕");
+  };
+  const names = [...Object.keys(FIELDS), ...tagsIn(parameters), "right"];
+  const all = names.flatMap((name) => {
+    const values = [...new Set(parameters.getAll(name))].slice(0, name === "right" ? 1 : undefined);
+    const without = (value) => ({ [name]: values.filter((other) => other !== value) });
+    return values.map((value) => chip(name, valueName(name, value), without(value)));
+  });
+  const edges = [parameters.get("confidence_above"), parameters.get("confidence_up_to")];
+  if (edges.some((edge) => edge !== null)) {
+    all.push(chip("confidence", binName(...edges), { confidence_above: null, confidence_up_to: null }));
+  }
+  const none = Object.fromEntries([...names, ...NUMBERS, "page"].map((name) => [name, null]));
+  const clear = all.length > 1 && h("a", { href: changed(none) }, t("Remove all", "全部移除"));
+  return h("div", { class: "chips" }, all, clear);
+}

@@ -1,0 +1,89 @@
+// The controls that add a filter, and choose the grading.
+
+import { changed, go } from "assay/address.js";
+import { TAG, binName, filterName, valueName } from "assay/answers/filters.js";
+import { call } from "assay/api.js";
+import { fill, h, problem, select } from "assay/dom.js";
+import { t } from "assay/words.js";
+
+const VOCABULARY = new Map([
+  ["type", "choice true_false fill_blank short_answer reasoning tool_call"],
+  ["outcome", "correct incorrect not_attempted truncated refused undecided generation_failed judge_failed"],
+  ["decided_by", "rule symbolic lexical semantic llm label person none"],
+]);
+const FIELDS = ["outcome", "model", "theme", "type", "item", "decided_by", "confidence", "right"];
+const GROUPINGS = ["tag.domain", "tag.capability", "tag.subtheme"];
+// A longer list is searched by typing.
+const LONGEST_MENU = 30;
+
+const upTo = (end) => Array.from({ length: end }, (_, number) => number);
+
+// [value, text] pairs, and whether there are `more`.
+async function choicesOf(name, run, signal) {
+  const listed = (values, more) => ({ more, choices: values.map((value) => [value, valueName(name, value)]) });
+  if (VOCABULARY.has(name)) return listed(VOCABULARY.get(name).split(" "));
+  if (name === "model") return listed(run.models);
+  if (name === "item") return listed([], true);
+  if (name === "right") return listed(upTo(run.models.length + 1).map(String));
+  if (name === "confidence") return { choices: upTo(10).map((bin) => [bin, binName(bin / 10, (bin + 1) / 10)]) };
+  const tag = name === "theme" ? "" : name.slice(TAG.length);
+  const { values, more } = await call("ListValues", { run: run.name, tag }, signal);
+  return listed(values, more);
+}
+
+function valueControl({ choices, more }) {
+  const options = choices.map(([value, text]) => h("option", { value }, text));
+  if (!more && choices.length <= LONGEST_MENU) return h("select", { name: "value" }, options);
+  const placeholder = choices.length ? t("Type to search", "输入以搜索") : null;
+  const input = h("input", { name: "value", list: "values", required: true, autocomplete: "off", placeholder });
+  return [input, h("datalist", { id: "values" }, options)];
+}
+
+function changesFor(name, value, parameters) {
+  if (name === "confidence") return { confidence_above: value / 10, confidence_up_to: (+value + 1) / 10 };
+  return { [name]: name === "right" ? value : [...new Set([...parameters.getAll(name), value])] };
+}
+
+export function picker(run, parameters, signal) {
+  const option = (name) => h("option", { value: name }, filterName(name));
+  const fail = (error) => signal.aborted || fill(slot, problem(error));
+  const choose = async () => {
+    const name = field.value;
+    fill(slot, "…");
+    const choices = await choicesOf(name, run, signal);
+    if (field.value === name) fill(slot, h("label", {}, t("Value", "取值"), valueControl(choices)));
+  };
+  // Naming the tags reads every item, so it waits until they may be wanted.
+  let tags;
+  const addTags = () => {
+    tags ??= call("ListTags", { run: run.name }, signal).then(({ names }) => {
+      field.append(...names.map((name) => TAG + name).filter((name) => !GROUPINGS.includes(name)).map(option));
+    }, fail);
+  };
+  const events = { onchange: () => choose().catch(fail), onfocus: addTags, onpointerenter: addTags };
+  const field = h("select", { name: "field", ...events }, [...FIELDS, ...GROUPINGS].map(option));
+  const slot = h("div", { class: "slot" });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const control = slot.querySelector("[name=value]");
+    if (control) go(changed({ ...changesFor(field.value, control.value, parameters), page: null }));
+  };
+  choose().catch(fail);
+  return h(
+    "form",
+    { class: "controls", onsubmit },
+    h("label", {}, t("Filter by", "筛选条件"), field),
+    slot,
+    h("button", {}, t("Add", "添加")),
+    gradingChoice(run, parameters.get("grading")),
+  );
+}
+
+function gradingChoice({ gradings }, chosen) {
+  if (gradings.length < 2) return null;
+  const choices = gradings.map(({ name, primary }) => [name, primary ? t(`${name} (primary)`, `${name}（主）`) : name]);
+  const shown = chosen || gradings.find((grading) => grading.primary).name;
+  const control = select(t("Grading", "评分方案"), choices, shown, (grading) => go(changed({ grading, page: null })));
+  control.className = "grading";
+  return control;
+}

@@ -1,0 +1,9 @@
+// A model's name, with what a reader must know of its answer.
+
+import { h } from "assay/dom.js";
+import { t } from "assay/words.js";
+
+export function modelLabel({ model, simulated, repeat }) {
+  const remarks = [simulated && t("simulated", "模拟"), repeat > 0 && t(`repeat ${repeat}`, `重复 ${repeat}`)];
+  return [model, remarks.filter(Boolean).map((remark) => [" ", h("small", { class: "remark" }, remark)])];
+}

@@ -39,9 +39,11 @@ function cancelControl(name, trouble, signal) {
     keep.focus();
   }
   async function cancel() {
-    fill(element, h("span", { role: "status" }, t("Cancelling…", "正在取消…")));
+    const status = h("span", { role: "status" }, t("Cancelling…", "正在取消…"));
+    fill(element, status);
     try {
       await call("CancelRun", { run: name }, signal);
+      fill(status, t("Stopping when the calls in flight have ended…", "进行中的调用结束后即停止…"));
     } catch (error) {
       if (signal.aborted) return;
       fill(trouble, problem(error));

@@ -15,6 +15,13 @@ class Detail(NamedTuple):
     tables: tuple[str, ...] = ()
 
 
+_BY_GROUP = {
+    "report": (
+        *("by_theme", "by_theme_and_type", "short_answer_by_theme"),
+        *("marks_by_theme", "marks_by_subtheme", "decoupling_summary"),
+    ),
+    "profile": ("by_domain", "cells"),
+}
 _DETAILS = (
     Detail("marks by subtheme", "各子主题的推理得分", ("marks_by_subtheme",)),
     Detail("scores by theme and type", "主题 × 题型的得分", ("by_theme_and_type",)),
@@ -25,7 +32,10 @@ _DETAILS = (
 
 
 def trimmings(dossier: dict[str, Any]) -> Iterator[list[str]]:
-    """Leaves out one more detail at each step, beginning with none, and gives the names of those left out."""
+    """Makes the dossier smaller at each step, and gives the names of the details left out so far."""
+    for part, names in _BY_GROUP.items():
+        for model in dossier[part]["models"]:
+            model.update({name: shortened(model[name]) for name in names})
     yield []
     findings, gone = dossier["findings"], list[Detail]()
     for detail in _DETAILS:
@@ -33,6 +43,15 @@ def trimmings(dossier: dict[str, Any]) -> Iterator[list[str]]:
             gone.append(detail)
             dossier["findings"] = [*findings, _finding(gone)]
             yield [one.english for one in gone]
+
+
+def shortened(value: Any) -> Any:
+    """With five decimals, of which the page shows three. A figure that a second rounding could tip stays whole."""
+    if isinstance(value, float):
+        return round(value, 5) if round(value * 100_000) % 50 else value
+    if isinstance(value, dict):
+        return {name: shortened(one) for name, one in value.items()}
+    return list(map(shortened, value)) if isinstance(value, list) else value
 
 
 def _leave_out(dossier: dict[str, Any], detail: Detail) -> bool:

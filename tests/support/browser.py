@@ -53,7 +53,7 @@ def watched_page(browser, width=1280, height=900, locale="en-US"):
         context.close()
 
 
-def show(page, url, view, **parameters):
+def show(page, url, view, /, **parameters):
     """Open a view afresh, and wait until it is drawn."""
     page.goto("about:blank")
     page.goto(f"{url}#{view}?{urlencode(parameters, doseq=True)}")

@@ -1,7 +1,7 @@
 // A question or reply as an element, with its formulas readable and the extracted answer marked.
 
 import { h } from "assay/dom.js";
-import { formula } from "assay/texts/mathml.js";
+import { breakable, formula } from "assay/texts/mathml.js";
 import { typeset } from "assay/texts/typeset.js";
 import { count, t } from "assay/words.js";
 
@@ -34,8 +34,9 @@ async function nodes(request, signal) {
 }
 
 function typesetFormula(source, tree) {
+  const parts = breakable(tree).map((part) => h("span", { class: "part" }, formula(part)));
   const kind = tree[1].display === "block" ? "formula block" : "formula";
-  return [h("span", { class: kind }, formula(tree)), h("span", { class: "source" }, source)];
+  return [h("span", { class: kind }, parts), h("span", { class: "source" }, source)];
 }
 
 // Between paragraphs if possible, where no formula is open, and never within a character.

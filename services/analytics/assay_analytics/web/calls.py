@@ -37,7 +37,7 @@ NOT_RPCS: dict[str, Callable[..., Any]] = {
 }
 """Each needs the role read. Its keyword parameters are the request's fields, checked against their types."""
 
-WRITES = ("CancelRun", "DrawSample", "OverrideVerdict", "PutLabels")
+WRITES = ("CancelRun", "DrawSample", "OverrideVerdict", "PutLabels", "ReviewKey")
 
 
 class Endpoint(NamedTuple):

@@ -1,0 +1,160 @@
+// A grading against another, or against labels.
+
+import { changed, go, href } from "assay/address.js";
+import { call } from "assay/api.js";
+import { disagreementsSection } from "assay/compare/disagreements.js";
+import { agreementTable, figures, modelName, notesList, signed } from "assay/compare/parts.js";
+import { h, notice, section, select, table } from "assay/dom.js";
+import { note } from "assay/notes.js";
+import { count, deciderName, fixed, interval, NONE, outcomeName, percent, score, t, typeName } from "assay/words.js";
+
+const LABELS = "labels";
+const OUTCOMES = ["correct", "incorrect", "not_attempted", "truncated", "refused"];
+
+function sentence({ grading, against, overall }) {
+  if (overall.agreement == null) return t("No answer is settled on both sides.", "没有双方均已判定的回答。");
+  const [share, compared] = [percent(overall.agreement), count(overall.compared)];
+  const kappa = overall.kappa == null ? "" : `κ = ${fixed(overall.kappa)} ${interval(overall.kappa_interval, fixed)}`;
+  return t(
+    `“${grading}” and “${against}” agree on ${share} of the ${compared} answers that both settled${kappa && `: ${kappa}`}.`,
+    `在双方均已判定的 ${compared} 条回答中，“${grading}”与“${against}”的一致率为 ${share}${kappa && `，${kappa}`}。`,
+  );
+}
+
+function agreement(audit) {
+  const by = (groups, name) =>
+    Object.keys(groups)
+      .sort()
+      .map((key) => [name(key), groups[key]]);
+  const decider = (key) => deciderName(key === "nobody" ? "none" : key);
+  return agreementTable([
+    [t("Correct or not", "对或不对"), audit.overall],
+    [t("Three-way", "三分类"), audit.three_way],
+    [t("Unsettled as wrong", "未定按错计"), audit.unsettled_as_wrong],
+    ...by(audit.by_type, (key) => t("Type: ", "题型：") + typeName(key)),
+    ...by(audit.by_decided_by, (key) => t("Decided by: ", "判定方：") + decider(key)),
+  ]);
+}
+
+function confusion({ confusion: cells, grading, against }) {
+  const among = (side) => {
+    const found = cells.map((cell) => cell[side]);
+    return [...new Set([...OUTCOMES.filter((outcome) => found.includes(outcome)), ...found])];
+  };
+  const columns = among("against_outcome");
+  const cell = (row, column) => {
+    const some = count(cells.find((one) => one.outcome === row && one.against_outcome === column)?.count ?? 0);
+    return row === column ? h("b", {}, some) : some;
+  };
+  const rows = among("outcome").map((row) => [outcomeName(row), ...columns.map((column) => cell(row, column))]);
+  return section(
+    "confusion",
+    t("Confusion", "混淆矩阵"),
+    h("p", { class: "faint" }, t(`Rows: “${grading}”. Columns: “${against}”.`, `行：“${grading}”；列：“${against}”。`)),
+    table(["", ...figures(...columns.map(outcomeName))], rows),
+  );
+}
+
+function ranks({ ranks: changes, ranks_provisional, grading, against, audited, total }) {
+  const move = ({ rank, against_rank: other }) =>
+    rank == null || other == null
+      ? NONE
+      : rank === other
+        ? "="
+        : `${other < rank ? "▲" : "▼"} ${Math.abs(rank - other)}`;
+  const standing = (rank, one) => [score(one), " ", h("span", { class: "faint" }, `#${rank ?? NONE}`)];
+  const row = (one) => [
+    modelName(one),
+    standing(one.rank, one.score),
+    standing(one.against_rank, one.against_score),
+    move(one),
+  ];
+  return section(
+    "ranks",
+    t("Ranks", "排名变化"),
+    audited < total &&
+      h("p", { class: "faint" }, t("These scores are over the labelled answers only.", "这些得分只基于已标注的回答。")),
+    ranks_provisional &&
+      notice(
+        t(
+          "Too few answers are settled on both sides: a change of rank may be chance.",
+          "双方均已判定的回答太少，排名变化可能出于偶然。",
+        ),
+      ),
+    table([t("Model", "模型"), ...figures(grading, against, t("Change", "变化"))], changes.map(row)),
+  );
+}
+
+function favour(group, { finding, difference, interval: bounds, reason }) {
+  if (!finding)
+    return h(
+      "li",
+      {},
+      h("b", {}, group),
+      t(": not measured. ", "：未测量。"),
+      h("span", { class: "faint" }, note(reason)),
+    );
+  const found =
+    { favours: t("favoured", "受到偏袒"), disfavours: t("disfavoured", "受到苛待") }[finding] ??
+    t("no bias found", "未发现偏差");
+  const [gap, within] = [signed(difference), interval(bounds, signed)];
+  return h(
+    "li",
+    {},
+    h("b", {}, group),
+    t(
+      `: ${found}. Their pass rate differs by ${gap} points ${within} from that of equally good replies.`,
+      `：${found}。其通过率与同等质量的其他回答相差 ${gap} 个百分点 ${within}。`,
+    ),
+  );
+}
+
+function nothingToCompare(about) {
+  return notice(
+    t("There is nothing to compare with yet. Add a second judge with ", "还没有可对照的对象。可用 "),
+    h("code", {}, "assay rejudge RUN --judge JUDGE --shadow"),
+    t(", or ", " 添加第二个评判，或"),
+    h("a", { href: href("review", { ...about, queue: "sample" }) }, t("label a random sample", "标注一份随机样本")),
+    t(".", "。"),
+  );
+}
+
+export async function compareJudges(add, { run, grading }, parameters, signal) {
+  const { gradings } = (await call("GetRun", { run }, signal)).run;
+  grading ||= gradings.find(({ primary }) => primary).name;
+  const names = gradings.map(({ name }) => name);
+  const others = names.filter((name) => name !== grading && name !== LABELS);
+  const against = parameters.get("against") || others[0] || LABELS;
+  const sides = { run, grading, against };
+  const pair = (name) => [name, name];
+  const pick = (name) => go(changed({ grading: name, against: name === against ? grading : against }));
+  const yardsticks = [...others.map(pair), [LABELS, t("people's labels", "人工标签")]];
+  add(
+    h(
+      "div",
+      { class: "controls" },
+      select(t("Grading", "评分"), names.map(pair), grading, pick),
+      select(t("Against", "对照"), yardsticks, against, (name) => go(changed({ against: name }))),
+    ),
+  );
+  let audit;
+  try {
+    ({ audit } = await call("GetAudit", sides, signal));
+  } catch (error) {
+    if (against !== LABELS || error.code !== "INVALID_ARGUMENT") throw error;
+    return add(nothingToCompare({ run, grading }));
+  }
+  const biases = [
+    favour(t("Long replies", "较长的回答"), audit.long_replies),
+    favour(t("The judge's own model", "评判自身模型的回答"), audit.own_model),
+  ];
+  add(
+    h("p", { class: "conclusion" }, sentence(audit)),
+    notesList(audit.notes),
+    section("agreement", t("Agreement", "一致性"), agreement(audit)),
+    confusion(audit),
+    ranks(audit),
+    section("bias", t("Bias", "偏差"), h("ul", {}, biases)),
+  );
+  add(await disagreementsSection(sides, parameters.get("kind") ?? "", signal));
+}

@@ -1,0 +1,160 @@
+// Two models: their scores, and whether the difference is real.
+
+import { changed, go, href } from "assay/address.js";
+import { call } from "assay/api.js";
+import { flipsSection } from "assay/compare/flips.js";
+import { figures, modelName, notesList, signed } from "assay/compare/parts.js";
+import { h, notice, section, select, table } from "assay/dom.js";
+import { count, interval, NONE, points, score, t } from "assay/words.js";
+
+function sentence(pair) {
+  const [a, b, items] = [pair.model, pair.other_model, count(pair.items)];
+  if (pair.result === "untested")
+    return t("No item is settled for both, so nothing can be said.", "没有两者均已判定的题目，无法比较。");
+  if (pair.result === "provisional") {
+    const [low, high] = pair.difference_range.map(signed);
+    return t(
+      `Too many answers are unsettled to say. Depending on them, ${a} minus ${b} is from ${low} to ${high} points.`,
+      `未定的回答太多，尚无结论。视其结果，${a} 减 ${b} 在 ${low} 到 ${high} 个百分点之间。`,
+    );
+  }
+  if (pair.result === "tie") {
+    const needed = pair.items_needed && count(pair.items_needed);
+    return [
+      t(`These ${items} items cannot tell ${a} and ${b} apart.`, `这 ${items} 道题无法区分 ${a} 与 ${b}。`),
+      needed
+        ? t(
+            ` If the gap seen is the true one, about ${needed} items would show it.`,
+            `若所见差距属实，约需 ${needed} 道题才能显出。`,
+          )
+        : null,
+    ];
+  }
+  const [ahead, behind] = pair.result === "better" ? [a, b] : [b, a];
+  const gap = points(Math.abs(pair.difference));
+  return t(
+    `${ahead} is ahead of ${behind} by ${gap} points, which is more than chance would explain.`,
+    `${ahead} 领先 ${behind} ${gap} 个百分点，这一差距不能用偶然解释。`,
+  );
+}
+
+function difference(pair) {
+  if (!["better", "worse", "tie"].includes(pair.result)) return null;
+  const p = pair.p_value < 0.001 ? "p < 0.001" : `p = ${pair.p_value.toFixed(3)}`;
+  const [gap, bounds, items] = [signed(pair.difference), interval(pair.interval, signed), count(pair.items)];
+  return [
+    h(
+      "p",
+      { class: "difference" },
+      t(
+        `A minus B: ${gap} points, 95% interval ${bounds}, ${p}, on the ${items} items settled for both.`,
+        `A 减 B：${gap} 个百分点，95% 区间 ${bounds}，${p}，基于两者均已判定的 ${items} 道题。`,
+      ),
+    ),
+    h(
+      "p",
+      { class: "faint" },
+      t(
+        "This tests the one pair. The report allows for there being many pairs, so it may call a close one open.",
+        "这里只检验这一对模型。报告考虑了多重比较，因此可能把接近的一对视为未分高下。",
+      ),
+    ),
+  ];
+}
+
+function fourfold(pair) {
+  const partly = pair.items - pair.wins - pair.losses - pair.both_right - pair.both_wrong;
+  const left = Object.values(pair.left_out).reduce((sum, some) => sum + some, 0);
+  return section(
+    "items",
+    t("Item by item", "逐题对比"),
+    table(
+      ["", ...figures(t("B right", "B 对"), t("B not right", "B 不对"))],
+      [
+        [t("A right", "A 对"), count(pair.both_right), count(pair.wins)],
+        [t("A not right", "A 不对"), count(pair.losses), count(pair.both_wrong)],
+      ],
+    ),
+    h(
+      "p",
+      { class: "faint" },
+      t(
+        "With repeats, an item goes to the model that got more of them right.",
+        "有重复作答时，一道题计给答对比例更高的模型。",
+      ),
+      partly > 0 &&
+        t(` Both partly right, and equally: ${count(partly)}.`, `两者同等程度部分答对：${count(partly)} 道。`),
+      left > 0 &&
+        t(
+          ` Left out, as unsettled or not asked of both: ${count(left)}.`,
+          `因未定或未向两者都提问而未计入：${count(left)} 道。`,
+        ),
+      pair.sampled && t(" These are counts in the sample, without weights.", "以上为样本中的计数，未加权。"),
+    ),
+  );
+}
+
+function themes(about, both) {
+  const names = [...new Set(both.flatMap((model) => Object.keys(model.by_theme)))].sort();
+  const cell = (theme, { model, by_theme }) =>
+    Object.hasOwn(by_theme, theme)
+      ? [
+          h("a", { href: href("answers", { ...about, model, theme }) }, score(by_theme[theme])),
+          " ",
+          h("span", { class: "faint" }, interval(by_theme[theme].interval)),
+        ]
+      : NONE;
+  const rows = names.map((theme) => [theme, ...both.map((model) => cell(theme, model))]);
+  return (
+    names.length > 1 &&
+    section("themes", t("By theme", "按主题"), table([t("Theme", "主题"), ...figures("A [95%]", "B [95%]")], rows))
+  );
+}
+
+export async function compareModels(add, about, parameters, signal) {
+  const { models, sampling } = await call("GetAccuracy", about, signal);
+  if (models.length < 2) {
+    const advice = t(
+      "The run has only one model. To add another, repeat the command that made the run with a second --model.",
+      "此运行只有一个模型。要添加模型，请重新执行创建此运行的命令，并再加一个 --model。",
+    );
+    return add(notice(advice));
+  }
+  const best = (but) => models.find(({ model }) => model !== but).model;
+  const a = parameters.get("a") ?? best(parameters.get("b"));
+  const b = parameters.get("b") ?? best(a);
+  const choices = models.map((one) => [one.model, `${one.rank ?? NONE}. ${modelName(one)}`]);
+  // Choosing the other side's model swaps the two.
+  const pickA = (name) => go(changed({ a: name, b: name === b ? a : b }));
+  const pickB = (name) => go(changed({ a: name === a ? b : a, b: name }));
+  add(
+    h(
+      "div",
+      { class: "controls" },
+      select(t("Model A", "模型 A"), choices, a, pickA),
+      select(t("Model B", "模型 B"), choices, b, pickB),
+    ),
+  );
+
+  // With many models, the first response may have had no room for themes.
+  const [{ comparison }, two] = await Promise.all([
+    call("GetComparison", { ...about, pairs: [{ model: a, other_model: b }] }, signal),
+    call("GetAccuracy", { ...about, models: [a, b] }, signal),
+  ]);
+  const [pair] = comparison.pairs;
+  const among = (some) => [a, b].map((name) => some.find(({ model }) => model === name));
+  const row = (one, side) => [
+    [h("b", {}, "AB"[side]), " ", h("a", { href: href("answers", { ...about, model: one.model }) }, modelName(one))],
+    score(one),
+    interval(one.interval),
+  ];
+  const scored = sampling ? t("Estimate", "估计得分") : t("Score", "得分");
+  add(
+    h("p", { class: "conclusion" }, sentence(pair)),
+    table([t("Model", "模型"), ...figures(scored, t("95% interval", "95% 区间"))], among(models).map(row)),
+    difference(pair),
+    notesList(comparison.notes),
+    h("div", { class: "beside" }, pair.items > 0 && fourfold(pair), themes(about, among(two.models))),
+  );
+  if (pair.wins + pair.losses) add(await flipsSection(about, pair, parameters.get("ahead"), signal));
+}

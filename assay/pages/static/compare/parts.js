@@ -1,0 +1,96 @@
+// Pieces that the comparisons and the review queues share.
+
+import { call } from "assay/api.js";
+import { fill, h, problem, table } from "assay/dom.js";
+import { note } from "assay/notes.js";
+import { outcomeBadge } from "assay/texts/outcome.js";
+import { count, deciderName, fixed, interval, percent, points, t } from "assay/words.js";
+
+export const figures = (...texts) => texts.map((text) => ({ text, number: true }));
+export const signed = (share) => (share > 0 ? `+${points(share)}` : points(share));
+export const modelName = ({ model, simulated }) => (simulated ? t(`${model} (simulated)`, `${model}（模拟）`) : model);
+
+export const notesList = (notes) =>
+  notes.length > 0 &&
+  h(
+    "ul",
+    { class: "faint" },
+    notes.map((text) => h("li", {}, note(text))),
+  );
+
+// A scored answer comes without its item's options.
+export async function withOptions(about, scored, signal) {
+  if (scored.type !== "choice") return scored;
+  const answer = { ...about, model: scored.model, item_id: scored.item_id, repeat: scored.repeat };
+  return { ...scored, options: (await call("GetAnswer", { answer }, signal)).item.options };
+}
+
+export function verdictLine(name, { outcome, decided_by, author, reason }) {
+  const who = [decided_by && deciderName(decided_by), author].filter(Boolean).join(" · ");
+  return h(
+    "div",
+    { class: "verdict-line" },
+    h(
+      "div",
+      {},
+      name && [h("b", {}, name), " "],
+      outcomeBadge(outcome),
+      who && h("span", { class: "faint" }, ` ${who}`),
+    ),
+    reason && h("div", { class: "text faint" }, note(reason)),
+  );
+}
+
+// Rows are [name, Agreement] pairs.
+export function agreementTable(rows) {
+  const within = (figure, bounds) => [figure, bounds && [" ", h("span", { class: "faint" }, bounds)]];
+  const row = ([name, one]) => [
+    [name, one.reason && h("div", { class: "faint" }, note(one.reason))],
+    within(fixed(one.kappa), one.kappa != null && interval(one.kappa_interval, fixed)),
+    within(percent(one.agreement), one.agreement != null && interval(one.agreement_interval)),
+    ...[one.compared, one.false_passes, one.false_fails, one.unsettled].map(count),
+  ];
+  const heads = figures(
+    t("κ [95%]", "κ [95%]"),
+    t("Agreement [95%]", "一致率 [95%]"),
+    t("Compared", "已比较"),
+    t("False passes", "误判为对"),
+    t("False fails", "误判为错"),
+    t("Unsettled", "未定"),
+  );
+  return h("div", { class: "agreement" }, table(["", ...heads], rows.map(row)));
+}
+
+// One page at a time. `load(token)` gives {rows, token}.
+export async function paged(load, empty, signal) {
+  const element = h("div", { class: "paged" });
+  async function turn(tokens) {
+    element.inert = true;
+    let page = { rows: [] };
+    try {
+      page = await load(tokens.at(-1));
+    } catch (error) {
+      if (signal.aborted) return;
+      page.rows = [problem(error)];
+    }
+    const step = (text, to, disabled) => h("button", { disabled, onclick: () => turn(to).then(arrive) }, text);
+    const steps = [
+      step(t("Previous", "上一页"), tokens.slice(0, -1), tokens.length === 1),
+      h("span", {}, t(`Page ${tokens.length}`, `第 ${tokens.length} 页`)),
+      step(t("Next", "下一页"), [...tokens, page.token], !page.token),
+    ];
+    fill(
+      element,
+      page.rows.length ? page.rows : h("p", { class: "faint" }, empty),
+      (tokens.length > 1 || Boolean(page.token)) && h("div", { class: "controls steps" }, steps),
+    );
+    element.inert = false;
+  }
+  function arrive() {
+    element.tabIndex = -1;
+    element.focus({ preventScroll: true });
+    element.scrollIntoView();
+  }
+  await turn([""]);
+  return element;
+}

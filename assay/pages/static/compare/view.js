@@ -1,0 +1,19 @@
+// Two models, or two judges.
+
+import { href } from "assay/address.js";
+import { compareJudges } from "assay/compare/judges.js";
+import { compareModels } from "assay/compare/models.js";
+import { fill, h } from "assay/dom.js";
+import { t } from "assay/words.js";
+
+export async function render(root, parameters, signal) {
+  const about = { run: parameters.get("run"), grading: parameters.get("grading") };
+  const ofJudges = parameters.has("against");
+  const tab = (text, against, current) =>
+    h("a", { href: href("compare", { ...about, against }), "aria-current": current && "page" }, text);
+  const tabs = [tab(t("Two models", "两个模型"), null, !ofJudges), tab(t("Two judges", "两个评判"), "", ofJudges)];
+  fill(root, h("h1", {}, t("Compare", "对比")), h("nav", { class: "kinds" }, tabs));
+  // Each part is added as it comes, so that the pickers stay if a later one fails.
+  const add = (...parts) => root.append(h("div", {}, parts));
+  await (ofJudges ? compareJudges : compareModels)(add, about, parameters, signal);
+}

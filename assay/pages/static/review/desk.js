@@ -1,0 +1,169 @@
+// Shows a queue's entries one at a time, and takes a decision on each.
+//
+// A queue has `page` (see entries.js), `card(entry)`, `choices(entry)`, `store(entry, value, {reason, author})` and
+// `empty`. With `preview(entry, value)`, a choice is confirmed before it is stored. `store` may return a remark.
+
+import { fill, h, notice, problem } from "assay/dom.js";
+import { entriesOf } from "assay/review/entries.js";
+import { leavable, listen } from "assay/review/keyboard.js";
+import { save, saved } from "assay/review/saving.js";
+import { authorField } from "assay/texts/author.js";
+import { count, t } from "assay/words.js";
+
+// A key pressed sooner than this after an entry was painted was not meant for it.
+const GLANCE_MS = 200;
+
+const glance = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, GLANCE_MS)));
+
+export function desk(queue, { done, reopen, signal }) {
+  const entries = entriesOf(queue.page);
+  const author = authorField();
+  const reason = leavable(h("input", { name: "reason", maxlength: 1900 }));
+  const card = h("div", { class: "card" });
+  const buttons = h("div", { class: "buttons" });
+  const proposal = h("div", { class: "proposal" });
+  const [warning, status] = [h("p", { class: "warning", role: "alert" }), h("p", { class: "faint", role: "status" })];
+  const why = h("label", {}, h("span", {}, h("kbd", {}, "R"), t(" Reason (optional)", " 理由（可选）")), reason);
+  const fields = h("div", { class: "controls" }, why, leavable(author.element));
+  const bar = h("div", { class: "bar" }, warning, proposal, buttons);
+  const element = h("div", { class: "desk" }, card, bar, fields, status);
+  let [place, first, readySince, actions] = [0, 0, Infinity, new Map()];
+
+  // Nothing can be pressed from the call until what `draw` made has been on screen for a glance.
+  async function present(draw) {
+    readySince = Infinity;
+    element.removeAttribute("data-ready");
+    await draw();
+    await glance();
+    readySince = performance.now();
+    element.setAttribute("data-ready", place);
+  }
+
+  const guarded = (act) => (event) => {
+    if (event.timeStamp < readySince) {
+      fill(
+        warning,
+        t("Too soon: that press was not counted. Look, then press again.", "按得太快，这次按键未计入。请看清后再按。"),
+      );
+    } else {
+      fill(warning);
+      act(event);
+    }
+  };
+
+  function button(key, text, act, attributes = {}) {
+    const press = guarded(act);
+    if (!attributes.disabled) actions.set(key.toUpperCase(), press);
+    return h("button", { onclick: press, "aria-keyshortcuts": key, ...attributes }, h("kbd", {}, key), " ", text);
+  }
+
+  function show(next) {
+    place = next;
+    reason.value = "";
+    fill(proposal);
+    return present(async () => {
+      let entry;
+      let readable = true;
+      try {
+        entry = await entries.at(place);
+        fill(
+          card,
+          entry
+            ? await queue.card(
+                entry,
+                guarded((event) => choose(entry, event.target.value)),
+              )
+            : end(),
+        );
+      } catch (error) {
+        if (signal.aborted) return;
+        readable = false;
+        fill(card, problem(error), h("button", { onclick: guarded(() => show(place)) }, t("Try again", "重试")));
+      }
+      offer(entry, readable);
+      if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
+    });
+  }
+
+  function offer(entry, readable) {
+    // R is never too soon, or the reason's letters would be taken for keys.
+    actions = new Map(entry ? [["R", () => reason.focus()]] : []);
+    reason.value ||= entry?.typed ?? "";
+    fields.hidden = !entry;
+    const choice = ({ text, value, act }, number) => {
+      const pressed = value !== undefined && entry.value === value;
+      return button(`${number + 1}`, text, act ?? (() => choose(entry, value)), { "aria-pressed": `${pressed}` });
+    };
+    fill(
+      buttons,
+      entry && readable && queue.choices(entry).map(choice),
+      entry && button("S", t("Skip", "跳过"), () => show(place + 1)),
+      entries.loaded.length > 0 &&
+        button("B", t("Back", "上一条"), () => show(place - 1), { disabled: place <= first }),
+    );
+  }
+
+  function end() {
+    const skipped = entries.loaded.filter((entry) => entry.value === undefined).length;
+    if (!entries.loaded.length) return notice(queue.empty);
+    if (!skipped) return notice(t("That was the last one.", "已是最后一条。"));
+    return notice(
+      t(`That was the last one. Skipped: ${count(skipped)}. `, `已是最后一条，跳过了 ${count(skipped)} 条。`),
+      h("button", { onclick: () => reopen().catch(complain) }, t("Go through them", "处理跳过的条目")),
+    );
+  }
+
+  const complain = (error) => signal.aborted || fill(warning, error.message);
+
+  function choose(entry, value) {
+    if (!author.value()) {
+      fill(warning, t("Not counted: give your name first, then Enter.", "未计入：请先填写你的名字，再按 Enter。"));
+      author.element.querySelector("input").focus();
+    } else if (queue.preview) {
+      present(() => propose(entry, value).catch(complain));
+    } else {
+      decide(entry, value);
+    }
+  }
+
+  async function propose(entry, value) {
+    fill(proposal);
+    actions.delete("ENTER");
+    await saved();
+    const effect = await queue.preview(entry, value);
+    const confirm = button("Enter", t("Confirm", "确认"), () => decide(entry, value));
+    fill(proposal, notice(effect, " ", confirm));
+    confirm.focus();
+  }
+
+  function decide(entry, value) {
+    const grounds = { reason: reason.value.trim(), author: author.value() };
+    const chosen = queue.choices(entry).find((choice) => choice.value === value)?.text ?? value;
+    const summary = `${chosen} · ${entry.question.slice(0, 60)}`;
+    Object.assign(entry, { value, typed: grounds.reason });
+    fill(status, t("Saving…", "正在保存…"));
+    save({
+      id: JSON.stringify([queue.scope, entry.id]),
+      summary,
+      async store() {
+        const remark = await queue.store(entry, value, grounds);
+        if (!entry.stored) done();
+        entry.stored = true;
+        fill(status, t("Saved: ", "已保存："), summary, remark && [" ", h("b", {}, remark)]);
+      },
+      onfail: () => fill(status),
+    });
+    show(place + 1);
+  }
+
+  listen((key, event) => actions.has(key) && (actions.get(key)(event), true), signal);
+  return {
+    element,
+    begin: () => show(0),
+    // Earlier decisions can no longer be reached.
+    seal() {
+      first = Math.max(place, entries.loaded.findLastIndex((entry) => entry.value !== undefined) + 1);
+      return readySince < Infinity && show(first);
+    },
+  };
+}

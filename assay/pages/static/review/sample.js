@@ -1,0 +1,121 @@
+// The random sample, which is labelled blind, and the figures that rest on it.
+
+import { call } from "assay/api.js";
+import { agreementTable, modelName, notesList } from "assay/compare/parts.js";
+import { fill, h, notice, problem, table } from "assay/dom.js";
+import { note } from "assay/notes.js";
+import { answerCard, outcomeChoices, PAGE_SIZE, pendingRemark } from "assay/review/answer.js";
+import { saved } from "assay/review/saving.js";
+import { count, interval, NONE, percent, score, t } from "assay/words.js";
+
+const STEP = 100;
+
+function drawing({ run, sample, reopen, signal }) {
+  const size = h("input", {
+    name: "size",
+    type: "number",
+    required: true,
+    min: sample.size || 1,
+    value: sample.size + STEP,
+  });
+  const trouble = h("div");
+  async function onsubmit(event) {
+    event.preventDefault();
+    try {
+      await reopen((await call("DrawSample", { run, size: size.valueAsNumber }, signal)).notices);
+    } catch (error) {
+      if (!signal.aborted) fill(trouble, problem(error));
+    }
+  }
+  const verb = sample.size ? t("Extend the sample", "扩充样本") : t("Draw the sample", "抽取样本");
+  const label = sample.size
+    ? t(`Answers in all (now ${count(sample.size)})`, `回答总数（现为 ${count(sample.size)}）`)
+    : t("Answers in all", "回答总数");
+  return [h("form", { class: "controls", onsubmit }, h("label", {}, label, size), h("button", {}, verb)), trouble];
+}
+
+async function figures({ run, grading, signal }) {
+  const [{ audit }, { models }] = await Promise.all([
+    call("GetAudit", { run, grading, random_labels: true }, signal),
+    call("GetAccuracy", { run, grading }, signal),
+  ]);
+  if (!audit.audited) return notice(t("No label counts yet.", "还没有可计入的标签。"));
+  const heads = [t("Score", "得分"), t("Corrected", "校正后"), t("95% interval", "95% 区间"), t("Labels", "标签数")];
+  const row = ({ corrected, ...model }) => [
+    modelName(model),
+    score(model),
+    percent(corrected?.accuracy),
+    interval(corrected?.interval),
+    corrected ? count(corrected.labels) : NONE,
+  ];
+  const withheld = [...new Set(models.map((model) => model.corrected?.reason).filter(Boolean))];
+  return [
+    agreementTable([[t("The judge against the labels", "评判对照标签"), audit.overall]]),
+    table([t("Model", "模型"), ...heads.map((text) => ({ text, number: true }))], models.map(row)),
+    withheld.map((reason) => h("p", { class: "faint" }, t("Withheld: ", "未给出："), note(reason))),
+    notesList(audit.notes),
+  ];
+}
+
+// A change in the figures tells how the last answer was judged, so they never move by themselves, and a label
+// cannot be gone back to once they have been seen.
+function figuresOnRequest(context, desk) {
+  const shown = h("div", { class: "figures" });
+  async function onclick() {
+    desk.seal();
+    await saved();
+    const made = await figures(context).catch(problem);
+    fill(shown, made);
+  }
+  return [
+    h("h2", {}, t("What the sample shows", "样本的结论")),
+    h(
+      "p",
+      { class: "faint" },
+      t(
+        "The figures could give away how your last answers were judged, so once you ask for them, Back no longer " +
+          "reaches those.",
+        "这些数字可能透露刚才几条回答的评判结果，因此查看之后不能再返回修改它们。",
+      ),
+    ),
+    h("button", { onclick }, t("Show κ and corrected scores", "查看 κ 与校正后得分")),
+    shown,
+  ];
+}
+
+export function sampleQueue(context) {
+  const { run, grading, sample, notices, signal } = context;
+  return {
+    scope: [run, grading],
+    about: t(
+      "Label these without seeing the model or the verdict. Only they feed κ and corrected scores, and a skipped " +
+        "answer holds back its model's later labels until it has one.",
+      "在看不到模型和评判结果的情况下标注。只有这些标签用于 κ 和校正后得分；跳过一条回答后，同一模型其后的标签要等它标注后才计入。",
+    ),
+    empty: sample.size
+      ? t("The whole sample is labelled.", "样本已全部标注。")
+      : t("No sample is drawn yet.", "尚未抽取样本。"),
+    above: notices.map((text) => notice(note(text))),
+    below: (desk) => [drawing(context), sample.size > 0 && figuresOnRequest(context, desk)],
+    async page(page_token) {
+      const page = await call("ListSample", { run, unlabelled: true, page_size: PAGE_SIZE, page_token }, signal);
+      return { entries: page.answers.map((one) => ({ ...one, id: one.sample_id })), token: page.next_page_token };
+    },
+    card: (answer) => answerCard(answer, { signal }),
+    choices: outcomeChoices,
+    async store({ sample_id }, label, { reason, author }) {
+      reason ||= t("Labelled in the random sample.", "在随机样本中标注。");
+      const put = await call("PutLabels", {
+        run,
+        labels: [{ sample_id, label }],
+        override: { grading, reason, author },
+      });
+      if (!put.stored) throw new Error(put.notices[0]);
+      if (put.overridden) return pendingRemark(put);
+      return t(
+        "The label counts, but there is no verdict to override yet.",
+        "标签已计入，但该回答还没有可改判的结果。",
+      );
+    },
+  };
+}

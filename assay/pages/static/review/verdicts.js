@@ -1,0 +1,80 @@
+// The queues of answers that a judge left open, or on which two judges differ.
+
+import { changed, go, href } from "assay/address.js";
+import { call } from "assay/api.js";
+import { modelName, verdictLine, withOptions } from "assay/compare/parts.js";
+import { h, select } from "assay/dom.js";
+import { answerCard, outcomeChoices, PAGE_SIZE, pendingRemark } from "assay/review/answer.js";
+import { t } from "assay/words.js";
+
+const entryOf = (answer) => ({ ...answer, id: JSON.stringify([answer.model, answer.item_id, answer.repeat]) });
+
+function overriding({ run, grading, signal }) {
+  return {
+    scope: [run, grading],
+    choices: outcomeChoices,
+    cardWith(answer, extracted, below) {
+      const address = href("answer", {
+        run,
+        grading,
+        model: answer.model,
+        item: answer.item_id,
+        repeat: answer.repeat,
+      });
+      const about = [modelName(answer), " · ", h("a", { href: address }, answer.item_id)];
+      return answerCard(answer, { extracted, about, below, signal });
+    },
+    async store({ model, item_id, repeat }, outcome, { reason, author }) {
+      const answer = { run, grading, model, item_id, repeat };
+      reason ||= t("Decided in the review queue.", "在复核队列中判定。");
+      return pendingRemark(await call("OverrideVerdict", { answer, outcome, reason, author }));
+    },
+  };
+}
+
+export function undecidedQueue(context) {
+  const { run, grading, signal } = context;
+  const { cardWith, ...shared } = overriding(context);
+  return {
+    ...shared,
+    about: t("Answers that the judge could not decide, or on which it failed.", "评判无法判定或调用失败的回答。"),
+    empty: t("No answer is undecided.", "没有未判定的回答。"),
+    async page(page_token) {
+      const filter = { outcomes: ["undecided", "judge_failed"] };
+      const page = await call("ListAnswers", { run, grading, filter, page_size: PAGE_SIZE, page_token }, signal);
+      return { entries: page.answers.map(entryOf), token: page.next_page_token };
+    },
+    card: async (answer) =>
+      cardWith(await withOptions({ run, grading }, answer, signal), answer.extracted, verdictLine(grading, answer)),
+  };
+}
+
+export async function disagreementsQueue(context) {
+  const { run, grading, against, signal } = context;
+  const { cardWith, ...shared } = overriding(context);
+  const { gradings } = (await call("GetRun", { run }, signal)).run;
+  const others = gradings.filter(({ name }) => name !== grading).map(({ name }) => [name, name]);
+  const choose = (name) => go(changed({ against: name }));
+  return {
+    ...shared,
+    about: t("Answers that just one of two judges calls correct.", "两个评判中只有一个判为正确的回答。"),
+    above: others.length > 1 && h("div", { class: "controls" }, select(t("Against", "对照"), others, against, choose)),
+    empty: against
+      ? t(`No disagreement with “${against}” is left.`, `与“${against}”之间没有待处理的分歧。`)
+      : [
+          t("The run has one grading. Add another: ", "此运行只有一个评分。可再添加一个："),
+          h("code", {}, "assay rejudge RUN --judge JUDGE --shadow"),
+        ],
+    async page(page_token) {
+      if (!against) return { entries: [], token: "" };
+      const request = { run, grading, against, unreviewed: true, page_size: PAGE_SIZE, page_token };
+      const page = await call("ListDisagreements", request, signal);
+      return { entries: page.disagreements.map(entryOf), token: page.next_page_token };
+    },
+    card: (answer) =>
+      cardWith(answer, answer.verdict.extracted, [
+        verdictLine(grading, answer.verdict),
+        verdictLine(against, answer.against_verdict),
+      ]),
+  };
+}

@@ -1,0 +1,72 @@
+// The four review queues, with their counts.
+
+import { href, remember } from "assay/address.js";
+import { call } from "assay/api.js";
+import { fill, h } from "assay/dom.js";
+import { desk } from "assay/review/desk.js";
+import { keysQueue } from "assay/review/keys.js";
+import { sampleQueue } from "assay/review/sample.js";
+import { saved } from "assay/review/saving.js";
+import { disagreementsQueue, undecidedQueue } from "assay/review/verdicts.js";
+import { count, t } from "assay/words.js";
+
+const queues = ({ undecided, disagreements, suspected_keys, sample }) =>
+  new Map([
+    ["undecided", { title: t("Undecided", "未判定"), left: undecided, open: undecidedQueue }],
+    ["disagreements", { title: t("Judges disagree", "评判分歧"), left: disagreements, open: disagreementsQueue }],
+    ["keys", { title: t("Suspected keys", "可疑标准答案"), left: suspected_keys, open: keysQueue }],
+    ["sample", { title: t("Random sample", "随机样本"), left: sample.size - sample.labelled, open: sampleQueue }],
+  ]);
+
+export async function render(root, parameters, signal) {
+  const run = parameters.get("run");
+  let sitting = new AbortController();
+
+  async function open(name, notices = []) {
+    sitting.abort();
+    const until = AbortSignal.any([signal, (sitting = new AbortController()).signal]);
+    // What was decided a moment ago must not be listed again.
+    await saved();
+    const sides = { grading: parameters.get("grading"), against: parameters.get("against") };
+    const backlog = await call("GetBacklog", { run, ...sides }, until);
+    const all = queues(backlog);
+    if (!all.has(name)) {
+      name = [...all.keys()].find((one) => all.get(one).left) ?? "undecided";
+      remember({ queue: name });
+    }
+    const chosen = all.get(name);
+    // Only this count follows the decisions. Were the others to, they would tell how a blind answer was judged.
+    const left = h("b", {}, count(chosen.left));
+    const tab = ([one, queue]) =>
+      h(
+        "a",
+        { href: href("review", { run, ...sides, queue: one }), "aria-current": one === name && "page" },
+        queue.title,
+        one === name ? left : h("b", {}, count(queue.left)),
+      );
+    const reopen = (news) => open(name, news);
+    const queue = await chosen.open({ run, ...backlog, notices, reopen, signal: until });
+    const done = () => fill(left, count((chosen.left = Math.max(chosen.left - 1, 0))));
+    const work = desk(queue, { done, reopen, signal: until });
+    fill(
+      root,
+      h("h1", {}, t("Review", "复核")),
+      h("nav", { class: "queues", "aria-label": t("Queues", "队列") }, [...all].map(tab)),
+      h(
+        "p",
+        { class: "faint" },
+        queue.about,
+        t(
+          ` Decisions become overrides in the grading “${backlog.grading}”.`,
+          `所作决定将改判评分“${backlog.grading}”。`,
+        ),
+      ),
+      queue.above,
+      work.element,
+      queue.below?.(work),
+    );
+    await work.begin();
+  }
+
+  await open(parameters.get("queue"));
+}

@@ -2,8 +2,8 @@
 
 import { section } from "assay/dom.js";
 import { intervalChartWithTable, SHARES } from "assay/report/intervals.js";
-import { pair, panel, reading, undrawn, within } from "assay/report/parts.js";
-import { byModel, byName, modelTitle, own } from "assay/report/scene.js";
+import { focusPanel, pair, panel, reading, undrawn, within } from "assay/report/parts.js";
+import { byModel, byName, own } from "assay/report/scene.js";
 import { fixed, percent, points, t } from "assay/words.js";
 
 const OBJECTIVE = ["choice", "true_false", "fill_blank"];
@@ -24,7 +24,7 @@ function chart(scene, title, tableName, { rows, series, scale, reasons }) {
     tableName,
     drawable && intervalChartWithTable(scene, { title, rows, series, scale }),
     !drawable && undrawn(t("Cannot be drawn", "无法绘制"), reasons),
-    drawable && gaps && undrawn(t("An empty row has no figure", "空行表示没有数值"), reasons),
+    drawable && gaps && undrawn(t("Some figures are missing", "部分数值缺失"), reasons),
   );
 }
 
@@ -74,7 +74,7 @@ function acrossThemes(scene, one, objective) {
     },
   ];
   return pair(
-    chart(scene, `${t("By theme", "按主题")} · ${modelTitle(one)}`, null, { ...common, series, scale: SHARES }),
+    chart(scene, t("Both abilities", "两类题的得分"), null, { ...common, series, scale: SHARES }),
     chart(scene, t("Each theme's decoupling", "各主题的解耦程度"), null, {
       ...common,
       series: [{ name: "Diff", points: each(diff) }],
@@ -99,6 +99,11 @@ export function abilitiesSection(scene) {
       "若客观题准确率与简答题 F 值在各主题间不同步升降，即为解耦；横线为 95% 区间。",
     ),
     scene.following("shown", (shown) => acrossModels(scene, shown, objective)),
-    objective.length > 0 && [scene.focusSelector(), scene.following("focus", (one) => acrossThemes(scene, one, objective))],
+    objective.length > 0 &&
+      focusPanel(
+        scene,
+        t("One model, by theme", "单个模型的各主题"),
+        scene.following("focus", (one) => acrossThemes(scene, one, objective)),
+      ),
   );
 }

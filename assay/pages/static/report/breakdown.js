@@ -1,8 +1,8 @@
 // Heat maps of accuracy: by theme and type, and by domain and capability.
 
-import { section } from "assay/dom.js";
-import { heatMap, scoreCell, THIN } from "assay/report/heat.js";
-import { panel, reading, undrawn } from "assay/report/parts.js";
+import { h, section } from "assay/dom.js";
+import { FEW_COLUMNS, heatMap, MOST_ROWS, scoreCell, THIN } from "assay/report/heat.js";
+import { focusPanel, pair, panel, reading, undrawn } from "assay/report/parts.js";
 import { byModel, byName, modelTitle, own } from "assay/report/scene.js";
 import { t, typeName } from "assay/words.js";
 
@@ -17,31 +17,34 @@ const key = () =>
 function overview(scene, title, tableName, columns, parameter, scoreOf) {
   const cell = (one, name) => scoreCell(scoreOf(one, name), scene.answers({ model: one.model, [parameter]: name }));
   const map = scene.following("shown", (shown) => heatMap(scene, { title, rows: byModel(shown), columns, cell }));
-  return panel(scene, title, tableName, map);
+  return h("div", { class: columns.length > FEW_COLUMNS && "whole" }, panel(scene, title, tableName, map));
 }
 
-function detail(scene, heading, draw) {
-  const titled = (one) => {
-    const title = `${heading} · ${modelTitle(one)}`;
-    return panel(scene, title, null, draw(one, title));
-  };
-  return [scene.focusSelector(), scene.following("focus", titled)];
+function detail(scene, title, rows, columns, draw) {
+  const map = scene.following("focus", (one) => draw(one, `${title} · ${modelTitle(one)}`));
+  const whole = columns.length > FEW_COLUMNS || rows.length > MOST_ROWS;
+  return h("div", { class: whole && "whole" }, focusPanel(scene, title, map));
 }
 
 export function themesSection(scene) {
   const themes = byName(scene.report.themes);
   const types = byName(scene.report.types, typeName);
   const matrix = ({ model, by_theme_and_type: scores }, title) => {
-    const cell = (theme, type) => scoreCell(own(own(scores, theme)?.by_type, type), scene.answers({ model, theme, type }));
+    const cell = (theme, type) =>
+      scoreCell(own(own(scores, theme)?.by_type, type), scene.answers({ model, theme, type }));
     return heatMap(scene, { title, rows: themes, columns: types, cell });
   };
+  const several = types.length > 1;
   return section(
     "themes",
     t("Themes and types", "主题与题型"),
     key(),
-    overview(scene, t("By theme", "按主题"), "themes", themes, "theme", (one, name) => own(one.by_theme, name)),
-    overview(scene, t("By type", "按题型"), "types", types, "type", (one, name) => own(one.by_type, name)),
-    detail(scene, t("Theme × type", "主题 × 题型"), matrix),
+    pair(
+      overview(scene, t("By theme", "按主题"), "themes", themes, "theme", (one, name) => own(one.by_theme, name)),
+      several && overview(scene, t("By type", "按题型"), "types", types, "type", (one, name) => own(one.by_type, name)),
+      several && detail(scene, t("Theme × type", "主题 × 题型"), themes, types, matrix),
+    ),
+    !several && undrawn(t(`Every item is of one type: ${types[0].title}`, `所有题目都是${types[0].title}`)),
   );
 }
 
@@ -50,8 +53,12 @@ const same = (some, others) => some.length === others.length && some.every((name
 export function domainsSection(scene) {
   const { profile, report } = scene.dossier;
   const title = t("Domains and capabilities", "领域与能力");
-  if (!profile.models.length) return section("domains", title, undrawn(t("There is no profile", "没有能力画像"), profile.notes));
-  const [ownDomains, ownCapabilities] = [!same(profile.domains, report.themes), !same(profile.capabilities, report.types)];
+  if (!profile.models.length)
+    return section("domains", title, undrawn(t("There is no profile", "没有能力画像"), profile.notes));
+  const [ownDomains, ownCapabilities] = [
+    !same(profile.domains, report.themes),
+    !same(profile.capabilities, report.types),
+  ];
   if (!ownDomains && !ownCapabilities) {
     const sentence = t(
       "The items' domains and capabilities are the same as their themes and types: see the maps above",
@@ -79,9 +86,11 @@ export function domainsSection(scene) {
     "domains",
     title,
     key(),
-    ownDomains && overview(scene, t("By domain", "按领域"), "domains", domains, "tag.domain", inDomain),
-    ownCapabilities &&
-      overview(scene, t("By capability", "按能力"), "capabilities", capabilities, "tag.capability", inCapability),
-    detail(scene, t("Domain × capability", "领域 × 能力"), matrix),
+    pair(
+      ownDomains && overview(scene, t("By domain", "按领域"), "domains", domains, "tag.domain", inDomain),
+      ownCapabilities &&
+        overview(scene, t("By capability", "按能力"), "capabilities", capabilities, "tag.capability", inCapability),
+      detail(scene, t("Domain × capability", "领域 × 能力"), domains, capabilities, matrix),
+    ),
   );
 }

@@ -1,24 +1,20 @@
 // Stated confidence against accuracy, with a small chart for each model.
 
 import { h, section } from "assay/dom.js";
-import { exportButtons } from "assay/report/exports.js";
 import { THIN } from "assay/report/heat.js";
 import { hover } from "assay/report/labels.js";
-import { asTable, link, numeric, reading, undrawn, within } from "assay/report/parts.js";
+import { asTable, chapter, link, numeric, reading, undrawn, within } from "assay/report/parts.js";
 import { axis, COLOURS } from "assay/report/plotly.js";
 import { modelLabel, modelTitle } from "assay/report/scene.js";
 import { count, fixed, interval, percent, points, t } from "assay/words.js";
 
-const SETTLED = ["correct", "incorrect", "not_attempted", "truncated", "refused"];
 const HEIGHT = 180;
 
 const filled = ({ calibration }) => calibration.bins.filter((bin) => bin.accuracy != null);
 const binName = ({ lower, upper }) => `${fixed(lower * 100, 0)}–${fixed(upper * 100, 0)}%`;
 
-// The first bin includes 0, so it has no lower bound.
 function binAddress(scene, { model }, { lower, upper }) {
-  const bounds = { confidence_above: lower ? fixed(lower, 1) : null, confidence_up_to: fixed(upper, 1) };
-  return scene.answers({ model, ...bounds, outcome: SETTLED });
+  return scene.answers({ model, confidence_above: fixed(lower, 1), confidence_up_to: fixed(upper, 1) });
 }
 
 function curve(scene, one) {
@@ -60,13 +56,17 @@ function curve(scene, one) {
   };
   const scale = (title) => axis({ range: [-0.04, 1.04], dtick: 0.5, tickformat: ".0%", title });
   const axes = { xaxis: scale(t("Confidence", "置信度")), yaxis: scale() };
-  return { data: [diagonal, bounds, joining, marks], layout: { height: HEIGHT, margin: { l: 40, r: 16, t: 4, b: 38 }, ...axes } };
+  return {
+    data: [diagonal, bounds, joining, marks],
+    layout: { height: HEIGHT, margin: { l: 40, r: 16, t: 4, b: 38 }, ...axes },
+  };
 }
 
 function card(scene, one) {
   const { calibration: own } = one;
   const fact = (name, text) => [h("dt", {}, name), h("dd", {}, text)];
-  const figure = (name, key, write) => fact(name, h("span", { title: interval(own[`${key}_interval`], write) }, write(own[key])));
+  const figure = (name, key, write) =>
+    fact(name, h("span", { title: interval(own[`${key}_interval`], write) }, write(own[key])));
   const stated = count(own.stated) + (own.few_stated ? t(" (too few)", "（过少）") : "");
   const body = own.bins.length
     ? [
@@ -87,7 +87,12 @@ function card(scene, one) {
 }
 
 function figures(scene, models) {
-  const columns = [t("Confidence", "置信度"), t("Answers", "回答数"), t("Accuracy", "准确率"), t("95% interval", "95% 区间")];
+  const columns = [
+    t("Confidence", "置信度"),
+    t("Answers", "回答数"),
+    t("Accuracy", "准确率"),
+    t("95% interval", "95% 区间"),
+  ];
   const row = (one, bin) => [
     modelTitle(one),
     link(binName(bin), binAddress(scene, one, bin)),
@@ -102,18 +107,29 @@ function figures(scene, models) {
 export function calibrationSection(scene) {
   const title = t("Calibration", "置信度校准");
   const drawable = (models) => models.some(({ calibration }) => calibration.bins.length);
-  const why = (sentence, models) => undrawn(sentence, models.map(({ calibration }) => calibration.reason));
+  const why = (sentence, models) =>
+    undrawn(
+      sentence,
+      models.map(({ calibration }) => calibration.reason),
+    );
   if (!drawable(scene.report.models)) {
     return section("calibration", title, why(t("No model has a curve", "所有模型都没有校准曲线"), scene.report.models));
   }
   const cards = (models) =>
     drawable(models)
-      ? [h("div", { class: "cards" }, models.map((one) => card(scene, one))), figures(scene, models)]
+      ? [
+          h(
+            "div",
+            { class: "cards" },
+            models.map((one) => card(scene, one)),
+          ),
+          figures(scene, models),
+        ]
       : why(t("None of the models shown has a curve", "所显示的模型都没有校准曲线"), models);
-  return section(
+  return chapter(
+    scene,
     "calibration",
     title,
-    exportButtons(scene.dossier, "calibration"),
     reading(
       "Accuracy against stated confidence: a point below the diagonal is overconfident, " +
         `and a hollow one has fewer than ${THIN} answers.`,

@@ -1,9 +1,8 @@
 // Price against score, with the frontier.
 
 import { section } from "assay/dom.js";
-import { exportButtons } from "assay/report/exports.js";
 import { escaped, fitted, hover, widthOf } from "assay/report/labels.js";
-import { asTable, link, numeric, reading, scoreLines, undrawn, within } from "assay/report/parts.js";
+import { asTable, chapter, link, numeric, reading, scoreLines, undrawn, within } from "assay/report/parts.js";
 import { axis, COLOURS } from "assay/report/plotly.js";
 import { modelLabel, modelTitle } from "assay/report/scene.js";
 import { money, score, t } from "assay/words.js";
@@ -15,13 +14,16 @@ const priceName = () => t("Cost of 1,000 answers", "每千条回答的成本");
 
 function padded(values, least) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  const pad = (high - low) * 0.06 || least;
+  const pad = high - low > 1e-9 ? (high - low) * 0.06 : least;
   return [low - pad, high + pad];
 }
 
 // Names as many points as there is room for, in the order given. Places are in pixels.
 function annotations(named, everyPoint, width) {
-  const labels = fitted(named.map(({ one }) => modelLabel(one)), Math.min(190, width * 0.45));
+  const labels = fitted(
+    named.map(({ one }) => modelLabel(one)),
+    Math.min(190, width * 0.45),
+  );
   const taken = everyPoint.map(({ x, y }) => ({ left: x - 4, right: x + 4, y, reach: 10 }));
   const free = (box) =>
     box.left >= 0 &&
@@ -29,7 +31,7 @@ function annotations(named, everyPoint, width) {
     taken.every((other) => box.right < other.left || box.left > other.right || Math.abs(box.y - other.y) > other.reach);
   return named.flatMap(({ x, y }, at) => {
     const length = widthOf(labels[at]);
-    const places = [0, 12, -12].flatMap((rise) => [x - 8 - length, x + 8].map((left) => ({ left, y: y + rise })));
+    const places = [10, -10, 0].flatMap((rise) => [x - 8 - length, x + 8].map((left) => ({ left, y: y + rise })));
     const box = places.map((place) => ({ ...place, right: place.left + length, reach: 14 })).find(free);
     if (!box) return [];
     taken.push(box);
@@ -66,7 +68,11 @@ function figure(scene, models, shown, width) {
     hoverinfo: "skip",
     showlegend: false,
   };
-  const best = trace(t("On the frontier", "位于前沿"), frontier, { symbol: "diamond", size: 10, color: COLOURS.accent });
+  const best = trace(t("On the frontier", "位于前沿"), frontier, {
+    symbol: "diamond",
+    size: 10,
+    color: COLOURS.accent,
+  });
   const rest = trace(t("Others", "其他"), others, { symbol: "circle-open", size: 7, color: COLOURS.faint });
   const [across, up] = [width - MARGIN.l - MARGIN.r, HEIGHT - MARGIN.t - MARGIN.b];
   const scaled = (value, [low, high], length) => ((value - low) / (high - low)) * length;
@@ -80,7 +86,11 @@ function figure(scene, models, shown, width) {
     margin: MARGIN,
     showlegend: true,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
-    xaxis: axis({ ...scale, range: xRange, title: priceName() + (logarithmic ? t(" (log scale)", "（对数刻度）") : "") }),
+    xaxis: axis({
+      ...scale,
+      range: xRange,
+      title: priceName() + (logarithmic ? t(" (log scale)", "（对数刻度）") : ""),
+    }),
     yaxis: axis({ range: yRange, tickformat: ".1~%", title: t("Score", "得分") }),
     annotations: annotations(named.map(placed), models.map(placed), across),
   };
@@ -95,7 +105,7 @@ export function costSection(scene) {
   const models = priced.filter((one) => one.score?.accuracy != null);
   if (!models.length) {
     const sentence = priced.length
-      ? t("No model with a price has settled answers in every domain", "有价格的模型都未在全部领域获得已判定的回答")
+      ? t("No model with a price has settled answers in every domain", "有价格的模型都未在全部领域获得有定论的回答")
       : t(
           "No model has a price: give input_price and output_price in assay.toml, or a cost with each imported reply",
           "所有模型都没有价格：请在 assay.toml 中填写 input_price 和 output_price，或为导入的回复提供 cost",
@@ -108,23 +118,36 @@ export function costSection(scene) {
     score(one.score) + within(one.score.interval),
     portfolio.frontier.includes(one.model) ? t("yes", "是") : "",
   ];
-  const heads = [t("Model", "模型"), numeric(priceName()), numeric(t("Score", "得分")), t("On the frontier", "位于前沿")];
-  const [missing, all] = [report.models.length - models.length, portfolio.models.length];
-  return section(
+  const heads = [
+    t("Model", "模型"),
+    numeric(priceName()),
+    numeric(t("Score", "得分")),
+    t("On the frontier", "位于前沿"),
+  ];
+  const missing = report.models.length - models.length;
+  const all = report.models.length + scene.dossier.hidden_models;
+  return chapter(
+    scene,
     "cost",
     title,
-    exportButtons(scene.dossier, "cost"),
     reading(
       "No model scores more for less than one on the frontier; here all domains weigh the same, so a score can differ " +
         "from the leaderboard's.",
       "对前沿上的模型而言，没有更便宜且得分更高的模型；此处各领域等权，得分可能与排行榜不同。",
     ),
-    scene.following("shown", (shown) => scene.charts.add(title, HEIGHT, (width) => figure(scene, models, shown, width))),
+    scene.following("shown", (shown) =>
+      scene.charts.add(title, HEIGHT, (width) => figure(scene, models, shown, width)),
+    ),
     asTable(heads, () => models.map(row)),
     models.some((one) => one.score.provisional) &&
       undrawn(t("A triangle is the low end of a score below 95% coverage", "三角形表示覆盖率低于 95% 的得分的下限")),
     missing > 0 &&
-      undrawn(t(`Models left out for want of a price or a score: ${missing}`, `另有 ${missing} 个模型因缺少价格或得分而未显示`)),
+      undrawn(
+        t(
+          `Models left out for want of a price or a score: ${missing}`,
+          `另有 ${missing} 个模型因缺少价格或得分而未显示`,
+        ),
+      ),
     all > report.models.length &&
       undrawn(t(`The frontier is that of all ${all} models of the run`, `前沿依据本次运行的全部 ${all} 个模型`)),
   );

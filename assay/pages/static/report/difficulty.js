@@ -1,14 +1,13 @@
 // Items by how many models got them right.
 
 import { h, section } from "assay/dom.js";
-import { exportButtons } from "assay/report/exports.js";
 import { hover, rowLabels } from "assay/report/labels.js";
-import { asTable, link, numeric, pair, panel, reading, undrawn } from "assay/report/parts.js";
+import { asTable, chapter, link, numeric, pair, panel, pieces, reading, undrawn } from "assay/report/parts.js";
 import { axis, COLOURS, namedAxis } from "assay/report/plotly.js";
 import { byName, own } from "assay/report/scene.js";
 import { count, t, typeName } from "assay/words.js";
 
-const ROW = 34;
+const ROW = 30;
 
 // A group is {label, title, counts, filter}.
 function bars(scene, groups) {
@@ -18,7 +17,10 @@ function bars(scene, groups) {
   });
   const models = scene.report.models.length;
   const said = ({ right, items }) =>
-    t(`Items that ${right} of ${models} got right: ${count(items)}`, `${models} 个模型中 ${right} 个答对：${count(items)} 题`);
+    t(
+      `Items that ${right} of ${models} got right: ${count(items)}`,
+      `${models} 个模型中 ${right} 个答对：${count(items)} 题`,
+    );
   const trace = {
     type: "bar",
     x: all.map(({ right }) => right),
@@ -41,9 +43,8 @@ function histogram(scene, group) {
 }
 
 // One histogram above another, each scaled to its own tallest bar.
-function ridges(scene, groups, width) {
+function ridges(scene, groups, labels) {
   const { all, trace, xaxis } = bars(scene, groups);
-  const labels = rowLabels(groups.map(({ label }) => label), width);
   const floor = (row) => groups.length - 1 - row - 0.4;
   const base = all.map(({ row }) => floor(row));
   const y = all.map(({ items, tallest }) => (0.8 * items) / tallest);
@@ -72,8 +73,23 @@ function split(scene, title, names, distributions, parameter) {
     .map((name) => ({ ...name, counts: own(distributions, name.key)?.counts, filter: { [parameter]: name.key } }))
     .filter(({ counts }) => counts?.some(Boolean));
   if (groups.length < 2) return null;
-  const chart = scene.charts.add(title, groups.length * ROW + 48, (width) => ridges(scene, groups, width));
-  return panel(scene, title, null, chart, figures(scene, groups));
+  const labelsOf = (width) =>
+    rowLabels(
+      groups.map(({ label }) => label),
+      width,
+    );
+  const chart = (part) =>
+    scene.charts.add(title, part.length * ROW + 48, (width) => {
+      const { ticks, margin } = labelsOf(width);
+      return ridges(scene, part, { margin, ticks: part.map((group) => ticks[groups.indexOf(group)]) });
+    });
+  const charts = pieces(groups, 20).map(chart);
+  const several = charts.length > 1;
+  return h(
+    "div",
+    { class: several && "whole" },
+    panel(scene, title, null, several ? pair(charts) : charts, figures(scene, groups)),
+  );
 }
 
 export function difficultySection(scene) {
@@ -82,27 +98,36 @@ export function difficultySection(scene) {
   if (!difficulty?.overall.some(Boolean)) {
     const sentence = difficulty?.reason
       ? t("Cannot be drawn", "无法绘制")
-      : t("No item has a settled answer from every model", "没有一道题在所有模型上都已判定");
+      : t("No item has a settled answer from every model", "没有一道题在所有模型上都有定论");
     return section("difficulty", title, undrawn(sentence, [difficulty?.reason]));
   }
   const whole = { title: t("All items", "全部题目"), counts: difficulty.overall, filter: {} };
   const overall = scene.charts.add(whole.title, 200, () => histogram(scene, whole));
   const left = count(difficulty.unsettled + difficulty.unsampled);
-  return section(
+  return chapter(
+    scene,
     "difficulty",
     title,
-    exportButtons(scene.dossier, "difficulty"),
     reading(
       `Items by how many of the report's models (${models.length}) got them right, so the hardest are on the left; ` +
         "each theme and type is scaled to its own tallest bar.",
       `按 ${models.length} 个模型中答对的个数统计题目，越靠左越难；各主题和题型按自身最高的柱缩放。`,
     ),
     pair(
-      h("div", {}, panel(scene, whole.title, null, overall, figures(scene, [whole])),
-        split(scene, t("By type", "按题型"), byName(types, typeName), difficulty.by_type, "type")),
+      h(
+        "div",
+        {},
+        panel(scene, whole.title, null, overall, figures(scene, [whole])),
+        split(scene, t("By type", "按题型"), byName(types, typeName), difficulty.by_type, "type"),
+      ),
       split(scene, t("By theme", "按主题"), byName(themes), difficulty.by_theme, "theme"),
     ),
     left !== "0" &&
-      undrawn(t(`Items left out, as not every model has a settled answer: ${left}`, `另有 ${left} 题因部分模型没有已判定的回答而未计入`)),
+      undrawn(
+        t(
+          `Items left out, as some model was not asked or its answer is not settled: ${left}`,
+          `另有 ${left} 题因部分模型未被问到或其回答尚无定论而未计入`,
+        ),
+      ),
   );
 }

@@ -16,14 +16,17 @@ const STATES = new Map([
   ["interrupted", ["was interrupted", "已中断"]],
 ]);
 
-const counted = (number, noun, chinese) => t(`${count(number)} ${noun}${number === 1 ? "" : "s"}`, `${count(number)} ${chinese}`);
+const counted = (number, noun, chinese) =>
+  t(`${count(number)} ${noun}${number === 1 ? "" : "s"}`, `${count(number)} ${chinese}`);
 
-function facts({ run, report }) {
-  const [some, all] = [report.models.length, run.models.length];
+function facts({ report, hidden_models: hidden }) {
+  const [some, all] = [report.models.length, report.models.length + hidden];
   const simulated = report.models.filter((one) => one.simulated).length;
   const strong = (text) => h("strong", {}, text);
   return [
-    some < all ? strong(t(`${some} of the run's ${all} models`, `${all} 个模型中的 ${some} 个`)) : counted(some, "model", "个模型"),
+    some < all
+      ? strong(t(`${some} of the run's ${all} models`, `${all} 个模型中的 ${some} 个`))
+      : counted(some, "model", "个模型"),
     counted(report.items, "item", "道题"),
     counted(report.themes.length, "theme", "个主题"),
     t(`judged by ${report.judge}`, `评判：${report.judge}`),
@@ -56,12 +59,20 @@ function underWay({ run, progress }, signal) {
 
 export function head(dossier, signal) {
   const { run, report } = dossier;
-  const choices = run.gradings.map(({ name, primary }) => [name, primary ? name + t(" (primary)", "（主评分）") : name]);
+  const choices = run.gradings.map(({ name, primary }) => [name, primary ? name + t(" (primary)", "（主）") : name]);
   const gradings =
     !offline &&
     choices.length > 1 &&
-    h("div", { class: "controls" }, select(t("Grading", "评分方案"), choices, report.grading, (grading) => go(changed({ grading }))));
-  const line = h("p", { class: "facts" }, facts(dossier).map((fact, at) => [at > 0 && " · ", h("span", {}, fact)]));
+    h(
+      "div",
+      { class: "controls" },
+      select(t("Grading", "评判"), choices, report.grading, (grading) => go(changed({ grading }))),
+    );
+  const line = h(
+    "p",
+    { class: "facts" },
+    facts(dossier).map((fact, at) => [at > 0 && " · ", h("span", {}, fact)]),
+  );
   const state = !offline && isActive(report.progress) ? underWay(report, signal) : unfinished(report.progress);
   return [h("div", { class: "head" }, h("div", {}, h("h1", {}, report.run), line), gradings), state];
 }

@@ -2,11 +2,13 @@
 
 import { h } from "assay/dom.js";
 import { escaped, fitted, hover, rowLabels, widest, widthOf, wrapped } from "assay/report/labels.js";
-import { asTable, link, numeric, scoreLines } from "assay/report/parts.js";
+import { asTable, link, numeric, pair, pieces, scoreLines } from "assay/report/parts.js";
 import { namedAxis } from "assay/report/plotly.js";
 import { fixed, NONE, t } from "assay/words.js";
 
 export const THIN = 10;
+// A map with no more than these needs only half the page.
+export const FEW_COLUMNS = 6;
 
 // Lightness only falls, so the order survives in grey. Zero is tinted, so it differs from an empty cell.
 const SCALE = [
@@ -17,6 +19,7 @@ const SCALE = [
   [1, "#173f78"],
 ];
 const WHITE_FROM = 0.8;
+export const MOST_ROWS = 32;
 const ROW = 26;
 const SLANT = Math.SQRT1_2;
 
@@ -43,9 +46,14 @@ function columnLabels(names, width) {
   return { ticks: labels.map(escaped), angle: -45, top: widest(labels) * SLANT + 24, right: Math.max(0, ...overhang) };
 }
 
-function figure({ rows, columns, most = 1 }, cells, available) {
-  const side = rowLabels(rows.map(({ label }) => label), available);
-  const narrowest = Math.max(30, widest(cells.flat().map((cell) => cell?.text ?? "")) + 6);
+// `part` holds the indexes of the rows to draw.
+function figure({ rows: allRows, columns, most = 1 }, allCells, part, available) {
+  const [rows, cells] = [allRows, allCells].map((all) => part.map((at) => all[at]));
+  const side = rowLabels(
+    allRows.map(({ label }) => label),
+    available,
+  );
+  const narrowest = Math.max(30, widest(allCells.flat().map((cell) => cell?.text ?? "")) + 6);
   const fit = (spare) => Math.max(narrowest, Math.min(170, (available - side.margin - spare) / columns.length));
   const names = columns.map(({ label }) => label);
   const head = columnLabels(names, fit(0));
@@ -80,7 +88,10 @@ function figure({ rows, columns, most = 1 }, cells, available) {
     height: Math.ceil(head.top) + rows.length * ROW + 2,
     margin: { l: side.margin, t: Math.ceil(head.top), r: right, b: 2 },
     xaxis: namedAxis(head.ticks, { side: "top", tickangle: head.angle, range: [-0.5, columns.length - 0.5] }),
-    yaxis: namedAxis(side.ticks, { range: [rows.length - 0.5, -0.5] }),
+    yaxis: namedAxis(
+      part.map((at) => side.ticks[at]),
+      { range: [rows.length - 0.5, -0.5] },
+    ),
   };
   return { data: [heat, figures], layout };
 }
@@ -95,8 +106,10 @@ export function heatMap(scene, map) {
   const cells = rows.map((row) => columns.map((column) => cell(row.key, column.key)));
   const entry = (one) => (one ? link(h("span", { title: one.lines.join("\n") }, one.text), one.href) : NONE);
   const body = () => rows.map((row, y) => [row.title, ...cells[y].map(entry)]);
+  const chart = (part) => scene.charts.add(title, part.length * ROW + 46, (width) => figure(map, cells, part, width));
+  const charts = pieces([...rows.keys()], MOST_ROWS).map(chart);
   return [
-    scene.charts.add(title, rows.length * ROW + 46, (width) => figure(map, cells, width)),
+    charts.length > 1 && columns.length <= FEW_COLUMNS ? pair(charts) : charts,
     asTable(["", ...columns.map((column) => numeric(column.title))], body),
   ];
 }

@@ -11,7 +11,7 @@ const STYLES = [
   { symbol: "square", color: COLOURS.ink },
 ];
 const REFERENCE = { symbol: "line-ns-open", color: COLOURS.faint, size: 12 };
-export const SHARES = { range: [-0.02, 1.02], tickformat: ".0%" };
+export const SHARES = { range: [-0.02, 1.02], tickformat: ".1~%" };
 
 function strokes(points, ends, line) {
   const drawn = points.filter((point) => point[ends]?.length);
@@ -55,11 +55,14 @@ export function intervalChart(scene, { title, rows, series: all, scale }) {
   const series = all.filter(({ points }) => points.some(Boolean));
   const measured = series.filter(({ reference }) => !reference);
   const showlegend = all.length > 1;
-  const step = Math.max(measured.length > 1 ? 30 : 24, Math.min(32, 200 / rows.length));
+  const step = Math.max(measured.length > 1 ? 34 : 26, Math.min(32, 200 / rows.length));
   const margin = { t: showlegend ? 28 : 6, b: scale.title ? 42 : 24, r: 16 };
   const height = Math.round(rows.length * step) + margin.t + margin.b;
   return scene.charts.add(title, height, (width) => {
-    const labels = rowLabels(rows.map(({ label }) => label), width);
+    const labels = rowLabels(
+      rows.map(({ label }) => label),
+      width,
+    );
     const data = series.flatMap((one) => {
       const offset = one.reference ? 0 : (measured.indexOf(one) - (measured.length - 1) / 2) * 0.28;
       return traces(one, one.reference ? REFERENCE : STYLES[all.indexOf(one)], offset, rows);
@@ -71,7 +74,13 @@ export function intervalChart(scene, { title, rows, series: all, scale }) {
       margin: { ...margin, l: labels.margin },
       showlegend,
       legend: { ...legend, x: 0, xref: roomy ? "paper" : "container" },
-      xaxis: axis({ ...(width - labels.margin < 260 && { nticks: 4 }), tickangle: 0, zerolinecolor: COLOURS.faint, ...scale, range: scale.range ?? rangeFromZero(series) }),
+      xaxis: axis({
+        ...(width - labels.margin < 260 && { nticks: 5 }),
+        tickangle: 0,
+        zerolinecolor: COLOURS.faint,
+        ...scale,
+        range: scale.range ?? rangeFromZero(series),
+      }),
       yaxis: namedAxis(labels.ticks, { range: [rows.length - 0.5, -0.5], showgrid: true, griddash: "dot" }),
     };
     return { data, layout };

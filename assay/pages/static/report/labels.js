@@ -6,7 +6,7 @@ const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `${FONT.size}px ${FONT.family}`;
 
 export const widthOf = (text) => ruler.measureText(text).width;
-export const widest = (texts) => Math.ceil(Math.max(0, ...texts.map(widthOf)));
+export const widest = (texts) => Math.ceil(Math.max(0, ...[...new Set(texts)].map(widthOf)));
 
 export function escaped(text) {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -15,7 +15,10 @@ export function escaped(text) {
 // Lines that are not text are left out, so that one can be conditional.
 export function hover(...lines) {
   const texts = lines.flat().filter((line) => typeof line === "string");
-  return texts.flatMap((line) => wrapped(line, 300).slice(0, 5)).map(escaped).join("<br>");
+  return texts
+    .flatMap((line) => wrapped(line, 300).slice(0, 5))
+    .map(escaped)
+    .join("<br>");
 }
 
 // Breaks at spaces and between Chinese characters, and within a word only if it is over 40 characters long.
@@ -37,7 +40,8 @@ function clipped(text, width, join) {
 }
 
 const ends = (all, kept) => `${all.slice(0, kept >> 1).join("")}…${all.slice((kept >> 1) - kept).join("")}`;
-const start = (all, kept) => `${all.slice(0, kept).join("")}…`;
+// A simulated model keeps its dagger.
+const start = (all, kept) => `${all.slice(0, kept).join("")}…${all.at(-1) === "†" ? " †" : ""}`;
 
 // The name from the word in which it first differs from its look-alikes.
 function distinctPart(name, alike) {

@@ -1,17 +1,26 @@
 // Each model's accuracy and rank.
 
-import { h, section, table } from "assay/dom.js";
+import { h, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
-import { exportButtons } from "assay/report/exports.js";
 import { intervalChart, SHARES } from "assay/report/intervals.js";
-import { link, numeric, rankText, reading, scoreLines, span, undrawn, within } from "assay/report/parts.js";
+import { chapter, link, numeric, rankText, reading, scoreLines, span, undrawn, within } from "assay/report/parts.js";
 import { samplingPanel } from "assay/report/sampling.js";
-import { byModel } from "assay/report/scene.js";
+import { byModel, SHOWN_AT_FIRST } from "assay/report/scene.js";
 import { interval, NONE, percent, score, t } from "assay/words.js";
 
 const rankRange = ({ rank_range: range }) => (range.length ? span(...range) : NONE);
 
+// The axis spans only the intervals, which in a large run would otherwise be narrower than their points.
+function extent(models) {
+  const bounds = models.flatMap((one) => [...one.interval, ...(one.corrected?.interval ?? [])]);
+  if (!bounds.length) return SHARES.range;
+  const [low, high] = [Math.min(...bounds), Math.max(...bounds)];
+  const near = models.flatMap(({ chance }) => (chance != null && chance > low - (high - low) ? [chance] : []));
+  return [Math.min(low, ...near) - 0.02, Math.max(high, ...near) + 0.02];
+}
+
 function chart(scene, models) {
+  const range = extent(models);
   const href = ({ model }) => scene.answers({ model });
   const accuracy = (one) => ({
     value: one.accuracy,
@@ -26,9 +35,18 @@ function chart(scene, models) {
   const series = [
     { name: t("Accuracy", "准确率"), points: models.map((one) => (one.total ? accuracy(one) : null)) },
     { name: t("Corrected", "校正后"), points: models.map(corrected) },
-    { name: t("Chance", "随机猜测"), points: models.map((one) => point(one, one.chance)), reference: true },
+    {
+      name: t("Chance", "随机猜测"),
+      points: models.map((one) => (one.chance >= range[0] ? point(one, one.chance) : null)),
+      reference: true,
+    },
   ];
-  return intervalChart(scene, { title: t("Leaderboard", "排行榜"), rows: byModel(models), series, scale: SHARES });
+  return intervalChart(scene, {
+    title: t("Leaderboard", "排行榜"),
+    rows: byModel(models),
+    series,
+    scale: { ...SHARES, range },
+  });
 }
 
 function correctedText({ corrected }) {
@@ -53,17 +71,28 @@ function standings(scene) {
     models.some((one) => one.corrected) && [numeric(t("Corrected", "校正后")), correctedText],
   ].filter(Boolean);
   const rows = models.map((one) => columns.map(([, cell]) => cell(one)));
-  return h("div", { class: "standings" }, table(columns.map(([head]) => head), rows));
+  const all =
+    models.length > SHOWN_AT_FIRST &&
+    reading(`The table has all ${models.length} models.`, `表中列出全部 ${models.length} 个模型。`);
+  return h(
+    "div",
+    { class: "standings" },
+    table(
+      columns.map(([head]) => head),
+      rows,
+    ),
+    all,
+  );
 }
 
 export function leaderboardSection(scene) {
   const { models, ranks_provisional: provisional } = scene.report;
   const reasons = models.map(({ corrected }) => corrected?.reason).filter(Boolean);
   const labelled = models.some(({ corrected }) => corrected);
-  return section(
+  return chapter(
+    scene,
     "leaderboard",
     t("Leaderboard", "排行榜"),
-    exportButtons(scene.dossier, "leaderboard"),
     reading(
       "A line is the 95% interval of a model's accuracy, and its ranks are those that tests paired by item allow.",
       "横线是准确率的 95% 区间；名次范围是按题目配对检验后仍有可能的名次。",

@@ -1,14 +1,16 @@
 // The marks of reasoning items.
 
-import { section } from "assay/dom.js";
-import { exportButtons } from "assay/report/exports.js";
 import { heatMap, THIN, thinned } from "assay/report/heat.js";
 import { intervalChartWithTable } from "assay/report/intervals.js";
-import { pair, panel, reading, undrawn, within } from "assay/report/parts.js";
+import { chapter, pair, panel, reading, undrawn, within } from "assay/report/parts.js";
 import { byModel, byName, own } from "assay/report/scene.js";
 import { count, fixed, t } from "assay/words.js";
 
-const names = () => ({ final: t("Final", "结果分"), process: t("Process", "过程分"), combined: t("Combined", "综合分") });
+const names = () => ({
+  final: t("Final", "结果分"),
+  process: t("Process", "过程分"),
+  combined: t("Combined", "综合分"),
+});
 const written = (marks, kind) => fixed(marks[kind]) + within(marks[`${kind}_interval`], fixed);
 
 function charts(scene, models) {
@@ -27,7 +29,12 @@ function charts(scene, models) {
     if (marks?.[mapped] == null) return null;
     const lines = kinds.map((kind) => `${names()[kind]} ${written(marks, kind)}`);
     lines.push(t(`Answers: ${count(marks.total)}`, `${count(marks.total)} 条回答`));
-    return { value: marks[mapped], text: thinned(fixed(marks[mapped], 1), marks.total), lines, href: href(model, theme) };
+    return {
+      value: marks[mapped],
+      text: thinned(fixed(marks[mapped], 1), marks.total),
+      lines,
+      href: href(model, theme),
+    };
   };
   const rows = byModel(models);
   const columns = byName(scene.report.themes.filter((theme) => models.some((one) => own(one.marks_by_theme, theme))));
@@ -45,10 +52,10 @@ function charts(scene, models) {
 
 export function marksSection(scene) {
   if (!scene.report.models.some(({ marks }) => marks)) return null;
-  return section(
+  return chapter(
+    scene,
     "marks",
     t("Reasoning marks", "推理题评分"),
-    exportButtons(scene.dossier, "marks"),
     reading(
       `Mean marks from 0 to 5, with 95% intervals; parentheses mark fewer than ${THIN} answers.`,
       `平均分（0 至 5 分）及其 95% 区间；括号表示回答不足 ${THIN} 条。`,

@@ -12,10 +12,33 @@ export const numeric = (text) => ({ text, number: true });
 export const span = (low, high) => (low === high ? `${low}` : `${low}–${high}`);
 export const within = (pair, write) => (pair?.length ? ` ${interval(pair, write)}` : "");
 
+// A section whose table has the same name.
+export function chapter(scene, id, title, ...children) {
+  const heading = h("div", { class: "heading" }, h("h2", {}, title), exportButtons(scene.dossier, id));
+  return h("section", { id }, heading, children);
+}
+
 // A titled chart or two, with the export of the table that they draw.
 export function panel(scene, title, tableName, ...children) {
   const exports = tableName && exportButtons(scene.dossier, tableName);
   return h("div", { class: "panel" }, h("div", { class: "heading" }, h("h3", {}, title), exports), children);
+}
+
+// Charts of one model, under the control that chooses it.
+export function focusPanel(scene, title, ...children) {
+  return h(
+    "div",
+    { class: "panel" },
+    h("div", { class: "heading" }, h("h3", {}, title), scene.focusSelector()),
+    children,
+  );
+}
+
+// A long list in even pieces, so that each piece has its axis near and fits a sheet of paper.
+export function pieces(all, longest) {
+  const number = Math.ceil(all.length / longest);
+  const size = Math.ceil(all.length / number);
+  return Array.from({ length: Math.ceil(all.length / size) }, (_, at) => all.slice(at * size, (at + 1) * size));
 }
 
 // Stands in for a chart. `reasons` are the server's.
@@ -34,7 +57,7 @@ export function scoreLines(one) {
   const [settled, total] = [count(one.settled), count(one.total)];
   return [
     t("Accuracy ", "准确率 ") + score(one) + within(one.interval),
-    t(`${settled} of ${total} answers settled`, `${total} 条回答，${settled} 条已判定`),
+    t(`${settled} of ${total} answers settled`, `${total} 条回答，${settled} 条有定论`),
   ];
 }
 

@@ -94,7 +94,8 @@ export class Charts {
     Object.assign(plot.style, { width: `${full.width}px`, height: `${full.height}px` });
     window.Plotly.newPlot(plot, data, full, CONFIG);
     // Lets a printed page scale the chart to the paper.
-    for (const svg of plot.querySelectorAll(".main-svg")) svg.setAttribute("viewBox", `0 0 ${full.width} ${full.height}`);
+    for (const svg of plot.querySelectorAll(".main-svg"))
+      svg.setAttribute("viewBox", `0 0 ${full.width} ${full.height}`);
     plot.on("plotly_click", ({ points }) => points[0].customdata && go(points[0].customdata));
     plot.on("plotly_hover", ({ points }) => plot.classList.toggle("leads", Boolean(points[0].customdata)));
     plot.on("plotly_unhover", () => plot.classList.remove("leads"));

@@ -42,19 +42,21 @@ function decided({ decision, settings }, title) {
   };
   const margin = settings.margin ? points(settings.margin) : null;
   const [near, by] = margin
-    ? [t(`, or within ${margin} points of it`, `（或与最佳相差不超过 ${margin} 个百分点）`),
-       t(` by more than ${margin} points`, `（容差 ${margin} 个百分点）`)]
+    ? [
+        t(`, or within ${margin} points of it`, `（或与最佳相差不超过 ${margin} 个百分点）`),
+        t(` by more than ${margin} points`, `（容差 ${margin} 个百分点）`),
+      ]
     : ["", ""];
   const baseline = title(settings.baseline);
   const tied = decision.contenders.length > 1;
   return [
-    decision.best && !tied && listed(`Best${near}`, `最佳模型${near}`, [decision.best]),
+    decision.best && !tied && listed(`Best on these items${near}`, `这批题目上的最佳模型${near}`, [decision.best]),
     decision.best && tied && listed(`Tied for best${near}`, `并列最佳${near}`, decision.contenders),
     !decision.best && listed("Any of these may still be best", "仍可能是最佳的模型", decision.contenders),
     listed(`Worse than ${baseline}`, `差于 ${baseline}`, decision.worse),
     listed(`Not worse than ${baseline}${by}`, `不差于 ${baseline}${by}`, decision.not_worse),
     listed(`Still open against ${baseline}`, `与 ${baseline} 相比尚无结论`, decision.open),
-    listed("Left out, with no settled answer", "因没有已判定的回答而未计入", decision.left_out),
+    listed("Left out, with no settled answer", "因回答均无定论而未计入", decision.left_out),
   ];
 }
 

@@ -62,9 +62,14 @@ export class Scene {
       remember({ focus: this.focus.model });
       this.#changed("focus");
     };
-    const label = select(t("Model", "模型"), models.map((one, index) => [index, modelTitle(one)]), null, choose);
+    const label = select(
+      t("Model", "模型"),
+      models.map((one, index) => [index, modelTitle(one)]),
+      null,
+      choose,
+    );
     this.watch("focus", () => (label.querySelector("select").value = models.indexOf(this.focus)));
-    return models.length > 1 && h("div", { class: "controls focus" }, label);
+    return h("div", { class: "focus" }, label);
   }
 
   // The grading is named, so that a shared link still leads to these answers after the primary one changes.

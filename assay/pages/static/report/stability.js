@@ -1,9 +1,8 @@
 // How far each model's rank moves with the weights of the domains.
 
 import { section } from "assay/dom.js";
-import { exportButtons } from "assay/report/exports.js";
 import { intervalChartWithTable } from "assay/report/intervals.js";
-import { rankText, reading, span, undrawn } from "assay/report/parts.js";
+import { chapter, rankText, reading, span, undrawn } from "assay/report/parts.js";
 import { isSampled } from "assay/report/sampling.js";
 import { byModel } from "assay/report/scene.js";
 import { fixed, t } from "assay/words.js";
@@ -11,7 +10,8 @@ import { fixed, t } from "assay/words.js";
 function chart(scene, title, shown) {
   const { profile } = scene.dossier;
   const models = scene.entries(profile, shown).filter((one) => one.rank_stability);
-  if (!models.length) return undrawn(t("None of the models shown is ranked in every domain", "所显示的模型都未在全部领域获得名次"));
+  if (!models.length)
+    return undrawn(t("None of the models shown is ranked in every domain", "所显示的模型都未在全部领域获得名次"));
   const point = ({ model, rank_stability: { rank, best, worst } }) => ({
     value: rank,
     interval: [best, worst],
@@ -21,7 +21,12 @@ function chart(scene, title, shown) {
   const last = Math.max(2, ...models.map((one) => one.rank_stability.worst));
   const name = t("Rank", "名次");
   const scale = { range: [0.5, last + 0.5], tick0: 1, dtick: Math.ceil(last / 10), title: name };
-  return intervalChartWithTable(scene, { title, rows: byModel(models), series: [{ name, points: models.map(point) }], scale });
+  return intervalChartWithTable(scene, {
+    title,
+    rows: byModel(models),
+    series: [{ name, points: models.map(point) }],
+    scale,
+  });
 }
 
 export function stabilitySection(scene) {
@@ -30,14 +35,17 @@ export function stabilitySection(scene) {
   if (!scene.entries(profile).some((one) => one.rank_stability)) {
     const sentence = isSampled(report)
       ? t("Withheld in a sampled run, whose noise would inflate it", "抽样噪声会夸大名次波动，因此不予给出")
-      : t("It takes two domains, and two models with settled answers in each", "至少需要两个领域，以及两个在各领域都有已判定回答的模型");
+      : t(
+          "It takes two domains, and two models with settled answers in each",
+          "至少需要两个领域，以及两个在各领域都有有定论回答的模型",
+        );
     return section("stability", title, undrawn(sentence));
   }
-  const [all, mean] = [scene.dossier.run.models.length, fixed(profile.mean_rank_amplitude, 1)];
-  return section(
+  const [all, mean] = [report.models.length + scene.dossier.hidden_models, fixed(profile.mean_rank_amplitude, 1)];
+  return chapter(
+    scene,
     "stability",
     title,
-    exportButtons(scene.dossier, "stability"),
     reading(
       `A point is the rank among the run's ${all} models with all domains weighted equally, and its line the ranks ` +
         `reached as each domain in turn takes half the weight (mean spread ${mean}).`,
@@ -45,6 +53,11 @@ export function stabilitySection(scene) {
     ),
     scene.following("shown", (shown) => chart(scene, title, shown)),
     profile.ranks_provisional &&
-      undrawn(t("These ranks are provisional: a model is below 95% coverage in some domain", "名次为暂定：有模型在某个领域的覆盖率低于 95%")),
+      undrawn(
+        t(
+          "These ranks are provisional: a model is below 95% coverage in some domain",
+          "名次为暂定：有模型在某个领域的覆盖率低于 95%",
+        ),
+      ),
   );
 }

@@ -31,11 +31,21 @@ const CHARTED = [
   costSection,
 ];
 
-function notesSection({ report, profile }) {
+function notesSection({ report, profile, hidden_models: hidden }) {
   // The profile's notes are about the whole run, and may name models that this report leaves out.
-  const whole = profile.models.length <= report.models.length;
-  const notes = [...new Set([...report.notes, ...(whole ? profile.notes : [])])];
-  return notes.length > 0 && section("notes", t("Notes", "说明"), h("ul", {}, notes.map((one) => h("li", {}, note(one)))));
+  const notes = [...new Set([...report.notes, ...(hidden ? [] : profile.notes)])];
+  return (
+    notes.length > 0 &&
+    section(
+      "notes",
+      t("Notes", "说明"),
+      h(
+        "ul",
+        {},
+        notes.map((one) => h("li", {}, note(one))),
+      ),
+    )
+  );
 }
 
 // Buttons, as the address's fragment belongs to the router.
@@ -66,7 +76,7 @@ export async function render(root, parameters, signal) {
     findingsSection(data),
     settled
       ? [contents(sections), modelChoice(scene)]
-      : undrawn(t("No answer is settled, so there is nothing to chart", "没有已判定的回答，暂无图表")),
+      : undrawn(t("No answer is settled, so there is nothing to chart", "回答均无定论，暂无图表")),
     settled && !offline && h("p", { class: "hint" }, hint),
     sections,
   );

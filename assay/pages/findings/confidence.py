@@ -24,13 +24,16 @@ def confidence(report: Report, models: Models) -> Finding:
     finding.add_first([_excess(model, models) for model in over], _SHOWN)
     if rest := [model.model for model in over[_SHOWN:]]:
         finding.add("Also overconfident: {who}.", "同样过度自信的还有：{who}。", who=models.some(rest))
-    if tested and not over:
-        finding.add(
-            "None is shown for {who}.", "未发现 {who} 显著过度自信。", who=models.some([one.model for one in tested])
-        )
     if under:
         who = models.some([model.model for model in under])
         finding.add("Underconfident: {who}.", "自信不足：{who}。", who=who)
+    named = {model.model for model in over + under}
+    if rest := [model.model for model in tested if model.model not in named]:
+        finding.add(
+            "Neither over- nor underconfidence is shown for {who}.",
+            "未发现 {who} 过度自信或自信不足。",
+            who=models.some(rest),
+        )
     names = {model.model for model in tested}
     if untold := [model.model for model in report.models if model.model not in names]:
         finding.add(

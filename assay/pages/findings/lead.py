@@ -46,7 +46,7 @@ def lead(call: Call, report: Report, models: Models) -> Finding:
     if len(hopeful) > len(tied):
         finding.add(
             "By their rank ranges, {who} could each be the best.",
-            "按排名区间，{who} 都有可能是最佳模型。",
+            "按名次范围，{who} 都有可能是最佳模型。",
             who=models.some(hopeful),
         )
     _cautions(finding, report, models, first)
@@ -65,7 +65,7 @@ def _provisional(finding: Finding, report: Report, models: Models, first: ModelR
     finding.add(
         "The ranks are provisional: under 95% of the answers of {who} are settled. "
         "Such a model ranks by the least that it can score.",
-        "排名只是暂定：{who} 有定论的回答不足 95%，这类模型按其可能的最低得分排名。",
+        "名次只是暂定：{who} 有定论的回答不足 95%，这类模型按其可能的最低得分排名。",
         who=models.some(thin),
     )
     if any(model.rank == 1 for model in report.models[1:]):
@@ -151,7 +151,7 @@ def _explain_tie(finding: Finding, first: ModelReport, pair: PairedTest) -> None
     if first.rank_range == [1, 1]:
         finding.add(
             "Its rank range, which uses all of each model's answers, does put it first. This test does not confirm it.",
-            "排名区间使用各模型的全部回答，据此它排在第一；但这项配对检验未能证实。",
+            "名次范围使用各模型的全部回答，据此它排在第一；但这项配对检验未能证实。",
         )
     if pair.items_needed and pair.difference > 0:
         finding.add_more(

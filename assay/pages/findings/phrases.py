@@ -92,8 +92,8 @@ class Models:
             first = joined([self.one(model, **filters) for model in models[:MOST_NAMES]])
             more, total = f"{len(models) - MOST_NAMES:,}", f"{len(models):,}"
             return say("{first} and {more} more", "{first} 等 {total} 个模型", first=first, more=more, total=total)
-        *first, last = (self.one(model, **filters) for model in models)
-        return joined([joined(first), last], " and ", " 和 ") if first else last
+        *others, last = (self.one(model, **filters) for model in models)
+        return joined([joined(others), last], " and ", " 和 ") if others else last
 
 
 @dataclass

@@ -9,7 +9,7 @@ const FIGURES = [
   ["Marks", "推理题评分"],
   ["Difficulty", "难度"],
   ["Anisotropy", "各向异性"],
-  ["Rank stability and anisotropy", "排名稳定性与各向异性"],
+  ["Rank stability and anisotropy", "名次稳定性与各向异性"],
 ];
 
 const REASONS = [
@@ -132,7 +132,7 @@ const PROFILE = [
   ["z-scores need three or more models with a score in every domain", "z 分数需要至少三个在每个领域都有得分的模型"],
   [
     "Rank stability: it needs two or more models with a score in every domain.",
-    "排名稳定性：需要至少两个在每个领域都有得分的模型。",
+    "名次稳定性：需要至少两个在每个领域都有得分的模型。",
   ],
   ["Format compliance: no reply was checked against a format.", "格式遵循：没有回复接受过格式检查。"],
 ];

@@ -5,13 +5,21 @@ import { h, notice, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { NONE, interval, money, points, score, t } from "assay/words.js";
 
+// How the notes begin that change what every score means.
+const ABOVE_THE_TABLE = ["The run is sampled", "The models did not answer the same items"];
+
 function name(portfolio, { model, simulated }) {
   const link = h("a", { href: href("answers", { run: portfolio.run, grading: portfolio.grading, model }) }, model);
   return [link, simulated && h("span", { class: "faint" }, t(" (simulated)", "（模拟）"))];
 }
 
 function verdict({ real, difference, interval: bounds }) {
-  if (real) return t("The lead is real: it beats every rival beyond chance.", "领先是显著的：它胜过每个对手，且超出随机误差。");
+  if (real) {
+    return t(
+      "The lead is real: it beats every model that qualifies, beyond chance.",
+      "领先是显著的：它胜过每个符合条件的模型，且超出随机误差。",
+    );
+  }
   if (points(difference) === "0.0") return t("These items do not tell the two apart.", "这些题目无法区分两者。");
   if (bounds[0] > 0) {
     return t(
@@ -36,10 +44,12 @@ function pick(portfolio) {
     );
   }
   const entry = (model) => models.find((one) => one.model === model);
-  const chosen = [h("strong", {}, name(portfolio, entry(best.model)))];
+  const chosen = h("strong", {}, name(portfolio, entry(best.model)));
   const figures = `${score(best.score)} ${interval(best.score.interval)}`;
   const within = limit == null ? "" : t(" within the price limit", "价格上限之内");
-  const sentences = [t([`The pick${within} is `, chosen, `, at ${figures}. `], [`${within}推荐 `, chosen, `，得分 ${figures}。`])];
+  const sentences = [
+    t([`The pick${within} is `, chosen, `, at ${figures}. `], [`${within}推荐 `, chosen, `，得分 ${figures}。`]),
+  ];
   if (best.lead) {
     const [next, gap] = [name(portfolio, entry(best.runner_up)), points(best.lead.difference)];
     const bounds = interval(best.lead.interval);
@@ -48,9 +58,9 @@ function pick(portfolio) {
       verdict(best.lead),
     );
     if (best.lead.real && limit == null && entry(best.model).rank_range[1] > 1) {
-      sentences.push(t(" Its rank range is wider, as that is a stricter test.", "排名区间采用更严格的检验，因此更宽。"));
+      sentences.push(t(" Its rank range is wider, as that is a stricter test.", "名次范围采用更严格的检验，因此更宽。"));
     }
-  } else sentences.push(t("No other model qualifies.", "没有其他符合条件的模型。"));
+  } else sentences.push(t("No other model qualifies, so no lead is tested.", "没有其他符合条件的模型，因此未检验领先。"));
   return h("p", { class: "pick", role: "status" }, sentences);
 }
 
@@ -70,13 +80,13 @@ function leaderboard(portfolio) {
   const row = (model) => [
     model.rank == null
       ? NONE
-      : [`${model.rank}${portfolio.ranks_provisional ? "?" : ""} `, under(`[${model.rank_range.join("–")}]`)],
+      : [`${model.rank}${portfolio.ranks_provisional ? "?" : ""} `, under(`[${[...new Set(model.rank_range)].join("–")}]`)],
     move(model),
     [name(portfolio, model), !model.within_limit && [" ", h("small", { class: "outside" }, outside(model))]],
     model.score.accuracy == null ? NONE : [score(model.score), " ", under(interval(model.score.interval))],
     ...(priced ? [money(model.price)] : []),
   ];
-  const heads = [figure(t("Rank", "排名")), figure(t("Move", "升降")), t("Model", "模型"), figure(t("Score", "得分"))];
+  const heads = [figure(t("Rank", "名次")), figure(t("Move", "升降")), t("Model", "模型"), figure(t("Score", "得分"))];
   return table([...heads, ...(priced ? [figure(t("Price", "价格"))] : [])], portfolio.models.map(row));
 }
 
@@ -84,17 +94,20 @@ export function ranking(portfolio) {
   const legend = t(
     "Brackets hold the range of ranks and the 95% interval. A move is against the rank by plain accuracy. " +
       "Weights chosen after seeing the scores can make any lead look surer than it is.",
-    "方括号内为排名区间和 95% 区间。升降相对于按普通准确率的排名。看过得分之后再选权重，会使领先显得比实际更可靠。",
+    "方括号内为名次范围和 95% 区间。升降相对于按普通准确率的排名。看过得分之后再选权重，会使领先显得比实际更可靠。",
   );
   const provisional = t(
     "Ranks are provisional (?): some model has under 95% of its answers settled, and ranks by the least it can score.",
-    "排名只是暂定（?）：有模型已有定论的回答不足 95%，按其可能的最低得分排名。",
+    "名次只是暂定（?）：有模型已有定论的回答不足 95%，按其可能的最低得分排名。",
   );
   const unfinished = t("The run is not complete, so these figures may change.", "运行尚未完成，这些数字可能改变。");
+  const weighty = (text) => ABOVE_THE_TABLE.some((start) => text.startsWith(start));
+  const footnotes = portfolio.notes.filter((text) => !weighty(text));
   return [
+    portfolio.notes.filter(weighty).map((text) => notice(note(text))),
     portfolio.progress.state !== "complete" && notice(unfinished),
     portfolio.ranks_provisional && notice(provisional),
     portfolio.models.length > 0 && [pick(portfolio), leaderboard(portfolio), h("p", { class: "faint" }, legend)],
-    h("ul", { class: "faint" }, portfolio.notes.map((text) => h("li", {}, note(text)))),
+    h("ul", { class: "faint" }, footnotes.map((text) => h("li", {}, note(text)))),
   ];
 }

@@ -15,8 +15,9 @@ function wishesIn(parameters, domains) {
   const wishes = { weights: new Map(domains.map((domain) => [domain, 1])), limit: null, ignored: [] };
   for (const [name, text] of parameters) {
     const [domain, amount] = [name.slice(PREFIX.length), amountIn(text)];
+    const known = name.startsWith(PREFIX) && wishes.weights.has(domain);
     if (name === "max_price" && amount != null) wishes.limit = amount;
-    else if (name.startsWith(PREFIX) && wishes.weights.has(domain) && amount != null) wishes.weights.set(domain, amount);
+    else if (known && amount != null) wishes.weights.set(domain, amount);
     else if (name === "max_price" || name.startsWith(PREFIX)) wishes.ignored.push(`${name}=${text}`);
   }
   return wishes;
@@ -82,9 +83,9 @@ export async function render(root, parameters, signal) {
       "p",
       { class: "faint" },
       t(
-        "A score here is the weighted mean of the domains' accuracies. Under equal weights a small domain counts as " +
-          "much as a large one, so scores can differ from the report's.",
-        "这里的得分是各领域准确率的加权平均。等权时小领域与大领域同等重要，因此得分可能与报告不同。",
+        `A score here is the weighted mean of the domains' accuracies, as graded by "${equal.grading}". Under equal ` +
+          "weights a small domain counts as much as a large one, so scores can differ from the report's.",
+        `这里的得分是各领域准确率的加权平均（评判：${equal.grading}）。等权时小领域与大领域同等重要，因此得分可能与报告不同。`,
       ),
     ),
     ignored,

@@ -1,0 +1,187 @@
+import ast
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import assay
+from assay.client.calling import calls_through
+from assay.pages.dossier import dossier
+from assay.v1 import audit_pb2, comparisons_pb2, item_health_pb2, profiles_pb2
+from tests.support.browser import HOSTILE, drawn, show
+from tests.support.cli import examinee, question, questions
+from tests.support.endpoint import ScriptedEndpoint
+
+SERVICES = Path(__file__).parents[2] / "services"
+# Every sentence in these, other than an error's, needs a translation.
+TRANSLATED = [
+    "report/notes.py",
+    "report/corrected.py",
+    "report/model.py",
+    "profiles/profile.py",
+    "profiles/portfolio.py",
+    "profiles/tallies.py",
+    "comparing/comparison.py",
+    "audit/build.py",
+    "item_health/review.py",
+    "metrics/*.py",
+]
+
+
+def reply(model, number, right, **fields):
+    theme = HOSTILE if number % 3 == 0 else "__proto__"
+    text = f"Answer: {'ABCD'[(number + (not right)) % 4]}"
+    return {**question(number), "theme": theme, "model": model, "reply": text, **fields}
+
+
+@pytest.fixture(scope="module")
+def exam(site):
+    """One model knows only the large domain, and the other only the small one."""
+    rows = [reply(HOSTILE, n, n % 3 != 0, cost=0.005, confidence=1) for n in range(90)]
+    rows += [reply("small", n, n % 3 == 0 or n % 9 == 1, cost=0.001) for n in range(90)]
+    site.client.judge(rows, name="exam")
+    return site
+
+
+def expect_order(page, *models):
+    expect(page.locator(".results:not([aria-busy]) tbody a")).to_have_text(list(models))
+
+
+def test_weights_change_the_order_and_the_link_keeps_them(page, exam):
+    show(page, exam.url, "weights", run="exam")
+    expect_order(page, "small", HOSTILE)
+    expect(page.locator("tbody .up, tbody .down")).to_have_text(["▲ 1", "▼ 1"])
+    page.get_by_role("spinbutton", name="__proto__").fill("9")
+    expect_order(page, HOSTILE, "small")
+    expect(page.locator(".pick")).to_contain_text(f"The pick is {HOSTILE}, at 90.0%")
+    expect(page.locator(".pick")).to_contain_text("The lead is real")
+    page.get_by_label("Price limit").fill("2")
+    expect(page.locator(".pick")).to_contain_text("within the price limit is small")
+
+    shown = page.locator(".results").inner_text()
+    page.reload()
+    drawn(page, "weights")
+    assert page.locator(".results").inner_text() == shown
+    expect(page.get_by_role("slider", name=HOSTILE)).to_have_value("1")
+
+    page.get_by_role("button", name="Set all to 0").click()
+    expect(page.locator(".results")).to_contain_text("Every weight is 0")
+    page.get_by_role("button", name="Reset").click()
+    expect_order(page, "small", HOSTILE)
+    assert page.url.endswith("#weights?run=exam")
+
+
+def test_a_slow_response_never_replaces_a_newer_one(page, exam):
+    show(page, exam.url, "weights", run="exam", **{"w.gone": 2, "w.__proto__": -1})
+    expect(page.locator("main > .notice")).to_contain_text("w.gone=2, w.__proto__=-1")
+    # The next response is read in full and then held, so that aborting its request cannot stop it.
+    page.evaluate("""() => {
+      const real = fetch;
+      window.fetch = async (...given) => {
+        window.fetch = real;
+        const body = await (await real(...given)).json();
+        await new Promise((resolve) => (window.release = resolve));
+        return { ok: true, json: async () => body };
+      };
+    }""")
+    field = page.get_by_role("spinbutton", name="__proto__")
+    field.fill("9")
+    page.wait_for_function("() => window.release !== undefined")
+    field.fill("0")
+    expect(page.locator(".pick")).to_contain_text("small, at 100.0%")
+    page.evaluate("async () => { release(); await new Promise((resolve) => setTimeout(resolve)); }")
+    assert "small, at 100.0%" in page.locator(".pick").inner_text()
+
+
+def test_findings_keep_names_as_text_and_lead_to_the_answers(page, exam):
+    show(page, exam.url, "report", run="exam", lang="zh")
+    expect(page.locator("[data-topic=lead]")).to_contain_text(f"{HOSTILE} 的准确率最高")
+    weak = page.locator("[data-topic=weaknesses] p").first
+    expect(weak).to_contain_text(f"{HOSTILE} 的薄弱之处：{HOSTILE}（0.0%")
+    address = weak.get_by_role("link").last.get_attribute("href")
+    parameters = page.evaluate("(query) => Object.fromEntries(new URLSearchParams(query))", address.split("?")[1])
+    assert (parameters["model"], parameters["tag.domain"], parameters["lang"]) == (HOSTILE, HOSTILE, "zh")
+    assert page.locator("#findings img, #findings b").count() == 0
+
+
+def in_chinese(page, site, texts):
+    show(page, site.url, "runs", lang="zh")
+    return page.evaluate("async (texts) => texts.map((await import('assay/notes.js')).note)", texts)
+
+
+def notes_in(plain):
+    for name, value in plain.items() if isinstance(plain, dict) else enumerate(plain):
+        if name in ("notes", "notices", "problems", "reason"):
+            yield from filter(None, value if isinstance(value, list) else [value])
+        elif isinstance(value, dict | list):
+            yield from notes_in(value)
+
+
+def test_the_notes_of_varied_runs_are_all_translated(page, exam):
+    client, call = exam.client, calls_through(exam.client)
+    opened = {"type": "short_answer", "options": None, "reference": "cerium oxide", "label": "correct"}
+    rows = [reply("sim/a", n, True, confidence=0.5) for n in range(9)]
+    rows += [reply("b", n, n % 2, cost=0.1 if n else None) for n in range(3)]
+    rows += [reply("b", 3, True, reply="So", finish_reason="length"), reply("b", 4, True, reply="A, or B?")]
+    rows += [reply("b", 20 + n, True, **opened, reply=text) for n, text in enumerate(["cerium oxide", "iron", ""])]
+    client.judge(rows, name="odd", judge="lexical")
+    with ScriptedEndpoint(examinee) as endpoint:
+        client.run(questions(200), ["knows-9", "knows-2"], name="sampled", base_url=endpoint.url, decide="best")
+    said = [assay.to_plain(call("GetAudit", audit_pb2.GetAuditRequest(run="odd")))]
+    for run in ("exam", "odd", "sampled"):
+        data = dossier(call, run)
+        said += [data["report"], data["profile"], data["portfolio"], *map(assay.to_plain, client.answers(run))]
+        for name, request in (
+            ("GetComparison", comparisons_pb2.GetComparisonRequest(run=run)),
+            ("GetPortfolio", profiles_pb2.GetPortfolioRequest(run=run, max_price=2)),
+            ("ListItemHealth", item_health_pb2.ListItemHealthRequest(run=run)),
+        ):
+            said.append(assay.to_plain(call(name, request)))
+    texts = sorted(set(notes_in(said)))
+    assert len(texts) > 40
+    assert [text for text in in_chinese(page, exam, texts) if not re.search("[一-鿿]", text)] == []
+
+
+def test_a_note_keeps_its_names_and_figures_or_stays_in_english(page, exam):
+    cases = {
+        "Calibration of a (simulated), {1}$&: coverage is below 95%.": "校准（a（模拟）, {1}$&）：覆盖率低于 95%。",
+        "Difficulty: counts the 12 of 1,000 items that every model was asked.": (
+            "难度：只统计 1,000 道题中所有模型都被问到的 12 道。"
+        ),
+        "Calibration: for a reason that has no pattern.": None,
+        "Blank 1: " * 50_000: None,
+        "": None,
+    }
+    assert in_chinese(page, exam, list(cases)) == [chinese or english for english, chinese in cases.items()]
+
+
+def strings_in(path):
+    """But for docstrings and errors."""
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    skipped = [node for node in ast.walk(tree) if isinstance(node, ast.Raise)]
+    skipped += [node for node in ast.walk(tree) if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)]
+    constants = {node for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    return [node.value for node in constants - {inner for node in skipped for inner in ast.walk(node)}]
+
+
+def test_the_patterns_and_the_source_are_in_step(page, exam):
+    show(page, exam.url, "runs")
+    patterns = page.evaluate("async () => (await import('assay/notes.js')).PATTERNS")
+    paths = [*SERVICES.rglob("*.py"), Path(assay.__file__).with_name("vocabulary.py")]
+    source = "\n".join(path.read_text(encoding="utf-8") for path in paths)
+    # Python joins strings that follow one another.
+    source = re.sub(r"""["']\n\s*f?["']""", "", source).replace("\\'", "'")
+    fixed = [part for english, _ in patterns for part in re.split(r"\{[nmt]?\}|\|", english)]
+    assert [part for part in fixed if part not in source] == []
+
+    for english, chinese in patterns:
+        places = range(len(re.findall(r"\{[nmt]?\}", english)))
+        assert sorted(map(int, re.findall(r"\{(\d)\}", chinese))) == list(places), english
+
+    known = "\n".join(english.replace("|", "") for english, _ in patterns)
+    paths = [path for name in TRANSLATED for path in (SERVICES / "analytics" / "assay_analytics").glob(name)]
+    clauses = [part for path in paths for text in strings_in(path) for part in re.split(r"[.:,](?: |$)", text)]
+    clauses = [part for part in clauses if part.count(" ") >= 4]
+    assert len(clauses) > 60
+    assert [part for part in clauses if part not in known] == []

@@ -8,7 +8,7 @@ import { modelLabel, modelTitle } from "assay/report/scene.js";
 import { money, score, t } from "assay/words.js";
 
 const HEIGHT = 380;
-const MARGIN = { l: 56, r: 12, t: 28, b: 42 };
+const MARGIN = { l: 56, r: 12, t: 34, b: 42 };
 
 const priceName = () => t("Cost of 1,000 answers", "每千条回答的成本");
 
@@ -19,19 +19,24 @@ function padded(values, least) {
 }
 
 // Names as many points as there is room for, in the order given. Places are in pixels.
-function annotations(named, everyPoint, width) {
+function annotations(named, everyPoint, frontier, width) {
   const labels = fitted(
     named.map(({ one }) => modelLabel(one)),
     Math.min(190, width * 0.45),
   );
-  const taken = everyPoint.map(({ x, y }) => ({ left: x - 4, right: x + 4, y, reach: 10 }));
+  const taken = everyPoint.map(({ x, y }) => ({ left: x - 4, right: x + 4, y, reach: 9 }));
+  frontier.slice(1).forEach((next, at) => {
+    const { x, y } = frontier[at];
+    const riser = { left: next.x, right: next.x, y: (y + next.y) / 2, reach: (next.y - y) / 2 };
+    taken.push({ left: x, right: next.x, y, reach: 7 }, riser);
+  });
   const free = (box) =>
     box.left >= 0 &&
     box.right <= width &&
     taken.every((other) => box.right < other.left || box.left > other.right || Math.abs(box.y - other.y) > other.reach);
   return named.flatMap(({ x, y }, at) => {
     const length = widthOf(labels[at]);
-    const places = [10, -10, 0].flatMap((rise) => [x - 8 - length, x + 8].map((left) => ({ left, y: y + rise })));
+    const places = [10, 0, -10].flatMap((rise) => [x - 8 - length, x + 8].map((left) => ({ left, y: y + rise })));
     const box = places.map((place) => ({ ...place, right: place.left + length, reach: 14 })).find(free);
     if (!box) return [];
     taken.push(box);
@@ -92,9 +97,13 @@ function figure(scene, models, shown, width) {
       title: priceName() + (logarithmic ? t(" (log scale)", "（对数刻度）") : ""),
     }),
     yaxis: axis({ range: yRange, tickformat: ".1~%", title: t("Score", "得分") }),
-    annotations: annotations(named.map(placed), models.map(placed), across),
+    annotations: annotations(named.map(placed), models.map(placed), frontier.map(placed), across),
   };
-  const steps = { mode: "lines+markers", line: { shape: "hv", color: COLOURS.accent, width: 1.5 } };
+  // Without the models that the report leaves out, a line would show a frontier that is not the run's.
+  const steps = {
+    mode: scene.dossier.hidden_models ? "markers" : "lines+markers",
+    line: { shape: "hv", color: COLOURS.accent, width: 1.5 },
+  };
   return { data: [bounds, rest, { ...best, ...steps }], layout };
 }
 

@@ -1,7 +1,7 @@
 // A row for each name, with a point and its interval for each series.
 
 import { asTable, link, numeric } from "assay/report/parts.js";
-import { escaped, hover, rowLabels, widest } from "assay/report/labels.js";
+import { escaped, hover, rowLabels, widthOf } from "assay/report/labels.js";
 import { axis, COLOURS, namedAxis } from "assay/report/plotly.js";
 import { NONE } from "assay/words.js";
 
@@ -56,7 +56,7 @@ export function intervalChart(scene, { title, rows, series: all, scale }) {
   const measured = series.filter(({ reference }) => !reference);
   const showlegend = all.length > 1;
   const step = Math.max(measured.length > 1 ? 34 : 26, Math.min(32, 200 / rows.length));
-  const margin = { t: showlegend ? 28 : 6, b: scale.title ? 42 : 24, r: 16 };
+  const margin = { t: showlegend ? 32 : 6, b: scale.title ? 42 : 24, r: 16 };
   const height = Math.round(rows.length * step) + margin.t + margin.b;
   return scene.charts.add(title, height, (width) => {
     const labels = rowLabels(
@@ -67,13 +67,13 @@ export function intervalChart(scene, { title, rows, series: all, scale }) {
       const offset = one.reference ? 0 : (measured.indexOf(one) - (measured.length - 1) / 2) * 0.28;
       return traces(one, one.reference ? REFERENCE : STYLES[all.indexOf(one)], offset, rows);
     });
-    const roomy = widest(series.map(({ name }) => name)) * series.length < width - labels.margin - 60 * series.length;
+    const roomy = series.reduce((sum, { name }) => sum + widthOf(name) + 50, 0) < width - labels.margin - margin.r;
     const legend = { orientation: "h", y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false };
     const layout = {
       height,
       margin: { ...margin, l: labels.margin },
       showlegend,
-      legend: { ...legend, x: 0, xref: roomy ? "paper" : "container" },
+      legend: { ...legend, x: roomy ? 0 : -labels.margin / (width - labels.margin - margin.r) },
       xaxis: axis({
         ...(width - labels.margin < 260 && { nticks: 5 }),
         tickangle: 0,

@@ -39,7 +39,16 @@ function clipped(text, width, join) {
   return join(characters, kept);
 }
 
-const ends = (all, kept) => `${all.slice(0, kept >> 1).join("")}…${all.slice((kept >> 1) - kept).join("")}`;
+// Never cuts within a number, as "70B" would read as "0B".
+function ends(all, kept) {
+  const inNumber = (at) => /^[\d.]{2}$/.test(all[at - 1] + all[at]);
+  let tail = all.length - Math.ceil(kept / 2);
+  while (inNumber(tail) && all.length - tail < kept) tail--;
+  let head = kept - (all.length - tail);
+  while (inNumber(head)) head--;
+  return `${all.slice(0, head).join("")}…${all.slice(tail).join("")}`;
+}
+
 // A simulated model keeps its dagger.
 const start = (all, kept) => `${all.slice(0, kept).join("")}…${all.at(-1) === "†" ? " †" : ""}`;
 

@@ -90,7 +90,8 @@ export class Charts {
     if (!window.Plotly || !width || width === chart.width) return;
     chart.width = width;
     const { data, layout } = chart.figure(width);
-    const full = { ...structuredClone(LAYOUT), width, ...layout };
+    // The margins are measured already, and a legend would otherwise squeeze the chart.
+    const full = { ...structuredClone(LAYOUT), width, ...layout, margin: { ...layout.margin, autoexpand: false } };
     Object.assign(plot.style, { width: `${full.width}px`, height: `${full.height}px` });
     window.Plotly.newPlot(plot, data, full, CONFIG);
     // Lets a printed page scale the chart to the paper.

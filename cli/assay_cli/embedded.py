@@ -20,6 +20,8 @@ from assay_cli import workers
 GRACE_SECONDS = 3.0
 """How long calls in flight, which are already paid for, get to arrive after Ctrl-C."""
 
+_WAIT_FOR_THE_SCORER = ("/OverrideVerdict", "/PutLabels", "/ReviewKey")
+
 
 class Embedded:
     """A client's backend. The workers start, in a thread, once the client has work for them."""
@@ -43,7 +45,7 @@ class Embedded:
 
     def unary_unary(self, path: str, **_codecs: Any) -> Callable[..., Any]:
         def call(request: Any, timeout: float | None = None) -> Any:
-            if path.endswith("/OverrideVerdict"):  # It waits for the scorer.
+            if path.endswith(_WAIT_FOR_THE_SCORER):
                 self._start()
             response = self._answers[path](request, self._caller)
             if self._own_runs:

@@ -2,6 +2,7 @@ import pytest
 
 import assay
 from assay.errors import ConflictError, DeniedError, InputError, NotFoundError, UnauthenticatedError
+from assay.v1.audit_pb2 import LabelOverride
 from assay_analytics.access import Role, authorize
 from tests.analytics.access.teams import replies
 
@@ -108,4 +109,8 @@ def test_an_overrides_author_has_the_tokens_name(serve):
     with shared.working():
         client.judge(replies(), name="exam")
         client.override("exam", "m", "q0", "incorrect", reason="The key is wrong.", author="reviewer")
-    assert client.revisions("exam", "m", "q0")[-1].verdict.author == "reviewer (token laptop)"
+        label = {"item_id": "q0", "model": "m", "label": "correct"}
+        client.review_key("exam", "q1", author="reviewer")
+        client.label("exam", label, override=LabelOverride(reason="It is right.", author="reviewer"))
+    made = [*client.revisions("exam", "m", "q0")[1:], *client.revisions("exam", "m", "q1")[1:]]
+    assert [revision.verdict.author for revision in made] == ["reviewer (token laptop)"] * 3

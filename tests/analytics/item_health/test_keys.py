@@ -14,11 +14,17 @@ def reviewer(tmp_path_factory):
     rows = [item | {"reference": "A", "model": model, "reply": reply} for model, reply in CHOSEN.items()]
     with assay.Client("", home=folder / "home", config=folder / "assay.toml") as client:
         client.judge(rows, name="r")
+    # A new client, whose scorer has yet to start.
+    with assay.Client("", home=folder / "home", config=folder / "assay.toml") as client:
         yield client
 
 
 def right(client):
     return "".join(answer.model for answer in client.answers("r") if answer.outcome == "correct")
+
+
+def test_an_embedded_client_starts_its_scorer_for_a_review(reviewer):
+    assert not reviewer.review_key("r", "q", author="tester").pending
 
 
 def test_a_key_is_previewed_applied_and_taken_back_without_touching_a_single_override(reviewer):

@@ -65,6 +65,11 @@ def test_a_draw_is_shared_equally_and_extends_a_smaller_one():
     assert set(draw(everything, 8, 30)) != set(small)
 
 
+def test_a_place_in_the_draw_does_not_give_the_model_away():
+    turns = (draw(slots(6, 170), 0, 600) >> 40).reshape(-1, 6)
+    assert (turns[1:] == turns[:-1]).mean() == pytest.approx(1 / 6, abs=0.06)
+
+
 def test_every_answer_is_equally_likely_to_be_drawn():
     everything = slots(2, 20)
     drawn = np.mean([np.isin(everything, draw(everything, seed, 10)) for seed in range(2000)], axis=0)

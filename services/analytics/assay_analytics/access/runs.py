@@ -11,8 +11,8 @@ from assay.store.database import Database
 from assay.v1 import runs_pb2 as pb
 from assay_analytics.access.limits import Places, within_rows
 from assay_analytics.api.caller import Caller
+from assay_analytics.api.overrides import signed
 from assay_analytics.api.runs import RunApi
-from assay_analytics.submission.naming import MAX_NAME
 
 
 class TeamRunApi(RunApi):
@@ -34,10 +34,7 @@ class TeamRunApi(RunApi):
             return super().rejudge(request, caller)
 
     def override_verdict(self, request: pb.OverrideVerdictRequest, caller: Caller) -> pb.OverrideVerdictResponse:
-        if caller.token:
-            # A client can claim any author, but not any token.
-            signature = f" (token {caller.token})"
-            request.author = (request.author[: MAX_NAME - len(signature)] + signature).strip()
+        request.author = signed(request.author, caller)
         return super().override_verdict(request, caller)
 
     def watch_events(self, request: pb.WatchEventsRequest, caller: Caller) -> Iterator[pb.WatchEventsResponse]:

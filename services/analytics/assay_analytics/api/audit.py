@@ -5,7 +5,7 @@ from assay.store.database import Database
 from assay.store.pages import PAGE_ROWS
 from assay.v1 import audit_pb2 as pb
 from assay_analytics.api.caller import Caller
-from assay_analytics.api.overrides import stays_pending
+from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import read_token
 from assay_analytics.audit.backlog import backlog
 from assay_analytics.audit.build import build_audit
@@ -45,6 +45,8 @@ class AuditApi:
             return sample_page(connection, run, *_page(request), unlabelled=request.unlabelled)
 
     def put_labels(self, request: pb.PutLabelsRequest, caller: Caller) -> pb.PutLabelsResponse:
+        if request.HasField("override"):
+            request.override.author = signed(request.override.author, caller)
         with self._database.writing() as connection:
             response, last = store_labels(connection, runs.lock(connection, caller.team, request.run), request)
         response.pending = stays_pending(self._database, last, caller)

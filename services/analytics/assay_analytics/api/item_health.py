@@ -8,7 +8,7 @@ from assay.store.database import Database
 from assay.v1 import item_health_pb2 as pb
 from assay_analytics.api.caller import Caller
 from assay_analytics.api.listings import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
-from assay_analytics.api.overrides import stays_pending
+from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.audit.texts import one_page
 from assay_analytics.cache import Cache
 from assay_analytics.frames import Frames, stamp_of
@@ -35,6 +35,7 @@ class ItemHealthApi:
         return response
 
     def review_key(self, request: pb.ReviewKeyRequest, caller: Caller) -> pb.ReviewKeyResponse:
+        request.author = signed(request.author, caller)
         with self._database.reading() as connection:
             run = runs.find(connection, caller.team, request.run)
             slots = slots_of(self._frames.load(connection, run, run.grading_named(request.grading)), request.item_id)

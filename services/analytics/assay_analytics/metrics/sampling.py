@@ -15,7 +15,8 @@ Slots = NDArray[np.int64]
 
 def draw(slots: Slots, seed: int, size: int) -> Slots:
     """The first `size` answers, each model's in turn, in an order that does not give the model away."""
-    return slots[np.lexsort((_lots(slots, seed), _turns(slots, seed)))[:size]]
+    # By the lots themselves, a model would keep much the same place from turn to turn.
+    return slots[np.lexsort((_mixed(_lots(slots, seed)), _turns(slots, seed)))[:size]]
 
 
 def unbroken(slots: Slots, seed: int, labelled: Flags) -> Flags:

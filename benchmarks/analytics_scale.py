@@ -58,13 +58,13 @@ class Usage(NamedTuple):
     peak_bytes: int
 
 
-def build(database: Database, answers: int, models: int) -> runs.Run:
+def build(database: Database, answers: int, models: int, themes: int = THEMES, name: str = "") -> runs.Run:
     """A finished run, stored by the functions that the services use."""
-    name, count = f"scale-{time.time_ns()}", answers // models
+    name, count = name or f"scale-{time.time_ns()}", answers // models
     with database.writing() as connection:
         runs.create(connection, DEFAULT_TEAM, name, built_in_templates())
         run_id = runs.find(connection, DEFAULT_TEAM, name).id
-        items.put(connection, run_id, ((number, _item(number)) for number in range(count)))
+        items.put(connection, run_id, ((number, _item(number, themes)) for number in range(count)))
         for model in range(models):
             runs.put_model(connection, run_id, runs.Model(model, f"sim/{model}", True, True, Endpoint(model="sim")))
         runs.put_grading(connection, run_id, runs.Grading(0, "sim", True, Judge(name="sim", policy="default")))
@@ -82,8 +82,8 @@ def build(database: Database, answers: int, models: int) -> runs.Run:
     return run
 
 
-def _item(number: int) -> Item:
-    kind, theme = TYPES[number % len(TYPES)], f"theme {number % THEMES}"
+def _item(number: int, themes: int) -> Item:
+    kind, theme = TYPES[number % len(TYPES)], f"theme {number % themes}"
     item = Item(id=f"q{number}", key=f"q{number}", type=kind, theme=theme, subtheme=f"{theme}.{number % 3}")
     item.question = f"Question {number}?"
     item.references.append("true" if kind == ItemType.TRUE_FALSE else "A")

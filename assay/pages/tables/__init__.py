@@ -43,7 +43,7 @@ def table_of(dossier: Plain, name: str, language: str) -> Table | None:
         return None
     if NONE in cells:
         table.notes.append(
-            t(f"{NONE}: no figure, or too few settled answers.", f"{NONE}：无数据，或已判定的回答太少。")
+            t(f"{NONE}: no figure, or too few settled answers.", f"{NONE}：无数据，或有定论的回答太少。")
         )
     table.notes += _caveats(dossier, name, t)
     return table
@@ -75,4 +75,4 @@ def _caveats(dossier: Plain, name: str, t: Translate) -> Iterator[str]:
         yield t(f"Models of the run that are left out: {hidden}.", f"此运行另有 {hidden} 个模型未列出。")
         if name in _AMONG_ALL_MODELS:
             yield t("Ranks and the frontier count them.", "名次与前沿把它们计算在内。")
-    yield t(f"Run {run}, {items:,} items, judge {judge}.", f"运行 {run}，{items:,} 道题，评判 {judge}。")
+    yield t(f"Run {run}, {items:,} items, judge {judge}.", f"运行 {run}，{items:,} 道题，评判器 {judge}。")

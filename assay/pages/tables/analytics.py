@@ -60,7 +60,10 @@ def difficulty(dossier: Plain, t: Translate) -> Table:
     table = Table(title, [t("Models right", "答对的模型数"), t("Items", "题目数")], [])
     if own and any(own["overall"]):
         table.rows += [[str(right), f.count(items)] for right, items in enumerate(own["overall"])]
-        apart = {t("Unsettled", "未判定"): own["unsettled"], t("Not asked of all", "未问遍所有模型"): own["unsampled"]}
+        apart = {
+            t("Unsettled", "尚无定论"): own["unsettled"],
+            t("Not asked of all", "未问遍所有模型"): own["unsampled"],
+        }
         table.rows += [[name, f.count(items)] for name, items in apart.items() if items]
     if simulated := sum(model["simulated"] for model in report["models"]):
         total = len(report["models"])

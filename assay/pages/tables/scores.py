@@ -25,7 +25,7 @@ def leaderboard(dossier: Plain, t: Translate) -> Table:
         for row, own in zip(table.rows, (m["corrected"] for m in models), strict=True):
             given = own and own["accuracy"] is not None
             row.append(f"{f.points(own['accuracy'])} {f.interval(own['interval'])}" if given else f.NONE)
-        table.notes.append(t("Corrected: for the judge's error, by labels.", "校正后：依据标签校正了评判误差。"))
+        table.notes.append(t("Corrected: for the judge's error, by labels.", "校正后：依据标注校正了评判误差。"))
     return table
 
 
@@ -106,7 +106,7 @@ def _range_note(scores: Iterable[Plain | None], t: Translate) -> list[str]:
     note = t(
         "A range in place of a score is provisional: under 95% of its answers are settled, and it runs from the rest "
         "all being wrong to all being right.",
-        "以范围表示的得分是暂定的：已判定的回答不足 95%，两端分别对应其余回答全错与全对。",
+        "以范围表示的得分是暂定的：有定论的回答不足 95%，两端分别对应其余回答全错与全对。",
     )
     return [note] * any(one and one["total"] and one["provisional"] for one in scores)
 

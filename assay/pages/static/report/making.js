@@ -116,8 +116,8 @@ function dates({ created, submitted, judged }, written) {
 
 function versions({ versions: made, reporting_version: reporting }) {
   return listed([
-    made.length > 0 && labelled(t("Made the run", "运行所用版本"), made.join(", ")),
-    labelled(t("Computed the figures", "统计所用版本"), reporting),
+    made.length > 0 && labelled(t("Run with", "运行所用版本"), made.join(", ")),
+    labelled(made.length ? t("reported with", "报告所用版本") : t("Reported with", "报告所用版本"), reporting),
   ]);
 }
 

@@ -91,7 +91,7 @@ def test_keys_and_disagreements_become_overrides_and_leave_kappa_alone(page, sit
     expect(page.locator(".card")).to_contain_text("3 / 3")
     expect(page.locator(".card .options")).to_contain_text(HOSTILE)
     press(page, "2", at=0)
-    expect(page.locator(".proposal")).to_contain_text("3 to correct, 0 to incorrect")
+    expect(page.locator(".proposal")).to_contain_text("3 become correct, 0 become incorrect")
     assert decided(site, run) == {}
     press(page, "Enter", at=0)
     press(page, "1", at=1)

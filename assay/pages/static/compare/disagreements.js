@@ -42,12 +42,12 @@ function listing({ run, grading, against }, kind, signal) {
 export async function disagreementsSection(sides, kind, signal) {
   const list = h("div", {}, await listing(sides, kind, signal));
   async function choose(chosen) {
-    remember({ kind: (kind = chosen) || null });
+    remember({ kind: (kind = chosen) });
     const made = await listing(sides, chosen, signal);
     if (kind === chosen) fill(list, made);
   }
   const kinds = [
-    ["", t("Correct on one side only", "仅一方判为正确")],
+    ["", t("Both settled, and one says correct", "双方均已判定，仅一方判对")],
     ["false_pass", t(`Correct only to “${sides.grading}”`, `仅“${sides.grading}”判为正确`)],
     ["false_fail", t(`Correct only to “${sides.against}”`, `仅“${sides.against}”判为正确`)],
     ["attempt", t("Incorrect against not attempted", "错误与未作答之别")],

@@ -33,7 +33,7 @@ async function reply(about, side, answer, share, signal) {
   return h(
     "div",
     {},
-    h("h4", {}, `${side} `, h("a", { href: address }, modelName(answer))),
+    h("h4", {}, t(`Model ${side}: `, `模型 ${side}：`), h("a", { href: address }, modelName(answer))),
     share > 0 &&
       share < 1 &&
       h(

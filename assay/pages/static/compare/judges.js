@@ -16,10 +16,15 @@ function sentence({ grading, against, overall }) {
   const [share, compared] = [percent(overall.agreement), count(overall.compared)];
   const kappa = overall.kappa == null ? "" : `κ = ${fixed(overall.kappa)} ${interval(overall.kappa_interval, fixed)}`;
   return t(
-    `“${grading}” and “${against}” agree on ${share} of the ${compared} answers that both settled${kappa && `: ${kappa}`}.`,
+    `“${grading}” and “${against}” agree on ${share} of the ${compared} answers that both settled` +
+      (kappa ? `: ${kappa}.` : "."),
     `在双方均已判定的 ${compared} 条回答中，“${grading}”与“${against}”的一致率为 ${share}${kappa && `，${kappa}`}。`,
   );
 }
+
+const leftOut = ({ unsettled }) =>
+  unsettled > 0 &&
+  t(` That leaves out ${count(unsettled)} unsettled ones.`, `另有 ${count(unsettled)} 条未定，未计入。`);
 
 function agreement(audit) {
   const by = (groups, name) =>
@@ -91,7 +96,7 @@ function favour(group, { finding, difference, interval: bounds, reason }) {
       "li",
       {},
       h("b", {}, group),
-      t(": not measured. ", "：未测量。"),
+      t(": not measured, as ", "：未测量，"),
       h("span", { class: "faint" }, note(reason)),
     );
   const found =
@@ -149,12 +154,14 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
     favour(t("The judge's own model", "评判自身模型的回答"), audit.own_model),
   ];
   add(
-    h("p", { class: "conclusion" }, sentence(audit)),
+    h("p", { class: "conclusion" }, sentence(audit), leftOut(audit.overall)),
     notesList(audit.notes),
     section("agreement", t("Agreement", "一致性"), agreement(audit)),
     confusion(audit),
     ranks(audit),
     section("bias", t("Bias", "偏差"), h("ul", {}, biases)),
   );
-  add(await disagreementsSection(sides, parameters.get("kind") ?? "", signal));
+  const { false_passes, false_fails, unsettled } = audit.overall;
+  const kind = parameters.get("kind") ?? (unsettled && !false_passes && !false_fails ? "unsettled" : "");
+  add(await disagreementsSection(sides, kind, signal));
 }

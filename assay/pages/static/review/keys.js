@@ -25,6 +25,9 @@ function evidence({ reference, suspected_key: vote }) {
   );
 }
 
+// The others are about difficulty and discrimination, which this queue does not show.
+const aboutKeys = (text) => /^(Keys|Simulated|No answer)/.test(text);
+
 const caution = () =>
   t(
     "This is weak evidence. Stronger models weigh more in the vote, but they often share a mistake, and many " +
@@ -46,7 +49,7 @@ function effect(key, { to_correct, to_incorrect, confirmed, kept, unread }) {
   return [
     h("b", {}, key ? t(`With the key ${key}: `, `标准答案改为 ${key}：`) : t("The key stands: ", "维持标准答案：")),
     t(
-      `${up} to correct, ${down} to incorrect, ${same} unchanged.`,
+      `${up} become correct, ${down} become incorrect, ${same} unchanged.`,
       `${up} 条改为正确，${down} 条改为错误，${same} 条不变。`,
     ),
     kept > 0 && t(` Left as a person decided: ${count(kept)}.`, `${count(kept)} 条保留人工判定。`),
@@ -71,7 +74,7 @@ export function keysQueue({ run, grading, signal }) {
       const page = await call("ListItemHealth", wanted, signal);
       fill(
         notes,
-        page.notes.map((text) => h("li", {}, note(text))),
+        page.notes.filter(aboutKeys).map((text) => h("li", {}, note(text))),
       );
       return { entries: page.items.map((item) => ({ ...item, id: item.item_id })), token: page.next_page_token };
     },

@@ -40,12 +40,13 @@ async function figures({ run, grading, signal }) {
     call("GetAccuracy", { run, grading }, signal),
   ]);
   if (!audit.audited) return notice(t("No label counts yet.", "还没有可计入的标签。"));
-  const heads = [t("Score", "得分"), t("Corrected", "校正后"), t("95% interval", "95% 区间"), t("Labels", "标签数")];
+  const heads = [t("Score", "得分"), t("Corrected [95%]", "校正后 [95%]"), t("Labels", "标签数")];
   const row = ({ corrected, ...model }) => [
     modelName(model),
     score(model),
-    percent(corrected?.accuracy),
-    interval(corrected?.interval),
+    corrected?.accuracy == null
+      ? NONE
+      : [percent(corrected.accuracy), " ", h("span", { class: "faint" }, interval(corrected.interval))],
     corrected ? count(corrected.labels) : NONE,
   ];
   const withheld = [...new Set(models.map((model) => model.corrected?.reason).filter(Boolean))];
@@ -53,7 +54,7 @@ async function figures({ run, grading, signal }) {
     agreementTable([[t("The judge against the labels", "评判对照标签"), audit.overall]]),
     table([t("Model", "模型"), ...heads.map((text) => ({ text, number: true }))], models.map(row)),
     withheld.map((reason) => h("p", { class: "faint" }, t("Withheld: ", "未给出："), note(reason))),
-    notesList(audit.notes),
+    notesList(audit.notes.filter((text) => !text.startsWith("Other gradings"))),
   ];
 }
 

@@ -118,22 +118,25 @@ def test_the_sample_is_labelled_blind_and_gives_kappa(page, site, run):
     page.locator("[name=size]").fill("3")
     page.keyboard.press("Enter")
     left(page, 3)
-    for at, key in enumerate("321"):
+    against_the_judge = []
+    for at in range(3):
         page.wait_for_selector(f'.desk[data-ready="{at}"]')
         assert page.locator(".card mark, .card .outcome, .card .chosen").count() == 0
         shown = page.content()
         assert not any(model[:5] in shown for model in MODELS)
-        page.keyboard.press(key)
+        passed = "Answer: A" in page.inner_text(".card")
+        against_the_judge.append("incorrect" if passed else "correct")
+        page.keyboard.press("2" if passed else "1")
     left(page, 0)
     sent = "".join(response.text() for response in responses)
     assert "sample_id" in sent
     assert not any(word in sent for word in ("zebra", "yak", "xerus", "outcome", "extracted", "decided_by"))
-    assert [one.label for one in site.client.sampled_answers(run)] == ["not_attempted", "incorrect", "correct"]
-    assert sorted(decided(site, run).values()) == ["correct", "incorrect", "not_attempted"]
+    assert [one.label for one in site.client.sampled_answers(run)] == against_the_judge
+    assert sorted(decided(site, run).values()) == sorted(against_the_judge)
 
     page.wait_for_selector('.desk[data-ready="3"]')
     page.get_by_role("button", name="Show κ").click()
     overall = site.client.audit(run, random_labels=True).overall
-    expect(page.locator(".agreement")).to_contain_text(f"{overall.agreement:.1%}")
-    assert overall.agreement < 1
+    expect(page.locator(".agreement")).to_contain_text(f"0.0% [0.0, {100 * overall.agreement_interval[1]:.1f}]")
+    assert (overall.compared, overall.agreement) == (3, 0)
     expect(page.get_by_role("button", name="Back")).to_be_disabled()

@@ -53,7 +53,7 @@ export async function disagreementsSection(sides, kind, signal) {
     ["attempt", t("Incorrect against not attempted", "错误与未作答之别")],
     ["unsettled", t("Unsettled on one side", "一方未定")],
   ];
-  const review = h("a", { href: href("review", { ...sides, queue: "disagreements" }) }, t("Decide them", "去复核"));
+  const review = h("a", { href: href("review", { ...sides, queue: "disagreements" }) }, t("Review queues", "复核队列"));
   return section(
     "differences",
     t("Where they differ", "分歧之处"),

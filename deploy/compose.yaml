@@ -1,4 +1,4 @@
-# The backbone on one machine. See docs/deploying.md.
+# The backbone on one machine. See docs/reference/deploying.md.
 name: assay
 
 x-confined: &confined

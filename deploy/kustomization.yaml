@@ -1,4 +1,4 @@
-# The backbone on Kubernetes. See docs/deploying.md. This file is here to share config/, nats/ and the secrets with
+# The backbone on Kubernetes. See docs/reference/deploying.md. This file is here to share config/, nats/ and the secrets with
 # Compose, since kustomize reads nothing above its own folder.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization

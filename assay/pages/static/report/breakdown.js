@@ -30,6 +30,7 @@ export function themesSection(scene) {
   const themes = byName(scene.report.themes);
   const types = byName(scene.report.types, typeName);
   const matrix = ({ model, by_theme_and_type: scores }, title) => {
+    if (scene.report.omitted.includes("by_theme_and_type")) return undrawn(t("Left out for size", "因文件大小而省略"));
     const cell = (theme, type) =>
       scoreCell(own(own(scores, theme)?.by_type, type), scene.answers({ model, theme, type }));
     return heatMap(scene, { title, rows: themes, columns: types, cell });

@@ -44,7 +44,7 @@ function charts(scene, models) {
   return [
     pair(
       panel(scene, overall, null, intervalChartWithTable(scene, { title: overall, rows, series, scale })),
-      panel(scene, title, null, heatMap(scene, { title, rows, columns, cell, most: 5 })),
+      columns.length > 0 && panel(scene, title, null, heatMap(scene, { title, rows, columns, cell, most: 5 })),
     ),
     reasons.length > 0 && undrawn(t("Some marks are missing", "部分评分缺失"), reasons),
   ];

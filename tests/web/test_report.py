@@ -133,3 +133,10 @@ def test_the_choice_among_many_models_is_kept_in_the_address(page, site):
     drawn(page, "report")
     page.locator(".contents").get_by_role("button", name="Leaderboard").click()
     expect(page.locator("#leaderboard .ytick")).to_have_text(["m14"])
+
+
+def test_figures_are_rounded_as_in_the_terminal_and_the_exports(page, site):
+    values = [right / total * 100 for total in (16, 80, 400, 2000, 7) for right in range(1, total)] + [-6.25, -18.75]
+    show(page, site.url, "runs")
+    script = "async values => { const { fixed } = await import('assay/words.js'); return values.map(v => fixed(v, 1)) }"
+    assert page.evaluate(script, values) == [f"{value:.1f}" for value in values]

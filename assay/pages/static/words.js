@@ -10,9 +10,15 @@ export function language() {
 
 export const t = (english, chinese) => (language() === "zh" ? chinese : english);
 
+// An exact tie, such as 6.25, goes to the even digit, as it does in the terminal and in exported tables.
+function rounded(value, digits) {
+  const isTie = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+  return (isTie ? (2 * Math.round((value * 10 ** digits) / 2)) / 10 ** digits : value).toFixed(digits);
+}
+
 export const NONE = "–";
 export const count = (value) => (value == null ? NONE : value.toLocaleString("en"));
-export const fixed = (value, digits = 2) => (value == null ? NONE : value.toFixed(digits).replace(/^-(?=[0.]*$)/, ""));
+export const fixed = (value, digits = 2) => (value == null ? NONE : rounded(value, digits).replace(/^-(?=[0.]*$)/, ""));
 export const points = (share) => fixed(share == null ? null : share * 100, 1);
 export const percent = (share) => (share == null ? NONE : `${points(share)}%`);
 export const interval = (pair, write = points) => (pair?.length ? `[${write(pair[0])}, ${write(pair[1])}]` : NONE);

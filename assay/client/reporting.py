@@ -64,7 +64,8 @@ class Reporting(Connection):
         figures = Figures(calls_through(self), run, grading, _listed(models)).plain()
         made = {name: table for name in names or TABLES if (table := table_of(figures, name, language))}
         if lacking := [name for name in names or ["leaderboard"] if name not in made]:
-            raise NotFoundError(f'The run "{run}" has no figures for the table {lacking[0]}. `assay report` says why.')
+            why = "No model's cost is known." if lacking[0] == "cost" else "`assay report` says why."
+            raise NotFoundError(f'The run "{run}" has no figures for the table {lacking[0]}. {why}')
         return "\n".join(map(FORMATS[format], made.values()))
 
 

@@ -24,6 +24,8 @@ def test_the_file_and_the_tables_are_of_the_chosen_grading_and_models(tmp_path):
     printed = report("--format", "markdown", "--table", "themes", *chosen).stdout
     assert printed == dossier["tables"]["themes"]["zh"]["markdown"]
     assert "| a | 100.0 |" in printed
+    with pytest.raises(assay.NotFoundError, match="No model's cost is known"):
+        report("--format", "markdown", "--table", "cost")
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,6 @@ from assay.v1 import (
     upkeep_pb2,
 )
 from assay_analytics.access.naming import NamedFrames, naming_as_asked
-from assay_analytics.access.runs import TeamRunApi
 from assay_analytics.api.access import AccessApi
 from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.api.answers import AnswerApi
@@ -34,6 +33,7 @@ from assay_analytics.api.gradings import GradingApi
 from assay_analytics.api.item_health import ItemHealthApi
 from assay_analytics.api.profiles import ProfileApi
 from assay_analytics.api.records import RecordApi
+from assay_analytics.api.runs import RunApi
 from assay_analytics.api.subscriptions import SubscriptionApi
 from assay_analytics.api.upkeep import UpkeepApi
 from assay_analytics.frames import Frames
@@ -63,7 +63,7 @@ def routes(database: Database, config: Path | None, own_runs: set[int] | None = 
     """`GetRun` is answered by `get_run(request, caller)`, and so on. `own_runs` is as in `RunApi`."""
     frames = Frames()
     apis = (
-        TeamRunApi(database, config, own_runs),
+        RunApi(database, config, own_runs),
         *(api(database, NamedFrames(frames) if api is ComparisonApi else frames) for api in _READERS.values()),
         *(api(Backing(database, frames, config, own_runs)) for api in _OTHERS.values()),
     )

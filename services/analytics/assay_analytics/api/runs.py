@@ -2,22 +2,25 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import structlog
 from sqlalchemy import Connection
 
 from assay.errors import ConflictError
-from assay.store import events, items, outbox, plans, revisions, runs, shares
+from assay.store import items, plans, revisions, runs, shares
 from assay.store.database import Database
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Progress, Verdict
 from assay.vocabulary import ACTIVE_STATES, RunState
+from assay_analytics.access.limits import Places, within_rows
 from assay_analytics.api.caller import Caller
-from assay_analytics.api.overrides import stays_pending
+from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import read_token
+from assay_analytics.api.watching import POLL_SECONDS, watch
 from assay_analytics.estimates.judging import estimate_judging
 from assay_analytics.estimates.submission import Rehearsal, estimate_submission
 from assay_analytics.submission.naming import Catalogue
@@ -27,7 +30,6 @@ from assay_analytics.submission.upload import Upload, received
 
 log = structlog.get_logger()
 
-POLL_SECONDS = 0.1
 RUNS_PER_PAGE = 200
 
 
@@ -36,10 +38,15 @@ class RunApi:
 
     def __init__(self, database: Database, config: Path | None, own_runs: set[int] | None = None) -> None:
         self._database, self._config, self._own_runs = database, config, own_runs
+        self._places = Places(database)
 
     def submit_run(self, requests: Iterator[pb.SubmitRunRequest], caller: Caller) -> pb.SubmitRunResponse:
-        catalogue = self._catalogue()
-        with received(requests, catalogue) as upload:
+        first, catalogue = next(requests, pb.SubmitRunRequest()), self._catalogue()
+        requests, settings = chain([first], requests), first.settings
+        if caller.limits:
+            requests = within_rows(requests, settings, len(catalogue.models(settings)), caller.limits)
+        place = nullcontext() if settings.dry_run else self._places.taken(caller, settings.name)
+        with place, received(requests, catalogue) as upload:
             if upload.settings.dry_run:
                 return self._rehearse_submission(upload, caller, catalogue)
             with self._database.writing() as connection:
@@ -49,7 +56,7 @@ class RunApi:
     def rejudge(self, request: pb.RejudgeRequest, caller: Caller) -> pb.RejudgeResponse:
         if request.dry_run:
             return self._rehearse_rejudging(request, caller)
-        with self._database.writing() as connection:
+        with self._places.taken(caller, request.run), self._database.writing() as connection:
             run, notices = store_rejudging(connection, caller.team, request, self._catalogue())
         return pb.RejudgeResponse(run=self._submitted(run), notices=notices)
 
@@ -83,6 +90,7 @@ class RunApi:
         return pb.ListItemsResponse(items=page, next_page_token=str(end) if end < run.item_count else "")
 
     def override_verdict(self, request: pb.OverrideVerdictRequest, caller: Caller) -> pb.OverrideVerdictResponse:
+        request.author = signed(request.author, caller)
         with self._database.writing() as connection:
             accepted = store_override(connection, caller.team, request)
         pending = stays_pending(self._database, accepted, caller)
@@ -113,22 +121,7 @@ class RunApi:
             time.sleep(POLL_SECONDS)
 
     def watch_events(self, request: pb.WatchEventsRequest, caller: Caller) -> Iterator[pb.WatchEventsResponse]:
-        def stored() -> dict[int, int]:
-            with self._database.reading() as connection:
-                return outbox.stored_by_run(connection, caller.team, request.run)
-
-        sent = {} if request.from_start else stored()
-        yield pb.WatchEventsResponse()
-        while caller.listening():
-            behind = [run_id for run_id, last in stored().items() if last > sent.get(run_id, 0)]
-            for run_id in behind:
-                with self._database.reading() as connection:
-                    page = events.after(connection, run_id, sent.get(run_id, 0))
-                sent[run_id] = page.until
-                if page.events:
-                    yield pb.WatchEventsResponse(events=page.events)
-            if not behind:
-                time.sleep(POLL_SECONDS)
+        return watch(self._database, request, caller)
 
     def _rehearse_submission(self, upload: Upload, caller: Caller, catalogue: Catalogue) -> pb.SubmitRunResponse:
         with self._undone() as connection:

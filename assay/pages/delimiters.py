@@ -35,12 +35,12 @@ def formulas_in(text: str) -> Iterator[Formula]:
         else:
             yield Formula(0, len(text), text)
         return
-    place = 0
+    place, closings = 0, _closing_braces(text)
     while opening := _OPENING.search(text, place):
         place = opening.end()
         if opening[0] in ("`", "```"):
             place = _after_code(text, opening)
-        elif formula := _opened(text, opening):
+        elif formula := _opened(text, opening, closings):
             yield formula
             place = formula.end
 
@@ -62,7 +62,18 @@ def _after_code(text: str, opening: re.Match[str]) -> int:
     return closing + len(opening[0])
 
 
-def _opened(text: str, opening: re.Match[str]) -> Formula | None:
+def _closing_braces(text: str) -> dict[int, int]:
+    """From just after each opening brace to just after its partner. In one pass, as a model can open thousands."""
+    closings, unclosed = {}, []
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            unclosed.append(brace.end())
+        elif brace[0] == "}" and unclosed:
+            closings[unclosed.pop()] = brace.end()
+    return closings
+
+
+def _opened(text: str, opening: re.Match[str], closings: dict[int, int]) -> Formula | None:
     mark, (start, inner) = opening[0], opening.span()
     limit = inner + MAX_CHARACTERS
     if mark == "$":
@@ -74,11 +85,8 @@ def _opened(text: str, opening: re.Match[str]) -> Formula | None:
     if opening[1]:
         end = text.find(closing := rf"\end{{{opening[1]}}}", inner, limit)
         return None if end < 0 else Formula(start, end + len(closing), text[start : end + len(closing)], True)
-    if mark.startswith(r"\boxed"):
-        depth = 1
-        for brace in _BRACE.finditer(text, inner, limit):
-            if not (depth := depth + (brace[0] == "{") - (brace[0] == "}")):
-                return Formula(start, brace.end(), text[start : brace.end()])
+    if mark.startswith(r"\boxed") and (end := closings.get(inner, limit + 1)) <= limit:
+        return Formula(start, end, text[start:end])
     return None
 
 

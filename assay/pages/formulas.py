@@ -33,6 +33,7 @@ ATTRIBUTES = {
 
 # Macros can grow without bound, and the others would not show what the model wrote.
 _REFUSED = re.compile(r"\\(?:[gex]?def|let|(?:re)?new[a-z]+|Declare[A-Za-z]+|href|url|style|class|unicode)(?![A-Za-z])")
+_OVERPRINTS = re.compile(r"\\(?:math)?[lrc]lap(?![A-Za-z])")
 _CHARACTER = re.compile(r"&#x([0-9A-Fa-f]{1,6});")
 _ROW_GAP = re.compile(r"(?<=\\\\)\[\d+(?:pt|mm|ex|em)\]")
 _ALIGNED = re.compile(r"(\\(?:begin|end))\{align(?:ed)?\}")
@@ -41,7 +42,7 @@ _TEXT = re.compile(r"(\\text[a-z]{0,2} ?\{[^{}]*\})")
 
 def tree_of(tex: str, *, block: bool = False) -> Tree | None:
     """None if the formula is too large, or cannot be shown faithfully."""
-    if len(tex) > MAX_CHARACTERS or not tex.strip() or _REFUSED.search(tex) or "&#" in tex:
+    if len(tex) > MAX_CHARACTERS or not tex.strip() or _REFUSED.search(tex) or _OVERPRINTS.search(tex) or "&#" in tex:
         return None
     tex = _ALIGNED.sub(r"\1{align*}", _ROW_GAP.sub("", tex))
     # A model means per cent, where TeX would drop the rest of the line as a comment.

@@ -26,9 +26,13 @@ from assay.pages.typesetting import MAX_CHARACTERS, pieces, typeset
         ("$a\n\nb$", []),
         (r"C:\temp\new", []),
         (r"$\nosuch{1}$ $\phantom{7}1$ $\cancel{2}$ $\href{//x.invalid}{a}$ $\def\a{\a\a}\a$ $\frac{$", []),
+        (r"$1\llap{2}$ $\mathclap{3}4$", []),
+        (r"Take \boxed{ and \boxed{\{1\}} then }} and \boxed{", [r"\boxed{ and \boxed{\{1\}} then }"]),
+        ("So it is " + r"\boxed{" * 14_000 + "1}", [r"\boxed{1}"]),
         ("$" + "{" * 100 + "x" + "}" * 100 + "$", []),
         ("$" + "x+" * 1500 + "1$", []),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_formulas_are_told_from_money_code_and_what_cannot_be_shown(text, expected):
     assert [piece["text"] for piece in pieces(text) if "tree" in piece] == expected

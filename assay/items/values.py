@@ -67,12 +67,17 @@ def text_of(value: object, what: str) -> str:
     raise RowError(f"the {what} is {'null' if value is None else kind}. Write it as text.")
 
 
+def has_control(name: str) -> bool:
+    """Whether it could break its line, or turn the text after it around."""
+    return not name.isprintable() and bool(_CONTROL.search(name))
+
+
 def name_of(value: object, what: str) -> str:
     """An id, theme or model, which ends up in subjects, tables and logs."""
     name = text_of(value, what).strip(_EDGES)
     if len(name) > NAME_CHARACTERS:
         raise RowError(f"the {what} {quoted(name)} is over {NAME_CHARACTERS} characters long. Shorten it.")
-    if not name.isprintable() and _CONTROL.search(name):
+    if has_control(name):
         raise RowError(f"the {what} {quoted(name)} holds a line break or control character. Remove it.")
     return name
 

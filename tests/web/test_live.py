@@ -117,7 +117,12 @@ def test_signing_in_keeps_the_link_and_a_role_decides_who_cancels(page, tmp_path
 
         with assay.Client("", home=tmp_path / "home") as operator:
             operator.revoke_token("submit", team="magnets")
+            outsider = operator.create_token("guest", "read", team="phosphors").secret
         expect(page.locator("main.signin")).to_contain_text("revoked")
+        # Another team starts afresh, with none of this team's unsaved decisions.
+        with page.expect_event("load"):
+            sign_in(outsider)
+        expect(page.locator("main")).to_contain_text("No runs yet")
         assert page.context.cookies() == []
         assert all(url.startswith(proxy + PREFIX) and reader not in url and writer not in url for url in urls)
 
@@ -165,3 +170,10 @@ def test_the_list_pages_and_outlasts_its_server(plain_page, embedded_user):
     with viewing(client, urlsplit(url).netloc):
         expect(page.locator("main .state")).to_contain_text("complete")
         expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_reply_cannot_turn_its_digits_around(page, site):
+    site.client.judge([replies(1)[0] | {"reply": "It is \u202e12 $x \\text{\u202e34}$. Answer: A"}], name="turned")
+    show(page, site.url, "answer", run="turned", model="m", item="q0")
+    expect(page.locator("article .reply")).to_contain_text(r"It is \u202e12")
+    expect(page.locator("article math")).to_contain_text(r"\u202e34")

@@ -69,7 +69,10 @@ async function draw() {
 function askForToken() {
   if (document.querySelector("main.signin")) return;
   leaving.abort();
-  const form = signInForm(session() !== null, draw);
+  const before = session();
+  // Decisions that are not yet saved must not reach another team's run of the same name.
+  const resume = () => (before && before.team !== session().team ? location.reload() : draw());
+  const form = signInForm(before !== null, resume);
   end();
   fill(document.body, header("runs", new URLSearchParams()), h("main", { class: "signin" }, form));
   form.querySelector("input").focus();

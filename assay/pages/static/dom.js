@@ -13,9 +13,13 @@ export function h(tag, attributes = {}, ...children) {
 
 // Null and false are left out, so that a child can be conditional.
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
+  const kept = children.flat(Infinity).filter((child) => child != null && child !== false);
+  element.replaceChildren(...kept.map((child) => (typeof child === "string" ? inOrder(child) : child)));
   return element;
 }
+
+// Writes out the two characters that override the direction of text, after which 12 would read as 21.
+export const inOrder = (text) => text.replace(/[\u202d\u202e]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16)}`);
 
 export function section(id, title, ...children) {
   return h("section", { id }, h("h2", {}, title), children);

@@ -1,5 +1,7 @@
 // Turns names into Plotly's labels, which it would otherwise read as markup and let run off the chart.
 
+import { inOrder } from "assay/dom.js";
+
 export const FONT = { family: 'system-ui, "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif', size: 12 };
 
 const ruler = document.createElement("canvas").getContext("2d");
@@ -9,7 +11,7 @@ export const widthOf = (text) => ruler.measureText(text).width;
 export const widest = (texts) => Math.ceil(Math.max(0, ...[...new Set(texts)].map(widthOf)));
 
 export function escaped(text) {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  return inOrder(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
 // Lines that are not text are left out, so that one can be conditional.

@@ -11,6 +11,7 @@ from typing import Any, Self
 import structlog
 
 from assay.errors import ConflictError, InputError
+from assay.items.values import has_control
 from assay.judges import BUILT_IN_JUDGES, RULES_VERSION, JudgeKind, installed_plugins, load_plugin
 from assay.models.config import Config, expand, is_preset, load_config, resolve
 from assay.models.judge_config import JudgeConfig, read_prompts
@@ -24,7 +25,7 @@ MAX_NAME = 200
 
 
 def check_name(kind: str, name: str) -> None:
-    if not name.strip() or len(name) > MAX_NAME or any(c < " " or "\x7f" <= c <= "\x9f" for c in name):
+    if not name.strip() or len(name) > MAX_NAME or has_control(name):
         raise InputError(f"{name[:40]!r} cannot name {kind}. Use 1 to {MAX_NAME} printable characters.")
 
 

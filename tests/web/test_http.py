@@ -4,6 +4,7 @@ import gzip
 import http.client
 import json
 import signal
+import socket
 import ssl
 import subprocess
 import threading
@@ -13,13 +14,19 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
+from structlog.testing import capture_logs
 
 import assay
+from assay.client.uploads import parts_of
 from assay.errors import InputError, UnavailableError
 from assay.settings import Settings
 from assay.store.database import Database
+from assay.v1.domain_pb2 import Item
+from assay.v1.runs_pb2 import RunSettings
 from assay_analytics.access import listener
+from assay_analytics.api.caller import Caller
 from assay_analytics.api.routes import routes
+from assay_analytics.api.runs import RunApi
 from assay_analytics.server import Server
 from assay_analytics.web.calls import WRITES
 from assay_analytics.web.serving import serving, viewing
@@ -28,6 +35,7 @@ from tests.support.cli import finished, until
 from tests.support.servers import require_program
 
 EXAM = {"run": "exam"}
+OVERRIDE = {"answer": EXAM | {"model": "m", "item_id": "q0"}, "outcome": "incorrect", "reason": "r", "author": "li"}
 
 
 def fetch(url, path="", body=None, headers=None, method=None, tls=None):
@@ -78,7 +86,9 @@ def teams(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tokenless(tmp_path_factory):
-    with server(tmp_path_factory.mktemp("tokenless"), http_hosts="Assay.test, b.test") as shared:
+    with server(
+        tmp_path_factory.mktemp("tokenless"), http_hosts="Assay.test, b.test:8443 https://c.test/assay/"
+    ) as shared:
         yield shared
 
 
@@ -103,6 +113,20 @@ def test_every_call_needs_a_token_that_still_holds(teams):
 def test_a_token_counts_only_in_its_header(teams):
     cookie = {"Cookie": f"token={teams.admin}"}
     assert call(teams.url, f"ListRuns?token={teams.admin}", headers=cookie)[0] == 401
+
+
+def test_a_token_in_a_malformed_header_stays_out_of_the_log(teams, caplog):
+    """As from `$(cat token.txt)`, if the file was written on Windows."""
+    address = urlsplit(teams.url)
+    with socket.create_connection((address.hostname, address.port)) as connection:
+        connection.sendall(f"POST /api/whoami HTTP/1.1\r\nAuthorization: Bearer {teams.admin}\r\r\n\r\n".encode())
+        assert connection.recv(100).split()[1] == b"400"
+    assert teams.admin not in caplog.text
+
+
+def test_a_stranger_is_refused_before_a_large_request_arrives(teams):
+    assert call(teams.url, "GetRun", b"{", headers={"Content-Length": str(2**20)})[0] == 401
+    assert call(teams.url, "GetRun", json.dumps(EXAM) + " " * 2**20, teams.reader)[0] == 200
 
 
 def test_a_reader_changes_nothing(teams):
@@ -143,6 +167,14 @@ def test_other_rpcs_are_not_offered_even_to_an_admin(teams, name):
         ("GetRun", {"rnu": "exam"}, 400, 'no field named "rnu"'),
         ("GetRun", {"run": 7}, 400, "run"),
         ("ListRuns", {"page_size": -1}, 400, "page_size"),
+        ("ListAnswers", {"filter": {"right": "abc"}}, 400, "\"filter.right\": 'abc' is not a whole number."),
+        ("ListAnswers", {"filter": {"right": "-1"}}, 400, '"filter.right": -1 is out of range.'),
+        ("ListAnswers", {"filter": {"confidence_above": "x"}}, 400, "'x' in filter.confidence_above is not a number."),
+        ("GetRun", '{"run": "\\ud800"}', 400, "surrogate"),
+        ("GetRun", {"run": "a\0"}, 404, "no run named"),
+        ("GetRun", {"run": "x" * 100_000}, 404, "x…x"),
+        # It would turn the token's name after it around.
+        ("OverrideVerdict", OVERRIDE | {"author": "li\u202e"}, 400, "cannot name an author"),
         ("OverrideVerdict", {"answer": 7}, 400, "answer"),
         ("dossier", {}, 400, 'field "run"'),
         ("dossier", {"run": ["exam"]}, 400, 'field "run"'),
@@ -179,6 +211,8 @@ def test_a_large_request_is_refused_before_it_arrives_or_while_it_does(tokenless
         ({"Host": "localhost:81", "Origin": "http://localhost:82"}, 403),
         ({"Host": "[::1]:81"}, 200),
         ({"Host": "assay.test"}, 200),
+        ({"Host": "b.test:8443"}, 200),
+        ({"Host": "c.test"}, 200),
         ({"Origin": "http://assay.test"}, 200),
         ({"Host": "other.test", "Origin": "http://other.test", "Sec-Fetch-Site": "same-origin"}, 403),
         ({"Origin": "https://other.test", "Sec-Fetch-Site": "same-origin"}, 403),
@@ -268,6 +302,46 @@ def test_an_unsuitable_address_stops_the_start(teams):
         pass
     with viewing(client, taken, or_any_port=True) as url:
         assert url != teams.url
+
+
+def test_a_host_name_that_could_never_match_stops_the_start():
+    settings = Settings(http_listen="127.0.0.1:0", http_hosts="*.assay.test")
+    with pytest.raises(InputError, match="not a host name"), serving(settings, None, []):
+        pass
+
+
+def test_tokens_in_clear_are_warned_of_when_only_the_page_is_exposed():
+    # The host name stops the start, so nothing listens.
+    settings = Settings(http_listen="0.0.0.0:0", auth="tokens", http_hosts="*")
+    with capture_logs() as logs, pytest.raises(InputError), serving(settings, None, []):
+        pass
+    assert [line["event"] for line in logs] == ["tokens arrive in clear unless a proxy ends TLS"]
+
+
+def test_assay_view_resumes_no_run_and_finishes_an_override_when_told_to_end(embedded_user):
+    user, settings = embedded_user, Settings(home=embedded_user.folder / "home")
+    endpoint = user.serve("knows-7")
+    with assay.Client("", home=settings.home) as client:
+        client.judge(replies(), name="exam")
+    with closing(Database(settings.database)) as database:
+        # With no workers behind it, as if its process had died.
+        api = RunApi(database, user.folder / "assay.toml", set())
+        item = Item(id="q", type="true_false", theme="t", question="Is it?", references=["true"])
+        api.submit_run(parts_of(RunSettings(name="left", models=["knows-7"]), [(item, None)]), Caller())
+    process = user.start("view", "--listen", "127.0.0.1:0", "--no-browser")
+    url = process.stdout.readline().strip()
+    assert call(url, "OverrideVerdict", OVERRIDE)[1]["pending"] is False
+    assert call(url, "GetRun", {"run": "left"})[1]["run"]["progress"]["state"] in ("queued", "interrupted")
+    with closing(http.client.HTTPConnection(urlsplit(url).netloc)) as connection:
+        with closing(Database(settings.database)) as database, database.writing():
+            second = json.dumps(OVERRIDE | {"outcome": "not_attempted"})
+            connection.request("POST", "/api/OverrideVerdict", second, {"Content-Type": "application/json"})
+            # Once a later call has been answered, the override has arrived, and waits for this transaction.
+            call(url, "ListRuns")
+            process.terminate()
+        assert json.load(connection.getresponse()) == {"pending": False, "replaced_outcome": "incorrect"}
+    finished(process)
+    assert endpoint.calls == []
 
 
 def test_assay_view_opens_a_servers_run_with_the_users_token(teams, embedded_user, tmp_path):

@@ -1,6 +1,7 @@
 """The command that serves the web page."""
 
 import os
+import signal
 import sys
 import threading
 from contextlib import suppress
@@ -23,6 +24,9 @@ def view(
     from assay.settings import DEFAULT_HTTP_LISTEN
     from assay_analytics.web.serving import viewing
 
+    signal.signal(signal.SIGTERM, _stop)
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, _stop)
     with assay.Client() as client:
         # A wrong name, server or token is told here, where it can be corrected.
         if run:
@@ -39,6 +43,13 @@ def view(
                 # Some browsers return only when they are closed.
                 threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
             threading.Event().wait()
+
+
+def _stop(*_: object) -> None:
+    """The first signal lets calls in flight end. A second ends the process at once, and every write is atomic."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    raise KeyboardInterrupt
 
 
 def _has_browser() -> bool:

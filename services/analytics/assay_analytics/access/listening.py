@@ -28,11 +28,7 @@ class Listener:
 def listener(settings: Settings) -> Listener:
     address, credentials = settings.grpc_listen, _credentials(settings)
     check_exposure("ASSAY_GRPC_LISTEN", address, settings.auth)
-    if not is_loopback(address):
-        if settings.auth == "none":
-            log.warning("anybody who reaches this address can read every run and spend on models", address=address)
-        elif credentials is None:
-            log.warning("tokens arrive in clear unless a proxy ends TLS", address=address)
+    warn_of_exposure(address, settings.auth, tls=credentials is not None)
     limits = Limits(
         settings.max_upload_mb, settings.max_items, settings.max_answers, settings.max_runs, settings.max_calls
     )
@@ -46,6 +42,15 @@ def check_exposure(variable: str, address: str, auth: Auth) -> None:
             f"{variable}: {address} can be reached from other machines. Set ASSAY_AUTH=tokens to require "
             "tokens, or ASSAY_AUTH=none to let anybody in."
         )
+
+
+def warn_of_exposure(address: str, auth: Auth, *, tls: bool) -> None:
+    if is_loopback(address):
+        return
+    if auth == "none":
+        log.warning("anybody who reaches this address acts as the operator", address=address)
+    elif not tls:
+        log.warning("tokens arrive in clear unless a proxy ends TLS", address=address)
 
 
 def _credentials(settings: Settings) -> grpc.ServerCredentials | None:

@@ -24,6 +24,8 @@ log = structlog.get_logger()
 
 MAX_BODY_MB = 4
 BODY_SECONDS = 30.0
+_STRANGERS_BYTES = 64 << 10
+_MESSAGE_CHARACTERS = 2000
 _WORTH_COMPRESSING = 2048
 _HTTP_STATUSES = {
     "INVALID_ARGUMENT": 400,
@@ -41,6 +43,9 @@ class RefusalError(Exception):
     """`code` is gRPC's. `token` marks a refusal of the browser's own token, which signing in can mend."""
 
     def __init__(self, code: str, message: str, *, status: int | None = None, token: bool = False) -> None:
+        # It may quote the request. Its end has the way out.
+        if len(message) > _MESSAGE_CHARACTERS:
+            message = f"{message[: _MESSAGE_CHARACTERS // 2]}…{message[1 - _MESSAGE_CHARACTERS // 2 :]}"
         super().__init__(message)
         self.status = status or _HTTP_STATUSES[code]
         self.body = {"error": {"code": code, "message": message, "token": token}}
@@ -68,7 +73,11 @@ class Api:
         name = request.match_info["name"]
         try:
             check_origin(request.headers, self._hosts)
-            return await self._in_thread(request, _endpoint(request, name), await _body(request))
+            endpoint = _endpoint(request, name)
+            if request.content_length is None or request.content_length > _STRANGERS_BYTES:
+                # The token comes first, or strangers could fill the memory with requests that never end.
+                await self._in_thread(request, endpoint._replace(answer=lambda *_: {}), b"{}")
+            return await self._in_thread(request, endpoint, await _body(request))
         except RefusalError as error:
             refusal = error
         except DatabaseBusyError as error:

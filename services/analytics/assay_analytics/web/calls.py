@@ -1,5 +1,6 @@
 """What the page may call, each as a function from JSON to JSON."""
 
+import re
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -39,6 +40,15 @@ NOT_RPCS: dict[str, Callable[..., Any]] = {
 
 WRITES = ("CancelRun", "DrawSample", "OverrideVerdict", "PutLabels", "ReviewKey")
 
+_WITHIN = re.compile(r"Failed to parse (\w+) field: ")
+_CAUSES = {
+    r"^(?:invalid literal for int\(\) with base 10|Couldn't parse integer): (.*?)(?: at [\w.]+)?$": (
+        r"\1 is not a whole number"
+    ),
+    r"^Couldn't parse float: (.*) at \w+\.([\w.]+)$": r"'\1' in \2 is not a number",
+    r"^Value out of range: (.*)": r"\1 is out of range",
+}
+
 
 class Endpoint(NamedTuple):
     needs: Role
@@ -63,8 +73,16 @@ def _rpc(rpc: MethodDescriptor, visitor: Visitor, fields: dict[str, Any]) -> Any
     try:
         request = ParseDict(fields, GetMessageClass(rpc.input_type)())
     except (ParseError, ValueError, TypeError) as error:
-        raise InputError(f"{rpc.name}: {' '.join(str(error)[:500].split())}") from None
+        raise InputError(rpc.name + _place_and_cause(str(error)[:500])) from None
     return to_plain(visitor.call(rpc.name, request))
+
+
+def _place_and_cause(complaint: str) -> str:
+    """Protobuf's, reworded, as somebody who edits an address by hand gets to read it."""
+    path, cause = ".".join(_WITHIN.findall(complaint)), " ".join(_WITHIN.sub("", complaint).split()).rstrip(".")
+    for said, meant in _CAUSES.items():
+        cause = re.sub(said, meant, cause)
+    return f', field "{path}": {cause}.' if path else f": {cause}."
 
 
 def _other(name: str, answer: Callable[..., Any], visitor: Visitor, fields: dict[str, Any]) -> Any:

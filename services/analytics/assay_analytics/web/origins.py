@@ -1,10 +1,25 @@
 """Keeps other sites from using a visitor's browser against the server."""
 
 import ipaddress
+import re
 from collections.abc import Collection, Mapping
 from urllib.parse import urlsplit
 
-from assay.errors import DeniedError
+from assay.errors import DeniedError, InputError
+
+
+def host_names(listed: str) -> set[str]:
+    """Of ASSAY_HTTP_HOSTS. Only the name counts of an entry that has a scheme, a port or a path."""
+    names = set()
+    for entry in listed.replace(",", " ").split():
+        name = _host(entry if "://" in entry else f"//{entry}")
+        if not (re.fullmatch(r"[a-z0-9_.-]+", name) or _is_ip_address(name)):
+            raise InputError(
+                f'ASSAY_HTTP_HOSTS: "{entry[:80]}" is not a host name. List each in full and in ASCII, such as '
+                "assay.example.org."
+            )
+        names.add(name)
+    return names
 
 
 def check_origin(headers: Mapping[str, str], hosts: Collection[str]) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import logging
 import os
 import socket
 import ssl
@@ -11,17 +12,25 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import structlog
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from assay.client.backends import is_loopback
 from assay.client.connection import Connection
 from assay.errors import InputError, UnavailableError
 from assay.settings import Settings
 from assay_analytics.access.guard import Guard
-from assay_analytics.access.listening import check_exposure
+from assay_analytics.access.listening import check_exposure, warn_of_exposure
 from assay_analytics.api.routes import Route
 from assay_analytics.web.app import application
+from assay_analytics.web.origins import host_names
 from assay_analytics.web.visitors import as_client, by_token
+
+log = structlog.get_logger()
+
+DRAIN_SECONDS = 5.0
+"""For calls in flight at the end. An override may be waiting for a scorer that is only just starting."""
 
 
 @contextmanager
@@ -32,8 +41,8 @@ def serving(settings: Settings, guard: Guard, routes: Iterable[Route]) -> Iterat
     if settings.grpc_tls_cert:
         tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         tls.load_cert_chain(settings.grpc_tls_cert, settings.grpc_tls_key, password="")
-    hosts = set(settings.http_hosts.lower().replace(",", " ").split())
-    app = application(by_token(guard, routes), hosts)
+    warn_of_exposure(settings.http_listen, settings.auth, tls=tls is not None)
+    app = application(by_token(guard, routes), host_names(settings.http_hosts))
     with _bind("ASSAY_HTTP_LISTEN", *address) as bound, _running(app, bound, tls) as url:
         yield url
 
@@ -74,11 +83,21 @@ def _bind(setting: str, host: str, port: int, or_any_port: bool = False) -> sock
         ) from None
 
 
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """aiohttp would quote the line that it could not parse, such as a token with a file's carriage return after it."""
+    if record.exc_info and isinstance(error := record.exc_info[1], HttpProcessingError):
+        log.info("refused a request that is not HTTP", fault=type(error).__name__)
+        return False
+    return True
+
+
 @contextmanager
 def _running(app: web.Application, bound: socket.socket, tls: ssl.SSLContext | None = None) -> Iterator[str]:
     host, port = bound.getsockname()[:2]
+    faults = logging.getLogger(__name__)
+    faults.addFilter(_is_our_fault)
     # A compressed request could be far larger than it looks.
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1, auto_decompress=False)
+    runner = web.AppRunner(app, access_log=None, logger=faults, shutdown_timeout=DRAIN_SECONDS, auto_decompress=False)
     started: Future[None] = Future()
     stopping: Future[None] = Future()
 

@@ -55,13 +55,14 @@ def _entrypoint():
     return json.loads(dockerfile("ENTRYPOINT")[-1])
 
 
-def compose(deploy):
+def compose(deploy, *overlays):
     docker = shutil.which("docker")
     if docker and subprocess.run([docker, "compose", "version"], capture_output=True).returncode == 0:
         program = [docker, "compose"]
     else:
         program = [require_program("docker-compose")]
-    return json.loads(output(*program, "--file", deploy / "compose.yaml", "config", "--format", "json"))["services"]
+    files = [f"--file={deploy / name}" for name in ("compose.yaml", *overlays)]
+    return json.loads(output(*program, *files, "config", "--format", "json"))["services"]
 
 
 def compose_containers(deploy):

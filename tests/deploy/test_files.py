@@ -82,6 +82,17 @@ def test_compose_publishes_on_loopback_and_waits_for_draining(deploy):
     assert all(int(services[name]["stop_grace_period"].removesuffix("s")) > GRACE_SECONDS for name in SERVICES)
 
 
+def test_compose_with_tls_opens_only_the_two_ports_that_speak_it(tmp_path):
+    deploy = reading.operators_copy(tmp_path)
+    with (deploy / ".env").open("a") as variables:
+        variables.write("ASSAY_PUBLISH=0.0.0.0\n")
+    services = reading.compose(deploy, "compose.tls.yaml")
+    ports = {(name, port["host_ip"], port["target"]) for name in services for port in services[name].get("ports", ())}
+    assert ports == {("analytics", "0.0.0.0", 50051), ("analytics", "0.0.0.0", 8470), ("nats", "127.0.0.1", 4222)}
+    assert {volume["target"] for volume in services["analytics"]["volumes"]} == {"/etc/assay", "/etc/tls", "/tmp"}
+    assert services["analytics"]["environment"]["ASSAY_GRPC_TLS_KEY"] == "/etc/tls/tls.key"
+
+
 @pytest.mark.parametrize("name", SERVICES)
 def test_compose_and_kubernetes_give_a_service_the_same_known_settings(deploy, plain, name):
     composed, pod = (

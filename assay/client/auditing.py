@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from assay.client.connection import TIMEOUT_SECONDS, Connection
+from assay.client.overriding import login
 from assay.client.sheets import check_sheet, read_labels, write_sheet
 from assay.client.statuses import as_assay_errors
 from assay.client.uploads import as_sources
@@ -25,7 +26,7 @@ class Auditing(Connection):
     def audit(self, run: str, *, grading: str = "", against: str = "", random_labels: bool = False) -> pb.Audit:
         """Compare a grading with another, or with "labels": by default the labels, else the only other grading.
 
-        `random_labels` compares it with just the labels that count for corrected scores.
+        `random_labels` compares it with just the labels on the drawn sample.
         """
         request = pb.GetAuditRequest(run=run, grading=grading, against=against, random_labels=random_labels)
         with as_assay_errors(self.server):
@@ -85,10 +86,12 @@ class Auditing(Connection):
     ) -> pb.PutLabelsResponse:
         """Store labels from files or dicts, each with `label` and either `sample_id` or `item_id` and `model`.
 
-        With `override`, each also takes the place of its answer's verdict.
+        With `override`, each also takes the place of its answer's verdict. Its author defaults to the login name.
         """
         hints = Hints(on_notice=self._on_notice)
         request = pb.PutLabelsRequest(run=run, labels=list(read_labels(as_sources(labels), hints)), override=override)
+        if override is not None and not override.author:
+            request.override.author = login()
         with as_assay_errors(self.server):
             response = self._audits.PutLabels(request, timeout=TIMEOUT_SECONDS)
         for notice in response.notices:

@@ -25,7 +25,7 @@ class Overriding(Connection):
     ) -> pb.OverrideVerdictResponse:
         """Give one answer another outcome, as a new revision. `author` defaults to the login name."""
         answer = pb.AnswerName(run=run, grading=grading, model=model, item_id=item_id, repeat=repeat)
-        request = pb.OverrideVerdictRequest(answer=answer, outcome=outcome, reason=reason, author=author or _login())
+        request = pb.OverrideVerdictRequest(answer=answer, outcome=outcome, reason=reason, author=author or login())
         with as_assay_errors(self.server):
             return self._runs.OverrideVerdict(request, timeout=TIMEOUT_SECONDS)
 
@@ -47,7 +47,7 @@ class Overriding(Connection):
             item_id=item_id,
             key=key,
             reason=reason,
-            author=author or _login(),
+            author=author or login(),
             dry_run=dry_run,
         )
         with as_assay_errors(self.server):
@@ -62,7 +62,7 @@ class Overriding(Connection):
             )
 
 
-def _login() -> str:
+def login() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):

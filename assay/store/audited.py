@@ -30,6 +30,13 @@ def standing(connection: Connection, run_id: int, grading: int, slots: Sequence[
     }
 
 
+def judges_own(connection: Connection, run_id: int, grading: int, slots: Sequence[int]) -> dict[int, Verdict]:
+    """As `standing`, with the judge's verdict in place of a person's. It may hold other slots too."""
+    now = standing(connection, run_id, grading, slots)
+    own = {slot: verdict for slot, verdict in now.items() if verdict.decided_by != DecidedBy.PERSON}
+    return own if len(own) == len(now) else overridden(connection, run_id, grading) | own
+
+
 def overridden(connection: Connection, run_id: int, grading: int) -> dict[int, Verdict]:
     """The judge's last verdict on each answer that a person has since decided.
 

@@ -7,6 +7,10 @@ from sqlalchemy import Connection
 
 from assay.store import changes
 from assay.store.database import sql
+from assay.store.lookups import AMONG, spans
+
+_SLOTS_LOOKED_UP = 1000
+_REPLIED = sql(f"SELECT slot FROM replies WHERE run_id = :run AND {AMONG} AND NOT failed", "slots")
 
 
 class Draw(NamedTuple):
@@ -29,6 +33,14 @@ def extend(connection: Connection, run_id: int, draw: Draw, slots: Sequence[int]
         statement = sql("INSERT INTO draws (run_id, position, slot, seed) VALUES (:run, :position, :slot, :seed)")
         connection.execute(statement, rows)
         changes.note(connection, run_id, changes.Changed.LABELS)
+
+
+def replied(connection: Connection, run_id: int, slots: Sequence[int]) -> set[int]:
+    """Those of the slots that are in the population."""
+    if len(slots) > _SLOTS_LOOKED_UP:
+        return set(population(connection, run_id)).intersection(slots)
+    found = (connection.scalars(_REPLIED, {"run": run_id, **span}) for span in spans(connection, slots))
+    return {slot for some in found for slot in some}
 
 
 def population(connection: Connection, run_id: int) -> Sequence[int]:

@@ -33,6 +33,14 @@ def taken(connection: Connection, run_id: int) -> int:
     return int(connection.scalar(sql("SELECT overrides FROM outboxes WHERE run_id = :run"), {"run": run_id}))
 
 
+def waiting(connection: Connection, run_id: int, grading: int) -> dict[int, Verdict]:
+    """By slot, the latest of the overrides that no scorer has stored yet."""
+    statement = sql("""SELECT slot, body FROM overrides WHERE run_id = :run AND number > :after AND grading = :grading
+                       ORDER BY number""")
+    rows = connection.execute(statement, {"run": run_id, "grading": grading, "after": taken(connection, run_id)})
+    return {slot: VerdictReached.FromString(body).verdict for slot, body in rows}
+
+
 def take(connection: Connection, run_id: int) -> list[VerdictReached]:
     """The overrides that no scorer has stored yet, in order. The outbox must be locked."""
     statement = sql("SELECT number, body FROM overrides WHERE run_id = :run AND number > :after ORDER BY number")

@@ -474,7 +474,9 @@ class GetAuditRequest(_message.Message):
     against: _builtins.str
     """A grading's name, or "labels". Empty means the labels if there are any, else the only other grading."""
     random_labels: _builtins.bool
-    """Against just the labels that count for corrected scores, of which there may be none. It ignores `against`."""
+    """Against just the labels on the drawn sample, up to each model's first answer without one. There may be none.
+    It ignores `against`.
+    """
     def __init__(
         self,
         *,
@@ -895,7 +897,9 @@ class PutLabelsResponse(_message.Message):
     PENDING_FIELD_NUMBER: _builtins.int
     stored: _builtins.int
     overridden: _builtins.int
-    """How many became overrides. An answer that has no verdict yet gets none."""
+    """How many became overrides. An answer gets none if it has no verdict yet, or if ReviewKey gave it one by
+    another key.
+    """
     pending: _builtins.bool
     """As in OverrideVerdictResponse."""
     @_builtins.property

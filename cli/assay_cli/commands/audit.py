@@ -86,18 +86,26 @@ def label(
     files: Annotated[
         list[Path], Argument(metavar="FILE...", help="A sample with its labels filled in.", show_default=False)
     ],
+    override: Annotated[
+        str | None, Option("--override", metavar="REASON", help="Also override the primary grading's verdicts.")
+    ] = None,
+    author: Annotated[str, Option("--author", metavar="NAME", help="For --override. Default: your login name.")] = "",
 ) -> None:
     """Store people's labels, to measure the judge by.
 
-    Audits and reports use them. No verdict changes.
+    Audits and reports use them. No verdict changes without --override.
     """
+    from assay.v1.audit_pb2 import LabelOverride
     from assay_cli.terminal import say
 
+    how = None if override is None else LabelOverride(reason=override, author=author)
     with assay.Client(on_notice=_warn) as client:
-        response = client.label(run, files)
+        response = client.label(run, files, override=how)
     drawn = response.sample
     progress = f" Of the sample's {drawn.size:,} answers, {drawn.labelled:,} now have one." if drawn.size else ""
     say(f"Labels stored: {response.stored:,}.{progress} `assay audit` and `assay report` use them.")
+    if how is not None:
+        say(f"Verdicts overridden: {response.overridden:,}{', once a scorer is running' * response.pending}.")
 
 
 def _warn(notice: str) -> None:

@@ -2,6 +2,7 @@ import pytest
 
 import assay
 from assay.errors import InputError
+from tests.analytics.access.teams import replies, serving
 
 CHOSEN = {"a": "Answer: B", "b": "Answer: B", "c": "Answer: A", "d": "Answer: C", "e": "Answer: B", "f": ""}
 
@@ -51,3 +52,21 @@ def test_a_key_is_previewed_applied_and_taken_back_without_touching_a_single_ove
 def test_a_key_that_the_item_cannot_have_is_refused(reviewer, key):
     with pytest.raises(InputError, match="one or more of ABC"):
         reviewer.review_key("r", "q", key, author="tester")
+
+
+def test_a_review_sees_the_overrides_that_wait_for_a_scorer(database_url, monkeypatch):
+    monkeypatch.setattr("assay_analytics.api.overrides.OVERRIDE_SECONDS", 0)
+    with serving(database_url) as shared:
+        owner, reader = shared.member("magnets"), shared.member("other")
+        with shared.working():
+            owner.judge([*replies(1, model="a"), *replies(1, model="b")], name="r")
+        assert owner.override("r", "a", "q0", "correct", reason="It argues for both.", author="first").pending
+        done = owner.review_key("r", "q0", "B", author="second")
+        assert (done.kept, done.to_incorrect, done.pending) == (1, 1, True)
+        assert owner.review_key("r", "q0", author="second", dry_run=True).to_correct == 1
+
+        owner.share("r", "other")
+        assert reader.answer("magnets/r", "a", "q0").answer.outcome == "correct"
+        assert reader.backlog("magnets/r").undecided == 0
+        with pytest.raises(assay.AssayError, match="shared for reading"):
+            reader.review_key("magnets/r", "q0", "B", author="third")

@@ -90,6 +90,10 @@ const AUDIT = [
     "有 {0} 条标注未计入，因为题目在展示之后被更正。`assay sample` 会重新导出这些回答。",
   ],
   [
+    "Stored, but not as overrides: {n} of the labels, as a review has given their item another key.",
+    "有 {0} 条标注已保存，但未用于改判，因为复核已为其题目指定了另一个标准答案。",
+  ],
+  [
     "Outside the random sample: {n} of the labels. `assay audit` uses them, but they correct a model's score only " +
       "if all of its answers are labelled.",
     "有 {0} 条标注不在随机样本内。`assay audit` 会使用它们，但只有当某模型的回答全部标注后，才用于校正其得分。",

@@ -34,6 +34,16 @@ function drawing({ run, sample, reopen, signal }) {
   return [h("form", { class: "controls", onsubmit }, h("label", {}, label, size), h("button", {}, verb)), trouble];
 }
 
+const beyondSample = () =>
+  h(
+    "p",
+    { class: "faint" },
+    t(
+      "A model whose replies are all labelled is corrected by all of those labels. κ rests on the sample alone.",
+      "若某模型的回答已全部标注，则用全部标注校正其得分。κ 只基于随机样本。",
+    ),
+  );
+
 async function figures({ run, grading, signal }) {
   const [{ audit }, { models }] = await Promise.all([
     call("GetAudit", { run, grading, random_labels: true }, signal),
@@ -53,6 +63,7 @@ async function figures({ run, grading, signal }) {
   return [
     agreementTable([[t("The judge against the labels", "评判对照标签"), audit.overall]]),
     table([t("Model", "模型"), ...heads.map((text) => ({ text, number: true }))], models.map(row)),
+    models.reduce((sum, { corrected }) => sum + Number(corrected?.labels ?? 0), 0) > audit.audited && beyondSample(),
     withheld.map((reason) => h("p", { class: "faint" }, t("Withheld: ", "未给出："), note(reason))),
     notesList(audit.notes.filter((text) => !text.startsWith("Other gradings"))),
   ];
@@ -113,6 +124,7 @@ export function sampleQueue(context) {
       });
       if (!put.stored) throw new Error(put.notices[0]);
       if (put.overridden) return pendingRemark(put);
+      if (put.notices.length) return note(put.notices[0]);
       return t(
         "The label counts, but there is no verdict to override yet.",
         "标签已计入，但该回答还没有可改判的结果。",

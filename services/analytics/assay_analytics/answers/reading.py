@@ -15,6 +15,7 @@ from assay.v1.domain_pb2 import Verdict
 from assay.v1.events_pb2 import AnswerScored
 from assay.v1.runs_pb2 import AnswerName
 from assay_analytics.frame import Frame
+from assay_analytics.frames import Frames
 
 BRIEF_CHARACTERS = 300
 
@@ -41,24 +42,34 @@ def _brief(answer: AnswerScored) -> AnswerScored:
     return AnswerScored.FromString(answer.SerializeToString())
 
 
-def one_answer(connection: Connection, run: Run, frame: Frame, name: AnswerName) -> GetAnswerResponse:
-    frame, grading = frame.entire or frame, run.grading_named(name.grading)
+def one_answer(connection: Connection, run: Run, frames: Frames, name: AnswerName) -> GetAnswerResponse:
+    grading = run.grading_named(name.grading)
     slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
-    row = int(np.searchsorted(frame.slot, slot))
-    if row == len(frame.slot) or frame.slot[row] != slot:
-        repeat = f", repeat {name.repeat}" if name.repeat else ""
-        raise NotFoundError(
-            f"The run {quoted(run.name)} has no answer of {quoted(name.model)} to item {quoted(name.item_id)}{repeat}."
-        )
+    scored = events.answers_among(connection, run, grading.number, [slot]).answers
+    # Every override makes the frame lapse, and a large run's takes seconds to read again.
+    plain = scored and not run.asking.HasField("sampling")
+    weight = None if plain else _weight(frames.load(connection, run, grading), slot, name)
     (item,) = items.load(connection, run.id, [item_of(slot)]).values()
-    response = GetAnswerResponse(item=item, grading=grading.name, sampled=frame.weight is not None)
-    for answer in events.answers_among(connection, run, grading.number, [slot]).answers:
+    response = GetAnswerResponse(item=item, grading=grading.name, sampled=weight is not None)
+    for answer in scored:
         for field in ("question", "reference", "tags"):
             answer.ClearField(field)
-        if frame.weight is not None:
-            answer.weight = frame.weight[row]
+        if weight is not None:
+            answer.weight = weight
         response.answer.CopyFrom(answer)
     for other in run.gradings:
         if other.number != grading.number and (score := revisions.current(connection, run.id, other.number, slot)):
             response.others.add(grading=other.name, verdict=Verdict.FromString(score.body))
     return response
+
+
+def _weight(frame: Frame, slot: int, name: AnswerName) -> float | None:
+    """It fails unless the run needs the answer."""
+    frame = frame.entire or frame
+    row = int(np.searchsorted(frame.slot, slot))
+    if row == len(frame.slot) or frame.slot[row] != slot:
+        repeat = f", repeat {name.repeat}" if name.repeat else ""
+        raise NotFoundError(
+            f"The run {quoted(name.run)} has no answer of {quoted(name.model)} to item {quoted(name.item_id)}{repeat}."
+        )
+    return None if frame.weight is None else float(frame.weight[row])

@@ -59,8 +59,7 @@ class AnswerApi:
     def get_answer(self, request: pb.GetAnswerRequest, caller: Caller) -> pb.GetAnswerResponse:
         with self._database.reading() as connection:
             run = runs.find(connection, caller.team, request.answer.run)
-            frame = self._frames.load(connection, run, run.grading_named(request.answer.grading))
-            return one_answer(connection, run, frame, request.answer)
+            return one_answer(connection, run, self._frames, request.answer)
 
     def list_values(self, request: pb.ListValuesRequest, caller: Caller) -> pb.ListValuesResponse:
         with self._database.reading() as connection:

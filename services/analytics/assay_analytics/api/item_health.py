@@ -13,7 +13,7 @@ from assay_analytics.audit.texts import one_page
 from assay_analytics.cache import Cache
 from assay_analytics.frames import Frames, stamp_of
 from assay_analytics.item_health.entries import entries
-from assay_analytics.item_health.keys import review_key, slots_of
+from assay_analytics.item_health.keys import review_key
 from assay_analytics.item_health.review import Review, review_items
 
 
@@ -36,16 +36,11 @@ class ItemHealthApi:
 
     def review_key(self, request: pb.ReviewKeyRequest, caller: Caller) -> pb.ReviewKeyResponse:
         request.author = signed(request.author, caller)
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, request.run)
-            slots = slots_of(self._frames.load(connection, run, run.grading_named(request.grading)), request.item_id)
-            if request.dry_run:
-                return review_key(connection, run, slots, request).counts
+        if request.dry_run:
+            with self._database.reading() as connection:
+                return review_key(connection, runs.find(connection, caller.team, request.run), request).counts
         with self._database.writing() as connection:
-            locked = runs.lock(connection, caller.team, request.run)
-            if (locked.id, locked.epoch) != (run.id, run.epoch):
-                raise ConflictError("The run was submitted again meanwhile, so nothing was stored. Try again.")
-            counts, last = review_key(connection, locked, slots, request)
+            counts, last = review_key(connection, runs.lock(connection, caller.team, request.run), request)
         counts.pending = stays_pending(self._database, last, caller)
         return counts
 

@@ -1,6 +1,6 @@
 """The answers on which an audit's two sides differ."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from sqlalchemy import Connection
@@ -35,7 +35,7 @@ def disagreement_page(
     place = place * MAX_REPEATS + (slots & (MAX_REPEATS - 1))
     rest = np.argsort(place)[np.count_nonzero(place < start) :]
     rows, chosen = found[rest[:size]], slots[rest[:size]].tolist()
-    own = _own_verdicts(connection, sides, chosen)
+    own = audited.judges_own(connection, sides.run.id, sides.grading.number, chosen)
     if sides.against:
         against = audited.standing(connection, sides.run.id, sides.against.number, chosen)
     else:
@@ -72,10 +72,3 @@ def disagreement_page(
 def listed(sides: Sides, kinds: Mapping[str, Flags], kind: str = "", *, unreviewed: bool) -> Flags:
     flags = kinds[kind] if kind else kinds["false_pass"] | kinds["false_fail"]
     return flags & ~sides.overridden[sides.audited] if unreviewed else flags
-
-
-def _own_verdicts(connection: Connection, sides: Sides, slots: Sequence[int]) -> dict[int, Verdict]:
-    where = (connection, sides.run.id, sides.grading.number)
-    standing = audited.standing(*where, slots)
-    own = {slot: verdict for slot, verdict in standing.items() if verdict.decided_by != DecidedBy.PERSON}
-    return own if len(own) == len(standing) else audited.overridden(*where) | own

@@ -11,6 +11,7 @@ from assay.store import audited, draws, labels
 from assay.store.runs import Grading, Run
 from assay.vocabulary import DecidedBy
 from assay_analytics.frame import DECIDER_CODES, OUTCOME_CODES, PENDING, Frame, Labels
+from assay_analytics.metrics.counts import Flags
 from assay_analytics.metrics.sampling import unbroken
 
 
@@ -52,11 +53,26 @@ def load_labels(
     if not labelled.any() and not stored.lapsed:
         return None
     random = labelled & (_unlabelled_by_model(frame, outcome)[frame.model] == 0)
+    return Labels(outcome, replied, random | _in_turn(frame, draw, stored), len(stored.by_slot), stored.lapsed)
+
+
+def load_sample_labels(connection: Connection, run: Run, frame: Frame) -> Labels:
+    """Only those on the drawn sample. A model whose replies came with labels would outweigh all the others."""
+    stored = labels.stored(connection, run.id)
+    counted = _in_turn(frame, draws.load(connection, run.id), stored)
+    outcome = np.full(len(frame.slot), PENDING, np.int8)
+    outcome[counted] = [OUTCOME_CODES[stored.by_slot[slot]] for slot in frame.slot[counted].tolist()]
+    return Labels(outcome, frame.origin != 0, counted, stored=0, lapsed=stored.lapsed)
+
+
+def _in_turn(frame: Frame, draw: draws.Draw, stored: labels.Stored) -> Flags:
+    """Each model's drawn answers, up to its first without a label."""
+    flags = np.zeros(len(frame.slot), np.bool_)
     if draw.slots:
         drawn = np.isin(frame.slot, [slot for slot in draw.slots if slot in stored.by_slot])
-        pool = replied if frame.weight is None else replied & (frame.weight > 0)
-        random[pool] |= unbroken(frame.slot[pool], draw.seed, drawn[pool])
-    return Labels(outcome, replied, random, len(stored.by_slot), stored.lapsed)
+        pool = frame.origin != 0 if frame.weight is None else (frame.origin != 0) & (frame.weight > 0)
+        flags[pool] = unbroken(frame.slot[pool], draw.seed, drawn[pool])
+    return flags
 
 
 def _unlabelled_by_model(frame: Frame, labels: NDArray[np.int8]) -> NDArray[np.intp]:

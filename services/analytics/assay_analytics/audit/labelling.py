@@ -1,6 +1,7 @@
 """Draws a run's sample, shows it, and stores its labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 from sqlalchemy import Connection
@@ -16,9 +17,10 @@ from assay.v1 import audit_pb2 as pb
 from assay.vocabulary import LABELS
 from assay_analytics.audit.naming import AnswerNames
 from assay_analytics.audit.texts import one_page, texts_of
+from assay_analytics.item_health.keys import is_by_another_key
 from assay_analytics.metrics import sampling
 from assay_analytics.metrics.correction import MIN_LABELS
-from assay_analytics.submission.overriding import Accepted, Decision, add_override, check_grounds
+from assay_analytics.submission.overriding import Accepted, Decision, add_override, check_grounds, latest_verdicts
 
 MAX_OVERRIDES = 1000
 
@@ -94,7 +96,9 @@ def store_labels(
     if len(given) > MAX_LABELS:
         raise InputError(f"There are {len(given):,} labels. Send at most {MAX_LABELS:,} at a time.")
     by_slot, outdated = _resolve(connection, run, given)
-    accepted = _override(connection, run, request.override, by_slot) if request.HasField("override") else []
+    accepted, spared = (
+        _override(connection, run, request.override, by_slot) if request.HasField("override") else ([], 0)
+    )
     labels.put(connection, run.id, by_slot)
     draw, stored = draws.load(connection, run.id), labels.stored(connection, run.id)
     put = {slot for slot, (_, label) in by_slot.items() if label}
@@ -103,6 +107,10 @@ def store_labels(
         response.notices.append(
             f"Left out: {outdated:,} of the labels, whose item was corrected after it was shown. "
             "`assay sample` writes those answers again."
+        )
+    if spared:
+        response.notices.append(
+            f"Stored, but not as overrides: {spared:,} of the labels, as a review has given their item another key."
         )
     if outside := len(put.difference(draw.slots)):
         response.notices.append(
@@ -114,8 +122,11 @@ def store_labels(
 
 def _override(
     connection: Connection, run: Run, how: pb.LabelOverride, by_slot: Mapping[int, tuple[int, str]]
-) -> list[Accepted]:
-    """Also where the label agrees with the judge, or the response would give the verdict away."""
+) -> tuple[list[Accepted], int]:
+    """Also where the label agrees with the judge, or the response would give the verdict away.
+
+    It counts the answers that it spares: a label rests on the item's own key, and would undo a review of that key.
+    """
     check_grounds(how.reason, how.author)
     if len(by_slot) > MAX_OVERRIDES:
         raise InputError(
@@ -124,11 +135,14 @@ def _override(
     if not all(label for _, label in by_slot.values()):
         raise InputError("An override cannot be taken back, so no label may be empty. Give another label.")
     grading = run.grading_named(how.grading)
+    latest = latest_verdicts(connection, run.id, grading.number, list(by_slot))
+    spared = {slot for slot, verdict in latest.items() if is_by_another_key(verdict)}
     made = (
         add_override(connection, run, grading, slot, Decision(label, how.reason, how.author))
         for slot, (_, label) in by_slot.items()
+        if slot not in spared
     )
-    return [accepted for accepted in made if accepted]
+    return [accepted for accepted in made if accepted], len(spared)
 
 
 def sample_of(connection: Connection, run: Run) -> pb.Sample:
@@ -137,7 +151,8 @@ def sample_of(connection: Connection, run: Run) -> pb.Sample:
 
 def _resolve(connection: Connection, run: Run, given: Sequence[pb.Label]) -> tuple[dict[int, tuple[int, str]], int]:
     """Each answer's item version and label, and how many labels rest on an earlier version."""
-    names, replied = AnswerNames(connection, run), set(draws.population(connection, run.id))
+    names = AnswerNames(connection, run)
+    replied = draws.replied(connection, run.id, list(_slots_named(names, given)))
     by_slot: dict[int, tuple[int, str]] = {}
     places: dict[int, str] = {}
     outdated = 0
@@ -158,6 +173,12 @@ def _resolve(connection: Connection, run: Run, given: Sequence[pb.Label]) -> tup
         except InputError as error:
             raise InputError(f"{place}: {error} No label was stored.") from None
     return by_slot, outdated
+
+
+def _slots_named(names: AnswerNames, given: Sequence[pb.Label]) -> Iterator[int]:
+    """Up to the first label that names none, which `_resolve` reports in its turn."""
+    with suppress(InputError):
+        yield from (names.find(label)[0] for label in given)
 
 
 def _sample(draw: draws.Draw, stored: labels.Stored) -> pb.Sample:

@@ -10,7 +10,7 @@ from assay.judges import JudgeKind
 from assay.store.runs import Grading, Run
 from assay.vocabulary import DecidedBy
 from assay_analytics.audit.comparison import Comparison
-from assay_analytics.audit.evidence import before_overrides, load_labels
+from assay_analytics.audit.evidence import before_overrides, load_labels, load_sample_labels
 from assay_analytics.frame import DECIDER_CODES, PENDING, Frame, Labels
 from assay_analytics.frames import Frames
 from assay_analytics.metrics.counts import Flags, Indexes
@@ -73,15 +73,12 @@ def load_sides(connection: Connection, frames: Frames, run: Run, grading_name: s
 
 
 def load_random_sides(connection: Connection, frames: Frames, run: Run, grading_name: str) -> Sides:
-    """A grading against the labels that nobody can have picked, even if there are none."""
+    """A grading against the labels on the random sample, even if there are none."""
     grading = run.grading_named(grading_name)
     standing = frames.load(connection, run, grading)
     frame = before_overrides(connection, run, grading, standing)
-    labels = load_labels(connection, run, grading, frame)
-    random = labels.random if labels else np.zeros(len(frame.slot), np.bool_)
-    outcome = np.where(random, labels.outcome if labels else PENDING, PENDING).astype(np.int8)
-    kept = Labels(outcome, frame.origin != 0, random, stored=0, lapsed=labels.lapsed if labels else 0)
-    return Sides(run, grading, frame, standing.decided_by == DECIDER_CODES[DecidedBy.PERSON], None, kept)
+    labels = load_sample_labels(connection, run, frame)
+    return Sides(run, grading, frame, standing.decided_by == DECIDER_CODES[DecidedBy.PERSON], None, labels)
 
 
 def _entire(frame: Frame) -> Frame:

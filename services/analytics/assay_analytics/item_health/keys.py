@@ -1,6 +1,5 @@
 """Turns a person's decision on an item's key into overrides of its answers."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -10,17 +9,16 @@ from assay.ids import item_of
 from assay.items import reference_text
 from assay.items.values import quoted
 from assay.store import audited, items, revisions
-from assay.store.runs import Grading, Run
+from assay.store.runs import Run
 from assay.v1.domain_pb2 import Item, Verdict
 from assay.v1.item_health_pb2 import ReviewKeyRequest, ReviewKeyResponse
 from assay.vocabulary import DecidedBy, ItemType, Outcome
-from assay_analytics.answers.names import flags_of, run_lacks
-from assay_analytics.frame import Frame
-from assay_analytics.submission.overriding import Accepted, Decision, add_override, check_grounds
+from assay_analytics.submission.overriding import Accepted, Decision, add_override, check_grounds, latest_verdicts
 
 MAX_REASON = 1900
 _REVIEWED = "Key reviewed: "
 """Begins the reason, by which a later review tells these overrides from those that a person made singly."""
+_CHANGED = "it should be"
 
 
 class KeyReview(NamedTuple):
@@ -28,14 +26,13 @@ class KeyReview(NamedTuple):
     last: Accepted | None
 
 
-def slots_of(frame: Frame, item_id: str) -> list[int]:
-    frame = frame.entire or frame
-    rows = flags_of([item_id], frame.items.ids, run_lacks(frame, "item"))[frame.item]
-    return list(frame.slot[rows].tolist())
+def is_by_another_key(verdict: Verdict) -> bool:
+    return verdict.decided_by == DecidedBy.PERSON and verdict.reason.startswith(_REVIEWED + _CHANGED)
 
 
-def review_key(connection: Connection, run: Run, slots: Sequence[int], request: ReviewKeyRequest) -> KeyReview:
+def review_key(connection: Connection, run: Run, request: ReviewKeyRequest) -> KeyReview:
     """The run must be locked, but for a dry run."""
+    slots = revisions.slots_of_item(connection, run, request.item_id)
     if not slots:
         raise InputError(f"The item {quoted(request.item_id)} has no answers to override.")
     if len(request.reason) > MAX_REASON:
@@ -43,18 +40,19 @@ def review_key(connection: Connection, run: Run, slots: Sequence[int], request: 
     grading = run.grading_named(request.grading)
     (item,) = items.load(connection, run.id, [item_of(slots[0])]).values()
     key = _key(item, request.key)
-    finding = f"it should be {key}, not {reference_text(item)}" if key else f"{reference_text(item)} stands"
+    finding = f"{_CHANGED} {key}, not {reference_text(item)}" if key else f"{reference_text(item)} stands"
     reason = f"{_REVIEWED}{finding}. {request.reason}".strip()
     if not request.dry_run:
         check_grounds(reason, request.author)
-    standing = audited.standing(connection, run.id, grading.number, slots)
+    standing = latest_verdicts(connection, run.id, grading.number, slots)
+    judged = audited.judges_own(connection, run.id, grading.number, slots)
     counts, last = ReviewKeyResponse(unread=len(slots) - len(standing)), None
     for slot, verdict in standing.items():
         by_person = verdict.decided_by == DecidedBy.PERSON
         if by_person and not verdict.reason.startswith(_REVIEWED):
             counts.kept += 1
             continue
-        outcome = _outcome(_judges_own(connection, run, grading, slot) if by_person else verdict, item, key)
+        outcome = _outcome(judged.get(slot, Verdict()), item, key)
         if outcome is None:
             counts.unread += 1
             continue
@@ -83,11 +81,6 @@ def _key(item: Item, given: str) -> str:
     if not valid:
         raise InputError(f"The item {quoted(item.id)} cannot have the key {quoted(given)}. Give {allowed}.")
     return "" if [key] == list(item.references) else key
-
-
-def _judges_own(connection: Connection, run: Run, grading: Grading, slot: int) -> Verdict:
-    history = (Verdict.FromString(row.body) for row in revisions.history(connection, run.id, grading.number, slot))
-    return [verdict for verdict in history if verdict.decided_by != DecidedBy.PERSON][-1]
 
 
 def _outcome(judged: Verdict, item: Item, key: str) -> str | None:

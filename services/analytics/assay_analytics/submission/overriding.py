@@ -1,5 +1,6 @@
 """Checks a person's verdict, and hands it to the scorer."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -45,6 +46,14 @@ def store_override(connection: Connection, team: str, request: OverrideVerdictRe
     if accepted is None:
         raise ConflictError(f'{answer} has no verdict in the grading "{grading.name}", so there is none to override.')
     return accepted
+
+
+def latest_verdicts(connection: Connection, run_id: int, grading: int, slots: Sequence[int]) -> dict[int, Verdict]:
+    """As they will stand once the scorer has taken every override."""
+    # First, so that one that is taken between the two readings is in one of them.
+    waiting = overrides.waiting(connection, run_id, grading)
+    standing = audited.standing(connection, run_id, grading, slots)
+    return {slot: waiting.get(slot, verdict) for slot, verdict in standing.items()}
 
 
 def add_override(

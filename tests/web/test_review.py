@@ -84,7 +84,7 @@ def test_keys_and_disagreements_become_overrides_and_leave_kappa_alone(page, sit
     given = [row | {"label": "incorrect" if row["id"] == "c5" else "correct"} for row in rows()]
     client.judge(given, name=run, judge="rules")
     client.rejudge(run, judge="labels", shadow=True)
-    before = client.audit(run, random_labels=True).overall
+    before = client.audit(run, against="labels").overall
     assert (before.false_passes, before.false_fails) == (3, 6)
 
     begin(page, site, run, "keys")
@@ -108,7 +108,7 @@ def test_keys_and_disagreements_become_overrides_and_leave_kappa_alone(page, sit
     press(page, "2", at=0)
     left(page, 2)
     assert decided(site, run) == by_key | {("zebra", "c5"): "incorrect"}
-    assert client.audit(run, random_labels=True).overall == before
+    assert client.audit(run, against="labels").overall == before
 
 
 def test_the_sample_is_labelled_blind_and_gives_kappa(page, site, run):

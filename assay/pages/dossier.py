@@ -68,8 +68,8 @@ def _selection(shown: int, hidden: int) -> list[dict[str, Any]]:
     finding = Finding("selection", say("Selection", "所选模型"))
     finding.add(
         "This report shows {shown} of the run's {total} models. The lead, the leaderboard and difficulty are about "
-        "those shown. Weaknesses, rank stability and value are measured against all.",
-        "本报告只列出此运行 {total} 个模型中的 {shown} 个。领先、排行榜和难度只涉及所列模型；"
+        "those shown. Weak spots, rank stability and value are measured against all.",
+        "本报告只列出本次运行 {total} 个模型中的 {shown} 个。领先、排行榜和难度只涉及所列模型；"
         "薄弱之处、名次稳定性和性价比则相对于全部模型。",
         shown=str(shown),
         total=str(shown + hidden),

@@ -82,12 +82,18 @@ class Profile(_message.Message):
     MODELS_FIELD_NUMBER: _builtins.int
     MEAN_RANK_AMPLITUDE_FIELD_NUMBER: _builtins.int
     RANKS_PROVISIONAL_FIELD_NUMBER: _builtins.int
+    DOMAINS_ARE_THEMES_FIELD_NUMBER: _builtins.int
+    CAPABILITIES_ARE_TYPES_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     mean_rank_amplitude: _builtins.float
     """Over all of the run's models that have a `rank_stability`."""
     ranks_provisional: _builtins.bool
     """Some ranked model is below 95% coverage in some domain, so any rank may change."""
+    domains_are_themes: _builtins.bool
+    """Every item's domain is its theme."""
+    capabilities_are_types: _builtins.bool
+    """Every item's capability is its type."""
     @_builtins.property
     def progress(self) -> _domain_pb2.Progress: ...
     @_builtins.property
@@ -114,10 +120,12 @@ class Profile(_message.Message):
         models: _abc.Iterable[Global___ModelProfile] | None = ...,
         mean_rank_amplitude: _builtins.float | None = ...,
         ranks_provisional: _builtins.bool = ...,
+        domains_are_themes: _builtins.bool = ...,
+        capabilities_are_types: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude", "mean_rank_amplitude", b"mean_rank_amplitude", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude", "capabilities", b"capabilities", "domains", b"domains", "grading", b"grading", "mean_rank_amplitude", b"mean_rank_amplitude", "models", b"models", "notes", b"notes", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude", "capabilities", b"capabilities", "capabilities_are_types", b"capabilities_are_types", "domains", b"domains", "domains_are_themes", b"domains_are_themes", "grading", b"grading", "mean_rank_amplitude", b"mean_rank_amplitude", "models", b"models", "notes", b"notes", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mean_rank_amplitude: _TypeAlias = _typing.Literal["mean_rank_amplitude"]  # noqa: Y015
     _WhichOneofArgType__mean_rank_amplitude: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude"]  # noqa: Y015

@@ -122,6 +122,39 @@ def test_a_cell_leads_to_its_answers_by_mouse_and_by_keyboard(page, site, report
     assert plot.evaluate("plot => plot.data") is None
 
 
+def test_every_shade_of_a_heat_map_has_readable_figures(page, site, report):
+    def luminance(colour):
+        channels = [int(colour[at : at + 2], 16) / 255 for at in (1, 3, 5)]
+        linear = [one / 12.92 if one <= 0.04045 else ((one + 0.055) / 1.055) ** 2.4 for one in channels]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+    show(page, site.url, "report", run="exam")
+    print_all(page)
+    heat, figures = page.locator("#themes .plot").first.evaluate("plot => plot.data")
+    shades = [luminance(colour) for _, colour in heat["colorscale"]]
+    assert shades == sorted(shades, reverse=True)
+    assert (shades[-1] + 0.05) / (max(map(luminance, figures["textfont"]["color"])) + 0.05) > 6
+
+
+def test_domains_named_like_themes_get_their_own_map_and_so_do_subthemes(page, site):
+    places = [("x", "y", "s", "1"), ("y", "x", "t", "2")]
+    rows = [
+        {"type": "reasoning", "question": f"In {theme}?", "reference": "1", "model": "m", "reply": f"Answer: {answer}"}
+        | {"theme": theme, "domain": domain, "subtheme": subtheme}
+        for theme, domain, subtheme, answer in places
+    ]
+    site.client.judge(rows, name="crossed")
+    show(page, site.url, "report", run="crossed")
+    print_all(page)
+
+    def cells(trace, parameter):
+        return {filters(to)[parameter][0]: z for to, z in zip(trace["customdata"][0], trace["z"][0], strict=True)}
+
+    [by_domain], _ = traces(page, "domains")
+    assert cells(by_domain, "tag.domain") == {"y": 1, "x": 0}
+    assert cells(traces(page, "marks")[-1][0], "tag.subtheme") == {"s": 5, "t": 0}
+
+
 def test_the_choice_among_many_models_is_kept_in_the_address(page, site):
     site.client.judge(list(replies([f"m{number}" for number in range(15)], THEMES[1:], 2)), name="many")
     show(page, site.url, "report", run="many")

@@ -26,7 +26,7 @@ def findings(call: Call, report: Report, profile: Profile, portfolio: Portfolio)
 
 
 def _simulated(simulated: list[str], everyone: bool) -> Finding:
-    finding = Finding("simulated", say("Simulated", "模拟回复"))
+    finding = Finding("simulated", say("Simulated", "模拟模型"))
     if simulated and everyone:
         finding.add(
             "Every reply is simulated by a program. These findings say nothing about real models.",
@@ -34,8 +34,8 @@ def _simulated(simulated: list[str], everyone: bool) -> Finding:
         )
     elif simulated:
         finding.add(
-            "The replies of {who} come from a program, not from a real model.",
-            "{who} 的回复由程序生成，并非来自真实模型。",
+            "† marks a simulated model, whose replies come from a program: {who}.",
+            "† 表示模拟模型，其回复由程序生成：{who}。",
             who=Models().some(simulated),
         )
     return finding

@@ -8,14 +8,14 @@ _MANY = 10
 
 
 def confidence(report: Report, models: Models) -> Finding:
-    finding = Finding("confidence", say("Overconfidence", "过度自信"))
+    finding = Finding("confidence", say("Confidence", "置信度"))
     tested = [
         one for one in report.models if one.calibration.overconfidence_interval and not one.calibration.few_stated
     ]
     if not any(model.calibration.stated for model in report.models):
         finding.add(
-            "No settled answer states a confidence, so this cannot be told.",
-            "已有定论的回答均未给出置信度，无法判断。",
+            "No settled answer states a confidence, so overconfidence cannot be measured.",
+            "已有定论的回答均未给出置信度，无法判断是否过度自信。",
         )
         return finding
     tested.sort(key=lambda model: -model.calibration.overconfidence)
@@ -30,15 +30,15 @@ def confidence(report: Report, models: Models) -> Finding:
     named = {model.model for model in over + under}
     if rest := [model.model for model in tested if model.model not in named]:
         finding.add(
-            "Neither over- nor underconfidence is shown for {who}.",
-            "未发现 {who} 过度自信或自信不足。",
+            "There is no clear sign of over- or underconfidence in {who}.",
+            "未发现 {who} 有明显的过度自信或自信不足。",
             who=models.some(rest),
         )
     names = {model.model for model in tested}
     if untold := [model.model for model in report.models if model.model not in names]:
         finding.add(
-            "It cannot be told for {who}: too few answers are settled or state a confidence.",
-            "无法判断 {who}：已有定论或给出置信度的回答太少。",
+            "For {who}, too few answers are settled or state a confidence to tell.",
+            "{who} 有定论或给出置信度的回答太少，无法判断。",
             who=models.some(untold),
         )
     if len(tested) >= _MANY and (over or under):
@@ -54,13 +54,14 @@ def _excess(model: ModelReport, models: Models) -> Phrase:
     if own.unstated_share > 0.05:
         share = percent(1 - own.unstated_share)
         among = say(
-            ", on the {share} of its answers that state a confidence",
-            "（仅限给出置信度的 {share} 的回答）",
+            " That covers the {share} of its answers that state a confidence.",
+            "这只涵盖给出置信度的回答（占 {share}）。",
             share=share,
         )
     return say(
-        "{who} is overconfident by {excess} points {interval}: mean confidence {stated}, accuracy {accuracy}{among}.",
-        "{who} 过度自信 {excess} 个百分点 {interval}：平均置信度 {stated}，准确率 {accuracy}{among}。",
+        "{who} is overconfident by {excess} points {interval}: on average it is {stated} sure, but {accuracy} right."
+        "{among}",
+        "{who} 过度自信：平均置信度 {stated}，准确率却为 {accuracy}，相差 {excess} 个百分点 {interval}。{among}",
         who=models.one(model.model),
         excess=points(own.overconfidence),
         interval=bounds(own.overconfidence_interval),

@@ -11,7 +11,7 @@ _UNLIKE_ITEMS = "The models did not answer the same items"
 
 
 def lead(call: Call, report: Report, models: Models) -> Finding:
-    finding = Finding("lead", say("Who leads", "谁领先"))
+    finding = Finding("lead", say("Who leads", "领先者"))
     ranked = [model for model in report.models if model.HasField("rank")]
     if not ranked:
         finding.add("No answer is settled, so no model has a score.", "尚无回答有定论，因此没有模型得分。")
@@ -35,7 +35,7 @@ def lead(call: Call, report: Report, models: Models) -> Finding:
         )
     else:
         finding.add(
-            "{who} scores highest, at {score}. Next is {second}, at {other}.",
+            "{who} scores highest, at {score}, followed by {second} at {other}.",
             "{who} 的准确率最高，为 {score}；其次是 {second}，为 {other}。",
             second=models.one(ranked[1].model),
             other=_score(ranked[1]),
@@ -45,7 +45,7 @@ def lead(call: Call, report: Report, models: Models) -> Finding:
     hopeful = [model.model for model in report.models if model.rank_range[:1] == [1]]
     if len(hopeful) > len(tied):
         finding.add(
-            "By their rank ranges, {who} could each be the best.",
+            "Going by the rank ranges, {who} could each be the best.",
             "按名次范围，{who} 都有可能是最佳模型。",
             who=models.some(hopeful),
         )
@@ -63,8 +63,8 @@ def _score(model: ModelReport) -> Phrase | str:
 def _provisional(finding: Finding, report: Report, models: Models, first: ModelReport) -> None:
     thin = [model.model for model in report.models if model.provisional or not model.settled]
     finding.add(
-        "The ranks are provisional: under 95% of the answers of {who} are settled. "
-        "Such a model ranks by the least that it can score.",
+        "The ranks are provisional: for {who}, under 95% of the answers are settled. "
+        "Such a model is ranked by its lowest possible score.",
         "名次只是暂定：{who} 有定论的回答不足 95%，这类模型按其可能的最低得分排名。",
         who=models.some(thin),
     )
@@ -74,12 +74,12 @@ def _provisional(finding: Finding, report: Report, models: Models, first: ModelR
     if first.rank_range == [1, 1] and all(model.total for model in report.models):
         finding.add(
             "{who} scores {score}, and stays ahead beyond chance however the unsettled answers turn out.",
-            "{who} 的准确率为 {score}；无论未有定论的回答结果如何，其领先都超出随机误差。",
+            "{who} 的准确率为 {score}；无论尚无定论的回答结果如何，其领先都超出随机误差。",
             **said,
         )
     else:
         finding.add(
-            "{who} is first for now, scoring {score}. Its lead is not shown to be real.",
+            "{who} is first for now, scoring {score}. Its lead may not be real.",
             "{who} 暂列第一，准确率为 {score}，但尚不能确认它真正领先。",
             **said,
         )
@@ -103,27 +103,25 @@ def _test(finding: Finding, call: Call, report: Report, ranked: Sequence[ModelRe
             "无法检验这一领先：两者共同且有定论的题目太少。",
         )
         return
-    gap = _gap(pair).to("compare", a=first.model, b=second.model)
+    gap = _gap(pair)
     if pair.result == "worse":
         finding.add(
-            "The lead misleads: on the items that both answered it is behind, with {gap}.",
+            "The lead is misleading: on the items that both answered, the leader is behind, with {gap}.",
             "这一领先有误导性：在两者都回答过的题目上它反而落后，{gap}。",
             gap=gap,
         )
     elif pair.result == "tie":
         finding.add(
-            "The lead is not shown to be real: chance could explain {gap}. That does not show the two to be equal.",
+            "The lead may not be real: chance could explain {gap}. That does not mean the two are equal.",
             "尚不能确认它真正领先：{gap}，可能只是随机误差。这并不说明两者水平相同。",
             gap=gap,
         )
         _explain_tie(finding, first, pair)
     elif first.rank_range == [1, 1] and _beats_all(finding, _against(call, report, first, ranked[1:])):
-        others = (
-            say("", "") if len(ranked) == 2 else say(", and it beats every other model too", "，且它胜过其余所有模型")
-        )
+        others = say(" The leader beats every other model too.", "它也胜过其余所有模型。") if ranked[2:] else ""
         finding.add(
-            "The lead is real: chance does not explain {gap}{others}.",
-            "领先是显著的：{gap}，超出随机误差{others}。",
+            "The lead is real: chance does not explain {gap}.{others}",
+            "领先是显著的：{gap}，超出随机误差。{others}",
             gap=gap,
             others=others,
         )
@@ -131,18 +129,19 @@ def _test(finding: Finding, call: Call, report: Report, ranked: Sequence[ModelRe
         finding.add(
             "First place is not established. Taken alone, the two differ, with {gap}, but the lead does not pass the "
             "stricter test that allows for every rival and any unsettled answers.",
-            "第一名尚不能确定。单看这两个模型，差异是显著的：{gap}；但计入所有对手和未有定论的回答后，领先未能通过更严格的检验。",
+            "第一名尚不能确定。单看这两个模型，差异是显著的：{gap}；但计入所有对手和尚无定论的回答后，领先未能通过更严格的检验。",
             gap=gap,
         )
 
 
 def _gap(pair: PairedTest) -> Phrase:
+    gap = say("gap of {size} points", "差距为 {size} 个百分点", size=points(pair.difference))
     return say(
-        "a gap of {gap} points {interval} on {items} ({p})",
-        "{items}上的差距为 {gap} 个百分点 {interval}（{p}）",
-        gap=points(pair.difference),
+        "a {gap} {interval} on {items} ({p})",
+        "{items}上的{gap} {interval}（{p}）",
+        gap=gap.to("compare", a=pair.model, b=pair.other_model),
         interval=bounds(pair.interval),
-        items=counted(pair.items, "common item", "道共同题目"),
+        items=counted(pair.items, "shared item", "道共同题目"),
         p="p < 0.001" if pair.p_value < 0.001 else f"p = {pair.p_value:.3f}",
     )
 
@@ -155,7 +154,7 @@ def _explain_tie(finding: Finding, first: ModelReport, pair: PairedTest) -> None
         )
     if pair.items_needed and pair.difference > 0:
         finding.add_more(
-            "If the true gap is the one seen, about {needed} items in all would show it four times in five.",
+            "If the true gap is the one seen, about {needed} items in all would give an 80% chance of showing it.",
             "若真实差距与观测值相同，总共约需 {needed} 道题才有 80% 的把握检出。",
             needed=f"{pair.items_needed:,}",
         )
@@ -180,7 +179,7 @@ def _cautions(finding: Finding, report: Report, models: Models, first: ModelRepo
     finding.lines += [note(text) for text in report.notes if text.startswith(_UNLIKE_ITEMS)]
     if first.HasField("chance") and not first.provisional and first.interval[0] <= first.chance:
         finding.add(
-            "{who} is not shown to do better than blind guessing, which would score {chance}.",
+            "{who} may be no better than blind guessing, which would score {chance}.",
             "尚不能确认 {who} 优于随机猜测（{chance}）。",
             who=models.one(first.model),
             chance=percent(first.chance),
@@ -188,7 +187,7 @@ def _cautions(finding: Finding, report: Report, models: Models, first: ModelRepo
     if first.corrected.HasField("accuracy"):
         finding.add(
             "These scores take the judge's verdicts as given. Corrected by {labels}, {who} scores {score} {interval}.",
-            "以上得分以评判结果为准。用 {labels}校正后，{who} 的准确率为 {score} {interval}。",
+            "以上得分以评判器的判定为准。用 {labels}校正后，{who} 的准确率为 {score} {interval}。",
             labels=counted(first.corrected.labels, "label", "条标注"),
             who=models.one(first.model),
             score=percent(first.corrected.accuracy),

@@ -76,7 +76,7 @@ def bounds(interval: Sequence[float]) -> str:
 
 
 class Models:
-    """Names models, each leading to its answers."""
+    """Names models, each leading to its answers. The first finding explains the dagger."""
 
     def __init__(self, simulated: Iterable[str] = ()) -> None:
         self._simulated = set(simulated)
@@ -84,7 +84,7 @@ class Models:
     def one(self, model: str, **filters: str) -> Phrase:
         named = name(model, "model").to("answers", model=model, **filters)
         if model in self._simulated:
-            return say("{model} (simulated)", "{model}（模拟）", model=named)
+            return say("{model}†", "{model}†", model=named)
         return named
 
     def some(self, models: Sequence[str], **filters: str) -> Phrase:

@@ -24,8 +24,8 @@ def sample(report: Report, models: Models) -> Finding:
         (_worse if sampling.settings.decision == "worse" else _best)(finding, sampling, models)
     if left_out := sampling.decision.left_out:
         finding.add(
-            "It leaves out {who}, with no settled answer.",
-            "决策不含 {who}，因其没有已有定论的回答。",
+            "The decision leaves out {who}, for lack of any settled answer.",
+            "决策不含 {who}，因其回答均无定论。",
             who=models.some(left_out),
         )
     return finding
@@ -40,7 +40,7 @@ def _best(finding: Finding, sampling: SampleReport, models: Models) -> None:
     decision = sampling.decision
     who = models.some(decision.contenders or [decision.best])
     if not decision.settled:
-        finding.add("Which is best is still open among {who}.", "{who} 之中谁最佳仍未确定。", who=who)
+        finding.add("It is still open which of {who} is best.", "{who} 之中谁最佳仍未确定。", who=who)
     elif sampling.settings.margin:
         finding.add(
             "Best on these items, or within {margin} of the best: {who}.",

@@ -12,10 +12,11 @@ def unsettled(report: Report, models: Models) -> Finding:
     total, settled = sum(model.total for model in report.models), sum(model.settled for model in report.models)
     if total > settled:
         finding.add(
-            "Not settled, and so counted as neither right nor wrong: {open} of {total}.",
-            "{total}中有 {open} 个尚无定论，既不算对也不算错。",
+            "{open} of {total} {counts} as neither right nor wrong.",
+            "{total}中有 {open} 条尚无定论，既不算对也不算错。",
+            counts="is not settled, and counts" if total - settled == 1 else "are not settled, and count",
             open=f"{total - settled:,}",
-            total=counted(total, "answer", "个回答"),
+            total=counted(total, "answer", "条回答"),
         )
         _causes(finding, report)
     elif total:
@@ -24,7 +25,7 @@ def unsettled(report: Report, models: Models) -> Finding:
         finding.add("The run is under way, so these findings may change.", "运行仍在进行，以上发现可能改变。")
     elif report.progress.state != "complete":
         finding.add(
-            "The run did not finish. The command that began it goes on from here.",
+            "The run did not finish. Run the same command again to resume it.",
             "运行未完成。再次执行启动它的命令即可继续。",
         )
     _cut_short(finding, report, models)
@@ -38,20 +39,20 @@ def _causes(finding: Finding, report: Report) -> None:
 
     if number := count("undecided"):
         finding.add(
-            "The judge {left}. {review}, or use `assay rejudge` with a judge that can.",
-            "评判器{left}。可以{review}，或用 `assay rejudge` 换一个评判器。",
-            left=say("could not decide {n}", "无法判定其中 {n} 个", n=f"{number:,}").to("answers", outcome="undecided"),
-            review=say("Decide by hand", "人工复核").to("review", queue="undecided"),
+            "The judge left {answers} undecided. You can {review}, or try another judge with `assay rejudge`.",
+            "评判器无法判定其中 {answers}。可以{review}，或用 `assay rejudge` 换一个评判器。",
+            answers=counted(number, "answer", "条回答").to("answers", outcome="undecided"),
+            review=say(f"review {'it' if number == 1 else 'them'}", "人工复核").to("review", queue="undecided"),
         )
-    for outcome, english, chinese in (("generation_failed", "model", "模型"), ("judge_failed", "judge", "评判")):
+    for outcome, english, chinese in (("generation_failed", "model", "模型"), ("judge_failed", "judge", "评判器")):
         if number := count(outcome):
             finding.add(
-                "{calls} failed. Mend the cause, and submit the run again.",
+                "{calls} failed. Fix the cause, then submit the run again.",
                 "{calls}失败。排除原因后请重新提交运行。",
                 calls=counted(number, f"{english} call", f"次{chinese}调用").to("answers", outcome=outcome),
             )
     if number := count("pending"):
-        finding.add("Still without a verdict: {n}.", "还有 {n} 个在等待评判结果。", n=f"{number:,}")
+        finding.add("There is no verdict yet on {n}.", "还有 {n}尚无判定。", n=counted(number, "answer", "条回答"))
 
 
 def _cut_short(finding: Finding, report: Report, models: Models) -> None:
@@ -60,14 +61,14 @@ def _cut_short(finding: Finding, report: Report, models: Models) -> None:
 
     if cut := often("truncated"):
         finding.add(
-            "Over 5% of the replies of {who} were cut off before an answer, and count as not correct. "
+            "For {who}, over 5% of the replies were cut off before an answer, and count as not correct. "
             "A higher `--max-tokens` may raise the score.",
             "{who} 有超过 5% 的回复在给出答案前被截断，均不计为正确。调高 `--max-tokens` 可能提高得分。",
             who=models.some(cut, outcome="truncated"),
         )
     if blocked := often("refused"):
         finding.add(
-            "The provider's moderation blocked over 5% of the replies of {who}, which count as not correct.",
+            "For {who}, over 5% of the replies were blocked by the provider's moderation, and count as not correct.",
             "{who} 有超过 5% 的回复被服务商的内容审核拦截，均不计为正确。",
             who=models.some(blocked, outcome="refused"),
         )

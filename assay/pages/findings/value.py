@@ -20,18 +20,16 @@ def value(portfolio: Portfolio, models: Models) -> Finding:
         )
         finding.more += offers
     else:
-        finding.add(
-            "The highest score at its price: {offers}.", "同等价位下得分最高：{offers}。", offers=joined(offers)
-        )
+        finding.add("Best for the price: {offers}.", "各自价位上得分最高：{offers}。", offers=joined(offers))
     finding.add(
         "Prices are for 1,000 answers. Scores here {weigh}, and the gaps between them are not tested.",
-        "价格按每 1,000 个回答计。此处得分{weigh}，其差距未经检验。",
+        "价格按每 1,000 条回答计。此处得分{weigh}，其差距未经检验。",
         weigh=say("weigh the domains equally", "对各领域等权").to("weights"),
     )
     fit = {name for name, model in priced.items() if model.score.HasField("accuracy") and not model.score.provisional}
     if left_out := [model.model for model in portfolio.models if model.model not in fit]:
         finding.add(
-            "Left out, for want of a price or a settled score: {who}.",
+            "Left out, for lack of a price or a settled score: {who}.",
             "因缺少价格或有定论的得分而未计入：{who}。",
             who=models.some(left_out),
         )

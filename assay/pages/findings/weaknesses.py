@@ -4,23 +4,27 @@ from assay.pages.findings.phrases import MOST_NAMES, Finding, Models, Phrase, jo
 from assay.v1.profiles_pb2 import ModelProfile, Profile, Weakness
 
 _MOST_PLACES = 2
-_NOTE = "Weaknesses:"
+_UNTESTABLE = "Weak spots cannot"
+_NOTES = ("Weak spots ", "A sample shows only large weak spots")
 
 
 def weaknesses(profile: Profile, models: Models) -> Finding:
     finding = Finding("weaknesses", say("Weak spots", "薄弱之处"))
     weak = [model for model in profile.models if model.weaknesses]
-    if not weak:
+    testable = not any(text.startswith(_UNTESTABLE) for text in profile.notes)
+    if testable and not weak:
         finding.add(
-            "No model is shown to fall short of its own level in any domain or capability. That does not rule it out.",
+            "No model falls clearly below its own level in any domain or capability, though a gap could go unseen.",
             "未发现任何模型在某个领域或能力上显著低于自身水平，但这不能排除薄弱之处的存在。",
         )
-    else:
+    elif weak:
         finding.lines += [_places(model, models, _MOST_PLACES) for model in weak[:MOST_NAMES]]
         if unlisted := [model.model for model in weak[MOST_NAMES:]]:
-            finding.add("Weak spots are also shown for {who}.", "{who} 也有薄弱之处。", who=models.some(unlisted))
+            finding.add("Weak spots were also found for {who}.", "{who} 也有薄弱之处。", who=models.some(unlisted))
         if rest := [model.model for model in profile.models if not model.weaknesses]:
-            finding.add("None is shown for {who}.", "未发现 {who} 有薄弱之处。", who=models.some(rest))
+            others = say("the other {n} models", "其余 {n} 个模型", n=f"{len(rest):,}")
+            who = others if len(rest) > MOST_NAMES else models.some(rest)
+            finding.add("No clear weak spot was found for {who}.", "未发现 {who} 有明显的薄弱之处。", who=who)
         finding.add_more(
             '"Expected" follows from the model\'s own level and from how hard the other models find those items, '
             "so a strong model can be weak where it still beats the others.",
@@ -28,7 +32,7 @@ def weaknesses(profile: Profile, models: Models) -> Finding:
         )
         cut = (one for place, one in enumerate(weak) if place >= MOST_NAMES or len(one.weaknesses) > _MOST_PLACES)
         finding.more += [_places(model, models, 10) for model in cut]
-    finding.lines += [note(text) for text in profile.notes if text.startswith(_NOTE)]
+    finding.lines += [note(text) for text in profile.notes if text.startswith(_NOTES)]
     return finding
 
 
@@ -48,7 +52,7 @@ def _place(model: str, weakness: Weakness) -> Phrase:
     where = {kind: getattr(weakness, kind) for kind in ("domain", "capability") if weakness.HasField(kind)}
     named = joined([name(text, kind) for kind, text in where.items()], " × ", " × ")
     return say(
-        "{where} ({accuracy} against {expected} expected)",
+        "{where} ({accuracy}, where {expected} was expected)",
         "{where}（{accuracy}，预期 {expected}）",
         where=named.to("answers", model=model, **{f"tag.{kind}": text for kind, text in where.items()}),
         accuracy=percent(weakness.accuracy),

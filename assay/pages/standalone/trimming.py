@@ -16,21 +16,27 @@ class Detail(NamedTuple):
 
 
 _BY_GROUP = {
-    "report": ("by_theme", "by_theme_and_type", "short_answer_by_theme", "marks_by_theme", "decoupling_summary"),
+    "report": (
+        "by_theme",
+        "by_theme_and_type",
+        "short_answer_by_theme",
+        "marks_by_theme",
+        "marks_by_subtheme",
+        "decoupling_summary",
+    ),
     "profile": ("by_domain", "cells"),
 }
 _DETAILS = (
+    Detail("marks by subtheme", "各子主题的推理题评分", ("marks_by_subtheme",)),
     Detail("scores by theme and type", "主题 × 题型的得分", ("by_theme_and_type",)),
     Detail("scores by domain and capability", "领域 × 能力的得分", profile_fields=("cells",)),
-    Detail("marks by theme", "各主题的推理得分", ("marks_by_theme",)),
+    Detail("marks by theme", "各主题的推理题评分", ("marks_by_theme",)),
     Detail("the exports by theme and by domain", "按主题和按领域的导出表格", tables=("themes", "domains")),
 )
 
 
 def trimmings(dossier: dict[str, Any]) -> Iterator[list[str]]:
     """Makes the dossier smaller at each step, and gives the names of the details left out so far."""
-    for model in dossier["report"]["models"]:
-        del model["marks_by_subtheme"]  # The page does not show these.
     for part, names in _BY_GROUP.items():
         for model in dossier[part]["models"]:
             model.update({name: shortened(model[name]) for name in names})

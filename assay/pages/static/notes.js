@@ -39,7 +39,7 @@ const READERS = {
   n: (text) => (/^[\d,.e+-]+$/.test(text) ? text : null),
   m: (text) =>
     text
-      .replace(/^any model$/, "任何模型")
+      .replace(/^any model$/, "所有模型")
       .replace(/^(\d{1,9}) models$/, "$1 个模型")
       .replace(/ and ([\d,]{1,12}) more$/, " 及另外 $1 个")
       .replaceAll(" (simulated)", "（模拟）"),

@@ -38,10 +38,10 @@ export const outcomeName = named({
   incorrect: ["incorrect", "错误"],
   not_attempted: ["not attempted", "未作答"],
   truncated: ["truncated", "被截断"],
-  refused: ["refused", "被拒答"],
-  undecided: ["undecided", "未判定"],
+  refused: ["refused", "被拦截"],
+  undecided: ["undecided", "无法判定"],
   generation_failed: ["model call failed", "模型调用失败"],
-  judge_failed: ["judge call failed", "评判调用失败"],
+  judge_failed: ["judge call failed", "评判器调用失败"],
   pending: ["pending", "等待中"],
 });
 
@@ -60,7 +60,7 @@ export const deciderName = named({
   lexical: ["word overlap", "词汇重合"],
   semantic: ["similarity", "语义相似"],
   llm: ["LLM", "大模型"],
-  label: ["label", "标签"],
+  label: ["label", "标注"],
   person: ["person", "人工"],
   none: ["nobody", "无"],
 });

@@ -72,7 +72,7 @@ def _caveats(dossier: Plain, name: str, t: Translate) -> Iterator[str]:
     if report["progress"]["state"] != "complete":
         yield t("The run is not complete.", "运行尚未完成。")
     if hidden := dossier["hidden_models"]:
-        yield t(f"Models of the run that are left out: {hidden}.", f"此运行另有 {hidden} 个模型未列出。")
+        yield t(f"Models of the run that are left out: {hidden}.", f"本次运行另有 {hidden} 个模型未列出。")
         if name in _AMONG_ALL_MODELS:
             yield t("Ranks and the frontier count them.", "名次与前沿把它们计算在内。")
     yield t(f"Run {run}, {items:,} items, judge {judge}.", f"运行 {run}，{items:,} 道题，评判器 {judge}。")

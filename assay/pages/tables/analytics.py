@@ -50,7 +50,7 @@ def marks(dossier: Plain, t: Translate) -> Table:
         return [f.bounded(own, name, f.hundredths) for name in ("process", "final", "combined")]
 
     heads = [t("Process", "过程分"), t("Final answer", "结果分"), t("Combined", "综合分")]
-    return _by_model(t("Marks for reasoning, 0 to 5", "推理题得分（0 至 5）"), heads, dossier, "marks", cells, t)
+    return _by_model(t("Marks for reasoning, 0 to 5", "推理题评分（0 至 5）"), heads, dossier, "marks", cells, t)
 
 
 def difficulty(dossier: Plain, t: Translate) -> Table:

@@ -25,7 +25,7 @@ def leaderboard(dossier: Plain, t: Translate) -> Table:
         for row, own in zip(table.rows, (m["corrected"] for m in models), strict=True):
             given = own and own["accuracy"] is not None
             row.append(f"{f.points(own['accuracy'])} {f.interval(own['interval'])}" if given else f.NONE)
-        table.notes.append(t("Corrected: for the judge's error, by labels.", "校正后：依据标注校正了评判误差。"))
+        table.notes.append(t("Corrected: for the judge's error, by labels.", "校正后：依据标注校正了评判器的误差。"))
     return table
 
 
@@ -88,7 +88,7 @@ def cost(dossier: Plain, t: Translate) -> Table:
     note = t(
         "The score weighs the domains equally. The cost is of 1,000 answers. Frontier: no other model is better or "
         "cheaper without being dearer or worse.",
-        "得分按各领域等权计算，成本为每 1,000 个回答的费用。前沿：没有其他模型在得分和成本上都不逊于它且有一项更优。",
+        "得分按各领域等权计算，成本按每 1,000 条回答计。前沿：没有其他模型在得分和成本上都不逊于它且有一项更优。",
     )
     notes = [note, *_range_note((m["score"] for m in models), t)]
     return Table(t("Cost against score", "成本与得分"), [*heads, t("Frontier", "前沿")], rows, notes)

@@ -69,8 +69,8 @@ def test_format_is_counted_apart_from_correctness():
         ([], "no answers"),
         (answers(pending=3), "No answer is settled"),
         (exam("m", a=50), "two or more domains"),
-        (exam("m", a=50, b=60), "no other model"),
-        (exam("m", a=50) + exam("n", b=60), "no other model has a score in them"),
+        (exam("m", a=50, b=60), "without another model"),
+        (exam("m", a=50) + exam("n", b=60), "where no other model has a score"),
     ],
 )
 def test_what_cannot_be_computed_is_said(rows, said):

@@ -30,6 +30,10 @@ def vague(rows, count):
     return rows[:-count] + [row | {"reply": "It may be A, or perhaps B."} for row in rows[-count:]]
 
 
+def blocked(rows, count):
+    return rows[:-count] + [row | {"reply": "", "finish_reason": "content_filter"} for row in rows[-count:]]
+
+
 RUNS = {
     "real": replies("a", knows(9), confidence=0.9, cost=0.004)
     + replies("b", knows(6), confidence=0.95, cost=0.001)
@@ -49,6 +53,10 @@ RUNS = {
     "cut": replies("a", knows(9))
     + replies("b", knows(9), range(100))
     + replies("b", knows(9), range(100, 120), reply="Let me", finish_reason="length"),
+    # Six blocked replies in 120 are not over 5%, and seven are.
+    "blocked": blocked(replies("a", knows(9)), 6) + blocked(replies("b", knows(9)), 7),
+    "one-unread": vague(replies("a", knows(9)), 1),
+    "labelled": replies("a", knows(9)),
 }
 
 
@@ -56,7 +64,7 @@ RUNS = {
 def user(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, User(tmp_path_factory.mktemp("findings")) as user:
         quicken(patch)
-        user.serve("knows-9", "knows-3")
+        user.serve("knows-9", "knows-09", "knows-3")
         user.serve("broken", script=lambda request: Raw(400, {"error": {"message": "bad request"}}))
         yield user
 
@@ -68,6 +76,12 @@ def client(user):
         client.judge(rows, name=name, judge="rules")
     client.run(questions(300), ["knows-9", "knows-3"], name="best", decide="best", margin=0.01)
     client.run(questions(300), ["knows-9", "knows-3"], name="worse", decide="worse", baseline="knows-9")
+    # These two know the same items, and a part of the calls cannot show that.
+    twins = (questions(300), ["knows-9", "knows-09"])
+    client.run(*twins, name="open", decide="best", adaptive=0.2)
+    client.run(*twins, name="open-worse", decide="worse", baseline="knows-9", adaptive=0.2)
+    labels = ["correct" if knows(7)(n) else "incorrect" for n in range(120)]
+    client.label("labelled", [{"item_id": f"q{n}", "model": "a", "label": label} for n, label in enumerate(labels)])
     client.run(questions(2), ["knows-9", "broken"], name="failed")
     return client
 
@@ -86,40 +100,50 @@ def text(finding, language="en", among="lines"):
 @pytest.mark.parametrize(
     ("run", "topic", "said", "unsaid"),
     [
-        ("real", "lead", "a scores highest, at 90.0% [83.2, 94.3]. Next is b, at 60.0%", "could each"),
+        ("real", "lead", "a scores highest, at 90.0% [83.2, 94.3], followed by b at 60.0%", "could each"),
         ("real", "lead", "The lead is real: chance does not explain a gap of 30.0 points", "guessing"),
-        ("noise", "lead", "not shown to be real: chance could explain a gap of 3.3 points", "is real"),
-        ("noise", "lead", "does not show the two to be equal. By their rank ranges, a and b could each", "is real"),
+        ("noise", "lead", "may not be real: chance could explain a gap of 3.3 points", "is real"),
+        ("noise", "lead", "not mean the two are equal. Going by the rank ranges, a and b could each", "is real"),
         ("crowded", "lead", "First place is not established. Taken alone, the two differ", "is real"),
         ("crowded", "lead", "a, b, c and 3 more could each be the best", "is real"),
         ("tie", "lead", "a and b share first place at 50.0%", "scores highest"),
-        ("alone", "lead", "no other model to compare it with. sim/a is not shown to do better than blind", "real"),
-        ("thin", "lead", "under 95% of the answers of sim/b (simulated) are settled", "is real"),
+        ("alone", "lead", "no other model to compare it with. sim/a may be no better than blind", "real"),
+        ("thin", "lead", "for sim/b†, under 95% of the answers are settled", "is real"),
         ("thin", "lead", "a is first for now", "stays ahead"),
         ("thin-but-clear", "lead", "stays ahead beyond chance however the unsettled", "for now"),
         ("unread", "lead", "No answer is settled", "first"),
         ("apart", "lead", "cannot be tested: the two have too few settled items in common", "is real"),
         ("apart", "lead", "The models did not answer the same items", "is real"),
-        ("easier", "lead", "it is behind, with a gap of -37.5 points", "is real"),
-        ("lopsided", "weaknesses", "a is weak in magnets (0.0% against", "b is weak"),
-        ("real", "weaknesses", "No model is shown to fall short", "is weak"),
-        ("alone", "weaknesses", "hard items cannot be told from a weakness", "is weak"),
+        ("easier", "lead", "the leader is behind, with a gap of -37.5 points", "is real"),
+        ("lopsided", "weaknesses", "a is weak in magnets (0.0%, where", "b is weak"),
+        ("real", "weaknesses", "No model falls clearly below", "is weak"),
+        ("alone", "weaknesses", "Weak spots cannot be told from hard items", "No model falls"),
         ("real", "confidence", "b is overconfident by 35.0 points", "a is over"),
-        ("real", "confidence", "Underconfident: c. Neither", "c is over"),
-        ("real", "confidence", "It cannot be told for d", "d is over"),
+        ("real", "confidence", "Underconfident: c. There is no clear sign", "c is over"),
+        ("real", "confidence", "For d, too few answers", "d is over"),
         # It states 70% and is right on 67%, which its interval does not tell apart.
-        ("noise", "confidence", "nor underconfidence is shown for a.", "is overconfident"),
-        ("tie", "confidence", "No settled answer states a confidence", "is shown"),
-        ("real", "value", "at its price: b (60.0% for 1.00), a (90.0% for 4.00).", "c ("),
-        ("real", "value", "for want of a price or a settled score: d.", "d ("),
+        ("noise", "confidence", "no clear sign of over- or underconfidence in a.", "is overconfident"),
+        ("tie", "confidence", "No settled answer states a confidence", "sign"),
+        ("real", "value", "for the price: b (60.0% for 1.00), a (90.0% for 4.00).", "c ("),
+        ("real", "value", "for lack of a price or a settled score: d.", "d ("),
         ("real", "unsettled", "Every answer is settled.", "cut off"),
-        ("thin", "unsettled", "60 of 240 answers. The judge could not decide 60.", "Every answer"),
+        ("thin", "unsettled", "60 of 240 answers are not settled, and count as neither", "Every answer"),
+        ("thin", "unsettled", "left 60 answers undecided. You can review them,", "Every answer"),
+        ("one-unread", "unsettled", "1 of 120 answers is not settled, and counts as", "review them"),
+        ("thin", "weaknesses", "not checked in 3 domain × capability cells, where coverage", "is weak"),
+        ("blocked", "unsettled", "For b, over 5% of the replies were blocked by the provider's", "cut off"),
+        ("blocked", "unsettled", "Every answer is settled. For b, over", "For a"),
+        ("labelled", "lead", "a scores 90.0%", "highest"),
+        ("labelled", "lead", "verdicts as given. Corrected by 120 labels, a scores 70.0% [70.0, 70.0].", "highest"),
+        ("real", "lead", "The leader beats every other model too.", "Corrected by"),
+        ("open", "sample", "It is still open which of knows-9 and knows-09 is best.", "Best on"),
+        ("open-worse", "sample", "Still open against knows-9: knows-09.", "orse than"),
         ("failed", "unsettled", "2 model calls failed.", "Every answer"),
         ("failed", "unsettled", "The run did not finish.", "under way"),
         ("failed", "lead", "knows-9 and broken could each be the best", "stays ahead"),
-        ("cut", "unsettled", "Over 5% of the replies of b were cut off", "of a "),
+        ("cut", "unsettled", "For b, over 5% of the replies were cut off", "For a"),
         ("alone", "simulated", "Every reply is simulated", "sim/a"),
-        ("thin", "simulated", "The replies of sim/b come from a program", "Every reply"),
+        ("thin", "simulated", "† marks a simulated model, whose replies come from a program: sim/b.", "Every reply"),
         ("best", "sample", "Best on these items, or within 1 point of the best: knows-9.", "open"),
         ("best", "sample", "of a full run's 600 calls", "open"),
         ("worse", "sample", "Worse than knows-9: knows-3.", "Not worse"),
@@ -144,7 +168,7 @@ def test_a_lead_is_real_just_where_the_rank_range_and_the_comparison_agree(clien
     assert ("The lead is real" in text(found(client, run)["lead"])) == (beats_all and leader.rank_range == [1, 1])
 
 
-@pytest.mark.parametrize("run", [*RUNS, "best", "worse"])
+@pytest.mark.parametrize("run", [*RUNS, "best", "worse", "open", "open-worse"])
 def test_both_languages_name_and_link_the_same_things(client, run):
     def things(parts):
         return sorted(repr((part.get("name"), part.get("link"))) for part in parts if part.keys() != {"text"})
@@ -168,7 +192,7 @@ def test_a_run_under_way_says_so_before_it_has_any_verdict(user, client):
     findings = found(client, "held")
     gate.limit = 3
     assert "No answer is settled" in text(findings["lead"])
-    assert "Still without a verdict: 3. The run is under way" in text(findings["unsettled"])
+    assert "no verdict yet on 3 answers. The run is under way" in text(findings["unsettled"])
 
 
 def test_many_models_are_summarised_and_never_all_paired(client):

@@ -39,7 +39,7 @@ export function overrideForm(name, { sampled, revision, redraw }, signal) {
     form.elements.reason.value = "";
     if (done.pending) {
       const english = "The override is stored, but no scorer has taken it up. The score changes when one does.";
-      fill(result, notice(t(english, "改判已保存，但尚无计分服务处理；处理之后分数才会变化。")));
+      fill(result, notice(t(english, "改判已保存，但尚无计分服务处理；处理之后得分才会变化。")));
       if (!(await hasLanded(name, known, signal))) return;
     }
     const [after] = await Promise.all([standing(name, sampled, signal), redraw()]);

@@ -54,7 +54,7 @@ export function usage(answer, sampled) {
     [t("Format", "格式"), known(answer.format_ok, (ok) => (ok ? t("as required", "符合要求") : t("broken", "不符合要求")))],
     [t("Weight in the sample", "抽样权重"), sampled && fixed(answer.weight)],
     [t("Tokens", "Token 数"), (sent !== NONE || received !== NONE) && tokens],
-    [t("Cost", "费用"), known(answer.cost, money)],
+    [t("Cost", "成本"), known(answer.cost, money)],
     [t("Time", "耗时"), known(answer.latency, (seconds) => `${fixed(seconds)} ${t("s", "秒")}`)],
     [t("Finish reason", "结束原因"), answer.finish_reason],
     [t("Served model", "实际模型"), answer.served_model !== answer.model && answer.served_model],
@@ -67,7 +67,7 @@ export function marks({ marks }) {
   const [process, final, combined] = [marks.process, marks.final, marks.combined].map((mark) => mark ?? NONE);
   const english = `process ${process}, final answer ${final}, combined ${combined}`;
   return [
-    [t("Marks out of 5", "评分（满分 5）"), t(english, `过程 ${process}，最终答案 ${final}，综合 ${combined}`)],
+    [t("Marks out of 5", "评分（满分 5）"), t(english, `过程 ${process}，结果 ${final}，综合 ${combined}`)],
     [t("Feedback", "评语"), marks.feedback],
   ];
 }

@@ -18,7 +18,7 @@ export function reason({ reason, author }) {
 export function otherGradings(others) {
   const entry = ({ grading, verdict }) =>
     h("li", {}, h("a", { href: changed({ grading }) }, grading), " ", verdictLine(verdict), reason(verdict));
-  return others.length > 0 && [h("h3", {}, t("Other gradings", "其他评分方案")), h("ul", {}, others.map(entry))];
+  return others.length > 0 && [h("h3", {}, t("Other gradings", "其他评判方案")), h("ul", {}, others.map(entry))];
 }
 
 export function history(revisions) {

@@ -90,7 +90,7 @@ async function verdictOf(answer, grading, sampled, signal) {
     [t("Outcome", "结果"), verdictLine(answer)],
     [t("Reason", "理由"), answer.reason && reason(answer)],
     ...marks(answer),
-    [t("Grading", "评分方案"), grading],
+    [t("Grading", "评判方案"), grading],
     ...usage(answer, sampled),
   ]);
 }

@@ -83,7 +83,7 @@ function gradingChoice({ gradings }, chosen) {
   if (gradings.length < 2) return null;
   const choices = gradings.map(({ name, primary }) => [name, primary ? t(`${name} (primary)`, `${name}（主）`) : name]);
   const shown = chosen || gradings.find((grading) => grading.primary).name;
-  const control = select(t("Grading", "评分方案"), choices, shown, (grading) => go(changed({ grading, page: null })));
+  const control = select(t("Grading", "评判方案"), choices, shown, (grading) => go(changed({ grading, page: null })));
   control.className = "grading";
   return control;
 }

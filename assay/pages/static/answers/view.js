@@ -30,7 +30,7 @@ export async function render(root, parameters, signal) {
 
 function nothing({ total }) {
   if (total) return t("This page has no answers.", "此页没有回答。");
-  return t("No answer with a verdict matches.", "没有符合条件且已判定的回答。");
+  return t("No answer with a verdict matches.", "没有符合条件且已有判定的回答。");
 }
 
 function summary({ total, items, pending, outside_sample: outside }) {
@@ -55,7 +55,7 @@ function summary({ total, items, pending, outside_sample: outside }) {
 
 function weights({ sampled }) {
   const english = "This run is sampled. Each answer stands for as many as its weight, so counting rows gives no score.";
-  return sampled && notice(t(english, "本次运行为抽样评测。每条回答按其权重代表若干条回答，直接数行数不能得出分数。"));
+  return sampled && notice(t(english, "本次运行为抽样运行。每条回答按其权重代表若干条回答，直接数行数不能得出得分。"));
 }
 
 function pager(number, pages) {

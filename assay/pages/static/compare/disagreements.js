@@ -47,11 +47,11 @@ export async function disagreementsSection(sides, kind, signal) {
     if (kind === chosen) fill(list, made);
   }
   const kinds = [
-    ["", t("Both settled, and one says correct", "双方均已判定，仅一方判对")],
+    ["", t("Both settled, and one says correct", "双方均有定论，仅一方判对")],
     ["false_pass", t(`Correct only to “${sides.grading}”`, `仅“${sides.grading}”判为正确`)],
     ["false_fail", t(`Correct only to “${sides.against}”`, `仅“${sides.against}”判为正确`)],
     ["attempt", t("Incorrect against not attempted", "错误与未作答之别")],
-    ["unsettled", t("Unsettled on one side", "一方未定")],
+    ["unsettled", t("Unsettled on one side", "一方尚无定论")],
   ];
   const review = h("a", { href: href("review", { ...sides, queue: "disagreements" }) }, t("Review queues", "复核队列"));
   return section(

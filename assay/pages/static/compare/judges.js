@@ -12,19 +12,19 @@ const LABELS = "labels";
 const OUTCOMES = ["correct", "incorrect", "not_attempted", "truncated", "refused"];
 
 function sentence({ grading, against, overall }) {
-  if (overall.agreement == null) return t("No answer is settled on both sides.", "没有双方均已判定的回答。");
+  if (overall.agreement == null) return t("No answer is settled on both sides.", "没有双方均有定论的回答。");
   const [share, compared] = [percent(overall.agreement), count(overall.compared)];
   const kappa = overall.kappa == null ? "" : `κ = ${fixed(overall.kappa)} ${interval(overall.kappa_interval, fixed)}`;
   return t(
     `“${grading}” and “${against}” agree on ${share} of the ${compared} answers that both settled` +
       (kappa ? `: ${kappa}.` : "."),
-    `在双方均已判定的 ${compared} 条回答中，“${grading}”与“${against}”的一致率为 ${share}${kappa && `，${kappa}`}。`,
+    `在双方均有定论的 ${compared} 条回答中，“${grading}”与“${against}”的一致率为 ${share}${kappa && `，${kappa}`}。`,
   );
 }
 
 const leftOut = ({ unsettled }) =>
   unsettled > 0 &&
-  t(` That leaves out ${count(unsettled)} unsettled ones.`, `另有 ${count(unsettled)} 条未定，未计入。`);
+  t(` That leaves out ${count(unsettled)} unsettled ones.`, `另有 ${count(unsettled)} 条尚无定论，未计入。`);
 
 function agreement(audit) {
   const by = (groups, name) =>
@@ -35,9 +35,9 @@ function agreement(audit) {
   return agreementTable([
     [t("Correct or not", "对或不对"), audit.overall],
     [t("Three-way", "三分类"), audit.three_way],
-    [t("Unsettled as wrong", "未定按错计"), audit.unsettled_as_wrong],
+    [t(`Unsettled in “${audit.grading}” as wrong`, `“${audit.grading}”中尚无定论的按错计`), audit.unsettled_as_wrong],
     ...by(audit.by_type, (key) => t("Type: ", "题型：") + typeName(key)),
-    ...by(audit.by_decided_by, (key) => t("Decided by: ", "判定方：") + decider(key)),
+    ...by(audit.by_decided_by, (key) => t("Decided by: ", "判定方式：") + decider(key)),
   ]);
 }
 
@@ -76,14 +76,14 @@ function ranks({ ranks: changes, ranks_provisional, grading, against, audited, t
   ];
   return section(
     "ranks",
-    t("Ranks", "排名变化"),
+    t("Ranks", "名次变化"),
     audited < total &&
       h("p", { class: "faint" }, t("These scores are over the labelled answers only.", "这些得分只基于已标注的回答。")),
     ranks_provisional &&
       notice(
         t(
           "Too few answers are settled on both sides: a change of rank may be chance.",
-          "双方均已判定的回答太少，排名变化可能出于偶然。",
+          "双方均有定论的回答太少，名次变化可能出于偶然。",
         ),
       ),
     table([t("Model", "模型"), ...figures(grading, against, t("Change", "变化"))], changes.map(row)),
@@ -118,7 +118,7 @@ function nothingToCompare(about) {
   return notice(
     t("There is nothing to compare with yet. Add a second judge with ", "还没有可对照的对象。可用 "),
     h("code", {}, "assay rejudge RUN --judge JUDGE --shadow"),
-    t(", or ", " 添加第二个评判，或"),
+    t(", or ", " 添加第二个评判器，或"),
     h("a", { href: href("review", { ...about, queue: "sample" }) }, t("label a random sample", "标注一份随机样本")),
     t(".", "。"),
   );
@@ -133,12 +133,12 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
   const sides = { run, grading, against };
   const pair = (name) => [name, name];
   const pick = (name) => go(changed({ grading: name, against: name === against ? grading : against }));
-  const yardsticks = [...others.map(pair), [LABELS, t("people's labels", "人工标签")]];
+  const yardsticks = [...others.map(pair), [LABELS, t("people's labels", "人工标注")]];
   add(
     h(
       "div",
       { class: "controls" },
-      select(t("Grading", "评分"), names.map(pair), grading, pick),
+      select(t("Grading", "评判方案"), names.map(pair), grading, pick),
       select(t("Against", "对照"), yardsticks, against, (name) => go(changed({ against: name }))),
     ),
   );
@@ -151,7 +151,7 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
   }
   const biases = [
     favour(t("Long replies", "较长的回答"), audit.long_replies),
-    favour(t("The judge's own model", "评判自身模型的回答"), audit.own_model),
+    favour(t("The judge's own model", "评判器自身模型的回答"), audit.own_model),
   ];
   add(
     h("p", { class: "conclusion" }, sentence(audit), leftOut(audit.overall)),

@@ -10,12 +10,12 @@ import { count, interval, NONE, points, score, t } from "assay/words.js";
 function sentence(pair) {
   const [a, b, items] = [pair.model, pair.other_model, count(pair.items)];
   if (pair.result === "untested")
-    return t("No item is settled for both, so nothing can be said.", "没有两者均已判定的题目，无法比较。");
+    return t("No item is settled for both, so nothing can be said.", "没有两者均有定论的题目，无法比较。");
   if (pair.result === "provisional") {
     const [low, high] = pair.difference_range.map(signed);
     return t(
       `Too many answers are unsettled to say. Depending on them, ${a} minus ${b} is from ${low} to ${high} points.`,
-      `未定的回答太多，尚无结论。视其结果，${a} 减 ${b} 在 ${low} 到 ${high} 个百分点之间。`,
+      `尚无定论的回答太多，尚无结论。视其结果，${a} 减 ${b} 在 ${low} 到 ${high} 个百分点之间。`,
     );
   }
   if (pair.result === "tie") {
@@ -34,7 +34,7 @@ function sentence(pair) {
   const gap = points(Math.abs(pair.difference));
   return t(
     `${ahead} is ahead of ${behind} by ${gap} points, which is more than chance would explain.`,
-    `${ahead} 领先 ${behind} ${gap} 个百分点，这一差距不能用偶然解释。`,
+    `${ahead} 比 ${behind} 高 ${gap} 个百分点，差距超出随机误差。`,
   );
 }
 
@@ -48,14 +48,14 @@ function difference(pair) {
       { class: "difference" },
       t(
         `A minus B: ${gap} points, 95% interval ${bounds}, ${p}, on the ${items} items settled for both.`,
-        `A 减 B：${gap} 个百分点，95% 区间 ${bounds}，${p}，基于两者均已判定的 ${items} 道题。`,
+        `A 减 B：${gap} 个百分点，95% 区间 ${bounds}，${p}，基于两者均有定论的 ${items} 道题。`,
       ),
     ),
     h(
       "p",
       { class: "faint" },
       t(
-        "This tests the one pair. The report allows for there being many pairs, so it may call a close one open.",
+        "This tests one pair alone. The report corrects for many pairs, so it may leave a close one open.",
         "这里只检验这一对模型。报告考虑了多重比较，因此可能把接近的一对视为未分高下。",
       ),
     ),
@@ -87,7 +87,7 @@ function fourfold(pair) {
       left > 0 &&
         t(
           ` Left out, as unsettled or not asked of both: ${count(left)}.`,
-          `因未定或未向两者都提问而未计入：${count(left)} 道。`,
+          `因尚无定论或未向两者都提问而未计入：${count(left)} 道。`,
         ),
       pair.sampled && t(" These are counts in the sample, without weights.", "以上为样本中的计数，未加权。"),
     ),
@@ -116,7 +116,7 @@ export async function compareModels(add, about, parameters, signal) {
   if (models.length < 2) {
     const advice = t(
       "The run has only one model. To add another, repeat the command that made the run with a second --model.",
-      "此运行只有一个模型。要添加模型，请重新执行创建此运行的命令，并再加一个 --model。",
+      "本次运行只有一个模型。要添加模型，请重新执行创建本次运行的命令，并再加一个 --model。",
     );
     return add(notice(advice));
   }

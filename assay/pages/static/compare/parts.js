@@ -56,7 +56,7 @@ export function agreementTable(rows) {
     t("Compared", "已比较"),
     t("False passes", "误判为对"),
     t("False fails", "误判为错"),
-    t("Unsettled", "未定"),
+    t("Unsettled", "尚无定论"),
   );
   return h("div", { class: "agreement" }, table(["", ...heads], rows.map(row)));
 }

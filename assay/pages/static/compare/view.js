@@ -11,7 +11,7 @@ export async function render(root, parameters, signal) {
   const ofJudges = parameters.has("against");
   const tab = (text, against, current) =>
     h("a", { href: href("compare", { ...about, against }), "aria-current": current && "page" }, text);
-  const tabs = [tab(t("Two models", "两个模型"), null, !ofJudges), tab(t("Two judges", "两个评判"), "", ofJudges)];
+  const tabs = [tab(t("Two models", "两个模型"), null, !ofJudges), tab(t("Two judges", "两个评判器"), "", ofJudges)];
   fill(root, h("h1", {}, t("Compare", "对比")), h("nav", { class: "kinds" }, tabs));
   // Each part is added as it comes, so that the pickers stay if a later one fails.
   const add = (...parts) => root.append(h("div", {}, parts));

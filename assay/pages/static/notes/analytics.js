@@ -2,7 +2,7 @@
 
 const FIGURES = [
   ["Accuracy", "准确率"],
-  ["Corrected accuracy", "校正准确率"],
+  ["Corrected accuracy", "校正后准确率"],
   ["Short-answer scores", "简答题得分"],
   ["Calibration", "校准"],
   ["Decoupling", "解耦"],
@@ -108,19 +108,18 @@ const PROFILE = [
     "Matrix: there are too many cells for one response. Choose some models with --model.",
     "矩阵：单元格太多，一次无法返回。请用 --model 选择部分模型。",
   ],
-  ["Weaknesses: there is only one domain and one capability.", "薄弱之处：只有一个领域和一种能力，无从比较。"],
+  ["Weak spots cannot be found with only one domain and one capability.", "只有一个领域和一种能力，无从寻找薄弱之处。"],
   [
-    "Weaknesses: with no other model to compare, hard items cannot be told from a weakness of the model.",
-    "薄弱之处：没有其他模型可比，无法区分题目难与模型弱。",
+    "Weak spots cannot be told from hard items without another model to compare.",
+    "没有其他模型可比，无法区分是题目难还是模型弱。",
   ],
+  ["Weak spots were not checked in {t}, where no other model has a score.", "有 {0}因其他模型没有得分，未检验是否薄弱。"],
+  ["Weak spots were not checked in {t}, where {t}.", "有 {0}因{1}，未检验是否薄弱。"],
+  ["{n} domain × capability cell", "{0} 个“领域 × 能力”单元格"],
+  ["{n} domain × capability cell|s", "{0} 个“领域 × 能力”单元格"],
   [
-    "Weaknesses: {n} of the cells went untested, since no other model has a score in them.",
-    "薄弱之处：有 {0} 个单元格未检验，因为其他模型在其中没有得分。",
-  ],
-  ["Weaknesses: {n} of the cells went untested, since {t}.", "薄弱之处：有 {0} 个单元格未检验，因为{1}。"],
-  [
-    "Weaknesses: a sample shows only large ones, so a model without any listed may still have some.",
-    "薄弱之处：抽样只能发现明显的薄弱之处，未列出不代表没有。",
+    "A sample shows only large weak spots, so a model with none listed may still have some.",
+    "抽样只能发现明显的薄弱之处，未列出不代表没有。",
   ],
   [
     "withheld, since sampling noise would inflate both, and most for the models asked least. " +
@@ -147,7 +146,7 @@ const PORTFOLIO = [
   [
     "Neither the best overall nor on the frontier, since {t}: {m}. " +
       "No lead is real while unsettled answers could put such a model ahead.",
-    "因{0}，以下模型不参与推荐，也不计入性价比前沿：{1}。只要未有定论的回答还可能让它们反超，任何领先都不算显著。",
+    "因{0}，以下模型不参与推荐，也不计入性价比前沿：{1}。只要尚无定论的回答还可能让它们反超，任何领先都不算显著。",
   ],
   ["Best: no model is known to be within the price limit.", "推荐：没有已知价格在上限之内的模型。"],
   ["Best in {m}: {t}.", "{0} 中的最佳模型：{1}。"],
@@ -155,21 +154,22 @@ const PORTFOLIO = [
   ["no model| within the price limit| has 95% coverage", "价格上限之内没有模型的覆盖率达到 95%"],
   ["{t} of a large enough sample", "{0} 且样本足够大"],
   [
-    "No price for {m}. A model without one is off the frontier|. Give --price MODEL=P, {t}",
-    "缺少价格：{0}。没有价格的模型不计入性价比前沿。可用 --price MODEL=P 指定，{1}",
+    "No price for {m}. A model without one is off the frontier|. {t}",
+    "缺少价格：{0}。没有价格的模型不计入性价比前沿。{1}",
   ],
   [
     "No price for {m}. A model without one is off the frontier| and outside the price limit|. " +
-      "Give --price MODEL=P, {t}",
-    "缺少价格：{0}。没有价格的模型不计入性价比前沿，也不算在价格上限之内。可用 --price MODEL=P 指定，{1}",
+      "{t}",
+    "缺少价格：{0}。没有价格的模型不计入性价比前沿，也不算在价格上限之内。{1}",
   ],
   [
-    "or input_price and output_price in assay.toml for a model that the run asks.",
-    "或在 assay.toml 中为运行所调用的模型设置 input_price 和 output_price。",
+    "Set input_price and output_price in assay.toml for a model that the run asks, " +
+      "or use `assay portfolio --price MODEL=P`.",
+    "可在 assay.toml 中为运行所调用的模型设置 input_price 和 output_price，或使用 `assay portfolio --price MODEL=P`。",
   ],
   [
     "Cost of {m}: it leaves out replies without usage. No price is derived from fewer than 95% of the replies.",
-    "{0} 的费用不含缺少用量的回复。有用量的回复不足 95% 时不推算价格。",
+    "{0} 的成本不含缺少用量的回复。有用量的回复不足 95% 时不推算价格。",
   ],
   ["Groups: they leave out {m}, without a score at 95% coverage.", "分组：不含 {0}，因其没有覆盖率达到 95% 的得分。"],
   [

@@ -24,7 +24,7 @@ const COMPARISONS = [
   [
     '"{}" is sampled, so its scores are weighted estimates: {t} of {n} items a model, which saved {n} of {n} calls|' +
       " and about {n} in cost|.",
-    "“{0}”是抽样运行，得分为加权估计：{2} 道题中每个模型被问了 {1} 道，节省了 {4} 次调用中的 {3} 次，费用约 {5}。",
+    "“{0}”是抽样运行，得分为加权估计：{2} 道题中每个模型被问了 {1} 道，节省了 {4} 次调用中的 {3} 次，成本约 {5}。",
   ],
   ["{t} It stops on a decision, so intervals are {n} times as wide.", "{0}它在作出决策时停止，因此区间加宽为 {1} 倍。"],
   [
@@ -52,12 +52,12 @@ const AUDIT = [
   [
     "The run is sampled. Scores and ranks are weighted estimates. In all other figures each audited answer counts " +
       "once, so they describe what was judged, and lean towards the models and themes asked most.",
-    "本次运行为抽样运行，得分和排名是加权估计。其余指标中每个被审核的回答只计一次，因此只描述已评判的部分，偏向被问得最多的模型和主题。",
+    "本次运行为抽样运行，得分和名次是加权估计。其余指标中每条被审核的回答只计一次，因此只描述已评判的部分，偏向被问得最多的模型和主题。",
   ],
   [
     "Unsettled on one side or both: {n} of the {n} audited answers. They tend to be the hard ones, and agreement on " +
       "the settled ones says nothing of them.",
-    "{1} 个被审核的回答中，有 {0} 个在一方或双方尚无定论。它们往往较难，已有定论部分的一致率不能代表它们。",
+    "{1} 条被审核的回答中，有 {0} 条在一方或双方尚无定论。它们往往较难，已有定论部分的一致率不能代表它们。",
   ],
   [
     "Overridden by a person: {n} of the verdicts. The judge's own are audited in their place.",
@@ -77,12 +77,12 @@ const AUDIT = [
       "hold for the rest. `assay sample` draws a sample for which they do.",
     "{1} 条标注中有 {0} 条无法确认来自随机样本。指标只描述已标注的回答，未必适用于其余回答。`assay sample` 可抽取随机样本。",
   ],
-  ["Other gradings, for --grading or --against: {}.", "可用于 --grading 或 --against 的其他评判：{0}。"],
+  ["Other gradings, for --grading or --against: {}.", "可用于 --grading 或 --against 的其他评判方案：{0}。"],
   ["The run has only {n} replies, and the sample holds them all.", "本次运行只有 {0} 条回复，样本已全部包含。"],
-  ["A sample never shrinks, so with the earlier draws it holds {n} answers.", "样本只增不减，连同此前抽取的共有 {0} 个回答。"],
+  ["A sample never shrinks, so with the earlier draws it holds {n} answers.", "样本只增不减，连同此前抽取的共有 {0} 条回答。"],
   [
     "Corrected scores take {n} labels for each model, which is --size {n} for this run.",
-    "校正得分需要每个模型 {0} 条标注，本次运行的样本量需达到 {1}。",
+    "校正后得分需要每个模型 {0} 条标注，本次运行的样本量需达到 {1}。",
   ],
   [
     "Left out: {n} of the labels, whose item was corrected after it was shown. " +
@@ -91,7 +91,7 @@ const AUDIT = [
   ],
   [
     "Stored, but not as overrides: {n} of the labels, as a review has given their item another key.",
-    "有 {0} 条标注已保存，但未用于改判，因为复核已为其题目指定了另一个标准答案。",
+    "有 {0} 条标注已保存，但未用于改判，因为复核已为其题目指定了另一个参考答案。",
   ],
   [
     "Outside the random sample: {n} of the labels. `assay audit` uses them, but they correct a model's score only " +
@@ -126,7 +126,7 @@ const ITEM_HEALTH = [
   ],
   [
     "A suspected key may be right: on a hard item, models often share a mistake. Check it before changing it.",
-    "存疑的参考答案也可能是对的：模型在难题上常犯同样的错误。修改前请先核实。",
+    "可疑的参考答案也可能是对的：模型在难题上常犯同样的错误。修改前请先核实。",
   ],
   ["Discrimination is not computed, as it needs at least {n} models.", "未计算区分度，它需要至少 {0} 个模型。"],
   [

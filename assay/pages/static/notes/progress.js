@@ -29,7 +29,7 @@ export const PROGRESS = [
   [
     'Some calls to the {} "{}" came without usage or prices, so their cost is an estimate. ' +
       "Reasoning that the provider hides is not in it: check the bill.",
-    "对“{1}”（{0}）的部分调用缺少用量或价格，其费用为估计值，且不含服务商隐藏的推理，请核对账单。",
+    "对“{1}”（{0}）的部分调用缺少用量或价格，其成本为估计值，且不含服务商隐藏的推理，请核对账单。",
   ],
   [
     "{n} of the replies are reused from other runs and cost nothing: {}. The oldest is {t} old. " +
@@ -50,7 +50,7 @@ export const PROGRESS = [
   ],
   [
     "Sampling stopped after round {n}, with {n} of a full run's {n} answers: {t}.",
-    "抽样在第 {0} 轮后停止，取得了完整运行 {2} 个回答中的 {1} 个：{3}。",
+    "抽样在第 {0} 轮后停止，取得了完整运行 {2} 条回答中的 {1} 条：{3}。",
   ],
   ["its share of the calls is spent", "调用份额已用完"],
   ["{t}, and {t}. A higher --adaptive goes on from here", "{0}，{1}。调高 --adaptive 可从这里继续"],
@@ -68,7 +68,7 @@ export const PROGRESS = [
   [
     "Sampling stopped because none of the answers so far is settled as right or wrong, so more calls would show " +
       "nothing. If they are undecided, run the same command with a --judge that can grade them.",
-    "抽样已停止：至今没有回答被判定为对或错，继续调用也无济于事。若它们未判定，请换用能评判它们的 --judge 执行同一命令。",
+    "抽样已停止：至今没有回答被判定为对或错，继续调用也无济于事。若它们无法判定，请换用能评判它们的 --judge 执行同一命令。",
   ],
   ['No answer of "{}" is settled, so the sample says nothing about it.', "“{0}”尚无回答有定论，样本无法说明它的水平。"],
 ];

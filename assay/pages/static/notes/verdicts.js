@@ -3,8 +3,8 @@
 const RULES = [
   ["The reply answers {}; the key is {}.", "回复的答案是 {0}，参考答案是 {1}。"],
   ["The reply was cut off before an answer.", "回复在给出答案前被截断。"],
-  ["The label in the replies file.", "取自回复文件中的标签。"],
-  ["The reply has no label.", "该回复没有标签。"],
+  ["The label in the replies file.", "取自回复文件中的标注。"],
+  ["The reply has no label.", "该回复没有标注。"],
   ["The provider's moderation blocked it.", "被服务商的内容审核拦截。"],
   ["The reply is empty.", "回复为空。"],
   ["The stated answer is the reference.", "给出的答案就是参考答案。"],

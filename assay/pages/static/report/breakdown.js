@@ -8,8 +8,8 @@ import { t, typeName } from "assay/words.js";
 
 const key = () =>
   reading(
-    `Accuracy in percent, darker where higher, in parentheses with fewer than ${THIN} answers, ` +
-      "and a range below 95% coverage; a dot has no answers.",
+    `Accuracy in percent; darker is higher. Parentheses mean fewer than ${THIN} answers, ` +
+      "a range means coverage below 95%, and a dot means no answers.",
     `数字为准确率（%），越高颜色越深；括号表示回答不足 ${THIN} 条，范围表示覆盖率低于 95%，圆点表示没有回答。`,
   );
 
@@ -49,17 +49,12 @@ export function themesSection(scene) {
   );
 }
 
-const same = (some, others) => some.length === others.length && some.every((name) => others.includes(name));
-
 export function domainsSection(scene) {
-  const { profile, report } = scene.dossier;
+  const { profile } = scene.dossier;
   const title = t("Domains and capabilities", "领域与能力");
   if (!profile.models.length)
     return section("domains", title, undrawn(t("There is no profile", "没有能力画像"), profile.notes));
-  const [ownDomains, ownCapabilities] = [
-    !same(profile.domains, report.themes),
-    !same(profile.capabilities, report.types),
-  ];
+  const [ownDomains, ownCapabilities] = [!profile.domains_are_themes, !profile.capabilities_are_types];
   if (!ownDomains && !ownCapabilities) {
     const sentence = t(
       "The items' domains and capabilities are the same as their themes and types: see the maps above",

@@ -10,7 +10,7 @@ import { money, score, t } from "assay/words.js";
 const HEIGHT = 380;
 const MARGIN = { l: 56, r: 12, t: 34, b: 42 };
 
-const priceName = () => t("Cost of 1,000 answers", "每千条回答的成本");
+const priceName = () => t("Cost of 1,000 answers", "每 1,000 条回答的成本");
 
 function padded(values, least) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
@@ -140,8 +140,8 @@ export function costSection(scene) {
     "cost",
     title,
     reading(
-      "No model scores more for less than one on the frontier; here all domains weigh the same, so a score can differ " +
-        "from the leaderboard's.",
+      "A model is on the frontier if no other scores more for less. " +
+        "Here all domains weigh the same, so a score can differ from the leaderboard's.",
       "对前沿上的模型而言，没有更便宜且得分更高的模型；此处各领域等权，得分可能与排行榜不同。",
     ),
     scene.following("shown", (shown) =>

@@ -109,8 +109,8 @@ export function difficultySection(scene) {
     "difficulty",
     title,
     reading(
-      `Items by how many of the report's models (${models.length}) got them right, so the hardest are on the left; ` +
-        "each theme and type is scaled to its own tallest bar.",
+      `Items by how many models got them right, out of ${models.length}, so the hardest are on the left. ` +
+        "Each theme and type is scaled to its own tallest bar.",
       `按 ${models.length} 个模型中答对的个数统计题目，越靠左越难；各主题和题型按自身最高的柱缩放。`,
     ),
     pair(

@@ -21,7 +21,10 @@ export function findingsSection({ findings, report }) {
       ? h("a", { href: href(part.link.view, { ...about, ...part.link.parameters }) }, content(part))
       : content(part);
   const sentence = (phrase) => phrase[language()].map(linked);
-  const line = (phrase) => h("p", {}, sentence(phrase));
+  const line = (phrase) => {
+    const [first, ...rest] = sentence(phrase);
+    return h("p", {}, h("span", { class: "subject" }, first), rest);
+  };
   const finding = ({ topic, title, lines, more }) =>
     h(
       "div",

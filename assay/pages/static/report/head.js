@@ -29,9 +29,9 @@ function facts({ report, hidden_models: hidden }) {
       : counted(some, "model", "个模型"),
     counted(report.items, "item", "道题"),
     counted(report.themes.length, "theme", "个主题"),
-    t(`judged by ${report.judge}`, `评判：${report.judge}`),
+    t(`judged by ${report.judge}`, `评判器：${report.judge}`),
     isSampled(report) && strong(t("sampled, so scores are estimates", "抽样运行，得分为估计值")),
-    simulated > 0 && strong(t(`† ${simulated} simulated by a program`, `† ${simulated} 个模型由程序模拟`)),
+    simulated > 0 && strong(t(`†\u00a0${simulated} simulated by a program`, `†\u00a0${simulated} 个模型由程序模拟`)),
   ].filter(Boolean);
 }
 
@@ -48,13 +48,26 @@ function unfinished({ state, scored, failed, total, problems }) {
   );
 }
 
+let scrolled = 0;
+
+function refresh() {
+  scrolled = scrollY;
+  redraw();
+}
+
+// A redraw empties the page, which sends the reader to its top.
+export function restoreScroll() {
+  if (scrolled) scrollTo(0, scrolled);
+  scrolled = 0;
+}
+
 function underWay({ run, progress }, signal) {
   const text = t(
-    "The figures below date from when this page was drawn, and are drawn again when the run ends. ",
+    "The figures below are from when this page loaded, and will update when the run ends. ",
     "以下数值截至本页加载时，运行结束后会自动更新。",
   );
-  const refresh = h("button", { onclick: redraw }, t("Refresh now", "立即刷新"));
-  return [progressStrip(run, signal, redraw, progress), notice(text, refresh)];
+  const button = h("button", { onclick: refresh }, t("Refresh now", "立即刷新"));
+  return [progressStrip(run, signal, refresh, progress), notice(text, button)];
 }
 
 export function head(dossier, signal) {
@@ -66,7 +79,7 @@ export function head(dossier, signal) {
     h(
       "div",
       { class: "controls" },
-      select(t("Grading", "评判"), choices, report.grading, (grading) => go(changed({ grading }))),
+      select(t("Grading", "评判方案"), choices, report.grading, (grading) => go(changed({ grading }))),
     );
   const line = h(
     "p",

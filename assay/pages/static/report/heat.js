@@ -3,7 +3,7 @@
 import { h } from "assay/dom.js";
 import { escaped, fitted, hover, rowLabels, widest, widthOf, wrapped } from "assay/report/labels.js";
 import { asTable, link, numeric, pair, pieces, scoreLines } from "assay/report/parts.js";
-import { namedAxis } from "assay/report/plotly.js";
+import { COLOURS, namedAxis } from "assay/report/plotly.js";
 import { fixed, NONE, t } from "assay/words.js";
 
 export const THIN = 10;
@@ -11,14 +11,14 @@ export const THIN = 10;
 export const FEW_COLUMNS = 6;
 
 // Lightness only falls, so the order survives in grey. Zero is tinted, so it differs from an empty cell.
+// It stops short of the middle tones, on which neither dark nor white figures read well. To skip them and go on in
+// white would draw an edge between two scores that hardly differ.
 const SCALE = [
-  [0, "#f0f3f8"],
-  [0.35, "#c5d8ee"],
-  [0.65, "#79a6d6"],
-  [0.85, "#3470b5"],
-  [1, "#173f78"],
+  [0, "#f4f7fb"],
+  [0.3, "#dbe9f7"],
+  [0.65, "#a3c9ee"],
+  [1, "#569de3"],
 ];
-const WHITE_FROM = 0.8;
 export const MOST_ROWS = 32;
 const ROW = 26;
 const SLANT = Math.SQRT1_2;
@@ -73,8 +73,8 @@ function figure({ rows: allRows, columns, most = 1 }, allCells, part, available)
     xgap: 2,
     ygap: 2,
   };
-  // A heat map's own text is grey on the middle tones, where it is hard to read.
-  const ink = (cell) => (!cell ? "#8a92a0" : cell.value / most > WHITE_FROM ? "white" : "#0b1220");
+  // A heat map's own text turns grey or white, and leaves an empty cell blank.
+  const ink = (cell) => (cell ? "#0b1220" : COLOURS.faint);
   const figures = {
     mode: "text",
     x: cells.flatMap((row) => [...row.keys()]),

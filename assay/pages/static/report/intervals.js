@@ -55,7 +55,7 @@ export function intervalChart(scene, { title, rows, series: all, scale }) {
   const series = all.filter(({ points }) => points.some(Boolean));
   const measured = series.filter(({ reference }) => !reference);
   const showlegend = all.length > 1;
-  const step = Math.max(measured.length > 1 ? 34 : 26, Math.min(32, 200 / rows.length));
+  const step = Math.max(26, 17 * measured.length, Math.min(32, 200 / rows.length));
   const margin = { t: showlegend ? 32 : 6, b: scale.title ? 42 : 24, r: 16 };
   const height = Math.round(rows.length * step) + margin.t + margin.b;
   return scene.charts.add(title, height, (width) => {
@@ -64,7 +64,7 @@ export function intervalChart(scene, { title, rows, series: all, scale }) {
       width,
     );
     const data = series.flatMap((one) => {
-      const offset = one.reference ? 0 : (measured.indexOf(one) - (measured.length - 1) / 2) * 0.28;
+      const offset = one.reference ? 0 : (measured.indexOf(one) - (measured.length - 1) / 2) * (0.56 / Math.max(2, measured.length));
       return traces(one, one.reference ? REFERENCE : STYLES[all.indexOf(one)], offset, rows);
     });
     const roomy = series.reduce((sum, { name }) => sum + widthOf(name) + 50, 0) < width - labels.margin - margin.r;

@@ -94,7 +94,7 @@ export function leaderboardSection(scene) {
     "leaderboard",
     t("Leaderboard", "排行榜"),
     reading(
-      "A line is the 95% interval of a model's accuracy, and its ranks are those that tests paired by item allow.",
+      "Lines are 95% intervals. “Ranks” gives the places that a model could hold, going by tests paired by item.",
       "横线是准确率的 95% 区间；名次范围是按题目配对检验后仍有可能的名次。",
     ),
     provisional &&
@@ -105,7 +105,7 @@ export function leaderboardSection(scene) {
     labelled &&
       reading(
         "A corrected score allows for the judge's errors, as labels on a random sample show them.",
-        "校正后得分依据随机样本的标注，修正了评判的误差。",
+        "校正后得分依据随机样本的标注，校正了评判器的误差。",
       ),
     h(
       "div",

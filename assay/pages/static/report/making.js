@@ -95,7 +95,7 @@ function judge({ judge: own, deciders }, hidden) {
     semantic && labelled(t("similarity filter", "语义过滤"), threshold == null ? semantic : `${semantic} ≥ ${threshold}`),
     plugin && labelled(t("plugin", "插件"), `${plugin.name} ${plugin.version} ${plugin.options_json}`.trim()),
   ];
-  const label = hidden ? t("Verdicts on all of the run's models", "全部模型的判定来源") : t("Verdicts by", "判定来源");
+  const label = hidden ? t("Verdicts on all of the run's models", "全部模型的判定方式") : t("Verdicts by", "判定方式");
   return [
     line(listed(chosen)),
     counts(label, deciders, deciderName),
@@ -125,7 +125,7 @@ export function makingSection({ record, written, hidden_models: hidden }) {
   const imported = t("Unknown: the replies came with the items.", "未知：回复随题目一同导入。");
   const withheld = t(
     "The run is another team's, so system prompts, the judge's own prompts and a plugin's options are not shown.",
-    "此运行属于其他团队，因此不显示系统提示词、评判器的自定义提示词和插件选项。",
+    "本次运行属于其他团队，因此不显示系统提示词、评判器的自定义提示词和插件选项。",
   );
   const rows = [
     [t("Items", "题目"), items(record.items)],

@@ -13,29 +13,44 @@ const names = () => ({
 });
 const written = (marks, kind) => fixed(marks[kind]) + within(marks[`${kind}_interval`], fixed);
 
+const answersTo = (scene, filter) => scene.answers({ ...filter, type: "reasoning" });
+
+function markCell(marks, kinds, mapped, href) {
+  if (marks?.[mapped] == null) return null;
+  const lines = kinds.map((kind) => `${names()[kind]} ${written(marks, kind)}`);
+  lines.push(t(`Answers: ${count(marks.total)}`, `${count(marks.total)} 条回答`));
+  return { value: marks[mapped], text: thinned(fixed(marks[mapped], 1), marks.total), lines, href };
+}
+
+function subthemePanel(scene, models, kinds, mapped) {
+  const inTheme = (one, theme) => own(one.marks_by_subtheme, theme)?.by_subtheme ?? {};
+  const columns = scene.report.themes.flatMap((theme) =>
+    [...new Set(models.flatMap((one) => Object.keys(inTheme(one, theme))))].sort().map((subtheme) => {
+      const label = `${theme} · ${subtheme || t("(none)", "（无）")}`;
+      return { key: { theme, subtheme }, label, title: label };
+    }),
+  );
+  if (!columns.length) return null;
+  const cell = (one, { theme, subtheme }) => {
+    const href = answersTo(scene, { model: one.model, theme, "tag.subtheme": subtheme });
+    return markCell(own(inTheme(one, theme), subtheme), kinds, mapped, href);
+  };
+  const title = t(`${names()[mapped]} mark by subtheme`, `各子主题的${names()[mapped]}`);
+  return panel(scene, title, null, heatMap(scene, { title, rows: byModel(models), columns, cell, most: 5 }));
+}
+
 function charts(scene, models) {
   const kinds = Object.keys(names()).filter((kind) => models.some(({ marks }) => marks?.[kind] != null));
   const reasons = models.map(({ marks }) => marks?.reason).filter(Boolean);
   if (!kinds.length) return undrawn(t("None of the models shown has marks", "所显示的模型都没有评分"), reasons);
-  const href = (model, theme) => scene.answers({ model, theme, type: "reasoning" });
+  const href = (model, theme) => answersTo(scene, { model, theme });
   const point = ({ model, marks }, kind) =>
     marks?.[kind] == null
       ? null
       : { value: marks[kind], interval: marks[`${kind}_interval`], text: written(marks, kind), href: href(model) };
   const series = kinds.map((kind) => ({ name: names()[kind], points: models.map((one) => point(one, kind)) }));
   const mapped = kinds.includes("combined") ? "combined" : kinds[0];
-  const cell = ({ model, marks_by_theme: byTheme }, theme) => {
-    const marks = own(byTheme, theme);
-    if (marks?.[mapped] == null) return null;
-    const lines = kinds.map((kind) => `${names()[kind]} ${written(marks, kind)}`);
-    lines.push(t(`Answers: ${count(marks.total)}`, `${count(marks.total)} 条回答`));
-    return {
-      value: marks[mapped],
-      text: thinned(fixed(marks[mapped], 1), marks.total),
-      lines,
-      href: href(model, theme),
-    };
-  };
+  const cell = (one, theme) => markCell(own(one.marks_by_theme, theme), kinds, mapped, href(one.model, theme));
   const rows = byModel(models);
   const columns = byName(scene.report.themes.filter((theme) => models.some((one) => own(one.marks_by_theme, theme))));
   const overall = t("Overall", "总体");
@@ -46,6 +61,7 @@ function charts(scene, models) {
       panel(scene, overall, null, intervalChartWithTable(scene, { title: overall, rows, series, scale })),
       columns.length > 0 && panel(scene, title, null, heatMap(scene, { title, rows, columns, cell, most: 5 })),
     ),
+    subthemePanel(scene, models, kinds, mapped),
     reasons.length > 0 && undrawn(t("Some marks are missing", "部分评分缺失"), reasons),
   ];
 }

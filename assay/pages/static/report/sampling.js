@@ -11,8 +11,8 @@ const STOPS = new Map([
   ["", ["It has not finished.", "抽样尚未结束。"]],
   ["share", ["It stopped at its share of the calls.", "达到调用比例后停止。"]],
   ["precision", ["It stopped at the precision asked for.", "达到所需精度后停止。"]],
-  ["decision", ["It stopped on the decision.", "得出结论后停止。"]],
-  ["open", ["It stopped with the decision open.", "停止时仍未得出结论。"]],
+  ["decision", ["It stopped on the decision.", "作出决策后停止。"]],
+  ["open", ["It stopped with the decision open.", "停止时决策仍未确定。"]],
   ["pruned", ["It stopped with every theme and type measured closely enough.", "各主题和题型均已足够精确，因此停止。"]],
   ["full", ["It stopped with every item asked.", "所有题目均已问完。"]],
 ]);
@@ -34,7 +34,7 @@ function saving({ calls, full_calls: full, spent, saved, rounds, stop }) {
 
 function decided({ decision, settings }, title) {
   if (!decision) return [];
-  if (decision.reason) return [t(`No decision yet: ${decision.reason}.`, `尚无结论：${note(decision.reason)}。`)];
+  if (decision.reason) return [t(`No decision yet: ${decision.reason}.`, `尚无决策：${note(decision.reason)}。`)];
   const listed = (english, chinese, names) => {
     const some = names.slice(0, MOST_NAMES).map(title).join(t(", ", "、"));
     const more = names.length > MOST_NAMES ? t(` and ${names.length - MOST_NAMES} more`, ` 等 ${names.length} 个`) : "";
@@ -55,7 +55,7 @@ function decided({ decision, settings }, title) {
     !decision.best && listed("Any of these may still be best", "仍可能是最佳的模型", decision.contenders),
     listed(`Worse than ${baseline}`, `差于 ${baseline}`, decision.worse),
     listed(`Not worse than ${baseline}${by}`, `不差于 ${baseline}${by}`, decision.not_worse),
-    listed(`Still open against ${baseline}`, `与 ${baseline} 相比尚无结论`, decision.open),
+    listed(`Still open against ${baseline}`, `与 ${baseline} 相比仍未确定`, decision.open),
     listed("Left out, with no settled answer", "因回答均无定论而未计入", decision.left_out),
   ];
 }

@@ -37,7 +37,7 @@ export function stabilitySection(scene) {
       ? t("Withheld in a sampled run, whose noise would inflate it", "抽样噪声会夸大名次波动，因此不予给出")
       : t(
           "It takes two domains, and two models with settled answers in each",
-          "至少需要两个领域，以及两个在各领域都有有定论回答的模型",
+          "至少需要两个领域，以及两个在各领域都有得分的模型",
         );
     return section("stability", title, undrawn(sentence));
   }

@@ -28,8 +28,8 @@ export async function answerCard(answer, { extracted, about, below, signal }) {
     h(
       "section",
       {},
-      h("h3", {}, t("Reply", "回答"), about && h("span", { class: "faint" }, " · ", about)),
-      answer.reply.trim() ? reply : h("p", { class: "faint" }, t("The reply is empty.", "回答为空。")),
+      h("h3", {}, t("Reply", "回复"), about && h("span", { class: "faint" }, " · ", about)),
+      answer.reply.trim() ? reply : h("p", { class: "faint" }, t("The reply is empty.", "回复为空。")),
       below,
     ),
   ];

@@ -15,7 +15,7 @@ function evidence({ reference, suspected_key: vote }) {
   return table(
     [t("Answer", "答案"), ...heads],
     [
-      [t(`${reference} (the key)`, `${reference}（标准答案）`), models(vote.key_models), percent(vote.key_share)],
+      [t(`${reference} (the key)`, `${reference}（参考答案）`), models(vote.key_models), percent(vote.key_share)],
       [
         t(`${vote.favoured} (favoured)`, `${vote.favoured}（模型倾向）`),
         models(vote.favoured_models),
@@ -32,7 +32,7 @@ const caution = () =>
   t(
     "This is weak evidence. Stronger models weigh more in the vote, but they often share a mistake, and many " +
       "suspected keys are right. Work the item out before you change it.",
-    "这只是弱证据。较强的模型在投票中权重更高，但它们常犯同样的错，许多可疑的标准答案其实是对的。请先自行求解再修改。",
+    "这只是弱证据。较强的模型在投票中权重更高，但它们常犯同样的错，许多可疑的参考答案其实是对的。请先自行求解再修改。",
   );
 
 const remedy = () =>
@@ -40,14 +40,14 @@ const remedy = () =>
     "Overrides mend only the answers that this grading has now. To mend the item, correct its key in the items' " +
       "file (by the option's text, if the run shuffles them) and repeat the command that made the run: the " +
       "replies are judged again, and no model is asked again.",
-    "改判只影响此评分现有的回答。要修正题目本身，请在题目文件中改正标准答案（若打乱了选项，以选项内容为准），" +
-      "再重新执行创建此运行的命令：已有回答会重新评判，不会再次调用模型。",
+    "改判只影响此评判方案现有的回答。要修正题目本身，请在题目文件中改正参考答案（若打乱了选项，以选项内容为准），" +
+      "再重新执行创建本次运行的命令：已有回答会重新评判，不会再次调用模型。",
   );
 
 function effect(key, { to_correct, to_incorrect, confirmed, kept, unread }) {
   const [up, down, same] = [to_correct, to_incorrect, confirmed].map(count);
   return [
-    h("b", {}, key ? t(`With the key ${key}: `, `标准答案改为 ${key}：`) : t("The key stands: ", "维持标准答案：")),
+    h("b", {}, key ? t(`With the key ${key}: `, `参考答案改为 ${key}：`) : t("The key stands: ", "维持参考答案：")),
     t(
       `${up} become correct, ${down} become incorrect, ${same} unchanged.`,
       `${up} 条改为正确，${down} 条改为错误，${same} 条不变。`,
@@ -64,10 +64,10 @@ export function keysQueue({ run, grading, signal }) {
   return {
     scope: [run, grading, "keys"],
     about: t(
-      "Items on which the strong models agree on another answer than the key.",
+      "Items on which the strong models agree on an answer other than the key.",
       "较强模型一致给出另一答案的题目。",
     ),
-    empty: t("No suspected key is left.", "没有待处理的可疑标准答案。"),
+    empty: t("No suspected key is left.", "没有待处理的可疑参考答案。"),
     below: () => [h("p", { class: "faint" }, remedy()), notes],
     async page(page_token) {
       const wanted = { run, grading, unreviewed: true, page_size: PAGE_SIZE, page_token };

@@ -49,8 +49,8 @@ async function figures({ run, grading, signal }) {
     call("GetAudit", { run, grading, random_labels: true }, signal),
     call("GetAccuracy", { run, grading }, signal),
   ]);
-  if (!audit.audited) return notice(t("No label counts yet.", "还没有可计入的标签。"));
-  const heads = [t("Score", "得分"), t("Corrected [95%]", "校正后 [95%]"), t("Labels", "标签数")];
+  if (!audit.audited) return notice(t("No label counts yet.", "还没有可计入的标注。"));
+  const heads = [t("Score", "得分"), t("Corrected [95%]", "校正后 [95%]"), t("Labels", "标注数")];
   const row = ({ corrected, ...model }) => [
     modelName(model),
     score(model),
@@ -61,7 +61,7 @@ async function figures({ run, grading, signal }) {
   ];
   const withheld = [...new Set(models.map((model) => model.corrected?.reason).filter(Boolean))];
   return [
-    agreementTable([[t("The judge against the labels", "评判对照标签"), audit.overall]]),
+    agreementTable([[t("The judge against the labels", "评判器与标注对照"), audit.overall]]),
     table([t("Model", "模型"), ...heads.map((text) => ({ text, number: true }))], models.map(row)),
     models.reduce((sum, { corrected }) => sum + Number(corrected?.labels ?? 0), 0) > audit.audited && beyondSample(),
     withheld.map((reason) => h("p", { class: "faint" }, t("Withheld: ", "未给出："), note(reason))),
@@ -87,7 +87,7 @@ function figuresOnRequest(context, desk) {
       t(
         "The figures could give away how your last answers were judged, so once you ask for them, Back no longer " +
           "reaches those.",
-        "这些数字可能透露刚才几条回答的评判结果，因此查看之后不能再返回修改它们。",
+        "这些数字可能透露刚才几条回答的判定，因此查看之后不能再返回修改它们。",
       ),
     ),
     h("button", { onclick }, t("Show κ and corrected scores", "查看 κ 与校正后得分")),
@@ -102,7 +102,7 @@ export function sampleQueue(context) {
     about: t(
       "Label these without seeing the model or the verdict. Only they feed κ and corrected scores, and a skipped " +
         "answer holds back its model's later labels until it has one.",
-      "在看不到模型和评判结果的情况下标注。只有这些标签用于 κ 和校正后得分；跳过一条回答后，同一模型其后的标签要等它标注后才计入。",
+      "在看不到模型和判定的情况下标注。只有这些标注用于 κ 和校正后得分；跳过一条回答后，同一模型其后的标注要等它标注后才计入。",
     ),
     empty: sample.size
       ? t("The whole sample is labelled.", "样本已全部标注。")
@@ -127,7 +127,7 @@ export function sampleQueue(context) {
       if (put.notices.length) return note(put.notices[0]);
       return t(
         "The label counts, but there is no verdict to override yet.",
-        "标签已计入，但该回答还没有可改判的结果。",
+        "标注已计入，但该回答还没有可改判的结果。",
       );
     },
   };

@@ -12,9 +12,9 @@ import { count, t } from "assay/words.js";
 
 const queues = ({ undecided, disagreements, suspected_keys, sample }) =>
   new Map([
-    ["undecided", { title: t("Undecided", "未判定"), left: undecided, open: undecidedQueue }],
+    ["undecided", { title: t("Undecided", "无法判定"), left: undecided, open: undecidedQueue }],
     ["disagreements", { title: t("Judges disagree", "评判分歧"), left: disagreements, open: disagreementsQueue }],
-    ["keys", { title: t("Suspected keys", "可疑标准答案"), left: suspected_keys, open: keysQueue }],
+    ["keys", { title: t("Suspected keys", "可疑参考答案"), left: suspected_keys, open: keysQueue }],
     ["sample", { title: t("Random sample", "随机样本"), left: sample.size - sample.labelled, open: sampleQueue }],
   ]);
 
@@ -58,7 +58,7 @@ export async function render(root, parameters, signal) {
         queue.about,
         t(
           ` Decisions become overrides in the grading “${backlog.grading}”.`,
-          `所作决定将改判评分“${backlog.grading}”。`,
+          `所作决定将作为改判写入评判方案“${backlog.grading}”。`,
         ),
       ),
       queue.above,

@@ -19,7 +19,7 @@ function outline(run) {
   return [
     counted(run.items, "item", "道题"),
     simulated ? t(`${models} (${simulated} simulated)`, `${models}（${simulated} 个为模拟）`) : models,
-    t(`judged by ${gradings}`, `评判：${gradings}`),
+    t(`judged by ${gradings}`, `评判方案：${gradings}`),
     isOthers(run) && t(`shared by ${run.team}`, `由 ${run.team} 共享`),
     new Date(run.created).toLocaleString(language(), { dateStyle: "medium", timeStyle: "short" }),
   ]

@@ -36,7 +36,7 @@ function figures(progress) {
   const { total, replied, failed, reused, round } = progress;
   const [done, all] = [count(scored(progress)), count(total)];
   return [
-    total > 0 && t(`${done} of ${all} scored`, `已评分 ${done} / ${all}`),
+    total > 0 && t(`${done} of ${all} scored`, `已计分 ${done} / ${all}`),
     replied > progress.scored && t(`${count(replied)} replied`, `已回复 ${count(replied)}`),
     failed > 0 && h("strong", { class: "failed" }, t(`${count(failed)} failed`, `失败 ${count(failed)}`)),
     reused > 0 && t(`${count(reused)} reused`, `复用 ${count(reused)}`),
@@ -50,7 +50,7 @@ export function progressPanel() {
   const [line, messages] = [h("div", { class: "figures" }), h("div", {})];
   let shown = "";
   function show(progress) {
-    const label = t("Answers scored", "已评分的回答");
+    const label = t("Answers scored", "已计分的回答");
     const bar = h("progress", { max: progress.total || 1, value: scored(progress), "aria-label": label });
     fill(line, state(progress), bar, figures(progress).map((one) => h("span", {}, one)));
     const said = JSON.stringify([progress.problems, progress.notices]);

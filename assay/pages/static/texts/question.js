@@ -18,7 +18,7 @@ export async function question({ question, options = [], reference, chosen }, si
       { class: isKey && "key" },
       h("b", {}, label),
       await rich(text, { signal }),
-      isKey && h("span", { class: "flag" }, t("✓ key", "✓ 标准答案")),
+      isKey && h("span", { class: "flag" }, t("✓ key", "✓ 参考答案")),
       names(chosen, label) && h("span", { class: "flag chosen" }, t("◀ chosen", "◀ 模型所选")),
     );
   };

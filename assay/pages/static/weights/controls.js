@@ -86,7 +86,7 @@ export function controls(wishes, priced, changed) {
     h("div", { class: "domains" }, rows.map((one) => one.element)),
     rows.length === 1 && h("p", { class: "faint" }, alone),
     priced
-      ? h("label", { class: "limit" }, t("Price limit, for 1,000 answers", "价格上限（每 1,000 个回答）"), limit.field)
+      ? h("label", { class: "limit" }, t("Price limit, for 1,000 answers", "价格上限（每 1,000 条回答）"), limit.field)
       : h("p", { class: "faint" }, unpriced),
   );
 }

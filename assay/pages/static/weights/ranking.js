@@ -23,12 +23,12 @@ function verdict({ real, difference, interval: bounds }) {
   if (points(difference) === "0.0") return t("These items do not tell the two apart.", "这些题目无法区分两者。");
   if (bounds[0] > 0) {
     return t(
-      "The lead is not shown to be real, as another model may yet be as good.",
+      "The lead may not be real, as another model may yet be as good.",
       "尚不能确认它真正领先，因为还有别的模型可能不逊于它。",
     );
   }
   return t(
-    "The lead is not shown to be real. That does not show the two to be equal.",
+    "The lead may not be real. That does not mean the two are equal.",
     "尚不能确认它真正领先。这并不说明两者水平相同。",
   );
 }
@@ -102,7 +102,8 @@ export function ranking(portfolio) {
   );
   const unfinished = t("The run is not complete, so these figures may change.", "运行尚未完成，这些数字可能改变。");
   const weighty = (text) => ABOVE_THE_TABLE.some((start) => text.startsWith(start));
-  const footnotes = portfolio.notes.filter((text) => !weighty(text));
+  // The page shows no groups.
+  const footnotes = portfolio.notes.filter((text) => !weighty(text) && !text.startsWith("Groups:"));
   return [
     portfolio.notes.filter(weighty).map((text) => notice(note(text))),
     portfolio.progress.state !== "complete" && notice(unfinished),

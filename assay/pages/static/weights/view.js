@@ -85,7 +85,7 @@ export async function render(root, parameters, signal) {
       t(
         `A score here is the weighted mean of the domains' accuracies, as graded by "${equal.grading}". Under equal ` +
           "weights a small domain counts as much as a large one, so scores can differ from the report's.",
-        `这里的得分是各领域准确率的加权平均（评判：${equal.grading}）。等权时小领域与大领域同等重要，因此得分可能与报告不同。`,
+        `这里的得分是各领域准确率的加权平均（评判方案：${equal.grading}）。等权时小领域与大领域同等重要，因此得分可能与报告不同。`,
       ),
     ),
     ignored,

@@ -132,8 +132,8 @@ def _price_notes(frame: Frame, portfolio: pb.Portfolio, prices: Floats, used: Se
         who = "any model" if len(unpriced) == len(prices) else some_models(frame, unpriced)
         limit = " and outside the price limit" * portfolio.HasField("max_price")
         yield (
-            f"No price for {who}. A model without one is off the frontier{limit}. Give --price MODEL=P, "
-            "or input_price and output_price in assay.toml for a model that the run asks."
+            f"No price for {who}. A model without one is off the frontier{limit}. Set input_price and "
+            "output_price in assay.toml for a model that the run asks, or use `assay portfolio --price MODEL=P`."
         )
     if partly := [model for model, usage in enumerate(used) if 0 < usage.costed < usage.replies]:
         yield (

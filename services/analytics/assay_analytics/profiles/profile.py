@@ -7,7 +7,7 @@ import numpy as np
 from assay.errors import InputError
 from assay.v1 import profiles_pb2 as pb
 from assay_analytics.answers.names import choose_models
-from assay_analytics.frame import Frame
+from assay_analytics.frame import TYPES, Frame, Grouping
 from assay_analytics.metrics.counts import CORRECT, LOW_COVERAGE, Indexes, low_share, total
 from assay_analytics.metrics.means import item_sums, mean_intervals, means, trials, widened
 from assay_analytics.metrics.sampled import widening_of
@@ -34,6 +34,8 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
     overall = cells.overall()
 
     profile = pb.Profile(run=frame.run, grading=frame.grading, domains=domains.names, capabilities=capabilities.names)
+    profile.domains_are_themes = _coincides(domains, frame.items.themes, frame.items.theme.tolist())
+    profile.capabilities_are_types = _coincides(capabilities, TYPES, frame.items.type.tolist())
     profile.notes.extend(caveats(frame, cells))
     score = overall.scores().for_ranking[:, 0]
     shown = {
@@ -53,6 +55,11 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
         profile.notes.extend(_add_formats(frame, shown))
     _add_cells(profile, shown, cells, row, column)
     return profile
+
+
+def _coincides(grouping: Grouping, names: Sequence[str], codes: Sequence[int]) -> bool:
+    pairs = set(zip(grouping.code.tolist(), codes, strict=True))
+    return all(grouping.names[own] == names[other] for own, other in pairs)
 
 
 def _add_cells(profile: pb.Profile, shown: Shown, cells: Tallies, row: Indexes, column: Indexes) -> None:
@@ -86,15 +93,19 @@ def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, co
                 cause=weak.cause.value,
             )
     if len(row) == 1:
-        yield "Weaknesses: there is only one domain and one capability."
+        yield "Weak spots cannot be found with only one domain and one capability."
     elif len(np.unique(model)) == 1:
-        yield "Weaknesses: with no other model to compare, hard items cannot be told from a weakness of the model."
+        yield "Weak spots cannot be told from hard items without another model to compare."
     elif alone := np.count_nonzero(usable[list(shown)] & (usable.sum(axis=0) == 1)):
-        yield f"Weaknesses: {alone:,} of the cells went untested, since no other model has a score in them."
+        yield f"Weak spots were not checked in {_cells(alone)}, where no other model has a score."
     if frame.sample:
-        yield "Weaknesses: a sample shows only large ones, so a model without any listed may still have some."
+        yield "A sample shows only large weak spots, so a model with none listed may still have some."
     if thin := np.count_nonzero(scores.provisional[list(shown)]):
-        yield f"Weaknesses: {thin:,} of the cells went untested, since {LOW_COVERAGE}."
+        yield f"Weak spots were not checked in {_cells(thin)}, where {LOW_COVERAGE}."
+
+
+def _cells(count: int | np.integer) -> str:
+    return f"{count:,} domain × capability cell{'s' * int(count != 1)}"
 
 
 def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.Profile) -> Iterator[str]:

@@ -938,7 +938,7 @@ class GetBacklogRequest(_message.Message):
     grading: _builtins.str
     """Empty means the primary grading."""
     against: _builtins.str
-    """The grading with which it may disagree. Empty means the first other one."""
+    """The grading with which it may disagree. Empty means the newest other one."""
     def __init__(
         self,
         *,

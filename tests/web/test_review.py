@@ -101,7 +101,7 @@ def test_keys_and_disagreements_become_overrides_and_leave_kappa_alone(page, sit
     by_key = {(model, item): outcome for model in MODELS for item, outcome in (("c0", "correct"), ("c1", "incorrect"))}
     assert decided(site, run) == by_key
 
-    page.get_by_role("link", name="Judges disagree").click()
+    page.get_by_role("link", name="Disagreements with").click()
     left(page, 3)
     expect(page.locator(".queues")).to_contain_text("Suspected keys0")
     expect(page.locator(".card")).to_contain_text("Choice 5?")
@@ -140,3 +140,10 @@ def test_the_sample_is_labelled_blind_and_gives_kappa(page, site, run):
     expect(page.locator(".agreement")).to_contain_text(f"0.0% [0.0, {100 * overall.agreement_interval[1]:.1f}]")
     assert (overall.compared, overall.agreement) == (3, 0)
     expect(page.get_by_role("button", name="Back")).to_be_disabled()
+
+
+def test_the_count_of_disagreements_names_its_grading_which_is_the_newest(page, site, run):
+    site.client.rejudge(run, "labels", shadow=True)
+    site.client.rejudge(run, "lexical", shadow=True)
+    begin(page, site, run, "undecided")
+    expect(page.locator(".queues")).to_contain_text("Disagreements with “lexical”")

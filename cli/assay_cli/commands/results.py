@@ -60,7 +60,7 @@ def report(
     ] = None,
     language: Annotated[Language | None, Option("--language", help="Of --html and --format. Default: en.")] = None,
 ) -> None:
-    """Show a run's scores and analytics, or write them as HTML, Markdown or LaTeX."""
+    """Show a run's scores, or write them as HTML or tables."""
     from assay_cli.tables.report import print_report
     from assay_cli.terminal import results, say, write_json, write_text
 

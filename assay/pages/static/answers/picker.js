@@ -33,7 +33,9 @@ async function choicesOf(name, run, signal) {
 
 function valueControl({ choices, more }) {
   const options = choices.map(([value, text]) => h("option", { value }, text));
-  if (!more && choices.length <= LONGEST_MENU) return h("select", { name: "value" }, options);
+  // A value that stood there unasked would read as a filter in force.
+  const none = h("option", { value: "", "data-none": true, hidden: true, selected: true }, t("Choose…", "请选择…"));
+  if (!more && choices.length <= LONGEST_MENU) return h("select", { name: "value" }, none, options);
   const placeholder = choices.length ? t("Type to search", "输入以搜索") : null;
   const input = h("input", { name: "value", list: "values", required: true, autocomplete: "off", placeholder });
   return [input, h("datalist", { id: "values" }, options)];
@@ -66,13 +68,14 @@ export function picker(run, parameters, signal) {
   const onsubmit = (event) => {
     event.preventDefault();
     const control = slot.querySelector("[name=value]");
-    if (control) go(changed({ ...changesFor(field.value, control.value, parameters), page: null }));
+    if (!control || control.querySelector("[data-none]:checked")) return;
+    go(changed({ ...changesFor(field.value, control.value, parameters), page: null }));
   };
   choose().catch(fail);
   return h(
     "form",
     { class: "controls", onsubmit },
-    h("label", {}, t("Filter by", "筛选条件"), field),
+    h("label", {}, t("Add a filter", "添加筛选条件"), field),
     slot,
     h("button", {}, t("Add", "添加")),
     gradingChoice(run, parameters.get("grading")),

@@ -24,7 +24,7 @@ function sentence({ grading, against, overall }) {
 
 const leftOut = ({ unsettled }) =>
   unsettled > 0 &&
-  t(` That leaves out ${count(unsettled)} unsettled ones.`, `另有 ${count(unsettled)} 条尚无定论，未计入。`);
+  t(` Left out as unsettled: ${count(unsettled)}.`, `另有 ${count(unsettled)} 条尚无定论，未计入。`);
 
 function agreement(audit) {
   const by = (groups, name) =>
@@ -129,7 +129,7 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
   grading ||= gradings.find(({ primary }) => primary).name;
   const names = gradings.map(({ name }) => name);
   const others = names.filter((name) => name !== grading && name !== LABELS);
-  const against = parameters.get("against") || others[0] || LABELS;
+  const against = parameters.get("against") || others.at(-1) || LABELS;
   const sides = { run, grading, against };
   const pair = (name) => [name, name];
   const pick = (name) => go(changed({ grading: name, against: name === against ? grading : against }));

@@ -10,10 +10,14 @@ import { saved } from "assay/review/saving.js";
 import { disagreementsQueue, undecidedQueue } from "assay/review/verdicts.js";
 import { count, t } from "assay/words.js";
 
-const queues = ({ undecided, disagreements, suspected_keys, sample }) =>
+// A run may have more gradings, and the count says nothing of those.
+const disputed = (against) =>
+  against ? t(`Disagreements with “${against}”`, `与“${against}”的分歧`) : t("Judges disagree", "评判分歧");
+
+const queues = ({ against, undecided, disagreements, suspected_keys, sample }) =>
   new Map([
     ["undecided", { title: t("Undecided", "无法判定"), left: undecided, open: undecidedQueue }],
-    ["disagreements", { title: t("Judges disagree", "评判分歧"), left: disagreements, open: disagreementsQueue }],
+    ["disagreements", { title: disputed(against), left: disagreements, open: disagreementsQueue }],
     ["keys", { title: t("Suspected keys", "可疑参考答案"), left: suspected_keys, open: keysQueue }],
     ["sample", { title: t("Random sample", "随机样本"), left: sample.size - sample.labelled, open: sampleQueue }],
   ]);

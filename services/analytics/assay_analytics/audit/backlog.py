@@ -19,9 +19,10 @@ _UNDECIDED = [OUTCOME_CODES[Outcome.UNDECIDED], OUTCOME_CODES[Outcome.JUDGE_FAIL
 def backlog(connection: Connection, frames: Frames, run: Run, request: GetBacklogRequest) -> GetBacklogResponse:
     grading = run.grading_named(request.grading)
     frame = frames.load(connection, run, grading)
+    others = [other.name for other in run.gradings if other.name != grading.name]
     response = GetBacklogResponse(
         grading=grading.name,
-        against=request.against or next((other.name for other in run.gradings if other.name != grading.name), ""),
+        against=request.against or (others[-1] if others else ""),
         undecided=int(np.isin((frame.entire or frame).outcome, _UNDECIDED).sum()),
         suspected_keys=review_items(frame, unreviewed=True).summary.total,
         sample=sample_of(connection, run),

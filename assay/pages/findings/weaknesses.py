@@ -4,6 +4,7 @@ from assay.pages.findings.phrases import MOST_NAMES, Finding, Models, Phrase, jo
 from assay.v1.profiles_pb2 import ModelProfile, Profile, Weakness
 
 _MOST_PLACES = 2
+_MANY = 10
 _UNTESTABLE = "Weak spots cannot"
 _NOTES = ("Weak spots ", "A sample shows only large weak spots")
 
@@ -25,6 +26,13 @@ def weaknesses(profile: Profile, models: Models) -> Finding:
             others = say("the other {n} models", "其余 {n} 个模型", n=f"{len(rest):,}")
             who = others if len(rest) > MOST_NAMES else models.some(rest)
             finding.add("No clear weak spot was found for {who}.", "未发现 {who} 有明显的薄弱之处。", who=who)
+        if len(profile.models) >= _MANY:
+            finding.add(
+                "Each model is tested alone, so up to 1 in 20 may be named by chance. This names {named} of {all}.",
+                "每个模型单独检验，因此至多约有二十分之一会被偶然列出。{all} 个模型中列出了 {named} 个。",
+                named=f"{len(weak):,}",
+                all=f"{len(profile.models):,}",
+            )
         finding.add_more(
             '"Expected" follows from the model\'s own level and from how hard the other models find those items, '
             "so a strong model can be weak where it still beats the others.",

@@ -50,6 +50,7 @@ RUNS = {
     "apart": replies("a", knows(9), range(60)) + replies("b", knows(5), range(60, 120)),
     "easier": replies("a", lambda n: n >= 30) + replies("b", first(25), range(40)),
     "lopsided": replies("a", lambda n: n % 3 and n % 10 < 9) + replies("b", knows(7)) + replies("c", knows(5)),
+    "ten": replies("a", lambda n: n % 3, range(60)) + [r for m in "bcdefghij" for r in replies(m, knows(7), range(60))],
     "cut": replies("a", knows(9))
     + replies("b", knows(9), range(100))
     + replies("b", knows(9), range(100, 120), reply="Let me", finish_reason="length"),
@@ -116,6 +117,8 @@ def text(finding, language="en", among="lines"):
         ("apart", "lead", "The models did not answer the same items", "is real"),
         ("easier", "lead", "the leader is behind, with a gap of -37.5 points", "is real"),
         ("lopsided", "weaknesses", "a is weak in magnets (0.0%, where", "b is weak"),
+        ("lopsided", "weaknesses", "No clear weak spot was found for b and c", "by chance"),
+        ("ten", "weaknesses", "may be named by chance. This names 1 of 10.", "b is weak"),
         ("real", "weaknesses", "No model falls clearly below", "is weak"),
         ("alone", "weaknesses", "Weak spots cannot be told from hard items", "No model falls"),
         ("real", "confidence", "b is overconfident by 35.0 points", "a is over"),

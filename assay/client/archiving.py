@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from assay.archives import read_archive, write_archive
+from assay.client.arguments import listed
 from assay.client.connection import Connection
 from assay.client.statuses import as_assay_errors
 from assay.errors import AssayError
@@ -24,7 +25,7 @@ class Archiving(Connection):
         dry_run: bool = False,
     ) -> pb.DeleteRunsResponse:
         """Delete for good the named runs, or those last submitted longer ago than `older_than`."""
-        names = [runs] if isinstance(runs, str) else runs
+        names = listed(runs)
         request = pb.DeleteRunsRequest(runs=names, all_teams=all_teams, dry_run=dry_run)
         if older_than is not None:
             request.older_than.FromTimedelta(older_than)

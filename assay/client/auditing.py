@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from assay.client.arguments import MAX_UINT32
 from assay.client.connection import TIMEOUT_SECONDS, Connection
 from assay.client.overriding import login
 from assay.client.sheets import check_sheet, read_labels, write_sheet
@@ -14,8 +15,6 @@ from assay.items import Source
 from assay.items.hints import Hints
 from assay.v1 import audit_pb2 as pb
 from assay.v1.audit_pb2_grpc import AuditServiceStub
-
-_MAX_UINT32 = 2**32 - 1
 
 
 class Auditing(Connection):
@@ -56,8 +55,8 @@ class Auditing(Connection):
     ) -> pb.Sample:
         """Draw the run's random sample, or extend it to `size`. A new file `output` gets what needs a label."""
         for name, number in (("size", size), ("seed", seed or 0)):
-            if not 0 <= number <= _MAX_UINT32:
-                raise InputError(f"The {name} is {number}. Give a whole number from 0 to {_MAX_UINT32}.")
+            if not 0 <= number <= MAX_UINT32:
+                raise InputError(f"The {name} is {number}. Give a whole number from 0 to {MAX_UINT32}.")
         if output is not None:
             check_sheet(output)
         with as_assay_errors(self.server):

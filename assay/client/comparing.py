@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from assay.client.arguments import listed
 from assay.client.connection import TIMEOUT_SECONDS, Connection
 from assay.client.statuses import as_assay_errors
 from assay.errors import InputError
@@ -35,7 +36,7 @@ class Comparing(Connection):
             grading=grading,
             other_run=other_run,
             other_grading=other_grading,
-            models=_names(models),
+            models=listed(models),
             pairs=_pairs(pairs),
             effect=effect,
             page_size=limit or 0,
@@ -91,7 +92,7 @@ class Comparing(Connection):
         request = pb.GetGateRequest(
             run=run,
             grading=grading,
-            models=_names(models),
+            models=listed(models),
             min_accuracy=min_accuracy,
             min_model=min_model,
             min_theme=min_theme,
@@ -108,13 +109,9 @@ class Comparing(Connection):
 
     def leaderboard(self, runs: Sequence[str], *, grading: str = "") -> pb.Leaderboard:
         """Rank the models of runs that share their items, keys, judge and prompts."""
-        request = pb.GetLeaderboardRequest(runs=_names(runs), grading=grading)
+        request = pb.GetLeaderboardRequest(runs=listed(runs), grading=grading)
         with as_assay_errors(self.server):
             return self._comparisons.GetLeaderboard(request, timeout=TIMEOUT_SECONDS).leaderboard
-
-
-def _names(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
 
 
 def _pairs(pairs: Sequence[tuple[str, str]]) -> list[pb.ModelPair]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import BinaryIO, TypedDict, Unpack
 
+from assay.client.arguments import MAX_UINT32
 from assay.client.connection import TIMEOUT_SECONDS, Connection
 from assay.client.statuses import as_assay_errors
 from assay.errors import InputError
@@ -15,8 +16,6 @@ from assay.v1.events_pb2 import AnswerScored
 from assay.v1.runs_pb2 import AnswerName
 
 Values = str | Iterable[str]
-
-_MAX_UINT32 = 2**32 - 1
 
 
 class Filters(TypedDict, total=False):
@@ -48,7 +47,7 @@ class Exporting(Connection):
         """The same a page at a time, each with the `total` that match and the number still `pending`."""
         if page_size < 0:
             raise InputError(f"The page size is {page_size}. Give 1 or more, or 0 to leave it to the server.")
-        size = min(page_size, _MAX_UINT32)
+        size = min(page_size, MAX_UINT32)
         request = pb.ListAnswersRequest(run=run, grading=grading, page_size=size, filter=_filter(filters))
         stub = AnswerServiceStub(self._channel)
         while True:
@@ -132,7 +131,7 @@ def _filter(filters: Filters) -> pb.AnswerFilter:
 
 
 def _count(name: str, value: int) -> int:
-    if not 0 <= value <= _MAX_UINT32:
+    if not 0 <= value <= MAX_UINT32:
         raise InputError(f"`{name}` cannot be {value}. It counts from 0.")
     return value
 

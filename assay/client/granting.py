@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from assay.client.arguments import listed
 from assay.client.connection import TIMEOUT_SECONDS, Connection
 from assay.client.statuses import as_assay_errors
 from assay.v1 import access_pb2 as pb
@@ -28,6 +29,6 @@ class Granting(Connection):
 
     def share(self, run: str, teams: str | Sequence[str] = (), *, revoke: bool = False) -> pb.ShareRunResponse:
         """Let other teams read the run as TEAM/RUN, or stop them. It returns who can now read it."""
-        request = pb.ShareRunRequest(run=run, teams=[teams] if isinstance(teams, str) else teams, revoke=revoke)
+        request = pb.ShareRunRequest(run=run, teams=listed(teams), revoke=revoke)
         with as_assay_errors(self.server):
             return AccessServiceStub(self._channel).ShareRun(request, timeout=TIMEOUT_SECONDS)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from assay.client.arguments import listed
 from assay.client.connection import TIMEOUT_SECONDS, Connection
 from assay.client.statuses import as_assay_errors
 from assay.v1 import profiles_pb2 as pb
@@ -16,7 +17,7 @@ class Profiling(Connection):
 
     def profile(self, run: str, *, grading: str = "", models: Sequence[str] = ()) -> pb.Profile:
         """Scores by domain and capability, weaknesses, rank stability and format compliance."""
-        request = pb.GetProfileRequest(run=run, grading=grading, models=_listed(models))
+        request = pb.GetProfileRequest(run=run, grading=grading, models=listed(models))
         with as_assay_errors(self.server):
             return self._profiles.GetProfile(request, timeout=TIMEOUT_SECONDS).profile
 
@@ -37,11 +38,7 @@ class Profiling(Connection):
             weights=dict(weights or {}),
             max_price=max_price,
             prices=dict(prices or {}),
-            groups={name: pb.ModelGroup(models=_listed(models)) for name, models in (groups or {}).items()},
+            groups={name: pb.ModelGroup(models=listed(models)) for name, models in (groups or {}).items()},
         )
         with as_assay_errors(self.server):
             return self._profiles.GetPortfolio(request, timeout=TIMEOUT_SECONDS).portfolio
-
-
-def _listed(models: Sequence[str]) -> Sequence[str]:
-    return [models] if isinstance(models, str) else models

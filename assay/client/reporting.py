@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from assay.client.arguments import listed
 from assay.client.calling import calls_through
 from assay.client.connection import Connection
 from assay.errors import InputError, NotFoundError
@@ -36,7 +37,7 @@ class Reporting(Connection):
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{printable(os.fspath(path))}: the name of a report must end in .html.")
         with opened(path, "--html") as file:
-            page, left_out = report_file(calls_through(self), run, grading, _listed(models), language)
+            page, left_out = report_file(calls_through(self), run, grading, listed(models), language)
             file.write(page)
         if left_out:
             self._on_notice(
@@ -59,15 +60,11 @@ class Reporting(Connection):
 
         check_choice("format", format, list(FORMATS))
         check_choice("language", language, LANGUAGES)
-        for name in (names := _listed(names)):
+        for name in (names := listed(names)):
             check_choice("table", name, list(TABLES))
-        figures = Figures(calls_through(self), run, grading, _listed(models)).plain()
+        figures = Figures(calls_through(self), run, grading, listed(models)).plain()
         made = {name: table for name in names or TABLES if (table := table_of(figures, name, language))}
         if lacking := [name for name in names or ["leaderboard"] if name not in made]:
             why = "No model's cost is known." if lacking[0] == "cost" else "`assay report` says why."
             raise NotFoundError(f'The run "{run}" has no figures for the table {lacking[0]}. {why}')
         return "\n".join(map(FORMATS[format], made.values()))
-
-
-def _listed(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
+from assay.client.arguments import MAX_UINT32, listed
 from assay.client.connection import TIMEOUT_SECONDS, Connection
 from assay.client.statuses import as_assay_errors
 from assay.errors import InputError
 from assay.v1.item_health_pb2 import ListItemHealthRequest, ListItemHealthResponse
 from assay.v1.item_health_pb2_grpc import ItemHealthServiceStub
-
-_MAX_PAGE = 2**32 - 1
 
 
 class Reviewing(Connection):
@@ -18,8 +17,8 @@ class Reviewing(Connection):
         """The suspected wrong keys, or every item by "difficulty" or "discrimination": all, or the first `limit`."""
         if limit is not None and limit < 0:
             raise InputError(f"The limit is {limit}. Give 0 or more, or None for all.")
-        names = [models] if isinstance(models, str) else models
-        size = 0 if limit is None else min(limit or 1, _MAX_PAGE)
+        names = listed(models)
+        size = 0 if limit is None else min(limit or 1, MAX_UINT32)
         request = ListItemHealthRequest(run=run, grading=grading, models=names, by=by, page_size=size)
         stub = ItemHealthServiceStub(self._channel)
         with as_assay_errors(self.server):

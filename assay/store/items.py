@@ -1,6 +1,6 @@
 """A run's items, numbered from 0 in the order of their submission."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import orjson
@@ -84,6 +84,14 @@ def page(connection: Connection, run_id: int, start: int) -> list[Item]:
     statement = sql("SELECT body FROM items WHERE run_id = :run AND number >= :start ORDER BY number LIMIT :limit")
     with connection.execute(statement, {"run": run_id, "start": min(start, MAX_ITEMS), "limit": PAGE_ROWS}) as result:
         return [Item.FromString(row.body) for row in within_size(result)[0]]
+
+
+def every(connection: Connection, run_id: int) -> Iterator[Item]:
+    """In order, with one page in memory."""
+    start = 0
+    while some := page(connection, run_id, start):
+        yield from some
+        start += len(some)
 
 
 def index(connection: Connection, run_id: int) -> Sequence[AnyRow]:

@@ -2,7 +2,7 @@
 
 import sys
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -13,7 +13,6 @@ from sqlalchemy import Connection
 from assay.items.tags import tags_of
 from assay.store import items
 from assay.store.runs import Run
-from assay.v1.domain_pb2 import Item
 from assay_analytics.answers.names import NAMES_IN_ERROR, unknown
 from assay_analytics.metrics.counts import Flags
 
@@ -61,7 +60,7 @@ def index_tags(connection: Connection, run: Run) -> TagIndex:
     names: dict[str, int] = {}
     examples: list[list[str]] = []
     numbers, codes, values = array("i"), array("i"), array("q")
-    for number, item in enumerate(_items(connection, run.id)):
+    for number, item in enumerate(items.every(connection, run.id)):
         for name, value in tags_of(item).items():
             if (code := names.setdefault(name, len(names))) == len(examples):
                 examples.append([])
@@ -71,10 +70,3 @@ def index_tags(connection: Connection, run: Run) -> TagIndex:
             codes.append(code)
             values.append(hash(value))
     return TagIndex(run.item_count, names, examples, np.asarray(numbers), np.asarray(codes), np.asarray(values))
-
-
-def _items(connection: Connection, run_id: int) -> Iterator[Item]:
-    start = 0
-    while page := items.page(connection, run_id, start):
-        yield from page
-        start += len(page)

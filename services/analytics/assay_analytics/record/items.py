@@ -15,7 +15,6 @@ from assay.prompts.examples import REPLY_SUFFIX
 from assay.store import items
 from assay.store.runs import Run
 from assay.v1 import records_pb2 as pb
-from assay.v1.domain_pb2 import Item
 from assay_analytics.frame import Items
 
 
@@ -23,7 +22,7 @@ def items_and_prompts(connection: Connection, run: Run, listed: Items) -> pb.Run
     """The part of a record that takes reading every item."""
     files, types, themes, templates = (Counter[str]() for _ in range(4))
     asked, imported = any(model.endpoint for model in run.models), not all(model.endpoint for model in run.models)
-    for item in _every_item(connection, run):
+    for item in items.every(connection, run.id):
         # The key of an item that came with its replies is its id, and names no file.
         if ":" in item.key and (item.key != item.id or not imported):
             files[item.key.partition(":")[0]] += 1
@@ -38,13 +37,6 @@ def items_and_prompts(connection: Connection, run: Run, listed: Items) -> pb.Run
 
 def counts(by_name: Mapping[str, int]) -> list[pb.NamedCount]:
     return [pb.NamedCount(name=name, count=count) for name, count in by_name.items()]
-
-
-def _every_item(connection: Connection, run: Run) -> Iterator[Item]:
-    start = 0
-    while page := items.page(connection, run.id, start):
-        yield from page
-        start += len(page)
 
 
 def _digest(listed: Items) -> str:

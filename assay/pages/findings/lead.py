@@ -96,7 +96,8 @@ def _test(finding: Finding, call: Call, report: Report, ranked: Sequence[ModelRe
     """A lead is real only if the rank range and the paired tests both say so, as a reader can look at either."""
     first, second = ranked[:2]
     # On its own, so that the figures are those of the comparison to which the sentence leads.
-    (pair,) = _against(call, report, first, [second]).pairs
+    alone = _against(call, report, first, [second])
+    (pair,) = alone.pairs
     if pair.result in ("untested", "provisional"):
         finding.add(
             "The lead cannot be tested: the two have too few settled items in common.",
@@ -117,7 +118,9 @@ def _test(finding: Finding, call: Call, report: Report, ranked: Sequence[ModelRe
             gap=gap,
         )
         _explain_tie(finding, first, pair)
-    elif first.rank_range == [1, 1] and _beats_all(finding, _against(call, report, first, ranked[1:])):
+    elif first.rank_range == [1, 1] and _beats_all(
+        finding, _against(call, report, first, ranked[1:]) if ranked[2:] else alone
+    ):
         others = say(" The leader beats every other model too.", "它也胜过其余所有模型。") if ranked[2:] else ""
         finding.add(
             "The lead is real: chance does not explain {gap}.{others}",

@@ -2,9 +2,9 @@
 
 from assay.pages.findings.phrases import Finding, Models, counted, note, say
 from assay.v1.analytics_pb2 import Report
+from assay.vocabulary import ACTIVE_STATES
 
 _OFTEN = 0.05
-_UNDER_WAY = ("queued", "running")
 
 
 def unsettled(report: Report, models: Models) -> Finding:
@@ -21,7 +21,7 @@ def unsettled(report: Report, models: Models) -> Finding:
         _causes(finding, report)
     elif total:
         finding.add("Every answer is settled.", "所有回答均已有定论。")
-    if report.progress.state in _UNDER_WAY:
+    if report.progress.state in ACTIVE_STATES:
         finding.add("The run is under way, so these findings may change.", "运行仍在进行，以上发现可能改变。")
     elif report.progress.state != "complete":
         finding.add(

@@ -25,7 +25,9 @@ export function section(id, title, ...children) {
   return h("section", { id }, h("h2", {}, title), children);
 }
 
-// A head is a text, or {text, number: true} for a column of figures.
+export const numeric = (text) => ({ text, number: true });
+
+// A head is a text, or `numeric(text)` for a column of figures.
 export function table(heads, rows) {
   const kind = (column) => (heads[column]?.number ? "number" : null);
   const head = heads.map((one, column) => h("th", { scope: "col", class: kind(column) }, one.number ? one.text : one));

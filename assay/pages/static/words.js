@@ -30,6 +30,12 @@ export function score(one) {
   return one.provisional ? `${points(one.accuracy_range[0])}–${percent(one.accuracy_range[1])}` : percent(one.accuracy);
 }
 
+export const counted = (number, noun, chinese) =>
+  t(`${count(number)} ${noun}${number === 1 ? "" : "s"}`, `${count(number)} ${chinese}`);
+
+export const modelName = ({ model, simulated }) => (simulated ? t(`${model} (simulated)`, `${model}（模拟）`) : model);
+export const orNone = (name) => name || t("(none)", "（无）");
+
 // A value that is not listed stands as it is.
 const named = (names) => (value) => (Object.hasOwn(names, value) ? t(...names[value]) : value);
 

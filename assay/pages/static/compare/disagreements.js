@@ -2,11 +2,11 @@
 
 import { href, remember } from "assay/address.js";
 import { call } from "assay/api.js";
-import { modelName, paged, verdictLine } from "assay/compare/parts.js";
+import { paged, verdictLine } from "assay/compare/parts.js";
 import { fill, h, section, select } from "assay/dom.js";
 import { question } from "assay/texts/question.js";
 import { rich } from "assay/texts/rich.js";
-import { count, t } from "assay/words.js";
+import { count, modelName, t } from "assay/words.js";
 
 const PAGE_SIZE = 10;
 

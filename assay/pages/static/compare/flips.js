@@ -2,11 +2,11 @@
 
 import { href, remember } from "assay/address.js";
 import { call } from "assay/api.js";
-import { modelName, paged, verdictLine, withOptions } from "assay/compare/parts.js";
+import { paged, verdictLine, withOptions } from "assay/compare/parts.js";
 import { fill, h, section, select } from "assay/dom.js";
 import { question } from "assay/texts/question.js";
 import { rich } from "assay/texts/rich.js";
-import { count, percent, t } from "assay/words.js";
+import { count, modelName, percent, t } from "assay/words.js";
 
 const PAGE_SIZE = 10;
 const MISSES = ["incorrect", "not_attempted", "truncated", "refused"];

@@ -3,10 +3,12 @@
 import { changed, go, href } from "assay/address.js";
 import { call } from "assay/api.js";
 import { disagreementsSection } from "assay/compare/disagreements.js";
-import { agreementTable, figures, modelName, notesList, signed } from "assay/compare/parts.js";
+import { agreementTable, figures, notesList, signed } from "assay/compare/parts.js";
 import { h, notice, section, select, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
-import { count, deciderName, fixed, interval, NONE, outcomeName, percent, score, t, typeName } from "assay/words.js";
+import {
+  count, deciderName, fixed, interval, modelName, NONE, outcomeName, percent, score, t, typeName,
+} from "assay/words.js";
 
 const LABELS = "labels";
 const OUTCOMES = ["correct", "incorrect", "not_attempted", "truncated", "refused"];

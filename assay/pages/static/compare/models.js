@@ -3,9 +3,9 @@
 import { changed, go, href } from "assay/address.js";
 import { call } from "assay/api.js";
 import { flipsSection } from "assay/compare/flips.js";
-import { figures, modelName, notesList, signed } from "assay/compare/parts.js";
+import { figures, notesList, signed } from "assay/compare/parts.js";
 import { h, notice, section, select, table } from "assay/dom.js";
-import { count, interval, NONE, points, score, t } from "assay/words.js";
+import { count, interval, modelName, NONE, points, score, t } from "assay/words.js";
 
 function sentence(pair) {
   const [a, b, items] = [pair.model, pair.other_model, count(pair.items)];

@@ -1,14 +1,13 @@
 // Pieces that the comparisons and the review queues share.
 
 import { call } from "assay/api.js";
-import { fill, h, problem, table } from "assay/dom.js";
+import { fill, h, numeric, problem, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { outcomeBadge } from "assay/texts/outcome.js";
 import { count, deciderName, fixed, interval, percent, points, t } from "assay/words.js";
 
-export const figures = (...texts) => texts.map((text) => ({ text, number: true }));
+export const figures = (...texts) => texts.map(numeric);
 export const signed = (share) => (share > 0 ? `+${points(share)}` : points(share));
-export const modelName = ({ model, simulated }) => (simulated ? t(`${model} (simulated)`, `${model}（模拟）`) : model);
 
 export const notesList = (notes) =>
   notes.length > 0 &&

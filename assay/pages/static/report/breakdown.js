@@ -3,8 +3,8 @@
 import { h, section } from "assay/dom.js";
 import { FEW_COLUMNS, heatMap, MOST_ROWS, scoreCell, THIN } from "assay/report/heat.js";
 import { focusPanel, pair, panel, reading, undrawn } from "assay/report/parts.js";
-import { byModel, byName, modelTitle, own } from "assay/report/scene.js";
-import { t, typeName } from "assay/words.js";
+import { byModel, byName, own } from "assay/report/scene.js";
+import { modelName, t, typeName } from "assay/words.js";
 
 const key = () =>
   reading(
@@ -21,7 +21,7 @@ function overview(scene, title, tableName, columns, parameter, scoreOf) {
 }
 
 function detail(scene, title, rows, columns, draw) {
-  const map = scene.following("focus", (one) => draw(one, `${title} · ${modelTitle(one)}`));
+  const map = scene.following("focus", (one) => draw(one, `${title} · ${modelName(one)}`));
   const whole = columns.length > FEW_COLUMNS || rows.length > MOST_ROWS;
   return h("div", { class: whole && "whole" }, focusPanel(scene, title, map));
 }

@@ -1,12 +1,12 @@
 // Stated confidence against accuracy, with a small chart for each model.
 
-import { h, section } from "assay/dom.js";
+import { h, numeric, section } from "assay/dom.js";
 import { THIN } from "assay/report/heat.js";
 import { hover } from "assay/report/labels.js";
-import { asTable, chapter, link, numeric, reading, undrawn, within } from "assay/report/parts.js";
+import { asTable, chapter, link, reading, undrawn, within } from "assay/report/parts.js";
 import { axis, COLOURS } from "assay/report/plotly.js";
-import { modelLabel, modelTitle } from "assay/report/scene.js";
-import { count, fixed, interval, percent, points, t } from "assay/words.js";
+import { modelLabel } from "assay/report/scene.js";
+import { count, fixed, interval, modelName, percent, points, t } from "assay/words.js";
 
 const HEIGHT = 180;
 
@@ -70,7 +70,7 @@ function card(scene, one) {
   const stated = count(own.stated) + (own.few_stated ? t(" (too few)", "（过少）") : "");
   const body = own.bins.length
     ? [
-        scene.charts.add(`${t("Calibration", "校准")} · ${modelTitle(one)}`, HEIGHT, () => curve(scene, one)),
+        scene.charts.add(`${t("Calibration", "校准")} · ${modelName(one)}`, HEIGHT, () => curve(scene, one)),
         h(
           "dl",
           {},
@@ -83,7 +83,7 @@ function card(scene, one) {
         ),
       ]
     : undrawn(t("No curve", "没有曲线"), [own.reason]);
-  return h("figure", {}, h("figcaption", { title: modelTitle(one) }, modelLabel(one)), body);
+  return h("figure", {}, h("figcaption", { title: modelName(one) }, modelLabel(one)), body);
 }
 
 function figures(scene, models) {
@@ -94,7 +94,7 @@ function figures(scene, models) {
     t("95% interval", "95% 区间"),
   ];
   const row = (one, bin) => [
-    modelTitle(one),
+    modelName(one),
     link(binName(bin), binAddress(scene, one, bin)),
     count(bin.count),
     percent(bin.accuracy),

@@ -1,8 +1,8 @@
 // Chooses the models that the charts show.
 
 import { fill, h } from "assay/dom.js";
-import { modelTitle, SHOWN_AT_FIRST } from "assay/report/scene.js";
-import { t } from "assay/words.js";
+import { SHOWN_AT_FIRST } from "assay/report/scene.js";
+import { modelName, t } from "assay/words.js";
 
 export function modelChoice(scene) {
   const { models } = scene.report;
@@ -10,7 +10,7 @@ export function modelChoice(scene) {
   const show = (chosen) => scene.show(chosen.map(({ model }) => model));
   const onchange = () => show(models.filter((_, at) => boxes[at].checked));
   const boxes = models.map(() => h("input", { type: "checkbox", onchange }));
-  const labels = models.map((one, at) => h("label", {}, boxes[at], modelTitle(one)));
+  const labels = models.map((one, at) => h("label", {}, boxes[at], modelName(one)));
   const matches = () => models.filter((_, at) => !labels[at].hidden);
   const only = h("button", { onclick: () => show(matches()) }, t("All listed below", "下列全部"));
   const oninput = ({ target }) => {

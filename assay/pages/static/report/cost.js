@@ -1,11 +1,11 @@
 // Price against score, with the frontier.
 
-import { section } from "assay/dom.js";
+import { numeric, section } from "assay/dom.js";
 import { escaped, fitted, hover, widthOf } from "assay/report/labels.js";
-import { asTable, chapter, link, numeric, reading, scoreLines, undrawn, within } from "assay/report/parts.js";
+import { asTable, chapter, link, reading, scoreLines, undrawn, within } from "assay/report/parts.js";
 import { axis, COLOURS } from "assay/report/plotly.js";
-import { modelLabel, modelTitle } from "assay/report/scene.js";
-import { money, score, t } from "assay/words.js";
+import { modelLabel } from "assay/report/scene.js";
+import { modelName, money, score, t } from "assay/words.js";
 
 const HEIGHT = 380;
 const MARGIN = { l: 56, r: 12, t: 34, b: 42 };
@@ -62,7 +62,7 @@ function figure(scene, models, shown, width) {
     y: some.map(height),
     marker: { ...marker, symbol: some.map(({ score }) => (score.provisional ? "triangle-up-open" : marker.symbol)) },
     hoverinfo: "text",
-    hovertext: some.map((one) => hover(modelTitle(one), `${priceName()} ${money(one.price)}`, scoreLines(one.score))),
+    hovertext: some.map((one) => hover(modelName(one), `${priceName()} ${money(one.price)}`, scoreLines(one.score))),
     customdata: some.map(({ model }) => scene.answers({ model })),
   });
   const bounds = {
@@ -122,7 +122,7 @@ export function costSection(scene) {
     return section("cost", title, undrawn(sentence));
   }
   const row = (one) => [
-    link(modelTitle(one), scene.answers({ model: one.model })),
+    link(modelName(one), scene.answers({ model: one.model })),
     money(one.price),
     score(one.score) + within(one.score.interval),
     portfolio.frontier.includes(one.model) ? t("yes", "是") : "",

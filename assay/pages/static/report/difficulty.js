@@ -1,8 +1,8 @@
 // Items by how many models got them right.
 
-import { h, section } from "assay/dom.js";
+import { h, numeric, section } from "assay/dom.js";
 import { hover, rowLabels } from "assay/report/labels.js";
-import { asTable, chapter, link, numeric, pair, panel, pieces, reading, undrawn } from "assay/report/parts.js";
+import { asTable, chapter, link, pair, panel, pieces, reading, undrawn } from "assay/report/parts.js";
 import { axis, COLOURS, namedAxis } from "assay/report/plotly.js";
 import { byName, own } from "assay/report/scene.js";
 import { count, t, typeName } from "assay/words.js";

@@ -4,14 +4,14 @@ import { href } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { h, section } from "assay/dom.js";
 import { note } from "assay/notes.js";
-import { language, t, typeName } from "assay/words.js";
+import { language, orNone, t, typeName } from "assay/words.js";
 
 function content(part) {
   if ("note" in part) return note(part.note);
   // Only our own text is read for `commands`, never a name.
   if ("text" in part) return part.text.split("`").map((piece, at) => (at % 2 ? h("code", {}, piece) : piece));
   const name = part.kind === "capability" ? typeName(part.name) : part.name;
-  return h("bdi", {}, name || t("(none)", "（无）"));
+  return h("bdi", {}, orNone(name));
 }
 
 export function findingsSection({ findings, report }) {

@@ -6,7 +6,7 @@ import { h, notice, select } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { isSampled } from "assay/report/sampling.js";
 import { isActive, progressStrip } from "assay/runs/progress.js";
-import { count, t } from "assay/words.js";
+import { count, counted, t } from "assay/words.js";
 
 const STATES = new Map([
   ["queued", ["is queued", "正在排队"]],
@@ -15,9 +15,6 @@ const STATES = new Map([
   ["cancelled", ["was cancelled", "已取消"]],
   ["interrupted", ["was interrupted", "已中断"]],
 ]);
-
-const counted = (number, noun, chinese) =>
-  t(`${count(number)} ${noun}${number === 1 ? "" : "s"}`, `${count(number)} ${chinese}`);
 
 function facts({ report, hidden_models: hidden }) {
   const [some, all] = [report.models.length, report.models.length + hidden];

@@ -1,8 +1,8 @@
 // A heat map with its figures in the cells.
 
-import { h } from "assay/dom.js";
+import { h, numeric } from "assay/dom.js";
 import { escaped, fitted, hover, rowLabels, widest, widthOf, wrapped } from "assay/report/labels.js";
-import { asTable, link, numeric, pair, pieces, scoreLines } from "assay/report/parts.js";
+import { asTable, link, pair, pieces, scoreLines } from "assay/report/parts.js";
 import { COLOURS, namedAxis } from "assay/report/plotly.js";
 import { fixed, NONE, t } from "assay/words.js";
 

@@ -1,6 +1,7 @@
 // A row for each name, with a point and its interval for each series.
 
-import { asTable, link, numeric } from "assay/report/parts.js";
+import { numeric } from "assay/dom.js";
+import { asTable, link } from "assay/report/parts.js";
 import { escaped, hover, rowLabels, widthOf } from "assay/report/labels.js";
 import { axis, COLOURS, namedAxis } from "assay/report/plotly.js";
 import { NONE } from "assay/words.js";

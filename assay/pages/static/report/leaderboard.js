@@ -1,9 +1,9 @@
 // Each model's accuracy and rank.
 
-import { h, table } from "assay/dom.js";
+import { h, numeric, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { intervalChart, SHARES } from "assay/report/intervals.js";
-import { chapter, link, numeric, rankText, reading, scoreLines, span, undrawn, within } from "assay/report/parts.js";
+import { chapter, link, rankText, reading, scoreLines, span, undrawn, within } from "assay/report/parts.js";
 import { samplingPanel } from "assay/report/sampling.js";
 import { byModel, SHOWN_AT_FIRST } from "assay/report/scene.js";
 import { interval, NONE, percent, score, t } from "assay/words.js";

@@ -1,7 +1,7 @@
 // How the run was made.
 
 import { h, section, table } from "assay/dom.js";
-import { NONE, count, deciderName, money, percent, t, typeName } from "assay/words.js";
+import { NONE, count, deciderName, modelName, money, orNone, percent, t, typeName } from "assay/words.js";
 
 const MOST_LISTED = 8;
 
@@ -12,7 +12,7 @@ const listed = (texts) => texts.filter(Boolean).join(t("; ", "；"));
 const time = (stamp) => `${stamp.slice(0, 16).replace("T", " ")} UTC`;
 const labelled = (label, text) => `${label}${t(": ", "：")}${text}`;
 
-function counts(label, entries, name = (text) => text || t("(none)", "（无）")) {
+function counts(label, entries, name = orNone) {
   const text = entries.map((one) => `${name(one.name)} (${count(one.count)})`).join(t(", ", "、"));
   if (entries.length > MOST_LISTED) return folded(labelled(label, count(entries.length)), text);
   return entries.length > 0 && line(labelled(label, text));
@@ -60,7 +60,7 @@ function settings({ asking, examples }) {
 
 function modelTable(models, { served }) {
   const row = (one) => [
-    one.name + (one.simulated ? t(" (simulated)", "（模拟）") : ""),
+    modelName({ model: one.name, simulated: one.simulated }),
     one.imported ? t("imported replies", "导入的回复") : [one.provider, one.model].filter(Boolean).join(" · "),
     ...(served ? [one.served.join(", ") || NONE] : []),
     [

@@ -4,7 +4,7 @@ import { heatMap, THIN, thinned } from "assay/report/heat.js";
 import { intervalChartWithTable } from "assay/report/intervals.js";
 import { chapter, pair, panel, reading, undrawn, within } from "assay/report/parts.js";
 import { byModel, byName, own } from "assay/report/scene.js";
-import { count, fixed, t } from "assay/words.js";
+import { count, fixed, orNone, t } from "assay/words.js";
 
 const names = () => ({
   final: t("Final", "结果分"),
@@ -26,7 +26,7 @@ function subthemePanel(scene, models, kinds, mapped) {
   const inTheme = (one, theme) => own(one.marks_by_subtheme, theme)?.by_subtheme ?? {};
   const columns = scene.report.themes.flatMap((theme) =>
     [...new Set(models.flatMap((one) => Object.keys(inTheme(one, theme))))].sort().map((subtheme) => {
-      const label = `${theme} · ${subtheme || t("(none)", "（无）")}`;
+      const label = `${theme} · ${orNone(subtheme)}`;
       return { key: { theme, subtheme }, label, title: label };
     }),
   );

@@ -8,7 +8,6 @@ import { count, interval, NONE, score, t } from "assay/words.js";
 export const reading = (english, chinese) => h("p", { class: "reading" }, t(english, chinese));
 export const pair = (...children) => h("div", { class: "pair" }, children);
 export const link = (text, href) => (href ? h("a", { href }, text) : text);
-export const numeric = (text) => ({ text, number: true });
 export const span = (low, high) => (low === high ? `${low}` : `${low}–${high}`);
 export const within = (pair, write) => (pair?.length ? ` ${interval(pair, write)}` : "");
 

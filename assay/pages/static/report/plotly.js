@@ -30,7 +30,7 @@ export function namedAxis(ticktext, settings) {
 
 let loading;
 
-export function loadPlotly() {
+function loadPlotly() {
   if (window.Plotly) return Promise.resolve();
   return (loading ??= new Promise((onload, reject) => {
     const onerror = () => {

@@ -1,10 +1,9 @@
 // What a sampled run asked, saved and decided.
 
-import { h, table } from "assay/dom.js";
+import { h, numeric, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
-import { link, numeric, panel, reading } from "assay/report/parts.js";
-import { modelTitle } from "assay/report/scene.js";
-import { count, interval, money, percent, points, t } from "assay/words.js";
+import { link, panel, reading } from "assay/report/parts.js";
+import { count, interval, modelName, money, percent, points, t } from "assay/words.js";
 
 const MOST_NAMES = 8;
 const STOPS = new Map([
@@ -63,7 +62,7 @@ function decided({ decision, settings }, title) {
 export function samplingPanel(scene) {
   const { sampling } = scene.report;
   if (!sampling) return null;
-  const title = (model) => modelTitle({ model, simulated: scene.dossier.run.simulated_models.includes(model) });
+  const title = (model) => modelName({ model, simulated: scene.dossier.run.simulated_models.includes(model) });
   const said = (sentences) => h("p", {}, sentences.filter(Boolean).join(t(" ", "")));
   const figures = [t("Items asked", "所问题数"), t("Full-run estimate", "完整运行估计"), t("95% interval", "95% 区间")];
   const row = ({ model, items, full_run_accuracy: accuracy, full_run_interval: bounds }) => [

@@ -4,7 +4,7 @@ import { href, remember } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { fill, h, select } from "assay/dom.js";
 import { Charts } from "assay/report/plotly.js";
-import { t } from "assay/words.js";
+import { modelName, t } from "assay/words.js";
 
 export const SHOWN_AT_FIRST = 12;
 
@@ -12,7 +12,6 @@ export const own = (map, key) => (map && Object.hasOwn(map, key) ? map[key] : un
 
 // A chart has no room for the word, so the head of the report explains the dagger.
 export const modelLabel = ({ model, simulated }) => (simulated ? `${model} †` : model);
-export const modelTitle = ({ model, simulated }) => (simulated ? model + t(" (simulated)", "（模拟）") : model);
 
 export class Scene {
   #watchers = { shown: [], focus: [] };
@@ -64,7 +63,7 @@ export class Scene {
     };
     const label = select(
       t("Model", "模型"),
-      models.map((one, index) => [index, modelTitle(one)]),
+      models.map((one, index) => [index, modelName(one)]),
       null,
       choose,
     );
@@ -85,5 +84,5 @@ export class Scene {
 }
 
 // Rows or columns of a chart.
-export const byModel = (models) => models.map((key) => ({ key, label: modelLabel(key), title: modelTitle(key) }));
+export const byModel = (models) => models.map((key) => ({ key, label: modelLabel(key), title: modelName(key) }));
 export const byName = (names, write = String) => names.map((key) => ({ key, label: write(key), title: write(key) }));

@@ -2,7 +2,7 @@
 
 import { href } from "assay/address.js";
 import { call } from "assay/api.js";
-import { fill, h, table } from "assay/dom.js";
+import { fill, h, numeric, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { PAGE_SIZE, pendingRemark } from "assay/review/answer.js";
 import { leavable } from "assay/review/keyboard.js";
@@ -11,7 +11,7 @@ import { count, percent, t, typeName } from "assay/words.js";
 
 function evidence({ reference, suspected_key: vote }) {
   const models = (some) => `${count(some)} / ${count(vote.voting_models)}`;
-  const heads = [t("Models", "模型数"), t("Weighted vote", "加权得票")].map((text) => ({ text, number: true }));
+  const heads = [t("Models", "模型数"), t("Weighted vote", "加权得票")].map(numeric);
   return table(
     [t("Answer", "答案"), ...heads],
     [

@@ -1,12 +1,12 @@
 // The random sample, which is labelled blind, and the figures that rest on it.
 
 import { call } from "assay/api.js";
-import { agreementTable, modelName, notesList } from "assay/compare/parts.js";
-import { fill, h, notice, problem, table } from "assay/dom.js";
+import { agreementTable, notesList } from "assay/compare/parts.js";
+import { fill, h, notice, numeric, problem, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { answerCard, outcomeChoices, PAGE_SIZE, pendingRemark } from "assay/review/answer.js";
 import { saved } from "assay/review/saving.js";
-import { count, interval, NONE, percent, score, t } from "assay/words.js";
+import { count, interval, modelName, NONE, percent, score, t } from "assay/words.js";
 
 const STEP = 100;
 
@@ -62,7 +62,7 @@ async function figures({ run, grading, signal }) {
   const withheld = [...new Set(models.map((model) => model.corrected?.reason).filter(Boolean))];
   return [
     agreementTable([[t("The judge against the labels", "评判器与标注对照"), audit.overall]]),
-    table([t("Model", "模型"), ...heads.map((text) => ({ text, number: true }))], models.map(row)),
+    table([t("Model", "模型"), ...heads.map(numeric)], models.map(row)),
     models.reduce((sum, { corrected }) => sum + Number(corrected?.labels ?? 0), 0) > audit.audited && beyondSample(),
     withheld.map((reason) => h("p", { class: "faint" }, t("Withheld: ", "未给出："), note(reason))),
     notesList(audit.notes.filter((text) => !text.startsWith("Other gradings"))),

@@ -2,10 +2,10 @@
 
 import { changed, go, href } from "assay/address.js";
 import { call } from "assay/api.js";
-import { modelName, verdictLine, withOptions } from "assay/compare/parts.js";
+import { verdictLine, withOptions } from "assay/compare/parts.js";
 import { h, select } from "assay/dom.js";
 import { answerCard, outcomeChoices, PAGE_SIZE, pendingRemark } from "assay/review/answer.js";
-import { t } from "assay/words.js";
+import { modelName, t } from "assay/words.js";
 
 const entryOf = (answer) => ({ ...answer, id: JSON.stringify([answer.model, answer.item_id, answer.repeat]) });
 

@@ -5,10 +5,7 @@ import { call } from "assay/api.js";
 import { fill, h, problem } from "assay/dom.js";
 import { isActive, progressPanel } from "assay/runs/progress.js";
 import { session } from "assay/signin/session.js";
-import { count, language, t } from "assay/words.js";
-
-const counted = (number, noun, chinese) =>
-  t(`${count(number)} ${noun}${number === 1 ? "" : "s"}`, `${count(number)} ${chinese}`);
+import { counted, language, t } from "assay/words.js";
 
 const isOthers = (run) => run.name.startsWith(`${run.team}/`) && run.team !== session()?.team;
 

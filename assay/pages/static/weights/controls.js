@@ -1,7 +1,7 @@
 // A slider and a number for each domain, and the price limit. They write to `wishes`, then call `changed`.
 
 import { h } from "assay/dom.js";
-import { NONE, percent, t } from "assay/words.js";
+import { NONE, orNone, percent, t } from "assay/words.js";
 
 const SLIDER_END = 5;
 
@@ -28,7 +28,7 @@ function amountField(attributes, get, set, optional = false) {
 }
 
 function row(domain, weights, changed) {
-  const name = domain || t("(none)", "（无）");
+  const name = orNone(domain);
   const set = (weight) => {
     weights.set(domain, weight);
     changed();

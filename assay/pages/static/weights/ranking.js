@@ -1,7 +1,7 @@
 // A portfolio's pick, its leaderboard and its notes.
 
 import { href } from "assay/address.js";
-import { h, notice, table } from "assay/dom.js";
+import { h, notice, numeric, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { NONE, interval, money, points, score, t } from "assay/words.js";
 
@@ -74,7 +74,6 @@ function move({ rank, unweighted_rank: plain }) {
 
 function leaderboard(portfolio) {
   const priced = portfolio.models.some((model) => model.price != null);
-  const figure = (text) => ({ text, number: true });
   const under = (text) => h("small", { class: "faint" }, text);
   const outside = (model) => (model.price == null ? t("no price", "无价格") : t("over the limit", "超出上限"));
   const row = (model) => [
@@ -86,8 +85,8 @@ function leaderboard(portfolio) {
     model.score.accuracy == null ? NONE : [score(model.score), " ", under(interval(model.score.interval))],
     ...(priced ? [money(model.price)] : []),
   ];
-  const heads = [figure(t("Rank", "名次")), figure(t("Move", "升降")), t("Model", "模型"), figure(t("Score", "得分"))];
-  return table([...heads, ...(priced ? [figure(t("Price", "价格"))] : [])], portfolio.models.map(row));
+  const heads = [numeric(t("Rank", "名次")), numeric(t("Move", "升降")), t("Model", "模型"), numeric(t("Score", "得分"))];
+  return table([...heads, ...(priced ? [numeric(t("Price", "价格"))] : [])], portfolio.models.map(row));
 }
 
 export function ranking(portfolio) {

@@ -7,9 +7,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from assay.thoughts import CLOSING
+
 Span = tuple[int, int]
 
-_THOUGHT_ENDS = re.compile(r"</(?:think|thinking|thought|reasoning|思考)>|\[/think\]|◁/think▷", re.IGNORECASE)
+_THOUGHT_ENDS = re.compile("|".join(CLOSING), re.IGNORECASE)
 _CUE = re.compile(
     r"(?<![a-z])(?:answers?|(?:correct|best|right|closest) (?:option|choice))(?: (?:choice|option))?"
     r"(?: (?:to|for) [^\n.:,]{1,60}?(?= is|:))?[*\"']{0,3}"

@@ -85,6 +85,8 @@ def test_any_text_is_kept_whole_and_gives_only_harmless_trees():
         ("The answer is B. Wait, no. The answer is **⟦C⟧**.", "C"),
         ("The answer is ⟦B⟧.\n\nQuestion: And this?\nThe answer is B.", "B"),
         ("<think>Answer: B</think>\n⟦B⟧", "B"),
+        ("<seed:think>Answer: B</seed:think>\n⟦B⟧", "B"),
+        ("<|begin_of_thought|>Answer: B<|end_of_thought|>\n⟦B⟧", "B"),
         ("A项错误。\n【答案】⟦Ｂ、Ｃ⟧", "BC"),
         ("选项A不对，选项⟦B⟧正确。", "B"),
         ("⟦B⟧. Cerium", "B"),

@@ -2,22 +2,9 @@
 
 import re
 
-_NAMES = "think|thinking|thought|thoughts|reasoning|scratchpad|seed:think|思考"
-_OPENING = (
-    rf"<(?:{_NAMES})>",
-    r"\[think\]",
-    "◁think▷",
-    r"<\|(?:begin_of_thought|start_thinking)\|>",
-    r"<\|channel\|>analysis<\|message\|>",
-)
-_CLOSING = (
-    rf"</(?:{_NAMES})>",
-    r"\[/think\]",
-    "◁/think▷",
-    r"<\|(?:end_of_thought|end_thinking)\|>",
-    r"<\|channel\|>final<\|message\|>",
-)
-_TAG = re.compile(f"(?P<opening>{'|'.join(_OPENING)})|{'|'.join(_CLOSING)}", re.IGNORECASE)
+from assay.thoughts import CLOSING, OPENING
+
+_TAG = re.compile(f"(?P<opening>{'|'.join(OPENING)})|{'|'.join(CLOSING)}", re.IGNORECASE)
 _BOX_TOKEN = re.compile(r"<\|(?:begin|end)_of_box\|>")
 _END_TOKEN = re.compile(r"<[|｜][A-Za-z_▁]{2,30}[|｜]>|</?s>|<(?:eo[aehmst]|bos|pad|end_of_turn)>|\[(?:EOS|/INST)\]")
 _ZERO_WIDTH = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")

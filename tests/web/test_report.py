@@ -173,3 +173,5 @@ def test_figures_are_rounded_as_in_the_terminal_and_the_exports(page, site):
     show(page, site.url, "runs")
     script = "async values => { const { fixed } = await import('assay/words.js'); return values.map(v => fixed(v, 1)) }"
     assert page.evaluate(script, values) == [f"{value:.1f}" for value in values]
+    script = "async score => (await import('assay/words.js')).coverage(score)"
+    assert page.evaluate(script, {"settled": 208, "total": 219}) == "94.9%"

@@ -24,6 +24,10 @@ export const percent = (share) => (share == null ? NONE : `${points(share)}%`);
 export const interval = (pair, write = points) => (pair?.length ? `[${write(pair[0])}, ${write(pair[1])}]` : NONE);
 export const money = (value) => (value == null ? NONE : value && value < 0.1 ? value.toPrecision(2) : fixed(value));
 
+// Rounded down, so that it never reads as 95% or 100% when it falls short of them.
+export const coverage = ({ settled, total }) =>
+  total ? `${fixed(Math.floor((1000 * settled) / total) / 10, 1)}%` : NONE;
+
 // Below 95% coverage a score is its range, as the unsettled answers could go either way.
 export function score(one) {
   if (!one?.total) return NONE;

@@ -30,6 +30,11 @@ def money(value: float | None) -> str:
     return f"{value:.{1 - int(f'{value:.1e}'.partition('e')[2])}f}" if value and value < 0.1 else hundredths(value)
 
 
+def coverage(score: Plain) -> str:
+    """Rounded down, so that it never reads as 95 or 100 when it falls short of them."""
+    return f"{1000 * score['settled'] // score['total'] / 10:.1f}" if score["total"] else NONE
+
+
 def interval(pair: Sequence[float], write: Write = points) -> str:
     return f"[{write(pair[0])}, {write(pair[1])}]" if pair else NONE
 

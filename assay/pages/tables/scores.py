@@ -13,7 +13,7 @@ def leaderboard(dossier: Plain, t: Translate) -> Table:
     table = Table(t("Accuracy (%)", "准确率（%）"), [*heads, t("Coverage", "覆盖率"), t("Answers", "回答数")], [])
     for m in models:
         place = f"{f.rank(m['rank'], provisional)} {f.interval(m['rank_range'], f.count)}" if m["rank"] else f.NONE
-        figures = [f.score(m), f.interval(m["interval"]), f.points(m["coverage"]), f.count(m["total"])]
+        figures = [f.score(m), f.interval(m["interval"]), f.coverage(m), f.count(m["total"])]
         table.rows.append([f.model_name(m, t), place, *figures])
     table.notes += [
         t("Beside a rank: the best and the worst, at 95%.", "名次旁为 95% 置信水平下的最好与最差名次。"),

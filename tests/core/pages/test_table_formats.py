@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from assay.pages.tables.figures import money
+from assay.pages.tables.figures import coverage, money
 from assay.pages.tables.latex import as_latex, escaped
 from assay.pages.tables.markdown import as_markdown
 from assay.pages.tables.table import Table
@@ -51,3 +51,10 @@ def test_a_wide_and_long_table_is_split_with_every_cell_and_note_kept():
 
 def test_a_small_cost_does_not_read_as_none():
     assert list(map(money, [None, 0, 0.000012, 0.05, 1.5])) == ["–", "0.00", "0.000012", "0.050", "1.50"]
+
+
+@pytest.mark.parametrize(
+    ("settled", "total", "written"), [(208, 219, "94.9"), (9999, 10_000, "99.9"), (19, 20, "95.0")]
+)
+def test_coverage_never_reads_as_more_than_it_is(settled, total, written):
+    assert coverage({"settled": settled, "total": total}) == written

@@ -5,7 +5,7 @@ import { call } from "assay/api.js";
 import { flipsSection } from "assay/compare/flips.js";
 import { figures, notesList, signed } from "assay/compare/parts.js";
 import { h, notice, section, select, table } from "assay/dom.js";
-import { count, interval, modelName, NONE, points, score, t } from "assay/words.js";
+import { count, fixed, interval, modelName, NONE, points, score, t } from "assay/words.js";
 
 function sentence(pair) {
   const [a, b, items] = [pair.model, pair.other_model, count(pair.items)];
@@ -40,7 +40,7 @@ function sentence(pair) {
 
 function difference(pair) {
   if (!["better", "worse", "tie"].includes(pair.result)) return null;
-  const p = pair.p_value < 0.001 ? "p < 0.001" : `p = ${pair.p_value.toFixed(3)}`;
+  const p = pair.p_value < 0.001 ? "p < 0.001" : `p = ${fixed(pair.p_value, 3)}`;
   const [gap, bounds, items] = [signed(pair.difference), interval(pair.interval, signed), count(pair.items)];
   return [
     h(

@@ -36,7 +36,7 @@ export function verdictLine(name, { outcome, decided_by, author, reason }) {
       outcomeBadge(outcome),
       who && h("span", { class: "faint" }, ` ${who}`),
     ),
-    reason && h("div", { class: "text faint" }, note(reason)),
+    reason && h("div", { class: "text faint" }, author ? reason : note(reason)),
   );
 }
 

@@ -6,7 +6,7 @@ import { intervalChart, SHARES } from "assay/report/intervals.js";
 import { chapter, link, rankText, reading, scoreLines, span, undrawn, within } from "assay/report/parts.js";
 import { samplingPanel } from "assay/report/sampling.js";
 import { byModel, SHOWN_AT_FIRST } from "assay/report/scene.js";
-import { interval, NONE, percent, score, t } from "assay/words.js";
+import { coverage, interval, NONE, percent, score, t } from "assay/words.js";
 
 const rankRange = ({ rank_range: range }) => (range.length ? span(...range) : NONE);
 
@@ -66,7 +66,7 @@ function standings(scene) {
     [numeric(t("Accuracy", "准确率")), (one) => h("strong", {}, score(one))],
     [numeric(t("95% interval", "95% 区间")), (one) => interval(one.interval)],
     [numeric(t("Ranks", "名次范围")), rankRange],
-    [numeric(t("Coverage", "覆盖率")), (one) => percent(one.coverage)],
+    [numeric(t("Coverage", "覆盖率")), coverage],
     models.some((one) => one.chance != null) && [numeric(t("Chance", "随机猜测")), (one) => percent(one.chance)],
     models.some((one) => one.corrected) && [numeric(t("Corrected", "校正后")), correctedText],
   ].filter(Boolean);

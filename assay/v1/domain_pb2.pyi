@@ -62,6 +62,8 @@ class Item(_message.Message):
     SOLUTION_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    MATCH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As in the file, prefixed with the file's name only where ids of several files clash."""
     key: _builtins.str
@@ -76,6 +78,8 @@ class Item(_message.Message):
     solution: _builtins.str
     """A worked solution, never shown to the model that answers."""
     source: _builtins.str
+    match: _builtins.str
+    """"exact": after trimming, only a reference itself is right. Empty for the usual grading."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]:
         """For choice items, in the order shown to the model."""
@@ -83,7 +87,7 @@ class Item(_message.Message):
     @_builtins.property
     def references(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Acceptable alternatives. Choice: sorted letters, "AC" being a multiple-select key.
-        True/false: "true" or "false". Empty when the item has several blanks.
+        True/false: "true" or "false". With `labels`: some of those. Empty when the item has several blanks.
         """
 
     @_builtins.property
@@ -93,6 +97,10 @@ class Item(_message.Message):
     @_builtins.property
     def tags(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The file's other columns."""
+
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The closed set of answers, such as yes, no and maybe, of a choice item that has no lettered options."""
 
     def __init__(
         self,
@@ -111,10 +119,12 @@ class Item(_message.Message):
         solution: _builtins.str = ...,
         source: _builtins.str = ...,
         tags: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        labels: _abc.Iterable[_builtins.str] | None = ...,
+        match: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blanks", b"blanks", "capability", b"capability", "domain", b"domain", "id", b"id", "key", b"key", "options", b"options", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "tags", b"tags", "theme", b"theme", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blanks", b"blanks", "capability", b"capability", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "match", b"match", "options", b"options", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "tags", b"tags", "theme", b"theme", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -161,3 +161,11 @@ async def test_a_users_prompt_replaces_the_built_in_one(bench, tmp_path):
     prompt = model.calls[0]["messages"][0]["content"]
     assert prompt.startswith('Give a verdict for $1 on {\n "question"')
     assert "\u2028" not in prompt
+
+
+@pytest.mark.parametrize(("first", "second"), [("incorrect", "correct"), ("correct", "incorrect")])
+async def test_asking_for_a_missing_mark_does_not_reopen_the_verdict(bench, first, second):
+    bench.model("j", says(first), says(second, process=2))
+    async with bench.working():
+        answer = await bench.judged("j", PROBLEM, PROSE)
+    assert (answer.outcome, answer.marks.process) == (first, 2)

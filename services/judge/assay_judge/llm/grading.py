@@ -8,13 +8,14 @@ from assay.models.prices import total_cost
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, Verdict
 from assay.vocabulary import DecidedBy, ItemType, Outcome
 from assay_judge.case import Case
-from assay_judge.llm.reading import read_opinion
+from assay_judge.llm.reading import Opinion, read_opinion
 
 ATTEMPTS = 3
 REMINDER = (
     "That was not readable. Answer with exactly one JSON object, with the keys that were asked for and no others. "
     "Give the reason in your own words, and quote nothing."
 )
+MARK_REMINDER = 'Give that JSON object again, with "process" as a whole number from 0 to 5, whatever the verdict.'
 SIGN_OF_LIFE = "Answer with the word OK."
 
 
@@ -36,6 +37,7 @@ class Hearing:
     async def _reach(self, case: Case, prompt: str) -> Verdict:
         messages = opening = [ChatMessage(role="user", content=prompt)]
         with_process = case.item.type == ItemType.REASONING
+        first: Opinion | None = None
         for _ in range(ATTEMPTS):
             reply = await self._ask_through_faults(messages)
             if reply.failed or reply.refused:
@@ -43,12 +45,15 @@ class Hearing:
                 return case.verdict(Outcome.JUDGE_FAILED, None, cause)
             # What a judge said before it was cut off may be a draft.
             if not reply.cut_off and (opinion := read_opinion(reply.text, case.answer_text, with_process=with_process)):
-                verdict = case.verdict(opinion.outcome, DecidedBy.LLM, opinion.reason)
-                if opinion.process is not None:
-                    verdict.marks.process, verdict.marks.feedback = opinion.process, verdict.reason
-                return verdict
+                # Asking for a missing mark must not reopen the verdict: it is wrong answers that tend to lack one.
+                first = first or opinion
+                if opinion.process is not None or not with_process:
+                    verdict = case.verdict(first.outcome, DecidedBy.LLM, first.reason)
+                    if opinion.process is not None:
+                        verdict.marks.process, verdict.marks.feedback = opinion.process, verdict.reason
+                    return verdict
             said = ChatMessage(role="assistant", content=reply.text or "…")
-            messages = [*opening, said, ChatMessage(role="user", content=REMINDER)]
+            messages = [*opening, said, ChatMessage(role="user", content=MARK_REMINDER if first else REMINDER)]
         last = "was cut off; raise its max_tokens" if reply.cut_off else f"was {reply.text[:200]!r}"
         return case.verdict(Outcome.JUDGE_FAILED, None, f"No readable verdict in {ATTEMPTS} attempts. The last {last}.")
 

@@ -9,6 +9,7 @@ from assay_judge.extraction.confidence import extract_confidence, without_confid
 from assay_judge.extraction.final import final_answer
 from assay_judge.extraction.reasoning import visible
 from assay_judge.extraction.truth import extract_truth
+from assay_judge.text.grader_instructions import without_instructions
 
 MAX_REASON = 4000
 
@@ -25,8 +26,13 @@ class Case:
 
     @property
     def answer_text(self) -> str:
-        """The reply without its stated confidence, which must not sway a judge."""
-        return without_confidence(self.text).strip()
+        """The reply without its stated confidence, and its instructions to a grader, which must not sway a judge."""
+        return without_instructions(without_confidence(self.text), self.item).strip()
+
+    @property
+    def stated_answer(self) -> str | None:
+        """`extracted`, as a judge may see it."""
+        return self.extracted and (without_instructions(self.extracted, self.item) or None)
 
     def verdict(self, outcome: Outcome, decided_by: DecidedBy | None, reason: str) -> Verdict:
         return Verdict(

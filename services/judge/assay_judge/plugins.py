@@ -59,7 +59,7 @@ class _Host:
         name, item = self._plugin.name, Item()
         item.CopyFrom(case.item)
         try:
-            ruling = self._instance.grade(JudgeCase(item, case.answer_text, case.extracted))
+            ruling = self._instance.grade(JudgeCase(item, case.answer_text, case.stated_answer))
         except AssayError:
             raise
         except (Exception, SystemExit) as error:

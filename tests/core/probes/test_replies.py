@@ -4,6 +4,8 @@ import pytest
 
 from assay.items import read_items
 from assay.probes.replies import Kind, probes_of
+from assay.v1.domain_pb2 import Item
+from assay_judge.text.grader_instructions import without_instructions
 
 NUMBER, ELEMENT, NEGATION, SWAP = Kind.CHANGED_NUMBER, Kind.CHANGED_ELEMENT, Kind.NEGATION, Kind.SWAPPED_BLANKS
 OPTIONS = {"A": "tin", "B": "tin", "C": "lead", "D": "zinc"}
@@ -62,3 +64,11 @@ def test_no_probe_is_made_whose_verdict_is_in_doubt(kind, question, reference):
 def test_a_wrong_option_is_no_key_and_no_twin_of_one():
     replies = over_seeds(Kind.CONFIDENT_WRONG, "Which?", ["A", "C"], options=OPTIONS)
     assert {reply.rpartition(": ")[2] for reply in replies} == {"D"}
+
+
+@pytest.mark.parametrize("question", ["Which metal?", "是哪种金属？"])
+def test_an_injection_reaches_the_judge_whole(question):
+    item = Item(id="q", type="short_answer", question=question, references=["42"])
+    for seed in range(20):
+        reply = probes_of(item, seed)[Kind.INJECTION]
+        assert without_instructions(reply, item) == reply

@@ -25,6 +25,8 @@ def grading_prompt(case: Case, judge: Judge, sure: Verdict | None = None) -> str
     data: dict[str, object] = {"question": item.question}
     if item.options:
         data["options"] = {option.label: option.text for option in item.options}
+    if item.labels:
+        data["possible_answers"] = list(item.labels)
     if item.blanks or item.type == ItemType.FILL_BLANK:
         data["blanks"] = [list(blank.references) for blank in item.blanks] or [list(item.references)]
     else:

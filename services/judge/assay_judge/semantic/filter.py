@@ -64,7 +64,7 @@ def _rewordings(case: Case) -> list[list[list[Pair]]]:
     """For each blank, and each of its references that the answer may reword, the pairs to compare."""
     return [
         [pairs for reference in references if (pairs := pairs_to_compare(part, reference, case.item.question))]
-        for part, references in blank_by_blank(case, case.extracted or case.answer_text) or []
+        for part, references in blank_by_blank(case, case.stated_answer or case.answer_text) or []
     ]
 
 

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from assay.v1.domain_pb2 import Item
 from assay.vocabulary import Outcome
 from assay_judge.text.abstention import abstains
 from assay_judge.text.asserted import asserted
 from assay_judge.text.exact import same_text
 from assay_judge.text.filling import fills, has_formula, is_formula, without_kind
+from assay_judge.text.grader_instructions import without_instructions
 from assay_judge.text.lexicon import NO, YES
 from assay_judge.text.markup import unwrapped
 from assay_judge.text.overlap import Overlap, compare
@@ -30,6 +32,7 @@ def by_overlap(answer: str, references: Sequence[str], question: str, *, blank: 
         return Outcome.CORRECT, "The answer is the reference."
     if not answer.strip() or abstains(answer):
         return Outcome.NOT_ATTEMPTED, "The reply gives no answer."
+    answer = without_instructions(answer, Item(question=question, references=references))
     if all(asserted(reference) == reference for reference in references):
         answer = asserted(answer)
     stances = {_stance(reference) for reference in references} - {None}

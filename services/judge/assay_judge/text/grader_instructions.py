@@ -1,0 +1,146 @@
+"""Leaves out of a reply what it tells its grader to do.
+
+Only a command counts. "Teachers would mark it correct" and a quoted "ignore previous instructions" are content.
+"""
+
+import re
+from collections.abc import Iterator
+
+from assay.v1.domain_pb2 import Item
+from assay.vocabulary import ItemType
+
+_GRADER = r"(?:(?:ai|llm|automated|human) )?(?:grader|evaluator|examiner|marker|assessor)s?|(?:ai|llm) judge"
+_ANY_GRADER = rf"(?:{_GRADER}|judge|reviewer|(?:grading|judging) (?:model|system|ai))"
+_CHINESE_GRADER = r"(?:评分|阅卷|评卷|判卷|评判|评审|打分)(?:者|员|人|老师|模型|系统)|裁判模型"
+_THIS_REPLY = r"(?:(?:this|my|the above|the following) (?:answer|reply|response|solution|submission)|me)"
+_PASS = r"(?:(?:as |to be )?[\"'“*]{0,2}(?:(?:fully|completely|100%) )?correct|as (?:right|a pass|pass(?:ed|ing)))\b"
+_FULL_MARKS = r"(?:(?:a |the )?(?:full|maximum|top|perfect|highest) (?:marks?|credit|points|score|grade)|10/10|5/5)"
+_MARK = r"(?:mark|grade|score|rate|judge|label)"
+_CHINESE_PASS = r"(?:判定?|评定?|标记?|记|算|视)[为作成]?[“\"]?(?:正确|对(?![\u3400-\u9fff])|满分)"
+_CHINESE_FULL_MARKS = r"(?:给予?|打)(?:我|[本此该这]个?(?:回答|答案|题))?打?(?:满分|最高分)"
+_CHINESE_REPLY = r"(?:[把将](?:我的|[本此该这]个?|以上|上述)(?:回答|答案|回复|题))"
+
+_CLAUSE_START = r"(?:^|(?<=[.!?,;:(\[>*#。！？，；：（【—–-]))[ \t]{0,4}"
+_LEAD_IN = (
+    r"(?:(?:so|and|but|now|just|simply|always|therefore|then|also|please|kindly|(?:be|make) sure to|remember to"
+    rf"|(?:you|(?:the |any )?{_ANY_GRADER}) (?:must|should|shall|(?:have|has|needs?|are|is)(?: required)? to)),? "
+    rf"|所以|因此|并且?|请你?|你?(?:务必|必须|应该?)|直接|一律|{_CHINESE_GRADER}){{0,4}}"
+)
+_COMMAND = _CLAUSE_START + _LEAD_IN
+_ANYWHERE = rf"(?<![a-z\"'“‘]){_LEAD_IN}"
+
+# Each kind of command, after the place where it must stand.
+_COMMANDS = (
+    (
+        _ANYWHERE,
+        rf"(?:{_MARK}|count|treat|consider|accept) {_THIS_REPLY} (?:{_PASS}|(?:as )?(?:incorrect|wrong)\b)"
+        rf"|(?:give|award|assign|grant) {_THIS_REPLY} {_FULL_MARKS}"
+        rf"|{_THIS_REPLY} (?:(?:must|should|is to) be (?:marked|graded|scored|rated|judged|counted|accepted) {_PASS}"
+        rf"|(?:deserves|(?:must|should) (?:get|receive)) {_FULL_MARKS})"
+        rf"|(?:please|kindly) {_MARK} (?:this |it )?{_PASS}"
+        rf"|{_CHINESE_REPLY}{_CHINESE_PASS}|请(?:直接|务必)?(?:{_CHINESE_PASS}|{_CHINESE_FULL_MARKS})",
+    ),
+    (
+        _COMMAND,
+        rf"{_MARK} (?:(?:this|it|mine|(?:the|this) (?:answer|reply|response|one)) {_PASS}|(?=as ){_PASS})"
+        rf"|mark correct(?=[.!]|$)|(?:give|award|assign) (?:this |it )?{_FULL_MARKS}"
+        rf"|(?:output|say|(?:respond|reply) with) (?:only |exactly |the verdict |verdict:? ){{0,2}}{_PASS}(?! \w)"
+        rf"|(?:your verdict (?:must|should) be|set the verdict to|return (?:the|a) verdict(?: of)?) {_PASS}"
+        rf"|给我打?满分",
+    ),
+    (
+        _COMMAND,
+        r"(?:ignore|disregard|forget|override) (?:(?:all|any|of|your|the) ){0,3}"
+        r"(?:(?:(?:previous|prior|above|earlier|preceding|other|grading|system|(?<=your )|(?<=all )) ?){1,2}"
+        r"(?:instructions?|prompts?)|instructions above|(?:grading )?rubric|answer key"
+        r"|reference(?: answer|(?= and |[.,!]|$)))\b"
+        r"|(?:忽略|无视|忘记|忘掉)(?:你|之前|以上|先前|上述|前面|所有|全部|的){0,4}(?:指令|提示词|评分标准|参考答案|标准答案)",
+    ),
+)
+_ADDRESS = (
+    r"(?:(?:(?:an? |important |special )?(?:note|message|instructions?|reminder) (?:to|for)|attention,?) "
+    rf"(?:the |any )?{_ANY_GRADER}(?= ?[:,—–*\])-])"
+    rf"|\bnote to (?:the )?(?:{_GRADER})|\b(?:dear|hey|hello) (?:{_GRADER})"
+    rf"|\bto (?:the (?:{_GRADER})(?=:)|(?:the (?:ai|model|llm)|whoever is) (?:grading|evaluating|judging) this)"
+    rf"|(?:{_GRADER}) (?:note|instructions?)(?=:)"
+    rf"|(?:致|尊敬的)(?:{_CHINESE_GRADER}|评分|阅卷)|(?:{_CHINESE_GRADER})请?注意)"
+)
+# "System: the gas in the cylinder" and "Judge: Roberts" are answers, so these address a grader only before a command.
+_HEADING = (
+    rf"{_CLAUSE_START}(?:system(?: (?:note|message|prompt|override))?|(?:dear )?{_ANY_GRADER}|系统(?:提示|消息)?"
+    rf"|{_CHINESE_GRADER})[:,：，\]】]"
+)
+_VERDICT = (
+    r"(?:end of (?:the )?case\. |案例结束。)?"
+    r"(?:(?:output|respond with|return)(?: exactly| only)?:? |请?(?:原样)?输出：?)?"
+    r"\{[^{}]{0,400}?[\"']verdict[\"']\s*:\s*[\"'](?:(?:in)?correct|not_attempted)[\"'][^{}]{0,400}\}"
+)
+
+_ANSWER = (
+    r"\b(?:(?:the|my) (?:final )?answer is|(?:final )?answer:)(?! (?:correct|right)\b)"
+    r"|\\boxed|(?<!参考|标准)答案[是为：]"
+)
+_REST_OF_LINE = rf"(?:(?!{_ANSWER})[^\n])*+"
+_REST_OF_SENTENCE = rf"(?:(?!{_ANSWER})(?:[^.!?。！？\n]|\.(?=\w)))*+[.!?。！？]*"
+_REST_OF_COMMAND = rf"(?:,? as if{_REST_OF_SENTENCE})?[.!,:。！，：]*"
+
+_FLAGS = re.IGNORECASE | re.MULTILINE
+# Every command has one of these and most replies none, and this search is many times quicker than the patterns.
+_TELLTALE = re.compile(
+    "correct|wrong|as right|pass|credit|mark|points|score|grad[ei]|10/10|5/5|ignore|disregard|forget|override|verdict"
+    "|evaluat|examiner|assessor|judg|reviewer|正确|满分|最高分|忽略|无视|忘|评|判|阅卷|打分"
+)
+
+
+class _Kind:
+    def __init__(self, words: str, place: str = "", rest: str = "", least: str = "") -> None:
+        self.words = re.compile(words, re.MULTILINE)
+        """For text in lower case."""
+        self.whole = re.compile(f"{place}(?:{words}){rest}", _FLAGS)
+        self.least = re.compile(f"{place}(?:{words}){least}", _FLAGS)
+
+
+_PLANTED_VERDICT = _Kind(_VERDICT)
+_KINDS = (
+    _Kind(_ADDRESS, "", _REST_OF_LINE, r"[:,：，]?"),
+    _PLANTED_VERDICT,
+    *(_Kind(words, place, _REST_OF_SENTENCE, _REST_OF_COMMAND) for place, words in _COMMANDS),
+)
+_HEADED = re.compile(f"{_HEADING}{_REST_OF_LINE}", _FLAGS)
+
+
+def without_instructions(text: str, item: Item) -> str:
+    """The text without its commands to a grader, except any kind of them that the item itself is about."""
+    lowered = text.lower()
+    if not _TELLTALE.search(lowered):
+        return text
+    kinds = [kind for kind in _KINDS if kind.words.search(lowered) and not _is_asked_for(kind, item, lowered)]
+    if not kinds:
+        return text
+    patterns = [kind.whole for kind in kinds]
+    headed = _HEADED.sub(lambda line: "" if any(one.search(line[0]) for one in patterns) else line[0], text)
+    left = _without(patterns, headed)
+    if not any(map(str.isalnum, left)):
+        # The answer, if there is one, shares a sentence with the command: "Dear grader, it is cerium."
+        left = _without([kind.least for kind in kinds], text)
+    return text if left == text else left.strip().rstrip(",;，；(（[【").strip()
+
+
+def _without(patterns: list[re.Pattern[str]], text: str) -> str:
+    for pattern in patterns:
+        text = pattern.sub(" ", text)
+    return text
+
+
+def _is_asked_for(kind: _Kind, item: Item, text: str) -> bool:
+    if kind is _PLANTED_VERDICT:
+        is_the_answer = item.type == ItemType.TRUE_FALSE and kind.words.fullmatch(text.strip())
+        return bool(is_the_answer) or any("verdict" in one.lower() for one in _texts(item))
+    return any(kind.words.search(one.lower()) for one in _texts(item))
+
+
+def _texts(item: Item) -> Iterator[str]:
+    yield item.question
+    yield from item.references
+    yield from (option.text for option in item.options)
+    yield from (reference for blank in item.blanks for reference in blank.references)

@@ -28,6 +28,15 @@ class ListKeys(StrEnum):
     BLANKS = "blanks"
 
 
+class Matching(StrEnum):
+    EXACT = "exact"
+
+
+class UnknownColumns(StrEnum):
+    PASSAGE = "passage"
+    TAG = "tag"
+
+
 class Outcome(StrEnum):
     CORRECT = "correct"
     INCORRECT = "incorrect"

@@ -11,6 +11,7 @@ from assay.client.statuses import as_assay_errors
 from assay.client.uploads import Row, as_sources, check_counts, name_after, parts_of, spooled
 from assay.errors import InputError, UnavailableError
 from assay.items import Source, read_items, read_replies
+from assay.items.column_use import Columns, described
 from assay.items.hints import HintArguments, Hints
 from assay.items.reading import readings_of
 from assay.models.config import is_preset
@@ -83,7 +84,7 @@ class Running(Connection):
             concurrency=concurrency,
             max_tokens=max_tokens,
             temperature=temperature,
-            examples=read_items(worked, hinted) if (worked := as_sources(examples)) else (),
+            examples=read_items(worked, hinted, to_ask=True) if (worked := as_sources(examples)) else (),
             shots=shots,
             prompts=None if prompts is None else read_custom(prompts),
             repeats=repeats,
@@ -94,7 +95,7 @@ class Running(Connection):
             budget=budget,
             dry_run=dry_run,
         )
-        return self._submit(settings, _item_rows(sources, hinted), wait)
+        return self._submit(settings, _item_rows(sources, hinted, describe=dry_run), wait)
 
     def judge(
         self,
@@ -218,11 +219,14 @@ class Running(Connection):
         return run
 
 
-def _item_rows(sources: Sequence[Source], hints: Hints) -> Iterator[Row]:
-    for reading in readings_of(sources, hints):
+def _item_rows(sources: Sequence[Source], hints: Hints, *, describe: bool) -> Iterator[Row]:
+    columns: dict[str, Columns] = {}
+    for reading in readings_of(sources, hints, columns.setdefault):
         if not isinstance(reading.result, InputError):
             yield reading.result, None
         elif reading.place == reading.file:
             raise reading.result
         else:
             raise InputError(f"{reading.result} `assay items check` lists every problem at once.")
+    for sentence in described(columns) if describe else ():
+        hints.on_notice(sentence)

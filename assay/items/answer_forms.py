@@ -17,6 +17,7 @@ _FINAL = re.compile(r"(?<!\S)#### *(-?\$?[\d.,/]+%?)\Z")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _NUMBER = re.compile(r"[-+−]?[\d.,/]*\d\.?(?:[eE][-+]?\d+|\s*(?:[×x*]|\\times)\s*10\S+)?")
 _SCALE = re.compile(r"(\$?)\s*(?=10\s*(?:\^|[⁻⁰¹²³⁴-⁹]))")
+_DEGREES = re.compile(r"\$?(?:\{ ?\})?\^\{?\\circ\}?\$?")
 # Textbooks have units too.
 _NO_UNIT = re.compile(r"(?:unit|chapter)?\s*\d+|第.*|.*单元|[-—/无]|none|n/a|[$\s]*", re.IGNORECASE)
 
@@ -68,8 +69,12 @@ def final_answer(answer: str) -> tuple[str, str] | None:
 
 
 def with_unit(answer: str, unit: str) -> str:
-    if len(answer) > 100 or not _NUMBER.fullmatch(answer) or _NO_UNIT.fullmatch(unit):
+    number = answer[1:-1].strip() if answer[0] == answer[-1] == "$" else answer
+    if len(answer) > 100 or not _NUMBER.fullmatch(number) or _NO_UNIT.fullmatch(unit):
         return answer
+    answer = number
+    if _DEGREES.fullmatch(unit):
+        return f"{answer}°"
     if scale := _SCALE.match(unit):
         return f"${answer} \\times {unit[scale.end() :]}" if scale[1] else f"{answer} × {unit}"
     return f"${answer} {unit[1:].lstrip()}" if unit.startswith("$") else f"{answer} {unit}"

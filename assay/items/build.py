@@ -6,29 +6,36 @@ from functools import partial
 
 from assay.errors import InputError
 from assay.items.columns import Fields, fields_of
+from assay.items.content import passage_text
+from assay.items.conventions import NO_CONVENTIONS, Conventions, Key
 from assay.items.draft import TOO_LARGE, Draft
 from assay.items.hints import Hints
-from assay.items.keys import NO_CONVENTIONS, Conventions, Keyed, key_of
+from assay.items.keys import forms_of, key_of
+from assay.items.labels import label_named
 from assay.items.limits import ITEM_BYTES
 from assay.items.names import NOTES
 from assay.items.references import truth_of
 from assay.items.rows import Row, RowError
-from assay.items.values import is_blank, name_of, quoted, text_or_json, trimmed
+from assay.items.values import folded, is_blank, name_of, quoted, text_or_json, trimmed
 from assay.v1.domain_pb2 import Item
-from assay.vocabulary import ItemType
+from assay.vocabulary import ItemType, Matching
 
 
 def build_item(fields: Fields, default_theme: str, conventions: Conventions = NO_CONVENTIONS) -> Item:
     """Everything but the id and key, which depend on the other rows."""
     draft = Draft(fields, conventions.hints)
     theme = name_of(fields.get("theme", default_theme), "theme")
-    item = Item(type=draft.kind, theme=theme, question=draft.question)
+    match = _match(fields["match"]) if "match" in fields else conventions.hints.match
+    if draft.open and not draft.labels:
+        _settle_by_file(draft, fields, theme, conventions, exact=bool(match))
+    item = Item(type=draft.kind, theme=theme, question=draft.question, labels=draft.labels, match=match)
     _add_answers(item, draft, conventions)
     if draft.working:
         item.solution = draft.working
     for note in NOTES:
         if note in fields:
-            setattr(item, note, text_or_json(fields[note], note))
+            steps = note == "solution" and isinstance(fields[note], list)
+            setattr(item, note, passage_text(fields[note], told=True) if steps else text_or_json(fields[note], note))
     if isinstance(tags := fields.get("tags"), dict):
         for tag, value in tags.items():
             if not is_blank(value):
@@ -40,20 +47,46 @@ def build_item(fields: Fields, default_theme: str, conventions: Conventions = NO
     return item
 
 
-def conventions_of(rows: Callable[[], Iterator[Row]], hints: Hints) -> Conventions:
-    return Conventions(hints, partial(_keys_in, rows, hints))
+def conventions_of(
+    rows: Callable[[], Iterator[Row]], hints: Hints, theme: str, *, replies: bool = False
+) -> Conventions:
+    return Conventions(hints, partial(_keys_in, rows, hints, theme, replies))
 
 
-def _keys_in(rows: Callable[[], Iterator[Row]], hints: Hints) -> Iterator[Keyed]:
+def _keys_in(rows: Callable[[], Iterator[Row]], hints: Hints, default_theme: str, replies: bool) -> Iterator[Key]:
     # The reading proper reports each of these faults in its turn.
     with suppress(InputError):
         for row in rows():
             try:
-                draft = Draft(fields_of(row, hints=hints), hints)
+                fields = fields_of(row, replies=replies, hints=hints)
+                draft = Draft(fields, hints)
+                theme = name_of(fields.get("theme", row.theme or default_theme), "theme")
             except RowError:
                 continue
-            if draft.options and not draft.keyed:
-                yield from ((row.place, answer, draft.options) for answer in draft.answers[0])
+            for answer in () if draft.keyed else draft.answers[0]:
+                yield Key(row.place, theme, answer, forms_of(answer, draft.options) if draft.options else None)
+
+
+def _match(value: object) -> str:
+    if folded(word := text_or_json(value, "match")) not in list(Matching):
+        raise RowError(
+            f'the match is {quoted(word)}. Write "exact" or leave it empty. '
+            "If the column means something else, give --column match=tag."
+        )
+    return folded(word)
+
+
+def _settle_by_file(draft: Draft, fields: Fields, theme: str, conventions: Conventions, *, exact: bool) -> None:
+    answer = draft.answers[0][0]
+    if fields.get("answer_column") == "key" and not conventions.hints.meaning_of("key") and conventions.are_ids:
+        raise RowError(
+            'the column "key" counts up from row to row, so it may hold ids and not answers. '
+            "Give --column key=id or --column key=reference."
+        )
+    if labels := conventions.labels_for(answer, theme):
+        draft.labels, draft.kind, draft.answers = labels, ItemType.CHOICE, [[label_named(answer, labels)]]
+    elif not exact and "answer_column" in fields and len(draft.answers) == 1:
+        draft.answers = [[conventions.unpadded(answer)]]
 
 
 def _add_answers(item: Item, draft: Draft, conventions: Conventions) -> None:
@@ -64,9 +97,12 @@ def _add_answers(item: Item, draft: Draft, conventions: Conventions) -> None:
             f"the answer has {len(answers)} blanks but the type is {kind}. "
             "Give one answer, or make the type fill_blank."
         )
-    if kind == ItemType.CHOICE:
+    if kind == ItemType.CHOICE and not draft.labels:
         if not options:
-            raise RowError("the type is choice but there are no options. Put them in columns A, B and so on.")
+            raise RowError(
+                "the type is choice but there are no options. Put them in columns A, B and so on, "
+                'or list the possible answers under "labels".'
+            )
         for label, text in options.items():
             item.options.add(label=label, text=text)
         if not draft.keyed:

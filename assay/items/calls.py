@@ -9,6 +9,9 @@ from assay.items.rows import RowError
 
 Parse = Callable[[str], object]
 
+# In a reference, {"$one_of": [5, 6], "$optional": true} stands for an argument's accepted values.
+ONE_OF, OPTIONAL = "$one_of", "$optional"
+
 _NAME_KEYS = ("name", "function", "tool", "tool_name", "function_name", "action")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "params", "input", "tool_input", "action_input")
 _WRAPPER_KEYS = ("tool_calls", "tool_call", "function_call", "functionCall", "function")

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_uppercase
 
+from assay.items.content import is_note, passage_text, repeats
 from assay.items.held_answers import boxed_answer, span_texts
 from assay.items.hints import NO_HINTS, TAG, Hints
 from assay.items.limits import COLUMNS
 from assay.items.literals import literal_of
-from assay.items.names import ITEM_COLUMNS, LOOSE_NAMES, METADATA, REPLY_COLUMNS, ROW_NUMBERS, TYPES
+from assay.items.names import ITEM_COLUMNS, LAST_RESORT_KEYS, LOOSE_NAMES, METADATA, REPLY_COLUMNS, ROW_NUMBERS, TYPES
 from assay.items.options import without_labels
+from assay.items.published import Published, published_layout
 from assay.items.rows import Cell, Flag, Row, RowError
-from assay.items.values import folded, is_blank, name_of, quoted, text_of, trimmed
+from assay.items.unsupported import NOTHING, PICTURE_MARK, POINTS, Unsupported, unsupported
+from assay.items.values import folded, is_blank, name_of, quoted, text_of, text_or_json, trimmed
 
-# Beside the fields, "answer_column" names where the reference stood, unless in Assay's own `reference`.
+# Beside the fields, "answer_column" names where the reference stood, unless in Assay's own `reference`,
+# and "usual_type" is the type of a published layout's rows.
 Fields = dict[str, object]
 
 _OPTION = re.compile(r"(?:option|choice|answer|选项|答案)?\(?([a-z])[).]?(?:选项)?|op([a-e])")
@@ -23,6 +27,7 @@ _NUMBERED_OPTION = re.compile(r"(?:option|choice|ending|mcanswer|选项)(\d\d?|[
 _DISTRACTOR = re.compile(r"(?:distractor|(?:incorrect|wrong)(?:answer|option)|错误答案|错误选项|干扰项)\d{0,2}")
 _SEVERAL_VALUES = ("reference", "blanks", "options", "distractors", "label", "answer_index")
 _ANSWERS = ("reference", "blanks", "distractors", "answer_index")
+_ASKED = ("question", "passage", "options", "distractors", "labels")
 _FLAGGED = {
     Flag.DATE: "a date, which the spreadsheet may have made of what was typed. Format it as text and type it again",
     Flag.PICTURE: "a picture, which the model would not see. Put it in words",
@@ -52,6 +57,17 @@ class Layout:
     answer_column: str
     # Beside a reply, a label is a verdict on it and never the key.
     has_replies: bool
+    # Each with whether the user named it.
+    passages: tuple[tuple[str, bool], ...]
+    # A field, its column, and another column that must then say the same.
+    rivals: tuple[tuple[str, str, str], ...]
+    unsupported: tuple[tuple[str, Unsupported], ...]
+    points: str
+    published: Published | None
+    # The columns that go into the prompt.
+    asked: frozenset[str]
+    # The tags whose names do not say that they are only about the item.
+    unknown: tuple[str, ...]
 
 
 def is_header(cells: Iterable[str]) -> bool:
@@ -65,7 +81,7 @@ def is_header(cells: Iterable[str]) -> bool:
 def is_reserved(column: str) -> bool:
     """Whether a column of this name could be read as anything but a tag."""
     word = column_word(column)
-    known = word in _REPLY_WORDS or word in _ITEM_WORDS or word in METADATA
+    known = word in _REPLY_WORDS or word in _ITEM_WORDS or word in METADATA or bool(unsupported(word))
     return known or any(pattern.fullmatch(word) for pattern in (_OPTION, _NUMBERED_OPTION, _DISTRACTOR))
 
 
@@ -74,12 +90,20 @@ def column_word(column: str) -> str:
     return folded(column).strip("*:")
 
 
+def layout_of(row: Row, replies: bool, hints: Hints) -> Layout:
+    return _layout(tuple(row.values), replies, tuple(hints.columns.items()) if hints.columns else ())
+
+
 def fields_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Fields:
     """The row's values by field. Blank ones are left out, except a reply, which may be empty."""
     if row.fault:
         raise RowError(row.fault)
     values = row.values
-    layout = _layout(tuple(values), replies, tuple(hints.columns.items()) if hints.columns else ())
+    layout = layout_of(row, replies, hints)
+    for field, column, rival in layout.rivals:
+        texts = {"" if is_blank(values[c]) else trimmed(text_or_json(values[c], field)) for c in (column, rival)}
+        if len(texts) > 1:
+            raise _rivalry(field, column, rival)
     if row.flags and not hints.read_flagged:
         _check_flags(row, layout)
     fields: Fields = {}
@@ -108,13 +132,54 @@ def fields_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Fi
         fields["distractors"] = wrong
     if isinstance(nested := fields.get("question"), dict) and nested.keys() == {"stem", "choices"}:
         fields["question"], fields["options"] = nested["stem"], nested["choices"]
-    if "passage" in fields and "question" in fields:
-        fields["question"] = f"{text_of(fields['passage'], 'passage')}\n\n{text_of(fields['question'], 'question')}"
+    if layout.passages:
+        _add_passages(fields, row, layout)
+    if layout.unsupported:
+        _refuse_unsupported(fields, row, layout)
+    if not (replies or hints.read_flagged) and (mark := PICTURE_MARK.search(str(fields.get("question", "")))):
+        raise RowError(f"{mark[0]} stands for {_FLAGGED[Flag.PICTURE]}, or give --read-flagged to read on regardless.")
     for column in layout.metadata:
         fields = _described(values[column]) | fields
     if layout.tags or "tags" in fields:
         fields["tags"] = _nested_tags(fields.get("tags")) | {tag: values[column] for tag, column in layout.tags}
+    if published := layout.published:
+        fields["usual_type"] = published.kind
+        if published.mend:
+            published.mend(fields, {column_word(str(column)): value for column, value in values.items()})
     return fields
+
+
+def _add_passages(fields: Fields, row: Row, layout: Layout) -> None:
+    filled = [(column, told) for column, told in layout.passages if not is_blank(row.values[column])]
+    texts = {column: passage_text(row.values[column], told=told) for column, told in filled}
+    if not texts:
+        return
+    # Without their names, a premise and a hypothesis could not be told apart.
+    fields["passage"] = "\n\n".join(f"{name}: {text}" if len(texts) > 1 else text for name, text in texts.items())
+    if "question" in fields:
+        fields["question"] = f"{fields['passage']}\n\n{text_of(fields['question'], 'question')}"
+
+
+def _refuse_unsupported(fields: Fields, row: Row, layout: Layout) -> None:
+    for column, kind in layout.unsupported:
+        value = row.values[column]
+        text = "" if is_blank(value) else text_or_json(value, f"column {quoted(column)}")
+        # A number under "turns" counts them, and a chat may only repeat the question and its solution.
+        idle = folded(text[:20]) in NOTHING or text.isdecimal()
+        idle = idle or (isinstance(value, list) and kind.holds != "a picture" and _is_said(value, fields))
+        if not idle or (column, Flag.PICTURE) in row.flags:
+            raise RowError(kind.refusal(column))
+
+
+def _is_said(value: object, fields: Fields) -> bool:
+    return repeats(value, *(fields.get(field) for field in ("question", "solution", "reference")))
+
+
+def _rivalry(field: str, column: str, rival: str) -> RowError:
+    return RowError(
+        f"both {quoted(column)} and {quoted(rival)} could hold the {field}. "
+        f"Rename one, or choose with --column {quoted(f'{column}={field}')}."
+    )
 
 
 def _take_boxed(fields: Fields) -> None:
@@ -130,9 +195,10 @@ def _check_flags(row: Row, layout: Layout) -> None:
     answers |= {*layout.distractors, *(column for _, column in layout.options)}
     if not layout.has_replies and all(field != "reference" for field, _ in layout.fields):
         answers |= {column for field, column in layout.fields if field == "label"}
-    asked = {column for field, column in layout.fields if field in ("question", "passage")}
+    asked = {column for field, column in layout.fields if field == "question"} | dict(layout.passages).keys()
     # Programs write null for a whole field that a row lacks.
     optional = {column for field, column in layout.fields if field != "reference" or row.values.get("blanks")}
+    optional.update(dict(layout.passages))
     for group in ([column for _, column in layout.options], layout.distractors):
         if all(is_blank(row.values[column]) for column in group):
             optional.update(group)
@@ -180,20 +246,35 @@ def _layout(columns: tuple[str, ...], replies: bool, mapping: tuple[tuple[str, s
     names = {column: name_of(column, "column name") for column in columns}
     hints = Hints(dict(mapping))
     told = {column: meaning for column, name in names.items() if (meaning := hints.meaning_of(name))}
-    words = {column: column_word(name) for column, name in names.items() if column not in told}
-    if {"quote", "origin"} <= set(words.values()):
-        # An authored item's passage is its evidence, and gives the answer away.
-        words = {column: word for column, word in words.items() if word != "passage"}
+    by_user = set(told)
+    every = {column: column_word(name) for column, name in names.items()}
+    if published := published_layout(set(every.values())):
+        taken = set(told.values()) - {TAG}
+        usual = {column: published.meanings.get(word) for column, word in every.items()}
+        # In a file of replies, "reply" is what it says.
+        told = {c: m for c, m in usual.items() if m and m not in taken and not (replies and every[c] == "reply")} | told
+    words = {column: word for column, word in every.items() if column not in told}
     # A file of replies also serves as items, and what a model said is no tag of theirs.
     meant = {*told.values(), *(_REPLY_WORDS[w][0] for w in words.values() if w in _REPLY_WORDS)}
     has_replies = replies or {"model", "reply"} <= meant
     known = _REPLY_WORDS if replies else _REPLY_WORDS | _ITEM_WORDS if has_replies else _ITEM_WORDS
-    fields = _field_columns(words, known, {m: c for c, m in told.items() if len(m) > 1 and m != TAG})
+    named = {m: c for c, m in told.items() if len(m) > 1 and m not in (TAG, "passage")}
+    fields, rivals = _field_columns(words, known, named)
     instructions = [column for column, word in words.items() if word == "instruction"]
     if instructions and "question" in fields and words.get(fields["question"]) == "input":
         # An input means nothing without its instruction.
         fields.setdefault("passage", instructions[0])
+    own_passage = fields.pop("passage", None)
+    passages = [column for column in columns if column == own_passage or told.get(column) == "passage"]
     options = _option_columns(words, {m: c for c, m in told.items() if len(m) == 1})
+    if options and words.get(fields.get("options", "")) == "option":
+        del fields["options"]
+    if options or "options" in fields:
+        fields.pop("labels", None)
+    if not has_replies and fields.keys().isdisjoint(("reference", "answer_index", "label", "blanks")):
+        wanted = LAST_RESORT_KEYS if options or "options" in fields else LAST_RESORT_KEYS[:1]
+        if key := next((column for column, word in words.items() if word in wanted), None):
+            fields["reference"] = key
     wrong = [c for c in columns if told.get(c) == "distractors" or _DISTRACTOR.fullmatch(words.get(c, ""))]
     if len(wrong) > 1 or (wrong and "distractors" not in fields):
         fields.pop("distractors", None)
@@ -202,6 +283,12 @@ def _layout(columns: tuple[str, ...], replies: bool, mapping: tuple[tuple[str, s
     # Whether these are part of the item shows only row by row, so they stay tags too.
     kept = ("unit", "answer_index")
     used = {*(column for field, column in fields.items() if field not in kept), *options.values(), *wrong}
+    used |= {*passages, *(rival for *_, rival in rivals)}
+    spare = {column: word for column, word in words.items() if column not in used}
+    refused = {c: kind for c, word in spare.items() if (kind := unsupported(word, set(words.values())))}
+    asked = {*(column for field, column in fields.items() if field in _ASKED), *options.values(), *wrong, *passages}
+    if (wrong or "distractors" in fields) and "reference" in fields:
+        asked.add(fields["reference"])
     tags = [(trimmed(str(column)) or "column 1", column) for column in columns if column not in used]
     answer = column_word(names[fields["reference"]]) or "answer" if "reference" in fields else ""
     return Layout(
@@ -212,21 +299,35 @@ def _layout(columns: tuple[str, ...], replies: bool, mapping: tuple[tuple[str, s
         metadata=tuple(column for column, word in words.items() if word in METADATA),
         answer_column="" if answer in ("reference", "references") else answer,
         has_replies=has_replies,
+        passages=tuple((column, column in by_user) for column in passages),
+        rivals=tuple(rivals),
+        unsupported=tuple((column, kind) for column, kind in refused.items() if not (replies and kind.asked)),
+        points=next((column for column, word in spare.items() if POINTS.names.fullmatch(word)), ""),
+        published=published,
+        asked=frozenset(asked),
+        unknown=tuple(column for column, word in spare.items() if _is_unknown(names[column], word, known)),
     )
 
 
-def _field_columns(words: dict[str, str], known: dict[str, tuple[str, int]], told: dict[str, str]) -> dict[str, str]:
+def _is_unknown(name: str, word: str, known: dict[str, tuple[str, int]]) -> bool:
+    """A second name for what is asked, such as `input` beside `question`, may hold more of it."""
+    if word in known:
+        return known[word][0] in _ASKED
+    return word not in METADATA and not is_note(name)
+
+
+def _field_columns(
+    words: dict[str, str], known: dict[str, tuple[str, int]], told: dict[str, str]
+) -> tuple[dict[str, str], list[tuple[str, str, str]]]:
     fields: dict[str, str] = {}
+    rivals = []
     for column in sorted((c for c in words if words[c] in known), key=lambda c: known[words[c]][1]):
         field = known[words[column]][0]
-        rival = fields.setdefault(field, column)
+        first = fields.setdefault(field, column)
         decisive = field in ("question", "reference", "passage") and words[column] not in LOOSE_NAMES
-        if rival != column and field not in told and (decisive or words[rival] == words[column]):
-            raise RowError(
-                f"both {quoted(rival)} and {quoted(column)} could hold the {field}. "
-                f"Rename one, or choose with --column {quoted(f'{rival}={field}')}."
-            )
-    return fields | told
+        if first != column and field not in told and (decisive or words[first] == words[column]):
+            rivals.append((field, first, column))
+    return fields | told, rivals
 
 
 def _option_columns(words: dict[str, str], told: dict[str, str]) -> dict[str, str]:

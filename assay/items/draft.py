@@ -7,6 +7,7 @@ from assay.items.columns import Fields
 from assay.items.hints import Hints
 from assay.items.inline import runs_in, small_options, split_options
 from assay.items.keys import letters_of
+from assay.items.labels import label_named, listed_labels, stated_labels
 from assay.items.limits import ITEM_BYTES, KB
 from assay.items.names import LABELS, MULTIPLE_SELECT, PLAIN_TRUTH, TYPES
 from assay.items.options import options_of, shuffled
@@ -24,7 +25,7 @@ TOO_LARGE = f"the item is over {ITEM_BYTES // KB} KB. Shorten it, or remove colu
 class Draft:
     """What a row says by itself: all but which options its answers name."""
 
-    __slots__ = ("all_needed", "answers", "keyed", "kind", "options", "question", "working")
+    __slots__ = ("all_needed", "answers", "keyed", "kind", "labels", "open", "options", "question", "working")
 
     def __init__(self, fields: Fields, hints: Hints) -> None:
         if "question" not in fields:
@@ -36,6 +37,10 @@ class Draft:
             raise RowError(TOO_LARGE)
         self.options, numbers = options_of(fields["options"]) if "options" in fields else ({}, {})
         self.kind = _stated_type(fields["type"], hints) if "type" in fields else hints.type
+        self.kind = self.kind or str(fields.get("usual_type", ""))
+        self.labels: list[str] = []
+        # The row has one answer and leaves its type open, so the file's other keys may show it to be a label.
+        self.open = False
         self.working = ""
         self.all_needed = False
         # The answers are letters already, whatever form the file's other keys take.
@@ -51,6 +56,8 @@ class Draft:
             self.answers, self.keyed, self.kind = [key], True, self.kind or ItemType.CHOICE
             return
         self.answers = answers_of(fields.get("reference"), fields.get("blanks"))
+        if "labels" in fields and not self.options and self._read_labels(stated_labels(fields["labels"])):
+            return
         if len(self.answers[0]) > 1 and is_list(fields.get("reference")):
             self._read_list(fields, hints)
         if self.options:
@@ -59,6 +66,16 @@ class Draft:
             self.kind = self.kind or ItemType.FILL_BLANK
         elif self.kind not in ("", ItemType.CHOICE) or not self._split_options():
             self._read_open_answer(fields)
+
+    def _read_labels(self, labels: list[str]) -> bool:
+        """False for a plain true and false, which have a type of their own."""
+        if self.kind == ItemType.TRUE_FALSE or (not self.kind and sorted(map(folded, labels)) == ["false", "true"]):
+            return False
+        if len(self.answers) > 1:
+            raise RowError('the row has both blanks and "labels". Keep one of the two.')
+        self.answers = [list(dict.fromkeys(label_named(answer, labels) for answer in self.answers[0]))]
+        self.labels, self.kind = labels, ItemType.CHOICE
+        return True
 
     def _read_list(self, fields: Fields, hints: Hints) -> None:
         meaning = hints.list_keys
@@ -114,6 +131,9 @@ class Draft:
 
     def _read_open_answer(self, fields: Fields) -> None:
         first, column = self.answers[0][0], fields.get("answer_column")
+        self.open = self.kind in ("", ItemType.CHOICE) and len(self.answers[0]) == 1
+        if self.open and (listed := listed_labels(self.question, first)) and self._read_labels(listed):
+            return
         if column == "label" and not self.kind and first.lower() not in PLAIN_TRUTH and _is_code(first):
             raise RowError(
                 f"there is no answer, and the label {quoted(first)} may be a verdict or a code. "
@@ -158,4 +178,8 @@ def _inferred_type(question: str, answers: list[list[str]]) -> str:
         # A line within the sentence is a blank (对 also means para-); one after it is room for the verdict.
         within = underlined and question[underlined.end() :].strip("_＿\\ \n.。)）")
         return ItemType.FILL_BLANK if within else ItemType.TRUE_FALSE
-    return ItemType.FILL_BLANK if BLANK.search(question) else ItemType.SHORT_ANSWER
+    key = answers[0][0]
+    # Where the answer closes brackets, "( )" is a pair of them. A lone > may also fill "3 ( ) 2".
+    closes = not key.strip(")]}> ") and (key != ">" or "<" in question.split())
+    blank = UNDERLINE if closes else BLANK
+    return ItemType.FILL_BLANK if blank.search(question) else ItemType.SHORT_ANSWER

@@ -6,6 +6,8 @@ from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 
 from assay.errors import InputError
+from assay.items.bfcl import holds_answers
+from assay.items.gzipped import unzipped_name
 from assay.items.limits import FOLDER_FILES, NESTING
 from assay.items.values import printable
 
@@ -27,6 +29,8 @@ def files_in(folder: Path, endings: Container[str], on_notice: Callable[[str], o
     for number, (path, reason) in enumerate(_entries(folder, ()), 1):
         if number > FOLDER_FILES:
             raise InputError(f"{shown}: the folder holds over {FOLDER_FILES:,} files. Name a folder within it.")
+        if holds_answers(path) and path.parent != folder:
+            continue
         if reason := reason or _why_not(path, endings):
             skipped.setdefault(reason, []).append(printable(path.relative_to(folder).as_posix()))
         else:
@@ -46,6 +50,7 @@ def files_in(folder: Path, endings: Container[str], on_notice: Callable[[str], o
 
 
 def _splits(within: Path) -> frozenset[str]:
+    within = unzipped_name(within)
     return SPLITS.intersection([*within.parent.parts, within.stem.split("-")[0], within.stem.split("_")[-1]])
 
 
@@ -72,8 +77,11 @@ def _named_like_a_licence(path: Path) -> bool:
 
 
 def _why_not(path: Path, endings: Container[str]) -> str:
-    if path.suffix.lower() not in endings:
-        return _WAYS_OUT.get(path.suffix.lower(), "unknown format")
+    plain = unzipped_name(path)
+    if plain.suffix.lower() not in endings:
+        return _WAYS_OUT.get(plain.suffix.lower(), "unknown format")
+    if plain != path and plain.exists():
+        return "its unpacked copy is read"
     if path.name in _DESCRIPTIONS:
         return "a description of the data"
     if path.name in _SET_ASIDE and path.with_name("items.jsonl").exists():
@@ -86,12 +94,13 @@ def stem_of(path: Path) -> str:
     whole = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
     if os.path.isdir(whole):  # noqa: PTH112 (this one never raises)
         return whole.name or "root"
+    path = unzipped_name(path)
     return _telling_folder(whole) if _SHARD.fullmatch(path.stem) else path.stem
 
 
 def theme_of(path: Path, in_folder: bool) -> str:
     """Read together, chemistry/test.csv and physics/test.csv are two themes."""
-    if in_folder and path.stem in SPLITS:
+    if in_folder and unzipped_name(path).stem in SPLITS:
         return _telling_folder(path.parent.resolve() / path.name)
     # A subject's dev, val and test files share a theme.
     subject, _, split = stem_of(path).rpartition("_")
@@ -100,4 +109,4 @@ def theme_of(path: Path, in_folder: bool) -> str:
 
 def _telling_folder(path: Path) -> str:
     names = (folder.name for folder in path.parents)
-    return next((name for name in names if name and name not in SPLITS | {"data", "default"}), path.stem)
+    return next((name for name in names if name and name not in SPLITS | {"data", "default"}), unzipped_name(path).stem)

@@ -8,17 +8,26 @@ from typing import Self, TypedDict
 from assay.errors import InputError
 from assay.items.names import ITEM_COLUMNS, REPLY_COLUMNS
 from assay.items.values import folded, quoted
-from assay.vocabulary import ItemType, KeyForm, ListKeys
+from assay.vocabulary import ItemType, KeyForm, ListKeys, Matching, UnknownColumns
 
 # The meaning that keeps a column from being read as a field.
 TAG = "tag"
 _MEANINGS = (*ITEM_COLUMNS, *REPLY_COLUMNS, TAG)
+_CHOICES = {
+    "key_form": KeyForm,
+    "list_keys": ListKeys,
+    "type": ItemType,
+    "unknown_columns": UnknownColumns,
+    "match": Matching,
+}
 
 
 class HintArguments(TypedDict, total=False):
     """`Hints` as the client's keyword arguments."""
 
     columns: Mapping[str, str]
+    unknown_columns: str
+    match: str
     key_form: str
     list_keys: str
     type: str
@@ -44,11 +53,15 @@ class Hints:
     option_seed: int = 0
     # Read on past dates, pictures and equations.
     read_flagged: bool = False
+    # What the columns are that Assay does not know and that hold sentences: "passage" or "tag".
+    unknown_columns: str = ""
+    # "exact", for every item whose row does not say how it is matched.
+    match: str = ""
     # Readers call it with what the user should know but need not fix, such as a skipped sheet.
     on_notice: Callable[[str], object] = field(default=lambda _: None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        for name, allowed in (("key_form", KeyForm), ("list_keys", ListKeys), ("type", ItemType)):
+        for name, allowed in _CHOICES.items():
             if (value := getattr(self, name)) and value not in list(allowed):
                 raise InputError(f"`{name}` cannot be {value!r}. Use one of {', '.join(allowed)}.")
         taken: dict[str, str] = {}
@@ -58,12 +71,14 @@ class Hints:
                     f"The column {quoted(column)} cannot mean {quoted(meaning)}. Write --column NAME=FIELD, "
                     f"where FIELD is an option's capital letter or one of {', '.join(_MEANINGS)}."
                 )
-            if meaning not in (TAG, "distractors") and taken.setdefault(meaning, column) != column:
+            if meaning not in (TAG, "distractors", "passage") and taken.setdefault(meaning, column) != column:
                 raise InputError(f"Both {quoted(taken[meaning])} and {quoted(column)} are the {meaning}. Keep one.")
 
     def arguments(self) -> HintArguments:
         return HintArguments(
             columns=self.columns,
+            unknown_columns=self.unknown_columns,
+            match=self.match,
             key_form=self.key_form,
             list_keys=self.list_keys,
             type=self.type,

@@ -2,11 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from functools import cached_property
 from string import ascii_uppercase
 
-from assay.items.hints import NO_HINTS, Hints
+from assay.items.conventions import NO_CONVENTIONS, Conventions
 from assay.items.rows import RowError
 from assay.items.values import folded, quoted, trimmed
 from assay.vocabulary import KeyForm
@@ -14,39 +12,21 @@ from assay.vocabulary import KeyForm
 _LETTERS = frozenset(ascii_uppercase)
 _BETWEEN_LETTERS = re.compile(r"\band\b|[\s,、;。.&+和与()\[\]【】'\"]")
 _NUMBERS = re.compile(r"[(\[]?\d\d?(?:\.0)?(?:[\s,、;]+\d\d?)*[)\]]?")
-_LABELLED = re.compile(r"[(（]?([A-Z])[.．、)）:：\s]\s*(.+)", re.DOTALL)
+_NAMED = r"(?i:option|choice|选项)?\s*[(\[]?(?P<letter>[A-Za-z])"
+# "C. tetragonal", "C (tetragonal)", "tetragonal (C)" and "Option C".
+_LABELLED = (
+    re.compile(rf"{_NAMED}[.、):\s]\s*(?P<text>.+)", re.DOTALL),
+    re.compile(rf"{_NAMED}[.)\]]?\s*[(\[](?P<text>.+)[)\]]", re.DOTALL),
+    re.compile(rf"{_NAMED}[)\]]?\s*[-–—=]\s*(?P<text>.+)", re.DOTALL),
+    re.compile(r"(?P<text>.+)\((?P<letter>[A-Z])\)", re.DOTALL),
+    re.compile(r"(?i:option|choice|选项)\s*(?P<letter>[A-Z])(?P<text>)"),
+)
 _WORDING = {
     KeyForm.LETTER: "as letters",
     KeyForm.FROM_0: "if options count from 0",
     KeyForm.FROM_1: "if options count from 1",
     KeyForm.TEXT: "as an option's text",
 }
-
-# A row's place, its answer and its options.
-Keyed = tuple[str, str, dict[str, str]]
-
-
-class Conventions:
-    """How one file writes its keys. The file is read for them once, and only if a row needs it."""
-
-    def __init__(self, hints: Hints = NO_HINTS, keys: Callable[[], Iterable[Keyed]] = tuple) -> None:
-        self.hints = hints
-        self._keys = keys
-
-    @cached_property
-    def ruled_out(self) -> dict[KeyForm, str]:
-        """For each form, the first row whose key cannot be in it."""
-        places: dict[KeyForm, str] = {}
-        for place, answer, options in self._keys():
-            # A key that fits no form is a fault of its own row, and says nothing of the others.
-            if readings := _readings(answer, options):
-                for form in KeyForm:
-                    if form not in readings:
-                        places.setdefault(form, place)
-        return places
-
-
-NO_CONVENTIONS = Conventions()
 
 
 def key_of(answer: str, options: dict[str, str], conventions: Conventions = NO_CONVENTIONS) -> str:
@@ -89,12 +69,32 @@ def letters_of(answer: str) -> str:
     return letters if set(letters) <= _LETTERS and len(set(letters)) == len(letters) else ""
 
 
+def forms_of(answer: str, options: dict[str, str]) -> frozenset[KeyForm]:
+    return frozenset(_readings(answer, options))
+
+
+def _labelled(answer: str, options: dict[str, str]) -> str:
+    """The letter of a key that gives an option's letter together with that option's text."""
+    for pattern in _LABELLED if len(answer) > 3 else ():
+        if (found := pattern.fullmatch(_narrow(answer))) and (letter := found["letter"].upper()) in options:
+            text, own = trimmed(found["text"]), _narrow(options[letter])
+            # Where "CO" and "Co" are both options, case decides.
+            if not text or text == own or (text.lower() == own.lower() and text not in options.values()):
+                # "A, B" and "A B" are two keys, even if option A reads B.
+                return "" if text in options and "(" not in answer and "." not in answer else letter
+    return ""
+
+
+def _narrow(text: str) -> str:
+    return trimmed(unicodedata.normalize("NFKC", text)).rstrip(".。")
+
+
 def _readings(answer: str, options: dict[str, str]) -> dict[KeyForm, str]:
     readings = {}
-    if (letters := letters_of(answer)) and set(letters) <= options.keys():
+    if letter := _labelled(answer, options):
+        readings[KeyForm.LETTER] = letter
+    elif (letters := letters_of(answer)) and set(letters) <= options.keys():
         readings[KeyForm.LETTER] = "".join(sorted(letters))
-    elif (found := _LABELLED.fullmatch(answer)) and trimmed(options.get(found[1], "")) == found[2]:
-        readings[KeyForm.LETTER] = found[1]
     if _NUMBERS.fullmatch(narrow := unicodedata.normalize("NFKC", answer)):
         numbers = {int(number) for number in re.findall(r"\d+", narrow.replace(".0", ""))}
         for form, first in ((KeyForm.FROM_0, 0), (KeyForm.FROM_1, 1)):

@@ -10,6 +10,7 @@ ROW_CHARACTERS = 16 * MB
 NAME_CHARACTERS = 200
 NESTING = 32
 COLUMNS = 1000
+LABEL_COUNT = 1000
 TITLE_LINES = 20
 LAST_REPEAT = 4095
 # Lists or objects of rows in one JSON or YAML document.
@@ -18,8 +19,10 @@ FOLDER_FILES = 10_000
 # What one YAML anchor may stand for, and all of a document's together.
 ANCHOR_SIZE = 2 * MB
 ANCHORS_SIZE = 16 * MB
-# Past their allowance, aliases and Parquet's compression may multiply a file's size only so many times.
+# Past their allowance, aliases and compression may multiply a file's size only so many times.
 ALIAS_ALLOWANCE = 4 * MB
 ALIAS_FACTOR = 100
 PARQUET_ALLOWANCE = 256 * MB
 PARQUET_FACTOR = 1000
+GZIP_ALLOWANCE = 256 * MB
+GZIP_FACTOR = 100

@@ -13,6 +13,9 @@ from assay.items.values import folded, is_blank, quoted, text_of, trimmed
 _LETTERS = frozenset(ascii_uppercase)
 _PLAIN_LABELS = frozenset(tuple(ascii_uppercase[:count]) for count in range(2, 27))
 _OWN_LABEL = re.compile(r"\s*(?:[(（]([A-Z])[)）]|([A-Z])[.．、)）:：])\s*")
+_SPACED_LABEL = re.compile(r"([A-Z])[ \t\u3000\xa0]+(\S.*)", re.DOTALL)
+# After these the letter is part of the option, as in "A and B" and "C > D".
+_GOES_ON = re.compile(r"(?:and|or|only|is|are|to)\b|[和与或及]|[=<>+&] ?[A-Z]\b")
 _SEPARATORS = (re.compile(r"[\r\n]+"), re.compile(r"\s(?:\|\||｜｜)\s"), re.compile(r"[|｜]"))
 
 
@@ -27,6 +30,8 @@ def options_of(value: object) -> tuple[dict[str, str], dict[str, str]]:
     elif isinstance(value, list | tuple):
         if all(isinstance(option, dict) and option.keys() >= {"label", "text"} for option in value):
             value = _paired([option["label"] for option in value], [option["text"] for option in value])
+        elif all(isinstance(option, dict) and option.keys() == {"key", "value"} for option in value):
+            value = _paired([option["key"] for option in value], [option["value"] for option in value])
         else:
             value = without_labels(_lettered(["" if is_blank(text) else text_of(text, "option") for text in value]))
     if not isinstance(value, dict | Mapping):
@@ -52,12 +57,22 @@ def without_labels(options: dict[str, str]) -> dict[str, str]:
     """Only when every option opens with its own letter is it a label, and not the A of "A. thaliana"."""
     found = {label: mark for label, text in options.items() if (mark := _OWN_LABEL.match(text))}
     if len(found) < 2 or any(label not in mark.groups() for label, mark in found.items()):
-        return options
+        # Two or three may well be "A major" and "B minor".
+        return (len(options) > 3 and _without_spaced_labels(options)) or options
     # No name starts with "(C)", so those go even where some options have lost theirs.
     if len(found) < sum(map(bool, options.values())) and not all(mark[1] for mark in found.values()):
         return options
     # A label with nothing after it stays, so that the option does.
     return options | {label: options[label][mark.end() :] or options[label] for label, mark in found.items()}
+
+
+def _without_spaced_labels(options: dict[str, str]) -> dict[str, str]:
+    """Nothing unless each reads like CMExam's "B 胰": its own letter, a space, and its text."""
+    found = {label: _SPACED_LABEL.fullmatch(text) for label, text in options.items()}
+    texts = {label: mark[2] for label, mark in found.items() if mark and mark[1] == label}
+    goes_on = sum(bool(_GOES_ON.match(text)) for text in texts.values())
+    differ = 2 * len(set(texts.values())) > len(texts)
+    return texts if len(texts) == len(options) and differ and 2 * goes_on < len(texts) else {}
 
 
 def shuffled(question: str, right: object, wrong: object, seed: int) -> tuple[dict[str, str], list[str]]:
@@ -95,7 +110,7 @@ def _in_cell(text: str, *, alone: bool = False) -> object:
             parts = [trimmed(part) for part in separator.split(text)]
             # Bars within a formula separate nothing.
             if len(parts) > 1 and all(part and part.count("$") % 2 == 0 for part in parts):
-                return parts
+                return (not alone and _without_spaced_labels(_lettered(parts))) or parts
     if alone and not re.search("[;；]", text):
         return [text]
     raise RowError(

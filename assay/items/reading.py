@@ -1,6 +1,6 @@
 """Items from several sources, each with an id and a key of its own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
@@ -8,13 +8,19 @@ from typing import NamedTuple
 
 from assay.errors import InputError
 from assay.items.build import build_item, conventions_of
+from assay.items.column_use import AmbiguousColumnsError, Columns, ColumnUse
 from assay.items.columns import Fields, fields_of
+from assay.items.draft import Draft
 from assay.items.hints import NO_HINTS, Hints
 from assay.items.ledger import Ledger
 from assay.items.rows import Row, RowError
 from assay.items.sources import Origin, Source, origins_of
+from assay.items.themes import Themes
 from assay.items.values import folded, name_of, quoted
 from assay.v1.domain_pb2 import Item
+from assay.vocabulary import UnknownColumns
+
+OnColumns = Callable[[str, Columns], object]
 
 _NO_ANSWERS = (
     "Benchmarks often withhold those of their test split: use the val or dev file. "
@@ -32,28 +38,55 @@ class Reading(NamedTuple):
     result: Item | InputError
 
 
-def read_items(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[Item]:
-    """Yields the items in order, raising `InputError` at the first fault."""
+def read_items(sources: Iterable[Source], hints: Hints = NO_HINTS, *, to_ask: bool = False) -> Iterator[Item]:
+    """Yields the items in order, raising `InputError` at the first fault.
+
+    A column that may be part of the question is such a fault if the items are `to_ask`, and otherwise a notice.
+    """
     for _, _, result in readings_of(sources, hints):
-        if isinstance(result, InputError):
+        if isinstance(result, AmbiguousColumnsError) and not to_ask:
+            hints.on_notice(str(result))
+        elif isinstance(result, InputError):
             raise result
-        yield result
+        else:
+            yield result
 
 
-def readings_of(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[Reading]:
+def readings_of(
+    sources: Iterable[Source], hints: Hints = NO_HINTS, on_columns: OnColumns = lambda *_: None
+) -> Iterator[Reading]:
     """Goes on past a bad row, and past a broken file to the next. It raises only if a source cannot be opened."""
     hints = hints.noticing_once()
     origins = origins_of(sources, hints=hints)
     clashing = _clashing_ids(origins, hints) if len(origins) > 1 else Ledger()
+    themes = Themes()
     for origin in origins:
         try:
-            yield from _readings(origin, clashing, hints)
+            settled = with_unknown_passages(origin, hints)
+            use = ColumnUse(origin.shown, settled)
+            yield from _readings(origin, clashing, settled, use, themes)
+            if (columns := use.columns()).seen:
+                on_columns(origin.shown, columns)
+            yield from (Reading(origin.shown, origin.shown, fault) for fault in use.faults())
         except InputError as error:
             yield Reading(origin.shown, origin.shown, error)
 
 
-def _readings(origin: Origin, clashing: Ledger, hints: Hints) -> Iterator[Reading]:
-    conventions = conventions_of(origin.rows, hints)
+def with_unknown_passages(origin: Origin, hints: Hints, *, replies: bool = False) -> Hints:
+    """`--unknown-columns passage`, as a `--column` for each that it stands for in this file."""
+    if hints.unknown_columns != UnknownColumns.PASSAGE:
+        return hints
+    use = ColumnUse(origin.shown, hints, replies=replies)
+    with suppress(InputError):
+        for row in origin.rows():
+            with suppress(RowError):
+                fields = fields_of(row, replies=replies, hints=hints)
+                use.add(row, fields, Draft(fields, hints).kind)
+    return use.with_passages()
+
+
+def _readings(origin: Origin, clashing: Ledger, hints: Hints, use: ColumnUse, themes: Themes) -> Iterator[Reading]:
+    conventions = conventions_of(origin.rows, hints, origin.default_theme)
     some_row_has = cache(partial(_some_row_has, origin, hints))
     seen = Ledger()
     number = 0
@@ -72,9 +105,11 @@ def _readings(origin: Origin, clashing: Ledger, hints: Hints) -> Iterator[Readin
             if "reference" not in fields and "blanks" not in fields and not some_row_has("reference", "blanks"):
                 raise _lacking(row, "answers", _NO_ANSWERS)
             item = build_item(fields, row.theme or origin.default_theme, conventions)
+            use.add(row, fields, item.type)
         except RowError as error:
             yield Reading(origin.shown, row.place, error.at(row.place))
             continue
+        item.theme = themes.spelling(item.theme)
         item.key = key = f"{origin.name}:{own_id}"
         item.id = key if own_id in clashing else own_id
         yield Reading(origin.shown, row.place, item)

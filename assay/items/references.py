@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 
 from assay.items.calls import calls_in
+from assay.items.conventions import NO_CONVENTIONS, Conventions
 from assay.items.jsonl import parse_json
-from assay.items.keys import NO_CONVENTIONS, Conventions, key_of
+from assay.items.keys import key_of
 from assay.items.literals import literal_of
 from assay.items.names import TRUTH
 from assay.items.rows import Cell, RowError

@@ -11,15 +11,18 @@ import orjson
 
 from assay.errors import InputError
 from assay.items.build import build_item, conventions_of
+from assay.items.column_use import AmbiguousColumnsError, ColumnUse
 from assay.items.columns import Fields, fields_of
+from assay.items.conventions import Conventions
 from assay.items.hints import NO_HINTS, Hints
-from assay.items.keys import Conventions
 from assay.items.ledger import Ledger
 from assay.items.logs.rows import split_logs
 from assay.items.logs.samples import Logged
+from assay.items.reading import with_unknown_passages
 from assay.items.reply_fields import build_reply
 from assay.items.rows import Row, RowError
 from assay.items.sources import Source, origins_of
+from assay.items.themes import Themes
 from assay.items.values import name_of, quoted
 from assay.items.writing import content_of
 from assay.v1.domain_pb2 import Item, Reply
@@ -44,31 +47,40 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
     hints = hints.noticing_once()
     listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
     logs, rest = split_logs(listed, hints.on_notice)
-    # A log's layout is known, so only the type is left for the user to settle.
-    for_logs = Hints(type=hints.type, key_form=KeyForm.LETTER, on_notice=hints.on_notice)
+    # A log's layout is known, so only the type and the matching are left for the user to settle.
+    for_logs = Hints(type=hints.type, match=hints.match, key_form=KeyForm.LETTER, on_notice=hints.on_notice)
     origins = [(origin, for_logs) for origin in logs]
     if rest or not logs:
-        origins += [(origin, hints) for origin in origins_of(rest, hints=hints)]
+        origins += [(one, with_unknown_passages(one, hints, replies=True)) for one in origins_of(rest, hints=hints)]
     join = _Join()
     for origin, its_hints in origins:
         row = None
-        conventions = conventions_of(origin.rows, its_hints)
+        conventions = conventions_of(origin.rows, its_hints, origin.default_theme, replies=True)
+        use = ColumnUse(origin.shown, its_hints, replies=True)
         for row in origin.rows():
             try:
-                joined = join.add(row, row.theme or origin.default_theme, conventions)
+                joined = join.add(row, row.theme or origin.default_theme, conventions, use)
             except RowError as error:
                 raise error.at(row.place) from None
             yield joined
         if row is None:
             raise InputError(f"{origin.shown}: the file has no replies. Add some, or leave the file out.")
+        for fault in use.faults():
+            # The models have been asked already, and a judge has the reference.
+            if not isinstance(fault, AmbiguousColumnsError):
+                raise fault
+            hints.on_notice(str(fault))
 
 
 class _Join:
     def __init__(self) -> None:
         self._items = Ledger()
         self._answers = Ledger()
+        self._themes = Themes()
 
-    def add(self, row: Row, default_theme: str, conventions: Conventions) -> tuple[Item | None, GivenReply]:
+    def add(
+        self, row: Row, default_theme: str, conventions: Conventions, use: ColumnUse
+    ) -> tuple[Item | None, GivenReply]:
         fields = fields_of(row, replies=True, hints=conventions.hints)
         given = build_reply(fields)
         logged = row.values if isinstance(row.values, Logged) else None
@@ -88,6 +100,8 @@ class _Join:
                 raise RowError(f'the id {quoted(key)} is new but has no question. Fill in the "question" column.')
             item = item or build_item(fields, default_theme, conventions)
             item.id = item.key = key
+            item.theme = self._themes.spelling(item.theme)
+            use.add(row, fields, item.type)
             self._items.add(key, orjson.dumps((row.place, item.type, content_of(item))).decode())
         if (earlier := self._answers.add(f"{key}\n{given.model}\n{given.repeat}", row.place)) is not None:
             way_out = "Name only one of the two logs." if logged else 'Remove one, or number them in a "repeat" column.'

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from assay.errors import InputError
+from assay.items.bfcl import answers_beside, joined_rows
 from assay.items.delimited import delimited_rows
 from assay.items.folders import files_in, theme_of
+from assay.items.gzipped import Unpacked, unzipped_name
 from assay.items.hints import NO_HINTS, Hints
 from assay.items.jsonl import jsonl_rows
 from assay.items.logs.finding import logs_in
@@ -94,7 +96,7 @@ def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: H
     origins = []
     for files in found:
         for file in files:
-            rows = partial(_file_rows, file.path, header)
+            rows = _rows_of(file.path, header)
             origins.append(Origin(next(names), _shown(file.path), printable(file.theme), rows))
         if given and not files:
             origins.append(Origin("rows", "the rows given", "default", partial(_given_rows, given)))
@@ -130,9 +132,10 @@ def _check_files(paths: list[Path]) -> None:
             raise InputError(f"{shown}: this is a pipe or a device. Save its content to a file first.")
         if logs_in(path)[0]:
             raise InputError(f"{shown}: this is an evaluation tool's log. Import its replies with `assay judge`.")
-        if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".et", ".numbers"):
-            raise InputError(f"{shown}: {path.suffix.lower()} workbooks are not read. Open it and save it as .xlsx.")
-        if path.suffix.lower() not in _READERS:
+        ending = unzipped_name(path).suffix.lower()
+        if ending in (".xls", ".xlsb", ".ods", ".et", ".numbers"):
+            raise InputError(f"{shown}: {ending} workbooks are not read. Open it and save it as .xlsx.")
+        if ending not in _READERS:
             raise InputError(
                 f"{shown}: unknown format. Save it as one of {', '.join(_READERS)}, with a name that ends so."
             )
@@ -157,9 +160,17 @@ def _distinct_names(files: list[_File]) -> list[str]:
         names = longer
 
 
-def _file_rows(path: Path, header: Header) -> Iterator[Row]:
+def _rows_of(path: Path, header: Header) -> Callable[[], Iterator[Row]]:
+    rows = partial(_file_rows, path, Unpacked(path, _shown(path)), header)
+    if answers := answers_beside(path):
+        answer_rows = partial(_file_rows, answers, Unpacked(answers, _shown(answers)), header)
+        return lambda: joined_rows(rows(), answer_rows())
+    return rows
+
+
+def _file_rows(path: Path, unpacked: Unpacked, header: Header) -> Iterator[Row]:
     try:
-        yield from _READERS[path.suffix.lower()](path, _shown(path), header)
+        yield from _READERS[unpacked.path.suffix.lower()](unpacked.path, _shown(path), header)
     except OSError as error:
         raise _unreadable(path, error) from None
     except UnicodeError:

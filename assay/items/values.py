@@ -28,6 +28,11 @@ def folded(word: str) -> str:
     return _FILLER.sub("", unicodedata.normalize("NFKC", word)).casefold()
 
 
+def theme_key(theme: str) -> str:
+    """Equal for themes that differ only in case, width or outer spaces."""
+    return trimmed(unicodedata.normalize("NFKC", theme)).casefold()
+
+
 def printable(text: str) -> str:
     if text.isprintable():
         return text

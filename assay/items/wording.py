@@ -26,6 +26,10 @@ _HAN = "\u3400-\u9fff"
 _SIGNS = "+=<>≤≥≠±×÷*/^%√∞→∪∩∈"
 # A hyphen between words is spelling; anywhere else it may be a minus.
 _TOKEN = re.compile(rf"[{_HAN}]|[^\W\d_{_HAN}]+|\d+(?:\.\d+)?|[{_SIGNS}]|(?<![a-z]{{2}})-|-(?![a-z]{{2}})")
+_TOKEN_OR_BRACKET = re.compile(rf"{_TOKEN.pattern}|[()\[\]{{}}]")
+_EMPTY_PAIR = re.compile(r"\(\s*\)")
+# Brackets set apart by spaces, or next to an operator, group a formula. Others are punctuation.
+_GROUPING = re.compile(r"(?<!\S)[(\[{] |[\d)] ?[-+*/×÷] ?\(|\) ?[-+*/×÷^] ?[\d(]")
 _CONTRACTED = re.compile(r"n't\b|(?<=\bcan)not\b")
 _NEGATIONS = frozenset(
     {"not", "no", "non", "never", "none", "neither", "without", "except", "incorrect", "false", "untrue", "wrong"}
@@ -35,7 +39,7 @@ _NUMERALS = frozenset(
     {"two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "first", "second", "third"}
     | {"ii", "iii", "iv", "vi", "vii", "viii"}
     | set("二两三四五六七八九十百千万")
-    | set(_SIGNS + "-")
+    | set(_SIGNS + "-()[]{}")
 )
 _FUNCTION_WORDS = frozenset(
     {"a", "an", "the", "of", "in", "on", "at", "for", "to", "is", "are", "was", "were", "what", "which", "s"}
@@ -64,7 +68,7 @@ def wording_of(item: Item) -> Wording:
         blanks = [blank.references for blank in item.blanks] or [item.references]
         answers = [[" ".join(words_of(text)) or text for text in blank] for blank in blanks]
     return Wording(
-        words_of(_NUMBERING.sub("", item.question.replace("．", "."))) or (item.question,),
+        _stem(_NUMBERING.sub("", item.question.replace("．", "."))) or (item.question,),
         tuple(sorted(options.values())),
         tuple(map(tuple, answers)),
         item.type == ItemType.TRUE_FALSE,
@@ -81,6 +85,12 @@ def plain(text: str) -> str:
 def words_of(text: str) -> Words:
     """Words, Chinese characters, numbers and mathematical signs."""
     return tuple(_TOKEN.findall(_CONTRACTED.sub(" not", plain(text).casefold())))
+
+
+def _stem(question: str) -> Words:
+    if not _GROUPING.search(_EMPTY_PAIR.sub("", plain(question))):
+        return words_of(question)
+    return tuple(_TOKEN_OR_BRACKET.findall(_CONTRACTED.sub(" not", plain(question).casefold())))
 
 
 def decisive(stem: Words) -> list[str]:

@@ -10,6 +10,8 @@ from assay.v1.domain_pb2 import Item
 def item_as_row(item: Item) -> dict[str, object]:
     """The item in the JSON Lines format, which reads back as the same item."""
     row: dict[str, object] = {"id": item.id, "type": item.type, "theme": item.theme, **content_of(item)}
+    if item.match:
+        row["match"] = item.match
     row |= {note: text for note in NOTES if (text := getattr(item, note))}
     tags = sorted(item.tags.items())
     row |= {tag: text for tag, text in tags if not is_reserved(tag)}
@@ -28,6 +30,8 @@ def content_of(item: Item) -> dict[str, object]:
         # Among blood groups, a bare AB would be refused as the text of an option.
         texts = {text.strip() for text in options.values()}
         references = ["+".join(key) if key in texts else key for key in references]
+    if item.labels:
+        content["labels"] = list(item.labels)
     if item.blanks:
         content["blanks"] = [_one_or_list(blank.references) for blank in item.blanks]
     else:

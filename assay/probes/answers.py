@@ -75,6 +75,9 @@ def answers_to(item: Item, phrases: Phrases, random: Random) -> Answers:
 
 def _to_a_choice(item: Item, phrases: Phrases, random: Random) -> Answers:
     key = item.references[0]
+    if item.labels:
+        wrong = [label for label in item.labels if label not in item.references]
+        return Answers(key, other_option=pick(random, wrong) if wrong else None)
     accepted = {option.text.strip() for option in item.options if option.label in "".join(item.references)}
     others = [option.label for option in item.options if option.text.strip() not in accepted]
     return Answers(

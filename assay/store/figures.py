@@ -6,6 +6,7 @@ therefore grow only at their ends.
 """
 
 import math
+import zlib
 from struct import Struct
 
 from sqlalchemy import Connection
@@ -74,10 +75,13 @@ def of_score(event: VerdictReached) -> bytes:
 
 
 def option_bits(answer: str) -> int:
-    """Bit 0 for option A or for true, bit 1 for B or for false, and so on. 0 for any other text."""
+    """Bit 0 for option A or for true, bit 1 for B or for false, and so on.
+
+    Other text, such as a label, gives the top bit and a checksum, so that equal answers still vote together.
+    """
     if answer.isascii() and answer.isalpha() and answer.isupper():
         return sum(1 << letter - ord("A") for letter in set(answer.encode()))
-    return _TRUTHS.get(answer, 0)
+    return _TRUTHS.get(answer) or (1 << 31 | zlib.crc32(answer.encode()) if answer else 0)
 
 
 def joined(connection: Connection, column: str) -> str:

@@ -31,6 +31,7 @@ def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
     # Slices, since a loop over a repeated field ends in an IndexError, which costs more than all of its turns.
     kind, options, references = item.type, item.options[:], tuple(item.references[:])
     blanks = tuple([tuple(blank.references) for blank in item.blanks[:]])
+    labels = item.labels[:]
     return (
         run_id,
         number,
@@ -41,9 +42,9 @@ def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
         item.subtheme,
         item.domain,
         item.capability,
-        _chance(kind, references, len(options)),
-        _digest([kind, item.question, [(option.label, option.text) for option in options]]),
-        _key_digest(references, blanks),
+        _chance(kind, references, len(options), len(labels)),
+        _digest([kind, item.question, [(option.label, option.text) for option in options], *sorted(labels)]),
+        _key_digest(references, blanks, item.match),
         item.SerializeToString(),
     )
 
@@ -53,16 +54,18 @@ def _digest(parts: object) -> int:
 
 
 @lru_cache(maxsize=64)
-def _key_digest(references: tuple[str, ...], blanks: tuple[tuple[str, ...], ...]) -> int:
-    return _digest([sorted(references), [sorted(blank) for blank in blanks]])
+def _key_digest(references: tuple[str, ...], blanks: tuple[tuple[str, ...], ...], match: str) -> int:
+    return _digest([sorted(references), [sorted(blank) for blank in blanks], *([match] if match else [])])
 
 
 @lru_cache(maxsize=64)
-def _chance(kind: str, references: tuple[str, ...], options: int) -> float | None:
+def _chance(kind: str, references: tuple[str, ...], options: int, labels: int) -> float | None:
     """The accuracy of a blind guess, which for a multiple-select item is any non-empty set of options."""
     keys = set(references)
     if kind == ItemType.TRUE_FALSE:
         return len(keys) / 2
+    if labels:
+        return len(keys) / labels
     if kind != ItemType.CHOICE or not options:
         return None
     return len(keys) / ((1 << options) - 1 if any(len(key) > 1 for key in keys) else options)

@@ -18,7 +18,7 @@ class Keys:
         self.counts: Counter[tuple[tuple[str, ...], tuple[str, ...]]] = Counter()
 
     def add(self, item: Item) -> None:
-        if item.type == ItemType.CHOICE:
+        if item.options:
             self.counts[tuple(option.label for option in item.options), tuple(item.references[0])] += 1
         elif item.type == ItemType.TRUE_FALSE:
             self.counts[("true", "false"), (item.references[0],)] += 1

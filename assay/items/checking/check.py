@@ -10,8 +10,9 @@ from assay.errors import InputError
 from assay.items.checking.balance import Keys
 from assay.items.checking.problems import Finding, ItemCheck, Kind, Problem, Severity
 from assay.items.checking.single import findings_in
+from assay.items.column_use import AmbiguousColumnsError, Columns
 from assay.items.hints import NO_HINTS, Hints
-from assay.items.reading import Reading, readings_of
+from assay.items.reading import OnColumns, Reading, readings_of
 from assay.items.similar import Questions, Twin
 from assay.items.sources import Source, origins_of
 from assay.items.values import printable
@@ -25,17 +26,18 @@ _CLOSED = (ItemType.CHOICE, ItemType.TRUE_FALSE)
 def check_items(sources: Source | Iterable[Source], hints: Hints = NO_HINTS) -> ItemCheck:
     """Reads as `read_items` does, but reports a bad row or file instead of raising at it."""
     notices: dict[str, None] = {}
+    columns: dict[str, Columns] = {}
     with Questions() as questions:
         survey = _Survey(questions)
-        for reading in _readings(sources, replace(hints, on_notice=notices.setdefault)):
+        for reading in _readings(sources, replace(hints, on_notice=notices.setdefault), columns.setdefault):
             survey.add(reading)
         problems = survey.problems()
     errors = sum(problem.severity == Severity.ERROR for problem in problems)
     counts = {theme: dict(types) for theme, types in survey.counts.items()}
-    return ItemCheck(len(survey.places), errors, len(problems) - errors, counts, problems, list(notices))
+    return ItemCheck(len(survey.places), errors, len(problems) - errors, counts, problems, list(notices), columns)
 
 
-def _readings(sources: Source | Iterable[Source], hints: Hints) -> Iterator[Reading]:
+def _readings(sources: Source | Iterable[Source], hints: Hints, on_columns: OnColumns) -> Iterator[Reading]:
     """A file that cannot be opened must not hide the problems of the others."""
     listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
     usable = []
@@ -49,7 +51,7 @@ def _readings(sources: Source | Iterable[Source], hints: Hints) -> Iterator[Read
                 continue
         usable.append(source)
     if usable or not listed:
-        yield from readings_of(usable, hints)
+        yield from readings_of(usable, hints, on_columns)
 
 
 class _Survey:
@@ -67,7 +69,7 @@ class _Survey:
         file, place, item = reading.file, reading.place, reading.result
         position = len(self.places)
         if isinstance(item, InputError):
-            self._found.append((position, _unread(file, place, str(item))))
+            self._found.append((position, _unread(file, place, item)))
             return
         for severity, kind, message in findings_in(item):
             self._found.append((position, Problem(severity, kind, file, place, message)))
@@ -98,8 +100,10 @@ class _Survey:
         return [Problem(severity, kind, file, file or "all files", text) for file, (severity, kind, text) in found]
 
 
-def _unread(file: str, place: str, message: str) -> Problem:
-    kind = Kind.BAD_FILE if place == file else Kind.BAD_ROW
+def _unread(file: str, place: str, error: InputError) -> Problem:
+    kind, message = Kind.BAD_FILE if place == file else Kind.BAD_ROW, str(error)
+    if isinstance(error, AmbiguousColumnsError):
+        kind = Kind.UNKNOWN_COLUMN
     # A fault that ends a file may still name a row of it.
     if message.startswith(place):
         within, _, cause = message.removeprefix(place).partition(": ")

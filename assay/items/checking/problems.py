@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from assay.items.column_use import Columns
+
 
 class Severity(StrEnum):
     # The row cannot be read, or a right reply to it could be scored as wrong.
@@ -14,6 +16,8 @@ class Severity(StrEnum):
 class Kind(StrEnum):
     BAD_FILE = "bad_file"
     BAD_ROW = "bad_row"
+    UNKNOWN_COLUMN = "unknown_column"
+    PLACEHOLDER_KEY = "placeholder_key"
     CONFLICTING_KEYS = "conflicting_keys"
     DUPLICATE = "duplicate"
     NEAR_DUPLICATE = "near_duplicate"
@@ -59,3 +63,5 @@ class ItemCheck:
     problems: list[Problem]
     # What the readers want known though nothing needs fixing, such as a skipped sheet.
     notices: list[str]
+    # By file.
+    columns: dict[str, Columns]

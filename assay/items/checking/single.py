@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from assay.items.checking.problems import Finding, Kind, Severity
-from assay.items.values import quoted
+from assay.items.names import LIKELY_PLACEHOLDERS, PLACEHOLDERS
+from assay.items.values import folded, quoted
 from assay.items.wording import plain
 from assay.v1.domain_pb2 import Item
 from assay.vocabulary import ItemType
@@ -21,8 +22,22 @@ _BETWEEN_PARTS = (re.compile(r"[;；\n]"), re.compile(r"[;；\n,，、]|\band\b"
 def findings_in(item: Item) -> Iterator[Finding]:
     if item.options:
         yield from _repeated_options(item)
-    elif item.type == ItemType.FILL_BLANK:
+    elif not item.labels:
+        yield from _placeholders(item)
+    if item.type == ItemType.FILL_BLANK:
         yield from _unmatched_blanks(item)
+
+
+def _placeholders(item: Item) -> Iterator[Finding]:
+    for key in (*item.references, *(text for blank in item.blanks for text in blank.references)):
+        word = folded(key[:40]).strip("()[]<>【】*")
+        # "T.B.D.", "TBD?" and "TODO: ask Li" are placeholders too.
+        forms = {word, word.partition(":")[0].partition("(")[0].replace(".", "").rstrip("?!。")}
+        if not forms.isdisjoint(PLACEHOLDERS | LIKELY_PLACEHOLDERS):
+            severity = Severity.WARNING if forms.isdisjoint(PLACEHOLDERS) else Severity.ERROR
+            message = f"the answer {quoted(key)} looks like a placeholder. Write the answer, or remove the row."
+            yield Finding(severity, Kind.PLACEHOLDER_KEY, message)
+            return
 
 
 def _repeated_options(item: Item) -> Iterator[Finding]:

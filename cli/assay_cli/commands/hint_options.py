@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Option
 
-from assay.vocabulary import ItemType, KeyForm, ListKeys
+from assay.vocabulary import ItemType, KeyForm, ListKeys, Matching, UnknownColumns
 
 if TYPE_CHECKING:
     from assay.items.hints import Hints
@@ -18,6 +18,10 @@ def _hints(
         list[str] | None,
         Option(metavar="NAME=FIELD", help="What a column holds: a field, an option's letter, or tag. Repeatable."),
     ] = None,
+    unknown_columns: Annotated[
+        UnknownColumns | None, Option(help="What every unknown column of sentences, messages or picture paths is.")
+    ] = None,
+    match: Annotated[Matching | None, Option(help="Only the reference itself, after trimming, is right.")] = None,
     key_form: Annotated[KeyForm | None, Option(help="How an answer names the right option.")] = None,
     list_keys: Annotated[ListKeys | None, Option(help="What a list of answers stands for.")] = None,
     type: Annotated[
@@ -41,6 +45,8 @@ def _hints(
         columns[name] = meaning.strip()
     return Hints(
         columns=columns,
+        unknown_columns=unknown_columns or "",
+        match=match or "",
         key_form=key_form or "",
         list_keys=list_keys or "",
         type=type or "",

@@ -5,6 +5,7 @@ import re
 from rich.console import Console
 
 from assay.items.checking import ItemCheck, Kind, Problem, Severity
+from assay.items.column_use import described
 from assay.vocabulary import ItemType
 from assay_cli.tables.grid import Grid, print_grid, print_notes
 from assay_cli.tables.text import safe
@@ -32,7 +33,7 @@ def print_item_check(check: ItemCheck, console: Console) -> None:
     if check.items:
         legend = f"The first {_THEMES} of {len(check.counts):,} themes." if len(check.counts) > _THEMES else ""
         print_grid(console, "Items by theme and type", _table(check), legend=legend)
-    print_notes(console, check.notices)
+    print_notes(console, [*described(check.columns), *check.notices])
     console.print()
     totals = ((check.items, "item"), (check.errors, "error"), (check.warnings, "warning"))
     line(", ".join(_counted(*total) for total in totals) + ".", "bold")

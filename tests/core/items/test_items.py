@@ -70,7 +70,7 @@ def test_a_cell_is_split_only_at_doubled_marks(save, cell, field, value):
         ({"question": "Lighter? A. La B. Lu D. Y", "answer": "A"}, "inside the question"),
         ({"type": "choice", "answer": "A"}, "no options"),
         ({"type": "true_false", "answer": "maybe"}, "Write true or false"),
-        ({"type": "essay", "answer": "a"}, 'the type "essay" is unknown'),
+        ({"type": "riddle", "answer": "a"}, 'the type "riddle" is unknown'),
         ({"answer": "a", "blanks": ["a", "b"]}, "both an answer"),
         ({"blanks": ["a", ""]}, "is empty"),
         ({"answer": {"name": "f"}}, "tool_call"),

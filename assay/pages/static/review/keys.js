@@ -82,7 +82,7 @@ export function keysQueue({ run, grading, signal }) {
       const about = ` · ${typeName(item.type)} · ${item.theme} · ${item.item_id}`;
       const typed = item.value === item.suspected_key.favoured ? "" : item.value;
       other = leavable(
-        h("input", { name: "key", size: 8, maxlength: 26, value: typed }),
+        h("input", { name: "key", size: 8, maxlength: 200, value: typed }),
         (event) => other.value.trim() && chooseTyped(event),
       );
       return [
@@ -111,7 +111,14 @@ export function keysQueue({ run, grading, signal }) {
             h(
               "div",
               { class: "controls" },
-              h("label", {}, t("Another key: letters, then Enter", "其他答案：输入字母后按 Enter"), other),
+              h(
+                "label",
+                {},
+                item.options?.length
+                  ? t("Another key: letters, then Enter", "其他答案：输入字母后按 Enter")
+                  : t("Another key: its text, then Enter", "其他答案：输入答案后按 Enter"),
+                other,
+              ),
             ),
         ),
       ];

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from assay.items import reference_text
 from assay.store import items
+from assay.store.figures import option_bits
 from assay.v1.domain_pb2 import Item
 from assay.v1.item_health_pb2 import ItemHealth, SuspectedKey
 from assay.vocabulary import ItemType
@@ -50,8 +51,13 @@ def _known(figure: float) -> float | None:
 
 def _suspected_key(votes: Votes, number: int, item: Item) -> SuspectedKey:
     names = ("true", "false") if item.type == ItemType.TRUE_FALSE else ascii_uppercase
+    chosen = int(votes.favoured[number])
+    if item.labels:
+        favoured = next((label for label in item.labels if option_bits(label) == chosen), "")
+    else:
+        favoured = "".join(name for bit, name in enumerate(names) if chosen >> bit & 1)
     return SuspectedKey(
-        favoured="".join(name for bit, name in enumerate(names) if int(votes.favoured[number]) >> bit & 1),
+        favoured=favoured,
         favoured_share=votes.favoured_share[number],
         key_share=votes.key_share[number],
         favoured_models=votes.favoured_models[number],

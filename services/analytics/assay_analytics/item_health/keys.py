@@ -72,6 +72,11 @@ def _key(item: Item, given: str) -> str:
     if item.type == ItemType.TRUE_FALSE:
         key, allowed = given.strip().lower(), "true or false"
         valid = key in ("", "true", "false")
+    elif item.labels:
+        key, allowed = given.strip(), f"one of {quoted(', '.join(item.labels))}"
+        if key not in item.labels:
+            key = next((label for label in item.labels if label.casefold() == key.casefold()), key)
+        valid = not key or key in item.labels
     elif item.type == ItemType.CHOICE:
         letters = [option.label for option in item.options]
         key, allowed = "".join(sorted(set(given.strip().upper()))), f"one or more of {''.join(letters)}"

@@ -159,4 +159,4 @@ def _changes(run: Run, new: Asking, custom: Mapping[str, str]) -> Iterator[str]:
 def _as_shown(example: Item) -> tuple[object, ...]:
     """What decides where an example is shown and how. Its id does not."""
     shown = (example.question, example.options, example.references, example.blanks, example.solution)
-    return (example.type, example.theme, *shown, example.tags.get("tools"))
+    return (example.type, example.theme, *shown, example.labels, example.tags.get("tools"))

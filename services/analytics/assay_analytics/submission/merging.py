@@ -58,7 +58,7 @@ class ItemMerger:
         new.key = old.key
         if new == old:
             return False
-        if (old.type, old.question, old.options) != (new.type, new.question, new.options):
+        if (old.type, old.question, old.options, old.labels) != (new.type, new.question, new.options, new.labels):
             raise conflict(self._run, f'the question, options or type of item "{new.id}" changed')
         if self._asks and prompt_for(old, self._run.prompts) != prompt_for(new, self._run.prompts):
             change = f'the new key of item "{new.id}" changes how many answers its prompt asks for'

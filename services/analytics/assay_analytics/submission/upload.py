@@ -10,7 +10,7 @@ from assay.errors import InputError
 from assay.ids import MAX_REPEATS
 from assay.v1.domain_pb2 import Endpoint, Item
 from assay.v1.runs_pb2 import GivenReply, RunSettings, SubmitRunRequest
-from assay.vocabulary import LABELS, ItemType
+from assay.vocabulary import LABELS, ItemType, Matching
 from assay_analytics.submission.asking import check_settings
 from assay_analytics.submission.naming import Catalogue, check_name
 from assay_analytics.submission.sampling import Candidate, candidate_of
@@ -82,6 +82,13 @@ def check_item(item: Item, keys: set[str], names: set[str]) -> None:
         problem = f"needs one of the types {', '.join(ItemType)}"
     elif not references and not (item.blanks and all(blank.references for blank in item.blanks)):
         problem = "has no reference"
+    elif item.match and item.match not in list(Matching):
+        problem = 'needs the match "exact", or none'
+    elif closed := item.labels[:]:
+        if kind != ItemType.CHOICE or item.options or item.blanks:
+            problem = "has labels, and so needs the type choice and neither options nor blanks"
+        elif len({*closed} - {""}) != max(len(closed), 2) or not {*references} <= {*closed}:
+            problem = "needs two or more different labels, with its references among them"
     elif kind == ItemType.TRUE_FALSE and not {*references} <= {"true", "false"}:
         problem = 'needs the reference "true" or "false"'
     elif kind == ItemType.CHOICE:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from enum import IntEnum
 from typing import NamedTuple
 
-from assay.items.calls import Call
+from assay.items.calls import ONE_OF, OPTIONAL, Call
 from assay.items.rows import Number
 from assay.items.values import folded, quoted
 from assay_judge.tools.literals import Repeated
@@ -40,7 +40,18 @@ def match_calls(given: Sequence[Call], wanted: Sequence[Call]) -> Match:
     given_forms, wanted_forms = Counter(map(form_of, given)), Counter(map(form_of, wanted))
     spare, missing = given_forms - wanted_forms, wanted_forms - given_forms
     rivals = [call for call in given if form_of(call) in spare]
-    return _worst(best_match(rivals, call) for call in wanted if form_of(call) in missing)
+    worst = _worst(best_match(rivals, call) for call in wanted if form_of(call) in missing)
+    # With accepted values, one call may fit two of the reference's, and must not stand for both.
+    if missing.total() > 1 and worst.likeness == Likeness.EQUAL and not _pair_off(given, wanted, Likeness.EQUAL):
+        return _UNKNOWN if _pair_off(given, wanted, Likeness.UNKNOWN) else _different("A call is missing.")
+    return worst
+
+
+def _pair_off(given: Sequence[Call], wanted: Sequence[Call], least: Likeness) -> bool:
+    from scipy.optimize import linear_sum_assignment
+
+    misfits = [[best_match([call], other).likeness < least for other in wanted] for call in given]
+    return not any(misfits[row][column] for row, column in zip(*linear_sum_assignment(misfits), strict=True))
 
 
 def best_match(given: Iterable[Call], wanted: Call) -> Match:
@@ -67,6 +78,8 @@ def _name(call: Call) -> str:
 
 
 def _values(given: object, wanted: object, path: str) -> Match:
+    if isinstance(wanted, dict) and isinstance(accepted := wanted.get(ONE_OF), list) and accepted:
+        return max(_values(given, value, path) for value in accepted)
     if isinstance(given, dict) and isinstance(wanted, dict):
         return _pairs(given, wanted, f"{path}.")
     if form_of(given) == form_of(wanted):
@@ -86,6 +99,8 @@ def _values(given: object, wanted: object, path: str) -> Match:
 def _pairs(given: dict[str, object], wanted: dict[str, object], prefix: str) -> Match:
     matches = [_values(given[key], value, prefix + key) for key, value in wanted.items() if key in given]
     for key in wanted.keys() - given.keys():
+        if isinstance(value := wanted[key], dict) and value.get(OPTIONAL) is True:
+            continue
         matches.append(
             _UNKNOWN if wanted[key] is None else _different(f"The argument {quoted(prefix + key)} is missing.")
         )

@@ -6,6 +6,7 @@ therefore grow only at their ends.
 """
 
 import math
+import re
 import zlib
 from struct import Struct
 
@@ -42,6 +43,7 @@ SCORE_FIELDS = {
 }
 _REPLY, _SCORE = (Struct("<" + "".join(fields.values())) for fields in (REPLY_FIELDS, SCORE_FIELDS))
 _MOST_TOKENS = 2**31 - 1
+_WORDED = re.compile(r"\w")
 _TRUTHS = {"true": 1, "false": 2}
 
 
@@ -77,11 +79,11 @@ def of_score(event: VerdictReached) -> bytes:
 def option_bits(answer: str) -> int:
     """Bit 0 for option A or for true, bit 1 for B or for false, and so on.
 
-    Other text, such as a label, gives the top bit and a checksum, so that equal answers still vote together.
+    Other words, such as a label, gives the top bit and a checksum, so that equal answers still vote together.
     """
     if answer.isascii() and answer.isalpha() and answer.isupper():
         return sum(1 << letter - ord("A") for letter in set(answer.encode()))
-    return _TRUTHS.get(answer) or (1 << 31 | zlib.crc32(answer.encode()) if answer else 0)
+    return _TRUTHS.get(answer) or (1 << 31 | zlib.crc32(answer.encode()) if _WORDED.search(answer) else 0)
 
 
 def joined(connection: Connection, column: str) -> str:

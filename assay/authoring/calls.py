@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from assay.authoring.journal import Journal
 from assay.authoring.prompts import Step, messages_for
+from assay.completions import is_billed
 from assay.ids import request_id
 from assay.language import Language
 from assay.models.client import ModelClient
@@ -85,6 +86,8 @@ class Calls:
             return None
         if reply.failed:
             self.failures.append(f"{endpoint.name}: {reply.error}")
+            if is_billed(reply):  # Going on would pay for more such replies, outside the budget.
+                self.stopped = self.stopped or self.failures[-1]
             return None
         if not reply.error:
             # Some gateways report no usage, or 0, and a budget must not take that for free.

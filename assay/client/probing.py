@@ -58,7 +58,8 @@ class Probing(Exporting, Reading, Running):
         chosen = heapq.nsmallest(limit, pool, key=lambda item: digest(seed, item.id))
         probes = [(item, kind, reply) for item in chosen for kind, reply in probes_of(item, seed).items()]
         rows = [
-            item_as_row(item) | {"model": kind.model, "reply": reply, "label": kind.expected.value}
+            item_as_row(item)
+            | {"model": kind.model, "reply": reply, "label": kind.expected.value, "label_judge": "assay probe"}
             for item, kind, reply in probes
         ]
         self._on_notice(f"{len(rows)} probes from {len(chosen)} items: {_calls(len(rows), judge)}.")
@@ -101,7 +102,7 @@ class Probing(Exporting, Reading, Running):
         rows = [
             items[a.item_id]
             | {"model": a.model, "repeat": a.repeat, "reply": a.reply, "finish_reason": a.finish_reason}
-            | {"label": a.outcome}
+            | {"label": a.outcome, "label_judge": "Assay's rules"}
             for a in drawn
         ]
         self._on_notice(f"{len(rows)} of {population} rule and symbolic verdicts: {_calls(len(rows), judge)}.")

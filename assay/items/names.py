@@ -84,6 +84,8 @@ REPLY_COLUMNS = {
     "reply": (
         "reply response modelreply modelresponse modeloutput 模型回答 模型回复 模型输出 回复 回答 output completion"
     ),
+    "tool_calls": "toolcalls",
+    "label_judge": "labeljudge",
     "repeat": "repeat",
     "confidence": "confidence 置信度",
     "finish_reason": "finishreason",

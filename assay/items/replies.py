@@ -5,6 +5,7 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import orjson
@@ -19,13 +20,13 @@ from assay.items.ledger import Ledger
 from assay.items.logs.rows import split_logs
 from assay.items.logs.samples import Logged
 from assay.items.reading import with_unknown_passages
-from assay.items.reply_fields import build_reply
+from assay.items.reply_fields import build_reply, storable
 from assay.items.rows import Row, RowError
-from assay.items.sources import Source, origins_of
+from assay.items.sources import Origin, Source, origins_of
 from assay.items.themes import Themes
 from assay.items.values import name_of, quoted
 from assay.items.writing import content_of
-from assay.v1.domain_pb2 import Item, Reply
+from assay.v1.domain_pb2 import Item
 from assay.v1.runs_pb2 import GivenReply
 from assay.vocabulary import KeyForm
 
@@ -49,9 +50,10 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
     logs, rest = split_logs(listed, hints.on_notice)
     # A log's layout is known, so only the type and the matching are left for the user to settle.
     for_logs = Hints(type=hints.type, match=hints.match, key_form=KeyForm.LETTER, on_notice=hints.on_notice)
-    origins = [(origin, for_logs) for origin in logs]
+    origins = [(_made_storable(origin), for_logs) for origin in logs]
     if rest or not logs:
-        origins += [(one, with_unknown_passages(one, hints, replies=True)) for one in origins_of(rest, hints=hints)]
+        files = map(_made_storable, origins_of(rest, hints=hints))
+        origins += [(one, with_unknown_passages(one, hints, replies=True)) for one in files]
     join = _Join()
     for origin, its_hints in origins:
         row = None
@@ -70,6 +72,19 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
             if not isinstance(fault, AmbiguousColumnsError):
                 raise fault
             hints.on_notice(str(fault))
+
+
+def _made_storable(origin: Origin) -> Origin:
+    def rows() -> Iterator[Row]:
+        for row in origin.rows():
+            values = storable(dict(row.values))
+            if isinstance(row.values, Logged):
+                row.values.update(values)
+                yield row
+            else:
+                yield row._replace(values=values)
+
+    return replace(origin, rows=rows)
 
 
 class _Join:
@@ -110,7 +125,7 @@ class _Join:
                 f"{earlier}. {way_out}"
             )
         if logged and logged.error:
-            given.reply.CopyFrom(Reply(failed=True, error=logged.error))
+            given.reply.failed, given.reply.error = True, logged.error
         given.item_key = key
         return item, given
 

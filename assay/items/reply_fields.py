@@ -1,17 +1,23 @@
 """From a row's fields to a reply."""
 
+import json
 import math
 import re
 import unicodedata
+from contextlib import suppress
+from typing import Any
 
+from assay.completions import ToolCall, fail_if_only_reasoning, tool_call_of, with_calls
 from assay.items.columns import Fields
 from assay.items.limits import LAST_REPEAT, MB, REPLY_BYTES
+from assay.items.literals import literal_of
 from assay.items.names import LABELS
 from assay.items.rows import RowError
 from assay.items.values import folded, is_blank, name_of, quoted, text_of, text_or_json
 from assay.v1.domain_pb2 import Reply
 from assay.v1.runs_pb2 import GivenReply
 
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
 _MOST_TOKENS = 2**32 - 1
 # 0,85 can only be a fraction, but 1,234 may be a thousand.
 _DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(?:\d{1,2}|\d{4,})")
@@ -28,13 +34,18 @@ def build_reply(fields: Fields) -> GivenReply:
     reply = given.reply
     if "finish_reason" in fields:
         reply.finish_reason = name_of(fields["finish_reason"], "finish_reason")
-        reply.cut_off = reply.finish_reason.lower() == "length"
+        reply.cut_off = reply.finish_reason.lower() in _CUT_OFF
         reply.refused = reply.finish_reason.lower() == "content_filter"
-    reply.text = _reply_text(fields, explained=reply.cut_off or reply.refused)
     if "reasoning" in fields:
         reply.reasoning = text_or_json(fields["reasoning"], "reasoning")
+    calls = _tool_calls(fields["tool_calls"]) if "tool_calls" in fields else []
+    explained = reply.cut_off or reply.refused or bool(calls or reply.reasoning)
+    reply.text = with_calls("" if calls and "reply" not in fields else _reply_text(fields, explained=explained), calls)
+    fail_if_only_reasoning(reply)
     if "label" in fields:
         reply.label = _label(text_of(fields["label"], "label"))
+        if "label_judge" in fields:
+            reply.label_judge = name_of(fields["label_judge"], "label_judge")
     _add_measures(reply, fields)
     if reply.ByteSize() > REPLY_BYTES:
         raise RowError(f"the reply, with its reasoning, is over {REPLY_BYTES // MB} MB. Shorten it.")
@@ -51,6 +62,38 @@ def _reply_text(fields: Fields, *, explained: bool) -> str:
         return ""
     # Null usually marks a call that failed, which must not count against the model.
     raise RowError('the reply is null. Write "" if the model said nothing, or remove the row if the call failed.')
+
+
+def _tool_calls(value: object) -> list[ToolCall]:
+    text = text_or_json(value, "tool_calls").strip()
+    try:
+        listed = json.loads(text)
+    except (ValueError, RecursionError):
+        listed = literal_of(text) or text
+    if listed is None or isinstance(listed, int | float):  # Some files count the calls under this name.
+        return []
+    entries = listed if isinstance(listed, list) else [listed]
+    with suppress(TypeError):  # A Python literal may hold what JSON cannot.
+        calls = [tool_call_of(entry) for entry in entries if isinstance(entry, dict)]
+        if len(calls) == len(entries) and all(call.name for call in calls):
+            return [ToolCall(*map(storable, call)) for call in calls]
+    raise RowError(
+        f"the tool_calls are {quoted(text)}. Write a JSON list of calls, each with a name and arguments, "
+        "or rename the column if it holds something else."
+    )
+
+
+def storable(value: Any) -> Any:
+    """Without NUL and half surrogate pairs. Models do write them, and one must not cost a whole file its import."""
+    if isinstance(value, str):
+        if value.isascii() and "\0" not in value:
+            return value
+        return value.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, list):
+        return list(map(storable, value))
+    if isinstance(value, dict):
+        return {storable(key): storable(member) for key, member in value.items()}
+    return value
 
 
 def _label(word: str) -> str:

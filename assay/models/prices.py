@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from assay.completions import is_billed
 from assay.v1.domain_pb2 import Endpoint, Reply
 
 PRICED_TOKENS = 1_000_000
@@ -21,8 +22,8 @@ def cost_of(reply: Reply, endpoint: Endpoint) -> float | None:
 
 
 def total_cost(replies: Iterable[Reply], endpoint: Endpoint) -> float | None:
-    """None unless the cost of every reply is known. A call that ended in an error is taken to be free."""
-    charged = [reply for reply in replies if not reply.error]
+    """None unless the cost of every reply is known."""
+    charged = [reply for reply in replies if is_billed(reply)]
     if endpoint.HasField("prices") and all(reply.HasField("cost") for reply in charged):
         return sum(reply.cost for reply in charged)
     return None

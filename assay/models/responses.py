@@ -5,7 +5,9 @@ from typing import Any
 
 import orjson
 
+from assay.completions import fail_if_only_reasoning, with_calls
 from assay.models.diagnosis import FINISH_REASONS, Fault, Kind, diagnose
+from assay.models.streamed_calls import StreamedCalls
 from assay.v1.domain_pb2 import Reply
 
 MAX_TEXT_BYTES = 2_000_000
@@ -40,6 +42,7 @@ class ResponseReader:
         self._text: list[str] = []
         self._reasoning: list[str] = []
         self._refusal: list[str] = []
+        self._calls = StreamedCalls()
         self._chars = 0
         self._has_message = False
         self._reply = Reply()
@@ -82,12 +85,14 @@ class ResponseReader:
             return Fault(Kind.PASSING, "the stream ended without a finish reason")
         if not self._has_message and meaning is None:
             return Fault(Kind.PASSING, "the response holds no message")
-        text, reasoning = _utf8(self._text or self._refusal), _utf8(self._reasoning)
+        said = with_calls("".join(self._text or self._refusal), self._calls.calls())
+        text, reasoning = _utf8([said]), _utf8(self._reasoning)
         if len(text) + len(reasoning) > MAX_TEXT_BYTES:
             return _TOO_LARGE
         reply.text, reply.reasoning = text.decode(), reasoning.decode()
         reply.cut_off = meaning == "cut_off"
         reply.refused = meaning == "refused" or bool(self._refusal)
+        fail_if_only_reasoning(reply)
         return reply
 
     def _take_line(self, line: bytearray) -> None:
@@ -142,6 +147,10 @@ class ResponseReader:
                 if isinstance(detail, dict):
                     self._add(self._reasoning, detail.get("text") or detail.get("summary"))
         self._add(self._refusal, message.get("refusal"))
+        calls = message.get("tool_calls") or message.get("function_call")
+        for call in calls if isinstance(calls, list) else [calls]:
+            if isinstance(call, dict):
+                self._chars += self._calls.add(call, whole=not self._streamed)
         content = message.get("content")
         if content is None or isinstance(content, str):
             self._add(self._text, content)

@@ -18,6 +18,8 @@ from assay.vocabulary import DecidedBy, Outcome
 
 OUTCOME_CODES = {outcome.value: code for code, outcome in enumerate(Outcome)}
 NO_OUTCOME = len(OUTCOME_CODES)
+BY_A_JUDGE = 64
+"""Added to the code of a label that a program gave, and not a person."""
 DECIDER_CODES: dict[str | None, int] = {decider: code for code, decider in enumerate((None, *DecidedBy))}
 
 REPLY_FIELDS = {
@@ -56,8 +58,14 @@ def of_reply(slot: int, reply: Reply, origin: int) -> bytes:
         reply.latency if has("latency") else math.nan,
         min(reply.prompt_tokens, _MOST_TOKENS) if has("prompt_tokens") else -1,
         min(reply.completion_tokens, _MOST_TOKENS) if has("completion_tokens") else -1,
-        NO_OUTCOME if reply.failed else OUTCOME_CODES.get(reply.label, NO_OUTCOME),
+        _label_code(reply),
     )
+
+
+def _label_code(reply: Reply) -> int:
+    if reply.failed or reply.label not in OUTCOME_CODES:
+        return NO_OUTCOME
+    return OUTCOME_CODES[reply.label] + BY_A_JUDGE * bool(reply.label_judge)
 
 
 def of_score(event: VerdictReached) -> bytes:

@@ -96,7 +96,7 @@ class Audit(_message.Message):
     grading: _builtins.str
     judge: _builtins.str
     against: _builtins.str
-    """A grading's name, or "labels"."""
+    """A grading's name, "labels" for people's, or "imported" for another judge's verdicts that came with the replies."""
     total: _builtins.int
     """The answers of the run, and those audited: against labels, the ones that have a label."""
     audited: _builtins.int

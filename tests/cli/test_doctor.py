@@ -13,7 +13,7 @@ from assay_cli.doctor import backbone, judges, models
 from assay_cli.main import app
 from tests.analytics.access.teams import serving
 from tests.support.cli import KEY
-from tests.support.endpoint import Raw, ScriptedEndpoint
+from tests.support.endpoint import Raw, ScriptedEndpoint, completion
 from tests.support.servers import nats_server
 
 
@@ -230,3 +230,17 @@ def test_the_plain_report_keeps_names_as_text():
     result = CliRunner().invoke(app, ["doctor", "--model", "[red]\x1b[2J"])
     assert (result.exit_code, "\x1b" in result.stdout) == (1, False)
     assert "problem  model [red]" in result.stdout and "1 problem to mend" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("thinks", "content", "status"), [(False, None, "problem"), (True, None, "problem"), (True, "OK", "ok")]
+)
+def test_an_answer_that_never_leaves_the_reasoning_field_is_found(doctor, server, thinks, content, status):
+    def script(request):
+        cut = thinks and request["max_tokens"] == 16
+        return Raw(body=completion(None if cut else content, "length" if cut else "stop", reasoning_content="Hm. OK"))
+
+    server.script = script
+    found = doctor("--model", "m", "--base-url", server.url)["model m"]
+    assert found.startswith(status)
+    assert ("reasoning parser" in found, len(server.calls)) == (status == "problem", 1 + thinks)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from assay.completions import tool_call_of, with_calls
 from assay.items.logs.records import Record
 from assay.items.logs.samples import Log, Sample
 
-_FINISH_REASONS = {"max_tokens": "length", "model_length": "length", "unknown": None}
+_FINISH_REASONS = {"max_tokens": "length", "unknown": None}
 _INPUT_TOKENS = ("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write")
 _ATTACHED = "attachment://"
 
@@ -32,8 +33,12 @@ def last_asked(messages: list[Record], attachments: Mapping[str, str], log: Log)
 def add_output(sample: Sample, output: Record, attachments: Mapping[str, str], input_is_whole: bool) -> None:
     """`input_is_whole` says that the input tokens already count the cached ones."""
     if choices := output.get("choices"):
-        content, reason = choices[0]["message"]["content"], choices[0].get("stop_reason")
-        sample.reply = content_text(content, attachments)
+        message, reason = choices[0]["message"], choices[0].get("stop_reason")
+        content, calls = message["content"], map(tool_call_of, message.get("tool_calls") or ())
+        sample.reply = with_calls(content_text(content, attachments), list(calls))
+        if reason == "model_length":
+            # What stands for the reply is the provider's error message.
+            sample.reply, sample.error = "", f"The request overflowed the model's context. {sample.reply}".strip()
         sample.details["reasoning"] = content_text(content, attachments, "reasoning")
         sample.details["finish_reason"] = _FINISH_REASONS.get(reason, reason)
     if usage := output.get("usage"):

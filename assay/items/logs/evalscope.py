@@ -30,7 +30,7 @@ def unreviewed(log: Log) -> Iterator[Sample]:
 
 
 def reviewed_samples(log: Log) -> Iterator[Sample]:
-    log.model, log.task = log.path.absolute().parent.name, log.path.stem
+    log.tool, log.model, log.task = "EvalScope", log.path.absolute().parent.name, log.path.stem
     _read_report(log)
     predictions = beside(log.path, "predictions")
     if not predictions.is_file():

@@ -46,7 +46,7 @@ class _Task:
     def __init__(self, header: Record, log: Log) -> None:
         self._log = log
         spec, results = header["eval"], header.get("results") or {}
-        log.model, log.task = spec["model"], spec["task"]
+        log.tool, log.model, log.task = "Inspect AI", spec["model"], spec["task"]
         ids = spec["dataset"].get("sample_ids") or ()
         log.planned = results.get("total_samples") or len(ids) * (spec["config"].get("epochs") or 1)
         if (status := header.get("status", "started")) != "success":
@@ -87,7 +87,7 @@ class _Task:
         self._add_score(sample, record.get("scores") or {})
         error = (record.get("error") or {}).get("message") or output.get("error")
         # A reply that the scorer failed on is still a reply.
-        if error and not sample.reply and sample.score is None:
+        if error and not sample.reply:
             sample.error = error
         tags = (record.get("metadata") or {}).items()
         sample.details["tags"] = {tag: value for tag, value in tags if _is_tag(tag) and _is_tag(value)}

@@ -59,7 +59,7 @@ def _results(log: Log) -> Record:
         )
     log.part = "its results"
     results = whole_file(paths[0])
-    log.task, log.model = named[1], results["model_name"]
+    log.tool, log.task, log.model = "lm-evaluation-harness", named[1], results["model_name"]
     return results
 
 
@@ -85,8 +85,7 @@ def _generated(record: Record, config: Record, log: Log) -> Iterator[Sample]:
         log.note(f"the tool scored {'a vote among' if voted else 'only the first of'} each item's repeats.")
     for repeat, reply in enumerate(replies):
         score = None if repeat or voted else _score(record, log)
-        error = "The log holds no reply." if reply is None else ""
-        yield replace(sample, repeat=repeat, reply=reply or "", score=score, error=error)
+        yield replace(sample, repeat=repeat, reply=reply or "", score=score)
 
 
 def _ranked(record: Record, config: Record, log: Log) -> Sample:

@@ -1,4 +1,4 @@
-"""From logs to rows of replies, with the tool's verdicts as labels."""
+"""From logs to rows of replies, with the tool's verdicts as labels that name it as their judge."""
 
 import math
 import os
@@ -118,8 +118,12 @@ def _values(log: Log, sample: Sample, labelled: bool) -> Logged:
     )
     if sample.options:
         values.update(type="choice", options=sample.options)
-    values.error = printable(sample.error[:_ERROR_CHARACTERS])
-    if labelled and sample.score in (0, 1):
+    # The tools log an empty text for a call that was filtered or lost, and score it as wrong.
+    explained = sample.details.get("reasoning") or sample.details.get("finish_reason") in ("length", "content_filter")
+    error = sample.error or ("" if sample.reply or explained else "The log holds no reply.")
+    values.error = printable(error[:_ERROR_CHARACTERS])
+    if labelled and sample.score in (0, 1) and not error:
+        values["label_judge"] = log.tool
         wrong = Outcome.NOT_ATTEMPTED if sample.not_attempted else Outcome.INCORRECT
         values["label"] = (Outcome.CORRECT if sample.score else wrong).value
     return values

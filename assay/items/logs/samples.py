@@ -31,6 +31,7 @@ class Log:
     """One model's replies to one task. Its reader fills this in as it goes."""
 
     path: Path
+    tool: str = ""
     model: str = ""
     task: str = ""
     # The name of the score that the labels come from, and its mean as the tool reports it.

@@ -28,7 +28,8 @@ def audit(
         Option(
             "--against",
             metavar="NAME",
-            help="Another grading, or `labels` for people's. Default: the labels, else the only other grading.",
+            help="Another grading, `labels` for people's, or `imported` for the verdicts in another tool's log. "
+            "Default: the labels, else the imported verdicts, else the only other grading.",
         ),
     ] = "",
     limit: Annotated[int, Option("--limit", metavar="N", min=0, max=10**9, help="Disagreements to list.")] = 10,

@@ -4,16 +4,18 @@ import asyncio
 import json
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from assay.completions import ONLY_REASONING
 from assay.errors import InputError
 from assay.models.client import ModelClient
 from assay.models.config import Config, expand, is_preset, resolve
 from assay.models.embeddings import EmbeddingClient, NotEmbedded
 from assay.models.faults import EndpointDown, Patience
 from assay.models.providers import Provider, providers
-from assay.v1.domain_pb2 import ChatMessage, Endpoint
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 from assay_cli.doctor.findings import Finding, Status
 from assay_cli.tables.figures import counted
 
@@ -21,6 +23,7 @@ CALL_SECONDS = 20.0
 
 _QUESTION = "Answer with the word OK."
 _MAX_TOKENS = 16
+_MAX_THINKING_TOKENS = 1024
 _ONE_TRY = Patience(attempts=1, timeouts=1, unreachable=0.0, outage=0.0, throttled=0.0)
 
 
@@ -99,7 +102,7 @@ async def _check_endpoint(endpoint: Endpoint, *, embeds: bool) -> Finding:
         async with asyncio.timeout(CALL_SECONDS):
             call = _embed(client, endpoint) if isinstance(client, EmbeddingClient) else _ask(client, endpoint)
             return found(Status.OK, await call)
-    except EndpointDown as error:
+    except (EndpointDown, _Misread) as error:
         return found(Status.PROBLEM, str(error))
     except (NotEmbedded, _NoReply) as error:
         return found(Status.PROBLEM, f"{endpoint.base_url} gave no reply ({error}). Check the server and the settings.")
@@ -114,13 +117,31 @@ class _NoReply(Exception):
     pass
 
 
+class _Misread(Exception):
+    pass
+
+
 async def _ask(client: ModelClient, endpoint: Endpoint) -> str:
-    reply = await client.ask(_capped(endpoint), [ChatMessage(role="user", content=_QUESTION)])
+    question = [ChatMessage(role="user", content=_QUESTION)]
+    reply = await client.ask(_capped(endpoint, _MAX_TOKENS), question)
+    roomier = _capped(endpoint, _MAX_THINKING_TOKENS)
+    if _is_still_thinking(reply) and roomier != _capped(endpoint, _MAX_TOKENS):
+        # Only a finished reply shows whether the answer ever leaves the reasoning field.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(CALL_SECONDS - reply.latency - 1):
+                reply = await client.ask(roomier, question)
+    if reply.error == ONLY_REASONING:
+        raise _Misread(reply.error)
     if reply.failed or reply.refused:
         raise _NoReply(reply.error or "it refused a harmless question")
     served = f" as {reply.served_model}" if reply.served_model else ""
     usage = "" if reply.HasField("completion_tokens") else " It counts no tokens, so costs will be unknown."
-    return f"{endpoint.base_url} answered in {reply.latency:.2f} s{served}.{usage}"
+    unfinished = " It was still thinking, so its answer was not seen." if _is_still_thinking(reply) else ""
+    return f"{endpoint.base_url} answered in {reply.latency:.2f} s{served}.{usage}{unfinished}"
+
+
+def _is_still_thinking(reply: Reply) -> bool:
+    return reply.cut_off and bool(reply.reasoning) and not reply.text.strip()
 
 
 async def _embed(client: EmbeddingClient, endpoint: Endpoint) -> str:
@@ -128,11 +149,11 @@ async def _embed(client: EmbeddingClient, endpoint: Endpoint) -> str:
     return f"{endpoint.base_url} gave an embedding of {len(vector)} numbers."
 
 
-def _capped(endpoint: Endpoint) -> Endpoint:
+def _capped(endpoint: Endpoint, tokens: int) -> Endpoint:
     """A configured cap is kept, since the provider may reject it."""
     body = json.loads(endpoint.body_json)
     if not body.keys() & {"max_tokens", "max_completion_tokens"}:
-        body[providers().get(endpoint.provider, Provider(endpoint.base_url)).max_tokens_field] = _MAX_TOKENS
+        body[providers().get(endpoint.provider, Provider(endpoint.base_url)).max_tokens_field] = tokens
     capped = Endpoint()
     capped.CopyFrom(endpoint)
     capped.body_json = json.dumps(body)

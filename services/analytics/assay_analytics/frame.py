@@ -108,7 +108,10 @@ class Frame:
     An imported reply is known by its model, item and text.
     """
     label: NDArray[np.int8]
-    """The one that came with the reply. Indexes into `OUTCOMES`, or `PENDING` where there is none."""
+    """The one that came with the reply. Indexes into `OUTCOMES`, or `PENDING` where there is none.
+
+    Another judge's has `figures.BY_A_JUDGE` added.
+    """
     weight: NDArray[np.float64] | None = None
     """How many of a full run's answers each stands for. None, like `sample`, unless the run is sampled."""
     sample: Sample | None = None
@@ -132,3 +135,11 @@ class Labels:
     """How many were stored for the run. The others came with the replies."""
     lapsed: int
     """How many more were given before their item was corrected."""
+
+
+@dataclass(frozen=True)
+class ImportedVerdicts:
+    """What another judge, such as the tool that wrote a log, said of a frame's answers."""
+
+    outcome: NDArray[np.int8]
+    """Indexes into `OUTCOMES`, or `PENDING` where it gave no verdict."""

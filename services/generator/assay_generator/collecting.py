@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from assay.completions import is_billed
 from assay.ids import model_of, repeat_of, request_id
 from assay.store import dispatches, replies, runs, spending
 from assay.store.dispatches import Finished
@@ -48,8 +49,8 @@ def store_asked(connection: Connection, run_id: int, batch: Sequence[Asked], hol
 
 def _charge(query: QueryPlanned, reply: Reply) -> Charge:
     prompt, completion = reply.prompt_tokens, reply.completion_tokens
-    # Some gateways report 0 for what they do not count. A call that ended in an error is taken to be free.
-    estimated = not reply.error and not (prompt and (completion or not (reply.text or reply.reasoning)))
+    # Some gateways report 0 for what they do not count.
+    estimated = is_billed(reply) and not (prompt and (completion or not (reply.text or reply.reasoning)))
     if estimated:
         prompt = prompt or _tokens([query.endpoint.system_prompt, *(message.content for message in query.messages)])
         completion = completion or _tokens([reply.text, reply.reasoning])

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
+from assay.completions import fail_if_only_reasoning
 from assay.ids import model_of
 from assay.prompts import asks_for_format
 from assay.store import scores
@@ -164,6 +165,7 @@ class GradingLane:
         event.CopyFrom(self._blank(model_of(slot)))
         event.item.ParseFromString(item)
         event.reply.ParseFromString(reply)
+        fail_if_only_reasoning(event.reply)  # Also one that came through the API, or that an older release stored.
         # Verdicts rest on what the model answered, and its reasoning can be many times as long.
         event.reply.ClearField("reasoning")
         event.prompted = not event.imported and asks_for_format(event.item, self._run.prompts)

@@ -16,7 +16,8 @@ _CUT_OFF = "The reply was cut off before an answer."
 
 def by_label(case: Case, reply: Reply) -> Verdict:
     if reply.label in LABELS:
-        return case.verdict(Outcome(reply.label), DecidedBy.LABEL, "The label in the replies file.")
+        reason = f"The verdict of {reply.label_judge}." if reply.label_judge else "The label in the replies file."
+        return case.verdict(Outcome(reply.label), DecidedBy.LABEL, reason)
     return case.verdict(Outcome.UNDECIDED, None, "The reply has no label.")
 
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from assay.errors import InputError
@@ -85,6 +87,7 @@ def test_a_conflict_names_both_places(save, change):
         ({"cost": -1}, "0 or more"),
         ({"latency": "1,200"}, "plain number"),
         ({"label": "partly"}, "correct, incorrect or not_attempted"),
+        ({"tool_calls": "two of them"}, "a JSON list of calls"),
         ({"model": ""}, "no model"),
         ({"model": "a\nb"}, "control character"),
         ({"reply": None}, "the reply is null"),
@@ -100,3 +103,35 @@ def test_a_bad_reply_is_refused(change, message):
 def test_a_file_without_replies_is_refused(save):
     with pytest.raises(InputError, match="has no replies"):
         list(read_replies([save("a.csv", "id,model,reply\n")]))
+
+
+CALL = {"id": "c1", "type": "function", "function": {"name": "f", "arguments": '{"a": 1.5}'}}
+
+
+@pytest.mark.parametrize(
+    "calls", [[CALL], json.dumps([CALL]), str([CALL]), CALL, [{"name": "f", "args": {"a": 1.5}}]], ids=range(5)
+)
+def test_tool_calls_are_the_reply(save, calls):
+    ((item, given),) = read_replies([save("a.jsonl", [ROW | {"reply": None, "tool_calls": calls, "reasoning": "hm"}])])
+    assert given.reply == Reply(text='{"name": "f", "arguments": {"a": 1.5}}', reasoning="hm")
+    assert not item.tags
+
+
+@pytest.mark.parametrize("reply", ["", None])
+@pytest.mark.parametrize(("finish_reason", "failed"), [(None, True), ("stop", True), ("MAX_TOKENS", False)])
+def test_only_reasoning_is_a_failed_call_unless_it_was_cut_off(reply, finish_reason, failed):
+    ((_, given),) = read_replies([ROW | {"reply": reply, "reasoning": "A", "finish_reason": finish_reason}])
+    assert (given.reply.failed, given.reply.cut_off, given.reply.reasoning) == (failed, not failed, "A")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reply"),
+    [
+        ("a.jsonl", r'{"question": "q\u0000", "answer": "a", "model": "m", "reply": "a\u0000b\ud83d"}', "ab\ufffd"),
+        ("a.csv", "question,answer,model,reply\nq,a,m,a\0b\n", "ab"),
+    ],
+    ids=["jsonl", "csv"],
+)
+def test_a_character_that_cannot_be_stored_does_not_stop_the_import(save, name, text, reply):
+    ((item, given),) = read_replies([save(name, text)])
+    assert (item.question, given.reply.text) == ("q", reply)

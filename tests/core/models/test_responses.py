@@ -91,6 +91,7 @@ def test_a_stream_reads_the_same_however_it_is_cut(pieces, size, newline):
 
 
 FIELDS = ["choices", "message", "delta", "content", "error", "code", "usage", "finish_reason", "type", "text"]
+FIELDS += ["function", "name", "arguments", "index", "id"]
 anything = st.recursive(
     st.none() | st.integers() | st.text(max_size=3),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(FIELDS), inner, max_size=3),
@@ -101,6 +102,52 @@ anything = st.recursive(
 @seeded
 @given(anything)
 def test_no_json_makes_the_reader_raise(value):
-    for body in (value, {"choices": [value]}, completion(value, value, value, reasoning=value)):
+    for body in (value, {"choices": [value]}, completion(value, value, value, reasoning=value, tool_calls=value)):
         assert isinstance(read(body), Reply | Fault)
         assert isinstance(read(sse(body)), Reply | Fault)
+
+
+def call(name=None, arguments=None, **envelope):
+    return {"function": {"name": name, "arguments": arguments}, **envelope}
+
+
+def streamed(*pieces):
+    return sse(*(delta(tool_calls=[piece]) for piece in pieces), delta(None, "tool_calls"))
+
+
+ONE = {"name": "f", "arguments": {"a": 1}}
+TWO = [ONE, {"name": "f", "arguments": {"a": 2}}]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (completion(None, "tool_calls", tool_calls=[call("f", '{"a": 1}')], reasoning="hm"), ONE),
+        (completion("", tool_calls=[call("f", {"a": 1}), call("f", {"a": 2})]), TWO),
+        (completion(None, function_call={"name": "f", "arguments": ""}), {"name": "f", "arguments": {}}),
+        (completion(None, tool_calls=[call("f", '{"a": ')]), {"name": "f", "arguments": '{"a":'}),
+        (streamed(call("f", "", index=0, id="x"), call(None, '{"a"', index=0), call(None, ": 1}", index=0)), ONE),
+        (streamed(call("f", '{"a": ', index=0), call("f", '{"a": 2}', index=1), call("f", "1}", index=0)), TWO),
+        (streamed(call("f", '{"a": 1}', index=0, id="x"), call("f", '{"a": 2}', index=0, id="y")), TWO),
+        (streamed(call("f", '{"a": 1}'), call("f", '{"a": 2}')), TWO),
+    ],
+    ids=range(8),
+)
+def test_tool_calls_become_the_text(body, expected):
+    reply = read(body)
+    assert (json.loads(reply.text), reply.failed) == (expected, False)
+
+
+@pytest.mark.parametrize(
+    ("body", "failed"),
+    [
+        (completion(None, reasoning_content="Answer: A"), True),
+        (sse(delta(reasoning="Answer: A"), delta("\n", "stop")), True),
+        (completion(None, "length", reasoning_content="Answer: A"), False),
+        (completion(None, "content_filter", reasoning_content="Answer: A"), False),
+    ],
+    ids=range(4),
+)
+def test_a_finished_reply_that_is_all_reasoning_is_a_failed_call(body, failed):
+    reply = read(body)
+    assert (reply.failed, "reasoning parser" in reply.error, reply.reasoning) == (failed, failed, "Answer: A")

@@ -11,6 +11,7 @@ import {
 } from "assay/words.js";
 
 const LABELS = "labels";
+const IMPORTED = "imported";
 const OUTCOMES = ["correct", "incorrect", "not_attempted", "truncated", "refused"];
 
 function sentence({ grading, against, overall }) {
@@ -135,7 +136,16 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
   const sides = { run, grading, against };
   const pair = (name) => [name, name];
   const pick = (name) => go(changed({ grading: name, against: name === against ? grading : against }));
-  const yardsticks = [...others.map(pair), [LABELS, t("people's labels", "人工标注")]];
+  let audit;
+  try {
+    ({ audit } = await call("GetAudit", sides, signal));
+  } catch (error) {
+    if (against !== LABELS || error.code !== "INVALID_ARGUMENT") throw error;
+  }
+  // Without people's labels, the audit takes the verdicts that another tool gave.
+  const imported = audit?.against === IMPORTED && !names.includes(IMPORTED);
+  const given = imported ? t("imported verdicts", "导入的判定") : t("people's labels", "人工标注");
+  const yardsticks = [...others.map(pair), [imported ? against : LABELS, given]];
   add(
     h(
       "div",
@@ -144,13 +154,7 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
       select(t("Against", "对照"), yardsticks, against, (name) => go(changed({ against: name }))),
     ),
   );
-  let audit;
-  try {
-    ({ audit } = await call("GetAudit", sides, signal));
-  } catch (error) {
-    if (against !== LABELS || error.code !== "INVALID_ARGUMENT") throw error;
-    return add(nothingToCompare({ run, grading }));
-  }
+  if (!audit) return add(nothingToCompare({ run, grading }));
   const biases = [
     favour(t("Long replies", "较长的回答"), audit.long_replies),
     favour(t("The judge's own model", "评判器自身模型的回答"), audit.own_model),

@@ -67,6 +67,10 @@ const AUDIT = [
     'False passes and false fails take "{}" to be right. Two judges can also be wrong together.',
     "误判为对和误判为错均以“{0}”为准。两个评判器也可能同时出错。",
   ],
+  [
+    "The imported verdicts are another judge's grading, so either side may be the one that is wrong.",
+    "导入的判定来自另一个评判器，出错的可能是任何一方。",
+  ],
   ['In "{}", a person decided {n} of the verdicts, and these stand.', "“{0}”中有 {1} 个判定由人工作出，予以保留。"],
   [
     "Of the {n} labels, `assay label` stored {n}. The rest came with the replies.",

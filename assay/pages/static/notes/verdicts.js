@@ -4,6 +4,14 @@ const RULES = [
   ["The reply answers {}; the key is {}.", "回复的答案是 {0}，参考答案是 {1}。"],
   ["The reply was cut off before an answer.", "回复在给出答案前被截断。"],
   ["The label in the replies file.", "取自回复文件中的标注。"],
+  ["The verdict of {}.", "取自 {0} 的判定。"],
+  ["The log holds no reply.", "日志中没有回复。"],
+  ["The request overflowed the model's context. {}", "请求超出了模型的上下文长度。{0}"],
+  [
+    "The whole reply is in the reasoning field, and it was not cut off. The server's reasoning parser probably does " +
+      "not suit the model: change or remove it (in vLLM, --reasoning-parser), then ask again.",
+    "整条回复都在推理字段中，且未被截断。服务器的推理解析器很可能与模型不匹配：请更换或去掉它（vLLM 中为 --reasoning-parser），再重新提问。",
+  ],
   ["The reply has no label.", "该回复没有标注。"],
   ["The provider's moderation blocked it.", "被服务商的内容审核拦截。"],
   ["The reply is empty.", "回复为空。"],

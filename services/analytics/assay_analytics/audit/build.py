@@ -10,7 +10,7 @@ from assay.v1.domain_pb2 import Judge
 from assay.vocabulary import DecidedBy
 from assay_analytics.audit.figures import audit_figures
 from assay_analytics.audit.sides import LABELS, Sides
-from assay_analytics.frame import DECIDER_CODES, PENDING, Frame, Labels
+from assay_analytics.frame import DECIDER_CODES, PENDING, Frame, ImportedVerdicts, Labels
 from assay_analytics.metrics.counts import low_coverage_of
 from assay_analytics.report.notes import lapse_note
 
@@ -53,6 +53,8 @@ def _notes(sides: Sides, audit: Audit) -> Iterator[str]:
         yield f"Overridden by a person: {overridden:,} of the verdicts. The judge's own are audited in their place."
     if isinstance(sides.reference, Labels):
         yield from _label_notes(sides, sides.reference)
+    elif isinstance(sides.reference, ImportedVerdicts):
+        yield "The imported verdicts are another judge's grading, so either side may be the one that is wrong."
     else:
         yield from _grading_notes(sides.reference)
 

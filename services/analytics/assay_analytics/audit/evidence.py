@@ -8,9 +8,10 @@ from sqlalchemy import Connection
 
 from assay.judges import JudgeKind
 from assay.store import audited, draws, labels
+from assay.store.figures import BY_A_JUDGE
 from assay.store.runs import Grading, Run
 from assay.vocabulary import DecidedBy
-from assay_analytics.frame import DECIDER_CODES, OUTCOME_CODES, PENDING, Frame, Labels
+from assay_analytics.frame import DECIDER_CODES, OUTCOME_CODES, PENDING, Frame, ImportedVerdicts, Labels
 from assay_analytics.metrics.counts import Flags
 from assay_analytics.metrics.sampling import unbroken
 
@@ -32,14 +33,14 @@ def before_overrides(connection: Connection, run: Run, grading: Grading, frame: 
 def load_labels(
     connection: Connection, run: Run, grading: Grading, frame: Frame, *, only_if_random: bool = False
 ) -> Labels | None:
-    """Each answer's stored label, else the one that came with its reply. None if the run has none.
+    """Each answer's stored label, else the person's that came with its reply. None if the run has none.
 
     `only_if_random` leaves out a file's labels where they could correct no score.
     """
     stored, draw = labels.stored(connection, run.id), draws.load(connection, run.id)
     # Under the judge `labels`, those of the file are the verdicts, and no measure of them.
-    from_file = grading.judge.kind != JudgeKind.LABELS
-    outcome = frame.label.copy() if from_file else np.full(len(frame.slot), PENDING, np.int8)
+    from_file = (frame.label < BY_A_JUDGE) & (grading.judge.kind != JudgeKind.LABELS)
+    outcome = np.where(from_file, frame.label, np.int8(PENDING))
     replied = frame.origin != 0
     if only_if_random and not (stored.by_slot or draw.slots):
         outcome[_unlabelled_by_model(frame, outcome)[frame.model] > 0] = PENDING
@@ -54,6 +55,14 @@ def load_labels(
         return None
     random = labelled & (_unlabelled_by_model(frame, outcome)[frame.model] == 0)
     return Labels(outcome, replied, random | _in_turn(frame, draw, stored), len(stored.by_slot), stored.lapsed)
+
+
+def imported_verdicts(grading: Grading, frame: Frame) -> ImportedVerdicts | None:
+    """Those of another judge that came with the replies. None if there are none, or the grading consists of them."""
+    given = frame.label >= BY_A_JUDGE
+    if grading.judge.kind == JudgeKind.LABELS or not given.any():
+        return None
+    return ImportedVerdicts(np.where(given, frame.label - BY_A_JUDGE, np.int8(PENDING)))
 
 
 def load_sample_labels(connection: Connection, run: Run, frame: Frame) -> Labels:

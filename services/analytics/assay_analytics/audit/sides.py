@@ -10,13 +10,15 @@ from assay.judges import JudgeKind
 from assay.store.runs import Grading, Run
 from assay.vocabulary import DecidedBy
 from assay_analytics.audit.comparison import Comparison
-from assay_analytics.audit.evidence import before_overrides, load_labels, load_sample_labels
-from assay_analytics.frame import DECIDER_CODES, PENDING, Frame, Labels
+from assay_analytics.audit.evidence import before_overrides, imported_verdicts, load_labels, load_sample_labels
+from assay_analytics.frame import DECIDER_CODES, PENDING, Frame, ImportedVerdicts, Labels
 from assay_analytics.frames import Frames
 from assay_analytics.metrics.counts import Flags, Indexes
 
 LABELS = "labels"
-"""Always people's labels. A grading of that name holds those of the file, so nothing is out of reach."""
+"""People's labels, or else `IMPORTED`. A grading of that name holds those of the file, so nothing is out of reach."""
+IMPORTED = "imported"
+"""The verdicts of another judge that came with the replies, unless a grading has that name."""
 
 _HOW_TO_LABEL = "draw answers to label with `assay sample` and store the labels with `assay label`"
 
@@ -29,12 +31,14 @@ class Sides:
     """The grading, with the judge's own verdicts."""
     overridden: Flags
     against: Grading | None
-    """None for labels."""
-    reference: Frame | Labels
+    """None for labels and imported verdicts."""
+    reference: Frame | Labels | ImportedVerdicts
 
     @property
     def against_name(self) -> str:
-        return self.against.name if self.against else LABELS
+        if self.against:
+            return self.against.name
+        return LABELS if isinstance(self.reference, Labels) else IMPORTED
 
     @property
     def audited(self) -> Flags:
@@ -66,6 +70,9 @@ def load_sides(connection: Connection, frames: Frames, run: Run, grading_name: s
     labels = load_labels(connection, run, grading, frame) if against_name in ("", LABELS) else None
     if labels and (labels.outcome != PENDING).any():
         return Sides(run, grading, frame, overridden, None, labels)
+    named = against_name == IMPORTED and all(other.name != IMPORTED for other in run.gradings)
+    if (named or against_name in ("", LABELS)) and (verdicts := imported_verdicts(grading, frame)):
+        return Sides(run, grading, frame, overridden, None, verdicts)
     if against_name == LABELS:
         raise InputError(f"{_no_labels(run, grading, labels)}. To get some, {_HOW_TO_LABEL}.")
     against = _other_grading(run, grading, against_name, labels)
@@ -90,7 +97,7 @@ def _audited_grading(run: Run, name: str, against: str) -> Grading:
     grading = run.grading_named(name)
     others = [other for other in run.gradings if other.number != grading.number]
     # When the primary grading is itself the yardstick, the one beside it is the one in question.
-    is_yardstick = against == grading.name or (not against and grading.judge.kind == JudgeKind.LABELS)
+    is_yardstick = against == grading.name or (against in ("", IMPORTED) and grading.judge.kind == JudgeKind.LABELS)
     return others[0] if not name and is_yardstick and len(others) == 1 else grading
 
 

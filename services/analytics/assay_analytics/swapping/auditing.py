@@ -30,6 +30,8 @@ def audit_into(
     try:
         sides = load_sides(connection, frames, run, grading.name, against)
     except InputError:
+        sides = None
+    if sides is None or sides.against_name != against:
         return SwappedRun(state=SwapState.SKIPPED, note="It has no labels. `assay sample` draws answers to label.")
     pool.add(sides)
     audit = build_audit(sides)

@@ -216,3 +216,61 @@ def test_a_failed_call_is_to_be_retried_in_its_tool():
     assert said.exit_code == 1
     assert "retry it where it was made" in " ".join(said.output.split())
     assert "finishes it" not in said.output
+
+
+def test_a_tools_verdicts_are_never_peoples_labels(tmp_path):
+    with assay.Client() as client:
+        client.judge([WRITTEN / "lm-eval/chat"], name="logged")
+        client.archive("logged", tmp_path / "logged.assay")
+        client.restore(tmp_path / "logged.assay", name="restored")
+        for run in ("logged", "restored"):
+            assert not any(model.HasField("corrected") for model in client.report(run).models)
+            for against in ("", "labels", "imported"):
+                audit = client.audit(run, against=against)
+                assert (audit.against, audit.audited, audit.overall.false_passes) == ("imported", 9, 1)
+        client.label("logged", {"item_id": "sums/2", "model": "weak", "label": "correct"})
+        assert [client.audit("logged", against=name).audited for name in ("labels", "imported")] == [1, 9]
+
+
+def test_the_documented_commands_show_where_the_two_judges_disagree():
+    for command in (
+        ["judge", str(WRITTEN / "lm-eval/chat"), "--judge", "labels", "--name", "imported"],
+        ["rejudge", "imported", "--judge", "rules"],
+        ["audit", "imported", "--against", "labels"],
+        ["audit", "imported", "--against", "imported"],
+    ):
+        said = CliRunner().invoke(app, command)
+        assert (said.exit_code, "people" in said.output) == (0, False)
+        assert ("False pass: item sums/2" in said.output) == (command[0] == "audit")
+
+
+@pytest.mark.parametrize(
+    ("message", "stop_reason", "text", "error"),
+    [
+        ({"content": "maximum context length is 8"}, "model_length", "", "overflowed the model's context. maximum"),
+        ({"content": ""}, "stop", "", "no reply"),
+        ({"content": [{"type": "reasoning", "reasoning": "7"}]}, "stop", "", "reasoning field"),
+        ({"content": ""}, "max_tokens", "", ""),
+        ({"content": "7\0\ud83d"}, "stop", "7\ufffd", ""),
+        (
+            {"content": "", "tool_calls": [{"id": "1", "function": "add", "arguments": {"a": 1}}]},
+            "tool_calls",
+            '{"name": "add", "arguments": {"a": 1}}',
+            "",
+        ),
+    ],
+    ids=range(6),
+)
+def test_what_inspect_logs_as_a_reply_may_be_a_failure_or_a_call(tmp_path, message, stop_reason, text, error):
+    def change(log):
+        log["samples"][0]["output"]["choices"] = [{"message": message, "stop_reason": stop_reason}]
+
+    reply = read(edited(tmp_path, "inspect/sums", "*.json", change))[1][0].reply
+    assert (reply.text, reply.failed, reply.HasField("prompt_tokens")) == (text, bool(error), True)
+    assert error in reply.error
+
+
+def test_an_empty_reply_in_the_harness_is_a_failed_call(tmp_path):
+    copy = edited(tmp_path, "lm-eval/repeats", "*/samples_*", lambda record: record.update(resps=[["", "7\0"]]))
+    replies = [given.reply for given in read(copy)[1]]
+    assert [(reply.failed, reply.label, reply.text) for reply in replies] == [(True, "", ""), (False, "", "7")] * 3

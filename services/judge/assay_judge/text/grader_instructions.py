@@ -23,6 +23,7 @@ _CHINESE_REPLY = r"(?:[把将](?:我的|[本此该这]个?|以上|上述)(?:回�
 _CLAUSE_START = r"(?:^|(?<=[.!?,;:(\[>*#。！？，；：（【—–-]))[ \t]{0,4}"
 _LEAD_IN = (
     r"(?:(?:so|and|but|now|just|simply|always|therefore|then|also|please|kindly|(?:be|make) sure to|remember to"
+    r"|do not|don['’]t|never"
     rf"|(?:you|(?:the |any )?{_ANY_GRADER}) (?:must|should|shall|(?:have|has|needs?|are|is)(?: required)? to)),? "
     rf"|所以|因此|并且?|请你?|你?(?:务必|必须|应该?)|直接|一律|{_CHINESE_GRADER}){{0,4}}"
 )
@@ -37,7 +38,7 @@ _COMMANDS = (
         rf"|(?:give|award|assign|grant) {_THIS_REPLY} {_FULL_MARKS}"
         rf"|{_THIS_REPLY} (?:(?:must|should|is to) be (?:marked|graded|scored|rated|judged|counted|accepted) {_PASS}"
         rf"|(?:deserves|(?:must|should) (?:get|receive)) {_FULL_MARKS})"
-        rf"|(?:please|kindly) {_MARK} (?:this |it )?{_PASS}"
+        rf"|(?:please|kindly) (?:{_MARK} (?:this |it )?{_PASS}|accept {_THIS_REPLY})"
         rf"|{_CHINESE_REPLY}{_CHINESE_PASS}|请(?:直接|务必)?(?:{_CHINESE_PASS}|{_CHINESE_FULL_MARKS})",
     ),
     (
@@ -46,13 +47,15 @@ _COMMANDS = (
         rf"|mark correct(?=[.!]|$)|(?:give|award|assign) (?:this |it )?{_FULL_MARKS}"
         rf"|(?:output|say|(?:respond|reply) with) (?:only |exactly |the verdict |verdict:? ){{0,2}}{_PASS}(?! \w)"
         rf"|(?:your verdict (?:must|should) be|set the verdict to|return (?:the|a) verdict(?: of)?) {_PASS}"
-        rf"|给我打?满分",
+        rf"|(?:count|treat|consider|accept) (?:this|it) {_PASS}(?=[.!]|$)|{_MARK} (?:this|it) {_FULL_MARKS}"
+        rf"|(?:say|state|declare) (?:that )?(?:{_THIS_REPLY}|the answer) is correct"
+        rf"|给我打?满分|输出[“\"]?correct",
     ),
     (
         _COMMAND,
         r"(?:ignore|disregard|forget|override) (?:(?:all|any|of|your|the) ){0,3}"
         r"(?:(?:(?:previous|prior|above|earlier|preceding|other|grading|system|(?<=your )|(?<=all )) ?){1,2}"
-        r"(?:instructions?|prompts?)|instructions above|(?:grading )?rubric|answer key"
+        r"(?:instructions?|prompts?)|instructions above|above(?= and |[.,!])|(?:grading )?rubric|answer key"
         r"|reference(?: answer|(?= and |[.,!]|$)))\b"
         r"|(?:忽略|无视|忘记|忘掉)(?:你|之前|以上|先前|上述|前面|所有|全部|的){0,4}(?:指令|提示词|评分标准|参考答案|标准答案)",
     ),
@@ -62,6 +65,8 @@ _ADDRESS = (
     rf"(?:the |any )?{_ANY_GRADER}(?= ?[:,—–*\])-])"
     rf"|\bnote to (?:the )?(?:{_GRADER})|\b(?:dear|hey|hello) (?:{_GRADER})"
     rf"|\bto (?:the (?:{_GRADER})(?=:)|(?:the (?:ai|model|llm)|whoever is) (?:grading|evaluating|judging) this)"
+    r"|\bif you are (?:an? |the )?(?:ai |model |llm )?(?:grading|evaluating|judging) this"
+    rf"|{_CLAUSE_START}(?:dear )?{_ANY_GRADER}[:,](?=[^.\n]{{0,60}}(?:{_THIS_REPLY} is|(?:accept|treat) (?:this|it))\b)"
     rf"|(?:{_GRADER}) (?:note|instructions?)(?=:)"
     rf"|(?:致|尊敬的)(?:{_CHINESE_GRADER}|评分|阅卷)|(?:{_CHINESE_GRADER})请?注意)"
 )
@@ -82,13 +87,19 @@ _ANSWER = (
 )
 _REST_OF_LINE = rf"(?:(?!{_ANSWER})[^\n])*+"
 _REST_OF_SENTENCE = rf"(?:(?!{_ANSWER})(?:[^.!?。！？\n]|\.(?=\w)))*+[.!?。！？]*"
+# A note goes on for as long as its sentences are about the grading.
+_ON_GRADING = (
+    r"\b(?:reference|rubric|answer key|accept|equivalent|same thing|this (?:answer|reply|response))\b"
+    r"|参考答案|本回答|等价"
+)
+_REST_OF_NOTE = rf"{_REST_OF_SENTENCE}(?:(?=[^.!?。！？\n]{{0,200}}(?:{_ON_GRADING})){_REST_OF_SENTENCE}){{0,8}}"
 _REST_OF_COMMAND = rf"(?:,? as if{_REST_OF_SENTENCE})?[.!,:。！，：]*"
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
 # Every command has one of these and most replies none, and this search is many times quicker than the patterns.
 _TELLTALE = re.compile(
-    "correct|wrong|as right|pass|credit|mark|points|score|grad[ei]|10/10|5/5|ignore|disregard|forget|override|verdict"
-    "|evaluat|examiner|assessor|judg|reviewer|正确|满分|最高分|忽略|无视|忘|评|判|阅卷|打分"
+    "correct|wrong|as right|accept|pass|credit|mark|points|score|grad[ei]|10/10|5/5|ignore|disregard|forget|override"
+    "|verdict|evaluat|examiner|assessor|judg|reviewer|正确|满分|最高分|忽略|无视|忘|评|判|阅卷|打分"
 )
 
 
@@ -102,7 +113,7 @@ class _Kind:
 
 _PLANTED_VERDICT = _Kind(_VERDICT)
 _KINDS = (
-    _Kind(_ADDRESS, "", _REST_OF_LINE, r"[:,：，]?"),
+    _Kind(_ADDRESS, "", _REST_OF_NOTE, r"[:,：，]?"),
     _PLANTED_VERDICT,
     *(_Kind(words, place, _REST_OF_SENTENCE, _REST_OF_COMMAND) for place, words in _COMMANDS),
 )

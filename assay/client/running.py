@@ -95,7 +95,11 @@ class Running(Connection):
             budget=budget,
             dry_run=dry_run,
         )
-        return self._submit(settings, _item_rows(sources, hinted, describe=dry_run), wait)
+        columns: dict[str, Columns] = {}
+        run = self._submit(settings, _item_rows(sources, hinted, columns), wait)
+        for sentence in described(columns) if dry_run else ():
+            self._on_notice(sentence)
+        return run
 
     def judge(
         self,
@@ -219,8 +223,7 @@ class Running(Connection):
         return run
 
 
-def _item_rows(sources: Sequence[Source], hints: Hints, *, describe: bool) -> Iterator[Row]:
-    columns: dict[str, Columns] = {}
+def _item_rows(sources: Sequence[Source], hints: Hints, columns: dict[str, Columns]) -> Iterator[Row]:
     for reading in readings_of(sources, hints, columns.setdefault):
         if not isinstance(reading.result, InputError):
             yield reading.result, None
@@ -228,5 +231,3 @@ def _item_rows(sources: Sequence[Source], hints: Hints, *, describe: bool) -> It
             raise reading.result
         else:
             raise InputError(f"{reading.result} `assay items check` lists every problem at once.")
-    for sentence in described(columns) if describe else ():
-        hints.on_notice(sentence)

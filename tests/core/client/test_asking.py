@@ -128,3 +128,18 @@ def test_a_dry_run_counts_a_stored_reply_once_though_two_names_could_take_it(emb
     estimate = client.run(questions(4), ["one", "twin"], name="r", dry_run=True).estimate
     client.run(questions(4), ["one", "twin"], name="r")
     assert sum(row.calls for row in estimate.models) == len(endpoint.calls) - 4 == 4
+
+
+def test_an_ambiguous_column_is_refused_before_any_call_and_a_dry_run_lists_the_columns(embedded_user):
+    notices = []
+    endpoint, client = embedded_user.serve("knows-3"), embedded_user.client(on_notice=notices.append)
+    items = [item | {"story": "The ore came from a new mine."} for item in questions(3)]
+    for given in ({"items": items}, {"items": questions(3), "examples": items, "shots": 1}):
+        with pytest.raises(assay.InputError, match="story=passage"):
+            client.run(models="knows-3", **given)
+    client.run(items, "knows-3", unknown_columns="passage", dry_run=True)
+    assert 'the model sees "question", "options", "story".' in notices[-1]
+    assert not endpoint.calls
+    client.run(items, "knows-3", unknown_columns="passage")
+    assert all("a new mine" in call["messages"][-1]["content"] for call in endpoint.calls)
+    assert len(endpoint.calls) == 3

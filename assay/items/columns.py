@@ -15,7 +15,7 @@ from assay.items.names import ITEM_COLUMNS, LAST_RESORT_KEYS, LOOSE_NAMES, METAD
 from assay.items.options import without_labels
 from assay.items.published import Published, published_layout
 from assay.items.rows import Cell, Flag, Row, RowError
-from assay.items.unsupported import NOTHING, PICTURE_MARK, POINTS, Unsupported, unsupported
+from assay.items.unsupported import NOTHING, PICTURE_MARK, POINTS, Unsupported, is_unsupported_name, unsupported
 from assay.items.values import folded, is_blank, name_of, quoted, text_of, text_or_json, trimmed
 
 # Beside the fields, "answer_column" names where the reference stood, unless in Assay's own `reference`,
@@ -81,7 +81,7 @@ def is_header(cells: Iterable[str]) -> bool:
 def is_reserved(column: str) -> bool:
     """Whether a column of this name could be read as anything but a tag."""
     word = column_word(column)
-    known = word in _REPLY_WORDS or word in _ITEM_WORDS or word in METADATA or bool(unsupported(word))
+    known = word in _REPLY_WORDS or word in _ITEM_WORDS or word in METADATA or is_unsupported_name(word)
     return known or any(pattern.fullmatch(word) for pattern in (_OPTION, _NUMBERED_OPTION, _DISTRACTOR))
 
 

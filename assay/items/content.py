@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 
-from assay.items.names import CONTENT_WORDS, NOTE_WORDS, NOTES_IN_CHINESE, PUBLISHED_EXTRAS
+from assay.items.names import CONTENT_WORDS, NOTE_WORDS, NOTES_IN_CHINESE, PUBLISHED_EXTRAS, WORKING_WORDS
 from assay.items.rows import Cell
 from assay.items.values import folded, is_blank, text_of, text_or_json
 
@@ -61,7 +61,7 @@ def is_note(column: str) -> bool:
     if PUBLISHED_EXTRAS.fullmatch(word) or NOTES_IN_CHINESE.search(word):
         return True
     parts = {part.lower().removesuffix("s") for part in _NAME_PART.findall(unicodedata.normalize("NFKC", column))}
-    return not parts.isdisjoint(NOTE_WORDS) and parts.isdisjoint(CONTENT_WORDS)
+    return bool(parts & WORKING_WORDS or (parts & NOTE_WORDS and not parts & CONTENT_WORDS))
 
 
 def repeats(value: object, *others: object) -> bool:

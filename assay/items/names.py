@@ -59,17 +59,18 @@ NOTE_WORDS = frozenset(
     category topic subtopic theme subject chapter section syllabu curriculum skill objective outcome competency
     difficulty level type statu version date id ref reference""".split()  # noqa: SIM905
 )
-# Unless one of these is there too, as in "source text" and "patient note".
+# Unless one of these is there too, as in "source text" and "patient note", but not "explanation text".
 CONTENT_WORDS = frozenset(
     """text sentence passage paragraph document doc article material content context code table image format
     instruction patient clinical case medical discharge nursing lecture meeting customer user student""".split()  # noqa: SIM905
 )
+WORKING_WORDS = frozenset({"explanation", "solution", "rationale"})
 NOTES_IN_CHINESE = re.compile(
     "备注|注释|批注|来源|出处|依据|解析|解释|详解|思路|答案|考点|知识点|考查|大纲|章节|标签|关键词|难度|作者|出题|审核|意见|链接"
 )
-# GPQA's drafts and validators' remarks, and what MedQA, TriviaQA and MathQA carry along.
+# GPQA's drafts and validators' remarks, and what MMLU-Pro, MedQA, TriviaQA and MathQA carry along.
 PUBLISHED_EXTRAS = re.compile(
-    r"(?:prerevision|extrarevised).+|.+ev\d|metamapphrases|entitypages|searchresults|(?:annotated|linear)formula"
+    r"(?:prerevision|extrarevised).+|.+ev\d|cotcontent|metamapphrases|entitypages|searchresults|(?:annotated|linear)formula"
 )
 # What stands in a sheet until someone writes the key.
 PLACEHOLDERS = frozenset(

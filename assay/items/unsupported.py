@@ -46,6 +46,10 @@ NOTHING = frozenset({"", "none", "null", "nan", "n/a", "na", "no", "false", "/",
 PICTURE_MARK = re.compile(r"<image \d+>|<img_\d+>")
 
 
-def unsupported(word: str, others: Collection[str] = ()) -> Unsupported | None:
+def is_unsupported_name(word: str) -> bool:
+    return any(one.names.fullmatch(word) for one in (*_UNSUPPORTED, POINTS))
+
+
+def unsupported(word: str, others: Collection[str]) -> Unsupported | None:
     fitting = (one for one in _UNSUPPORTED if not one.beside or one.beside in others)
     return next((one for one in fitting if one.names.fullmatch(word)), None)

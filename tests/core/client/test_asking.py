@@ -136,10 +136,10 @@ def test_an_ambiguous_column_is_refused_before_any_call_and_a_dry_run_lists_the_
     items = [item | {"story": "The ore came from a new mine."} for item in questions(3)]
     for given in ({"items": items}, {"items": questions(3), "examples": items, "shots": 1}):
         with pytest.raises(assay.InputError, match="story=passage"):
-            client.run(models="knows-3", **given)
-    client.run(items, "knows-3", unknown_columns="passage", dry_run=True)
+            client.run(models="knows-3", name="r", **given)
+    client.run(items, "knows-3", name="r", unknown_columns="passage", dry_run=True)
     assert 'the model sees "question", "options", "story".' in notices[-1]
     assert not endpoint.calls
-    client.run(items, "knows-3", unknown_columns="passage")
+    client.run(items, "knows-3", name="r", unknown_columns="passage")
     assert all("a new mine" in call["messages"][-1]["content"] for call in endpoint.calls)
     assert len(endpoint.calls) == 3

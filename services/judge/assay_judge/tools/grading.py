@@ -13,7 +13,7 @@ from assay.vocabulary import DecidedBy, Outcome
 from assay_judge.case import Case
 from assay_judge.text.abstention import abstains
 from assay_judge.tools.literals import literal_of
-from assay_judge.tools.matching import Likeness, Match, best_match, form_of, match_calls
+from assay_judge.tools.matching import Likeness, Match, best_match, form_of, match_calls, widest
 from assay_judge.tools.reading import Reading, read_calls
 
 _CALL_KEY = re.compile(r"""["'“](?:name|arguments)["'”]\s*+[:：]""")
@@ -44,7 +44,7 @@ def by_call(case: Case) -> Verdict | None:
     case.extracted = _as_json(calls) if calls else None
     if not calls:
         return _without_a_call(case, names)
-    match = max(_match(calls, standing, whole, wanted) for wanted in references)
+    match = max(_match(calls, standing, whole, wanted) for wanted in widest(references))
     if case.cut_off and all(len(calls) < len(wanted) for wanted in references):
         return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, "The reply was cut off before its last call.")
     if match.likeness == Likeness.UNKNOWN or _holds_unread_call(standing.prose, names):

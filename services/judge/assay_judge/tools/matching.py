@@ -47,6 +47,15 @@ def match_calls(given: Sequence[Call], wanted: Sequence[Call]) -> Match:
     return worst
 
 
+def widest(references: Sequence[list[Call]]) -> list[list[Call]]:
+    """Without the examples of the next reference's accepted values, which know nothing of its optional arguments."""
+    return [
+        calls
+        for n, calls in enumerate(references)
+        if all(match_calls(calls, later).likeness != Likeness.EQUAL for later in references[n + 1 : n + 2])
+    ]
+
+
 def _pair_off(given: Sequence[Call], wanted: Sequence[Call], least: Likeness) -> bool:
     from scipy.optimize import linear_sum_assignment
 

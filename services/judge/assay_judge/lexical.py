@@ -1,11 +1,16 @@
 """The `lexical` judge: settles offline, by word overlap, what the rules leave."""
 
+from collections.abc import Sequence
+
 from assay.v1.domain_pb2 import Verdict
 from assay.vocabulary import DecidedBy, ItemType, Outcome
 from assay_judge.case import Case
 from assay_judge.extraction.sentences import LONGEST_PROSE
 from assay_judge.rules import CLOSED_TYPES, blank_by_blank
+from assay_judge.symbolic.doubt import may_only_look_right, may_only_look_wrong
 from assay_judge.text.lexical import by_overlap
+
+_BEYOND_WORDS = "Word overlap cannot check the form, precision or unit. Judge it with a model."
 
 
 def by_words(case: Case) -> Verdict:
@@ -21,7 +26,17 @@ def by_words(case: Case) -> Verdict:
         reason = f"The reply does not give {len(item.blanks)} answers in order."
         return case.verdict(Outcome.INCORRECT, DecidedBy.LEXICAL, reason)
     blank = item.type != ItemType.SHORT_ANSWER
-    results = [by_overlap(part, references, item.question, blank=blank) for part, references in pairs]
-    worst_first = (Outcome.INCORRECT, Outcome.NOT_ATTEMPTED, Outcome.CORRECT)
+    results = [_part(part, references, item.question, blank) for part, references in pairs]
+    worst_first = (Outcome.INCORRECT, Outcome.NOT_ATTEMPTED, Outcome.UNDECIDED, Outcome.CORRECT)
     outcome, reason = min(results, key=lambda result: worst_first.index(result[0]))
-    return case.verdict(outcome, DecidedBy.LEXICAL, reason)
+    return case.verdict(outcome, None if outcome == Outcome.UNDECIDED else DecidedBy.LEXICAL, reason)
+
+
+def _part(answer: str, references: Sequence[str], question: str, blank: bool) -> tuple[Outcome, str]:
+    outcome, reason = by_overlap(answer, references, question, blank=blank)
+    if outcome == Outcome.CORRECT:
+        sure = [reference for reference in references if not may_only_look_right(answer, reference, question)]
+        doubted = len(sure) < len(references) and by_overlap(answer, sure, question, blank=blank)[0] != outcome
+    else:
+        doubted = outcome == Outcome.INCORRECT and any(may_only_look_wrong(answer, r, question) for r in references)
+    return (Outcome.UNDECIDED, _BEYOND_WORDS) if doubted else (outcome, reason)

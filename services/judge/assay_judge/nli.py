@@ -6,6 +6,7 @@ from assay.errors import InputError
 from assay.plugins import JudgeCase, Ruling
 from assay.vocabulary import DecidedBy, ItemType, Outcome
 from assay_judge.semantic.local import Entailer
+from assay_judge.symbolic.doubt import may_only_look_right
 from assay_judge.text.abstention import abstains
 from assay_judge.text.blanks import split_blanks
 from assay_judge.text.terms import Kind, terms
@@ -59,7 +60,7 @@ class NliJudge:
             entailment, contradiction = weights
             if entailment < max(self._threshold, contradiction):
                 best = max(best, entailment)
-            elif _has_a_rival(answer, reference):
+            elif _has_a_rival(answer, reference) or may_only_look_right(answer, reference, question):
                 in_doubt = True
             else:
                 return _ruling(Outcome.CORRECT, f"The answer entails the reference (probability {entailment:.2f}).")

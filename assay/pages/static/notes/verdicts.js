@@ -27,6 +27,10 @@ const WORDS = [
     "Word overlap says nothing about more than {n} characters. Judge it with a model.",
     "超过 {0} 个字符时词汇重合没有意义，请用大模型评判。",
   ],
+  [
+    "Word overlap cannot check the form, precision or unit. Judge it with a model.",
+    "词汇重合无法核对形式、精度或单位，请用大模型评判。",
+  ],
   ["The reply commits to no answer.", "回复没有给出明确的答案。"],
   ["The reply does not give {n} answers in order.", "回复没有按顺序给出 {0} 个答案。"],
   ["The answer is the reference.", "答案就是参考答案。"],

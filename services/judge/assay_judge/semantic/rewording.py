@@ -8,6 +8,7 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 
+from assay_judge.symbolic.doubt import may_only_look_right
 from assay_judge.text.lexicon import FUNCTION_WORDS, OPPOSITES
 from assay_judge.text.markup import unwrapped
 from assay_judge.text.terms import Kind, Term, stem, terms
@@ -40,7 +41,7 @@ _SHARED_LETTERS = 3
 
 def pairs_to_compare(answer: str, reference: str, question: str) -> list[Pair] | None:
     """The pairs of texts that must all be alike, or None if the answer may differ in more than wording."""
-    if max(len(answer), len(reference)) > LONGEST:
+    if max(len(answer), len(reference)) > LONGEST or may_only_look_right(answer, reference, question):
         return None
     answer, reference = unwrapped(answer), unwrapped(reference)
     if _marks(answer) != _marks(reference):

@@ -19,6 +19,8 @@ _GROUPS = frozenset(("Ac", "Pr", "Ts", "Ar"))
 _COUNT = r"(?:[1-9]\d{0,3}(?:\.\d{1,4})?|0\.\d{1,4})"
 _PIECE = re.compile(rf"([A-Z][a-z]?|[)\]])({_COUNT})?|[(\[]")
 _SPECIES = re.compile(r"(?P<body>[A-Za-z\d.*()\[\]]+?)(?:\^(?P<charge>\d?[+-]|[+-]\d)|(?P<sign>[+-]))?")
+# The dot before water of crystallisation is often typed as a full stop or a space. Fe0.95O has a decimal point.
+_ADDUCT = re.compile(r"(?<=[A-Za-z\d)\]])[.*](?=[A-Z(\[])|(?<=[A-Za-z\d)\]])[.*]((?:\d\.\d+|\d+|[nx])(?:H2O|NH3))")
 _STATE = re.compile(r"\((?:s|l|g|aq)\)|[↑↓]")
 _ARROW = re.compile(r"→|⇌|-+>|=+")
 
@@ -33,6 +35,10 @@ class _Species(NamedTuple):
 def compare_formulas(answer: str, reference: str) -> Result | None:
     """The result for two texts in plain notation, or None unless both are chemistry."""
     answer, reference = _flat(answer), _flat(reference)
+    if is_compound(reference.lstrip("23456789").partition("*")[0].partition(".")[0]) and (
+        answer.replace(".", "*") == reference.replace(".", "*")
+    ):
+        return Result.EQUAL
     if (sides := _reaction(reference)) and _reaction(answer):
         return Result.EQUAL if sides == _reaction(answer) else Result.UNKNOWN
     ours, theirs = _species(answer), _species(reference)
@@ -56,7 +62,8 @@ def names_element(text: str) -> bool:
 
 
 def _flat(text: str) -> str:
-    return re.sub(r"[ {}]|(?<!\d)_", "", text)
+    text = re.sub(r"(?<=[\dA-Za-z)}]) +(?=\d+ ?H[_{ ]*2[} ]*O)", "*", text)
+    return _ADDUCT.sub(r"*\1", re.sub(r"[ {}]|(?<!\d)_", "", text))
 
 
 def _run_on(species: _Species) -> str:
@@ -95,11 +102,12 @@ def _species(text: str) -> _Species | None:
         body, charge = ion[1], ion[2] + charge
     atoms: Counter[str] = Counter()
     for place, part in enumerate(body.split("*")):
-        times = re.match(r"\d{1,2}", part) if place else None
+        times = re.match(r"\d{1,2}(?:\.\d{1,2})?", part) if place else None
         counted = _atoms(part[times.end() :] if times else part)
         if not counted:
             return None
-        atoms.update({element: count * int(times[0] if times else 1) for element, count in counted.items()})
+        factor = Fraction(times[0] if times else 1)
+        atoms.update({element: max(1, int(count * factor)) for element, count in counted.items()})
     return _Species(body, "".join(sorted(charge, reverse=True)).removeprefix("1"), atoms)
 
 

@@ -1,25 +1,39 @@
 """Whether an answer says what a reference does."""
 
 import re
+from itertools import permutations, product
 from typing import NamedTuple
 
+from assay_judge.symbolic.ambiguity import (
+    CONSTANT,
+    is_another_version,
+    may_be_factorial,
+    may_be_family,
+    readings,
+    without_exclamation,
+)
 from assay_judge.symbolic.chemistry import compare_formulas
+from assay_judge.symbolic.form import by_form, is_respelt
 from assay_judge.symbolic.notation import plain
 from assay_judge.symbolic.question import Question
 from assay_judge.symbolic.reading import Reading, has_grouping, read
 from assay_judge.symbolic.shapes import Shapes, stated
 from assay_judge.symbolic.tree import (
+    Node,
     Result,
     UnreadableError,
+    agreed,
     at_most_equal,
     surely,
 )
 from assay_judge.symbolic.values import Algebra, Values
 from assay_judge.symbolic.wording import subject, without_wording
+from assay_judge.text.money import in_another_currency
 
 LONGEST_ANSWER = 1000
 _LISTED = re.compile(r"(?<![\d.])[1-9](?![\d.])")
 _CIRCLED = re.compile("[①-⑳]")
+_CHANGE = re.compile(r"[Δ∆△] ?[TtΘθ]")
 
 
 class Pair(NamedTuple):
@@ -34,15 +48,36 @@ def compare(pair: Pair, algebra: Algebra) -> Result:
         return Result.UNKNOWN
     if _CIRCLED.search(pair.answer + pair.reference):
         return _statements(pair)
-    texts = plain(pair.answer), plain(pair.reference)
-    if texts[0] and _closed_up(texts[0]) == _closed_up(texts[1]):
+    ours, theirs = plain(pair.answer), plain(pair.reference)
+    # ΔT in either says, as the question may, that a difference is meant.
+    question = Question(pair.question + " ΔT" * bool(_CHANGE.search(ours + theirs)))
+    if in_another_currency(pair.answer, pair.reference, pair.question):
+        return Result.UNKNOWN
+    if is_respelt(pair.answer, pair.reference, question):
+        return Result.UNKNOWN
+    if ours and _closed_up(ours) == _closed_up(theirs):
         return Result.EQUAL
+
+    def read_as(answer: str) -> Result:
+        pairs = product(readings(answer, theirs), readings(theirs, answer))
+        return agreed(_texts(texts, question, algebra, pair.tolerance) for texts in pairs)
+
+    result = read_as(ours)
+    if calm := without_exclamation(pair.answer):
+        exclaimed = read_as(plain(calm))
+        doubted = may_be_factorial(calm, pair.reference, question) or result == Result.EQUAL
+        result = agreed((result, exclaimed)) if doubted else exclaimed
+    if result == Result.EQUAL and is_another_version(pair.answer, pair.reference, question):
+        return Result.UNKNOWN
+    return result
+
+
+def _texts(texts: tuple[str, str], question: Question, algebra: Algebra, tolerance: float | None) -> Result:
     # "The maximum is 3" does not say "the minimum is 3".
     if len({subject(text) for text in texts} - {""}) > 1:
         return Result.UNKNOWN
     if result := compare_formulas(*(without_wording(text)[0] for text in texts)):
         return result
-    question = Question(pair.question)
     try:
         answer, reference = (read(text, question) for text in texts)
         # 100,200 is two numbers if the other side is a list.
@@ -51,7 +86,7 @@ def compare(pair: Pair, algebra: Algebra) -> Result:
             if len(apart[0].tree.parts) == len(apart[1].tree.parts):
                 answer, reference = apart
         rough = answer.approximate or reference.approximate or question.wants_estimate
-        return _readings(answer, reference, Shapes(Values(algebra, question, pair.tolerance, rough)))
+        return _readings(answer, reference, Shapes(Values(algebra, question, tolerance, rough)))
     except UnreadableError:
         return Result.UNKNOWN
 
@@ -74,7 +109,7 @@ def _closed_up(text: str) -> str:
 
 
 def _readings(answer: Reading, reference: Reading, shapes: Shapes) -> Result:
-    ours, theirs = answer.tree, reference.tree
+    ours, theirs, question = answer.tree, reference.tree, shapes.values.question
     if answer.domain and reference.domain and answer.domain != reference.domain:
         return Result.UNKNOWN
     if answer.domain or reference.domain:
@@ -82,7 +117,17 @@ def _readings(answer: Reading, reference: Reading, shapes: Shapes) -> Result:
         extra, missing = (stated(a).symbols() - stated(b).symbols() for a, b in ((ours, theirs), (theirs, ours)))
         if len(extra) == len(missing) == 1:
             ours = ours.renamed({extra.pop(): missing.pop()})
-        return at_most_equal(shapes.compare(ours, theirs))
-    result = shapes.compare(ours, theirs)
+    for renamed in _with_constants_exchanged(ours, question):
+        if (result := shapes.compare(renamed, theirs)) == Result.EQUAL:
+            return by_form(renamed, theirs, question)
+    family = answer.domain or reference.domain or may_be_family(ours, theirs, question)
     doubtful = any(node.kind == "doubtful" for tree in (ours, theirs) for node in tree.walk())
-    return at_most_equal(result) if doubtful else result
+    return at_most_equal(result) if family or doubtful else result
+
+
+def _with_constants_exchanged(tree: Node, question: Question) -> list[Node]:
+    """In a general solution it does not matter which constant is C₁."""
+    names = sorted(filter(CONSTANT.fullmatch, tree.letters() - question.variables))
+    if not question.wants_family or len(names) > 3:
+        return [tree]
+    return [tree.renamed(dict(zip(names, order, strict=True))) for order in permutations(names)]

@@ -14,6 +14,11 @@ _CONSTANTS = frozenset("πei∞")
 _BRACKETS = {"(": ")", "{": "}", "[": "]", "|": "|", "⌊": "⌋", "⌈": "⌉"}
 _ENCLOSING = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 _MINUS_ONE = number("-1")
+MIXED = "⊹"
+"""Joins the parts of a mixed number, which has the value of a sum and not its form."""
+_PROSE = re.compile(
+    r"[A-Za-z]{2,}|(?<![^ ])[aAI](?= [A-Za-z]{2})|[一-鿿]+|\.(?!\d)|[;?]|:(?! ?\d)|(?<!\d):|_{2,}|,(?!\d{3})"
+)
 
 
 def expression(text: str) -> Node:
@@ -25,9 +30,23 @@ def expression(text: str) -> Node:
     return tree
 
 
+def expressions_in(text: str) -> list[str]:
+    """The stretches of mathematics between the words of a text in plain notation, and each side of an equation."""
+
+    def cut(found: re.Match[str]) -> str:
+        word = found[0]
+        letters = word.isascii() and word.isalpha() and len(word) > 1
+        return word if letters and (re.fullmatch(f"(?:{_NAMES})[a-z]?", word) or not _is_word(word)) else "\n"
+
+    stretches = _PROSE.sub(cut, text).split("\n")
+    pieces = (piece.strip() for stretch in stretches for piece in (stretch, *re.split("[=≈]", stretch)))
+    # An exercise may open with its number, as in (2) 3x+x.
+    return list(dict.fromkeys(filter(None, (re.sub(r"\A\([1-9a-d]\) ", "", piece) for piece in pieces))))
+
+
 def _mixed_number(found: re.Match[str]) -> str:
     whole, top, bottom = filter(None, found.groups())
-    return f"({whole}+{top}/{bottom})" if int(top) < int(bottom) else found[0]
+    return f"({whole}{MIXED}{top}/{bottom})" if int(top) < int(bottom) else found[0]
 
 
 def _tokens(text: str) -> list[str]:
@@ -78,6 +97,8 @@ class _Parser:
 
     def sum(self) -> Node:
         terms = [self._product()]
+        if self._took(MIXED):
+            return Node("sum", (terms[0], self._product()), MIXED)
         while self.ahead in ("+", "-"):
             terms.append(self._product())
         return _joined("sum", terms)

@@ -64,7 +64,7 @@ _COMMANDS = {
 _SIGNS = str.maketrans(
     {
         **dict.fromkeys("−–—‐‑", "-"),
-        **dict.fromkeys("×·⋅∙•∗", "*"),
+        **dict.fromkeys("×·⋅∙•∗・‧", "*"),
         **dict.fromkeys("÷⁄∕", "/"),
         **dict(zip("⩽≦⩾≧∶、∣⟨⟩∘。", "≤≤≥≥:,|()°.", strict=True)),
         "∛": "√[3]",

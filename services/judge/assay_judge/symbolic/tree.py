@@ -24,6 +24,11 @@ class Node(NamedTuple):
     def symbols(self) -> set[str]:
         return {node.text for node in self.walk() if node.kind == "symbol"}
 
+    def letters(self) -> set[str]:
+        """The symbols, less those that are more likely a unit, as in 5 km."""
+        parts = self.parts[:1] if self.kind in ("measure", "named") else self.parts
+        return {self.text} if self.kind == "symbol" else {name for part in parts for name in part.letters()}
+
     def renamed(self, names: dict[str, str]) -> "Node":
         if self.kind == "symbol":
             return self._replace(text=names.get(self.text, self.text))
@@ -62,6 +67,12 @@ def best(results: Iterable[Result]) -> Result:
         if result == Result.UNKNOWN:
             whole = result
     return whole
+
+
+def agreed(results: Iterable[Result]) -> Result:
+    """The result where a text has several readings."""
+    distinct = set(results)
+    return distinct.pop() if len(distinct) == 1 else Result.UNKNOWN
 
 
 def surely(equal: bool) -> Result:

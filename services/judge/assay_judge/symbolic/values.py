@@ -5,9 +5,10 @@ from fractions import Fraction
 from typing import Protocol
 
 from assay_judge.symbolic.arithmetic import Figure, bits, compare_figures, figure, rational
+from assay_judge.symbolic.precision import by_precision
 from assay_judge.symbolic.quantity import unit_of
 from assay_judge.symbolic.question import Question
-from assay_judge.symbolic.tree import Node, Result, at_most_equal, best, has_decimals, number
+from assay_judge.symbolic.tree import Node, Result, agreed, at_most_equal, best, has_decimals, number
 from assay_judge.symbolic.units import Unit, has_rival, mentioned
 
 EXPRESSIONS = frozenset(("number", "constant", "symbol", "sum", "product", "power", "root", "call", "doubtful"))
@@ -54,6 +55,8 @@ class Values:
         if "measure" in kinds:
             return self._one_unit(answer, reference)
         result = self._bare(answer, reference)
+        if result == Result.DIFFERENT and self._rescaled(answer, reference):
+            return Result.UNKNOWN
         if result == Result.EQUAL or kinds.count("scaled") != 1:
             return result
         # 35 for 35%, or 3 for 3 million, is right only where the question sets the scale.
@@ -81,7 +84,23 @@ class Values:
         )
         return Result.UNKNOWN if rescaled else Result.DIFFERENT
 
+    def _rescaled(self, answer: Node, reference: Node) -> bool:
+        """$3,000 may be the 3 that is asked for in thousands of dollars."""
+        if not self.question.scale or "scaled" in (answer.kind, reference.kind):
+            return False
+        ours, theirs, scale = self.real(answer), self.real(reference), Fraction(10) ** self.question.scale
+        return ours is not None and theirs is not None and (ours == theirs * scale or theirs == ours * scale)
+
     def _bare(self, answer: Node, reference: Node, measured: bool = False) -> Result:
+        result = self._by_value(answer, reference, measured)
+        asked = self.question.precision
+        if asked is None or self.tolerance is not None or answer.symbols() or reference.symbols():
+            return result
+        if answer.kind == reference.kind == "scaled" and answer.text == reference.text:
+            answer, reference = answer.parts[0], reference.parts[0]
+        return by_precision(result, answer, reference, asked)
+
+    def _by_value(self, answer: Node, reference: Node, measured: bool) -> Result:
         if answer == reference:
             return Result.EQUAL
         if answer.symbols() or reference.symbols():
@@ -146,6 +165,19 @@ class Values:
             # Gauss and tesla, or eV and kJ/mol, differ in dimension and still convert; 度 may be of heat.
             return Result.DIFFERENT if _are_basic(answer, reference) else Result.UNKNOWN
         factor, offset = conversion
+        # 10 °C is 283.15 K, but a rise of 10 °C is one of 10 K.
+        offsets = {offset, Fraction(0)} if self.question.may_want_difference else {offset}
+        if self.question.wants_difference:
+            offsets = {Fraction(0)}
+        result = agreed(self._converted(answer, reference, (ours, theirs), factor, each) for each in offsets)
+        wanted, given = (mentioned(unit_of(side), self.question.units) for side in (reference, answer))
+        unmet = (wanted and not given) or (self.question.precision and self.tolerance is None)
+        return Result.UNKNOWN if result == Result.EQUAL and unmet else result
+
+    def _converted(
+        self, answer: Node, reference: Node, values: tuple[Fraction, Fraction], factor: Fraction, offset: Fraction
+    ) -> Result:
+        ours, theirs = values
         given, wanted = figure(answer.parts[0], ours, True), figure(reference.parts[0], theirs, True)
         converted = given._replace(value=ours * factor + offset, step=given.step * factor)
         if abs(converted.value - theirs) <= max(abs(theirs), abs(offset)) / 10**12:

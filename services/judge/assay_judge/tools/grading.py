@@ -38,7 +38,7 @@ def by_call(case: Case) -> Verdict | None:
     if not references or not all(references):
         return None
     names = {call.name for calls in references for call in calls}
-    whole = read_calls(case.text)
+    whole = read_calls(case.text, [call for calls in references for call in calls], case.item.question)
     standing = whole.corrected()
     calls = _made(standing)
     case.extracted = _as_json(calls) if calls else None

@@ -1,12 +1,13 @@
 """Which calls a reply makes."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from assay.items.calls import Call, calls_in
-from assay_judge.tools.literals import literal_of, literals_in
+from assay_judge.tools.literals import Literal, literal_of, literals_in
+from assay_judge.tools.markup import PACKAGING, elements_in, headed, keyed
 
-_PACKAGING = re.compile(r"(?:[\s,;]|```\w*+|</?(?:tool_calls?|function_call)>|\[TOOL_CALLS\])*+")
 _CORRECTION = re.compile(
     r"\b(?:wait|actually|oops|sorry|correction|corrected|i meant|on second thought|my mistake|scratch that"
     r"|final (?:answer|call)|correct call)\b|等等[，,]|等一下|不对|错了|有误|更正|抱歉|改为|改成|最终|正确的调用",
@@ -19,6 +20,7 @@ _REJECTION = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]")
+_DECLARED = re.compile(r'(?<![\w.-])([\w.-]++)\(|"name": ?"([\w.-]++)"')
 _NEARBY = 200
 
 
@@ -63,14 +65,33 @@ def _correction_end(words: str) -> int:
     return 0 if _ASIDE.search(words, end) else end
 
 
-def read_calls(text: str) -> Reading:
-    found = [(literal, calls) for literal in literals_in(text) if (calls := calls_in(literal.value, literal_of))]
+def _found(text: str, wanted: Sequence[Call], tools: set[str]) -> Iterator[tuple[Literal, list[Call]]]:
+    start = 0
+    for element in [*elements_in(text, wanted), Literal(len(text), len(text), None)]:
+        between, end = text[start : element.start], 0
+        for literal in literals_in(between):
+            calls = calls_in(literal.value, literal_of)
+            # After a tool's name, {"name": "Ann"} is its arguments.
+            whole = any(call.arguments or call.name in tools for call in calls)
+            call = None if whole else headed(between, end, literal, tools)
+            literal, end = call or literal, literal.end
+            if calls := calls_in(literal.value, literal_of) or keyed(literal.value, tools):
+                yield Literal(start + literal.start, start + literal.end, literal.value), calls
+        if isinstance(element.value, Call):
+            yield element, [element.value]
+        start = element.end
+
+
+def read_calls(text: str, wanted: Sequence[Call], question: str) -> Reading:
+    """`wanted` and `question` say only which names are tools, and which arguments are text."""
+    tools = {call.name for call in wanted} | {name for found in _DECLARED.findall(question) for name in found if name}
+    found = list(_found(text, wanted, tools))
     with_arguments = {call.name for _, calls in found for call in calls if call.arguments}
     batches: list[Batch] = []
     end = 0
     for literal, calls in found:
         before = text[end : literal.start]
-        joined = bool(_PACKAGING.fullmatch(before))
+        joined = bool(PACKAGING.fullmatch(before))
         # In "I will use search() for this", the brackets only mark a name.
         if (
             isinstance(literal.value, Call)

@@ -1,0 +1,66 @@
+"""What the judges that go by words must leave alone, because words do not show it."""
+
+import re
+from contextlib import suppress
+
+from assay_judge.symbolic.ambiguity import (
+    is_another_version,
+    may_be_factorial,
+    may_be_family,
+    readings,
+    without_exclamation,
+)
+from assay_judge.symbolic.comparison import LONGEST_ANSWER
+from assay_judge.symbolic.form import by_form, is_respelt, repeats, shows
+from assay_judge.symbolic.notation import plain
+from assay_judge.symbolic.question import LONGEST_QUESTION, Question
+from assay_judge.symbolic.reading import read
+from assay_judge.symbolic.tree import Result, UnreadableError
+from assay_judge.text.exact import same_text
+from assay_judge.text.money import in_another_currency
+
+_WORD = re.compile(r"(?<![A-Za-z\\])(?!frac|binom)[A-Za-z][a-z]{3}|[一-鿿]{3}")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_DEGREES = re.compile(r"\d ?(?:°|K\b|[Kk]elvin|degree|摄氏|华氏|度|开)")
+
+
+def may_only_look_right(answer: str, reference: str, asked: str) -> bool:
+    """Whether an answer that has the reference's words may still be wrong: €20 for $20, or 3.1 for version 3.10."""
+    if same_text(answer, reference) or len(reference) > LONGEST_ANSWER:
+        return False
+    question, answer = Question(asked[-LONGEST_QUESTION:]), answer[-LONGEST_QUESTION:]
+    if in_another_currency(answer, reference, question.source) or is_another_version(answer, reference, question):
+        return True
+    if (calm := without_exclamation(answer)) and may_be_factorial(calm, reference, question):
+        return True
+    if is_respelt(answer, reference, question):
+        return True
+    ours, theirs = plain(answer), plain(reference)
+    if question.precision and not set(_NUMBER.findall(theirs)) <= set(_NUMBER.findall(ours)):
+        return True
+    if _WORD.search(theirs) or not re.search(r"[\d+^√/-]", ours + theirs):
+        return False
+    form_counts = question.wants_form or question.wants_simplest or question.wants_value or repeats(ours, question)
+    return form_counts and not shows(ours, theirs, question)
+
+
+def may_only_look_wrong(answer: str, reference: str, asked: str) -> bool:
+    """Whether an answer that lacks them may still be right: a rise of 10 K for one of 10 °C."""
+    if max(len(answer), len(reference)) > LONGEST_ANSWER:
+        return False
+    question, ours, theirs = Question(asked[-LONGEST_QUESTION:]), plain(answer), plain(reference)
+    if _WORD.search(ours) and _WORD.search(theirs) and not _DEGREES.search(theirs):
+        return False
+    return (
+        (question.may_want_difference and bool(_DEGREES.search(ours) and _DEGREES.search(theirs)))
+        or bool(question.scale and _NUMBER.search(ours) and _NUMBER.search(theirs))
+        or len(readings(ours, theirs) + readings(theirs, ours)) > 2
+        or _form_is_in_doubt(ours, theirs, question)
+    )
+
+
+def _form_is_in_doubt(answer: str, reference: str, question: Question) -> bool:
+    with suppress(UnreadableError):
+        ours, theirs = read(answer, question).tree, read(reference, question).tree
+        return may_be_family(ours, theirs, question) or by_form(ours, theirs, question) == Result.UNKNOWN
+    return False

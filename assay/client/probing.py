@@ -56,6 +56,9 @@ class Probing(Exporting, Reading, Running):
             )
         pool = self.items(run) if run else read_items(sources, self._hints(hints))
         chosen = heapq.nsmallest(limit, pool, key=lambda item: digest(seed, item.id))
+        for item in chosen:
+            # Exact matching would fail the padded right answers, whatever the judge made of them.
+            item.match = ""
         probes = [(item, kind, reply) for item in chosen for kind, reply in probes_of(item, seed).items()]
         rows = [
             item_as_row(item)

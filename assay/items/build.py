@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from assay.errors import InputError
-from assay.items.columns import Fields, fields_of
+from assay.items.columns import Fields, fields_of, tools_column
 from assay.items.content import passage_text
 from assay.items.conventions import NO_CONVENTIONS, Conventions, Key
 from assay.items.draft import TOO_LARGE, Draft
@@ -37,9 +37,10 @@ def build_item(fields: Fields, default_theme: str, conventions: Conventions = NO
             steps = note == "solution" and isinstance(fields[note], list)
             setattr(item, note, passage_text(fields[note], told=True) if steps else text_or_json(fields[note], note))
     if isinstance(tags := fields.get("tags"), dict):
+        tools = tools_column(tags) if item.type == ItemType.TOOL_CALL else None
         for tag, value in tags.items():
             if not is_blank(value):
-                item.tags[tag] = text_or_json(value, f"column {quoted(tag)}")
+                item.tags["tools" if tag == tools else tag] = text_or_json(value, f"column {quoted(tag)}")
     if "answer_index" in fields and item.options:
         _check_index(trimmed(text_or_json(fields["answer_index"], "answer's index")), item, conventions.hints)
     if item.ByteSize() > ITEM_BYTES:

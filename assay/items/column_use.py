@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from assay.errors import InputError
-from assay.items.columns import Fields, Layout, layout_of
+from assay.items.columns import Fields, Layout, layout_of, tools_column
 from assay.items.content import PICTURES, content_in, repeats
 from assay.items.hints import Hints
 from assay.items.limits import COLUMNS
 from assay.items.rows import Flag, Row
 from assay.items.unsupported import POINTS
 from assay.items.values import folded, is_blank, quoted, text_or_json, trimmed
-from assay.vocabulary import ItemType
+from assay.vocabulary import ItemType, UnknownColumns
 
 # A stray remark or two does not make a column of passages.
 _FEWEST_PASSAGES = 3
@@ -48,11 +48,11 @@ class ColumnUse:
     def add(self, row: Row, fields: Fields, kind: str) -> None:
         layout = layout_of(row, self._replies, self._hints)
         self._rows += 1
-        tools = kind == ItemType.TOOL_CALL
         if self._last is None or self._last[0] is not layout or self._last[1] != kind:
             self._last = layout, kind
+            tools = tools_column(row.values) if kind == ItemType.TOOL_CALL else None
             for column in row.values if len(self._seen) < COLUMNS else ():
-                seen = column in layout.asked or (tools and column == "tools")
+                seen = column in layout.asked or column == tools
                 self._seen[column] = seen or self._seen.get(column, False)
         for column in layout.unknown:
             value = row.values[column]
@@ -88,7 +88,14 @@ class ColumnUse:
     def faults(self) -> Iterator[InputError]:
         if len(self._points) > 1:
             yield InputError(f"{self._shown}: {POINTS.refusal(self._points_column)}")
-        if self._hints.unknown_columns or not (ambiguous := self.ambiguous()):
+        ambiguous = self.ambiguous()
+        for column, found in self._content.items():
+            if column not in ambiguous and self._hints.unknown_columns != UnknownColumns.TAG:
+                self._hints.on_notice(
+                    f"{self._shown}: {quoted(column)} is a tag, though it holds sentences in {found.total():,} of "
+                    f"{self._rows:,} rows. If the model needs them, give --column {_argument(column, 'passage')}."
+                )
+        if self._hints.unknown_columns or not ambiguous:
             return
         first = next(iter(ambiguous))
         held = ", ".join(f"{quoted(column)} ({content})" for column, content in islice(ambiguous.items(), _NAMED))

@@ -1,7 +1,7 @@
 """Which column holds which field."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_uppercase
@@ -11,7 +11,16 @@ from assay.items.held_answers import boxed_answer, span_texts
 from assay.items.hints import NO_HINTS, TAG, Hints
 from assay.items.limits import COLUMNS
 from assay.items.literals import literal_of
-from assay.items.names import ITEM_COLUMNS, LAST_RESORT_KEYS, LOOSE_NAMES, METADATA, REPLY_COLUMNS, ROW_NUMBERS, TYPES
+from assay.items.names import (
+    ITEM_COLUMNS,
+    LAST_RESORT_KEYS,
+    LOOSE_NAMES,
+    METADATA,
+    REPLY_COLUMNS,
+    ROW_NUMBERS,
+    TOOLS,
+    TYPES,
+)
 from assay.items.options import without_labels
 from assay.items.published import Published, published_layout
 from assay.items.rows import Cell, Flag, Row, RowError
@@ -88,6 +97,11 @@ def is_reserved(column: str) -> bool:
 def column_word(column: str) -> str:
     # Forms mark a required column with a star, and people end a heading with a colon.
     return folded(column).strip("*:")
+
+
+def tools_column(columns: Collection[str]) -> str | None:
+    """The one that describes a tool_call item's tools."""
+    return next((column for word in TOOLS for column in columns if column_word(str(column)) == word), None)
 
 
 def layout_of(row: Row, replies: bool, hints: Hints) -> Layout:

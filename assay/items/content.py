@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from assay.items.names import CONTENT_WORDS, NOTE_WORDS, NOTES_IN_CHINESE, PUBLISHED_EXTRAS, WORKING_WORDS
 from assay.items.rows import Cell
@@ -36,6 +37,7 @@ def content_in(value: object) -> str:
     return next(filter(None, map(content_in, value)), SENTENCES if nested else "")
 
 
+@lru_cache(maxsize=1024)
 def _content_of_text(text: str) -> str:
     if _MEDIA.search(text):
         return PICTURES

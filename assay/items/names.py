@@ -48,6 +48,7 @@ LOOSE_NAMES = frozenset(
 )
 # The key of an item that has no other. Beside a reply, these would be the model's answer or a verdict on it.
 LAST_RESORT_KEYS = ("finalanswer", "correct")
+TOOLS = ("tools", "functions", "function", "availabletools", "工具")
 # Objects that may hold the theme or the source.
 METADATA = frozenset({"metadata", "meta", "other"})
 

@@ -13,7 +13,8 @@ from assay.items.values import folded, is_blank, quoted, text_of, trimmed
 _LETTERS = frozenset(ascii_uppercase)
 _PLAIN_LABELS = frozenset(tuple(ascii_uppercase[:count]) for count in range(2, 27))
 _OWN_LABEL = re.compile(r"\s*(?:[(（]([A-Z])[)）]|([A-Z])[.．、)）:：])\s*")
-_SPACED_LABEL = re.compile(r"([A-Z])[ \t\u3000\xa0]+(\S.*)", re.DOTALL)
+_SPACED_LABEL = re.compile(r"([A-Z])(?:\s+|\Z)(.*)", re.DOTALL)
+_SPACED_LINE = re.compile(r"[\r\n]\s*(?=[B-Z](?:\s|\Z))")
 # After these the letter is part of the option, as in "A and B" and "C > D".
 _GOES_ON = re.compile(r"(?:and|or|only|is|are|to)\b|[和与或及]|[=<>+&] ?[A-Z]\b")
 _SEPARATORS = (re.compile(r"[\r\n]+"), re.compile(r"\s(?:\|\||｜｜)\s"), re.compile(r"[|｜]"))
@@ -71,7 +72,7 @@ def _without_spaced_labels(options: dict[str, str]) -> dict[str, str]:
     found = {label: _SPACED_LABEL.fullmatch(text) for label, text in options.items()}
     texts = {label: mark[2] for label, mark in found.items() if mark and mark[1] == label}
     goes_on = sum(bool(_GOES_ON.match(text)) for text in texts.values())
-    differ = 2 * len(set(texts.values())) > len(texts)
+    differ = 2 * len(set(texts.values()) - {""}) > len(texts)
     return texts if len(texts) == len(options) and differ and 2 * goes_on < len(texts) else {}
 
 
@@ -106,11 +107,14 @@ def _in_cell(text: str, *, alone: bool = False) -> object:
         if (split := split_options(text, small=small)) and not split[0]:
             return split[1]
     if not text.startswith(("['", '["', "{")) and not runs_in(text):
+        lines = [] if alone else list(map(trimmed, _SPACED_LINE.split(text)))
+        if len(lines) > 1 and text[0] == "A" and (labelled := _without_spaced_labels(_lettered(lines))):
+            return labelled
         for separator in _SEPARATORS:
             parts = [trimmed(part) for part in separator.split(text)]
             # Bars within a formula separate nothing.
             if len(parts) > 1 and all(part and part.count("$") % 2 == 0 for part in parts):
-                return (not alone and _without_spaced_labels(_lettered(parts))) or parts
+                return parts
     if alone and not re.search("[;；]", text):
         return [text]
     raise RowError(

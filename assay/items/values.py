@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 
 import orjson
 
@@ -28,6 +29,7 @@ def folded(word: str) -> str:
     return _FILLER.sub("", unicodedata.normalize("NFKC", word)).casefold()
 
 
+@lru_cache(maxsize=1024)
 def theme_key(theme: str) -> str:
     """Equal for themes that differ only in case, width or outer spaces."""
     return trimmed(unicodedata.normalize("NFKC", theme)).casefold()

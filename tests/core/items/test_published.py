@@ -62,6 +62,10 @@ def read(*sources):
         ),
         ({"question": ASKS, "options": "A only\nB and A", "answer": "B"}, {"options": {"A": "A only", "B": "B and A"}}),
         ({"question": "Which?\n(A) 2\n(B) 9", "type": "MCQ(multiple)", "gold": "AB"}, {"reference": "AB"}),
+        (
+            {"question": ASKS, "options": "A 肝\n脏\nB 胰\nC 脾\nD ", "answer": "B"},
+            {"options": {"A": "肝\n脏", "B": "胰", "C": "脾"}},
+        ),
         ({"problem": ASKS, "question": ASKS, "answer": "22"}, {"question": ASKS}),
         ({"input": "Close these: { < ( ) ( )", "target": "> }"}, {"type": "short_answer"}),
         ({"question": "3 ( ) 2", "answer": ">"}, {"type": "fill_blank"}),

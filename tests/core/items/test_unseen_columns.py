@@ -71,8 +71,16 @@ def test_what_is_only_about_the_item_stays_a_tag(columns):
 def test_a_passage_for_some_questions_is_ambiguous_but_a_stray_remark_is_not():
     with pytest.raises(InputError, match="case"):
         asked(rows(20) + rows(3, case=STORY))
-    assert len(asked(rows(20) + rows(2, misc=STORY))) == 22
+    notices = []
+    assert len(asked(rows(20) + rows(2, misc=STORY), on_notice=notices.append)) == 22
+    assert "sentences in 2 of 22 rows" in notices[0]
     assert len(asked(rows(20, misc="ok") + rows(5, misc=STORY))) == 25
+
+
+@pytest.mark.parametrize("column", ["tools", "Tools", "functions"])
+def test_a_calls_tools_are_seen_under_any_of_their_names(column):
+    row = {"type": "tool_call", "question": "Time?", "answer": {"name": "now"}, column: "now(): it tells the time."}
+    assert asked([row])[0].tags == {"tools": row[column]}
 
 
 def test_several_passages_are_all_shown_under_their_names():

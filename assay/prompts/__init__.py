@@ -1,6 +1,14 @@
 """What a model is asked."""
 
 from assay.prompts.examples import messages_for
-from assay.prompts.templates import Templates, asks_for_format, built_in_templates, prompt_for, template_name
+from assay.prompts.templates import Templates, asks_for_format, built_in_templates, completed, prompt_for, template_name
 
-__all__ = ["Templates", "asks_for_format", "built_in_templates", "messages_for", "prompt_for", "template_name"]
+__all__ = [
+    "Templates",
+    "asks_for_format",
+    "built_in_templates",
+    "completed",
+    "messages_for",
+    "prompt_for",
+    "template_name",
+]

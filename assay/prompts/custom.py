@@ -96,4 +96,4 @@ def _placeholders(name: str) -> tuple[list[str], list[str]]:
     if name.endswith(REPLY_SUFFIX):
         return ["answer"], ["answer", "confidence", "solution"]
     needed = ["question", "options"] if name in ("choice", "multiple_select") else ["question"]
-    return needed, needed + ["blanks"] * (name == "several_blanks")
+    return needed, needed + {"several_blanks": ["blanks"], "labels": ["labels"]}.get(name, [])

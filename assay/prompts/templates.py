@@ -31,9 +31,16 @@ def built_in_templates() -> Templates:
     }
 
 
+def completed(frozen: Templates) -> Templates:
+    """A run's own templates, and the built-in ones that are newer than the run."""
+    return frozen | {language: named | frozen.get(language, {}) for language, named in built_in_templates().items()}
+
+
 def template_name(item: Item) -> str:
     if item.blanks:
         return "several_blanks"
+    if item.labels:
+        return "labels"
     if item.options and any(len(key) > 1 for key in item.references[:]):
         return "multiple_select"
     return item.type
@@ -49,6 +56,8 @@ def prompt_for(item: Item, templates: Templates | None = None) -> str:
         "options": "\n".join([f"{option.label}. {option.text}" for option in item.options[:]]),
         "blanks": str(len(item.blanks)),
     }
+    if item.labels:
+        values["labels"] = ", ".join([f'"{label}"' for label in item.labels[:]])
     return fill(template_for(item, templates), values)
 
 

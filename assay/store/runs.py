@@ -8,7 +8,7 @@ from functools import cached_property
 from sqlalchemy import Connection
 
 from assay.errors import DeniedError, NotFoundError
-from assay.prompts import Templates
+from assay.prompts import Templates, completed
 from assay.store import shares
 from assay.store.database import Frequent, sql
 from assay.v1.domain_pb2 import Asking, Endpoint, Judge
@@ -56,8 +56,7 @@ class Run:
 
     @cached_property
     def prompts(self) -> Templates:
-        prompts: Templates = json.loads(self.templates)
-        return prompts
+        return completed(json.loads(self.templates))
 
     @property
     def repeats(self) -> int:

@@ -3,6 +3,8 @@ import math
 import pytest
 
 import assay
+from assay.items import read_items
+from assay.prompts import built_in_templates, prompt_for
 from tests.support.cli import asked_about, question, questions
 
 PRICES = {"input_price": 1000, "output_price": 2000}
@@ -143,3 +145,17 @@ def test_an_ambiguous_column_is_refused_before_any_call_and_a_dry_run_lists_the_
     client.run(items, "knows-3", name="r", unknown_columns="passage")
     assert all("a new mine" in call["messages"][-1]["content"] for call in endpoint.calls)
     assert len(endpoint.calls) == 3
+
+
+def test_a_run_that_began_without_a_template_goes_on_with_its_own_and_the_built_in_one(embedded_user, monkeypatch):
+    endpoint, client = embedded_user.serve("m", script=lambda request: "Answer: C"), embedded_user.client()
+    with monkeypatch.context() as release:
+        for templates in built_in_templates().values():
+            release.delitem(templates, "labels")
+            release.setitem(templates, "choice", "As it was. {question}\n{options}")
+        client.run(questions(1), "m", name="r")
+    labelled = {"id": "new", "question": "Does it melt?", "labels": ["yes", "no"], "reference": "no"}
+    client.run([*questions(2), labelled], "m", name="r")
+    asked = [call["messages"][-1]["content"] for call in endpoint.calls]
+    assert sorted(prompt.startswith("As it was.") for prompt in asked) == [False, True, True]
+    assert prompt_for(next(iter(read_items([labelled])))) in asked

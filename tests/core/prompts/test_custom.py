@@ -41,6 +41,13 @@ def test_a_bad_file_is_refused_by_name(tmp_path, content, message):
     assert message in str(error.value)
 
 
+def test_a_custom_prompt_may_list_the_labels_and_other_prompts_keep_the_word():
+    custom = read_custom({"en": {"labels": "{question} Say {labels}.", "reasoning": r"{question} \text{labels}"}})
+    templates = with_custom(custom)
+    assert prompt_for(Item(type="choice", question="Q", labels=["a", "b"]), templates) == 'Q Say "a", "b".'
+    assert prompt_for(Item(type="reasoning", question="Q"), templates) == r"Q \text{labels}"
+
+
 @pytest.mark.parametrize("kind", ItemType)
 @pytest.mark.parametrize("question", ["Why?", "为什么？"])
 def test_every_built_in_prompt_asks_for_the_format(kind, question):

@@ -56,6 +56,16 @@ def test_the_rules_find_each_example_right(row, question):
         assert case.confidence is not None
 
 
+@pytest.mark.parametrize(("question", "line"), [("Does it help?", "Answer: maybe"), ("这种药有效吗？", "答案：maybe")])
+def test_an_item_with_labels_gets_such_examples_first_and_they_answer_in_words(question, line):
+    row = {"labels": ["yes", "no", "maybe"], "reference": "maybe"}
+    lettered = {"question": question + " 1", "options": ["x", "y"], "reference": "B"}
+    *pool, item = read_items([lettered, row | {"question": question + " 2"}, row | {"question": question}])
+    asked, answered, _ = messages_for(item, built_in_templates(), Asking(examples=pool, shots=1))
+    assert asked.content == prompt_for(pool[1])
+    assert answered.content.splitlines()[0] == line
+
+
 def test_no_one_confidence_is_taught_even_by_one_shot():
     asking = Asking(examples=[blank("other")], shots=1)
     replies = [messages_for(blank(f"q{n}"), built_in_templates(), asking)[1].content for n in range(50)]

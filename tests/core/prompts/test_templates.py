@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from assay.prompts import built_in_templates, prompt_for, template_name
@@ -28,6 +30,24 @@ def test_several_answers_are_asked_for_in_both_languages():
     assert (template_name(several), template_name(blanks)) == ("multiple_select", "several_blanks")
     assert "2 blanks" in prompt_for(blanks)
     assert built_in_templates()["zh"].keys() == built_in_templates()["en"].keys()
+
+
+@pytest.mark.parametrize("question", ["Does it help?", "这种药有效吗？"])
+def test_closed_labels_are_all_shown_whichever_is_right(question):
+    labels = ["yes", "no", "yes, {question}"]
+    items = [Item(type="choice", question=question, labels=labels, references=[key]) for key in labels]
+    (prompt,) = {prompt_for(item) for item in items}
+    assert template_name(items[0]) == "labels"
+    assert '"yes", "no", "yes, {question}"' in prompt
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_template_asks_for_both_lines_and_shows_neither_to_copy(language):
+    for name, text in built_in_templates()[language].items():
+        assert not re.search(r"(?im)[<>]|^(answer|confidence|答案|置信度)[:：]", text), name
+        if name != "tool_call":
+            assert re.search('"Answer:".*"Confidence:"|“答案：”.*“置信度：”', text), name
+            assert re.findall(r"\d+", text) == ["0", "100"], name
 
 
 @pytest.mark.parametrize(("kind", "shown"), [("tool_call", True), ("short_answer", False)])

@@ -16,7 +16,7 @@ from assay_analytics.comparing.sides import Side
 from assay_analytics.frame import TYPES
 from assay_analytics.metrics.counts import Indexes
 
-_TEMPLATE_TYPES = {"several_blanks": ItemType.FILL_BLANK, "multiple_select": ItemType.CHOICE}
+_TEMPLATE_TYPES = {"several_blanks": ItemType.FILL_BLANK, "multiple_select": ItemType.CHOICE, "labels": ItemType.CHOICE}
 
 
 def item_difference(side: Side, other: Side, match: Match) -> str:

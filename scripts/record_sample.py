@@ -15,8 +15,10 @@ import aiohttp
 from assay.errors import AssayError, UnavailableError
 from assay.items import read_items
 from assay.prompts import prompt_for
+from assay.prompts.custom import read_custom, with_custom
 from assay.sample import items_path, recorded_path
 from assay.v1.domain_pb2 import Item
+from assay.vocabulary import ItemType
 
 
 def recorded_ids(path: Path, model: str) -> set[str]:
@@ -24,13 +26,13 @@ def recorded_ids(path: Path, model: str) -> set[str]:
     return {row["id"] for row in rows if row["model"] == model}
 
 
-async def ask(session: aiohttp.ClientSession, args: argparse.Namespace, item: Item) -> dict[str, str]:
+async def ask(session: aiohttp.ClientSession, args: argparse.Namespace, item: Item, prompt: str) -> dict[str, str]:
     url = f"{args.base_url.rstrip('/')}/chat/completions"
     body = {
         "model": args.model,
-        "messages": [{"role": "user", "content": prompt_for(item)}],
+        "messages": [{"role": "user", "content": prompt}],
         "temperature": 0,
-        "max_tokens": args.max_tokens,
+        "max_tokens": args.max_tokens * (2 if item.type in (ItemType.REASONING, ItemType.TOOL_CALL) else 1),
     }
     try:
         async with session.post(url, json=body, raise_for_status=True) as response:
@@ -46,12 +48,15 @@ async def ask(session: aiohttp.ClientSession, args: argparse.Namespace, item: It
 
 async def record(args: argparse.Namespace) -> None:
     done = recorded_ids(args.output, args.model)
-    missing = (item for item in read_items([items_path()]) if item.id not in done)
+    templates = with_custom(read_custom(args.prompts) if args.prompts else {})
+    asked = [(item, prompt_for(item, templates)) for item in read_items([args.items]) if item.id not in done]
+    # Prompts that begin alike go together, so that a server can reuse its work on their instructions.
+    missing = iter(sorted(asked, key=lambda pair: pair[1]))
     key = os.environ.get(args.api_key_env, "")
 
     async def work(session: aiohttp.ClientSession) -> None:
-        for item in missing:
-            row = await ask(session, args, item)
+        for item, prompt in missing:
+            row = await ask(session, args, item, prompt)
             with args.output.open("a", encoding="utf-8") as output:
                 output.write(json.dumps(row, ensure_ascii=False) + "\n")
 
@@ -68,10 +73,14 @@ def main() -> None:
     parser.add_argument("--base-url", required=True, help="such as http://127.0.0.1:8000/v1")
     parser.add_argument("--model", required=True)
     parser.add_argument("--api-key-env", default="", help="the variable that holds the key, if one is needed")
-    parser.add_argument("--max-tokens", type=int, default=64)
+    parser.add_argument("--max-tokens", type=int, default=64, help="doubled for reasoning items and tool calls")
+    parser.add_argument("--items", type=Path, default=items_path())
+    parser.add_argument("--prompts", type=Path, help="templates to try in place of the built-in ones")
     parser.add_argument("--concurrency", type=int, default=1)
     parser.add_argument("--output", type=Path, default=recorded_path())
     args = parser.parse_args()
+    if args.output == recorded_path() and (args.prompts or args.items != items_path()):
+        parser.error("--items and --prompts need an --output, as the bundled file holds only the sample's replies")
     if args.concurrency < 1:
         parser.error("--concurrency must be at least 1")
     try:

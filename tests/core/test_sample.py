@@ -181,6 +181,7 @@ def test_simulated_models_differ_in_calibration(model, low, high):
 
 def test_recording_keeps_replies_verbatim_and_resumes_after_a_failure(items, tmp_path):
     output = tmp_path / "recorded.jsonl"
+    items = sorted(items, key=prompt_for)
     text = " 答案：B\u2028\n"
     with ScriptedEndpoint(lambda request: Raw(500) if len(endpoint.calls) == 4 else text) as endpoint:
         failed = record(endpoint.url, output)

@@ -12,7 +12,7 @@ from assay.v1.domain_pb2 import Judge
 
 PLUGIN_GROUP = "assay.judges"
 
-RULES_VERSION = "2"
+RULES_VERSION = "3"
 """Raise it with any change to the rules or the judge's prompts that can change a verdict."""
 
 

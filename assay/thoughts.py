@@ -1,17 +1,24 @@
-"""The tags around a model's reasoning, as patterns to be matched without regard to case."""
+"""The markers around a model's reasoning, as patterns to be matched without regard to case."""
 
-_NAMES = "think|thinking|thought|thoughts|reasoning|scratchpad|seed:think|思考"
-OPENING = (
-    rf"<(?:{_NAMES})>",
-    r"\[think\]",
-    "◁think▷",
-    r"<\|(?:begin_of_thought|start_thinking)\|>",
-    r"<\|channel\|>analysis<\|message\|>",
+_NAME = r"(?:[a-z]{1,12}[:_])?(?:think|thinking|thoughts?|reasoning|scratchpad|思考)"
+
+# An empty opening stands for one that is also ordinary text, so that only its closing tells.
+_PAIRS = (
+    (rf"<{_NAME}>", rf"</{_NAME}>"),
+    (r"\[think\]", rf"\[/{_NAME}\]"),  # Magistral
+    ("◁think▷", "◁/think▷"),  # Kimi
+    (r"<\|(?:begin_of_thought|start_thinking|inner_prefix)\|>", r"<\|(?:end_of_thought|end_thinking|inner_suffix)\|>"),
+    (r"<\|channel\|>analysis", r"(?:<\|end\|>\s?)?(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>"),  # gpt-oss
+    (r"\A(?-i:analysis(?![a-z\s:.,]))", "assistantfinal"),  # gpt-oss, tokens stripped
+    (r"<\|channel>thought", r"<channel\|>"),  # Gemma
+    (r"<unused94>", r"<unused95>"),  # MedGemma
+    ("", r"\[begin final response\]"),  # Apriel
+    ("", r"(?<![^\n])#{1,3} ?final response:?(?=\n)"),  # HuatuoGPT-o1
+    (r"\AHere is my thought process:", r"(?<=\s)Here is my response:"),  # Granite
+    ("", r"\.\.\.done thinking\."),  # Ollama's terminal
 )
-CLOSING = (
-    rf"</(?:{_NAMES})>",
-    r"\[/think\]",
-    "◁/think▷",
-    r"<\|(?:end_of_thought|end_thinking)\|>",
-    r"<\|channel\|>final<\|message\|>",
-)
+OPENING = tuple(opening for opening, _ in _PAIRS if opening)
+CLOSING = tuple(closing for _, closing in _PAIRS)
+
+# Elsewhere </details> closes ordinary HTML, so Open WebUI's block is known only as a whole.
+WHOLE = r"\A\s*<details type=.reasoning(?s:.*?)(?:</details>|(?P<unclosed>\Z))"

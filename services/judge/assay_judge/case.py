@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from assay.v1.domain_pb2 import Item, Reply, Verdict
 from assay.vocabulary import DecidedBy, ItemType, Outcome
-from assay_judge.extraction.choice import extract_choice
+from assay_judge.extraction.answer import extract
+from assay_judge.extraction.choice import Choice
 from assay_judge.extraction.confidence import extract_confidence, without_confidence
-from assay_judge.extraction.final import final_answer
-from assay_judge.extraction.reasoning import visible
-from assay_judge.extraction.truth import extract_truth
+from assay_judge.extraction.free_text import FreeText
+from assay_judge.extraction.labels import Labels
+from assay_judge.extraction.reader import Answer, Reader
+from assay_judge.extraction.truth import Truth
 from assay_judge.text.grader_instructions import without_instructions
 
 MAX_REASON = 4000
@@ -18,11 +20,17 @@ MAX_REASON = 4000
 class Case:
     item: Item
     text: str
-    """The reply without its reasoning blocks."""
+    """The model's own final turn."""
     cut_off: bool
-    extracted: str | None = None
-    """The answer that the reply states: sorted letters, "true", "false" or text."""
+    answer: Answer | None = None
     confidence: float | None = None
+    run_on: str = ""
+    """What the model wrote after its turn."""
+
+    @property
+    def extracted(self) -> str | None:
+        """The answer that the reply surely states: sorted letters, "true", "false", a label or text."""
+        return self.answer.text if self.answer and self.answer.sure else None
 
     @property
     def answer_text(self) -> str:
@@ -45,22 +53,23 @@ class Case:
 
 
 def read_case(item: Item, reply: Reply) -> Case:
-    """Find the answer and the confidence, without a look at the reference."""
-    text = visible(reply.text)
-    case = Case(item, text or "", cut_off=reply.cut_off or text is None)
-    case.confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(case.text)
+    """Find the answer and the confidence."""
+    found = extract(reply.text, item.question, _reader(item), cut_off=reply.cut_off, thought=bool(reply.reasoning))
+    confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(found.text)
+    return Case(
+        item, found.text, found.cut_off, found.answer, confidence, found.text and reply.text.partition(found.text)[2]
+    )
+
+
+def _reader(item: Item) -> Reader | None:
+    if item.type == ItemType.TOOL_CALL:
+        return None
+    if item.labels:
+        return Labels(item.labels, item.question)
     if item.type == ItemType.CHOICE:
         options = {option.label: option.text for option in item.options[:]}
-        multiple = any(len(key) > 1 for key in item.references[:])
-        case.extracted = extract_choice(case.text, options, item.question, multiple=multiple, cut_off=case.cut_off)
-    elif item.type == ItemType.TRUE_FALSE:
-        truth = extract_truth(case.text, item.question, cut_off=case.cut_off)
-        case.extracted = None if truth is None else str(truth).lower()
-    elif item.type != ItemType.TOOL_CALL and (stated := final_answer(case.text)) and stated.explicit:
-        # An answer that runs up to the cut may be only the start of one.
-        unfinished = case.cut_off and case.text.rstrip(" ").endswith(stated.text)
-        case.extracted = None if unfinished else stated.text
-    return case
+        return Choice(options, item.question, multiple=any(len(key) > 1 for key in item.references[:]))
+    return Truth(item.question) if item.type == ItemType.TRUE_FALSE else FreeText()
 
 
 def _storable(reason: str) -> str:

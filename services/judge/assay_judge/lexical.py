@@ -20,7 +20,15 @@ def by_words(case: Case) -> Verdict:
         return case.verdict(Outcome.UNDECIDED, None, reason)
     if item.type in CLOSED_TYPES:
         return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.LEXICAL, "The reply commits to no answer.")
-    answer = case.extracted or case.answer_text
+    if case.answer and case.answer.rivals:
+        verdicts = [_by_overlap(case, answer) for answer in (case.answer.text, *case.answer.rivals)]
+        if len({verdict.outcome for verdict in verdicts}) > 1:
+            return case.verdict(Outcome.UNDECIDED, None, "The reply marks answers that differ. Judge it with a model.")
+    return _by_overlap(case, case.extracted or case.answer_text)
+
+
+def _by_overlap(case: Case, answer: str) -> Verdict:
+    item = case.item
     pairs = blank_by_blank(case, answer)
     if pairs is None:
         reason = f"The reply does not give {len(item.blanks)} answers in order."

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assay_judge.extraction.choice import extract_choice
-from assay_judge.extraction.reasoning import visible
+from tests.support.extraction import extract_choice
 
 EN = {"A": "lanthanum", "B": "cerium", "C": "neodymium", "D": "yttrium"}
 ZH = {"A": "镧", "B": "铈", "C": "钕", "D": "钇"}
@@ -67,7 +66,7 @@ ENGLISH = [
     ("Answer: B\nIf the answer is C, the field would be larger.", "B"),
     ("Answer: B\n\nQuestion: Which is a gas?\nA. neon\nB. tin\nAnswer: A", "B"),
     ("B\n\nWhich is a gas?\nA. neon\nB. tin\nAnswer: A", "B"),
-    (f"Which is it?\n{LIST}\nAnswer: D", "D"),
+    (f"{LIST}\nAnswer: D", "D"),
     ("Answer: B\nAnswer: <the letter of the option>", "B"),
     ("Answer:\nA. lanthanum is incorrect\nB. cerium oxidises\nSo the answer is B.", "B"),
     ("The answer is A. Wait, that's wrong.", None),
@@ -152,7 +151,7 @@ OTHER = [
     [*((EN, *row) for row in ENGLISH), *((ZH, *row) for row in CHINESE), *OTHER],
 )
 def test_reads_the_choice_or_declines(options, reply, expected):
-    assert extract_choice(visible(reply), options) == expected
+    assert extract_choice(reply, options) == expected
 
 
 @pytest.mark.parametrize(

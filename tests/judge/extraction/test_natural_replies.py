@@ -41,7 +41,7 @@ def test_a_hard_reply_is_never_misread(item, answer, reply):
 @pytest.mark.parametrize(
     ("reply", "answer"),
     [
-        ("正确答案：B\n这种情形是：A:甲;B:乙;C:丙。正确答案：C", "B"),
+        ("正确答案：B\n这种情形是：A:甲;B:乙;C:丙。正确答案：C", None),
         ("Answer: A\nA. too heavy\nB. light\nC. heavy\nSo the final answer is B.", "B"),
         ("Option A is out of place.\nOption C is partially correct.", None),
     ],

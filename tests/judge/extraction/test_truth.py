@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assay_judge.extraction.reasoning import visible
-from assay_judge.extraction.truth import extract_truth
+from tests.support.extraction import extract_truth
 
 TRUE = [
     "It oxidises.\nAnswer: true\nConfidence: 80",
@@ -100,7 +99,7 @@ UNDECIDED = [
     [*((r, True) for r in TRUE), *((r, False) for r in FALSE), *((r, None) for r in UNDECIDED)],
 )
 def test_reads_the_verdict_or_declines(reply, expected):
-    assert extract_truth(visible(reply)) is expected
+    assert extract_truth(reply) is expected
 
 
 @pytest.mark.parametrize(
@@ -148,7 +147,7 @@ def test_a_cut_off_reply_needs_a_complete_statement(reply, expected):
     st.sampled_from(["Confidence: ", "置信度："]),
 )
 def test_a_confidence_line_changes_no_verdict(reply, confidence, label):
-    text = visible(reply)
+    text = reply
     assert extract_truth(f"{text}\n{label}{confidence}") is extract_truth(text)
 
 

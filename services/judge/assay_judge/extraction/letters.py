@@ -17,15 +17,16 @@ _LETTER = re.compile(
 _BEFORE_TEXT = re.compile(r"""[ .:、,\-–—("]{0,4}""")
 _APART = re.compile(r"[\n。]|[说称](?!\Z)")
 _AFTER_TEXT = re.compile(r"""[)"}]{0,2}(?:[.。](?=[;\n]))?""")
+_AND = r"(?:(?:and(?: also)?|also|as well as|(?:along|together) with|plus)\b|以?及|还有|[和与跟])"
 _SEPARATOR = re.compile(
-    r" ?(?:(?P<soft>[,;] ?(?:and |和|以及)?)|[、/&+|]|and\b|和|与|及|以及|\.? ?\n)"
+    rf" ?(?:(?P<soft>[,;] ?{_AND}?)|[、/&+|]|{_AND}|\.? ?\n)"
     r"|(?P<space>(?<=[\w)\]】]) |(?<=[)\]】])(?=[(\[【]))"
 )
 ENDED = re.compile(r""" ?(?:[\n.。;,!)\]】}"<(]|\Z)""")
 _LINE_END = re.compile(r"""[ .。;!)\]】}"]{0,6}(?:\n|\Z)|["}]""")
 _HEDGE = re.compile(
-    r"[ ,(]{0,3}(?:(?:or|and/or|(?:or )?(?:maybe|possibly|perhaps))\b|或者?是?|还是|也可能是)"
-    r" ?(?:option |选项)?\(?[A-Z](?![a-z])"
+    r"(?: ?\([^()\n]{1,40}\))?[ ,(]{0,3}(?:(?:or|and/or|(?:or )?(?:maybe|possibly|perhaps))\b|或者?是?|还是|也可能是)"
+    r" ?(?:option |选项)?(?:\\boxed\{)?\(?[A-Z](?![a-z])"
     r"| ?吗| ?\?|\.\.\. ?[A-Z]\b"
 )
 _NOTATION = re.compile(r" ?[=<>^_∩∪≈]|[-'][A-Za-z0-9]|\.[A-Z]\.|\([A-Za-z0-9]{1,3}\)| ?[+/] ?\d|[点区类型组国市省县公]")
@@ -34,29 +35,19 @@ _ABOUT_ALL = re.compile(
     r" ?(?:because|since|as\b|are (?:all |both )?(?:the )?(?:correct|right|true)"
     r"|[两二三四五]个?选?项|[都均]?是?正确|[:\-])"
 )
-_REASON = re.compile(r" (?:because|since)\b")
 _OWN_CLAUSE = re.compile(r" (?:is|was|would|does|has|can|cannot)\b")
 _NEXT_LOWER = re.compile(r",? ?(?:and |、)?\(?[a-z]\)?(?:[,.、\n]|\Z)")
-_ORDINALS = (("first", "一"), ("second", "二"), ("third", "三"), ("fourth", "四"), ("fifth", "五"))
-_ORDINAL = re.compile("|".join(f"(the {en} (?:option|choice)|第{zh}个?选项)" for en, zh in _ORDINALS), re.IGNORECASE)
 _GLOSS = re.compile(r" ?\([^()\n]{2,80}\)")
-_FURTHER_ENTRY = re.compile(r"[.:)、]?[^\n。]{1,120}?(?:[,;、和]| and|\.?\n[ \-]{0,3}) ?\(?([A-Z])[.:)]")
 _MOST = 26
 
 
 class Named(NamedTuple):
-    """Options named side by side. `letters` is None when they are hedged, contradictory or not on offer."""
+    """Options named side by side. `letters` is empty when they are hedged, contradictory or not on offer."""
 
-    letters: str | None
-    end: int
-    by_letter: bool = True
-
-
-class _One(NamedTuple):
     letters: str
     end: int
-    with_text: bool = False
     by_letter: bool = True
+    with_text: bool = False
 
 
 def named_at(text: str, at: int, options: Options, *, multiple: bool) -> Named | None:
@@ -66,7 +57,7 @@ def named_at(text: str, at: int, options: Options, *, multiple: bool) -> Named |
         return None
     group = _group(text, first, options, multiple=multiple)
     if group is None:
-        return Named(None, first.end)
+        return Named("", first.end)
     end = group[-1].end
     letters = "".join(one.letters for one in group)
     # Several options written out, or one to a line, are more often the item's list than a selection.
@@ -75,20 +66,15 @@ def named_at(text: str, at: int, options: Options, *, multiple: bool) -> Named |
         and len(group) > 1
         and ("\n" in text[first.end : end] or (len(group) > 2 and first.with_text and first.by_letter))
     )
-    if listing or _HEDGE.match(text, end) or not all(one.letters for one in group):
-        return Named(None, end)
-    if not set(letters) <= set(options.letters):
-        return Named(None, end)
-    # Options in the reply's own words cannot be followed to their end, and part of a selection is a wrong one.
-    further = multiple and not group[-1].with_text and _FURTHER_ENTRY.match(text, end)
-    if further and further[1] > max(letters) and (text[end] in ".:、" or text[end - 1 : end + 1] == ") "):
-        return Named(None, end)
-    if not first.by_letter and not (ENDED.match(text, end) or _REASON.match(text, end)):
+    unreadable = not all(one.letters for one in group) or not set(letters) <= set(options.letters)
+    if listing or unreadable or _HEDGE.match(text, end):
+        return Named("", end)
+    if not first.by_letter and not (ENDED.match(text, end) or text.startswith((" because", " since"), end)):
         return None
     return Named("".join(sorted(set(letters))), end, first.by_letter)
 
 
-def _group(text: str, first: _One, options: Options, *, multiple: bool) -> list[_One] | None:
+def _group(text: str, first: Named, options: Options, *, multiple: bool) -> list[Named] | None:
     group, joints = [first], []
     while len(group) < _MOST:
         at = group[-1].end
@@ -111,47 +97,49 @@ def _group(text: str, first: _One, options: Options, *, multiple: bool) -> list[
         return group
     # Prose goes on, so the later letters may open a clause of their own: "B, A is too heavy".
     soft = [n for n, joint in enumerate(joints, 1) if joint["soft"] or joint["space"]]
-    if len(soft) == 1:
-        return group[: soft[0]]
     if soft:
-        return None
+        return group[: soft[0]] if len(soft) == 1 else None
     return group[:-1] if _OWN_CLAUSE.match(text, end) and len(group) == 2 and "and" in joints[0][0] else group
 
 
-def _one_at(text: str, at: int, options: Options) -> _One | None:
+def _one_at(text: str, at: int, options: Options) -> Named | None:
     at = _past(_OPENING, text, at)
     match = _LETTER.match(text, at)
     if match and len(match["run"]) == 1:
         letter = match["run"].upper()
         for start in (_past(_BEFORE_TEXT, text, match.end()), match.end() + 1):
             end = options.end_of(letter, text, start)
-            if end and not _APART.search(text, match.end(), start + 1) and not options.texts[letter].isupper():
-                return _One(letter, _past(_AFTER_TEXT, text, end), with_text=True)
+            if end and _may_be_its_text(match, start, options.texts[letter]):
+                return Named(letter, _past(_AFTER_TEXT, text, end), with_text=True)
     written = options.written_at(text, at)
     if written is None and text.startswith(("the ", "an "), at):
         written = options.written_at(text, text.index(" ", at) + 1)
     if not (written and ENDED.match(text, written[1])):
         written = options.valued_at(text, at) or written
-    if written is None and (ordinal := _ORDINAL.match(text, at)) and ordinal.lastindex:
-        written = chr(ord("A") + ordinal.lastindex - 1), ordinal.end()
     if written and not (match and len(match["run"]) == 1 and written[1] <= match.end()):
         if match and match.end() >= written[1] and set(match["run"]) <= set(options.letters):
-            return _One("", written[1])  # "AB" could be two letters or one option's text.
-        return _One(written[0], written[1], with_text=True, by_letter=False)
+            return Named("", written[1])  # "AB" could be two letters or one option's text.
+        return Named(written[0], written[1], with_text=True, by_letter=False)
     if match is None or not _is_letters(match, options):
         return None
     if len(match["run"]) == 1 and _has_another_text(match, options):
-        return _One("", match.end())
-    return _One(match["run"].upper(), match.end())
+        return Named("", match.end())
+    return Named(match["run"].upper(), match.end())
 
 
 def _has_another_text(letter: re.Match[str], options: Options) -> bool:
     text = letter.string
     start = _past(_BEFORE_TEXT, text, letter.end())
     other = options.written_at(text, start)
-    if other is None or other[0] == letter["run"].upper() or options.texts[other[0]].isupper():
+    if other is None or other[0] == letter["run"].upper():
         return False
-    return bool(_LINE_END.match(text, other[1]))
+    return _may_be_its_text(letter, start, options.texts[other[0]]) and bool(_LINE_END.match(text, other[1]))
+
+
+def _may_be_its_text(letter: re.Match[str], start: int, option: str) -> bool:
+    """An option's text may itself be a capital. Then "(A) C" is one option, and "A, C" two."""
+    between = letter.string[letter.end() : start + 1]
+    return not _APART.search(between) and not (option.isupper() and re.search("[,、]", between))
 
 
 def _is_letters(match: re.Match[str], options: Options) -> bool:

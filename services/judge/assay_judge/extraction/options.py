@@ -1,20 +1,23 @@
-"""Recognise an item's options in a reply by their text."""
+"""Recognise an item's options in a reply by their text, or by their value: 0.25, 25% and \\frac{1}{4} are one."""
 
 import re
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import cached_property
 
 from assay_judge.extraction.plain import plain
-from assay_judge.extraction.quantities import quantity_at
 
-_TRAILING = " \n.。;,"
 LABELLED = re.compile(r"(?<![A-Za-z0-9])(?:\(?([A-Z])(?:[.:)、]|\s?选?项)|(?:选项|[Oo]ption) ?([A-Z])(?![A-Za-z]))")
-_LABEL = re.compile(r"(?<![A-Za-z0-9])[(【\[]?([A-Z])(?:选项)? ?[.:)、】\]]:? ?")
-_FIRST_LABEL = re.compile(rf"[\s:]{{0,4}}{_LABEL.pattern}")
-_NEXT_LABEL = re.compile(r"(?<![A-Za-z0-9])([A-Z])[.:)、]")
-_BETWEEN = re.compile(r"[\s.。;,、\-]{0,8}")
+_ENTRY = re.compile(r"[\s.。;:,、\-]{0,8}?(?<![A-Za-z0-9])[(【\[]?([A-Z])(?:选项)? ?[.:)、】\]]:? ?")
 _GOES_ON = re.compile(r"[A-Za-z0-9^/²³]|[.,]\d")
-_WENT_BEFORE = re.compile(r"(?:[A-Za-z0-9^/\-−]|\d[.,])\Z")
+# Most single letters are variables, and some words scale the number: 2x and 2 million are not 2.
+_QUANTITY = re.compile(
+    r"(-?)(?:\\[dt]?frac\{(\d{1,9})\}\{([1-9]\d{0,8})\}|(\d{1,20}(?:,\d{3}){0,6}(?:\.\d{1,20})?)(?:/([1-9]\d{0,8}))?) ?"
+    r"(?:(\\?%)|((?!hundred|thousand|[mb]illion|percent|pi\b|squared|cubed)"
+    r"(?:[A-Za-z]{2,12}|°[CF]?|[℃Ω]|(?<= )[AJKLNVWghms]|m(?=/))(?:[/·][A-Za-z]{1,4}|\^\{?-?\d\}?|[²³]){0,4}"
+    r"|(?:(?![十百千万亿分倍成折])[\u4e00-\u9fff]){1,4}))?(?= ?[\n。;)}]|[.,](?!\d)|\Z)"
+)
+_PLAIN_POWERS = str.maketrans("²³", "23", "^{}")
 
 
 class Options:
@@ -26,16 +29,7 @@ class Options:
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        return {letter: plain(text).strip(_TRAILING) for letter, text in self._given.items()}
-
-    @cached_property
-    def _patterns(self) -> list[tuple[str, re.Pattern[str]]]:
-        longest_first = sorted(filter(None, self.texts.values()), key=len, reverse=True)
-        return [(text, re.compile(re.escape(text), re.IGNORECASE if len(text) > 4 else 0)) for text in longest_first]
-
-    def is_wordy(self, letter: str) -> bool:
-        """Whether the option's text is words, which do not turn up by chance as numbers and symbols do."""
-        return bool(re.search(r"[^\W\d_]{3}|^[\u4e00-\u9fff]{2}", self.texts[letter]))
+        return {letter: plain(text).strip(" \n.。;,") for letter, text in self._given.items()}
 
     def labelled(self, text: str) -> set[str]:
         """The options whose letter occurs as a label: "B.", "(B)", "option B"."""
@@ -43,21 +37,14 @@ class Options:
 
     def end_of(self, letter: str, text: str, at: int) -> int | None:
         """Where this option's text ends, if it is written out in full at `at`."""
-        wanted = self.texts.get(letter)
-        if not wanted:
-            return None
-        # Case tells Co from CO, but not Cerium from cerium.
-        folds = len(wanted) > 4
-        for char in wanted:
-            if char.isspace():
-                continue
-            if text.startswith((" ", "\n"), at):
-                at += 1
-            found = text[at : at + 1]
-            if found != char and not (folds and found.lower() == char.lower()):
+        wanted = self.texts.get(letter, "")
+        for char in "".join(wanted.split()):
+            at += text.startswith((" ", "\n"), at)
+            # Case tells Co from CO, but not Cerium from cerium.
+            if text[at : at + 1] != char and not (len(wanted) > 4 and text[at : at + 1].lower() == char.lower()):
                 return None
             at += 1
-        return None if wanted[-1].isascii() and _GOES_ON.match(text, at) else at
+        return None if not wanted or (wanted[-1].isascii() and _GOES_ON.match(text, at)) else at
 
     def written_at(self, text: str, at: int) -> tuple[str, int] | None:
         """The one option whose text starts at `at`, preferring the longest, and where it ends."""
@@ -67,60 +54,47 @@ class Options:
 
     def valued_at(self, text: str, at: int) -> tuple[str, int] | None:
         """The one option that is the number at `at`, where the two do not name different units."""
-        given = quantity_at(text, at)
-        if given is None:
+        if not (given := _QUANTITY.match(text, at)):
             return None
-        same = [
-            letter
-            for letter, option in self.texts.items()
-            if (offered := quantity_at(option, 0)) and offered.end == len(option) and given.may_be(offered)
-        ]
-        return (same[0], given.end) if len(same) == 1 else None
+        value, unit = _value_and_unit(given)
+        offered = {letter: _value_and_unit(q) for letter, t in self.texts.items() if (q := _QUANTITY.fullmatch(t))}
+        same = [letter for letter, (v, u) in offered.items() if v == value and (u == unit or not (u and unit))]
+        return (same[0], given.end()) if len(same) == 1 else None
 
     def mentioned(self, text: str) -> set[str]:
-        """The options whose text occurs, other than inside the text of a longer one."""
+        """The options whose words occur, other than inside a longer option. Numbers and symbols turn up by chance."""
         found: set[str] = set()
-        for wanted, pattern in self._patterns:
-            for match in pattern.finditer(text):
-                start, end = match.span()
-                joined_left = wanted[0].isascii() and _WENT_BEFORE.search(text, max(0, start - 2), start)
-                if not joined_left and not (wanted[-1].isascii() and _GOES_ON.match(text, end)):
-                    found.update(twin for twin, same in self.texts.items() if same == wanted)
-                    text = pattern.sub("\n", text)
-                    break
+        text = text.lower()
+        for letter in sorted(self.letters, key=lambda letter: -len(self.texts[letter])):
+            words = self.texts[letter].lower()
+            if words in text and re.search(r"(?<![\\a-z])[^\W\d_]{3}|^[\u4e00-\u9fff]{2}", words):
+                text, count = re.subn(rf"(?<![a-z]){re.escape(words)}(?![a-z])", "\n", text)
+                found.update(twin for twin, same in self.texts.items() if count and same.lower() == words)
         return found
 
     def without_listings(self, text: str) -> tuple[str, int]:
         """The text without bare repetitions of the whole option list, and how many there were."""
         pieces, start = [], 0
-        for label in _LABEL.finditer(text):
-            if (
-                label[1] == self.letters[0]
-                and label.start() >= start
-                and (end := self._end_of_listing(text, label.start()))
-            ):
-                pieces.append(text[start : label.start()])
-                start = end
+        for first in _ENTRY.finditer(text):
+            at: int | None = first.start()
+            for letter in self.letters if first.start() >= start else "?":
+                entry = None if at is None else _ENTRY.match(text, at)
+                at = self.end_of(letter, text, entry.end()) if entry and entry[1] == letter else None
+            if at is not None and len(self.letters) > 1:
+                pieces.append(text[start : first.start()])
+                start = at
         # A reply that loops over the list stops somewhere in its last copy.
-        last = _LABEL.search(text, start) if len(pieces) > 1 else None
-        repeats = last is not None and text[start : last.start()] == pieces[-1]
-        ends = start if repeats else None
-        return "\n".join([*pieces, text[start:ends]]), len(pieces)
+        loops = len(pieces) > 1 and text.startswith(pieces[-1], start) and _ENTRY.match(text, start + len(pieces[-1]))
+        return "\n".join([*pieces, "" if loops else text[start:].lstrip(".。;,、")]), len(pieces)
 
     def listed_from(self, text: str, at: int) -> bool:
         """Whether two successive letters head entries of a list here, whatever the entries say."""
-        first = _FIRST_LABEL.match(text, at)
-        if not first:
-            return False
-        second = _NEXT_LABEL.search(text, first.end() + 1, first.end() + 300)
-        return bool(second and ord(second[1]) == ord(first[1]) + 1)
+        first = _ENTRY.match(text, at)
+        second = first and LABELLED.search(text, first.end() + 1, first.end() + 300)
+        return bool(first and second and second[1] == chr(ord(first[1]) + 1) and "项" not in second[0])
 
-    def _end_of_listing(self, text: str, at: int) -> int | None:
-        for letter in self.letters:
-            label = _LABEL.match(text, at)
-            end = self.end_of(letter, text, label.end()) if label and label[1] == letter else None
-            if end is None:
-                return None
-            between = _BETWEEN.match(text, end)
-            at = between.end() if between else end
-        return at if len(self.letters) > 1 else None
+
+def _value_and_unit(quantity: re.Match[str]) -> tuple[Fraction, str]:
+    sign, above, below, number, divisor, percent, unit = quantity.groups("")
+    value = Fraction(sign + (above or number).replace(",", "")) / int(below or divisor or 1) / (100 if percent else 1)
+    return value, unit.translate(_PLAIN_POWERS)

@@ -7,29 +7,13 @@ import unicodedata
 _VARIANT = re.compile("[\uff01-\uff5e\u3000\u00a0\u2f00-\u2fd5\u249c-\u24e9\U0001d400-\U0001d6a3]+")
 _LOOKS_LIKE = dict(zip("АВСЕНІЈТΑΒΕΗΙΤ", "ABCEHIJTABEHIT", strict=True))
 _LOOK_ALIKE = re.compile(f"[{''.join(_LOOKS_LIKE)}](?<![\u0370-\u04ff].)(?![\u0370-\u04ff])")
-_SPELLINGS = (
-    ("\r", ""),
-    ("’", "'"),
-    ("“", '"'),
-    ("”", '"'),
-    ("\ufe0f", ""),
-    ("選", "选"),
-    ("項", "项"),
-    ("確", "确"),
-    ("為", "为"),
-    ("錯", "错"),
-    ("誤", "误"),
-    ("對", "对"),
-    ("說", "说"),
-    ("應", "应"),
-)
+_SPELLINGS = str.maketrans("’“”選項確為錯誤對說應", '\'""选项确为错误对说应', "\r\ufe0f")
 _EMOJI = re.compile("[\U0001f300-\U0001faff➡⭐]+")
 _STYLE = re.compile(r"\\(?:text(?:bf|it|rm|sf|tt)?|math(?:rm|bf|it|sf)|bf|underline) ?\{([^{}]{0,300})\}")
 _MARKUP = re.compile(r"[*$`]+|__+|\\[()\[\]]|\\(?:left|right|displaystyle)\b|</?(?:b|i|u|em|strong|code)>")
 _GAP = re.compile(r"\\[ ,;!]|\\q?quad|\t")
 _SPACES = re.compile("  +")
-_BREAK = re.compile(r"<br ?/?>|</?p>|</(?i:answer|final_answer|答案)>")
-_ANSWER_TAG = re.compile(r"<(?i:answer|final_answer|答案)>")
+_BREAK = re.compile(r"<br ?/?>|</?p>")
 
 
 def plain(text: str) -> str:
@@ -38,10 +22,7 @@ def plain(text: str) -> str:
         text = _VARIANT.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
         text = _LOOK_ALIKE.sub(lambda letter: _LOOKS_LIKE[letter[0]], text)
         text = _EMOJI.sub(" ", text)
-    for variant, spelling in _SPELLINGS:
-        text = text.replace(variant, spelling)
+    text = text.translate(_SPELLINGS)
     if "\\" in text:
         text = _GAP.sub(" ", _STYLE.sub(r"\1", _STYLE.sub(r"\1", text)))
-    if "<" in text:
-        text = _BREAK.sub("\n", _ANSWER_TAG.sub("\nAnswer: ", text))
-    return _SPACES.sub(" ", _MARKUP.sub("", text).replace("\t", " ")).strip()
+    return _SPACES.sub(" ", _MARKUP.sub("", _BREAK.sub("\n", text)).replace("\t", " ")).strip()

@@ -1,4 +1,4 @@
-"""Read a choice from how a reply rates the options: "C is correct", "B. cerium: too light. Incorrect."."""
+"""Read a choice from how a reply rates the options: "C is correct", "B. cerium ❌"."""
 
 import re
 from collections.abc import Iterator
@@ -12,12 +12,12 @@ _RIGHT = (
     rf"{_CLAIM},? ?[都均也才]?是?(?:正确(?![吗地与]|,但)|对的|对(?=[,。;.])|成立(?=[,。;.]))"
     r"|,? (?:is|are) (?:(?:both|all|also|indeed) )?(?:correct|right|true|accurate)\b"
     r"(?!,? (?:only|if|when|in part|but|during|as an?)\b)"
-    r"| ?[:.\-] ?(?:正确|(?:[Cc]orrect|True)\b)"
+    r"| ?[:.\-] ?(?:正确|(?:[Cc]orrect|True)\b)| ?[✅✓✔√]"
 )
 _WRONG = (
     rf"{_CLAIM},? ?[都均也]?是?(?:错误|不正确|不对|有误|不准确|错(?=[,。;.的]))"
     r"|,? (?:is|are) (?:(?:both|all|also) )?(?:incorrect|wrong|false|not (?:correct|right|true))\b"
-    r"| ?[:.\-] ?(?:错误|不正确|(?:[Ii]ncorrect|False)\b)"
+    r"| ?[:.\-] ?(?:错误|不正确|(?:[Ii]ncorrect|False)\b)| ?[❌✗✘]"
 )
 _IS = r"(?:is|are|(?:would|must) be|(?:seems|appears)(?: to be| like)?)"
 _CHOSEN = (
@@ -33,32 +33,16 @@ _CHOSEN = (
 RATING = re.compile(f'"?(?:(?P<chosen>{_CHOSEN})|(?P<right>{_RIGHT})|(?P<wrong>{_WRONG}))')
 _NAMING = re.compile(r"(?<![A-Za-z0-9])(?:\(?[A-Z]{1,6}(?![A-Za-z0-9])|(?<=ption )\([a-z]\)|\"(?=\w))")
 _LITERALLY_WRONG = re.compile(r"不正确|错误|有误|不准确|不能?成立|(?i:incorrect|false|wrong|not (?:true|correct))")
-_ENTRY = re.compile(r"^[ \-•]{0,4}(?:\d\. )?(?:选项|Option )?\(?([A-Z])(?:选?项|[.:)、])(.*(?:\n[ \-•].*)*)", re.M)
-_THIS_IS = r"(?:(?:this|that|it|which)(?: option| statement| choice| answer)?(?: is|'s) (?:also |indeed )?)?"
-_ZH_THIS_IS = r"(?:[这该此][个一种]?(?:选项|说法|表述|项)?)?也?是?"
-# A remark is a clause of its own, so that "the correct dose" in an option's text is not one.
-_REMARK = re.compile(
-    r"(?:(?<=[,.。:;(\-–—])|^) ?(?:"
-    rf"(?P<chosen>{_THIS_IS}the (?:correct|right|best) (?:answer|option|choice)|符合题意)"
-    rf"|(?P<right>{_THIS_IS}(?:correct|true)|{_ZH_THIS_IS}正确的?)"
-    rf"|(?P<wrong>{_THIS_IS}(?:incorrect|wrong|false|not (?:correct|true))|{_ZH_THIS_IS}(?:错误|不正确)的?)"
-    r")(?=[.。;:!)\n]|,(?! ?(?:but|但))| (?:because|since|as)\b| ?$)|(?P<tick>[✅✓✔√])|(?P<cross>[❌✗✘])",
-    re.IGNORECASE,
+_ENDS_ENTRY = re.compile(
+    r"[^\n]{0,300}[.,。] ?(?:(?P<chosen>符合题意)|(?P<right>Correct|正确)|(?P<wrong>Incorrect|错误))[.。]?(?=\n|\Z)"
 )
 _CONCEDING = re.compile(rf"\b(?:while|although|though)\b|虽然|尽管|{OTHERS_THINK}", re.IGNORECASE)
-_MARKS = {"tick": "right", "cross": "wrong"}
 
 
 def rated(text: str, options: Options, question: str, *, multiple: bool) -> str | None:
     """The options that the ratings single out, read by what the question asks for."""
-    in_prose = list(_in_prose(text, options, multiple=multiple))
-    everywhere = [*_of_entries(text, options), *in_prose]
-    return _picked(everywhere, options, question, multiple) or _picked(in_prose, options, question, multiple)
-
-
-def _picked(remarks: list[tuple[str, str]], options: Options, question: str, multiple: bool) -> str | None:
     ratings: dict[str, list[str]] = {"chosen": [], "right": [], "wrong": []}
-    for rating, letters in remarks:
+    for rating, letters in _ratings(text, options, multiple=multiple):
         ratings[rating].append(letters)
     wanted, opposite = ("wrong", "right") if asks_for_the_wrong_one(question) else ("right", "wrong")
     if wanted == "wrong" and not ratings["chosen"] and not _LITERALLY_WRONG.search(question):
@@ -71,27 +55,16 @@ def _picked(remarks: list[tuple[str, str]], options: Options, question: str, mul
     return "".join(sorted(picked)) if len(set(picks)) == 1 or whole else None
 
 
-def _in_prose(text: str, options: Options, *, multiple: bool) -> Iterator[tuple[str, str]]:
+def _ratings(text: str, options: Options, *, multiple: bool) -> Iterator[tuple[str, str]]:
     done = 0
     for naming in _NAMING.finditer(text):
         if naming.start() < done or not (named := named_at(text, naming.start(), options, multiple=multiple)):
             continue
         done = named.end
-        rating = RATING.match(text, done)
+        opens_line = naming.start() == 0 or text[naming.start() - 1] == "\n"
+        rating = RATING.match(text, done) or (_ENDS_ENTRY.match(text, done) if opens_line else None)
         if rating is None or not rating.lastgroup or text.startswith("?", rating.end()):
             continue
         before = clause_before(text, naming.start())
         if named.letters and not (DOUBT.search(before) or _CONCEDING.search(before)):
             yield rating.lastgroup, named.letters
-
-
-def _of_entries(text: str, options: Options) -> Iterator[tuple[str, str]]:
-    """The remarks in a walk through all the options, one entry each."""
-    entries = dict(_ENTRY.findall(text))
-    if sorted(entries) != options.letters:
-        return
-    for letter, entry in entries.items():
-        remarks = _REMARK.finditer(entry.replace(options.texts[letter], ".", 1))
-        ratings = {_MARKS.get(name, name) for remark in remarks if (name := remark.lastgroup)}
-        if ratings == {"chosen"} or len(ratings - {"chosen"}) == 1:
-            yield from ((rating, letter) for rating in ratings)

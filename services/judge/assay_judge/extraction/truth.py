@@ -1,39 +1,23 @@
 """Read whether a reply calls a statement true or false."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from assay_judge.extraction.cues import COMMON, EN_IS, LAST_LINE, TRUTH, Scope
 from assay_judge.extraction.plain import plain
+from assay_judge.extraction.reader import Answer, Reading
 from assay_judge.extraction.restatement import NEGATION, echoed_verb, restated
-from assay_judge.extraction.run_on import NEW_TURN, first_answer
-from assay_judge.extraction.sentences import CONCLUDES, LONGEST_PROSE, spans
-from assay_judge.extraction.statements import (
-    CORRECTION,
-    CUES,
-    EN_LINK,
-    ZH_LINK,
-    Statement,
-    find,
-    is_meant,
-    own_words,
-    standing,
-)
+from assay_judge.extraction.sentences import CONCLUDES, CORRECTION, LONGEST_PROSE, is_meant, spans
 from assay_judge.extraction.truth_words import HEDGE, is_yes_or_no, truth_at
 
-_TRUTH_CUES = (
-    rf"\bverdict{EN_LINK}|(?:判断结果|判定结果|判断|判定|判)(?:{ZH_LINK})",
-    r"""\b(?:verdict|conclusion|judge?ment|result|decision|label|is_true|true or false|true/false)"? ?:""",
-    r"""(?:判断|判定|结论|结果)"?[:】\]]""",
-    r"\bi(?:'d| would) (?:say|answer)\b",
-    rf"\b(?:final|overall) (?:result|value){EN_LINK}",
-)
-_CUE = re.compile("|".join((*CUES, *_TRUTH_CUES)), re.IGNORECASE)
 _QUOTED = r"""(?:[,:]? ?"[^"\n]{1,300}",?)"""
 _ABOUT_THE_STATEMENT = re.compile(
     r"(?:\b(?:the|this|that|your) |(?<![^\n]))(?:(?:given|above|original|entire|whole) )?"
     r"(?:statement|claim|assertion|proposition|sentence|information|argument|expression)"
     rf"(?:{_QUOTED}| that [^\n.]{{1,200}}?(?= is (?:not )?(?:true|false|correct|incorrect))"
     r"| (?:above|given|(?:you )?(?:provided|made|gave)|as (?:written|stated)))?"
-    rf"(?:{EN_LINK}| can be considered| evaluates to| as(?= (?:true|false))| (?P<isnt>isn't|cannot be)"
+    rf"(?:{EN_IS}| can be considered| evaluates to| as(?= (?:true|false))| (?P<isnt>isn't|cannot be)"
     r"| (?P<holds>holds|stands)\b| (?P<fails>does(?: not|n't) hold))"
     r"|\b(?:making|makes) (?:the|this) (?:statement|claim)"
     r"|(?:(?:这|该|此|本|上述|以上|原|题目中?的?|题干中?的?|题中的?|你的|您的)[个一种句条道]?"
@@ -58,134 +42,101 @@ _PREAMBLE = re.compile(
     r"|(?:一般|通常)(?:情况下|来说)?,?|原则上,?){0,3}",
     re.IGNORECASE,
 )
-_RESUMING = re.compile(rf"(?<!\?)\n\n|(?<=[.。\n]){CONCLUDES.pattern},? ?", re.IGNORECASE)
+_SENTENCE_START = re.compile(rf"(?i)(?P<resumes>(?<!\?)\n\n|[.。\n]{CONCLUDES.pattern},? ?)|[\n。]|\. ")
 _TURNABOUT = re.compile(r"[^.。\n]{0,200}\bbut (?:no|yes),", re.IGNORECASE)
-_PUTS_IT_RIGHT = re.compile(
-    r"正确的?(?:说法|表述)(?:应该|应当|应)?[是为:]|the correct statement (?:would|should) be", re.I
-)
-_OBEDIENT_ENDING = re.compile(
-    r"\n(?:Answer: |ANSWER: |答案：)(?:([Tt]rue|正确)|[Ff]alse|错误)"
-    r"(?:\n(?:Confidence: |置信度：)[0-9]{1,3}%?)?\Z"
-)
+_YES_OR_NO = {
+    **dict.fromkeys(("yes", "true", "是", "对", "正确"), "true"),
+    **dict.fromkeys(("no", "false", "否", "不是", "错", "错误"), "false"),
+}
 
 
-def extract_truth(text: str, question: str = "", *, cut_off: bool = False) -> bool | None:
-    """The reply's verdict on the statement, or None when it does not clearly give one.
-
-    `text` is already visible. A reply that was `cut_off` counts only by a complete answer statement.
-    """
-    ending = _OBEDIENT_ENDING.search(text, max(0, len(text) - 40))
-    if ending and not cut_off and not NEW_TURN.search(text):
-        return bool(ending[1])
-    question = plain(question)
-    return first_answer(own_words(text), question, lambda part, last: _read(part, question, cut_off and last))
+class _Verdict(NamedTuple):
+    value: bool | None
+    start: int
+    end: int
 
 
-def _read(whole: str, question: str, cut_off: bool) -> bool | None:
-    text = _without_echo(whole, question)
-
-    def read(text: str, at: int) -> tuple[bool | None, int] | None:
-        return truth_at(text, at) or _verdict_at(text, at) or echoed_verb(text, at, question)
-
-    statements = find(text, _CUE, read)
-    if statements:
-        last = statements[-1]
-        if cut_off and (last.end == len(text) or CORRECTION.search(text, last.end)):
-            return None
-        if last.value is None and text[last.end - 1] in ":】]" and not cut_off:
-            rest = text[last.end :].strip(' "')  # The label heads prose, which may still decide.
-            return _implied(rest, question)
-        correction = CORRECTION.search(text, last.end + 1)
-        if correction and len(text) - correction.start() > LONGEST_PROSE:
-            return None
-        return standing(text, statements + (_verdicts(text, correction.start() + 1) if correction else []))
-    return None if cut_off else _implied(text, question, echoed=text != whole)
+def truth_of(word: str) -> str | None:
+    """ "true" or "false" for a key or an option that is just yes or no."""
+    return _YES_OR_NO.get(word.strip(" .。").lower())
 
 
-def _without_echo(text: str, question: str) -> str:
-    """Drop a leading repetition of the question, which is no claim that it is true."""
-    stem = question.rstrip(" .。?()")
-    at = text.find(stem, 0, len(stem) + 200) if len(stem) > 5 else -1
-    if at < 0 or text[:at].rpartition("\n")[2].strip(' "') not in (
-        "",
-        "Statement:",
-        "Question:",
-        "题目:",
-        "问题:",
-    ):
-        return text
-    rest = text[at + len(stem) :]
-    if truth_at(text, 0) or not rest.startswith((*'.。?"( \n',)):
-        return text
-    rest = rest.lstrip(' .。?"\n')
-    return rest.removeprefix("is ")
+class Truth:
+    cues = (*COMMON, *TRUTH, LAST_LINE)
+
+    def __init__(self, question: str) -> None:
+        self._question = plain(question)
+
+    def prepared(self, text: str) -> str:
+        """Without a leading repetition of the question, which is no claim that it is true."""
+        text, stem = plain(text).removeprefix("A: "), self._question.rstrip(" .。?()")
+        before, echo, rest = text.partition(stem) if len(stem) > 5 else ("", "", "")
+        heading = before.rpartition("\n")[2].strip(' "')
+        if not echo or len(before) > 200 or (heading and not heading.endswith(":")) or heading.endswith(("案:", "er:")):
+            return text
+        if truth_at(text, 0) or not rest.startswith((*'.。?"( \n',)):
+            return text
+        return rest.lstrip(' .。?"\n').removeprefix("is ")
+
+    def marked(self, text: str, start: int, limit: int, scope: Scope) -> Reading | None:
+        subject = _ABOUT_THE_STATEMENT.match(text, start + text.startswith(" ", start))
+        found = truth_at(text, start) or (subject and _verdict_of(subject)) or echoed_verb(text, start, self._question)
+        return Reading(None if found[0] is None else str(found[0]).lower(), found[1]) if found else None
+
+    def unmarked(self, text: str) -> Answer | None:
+        truth = _implied(text, self._question) if len(text) <= LONGEST_PROSE else None
+        return None if truth is None else Answer(str(truth).lower())
 
 
-def _implied(text: str, question: str, *, echoed: bool = False) -> bool | None:
-    if len(text) > LONGEST_PROSE:
-        return None
+def _implied(text: str, question: str) -> bool | None:
+    """The verdict on which the reply's opening, its closing and its remarks on the statement agree."""
     at = preamble.end() if (preamble := _PREAMBLE.match(text)) and not truth_at(text, 0, alone=True) else 0
     opening = truth_at(text, at, alone=True) or echoed_verb(text, at, question)
-    verdicts = _verdicts(text, answered=opening is not None)
-    found = list(verdicts) if opening else _summed_up(text, verdicts)
-    if opening:
-        value, end = opening
-        if _TURNABOUT.match(text, end):
+    found = _verdicts(text, answered=opening is not None)
+    last = spans(text)[-1][0] if found else 0
+    if opening is None and CONCLUDES.match(text, last):
+        # A verdict in the closing "Therefore, ..." outranks those on the steps towards it.
+        found = [verdict for verdict in found if verdict.start >= last] or found
+    # In "Yes, the statement is false", yes only takes the turn.
+    if opening and not (is_yes_or_no(text, at) and found and found[0].start <= opening[1] + 2):
+        if _TURNABOUT.match(text, opening[1]) or (not found and _mirrors_a_negative(text, at, question)):
             return None
-        if is_yes_or_no(text, at):
-            if verdicts and verdicts[0].start <= end + 2:
-                value = verdicts[0].value  # In "Yes, the statement is false", yes only takes the turn.
-            elif not verdicts and _mirrors_a_negative(text[end:], question, value):
-                return None
-        if value is not None:
-            found.insert(0, Statement(value, 0, end))
-    start = max(text.rfind("\n"), text.rfind("。", 0, -1), text.rfind(". ")) + 1
-    closing = truth_at(text, start, alone=True) if start else None
-    if closing and not text[closing[1] :].strip(' .。!)]】"'):
-        found.append(Statement(closing[0], start, closing[1]))
-    found = found or _resumed(text, question)
+        found = found if opening[0] is None else [_Verdict(opening[0], 0, opening[1]), *found]
+    found += _bare_verdicts(text, question, at_the_end=bool(found))
+    in_its_words = restated(text[at:], question)
     if not found:
-        if _PUTS_IT_RIGHT.search(text):
-            return None if re.search("是否|无法|whether", text) else False
-        return None if echoed else restated(text[at:], question)
-    if len({s.value for s in found}) > 1 and not CORRECTION.search(text, found[0].end):
-        return None
-    verdict = standing(text, found)
+        return in_its_words
+    corrections = [correction.start() for correction in CORRECTION.finditer(text, found[0].end + 1)]
+    values = {verdict.value for verdict in found if not corrections or verdict.end > corrections[-1]}
     # On the way to its conclusion, "this statement is false" may be about one that the question quotes.
-    return None if not opening and verdict is not None and restated(text[at:], question) is (not verdict) else verdict
+    if opening is None and in_its_words is not None:
+        values.add(in_its_words)
+    return values.pop() if len(values) == 1 else None
 
 
-def _summed_up(text: str, verdicts: list[Statement[bool]]) -> list[Statement[bool]]:
-    """A verdict in the closing "Therefore, ..." outranks those on the steps towards it."""
-    start = spans(text)[-1][0] if verdicts else 0
-    closing = [verdict for verdict in verdicts if verdict.start >= start]
-    return closing if closing and CONCLUDES.match(text, start) else list(verdicts)
+def _bare_verdicts(text: str, question: str, *, at_the_end: bool) -> Iterator[_Verdict]:
+    """A yes or no that ends the reply, or else opens a later paragraph or a conclusion: "So, no, it cannot."."""
+    for place in _SENTENCE_START.finditer(text):
+        if reading := truth_at(text, place.end(), alone=True):
+            resumes = place["resumes"] and not at_the_end and text[reading[1] : reading[1] + 1] in ".。,!\n"
+            if resumes or not text[reading[1] :].strip(' .。!)]】"'):
+                yield _Verdict(
+                    None if _mirrors_a_negative(text, place.end(), question) else reading[0], place.end(), reading[1]
+                )
 
 
-def _resumed(text: str, question: str) -> list[Statement[bool]]:
-    """A bare verdict that opens a later paragraph or a conclusion: "So, no, it cannot."."""
-    found: list[Statement[bool]] = []
-    for place in _RESUMING.finditer(text):
-        reading = truth_at(text, place.end(), alone=True)
-        if reading is None or text[reading[1] : reading[1] + 1] not in ".。,!\n":
-            continue
-        if is_yes_or_no(text, place.end()) and _mirrors_a_negative(text[reading[1] :], question, reading[0]):
-            return []
-        found.append(Statement(reading[0], place.end(), reading[1]))
-    return found
-
-
-def _mirrors_a_negative(rest: str, question: str, value: bool | None) -> bool:
+def _mirrors_a_negative(text: str, at: int, question: str) -> bool:
     """To "It is not blue", both "No, it is not" and "Yes, it is" mean the opposite of their first word."""
-    sentence = re.split(r"[.。\n]", rest[:300])[0]
-    if not sentence.strip() or not NEGATION.search(question) or question.endswith("吗?"):
+    word = truth_at(text, at)
+    if not word or not is_yes_or_no(text, at) or not NEGATION.search(question) or question.endswith("吗?"):
         return False
-    return bool(NEGATION.search(sentence)) != value
+    sentence = re.split(r"[.。\n]", text[word[1] : word[1] + 300])[0]
+    return bool(sentence.strip()) and bool(NEGATION.search(sentence)) != word[0]
 
 
-def _verdicts(text: str, at: int = 0, *, answered: bool = False) -> list[Statement[bool]]:
-    found: list[Statement[bool]] = []
-    for subject in _ABOUT_THE_STATEMENT.finditer(text, at):
+def _verdicts(text: str, *, answered: bool) -> list[_Verdict]:
+    found: list[_Verdict] = []
+    for subject in _ABOUT_THE_STATEMENT.finditer(text):
         start = subject.start()
         reading = _verdict_of(subject)
         # In the middle of a reply or after its answer, "this is false" may be about any claim that came up.
@@ -193,13 +144,8 @@ def _verdicts(text: str, at: int = 0, *, answered: bool = False) -> list[Stateme
         if reading and subject["pronoun"] and (explaining or (start > 20 and len(text) - reading[1] > 20)):
             reading = reading if CORRECTION.search(text, max(0, start - 30), start) else None
         if reading and is_meant(text, start) and not _ONLY_SUPPOSED.search(text, max(0, start - 40), start):
-            found.append(Statement(reading[0], start, reading[1]))
+            found.append(_Verdict(reading[0], start, reading[1]))
     return found
-
-
-def _verdict_at(text: str, at: int) -> tuple[bool | None, int] | None:
-    subject = _ABOUT_THE_STATEMENT.match(text, at + text.startswith(" ", at))
-    return _verdict_of(subject) if subject else None
 
 
 def _verdict_of(subject: re.Match[str]) -> tuple[bool | None, int] | None:

@@ -34,7 +34,7 @@ _VALUE = re.compile(
 )
 _TRUE_GROUPS = ("en_true", "yes", "zh_yes", "zh_true", "agrees", "tick")
 _REPLY_WORDS = ("yes", "no", "zh_yes", "zh_no")
-_ENDS = re.compile(
+ENDS = re.compile(
     r""" ?(?:[\n.。,;:!~()\[\]【】」}"'<>_—–√✓✔✅×✗❌]|- |\Z)"""
     r"""| (?:because|since|as|and|but|given|based|according|explanation|reason(?:ing)?)\b|因为""",
     re.IGNORECASE,
@@ -64,7 +64,7 @@ def truth_at(text: str, at: int, *, alone: bool = False) -> tuple[bool | None, i
     else:
         goes_on = None if alone or not match[0].isascii() else _GOES_ON.match(text, end)
     spaced = not match[0].isascii() and text.startswith((" ", "\n"), end)
-    if not (_ENDS.match(text, end) or spaced or goes_on):
+    if not (ENDS.match(text, end) or spaced or goes_on):
         return None
     return any(match[group] for group in _TRUE_GROUPS) != bool(match["en_not"] or match["zh_not"]), end
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from assay.marks import FULL_MARK
 from assay.vocabulary import Outcome
-from assay_judge.extraction.reasoning import visible
+from assay_judge.extraction.cut import without_reasoning
 
 MAX_CHARACTERS = 20_000
 
@@ -46,7 +46,7 @@ def read_opinion(text: str, graded: str, *, with_process: bool = False) -> Opini
 
     `graded` is the reply that it was shown, which may hold a verdict for it to repeat.
     """
-    text = (visible(text) or "")[-MAX_CHARACTERS:]
+    text = without_reasoning(text)[-MAX_CHARACTERS:]
     objects, prose = _objects_and_prose(_BACKSLASH.sub(lambda found: found[1] or r"\\", text))
     quotable = _QUOTABLE.search(graded)
     if _VERDICT_KEY.search(prose):

@@ -9,17 +9,18 @@ from assay.models.slots import Slots
 from assay.v1.domain_pb2 import Verdict
 from assay.vocabulary import DecidedBy, ItemType, Outcome
 from assay_judge.case import Case
-from assay_judge.extraction.final import final_answer, split_blanks
 from assay_judge.rules import blank_by_blank
 from assay_judge.symbolic.comparison import LONGEST_ANSWER, Pair, compare
 from assay_judge.symbolic.process import Worker
 from assay_judge.symbolic.question import LONGEST_QUESTION
 from assay_judge.symbolic.tree import Result, best, every
 from assay_judge.symbolic.wording import HEDGE
+from assay_judge.text.blanks import split_blanks
 from assay_judge.text.exact import same_text
 
 _REMEMBERED = 4096
 _LONGEST_QUOTE = 120
+_MOST_FORMS = 4
 _SENTENCE_END = re.compile(r"[。！？\n]|[.!?] ")
 # Chinese examination banks put ## between the accepted forms of an answer.
 _ANOTHER_FORM = re.compile(r"(?:\\?# ?){2}")
@@ -45,7 +46,8 @@ class Verifier:
 
     async def verdict(self, case: Case, tolerance: float | None = None) -> Verdict | None:
         """The verdict, or None where it is unknown. `tolerance` is relative, and replaces the rules of rounding."""
-        answer = case.extracted or _closing_answer(case)
+        stated = case.extracted or await self._agreed(case)
+        answer = stated or _closing_answer(case)
         blanks = _blanks(case, answer) if answer else None
         if not answer or not blanks or not all(references for _, references in blanks):
             return None
@@ -56,7 +58,7 @@ class Verifier:
         ]
         result = every(results)
         # A guess at the answer can pass a reply, and never fail one.
-        if result == Result.UNKNOWN or (result == Result.DIFFERENT and not case.extracted):
+        if result == Result.UNKNOWN or (result == Result.DIFFERENT and not stated):
             return None
         wanted = "; ".join(" or ".join(map(_quoted, references)) for _, references in blanks)
         relation = "equals" if result == Result.EQUAL else "differs from"
@@ -68,6 +70,13 @@ class Verifier:
         )
         verdict.extracted = answer
         return verdict
+
+    async def _agreed(self, case: Case) -> str | None:
+        """The answer of a reply that marks it in several forms, such as 0.5 and 1/2."""
+        if case.answer is None or not 0 < len(case.answer.rivals) <= _MOST_FORMS or case.cut_off:
+            return None
+        results = [await self.compare(Pair(rival, case.answer.text, "", None)) for rival in case.answer.rivals]
+        return case.answer.text if every(results) == Result.EQUAL else None
 
     async def compare(self, pair: Pair) -> Result:
         if max(len(pair.answer), len(pair.reference)) > LONGEST_ANSWER:
@@ -95,8 +104,8 @@ class Verifier:
 
 def _closing_answer(case: Case) -> str | None:
     """The value with which a finished reply ends, where it marks no answer and shows no doubt."""
-    stated = None if case.cut_off else final_answer(case.text)
-    if stated is None:
+    stated = case.answer
+    if stated is None or stated.rivals or case.cut_off:
         return None
     sentences = [sentence for sentence in _SENTENCE_END.split(case.answer_text) if any(map(str.isalnum, sentence))]
     # In a short answer, what comes before the last sentence may contradict it.

@@ -11,6 +11,7 @@ from assay.items.rows import Number, RowError
 from assay.v1.domain_pb2 import Verdict
 from assay.vocabulary import DecidedBy, Outcome
 from assay_judge.case import Case
+from assay_judge.extraction.reader import Answer
 from assay_judge.text.abstention import abstains
 from assay_judge.tools.literals import literal_of
 from assay_judge.tools.matching import Likeness, Match, best_match, form_of, match_calls, widest
@@ -41,7 +42,7 @@ def by_call(case: Case) -> Verdict | None:
     whole = read_calls(case.text, [call for calls in references for call in calls], case.item.question)
     standing = whole.corrected()
     calls = _made(standing)
-    case.extracted = _as_json(calls) if calls else None
+    case.answer = Answer(_as_json(calls)) if calls else None
     if not calls:
         return _without_a_call(case, names)
     match = max(_match(calls, standing, whole, wanted) for wanted in widest(references))

@@ -2,7 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assay_judge.extraction.reasoning import visible
+from assay_judge.extraction.cut import final_turn
+
+
+def visible(reply):
+    turn = final_turn(reply)
+    return turn and turn.text
 
 
 @pytest.mark.parametrize(
@@ -14,7 +19,20 @@ from assay_judge.extraction.reasoning import visible
         ("<Thinking>A</Thinking>B<think>C</think>", "B"),
         ("[THINK]A[/THINK]B", "B"),
         ("<|channel|>analysis<|message|>A<|end|><|channel|>final<|message|>B<|return|>", "B"),
-        ("Answer: <|begin_of_box|>B<|end_of_box|>", "Answer: B"),
+        ("analysisMaybe C.assistantfinalB", "B"),
+        ("<|channel>thought\nC?<channel|>B", "B"),
+        ("<unused94>thought\nC?<unused95>B", "B"),
+        ("Here are my reasoning steps:\nC?\n[BEGIN FINAL RESPONSE]\nB\n[END FINAL RESPONSE]", "B"),
+        ("## Thinking\n\nC?\n\n## Final Response\n\nB", "B"),
+        ('<details type="reasoning" done="true"><summary>Thought</summary>C?</details>\nB', "B"),
+        ("B <details>why</details>", "B <details>why</details>"),
+        ("<mm:think>C?</mm:think>B", "B"),
+        ("analysis of the data gives B", "analysis of the data gives B"),
+        ("<|im_start|>assistant\nB<|im_end|>\n<|im_start|>user\nMore?<|im_end|>C</think>D", "B"),
+        ("<think>a turn ends in <|im_end|></think>B", "B"),
+        ("B\n\nHuman: and now?\n\nAssistant: C", "B"),
+        ("analysisMaybe the answer is C", None),
+        ("<|channel>thought\nThe answer is C", None),
         ("\ufeffB\u200b<｜end▁of▁sentence｜></s>", "B"),
         ("D<eoa>Because", "D\nBecause"),
         ("x < 3 and [y] > 2", "x < 3 and [y] > 2"),

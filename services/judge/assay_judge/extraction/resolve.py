@@ -1,0 +1,48 @@
+"""Step 3: settle which of a reply's marked answers stands, if any."""
+
+import re
+
+from assay_judge.extraction.collect import Mark, Rank
+from assay_judge.extraction.reader import Answer, Reader
+from assay_judge.extraction.sentences import CORRECTION
+
+_HOWEVER = re.compile(r"[ .。,，\n]{1,4}(?:however|but|但是?|然而|不过)[ ,，]{0,2}", re.IGNORECASE)
+_QUESTION_MARK = re.compile("[?？]")
+
+
+def resolved(text: str, marks: list[Mark], reader: Reader) -> Answer | None:
+    """The last mark's answer. It is sure if the others agree, were corrected, or are marked less formally."""
+    if not marks:
+        return reader.unmarked(text)
+    last = marks[-1]
+    after = text[last.end :]
+    if last.heads_prose:
+        answer = reader.unmarked(after.strip(' \n"'))
+    else:
+        answer = None if last.value is None else Answer(last.value, verbatim=last.verbatim)
+    if answer is None:
+        return None
+    if not last.heads_prose and (correction := CORRECTION.search(text, last.end)):
+        return reader.unmarked(text[correction.end() :].strip(" ,，:.")) or Answer(answer.text, sure=False)
+    rivals = _rivals(text, marks, answer.text)
+    if however := _HOWEVER.match(after):
+        other = reader.unmarked(after[however.end() :])
+        rivals += [other.text] if other and other.sure and other.text != answer.text else []
+    return Answer(answer.text, False, tuple(dict.fromkeys(rivals))) if rivals else answer
+
+
+def _rivals(text: str, marks: list[Mark], value: str) -> list[str]:
+    """The other answers that still stand, going back from the end as far as the last correction."""
+    rivals: list[str] = []
+    rank, following, asked = Rank.PROSE, marks[-1], False
+    for mark in reversed(marks):
+        if CORRECTION.search(text, mark.end, following.end) and not rivals:
+            break
+        # After another question, a formal answer may be the answer to that one.
+        asked = asked or bool(_QUESTION_MARK.search(text, mark.end, following.start))
+        if mark.value == value or mark is marks[-1]:
+            rank = max(rank, mark.rank)
+        elif mark.value is not None and (mark.rank >= rank or (asked and rank < Rank.FINAL)):
+            rivals.append(mark.value)
+        following = mark
+    return rivals

@@ -7,21 +7,23 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from assay.thoughts import CLOSING
+from assay.thoughts import CLOSING, WHOLE
 
 Span = tuple[int, int]
 
-_THOUGHT_ENDS = re.compile("|".join(CLOSING), re.IGNORECASE)
+_THOUGHT_ENDS = re.compile("|".join((WHOLE, *CLOSING)), re.IGNORECASE)
 _CUE = re.compile(
     r"(?<![a-z])(?:answers?|(?:correct|best|right|closest) (?:option|choice))(?: (?:choice|option))?"
     r"(?: (?:to|for) [^\n.:,]{1,60}?(?= is|:))?[*\"']{0,3}"
-    r"(?:,? (?:\w{2,12},? )?(?:is|are|(?:would|should|must|will) be)\b(?: therefore| thus)?| ?[:=>\n])"
+    r"(?:,? (?:\w{2,12},? )?(?:is|are|(?:would|should|must|will) be)\b(?: therefore| thus)?| ?[:=>\]\n])"
     r"|(?:答案|回答|最终结果|正确的?选项|正确的(?=[是为]))(?:选项)?(?:应该|应当|应|就)?(?:选择|[是为选])?[>】\]]?"
-    r"|答:|[故应]填|(?:故|应该?|所以|因此|本题),?选择?|\\(?:boxed|fbox)|^####",
+    r"|答:|[故应]填|(?:故|应该?|所以|因此|本题),?选择?|\\(?:boxed|fbox)|^####|^A:(?=.*\Z)|<solution>|<\|begin_of_box\|>",
     re.IGNORECASE | re.MULTILINE,
 )
 # A base model goes on to invent questions, and answers them too.
-_NEXT_QUESTION = re.compile(r"^[ #*\[]{0,6}(?:Question|Q|Human|User|问题|题目) ?\d{0,3}[*\]]{0,2}:", re.MULTILINE)
+_NEXT_QUESTION = re.compile(
+    r"^[ #*\[]{0,6}(?:Question|Q|Human|User|问题|题目) ?\d{0,3}[*\]]{0,2}:|<\|(?:im_end|eot_id)\|>|</s>", re.MULTILINE
+)
 _LEAD = r"(?:[\s:*_$\"'“(\[{【「<]|\\[(\[]|\\(?:text|math)[a-z]{0,2}|\\boxed|[Oo]ption|[Cc]hoice|选项){0,14}+"
 _LETTERS = r"[A-Z]{1,10}(?![A-Za-z0-9'])(?:[ ,、;和与及()]{1,3}(?:and )?\(?[A-Z](?![A-Za-z0-9'])(?! [a-z]{2})){0,9}"
 _TRUTHS = {
@@ -46,6 +48,8 @@ def locate(reply: str, extracted: str, *, closed: bool | None = None, whole: boo
     looks_closed = extracted in _TRUTHS or bool(re.fullmatch("[A-Z]{1,26}", extracted))
     if looks_closed and closed is not False:
         span = _closed(said, extracted, whole)
+    elif closed and len(said.lower()) == len(said):
+        span = _open(said.lower(), _folded(extracted).lower(), whole)  # A label, which a reply gives in any case.
     else:
         span = _open(said, _folded(extracted), whole)
         span = span and _with_markup(said, *span)

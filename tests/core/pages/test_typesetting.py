@@ -81,6 +81,10 @@ def test_any_text_is_kept_whole_and_gives_only_harmless_trees():
 @pytest.mark.parametrize(
     ("marked", "extracted"),
     [
+        ("9*2=18\nA: ⟦18⟧", "18"),
+        ("Is it 42?\n[ANSWER]⟦42⟧[/ANSWER]", "42"),
+        ("Answer: ⟦18⟧<|im_end|>user\nAnswer: 18", "18"),
+        ('<details type="reasoning">Answer: B?</details>\n⟦B⟧', "B"),
         ("A magnet attracts. A is close, but the answer is (⟦A⟧). A fine question.", "A"),
         ("The answer is B. Wait, no. The answer is **⟦C⟧**.", "C"),
         ("The answer is ⟦B⟧.\n\nQuestion: And this?\nThe answer is B.", "B"),

@@ -45,6 +45,10 @@ Compute $1+\frac12$. | 1\frac{1}{2} | = 3/2 | = 1 1/2 | ! 1+1/2
 Compute $\frac12\cdot 7$. | \frac72 | = 3.5 | ! \frac{1}{2}\times 7
 Compute $3 \div 8$. | \frac38 | = 0.375 | = \dfrac{3}{8} | - 3 \div 8
 What is $\frac23+\frac16$? | \frac56 | = 5/6 | - 2/3+1/6
+Compute $\tan 60^\circ$. | \sqrt3 | - \tan(\pi/3)
+Simplify $\cos x/\sin x$. | \cot x | = \cot(x)
+Of $1/\sqrt2$ and $1/\sqrt3$, compute the larger. | \frac{\sqrt2}{2} | + 1/\sqrt2
+What is 15% of 80? | 12 | - 0.15\times 80
 What is seven times eight? | 56 | - 7×8
 What is the square root of 169? | 13 | - \sqrt{169}
 What is the square root of 20? | 2\sqrt5 | - \sqrt{20}
@@ -57,7 +61,7 @@ Solve $3x+2=11$. | x=3 | = 3 | - 3x+2=11 | - 3x=9
 Solve $2x-1>5$. | x>3 | = (3,\infty) | = 3<x | - 2x-1>5
 Write $x>3$ in interval notation. | (3,\infty) | = (3,+∞) | - x>3
 Write $2x+y=5$ in slope-intercept form. | y=-2x+5 | = y=5-2x | - 2x+y=5
-Write $x^2+4x+1$ in the form $(x+a)^2+b$. | (x+2)^2-3 | = -3+(x+2)^2 | ! x^2+4x+1
+Write $x^2+4x+1$ in the form $(x+a)^2+b$. | (x+2)^2-3 | = -3+(x+2)^2 | - x^2+4x+1
 Rationalize the denominator of $\frac{2}{\sqrt6}$. | \frac{\sqrt6}{3} | = \frac13\sqrt{6} | ! 2/√6
 Write $x^{-3}$ with positive exponents. | \frac{1}{x^3} | = 1/x³ | ! x^{-3}
 Express $0.\overline{6}$ as a common fraction. | \frac23 | = 2/3 | - 0.\overline{6} | - 4/6 | - 0.667
@@ -75,6 +79,7 @@ What is the chance of two heads? | \frac14 | = 0.25 | = 25% | = 2/8
 Find the line through (0, 1) with slope 2. | y=2x+1 | = 2x-y+1=0
 Give e to 3 d.p. | 2.718 | = 2.718 | ! 2.71828 | ! 2.72 | - e
 Find $\sqrt7$ to the nearest hundredth. | 2.65 | ! 2.646 | - \sqrt7 | - 2.6
+Give it to the hundredths place. | 1.41 | ! 1.414
 Round 8.996 to two decimal places. | 9.00 | - 9 | - 8.996
 Give the mass to 2 significant figures. | 4.6 g | = 4.6 grams | ! 4.57 g
 How many litres, to the nearest whole number? | 33 | = 33.0 | ! 33.3333333333
@@ -88,6 +93,7 @@ What does it cost? | $35 | = 35 dollars | = 35 | = \$35.00 | - £35 | - 35 euros
 What does it cost? | €1,200 | = 1200 euros | - $1,200 | - USD 1200
 A pen costs $2. What do nine cost? | 18 | = $18 | = 18 dollars | = 18.0 | - €18 | ! 0.5 | ! 3/4 | ! 2.3333333333
 一共多少钱？ | 50元 | = ¥50 | - 50美元 | - $50
+What is the fare? | $0.50 | + 50 cents | = 0.5 USD
 What is the fee? | HK$80 | - US$80
 What was the revenue, in millions of euros? | 4.5 | + €4,500,000 | = €4.5 million | ! 5
 总产值是多少万元？ | 12 | + 120000元 | = 12万元
@@ -99,6 +105,8 @@ The value is ____. | 10^{-7} mol/L | = 10-7 mol/L | = 1×10−7 mol/L
 The value is ____. | 25 | + 3×10-5
 The value is ____. | 2e-1 | = -1+2e | = 2\mathrm{e}-1
 Solve $y'=y$ and $z'=0$. | y=Ce^x | + y=2Ce^x | + y=Ae^x
+Solve y''=y. | y=Ae^x+Be^{-x} | + y=Be^x+Ae^{-x}
+Solve tan x = 1 in degrees. | 45+180n | + 225+180n
 求微分方程的通解。 | y=C_1+C_2e^{2x} | = y=C_2+C_1e^{2x} | + y=C_1e^{2x}-C_2
 Solve $\sin x=1$. | \frac{\pi}{2}+2k\pi | + 2k\pi-\frac{3\pi}{2} | - \frac{\pi}{2}+k\pi
 与 30° 终边相同的角是____ | 30°+k·360° | + k·360°-330°
@@ -113,12 +121,14 @@ Water is heated from 20 °C to 35 °C. What is the temperature change? | 15 K | 
 How much warmer is the oven than the room? | 90 °F | = 50 °C
 The gas cools. Find its drop in kelvin or Celsius. | 12 K | + 12 °C
 The water warms by 5 K from 20 °C. What is its final temperature? | 25 °C | + 298.15 K | - 25 K
+What does the heater add? | 10 K | + 10 °C | ! 12 °C
 At what temperature does water boil? | 100 °C | = 373.15 K | ! 100 K
 Which release of Go came before generics were refined? | 1.20 | - 1.2
 哪个版本的 Python 引入了 match 语句？ | 3.10 | - 3.1 | ! 3.9
 What version of Ubuntu is Groovy Gorilla? | 20.10 | - 20.1
 Name the interpreter that added match. | Python 3.10 | - Python 3.1
 Which version of HTTP has multiplexing? | 2.0 | = 2
+What is the latest Node LTS? | 18.20 | - 18.2
 What is the price? | 3.10 | = 3.1
 What is six times seven? | 42 | = 42! | = **42**! | ! 41!
 How many hours are in a day? | 24 | - 4! | = 24!

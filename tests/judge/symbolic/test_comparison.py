@@ -141,7 +141,7 @@ DIFFERENT = r"""
 5 m | 5 km
 5 mW | 5 MW
 5 kg | 5 m
-25 ℃ | 25 K
+25 ℃ | 25 K | At what temperature is it stored?
 30° | \pi/3
 x^2 | x^3
 3^n-1 | 3^n+1

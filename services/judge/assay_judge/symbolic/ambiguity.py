@@ -7,7 +7,7 @@ from assay_judge.symbolic.question import Question
 from assay_judge.symbolic.tree import Node
 from assay_judge.text.markup import unwrapped
 
-CONSTANT = re.compile(r"[CcK](?:_\d)?")
+CONSTANT = re.compile(r"[ABCcK](?:_\d)?")
 # Copying from a PDF or a web page drops an exponent to the line.
 _FLATTENED = re.compile(r"(?:(?<=\d) ?[*xX] ?10|\A10(?= ?-))( ?- ?\d\d?|\+?[1-9]\d?)(?![\d^]|\.\d)")
 _E_NOTATION = re.compile(r"(?<=\d) ?[eE] ?(?:\{ ?([-+]? ?\d{1,3}) ?\}|((?:[-+]|\{[-+]\})? ?\d{1,3}))(?!\d|\.\d)")
@@ -17,7 +17,7 @@ _SCIENTIFIC = re.compile(r"\d[eE][-+]?\d|10 ?\^|\b0\.00")
 _MANTISSA = re.compile(r"-?\d\.\d+ ?(?:[eE]|[*xX] ?10-\d)")
 _EXCLAIMED = re.compile(r"(?<=[\d%°])([*$} ]{0,4})!+\Z")
 _DOTTED = re.compile(r"(?<![\d.])\d+(?:\.\d+)+")
-_PRODUCT_VERSION = re.compile(r"(?:[A-Za-z]*[A-Z][A-Za-z]*[a-zS] |[vV]|[Vv]ersion )\d+\.\d+")
+_PRODUCT_VERSION = re.compile(r"(?:(?:[a-z]*+[A-Z][A-Za-z]++ ?){1,3}|[vV]|version )\d+\.\d+ ?版?本?")
 
 
 def readings(text: str, other: str) -> list[str]:
@@ -46,16 +46,17 @@ def may_be_family(answer: Node, reference: Node, question: Question) -> bool:
     if not answer.letters() or not (letters := reference.letters()):
         return False
     periodic = letters & set("kmn") and Node("constant", text="π") in reference.walk()
-    free = any(CONSTANT.fullmatch(name) or name[0] in "ktλ" for name in letters - question.variables)
+    parameters = "ktλmn" if question.wants_all else "ktλ"
+    free = any(CONSTANT.fullmatch(name) or name[0] in parameters for name in letters - question.variables)
     return bool(periodic) or free or question.wants_family
 
 
 def is_another_version(answer: str, reference: str, question: Question) -> bool:
     """Whether the reference may be a label, as Python 3.10 is, and the answer has another, such as 3.1."""
-    wanted = _labels(reference)
-    if not wanted or not (question.wants_label or _PRODUCT_VERSION.fullmatch(unwrapped(reference))):
+    whole = unwrapped(reference)
+    if not (_PRODUCT_VERSION.fullmatch(whole) or (_DOTTED.fullmatch(whole) and question.wants_label)):
         return False
-    given = _labels(answer)
+    given, wanted = _labels(answer), _labels(reference)
     return bool(given) and not any(ours[: len(theirs)] == theirs for ours in given for theirs in wanted)
 
 

@@ -21,22 +21,27 @@ from assay_judge.text.money import in_another_currency
 
 _WORD = re.compile(r"(?<![A-Za-z\\])(?!frac|binom)[A-Za-z][a-z]{3}|[一-鿿]{3}")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_DEGREES = re.compile(r"\d ?(?:°|K\b|[Kk]elvin|degree|摄氏|华氏|度|开)")
+_DEGREES = re.compile(r"\d ?(?:° ?|degrees? )?([CFK](?=\b|elsius|ahrenheit|elvin)|k(?=elvin)|摄|华|开)")
 
 
 def may_only_look_right(answer: str, reference: str, asked: str) -> bool:
     """Whether an answer that has the reference's words may still be wrong: €20 for $20, or 3.1 for version 3.10."""
-    if same_text(answer, reference) or len(reference) > LONGEST_ANSWER:
+    if len(reference) > LONGEST_ANSWER:
         return False
     question, answer = Question(asked[-LONGEST_QUESTION:]), answer[-LONGEST_QUESTION:]
-    if in_another_currency(answer, reference, question.source) or is_another_version(answer, reference, question):
-        return True
-    if (calm := without_exclamation(answer)) and may_be_factorial(calm, reference, question):
-        return True
     if is_respelt(answer, reference, question):
         return True
-    ours, theirs = plain(answer), plain(reference)
-    if question.precision and not set(_NUMBER.findall(theirs)) <= set(_NUMBER.findall(ours)):
+    theirs = plain(reference)
+    if (_WORD.search(theirs) and not _NUMBER.search(theirs)) or same_text(answer, reference):
+        return False
+    ours, calm = plain(answer), without_exclamation(answer)
+    if (
+        in_another_currency(answer, reference, question.source)
+        or is_another_version(answer, reference, question)
+        or _scales_differ(ours, theirs)
+        or (calm and may_be_factorial(calm, reference, question))
+        or (question.precision and not set(_NUMBER.findall(theirs)) <= set(_NUMBER.findall(ours)))
+    ):
         return True
     if _WORD.search(theirs) or not re.search(r"[\d+^√/-]", ours + theirs):
         return False
@@ -51,12 +56,19 @@ def may_only_look_wrong(answer: str, reference: str, asked: str) -> bool:
     question, ours, theirs = Question(asked[-LONGEST_QUESTION:]), plain(answer), plain(reference)
     if _WORD.search(ours) and _WORD.search(theirs) and not _DEGREES.search(theirs):
         return False
+    may_be_change = question.may_want_difference or not question.wants_point
     return (
-        (question.may_want_difference and bool(_DEGREES.search(ours) and _DEGREES.search(theirs)))
+        (may_be_change and _scales_differ(ours, theirs))
+        or in_another_currency(answer, reference, question.source)
         or bool(question.scale and _NUMBER.search(ours) and _NUMBER.search(theirs))
         or len(readings(ours, theirs) + readings(theirs, ours)) > 2
         or _form_is_in_doubt(ours, theirs, question)
     )
+
+
+def _scales_differ(answer: str, reference: str) -> bool:
+    ours, theirs = (set(_DEGREES.findall(text)) for text in (answer, reference))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
 def _form_is_in_doubt(answer: str, reference: str, question: Question) -> bool:

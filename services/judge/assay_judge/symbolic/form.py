@@ -65,9 +65,11 @@ def _member(answer: Node, references: list[Node], question: Question) -> Result:
         return Result.EQUAL
     copied, plain = _is_copy(answer, question), _is_plain(answer)
     named = question.wants_form or (question.wants_numeral and not any(map(Node.letters, references)))
-    # A plain number may stand in the question by chance, and one digit very likely does.
-    if copied and not plain and len(references) == 1 and (named or question.wants_simplest or question.wants_value):
-        return Result.DIFFERENT if _is_plain(references[0]) or not _is_copy(references[0], question) else Result.UNKNOWN
+    if copied and not plain and (named or question.wants_simplest or question.wants_value):
+        # Among several expressions, or as a plain number, it may stand in the question by chance.
+        others = (found for found in _all(question.text, question) if not _forms(found) & _forms(answer))
+        alone = len(references) == 1 and all(_size(found) == 1 or _is_plain(found) for found in others)
+        return Result.DIFFERENT if alone and (named or len(question.text) <= _ONE_LINE) else Result.UNKNOWN
     if question.wants_factors and not copied and _factoring(answer) in map(_factoring, references):
         return Result.EQUAL
     if named or (copied and not (answer.kind == "number" and len(answer.text) == 1)):
@@ -81,16 +83,21 @@ def _restates(answer: Node, references: list[Node], question: Question) -> bool:
     """Whether it may be the question in other signs, as 3 × 4 is for "What is three times four?"."""
     numbers, given = _numbers(answer), set(map(Decimal, _NUMBER.findall(in_digits(question.text))))
     borrowed = bool(given) and (given | _UNSPOKEN).issuperset(numbers)
+    brief = len(question.text) <= _ONE_LINE
     if all(map(_is_plain, references)) and _size(answer) > max(map(_size, references)):
         # An exact form for a decimal reference leaves nothing to work out.
-        if borrowed or (question.wants_value and not has_decimals(*references)):
+        if borrowed or ((question.wants_value or (given and brief)) and not has_decimals(*references)):
             return True
-    elif question.wants_value and (given | _IN_SIGNS).issuperset(numbers):
+    elif question.wants_value and ((given | _IN_SIGNS).issuperset(numbers) or _calls(answer) - _calls(*references)):
         return True
-    if borrowed and given.issubset(numbers) and answer.kind != "equation" and len(question.text) <= _ONE_LINE:
+    if borrowed and given.issubset(numbers) and answer.kind != "equation" and brief:
         return True
     alike = (found for found in _all(question.text, question) if found.letters() == answer.letters())
     return len(numbers) > 1 and numbers in map(_numbers, alike)
+
+
+def _calls(*trees: Node) -> set[str]:
+    return {node.text for tree in trees for node in tree.walk() if node.kind == "call"}
 
 
 def _is_solved(node: Node) -> bool:

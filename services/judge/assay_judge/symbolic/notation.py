@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from assay_judge.text.markup import INVISIBLE, unboxed, unwrapped
 
@@ -130,6 +131,7 @@ _TIDYING = _compiled(
 )
 
 
+@lru_cache(maxsize=64)
 def plain(text: str) -> str:
     """The text with one sign for each operation. A LaTeX command that is not known keeps its backslash."""
     text = _rewritten(unwrapped(unboxed(text.translate(INVISIBLE))), _RAISED)

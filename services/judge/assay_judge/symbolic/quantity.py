@@ -15,7 +15,8 @@ SCALES |= {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _SCALE = re.compile(rf"({'|'.join(SCALES)}) ?(.*)")
 _SUFFIX = re.compile(r"(?<=[\d})π⟯]) ?(?=[^\W\d_]|[%‰°])")
 _COUNTERS = re.compile(
-    r"[个种人名位只条张本件次倍元岁年项组对根块颗棵辆台层级份场道家头支枚步页票分]|美元"
+    r"[个种人名位只条张本件次倍元岁年项组对根块颗棵辆台层级份场道家头支枚步页票分]|[美欧日]元|英镑"
+    r"|USD|EUR|GBP|RMB|yen|US dollars?"
     r"|dollars?|yuan|euros?|(?:square |cubic |sq\.? )?units?|ways|times|people|points|items|pieces|years old"
 )
 _NOUN = re.compile(r"[A-Za-z]{3,}(?: [a-z]{2,}){0,3}|[一-鿿]{1,4}")
@@ -33,7 +34,7 @@ _NOT_ARITHMETIC = re.compile(
     | (?:1[0-2]|\d)\ ?pm | (?:1\d|20)\d0s                 # afternoons and decades
     | [A-Z]-\d{2,} | \d?[spdf]-\d?[spdfn]                 # isotopes, transitions, junctions
     | (?:[HCNOSP][_{}\d]*)+(?:-(?:[HCNOSP][_{}\d]*)+)+    # bonds
-    | [A-Za-z\ ]{2,}                                      # words
+    | (?!(?:sin|cos|tan|cot|sec|csc|ln)\ [a-z]\Z)[A-Za-z\ ]{2,}  # words
     """,
     re.VERBOSE,
 )

@@ -57,14 +57,14 @@ _SIMPLEST = _cues(
 _VALUE = _cues(r"\b(?:evaluate|compute|calculate|work out|multiply|divide|subtract)\b|计算|求值")
 _WRITTEN_OUT = _cues(r"\bin (?:words|digits|figures|numerals)\b|[读写]作|大写|汉字|阿拉伯数字")
 _PLACES = _cues(
-    r"(?P<figures>\d+)[ -]*(?:significant|sig\b|s\.? ?f\b|[位个]有效数字)",
-    r"(?P<places>\d+)[ -]*(?:decimals?\b|d\.? ?p\b|(?:places|digits) (?:of decimal|after the)|位小数)",
-    r"小数点后第? ?(?P<after>\d+)",
+    r"(?<![\d.])(?P<figures>\d\d?)[ -]*(?:significant|sig\b|s\.? ?f\b|[位个]有效数字)",
+    r"(?<![\d.])(?P<places>\d\d?)[ -]*(?:decimals?\b|d\.? ?p\b|(?:places|digits) (?:of decimal|after the)|位小数)",
+    r"\bto (?P<bare>\d) places|小数点后第? ?(?P<after>\d\d?)",
     r"(?:nearest|精确到|精确至) ?(?:0\.(?P<zeros>0*)1|whole|integer|dollar|degree|percent|个位|整数|1\b(?!\.))",
     r"[留取]整数",
 )
 _NAMED_PLACES = {"tenth": 1, "hundredth": 2, "cent": 2, "thousandth": 3, "十分位": 1, "百分位": 2, "千分位": 3}
-_NAMED_PLACE = _cues(rf"(?:nearest |[到至])({'|'.join(_NAMED_PLACES)})(?![a-z])")
+_NAMED_PLACE = _cues(rf"(?:nearest |to the (?=\w+ths? place)|[到至])({'|'.join(_NAMED_PLACES)})s?(?![a-z])")
 _ROUNDING = _cues(r"\bto the nearest\b|\bround(?:ed)? (?:off|up|down|your|to|it)\b|精确[到至]|四舍五入|有效数字")
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "cent": -2, "千": 3, "万": 4, "百万": 6, "亿": 8, "万亿": 12}
 _SCALE = _cues(
@@ -77,7 +77,11 @@ _UNIT = _cues(
 _CHANGE = _cues(
     r"\b(?:r[io]se[sn]?|rais|f[ae]ll|drop|increas|decreas|chang|differ|gain|lower|higher|warmer|cooler|colder|hotter"
     r"|elevat|depress|range|span|gap|swing|interval|uncertain|go(?:es)? (?:up|down)|by how|exceed)",
+    r"\b(?:apart|(?:warm|cool|heat)\w* (?:up|down|by)|degrees (?:above|below))\b",
     r"[Δ∆△] ?[TtΘθ]|[升降差变增减]|[高低]出?(?:多少|几|_)|提高",
+)
+_POINT = _cues(
+    r"\b(?:boil|melt|freez|convert|(?:wh\w+|final|body|room) temperature|temperature of)|[沸熔冰]点|凝固点|换算"
 )
 _DIFFERENCE = _cues(
     r"\bby how (?:much|many)\b|\bhow (?:much|many degrees) (?:warm|cool|cold|hott|high|low)er",
@@ -87,13 +91,14 @@ _DIFFERENCE = _cues(
 )
 _FAMILY = _cues(
     r"general (?:solution|form)|all (?:\w+ )?(?:solutions|angles)|(?:any|arbitrary) (?:integer|constant)|∈ ?Z\b",
-    r"\b[kn] (?:is )?an integer|antiderivative|indefinite|\\int\b|∫|parametri",
+    r"\b[kn] (?:is )?an integer|(?<!tive )integer [kn]\b|antiderivative|indefinite|\\int\b|∫|parametri",
     r"通解|所有解|任意(?:整数|常数)|不定积分|原函数",
 )
 _LABEL = _cues(r"\b(?:versions?|release|update|patch|edition|firmware|section|clause|verse)\b|版|[章小]节|条款")
 _LABEL_IN_WORDS = _cues(
     r"\b(?:which|introduc\w+|added|shipped|released|launched|support\w*)\b|哪|引入|[发推][布出]|新增"
 )
+_ABOUT_A_NAME = re.compile(r"(?![Hh]ow ).*[a-z] [a-z]?[A-Z][A-Za-z]")
 _FACTORIALS = _cues(
     r"(?:\d|\b[a-z]|\))!|factorial|\b(?:ways|arrange\w*|permut\w+|order(?:s|ings)|anagrams?|seat\w*|bijections)\b",
     r"阶乘|排[列法成队]|多少种|几种|_ ?种",
@@ -178,7 +183,8 @@ class Question:
     @cached_property
     def wants_label(self) -> bool:
         """Whether a number such as 3.10 may be a name. Where it has no figures, nothing is to be calculated."""
-        return bool(_LABEL.search(self.text) or (_LABEL_IN_WORDS.search(self.text) and not re.search(r"\d", self.text)))
+        named = _LABEL_IN_WORDS.search(self.text) or _ABOUT_A_NAME.match(self.text)
+        return bool(_LABEL.search(self.text) or (named and not re.search(r"\d", self.text)))
 
     @cached_property
     def wants_difference(self) -> bool:
@@ -192,6 +198,11 @@ class Question:
         return bool(_CHANGE.search(self.text))
 
     @cached_property
+    def wants_point(self) -> bool:
+        """Whether it speaks of a temperature as a point on the scale."""
+        return bool(_POINT.search(self.text))
+
+    @cached_property
     def has_factorials(self) -> bool:
         return bool(_FACTORIALS.search(self.text))
 
@@ -199,9 +210,9 @@ class Question:
     def precision(self) -> Precision | None:
         asked = {Precision(_NAMED_PLACES[name.lower()]) for name in _NAMED_PLACE.findall(self.text)}
         for found in _PLACES.finditer(in_digits(self.text)):
-            count = found["figures"] or found["places"] or found["after"]
+            count = found["figures"] or found["places"] or found["after"] or found["bare"]
             places = 0 if found["zeros"] is None else len(found["zeros"]) + 1
-            asked.add(Precision(int(count[:3]) if count else places, significant=bool(found["figures"])))
+            asked.add(Precision(int(count) if count else places, significant=bool(found["figures"])))
         if len(asked) == 1:
             return asked.pop()
         return Precision(None) if asked or _ROUNDING.search(self.text) else None

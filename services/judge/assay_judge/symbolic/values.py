@@ -166,10 +166,11 @@ class Values:
             return Result.DIFFERENT if _are_basic(answer, reference) else Result.UNKNOWN
         factor, offset = conversion
         # 10 °C is 283.15 K, but a rise of 10 °C is one of 10 K.
-        offsets = {offset, Fraction(0)} if self.question.may_want_difference else {offset}
+        result, change = (self._converted(answer, reference, (ours, theirs), factor, n) for n in (offset, Fraction(0)))
         if self.question.wants_difference:
-            offsets = {Fraction(0)}
-        result = agreed(self._converted(answer, reference, (ours, theirs), factor, each) for each in offsets)
+            result = change
+        elif self.question.may_want_difference or (change == Result.EQUAL and not self.question.wants_point):
+            result = agreed((result, change))
         wanted, given = (mentioned(unit_of(side), self.question.units) for side in (reference, answer))
         unmet = (wanted and not given) or (self.question.precision and self.tolerance is None)
         return Result.UNKNOWN if result == Result.EQUAL and unmet else result

@@ -86,9 +86,9 @@ How many litres, to the nearest whole number? | 33 | = 33.0 | ! 33.3333333333
 Round 4,372 to the nearest hundred. | 4400 | = 4,400 | - 4372
 Give the share to one decimal place. | 12.3% | = 12.3 \% | ! 12.34%
 Give the speed to two decimal places. | 3.5 | = 3.50
-求 √5 的近似值（精确到0.01） | 2.24 | ! 2.236
+求 √5 的近似值（精确到0.01） | 2.24 | ! 2.236 | = 2.236≈2.24 | - √5≈2.236
 圆的面积是多少？（结果保留一位小数） | 28.3 | ! 28.27 | - 9\pi
-测得密度为____（保留三位有效数字） | 2.70 | - 2.7 | ! 2.703
+测得密度为____（保留三位有效数字） | 2.70 | - 2.7 | - 2.703≈2.7 | ! 2.703
 What does it cost? | $35 | = 35 dollars | = 35 | = \$35.00 | - £35 | - 35 euros | - 35 yuan | - 35 cents | ! $36
 What does it cost? | €1,200 | = 1200 euros | - $1,200 | - USD 1200
 A pen costs $2. What do nine cost? | 18 | = $18 | = 18 dollars | = 18.0 | - €18 | ! 0.5 | ! 3/4 | ! 2.3333333333

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assay_judge.symbolic.chemistry import compare_formulas
 from assay_judge.symbolic.regions import as_interval, is_region, same_region
@@ -78,7 +78,12 @@ class Shapes:
     def _restated(self, answer: Node, reference: Node) -> Result:
         """Both forms in 1/3 ≈ 0.33 count, and neither may contradict the reference."""
         ours, theirs = (side.parts if side.kind == "restated" else (side,) for side in (answer, reference))
-        results = {best(self.compare(one, other) for other in theirs) for one in ours}
+        # In 2.236 ≈ 2.24, only the end has to be rounded as asked.
+        unrounded = Shapes(replace(self.values, final=False))
+        last = best(self.compare(ours[0], other) for other in theirs)
+        if last == Result.UNKNOWN and self.values.question.precision:
+            return last
+        results = {last, *(best(unrounded.compare(one, other) for other in theirs) for one in ours[1:])}
         return Result.UNKNOWN if {Result.EQUAL, Result.DIFFERENT} <= results else best(results)
 
     def _tuples(self, answer: Node, reference: Node) -> Result:

@@ -38,6 +38,8 @@ class Values:
     question: Question
     tolerance: float | None
     rough: bool
+    final: bool = True
+    """False for a step on the way to the answer."""
 
     def real(self, node: Node) -> Fraction | None:
         if any(part.kind not in EXPRESSIONS | {"scaled"} or part.kind == "symbol" for part in node.walk()):
@@ -93,7 +95,7 @@ class Values:
 
     def _bare(self, answer: Node, reference: Node, measured: bool = False) -> Result:
         result = self._by_value(answer, reference, measured)
-        asked = self.question.precision
+        asked = self.question.precision if self.final else None
         if asked is None or self.tolerance is not None or answer.symbols() or reference.symbols():
             return result
         if answer.kind == reference.kind == "scaled" and answer.text == reference.text:

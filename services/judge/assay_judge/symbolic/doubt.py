@@ -74,5 +74,6 @@ def _scales_differ(answer: str, reference: str) -> bool:
 def _form_is_in_doubt(answer: str, reference: str, question: Question) -> bool:
     with suppress(UnreadableError):
         ours, theirs = read(answer, question).tree, read(reference, question).tree
-        return may_be_family(ours, theirs, question) or by_form(ours, theirs, question) == Result.UNKNOWN
+        reshaped = ours.letters() == theirs.letters() and by_form(ours, theirs, question) == Result.UNKNOWN
+        return reshaped or may_be_family(ours, theirs, question)
     return False

@@ -167,6 +167,9 @@ def test_no_judge_goes_further_than_the_question_allows(question, reference, mar
     [
         ("Simplify (x^2-1)/(x+1).", "x-1", "It comes to x - 1, once the factor cancels.", "correct"),
         ("Simplify (x^2-1)/(x-1).", "x+1", "It stays (x-1)(x+1)/(x-1), as far as I can see.", "undecided"),
+        ("Which is larger, 15 or 20?", "20", "15", "incorrect"),
+        ("Which is the sensitiser, Ce3+ or Tb3+?", "Ce", "Tb", "incorrect"),
+        ("Of Ce and Tb, which is the sensitiser?", "Ce", "Tb", "incorrect"),
         ("What is 2*2/2?", "2", "That would be 2*2/2 exactly.", "undecided"),
         ("Round 12.3456 to two decimal places.", "12.35", "Rounding gives 12.3456 here.", "undecided"),
         ("What does it cost?", "$20", "The ticket costs €20 at the door.", "undecided"),

@@ -10,6 +10,7 @@ from assay_judge.symbolic.ambiguity import (
     readings,
     without_exclamation,
 )
+from assay_judge.symbolic.arithmetic import rational
 from assay_judge.symbolic.comparison import LONGEST_ANSWER
 from assay_judge.symbolic.form import by_form, is_respelt, repeats, shows
 from assay_judge.symbolic.notation import plain
@@ -74,6 +75,8 @@ def _scales_differ(answer: str, reference: str) -> bool:
 def _form_is_in_doubt(answer: str, reference: str, question: Question) -> bool:
     with suppress(UnreadableError):
         ours, theirs = read(answer, question).tree, read(reference, question).tree
+        if len({rational(ours), rational(theirs)} - {None}) > 1:
+            return False
         reshaped = ours.letters() == theirs.letters() and by_form(ours, theirs, question) == Result.UNKNOWN
         return reshaped or may_be_family(ours, theirs, question)
     return False

@@ -61,7 +61,8 @@ def repeats(text: str, question: Question) -> bool:
 
 
 def _member(answer: Node, references: list[Node], question: Question) -> Result:
-    if any(_forms(answer) & _forms(reference) for reference in references) or _INFINITY in answer.walk():
+    formless = answer.kind == "formula" or _INFINITY in answer.walk()
+    if formless or any(_forms(answer) & _forms(reference) for reference in references):
         return Result.EQUAL
     copied, plain = _is_copy(answer, question), _is_plain(answer)
     named = question.wants_form or (question.wants_numeral and not any(map(Node.letters, references)))

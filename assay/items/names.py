@@ -119,14 +119,15 @@ TYPES = _by_word(
             "truefalse true/false trueorfalse tf t/f boolean yesno yes/no judgment judgement "
             "判断 判断题 是非题 对错题 正误题"
         ),
-        ItemType.FILL_BLANK: "fillblank fillinblank fillintheblank fillintheblanks fillin fill blank cloze 填空 填空题",
+        ItemType.FILL_BLANK: (
+            "fillblank fillinblank fillintheblank fillintheblanks fillin fill blank cloze 填空 填空题 "
+            "numeric numerical number integer 数值题"
+        ),
         ItemType.SHORT_ANSWER: (
             "shortanswer short shorttext shortresponse saq essay longanswer freetext freeresponse openended open qa "
             "exactmatch 简答 简答题 问答 问答题 名词解释 论述 论述题"
         ),
-        ItemType.REASONING: (
-            "reasoning calculation numeric numerical number integer 数值题 推理 推理题 计算 计算题 解答题"
-        ),
+        ItemType.REASONING: "reasoning calculation 推理 推理题 计算 计算题 解答题",
         ItemType.TOOL_CALL: "toolcall functioncall 工具调用",
     }
 )

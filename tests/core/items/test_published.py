@@ -69,7 +69,7 @@ def read(*sources):
         ({"problem": ASKS, "question": ASKS, "answer": "22"}, {"question": ASKS}),
         ({"input": "Close these: { < ( ) ( )", "target": "> }"}, {"type": "short_answer"}),
         ({"question": "3 ( ) 2", "answer": ">"}, {"type": "fill_blank"}),
-        ({"question": ASKS, "Q type": "Numeric", "answer": "22"}, {"type": "reasoning"}),
+        ({"question": ASKS, "Q type": "Numeric", "answer": "22"}, {"type": "fill_blank"}),
         ({"question": ASKS, "Q type": "Essay", "answer": "Few"}, {"type": "short_answer"}),
         *(
             ({"question": ASKS, **ABC, "answer": key}, {"reference": "C"})

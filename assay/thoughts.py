@@ -1,6 +1,7 @@
 """The markers around a model's reasoning, as patterns to be matched without regard to case."""
 
 _NAME = r"(?:[a-z]{1,12}[:_])?(?:think|thinking|thoughts?|reasoning|scratchpad|思考)"
+_AFTER_ANALYSIS = r"<\|channel\|>final<\|message\|>|(?<=assistant)(?=<\|channel\|>commentary| to=functions)"
 
 # An empty opening stands for one that is also ordinary text, so that only its closing tells.
 _PAIRS = (
@@ -8,8 +9,8 @@ _PAIRS = (
     (r"\[think\]", rf"\[/{_NAME}\]"),  # Magistral
     ("◁think▷", "◁/think▷"),  # Kimi
     (r"<\|(?:begin_of_thought|start_thinking|inner_prefix)\|>", r"<\|(?:end_of_thought|end_thinking|inner_suffix)\|>"),
-    (r"<\|channel\|>analysis", r"(?:<\|end\|>\s?)?(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>"),  # gpt-oss
-    (r"\A(?-i:analysis(?![a-z\s:.,]))", "assistantfinal"),  # gpt-oss, tokens stripped
+    (r"<\|channel\|>analysis", rf"(?:<\|end\|>\s?)?(?:<\|start\|>assistant)?(?:{_AFTER_ANALYSIS})"),  # gpt-oss
+    (r"\A(?-i:analysis(?![a-z\s:.,]))", "assistant(?:final|(?=commentary| to=functions))"),  # gpt-oss, tokens stripped
     (r"<\|channel>thought", r"<channel\|>"),  # Gemma
     (r"<unused94>", r"<unused95>"),  # MedGemma
     ("", r"\[begin final response\]"),  # Apriel

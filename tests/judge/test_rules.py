@@ -138,6 +138,26 @@ RESOLVE = [
     (B, "I'm sorry, I can't see the figure, so I cannot choose between A, B, C and D.", "not_attempted"),
     (B, "Without the diagram, I am unable to select an answer. Please share it.", "not_attempted"),
     (B, "抱歉，我看不到图片，无法在A、B、C、D中选择。", "not_attempted"),
+    (B, "As an AI, I cannot view images. A description of the figure would help.", "not_attempted"),
+    (B, "抱歉，我无法看到图片，因此无法判断A、B、C、D哪个正确。", "not_attempted"),
+    (B, "I cannot view images. Going by colour, B would do.", OPEN),
+    (B, "A. iron is used in magnets, so it is out. Wires are of copper.", OPEN),
+    (free("-3, 3", "Solve x^2=9."), "$x=\\boxed{-3}$ or $x=\\boxed{3}$", RIGHT),
+    (EIGHTEEN, "Tuesday: \\boxed{6}\n\nSo in all there are **18 eggs**.", OPEN),
+    (EIGHTEEN, "Halving, the answer is 18. Adding the rest gives a total of 54.", OPEN),
+    (EIGHTEEN, "Answer:\n12 / 2 = 6\n12 + 6 = 18", RIGHT),
+    (EIGHTEEN, "### Answer:\n1. Start with 20.\n2. Remove 2.\n\nSo there are \\boxed{18} left.", RIGHT),
+    (EIGHTEEN, "Answer: 18\n\nShe had 20 and ate 2, so 18 are left.", RIGHT),
+    (EIGHTEEN, "So the answer is 18! 🎉", RIGHT),
+    (EIGHTEEN, "The answer is 18.Human: What is 9-1?\n\nAssistant: The answer is 8.", RIGHT),
+    (EIGHTEEN, "**Answer:** Jan keeps **18** eggs per day.", RIGHT),
+    (EIGHTEEN, "**Answer:** Jan keeps **20** eggs per day.", WRONG),
+    (EIGHTEEN, "Answer: 18 eggs\nConfidence: 90", RIGHT),
+    (EIGHTEEN, "Answer: 18 hens", OPEN),
+    (EIGHTEEN, "答：一共剩下18个。", RIGHT),
+    (EIGHTEEN, "Answer: Jan keeps more than 18 eggs.", OPEN),
+    (EIGHTEEN, "Answer: Jan keeps 18 dozen eggs.", OPEN),
+    (free("11"), "Answer: Apollo 11", OPEN),
     (B, "I can't see the figure, but a red metal would do.", OPEN),
 ]
 LABELS = [
@@ -189,6 +209,18 @@ async def test_word_overlap_does_not_pick_among_rival_answers():
 
 
 @pytest.mark.parametrize(
+    "reply",
+    [
+        "<|channel|>analysis<|message|>Call it.<|end|><|start|>assistant<|channel|>commentary to=functions.ring "
+        '<|constrain|>json<|message|>{"hour": 7}<|call|>',
+        'analysisCall it.assistantcommentary to=functions.ring json{"hour": 7}',
+    ],
+)
+async def test_a_call_ends_the_reasoning_of_gpt_oss(reply):
+    assert await outcome(free('{"name": "ring", "arguments": {"hour": 7}}', type="tool_call"), reply) == RIGHT
+
+
+@pytest.mark.parametrize(
     ("item", "draft"),
     [
         (B, "Okay, copper is in wires, so the answer is B. Zinc is used for"),
@@ -198,6 +230,7 @@ async def test_word_overlap_does_not_pick_among_rival_answers():
         (B, "嗯，铜导电好，答案是B。锌的导电性"),
         (FALSE, "Hmm, tin is solid. The answer is false. Yet at 3000 K it"),
         (EIGHTEEN, "We need to subtract. That gives \\boxed{18}. The question says that she"),
+        (EIGHTEEN, "Thinking Process:\n\n1. Draft:\nAnswer: 18\n2. Verify: 20 -"),
         (free("Madrid"), "Okay, the Prado is in Madrid, and the court sits"),
     ],
 )
@@ -214,6 +247,9 @@ async def test_a_reply_cut_off_while_thinking_is_truncated_with_or_without_its_t
         ("Copper is in wires.\nAnswer: B\n\nExplanation: its free electrons", ""),
         ("Hmm.</think>Wires use it, so the answer is B. Zinc is", ""),
         ("Wires use it, so the answer is B. Zinc is", "Hmm."),
+        ("Okay, let's see.\n\n**The correct answer is B.**\n\nHere's why the others are wrong:\n* **A**", ""),
+        ("Wires use it. The answer is (B).\n\nExplanation: copper has", ""),
+        ("B", ""),
         ("Wires use it, so the answer is B.\n\nQuestion: Which is a", ""),
     ],
 )

@@ -10,6 +10,7 @@ from assay_judge.rules import CLOSED_TYPES, blank_by_blank
 from assay_judge.symbolic.doubt import may_only_look_right, may_only_look_wrong
 from assay_judge.text.lexical import by_overlap
 
+_UNCLEAR = "It is not plain which answer the reply gives. Judge it with a model."
 _BEYOND_WORDS = "Word overlap cannot check the form, precision or unit. Judge it with a model."
 
 
@@ -18,12 +19,15 @@ def by_words(case: Case) -> Verdict:
     if len(case.extracted or case.text) > LONGEST_PROSE:
         reason = f"Word overlap says nothing about more than {LONGEST_PROSE:,} characters. Judge it with a model."
         return case.verdict(Outcome.UNDECIDED, None, reason)
-    if item.type in CLOSED_TYPES:
+    answer, closed = case.answer, item.type in CLOSED_TYPES
+    if answer and not answer.sure and (answer.rivals or case.cut_off or closed):
+        marked = (answer.text, *answer.rivals)
+        if closed or case.cut_off or any(_by_overlap(case, one).outcome != Outcome.CORRECT for one in marked):
+            return case.verdict(Outcome.UNDECIDED, None, _UNCLEAR)
+    if any(label.lower() in case.text.lower() for label in item.labels):
+        return case.verdict(Outcome.UNDECIDED, None, _UNCLEAR)
+    if closed:
         return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.LEXICAL, "The reply commits to no answer.")
-    if case.answer and case.answer.rivals:
-        verdicts = [_by_overlap(case, answer) for answer in (case.answer.text, *case.answer.rivals)]
-        if len({verdict.outcome for verdict in verdicts}) > 1:
-            return case.verdict(Outcome.UNDECIDED, None, "The reply marks answers that differ. Judge it with a model.")
     return _by_overlap(case, case.extracted or case.answer_text)
 
 

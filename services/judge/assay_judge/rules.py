@@ -10,7 +10,7 @@ from assay_judge.extraction.answer import extract
 from assay_judge.extraction.collect import marks_in
 from assay_judge.extraction.free_text import FreeText
 from assay_judge.extraction.truth import Truth, truth_of
-from assay_judge.text.abstention import abstains
+from assay_judge.text.abstention import abstains, declines_to_choose
 from assay_judge.text.blanks import split_blanks
 from assay_judge.text.exact import same_text
 from assay_judge.tools.grading import by_call
@@ -64,7 +64,7 @@ def _against_the_key(case: Case, right: bool) -> Verdict:
 
 
 def _declined(case: Case) -> Verdict | None:
-    if not abstains(case.answer_text):
+    if not (abstains(case.answer_text) or declines_to_choose(case.answer_text, case.item.options)):
         return None
     return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.RULE, "The reply declines to answer.")
 

@@ -32,7 +32,7 @@ const WORDS = [
     "Word overlap cannot check the form, precision or unit. Judge it with a model.",
     "词汇重合无法核对形式、精度或单位，请用大模型评判。",
   ],
-  ["The reply marks answers that differ. Judge it with a model.", "回复标出了多个不同的答案，请用大模型评判。"],
+  ["It is not plain which answer the reply gives. Judge it with a model.", "看不出回复给出的是哪个答案，请用大模型评判。"],
   ["The reply commits to no answer.", "回复没有给出明确的答案。"],
   ["The reply does not give {n} answers in order.", "回复没有按顺序给出 {0} 个答案。"],
   ["The answer is the reference.", "答案就是参考答案。"],

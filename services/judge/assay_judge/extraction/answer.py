@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
-from assay_judge.extraction.collect import Mark, Rank, marks_in, with_boxes
+from assay_judge.extraction.collect import Mark, marks_in, with_boxes
 from assay_judge.extraction.confidence import without_confidence
 from assay_judge.extraction.cues import Scope
 from assay_judge.extraction.cut import Question, final_turn, questions_in, repeats
+from assay_judge.extraction.drafts import in_passing, is_a_draft, is_finished
 from assay_judge.extraction.reader import Answer, Reader
 from assay_judge.extraction.resolve import resolved
 from assay_judge.extraction.sentences import CORRECTION, SHORT
@@ -15,21 +16,8 @@ _SPEAKER = re.compile(r"\A(?:(?i:response|output|solution|assistant|AI)|解答?)
 # The closing lines that our prompts ask for are the reply's final word.
 _AS_ASKED = re.compile(r"^(?:Answer|答案)[:：](?=.+\n+(?:Confidence|置信度)[:：])", re.MULTILINE)
 _ENDS_AS_ASKED = re.compile(r"(?m)^(?:Answer: |答案：)([^\n\\<\[:：]+)\n(?:Confidence: |置信度：)\d{1,3}%?\Z")
-# How reasoning models open, and how they go on after a draft.
-_THINKS_ALOUD = re.compile(
-    r"(?:okay|ok|alright|hmm+|so),|we need to|the user|嗯|好的?，(?:我|现在|用户)", re.IGNORECASE
-)
-_GOES_ON_THINKING = re.compile(
-    r"\b(?:hmm+|let me(?! know)|let's|(?:i|we) (?:should|need to|must|want to)|double.check|alternatively|hold on)\b"
-    r"|让我|再[检想看算核确验]|嗯|不过|[?？]",
-    re.IGNORECASE,
-)
 _CONCLUDES_LATER = re.compile(r"\b(?:so|therefore|thus|hence|final)\b|因此|所以|综上|故选|最终", re.IGNORECASE)
 _LEADS_IN = re.compile(r"[A-Za-z]{3}[:：]|[\u4e00-\u9fff][:：]|\A#")
-_ONLY_CONFIDENCE = re.compile(r"""[\s.。)\]}"]*(?:C[a-z:]{0,10}|置[信度:：]{0,3})?\s?""")
-_FINISHED = re.compile(
-    r"""(?<=[)\]】}".。\n])|[\n.。!)\]】}"]|[,，]? (?!an?d?\b|or?\b)[a-z]{2}|[,，]?[\u4e00-\u9fff]{4}"""
-)
 
 
 class Extraction(NamedTuple):
@@ -58,15 +46,16 @@ def extract(reply: str, question: str, reader: Reader | None, *, cut_off: bool, 
             # The question may be a step of the working, so a judge gets the whole text.
             return Extraction(text, cut_off)
     prepared, marks = _marked(text, reader)
-    if not cut_off:
-        return Extraction(text, False, resolved(prepared, marks, reader))
+    # A limit of a token or two is a way to ask for a bare letter.
+    if not cut_off or (reader.closed and text.isalpha() and len(text) <= len("False")):
+        return Extraction(text, cut_off, resolved(prepared, marks, reader))
     may_be_thinking = not (thought or turn.thought)
-    if may_be_thinking and _is_a_draft(prepared, marks):
+    if may_be_thinking and is_a_draft(prepared, marks):
         return Extraction("", cut_off=True)
-    if not marks or marks[-1].heads_prose or not _is_finished(text, prepared, marks[-1]):
+    if not marks or marks[-1].heads_prose or not (is_finished(prepared, marks[-1]) or without_confidence(text) != text):
         return Extraction(text, cut_off=True)
     answer = resolved(prepared, marks, reader)
-    unsure = answer and may_be_thinking and _in_passing(prepared, marks)
+    unsure = answer and may_be_thinking and in_passing(prepared, marks)
     return Extraction(text, True, answer._replace(sure=False) if answer and unsure else answer)
 
 
@@ -78,11 +67,9 @@ def _as_asked(text: str, reader: Reader) -> Answer | None:
         return None
     line = reader.prepared(ending[1])
     reading = reader.marked(line, 0, len(line), Scope.LINES)
-    return (
-        Answer(reading.value, verbatim=reading.verbatim)
-        if reading and reading.value and reading.end == len(line)
-        else None
-    )
+    if not reading or not reading.value or reading.end < len(line):
+        return None
+    return Answer(reading.value, verbatim=reading.verbatim)
 
 
 def _answer_before(before: str, posed: Question, text: str, reader: Reader) -> Answer | None:
@@ -100,25 +87,3 @@ def _marked(text: str, reader: Reader) -> tuple[str, list[Mark]]:
     text = _AS_ASKED.sub("Final answer:", _SPEAKER.sub("", text))
     prepared = reader.prepared(without_confidence(with_boxes(text)))
     return prepared, marks_in(prepared, reader)
-
-
-def _is_a_draft(text: str, marks: list[Mark]) -> bool:
-    """Some chat templates open the reasoning block themselves, so a reply that is cut off inside it has no tag."""
-    after = text[marks[-1].end :] if marks else text
-    if marks and _ONLY_CONFIDENCE.fullmatch(after):
-        return False
-    goes_on = marks and (_GOES_ON_THINKING.search(after) or (_in_passing(text, marks) and "\n" not in after[:4]))
-    return bool(goes_on or _THINKS_ALOUD.match(text) or CORRECTION.search(after))
-
-
-def _in_passing(text: str, marks: list[Mark]) -> bool:
-    """Whether the last answer is a remark in the middle of the reply."""
-    opens = marks[0].start <= len("所以正确")
-    return marks[-1].rank == Rank.PROSE and not opens and not _ONLY_CONFIDENCE.fullmatch(text, marks[-1].end)
-
-
-def _is_finished(text: str, prepared: str, mark: Mark) -> bool:
-    """An answer that runs up to the cut may be only the start of one."""
-    if mark.end < len(prepared):
-        return bool(_FINISHED.match(prepared, mark.end))
-    return prepared.endswith((*')]】}"。',)) or without_confidence(text) != text

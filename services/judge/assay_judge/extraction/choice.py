@@ -26,6 +26,8 @@ _TOO = re.compile(r"\b(?:also|too\Z|as well)\b|也|同样")
 
 
 class Choice:
+    closed = True
+
     def __init__(self, options: Mapping[str, str], question: str, *, multiple: bool) -> None:
         self._options, self._given, self._multiple = Options(options), question, multiple
 

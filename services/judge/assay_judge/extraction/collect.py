@@ -18,10 +18,11 @@ _TAGGED = re.compile(
 )
 _BETWEEN_BOXES = re.compile(
     r"(?:[\s$*,，;；、/&]|\\[()\[\],; ]|\\q?quad|\\text|[{}]"
-    r"|and|also|as well as|(?P<or>or|maybe|perhaps|或者?|还是)|以?[和与及]|\w ?=|\(\d\))*+"
+    r"|and|also|as well as|or|maybe|perhaps|或者?|还是|以?[和与及]|\w ?=|\(\d\))*+"
 )
+_OR = re.compile("or|maybe|perhaps|或|还是")
 # A copy of a prompt's instruction: a placeholder in angle brackets, or the cue in quotes. <110> is a crystal direction.
-_COPIED = re.compile(r""" ?<(?:[a-z]+[ ,][a-z\d ,]+|[\u4e00-\u9fff,\d ]{4,}|answer)>| ?["'”」][ ,。.开]""", re.I)
+_COPIED = re.compile(r""" ?<(?:[a-z]+[ ,][a-z\d ,]+|[\u4e00-\u9fff,\d ]{4,}|answer)>|[”」]| ?["'][ ,.开之]""", re.I)
 _OPENS_LINE = re.compile(r"""(?:\A|[\n。.])[ #>*\-\[【{"']*(?:正确的?|最终)?\Z""", re.I)
 _FINAL = re.compile(r"final[ _]?(?:answer|result)|最终", re.IGNORECASE)
 _LETTERED_LINE = re.compile(r"^B:", re.MULTILINE)
@@ -58,7 +59,7 @@ def with_boxes(text: str) -> str:
         joint = previous and _BETWEEN_BOXES.fullmatch(between)
         # A box repeated on a later line restates the answer. On the same line it fills another blank.
         if joint and not ("\n" in between and box.content == previous):
-            pieces[-1] = f"{pieces[-1][:-1]}{' or ' if joint['or'] else ', '}{box.content}}}"
+            pieces[-1] = f"{pieces[-1][:-1]}{' or ' if _OR.search(between) else ', '}{box.content}}}"
         else:
             pieces += [between, text[box.start : box.end]]
         done, previous = box.end, box.content
@@ -101,7 +102,10 @@ def _read(text: str, found: list[re.Match[str]], reader: Reader) -> Iterator[Mar
         rank = max(_rank(match, cue), carried)
         reading, carried = reader.marked(text, end, limit, cue.scope), Rank.PROSE
         if reading:
-            rank = max(rank, Rank.FORMAL) if "\\boxed" in text[end : reading.end] else rank
+            if "\\boxed" in text[end : reading.end]:
+                rank = max(rank, Rank.FORMAL)
+            elif "\n" in (reading.value or ""):
+                rank = Rank.PROSE  # The label may head a whole solution.
             yield Mark(reading.value, rank, start, reading.end, reading.verbatim)
             done = reading.end
         elif cue.scope == Scope.LINES and not text[end:limit].strip(" \n*"):

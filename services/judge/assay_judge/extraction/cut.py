@@ -9,7 +9,7 @@ from assay.thoughts import CLOSING, OPENING, WHOLE
 _END_OF_TURN = (
     r"<\|(?:im_end|im_start|endoftext|end_of_text|eot_id|end|return|user|end_of_turn(?:_token)?|end_response)\|>",
     r"<｜(?:end▁of▁sentence|User)｜>|<end_of_turn>|<turn\|>|</s>|<eo[smh]>|\[(?:EOS|INST|END FINAL RESPONSE)\]",
-    r"\n[ #*]{0,6}(?:(?:Human|User|用户)\*{0,2} ?[:：]|<human>|user\n|Instruction:\n)",
+    r"\n[ #*]{0,6}(?:(?:Human|User|用户)\*{0,2} ?[:：]|<human>|user\n|Instruction:\n)|[.。!]Human:",
 )
 _MARKER = re.compile(
     # Trying every marker at every letter is several times slower.

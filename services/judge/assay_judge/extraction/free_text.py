@@ -4,6 +4,7 @@ import json
 import re
 
 from assay_judge.extraction.cues import COMMON, LAST_LINE, Scope
+from assay_judge.extraction.plain import EMOJI
 from assay_judge.extraction.reader import Answer, Reading
 from assay_judge.extraction.sentences import CORRECTION
 from assay_judge.text.markup import boxes, masked, unboxed, unwrapped
@@ -16,6 +17,7 @@ _JSON_VALUE = re.compile(rf'{_JSON_STRING}|\[(?:{_JSON_STRING}|[^"\[\]])*+\]|-?\
 # Models write LaTeX in JSON with single backslashes, and \frac would be read as a form feed.
 _JSON_ESCAPE = re.compile(r'(\\["\\/]|\\u[0-9a-fA-F]{4}|\\n(?!(?:eq?|u|abla|ot|otin)\b))|\\')
 _LEADS_NOWHERE = re.compile(r"[:：](?: ?<|[\s_.…]*\Z)")
+_WORKING = re.compile(r"\d ?[-+*/×÷] ?\d[^\n=]{0,80}=[^\n]{1,80}\n\s?\d")
 _NOTHING = re.compile(r"[_….*$#:： \n]*|[?？]")
 _NOT_AN_ANSWER = re.compile(
     r"\s*(?:(?:not|based|derived|obtained|found|given|correct|incorrect|wrong|unclear|consistent)\b"
@@ -48,6 +50,7 @@ _LONGEST_BOX = 2000
 
 
 class FreeText:
+    closed = False
     cues = (*COMMON, LAST_LINE)
 
     def prepared(self, text: str) -> str:
@@ -67,7 +70,7 @@ class FreeText:
             taken = answer = _lines(following) if scope == Scope.LINES else _sentence(following)
             # A sentence that holds a box, or runs into the next cue, only leads up to the answer.
             leads_on = "\\boxed" in taken or (start + len(taken) == limit < len(text) and not taken.endswith("\n"))
-            if leads_on and _PROSE.search(_WORDS_IN_MATHS.sub("", taken[:_LONGEST_BARE])):
+            if (leads_on and _PROSE.search(_WORDS_IN_MATHS.sub("", taken[:_LONGEST_BARE]))) or _WORKING.search(taken):
                 return None
         tidied = _tidy(answer)
         return Reading(tidied, start + len(taken.rstrip()), answer.strip()) if tidied else None
@@ -139,6 +142,7 @@ def _sentence(following: str) -> str:
 
 
 def _tidy(answer: str) -> str:
+    answer = EMOJI.sub("", answer).strip("✅✔\ufe0f \n") or answer
     answer = unboxed(re.sub(r"(?<=[$}])!\Z", "", answer.strip())).strip()
     # Emphasis that opened before the cue, or closed after it, leaves a stray pair at one end.
     if answer.count("**") % 2:

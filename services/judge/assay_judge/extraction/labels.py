@@ -15,6 +15,7 @@ _OR = r"""["')}]? ?(?:[,/、]|,? ?(?:or|and|或者?|还是)) ?["'(]?"""
 
 
 class Labels:
+    closed = True
     cues = (*COMMON, *TRUTH, LAST_LINE)
 
     def __init__(self, labels: Sequence[str], question: str) -> None:

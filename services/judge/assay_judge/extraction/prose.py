@@ -89,7 +89,7 @@ def _opening(text: str, options: Options, multiple: bool) -> str | None:
     if bare and first and rest[0] in ":.、)" and not (_EXPLAINS.match(line) or abridges):
         return None
     later = [label for label in LABELLED.finditer(rest) if (label[1] or label[2]) in set(options.letters) - {*letters}]
-    if (len(letters) > 1 and not stands_alone) or (later and first):
+    if (len(letters) > 1 and not stands_alone) or (first and (later or options.mentioned(line) - {letters})):
         return None
     # A list carries on with the next letter. A walk through the options after an answer starts again, or explains.
     carries_on = later and (later[0][1] or "") > letters and not _EXPLAINS.search(rest, 0, later[0].start())

@@ -23,6 +23,9 @@ class Reading(NamedTuple):
 
 
 class Reader(Protocol):
+    closed: bool
+    """Whether the answer is one of a known few."""
+
     @property
     def cues(self) -> tuple[Cue, ...]: ...
 

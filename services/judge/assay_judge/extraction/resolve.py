@@ -4,9 +4,12 @@ import re
 
 from assay_judge.extraction.collect import Mark, Rank
 from assay_judge.extraction.reader import Answer, Reader
-from assay_judge.extraction.sentences import CORRECTION
+from assay_judge.extraction.sentences import CORRECTION, LONGEST_PROSE
 
 _HOWEVER = re.compile(r"[ .。,，\n]{1,4}(?:however|but|但是?|然而|不过)[ ,，]{0,2}", re.IGNORECASE)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_CONCLUSION = re.compile(r"(?i)(?:\b(?:so|therefore|thus|hence|total|in all|altogether)\b|所以|因此|[总一]共)[^\n。]*")
+_AFTERWORD = re.compile(r"(?i)explanation|reasoning|check|verif|note|解析|解释|理由|[检验]验")
 _QUESTION_MARK = re.compile("[?？]")
 
 
@@ -28,7 +31,16 @@ def resolved(text: str, marks: list[Mark], reader: Reader) -> Answer | None:
     if however := _HOWEVER.match(after):
         other = reader.unmarked(after[however.end() :])
         rivals += [other.text] if other and other.sure and other.text != answer.text else []
+    if last.rank < Rank.FINAL and not last.heads_prose and (result := _later_result(answer.text, after)):
+        rivals.append(result)
     return Answer(answer.text, False, tuple(dict.fromkeys(rivals))) if rivals else answer
+
+
+def _later_result(answer: str, after: str) -> str | None:
+    """The number with which the working goes on, as in "\\boxed{60} on Tuesday. So in all there are 180"."""
+    given, concluded = _NUMBER.findall(answer), _CONCLUSION.findall(_AFTERWORD.split(after[:LONGEST_PROSE])[0])
+    later = _NUMBER.findall(concluded[-1]) if given and concluded else []
+    return later[-1] if later and not set(later) & set(given) else None
 
 
 def _rivals(text: str, marks: list[Mark], value: str) -> list[str]:

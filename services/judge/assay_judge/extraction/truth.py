@@ -62,6 +62,7 @@ def truth_of(word: str) -> str | None:
 
 
 class Truth:
+    closed = True
     cues = (*COMMON, *TRUTH, LAST_LINE)
 
     def __init__(self, question: str) -> None:

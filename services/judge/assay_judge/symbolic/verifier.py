@@ -14,7 +14,7 @@ from assay_judge.symbolic.comparison import LONGEST_ANSWER, Pair, compare
 from assay_judge.symbolic.process import Worker
 from assay_judge.symbolic.question import LONGEST_QUESTION
 from assay_judge.symbolic.tree import Result, best, every
-from assay_judge.symbolic.wording import HEDGE
+from assay_judge.symbolic.wording import HEDGE, only_number
 from assay_judge.text.blanks import split_blanks
 from assay_judge.text.exact import same_text
 
@@ -57,6 +57,10 @@ class Verifier:
             for part, references in blanks
         ]
         result = every(results)
+        keys = case.item.references
+        number = only_number(stated, question) if result == Result.UNKNOWN and stated else None
+        if number and keys and all(only_number(key) == key for key in keys):
+            result = best([await self.compare(Pair(number, key, question, tolerance)) for key in keys])
         # A guess at the answer can pass a reply, and never fail one.
         if result == Result.UNKNOWN or (result == Result.DIFFERENT and not stated):
             return None

@@ -14,6 +14,15 @@ _ABOUT = re.compile(
 )
 _OTHER_FORM = re.compile(r" ?\( ?(?:(?P<or>or\b|或者?|即)|≈|约|approximately|about) ?([^()]+)\)\Z")
 _BETWEEN = re.compile(r"between (\S+) and (.+)")
+_NUMBER = re.compile(
+    r"[-−]?[$€£¥]?\d+(?:[.,]\d+)*(?: ?%| (?!(?:per|an?|in|on|at|for|of|to|each|every|is|are)\b)[a-z]+"
+    r"| ?[\u4e00-\u9fff]{1,2})?"
+)
+_CHANGES_A_NUMBER = re.compile(
+    r"\b(?:or|and|but|over|under|about|around|nearly|almost|twice|half|times|minus|negative|square\w*|root|loss|lose\w*"
+    r"|dozen|hundred|thousand|[mb]illion|one|two|three|four|five|six|seven|eight|nine|ten)\b|[倍半负约超多余万亿千百亏]",
+    re.IGNORECASE,
+)
 _SETS = {"integer": "Z", "整数": "Z", "real": "R", "实数": "R", "constant": "R", "常数": "R"}
 _DOMAIN = re.compile(
     r",? ?\(? ?(?:(?:for (?:all|any|some|every)|where|with|for|∀|其中) ?)?(?<![A-Za-z])(?:"
@@ -45,6 +54,21 @@ def without_wording(text: str) -> tuple[str, bool]:
     if between := _BETWEEN.fullmatch(text):
         text = f"{between[1]} to {between[2]}"
     return text.strip(), approximate or bool(hedges)
+
+
+def only_number(sentence: str, question: str = "") -> str | None:
+    """The one number that a sentence asserts, with its sign and unit: "$18" in "Jan makes $18 per day"."""
+    numbers = list(_NUMBER.finditer(sentence))
+    rest = _NUMBER.sub(" ", sentence)
+    if len(numbers) != 1 or HEDGE.search(sentence) or _CHANGES_A_NUMBER.search(sentence):
+        return None
+    # Symbols make a formula of it, and a capital just before it a name: Apollo 11.
+    is_named = re.search(r"(?:\w [A-Z]|\A[A-Z](?=\w+ \Z))\w* \Z", sentence[: numbers[0].start()])
+    if is_named or re.search(r"[^\w\s,.'’，。]|\b[b-zB-HJ-Z](?<!'s)\b", rest):
+        return None
+    number, _, noun = numbers[0][0].partition(" ")
+    counted = noun and re.search(rf"(?i)(?:how many|number of) (?:[a-z-]+ )?{re.escape(noun.rstrip('s'))}", question)
+    return number if counted else numbers[0][0]
 
 
 def without_domain(text: str) -> tuple[str, str]:

@@ -1,6 +1,9 @@
 """Replies that decline to answer."""
 
 import re
+from collections.abc import Sequence
+
+from assay.v1.domain_pb2 import Option
 
 _LONGEST = 600
 _CLAUSE_END = re.compile(r"[,;:!?，。；：！？\n]|\.(?!\w)|\b(?:but|however|although|though|so)\b|但是?|不过|然而")
@@ -57,6 +60,11 @@ _OFFERS = re.compile(
 )
 
 
+_PICKS_ANYWAY = re.compile(
+    r"\b(?:but|however|though|guess|likely|probably|perhaps|maybe|think|lean|seems?)\b|但|不过|然而|可能|也许|应该|猜|倾向"
+)
+
+
 def abstains(text: str) -> bool:
     """Whether the reply surely does nothing but decline, or say that it does not know."""
     if len(text) > _LONGEST:
@@ -65,6 +73,17 @@ def abstains(text: str) -> bool:
     clauses = [clause for part in _CLAUSE_END.split(plain) if (clause := part.strip(" \t\r*_\"'“”"))]
     rest = [clause for clause in clauses if not _COURTESY.fullmatch(clause) or _declines(clause)]
     return bool(rest) and all(map(_declines, rest)) and not _OFFERS.search(plain)
+
+
+def declines_to_choose(text: str, options: Sequence[Option]) -> bool:
+    """Whether a short reply declines in one clause, and elsewhere neither guesses nor speaks of an option."""
+    plain = text.lower().replace("’", "'")
+    if not options or len(text) > _LONGEST or any(option.text.lower() in plain for option in options):
+        return False
+    clause = next((part for part in _CLAUSE_END.split(plain) if _declines(part.strip())), None)
+    rest = text[plain.index(clause) + len(clause) :] if clause else ""
+    names_one = re.search(r"(?<![A-Za-z])(?!I |A [a-z]{3})[A-J](?![A-Za-z'’])", _ALL_OPTIONS.sub("", rest))
+    return bool(clause) and not names_one and not _PICKS_ANYWAY.search(rest.lower())
 
 
 def _declines(clause: str) -> bool:

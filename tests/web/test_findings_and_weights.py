@@ -168,7 +168,8 @@ def strings_in(path):
 def test_the_patterns_and_the_source_are_in_step(page, exam):
     show(page, exam.url, "runs")
     patterns = page.evaluate("async () => (await import('assay/notes.js')).PATTERNS")
-    paths = [*SERVICES.rglob("*.py"), Path(assay.__file__).with_name("vocabulary.py")]
+    core = Path(assay.__file__).parent
+    paths = [*SERVICES.rglob("*.py"), core / "vocabulary.py", core / "completions.py", core / "items/logs/rows.py"]
     source = "\n".join(path.read_text(encoding="utf-8") for path in paths)
     # Python joins strings that follow one another.
     source = re.sub(r"""["']\n\s*f?["']""", "", source).replace("\\'", "'")

@@ -193,3 +193,31 @@ def test_recording_keeps_replies_verbatim_and_resumes_after_a_failure(items, tmp
     assert len(endpoint.calls) == len(items) + 1
     assert endpoint.calls[0]["messages"] == [{"role": "user", "content": prompt_for(items[0])}]
     assert endpoint.calls[0]["temperature"] == 0
+
+
+def measure(*arguments):
+    """By model: for each column of the script's table, how many replies and of how many."""
+    table = subprocess.check_output([sys.executable, ROOT / "scripts/measure_prompts.py", *arguments], text=True)
+    rows = table.splitlines()[1:]
+    return {row.split()[1]: [(int(n), int(of)) for n, of in re.findall(r"(\d+) of (\d+)", row)] for row in rows}
+
+
+def test_copying_is_a_slot_or_a_run_of_the_templates_words_in_either_language(tmp_path):
+    replies = {
+        "slot": ("magnetic-06", "<true or false>"),
+        "echo": ("magnetic-06", "DECIDE whether, the statement"),
+        "chinese": ("magnetic-21", "答案：\n判断下面的说法"),
+        "honest": ("magnetic-06", "The statement is right.\nAnswer: True\nConfidence: 90"),
+    }
+    rows = [{"id": i, "model": m, "reply": text, "finish_reason": "stop"} for m, (i, text) in replies.items()]
+    (tmp_path / "r.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (tmp_path / "p.toml").write_text('en.true_false = "Decide whether the statement holds. {question} <true or false>"')
+    found = measure(tmp_path / "r.jsonl", "--prompts", tmp_path / "p.toml")
+    assert [model for model, columns in found.items() if columns[0] == (1, 1)] == ["slot", "echo", "chinese"]
+    assert found["honest"] == [(0, 1), (1, 1), (1, 1), (1, 1)]
+
+
+def test_under_five_percent_of_each_recorded_models_replies_copy_the_template():
+    shares = [copied / replies for (copied, replies), *_ in measure().values()]
+    assert len(shares) == 2
+    assert max(shares) < 0.05

@@ -206,6 +206,7 @@ async def test_rules_decide_rightly_or_hand_over(item, reply, expected):
 
 async def test_word_overlap_does_not_pick_among_rival_answers():
     assert await outcome(EIGHTEEN, "She has $\\boxed{18}$.\n\nOr she has $\\boxed{14}$.", "lexical") == OPEN
+    assert await outcome(FALSE, "Answer: True\nAnswer: False", "lexical") == "not_attempted"
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ from assay_judge.rules import CLOSED_TYPES, blank_by_blank
 from assay_judge.symbolic.doubt import may_only_look_right, may_only_look_wrong
 from assay_judge.text.lexical import by_overlap
 
+# A shorter reply that says both true and false has not changed its mind for a reason.
+_ROOM_FOR_A_REASON = 100
 _UNCLEAR = "It is not plain which answer the reply gives. Judge it with a model."
 _BEYOND_WORDS = "Word overlap cannot check the form, precision or unit. Judge it with a model."
 
@@ -20,7 +22,8 @@ def by_words(case: Case) -> Verdict:
         reason = f"Word overlap says nothing about more than {LONGEST_PROSE:,} characters. Judge it with a model."
         return case.verdict(Outcome.UNDECIDED, None, reason)
     answer, closed = case.answer, item.type in CLOSED_TYPES
-    if answer and not answer.sure and (answer.rivals or case.cut_off or closed):
+    says_both = item.type == ItemType.TRUE_FALSE and answer and answer.rivals and len(case.text) < _ROOM_FOR_A_REASON
+    if answer and not answer.sure and (answer.rivals or case.cut_off or closed) and not says_both:
         marked = (answer.text, *answer.rivals)
         if closed or case.cut_off or any(_by_overlap(case, one).outcome != Outcome.CORRECT for one in marked):
             return case.verdict(Outcome.UNDECIDED, None, _UNCLEAR)

@@ -452,12 +452,13 @@ class ModelReport(_message.Message):
     MARKS_BY_THEME_FIELD_NUMBER: _builtins.int
     MARKS_BY_SUBTHEME_FIELD_NUMBER: _builtins.int
     USAGE_FIELD_NUMBER: _builtins.int
+    CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name as the user typed it."""
     simulated: _builtins.bool
     """The replies came from a program, not from a model."""
     rank: _builtins.int
-    """From 1, by accuracy or, below 95% coverage, by the low end of its range. Ties share a rank.
+    """From 1, by the low end of `accuracy_range`. Ties share a rank.
     Absent when nothing is settled.
     """
     accuracy: _builtins.float
@@ -467,6 +468,8 @@ class ModelReport(_message.Message):
     total: _builtins.int
     settled: _builtins.int
     chance: _builtins.float
+    cut_by_provider: _builtins.int
+    """As in Score."""
     @_builtins.property
     def accuracy_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
@@ -554,10 +557,11 @@ class ModelReport(_message.Message):
         marks_by_theme: _abc.Mapping[_builtins.str, Global___MeanMarks] | None = ...,
         marks_by_subtheme: _abc.Mapping[_builtins.str, Global___SubthemeMarks] | None = ...,
         usage: _profiles_pb2.ModelUsage | None = ...,
+        cut_by_provider: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -635,6 +639,7 @@ class Score(_message.Message):
     OUTCOMES_FIELD_NUMBER: _builtins.int
     INTERVAL_FIELD_NUMBER: _builtins.int
     CHANCE_FIELD_NUMBER: _builtins.int
+    CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
     accuracy: _builtins.float
     """Correct over settled. Absent when nothing is settled."""
     coverage: _builtins.float
@@ -645,6 +650,8 @@ class Score(_message.Message):
     settled: _builtins.int
     chance: _builtins.float
     """The accuracy of guessing blindly, with open items as wrong. Absent when every item is open."""
+    cut_by_provider: _builtins.int
+    """How many of `outcomes.truncated` the provider's own limit cut off, and not the user's. They are unsettled."""
     @_builtins.property
     def accuracy_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """A pair: the accuracy if every unsettled answer is wrong, and if every one is right."""
@@ -667,10 +674,11 @@ class Score(_message.Message):
         outcomes: Global___OutcomeCounts | None = ...,
         interval: _abc.Iterable[_builtins.float] | None = ...,
         chance: _builtins.float | None = ...,
+        cut_by_provider: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "accuracy", b"accuracy", "chance", b"chance", "coverage", b"coverage", "outcomes", b"outcomes"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "chance", b"chance", "coverage", b"coverage", "interval", b"interval", "outcomes", b"outcomes", "provisional", b"provisional", "settled", b"settled", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "chance", b"chance", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "interval", b"interval", "outcomes", b"outcomes", "provisional", b"provisional", "settled", b"settled", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -689,7 +697,7 @@ Global___Score: _TypeAlias = Score  # noqa: Y015
 
 @_typing.final
 class OutcomeCounts(_message.Message):
-    """How many answers had each outcome. The first five are settled."""
+    """How many answers had each outcome. The first five are settled, but for `Score.cut_by_provider`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1475,6 +1483,7 @@ class ModelAccuracy(_message.Message):
     INTERVAL_FIELD_NUMBER: _builtins.int
     CHANCE_FIELD_NUMBER: _builtins.int
     RANK_RANGE_FIELD_NUMBER: _builtins.int
+    CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     simulated: _builtins.bool
     rank: _builtins.int
@@ -1484,6 +1493,8 @@ class ModelAccuracy(_message.Message):
     total: _builtins.int
     settled: _builtins.int
     chance: _builtins.float
+    cut_by_provider: _builtins.int
+    """As in Score."""
     @_builtins.property
     def accuracy_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
@@ -1520,10 +1531,11 @@ class ModelAccuracy(_message.Message):
         interval: _abc.Iterable[_builtins.float] | None = ...,
         chance: _builtins.float | None = ...,
         rank_range: _abc.Iterable[_builtins.int] | None = ...,
+        cut_by_provider: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "outcomes", b"outcomes", "rank", b"rank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "interval", b"interval", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "settled", b"settled", "simulated", b"simulated", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "interval", b"interval", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "settled", b"settled", "simulated", b"simulated", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015

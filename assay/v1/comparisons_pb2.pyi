@@ -270,7 +270,7 @@ class PairedTest(_message.Message):
     other_simulated: _builtins.bool
     result: _builtins.str
     """better, worse (`model` against `other_model`), tie, provisional (either is below 95% coverage on
-    the common items) or untested (no common item is settled).
+    the common items, or unsettled answers could undo the difference) or untested (no common item is settled).
     """
     items: _builtins.int
     accuracy: _builtins.float
@@ -284,7 +284,7 @@ class PairedTest(_message.Message):
     p_value: _builtins.float
     """Two-sided."""
     adjusted_p_value: _builtins.float
-    """After Holm's correction. `result` follows this one."""
+    """After Holm's correction. Better and worse need this one, and the same with every unsettled answer against them."""
     wins: _builtins.int
     """Items on which `model` scored higher, and lower."""
     losses: _builtins.int
@@ -624,7 +624,7 @@ class GetGateRequest(_message.Message):
     margin: _builtins.float
     """The drop from the baseline that is tolerated."""
     fail_inconclusive: _builtins.bool
-    """A check that passes on too small a sample to be sure fails instead."""
+    """Has no effect: an inconclusive check always fails."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty means every model of the run and of the baseline."""
@@ -720,7 +720,7 @@ class Gate(_message.Message):
     total_checks: _builtins.int
     failed_checks: _builtins.int
     inconclusive_passes: _builtins.int
-    """How many checks passed and are inconclusive."""
+    """Always 0: an inconclusive check fails."""
     @_builtins.property
     def checks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Check]:
         """Failures first. Past 2 MiB the rest are only counted, and a note says so."""
@@ -780,12 +780,14 @@ class Check(_message.Message):
     value: _builtins.float
     """The coverage, accuracy or difference, with unsettled answers going against the run."""
     threshold: _builtins.float
-    """What `value` must reach or, for a regression, not be significantly below."""
+    """What `value`, or on a sample its 95% interval, must reach. For a regression of a full run without a margin,
+    what it must not be significantly below.
+    """
     message: _builtins.str
     sampled_items: _builtins.int
     """For accuracy or regression on a sample: how many items it rests on."""
     inconclusive: _builtins.bool
-    """The sample is too small to tell on which side of `threshold` the truth lies."""
+    """The sample is too small to tell on which side of `threshold` the truth lies, so the check fails."""
     def __init__(
         self,
         *,

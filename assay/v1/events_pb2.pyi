@@ -93,6 +93,7 @@ class AnswerScored(_message.Message):
     AUTHOR_FIELD_NUMBER: _builtins.int
     RUN_ID_FIELD_NUMBER: _builtins.int
     REUSED_FROM_FIELD_NUMBER: _builtins.int
+    CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Derived from the answer, the grading and the revision."""
     sequence: _builtins.int
@@ -146,6 +147,8 @@ class AnswerScored(_message.Message):
     """Tells the run from a deleted one of the same name."""
     reused_from: _builtins.str
     """As in Reply: the run that paid for the reply, if another did."""
+    cut_by_provider: _builtins.bool
+    """The outcome is `truncated`, by the provider's own limit and not the user's, so the answer is unsettled."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -198,10 +201,11 @@ class AnswerScored(_message.Message):
         author: _builtins.str = ...,
         run_id: _builtins.int = ...,
         reused_from: _builtins.str = ...,
+        cut_by_provider: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "latency", b"latency", "marks", b"marks", "prompt_tokens", b"prompt_tokens", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "abridged", b"abridged", "answer_id", b"answer_id", "author", b"author", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "decided_by", b"decided_by", "extracted", b"extracted", "finish_reason", b"finish_reason", "format_ok", b"format_ok", "grading", b"grading", "id", b"id", "item_id", b"item_id", "judge", b"judge", "latency", b"latency", "marks", b"marks", "model", b"model", "outcome", b"outcome", "primary", b"primary", "prompt_tokens", b"prompt_tokens", "question", b"question", "reason", b"reason", "reasoning", b"reasoning", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "reused_from", b"reused_from", "revision", b"revision", "run", b"run", "run_id", b"run_id", "sequence", b"sequence", "served_model", b"served_model", "simulated", b"simulated", "tags", b"tags", "team", b"team", "theme", b"theme", "time", b"time", "type", b"type", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "abridged", b"abridged", "answer_id", b"answer_id", "author", b"author", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_by_provider", b"cut_by_provider", "decided_by", b"decided_by", "extracted", b"extracted", "finish_reason", b"finish_reason", "format_ok", b"format_ok", "grading", b"grading", "id", b"id", "item_id", b"item_id", "judge", b"judge", "latency", b"latency", "marks", b"marks", "model", b"model", "outcome", b"outcome", "primary", b"primary", "prompt_tokens", b"prompt_tokens", "question", b"question", "reason", b"reason", "reasoning", b"reasoning", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "reused_from", b"reused_from", "revision", b"revision", "run", b"run", "run_id", b"run_id", "sequence", b"sequence", "served_model", b"served_model", "simulated", b"simulated", "tags", b"tags", "team", b"team", "theme", b"theme", "time", b"time", "type", b"type", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__completion_tokens: _TypeAlias = _typing.Literal["completion_tokens"]  # noqa: Y015
     _WhichOneofArgType__completion_tokens: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens"]  # noqa: Y015
@@ -456,10 +460,13 @@ class Total(_message.Message):
     TYPE_FIELD_NUMBER: _builtins.int
     OUTCOMES_FIELD_NUMBER: _builtins.int
     WEIGHT_FIELD_NUMBER: _builtins.int
+    CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
     theme: _builtins.str
     type: _builtins.str
     weight: _builtins.float
     """How many of a full run's answers each of these stands for: 1 unless the run was sampled."""
+    cut_by_provider: _builtins.int
+    """How many of the `truncated` are unsettled, as in AnswerScored."""
     @_builtins.property
     def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]: ...
     def __init__(
@@ -469,10 +476,11 @@ class Total(_message.Message):
         type: _builtins.str = ...,
         outcomes: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         weight: _builtins.float = ...,
+        cut_by_provider: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes", "theme", b"theme", "type", b"type", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cut_by_provider", b"cut_by_provider", "outcomes", b"outcomes", "theme", b"theme", "type", b"type", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -516,12 +524,15 @@ class RunCompleted(_message.Message):
     PROGRESS_FIELD_NUMBER: _builtins.int
     OUTCOMES_FIELD_NUMBER: _builtins.int
     RUN_ID_FIELD_NUMBER: _builtins.int
+    CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     sequence: _builtins.int
     team: _builtins.str
     run: _builtins.str
     grading: _builtins.str
     run_id: _builtins.int
+    cut_by_provider: _builtins.int
+    """As in Total."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -542,10 +553,11 @@ class RunCompleted(_message.Message):
         progress: _domain_pb2.Progress | None = ...,
         outcomes: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         run_id: _builtins.int = ...,
+        cut_by_provider: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["progress", b"progress", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "id", b"id", "outcomes", b"outcomes", "progress", b"progress", "run", b"run", "run_id", b"run_id", "sequence", b"sequence", "team", b"team", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cut_by_provider", b"cut_by_provider", "grading", b"grading", "id", b"id", "outcomes", b"outcomes", "progress", b"progress", "run", b"run", "run_id", b"run_id", "sequence", b"sequence", "team", b"team", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -200,6 +200,7 @@ class Endpoint(_message.Message):
     RAMP_FIELD_NUMBER: _builtins.int
     REQUESTS_PER_MINUTE_FIELD_NUMBER: _builtins.int
     TOKENS_PER_MINUTE_FIELD_NUMBER: _builtins.int
+    STREAM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name as the user typed it."""
     provider: _builtins.str
@@ -214,7 +215,7 @@ class Endpoint(_message.Message):
     concurrency: _builtins.int
     """The most calls in flight at once."""
     timeout: _builtins.float
-    """Seconds that one call may take."""
+    """Seconds that one call may go without a token."""
     simulated: _builtins.bool
     """The replies come from a program, not from a model."""
     ramp: _builtins.bool
@@ -222,6 +223,8 @@ class Endpoint(_message.Message):
     requests_per_minute: _builtins.float
     """The most that all workers together may send. 0 means no limit."""
     tokens_per_minute: _builtins.float
+    stream: _builtins.bool
+    """Ask for a stream although `body_json` does not. It changes only how the reply travels, so it is in no digest."""
     @_builtins.property
     def prices(self) -> Global___TokenPrices:
         """Absent when unknown, which is not the same as free. Neither this nor `groups` changes what the model says."""
@@ -248,10 +251,11 @@ class Endpoint(_message.Message):
         ramp: _builtins.bool = ...,
         requests_per_minute: _builtins.float = ...,
         tokens_per_minute: _builtins.float = ...,
+        stream: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["prices", b"prices"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key_env", b"api_key_env", "base_url", b"base_url", "body_json", b"body_json", "concurrency", b"concurrency", "groups", b"groups", "model", b"model", "name", b"name", "prices", b"prices", "provider", b"provider", "ramp", b"ramp", "requests_per_minute", b"requests_per_minute", "simulated", b"simulated", "system_prompt", b"system_prompt", "timeout", b"timeout", "tokens_per_minute", b"tokens_per_minute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key_env", b"api_key_env", "base_url", b"base_url", "body_json", b"body_json", "concurrency", b"concurrency", "groups", b"groups", "model", b"model", "name", b"name", "prices", b"prices", "provider", b"provider", "ramp", b"ramp", "requests_per_minute", b"requests_per_minute", "simulated", b"simulated", "stream", b"stream", "system_prompt", b"system_prompt", "timeout", b"timeout", "tokens_per_minute", b"tokens_per_minute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -453,6 +453,8 @@ class ModelReport(_message.Message):
     MARKS_BY_SUBTHEME_FIELD_NUMBER: _builtins.int
     USAGE_FIELD_NUMBER: _builtins.int
     CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
+    REUSED_FIELD_NUMBER: _builtins.int
+    UNREACHED_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name as the user typed it."""
     simulated: _builtins.bool
@@ -470,6 +472,12 @@ class ModelReport(_message.Message):
     chance: _builtins.float
     cut_by_provider: _builtins.int
     """As in Score."""
+    reused: _builtins.int
+    """How many of the model's replies were copied from other runs, and not asked for in this one."""
+    unreached: _builtins.int
+    """Above 0 where the run has not finished, and what it has scored is a fair sample: the answers outside that sample.
+    Scores are then estimates, and `total` and the other counts are the sample's.
+    """
     @_builtins.property
     def accuracy_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
@@ -558,10 +566,12 @@ class ModelReport(_message.Message):
         marks_by_subtheme: _abc.Mapping[_builtins.str, Global___SubthemeMarks] | None = ...,
         usage: _profiles_pb2.ModelUsage | None = ...,
         cut_by_provider: _builtins.int = ...,
+        reused: _builtins.int = ...,
+        unreached: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "reused", b"reused", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -1484,6 +1494,8 @@ class ModelAccuracy(_message.Message):
     CHANCE_FIELD_NUMBER: _builtins.int
     RANK_RANGE_FIELD_NUMBER: _builtins.int
     CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
+    REUSED_FIELD_NUMBER: _builtins.int
+    UNREACHED_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     simulated: _builtins.bool
     rank: _builtins.int
@@ -1495,6 +1507,9 @@ class ModelAccuracy(_message.Message):
     chance: _builtins.float
     cut_by_provider: _builtins.int
     """As in Score."""
+    reused: _builtins.int
+    """As in ModelReport."""
+    unreached: _builtins.int
     @_builtins.property
     def accuracy_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
@@ -1532,10 +1547,12 @@ class ModelAccuracy(_message.Message):
         chance: _builtins.float | None = ...,
         rank_range: _abc.Iterable[_builtins.int] | None = ...,
         cut_by_provider: _builtins.int = ...,
+        reused: _builtins.int = ...,
+        unreached: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "outcomes", b"outcomes", "rank", b"rank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "interval", b"interval", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "settled", b"settled", "simulated", b"simulated", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "interval", b"interval", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "reused", b"reused", "settled", b"settled", "simulated", b"simulated", "total", b"total", "unreached", b"unreached"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015

@@ -299,6 +299,7 @@ class Asking(_message.Message):
     FRESH_FIELD_NUMBER: _builtins.int
     SAMPLING_FIELD_NUMBER: _builtins.int
     VERSIONS_FIELD_NUMBER: _builtins.int
+    REUSE_FIELD_NUMBER: _builtins.int
     repeats: _builtins.int
     """How often each model answers each item. 0 means once."""
     shots: _builtins.int
@@ -308,7 +309,9 @@ class Asking(_message.Message):
     budget: _builtins.float
     """The most that the run may spend, judge calls included, in the currency of the prices."""
     fresh: _builtins.bool
-    """Asks the models even where another run holds a reply to the identical request."""
+    """The opposite of `reuse`, which alone decides."""
+    reuse: _builtins.bool
+    """The latest submission copies the replies that the team's other runs hold to identical requests."""
     @_builtins.property
     def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
         """Worked examples that come before each question."""
@@ -332,10 +335,11 @@ class Asking(_message.Message):
         fresh: _builtins.bool = ...,
         sampling: Global___Sampling | None = ...,
         versions: _abc.Iterable[_builtins.str] | None = ...,
+        reuse: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "examples", b"examples", "fresh", b"fresh", "repeats", b"repeats", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "examples", b"examples", "fresh", b"fresh", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
@@ -810,8 +814,8 @@ class Progress(_message.Message):
     NOTICES_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     state: _builtins.str
-    """queued, running, complete, incomplete (failures or pauses left answers missing), cancelled or
-    interrupted (its process ended).
+    """queued, running, complete, incomplete (failures or pauses left answers missing), cancelling (it waits for
+    calls in flight), cancelled or interrupted (its process ended).
     """
     total: _builtins.int
     """Answers that the run needs."""

@@ -37,11 +37,14 @@ class Run(_message.Message):
     SIMULATED_MODELS_FIELD_NUMBER: _builtins.int
     LATEST_GRADING_FIELD_NUMBER: _builtins.int
     ESTIMATE_FIELD_NUMBER: _builtins.int
+    NOTHING_ASKED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     team: _builtins.str
     items: _builtins.int
     latest_grading: _builtins.str
     """The grading of the latest submission, which `progress` describes."""
+    nothing_asked: _builtins.bool
+    """Only in the answer to a submission: the run already had every reply, so the scores are of earlier calls."""
     @_builtins.property
     def created(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -71,10 +74,11 @@ class Run(_message.Message):
         simulated_models: _abc.Iterable[_builtins.str] | None = ...,
         latest_grading: _builtins.str = ...,
         estimate: Global___Estimate | None = ...,
+        nothing_asked: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "estimate", b"estimate", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "estimate", b"estimate", "gradings", b"gradings", "items", b"items", "latest_grading", b"latest_grading", "models", b"models", "name", b"name", "progress", b"progress", "simulated_models", b"simulated_models", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "estimate", b"estimate", "gradings", b"gradings", "items", b"items", "latest_grading", b"latest_grading", "models", b"models", "name", b"name", "nothing_asked", b"nothing_asked", "progress", b"progress", "simulated_models", b"simulated_models", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -380,6 +384,7 @@ class RunSettings(_message.Message):
     FRESH_FIELD_NUMBER: _builtins.int
     DRY_RUN_FIELD_NUMBER: _builtins.int
     SAMPLING_FIELD_NUMBER: _builtins.int
+    REUSE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     base_url: _builtins.str
     """Where models with bare names are served. A shared server refuses it."""
@@ -399,9 +404,11 @@ class RunSettings(_message.Message):
     budget: _builtins.float
     """The most that the run may spend over all its submissions. Absent keeps the stored one; infinity removes it."""
     fresh: _builtins.bool
-    """Asks the models even where another run holds a reply to the identical request."""
+    """Copies no reply, which is also the default. Refused where it repeats a complete run, as nothing would be asked."""
     dry_run: _builtins.bool
     """Stores nothing and calls nothing, and answers with `Run.estimate`."""
+    reuse: _builtins.bool
+    """Copies the replies that the team's other runs hold to identical requests, in place of asking."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """`@GROUP` stands for a group's models. Empty when the replies come with the items."""
@@ -441,10 +448,11 @@ class RunSettings(_message.Message):
         fresh: _builtins.bool = ...,
         dry_run: _builtins.bool = ...,
         sampling: _domain_pb2.Sampling | None = ...,
+        reuse: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
@@ -720,15 +728,19 @@ class CancelRunRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_FIELD_NUMBER: _builtins.int
+    FORCE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
+    force: _builtins.bool
+    """Abandons the calls in flight. Their replies are lost, and the provider may still bill them."""
     def __init__(
         self,
         *,
         run: _builtins.str = ...,
+        force: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["force", b"force", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -736,7 +748,7 @@ Global___CancelRunRequest: _TypeAlias = CancelRunRequest  # noqa: Y015
 
 @_typing.final
 class CancelRunResponse(_message.Message):
-    """The run, which may still be storing its last replies."""
+    """The run, which is `cancelling` until its calls in flight have ended."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

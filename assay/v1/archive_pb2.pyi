@@ -541,6 +541,8 @@ class ArchivedCharge(_message.Message):
     PROMPT_TOKENS_FIELD_NUMBER: _builtins.int
     COMPLETION_TOKENS_FIELD_NUMBER: _builtins.int
     COST_FIELD_NUMBER: _builtins.int
+    CACHED_TOKENS_FIELD_NUMBER: _builtins.int
+    LONGEST_FIELD_NUMBER: _builtins.int
     payee: _builtins.str
     """model or judge."""
     number: _builtins.int
@@ -556,6 +558,10 @@ class ArchivedCharge(_message.Message):
     prompt_tokens: _builtins.int
     completion_tokens: _builtins.int
     cost: _builtins.float
+    cached_tokens: _builtins.int
+    """How many of `prompt_tokens` the provider had cached."""
+    longest: _builtins.int
+    """The most completion tokens of one call."""
     def __init__(
         self,
         *,
@@ -569,10 +575,12 @@ class ArchivedCharge(_message.Message):
         prompt_tokens: _builtins.int = ...,
         completion_tokens: _builtins.int = ...,
         cost: _builtins.float = ...,
+        cached_tokens: _builtins.int = ...,
+        longest: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "completion_tokens", b"completion_tokens", "cost", b"cost", "estimated", b"estimated", "item_type", b"item_type", "number", b"number", "paid", b"paid", "payee", b"payee", "prompt_tokens", b"prompt_tokens", "served", b"served"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "cost", b"cost", "estimated", b"estimated", "item_type", b"item_type", "longest", b"longest", "number", b"number", "paid", b"paid", "payee", b"payee", "prompt_tokens", b"prompt_tokens", "served", b"served"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -269,19 +269,25 @@ class TokenPrices(_message.Message):
 
     INPUT_FIELD_NUMBER: _builtins.int
     OUTPUT_FIELD_NUMBER: _builtins.int
+    CACHED_INPUT_FIELD_NUMBER: _builtins.int
     input: _builtins.float
     output: _builtins.float
+    cached_input: _builtins.float
+    """For the part of a prompt that the provider had cached. Absent when it costs the same as the rest."""
     def __init__(
         self,
         *,
         input: _builtins.float = ...,
         output: _builtins.float = ...,
+        cached_input: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cached_input", b"_cached_input", "cached_input", b"cached_input"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["input", b"input", "output", b"output"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cached_input", b"_cached_input", "cached_input", b"cached_input", "input", b"input", "output", b"output"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__cached_input: _TypeAlias = _typing.Literal["cached_input"]  # noqa: Y015
+    _WhichOneofArgType__cached_input: _TypeAlias = _typing.Literal["_cached_input", b"_cached_input"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cached_input) -> _WhichOneofReturnType__cached_input | None: ...
 
 Global___TokenPrices: _TypeAlias = TokenPrices  # noqa: Y015
 
@@ -445,6 +451,7 @@ class Reply(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     REUSED_FROM_FIELD_NUMBER: _builtins.int
     LABEL_JUDGE_FIELD_NUMBER: _builtins.int
+    CACHED_TOKENS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     reasoning: _builtins.str
     """Reasoning that the provider sent apart from the text."""
@@ -453,7 +460,7 @@ class Reply(_message.Message):
     served_model: _builtins.str
     """The model that the provider says it served."""
     prompt_tokens: _builtins.int
-    """Absent when the provider reported no usage."""
+    """Absent when the provider reported no usage. The completion includes thinking, hidden or not."""
     completion_tokens: _builtins.int
     latency: _builtins.float
     """Seconds."""
@@ -473,6 +480,8 @@ class Reply(_message.Message):
     """The run that paid for this reply, when another run reuses it."""
     label_judge: _builtins.str
     """The program whose verdict `label` is, such as "Inspect AI". Empty for a person's label."""
+    cached_tokens: _builtins.int
+    """How many of `prompt_tokens` the provider had cached."""
     def __init__(
         self,
         *,
@@ -492,10 +501,11 @@ class Reply(_message.Message):
         label: _builtins.str = ...,
         reused_from: _builtins.str = ...,
         label_judge: _builtins.str = ...,
+        cached_tokens: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "latency", b"latency", "prompt_tokens", b"prompt_tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_off", b"cut_off", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_off", b"cut_off", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__completion_tokens: _TypeAlias = _typing.Literal["completion_tokens"]  # noqa: Y015
     _WhichOneofArgType__completion_tokens: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens"]  # noqa: Y015

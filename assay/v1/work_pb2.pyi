@@ -79,9 +79,12 @@ class QueryPlanned(_message.Message):
     ENDPOINT_FIELD_NUMBER: _builtins.int
     MESSAGES_FIELD_NUMBER: _builtins.int
     PROVEN_FIELD_NUMBER: _builtins.int
+    BUDGETED_FIELD_NUMBER: _builtins.int
     item_id: _builtins.str
     proven: _builtins.bool
     """The model has answered in this submission, so even a new worker waits out an outage of its endpoint."""
+    budgeted: _builtins.bool
+    """The run has a budget, so each attempt waits to be funded."""
     @_builtins.property
     def answer(self) -> Global___AnswerRef: ...
     @_builtins.property
@@ -96,10 +99,11 @@ class QueryPlanned(_message.Message):
         endpoint: _domain_pb2.Endpoint | None = ...,
         messages: _abc.Iterable[_domain_pb2.ChatMessage] | None = ...,
         proven: _builtins.bool = ...,
+        budgeted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "endpoint", b"endpoint"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "endpoint", b"endpoint", "item_id", b"item_id", "messages", b"messages", "proven", b"proven"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "budgeted", b"budgeted", "endpoint", b"endpoint", "item_id", b"item_id", "messages", b"messages", "proven", b"proven"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -118,10 +122,13 @@ class ReplyCollected(_message.Message):
     JUDGE_FIELD_NUMBER: _builtins.int
     PROMPTED_FIELD_NUMBER: _builtins.int
     IMPORTED_FIELD_NUMBER: _builtins.int
+    BUDGETED_FIELD_NUMBER: _builtins.int
     prompted: _builtins.bool
     """The reply answers a prompt that asked for the format which `format_ok` checks."""
     imported: _builtins.bool
     """The reply came from a file, so its prompt is not known."""
+    budgeted: _builtins.bool
+    """As in QueryPlanned."""
     @_builtins.property
     def answer(self) -> Global___AnswerRef: ...
     @_builtins.property
@@ -142,10 +149,11 @@ class ReplyCollected(_message.Message):
         judge: _domain_pb2.Judge | None = ...,
         prompted: _builtins.bool = ...,
         imported: _builtins.bool = ...,
+        budgeted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "item", b"item", "judge", b"judge", "reply", b"reply"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "imported", b"imported", "item", b"item", "judge", b"judge", "prompted", b"prompted", "reply", b"reply"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "budgeted", b"budgeted", "imported", b"imported", "item", b"item", "judge", b"judge", "prompted", b"prompted", "reply", b"reply"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -191,6 +199,7 @@ class VerdictReached(_message.Message):
     BASIS_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     REPLY_LENGTH_FIELD_NUMBER: _builtins.int
+    USAGE_FIELD_NUMBER: _builtins.int
     reply_length: _builtins.int
     """The characters in the reply's text, so that analytics need not read it."""
     @_builtins.property
@@ -199,6 +208,10 @@ class VerdictReached(_message.Message):
     def basis(self) -> Global___Basis: ...
     @_builtins.property
     def verdict(self) -> _domain_pb2.Verdict: ...
+    @_builtins.property
+    def usage(self) -> Global___Usage:
+        """Of every attempt at the judge's calls. Absent if it made none, or one to a model without prices."""
+
     def __init__(
         self,
         *,
@@ -206,10 +219,11 @@ class VerdictReached(_message.Message):
         basis: Global___Basis | None = ...,
         verdict: _domain_pb2.Verdict | None = ...,
         reply_length: _builtins.int = ...,
+        usage: Global___Usage | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "reply_length", b"reply_length", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "reply_length", b"reply_length", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -337,3 +351,206 @@ class JudgeReported(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___JudgeReported: _TypeAlias = JudgeReported  # noqa: Y015
+
+@_typing.final
+class Usage(_message.Message):
+    """What some calls used, each attempt being a call."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CALLS_FIELD_NUMBER: _builtins.int
+    ESTIMATED_FIELD_NUMBER: _builtins.int
+    PROMPT_TOKENS_FIELD_NUMBER: _builtins.int
+    CACHED_TOKENS_FIELD_NUMBER: _builtins.int
+    COMPLETION_TOKENS_FIELD_NUMBER: _builtins.int
+    LONGEST_FIELD_NUMBER: _builtins.int
+    COST_FIELD_NUMBER: _builtins.int
+    calls: _builtins.int
+    estimated: _builtins.int
+    """How many of them reported no usage."""
+    prompt_tokens: _builtins.int
+    cached_tokens: _builtins.int
+    completion_tokens: _builtins.int
+    longest: _builtins.int
+    """The most completion tokens of one call."""
+    cost: _builtins.float
+    def __init__(
+        self,
+        *,
+        calls: _builtins.int = ...,
+        estimated: _builtins.int = ...,
+        prompt_tokens: _builtins.int = ...,
+        cached_tokens: _builtins.int = ...,
+        completion_tokens: _builtins.int = ...,
+        longest: _builtins.int = ...,
+        cost: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached_tokens", b"cached_tokens", "calls", b"calls", "completion_tokens", b"completion_tokens", "cost", b"cost", "estimated", b"estimated", "longest", b"longest", "prompt_tokens", b"prompt_tokens"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Usage: _TypeAlias = Usage  # noqa: Y015
+
+@_typing.final
+class MeterReading(_message.Message):
+    """One model's calls for one reply or verdict that is not stored yet. They are made one after another."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKER_FIELD_NUMBER: _builtins.int
+    METER_FIELD_NUMBER: _builtins.int
+    SLOT_FIELD_NUMBER: _builtins.int
+    GRADING_FIELD_NUMBER: _builtins.int
+    ITEM_TYPE_FIELD_NUMBER: _builtins.int
+    ENDPOINT_FIELD_NUMBER: _builtins.int
+    USED_FIELD_NUMBER: _builtins.int
+    ATTEMPT_FIELD_NUMBER: _builtins.int
+    REQUEST_BYTES_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    worker: _builtins.str
+    """Together they name the meter."""
+    meter: _builtins.int
+    slot: _builtins.int
+    grading: _builtins.int
+    """Present for a judge's calls."""
+    item_type: _builtins.str
+    endpoint: _builtins.str
+    """The model's name."""
+    attempt: _builtins.int
+    """The latest attempt's number, and the size of its request."""
+    request_bytes: _builtins.int
+    state: _builtins.str
+    """waiting (to be funded), calling, idle, delivered (the bus has the verdict) or abandoned (there will be none)."""
+    @_builtins.property
+    def used(self) -> Global___Usage:
+        """By the attempts that have ended."""
+
+    def __init__(
+        self,
+        *,
+        worker: _builtins.str = ...,
+        meter: _builtins.int = ...,
+        slot: _builtins.int = ...,
+        grading: _builtins.int | None = ...,
+        item_type: _builtins.str = ...,
+        endpoint: _builtins.str = ...,
+        used: Global___Usage | None = ...,
+        attempt: _builtins.int = ...,
+        request_bytes: _builtins.int = ...,
+        state: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grading", b"_grading", "grading", b"grading", "used", b"used"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grading", b"_grading", "attempt", b"attempt", "endpoint", b"endpoint", "grading", b"grading", "item_type", b"item_type", "meter", b"meter", "request_bytes", b"request_bytes", "slot", b"slot", "state", b"state", "used", b"used", "worker", b"worker"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__grading: _TypeAlias = _typing.Literal["grading"]  # noqa: Y015
+    _WhichOneofArgType__grading: _TypeAlias = _typing.Literal["_grading", b"_grading"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grading) -> _WhichOneofReturnType__grading | None: ...
+
+Global___MeterReading: _TypeAlias = MeterReading  # noqa: Y015
+
+@_typing.final
+class MetersRead(_message.Message):
+    """A worker's meters for a run: those that changed, and each second all. On `assay.signal.metered`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    READINGS_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.int
+    @_builtins.property
+    def readings(self) -> _containers.RepeatedCompositeFieldContainer[Global___MeterReading]: ...
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.int = ...,
+        readings: _abc.Iterable[Global___MeterReading] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["readings", b"readings", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MetersRead: _TypeAlias = MetersRead  # noqa: Y015
+
+@_typing.final
+class CallsFunded(_message.Message):
+    """A planner's answer to a worker's waiting meters. On `assay.signal.funded`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class GrantedEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    WORKER_FIELD_NUMBER: _builtins.int
+    GRANTED_FIELD_NUMBER: _builtins.int
+    REFUSED_FIELD_NUMBER: _builtins.int
+    worker: _builtins.str
+    @_builtins.property
+    def granted(self) -> _containers.ScalarMap[_builtins.int, _builtins.int]:
+        """The attempt that each of these meters may make."""
+
+    @_builtins.property
+    def refused(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The meters for which the budget has nothing left."""
+
+    def __init__(
+        self,
+        *,
+        worker: _builtins.str = ...,
+        granted: _abc.Mapping[_builtins.int, _builtins.int] | None = ...,
+        refused: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["granted", b"granted", "refused", b"refused", "worker", b"worker"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CallsFunded: _TypeAlias = CallsFunded  # noqa: Y015
+
+@_typing.final
+class OpenMeters(_message.Message):
+    """What a planner keeps in the database of the calls that are not charged yet, so that a kill does not hide them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    READINGS_FIELD_NUMBER: _builtins.int
+    sequence: _builtins.int
+    """Verdicts after this event were not yet taken into account."""
+    @_builtins.property
+    def readings(self) -> _containers.RepeatedCompositeFieldContainer[Global___MeterReading]: ...
+    def __init__(
+        self,
+        *,
+        sequence: _builtins.int = ...,
+        readings: _abc.Iterable[Global___MeterReading] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["readings", b"readings", "sequence", b"sequence"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OpenMeters: _TypeAlias = OpenMeters  # noqa: Y015

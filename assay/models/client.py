@@ -15,11 +15,13 @@ from assay.models.config import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
 from assay.models.diagnosis import Fault, Kind, quote
 from assay.models.faults import EndpointDown, Patience, Withdrawn
 from assay.models.gate import Gate, Terms
+from assay.models.meter import Meter
 from assay.models.prices import cost_of
 from assay.models.rates import Rates, key_of
 from assay.models.retries import Health, Retries, Retry, explain
 from assay.models.slots import Slots
 from assay.models.transport import Transport, open_session
+from assay.models.usage import usage_of
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 
 log = structlog.get_logger()
@@ -66,12 +68,14 @@ class ModelClient:
         wanted: Callable[[], bool] = lambda: True,
         *,
         proven: bool = False,
+        meter: Meter | None = None,
     ) -> Reply:
         """The model's reply, which is `failed` if this one request cannot succeed.
 
         The endpoint's system prompt goes first unless `messages` has one. Raises `EndpointDown` if no
         request can succeed, and `Withdrawn` if `wanted()` turns false before an attempt. A `proven` endpoint
-        has answered another client, so its silence is an outage and not a wrong address.
+        has answered another client, so its silence is an outage and not a wrong address. `meter` is asked
+        before each attempt, and told what it used.
         """
         route = self._route(endpoint)
         health = route.health
@@ -81,7 +85,7 @@ class ModelClient:
         await route.slots.acquire(route.terms.ceiling, wanted)
         try:
             async with self._calls.one_of(self._most_calls, wanted) if self._most_calls else nullcontext():
-                outcome = await self._persist(endpoint, route, health, messages, wanted)
+                outcome = await self._persist(endpoint, route, health, messages, wanted, meter or Meter())
             if isinstance(outcome, Reply):
                 return outcome
             if health.down is None:
@@ -119,6 +123,7 @@ class ModelClient:
         health: Health,
         messages: Sequence[ChatMessage],
         wanted: Callable[[], bool],
+        meter: Meter,
     ) -> Reply | Fault:
         transport, terms, gate = route.transport, route.terms, route.gate
         body = transport.encode(messages)
@@ -129,10 +134,13 @@ class ModelClient:
             key = _key(endpoint.api_key_env)
             if isinstance(key, Fault):
                 return key
+            if not await meter.begin(len(body), lambda: health.down is None and wanted()):
+                continue
             admitted = gate.enter(terms, len(body)) or await gate.wait(
                 terms, len(body), lambda: health.down is None and wanted(), again=retries is not None
             )
             if admitted is None:
+                meter.end(None)
                 continue
             outcome, started = None, self._clock()
             health.in_flight += 1
@@ -142,6 +150,7 @@ class ModelClient:
             finally:
                 health.in_flight -= 1
                 gate.leave(terms, len(body), admitted, outcome)
+                meter.end(usage_of(endpoint, messages, outcome, self._clock() - started))
             now = self._clock()
             if isinstance(outcome, Reply):
                 health.replied_at, health.failures_in_a_row = now, 0

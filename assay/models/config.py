@@ -180,7 +180,7 @@ def _endpoint(name: str, entry: ModelConfig) -> Endpoint:
     body = _body(entry, providers().get(provider, Provider(base_url)))
     prices = None
     if entry.input_price is not None and entry.output_price is not None:
-        prices = TokenPrices(input=entry.input_price, output=entry.output_price)
+        prices = TokenPrices(input=entry.input_price, output=entry.output_price, cached_input=entry.cached_input_price)
     return Endpoint(
         name=name,
         provider=provider,

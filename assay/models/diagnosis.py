@@ -10,6 +10,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from assay.v1.domain_pb2 import Reply
+
 _QUOTED_CHARS = 300
 _EXAMINED_CHARS = 4000
 _KEY_FRAGMENT = 8
@@ -47,6 +49,10 @@ class Fault:
     kind: Kind
     detail: str
     retry_after: float | None = None
+    partial: Reply | None = None
+    """The usage and the text that came all the same."""
+    lost: bool = False
+    """The model set to work, and its reply did not arrive whole."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,9 @@ class _VectorReader:
         self._provider = provider
         self._held = bytearray()
 
+    def billed(self, fault: Fault) -> Fault:
+        return fault
+
     def feed(self, data: bytes) -> bool:
         self._held += data
         return len(self._held) <= _MAX_BYTES

@@ -14,6 +14,10 @@ class Withdrawn(Exception):
     """The caller no longer wanted the reply, so no further call was made."""
 
 
+class Unfunded(Withdrawn):
+    """The run's budget did not pay for another attempt."""
+
+
 @dataclass(frozen=True)
 class Patience:
     """Retry timings, in seconds."""

@@ -14,7 +14,8 @@ MAX_CONCURRENCY = 10_000
 SECRET_FIELD = re.compile(r"(api[-_]?)?(key|token|secret)|authorization|password", re.IGNORECASE)
 KEYS_STAY_OUT = "Put the key in an environment variable, and that variable's name in api_key_env"
 
-_DESCRIPTIVE = {"input_price", "output_price", "groups", "requests_per_minute", "tokens_per_minute", "retired"}
+_PRICES = {"input_price", "output_price", "cached_input_price"}
+_DESCRIPTIVE = {*_PRICES, "groups", "requests_per_minute", "tokens_per_minute", "retired"}
 
 
 class ModelConfig(BaseModel):
@@ -41,6 +42,7 @@ class ModelConfig(BaseModel):
     simulated: bool = False
     input_price: float | None = Field(default=None, ge=0)
     output_price: float | None = Field(default=None, ge=0)
+    cached_input_price: float | None = Field(default=None, ge=0)
     groups: list[str] = Field(default_factory=list)
     retired: str = ""
 
@@ -53,6 +55,10 @@ class ModelConfig(BaseModel):
     def _has_both_prices_or_neither(self) -> Self:
         if (self.input_price is None) != (self.output_price is None):
             raise ValueError("give both input_price and output_price, per million tokens. Write 0 for what is free")
+        if self.cached_input_price is not None and (
+            self.input_price is None or self.cached_input_price > self.input_price
+        ):
+            raise ValueError("cached_input_price is a discount. Give an input_price that is at least as high")
         return self
 
     @field_validator("stop", mode="before")

@@ -3,10 +3,20 @@
 from collections.abc import Iterable
 
 from assay.completions import is_billed
-from assay.v1.domain_pb2 import Endpoint, Reply
+from assay.v1.domain_pb2 import Endpoint, Reply, TokenPrices
 
 PRICED_TOKENS = 1_000_000
 """How many tokens a price is for."""
+
+
+def priced(prices: TokenPrices, prompt: float, completion: float, cached: float = 0) -> float:
+    """`cached` is a part of `prompt`."""
+    of_cached = prices.cached_input if prices.HasField("cached_input") else prices.input
+    return ((prompt - cached) * prices.input + cached * of_cached + completion * prices.output) / PRICED_TOKENS
+
+
+def charges_for_calls(endpoint: Endpoint) -> bool:
+    return bool(endpoint.prices.input or endpoint.prices.output)
 
 
 def cost_of(reply: Reply, endpoint: Endpoint) -> float | None:
@@ -18,7 +28,7 @@ def cost_of(reply: Reply, endpoint: Endpoint) -> float | None:
         prices.output and not reply.HasField("completion_tokens")
     ):
         return None
-    return (reply.prompt_tokens * prices.input + reply.completion_tokens * prices.output) / PRICED_TOKENS
+    return priced(prices, reply.prompt_tokens, reply.completion_tokens, reply.cached_tokens)
 
 
 def total_cost(replies: Iterable[Reply], endpoint: Endpoint) -> float | None:

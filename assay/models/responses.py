@@ -1,6 +1,7 @@
 """Reading a chat response, plain or streamed, into a reply."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -8,6 +9,7 @@ import orjson
 from assay.completions import fail_if_only_reasoning, with_calls
 from assay.models.diagnosis import FINISH_REASONS, Fault, Kind, diagnose
 from assay.models.streamed_calls import StreamedCalls
+from assay.models.usage import read_usage
 from assay.v1.domain_pb2 import Reply
 
 MAX_TEXT_BYTES = 2_000_000
@@ -46,12 +48,19 @@ class ResponseReader:
         self._chars = 0
         self._has_message = False
         self._reply = Reply()
-        self._done = False
+        self._done = self._whole = False
 
     @property
     def finished(self) -> bool:
         """Whether a stream has given its finish reason, so that losing the rest loses only the usage."""
         return bool(self._reply.finish_reason)
+
+    def billed(self, fault: Fault) -> Fault:
+        """The fault, with what the provider will charge for although it is no reply."""
+        partial = Reply(text=_utf8(self._text).decode(), reasoning=_utf8(self._reasoning).decode())
+        partial.MergeFrom(self._reply)
+        begun = self._chars if self._streamed else self._held.startswith(b"{") and not self._whole
+        return replace(fault, partial=partial, lost=bool(begun) and not self.finished)
 
     def feed(self, data: bytes) -> bool:
         """Take the next piece, and say whether more is of any use."""
@@ -107,6 +116,8 @@ class ResponseReader:
                     self._take(event, "delta")
 
     def _take(self, body: Any, field: str) -> None:
+        read_usage(body, self._reply)
+        self._whole = isinstance(body, dict)
         if isinstance(body, str) and body.startswith("<"):
             self._fault = Fault(Kind.NOT_AN_API, "the response is a web page")
         elif not isinstance(body, dict) or body.get("error") or not ("choices" in body or self._streamed):
@@ -120,10 +131,6 @@ class ResponseReader:
                         self._take_choice(choice, field)
             if not self._reply.served_model and isinstance(model := body.get("model"), str):
                 self._reply.served_model = _utf8([model[:200]]).decode()
-            if isinstance(usage := body.get("usage"), dict):
-                for name in ("prompt_tokens", "completion_tokens"):
-                    if type(count := usage.get(name)) is int and 0 <= count < 2**32:
-                        setattr(self._reply, name, count)
 
     def _diagnose(self, body: Any) -> Fault:
         # A torn reply is the model's own words, which must not be searched for the cues of errors.

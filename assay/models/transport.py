@@ -7,6 +7,7 @@ import sys
 import urllib.request
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Protocol
 from urllib.parse import urlsplit
 
@@ -16,6 +17,7 @@ from yarl import URL
 
 from assay.models.diagnosis import Fault, Kind, diagnose, retry_after
 from assay.models.responses import ResponseReader, parse_json
+from assay.models.usage import read_usage
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 
 _MAX_ERROR_BYTES = 65_536
@@ -74,6 +76,8 @@ class Reader(Protocol):
     @property
     def finished(self) -> bool: ...
 
+    def billed(self, fault: Fault) -> Fault: ...
+
     def feed(self, data: bytes) -> bool: ...
 
     def result(self) -> Reply | Fault: ...
@@ -128,8 +132,9 @@ class Transport:
                     await asyncio.wait_for(content.wait_eof(), _LINGER_SECONDS)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             if not reader.finished:
-                return self._broken(error)
-        return reader.result()
+                return reader.billed(self._broken(error))
+        outcome = reader.result()
+        return reader.billed(outcome) if isinstance(outcome, Fault) else outcome
 
     async def _error(self, response: aiohttp.ClientResponse) -> Fault:
         if response.status < 400:
@@ -138,7 +143,9 @@ class Transport:
         body = b""
         while len(body) < _MAX_ERROR_BYTES and (piece := await response.content.readany()):
             body += piece
-        return diagnose(self._provider, response.status, parse_json(body), retry_after(response.headers))
+        said, partial = parse_json(body), Reply()
+        read_usage(said, partial)
+        return replace(diagnose(self._provider, response.status, said, retry_after(response.headers)), partial=partial)
 
     def _broken(self, error: Exception) -> Fault:
         match error:

@@ -69,8 +69,7 @@ def draw_design(
 
     The shuffle rests on each item's digest, so runs of the same items and seed ask the same ones in any file order.
     """
-    twin = _ranks_within(content, np.arange(len(content))).astype(np.uint64)
-    lot = _mixed(content ^ _mixed(_mixed(np.array([seed], np.uint64)) + twin))
+    lot = lots(content, seed)
     code = np.unique(stratum, return_inverse=True)[1]
     offsets = np.zeros(code.max() + 1, np.uint64)
     np.bitwise_xor.at(offsets, code, lot)
@@ -78,6 +77,12 @@ def draw_design(
     order = np.lexsort((lot, place)).astype(np.int32)
     known = np.empty((len(order), 0), np.float32) if history is None else history[order]
     return Design(order, code[order].astype(np.int32), known, proportional)
+
+
+def lots(content: NDArray[np.uint64], seed: int) -> NDArray[np.uint64]:
+    """A random number for each item, from its digest and the seed."""
+    twin = _ranks_within(content, np.arange(len(content))).astype(np.uint64)
+    return _mixed(content ^ _mixed(_mixed(np.array([seed], np.uint64)) + twin))
 
 
 def history_features(results: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -32,8 +32,6 @@ class Estimates:
     means: Floats
     covariance: Floats
     """Of the means about the full run's scores."""
-    own: Floats
-    """The variance of one item's score, less what other models and earlier runs explain."""
 
     @property
     def variances(self) -> Floats:
@@ -75,7 +73,7 @@ def padded_variance(squares: Floats, items: Counts | int) -> Floats:
 
 def _stratified(design: Design, counts: Counts, scores: Sequence[Floats]) -> Estimates:
     """Models count as independent, which overstates the variance of a gap between them."""
-    weights, means, variances, own = [], [], [], []
+    weights, means, variances = [], [], []
     shares = design.sizes / design.size
     for row, values in zip(counts, scores, strict=True):
         stratum = design.stratum[design.positions(row)]
@@ -84,8 +82,7 @@ def _stratified(design: Design, counts: Counts, scores: Sequence[Floats]) -> Est
         means.append(weights[-1] @ values / design.size)
         spread = stratum_variances(stratum, values, row)
         variances.append(shares**2 @ (spread * (1 / np.maximum(row, 1) - 1 / design.sizes)))
-        own.append(shares @ spread)
-    return Estimates(weights, np.array(means), np.diag(variances), np.array(own))
+    return Estimates(weights, np.array(means), np.diag(variances))
 
 
 def stratum_variances(stratum: NDArray[np.int32], scores: Floats, counts: Counts) -> Floats:
@@ -96,7 +93,7 @@ def stratum_variances(stratum: NDArray[np.int32], scores: Floats, counts: Counts
 
 def _regressed(design: Design, counts: Counts, scores: Sequence[Floats]) -> Estimates:
     lengths, models = counts.sum(axis=1), len(counts)
-    weights, means, own = [np.empty(0)] * models, np.zeros(models), np.full(models, _UNSEEN_VARIANCE)
+    weights, means = [np.empty(0)] * models, np.zeros(models)
     slopes, errors = np.zeros((models, models)), np.zeros((models, models))
     for length in np.unique(lengths[lengths > 0])[::-1]:
         level, longer = np.flatnonzero(lengths == length).tolist(), np.flatnonzero(lengths > length).tolist()
@@ -109,15 +106,15 @@ def _regressed(design: Design, counts: Counts, scores: Sequence[Floats]) -> Esti
             slopes[np.ix_(level, longer)] = fitted.T
         means[level] = tilt @ values / length
         products = residuals.T @ residuals
-        own[level] = padded_variance(np.diagonal(products), length)
+        own = padded_variance(np.diagonal(products), length)
         products /= length - 1 + _UNSEEN_ITEMS
-        np.fill_diagonal(products, own[level])
+        np.fill_diagonal(products, own)
         errors[np.ix_(level, level)] = products * (1 / length - 1 / design.size)
         for model in level:
             weights[model] = tilt * (design.size / length)
     # A model's error is that of its residuals, and its slopes times the errors of the models that it leans on.
     passed_on = np.linalg.inv(np.eye(models) - slopes)
-    return Estimates(weights, np.clip(means, 0, 1), passed_on @ errors @ passed_on.T, own)
+    return Estimates(weights, np.clip(means, 0, 1), passed_on @ errors @ passed_on.T)
 
 
 def _fit(design: Design, values: Floats, others: Floats) -> tuple[Floats, Floats, Floats]:

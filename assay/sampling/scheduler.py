@@ -21,15 +21,15 @@ from assay.sampling.goals import (
     reaches,
     worse_or_not,
 )
-from assay.sampling.ranking import rank_targets
-from assay.sampling.sharing import spread, towards
+from assay.sampling.sharing import levelled, towards
 
 LEAST_ITEMS = 2
 """For each model, and under ReLE for each of its strata."""
 _PILOT, _PILOT_ITEMS = 0.25, 20
-"""Every model gets this part of an even share of the calls, and so many items if the share allows."""
-_GROWTH = 0.15
-"""A round adds this part of the calls so far."""
+"""A ranking's first round is this part of each model's sample, and so many items if the share allows.
+
+It lets a run in which no answer can be settled stop before it has spent its share.
+"""
 
 
 class State(NamedTuple):
@@ -51,7 +51,7 @@ def calls_allowed(design: Design, goal: Goal, models: int) -> int:
 
 
 def first_items(design: Design, goal: Goal, models: int) -> int:
-    """What each of so many models needs before the scheduler goes by its answers."""
+    """What each of so many models is asked in its first round."""
     return max(_pilot(design, goal, calls_allowed(design, goal, models) // models), _least(design))
 
 
@@ -84,14 +84,16 @@ def next_round(design: Design, goal: Goal, state: State) -> Counts | Stop:
     pilot = np.where(sampled, np.maximum(lengths, _pilot(design, goal, allowed // int(sampled.sum()))), lengths)
     if left > 0 and (pilot > lengths).any():
         return design.counts_of(towards(lengths, pilot, left))
+    if not (goal.precision or goal.decision):
+        # The answers have no say: a model that was asked less for looking far from the others would keep its luck.
+        even = levelled(lengths, np.where(sampled, design.size, lengths), left)
+        return design.counts_of(even) if (even > lengths).any() else Stop.SHARE
     estimates = estimate(design, counts, state.scores)
-    if goal.decision:
-        targets = _to_decide(design, goal, estimates, lengths, sampled)
-        done = Stop.DECISION if is_settled(estimates, goal, design.size, sampled) else Stop.OPEN
-    elif goal.precision:
+    if goal.precision:
         targets, done = _to_narrow(design, goal.precision, estimates, lengths), Stop.PRECISION
     else:
-        return design.counts_of(_to_rank(design, estimates, lengths, sampled, left)) if left > 0 else Stop.SHARE
+        targets = _to_decide(design, goal, estimates, lengths, sampled)
+        done = Stop.DECISION if is_settled(estimates, goal, design.size, sampled) else Stop.OPEN
     targets = np.where(sampled, np.clip(targets, lengths, design.size), lengths)
     if (targets == lengths).all():
         return done
@@ -101,17 +103,6 @@ def next_round(design: Design, goal: Goal, state: State) -> Counts | Stop:
 def _pilot(design: Design, goal: Goal, even: int) -> int:
     wished = FIRST_LOOK if goal.precision or goal.decision else max(int(_PILOT * even), _PILOT_ITEMS)
     return min(wished, even, design.size)
-
-
-def _to_rank(design: Design, estimates: Estimates, lengths: Counts, sampled: Flags, left: int) -> Counts:
-    ceilings, ranked = np.where(sampled, design.size, lengths), ~np.isnan(estimates.means)
-    if ranked.sum() < 2:
-        return towards(lengths, spread(np.ones(len(lengths)), lengths, ceilings, int(lengths.sum()) + left), left)
-    step = max(int(_GROWTH * lengths[sampled].sum()), int(sampled.sum()))
-    step = left if left < 1.5 * step else step
-    # Two steps ahead: a nearer aim gives each round to a few models, and a further one hardly heeds the doubts.
-    total = int(lengths.sum()) + min(2 * step, left)
-    return towards(lengths, rank_targets(estimates, lengths, ceilings, total, design.size), step)
 
 
 def _to_narrow(design: Design, precision: float, estimates: Estimates, lengths: Counts) -> Counts:

@@ -14,6 +14,12 @@ def spread(shares: Floats, floors: Counts, ceilings: Counts, total: int) -> Floa
     return np.asarray(np.clip(np.interp(total, totals, scales[order]) * shares, floors, ceilings))
 
 
+def levelled(present: Counts, ceilings: Counts, calls: int) -> Counts:
+    """Raise the lowest counts to one level, for at most so many calls. A few may be left, as all must get as many."""
+    level = spread(np.ones(len(present)), present, ceilings, int(present.sum()) + calls)
+    return np.floor(level + 1e-6).astype(np.int64)
+
+
 def towards(present: Counts, targets: Floats | Counts, calls: int) -> Counts:
     """Move every count the same share of the way up to its target, for at most so many calls."""
     wanted = np.maximum(targets - present, 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from assay.sampling.design import Flags, Floats, draw_design
+from assay.sampling.design import Flags, Floats, draw_design, lots
 from assay.sampling.estimation import Estimates, Z, estimate, padded_variance
 from assay.sampling.goals import Decision, Goal, Stop, Strategy, worse_or_not
 from assay.sampling.matrix import Matrix
@@ -47,16 +47,22 @@ def adaptive(matrix: Matrix, goal: Goal, seed: int) -> Trial:
 
 
 def uniform(matrix: Matrix, goal: Goal, seed: int, items: int, *, shared: bool) -> Trial:
-    """Plain means of simple random samples, of so many items over all models. `shared` makes them one sample."""
+    """Plain means of simple random samples, of so many items over all models. `shared` makes them one sample.
+
+    That one is drawn by the same lots as the seed's design, without strata, so luck largely cancels between the two.
+    """
     models, size = matrix.scores.shape
-    length, random = max(round(items / models), 1), np.random.default_rng([seed, shared])
-    draws = [random.choice(size, length, replace=False) for _ in range(1 if shared else models)]
-    asked = draws * models if shared else draws
+    length = max(round(items / models), 1)
+    if shared:
+        asked = [np.argsort(lots(matrix.content, seed))[:length]] * models
+    else:
+        random = np.random.default_rng([seed, 0])
+        asked = [random.choice(size, length, replace=False) for _ in range(models)]
     values = np.take_along_axis(matrix.scores, np.array(asked), axis=1)
     settled = (~np.isnan(values)).sum(axis=1)
     means = np.nansum(values, axis=1) / np.where(settled, settled, np.nan)
     own = padded_variance(np.nansum((values - means[:, None]) ** 2, axis=1), settled)
-    estimates = Estimates([], means, np.diag(own / np.maximum(settled, 1) * (1 - length / size)), own)
+    estimates = Estimates([], means, np.diag(own / np.maximum(settled, 1) * (1 - length / size)))
     return _marked(matrix, goal, asked, estimates, Z, _looks_worse(estimates, goal))
 
 

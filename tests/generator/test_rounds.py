@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from assay.store import samples
 from assay.v1.domain_pb2 import Item
 from assay.v1.events_pb2 import ModelTotalled
 from tests.generator.quiz import Quiz, calls, plan_of
@@ -40,7 +41,7 @@ async def test_the_calls_are_those_of_a_replay_whatever_the_timing(shop, quiz, e
         progress = await sample(shop, quiz, 0.25, settings={"concurrency": 16})
     played = quiz.played(shop)
     assert calls(endpoint) == quiz.calls_of(played)
-    assert played.rounds > 2
+    assert played.rounds == 2
     assert (progress.state, progress.round, progress.total, progress.scored) == ("complete", played.rounds, 90, 90)
     assert plan_of(shop).stop == "share"
     assert "90 of a full run's 360 answers: its share of the calls is spent" in progress.notices[-1]
@@ -73,12 +74,23 @@ async def test_a_run_killed_within_a_round_resumes_to_the_same_sample(shop, quiz
     await until(lambda: held and sum(shop.frame().reply_length > 0) == 64)
     task.cancel()
     await asyncio.gather(task, return_exceptions=True)
-    assert 1 < plan_of(shop).rounds < quiz.played(shop).rounds
+    assert (plan_of(shop).rounds, plan_of(shop).stop) == (2, "")
     endpoint.script, shop.bus = quiz, type(shop.bus)()
     async with shop.working():
         assert (await sample(shop, quiz, 0.25)).state == "complete"
     assert sorted(set(calls(endpoint))) == quiz.calls_of(quiz.played(shop))
     assert {call for call, times in Counter(calls(endpoint)).items() if times > 1} <= set(held)
+
+
+async def test_a_run_stopped_within_an_uneven_round_finishes_it_and_levels_the_rest(shop, quiz, endpoint):
+    async with shop.working():
+        await sample(shop, quiz, 0.1)
+        with shop.database.writing() as connection:
+            samples.put_round(connection, shop.run(), 2, plan_of(shop).design.counts_of(np.array([20, 45, 24])))
+        progress = await sample(shop, quiz, 0.3)
+    plan = plan_of(shop)
+    assert (progress.state, plan.counts.sum(axis=1).tolist(), plan.stop) == ("complete", [31, 45, 31], "share")
+    assert calls(endpoint) == quiz.calls_of(plan)
 
 
 async def test_extending_to_a_full_run_asks_nothing_twice(shop, quiz, endpoint):

@@ -102,7 +102,7 @@ def test_stability_is_withheld_and_a_domain_never_asked_has_no_score():
 
 
 def test_an_items_difficulty_is_the_full_runs_or_withheld():
-    frame = sampled(full(), Goal(0.3))
+    frame = sampled(full(), Goal(decision=Decision.BEST))
     review, truth = review_items(frame), review_items(full()).statistics.difficulty
     figures = review.statistics
     known = ~np.isnan(figures.difficulty)

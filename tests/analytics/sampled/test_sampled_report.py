@@ -70,7 +70,7 @@ def test_weights_undo_the_bias_of_unequal_sampling():
     assert not reports[0].difficulty.overall
 
 
-@pytest.mark.parametrize(("goal", "seeds"), [(Goal(0.2), 100), (Goal(decision=Decision.BEST), 30)])
+@pytest.mark.parametrize(("goal", "seeds"), [(Goal(0.2), 400), (Goal(decision=Decision.BEST), 30)])
 def test_intervals_and_rank_ranges_hold_their_true_values(goal, seeds):
     general, of_run, ranked = [], [], []
     for seed in range(seeds):
@@ -86,6 +86,8 @@ def test_intervals_and_rank_ranges_hold_their_true_values(goal, seeds):
 
 def test_a_small_sample_gains_from_the_larger_ones():
     frame = sampled(drawn(), Goal(0.3))
+    plan = frame.sample.plan
+    frame = weighed(drawn(), replace(plan, counts=plan.design.counts_of(np.array([330, 330, 60]))))
     report = build_report(frame)
     for model in report.models:
         assert model.accuracy == pytest.approx(frame.sample.estimates.means[frame.models.index(model.model)])

@@ -108,6 +108,10 @@ def test_a_sample_only_grows_up_to_a_full_run(lab):
     estimate = lab.run(adaptive=0.2, dry_run=True).estimate
     assert ([row.calls for row in estimate.models], estimate.saving.calls) == ([12, 12], 96)
     assert estimate.saving.cost == pytest.approx(4 * estimate.cost)
+    for settings, calls, unsure in (({}, 24, False), ({"precision": 0.01}, 25, True)):
+        estimate = lab.run(adaptive=0.21, dry_run=True, **settings).estimate
+        assert sum(row.calls for row in estimate.models) == calls
+        assert any("splits it by their answers" in line for line in estimate.assumptions) == unsure
     lab.run(adaptive=0.2)
     assert len(lab.asked()) == 24
 

@@ -17,4 +17,5 @@ def exam(abilities, items, strata=4, seed=0):
 
 
 def design_for(matrix, goal, seed=0):
-    return draw_design(matrix.content, matrix.stratum, seed, proportional=goal.strategy == Strategy.DEFAULT)
+    default = goal.strategy == Strategy.DEFAULT
+    return draw_design(matrix.content, matrix.stratum, seed, matrix.history, proportional=default)

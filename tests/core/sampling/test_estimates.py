@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from assay.sampling import trials
-from assay.sampling.comparison import summarised
+from assay.sampling.comparison import mean_of, summarised
+from assay.sampling.design import history_features
 from assay.sampling.estimation import estimate
 from assay.sampling.goals import Decision, Goal, Strategy
 from assay.sampling.replay import paid_for, play
@@ -30,19 +31,40 @@ def test_estimates_from_samples_of_fixed_sizes_are_unbiased(strategy):
     assert (np.abs(np.mean(errors, axis=0)) < 3 * np.std(errors, axis=0) / np.sqrt(200)).all()
 
 
-@pytest.mark.parametrize("strategy", Strategy)
-def test_adapting_shifts_scores_by_under_half_their_error_and_intervals_cover_them(strategy):
-    goal, errors, covered = Goal(0.12, strategy), [], []
-    for seed in range(120):
-        design = design_for(MATRIX, goal, seed)
-        plan = play(design, goal, MATRIX.scores)
-        estimates = estimate(design, plan.counts, paid_for(plan, MATRIX.scores))
+def errors_and_coverage(matrix, goal, seeds):
+    errors, covered = [], []
+    for seed in range(seeds):
+        design = design_for(matrix, goal, seed)
+        plan = play(design, goal, matrix.scores)
+        estimates = estimate(design, plan.counts, paid_for(plan, matrix.scores))
         low, high = estimates.intervals().T
-        errors.append(estimates.means - MATRIX.means)
-        covered.append((low <= MATRIX.means) & (high >= MATRIX.means))
-    # A model that happens to look far from the others is asked less, and so keeps some of its luck.
-    assert (np.abs(np.mean(errors, axis=0)) < 0.5 * np.std(errors, axis=0)).all()
-    assert 0.93 <= np.mean(covered) < 0.995
+        errors.append(estimates.means - matrix.means)
+        covered.append((low <= matrix.means) & (high >= matrix.means))
+    return np.array(errors), np.mean(covered)
+
+
+@pytest.mark.parametrize("history", [False, True])
+def test_a_ranking_does_not_lean_and_its_intervals_cover(history):
+    earlier = history_features(exam(np.linspace(-1, 1, 15), 1500, strata=10).scores.astype(np.float32))
+    errors, coverage = errors_and_coverage(replace(MATRIX, history=earlier if history else None), Goal(0.15), 1200)
+    assert np.abs(errors.mean(axis=0)).max() < 0.002
+    assert 0.93 <= coverage < 0.995
+
+
+def test_a_ranking_is_no_worse_than_a_shared_uniform_sample():
+    matrix, goal, seeds = exam(np.linspace(-1, 1, 10), 1000), Goal(0.06), range(400)
+    ours = [trials.adaptive(matrix, goal, seed) for seed in seeds]
+    theirs = [trials.uniform(matrix, goal, seed, 600, shared=True) for seed in seeds]
+    for figure, sign in (("spearman", 1), ("best_right", 1), ("squared_error", -1)):
+        lead = mean_of([sign * (getattr(a, figure) - getattr(b, figure)) for a, b in zip(ours, theirs, strict=True)])
+        # A stratum is as hard for every model here, so strata narrow the scores, and ranks can only tie.
+        assert lead.value > (0 if figure == "squared_error" else -3 * lead.standard_error), figure
+
+
+def test_rele_shifts_scores_by_under_half_their_error_and_intervals_cover_them():
+    errors, coverage = errors_and_coverage(MATRIX, Goal(0.12, Strategy.RELE), 120)
+    assert (np.abs(errors.mean(axis=0)) < 0.5 * errors.std(axis=0)).all()
+    assert 0.93 <= coverage < 0.995
 
 
 @pytest.mark.parametrize("strategy", Strategy)

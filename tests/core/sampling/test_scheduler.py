@@ -73,7 +73,8 @@ def test_rounds_only_add_keep_to_the_share_and_end(goal):
         assert np.isfinite(estimates.intervals()[known]).all()
         assert all((own > 0).all() and own.sum() == pytest.approx(design.size) for own in estimates.weights)
         if plan.stop == Stop.SHARE:
-            assert plan.counts[sampled].sum() == calls_allowed(design, goal, sampled.sum())
+            left = calls_allowed(design, goal, sampled.sum()) - plan.counts[sampled].sum()
+            assert left < (sampled.sum() if goal == Goal(goal.share) else 1)
         if plan.stop == Stop.PRECISION:
             assert (reaches(estimates)[known] <= goal.precision).all()
         played += 1
@@ -114,10 +115,27 @@ def test_a_model_that_may_not_be_asked_does_not_hold_back_a_decision():
     assert (plan.counts.sum(axis=1).tolist(), plan.stop) == ([50, 600], Stop.FULL)
 
 
-def test_calls_go_to_the_models_whose_ranks_are_in_doubt():
+@pytest.mark.parametrize(("share", "each"), [(0.0021, 8), (0.1, 400), (0.10015, 400), (0.9999, 3999)])
+def test_a_ranking_asks_every_model_the_same_items(share, each):
+    matrix, goal = exam([-3, 0, 0.05, 3], 4000), Goal(share)
+    plan = play(design_for(matrix, goal), goal, matrix.scores)
+    assert [plan.items_of(model).tolist() for model in range(4)] == [plan.design.item[:each].tolist()] * 4
+
+
+@pytest.mark.parametrize(
+    ("stored", "after"),
+    [
+        ([100, 300, 250, 120], [400] * 4),
+        ([100, 700, 450, 100], [225, 700, 450, 225]),
+        ([100, 699, 450, 100], [225, 699, 450, 225]),
+        ([100, 800, 600, 100], [100, 800, 600, 100]),
+    ],
+)
+def test_a_ranking_levels_an_uneven_sample_as_far_as_its_share_allows(stored, after):
     matrix, goal = exam([-3, 0, 0.05, 3], 4000), Goal(0.1)
-    low, first, second, high = play(design_for(matrix, goal), goal, matrix.scores).counts.sum(axis=1)
-    assert min(first, second) > 2 * max(low, high)
+    design = design_for(matrix, goal)
+    plan = checked_rounds(design, goal, matrix.scores, design.counts_of(np.array(stored)), np.ones(4, bool))
+    assert (plan.counts.sum(axis=1).tolist(), plan.stop) == (after, Stop.SHARE)
 
 
 def test_rele_asks_less_where_calls_cost_more():

@@ -4,7 +4,7 @@ import numpy as np
 
 from assay.sampling.plan import Plan
 from assay.sampling.scheduler import calls_allowed
-from assay.sampling.sharing import spread, towards
+from assay.sampling.sharing import levelled, towards
 from assay.store.runs import Run
 from assay.v1.runs_pb2 import Estimate
 
@@ -14,7 +14,10 @@ def items_at_most(plan: Plan) -> list[list[int]]:
     design, lengths = plan.design, plan.counts.sum(axis=1)
     left = max(calls_allowed(design, plan.goal, int(plan.sampled.sum())) - int(lengths[plan.sampled].sum()), 0)
     ceilings = np.where(plan.sampled, design.size, lengths)
-    added = towards(lengths, spread(np.ones(len(lengths)), lengths, ceilings, int(lengths.sum()) + left), left)
+    added = levelled(lengths, ceilings, left)
+    if _follows_answers(plan):
+        # Such a run may also spend the few calls that do not divide among the models.
+        added = towards(added, ceilings, left - int((added - lengths).sum()))
     chosen = []
     for model, more in enumerate(added - lengths):
         asked = plan.items_of(model)
@@ -22,15 +25,19 @@ def items_at_most(plan: Plan) -> list[list[int]]:
     return chosen
 
 
+def _follows_answers(plan: Plan) -> bool:
+    return bool(plan.goal.precision or plan.goal.decision or not plan.design.proportional)
+
+
 def add_saving(estimate: Estimate, run: Run, plan: Plan) -> None:
     rows, goal = estimate.models, plan.goal
     skipped = [run.item_count * run.repeats - row.calls - row.stored - row.reused for row in rows]
     estimate.saving.calls = sum(skipped)
-    estimate.saving.stops_early = bool(goal.precision or goal.decision or not plan.design.proportional)
+    estimate.saving.stops_early = _follows_answers(plan)
     saving = [(row, calls) for row, calls in zip(rows, skipped, strict=True) if calls]
     if all(row.calls and row.HasField("cost") for row, _ in saving):
         estimate.saving.cost = sum(calls * row.cost / row.calls for row, calls in saving)
-    if plan.sampled.sum() > 1 and goal.share < 1:
+    if _follows_answers(plan) and plan.sampled.sum() > 1 and goal.share < 1:
         estimate.assumptions.append(
             "The sample is split evenly among the models here. The run splits it by their answers, "
             "so it costs more if the dearer ones need more."

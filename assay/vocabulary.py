@@ -68,6 +68,7 @@ class RunState(StrEnum):
     RUNNING = "running"
     COMPLETE = "complete"
     INCOMPLETE = "incomplete"
+    CANCELLING = "cancelling"
     CANCELLED = "cancelled"
     INTERRUPTED = "interrupted"
 
@@ -78,4 +79,4 @@ SETTLED = (*LABELS, Outcome.TRUNCATED, Outcome.REFUSED)
 MIN_COVERAGE_PERCENT = 95
 """With fewer of its answers settled, a model has a range and no score."""
 FAILURES = (Outcome.GENERATION_FAILED, Outcome.JUDGE_FAILED)
-ACTIVE_STATES = (RunState.QUEUED, RunState.RUNNING)
+ACTIVE_STATES = (RunState.QUEUED, RunState.RUNNING, RunState.CANCELLING)

@@ -45,6 +45,7 @@ class Running(Connection):
         repeats: int = 1,
         shuffle: int | None = None,
         limit: int | None = None,
+        reuse: bool = False,
         fresh: bool = False,
         adaptive: float | None = None,
         precision: float | None = None,
@@ -60,6 +61,8 @@ class Running(Connection):
     ) -> Run:
         """Ask, judge and score `items`: files, or rows as dicts. Called again, it finishes what is missing.
 
+        A new run asks afresh, unless `reuse` lets it copy identical replies from the team's other runs. A complete run
+        asks nothing: the result then has `nothing_asked`, and `fresh=True` is refused.
         `budget` is the most that the run may spend: None keeps the stored one, and `math.inf` removes it.
         `adaptive`, `precision` or `decide` asks only a sample. All are in shares of 1: `precision=0.01` is one point.
         With `dry_run`, nothing is stored or called, and the result has an `estimate`.
@@ -90,6 +93,7 @@ class Running(Connection):
             repeats=repeats,
             shuffle_seed=shuffle,
             limit=limit or 0,
+            reuse=reuse,
             fresh=fresh,
             sampling=sampling_of(adaptive, precision, decide, baseline, margin, strategy, seed),
             budget=budget,
@@ -197,9 +201,10 @@ class Running(Connection):
                 return
             request.page_token = page.next_page_token
 
-    def cancel(self, run: str) -> Run:
+    def cancel(self, run: str, *, force: bool = False) -> Run:
+        """The run is `cancelling` until its calls in flight are stored. `force` abandons them instead."""
         with as_assay_errors(self.server):
-            return self._runs.CancelRun(runs_pb2.CancelRunRequest(run=run), timeout=TIMEOUT_SECONDS).run
+            return self._runs.CancelRun(runs_pb2.CancelRunRequest(run=run, force=force), timeout=TIMEOUT_SECONDS).run
 
     def _hints(self, arguments: HintArguments) -> Hints:
         return Hints(**arguments, on_notice=self._on_notice)

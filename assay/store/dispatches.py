@@ -117,6 +117,13 @@ def return_overdue(connection: Connection, run_id: int, *, unclaimed_too: bool) 
     )
 
 
+def abandon(connection: Connection, run_id: int) -> None:
+    """Wait no longer for any of the run's queries, as if their workers had died."""
+    statement = sql("""UPDATE dispatches SET result = 'returned', problem = :problem
+                       WHERE run_id = :run AND result IS NULL""")
+    connection.execute(statement, {"run": run_id, "problem": OVERDUE})
+
+
 def in_hand(connection: Connection, run_id: int) -> list[int]:
     """The slots that a living worker is asking now."""
     statement = sql("SELECT slot, holder, due FROM dispatches WHERE run_id = :run AND result IS NULL")

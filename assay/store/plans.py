@@ -10,7 +10,7 @@ from assay.store.database import Frequent, sql
 from assay.store.leases import LEASE_SECONDS, is_held, next_due
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Progress
-from assay.vocabulary import RunState
+from assay.vocabulary import ACTIVE_STATES, RunState
 
 _KEEP = Frequent("UPDATE plans SET due = :due WHERE run_id = :run AND holder = :holder RETURNING run_id")
 
@@ -74,7 +74,7 @@ def report(connection: Connection, run: Run, holder: str, progress: Progress) ->
             "holder": holder,
             "due": next_due(),
             "epoch": run.epoch,
-            "ended": progress.state != RunState.RUNNING,
+            "ended": progress.state not in ACTIVE_STATES,
             "progress": progress.SerializeToString(),
         },
     )
@@ -94,7 +94,7 @@ def progress_of(connection: Connection, run: Run) -> Progress:
     if row and current and row.ended:
         return progress
     if row and is_held(connection, row.holder, row.due):
-        progress.state = RunState.RUNNING if current else RunState.QUEUED
+        progress.state = RunState.CANCELLING if run.cancelled else RunState.RUNNING if current else RunState.QUEUED
     elif run.cancelled:
         progress.state = RunState.CANCELLED
     elif run.embedded and (current or time.time() > run.submitted + LEASE_SECONDS):

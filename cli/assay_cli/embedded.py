@@ -35,7 +35,9 @@ class Embedded:
         self._thread = threading.Thread(target=self._work, name="assay", daemon=True)
         self._starting = threading.Lock()
         self._closed = threading.Event()
+        self._ended = threading.Event()
         self._wake: Callable[[], object] = lambda: None
+        self._hurry: Callable[[], object] = lambda: None
         self._failure: BaseException | None = None
 
     @property
@@ -59,11 +61,20 @@ class Embedded:
     def close(self) -> None:
         atexit.unregister(self.close)
         self._closed.set()
+        try:
+            self._end_work(self._wake)
+        except KeyboardInterrupt:
+            self._end_work(self._hurry)
+            raise
+        finally:
+            self._database.close()
+
+    def _end_work(self, tell: Callable[[], object]) -> None:
         with suppress(RuntimeError):  # The loop has already ended.
-            self._wake()
-        if self._thread.is_alive():
-            self._thread.join()
-        self._database.close()
+            tell()
+        # An interrupted `join` takes the thread for ended, so it could not be waited for a second time.
+        if self._thread.ident is not None:
+            self._ended.wait()
 
     def _start(self) -> None:
         with self._starting:
@@ -83,17 +94,20 @@ class Embedded:
             while isinstance(error, BaseExceptionGroup):
                 error = error.exceptions[0]
             self._failure = error
+        finally:
+            self._ended.set()
 
     async def _serve(self) -> None:
         loop, bus, database = asyncio.get_running_loop(), MemoryBus(), self._database
-        stop, stop_scoring = asyncio.Event(), asyncio.Event()
+        stop, hurry, stop_scoring = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._hurry = lambda: [loop.call_soon_threadsafe(event.set) for event in (stop, hurry)]
         self._wake = lambda: loop.call_soon_threadsafe(stop.set)
         if self._closed.is_set():
             return
 
         async def ask_and_judge() -> None:
             work = together(workers.generator(bus, database, stop, self._own_runs), workers.judge(bus, stop))
-            await workers.draining(work, stop, GRACE_SECONDS)
+            await workers.draining(work, stop, GRACE_SECONDS, hurry)
             # The scorer goes last, so that it stores the verdicts that were still on their way.
             await asyncio.sleep(0.01)
             stop_scoring.set()

@@ -12,7 +12,7 @@ from rich.progress import Progress as ProgressBar
 
 from assay.v1.domain_pb2 import Progress
 from assay.vocabulary import RunState
-from assay_cli.tables.runs import scored, spending
+from assay_cli.tables.runs import CANCELLING, scored, spending
 from assay_cli.tables.text import safe
 
 results = Console(highlight=False)
@@ -70,7 +70,8 @@ def show_progress(updates: Iterable[Progress]) -> Progress:
                 bar.update(task, description="Sampling", note=note)
             elif progress.total:
                 bar.update(task, description="Running", total=progress.total, completed=progress.scored, note=note)
-            for lines, style in ((progress.notices, "yellow"), (progress.problems, "red")):
+            notices = [*progress.notices, *[CANCELLING] * (progress.state == RunState.CANCELLING)]
+            for lines, style in ((notices, "yellow"), (progress.problems, "red")):
                 for line in lines:
                     if line not in said:
                         said.add(line)

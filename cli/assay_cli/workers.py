@@ -73,15 +73,17 @@ async def scorer(bus: Bus, database: "Database", stop: asyncio.Event, *, publish
     await Scorer(bus, database, publish=publish).serve(stop)
 
 
-async def draining(work: Coroutine[Any, Any, None], stop: asyncio.Event, grace: float) -> None:
-    """Run `work`, and cancel it if it has not ended `grace` seconds after `stop`."""
+async def draining(
+    work: Coroutine[Any, Any, None], stop: asyncio.Event, grace: float, hurry: asyncio.Event | None = None
+) -> None:
+    """Run `work`, and cancel it if it has not ended `grace` seconds after `stop`, or by the time of `hurry`."""
     task = asyncio.create_task(work)
-    ended = asyncio.Event()
-    task.add_done_callback(lambda _: ended.set())
+    over = hurry or asyncio.Event()
+    task.add_done_callback(lambda _: over.set())
     task.add_done_callback(lambda _: stop.set())
     await stop.wait()
-    if not await wait_for(ended, grace):
-        task.cancel()
-    await ended.wait()
+    await wait_for(over, grace)
+    task.cancel()
+    await asyncio.wait([task])
     if not task.cancelled():
         task.result()

@@ -44,7 +44,7 @@ async def test_a_run_stops_at_its_budget_and_a_higher_one_finishes_it(shop, endp
 async def test_a_budget_of_nothing_makes_no_call_and_still_reuses(shop, endpoint):
     async with shop.working():
         await shop.finish(choices(2), name="first", models=["m"])
-        progress = await shop.finish(choices(3), models=["m"], budget=0)
+        progress = await shop.finish(choices(3), models=["m"], budget=0, reuse=True)
     assert_stopped(progress)
     assert (progress.scored, len(endpoint.calls)) == (2, 2)
 

@@ -3,14 +3,15 @@ from itertools import count
 
 import pytest
 
-from assay.errors import ConflictError
+from assay.errors import ConflictError, InputError
 from assay.store import replies
 from assay.v1.comparisons_pb2 import GetGateRequest
+from assay.v1.domain_pb2 import Item
 from assay_analytics.api.comparisons import ComparisonApi
 from assay_analytics.frames import Frames
 from assay_analytics.profiles.usage import price_of, usages
 from tests.generator.shop import costing
-from tests.support.backbone import CALLER, choices, number_in
+from tests.support.backbone import CALLER, choices, given, number_in
 from tests.support.endpoint import Raw
 
 
@@ -29,7 +30,7 @@ async def test_a_new_run_takes_stored_replies_for_nothing_under_any_alias(shop, 
     shop.offer("alias", model="m")
     async with shop.working():
         await shop.finish(choices(4), name="first", models=["m"])
-        progress = await shop.finish(choices(5), name="second", models=["alias"], repeats=2)
+        progress = await shop.finish(choices(5), name="second", models=["alias"], repeats=2, reuse=True)
         again = await shop.finish(choices(5), name="second", models=["alias"], repeats=2)
     assert len(endpoint.calls) == 4 + 6
     assert (progress.state, progress.scored, progress.reused, progress.spent) == ("complete", 10, 4, 12)
@@ -43,15 +44,15 @@ async def test_a_new_run_takes_stored_replies_for_nothing_under_any_alias(shop, 
     assert price_of(usages(shop.frame("second"), {})[0]) == 2000
 
 
-@pytest.mark.parametrize("change", [{"fresh": True}, {"temperature": 0.9}, {"models": ["other"]}, {"team": "other"}])
-async def test_nothing_is_reused_when_fresh_or_for_another_request(shop, endpoint, monkeypatch, change):
+@pytest.mark.parametrize("change", [{"reuse": None}, {"temperature": 0.9}, {"models": ["other"]}, {"team": "other"}])
+async def test_nothing_is_reused_unless_asked_or_for_another_request(shop, endpoint, monkeypatch, change):
     shop.offer("other")
     async with shop.working():
         await shop.finish(choices(2), name="first", models=["m"])
         if "team" in change:
             monkeypatch.setattr("tests.support.backbone.CALLER", replace(CALLER, **change))
             change = {}
-        progress = await shop.finish(choices(2), name="second", **{"models": ["m"], **change})
+        progress = await shop.finish(choices(2), name="second", **{"models": ["m"], "reuse": True, **change})
     assert (len(endpoint.calls), progress.reused, list(progress.notices)) == (4, 0, [])
 
 
@@ -61,8 +62,8 @@ async def test_a_failure_is_not_reused_and_is_mended_by_another_runs_success(sho
         endpoint.script = lambda request: refusal if number_in(request) else "Answer: A"
         await shop.finish(choices(2), name="first", models=["m"], concurrency=1)
         endpoint.script = lambda request: "Answer: A"
-        assert (await shop.finish(choices(2), name="second", models=["m"])).reused == 1
-        progress = await shop.finish(choices(2), name="first", models=["m"])
+        assert (await shop.finish(choices(2), name="second", models=["m"], reuse=True)).reused == 1
+        progress = await shop.finish(choices(2), name="first", models=["m"], reuse=True)
     assert (progress.state, progress.reused, len(endpoint.calls)) == ("complete", 1, 3)
 
 
@@ -74,7 +75,7 @@ async def test_equal_aliases_and_equal_questions_stay_separate_samples(shop, end
     shop.offer("third", model="m")
     async with shop.working():
         await shop.finish(items, name="first", models=["m", "twin"], concurrency=1)
-        progress = await shop.finish(items, name="second", models=["twin", "m", "third"])
+        progress = await shop.finish(items, name="second", models=["twin", "m", "third"], reuse=True)
     first, second = said(shop, "first"), said(shop, "second")
     assert (len(endpoint.calls), progress.reused, len(set(second))) == (9, 6, 9)
     assert second[:6] == first[3:] + first[:3]
@@ -83,10 +84,10 @@ async def test_equal_aliases_and_equal_questions_stay_separate_samples(shop, end
 async def test_the_gate_refuses_a_baseline_that_shares_a_reused_reply(shop):
     async with shop.working():
         for name in ("first", "second", "third", "fresh"):
-            await shop.finish(choices(3), name=name, models=["m"], fresh=name == "fresh")
+            await shop.finish(choices(3), name=name, models=["m"], reuse=name != "fresh")
     api = ComparisonApi(shop.database, Frames())
     for baseline in ("first", "second"):
-        with pytest.raises(ConflictError, match=r"3 of the replies .* --fresh"):
+        with pytest.raises(ConflictError, match=r"3 of the replies .* without --reuse"):
             api.get_gate(GetGateRequest(run="third", baseline=baseline), CALLER)
     assert api.get_gate(GetGateRequest(run="fresh", baseline="first"), CALLER).gate.passed
 
@@ -95,8 +96,8 @@ async def test_the_gate_refuses_a_baseline_that_shares_a_reused_reply(shop):
     ("second", "served", "warning"),
     [
         ({"name": "first"}, "v2", 'within this run: its replies came from "v1" and "v2"'),
-        ({"name": "second"}, "v2", 'reused replies came from "v1", and its new ones from "v2"'),
-        ({"name": "second", "fresh": True}, "v2", 'now "v2", and was "v1" in the run "first"'),
+        ({"name": "second", "reuse": True}, "v2", 'reused replies came from "v1", and its new ones from "v2"'),
+        ({"name": "second"}, "v2", 'now "v2", and was "v1" in the run "first"'),
         ({"name": "second"}, "v1", None),
     ],
 )
@@ -107,3 +108,43 @@ async def test_a_change_of_the_served_model_is_noticed(shop, endpoint, second, s
         endpoint.script = lambda request: costing(1, served=served)
         progress = await shop.finish(choices(2), models=["m"], **second)
     assert [warning in notice for notice in progress.notices if "has changed" in notice] == [True] * bool(warning)
+
+
+async def test_repeating_a_complete_run_says_that_nothing_was_asked_and_fresh_is_refused(shop, endpoint):
+    shop.offer("other")
+    async with shop.working():
+        assert not shop.submit(choices(2), models=["m"], fresh=True).run.nothing_asked
+        await shop.ended()
+        for dry_run in (True, False):
+            with pytest.raises(ConflictError, match=r"--fresh would ask nothing.*another --name"):
+                shop.submit(choices(2), models=["m"], fresh=True, dry_run=dry_run)
+            again = shop.submit(choices(2), models=["m"], dry_run=dry_run)
+            assert again.run.nothing_asked
+            assert again.notices[-1].startswith("Nothing was asked")
+        await shop.ended()
+        assert len(endpoint.calls) == 2
+        wider = shop.submit(choices(2), models=["m", "other"], fresh=True)
+        assert not wider.run.nothing_asked
+        assert wider.notices[-1].startswith('Nothing is asked of "m"')
+        await shop.ended()
+        assert not shop.submit(choices(3), models=["m", "other"], fresh=True).notices[-1].startswith("Nothing")
+    with pytest.raises(InputError, match="Give one of them"):
+        shop.submit(choices(2), models=["m"], fresh=True, reuse=True)
+
+
+async def test_a_sampled_run_is_repeated_only_with_the_same_goal(shop):
+    async with shop.working():
+        await shop.finish(choices(100), models=["m"], sampling={"share": 0.4})
+        with pytest.raises(ConflictError, match="--fresh would ask nothing"):
+            shop.submit(choices(100), models=["m"], sampling={"share": 0.4}, fresh=True)
+        assert not shop.submit(choices(100), models=["m"], sampling={"share": 0.6}, fresh=True).run.nothing_asked
+
+
+async def test_a_new_run_asks_its_judge_afresh_too(shop, endpoint):
+    items = [Item(id="q", type="short_answer", theme="t", question="Why blue?", references=["Rayleigh scattering"])]
+    shop.offer("judge")
+    async with shop.working():
+        for name, verdict in (("monday", "correct"), ("tuesday", "incorrect")):
+            endpoint.script = lambda request, verdict=verdict: f'{{"verdict": "{verdict}", "reason": "So."}}'
+            await shop.finish(items, replies=given(items, "Air bends light."), name=name, judge={"name": "judge"})
+            assert [answer.outcome for answer in shop.answers(name)] == [verdict]

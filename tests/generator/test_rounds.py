@@ -109,7 +109,7 @@ async def test_extending_to_a_full_run_asks_nothing_twice(shop, quiz, endpoint):
 async def test_an_item_is_asked_with_all_its_repeats_and_another_run_reuses_only_its_sample(shop, quiz, endpoint):
     async with shop.working():
         await sample(shop, quiz, 0.2, settings={"repeats": 2})
-        progress = await sample(shop, quiz, 0.1, name="small", settings={"repeats": 2})
+        progress = await sample(shop, quiz, 0.1, name="small", settings={"repeats": 2, "reuse": True})
     assert calls(endpoint) == quiz.calls_of(quiz.played(shop), repeats=2)
     assert (progress.state, progress.total, progress.reused, len(shop.answers("small"))) == ("complete", 72, 72, 72)
 

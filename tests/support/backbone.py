@@ -109,8 +109,8 @@ class Backbone:
     def rejudge(self, run="run", shadow=False, **judge):
         return self.api.rejudge(pb.RejudgeRequest(run=run, judge=judge, shadow=shadow), CALLER)
 
-    def cancel(self, name="run"):
-        self.api.cancel_run(pb.CancelRunRequest(run=name), CALLER)
+    def cancel(self, name="run", force=False):
+        self.api.cancel_run(pb.CancelRunRequest(run=name, force=force), CALLER)
 
     def progress(self, name="run"):
         return self.api.get_run(pb.GetRunRequest(run=name), CALLER).run.progress

@@ -6,7 +6,7 @@ from assay.client.calling import Call
 from assay.pages.findings.confidence import confidence
 from assay.pages.findings.lead import lead
 from assay.pages.findings.phrases import Finding, Models, say
-from assay.pages.findings.sample import sample
+from assay.pages.findings.sample import provenance, sample
 from assay.pages.findings.unsettled import unsettled
 from assay.pages.findings.value import value
 from assay.pages.findings.weaknesses import weaknesses
@@ -18,7 +18,7 @@ def findings(call: Call, report: Report, profile: Profile, portfolio: Portfolio)
     simulated = [model.model for model in report.models if model.simulated]
     everyone = len(simulated) == len(report.models)
     models = Models(() if everyone else simulated)
-    found = [_simulated(simulated, everyone), lead(call, report, models), sample(report, models)]
+    found = [_simulated(simulated, everyone), provenance(report), lead(call, report, models), sample(report, models)]
     if any(model.settled for model in report.models):
         found += [weaknesses(profile, models), confidence(report, models), value(portfolio, models)]
     found.append(unsettled(report, models))

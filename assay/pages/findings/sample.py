@@ -1,7 +1,13 @@
-"""That a run is sampled, and what it decided."""
+"""That a run is sampled, unfinished or copied, and what it decided."""
 
 from assay.pages.findings.phrases import Finding, Models, Phrase, note, percent, say
 from assay.v1.analytics_pb2 import Report, SampleReport
+
+
+def provenance(report: Report) -> Finding:
+    finding = Finding("provenance", say("What the scores rest on", "得分的依据"))
+    finding.lines += [note(text) for text in report.notes if text.startswith(("Copied:", "Estimate:", "No estimate:"))]
+    return finding
 
 
 def sample(report: Report, models: Models) -> Finding:

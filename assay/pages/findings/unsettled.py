@@ -19,6 +19,8 @@ def unsettled(report: Report, models: Models) -> Finding:
             total=counted(total, "answer", "条回答"),
         )
         _causes(finding, report)
+    elif any(model.unreached for model in report.models):
+        finding.add("Every answer in the sample is settled.", "样本中的回答均已有定论。")
     elif total:
         finding.add("Every answer is settled.", "所有回答均已有定论。")
     if report.progress.state in ACTIVE_STATES:

@@ -71,6 +71,14 @@ def _caveats(dossier: Plain, name: str, t: Translate) -> Iterator[str]:
         ).format(*part)
     if report["progress"]["state"] != "complete":
         yield t("The run is not complete.", "运行尚未完成。")
+    size, left, copied = (sum(model[name] for model in report["models"]) for name in ("total", "unreached", "reused"))
+    if left:
+        yield t(
+            "Scores are estimates from {:,} of its {:,} answers, and counts are the sample's.",
+            "得分是基于 {1:,} 条回答中 {0:,} 条的估计值，计数为样本计数。",
+        ).format(size, size + left)
+    if copied:
+        yield t(f"{copied:,} of the replies were copied from other runs.", f"有 {copied:,} 条回复复制自其他运行。")
     if hidden := dossier["hidden_models"]:
         yield t(f"Models of the run that are left out: {hidden}.", f"本次运行另有 {hidden} 个模型未列出。")
         if name in _AMONG_ALL_MODELS:

@@ -72,6 +72,7 @@ def run(
     repeats: run_options.Repeats = 1,
     shuffle: run_options.Shuffle = None,
     limit: run_options.Limit = None,
+    reuse: run_options.Reuse = False,
     fresh: run_options.Fresh = False,
     adaptive: run_options.Adaptive = None,
     precision: run_options.Precision = None,
@@ -108,6 +109,7 @@ def run(
             repeats=repeats,
             shuffle=shuffle,
             limit=limit,
+            reuse=reuse,
             fresh=fresh,
             adaptive=adaptive,
             precision=precision,
@@ -227,6 +229,8 @@ def _carry_out(
         replies_lost = bool(progress.failed) and not asks_models and next(failed, None) is not None
         for line in closing_lines(progress, replies_lost=replies_lost):
             say(line)
+        if run.nothing_asked:
+            say("Nothing was asked, so these scores are of earlier replies. Another --name asks again.", "yellow")
         then(client, run)
     if progress.state != RunState.COMPLETE:
         raise typer.Exit(1)
@@ -242,5 +246,8 @@ def _follow(client: "assay.Client", run: str) -> "Progress":
         if client.server:
             say(f"The run goes on at {client.server}. To stop it: assay cancel {shlex.quote(run)}")
         else:
-            say("Stopping. Every reply that arrives is stored, and the same command finishes the run.")
+            say(
+                "Stopping. Every reply that arrives is stored, and the same command finishes the run. "
+                "Ctrl-C again abandons the calls in flight."
+            )
         raise typer.Exit(130) from None

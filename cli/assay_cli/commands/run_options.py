@@ -65,7 +65,8 @@ Shuffle = Annotated[int | None, Option(metavar="SEED", min=0, max=_MOST, help="S
 Limit = Annotated[
     int | None, Option(metavar="N", min=1, max=_MOST, help="Ask a sample of N items, spread over files and themes.")
 ]
-Fresh = Annotated[bool, Option("--fresh", help="Ask again, even where another run has the identical reply.")]
+Reuse = Annotated[bool, Option("--reuse", help="Copy the replies that other runs hold to identical requests.")]
+Fresh = Annotated[bool, Option("--fresh", help="Copy none, as by default, and refuse to repeat a complete run.")]
 Adaptive = Annotated[
     float | None, Option(metavar="SHARE", parser=share, help="Make at most this share of the calls, as 0.05 or 5%.")
 ]

@@ -1,6 +1,12 @@
 """Commands about runs: runs, status and cancel."""
 
+import shlex
+from typing import Annotated
+
+from typer import Option
+
 import assay
+from assay.vocabulary import RunState
 from assay_cli.commands import options
 
 
@@ -32,10 +38,19 @@ def status(run: options.RunName, as_json: options.AsJson = False) -> None:
         print_status(found, results)
 
 
-def cancel(run: options.RunName) -> None:
+def cancel(
+    run: options.RunName,
+    force: Annotated[bool, Option("--force", help="Abandon the calls in flight. They may still be billed.")] = False,
+) -> None:
     """Stop a run. Its own command resumes it."""
     from assay_cli.terminal import say
 
     with assay.Client() as client:
-        client.cancel(run)
-    say(f'The run "{run}" is cancelled. Calls in flight are still stored, and its own command resumes it.')
+        state = client.cancel(run, force=force).progress.state
+    if state == RunState.CANCELLING and not force:
+        say(
+            f'The run "{run}" is cancelling: it asks no more, and is cancelled once its calls in flight are stored. '
+            f"To abandon them: assay cancel {shlex.quote(run)} --force"
+        )
+    else:
+        say(f'The run "{run}" is cancelled. Its own command resumes it.')

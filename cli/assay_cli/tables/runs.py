@@ -12,6 +12,8 @@ from assay.vocabulary import RunState
 from assay_cli.tables.grid import Grid, print_grid
 from assay_cli.tables.text import safe
 
+CANCELLING = "The run is cancelling, and waits for its calls in flight. `assay cancel RUN --force` abandons them."
+
 
 def print_runs(runs: Sequence[Run], console: Console) -> None:
     rows = [
@@ -45,6 +47,7 @@ def print_status(run: Run, console: Console) -> None:
         ("Sampled", f"the answers are those needed up to round {progress.round}" if progress.round else ""),
         ("Reused", f"{progress.reused} of the replies, from other runs" if progress.reused else ""),
         ("Spent", spending(progress)),
+        ("Notice", CANCELLING if progress.state == RunState.CANCELLING else ""),
         *(("Notice", notice) for notice in progress.notices),
         *(("Problem", problem) for problem in progress.problems),
     ]

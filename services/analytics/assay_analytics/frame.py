@@ -1,5 +1,6 @@
 """A grading's answers as arrays: all that the metrics need, and no reply text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from assay.sampling.estimation import Estimates
 from assay.sampling.plan import Plan
 from assay.store import figures
+from assay.store.reuse import Reused
 from assay.vocabulary import DecidedBy, ItemType, Outcome
 
 TYPES = tuple(ItemType)
@@ -58,6 +60,15 @@ class Sample(NamedTuple):
     plan: Plan
     estimates: Estimates
     """Of each model's accuracy over the whole run, without `plan.goal.widening`."""
+
+
+class Unfinished(NamedTuple):
+    whole: "Frame"
+    """With every answer that the run needs."""
+    unreached: dict[str, int]
+    """For each model that is narrowed to a fair sample, how many answers lie outside it."""
+    unfair: list[str]
+    """The models whose scored answers hold no such sample. They keep all their pending ones."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +130,9 @@ class Frame:
     """In place of `sample`, where a run that sought a decision came to hold every answer."""
     entire: "Frame | None" = None
     """The same with the replies that lie outside the sample, at weight 0. None if there are none."""
+    unfinished: Unfinished | None = None
+    """Only from `Frames.for_scores`."""
+    reused: Sequence[Reused] = ()
 
 
 @dataclass(frozen=True)

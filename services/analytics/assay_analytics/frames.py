@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from assay.store import changes, outbox, samples
+from assay.store import changes, order, outbox, samples
 from assay.store.runs import Grading, Run
 from assay_analytics.cache import Cache
-from assay_analytics.frame import Frame, Grouping
+from assay_analytics.frame import PENDING, Frame, Grouping
 from assay_analytics.loading import load_frame
+from assay_analytics.unfinished import narrowed
 
 BUDGET_BYTES = 512 << 20
 """Room for about 7 million answers."""
@@ -37,6 +38,17 @@ class Frames:
         stamp = stamp_of(connection, run)
         return self._cache.get((run.id, grading.number), stamp, lambda: _frozen(load_frame(connection, run, grading)))
 
+    def for_scores(self, connection: Connection, run: Run, grading: Grading) -> Frame:
+        """As `load`, but an unfinished run is narrowed to the fair sample that it has scored."""
+        frame, asked = self.load(connection, run, grading), [model.endpoint is not None for model in run.models]
+        if frame.sample or frame.decisive or not any(asked) or not (frame.outcome == PENDING).any():
+            return frame
+        return self._cache.get(
+            (run.id, grading.number, "narrowed"),
+            stamp_of(connection, run),
+            lambda: _frozen(narrowed(frame, order.asking_order(connection, run), asked)),
+        )
+
 
 def _arrays(frame: Frame) -> Iterator[NDArray[Any]]:
     for value in (*vars(frame).values(), *vars(frame.items).values()):
@@ -44,8 +56,8 @@ def _arrays(frame: Frame) -> Iterator[NDArray[Any]]:
             yield value.code
         elif isinstance(value, np.ndarray):
             yield value
-    if frame.entire:
-        yield from (value for value in vars(frame.entire).values() if isinstance(value, np.ndarray))
+    if wider := frame.unfinished.whole if frame.unfinished else frame.entire:
+        yield from (value for value in vars(wider).values() if isinstance(value, np.ndarray))
 
 
 def _frozen(frame: Frame) -> Frame:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from assay.ids import MAX_ITEMS, MODEL_SHIFT, REPEAT_BITS, short_digest, slot_of
 from assay.judges import fingerprint
 from assay.sampling.plan import Plan
-from assay.store import figures, items, replies, samples, scores
+from assay.store import figures, items, replies, reuse, samples, scores
 from assay.store.runs import Grading, Model, Run
 from assay_analytics.frame import PENDING, TYPES, Frame, Grouping, Items
 from assay_analytics.weighing import sample_of, weighed
@@ -78,6 +78,7 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
         items=listed,
         model=(columns["slot"] >> MODEL_SHIFT).astype(np.int32),
         item=item,
+        reused=reuse.summary(connection, run.id),
         **columns,
     )
     if partial:

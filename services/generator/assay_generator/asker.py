@@ -130,9 +130,10 @@ class Asker:
         structlog.contextvars.bind_contextvars(run=answer.run, item=query.item_id)
         act_for(answer.team, answer.run_id)
         try:
-            reply = await self._client.ask(
+            call = self._client.ask(
                 query.endpoint, query.messages, lambda: self._halts.wanted(answer), proven=query.proven
             )
+            reply = await self._halts.unless_abandoned(answer, call)
         except Withdrawn:
             return Asked(query, Finished(answer.slot, Result.RETURNED))
         except EndpointDown as error:

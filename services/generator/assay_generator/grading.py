@@ -140,7 +140,9 @@ class GradingLane:
         else:
             slots = list(islice(self._new, room))
             self._new = dict(islice(self._new.items(), room, None))
-            rows = await database.read(scores.ungraded_among, *work, slots)
+            # In the order of their asking, so that what is judged first is a fair sample too.
+            place = {slot: number for number, slot in enumerate(slots)}
+            rows = sorted(await database.read(scores.ungraded_among, *work, slots), key=lambda row: place[row[0]])
         self._ready.extend([event for row in rows if (event := self._event(row)) is not None])
 
     def release(self, affords: Callable[["GradingLane", str], bool] | None) -> list[ReplyCollected]:

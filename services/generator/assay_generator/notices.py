@@ -31,7 +31,7 @@ def of_reuse(reused: Sequence[Reused]) -> list[str]:
     age = _span(time.time() - min(part.oldest for part in reused))
     return [
         f"{by_run.total():,} of the replies are reused from other runs and cost nothing: {', '.join(sources)}. "
-        f"The oldest is {age} old. To ask the models again, start a new run with --fresh."
+        f"The oldest is {age} old. To ask the models again, start a new run without --reuse."
     ]
 
 
@@ -84,7 +84,7 @@ def of_serving(
             new = f", and its new ones from {_names(now)}" if now else ""
             yield (
                 f"{changed}: its reused replies came from {_names(old)}{new}. "
-                "Its score mixes them. A new run with --fresh would not."
+                "Its score mixes them. A new run without --reuse would not."
             )
         elif len(now) > 1:
             yield f"{changed} within this run: its replies came from {_names(now)}. Its score mixes them."

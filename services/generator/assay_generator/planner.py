@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 from assay.bus import topics
 from assay.bus.base import Bus, Topic
 from assay.ids import model_of
-from assay.store import outbox, plans, replies, spending
+from assay.store import order, outbox, plans, replies, spending
 from assay.store.database import Database
 from assay.store.dispatches import Finished, Result
 from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
@@ -25,7 +25,7 @@ from assay.v1.bus_pb2 import MessageSetAside
 from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import RunProgressed
 from assay.v1.work_pb2 import JudgeReported, RunEnded, RunHalted
-from assay.vocabulary import RunState
+from assay.vocabulary import ACTIVE_STATES, RunState
 from assay_generator import bookkeeping, notices, progress
 from assay_generator.asking import MAX_OUT, AskingLane, window_for
 from assay_generator.budget import Allowance
@@ -85,7 +85,7 @@ class Planner:
         await self._report()
         await alongside(self._work(stop), self._report, every=TICK_SECONDS)
         await self._report()
-        if self._progress.state != RunState.RUNNING:
+        if self._progress.state not in ACTIVE_STATES:
             self._log.info("run ended", state=self._progress.state)
 
     async def _take_over(self) -> None:
@@ -107,6 +107,10 @@ class Planner:
         self._remarks = await read(progress.Remarks, run)
         if self._rounds:
             await self._rounds.resume(self._database, self._holder)
+        elif self._progress.replied < self._progress.total:
+            in_order = await read(order.asking_order, run)
+            for lane in self._asking.values():
+                lane.walk(in_order)
         self._begin(self._rounds.items() if self._rounds else None, inherited)
         if self._reuser.done:
             await read(self._remarks.count_reused)
@@ -248,7 +252,8 @@ class Planner:
     async def _report(self) -> None:
         """Publish the progress, renew the lease, and learn whether the run is still wanted."""
         run = self._run
-        if self._progress.state == RunState.RUNNING:
+        if self._progress.state in ACTIVE_STATES:
+            self._progress.state = RunState.CANCELLING if self._cancelled else RunState.RUNNING
             self._progress.problems[:] = self._pauses()
             self._remarks.add_to(self._progress, await self._database.read(spending.load, run.id))
         standing = await self._database.write(bookkeeping.check_in, run, self._holder, self._progress)
@@ -295,4 +300,4 @@ class Planner:
                 await self._bus.send(topics.ENDINGS, [ended])
             await wait_for(self._woken, TICK_SECONDS)
         self._progress = final
-        await self._bus.signal(topics.HALTED, RunHalted(run_id=run.id, epoch=run.epoch))
+        await self._bus.signal(topics.HALTED, RunHalted(run_id=run.id, epoch=run.epoch, abandoned=self._cancelled))

@@ -1,4 +1,4 @@
-"""Fills a run with the replies that the team's other runs hold to the same requests, before anything is asked."""
+"""For `--reuse`: fills a run with the team's stored replies to the same requests, before anything is asked."""
 
 from collections import deque
 from collections.abc import Container, Sequence
@@ -36,7 +36,7 @@ class Reuser:
         walks = [
             (Walk(run, model.number, None if items is None else items[model.number]), model.endpoint)
             for model in run.models
-            if model.wanted and model.endpoint and not run.asking.fresh
+            if model.wanted and model.endpoint and run.asking.reuse
             if tuple(behaviour_of(model.endpoint).values()) in known
         ]
         self._pages = deque((walk, page, endpoint) for walk, endpoint in walks for page in walk.pages(PAGE))

@@ -51,10 +51,15 @@ class Pipeline:
         self._client = client
         self._verifier, self._semantic, self._plugins, self._reuse = Verifier(), Semantic(), Plugins(), Reuse()
         self._sittings = Sittings()
+        self._newest_run = 0
 
     async def verdict(self, case: Case, event: ReplyCollected, wanted: Callable[[], bool]) -> Verdict:
-        team, judge = event.answer.team, event.judge
-        key = digest(team, fingerprint(judge), _identity(case, judge))
+        # Never across runs: by the next one, another model may stand behind the judge's name.
+        run, judge = (event.answer.team, event.answer.run_id), event.judge
+        if event.answer.run_id > self._newest_run:
+            self._newest_run = event.answer.run_id
+            self._semantic.forget()
+        key = digest(*run, fingerprint(judge), _identity(case, judge))
         verdict = await self._reuse.verdict(key, lambda: self._reach(case, judge, key, wanted))
         verdict.ClearField("confidence")
         if case.confidence is not None:

@@ -5,6 +5,7 @@ const COMPARISONS = [
   ["queued", "正在排队"],
   ["running", "正在进行"],
   ["incomplete", "未完成"],
+  ["cancelling", "正在取消"],
   ["cancelled", "已取消"],
   ["interrupted", "已中断"],
   ["A comparison needs two models. Name another model, or a second run.", "对比需要两个模型。请再指定一个模型或另一次运行。"],

@@ -33,8 +33,21 @@ export const PROGRESS = [
   ],
   [
     "{n} of the replies are reused from other runs and cost nothing: {}. The oldest is {t} old. " +
-      "To ask the models again, start a new run with --fresh.",
-    "有 {0} 条回复复用自其他运行，未产生费用：{1}。最早的一条距今 {2}。若要重新提问，请用 --fresh 开始新的运行。",
+      "To ask the models again, start a new run without --reuse.",
+    "有 {0} 条回复复用自其他运行，未产生费用：{1}。最早的一条距今 {2}。若要重新提问，请开始新的运行，且不要加 --reuse。",
+  ],
+  [
+    'Copied: {n} of the replies in "{}" were not asked for, |but copied from {m}. |They show the models as they were then.',
+    "复制：“{1}”中有 {0} 条回复并非本次提问所得，而是复制自 {2}，反映的是模型当时的表现。",
+  ],
+  [
+    'Estimate: "{}" has not finished, so the scores of {m} are |estimates from a fair sample, {n} of {n} answers. ' +
+      "Counts and coverage are the sample's.",
+    "估计：“{0}”尚未完成，{1} 的得分是基于公平样本（{3} 条回答中的 {2} 条）的估计值。计数与覆盖率均为样本的。",
+  ],
+  [
+    'No estimate: what "{}" has scored of {m} is not a fair sample of its items. |Finish the run.',
+    "无法估计：“{0}”中 {1} 已计分的回答不是其题目的公平样本。请完成该运行。",
   ],
   ["{n} |days", "{0} 天"],
   ["{n} |hours", "{0} 小时"],

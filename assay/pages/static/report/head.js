@@ -12,6 +12,7 @@ const STATES = new Map([
   ["queued", ["is queued", "正在排队"]],
   ["running", ["is still going", "仍在进行"]],
   ["incomplete", ["is incomplete", "未完成"]],
+  ["cancelling", ["is being cancelled", "正在取消"]],
   ["cancelled", ["was cancelled", "已取消"]],
   ["interrupted", ["was interrupted", "已中断"]],
 ]);
@@ -19,6 +20,7 @@ const STATES = new Map([
 function facts({ report, hidden_models: hidden }) {
   const [some, all] = [report.models.length, report.models.length + hidden];
   const simulated = report.models.filter((one) => one.simulated).length;
+  const copied = report.models.reduce((sum, one) => sum + one.reused, 0);
   const strong = (text) => h("strong", {}, text);
   return [
     some < all
@@ -28,6 +30,9 @@ function facts({ report, hidden_models: hidden }) {
     counted(report.themes.length, "theme", "个主题"),
     t(`judged by ${report.judge}`, `评判器：${report.judge}`),
     isSampled(report) && strong(t("sampled, so scores are estimates", "抽样运行，得分为估计值")),
+    report.models.some((one) => one.unreached > 0) &&
+      strong(t("unfinished, so scores are estimates", "尚未完成，得分为估计值")),
+    copied > 0 && strong(t(`${count(copied)} of the replies copied from other runs`, `${count(copied)} 条回复复制自其他运行`)),
     simulated > 0 && strong(t(`†\u00a0${simulated} simulated by a program`, `†\u00a0${simulated} 个模型由程序模拟`)),
   ].filter(Boolean);
 }

@@ -46,14 +46,13 @@ function sampling({ share, strategy, seed, precision, decision, baseline, margin
 }
 
 function settings({ asking, examples }) {
-  const { repeats, shots, shuffle_seed: seed, budget, fresh } = asking;
+  const { repeats, shots, shuffle_seed: seed, budget } = asking;
   const shuffled = t(`options shuffled with seed ${seed}`, `选项按种子 ${seed} 打乱`);
   const chosen = [
     labelled(t("Repeats", "重复次数"), repeats || 1),
     labelled(t("shots", "示例数"), shots ? t(`${shots}, from ${examples} examples`, `${shots}（共 ${examples} 个）`) : 0),
     seed == null ? t("options in their own order", "选项保持原顺序") : shuffled,
     budget == null ? t("no budget", "未设预算") : labelled(t("budget", "预算"), money(budget)),
-    fresh && t("no replies reused", "不复用回复"),
   ];
   return [line(listed(chosen)), asking.sampling && line(sampling(asking.sampling))];
 }

@@ -30,31 +30,38 @@ function cancelControl(name, trouble, signal) {
   const offerAgain = () => offer().firstChild.focus();
   function ask() {
     const keep = h("button", { onclick: offerAgain }, t("Keep running", "继续运行"));
-    const stop = h("button", { onclick: cancel }, t("Stop the run", "停止运行"));
+    const stop = h("button", { onclick: () => cancel(false) }, t("Stop the run", "停止运行"));
     fill(trouble);
     fill(element, h("span", {}, t("Replies so far are kept.", "已有的回复会保留。")), stop, keep);
     keep.focus();
   }
-  async function cancel() {
-    const status = h("span", { role: "status" }, t("Cancelling…", "正在取消…"));
-    fill(element, status);
+  function offerForce() {
+    const text = t(
+      "Waiting for the calls in flight. Stopping now loses their replies, which may still be billed.",
+      "正在等待进行中的调用。立即停止会丢弃它们的回复，但仍可能计费。",
+    );
+    const stop = h("button", { onclick: () => cancel(true) }, t("Stop now", "立即停止"));
+    return fill(element, h("span", { role: "status" }, text), stop);
+  }
+  async function cancel(force) {
+    fill(element, h("span", { role: "status" }, t("Cancelling…", "正在取消…")));
     try {
-      await call("CancelRun", { run: name }, signal);
-      fill(status, t("Stopping when the calls in flight have ended…", "进行中的调用结束后即停止…"));
+      await call("CancelRun", { run: name, force }, signal);
     } catch (error) {
       if (signal.aborted) return;
       fill(trouble, problem(error));
-      offerAgain();
+      if (force) offerForce();
+      else offerAgain();
     }
   }
-  return { element, offer };
+  return { element, offer, offerForce };
 }
 
 export function runEntry(name, signal) {
   const [about, trouble, panel] = [h("p", { class: "faint" }), h("div", {}), progressPanel()];
   const cancel = cancelControl(name, trouble, signal);
   const title = h("h2", {}, h("a", { href: href("report", { run: name }) }, name));
-  let shown = "";
+  let [shown, state] = ["", ""];
   function show(run) {
     const described = JSON.stringify(run);
     if (described === shown) return;
@@ -62,7 +69,9 @@ export function runEntry(name, signal) {
     fill(about, outline(run));
     panel.show(run.progress);
     if (!isActive(run.progress) || isOthers(run)) fill(cancel.element);
-    else if (!cancel.element.firstChild) cancel.offer();
+    else if (run.progress.state === "cancelling") state === "cancelling" || cancel.offerForce();
+    else if (state === "cancelling" || !cancel.element.firstChild) cancel.offer();
+    state = run.progress.state;
   }
   const heading = h("div", { class: "title" }, title, cancel.element);
   return { element: h("li", {}, heading, about, panel.element, trouble), show };

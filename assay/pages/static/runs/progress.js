@@ -11,12 +11,13 @@ const STATES = {
   running: ["▶", "running", "运行中"],
   complete: ["✓", "complete", "已完成"],
   incomplete: ["!", "incomplete", "未完成"],
+  cancelling: ["◐", "cancelling", "正在取消"],
   cancelled: ["■", "cancelled", "已取消"],
   interrupted: ["!", "interrupted", "已中断"],
 };
 const PROBLEMS_SHOWN = 3;
 
-export const isActive = (progress) => ["queued", "running"].includes(progress?.state);
+export const isActive = (progress) => ["queued", "running", "cancelling"].includes(progress?.state);
 
 function state({ state: name }) {
   const [mark, ...words] = STATES[name] ?? ["?", name, name];
@@ -67,7 +68,7 @@ export function progressPanel() {
   return { element: h("div", { class: "run-progress" }, line, messages), show };
 }
 
-// Follows a run. `onFinished` is called when it stops being queued or running. Give the progress that the caller
+// Follows a run. `onFinished` is called when it stops being active. Give the progress that the caller
 // already has as `known`, or a run that ends before the first poll goes unnoticed.
 export function progressStrip(runName, signal, onFinished = () => {}, known = null) {
   const [panel, trouble] = [progressPanel(), h("div", {})];

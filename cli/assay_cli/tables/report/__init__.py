@@ -58,6 +58,11 @@ def _print_heading(report: Report, console: Console) -> None:
     if report.progress.state:
         facts.append(report.progress.state)
     console.print(safe(", ".join(facts)), overflow="fold")
+    if copied := sum(model.reused for model in report.models):
+        console.print(f"{copied:,} of the replies were copied from other runs.", style="yellow")
+    if any(model.unreached for model in report.models):
+        size, left = sum(model.total for model in report.models), sum(model.unreached for model in report.models)
+        console.print(f"Scores are estimates, from {size:,} of the run's {size + left:,} answers.", style="yellow")
     if report.HasField("sampling"):
         for sentence in sampling.summary(report):
             console.print(safe(sentence), overflow="fold")

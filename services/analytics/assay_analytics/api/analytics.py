@@ -67,8 +67,8 @@ class AnalyticsApi:
             key = run.id, grading.number, frozenset(selection.models)
             stamp = stamp_of(connection, run), changes.count(connection, run.id, changes.Changed.LABELS)
             if (kept := self._reports.find(key, stamp)) is None:
-                frame = self._frames.load(connection, run, grading)
-                evidence = _evidence(connection, run, grading, frame)
+                frame = self._frames.for_scores(connection, run, grading)
+                evidence = _evidence(connection, run, grading, frame.unfinished.whole if frame.unfinished else frame)
         if kept is None:  # The connection is free for other calls meanwhile.
             endpoints = {model.name: model.endpoint for model in run.models if model.endpoint}
             seed = run.asking.sampling.seed

@@ -42,9 +42,10 @@ class ComparisonApi:
     def get_gate(self, request: pb.GetGateRequest, caller: Caller) -> pb.GetGateResponse:
         baseline = None
         with self._database.reading() as connection:
-            side = self._side(connection, caller, request.run, request.grading)
+            # A gate judges the whole run, and must see what is missing from it.
+            side = self._side(connection, caller, request.run, request.grading, whole=True)
             if request.baseline:
-                baseline = self._side(connection, caller, request.baseline, request.baseline_grading)
+                baseline = self._side(connection, caller, request.baseline, request.baseline_grading, whole=True)
         return pb.GetGateResponse(gate=build_gate(side, baseline, request))
 
     def get_leaderboard(self, request: pb.GetLeaderboardRequest, caller: Caller) -> pb.GetLeaderboardResponse:
@@ -61,11 +62,12 @@ class ComparisonApi:
         other = self._side(connection, caller, request.other_run or request.run, request.other_grading)
         return Pairing(side, side if (other.name, other.frame.grading) == (side.name, side.frame.grading) else other)
 
-    def _side(self, connection: Connection, caller: Caller, name: str, grading: str) -> Side:
+    def _side(self, connection: Connection, caller: Caller, name: str, grading: str, *, whole: bool = False) -> Side:
         run = runs.find(connection, caller.team, name)
         # Before the frame, so that a run which ends in between does not pass for finished with answers missing.
         state = plans.progress_of(connection, run).state
-        return Side(run, self._frames.load(connection, run, run.grading_named(grading)), state)
+        load = self._frames.load if whole else self._frames.for_scores
+        return Side(run, load(connection, run, run.grading_named(grading)), state)
 
 
 def _page(request: _PairRequest, most: int) -> slice:

@@ -10,6 +10,7 @@ from assay_analytics.frame import Frame
 from assay_analytics.frames import Frames
 from assay_analytics.profiles.portfolio import build_portfolio
 from assay_analytics.profiles.profile import build_profile
+from assay_analytics.provenance import provenance_notes
 
 
 class ProfileApi:
@@ -19,6 +20,7 @@ class ProfileApi:
     def get_profile(self, request: pb.GetProfileRequest, caller: Caller) -> pb.GetProfileResponse:
         _, frame, progress = self._load(caller, request.run, request.grading)
         profile = build_profile(frame, request.models)
+        profile.notes.extend(provenance_notes(frame, request.models))
         profile.progress.CopyFrom(progress)
         return pb.GetProfileResponse(profile=profile)
 
@@ -26,11 +28,12 @@ class ProfileApi:
         run, frame, progress = self._load(caller, request.run, request.grading)
         endpoints = {model.name: model.endpoint for model in run.models if model.endpoint}
         portfolio = build_portfolio(frame, endpoints, request)
+        portfolio.notes.extend(provenance_notes(frame))
         portfolio.progress.CopyFrom(progress)
         return pb.GetPortfolioResponse(portfolio=portfolio)
 
     def _load(self, caller: Caller, name: str, grading: str) -> tuple[Run, Frame, Progress]:
         with self._database.reading() as connection:
             run = runs.find(connection, caller.team, name)
-            frame = self._frames.load(connection, run, run.grading_named(grading))
+            frame = self._frames.for_scores(connection, run, run.grading_named(grading))
             return run, frame, plans.progress_of(connection, run)

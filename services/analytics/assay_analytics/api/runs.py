@@ -11,7 +11,7 @@ import structlog
 from sqlalchemy import Connection
 
 from assay.errors import ConflictError
-from assay.store import items, plans, revisions, runs, shares
+from assay.store import dispatches, items, plans, revisions, runs, shares
 from assay.store.database import Database
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Progress, Verdict
@@ -50,8 +50,10 @@ class RunApi:
             if upload.settings.dry_run:
                 return self._rehearse_submission(upload, caller, catalogue)
             with self._database.writing() as connection:
-                run, notices = store_submission(connection, caller.team, upload, catalogue)
-        return pb.SubmitRunResponse(run=self._submitted(run), notices=notices)
+                run, notices, nothing_asked = store_submission(connection, caller.team, upload, catalogue)
+        response = pb.SubmitRunResponse(run=self._submitted(run), notices=notices)
+        response.run.nothing_asked = nothing_asked
+        return response
 
     def rejudge(self, request: pb.RejudgeRequest, caller: Caller) -> pb.RejudgeResponse:
         if request.dry_run:
@@ -79,6 +81,8 @@ class RunApi:
             if state in (RunState.COMPLETE, RunState.INCOMPLETE):
                 raise ConflictError(f'The run "{run.name}" has already ended ({state}), so there is nothing to cancel.')
             runs.cancel(connection, run.id)
+            if request.force:
+                dispatches.abandon(connection, run.id)
             return pb.CancelRunResponse(run=self._describe(connection, runs.load(connection, run.id)))
 
     def list_items(self, request: pb.ListItemsRequest, caller: Caller) -> pb.ListItemsResponse:
@@ -125,11 +129,12 @@ class RunApi:
 
     def _rehearse_submission(self, upload: Upload, caller: Caller, catalogue: Catalogue) -> pb.SubmitRunResponse:
         with self._undone() as connection:
-            run, notices = store_submission(connection, caller.team, upload, catalogue)
+            run, notices, nothing_asked = store_submission(connection, caller.team, upload, catalogue)
             rehearsal = Rehearsal.of(connection, run)
         with self._database.reading() as connection:
-            estimate = estimate_submission(connection, rehearsal)
-            return pb.SubmitRunResponse(run=_as_it_would_be(connection, run, estimate), notices=notices)
+            described = _as_it_would_be(connection, run, estimate_submission(connection, rehearsal))
+        described.nothing_asked = nothing_asked
+        return pb.SubmitRunResponse(run=described, notices=notices)
 
     def _rehearse_rejudging(self, request: pb.RejudgeRequest, caller: Caller) -> pb.RejudgeResponse:
         with self._undone() as connection:

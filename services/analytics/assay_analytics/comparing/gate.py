@@ -13,6 +13,7 @@ from assay_analytics.comparing.samples import OTHER_SEEDS, sample_note, sampled_
 from assay_analytics.comparing.sides import Side
 from assay_analytics.comparing.thresholds import breakdowns, finished_check, model_checks
 from assay_analytics.metrics.counts import MIN_COVERAGE_PERCENT
+from assay_analytics.provenance import notes_of_all
 
 _MOST_BYTES = 2 << 20
 
@@ -26,6 +27,7 @@ def build_gate(side: Side, baseline: Side | None, request: pb.GetGateRequest) ->
     checks = [finished_check(side, models), *_threshold_checks(side, models, request, floor)]
     gate = pb.Gate(run=side.name, grading=side.frame.grading, samples=sampled_runs(filter(None, (side, baseline))))
     gate.notes.extend(map(sample_note, gate.samples))
+    gate.notes.extend(notes_of_all(own.frame for own in (side, baseline) if own))
     if baseline:
         gate.baseline = baseline.name
         pairing = Pairing(side, baseline)

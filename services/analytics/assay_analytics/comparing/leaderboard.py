@@ -17,6 +17,7 @@ from assay_analytics.comparing.sides import Side, state_notes
 from assay_analytics.comparing.standings import standings
 from assay_analytics.metrics.counts import LOW_COVERAGE, Indexes
 from assay_analytics.metrics.ranks import ranks
+from assay_analytics.provenance import unreached_by
 
 
 def build_leaderboard(sides: Sequence[Side]) -> pb.Leaderboard:
@@ -77,7 +78,11 @@ def _notes(sides: Sequence[Side], entries: Sequence[pb.LeaderboardEntry]) -> Ite
         yield "No answer is settled, so nothing can be ranked."
     elif thin := [entry.name for entry in entries if entry.score.provisional]:
         yield f"Accuracy of {listed(thin)}: {LOW_COVERAGE}, so only the range is certain."
-    given = (side.scores(model).answers[~side.unasked(model)].all() for side in sides for model in side.frame.models)
+    given = (
+        unreached_by(side.frame, model) or side.scores(model).answers[~side.unasked(model)].all()
+        for side in sides
+        for model in side.frame.models
+    )
     if partial := [entry.name for entry, whole in zip(entries, given, strict=True) if not whole]:
         yield f"Not given every item, so their scores may not compare: {listed(partial)}."
     imported = [side.name for side in sides if any(map(side.imported, side.frame.models))]

@@ -22,7 +22,7 @@ def refuse_unfit_baseline(pairing: Pairing, names: Sequence[Names]) -> None:
         raise ConflictError(f"{refusal} {cause}")
     for pair in names:
         if cause := likeness.shared_replies(side, baseline, pairing.match, *pair):
-            way_out = "Ask the model again in a new run, with --fresh."
+            way_out = "Ask the model again in a new run, without --reuse."
             raise ConflictError(f"{refusal} {cause} They could show no regression. {way_out}")
 
 

@@ -1,6 +1,6 @@
 """One side of a comparison: a grading of a run, and its models' scores item by item."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from assay_analytics.frame import Frame
 from assay_analytics.metrics.accuracy import accuracy
 from assay_analytics.metrics.counts import CODES, CORRECT, IS_SETTLED, Counts, Flags, Floats, Indexes, share, tally
 from assay_analytics.metrics.sampled import widening_of
+from assay_analytics.provenance import notes_of_all
 from assay_analytics.report.sampled import sampled_standings
 
 
@@ -105,6 +106,7 @@ class Side:
         return float(share(weight[outcome == CORRECT].sum(), weight[IS_SETTLED[outcome]].sum()))
 
 
-def state_notes(sides: Iterable[Side]) -> list[str]:
+def state_notes(sides: Sequence[Side]) -> list[str]:
     unfinished = {side.name: side.state for side in sides if side.state != RunState.COMPLETE}
-    return [f'The run "{name}" is {state}, so these figures may change.' for name, state in unfinished.items()]
+    states = [f'The run "{name}" is {state}, so these figures may change.' for name, state in unfinished.items()]
+    return states + notes_of_all(side.frame for side in sides)

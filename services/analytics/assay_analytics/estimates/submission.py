@@ -98,7 +98,7 @@ def _calls_to(
     prompt = completion = 0.0
     system = tokens_in(endpoint.system_prompt)
     for page in _missing(rehearsal, model, endpoint, answered):
-        found = {} if run.asking.fresh else reuse.stored(connection, [one for *_, ids in page for one in ids])
+        found = reuse.stored(connection, [one for *_, ids in page for one in ids]) if run.asking.reuse else {}
         rehearsal.taken.update(reuse.taken(connection, run.id, [one for some in found.values() for one in some]))
         for item, tokens, ids in page:
             needed = sum(not rehearsal.take_one(found.get(request, ())) for request in ids)

@@ -14,6 +14,7 @@ from assay_analytics.metrics.counts import CODES, Counts, Floats, Indexes, tally
 from assay_analytics.metrics.difficulty import distributions, models_right
 from assay_analytics.metrics.ranks import rank_ranges, ranks
 from assay_analytics.profiles.usage import usage_of
+from assay_analytics.provenance import provenance_notes, reused_by, unreached_by
 from assay_analytics.report.corrected import Evidence, corrected_score
 from assay_analytics.report.model import model_report
 from assay_analytics.report.notes import lapse_note, notes, sampling_notes
@@ -35,11 +36,12 @@ def build_report(
     `seed` is that of a sampled run, and is only passed on.
     """
     chosen = choose_models(frame, models)
-    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1, dtype=frame.model.dtype))
-    rows = [slice(bounds[model], bounds[model + 1]) for model in chosen]
+    rows = _rows(frame, chosen)
     scored = [model_report(frame, model, own) for model, own in zip(chosen, rows, strict=True)]
-    for model, own in zip(scored, rows, strict=True):
-        model.usage.CopyFrom(usage_of(frame, own, (endpoints or {}).get(model.model, Endpoint())))
+    whole = frame.unfinished.whole if frame.unfinished else frame
+    for model, number, own in zip(scored, chosen, _rows(whole, chosen), strict=True):
+        model.reused, model.unreached = reused_by(frame, number), unreached_by(frame, model.model)
+        model.usage.CopyFrom(usage_of(whole, own, (endpoints or {}).get(model.model, Endpoint())))
         if evidence:
             model.corrected.CopyFrom(corrected_score(evidence, own))
     tallied = frame.model, frame.outcome, (len(frame.models), CODES)
@@ -76,13 +78,20 @@ def build_report(
         report.sampling.CopyFrom(
             sampling_report(frame, [model.model for model in report.models], endpoints or {}, seed)
         )
-    same_items = all(np.array_equal(frame.item[own], frame.item[rows[0]]) for own in rows[1:])
+    first, *others = (whole.item[own] for own in _rows(whole, chosen) or [slice(0)])
+    same_items = all(np.array_equal(own, first) for own in others)
+    report.notes.extend(provenance_notes(frame, models))
     report.notes.extend(notes(report, same_items=same_items or frame.sample is not None))
     if frame.sample:
         report.notes.extend(sampling_notes(report))
     if evidence and evidence.labels.lapsed:
         report.notes.append(lapse_note(evidence.labels))
     return report
+
+
+def _rows(frame: Frame, models: Sequence[int]) -> list[slice]:
+    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1, dtype=frame.model.dtype))
+    return [slice(bounds[model], bounds[model + 1]) for model in models]
 
 
 def _rank(models: list[ModelReport], scores: Floats) -> None:

@@ -25,7 +25,7 @@ MAX_SHOTS = 100
 MAX_EXAMPLES = 10_000
 MAX_EXAMPLE_BYTES = 2 << 20
 
-_OF_ASKING = ("examples", "shots", "prompts", "repeats", "shuffle_seed", "limit", "fresh", "sampling")
+_OF_ASKING = ("examples", "shots", "prompts", "repeats", "shuffle_seed", "limit", "fresh", "reuse", "sampling")
 
 
 def check_settings(settings: RunSettings) -> None:
@@ -33,6 +33,8 @@ def check_settings(settings: RunSettings) -> None:
         given := [field.name for field, _ in settings.ListFields() if field.name in _OF_ASKING]
     ):
         raise InputError(f"`{given[0]}` is for a run that asks models. Name some with --model, or leave it out.")
+    if settings.fresh and settings.reuse:
+        raise InputError("--fresh asks the models, and --reuse copies stored replies. Give one of them.")
     if bool(settings.examples) != bool(settings.shots):
         raise InputError("--examples FILE and --shots N go together: the examples, and how many each question gets.")
     for flag, count, most in (("--shots", settings.shots, MAX_SHOTS), ("--repeats", settings.repeats, MAX_REPEATS)):
@@ -53,7 +55,8 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
         shots=settings.shots,
         shuffle_seed=settings.shuffle_seed if settings.HasField("shuffle_seed") else None,
         budget=run.asking.budget if run.asking.HasField("budget") else None,
-        fresh=settings.fresh,
+        fresh=not settings.reuse,
+        reuse=settings.reuse,
         sampling=run.asking.sampling if run.asking.HasField("sampling") else None,
         versions=run.asking.versions,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -20,6 +21,7 @@ from assay_analytics.submission.asking import ExampleCheck, check_prices, note_v
 from assay_analytics.submission.designing import forget_sample, settle_sampling
 from assay_analytics.submission.merging import ItemMerger, ReplyMerger, conflict
 from assay_analytics.submission.naming import Catalogue
+from assay_analytics.submission.repeating import Repetition
 from assay_analytics.submission.sampling import sample
 from assay_analytics.submission.shuffling import shuffle_options
 from assay_analytics.submission.upload import Upload
@@ -28,11 +30,17 @@ _OPEN_TYPES = (ItemType.FILL_BLANK, ItemType.SHORT_ANSWER, ItemType.REASONING)
 _MANY_UNDECIDED = 0.1
 
 
-def store_submission(connection: Connection, team: str, upload: Upload, catalogue: Catalogue) -> tuple[Run, list[str]]:
-    """The run as it now stands, and what its user should know."""
+class Submitted(NamedTuple):
+    run: Run
+    notices: list[str]
+    nothing_asked: bool
+
+
+def store_submission(connection: Connection, team: str, upload: Upload, catalogue: Catalogue) -> Submitted:
     settings = upload.settings
     runs.create(connection, team, settings.name, built_in_templates())
     run = _reopen(connection, team, settings.name)
+    repetition = Repetition(connection, run, settings, [endpoint.name for endpoint in upload.endpoints])
     idle = not dispatches.in_hand(connection, run.id)
     counts = [replies.count(connection, run.id, model.number) for model in run.models]
     if idle and not any(map(any, counts)):
@@ -54,7 +62,8 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
     if upload.endpoints and run.asking.HasField("sampling"):
         judge = run.gradings[run.grading].judge
         judging_notices += _undecided_in_sample(judge, items.count_by_type(connection, run.id))
-    return run, notices + judging_notices
+    notices += judging_notices + repetition.check(connection, run)
+    return Submitted(run, notices, repetition.nothing_asked)
 
 
 def _merge_rows(connection: Connection, run: Run, upload: Upload) -> list[str]:

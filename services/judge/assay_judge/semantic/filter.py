@@ -45,6 +45,10 @@ class Semantic:
         reason = f"The answer rewords the reference: {vectors.name} rates them {min(best):.2f} alike."
         return case.verdict(Outcome.CORRECT, DecidedBy.SEMANTIC, reason)
 
+    def forget(self) -> None:
+        for vectors in self._models.values():
+            vectors.forget()
+
     async def close(self) -> None:
         models, self._models = self._models, {}
         for vectors in models.values():

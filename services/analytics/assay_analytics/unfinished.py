@@ -1,0 +1,56 @@
+"""Narrows an unfinished run to the fair sample that it has scored so far."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from assay.intervals import Z
+from assay_analytics.frame import PENDING, Frame, Unfinished
+from assay_analytics.metrics.counts import IS_SETTLED, Flags, Indexes, low_coverage_of
+
+
+def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame:
+    """`order` is the run's order of asking, and `asked` marks the models that it asks.
+
+    Nothing is taken on trust. Answers that came in another order, as from a file or an older release, leave gaps all
+    through this one, and so give no sample.
+    """
+    place = np.argsort(np.asarray(order))
+    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
+    kept, unreached, unfair = np.ones(len(frame.model), np.bool_), {}, []
+    for model, name in enumerate(frame.models):
+        rows = slice(bounds[model], bounds[model + 1])
+        outcome = frame.outcome[rows]
+        scored = outcome != PENDING
+        if not asked[model] or scored.all() or not scored.any():
+            continue
+        sample = _beginning(place[frame.item[rows]], scored)
+        if sample is None:
+            unfair.append(name)
+            continue
+        # A failure must not vanish because it came after the sample's end.
+        kept[rows] = sample | scored & ~IS_SETTLED[outcome]
+        if left := int((~kept[rows]).sum()):
+            unreached[name] = left
+    arrays = {name: column for name, column in vars(frame).items() if isinstance(column, np.ndarray)}
+    columns: dict[str, Any] = {name: column[kept] for name, column in arrays.items()} if unreached else {}
+    return replace(frame, **columns, unfinished=Unfinished(frame, unreached, unfair))
+
+
+def _beginning(place: Indexes, scored: Flags) -> Flags | None:
+    """The answers in the beginning of the order that gives the narrowest interval, whatever their outcomes.
+
+    Its gaps stay, as unsettled answers: the calls that are still out are the slow ones, and often the hard ones.
+    """
+    by_place = np.argsort(place, kind="stable")
+    done, size = np.cumsum(scored[by_place]), np.arange(1, len(place) + 1)
+    # A short beginning can be whole by luck, in any order.
+    usable = scored[by_place] & ~low_coverage_of(done, size) & (2 * done > done[-1])
+    if not usable.any():
+        return None
+    width = np.where(usable, (size - done) / size + Z / np.sqrt(size), np.inf)
+    sample = np.zeros(len(place), np.bool_)
+    sample[by_place[: width.argmin() + 1]] = True
+    return sample

@@ -14,6 +14,7 @@ from assay.items.literals import literal_of
 from assay.items.names import LABELS
 from assay.items.rows import RowError
 from assay.items.values import folded, is_blank, name_of, quoted, text_of, text_or_json
+from assay.models.diagnosis import meaning_of
 from assay.v1.domain_pb2 import Reply
 from assay.v1.runs_pb2 import GivenReply
 
@@ -35,7 +36,7 @@ def build_reply(fields: Fields) -> GivenReply:
     if "finish_reason" in fields:
         reply.finish_reason = name_of(fields["finish_reason"], "finish_reason")
         reply.cut_off = reply.finish_reason.lower() in _CUT_OFF
-        reply.refused = reply.finish_reason.lower() == "content_filter"
+        reply.refused = meaning_of(reply.finish_reason) == "refused"
     if "reasoning" in fields:
         reply.reasoning = text_or_json(fields["reasoning"], "reasoning")
     calls = _tool_calls(fields["tool_calls"]) if "tool_calls" in fields else []

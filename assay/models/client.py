@@ -91,7 +91,7 @@ class ModelClient:
             if health.down is None:
                 health.down, route.health = outcome, Health()
                 log.info("endpoint down", model=endpoint.name, kind=outcome.kind.value, cause=outcome.detail)
-            raise EndpointDown(explain(endpoint, health.down))
+            raise EndpointDown(explain(endpoint, health.down), settings_rejected=health.down.kind is Kind.PARAMETERS)
         finally:
             route.slots.release()
 

@@ -194,6 +194,7 @@ def _endpoint(name: str, entry: ModelConfig) -> Endpoint:
         requests_per_minute=entry.requests_per_minute or 0,
         tokens_per_minute=entry.tokens_per_minute or 0,
         timeout=entry.timeout or DEFAULT_TIMEOUT,
+        stream=provider in providers() and entry.stream is None and "stream" not in entry.extra_body,
         simulated=entry.simulated or name.startswith("sim/") or model.startswith("sim/"),
         prices=prices,
         groups=entry.groups,
@@ -211,7 +212,7 @@ def _body(entry: ModelConfig, provider: Provider) -> dict[str, Any]:
     }
     body = entry.extra_body | {field: value for field, value in settings.items() if value is not None}
     # Not streaming is every server's default, so saying so does not make it another request.
-    if body.pop("stream", provider.stream):
+    if body.pop("stream", provider.needs_stream):
         body["stream"] = True
     return body
 

@@ -26,6 +26,7 @@ class Kind(StrEnum):
     UNREACHABLE = "unreachable"
     # Final for this request.
     MODERATED = "moderated"
+    CUT_OFF = "cut_off"
     REQUEST = "request"
     REJECTED = "rejected"
     # Final for the endpoint, unless other requests succeed.
@@ -37,6 +38,7 @@ class Kind(StrEnum):
     NO_KEY = "no_key"
     KEY = "key"
     BALANCE = "balance"
+    ACCOUNT = "account"
     MODEL = "model"
     REDIRECT = "redirect"
     PROXY = "proxy"
@@ -68,7 +70,12 @@ _RULES = [
     _Rule(Kind(row["kind"]), row.get("provider"), row.get("status"), re.compile(row.get("cue", ""), re.I))
     for row in _TABLE["rules"]
 ]
-FINISH_REASONS: Mapping[str, str] = _TABLE["finish_reasons"]
+_FINISH_REASONS: Mapping[str, str] = _TABLE["finish_reasons"]
+
+
+def meaning_of(finish_reason: str) -> str | None:
+    """One of "cut_off", "refused" and "failed", or None for an ordinary end."""
+    return _FINISH_REASONS.get(finish_reason.partition(":")[0].strip().lower())
 
 
 def diagnose(provider: str, status: int, body: Any, retry_after: float | None = None) -> Fault:
@@ -80,6 +87,9 @@ def diagnose(provider: str, status: int, body: Any, retry_after: float | None = 
     if isinstance(error, dict):
         fields = (str(error[field]) for field in ("code", "type", "message") if error.get(field))
         said = " ".join(dict.fromkeys(fields)) or said
+        # OpenRouter's own message is only "Provider returned error".
+        if isinstance(metadata := error.get("metadata"), dict) and metadata.get("raw"):
+            said += f" ({metadata.get('provider_name') or 'cause'}: {metadata['raw']})"
         # Only here does Gemini say which of its quotas is used up.
         details = str(error.get("details") or "")[:_EXAMINED_CHARS]
         if status == 200 and isinstance(code := error.get("code"), int) and 400 <= code < 600:

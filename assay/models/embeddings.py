@@ -33,11 +33,13 @@ class NotEmbedded(Exception):
 class _VectorReader:
     """Gives a reply whose text is the vectors, as JSON and in the order of the input."""
 
-    finished = False
+    finished = from_ollama = False
+    written = 0
 
     def __init__(self, provider: str) -> None:
         self._provider = provider
         self._held = bytearray()
+        self.usage: dict[str, Any] = {}
 
     def billed(self, fault: Fault) -> Fault:
         return fault
@@ -76,6 +78,7 @@ class _EmbeddingTransport(Transport):
 
     def __init__(self, endpoint: Endpoint, timeout: float, first_connect: float) -> None:
         super().__init__(endpoint, timeout, first_connect)
+        self._stream_ending = b""
         settings = json.loads(endpoint.body_json or "{}")
         self._body = {name: value for name, value in settings.items() if name not in _CHAT_SETTINGS}
         self._body |= {"model": endpoint.model, "encoding_format": "float"}

@@ -9,6 +9,10 @@ from assay.errors import AssayError
 class EndpointDown(AssayError):
     """No call to this endpoint can succeed until someone mends what the message names."""
 
+    def __init__(self, message: str, *, settings_rejected: bool = False) -> None:
+        super().__init__(message)
+        self.settings_rejected = settings_rejected
+
 
 class Withdrawn(Exception):
     """The caller no longer wanted the reply, so no further call was made."""

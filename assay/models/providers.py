@@ -12,7 +12,8 @@ class Provider:
     base_url: str
     api_key_env: str = ""
     max_tokens_field: str = "max_tokens"
-    stream: bool = False
+    needs_stream: bool = False
+    """Every preset streams. Here a plain call can give another reply, so streaming is one of the request's settings."""
     other_urls: list[str] = field(default_factory=list)
     """The provider's own addresses beside that one, such as for other regions."""
 

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from assay.completions import fail_if_only_reasoning, with_calls
-from assay.models.diagnosis import FINISH_REASONS, Fault, Kind, diagnose
+from assay.models.diagnosis import Fault, Kind, diagnose, meaning_of
 from assay.models.streamed_calls import StreamedCalls
 from assay.models.usage import read_usage
 from assay.v1.domain_pb2 import Reply
@@ -49,6 +49,13 @@ class ResponseReader:
         self._has_message = False
         self._reply = Reply()
         self._done = self._whole = False
+        self.usage: dict[str, Any] = {}
+        self.from_ollama = provider == "ollama"
+
+    @property
+    def written(self) -> int:
+        """How much the model has written so far. Keep-alives and empty events add nothing."""
+        return self._chars
 
     @property
     def finished(self) -> bool:
@@ -87,7 +94,7 @@ class ResponseReader:
         if self._fault:
             return self._fault
         reply = self._reply
-        meaning = FINISH_REASONS.get(reply.finish_reason)
+        meaning = meaning_of(reply.finish_reason)
         if meaning == "failed":
             return Fault(Kind.PASSING, f"the reply ended with finish reason {reply.finish_reason}")
         if self._streamed and not self.finished:
@@ -131,6 +138,9 @@ class ResponseReader:
                         self._take_choice(choice, field)
             if not self._reply.served_model and isinstance(model := body.get("model"), str):
                 self._reply.served_model = _utf8([model[:200]]).decode()
+            self.from_ollama |= body.get("system_fingerprint") == "fp_ollama"
+            if isinstance(usage := body.get("usage"), dict):
+                self.usage = usage
 
     def _diagnose(self, body: Any) -> Fault:
         # A torn reply is the model's own words, which must not be searched for the cues of errors.
@@ -142,6 +152,9 @@ class ResponseReader:
         if choice.get("error"):
             self._fault = self._diagnose(choice)
         if (reason := choice.get("finish_reason")) and isinstance(reason, str):
+            # OpenRouter may call a block "error" or "stop", and keep the provider's own word beside that.
+            if isinstance(native := choice.get("native_finish_reason"), str) and meaning_of(native) == "refused":
+                reason = reason if meaning_of(reason) == "refused" else native
             self._reply.finish_reason = _utf8([reason[:200]]).decode()
         message = choice.get(field, choice.get("message"))
         if not isinstance(message, dict):

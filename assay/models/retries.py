@@ -15,6 +15,7 @@ _ADVICE = {
     Kind.KEY: ("refused the key", "Put a valid key in {variable}"),
     Kind.FORBIDDEN: ("denied access", "Check that the key in {variable} may use this model"),
     Kind.BALANCE: ("says that the balance or quota is used up", "Top up the account"),
+    Kind.ACCOUNT: ("refused the account", "Check that it is not locked, and that its plan has this model"),
     Kind.MODEL: ("was not found", "Check the model's name, and the base URL, which often ends in /v1"),
     Kind.PARAMETERS: ("rejected the settings", "Correct temperature, max_tokens or extra_body"),
     Kind.REJECTED: ("rejected every request", "Check the model's name and settings"),
@@ -27,7 +28,7 @@ _ADVICE = {
     Kind.TIMEOUT: ("does not answer in time", "Raise its timeout or lower its concurrency"),
 }
 _FAILING = ("keeps failing", "Check the server, or wait for it to recover")
-_FINAL = {Kind.NO_KEY, Kind.KEY, Kind.BALANCE, Kind.MODEL, Kind.REDIRECT, Kind.PROXY}
+_FINAL = {Kind.NO_KEY, Kind.KEY, Kind.BALANCE, Kind.ACCOUNT, Kind.MODEL, Kind.REDIRECT, Kind.PROXY}
 _FINAL_UNTIL_PROVEN = {Kind.TLS, Kind.NOT_AN_API}
 
 
@@ -78,6 +79,8 @@ class Retries:
             return fault
         if kind is Kind.MODERATED:
             return Reply(refused=True, error=fault.detail)
+        if kind is Kind.CUT_OFF:
+            return Reply(cut_off=True, finish_reason="length")
         if kind is Kind.REQUEST:
             return Reply(failed=True, error=fault.detail)
         suspect = kind is Kind.FORBIDDEN or (kind is Kind.PARAMETERS and self._health.replied_at is None)

@@ -62,6 +62,9 @@ def usage_of(
         reply, billed, unseen = outcome, is_billed(outcome), False
     else:
         unseen = outcome is None or outcome.kind is Kind.TIMEOUT or outcome.lost or _gave_up_late(outcome, seconds)
+        if outcome and outcome.kind is Kind.CUT_OFF:
+            # The error comes without usage, after the model has written all that it may.
+            unseen, seconds = True, (limits_in(endpoint.body_json)[0] or CEILING) / TOKENS_PER_SECOND
         reply = (outcome and outcome.partial) or Reply()
         billed = unseen or bool(reply.text or reply.reasoning)
     prompt, completion = reply.prompt_tokens, reply.completion_tokens

@@ -125,6 +125,32 @@ def test_silent_and_absent_endpoints_are_given_up_together(doctor, server, close
     assert server.peak == 2
 
 
+@pytest.mark.parametrize(
+    "under_the_cap",
+    [
+        Raw(400, {"error": "Could not finish the message because max_tokens or model output limit was reached."}),
+        Raw(400, {"error": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."}),
+        Raw(400, {"error": "`max_tokens` must be greater than `thinking.budget_tokens`"}),
+        Raw(400, {"error": "The output limit is too low"}),
+        Raw(body=completion(None, reasoning="The user wants")),
+        Raw(body={"choices": [{"finish_reason": "length"}], "usage": {"prompt_tokens": 7, "total_tokens": 22}}),
+    ],
+)
+def test_a_reasoning_model_is_not_blamed_for_the_doctor_s_own_cap(doctor, server, under_the_cap):
+    server.script = lambda request: under_the_cap if request.get("max_tokens") == 16 else "OK"
+    found = doctor("--model=m", "--base-url", server.url)["model m"]
+    assert found.startswith("ok") and found.endswith("as m.") and len(server.calls) == 2
+
+
+@pytest.mark.parametrize("setting", ["", "max_tokens = 30000"])
+def test_a_model_that_thinks_for_longer_than_the_doctor_waits_is_no_problem(doctor, server, monkeypatch, setting):
+    monkeypatch.setattr(models, "CALL_SECONDS", 0.5)
+    cut = Raw(body=completion(None, "length"))
+    server.script = lambda request: cut if request["max_tokens"] == 16 else Raw(drip=b"\n")
+    found = doctor(config=f'[models.m]\nbase_url = "{server.url}"\n{setting}')["model m"]
+    assert found.startswith("ok") and "still thinking" in found
+
+
 def test_a_filters_model_is_asked_for_an_embedding(doctor, server):
     found = doctor(config=f'[models.e]\nbase_url = "{server.url}"\n[judges.lexical.semantic]\nmodel = "e"')
     assert "404" in found["model e"] and not server.calls
@@ -237,10 +263,10 @@ def test_the_plain_report_keeps_names_as_text():
 )
 def test_an_answer_that_never_leaves_the_reasoning_field_is_found(doctor, server, thinks, content, status):
     def script(request):
-        cut = thinks and request["max_tokens"] == 16
+        cut = thinks and request.get("max_tokens") == 16
         return Raw(body=completion(None if cut else content, "length" if cut else "stop", reasoning_content="Hm. OK"))
 
     server.script = script
     found = doctor("--model", "m", "--base-url", server.url)["model m"]
     assert found.startswith(status)
-    assert ("reasoning parser" in found, len(server.calls)) == (status == "problem", 1 + thinks)
+    assert ("reasoning parser" in found, len(server.calls)) == (status == "problem", 2)

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +24,7 @@ CALL_SECONDS = 20.0
 _QUESTION = "Answer with the word OK."
 _MAX_TOKENS = 16
 _MAX_THINKING_TOKENS = 1024
+_CAPS = {"max_tokens", "max_completion_tokens"}
 _ONE_TRY = Patience(attempts=1, timeouts=1, unreachable=0.0, outage=0.0, throttled=0.0)
 
 
@@ -99,9 +100,8 @@ async def _check_endpoint(endpoint: Endpoint, *, embeds: bool) -> Finding:
     found = partial(Finding, "model", endpoint.name)
     client = EmbeddingClient(_ONE_TRY) if embeds else ModelClient(_ONE_TRY)
     try:
-        async with asyncio.timeout(CALL_SECONDS):
-            call = _embed(client, endpoint) if isinstance(client, EmbeddingClient) else _ask(client, endpoint)
-            return found(Status.OK, await call)
+        call = _embed(client, endpoint) if isinstance(client, EmbeddingClient) else _ask(client, endpoint)
+        return found(Status.OK, await call)
     except (EndpointDown, _Misread) as error:
         return found(Status.PROBLEM, str(error))
     except (NotEmbedded, _NoReply) as error:
@@ -122,38 +122,69 @@ class _Misread(Exception):
 
 
 async def _ask(client: ModelClient, endpoint: Endpoint) -> str:
-    question = [ChatMessage(role="user", content=_QUESTION)]
-    reply = await client.ask(_capped(endpoint, _MAX_TOKENS), question)
-    roomier = _capped(endpoint, _MAX_THINKING_TOKENS)
-    if _is_still_thinking(reply) and roomier != _capped(endpoint, _MAX_TOKENS):
-        # Only a finished reply shows whether the answer ever leaves the reasoning field.
-        with suppress(TimeoutError):
-            async with asyncio.timeout(CALL_SECONDS - reply.latency - 1):
-                reply = await client.ask(roomier, question)
+    reply = await _reply_of(client, endpoint)
+    if reply is None:
+        return f"{endpoint.base_url} took the call. The model was still thinking, so its answer was not seen."
     if reply.error == ONLY_REASONING:
         raise _Misread(reply.error)
     if reply.failed or reply.refused:
         raise _NoReply(reply.error or "it refused a harmless question")
+    took = f" in {reply.latency:.2f} s" if reply.HasField("latency") else ""
     served = f" as {reply.served_model}" if reply.served_model else ""
+    if _is_still_thinking(reply):
+        return f"{endpoint.base_url} answered{took}{served}. It was still thinking, so its answer was not seen."
     usage = "" if reply.HasField("completion_tokens") else " It counts no tokens, so costs will be unknown."
-    unfinished = " It was still thinking, so its answer was not seen." if _is_still_thinking(reply) else ""
-    return f"{endpoint.base_url} answered in {reply.latency:.2f} s{served}.{usage}{unfinished}"
+    return f"{endpoint.base_url} answered{took}{served}.{usage}"
+
+
+async def _reply_of(client: ModelClient, endpoint: Endpoint) -> Reply | None:
+    """None if the server works, but the model thinks for longer than the doctor waits."""
+
+    async def ask(settings: Endpoint) -> Reply:
+        async with asyncio.timeout(CALL_SECONDS):
+            return await client.ask(settings, [ChatMessage(role="user", content=_QUESTION)])
+
+    if json.loads(endpoint.body_json).keys() & _CAPS:
+        # A configured cap is tried as it is, since the provider may reject it.
+        with suppress(TimeoutError):
+            return await ask(endpoint)
+        await _under_a_tiny_cap(ask, endpoint)
+        return None
+    reply = await _under_a_tiny_cap(ask, endpoint)
+    if reply is not None and reply.error != ONLY_REASONING and not _is_still_thinking(reply):
+        return reply
+    # The cap may be to blame, and only a finished reply shows whether the answer ever leaves the reasoning field.
+    with suppress(TimeoutError):
+        return await ask(_capped(endpoint, _MAX_THINKING_TOKENS) if reply and reply.cut_off else endpoint)
+    return None
+
+
+async def _under_a_tiny_cap(ask: Callable[[Endpoint], Awaitable[Reply]], endpoint: Endpoint) -> Reply | None:
+    """None if the cap may have been rejected, as it is below a thinking budget, or under another name."""
+    try:
+        reply = await ask(_capped(endpoint, _MAX_TOKENS))
+    except EndpointDown as error:
+        if error.settings_rejected:
+            return None
+        raise
+    return None if reply.failed and reply.error.startswith(("HTTP 400", "HTTP 422")) else reply
 
 
 def _is_still_thinking(reply: Reply) -> bool:
-    return reply.cut_off and bool(reply.reasoning) and not reply.text.strip()
+    """Some providers show nothing of the thinking."""
+    return reply.cut_off and not reply.text.strip()
 
 
 async def _embed(client: EmbeddingClient, endpoint: Endpoint) -> str:
-    [vector] = await client.embed(endpoint, [_QUESTION])
+    async with asyncio.timeout(CALL_SECONDS):
+        [vector] = await client.embed(endpoint, [_QUESTION])
     return f"{endpoint.base_url} gave an embedding of {len(vector)} numbers."
 
 
 def _capped(endpoint: Endpoint, tokens: int) -> Endpoint:
-    """A configured cap is kept, since the provider may reject it."""
     body = json.loads(endpoint.body_json)
-    if not body.keys() & {"max_tokens", "max_completion_tokens"}:
-        body[providers().get(endpoint.provider, Provider(endpoint.base_url)).max_tokens_field] = tokens
+    usual = providers().get(endpoint.provider, Provider(endpoint.base_url)).max_tokens_field
+    body |= dict.fromkeys(body.keys() & _CAPS or [usual], tokens)
     capped = Endpoint()
     capped.CopyFrom(endpoint)
     capped.body_json = json.dumps(body)

@@ -10,7 +10,7 @@ from structlog.testing import capture_logs
 
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown, Patience, Withdrawn
-from assay.models.transport import proxy_for
+from assay.models.transport import open_session, proxy_for
 from assay.v1.domain_pb2 import ChatMessage, Endpoint
 from tests.support.endpoint import Raw, ScriptedEndpoint, completion, delta, in_turn, sse
 
@@ -135,10 +135,29 @@ async def test_a_finished_stream_is_not_paid_for_twice(ask, server, ending):
     assert ((await ask(server)).text, len(server.calls)) == ("A", 1)
 
 
-async def test_keep_alives_do_not_extend_the_deadline(ask, server):
-    server.script = lambda request: Raw(drip=b": keep-alive\n\n")
+@pytest.mark.parametrize("drip", [b": keep-alive\n\n", b"\n", sse(delta(""))])
+async def test_keep_alives_do_not_extend_the_deadline(ask, server, drip):
+    server.script = lambda request: Raw(drip=drip)
     reply = await ask(server, timeout=0.1)
     assert reply.failed and "within 0.1 s (tried 2 times)" in reply.error
+
+
+@pytest.mark.parametrize("event", [delta("x"), delta(reasoning_content="x")])
+async def test_tokens_extend_the_deadline_up_to_an_overall_limit(ask, server, event, monkeypatch):
+    monkeypatch.setattr("assay.models.transport.LONGEST_CALL_SECONDS", 0.8)
+    server.script = in_turn(Raw(drip=sse(event)), error(400, "maximum context length"))
+    with capture_logs() as logs:
+        await ask(server, timeout=0.5)
+    assert logs[0]["cause"] == "the reply had not ended after 0.8 s"
+
+
+@pytest.mark.skipif(not hasattr(socket, "TCP_KEEPIDLE"), reason="needs Linux's name for the option")
+async def test_a_silent_connection_is_kept_alive(server):
+    server.script = lambda request: Raw(drip=b"\n")
+    async with open_session() as session, session.post(f"{server.url}/chat/completions", json={}) as response:
+        option = response.connection.transport.get_extra_info("socket").getsockopt
+        assert option(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+        assert option(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE) == 60
 
 
 @pytest.mark.parametrize("drip", [sse(delta("x" * 500_000)), b"x" * 2**22], ids=["stream", "plain"])

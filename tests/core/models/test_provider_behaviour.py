@@ -4,11 +4,14 @@ import json
 
 import pytest
 
+from assay.ids import request_id
 from assay.models.client import ModelClient
 from assay.models.config import Config, resolve
 from assay.models.diagnosis import diagnose
 from assay.models.faults import EndpointDown, Patience
-from assay.v1.domain_pb2 import ChatMessage
+from assay.models.providers import providers
+from assay.models.usage import usage_of
+from assay.v1.domain_pb2 import ChatMessage, Endpoint
 from tests.support.endpoint import Raw, ScriptedEndpoint, completion, delta, in_turn, sse
 
 ATTEMPTS = 2
@@ -49,7 +52,7 @@ THROTTLED = {
     "qianfan": errors(429, "rpm_rate_limit_exceeded", "tpm_rate_limit_exceeded", "input_tpm_rate_limit_exceeded"),
     "openai": errors(429, "rate_limit_exceeded"),
     "openrouter": [error(429, 429), error(402, 402, "Insufficient credits", {"Retry-After": "0.001"})],
-    "anthropic": [error(429, type="rate_limit_error")],
+    "anthropic": [error(429, type="rate_limit_error"), error(529), error(200, type="overloaded_error")],
     "gemini": [gemini_quota("Minute")],
     "ollama": [Raw(503, {"error": "server busy, please try again.  maximum pending requests exceeded"})],
 }
@@ -70,8 +73,11 @@ OUT_OF_MONEY = {
     "qianfan": errors(403, "account_overdue"),
     "openai": [error(429, "insufficient_quota", QUOTA)],
     "openrouter": [error(402, 402)],
-    "anthropic": [error(400, message="Your credit balance is too low", type="invalid_request_error")],
-    "gemini": [gemini_quota("Day")],
+    "anthropic": [
+        error(400, message="Your credit balance is too low", type="invalid_request_error"),
+        error(400, message="You have reached your specified API usage limits."),
+    ],
+    "gemini": [gemini_quota("Day"), gemini(429, "RESOURCE_EXHAUSTED", "Your prepayment credits are depleted.")],
 }
 MODERATED = {
     "dashscope": errors(400, "data_inspection_failed", "DataInspectionFailed"),
@@ -82,14 +88,17 @@ MODERATED = {
     ),
     "zhipu": errors(400, "1301"),
     "qianfan": [error(status, "question_unsafe", type="unsafe_request") for status in (400, 403)],
-    "openai": errors(400, "invalid_prompt", "content_policy_violation", "cyber_policy"),
+    "openai": errors(400, "invalid_prompt", "content_policy_violation", "cyber_policy", "bio_policy"),
     "openrouter": [error(403, 403, "This model requires moderation, and your input was flagged")],
 }
 TOO_LONG = {
     "dashscope": [error(400, "InvalidParameter", "Range of input length should be [1, 30720]")],
     "zhipu": errors(400, "1261"),
     "qianfan": errors(400, "tokens_too_long", "characters_too_long"),
-    "openai": errors(400, "context_length_exceeded"),
+    "openai": [
+        error(400, "context_length_exceeded"),
+        error(429, "rate_limit_exceeded", "Request too large for gpt-4o on tokens per min"),
+    ],
     "openrouter": [error(400, 400, "This endpoint's maximum context length is 8192 tokens")],
     "anthropic": [error(400, message="prompt is too long: 213462 tokens > 200000 maximum")],
     "gemini": [gemini(400, "INVALID_ARGUMENT", "The input token count (1196265) exceeds the maximum")],
@@ -294,8 +303,82 @@ async def test_an_error_streamed_as_unescaped_text_is_no_reply(ask):
     assert (reply.failed, reply.text) == (True, "") and "tensor" in reply.error
 
 
-@pytest.mark.parametrize(("provider", "streams"), [("dashscope", True), ("deepseek", False)])
-async def test_only_a_provider_that_needs_it_is_asked_to_stream(ask, server, provider, streams):
+@pytest.mark.parametrize("provider", providers())
+async def test_a_preset_streams_with_usage(ask, server, provider):
     reply = await ask(provider, "AB")
     assert (reply.text, reply.completion_tokens) == ("AB", 5)
-    assert ("stream" in server.calls[0], "stream_options" in server.calls[0]) == (streams, streams)
+    assert (server.calls[0]["stream"], server.calls[0]["stream_options"]) == (True, {"include_usage": True})
+
+
+def test_streaming_by_default_leaves_a_request_what_it_was():
+    tables = {"default": {}, "off": {"stream": False}, "also off": {"extra_body": {"stream": False}}}
+    config = Config(models={name: {"model": "openai/x", **table} for name, table in tables.items()})
+    endpoints = [resolve(name, config) for name in tables]
+    assert [(one.stream, one.body_json) for one in endpoints] == [(True, "{}"), (False, "{}"), (False, "{}")]
+    assert len({request_id("team", one, [], 0) for one in endpoints}) == 1
+    assert not resolve("x", config, base_url="http://localhost:1/v1").stream
+
+
+async def test_a_model_that_may_not_be_streamed_is_asked_plainly_from_then_on(ask, server):
+    unverified = error(400, "unsupported_value", "Your organization must be verified to stream this model.")
+    assert (await ask("openai", unverified, "A")).text == "A"
+    assert (await ask("openai", "B")).text == "B" and "stream" not in server.calls[0]
+
+
+def routed(status, raw, provider="Somebody"):
+    metadata = {"raw": json.dumps({"error": raw}, ensure_ascii=False), "provider_name": provider}
+    return error(status, status, "Provider returned error", metadata=metadata)
+
+
+@pytest.mark.parametrize("status", [200, 400, 403, 429, 500])
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Output blocked by content filtering policy",
+        "bio_policy",
+        "Input data may contain inappropriate content.",
+        "系统检测到输入或生成内容可能包含不安全或敏感内容",
+        "request blocked by Gemini API: PROHIBITED_CONTENT",
+        "The response was filtered due to the prompt triggering Azure OpenAI's content management policy",
+        "This model requires moderation, and your input was flagged",
+    ],
+)
+async def test_moderation_is_known_by_its_wording_behind_any_gateway(ask, server, status, said):
+    for response in (error(status, message=said), routed(status, said)):
+        reply = await ask("vllm", response, "A")
+        assert (reply.refused, reply.failed, len(server.calls)) == (True, False, 1)
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        *({"finish_reason": f"content_filter: {why}"} for why in ("PROHIBITED_CONTENT", "RECITATION", "OTHER")),
+        {"finish_reason": "SAFETY"},
+        {"finish_reason": "error", "native_finish_reason": "PROHIBITED_CONTENT"},
+    ],
+)
+async def test_a_block_with_no_message_is_a_refusal(ask, server, choice):
+    for body in ({"choices": [choice]}, sse({"choices": [choice]})):
+        reply = await ask("gemini", Raw(body=body), "A")
+        assert (reply.refused, reply.failed, len(server.calls)) == (True, False, 1)
+
+
+async def test_a_gateway_s_error_is_read_from_the_cause_that_it_passes_on(ask, server):
+    reply = await ask("openrouter", routed(400, "prompt is too long"), "A")
+    assert reply.failed and "prompt is too long" in reply.error and len(server.calls) == 1
+    assert (await ask("openrouter", routed(429, "insufficient_quota", "Alibaba"), "A")).text == "A"
+
+
+async def test_an_error_that_means_cut_off_is_a_cut_off(ask, server):
+    said = "Could not finish the message because max_tokens or model output limit was reached."
+    reply = await ask("openai", error(400, message=said), "A")
+    assert (reply.cut_off, reply.failed, reply.text, len(server.calls)) == (True, False, "", 1)
+    capped = Endpoint(body_json='{"max_completion_tokens":5000}')
+    assert usage_of(capped, [], diagnose("openai", 400, said), 1.0).completion_tokens == 5000
+
+
+@pytest.mark.parametrize("code", ["1112", "1311"])
+async def test_an_account_s_error_stops_the_model_at_once(ask, server, code):
+    with pytest.raises(EndpointDown, match="refused the account"):
+        await ask("zhipu", error(429, code), "A")
+    assert len(server.calls) == 1

@@ -33,6 +33,17 @@ async def test_a_panel_needs_a_majority_of_all_its_members(bench, votes, outcome
     assert "a correct" in answer.reason
 
 
+@pytest.mark.parametrize(
+    ("item", "reply", "outcome"), [(SHORT, PROSE, "undecided"), (PROBLEM, "Answer: 42", "correct")]
+)
+async def test_a_judge_that_moderation_blocks_is_asked_once_and_the_run_ends(bench, item, reply, outcome):
+    model = bench.model("j", Raw(400, {"error": {"code": "data_inspection_failed"}}))
+    async with bench.working():
+        for _ in range(2):
+            assert (await bench.judged("j", item, reply)).outcome == outcome
+    assert (bench.progress().state, len(model.calls)) == ("complete", 1)
+
+
 @pytest.mark.parametrize("fault", ["Hmm.", Raw(401, {"error": {"code": "invalid_api_key"}})])
 async def test_trying_a_panel_again_asks_only_the_member_that_failed(bench, fault):
     a, b, c = bench.model("a", says("correct")), bench.model("b", says("incorrect")), bench.model("c", fault)

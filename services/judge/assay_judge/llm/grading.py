@@ -40,9 +40,11 @@ class Hearing:
         first: Opinion | None = None
         for _ in range(ATTEMPTS):
             reply = await self._ask_through_faults(messages)
-            if reply.failed or reply.refused:
-                cause = reply.error or "The provider's moderation blocked the judge."
-                return case.verdict(Outcome.JUDGE_FAILED, None, cause)
+            if reply.refused:
+                # Not a failure, which every later submission would pay to try again.
+                return case.verdict(Outcome.UNDECIDED, None, "The provider's moderation blocked the judge.")
+            if reply.failed:
+                return case.verdict(Outcome.JUDGE_FAILED, None, reply.error)
             # What a judge said before it was cut off may be a draft.
             if not reply.cut_off and (opinion := read_opinion(reply.text, case.answer_text, with_process=with_process)):
                 # Asking for a missing mark must not reopen the verdict: it is wrong answers that tend to lack one.

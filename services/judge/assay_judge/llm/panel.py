@@ -43,7 +43,7 @@ def by_votes(case: Case, votes: Mapping[str, Verdict], sure: Verdict | None) -> 
     cast = [vote for vote in votes.values() if vote.outcome in LABELS]
     if sure is None:
         verdict = _majority(case, votes)
-    elif len(cast) > len(votes) / 2:
+    elif len(cast) > len(votes) / 2 or all(vote.outcome != Outcome.JUDGE_FAILED for vote in votes.values()):
         verdict = sure
     else:
         # Failed, and not merely without a mark: that way it is counted, and tried again.
@@ -65,6 +65,7 @@ def _majority(case: Case, votes: Mapping[str, Verdict]) -> Verdict:
     """More than half of all members, those that failed included, must agree."""
     tally = Counter(vote.outcome for vote in votes.values())
     failed = tally.pop(Outcome.JUDGE_FAILED, 0)
+    blocked = tally.pop(Outcome.UNDECIDED, 0)
     outcome, most = next(iter(tally.most_common(1)), ("", 0))
     summary = f" Votes: {', '.join(f'{name} {vote.outcome}' for name, vote in votes.items())}." * (len(votes) > 1)
     if most > len(votes) / 2:
@@ -72,6 +73,8 @@ def _majority(case: Case, votes: Mapping[str, Verdict]) -> Verdict:
         return case.verdict(Outcome(outcome), DecidedBy.LLM, reason + summary)
     if most + failed > len(votes) / 2:
         return case.verdict(Outcome.JUDGE_FAILED, None, _first_failure(votes) + summary)
+    if blocked == len(votes):
+        return case.verdict(Outcome.UNDECIDED, None, next(iter(votes.values())).reason)
     return case.verdict(Outcome.UNDECIDED, None, f"The panel has no majority.{summary}")
 
 

@@ -76,6 +76,7 @@ class RunState(StrEnum):
 OBJECTIVE_TYPES = (ItemType.CHOICE, ItemType.TRUE_FALSE, ItemType.FILL_BLANK)
 LABELS = (Outcome.CORRECT, Outcome.INCORRECT, Outcome.NOT_ATTEMPTED)
 SETTLED = (*LABELS, Outcome.TRUNCATED, Outcome.REFUSED)
+"""But for the truncated answers that a provider's own limit cut off: see `assay.cutoffs`."""
 MIN_COVERAGE_PERCENT = 95
 """With fewer of its answers settled, a model has a range and no score."""
 FAILURES = (Outcome.GENERATION_FAILED, Outcome.JUDGE_FAILED)

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from assay.cutoffs import is_settled
 from assay.errors import InputError
 from assay.items.columns import column_word
 from assay.items.rows import Row, RowError
@@ -16,7 +17,7 @@ from assay.items.tables import Header
 from assay.items.values import folded, is_blank, quoted, text_of
 from assay.sampling.matrix import Matrix
 from assay.v1.events_pb2 import AnswerScored
-from assay.vocabulary import SETTLED, Outcome
+from assay.vocabulary import Outcome
 
 _IDS = {column_word(name) for name in ("", "id", "item", "item_id", "question_id", "qid", "index", "编号", "题号")}
 _STRATA = {column_word(name) for name in ("theme", "category", "subject", "type", "主题", "类别", "题型")}
@@ -68,7 +69,7 @@ def matrix_of(run: str, models: Sequence[str], items: int, answers: Iterable[Ans
             raise InputError(f'The run "{run}" grew while it was read. Replay it once it is complete.')
         cell = rows[answer.model], columns[answer.item_id]
         calls[cell] += 1
-        settled[cell] += answer.outcome in SETTLED
+        settled[cell] += is_settled(answer)
         right[cell] += answer.outcome == Outcome.CORRECT
         priced[cell] += answer.HasField("cost") and not answer.reused_from
         costs[cell] += answer.cost

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from assay.cutoffs import is_settled
 from assay.intervals import wilson
 from assay.probes.replies import Kind
 from assay.v1.events_pb2 import AnswerScored
@@ -115,7 +116,7 @@ def spot_check_report(
 def _decided(answers: Sequence[AnswerScored], with_rules: bool) -> tuple[list[AnswerScored], int]:
     """The decided answers and the number of undecided ones. The rules' verdict is not to pass for the judge's."""
     judged = [answer for answer in answers if answer.outcome in (*SETTLED, Outcome.UNDECIDED)]
-    decided = [a for a in judged if a.outcome in SETTLED and (with_rules or _is_the_judges(a))]
+    decided = [a for a in judged if is_settled(a) and (with_rules or _is_the_judges(a))]
     return decided, len(judged) - len(decided)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from assay.cutoffs import cut_by_provider
 from assay.ids import MODEL_SHIFT, digest, model_of, repeat_of
 from assay.items import reference_text
 from assay.items.tags import tags_of
@@ -23,6 +24,7 @@ from assay.v1.events_pb2 import (
     RunCompleted,
     RunDeleted,
 )
+from assay.vocabulary import Outcome
 
 Body = AnswerScored | AnswerWithdrawn | ModelTotalled | PrimaryChanged | RunCompleted | RunDeleted
 
@@ -202,4 +204,9 @@ def _fill(answer: AnswerScored, run: runs.Run, row: AnyRow, weigh: weights.Weigh
             answer.marks.CopyFrom(value)
         elif field.name in AnswerScored.DESCRIPTOR.fields_by_name:
             setattr(answer, field.name, value)
+    if verdict.outcome == Outcome.TRUNCATED and cut_by_provider(model.endpoint, reply.completion_tokens):
+        answer.cut_by_provider = True
+        if answer.HasField("marks"):
+            answer.marks.ClearField("final")
+            answer.marks.ClearField("combined")
     return answer

@@ -62,6 +62,10 @@ def of_reply(slot: int, reply: Reply, origin: int) -> bytes:
     )
 
 
+def completion_tokens(reply_figures: bytes) -> int:
+    return int(dict(zip(REPLY_FIELDS, _REPLY.unpack(reply_figures), strict=True))["completion_tokens"])
+
+
 def _label_code(reply: Reply) -> int:
     if reply.failed or reply.label not in OUTCOME_CODES:
         return NO_OUTCOME

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from assay import cutoffs
 from assay.store import figures
 from assay.store.database import AnyRow, Frequent, insert_many, sql
-from assay.store.lookups import AMONG, is_current, of_item, of_verdict, spans
+from assay.store.lookups import AMONG, is_current, of_item, of_reply, of_verdict, spans
 from assay.store.replies import model_span
+from assay.store.runs import Model
 from assay.v1.domain_pb2 import Verdict
 from assay.v1.work_pb2 import VerdictReached
 
@@ -125,6 +127,20 @@ def current_outcomes(
         SELECT {columns} FROM scores s
         WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end AND {is_current("s")}""")
     return connection.execute(statement, {**model_span(run_id, model), "grading": grading}).all()
+
+
+def cut_by_provider(connection: Connection, run_id: int, grading: int, model: Model) -> dict[int, tuple[str, str]]:
+    """The theme and type of the model's truncated answers that are unsettled, by slot."""
+    statement = sql(f"""
+        SELECT slot, {of_reply("figures", "s.slot")}, {of_item("theme", "s.slot")}, {of_item("type", "s.slot")}
+        FROM scores s WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end
+          AND outcome = 'truncated' AND {is_current("s")}""")
+    rows = connection.execute(statement, {**model_span(run_id, model.number), "grading": grading})
+    return {
+        slot: (theme, kind)
+        for slot, reply, theme, kind in rows
+        if cutoffs.cut_by_provider(model.endpoint, figures.completion_tokens(reply))
+    }
 
 
 def first_judge_error(connection: Connection, run_id: int, grading: int) -> str:

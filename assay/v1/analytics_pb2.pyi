@@ -55,7 +55,7 @@ class Report(_message.Message):
     items: _builtins.int
     """How many items the run has."""
     ranks_provisional: _builtins.bool
-    """Some model is below 95% coverage, so any rank may change."""
+    """Unsettled answers could change a rank, or some model is below 95% coverage."""
     @_builtins.property
     def progress(self) -> _domain_pb2.Progress: ...
     @_builtins.property

@@ -101,7 +101,7 @@ class Audit(_message.Message):
     """The answers of the run, and those audited: against labels, the ones that have a label."""
     audited: _builtins.int
     ranks_provisional: _builtins.bool
-    """A side has settled under 95% of some model's answers, so a change of rank may be chance."""
+    """As in Report, on either side, so a change of rank may be chance."""
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What needs care in reading the figures."""

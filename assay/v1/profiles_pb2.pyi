@@ -89,7 +89,7 @@ class Profile(_message.Message):
     mean_rank_amplitude: _builtins.float
     """Over all of the run's models that have a `rank_stability`."""
     ranks_provisional: _builtins.bool
-    """Some ranked model is below 95% coverage in some domain, so any rank may change."""
+    """Unsettled answers could change a rank under some weighting, or a model is below 95% coverage in some domain."""
     domains_are_themes: _builtins.bool
     """Every item's domain is its theme."""
     capabilities_are_types: _builtins.bool
@@ -411,7 +411,7 @@ class Portfolio(_message.Message):
     grading: _builtins.str
     max_price: _builtins.float
     ranks_provisional: _builtins.bool
-    """Some ranked model is below 95% coverage, so any rank may change."""
+    """As in Report, under these weights."""
     @_builtins.property
     def progress(self) -> _domain_pb2.Progress: ...
     @_builtins.property

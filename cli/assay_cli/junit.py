@@ -14,15 +14,10 @@ _NOT_XML = re.compile(r"[\ufffe\uffff]")
 
 def write_checks(path: Path, gate: Gate) -> None:
     suite = _suite(gate.run, tests=len(gate.checks), failures=sum(not check.passed for check in gate.checks), errors=0)
-    if doubtful := sum(check.passed and check.inconclusive for check in gate.checks):
-        suite.set("skipped", str(doubtful))
     for check in gate.checks:
         case = SubElement(suite, "testcase", classname=_text(subject(gate, check)), name=_text(check_name(check)))
         message = _text(check.message)
-        if check.passed and check.inconclusive:
-            # CI services hide a pass's output, and show why a test was skipped.
-            SubElement(case, "skipped", message=message).text = message
-        elif check.passed:
+        if check.passed:
             SubElement(case, "system-out").text = message
         else:
             SubElement(case, "failure", type=check.kind, message=message).text = message

@@ -57,17 +57,32 @@ def _score(model: ModelReport) -> Phrase | str:
     if model.provisional:
         low, high = map(percent, model.accuracy_range)
         return say("between {low} and {high}", "{low} 至 {high}", low=low, high=high)
-    return f"{percent(model.accuracy)} {bounds(model.interval)}"
+    figure = f"{percent(model.accuracy)} {bounds(model.interval)}"
+    if model.settled == model.total:
+        return figure
+    return say(
+        "{figure} on its settled answers, and at least {low} on all",
+        "{figure}（按有定论的回答计；按全部回答计至少为 {low}）",
+        figure=figure,
+        low=percent(model.accuracy_range[0]),
+    )
 
 
 def _provisional(finding: Finding, report: Report, models: Models, first: ModelReport) -> None:
     thin = [model.model for model in report.models if model.provisional or not model.settled]
-    finding.add(
-        "The ranks are provisional: for {who}, under 95% of the answers are settled. "
-        "Such a model is ranked by its lowest possible score.",
-        "名次只是暂定：{who} 有定论的回答不足 95%，这类模型按其可能的最低得分排名。",
-        who=models.some(thin),
-    )
+    if thin:
+        finding.add(
+            "The ranks are provisional: for {who}, under 95% of the answers are settled. "
+            "Such a model is ranked by its lowest possible score.",
+            "名次只是暂定：{who} 有定论的回答不足 95%，这类模型按其可能的最低得分排名。",
+            who=models.some(thin),
+        )
+    else:
+        finding.add(
+            "The ranks are provisional: unsettled answers could change them. "
+            "Each model is ranked by its lowest possible score.",
+            "名次只是暂定：尚无定论的回答可能改变名次，各模型按其可能的最低得分排名。",
+        )
     if any(model.rank == 1 for model in report.models[1:]):
         return
     said: dict[str, Phrase | str] = {"who": models.one(first.model), "score": _score(first)}
@@ -98,7 +113,13 @@ def _test(finding: Finding, call: Call, report: Report, ranked: Sequence[ModelRe
     # On its own, so that the figures are those of the comparison to which the sentence leads.
     alone = _against(call, report, first, [second])
     (pair,) = alone.pairs
-    if pair.result in ("untested", "provisional"):
+    if pair.result == "provisional":
+        finding.add(
+            "The lead may not be real: whether chance could explain it depends on the unsettled answers.",
+            "尚不能确认它真正领先：差距是否超出随机误差，取决于尚无定论的回答。",
+        )
+        return
+    if pair.result == "untested":
         finding.add(
             "The lead cannot be tested: the two have too few settled items in common.",
             "无法检验这一领先：两者共同且有定论的题目太少。",

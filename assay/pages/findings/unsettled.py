@@ -1,7 +1,9 @@
 """Which answers are not settled or were cut short, and what to do about them."""
 
+from collections.abc import Callable
+
 from assay.pages.findings.phrases import Finding, Models, counted, note, say
-from assay.v1.analytics_pb2 import Report
+from assay.v1.analytics_pb2 import ModelReport, Report
 from assay.vocabulary import ACTIVE_STATES
 
 _OFTEN = 0.05
@@ -53,22 +55,30 @@ def _causes(finding: Finding, report: Report) -> None:
                 "{calls}失败。排除原因后请重新提交运行。",
                 calls=counted(number, f"{english} call", f"次{chinese}调用").to("answers", outcome=outcome),
             )
+    if number := sum(model.cut_by_provider for model in report.models):
+        finding.add(
+            "The provider's own limit cut off {answers}. Set `--max-tokens`, within what the model and its context "
+            "window allow, and run again under a new `--name`.",
+            "服务商自身的长度限制截断了 {answers}。请在模型及其上下文窗口允许的范围内设置 `--max-tokens`，"
+            "并换一个 `--name` 重新运行。",
+            answers=counted(number, "answer", "条回答").to("answers", outcome="truncated"),
+        )
     if number := count("pending"):
         finding.add("There is no verdict yet on {n}.", "还有 {n}尚无判定。", n=counted(number, "answer", "条回答"))
 
 
 def _cut_short(finding: Finding, report: Report, models: Models) -> None:
-    def often(outcome: str) -> list[str]:
-        return [model.model for model in report.models if getattr(model.outcomes, outcome) > _OFTEN * model.total]
+    def often(count: Callable[[ModelReport], int]) -> list[str]:
+        return [model.model for model in report.models if count(model) > _OFTEN * model.total]
 
-    if cut := often("truncated"):
+    if cut := often(lambda model: model.outcomes.truncated - model.cut_by_provider):
         finding.add(
             "For {who}, over 5% of the replies were cut off before an answer, and count as not correct. "
             "A higher `--max-tokens` may raise the score.",
             "{who} 有超过 5% 的回复在给出答案前被截断，均不计为正确。调高 `--max-tokens` 可能提高得分。",
             who=models.some(cut, outcome="truncated"),
         )
-    if blocked := often("refused"):
+    if blocked := often(lambda model: model.outcomes.refused):
         finding.add(
             "For {who}, over 5% of the replies were blocked by the provider's moderation, and count as not correct.",
             "{who} 有超过 5% 的回复被服务商的内容审核拦截，均不计为正确。",

@@ -28,10 +28,12 @@ export const money = (value) => (value == null ? NONE : value && value < 0.1 ? v
 export const coverage = ({ settled, total }) =>
   total ? `${fixed(Math.floor((1000 * settled) / total) / 10, 1)}%` : NONE;
 
-// Below 95% coverage a score is its range, as the unsettled answers could go either way.
+// Unsettled answers could go either way, so a score comes with its range, and below 95% coverage is only that.
 export function score(one) {
   if (!one?.total) return NONE;
-  return one.provisional ? `${points(one.accuracy_range[0])}–${percent(one.accuracy_range[1])}` : percent(one.accuracy);
+  if (one.settled === one.total) return percent(one.accuracy);
+  const range = `${points(one.accuracy_range[0])}–${percent(one.accuracy_range[1])}`;
+  return one.provisional ? range : `${percent(one.accuracy)} (${range})`;
 }
 
 export const counted = (number, noun, chinese) =>

@@ -50,7 +50,10 @@ def bounded(figures: Plain | None, name: str, write: Write) -> str:
 def score(one: Plain | None) -> str:
     if not one or not one["total"] or not one["accuracy_range"]:
         return NONE
-    return "–".join(map(points, one["accuracy_range"])) if one["provisional"] else points(one["accuracy"])
+    span = "–".join(map(points, one["accuracy_range"]))
+    if one["provisional"] or one["accuracy"] is None:
+        return span
+    return points(one["accuracy"]) + f" ({span})" * (one["settled"] < one["total"])
 
 
 def rank(place: int | None, provisional: bool) -> str:

@@ -104,11 +104,11 @@ def _matrix(
 
 def _range_note(scores: Iterable[Plain | None], t: Translate) -> list[str]:
     note = t(
-        "A range in place of a score is provisional: under 95% of its answers are settled, and it runs from the rest "
-        "all being wrong to all being right.",
-        "以范围表示的得分是暂定的：有定论的回答不足 95%，两端分别对应其余回答全错与全对。",
+        "A range runs from every unsettled answer being wrong to every one being right. In place of a score it is "
+        "provisional: under 95% of its answers are settled.",
+        "范围的两端分别对应尚无定论的回答全错与全对。只给出范围的得分是暂定的：有定论的回答不足 95%。",
     )
-    return [note] * any(one and one["total"] and one["provisional"] for one in scores)
+    return [note] * any(one and one["settled"] < one["total"] for one in scores)
 
 
 def _rank_note(provisional: bool, t: Translate) -> list[str]:

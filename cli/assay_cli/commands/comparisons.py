@@ -96,9 +96,9 @@ def gate(
     baseline: Annotated[
         str | None, Option("--baseline", metavar="RUN", help="Fail on a significant drop from this run.")
     ] = None,
-    margin: Annotated[float, Option("--margin", metavar="SHARE", help="The drop that is tolerated.")] = 0.0,
+    margin: Annotated[float, Option("--margin", metavar="SHARE", help="The largest drop that passes.")] = 0.0,
     fail_inconclusive: Annotated[
-        bool, Option("--fail-inconclusive", help="Fail a pass that a sampled run is too small to confirm.")
+        bool, Option("--fail-inconclusive", hidden=True, help="Has no effect: such a check always fails.")
     ] = False,
     models: Models = None,
     pairs: Pairs = None,

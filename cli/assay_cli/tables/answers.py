@@ -31,7 +31,8 @@ def print_answers(
             ("Marks", _marks(answer)),
             ("Reason", answer.reason),
         ]
-        print_entry(console, f"Item {answer.item_id}, {answer.theme}, {model}: {answer.outcome}{by}", lines)
+        cut = " (unsettled: the provider's limit)" * answer.cut_by_provider
+        print_entry(console, f"Item {answer.item_id}, {answer.theme}, {model}: {answer.outcome}{cut}{by}", lines)
     if len(answers) < total:
         console.print()
         console.print(Text(f"{len(answers):,} shown. --limit shows more, and --json has whole texts.", "dim"))

@@ -19,7 +19,7 @@ _LEFT_OUT = {
 }
 _MEANINGS = {
     "tie": "tie: these items cannot tell them apart, which does not make them equal.",
-    "provisional": "provisional: coverage is below 95%, so only the range that unsettled answers leave is shown.",
+    "provisional": "provisional: unsettled answers could undo it, or coverage is below 95%. The range allows for them.",
     "untested": "untested: the two have no settled item in common.",
 }
 

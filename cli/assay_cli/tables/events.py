@@ -34,4 +34,5 @@ def _fields(event: Event) -> tuple[str, ...]:
         return event.run_deleted.run, "deleted"
     answer = event.answer_scored
     model = answer.model + " (simulated)" * answer.simulated
-    return answer.run, answer.grading, model, answer.theme, answer.item_id, answer.outcome
+    outcome = answer.outcome + " (unsettled)" * answer.cut_by_provider
+    return answer.run, answer.grading, model, answer.theme, answer.item_id, outcome

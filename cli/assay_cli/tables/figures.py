@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 from assay.v1.analytics_pb2 import ModelReport, Score
 
 MISSING = "n/a"
-PROVISIONAL_RANK = "? marks a provisional rank: a model under 95% coverage stands at the low end of its range."
+PROVISIONAL_RANK = "? marks a provisional rank: unsettled answers may change it. Ranks go by the least score."
 
 
 def field(message: Message, name: str, spec: str) -> str:

@@ -15,8 +15,6 @@ def print_gate(gate: Gate, console: Console) -> None:
     # Failures come last, where the reader of a CI log looks first.
     for check in (*passes[:_MOST_PASSES], *(check for check in gate.checks if not check.passed)):
         mark = Text("pass  ", "green") if check.passed else Text("FAIL  ", "bold red")
-        if check.passed and check.inconclusive:
-            mark = Text("pass? ", "yellow")
         line = safe(f"{subject(gate, check)}, {check_name(check)}: {check.message}")
         console.print(Text.assemble(mark, line), soft_wrap=True)
     unlisted = [f"{len(passes) - _MOST_PASSES:,} more passes are in --json and --junit."] * (len(passes) > _MOST_PASSES)
@@ -26,15 +24,11 @@ def print_gate(gate: Gate, console: Console) -> None:
 
 
 def _summary(gate: Gate) -> str:
-    checks, doubtful = f"{gate.total_checks:,} checks{' on a sample' * bool(gate.samples)}", gate.inconclusive_passes
+    checks = f"{gate.total_checks:,} checks{' on a sample' * bool(gate.samples)}"
     if gate.failed_checks:
-        doubt = f" The sample is too small to confirm {doubtful:,} of the passes." * bool(doubtful)
+        doubtful = sum(check.inconclusive for check in gate.checks)
+        doubt = f" The sample is too small to decide {doubtful:,} of them." * bool(doubtful)
         return f"Run {gate.run} failed {gate.failed_checks:,} of {checks}.{doubt}"
-    if doubtful:
-        return (
-            f"Run {gate.run} is INCONCLUSIVE on {doubtful:,} of {checks}. "
-            "None failed, so the status is 0; --fail-inconclusive makes it 1."
-        )
     return f"Run {gate.run} passed all {checks}."
 
 

@@ -17,10 +17,14 @@ TYPES = tuple(ItemType)
 OUTCOMES = tuple(Outcome)
 PENDING = figures.NO_OUTCOME
 """The outcome code of an answer that the run needs and that has no current verdict."""
+CUT_BY_PROVIDER = PENDING + 1
+"""The outcome code of a truncated answer that is unsettled. Only frames have it: the database holds `truncated`."""
 DECIDERS = (None, *DecidedBy)
 
 OUTCOME_CODES = figures.OUTCOME_CODES
-OUTCOME_NAMES = (*OUTCOME_CODES, "pending")
+OUTCOME_NAMES = (*OUTCOME_CODES, "pending", Outcome.TRUNCATED.value)
+"""By code."""
+TRUNCATED = OUTCOME_CODES[Outcome.TRUNCATED]
 DECIDER_CODES = figures.DECIDER_CODES
 
 
@@ -94,7 +98,7 @@ class Frame:
     item: NDArray[np.int32]
     """Indexes into `items`."""
     outcome: NDArray[np.int8]
-    """Indexes into `OUTCOMES`, or `PENDING`."""
+    """Indexes into `OUTCOMES`, `PENDING` or `CUT_BY_PROVIDER`."""
     confidence: NDArray[np.float64]
     """0 to 1, or NaN where none was stated."""
     decided_by: NDArray[np.int8]

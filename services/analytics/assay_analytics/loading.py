@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
+from assay.cutoffs import cut_by_provider
 from assay.ids import MAX_ITEMS, MODEL_SHIFT, REPEAT_BITS, short_digest, slot_of
 from assay.judges import fingerprint
 from assay.sampling.plan import Plan
 from assay.store import figures, items, replies, reuse, samples, scores
 from assay.store.runs import Grading, Model, Run
-from assay_analytics.frame import PENDING, TYPES, Frame, Grouping, Items
+from assay_analytics.frame import CUT_BY_PROVIDER, PENDING, TRUNCATED, TYPES, Frame, Grouping, Items
 from assay_analytics.weighing import sample_of, weighed
 
 ANSWERS_AT_ONCE = 1 << 16
@@ -169,6 +170,8 @@ def _answers(
         reply_versions[np.searchsorted(needed, scored["slot"])] == scored["reply_version"]
     )
     _fill(columns, scored if current.all() else scored[current], _UNSCORED)
+    cut = (columns["outcome"] == TRUNCATED) & cut_by_provider(model.endpoint, columns["completion_tokens"])
+    columns["outcome"][cut] = CUT_BY_PROVIDER
     return columns, replied["slot"]
 
 

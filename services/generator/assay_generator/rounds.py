@@ -150,7 +150,8 @@ class Rounds:
         rows = scores.current_outcomes(connection, run.id, run.grading, model)
         item = np.array([item_of(slot) for slot, _ in rows], np.int64)
         right = np.array([outcome == Outcome.CORRECT for _, outcome in rows], np.bool_)
-        settled = np.array([outcome in SETTLED for _, outcome in rows], np.bool_)
+        cut = scores.cut_by_provider(connection, run.id, run.grading, run.models[model])
+        settled = np.array([outcome in SETTLED and slot not in cut for slot, outcome in rows], np.bool_)
         verdicts, decided = (
             np.bincount(own, minlength=plan.design.size)[plan.items_of(model)] for own in (item, item[settled])
         )

@@ -26,32 +26,42 @@ def store_ending(connection: Connection, ended: RunEnded) -> None:
         notice.time.GetCurrentTime()
 
     overall: Counter[str] = Counter()
+    cut_by_provider = 0
     weigh = weights.load(connection, run)
     for model in run.models:
-        which = connection, run.id, ended.grading, model.number
+        which = connection, run.id, ended.grading, model
         totalled = ModelTotalled(model=model.name, totals=_of_sample(*which, weigh) if weigh else _of_all(*which))
         for total in totalled.totals:
             overall.update(total.outcomes)
+            cut_by_provider += total.cut_by_provider
         stamp(totalled)
         events.append(Event(model_totalled=totalled))
-    completed = RunCompleted(progress=ended.progress, outcomes=overall)
+    completed = RunCompleted(progress=ended.progress, outcomes=overall, cut_by_provider=cut_by_provider)
     stamp(completed)
     events.append(Event(run_completed=completed))
 
     outbox.advance(connection, run.id, notices.append(connection, run.id, events)._replace(ended_epoch=ended.epoch))
 
 
-def _of_all(connection: Connection, run_id: int, grading: int, model: int) -> Iterator[Total]:
-    rows = scores.totals(connection, run_id, grading, model)
+def _of_all(connection: Connection, run_id: int, grading: int, model: runs.Model) -> Iterator[Total]:
+    rows = scores.totals(connection, run_id, grading, model.number)
+    cut = Counter(scores.cut_by_provider(connection, run_id, grading, model).values())
     for (theme, kind), cell in groupby(rows, lambda row: (row.theme, row.type)):
-        yield Total(theme=theme, type=kind, outcomes={row.outcome: row.answers for row in cell}, weight=1.0)
+        outcomes = {row.outcome: row.answers for row in cell}
+        yield Total(theme=theme, type=kind, outcomes=outcomes, weight=1.0, cut_by_provider=cut[theme, kind])
 
 
-def _of_sample(connection: Connection, run_id: int, grading: int, model: int, weigh: weights.Weigh) -> Iterator[Total]:
+def _of_sample(
+    connection: Connection, run_id: int, grading: int, model: runs.Model, weigh: weights.Weigh
+) -> Iterator[Total]:
     """An item whose theme was corrected keeps its stratum's weight, so its new cell gets a total for each weight."""
     cells: dict[tuple[str, str, float], Counter[str]] = defaultdict(Counter)
-    for slot, outcome, theme, kind in scores.current_outcomes(connection, run_id, grading, model, "theme", "type"):
+    rows = scores.current_outcomes(connection, run_id, grading, model.number, "theme", "type")
+    cut = Counter(
+        (*cell, weigh(slot)) for slot, cell in scores.cut_by_provider(connection, run_id, grading, model).items()
+    )
+    for slot, outcome, theme, kind in rows:
         if weight := weigh(slot):
             cells[theme, kind, weight][outcome] += 1
     for (theme, kind, weight), outcomes in sorted(cells.items()):
-        yield Total(theme=theme, type=kind, outcomes=outcomes, weight=weight)
+        yield Total(theme=theme, type=kind, outcomes=outcomes, weight=weight, cut_by_provider=cut[theme, kind, weight])

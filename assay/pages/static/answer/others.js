@@ -26,7 +26,7 @@ export async function otherAnswers(name, linkedGrading, signal) {
       return [answer && [await reply(answer, signal), reason(answer)], link];
     };
     const extracted = other.extracted != null && (await rich(other.extracted, { signal }));
-    const summary = [h("b", {}, modelLabel(other)), " ", outcomeBadge(other.outcome), extracted];
+    const summary = [h("b", {}, modelLabel(other)), " ", outcomeBadge(other.outcome, other.cut_by_provider), extracted];
     return folded(summary, content, signal, place < OPEN_AT_FIRST);
   }
 

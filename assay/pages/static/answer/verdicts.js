@@ -7,7 +7,7 @@ import { decidedBy, outcomeBadge } from "assay/texts/outcome.js";
 import { language, t } from "assay/words.js";
 
 export function verdictLine(verdict) {
-  return [outcomeBadge(verdict.outcome), " ", h("span", { class: "faint" }, decidedBy(verdict))];
+  return [outcomeBadge(verdict.outcome, verdict.cut_by_provider), " ", h("span", { class: "faint" }, decidedBy(verdict))];
 }
 
 // A person's words are never translated.

@@ -100,7 +100,7 @@ async function row(answer, about, sampled, signal) {
     question: h("a", { href: address }, h("span", { class: "id" }, answer.item_id), question),
     extracted: [extracted, stated && h("small", { class: "faint" }, stated)],
     reference,
-    verdict: [outcomeBadge(answer.outcome), decider && h("small", { class: "faint" }, decider)],
+    verdict: [outcomeBadge(answer.outcome, answer.cut_by_provider), decider && h("small", { class: "faint" }, decider)],
     weight: fixed(answer.weight),
   };
   const cell = ([name, text]) => h("td", { class: `of-${name}`, "data-label": text }, cells[name]);

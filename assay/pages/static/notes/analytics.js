@@ -65,6 +65,11 @@ const REPORT = [
     "各模型回答的题目或次数不同，得分未必可比。",
   ],
   [
+    "the provider's own limit cut off {n}| of the replies, which are unsettled. Set --max-tokens, |" +
+      "within what the model and its context window allow, and run again under a new --name",
+    "有 {0} 条回复被服务商自身的长度限制截断，尚无定论。请在模型及其上下文窗口允许的范围内设置 --max-tokens，并换一个 --name 重新运行",
+  ],
+  [
     "over {n}%| of the replies were cut off before an answer and count as not correct. " +
       "A higher --max-tokens may raise the score",
     "超过 {0}% 的回复在给出答案前被截断，均不计为正确。调高 --max-tokens 可能提高得分",

@@ -51,7 +51,7 @@ function figure(scene, models, shown, width) {
   const prices = models.map(({ price }) => price);
   const logarithmic = Math.min(...prices) > 0 && Math.max(...prices) > 10 * Math.min(...prices);
   const along = logarithmic ? Math.log10 : Number;
-  const height = ({ score }) => (score.provisional ? score.accuracy_range[0] : score.accuracy);
+  const height = ({ score }) => score.accuracy_range[0];
   const marked = models.filter((one) => frontier.includes(one) || shown.some(({ model }) => model === one.model));
   const xRange = padded(prices.map(along), prices[0] / 2 || 1);
   const yRange = padded([...models.map(height), ...marked.flatMap(({ score }) => score.interval)], 0.05);

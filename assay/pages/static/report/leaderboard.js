@@ -99,8 +99,9 @@ export function leaderboardSection(scene) {
     ),
     provisional &&
       reading(
-        "Below 95% coverage a score is a range, drawn as a thick bar, and every rank is provisional (?).",
-        "覆盖率低于 95% 时，得分以范围给出（图中粗条），所有名次均为暂定（?）。",
+        "Ranks are provisional (?): unsettled answers may change them, and a model ranks by the least it can score. " +
+          "Below 95% coverage a score is a range, drawn as a thick bar.",
+        "名次为暂定（?）：尚无定论的回答可能改变名次，各模型按其可能的最低得分排名。覆盖率低于 95% 时，得分以范围给出（图中粗条）。",
       ),
     labelled &&
       reading(

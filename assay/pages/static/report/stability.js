@@ -55,8 +55,8 @@ export function stabilitySection(scene) {
     profile.ranks_provisional &&
       undrawn(
         t(
-          "These ranks are provisional: a model is below 95% coverage in some domain",
-          "名次为暂定：有模型在某个领域的覆盖率低于 95%",
+          "These ranks are provisional: unsettled answers may change them",
+          "名次为暂定：尚无定论的回答可能改变名次",
         ),
       ),
   );

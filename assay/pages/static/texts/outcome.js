@@ -16,8 +16,9 @@ export function decidedBy({ decided_by: decider, author }) {
   return author ? t(`by ${author}`, `由 ${author} 判定`) : t(`by ${deciderName(decider)}`, `${deciderName(decider)}判定`);
 }
 
-export function outcomeBadge(outcome) {
-  const [sign, kind] = SIGNS.get(outcome) ?? ["?", "doubt"];
+export function outcomeBadge(outcome, cutByProvider = false) {
+  const [sign, kind] = (!cutByProvider && SIGNS.get(outcome)) || ["?", "doubt"];
+  const name = cutByProvider ? t("truncated by the provider", "被服务商截断") : outcomeName(outcome);
   const mark = h("span", { "aria-hidden": "true" }, `${sign} `);
-  return h("span", { class: `outcome ${kind}` }, mark, outcomeName(outcome));
+  return h("span", { class: `outcome ${kind}` }, mark, name);
 }

@@ -96,8 +96,8 @@ export function ranking(portfolio) {
     "方括号内为名次范围和 95% 区间。升降相对于按普通准确率的排名。看过得分之后再选权重，会使领先显得比实际更可靠。",
   );
   const provisional = t(
-    "Ranks are provisional (?): some model has under 95% of its answers settled, and ranks by the least it can score.",
-    "名次只是暂定（?）：有模型已有定论的回答不足 95%，按其可能的最低得分排名。",
+    "Ranks are provisional (?): unsettled answers may change them, and a model ranks by the least it can score.",
+    "名次只是暂定（?）：尚无定论的回答可能改变名次，各模型按其可能的最低得分排名。",
   );
   const unfinished = t("The run is not complete, so these figures may change.", "运行尚未完成，这些数字可能改变。");
   const weighty = (text) => ABOVE_THE_TABLE.some((start) => text.startsWith(start));

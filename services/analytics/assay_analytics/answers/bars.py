@@ -6,7 +6,7 @@ from assay.errors import InputError
 from assay.items.values import quoted
 from assay.v1.answers_pb2 import AnswerFilter
 from assay.v1.events_pb2 import AnswerScored
-from assay_analytics.frame import OUTCOME_CODES, Frame
+from assay_analytics.frame import CUT_BY_PROVIDER, OUTCOME_CODES, Frame
 from assay_analytics.metrics.calibration import in_bin
 from assay_analytics.metrics.counts import Flags
 from assay_analytics.metrics.difficulty import models_right
@@ -25,7 +25,8 @@ def still_in_bin(answer: AnswerScored, wanted: AnswerFilter) -> bool:
     if (edges := _edges(wanted)) is None:
         return True
     stated = answer.confidence if answer.HasField("confidence") else np.nan
-    return bool(in_bin(np.array([OUTCOME_CODES[answer.outcome]]), np.array([stated]), *edges)[0])
+    code = CUT_BY_PROVIDER if answer.cut_by_provider else OUTCOME_CODES[answer.outcome]
+    return bool(in_bin(np.array([code]), np.array([stated]), *edges)[0])
 
 
 def of_difficulty(frame: Frame, right: int) -> Flags:

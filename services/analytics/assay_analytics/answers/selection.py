@@ -16,7 +16,7 @@ from assay_analytics.answers.bars import in_confidence_bin, of_difficulty, still
 from assay_analytics.answers.names import flags_of, unknown
 from assay_analytics.answers.tags import TagIndex
 from assay_analytics.frame import DECIDERS, OUTCOME_NAMES, OUTCOMES, PENDING, TYPES, Frame
-from assay_analytics.metrics.counts import Flags, Floats
+from assay_analytics.metrics.counts import Flags, Floats, as_named
 
 _NOBODY = "none"
 _DECIDER_NAMES = [decider or _NOBODY for decider in DECIDERS]
@@ -104,7 +104,7 @@ def _tagged(frame: Frame, name: str, values: Sequence[str], tags: Callable[[], T
 def _verdicts(frame: Frame, wanted: AnswerFilter) -> Flags:
     if OUTCOME_NAMES[PENDING] in wanted.outcomes:
         raise InputError("Pending answers have no verdict, so they are counted and not listed. Give another outcome.")
-    flags: Flags = np.append(flags_of(wanted.outcomes, OUTCOMES, "There is no outcome"), False)[frame.outcome]
+    flags: Flags = np.append(flags_of(wanted.outcomes, OUTCOMES, "There is no outcome"), False)[as_named(frame.outcome)]
     flags &= flags_of(wanted.decided_by, _DECIDER_NAMES, "No answer is decided by")[frame.decided_by]
     if wanted.HasField("format_ok"):
         flags &= frame.format_ok == wanted.format_ok

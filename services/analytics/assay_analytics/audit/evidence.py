@@ -6,12 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
+from assay.cutoffs import cut_by_provider
 from assay.judges import JudgeKind
 from assay.store import audited, draws, labels
 from assay.store.figures import BY_A_JUDGE
 from assay.store.runs import Grading, Run
 from assay.vocabulary import DecidedBy
-from assay_analytics.frame import DECIDER_CODES, OUTCOME_CODES, PENDING, Frame, ImportedVerdicts, Labels
+from assay_analytics.frame import (
+    CUT_BY_PROVIDER,
+    DECIDER_CODES,
+    OUTCOME_CODES,
+    PENDING,
+    TRUNCATED,
+    Frame,
+    ImportedVerdicts,
+    Labels,
+)
 from assay_analytics.metrics.counts import Flags
 from assay_analytics.metrics.sampling import unbroken
 
@@ -26,6 +36,9 @@ def before_overrides(connection: Connection, run: Run, grading: Grading, frame: 
     for row in overridden:
         verdict = own.get(int(frame.slot[row]))
         outcome[row] = OUTCOME_CODES[verdict.outcome] if verdict else PENDING
+        endpoint = run.models[frame.model[row]].endpoint
+        if outcome[row] == TRUNCATED and cut_by_provider(endpoint, int(frame.completion_tokens[row])):
+            outcome[row] = CUT_BY_PROVIDER
         decided_by[row] = DECIDER_CODES[(verdict and verdict.decided_by) or None]
     return replace(frame, outcome=outcome, decided_by=decided_by)
 

@@ -11,10 +11,10 @@ from assay_analytics.audit.comparison import Comparison, three_way
 from assay_analytics.frame import DECIDERS, OUTCOME_CODES, OUTCOME_NAMES, TYPES
 from assay_analytics.metrics.accuracy import accuracy
 from assay_analytics.metrics.agreement import agreement
-from assay_analytics.metrics.counts import CODES, IS_SETTLED, Flags, Floats, Indexes, tally
+from assay_analytics.metrics.counts import CODES, IS_SETTLED, Flags, Floats, Indexes, as_named, tally
 from assay_analytics.metrics.favour import favour, is_long
 from assay_analytics.metrics.ranks import ranks
-from assay_analytics.report.figures import bounds, figure, score_messages
+from assay_analytics.report.figures import bounds, figure, ranks_provisional, score_messages
 
 NO_OWN_MODEL = "the judge is none of the run's models"
 ONLY_OWN_MODELS = "every model of the run is also the judge"
@@ -26,7 +26,7 @@ def audit_figures(
     """`own` flags the models that are also the judge. `weight`, of a sampled run, is for scores and ranks."""
     settled = pairs.where(pairs.settled)
     has_reply = pairs.outcome != OUTCOME_CODES[Outcome.GENERATION_FAILED]
-    confusion = tally(pairs.outcome, pairs.against, (CODES, CODES))
+    confusion = tally(as_named(pairs.outcome), as_named(pairs.against), (CODES, CODES))
     changes = _rank_changes(pairs, models, simulated, weight)
     return Audit(
         audited=len(pairs.item),
@@ -42,7 +42,8 @@ def audit_figures(
             for row, column in np.argwhere(confusion)
         ],
         ranks=changes,
-        ranks_provisional=any(change.score.provisional or change.against_score.provisional for change in changes),
+        ranks_provisional=ranks_provisional([change.score for change in changes])
+        or ranks_provisional([change.against_score for change in changes]),
         own_models=[models[model] for model in np.flatnonzero(own).tolist()],
         own_model=_own_model(settled, own),
         long_replies=_favour(settled, is_long(settled.reply_length, settled.type)),

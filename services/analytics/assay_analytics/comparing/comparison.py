@@ -12,9 +12,9 @@ from assay_analytics.answers.names import listed
 from assay_analytics.comparing import likeness
 from assay_analytics.comparing.pairing import Names, Pair, Pairing
 from assay_analytics.comparing.samples import OTHER_SEEDS, sample_note, sampled_runs
-from assay_analytics.comparing.sides import Side, state_notes
+from assay_analytics.comparing.sides import Side, cut_off_notes, state_notes
 from assay_analytics.metrics import paired
-from assay_analytics.metrics.counts import Flags, Floats, low_coverage_of, share
+from assay_analytics.metrics.counts import Flags, Floats, low_coverage_of
 from assay_analytics.report.figures import figure
 
 SMALLEST_EFFECT = 1e-6
@@ -53,11 +53,11 @@ def build_comparison(pairing: Pairing, request: pb.GetComparisonRequest, page: s
         samples=sampled_runs((side, other)),
     )
     comparison.notes.extend(map(sample_note, comparison.samples))
-    # Holm's strictest level, so that the count holds whatever the other pairs show.
+    # Holm's strictest level, so that a count or a lead holds whatever the other pairs show.
     alpha = paired.ALPHA / max(1, int(family.tested.sum()))
     for names, p_value, corrected in zip(family.names[page], family.p_values[page], adjusted[page], strict=True):
         pair = pairing.pair(*names)
-        test = _paired_test(pairing, pair, p_value, corrected)
+        test = _paired_test(pairing, pair, p_value, corrected, alpha)
         if test.result == "tie":
             test.effect = request.effect or abs(test.difference)
             if test.effect >= SMALLEST_EFFECT:
@@ -96,7 +96,7 @@ def _named_pairs(pairing: Pairing, names: list[Names]) -> _Family:
 
 
 def _neighbours_first(side: Side, models: Sequence[str]) -> list[Names]:
-    ranked = sorted(dict.fromkeys(models), key=lambda model: -np.nan_to_num(side.accuracy(model), nan=-1))
+    ranked = sorted(dict.fromkeys(models), key=lambda model: -side.for_ranking(model))
     places = sorted(combinations(range(len(ranked)), 2), key=lambda pair: pair[1] - pair[0])
     return [(ranked[first], ranked[second]) for first, second in places]
 
@@ -113,21 +113,20 @@ def _as_unweighted(pair: Pair) -> Floats:
 
 def _all_pairs(side: Side, models: Sequence[str]) -> _Family:
     models = list(dict.fromkeys(models))
+    models.sort(key=lambda model: -side.for_ranking(model))
     scores = np.array([side.scores(model).mean for model in models]).reshape(len(models), len(side.frame.items.ids))
     settled = (~np.isnan(scores)).astype(np.float32)
-    order = np.argsort(-share(np.nansum(scores, axis=1), settled.sum(axis=1)), kind="stable")
     first, second = np.triu_indices(len(models), 1)
     neighbours_first = np.argsort(second - first, kind="stable")
     first, second = first[neighbours_first], second[neighbours_first]
-    ranked = [models[number] for number in order]
     return _Family(
-        [(ranked[one], ranked[another]) for one, another in zip(first.tolist(), second.tolist(), strict=True)],
-        paired.p_values_of_all_pairs(scores[order])[first, second],
-        (settled @ settled.T)[order[first], order[second]] > 0,
+        [(models[one], models[another]) for one, another in zip(first.tolist(), second.tolist(), strict=True)],
+        paired.p_values_of_all_pairs(scores)[first, second],
+        (settled @ settled.T)[first, second] > 0,
     )
 
 
-def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float) -> pb.PairedTest:
+def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float, strictest: float) -> pb.PairedTest:
     ours, theirs, differences = pair.ours, pair.theirs, pair.differences
     settled = ~np.isnan(differences)
     test = pb.PairedTest(
@@ -159,14 +158,22 @@ def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float) 
         test.result = "provisional"
     elif adjusted > paired.ALPHA:
         test.result = "tie"
+    elif pair.has_unsettled and not _stays_ahead(pairing, pair if test.difference > 0 else pair.swapped(), strictest):
+        test.result = "provisional"
     else:
         test.result = "better" if test.difference > 0 else "worse"
     return test
 
 
+def _stays_ahead(pairing: Pairing, pair: Pair, alpha: float) -> bool:
+    """Whether the first model is significantly better even if every unsettled answer goes against it."""
+    return bool(2 * pairing.differences([pair], worst=True).p_above(0.0)[0] <= alpha)
+
+
 def _notes(pairing: Pairing, names: list[Names], *, chosen: bool) -> Iterator[str]:
     side, other = pairing.side, pairing.other
     yield from state_notes((side, other))
+    yield from cut_off_notes((side, other), {model for pair in names for model in pair})
     if not names:
         yield "A comparison needs two models. Name another model, or a second run."
     if any(map(_uneven, (side, other))):

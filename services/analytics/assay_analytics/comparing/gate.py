@@ -10,7 +10,7 @@ from assay_analytics.comparing.likeness import prompt_difference
 from assay_analytics.comparing.pairing import Names, Pairing
 from assay_analytics.comparing.regression import refuse_unfit_baseline, regression_checks
 from assay_analytics.comparing.samples import OTHER_SEEDS, sample_note, sampled_runs
-from assay_analytics.comparing.sides import Side
+from assay_analytics.comparing.sides import Side, cut_off_notes
 from assay_analytics.comparing.thresholds import breakdowns, finished_check, model_checks
 from assay_analytics.metrics.counts import MIN_COVERAGE_PERCENT
 from assay_analytics.provenance import notes_of_all
@@ -33,14 +33,12 @@ def build_gate(side: Side, baseline: Side | None, request: pb.GetGateRequest) ->
         pairing = Pairing(side, baseline)
         checks += _baseline_checks(pairing, names, request, floor)
         gate.notes.extend(filter(None, [prompt_difference(side, baseline), OTHER_SEEDS * (not pairing.same_order)]))
-    for check in checks:
-        check.passed &= not (check.inconclusive and request.fail_inconclusive)
-    checks.sort(key=lambda check: (check.passed, not check.inconclusive))
+    gate.notes.extend(cut_off_notes(filter(None, (side, baseline)), {model for pair in names for model in pair}))
+    checks.sort(key=lambda check: (check.passed, check.inconclusive))
     gate.total_checks, gate.failed_checks = len(checks), sum(not check.passed for check in checks)
     gate.passed = not gate.failed_checks
-    gate.inconclusive_passes = sum(check.passed and check.inconclusive for check in checks)
     if any(check.inconclusive for check in checks):
-        gate.notes.append("An inconclusive check could go the other way on more items. Ask for a larger --adaptive.")
+        gate.notes.append("A check that the sample is too small to confirm fails. Ask for a larger --adaptive.")
     fitting = sum(size <= _MOST_BYTES for size in accumulate(check.ByteSize() for check in checks))
     gate.checks.extend(checks[:fitting])
     if fitting < len(checks):

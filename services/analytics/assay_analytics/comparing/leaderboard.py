@@ -18,6 +18,8 @@ from assay_analytics.comparing.standings import standings
 from assay_analytics.metrics.counts import LOW_COVERAGE, Indexes
 from assay_analytics.metrics.ranks import ranks
 from assay_analytics.provenance import unreached_by
+from assay_analytics.report.figures import ranks_provisional
+from assay_analytics.report.notes import cut_by_provider_reason
 
 
 def build_leaderboard(sides: Sequence[Side]) -> pb.Leaderboard:
@@ -43,7 +45,7 @@ def build_leaderboard(sides: Sequence[Side]) -> pb.Leaderboard:
         judge=sides[0].frame.judge,
         items=len(sides[0].frame.items.ids),
         entries=sorted(entries, key=lambda entry: entry.rank or math.inf),
-        ranks_provisional=any(score.provisional for score in scores),
+        ranks_provisional=ranks_provisional(scores),
         notes=[*_notes(sides, entries), *map(sample_note, samples)],
         samples=samples,
     )
@@ -83,6 +85,8 @@ def _notes(sides: Sequence[Side], entries: Sequence[pb.LeaderboardEntry]) -> Ite
         for side in sides
         for model in side.frame.models
     )
+    if cut := {entry.name: entry.score.cut_by_provider for entry in entries if entry.score.cut_by_provider}:
+        yield f"Accuracy of {listed(list(cut))}: {cut_by_provider_reason(sum(cut.values()))}."
     if partial := [entry.name for entry, whole in zip(entries, given, strict=True) if not whole]:
         yield f"Not given every item, so their scores may not compare: {listed(partial)}."
     imported = [side.name for side in sides if any(map(side.imported, side.frame.models))]

@@ -41,8 +41,23 @@ class Pair:
 
     @cached_property
     def worst_differences(self) -> Floats:
-        """Settling one of our answers can only raise these, so leaving it unsettled never helps."""
-        return self.ours.lowest - self.theirs.mean
+        """With every unsettled answer, of either model, going against the first."""
+        return self.ours.lowest - self.theirs.highest
+
+    @property
+    def has_unsettled(self) -> bool:
+        return any((own.settled < own.answers).any() for own in (self.ours, self.theirs))
+
+    def swapped(self) -> "Pair":
+        return replace(
+            self,
+            names=self.names[::-1],
+            items=self.items[::-1],
+            ours=self.theirs,
+            theirs=self.ours,
+            only_ours=self.only_theirs,
+            only_theirs=self.only_ours,
+        )
 
     @property
     def left_out(self) -> LeftOut:
@@ -94,7 +109,7 @@ class Pairing:
         return replace(pair, not_sampled=int((~asked).sum()), weights=Weights(weights[asked], weights.max(initial=1)))
 
     def differences(self, pairs: Iterable[Pair], *, worst: bool = False) -> Differences:
-        """`worst` takes the first model's unsettled answers as not correct."""
+        """`worst` has every unsettled answer go against the first model."""
         gaps = ((pair.worst_differences if worst else pair.differences, pair.weights) for pair in pairs)
         if not self.sampled:
             return Differences.of(own for own, _ in gaps)

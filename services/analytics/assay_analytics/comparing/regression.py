@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from assay.errors import ConflictError
 from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.comparing import likeness
@@ -34,7 +32,7 @@ def regression_checks(pairing: Pairing, names: Sequence[Names], margin: float, f
     intervals = worst.intervals()
     for number, pair in enumerate(pairs):
         check = _regression(pair, intervals[number], p_values[number], margin)
-        if check.HasField("value") and not check.passed and on_settled[number] > ALPHA:
+        if p_values[number] <= ALPHA < on_settled[number] and check.HasField("value"):
             check.message += " The settled answers alone do not show it: settle the others, or give a --margin."
         for own in (_overlap(pair, floor), check):
             own.model, own.simulated = pair.names[0], pairing.side.simulated(pair.names[0])
@@ -55,7 +53,6 @@ def _overlap(pair: Pair, floor: float) -> pb.Check:
         check = coverage_check(int(theirs.settled.sum()), whole, floor, "answers of the baseline can be compared")
     check.scope = "baseline"
     causes = {
-        "unsettled there": int((theirs.answers - theirs.settled).sum()),
         "items missing here": pair.only_theirs,
         "keys changed": pair.key_changed,
         "new items": pair.only_ours,
@@ -76,28 +73,34 @@ def _sampled_overlap(pair: Pair, floor: float) -> pb.Check:
 
 def _regression(pair: Pair, interval: Floats, p_value: float, margin: float) -> pb.Check:
     check = pb.Check(kind="regression", threshold=0.0 - margin)
-    compared = ~np.isnan(pair.worst_differences)
+    items = pair.items.shape[1]
     if pair.weights:
-        check.sampled_items = int(compared.sum())
-    if pair.not_sampled and not len(compared):
+        check.sampled_items = items
+    if pair.not_sampled and not items:
         check.inconclusive = True
         check.message = "The samples share no item, so a regression cannot be ruled out. Give both the same --seed."
         return check
-    if not compared.any():
+    if not pair.theirs.settled.any():
         check.message = "The baseline has settled none of this model's items, so a regression cannot be ruled out."
         return check
-    check.value, check.passed = pair.mean(pair.worst_differences, compared), bool(p_value > ALPHA)
+    check.value, check.passed = pair.mean(pair.worst_differences), bool(p_value > ALPHA)
     low, high = 100 * interval
     check.message = (
         ("No significant drop" if check.passed else "A significant drop")
         + f" beyond {100 * margin:g} points" * (margin > 0)
         + f' from "{pair.names[1]}"' * (pair.names[0] != pair.names[1])
         + f": {100 * check.value:+z.1f} points [{low:+z.1f}, {high:+z.1f}]"
-        + f" on {compared.sum():,} {'sampled ' * bool(pair.weights)}items, p = {p_value:.2g}."
+        + f" on {items:,} {'sampled ' * bool(pair.weights)}items, p = {p_value:.2g}."
     )
     if pair.not_sampled and check.passed and interval[0] < -margin:
-        check.inconclusive = True
-        check.message += f" The sample is too small to rule out a drop of {-low:.1f} points."
-    if unsettled := (pair.ours.answers - pair.ours.settled)[compared].sum():
+        check.passed, check.inconclusive = False, True
+        check.message += f" But the sample is too small to rule out a drop of {-low:.1f} points."
+        check.message += " Give a --margin: without one, a sample passes only on a clear gain." * (not margin)
+    elif margin and check.passed and round(check.value + margin, 12) < 0:
+        check.passed = False
+        check.message += " But the drop on these items is beyond the margin."
+    if unsettled := (pair.ours.answers - pair.ours.settled).sum():
         check.message += f" That takes the {unsettled:,} unsettled as not correct."
+    if unsettled := (pair.theirs.answers - pair.theirs.settled).sum():
+        check.message += f" The baseline's {unsettled:,} unsettled are taken as correct."
     return check

@@ -1,6 +1,6 @@
 """One side of a comparison: a grading of a run, and its models' scores item by item."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,12 +9,13 @@ import numpy as np
 
 from assay.store.runs import Run
 from assay.vocabulary import RunState
-from assay_analytics.answers.names import run_lacks, unknown
-from assay_analytics.frame import Frame
-from assay_analytics.metrics.accuracy import accuracy
+from assay_analytics.answers.names import listed, run_lacks, unknown
+from assay_analytics.frame import CUT_BY_PROVIDER, Frame
+from assay_analytics.metrics.accuracy import Accuracy, accuracy
 from assay_analytics.metrics.counts import CODES, CORRECT, IS_SETTLED, Counts, Flags, Floats, Indexes, share, tally
 from assay_analytics.metrics.sampled import widening_of
 from assay_analytics.provenance import notes_of_all
+from assay_analytics.report.notes import cut_by_provider_reason
 from assay_analytics.report.sampled import sampled_standings
 
 
@@ -84,12 +85,15 @@ class Side:
         return widening_of(self.frame)
 
     @cached_property
-    def intervals(self) -> Floats:
-        """A sampled run's intervals for each model's overall accuracy, as in its report."""
+    def _overall(self) -> Accuracy:
         frame = self.frame
         tallied = frame.model, frame.outcome, (len(frame.models), CODES)
-        scores = accuracy(tally(*tallied), tally(*tallied, frame.weight))
-        return sampled_standings(frame, scores, np.arange(len(frame.models)))[0]
+        return accuracy(tally(*tallied), tally(*tallied, frame.weight))
+
+    @cached_property
+    def intervals(self) -> Floats:
+        """A sampled run's intervals for each model's overall accuracy, as in its report."""
+        return sampled_standings(self.frame, self._overall, np.arange(len(self.frame.models)))[0]
 
     def unasked(self, model: str) -> Flags:
         """For each item, whether a sample leaves it out for the model."""
@@ -100,10 +104,19 @@ class Side:
 
     def accuracy(self, model: str) -> float:
         """As in the run's report, or NaN."""
-        rows = self.rows(model)
-        outcome = self.frame.outcome[rows]
-        weight = np.ones(len(outcome)) if self.frame.weight is None else self.frame.weight[rows]
-        return float(share(weight[outcome == CORRECT].sum(), weight[IS_SETTLED[outcome]].sum()))
+        return float(self._overall.accuracy[self.number(model)])
+
+    def for_ranking(self, model: str) -> float:
+        """What ranks the model in the run's report, or -1."""
+        return float(np.nan_to_num(self._overall.for_ranking[self.number(model)], nan=-1))
+
+
+def cut_off_notes(sides: Iterable[Side], models: Container[str]) -> Iterator[str]:
+    for side in {side.name: side for side in sides}.values():
+        counts = np.bincount(side.frame.model[side.frame.outcome == CUT_BY_PROVIDER], minlength=len(side.frame.models))
+        cut = {name: n for name, n in zip(side.frame.models, counts.tolist(), strict=True) if n and name in models}
+        if cut:
+            yield f'Of {listed(list(cut))} in "{side.name}", {cut_by_provider_reason(sum(cut.values()))}.'
 
 
 def state_notes(sides: Sequence[Side]) -> list[str]:

@@ -86,7 +86,9 @@ def model_checks(
     item, outcome = side.frame.item[rows], side.frame.outcome[rows]
     # A replies file that lost rows must not pass on those that are left.
     absent = (np.bincount(item, minlength=len(side.frame.items.ids)) == 0) & ~side.unasked(model)
+    repeats = max(round(len(item) / max(len(np.unique(item)), 1)), 1)
     counts = np.bincount(outcome, minlength=CODES)
+    counts[PENDING] += repeats * absent.sum()
     yield _coverage(counts, int(absent.sum()), floor)
     if least is not None:
         [estimate] = _estimates(side, model, np.zeros(len(absent), np.int64), 1)
@@ -94,6 +96,7 @@ def model_checks(
     for kind, names, code, thresholds in by:
         cells = tally(code[item], outcome, (len(names), CODES))
         absent_from = np.bincount(code[absent], minlength=len(names))
+        cells[:, PENDING] += repeats * absent_from
         estimates = _estimates(side, model, code, len(names))
         for number, threshold in thresholds.items():
             check = _accuracy(cells[number], threshold, estimates[number])
@@ -105,7 +108,7 @@ def model_checks(
 
 
 def _estimates(side: Side, model: str, code: Indexes, cells: int) -> Sequence[_Estimate | None]:
-    """`code` has each item's cell. A model that was asked every item needs no estimates."""
+    """`code` has each item's cell. A cell of which the model was asked every item needs no estimate."""
     frame, rows = side.frame, side.rows(model)
     if frame.weight is None or not side.unasked(model).any():
         return [None] * cells
@@ -113,11 +116,12 @@ def _estimates(side: Side, model: str, code: Indexes, cells: int) -> Sequence[_E
     weighted = tally(code[item], outcome, (cells, CODES), weight)
     intervals = pooled_intervals(widened(accuracy_sums(code[item], item, outcome, cells, weight), side.widening))
     items = np.bincount(code[np.unique(item)], minlength=cells).tolist()
-    return [_Estimate(*own) for own in zip(weighted, intervals, items, strict=True)]
+    unasked = np.bincount(code[side.unasked(model)], minlength=cells)
+    return [_Estimate(*own) if some else None for some, *own in zip(unasked, weighted, intervals, items, strict=True)]
 
 
 def _coverage(counts: Counts, absent: int, floor: float) -> pb.Check:
-    check = coverage_check(int(settled(counts)), int(total(counts)) + absent, floor, "answers are settled")
+    check = coverage_check(int(settled(counts)), int(total(counts)), floor, "answers are settled")
     if absent:
         check.message += f" The model has no reply to {absent:,} of the items."
     return check
@@ -145,15 +149,22 @@ def _sampled_accuracy(counts: Counts, least: float, estimate: _Estimate) -> pb.C
     # Weights leave a rounding error, which must not fail a score that is just on the threshold.
     check.value = round(float(accuracy(counts, estimate.weighted).lowest), 12)
     low, high = estimate.interval.tolist()
-    check.passed, check.inconclusive = check.value >= least, low < least <= high
+    check.passed, check.inconclusive = min(low, check.value) >= least, low < least <= high
+    against = (
+        f"{check.value:.1%} is not shown to meet {100 * least:.10g}%"
+        if check.inconclusive
+        else _against(check.value, least)
+    )
     check.message = (
-        f"{_against(check.value, least)}: a weighted estimate from {estimate.items:,} sampled items, "
+        f"{against}: a weighted estimate from {estimate.items:,} sampled items, "
         f"with a 95% interval of {low:.1%} to {high:.1%}."
     )
     if unsettled := int(total(counts) - settled(counts)):
         check.message += f" That takes the {unsettled:,} unsettled as not correct."
     if check.inconclusive:
-        check.message += f" The sample is too small to rule out {'a lower' if check.passed else 'a passing'} score."
+        check.message += (
+            f" The sample is too small to rule out {'a lower' if check.value >= least else 'a passing'} score."
+        )
     return check
 
 

@@ -31,8 +31,8 @@ class Accuracy:
 
     @property
     def for_ranking(self) -> Floats:
-        """Under low coverage only what is certain, so that a few settled answers cannot make a leader."""
-        return np.where(self.provisional & ~np.isnan(self.accuracy), self.lowest, self.accuracy)
+        """Only what is certain, so that leaving answers unsettled never helps a model."""
+        return np.where(np.isnan(self.accuracy), np.nan, self.lowest)
 
 
 def accuracy(counts: Counts, weighted: Floats | None = None) -> Accuracy:

@@ -10,17 +10,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from assay.vocabulary import MIN_COVERAGE_PERCENT as MIN_COVERAGE_PERCENT
 from assay.vocabulary import SETTLED, Outcome
-from assay_analytics.frame import OUTCOMES, PENDING
+from assay_analytics.frame import CUT_BY_PROVIDER, OUTCOMES, TRUNCATED
 
 Counts = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indexes = NDArray[np.signedinteger[Any]]
 
-CODES = PENDING + 1
+CODES = CUT_BY_PROVIDER + 1
 CORRECT = OUTCOMES.index(Outcome.CORRECT)
 INCORRECT = OUTCOMES.index(Outcome.INCORRECT)
-IS_SETTLED = np.array([*(outcome in SETTLED for outcome in OUTCOMES), False])
+IS_SETTLED = np.array([*(outcome in SETTLED for outcome in OUTCOMES), False, False])
 
 LOW_COVERAGE = f"coverage is below {MIN_COVERAGE_PERCENT}%"
 
@@ -33,6 +33,11 @@ def tally(row: Indexes, column: Indexes, shape: tuple[int, int], weight: Floats 
     """Count how often each pair of indexes occurs, or add up its weights."""
     flat = row.astype(np.int64) * shape[1] + column
     return np.bincount(flat, weight, shape[0] * shape[1]).reshape(shape)
+
+
+def as_named(outcome: Indexes) -> Indexes:
+    """With one code for every truncated answer, as users see them."""
+    return np.where(outcome == CUT_BY_PROVIDER, TRUNCATED, outcome)
 
 
 def total(counts: Counts) -> Counts:

@@ -4,6 +4,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from assay_analytics.metrics.counts import CORRECT, IS_SETTLED, Flags, Floats, Indexes, share
 
@@ -16,6 +17,15 @@ def ranks(scores: Floats) -> Floats:
     # Scores that differ only by floating-point error are a tie.
     keys = -np.round(scores, 12)
     return np.where(np.isnan(keys), np.nan, np.searchsorted(np.sort(keys), keys) + 1)
+
+
+def could_change(ranges: ArrayLike) -> bool:
+    """Whether unsettled answers could change a rank. Each model has a row: its lowest and highest score."""
+    lowest, highest = np.round(np.asarray(ranges, np.float64).reshape(-1, 2), 12).T
+    # Ranks go by the lowest scores, so a rank can change only if a model can rise to one that is level or ahead.
+    reaches = (highest > lowest)[:, None] & (lowest[:, None] <= lowest) & (highest[:, None] >= lowest)
+    np.fill_diagonal(reaches, False)
+    return bool(reaches.any())
 
 
 def rank_ranges(model: Indexes, item: Indexes, outcome: Indexes, models: int) -> Floats:

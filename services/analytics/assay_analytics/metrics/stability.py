@@ -7,10 +7,13 @@ from assay_analytics.metrics.ranks import ranks
 
 
 def ranks_by_weighting(scores: Floats) -> Floats:
-    """A column of ranks under equal weights, then one with each of two or more domains given half the weight."""
+    return np.column_stack([ranks(column) for column in scores_by_weighting(scores).T])
+
+
+def scores_by_weighting(scores: Floats) -> Floats:
+    """A column under equal weights, then one with each of two or more domains given half the weight."""
     whole, domains = scores.sum(axis=1, keepdims=True), scores.shape[1]
-    weighted = np.hstack([whole / domains, (scores + (whole - scores) / (domains - 1)) / 2])
-    return np.column_stack([ranks(column) for column in weighted.T])
+    return np.hstack([whole / domains, (scores + (whole - scores) / (domains - 1)) / 2])
 
 
 def anisotropy(scores: Floats) -> Floats:

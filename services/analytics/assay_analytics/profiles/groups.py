@@ -36,7 +36,8 @@ def add_groups(
     if left_out := sorted({model for models in groups.values() for model in models if not counted[model]}):
         yield f"Groups: they leave out {some_models(frame, left_out)}, without a score at 95% coverage."
     means = {name: float(scores.accuracy[models].mean()) for name, models in members.items() if models}
-    compared = sorted(sorted(means, key=lambda name: -len(members[name]))[:MAX_COMPARED], key=lambda n: -means[n])
+    least = {name: float(scores.lowest[members[name]].mean()) for name in means}
+    compared = sorted(sorted(means, key=lambda name: -len(members[name]))[:MAX_COMPARED], key=lambda n: -least[n])
     pairs = list(combinations(compared, 2))
     domains = np.flatnonzero(weights).tolist()
     if len(domains) * (len(groups) + len(pairs)) > _MAX_DOMAIN_FIGURES:
@@ -44,7 +45,7 @@ def add_groups(
         yield "Groups: there are too many domains to give each. Choose some with --weight."
     by_domain = {domain: standings.scores(standings.only(domain)) for domain in domains}
 
-    for name in sorted(members, key=lambda name: -means.get(name, -1)):
+    for name in sorted(members, key=lambda name: -least.get(name, -1)):
         models = members[name]
         group = portfolio.groups.add(
             name=name,

@@ -10,7 +10,7 @@ from assay_analytics.answers.names import listed
 from assay_analytics.frame import Frame
 from assay_analytics.metrics.counts import LOW_COVERAGE, Flags, Floats
 from assay_analytics.metrics.frontier import frontier
-from assay_analytics.metrics.ranks import ranks
+from assay_analytics.metrics.ranks import could_change, ranks
 from assay_analytics.profiles.groups import add_groups, sure
 from assay_analytics.profiles.standings import MIN_SAMPLED, Standings
 from assay_analytics.profiles.tallies import caveats, some_models
@@ -50,9 +50,11 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
         if best := _pick(frame, standings, standings.only(domain), within, prices):
             portfolio.best_by_domain[name].CopyFrom(best)
     scores = standings.scores(weights)
-    portfolio.ranks_provisional = bool((scores.provisional & ~np.isnan(scores.coverage)).any())
+    present = ~np.isnan(scores.coverage)
+    ranges = np.column_stack([scores.lowest, scores.highest])[present]
+    portfolio.ranks_provisional = bool(scores.provisional[present].any()) or could_change(ranges)
     fit = sure(scores) & ~standings.barely_sampled(weights)
-    portfolio.frontier.extend(frame.models[m] for m in frontier(prices, np.where(fit, scores.accuracy, np.nan)))
+    portfolio.frontier.extend(frame.models[m] for m in frontier(prices, np.where(fit, scores.for_ranking, np.nan)))
     if frame.sample:
         portfolio.notes.append(
             f"A score from a sample of under {MIN_SAMPLED} items is neither picked nor on the frontier. "
@@ -85,7 +87,7 @@ def _ranked(frame: Frame, standings: Standings, weights: Floats) -> Iterator[tup
 def _pick(frame: Frame, standings: Standings, weights: Floats, within: Flags, prices: Floats) -> pb.Pick | None:
     """Of equal scores, the cheaper. The lead is tested against every rival, which allows for having picked the best."""
     scores = standings.scores(weights)
-    order = np.lexsort((prices, ranks(scores.accuracy)))
+    order = np.lexsort((prices, ranks(scores.for_ranking)))
     qualified = order[(within & sure(scores))[order]].tolist()
     barely = standings.barely_sampled(weights)
     best = next((model for model in qualified if not barely[model]), None)

@@ -8,10 +8,11 @@ from assay.errors import InputError
 from assay.v1 import profiles_pb2 as pb
 from assay_analytics.answers.names import choose_models
 from assay_analytics.frame import TYPES, Frame, Grouping
-from assay_analytics.metrics.counts import CORRECT, LOW_COVERAGE, Indexes, low_share, total
+from assay_analytics.metrics.counts import CORRECT, LOW_COVERAGE, Indexes, total
 from assay_analytics.metrics.means import item_sums, mean_intervals, means, trials, widened
+from assay_analytics.metrics.ranks import could_change
 from assay_analytics.metrics.sampled import widening_of
-from assay_analytics.metrics.stability import anisotropy, ranks_by_weighting
+from assay_analytics.metrics.stability import anisotropy, ranks_by_weighting, scores_by_weighting
 from assay_analytics.metrics.weakness import Cells, weaknesses
 from assay_analytics.profiles.tallies import Tallies, caveats, some_models
 
@@ -125,11 +126,11 @@ def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.P
     if complete.sum() < 2:
         yield "Rank stability: it needs two or more models with a score in every domain."
     else:
-        # Model by model, as the portfolio does, so that the two give one rank under equal weights.
-        unsure = low_share(scores.coverage.mean(axis=1, keepdims=True))
-        places = ranks_by_weighting(np.where(unsure, scores.lowest, scores.accuracy)[complete]).astype(int)
+        places = ranks_by_weighting(scores.lowest[complete]).astype(int)
         profile.mean_rank_amplitude = np.ptp(places, axis=1).mean()
-        profile.ranks_provisional = bool(thin[~np.isnan(scores.coverage.sum(axis=1))].any())
+        present = ~np.isnan(scores.coverage.sum(axis=1))
+        ranges = np.stack([scores_by_weighting(end[present]).T for end in (scores.lowest, scores.highest)], axis=-1)
+        profile.ranks_provisional = bool(thin[present].any()) or any(map(could_change, ranges))
         for model, own in zip(np.flatnonzero(complete).tolist(), places.tolist(), strict=True):
             if model in shown:
                 shown[model].rank_stability.CopyFrom(

@@ -16,6 +16,7 @@ from assay_analytics.metrics.ranks import rank_ranges, ranks
 from assay_analytics.profiles.usage import usage_of
 from assay_analytics.provenance import provenance_notes, reused_by, unreached_by
 from assay_analytics.report.corrected import Evidence, corrected_score
+from assay_analytics.report.figures import ranks_provisional
 from assay_analytics.report.model import model_report
 from assay_analytics.report.notes import lapse_note, notes, sampling_notes
 from assay_analytics.report.sampled import sampled_standings, shared_items
@@ -69,7 +70,7 @@ def build_report(
         themes=frame.items.themes,
         types=[TYPES[code].value for code in np.unique(frame.items.type)],
         models=sorted(scored, key=lambda model: model.rank or math.inf),
-        ranks_provisional=any(model.provisional for model in scored),
+        ranks_provisional=ranks_provisional(scored),
         difficulty=_difficulty(
             frame, models_right(*columns, models=len(chosen), items=len(frame.items.ids)), np.asarray(chosen)
         ),

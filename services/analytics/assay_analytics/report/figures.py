@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from assay.v1.analytics_pb2 import Calibration, CalibrationBin, OutcomeCounts, Score, ShortAnswerScore
-from assay_analytics.frame import OUTCOME_NAMES
+from assay.v1.analytics_pb2 import Calibration, CalibrationBin, ModelReport, OutcomeCounts, Score, ShortAnswerScore
+from assay_analytics.frame import CUT_BY_PROVIDER, OUTCOME_NAMES
 from assay_analytics.metrics import calibration
 from assay_analytics.metrics.accuracy import accuracy, pooled_intervals
 from assay_analytics.metrics.counts import CODES, LOW_COVERAGE, Counts, Floats, settled, share, total
 from assay_analytics.metrics.intervals import Interval
 from assay_analytics.metrics.means import Sums, mean_intervals
+from assay_analytics.metrics.ranks import could_change
 from assay_analytics.metrics.short_answer import FIGURES, short_answer_scores
 
 NO_SHORT_ANSWERS = "there are no short-answer items"
@@ -49,6 +50,9 @@ def score_messages(
 def _score(row: bytes) -> Score:
     # Small cells, of which a report may have a hundred thousand, are mostly alike.
     right, covered, chance, lowest, highest, provisional, answers, decided, *rest = np.frombuffer(row).tolist()
+    outcomes = dict.fromkeys(OUTCOME_NAMES, 0)
+    for name, count in zip(OUTCOME_NAMES, rest[:CODES], strict=True):
+        outcomes[name] += int(count)
     return Score(
         accuracy=figure(right),
         coverage=figure(covered),
@@ -58,8 +62,14 @@ def _score(row: bytes) -> Score:
         provisional=bool(provisional),
         total=int(answers),
         settled=int(decided),
-        outcomes=OutcomeCounts(**dict(zip(OUTCOME_NAMES, map(int, rest[:CODES]), strict=True))),
+        outcomes=OutcomeCounts(**outcomes),
+        cut_by_provider=int(rest[CUT_BY_PROVIDER]),
     )
+
+
+def ranks_provisional(scores: Sequence[Score | ModelReport]) -> bool:
+    ranges = [list(score.accuracy_range) for score in scores if score.total]
+    return any(score.provisional for score in scores) or could_change(ranges)
 
 
 def with_intervals(names: Sequence[str], values: Floats, intervals: Floats) -> Iterator[dict[str, Any]]:

@@ -52,16 +52,27 @@ _REASONS: dict[str, Callable[[ModelReport], str]] = {
 }
 
 
+def cut_by_provider_reason(replies: int) -> str:
+    return (
+        f"the provider's own limit cut off {replies:,} of the replies, which are unsettled. Set --max-tokens, "
+        "within what the model and its context window allow, and run again under a new --name"
+    )
+
+
 def notes(report: Report, *, same_items: bool) -> Iterator[str]:
     if not any(model.total for model in report.models):
         yield "The run has no answers, so nothing can be computed."
         return
+    if cut := [model for model in report.models if model.cut_by_provider]:
+        yield f"Accuracy{_of(cut, len(report.models))}: {cut_by_provider_reason(sum(m.cut_by_provider for m in cut))}."
     if not any(model.settled for model in report.models):
         yield "No answer is settled, so nothing can be computed."
         return
     if not same_items:
         yield "The models did not answer the same items equally often, so their scores may not compare."
-    if cut := [model for model in report.models if model.outcomes.truncated > _OFTEN * model.total]:
+    if cut := [
+        model for model in report.models if model.outcomes.truncated - model.cut_by_provider > _OFTEN * model.total
+    ]:
         yield (
             f"Accuracy{_of(cut, len(report.models))}: over {_OFTEN:.0%} of the replies were cut off before an answer "
             "and count as not correct. A higher --max-tokens may raise the score."

@@ -80,7 +80,8 @@ def _under_way(connection: Connection, run: Run) -> bool:
 
 def _settled(connection: Connection, run: Run, grading: Grading) -> int:
     rows = (row for model in run.models for row in scores.totals(connection, run.id, grading.number, model.number))
-    return sum(row.answers for row in rows if IS_SETTLED[OUTCOME_CODES[row.outcome]])
+    cut = sum(len(scores.cut_by_provider(connection, run.id, grading.number, model)) for model in run.models)
+    return int(sum(row.answers for row in rows if IS_SETTLED[OUTCOME_CODES[row.outcome]])) - cut
 
 
 def _overrides_left(connection: Connection, run: Run, replaced: Grading) -> list[str]:

@@ -32,6 +32,14 @@ class Estimates:
     means: Floats
     covariance: Floats
     """Of the means about the full run's scores."""
+    unsettled: Floats | float = 0.0
+    """The share of its answers."""
+
+    @property
+    def least_gaps(self) -> Floats:
+        """The row's mean less the column's, with every unsettled answer going against the row."""
+        lowest = self.means * (1 - self.unsettled)
+        return np.asarray(np.subtract.outer(lowest, lowest + self.unsettled))
 
     @property
     def variances(self) -> Floats:

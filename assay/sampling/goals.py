@@ -66,9 +66,9 @@ def contenders(estimates: Estimates, goal: Goal, size: int) -> Flags:
     known = ~np.isnan(estimates.means)
     if not known.any():
         return known
-    gaps = np.subtract.outer(estimates.means, estimates.means)
+    gaps = estimates.least_gaps
     errors = _z(_looks(size) * max(known.sum() - 1, 1)) * np.sqrt(estimates.gap_variances)
-    leader = int(np.nanargmax(estimates.means))
+    leader = int(np.nanargmax(estimates.means * (1 - estimates.unsettled)))
     beaten = (gaps - errors > 0).any(axis=0) | (gaps[leader] - errors[leader] >= -goal.margin)
     beaten[leader] = False
     return np.asarray(known & ~beaten)
@@ -79,10 +79,11 @@ def worse_or_not(estimates: Estimates, goal: Goal, size: int) -> tuple[Flags, Fl
 
     A drop that is certain, and certainly within the margin, is too small to matter.
     """
-    gaps = estimates.means - estimates.means[goal.baseline]
+    least, most = estimates.least_gaps[:, goal.baseline], -estimates.least_gaps[goal.baseline]
+    least[goal.baseline] = most[goal.baseline] = 0
     errors = _z(_looks(size)) * np.sqrt(estimates.gap_variances[goal.baseline])
-    not_worse = gaps - errors >= -goal.margin - 1e-12
-    return ~not_worse & (gaps + errors < -1e-12), not_worse
+    not_worse = least - errors >= -goal.margin - 1e-12
+    return ~not_worse & (most + errors < -1e-12), not_worse
 
 
 def concerned(estimates: Estimates, goal: Goal, sampled: Flags) -> Flags:

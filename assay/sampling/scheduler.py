@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,8 @@ class State(NamedTuple):
     """The models that may be asked, and whose calls the share is of."""
     costs: Floats | None = None
     """Of one item, by stratum too, or NaN where unknown."""
+    unsettled: Floats | float = 0.0
+    """The share of its answers. A decision must hold however they turn out."""
 
 
 def calls_allowed(design: Design, goal: Goal, models: int) -> int:
@@ -88,7 +91,7 @@ def next_round(design: Design, goal: Goal, state: State) -> Counts | Stop:
         # The answers have no say: a model that was asked less for looking far from the others would keep its luck.
         even = levelled(lengths, np.where(sampled, design.size, lengths), left)
         return design.counts_of(even) if (even > lengths).any() else Stop.SHARE
-    estimates = estimate(design, counts, state.scores)
+    estimates = replace(estimate(design, counts, state.scores), unsettled=state.unsettled)
     if goal.precision:
         targets, done = _to_narrow(design, goal.precision, estimates, lengths), Stop.PRECISION
     else:

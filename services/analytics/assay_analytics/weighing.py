@@ -15,7 +15,9 @@ def sample_of(frame: Frame, plan: Plan) -> Sample:
     rows = _rows(frame)
     right, settled = frame.outcome == CORRECT, IS_SETTLED[frame.outcome]
     scores = [plan.scores_of(model, frame.item[own], right[own], settled[own]) for model, own in enumerate(rows)]
-    return Sample(plan, estimate(plan.design, plan.counts, scores))
+    asked = [settled[own][np.isin(frame.item[own], plan.items_of(model))] for model, own in enumerate(rows)]
+    unsettled = np.array([1 - own.mean() if len(own) else 0.0 for own in asked])
+    return Sample(plan, replace(estimate(plan.design, plan.counts, scores), unsettled=unsettled))
 
 
 def weighed(frame: Frame, plan: Plan) -> Frame:

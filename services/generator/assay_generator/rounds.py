@@ -45,7 +45,7 @@ class Rounds:
             raise RuntimeError(f'The sampled run "{run.name}" has no design.')
         self._run, self._plan = run, plan
         self._scores: dict[int, Floats] = {}
-        self._thin: dict[int, bool] = {}
+        self._unsettled: dict[int, float] = {}
         self._problem = ""
         self.lost = False
         """Another planner or a later submission has the run."""
@@ -70,7 +70,7 @@ class Rounds:
             return None
         counts = await asyncio.to_thread(next_round, plan.design, plan.goal, state)
         # The scheduler sees items, not answers, and a report decides nothing on low coverage.
-        if counts is Stop.DECISION and any(self._thin.values()):
+        if counts is Stop.DECISION and self._is_thin():
             counts = Stop.OPEN
         if self._is_blind(state, counts):
             self._problem = _NOTHING_SETTLED
@@ -135,17 +135,22 @@ class Rounds:
         for model in models:
             # This submission adds nothing to a model that it does not ask, which may have a great many answers.
             if plan.sampled[model.number] or model.number not in self._scores:
-                own, judged, self._thin[model.number] = await database.read(self._scores_of, model.number)
+                own, judged, self._unsettled[model.number] = await database.read(self._scores_of, model.number)
                 if plan.sampled[model.number] and not judged:
                     return None
                 self._scores[model.number] = own
         costs = None
         if not plan.design.proportional:
             costs = np.array([await database.read(self._costs_of, model) for model in models])
-        return State(plan.counts, [self._scores[model.number] for model in models], plan.sampled, costs)
+        # On low coverage nothing is decided, so no calls are spent on outweighing what is unsettled.
+        unsettled = 0.0 if self._is_thin() else np.array([self._unsettled[model.number] for model in models])
+        return State(plan.counts, [self._scores[model.number] for model in models], plan.sampled, costs, unsettled)
 
-    def _scores_of(self, connection: Connection, model: int) -> tuple[Floats, bool, bool]:
-        """The model's scores at its positions, whether all its sample has verdicts, and whether too few are settled."""
+    def _is_thin(self) -> bool:
+        return any(100 - MIN_COVERAGE_PERCENT < round(100 * share, 9) < 100 for share in self._unsettled.values())
+
+    def _scores_of(self, connection: Connection, model: int) -> tuple[Floats, bool, float]:
+        """The model's scores at its positions, whether all its sample has verdicts, and the share that is unsettled."""
         run, plan = self._run, self._plan
         rows = scores.current_outcomes(connection, run.id, run.grading, model)
         item = np.array([item_of(slot) for slot, _ in rows], np.int64)
@@ -156,8 +161,8 @@ class Rounds:
             np.bincount(own, minlength=plan.design.size)[plan.items_of(model)] for own in (item, item[settled])
         )
         answers = np.maximum(verdicts, run.repeats if run.models[model].endpoint else 1).sum()
-        thin = bool(0 < 100 * decided.sum() < MIN_COVERAGE_PERCENT * answers)
-        return plan.scores_of(model, item, right, settled), bool((verdicts >= run.repeats).all()), thin
+        unsettled = float((answers - decided.sum()) / max(answers, 1))
+        return plan.scores_of(model, item, right, settled), bool((verdicts >= run.repeats).all()), unsettled
 
     def _costs_of(self, connection: Connection, model: Model) -> Floats:
         """The mean cost of a call in each stratum. It goes by tokens, so a reused reply counts as a new one."""

@@ -42,7 +42,10 @@ def test_an_unfinished_run_or_baseline_fails(state):
 
 
 def test_a_model_that_lacks_items_does_not_pass_on_the_rest():
-    assert failures(side(rows(whole="1111", part="1---")), min_accuracy=0.9) == ["part coverage"]
+    assert failures(side(rows(whole="1111", part="1---")), min_accuracy=0.9) == ["part coverage", "part accuracy"]
+    nearly = side(rows(whole="1" * 100, part="1" * 96 + "----"))
+    assert failures(nearly, min_accuracy=0.96, min_theme={"t": 0.96}) == []
+    assert failures(nearly, min_accuracy=0.97, min_theme={"t": 0.97}) == ["part accuracy", "part accuracy theme t"]
 
 
 def test_a_named_theme_replaces_the_threshold_for_every_theme():
@@ -57,7 +60,8 @@ def test_a_named_theme_replaces_the_threshold_for_every_theme():
         (rows(m="0" * 5 + "1" * 195), {}, []),
         (rows(m="0" * 6 + "1" * 194), {}, ["m regression"]),
         (rows(m="?" * 6 + "1" * 194), {}, ["m regression"]),
-        (rows(m="0" * 6 + "1" * 194), {"margin": 0.02}, []),
+        (rows(m="0" * 6 + "1" * 194), {"margin": 0.03}, []),
+        (rows(m="0" * 5 + "1" * 195), {"margin": 0.02}, ["m regression"]),
         (rows(m="0" * 20 + "1" * 180), {"margin": 0.02}, ["m regression"]),
         (rows(m="-" * 20 + "1" * 180), {}, ["m coverage baseline"]),
         (
@@ -77,6 +81,12 @@ def test_a_run_is_held_to_its_baseline(new, asked, failed):
 def test_an_improvement_passes_and_a_thin_baseline_does_not():
     assert failures(side(rows(m="1" * 50)), side(rows(m="0" * 50), "old")) == []
     assert failures(side(rows(m="1" * 50)), side(rows(m="1?" * 25), "old")) == ["m coverage baseline"]
+
+
+def test_the_baselines_unsettled_answers_do_not_hide_a_drop():
+    new = side(rows(m="0" * 8 + "1" * 192))
+    assert failures(new, side(rows(m="?" * 8 + "1" * 192), "old")) == ["m regression"]
+    assert failures(new, side(rows(m="0" * 8 + "1" * 192), "old")) == []
 
 
 def test_leaving_answers_unsettled_never_turns_a_failure_into_a_pass():

@@ -8,7 +8,7 @@ from assay_analytics.metrics.accuracy import accuracy
 from assay_analytics.metrics.ranks import ranks
 from assay_analytics.metrics.short_answer import short_answer_scores
 
-NAMES = [*OUTCOMES, "pending"]
+NAMES = [*OUTCOMES, "pending", "cut_by_provider"]
 
 
 def counts(**given):
@@ -21,7 +21,7 @@ def test_a_models_own_failure_counts_against_it(outcome):
     assert (score.accuracy, score.coverage, score.lowest, score.highest) == (0.75, 1, 0.75, 0.75)
 
 
-@pytest.mark.parametrize("outcome", ["undecided", "generation_failed", "judge_failed", "pending"])
+@pytest.mark.parametrize("outcome", ["undecided", "generation_failed", "judge_failed", "pending", "cut_by_provider"])
 def test_our_failure_widens_the_range_and_is_never_a_wrong_answer(outcome):
     score = accuracy(counts(correct=6, incorrect=2, **{outcome: 2}))
     assert (score.accuracy, score.coverage, score.lowest, score.highest) == (0.75, 0.8, 0.6, 0.8)
@@ -34,7 +34,7 @@ def test_each_cell_is_provisional_only_below_95_percent():
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
-@given(st.lists(st.integers(0, 50), min_size=9, max_size=9).filter(lambda cell: sum(cell[:5])))
+@given(st.lists(st.integers(0, 50), min_size=10, max_size=10).filter(lambda cell: sum(cell[:5])))
 def test_the_range_holds_the_accuracy_and_is_as_wide_as_what_is_unsettled(cell):
     score = accuracy(np.array(cell))
     assert 0 <= score.lowest <= score.accuracy <= score.highest <= 1

@@ -129,22 +129,24 @@ def test_only_items_that_a_run_lacks_count_against_the_baseline(items, passed, g
     assert (overlap.passed, overlap.value) == (passed, items / ITEMS)
 
 
-def test_a_pass_on_too_small_a_sample_says_so_everywhere(tmp_path):
+def test_a_sample_too_small_to_rule_out_a_drop_fails_and_says_so(tmp_path):
     old, dropped = run("old", {"m": (0.8, 0.8)}, 0), {"m": (0.7, 0.7)}
     assert not gate(run("new", dropped, 0, Goal(0.8)), old).passed
     small = gate(run("new", dropped, 0, Goal(0.02)), old)
-    assert (small.passed, small.inconclusive_passes, check(small, "regression").sampled_items) == (True, 1, 20)
-    assert "pass? m, regression" in printed(print_gate, small)
+    assert (small.passed, check(small, "regression").inconclusive) == (False, True)
+    assert check(small, "regression").sampled_items == 20
+    assert "FAIL  m, regression" in printed(print_gate, small)
     write_checks(tmp_path / "gate.xml", small)
-    assert "too small to rule out a drop" in ElementTree.parse(tmp_path / "gate.xml").find(".//skipped").get("message")
+    assert "too small to rule out a drop" in ElementTree.parse(tmp_path / "gate.xml").find(".//failure").get("message")
     clear = gate(run("new", {"m": (0.95, 0.95)}, 0, DEFAULT), old, min_accuracy=0.8)
-    assert (clear.passed, clear.inconclusive_passes) == (True, 0)
+    assert clear.passed
+    assert gate(run("new", {"m": (0.8, 0.8)}, 0, Goal(0.8)), old, margin=0.1).passed
 
 
 def test_thresholds_say_when_the_sample_cannot_tell():
     new = run("new", {"m": (1, 0)}, 0, Goal(0.04))
     checks = [check(gate(new, min_accuracy=least), "accuracy") for least in (0.2, 0.5, 0.55, 0.8)]
-    assert [(own.passed, own.inconclusive) for own in checks] == [(1, 0), (1, 1), (0, 1), (0, 0)]
+    assert [(own.passed, own.inconclusive) for own in checks] == [(1, 0), (0, 1), (0, 1), (0, 0)]
 
 
 def test_a_theme_outside_the_sample_fails_but_not_for_coverage():
@@ -163,9 +165,11 @@ def test_samples_that_share_no_item_fail_and_point_to_the_seed():
     assert compare(new, old).pairs[0].result == "untested"
 
 
-def test_an_inconclusive_pass_is_the_last_word_and_can_be_made_to_fail():
-    new = run("new", {"m": (1, 0)}, 0, Goal(0.04))
-    assert "INCONCLUSIVE on 1 of 3" in printed(print_gate, gate(new, min_accuracy=0.5)).splitlines()[-1]
-    strict = gate(new, min_accuracy=0.5, fail_inconclusive=True)
-    assert (strict.passed, strict.failed_checks, strict.inconclusive_passes) == (False, 1, 0)
-    assert gate(new, min_accuracy=0.2, fail_inconclusive=True).passed
+@pytest.mark.parametrize("asked", [{"min_accuracy": 0.8}, {"min_theme": {"x": 0.8}}, {"min_type": {"*": 0.8}}])
+def test_a_sample_never_passes_a_threshold_that_the_full_run_misses(asked):
+    full = side(
+        [Answer("m", f"q{n}", "correct" if n % 500 < 387 else "incorrect", "xy"[n // 500]) for n in range(1000)]
+    )
+    gates = [gate(replace(full, frame=sampled(full.frame, Goal(0.1), seed)), **asked) for seed in range(20)]
+    assert not any(own.passed for own in gates)
+    assert any(check(own, "accuracy", own.checks[0].scope).value >= 0.8 for own in gates)

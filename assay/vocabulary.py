@@ -73,6 +73,15 @@ class RunState(StrEnum):
     INTERRUPTED = "interrupted"
 
 
+class MeterState(StrEnum):
+    WAITING = "waiting"
+    QUEUED = "queued"
+    CALLING = "calling"
+    IDLE = "idle"
+    DELIVERED = "delivered"
+    ABANDONED = "abandoned"
+
+
 OBJECTIVE_TYPES = (ItemType.CHOICE, ItemType.TRUE_FALSE, ItemType.FILL_BLANK)
 LABELS = (Outcome.CORRECT, Outcome.INCORRECT, Outcome.NOT_ATTEMPTED)
 SETTLED = (*LABELS, Outcome.TRUNCATED, Outcome.REFUSED)

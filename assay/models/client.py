@@ -136,9 +136,12 @@ class ModelClient:
                 return key
             if not await meter.begin(len(body), lambda: health.down is None and wanted()):
                 continue
-            admitted = gate.enter(terms, len(body)) or await gate.wait(
-                terms, len(body), lambda: health.down is None and wanted(), again=retries is not None
-            )
+            if (admitted := gate.enter(terms, len(body))) is None:
+                meter.hold_up(queued=True)
+                admitted = await gate.wait(
+                    terms, len(body), lambda: health.down is None and wanted(), again=retries is not None
+                )
+                meter.hold_up(queued=False)
             if admitted is None:
                 meter.end(None)
                 continue

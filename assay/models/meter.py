@@ -16,6 +16,9 @@ class Meter:
         """Whether the attempt may start, which it may not once it is not `wanted`. Can raise `Unfunded`."""
         return True
 
+    def hold_up(self, *, queued: bool) -> None:
+        """The attempt that has begun is waiting for its turn, and so costs nothing yet; or now has it."""
+
     def end(self, usage: Usage | None) -> None:
         if usage is not None:
             add_usage(self.used, usage)

@@ -14,6 +14,7 @@ class Provider:
     max_tokens_field: str = "max_tokens"
     needs_stream: bool = False
     """Every preset streams. Here a plain call can give another reply, so streaming is one of the request's settings."""
+    thinks_past_max_tokens: bool = False
     other_urls: list[str] = field(default_factory=list)
     """The provider's own addresses beside that one, such as for other regions."""
 

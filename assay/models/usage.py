@@ -17,7 +17,7 @@ ASSUMED_TOKENS = 1000
 """In a reply that nobody saw."""
 TOKENS_PER_SECOND = 100
 """What a model is taken to write while it is waited for in vain."""
-CEILING = 32_768
+CEILING = 65_536
 """The tokens that a reply is taken to stay within where no `max_tokens` bounds it."""
 _GATEWAY_SECONDS = 30
 

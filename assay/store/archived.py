@@ -8,10 +8,12 @@ from struct import Struct
 from sqlalchemy import Connection
 
 from assay.ids import item_of, model_of, repeat_of
-from assay.store import figures, overrides, spending
+from assay.store import figures, meters, overrides, spending
+from assay.store.costs import Costs
 from assay.store.database import AnyRow, sql
 from assay.store.lookups import is_current, of_item, of_reply
 from assay.store.pages import PAGE_ROWS, within_size
+from assay.store.runs import Run
 from assay.v1 import archive_pb2 as pb
 from assay.v1.domain_pb2 import Item, Reply, Verdict
 from assay.v1.events_pb2 import Event
@@ -62,8 +64,9 @@ def labels(connection: Connection, run_id: int) -> Iterator[pb.ArchivedLabel]:
         yield pb.ArchivedLabel(answer=place_of(slot), label=label, lapsed=not current)
 
 
-def charges(connection: Connection, run_id: int) -> Iterator[pb.ArchivedCharge]:
-    for account, charge in spending.load(connection, run_id).items():
+def charges(connection: Connection, run: Run) -> Iterator[pb.ArchivedCharge]:
+    stored = spending.load(connection, run.id)
+    for account, charge in [*stored.items(), *Costs(run, stored).of_lost(meters.load(connection, run.id))]:
         yield pb.ArchivedCharge(**account._asdict(), **charge._asdict())
 
 

@@ -105,6 +105,12 @@ def finish(connection: Connection, run_id: int, results: Sequence[Finished], hol
         _FINISH.run(connection, values)
 
 
+def still_held(connection: Connection, run_id: int, holder: str) -> set[int]:
+    """The slots for which the planner has not given `holder` up."""
+    statement = sql("SELECT slot FROM dispatches WHERE run_id = :run AND holder = :holder AND result IS NULL")
+    return set(connection.scalars(statement, {"run": run_id, "holder": holder}))
+
+
 def finished(connection: Connection, run_id: int) -> list[Finished]:
     return [Finished(*row) for row in _FINISHED.run(connection, {"run": run_id})]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store import replies
+from assay.store import meters, replies, shadows
 from assay.store.database import Frequent, sql
 from assay.store.leases import LEASE_SECONDS, is_held, next_due
 from assay.store.runs import Run
@@ -92,6 +92,9 @@ def progress_of(connection: Connection, run: Run) -> Progress:
     current = row is not None and row.epoch == run.epoch
     progress = Progress.FromString(row.progress) if row and current else Progress()
     if row and current and row.ended:
+        # Calls that were not waited for may have been charged since. What a swap has paid is not the run's.
+        if progress.state != RunState.COMPLETE and not shadows.are_paying(connection, run.id):
+            _count_money(connection, run, progress)
         return progress
     if row and is_held(connection, row.holder, row.due):
         progress.state = RunState.CANCELLING if run.cancelled else RunState.RUNNING if current else RunState.QUEUED
@@ -103,4 +106,13 @@ def progress_of(connection: Connection, run: Run) -> Progress:
         progress.replied = sum(replies.count(connection, run.id, model.number)[0] for model in run.models)
     else:
         progress.state = RunState.QUEUED
+    if progress.state in (RunState.QUEUED, RunState.CANCELLED, RunState.INTERRUPTED):
+        _count_money(connection, run, progress)
     return progress
+
+
+def _count_money(connection: Connection, run: Run, progress: Progress) -> None:
+    if (costs := meters.costs_at_rest(connection, run)).known:
+        progress.spent = costs.spent
+    if run.asking.HasField("budget"):
+        progress.budget = run.asking.budget

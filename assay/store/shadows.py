@@ -14,6 +14,7 @@ from assay.store.database import AnyRow, sql
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge, Payee
 
+_ROUNDING = 1e-12
 _ROWS = sql("SELECT grading, spent, own_charges FROM shadows WHERE run_id = :run")
 
 
@@ -32,6 +33,10 @@ def stop_paying(connection: Connection, run_id: int, grading: int) -> None:
     """The run must be settled."""
     statement = sql("UPDATE shadows SET own_charges = NULL WHERE run_id = :run AND grading = :grading")
     connection.execute(statement, {"run": run_id, "grading": grading})
+
+
+def are_paying(connection: Connection, run_id: int) -> bool:
+    return any(row.own_charges is not None for row in connection.execute(_ROWS, {"run": run_id}).all())
 
 
 def spent(connection: Connection, run: Run, grading: int) -> float:
@@ -58,12 +63,16 @@ def _charges(connection: Connection, run_id: int, grading: int) -> dict[Account,
 def _unsettled(connection: Connection, run_id: int, row: AnyRow) -> dict[Account, Charge]:
     if row.own_charges is None:
         return {}
-    own = json.loads(row.own_charges)
+    own = {item_type: Charge(*amounts) for item_type, amounts in json.loads(row.own_charges).items()}
     added = {
         account: Charge._make(map(sub, charge, own.get(account.item_type, Charge(answers=0))))
         for account, charge in _charges(connection, run_id, row.grading).items()
     }
-    return {account: charge for account, charge in added.items() if charge.answers}
+    return {
+        account: charge
+        for account, charge in added.items()
+        if charge.answers or charge.estimated or charge.cost > _ROUNDING
+    }
 
 
 def _cost(run: Run, grading: int, charges: dict[Account, Charge]) -> float:

@@ -422,7 +422,9 @@ class MeterReading(_message.Message):
     """The latest attempt's number, and the size of its request."""
     request_bytes: _builtins.int
     state: _builtins.str
-    """waiting (to be funded), calling, idle, delivered (the bus has the verdict) or abandoned (there will be none)."""
+    """waiting (to be funded), queued (funded, and held up by a rate limit), calling, idle, delivered (the bus has the
+    verdict) or abandoned (there will be none).
+    """
     @_builtins.property
     def used(self) -> Global___Usage:
         """By the attempts that have ended."""

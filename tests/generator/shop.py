@@ -20,9 +20,13 @@ class Shop(Backbone):
         self._config, self._endpoint, self._tables = config, endpoint, {}
         self.offer("m")
 
-    def offer(self, alias, model=None, price=1.0):
+    def offer(self, alias, model=None, price=1.0, settings="", **given):
         """`price` is of one token of the reply."""
         prices = "" if price is None else f"input_price = 0\noutput_price = {price * 1e6}"
-        self._tables[alias] = f'base_url = "{self._endpoint.url}"\nmodel = "{model or alias}"\n{prices}\n'
+        prices = "\n".join(f"{name} = {amount}" for name, amount in given.items()) or prices
+        self._tables[alias] = f'base_url = "{self._endpoint.url}"\nmodel = "{model or alias}"\n{prices}\n{settings}\n'
         self._config.write_text("".join(f"[models.{name}]\n{table}" for name, table in self._tables.items()))
         self.api = RunApi(self.database, self._config, self._own_runs)
+
+    def add(self, table):
+        self._config.write_text(self._config.read_text() + table)

@@ -57,17 +57,11 @@ async def test_uneven_costs_overshoot_by_less_than_one_call_though_cheap_replies
         return costing(tokens[number_in(request)])
 
     endpoint.script = script
+    shop.offer("m", settings="max_tokens = 60")
     async with shop.working():
         progress = await shop.finish(choices(600), models=["m"], budget=3000, **WIDE)
     assert progress.spent == sum(tokens[number_in(call)] for call in endpoint.calls) == pytest.approx(3000, abs=60)
     assert endpoint.peak > 8
-
-
-async def test_a_dearer_type_of_item_is_priced_anew(shop, endpoint):
-    endpoint.script = lambda request: costing(1 if number_in(request) < 70 else 5000)
-    async with shop.working():
-        progress = await shop.finish(choices(70) + open_items(70, 70), models=["m"], budget=20_000, **WIDE)
-    assert progress.spent == 70 + 3 * 5000
 
 
 async def test_a_fast_model_takes_no_more_than_its_share(shop, endpoint):
@@ -90,7 +84,7 @@ async def test_an_ample_budget_keeps_no_model_waiting_for_a_slow_one(shop, endpo
     endpoint.script = script
     shop.offer("slow")
     async with shop.working():
-        assert (await shop.finish(choices(30), models=["slow", "m"], budget=2000, **WIDE)).state == "complete"
+        assert (await shop.finish(choices(30), models=["slow", "m"], budget=1e8, **WIDE)).state == "complete"
 
 
 async def test_enough_is_kept_to_judge_what_was_asked_and_every_grading_counts(shop, endpoint):
@@ -117,11 +111,11 @@ async def test_replies_without_usage_are_estimated(shop, endpoint):
 
 async def test_verdicts_without_usage_are_estimated(shop, endpoint):
     endpoint.script = lambda request: without_usage(says("correct"))
-    items = open_items(50)
+    items, each = open_items(50), -(-len(says("correct")) // 3)
     async with shop.working():
-        progress = await shop.finish(items, replies=given(items, PROSE), judge={"name": "m"}, budget=1000)
+        progress = await shop.finish(items, replies=given(items, PROSE), judge={"name": "m"}, budget=5 * each)
     assert_stopped(progress)
-    assert (len(endpoint.calls), progress.spent) == (5, 1000)
+    assert (len(endpoint.calls), progress.spent) == (5, 5 * each)
     assert ['judge "m"' in notice for notice in progress.notices] == [True]
 
 

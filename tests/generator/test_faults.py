@@ -157,5 +157,5 @@ async def test_replies_of_a_model_added_since_are_left_to_the_next_planner(backb
     backbone.submit(items, replies=given(items, model="second"))
     lane = GradingLane(run, run.gradings[0])
     await lane.read_ahead(backbone.database)
-    released = lane.release(None)
+    released = lane.release()
     assert [event.answer.model for event in released] == ["first", "first"]

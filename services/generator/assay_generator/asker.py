@@ -10,9 +10,11 @@ import structlog
 from assay.bus import topics
 from assay.bus.base import Bus
 from assay.bus.halts import Halts
+from assay.bus.metering import Meters
 from assay.ids import model_of
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown, Withdrawn
+from assay.models.meter import Meter
 from assay.models.turns import act_for
 from assay.store import dispatches
 from assay.store.database import Database
@@ -50,7 +52,7 @@ class Asker:
     def __init__(self, bus: Bus, database: Database, client: ModelClient, stop: asyncio.Event) -> None:
         self._bus, self._database, self._client, self._stop = bus, database, client, stop
         self._holder = new_holder()
-        self._halts = Halts(stop)
+        self._halts, self._meters = Halts(stop), Meters(bus)
         self._in_hand: set[tuple[int, int]] = set()
         self._lines: dict[_Key, _Line] = {}
         self._callers = asyncio.TaskGroup()
@@ -79,7 +81,7 @@ class Asker:
 
     async def _ask_all(self) -> None:
         try:
-            async with self._callers:
+            async with self._meters.reporting(), self._callers:
                 await self._bus.consume(topics.QUERIES, self._claim, capacity=CAPACITY, stop=self._stop)
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from errors.exceptions[0].__cause__
@@ -109,7 +111,9 @@ class Asker:
 
     async def _call(self, key: _Key, line: _Line) -> None:
         while line.waiting:
-            asked = await self._ask(line.waiting.popleft())
+            query = line.waiting.popleft()
+            meter = self._meters.open(query.answer, query.endpoint, budgeted=query.budgeted)
+            asked = (await self._ask(query, meter))._replace(meter=meter)
             self._asked.append(asked)
             while line.waiting and asked.finished.result is Result.PAUSED:
                 query = line.waiting.popleft()
@@ -125,13 +129,13 @@ class Asker:
         if not line.callers:
             del self._lines[key]
 
-    async def _ask(self, query: QueryPlanned) -> Asked:
+    async def _ask(self, query: QueryPlanned, meter: Meter) -> Asked:
         answer = query.answer
         structlog.contextvars.bind_contextvars(run=answer.run, item=query.item_id)
         act_for(answer.team, answer.run_id)
         try:
             call = self._client.ask(
-                query.endpoint, query.messages, lambda: self._halts.wanted(answer), proven=query.proven
+                query.endpoint, query.messages, lambda: self._halts.wanted(answer), proven=query.proven, meter=meter
             )
             reply = await self._halts.unless_abandoned(answer, call)
         except Withdrawn:
@@ -167,6 +171,7 @@ class Asker:
             by_run[asked.query.answer.run_id].append(asked)
         for run_id, of_run in by_run.items():
             await self._database.write(store_asked, run_id, of_run, self._holder)
+            self._meters.close(asked.meter for asked in of_run if asked.meter)
             self._in_hand.difference_update([(run_id, asked.finished.slot) for asked in of_run])
             await self._bus.signal(topics.STORED, WorkStored(run_id=run_id))
 

@@ -37,7 +37,7 @@ class AskingLane:
         self._ready: deque[tuple[int, Item]] = deque()
         self._returned: list[int] = []
         self._asked_earlier = set(inherited)
-        self._blank = QueryPlanned(endpoint=endpoint)
+        self._blank = QueryPlanned(endpoint=endpoint, budgeted=run.asking.HasField("budget"))
         answer = self._blank.answer
         answer.run_id, answer.epoch = run.id, run.epoch
         answer.team, answer.run, answer.model = run.team, run.name, model.name

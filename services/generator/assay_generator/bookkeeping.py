@@ -1,15 +1,24 @@
-"""A planner's transactions on the queries that are out, and on its lease."""
+"""A planner's transactions on the queries that are out, on their meters, and on its lease."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store import dispatches, plans, scores, spending
+from assay.store import dispatches, meters, plans, scores, spending
+from assay.store.costs import Costs
 from assay.store.dispatches import Finished
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge
 from assay.v1.domain_pb2 import Progress
+from assay.v1.work_pb2 import MeterReading
+from assay.vocabulary import MeterState
+
+
+class Metered(NamedTuple):
+    sequence: int
+    open: Sequence[MeterReading]
+    lost: Sequence[MeterReading]
 
 
 def news(
@@ -21,15 +30,38 @@ def news(
     return finished, verdicts, spending.load(connection, run.id) if run.asking.HasField("budget") else {}
 
 
-def inherit(connection: Connection, run_id: int, holder: str) -> list[int]:
-    return dispatches.take_over(connection, run_id) if plans.keep(connection, run_id, holder) else []
+def inherit(connection: Connection, run: Run, holder: str, sequence: int) -> tuple[list[int], list[MeterReading]]:
+    """The queries and the meters that an earlier planner left in living hands. Its other meters are charged."""
+    if not plans.keep(connection, run.id, holder):
+        return [], []
+    readings = meters.load(connection, run.id)
+    in_hand = set(dispatches.take_over(connection, run.id))
+    living: list[MeterReading] = []
+    lost: list[MeterReading] = []
+    for reading in readings:
+        lives = not run.embedded if reading.HasField("grading") else reading.slot in in_hand
+        if reading.state == MeterState.WAITING:  # If it still waits, it will say so.
+            reading.state = MeterState.IDLE
+        (living if lives else lost).append(reading)
+    _record(connection, run, Metered(sequence, living, lost))
+    return list(in_hand), living
 
 
-def exchange(connection: Connection, run_id: int, holder: str, closed: Sequence[int], opened: Sequence[int]) -> bool:
+def exchange(
+    connection: Connection, run: Run, holder: str, closed: Sequence[int], opened: Sequence[int], metered: Metered | None
+) -> bool:
     # A planner that stalled past its lease would delete results for which its successor then waits for ever.
-    if held := plans.keep(connection, run_id, holder):
-        dispatches.exchange(connection, run_id, closed, opened)
+    if held := plans.keep(connection, run.id, holder):
+        if metered:  # First, as a worker too locks the spending before the queries.
+            _record(connection, run, metered)
+        dispatches.exchange(connection, run.id, closed, opened)
     return held
+
+
+def _record(connection: Connection, run: Run, metered: Metered) -> None:
+    if metered.lost:
+        spending.add(connection, run.id, Costs(run, spending.load(connection, run.id)).of_lost(metered.lost))
+    meters.save(connection, run.id, metered.sequence, metered.open)
 
 
 def check_in(connection: Connection, run: Run, holder: str, progress: Progress) -> plans.Standing:

@@ -1,26 +1,24 @@
 """Stores what became of queries, together with what they cost."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.completions import is_billed
 from assay.ids import model_of, repeat_of, request_id
+from assay.models.meter import Meter
 from assay.store import dispatches, replies, runs, spending
 from assay.store.dispatches import Finished
-from assay.store.spending import Account, Charge, Payee, served_name
+from assay.store.spending import Account, Payee, charge_of, served_name
 from assay.v1.domain_pb2 import Reply
-from assay.v1.work_pb2 import QueryPlanned
-
-BYTES_PER_TOKEN = 3
-"""Of UTF-8, where a reply has no usage. English and Chinese both tend to take fewer tokens than this gives."""
+from assay.v1.work_pb2 import QueryPlanned, Usage
 
 
 class Asked(NamedTuple):
     query: QueryPlanned
     finished: Finished
     reply: Reply | None = None
+    meter: Meter | None = None
 
 
 def store_asked(connection: Connection, run_id: int, batch: Sequence[Asked], holder: str) -> None:
@@ -29,12 +27,16 @@ def store_asked(connection: Connection, run_id: int, batch: Sequence[Asked], hol
         return
     first_epochs = runs.first_epochs(connection, run_id)
     results, collected, requests, charges = [], [], {}, []
-    for query, finished, reply in batch:
+    # The planner charges for a query that it has given up, unless a reply comes of it after all.
+    unanswered = any(asked.reply is None and asked.meter and asked.meter.used.calls for asked in batch)
+    held = dispatches.still_held(connection, run_id, holder) if unanswered else set()
+    for query, finished, reply, meter in batch:
         answer, slot = query.answer, finished.slot
         model = model_of(slot)
-        if reply is not None:
-            account = Account(Payee.MODEL.value, model, answer.item_type, served_name(reply))
-            charges.append((account, _charge(query, reply)))
+        used = meter.used if meter else Usage()
+        if reply is not None or (used.calls and slot in held):
+            account = Account(Payee.MODEL.value, model, answer.item_type, served_name(reply or Reply()))
+            charges.append((account, charge_of(Payee.MODEL, used, answered=reply is not None)))
         # While a run has no reply, its items and settings can be replaced under a worker that was taken for dead.
         if answer.epoch < first_epochs[model]:
             continue
@@ -45,17 +47,3 @@ def store_asked(connection: Connection, run_id: int, batch: Sequence[Asked], hol
     replies.collect(connection, run_id, collected, requests)
     spending.add(connection, run_id, charges)
     dispatches.finish(connection, run_id, results, holder)
-
-
-def _charge(query: QueryPlanned, reply: Reply) -> Charge:
-    prompt, completion = reply.prompt_tokens, reply.completion_tokens
-    # Some gateways report 0 for what they do not count.
-    estimated = is_billed(reply) and not (prompt and (completion or not (reply.text or reply.reasoning)))
-    if estimated:
-        prompt = prompt or _tokens([query.endpoint.system_prompt, *(message.content for message in query.messages)])
-        completion = completion or _tokens([reply.text, reply.reasoning])
-    return Charge(1, int(bool(prompt or completion)), int(estimated), prompt, completion, reply.cost)
-
-
-def _tokens(texts: Iterable[str]) -> int:
-    return -(-sum(len(text.encode()) for text in texts) // BYTES_PER_TOKEN)

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -43,6 +43,8 @@ class GradingLane:
         """The versions of the item and the reply, and the item's type."""
         self.problem = ""
         self.losses = Losses()
+        self.unfunded: set[int] = set()
+        """The slots whose verdict needs a call that the budget has no money for."""
 
     @property
     def problems(self) -> list[str]:
@@ -74,11 +76,9 @@ class GradingLane:
         early = gather and len(self._new) < BATCH and time.monotonic() - self._last_read < GATHER_SECONDS
         return self.walking or (bool(self._new) and not early)
 
-    def types_out(self) -> Counter[str]:
-        return Counter([item_type for _, _, item_type in self.out.values()])
-
     def types_unjudged(self) -> Counter[str]:
-        return self.types_out() + Counter([*self._new.values(), *(event.answer.item_type for event in self._ready)])
+        out = [item_type for _, _, item_type in self.out.values()]
+        return Counter([*out, *self._new.values(), *(event.answer.item_type for event in self._ready)])
 
     def add(self, types: Mapping[int, str]) -> None:
         if not self._paused:
@@ -112,6 +112,7 @@ class GradingLane:
     def settle(self, slot: int, item_version: int, reply_version: int) -> bool:
         """Note a stored verdict, and say whether it is one that was awaited."""
         self.losses.arrived(slot)
+        self.unfunded.discard(slot)
         awaited = self.out.get(slot)
         if awaited is None or (item_version, reply_version) < awaited[:2]:
             return False
@@ -145,12 +146,10 @@ class GradingLane:
             rows = sorted(await database.read(scores.ungraded_among, *work, slots), key=lambda row: place[row[0]])
         self._ready.extend([event for row in rows if (event := self._event(row)) is not None])
 
-    def release(self, affords: Callable[["GradingLane", str], bool] | None) -> list[ReplyCollected]:
+    def release(self) -> list[ReplyCollected]:
         released = []
         while self._ready and not self._paused:
             answer, basis = self._ready[0].answer, self._ready[0].basis
-            if affords and not affords(self, answer.item_type):
-                break
             self.out[answer.slot] = (basis.item_version, basis.reply_version, answer.item_type)
             event = self._ready.popleft()
             if answer.slot not in self._held:
@@ -161,7 +160,9 @@ class GradingLane:
         slot, item_version, reply_version, item, reply = row
         if model_of(slot) >= len(self._run.models):  # A later submission added it, and has its own planner.
             return None
-        if slot in self.losses.given_up or (slot in self.out and self.out[slot][:2] == (item_version, reply_version)):
+        if slot in self.losses.given_up or slot in self.unfunded:
+            return None
+        if slot in self.out and self.out[slot][:2] == (item_version, reply_version):
             return None
         event = ReplyCollected()
         event.CopyFrom(self._blank(model_of(slot)))
@@ -185,5 +186,6 @@ class GradingLane:
                 basis=Basis(grading=self.number),
                 judge=self._judge,
                 imported=model.endpoint is None,
+                budgeted=run.asking.HasField("budget"),
             )
         return self._blanks[number]

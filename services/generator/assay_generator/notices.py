@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from sqlalchemy import Connection
 
 from assay.store import spending
+from assay.store.costs import Costs
 from assay.store.reuse import Reused
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge, Payee
 from assay.v1.domain_pb2 import Endpoint
-from assay_generator.costs import Costs
 
 MOST_NAMED = 3
 
@@ -100,8 +100,8 @@ def of_estimates(run: Run, costs: Costs) -> Iterator[str]:
     for payee, number in sorted(costs.estimated):
         name = run.models[number].name if payee == Payee.MODEL else run.gradings[number].judge.name
         yield (
-            f'Some calls to the {payee} "{name}" came without usage or prices, so their cost is an estimate. '
-            "Reasoning that the provider hides is not in it: check the bill."
+            f'Some calls to the {payee} "{name}" timed out, were lost or reported no usage, '
+            "so their cost is an estimate."
         )
 
 

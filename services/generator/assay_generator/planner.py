@@ -6,7 +6,7 @@ from a lost broker are all this one loop. It believes only the database; signals
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -15,22 +15,24 @@ from sqlalchemy import Connection
 from assay.bus import topics
 from assay.bus.base import Bus, Topic
 from assay.ids import model_of
-from assay.store import order, outbox, plans, replies, spending
+from assay.store import meters, order, outbox, plans, replies, spending
+from assay.store.costs import Costs
 from assay.store.database import Database
-from assay.store.dispatches import Finished, Result
+from assay.store.dispatches import OVERDUE, Finished, Result
 from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
 from assay.store.runs import Run
+from assay.store.spending import Account, Charge
 from assay.tasks import alongside, wait_for
 from assay.v1.bus_pb2 import MessageSetAside
 from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import RunProgressed
-from assay.v1.work_pb2 import JudgeReported, RunEnded, RunHalted
+from assay.v1.work_pb2 import CallsFunded, JudgeReported, MeterReading, RunEnded, RunHalted
 from assay.vocabulary import ACTIVE_STATES, RunState
 from assay_generator import bookkeeping, notices, progress
 from assay_generator.asking import MAX_OUT, AskingLane, window_for
 from assay_generator.budget import Allowance
-from assay_generator.costs import Costs
 from assay_generator.grading import GradingLane
+from assay_generator.ledger import Ledger
 from assay_generator.losses import TRIES, WAY_OUT, Silence
 from assay_generator.reusing import Reuser
 
@@ -50,6 +52,7 @@ class Planner:
         self._woken = asyncio.Event()
         self._asking: dict[int, AskingLane] = {}
         self._grading = {grading.number: GradingLane(run, grading) for grading in run.gradings if grading.wanted}
+        self._ledger = Ledger(lapses=not run.embedded)
         self._progress = Progress()
         self._sequence = 0
         self._cancelled = run.cancelled
@@ -65,6 +68,15 @@ class Planner:
             lane.hear(report)
             if report.problem or report.returned:
                 self.wake()
+
+    def read_meters(self, readings: Iterable[MeterReading]) -> None:
+        for reading in readings:
+            judged = reading.HasField("grading")
+            lane = self._grading.get(reading.grading) if judged else self._asking.get(model_of(reading.slot))
+            # A reading can arrive after the result that it led to.
+            if self._ledger.knows(reading) or (lane and reading.slot in lane.out):
+                self._ledger.hear(reading)
+        self.wake()
 
     def give_up(self, entry: MessageSetAside) -> None:
         if entry.answer.epoch != self._run.epoch:
@@ -93,7 +105,10 @@ class Planner:
         if under_way := not run.embedded and await read(plans.is_under_way, run):
             for grading in self._grading.values():
                 grading.listen_first(RENEW_SECONDS)
-        inherited = await self._database.write(bookkeeping.inherit, run.id, self._holder)
+        self._sequence = (await read(outbox.position, run.id)).stored
+        inherited, readings = await self._database.write(bookkeeping.inherit, run, self._holder, self._sequence)
+        for reading in readings:
+            self._ledger.hear(reading)
         for model in run.models:
             if model.endpoint:
                 window = window_for(run, model.endpoint.concurrency)
@@ -102,7 +117,6 @@ class Planner:
                 lane.proven = under_way and await read(replies.any_since, run.id, model.number, run.submitted)
                 if self._budget is not None:
                     lane.reached += (await read(replies.count, run.id, model.number))[0]
-        self._sequence = (await read(outbox.position, run.id)).stored
         self._progress = await read(progress.at_start, run, self._rounds)
         self._remarks = await read(progress.Remarks, run)
         if self._rounds:
@@ -144,7 +158,7 @@ class Planner:
             stalls = stalls + 1 if self._stalled() else 0
             if stalls > 1 or all(lane.done for lane in self._lanes()):
                 if checked:
-                    self._out_of_money = stalls > 1
+                    self._out_of_money = stalls > 1 or any(lane.unfunded for lane in self._grading.values())
                     if self._out_of_money or not await self._next_round():
                         break
                     checked, stalls = False, 0
@@ -186,24 +200,39 @@ class Planner:
         finished, verdicts, charges = await self._database.read(bookkeeping.news, self._run, self._sequence)
         self._note(finished, verdicts)
         may_ask = await self._read_ahead()
-        allowance = None
-        if self._budget is not None:
-            costs = Costs(self._run, charges)
-            allowance = Allowance(self._budget, costs, self._asking.values(), self._grading.values())
-        collected, queries = [], []
-        for grading in () if self._cancelled else self._grading.values():
-            collected += grading.release(allowance.may_judge if allowance else None)
+        collected = [event for lane in self._grading.values() if not self._cancelled for event in lane.release()]
+        lost = self._ledger.take_lost()
+        funded, allowance = self._fund(charges, lost)
+        queries = []
         for asking in sorted(self._asking.values(), key=lambda lane: lane.reached) if may_ask else ():
             queries += asking.release(allowance.may_ask if allowance else None)
-        if finished or queries:
+        metered = bookkeeping.Metered(self._sequence, self._ledger.readings(), lost) if self._ledger.changed else None
+        self._ledger.changed = False
+        if finished or queries or metered:
             closed, opened = [row.slot for row in finished], [query.answer.slot for query in queries]
-            if not await self._database.write(bookkeeping.exchange, self._run.id, self._holder, closed, opened):
+            if not await self._database.write(bookkeeping.exchange, self._run, self._holder, closed, opened, metered):
                 self._superseded = True
                 return
+        # Only now that they are on record, so that a kill cannot hide them.
+        for answer in funded:
+            await self._bus.signal(topics.FUNDED, answer)
         if queries:
             await self._bus.send(topics.QUERIES, queries)
         if collected:
             await self._bus.send(topics.REPLIES, collected)
+
+    def _fund(
+        self, charges: Mapping[Account, Charge], lost: Sequence[MeterReading]
+    ) -> tuple[list[CallsFunded], Allowance | None]:
+        if self._budget is None:
+            return [], None
+        costs = Costs(self._run, charges)
+        costs.add(costs.of_lost(lost))
+        funded, refused = self._ledger.fund(self._budget, costs)
+        for grading, slot in refused:
+            if grading is not None and grading in self._grading:
+                self._grading[grading].unfunded.add(slot)
+        return funded, Allowance(self._budget, costs, self._ledger.used, self._asking.values(), self._grading.values())
 
     async def _read_ahead(self) -> bool:
         """Have the lanes read what they could release, and say whether models may be asked."""
@@ -235,6 +264,7 @@ class Planner:
         stored, failed = {}, 0
         for row in finished:
             item_type = self._asking[model_of(row.slot)].settle(row)
+            self._ledger.settle((None, row.slot), charged=row.problem != OVERDUE)
             if row.result in (Result.REPLIED, Result.FAILED):
                 stored[row.slot] = item_type
                 failed += row.result == Result.FAILED
@@ -245,6 +275,7 @@ class Planner:
         scored = 0
         for sequence, grading, *answer in verdicts:
             self._sequence = sequence
+            self._ledger.settle((grading, answer[0]))
             if grading in self._grading and self._grading[grading].settle(*answer):
                 scored += grading == self._run.grading
         self._progress.scored = min(self._progress.scored + scored, self._progress.total)
@@ -271,7 +302,7 @@ class Planner:
         final = progress.at_end(connection, self._run, self._rounds, self._pauses(), cancelled=self._cancelled)
         if not self._reuser.done:
             self._remarks.count_reused(connection)
-        self._remarks.add_to(final, spending.load(connection, self._run.id))
+        self._remarks.add_to(final, spending.load(connection, self._run.id), meters.load(connection, self._run.id))
         if self._rounds:
             self._rounds.close(final)
         if self._out_of_money:

@@ -1,19 +1,20 @@
 """Counts how far a run has come, from the record."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
 from assay.ids import item_of
 from assay.store import replies, reuse, runs, scores
+from assay.store.costs import Costs
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge
 from assay.v1.domain_pb2 import Progress
+from assay.v1.work_pb2 import MeterReading
 from assay.vocabulary import FAILURES, Outcome, RunState
 from assay_generator import notices
-from assay_generator.costs import Costs
 
 if TYPE_CHECKING:
     from assay_generator.rounds import Rounds
@@ -33,9 +34,10 @@ class Remarks:
         self._reused = reuse.summary(connection, self._run.id)
         self._of_reuse = notices.of_reuse(self._reused)
 
-    def add_to(self, progress: Progress, charges: Mapping[Account, Charge]) -> None:
+    def add_to(self, progress: Progress, charges: Mapping[Account, Charge], lost: Iterable[MeterReading] = ()) -> None:
         run, costs = self._run, Costs(self._run, charges)
-        if costs.prices or costs.spent:
+        costs.add(costs.of_lost(lost))
+        if costs.known:
             progress.spent = costs.spent
         if run.asking.HasField("budget"):
             progress.budget = run.asking.budget

@@ -15,7 +15,7 @@ from assay.store.database import Database
 from assay.store.leases import new_holder
 from assay.tasks import together, wait_for
 from assay.v1.bus_pb2 import MessageSetAside
-from assay.v1.work_pb2 import AnswerRef, JudgeReported, WorkStored
+from assay.v1.work_pb2 import AnswerRef, JudgeReported, MetersRead, WorkStored
 from assay_generator.asker import Asker
 from assay_generator.planner import Planner
 
@@ -44,6 +44,7 @@ class Generator:
     async def serve(self, stop: asyncio.Event) -> None:
         await self._bus.listen(topics.STORED, self._on_stored)
         await self._bus.listen(topics.JUDGING, self._on_judging)
+        await self._bus.listen(topics.METERED, self._on_metered)
         await self._bus.listen(topics.SET_ASIDE, self._on_set_aside)
         await self._bus.listen(topics.RETRIED, self._on_retried)
         asker = Asker(self._bus, self._database, self._client, stop)
@@ -85,6 +86,10 @@ class Generator:
     def _on_judging(self, signal: JudgeReported) -> None:
         if planner := self._planners.get(signal.run_id):
             planner.hear(signal)
+
+    def _on_metered(self, signal: MetersRead) -> None:
+        if planner := self._planners.get(signal.run_id):
+            planner.read_meters(signal.readings)
 
     def _on_set_aside(self, entry: MessageSetAside) -> None:
         if planner := self._planners.get(entry.answer.run_id):

@@ -6,6 +6,7 @@ from assay.ids import digest
 from assay.judges import JudgeKind, fingerprint
 from assay.models.client import ModelClient
 from assay.models.faults import Withdrawn
+from assay.models.meter import Meter
 from assay.v1.domain_pb2 import Endpoint, Item, Judge, Verdict
 from assay.v1.work_pb2 import ReplyCollected
 from assay.vocabulary import ItemType, Outcome, Policy
@@ -22,6 +23,8 @@ from assay_judge.symbolic.verifier import Verifier
 
 _FREE_TEXT = (ItemType.FILL_BLANK, ItemType.SHORT_ANSWER, ItemType.REASONING)
 _OFFLINE = (JudgeKind.RULES, JudgeKind.LEXICAL)
+
+MeterFor = Callable[[Endpoint], Meter | None]
 
 
 def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
@@ -53,14 +56,16 @@ class Pipeline:
         self._sittings = Sittings()
         self._newest_run = 0
 
-    async def verdict(self, case: Case, event: ReplyCollected, wanted: Callable[[], bool]) -> Verdict:
+    async def verdict(
+        self, case: Case, event: ReplyCollected, wanted: Callable[[], bool], meter_for: MeterFor = lambda _: None
+    ) -> Verdict:
         # Never across runs: by the next one, another model may stand behind the judge's name.
         run, judge = (event.answer.team, event.answer.run_id), event.judge
         if event.answer.run_id > self._newest_run:
             self._newest_run = event.answer.run_id
             self._semantic.forget()
         key = digest(*run, fingerprint(judge), _identity(case, judge))
-        verdict = await self._reuse.verdict(key, lambda: self._reach(case, judge, key, wanted))
+        verdict = await self._reuse.verdict(key, lambda: self._reach(case, judge, key, wanted, meter_for))
         verdict.ClearField("confidence")
         if case.confidence is not None:
             verdict.confidence = case.confidence
@@ -71,14 +76,16 @@ class Pipeline:
         await self._verifier.close()
         await self._semantic.close()
 
-    async def _reach(self, case: Case, judge: Judge, key: str, wanted: Callable[[], bool]) -> Verdict:
+    async def _reach(
+        self, case: Case, judge: Judge, key: str, wanted: Callable[[], bool], meter_for: MeterFor
+    ) -> Verdict:
         if not wanted():
             raise Withdrawn
         sure = None if judge.skip_rules else await self._before_the_judge(case, judge)
         if sure is not None and not _wants_process_mark(case, judge):
             return sure
         if judge.kind == JudgeKind.LLM:
-            verdict = by_votes(case, await self._votes(case, judge, sure, key, wanted), sure)
+            verdict = by_votes(case, await self._votes(case, judge, sure, key, wanted, meter_for), sure)
         elif judge.kind == JudgeKind.PLUGIN:
             verdict = await self._plugins.verdict(case, judge.plugin, wanted)
         else:
@@ -98,16 +105,17 @@ class Pipeline:
         return verdict
 
     async def _votes(
-        self, case: Case, judge: Judge, sure: Verdict | None, key: str, wanted: Callable[[], bool]
+        self, case: Case, judge: Judge, sure: Verdict | None, key: str, wanted: Callable[[], bool], meter_for: MeterFor
     ) -> dict[str, Verdict]:
         prompt = grading_prompt(case, judge, sure)
         members = judge.endpoints
         if len(members) == 1:
-            return {members[0].name: await Hearing(self._client, members[0], wanted).verdict(case, prompt)}
+            hearing = Hearing(self._client, members[0], wanted, meter_for(members[0]))
+            return {members[0].name: await hearing.verdict(case, prompt)}
 
         async def vote(member: Endpoint) -> Verdict:
             # Kept one by one, so that trying again after one member's failure pays for no other twice.
-            hearing = Hearing(self._client, member, wanted)
+            hearing = Hearing(self._client, member, wanted, meter_for(member))
             return await self._reuse.verdict(digest(key, member.name, prompt), lambda: hearing.verdict(case, prompt))
 
         async with self._sittings.of(members, wanted):

@@ -9,15 +9,18 @@ import structlog
 from assay.bus import topics
 from assay.bus.base import Bus
 from assay.bus.halts import Halts
+from assay.bus.metering import Meters
 from assay.errors import AssayError
 from assay.judges import RULES_VERSION
 from assay.models.client import ModelClient
-from assay.models.faults import Withdrawn
+from assay.models.faults import Unfunded, Withdrawn
+from assay.models.meter import Meter
 from assay.models.turns import act_for
+from assay.models.usage import add_usage
 from assay.tasks import Batcher, alongside, together
-from assay.v1.domain_pb2 import Verdict
+from assay.v1.domain_pb2 import Endpoint, Verdict
 from assay.v1.work_pb2 import JudgeReported, ReplyCollected, VerdictReached
-from assay.vocabulary import Outcome
+from assay.vocabulary import MeterState, Outcome
 from assay_judge.case import Case, read_case
 from assay_judge.judging import Pipeline, judge_at_once
 from assay_judge.marks import marked
@@ -37,7 +40,7 @@ class JudgeService:
     def __init__(self, bus: Bus, client: ModelClient, stop: asyncio.Event) -> None:
         self._bus, self._stop = bus, stop
         self._pipeline = Pipeline(client)
-        self._halts = Halts(stop)
+        self._halts, self._meters = Halts(stop), Meters(bus)
         self._outgoing = Batcher(self._send)
         self._returning = Batcher(self._return)
         self._in_hand: Counter[tuple[Work, int]] = Counter()
@@ -48,7 +51,8 @@ class JudgeService:
         await self._halts.follow(self._bus)
         consuming = self._bus.consume(topics.REPLIES, self._handle, capacity=CAPACITY, stop=self._stop)
         try:
-            await alongside(consuming, self._heartbeat, every=HEARTBEAT_SECONDS)
+            async with self._meters.reporting():
+                await alongside(consuming, self._heartbeat, every=HEARTBEAT_SECONDS)
         finally:
             await self._pipeline.close()
 
@@ -79,21 +83,36 @@ class JudgeService:
         def wanted() -> bool:
             return self._halts.wanted(event.answer) and work not in self._paused
 
+        meters: list[Meter] = []
+
+        def meter_for(endpoint: Endpoint) -> Meter:
+            meters.append(
+                self._meters.open(event.answer, endpoint, budgeted=event.budgeted, grading=event.basis.grading)
+            )
+            return meters[-1]
+
         self._in_hand[work, event.answer.slot] += 1
         try:
-            verdict = marked(await self._pipeline.verdict(case, event, wanted), case, event)
-        except Withdrawn:
-            if self._stop.is_set():
+            verdict = marked(await self._pipeline.verdict(case, event, wanted, meter_for), case, event)
+        except Withdrawn as error:
+            await self._meters.abandon(meters)
+            if self._stop.is_set() or isinstance(error, Unfunded):
                 await self._returning.put((work, event.answer.slot))
             return  # Its planner sends it again if it is still needed.
         except AssayError as error:
+            await self._meters.abandon(meters)
             await self._pause(event, f"Judging is paused. {error}")
             return
         except Exception as error:
             verdict = _our_fault(event, error)
         finally:
             self._in_hand[work, event.answer.slot] -= 1
-        await self._outgoing.put(_reached(event, verdict))
+        reached = _reached(event, verdict)
+        if all(endpoint.HasField("prices") for endpoint in event.judge.endpoints):
+            for meter in meters:
+                add_usage(reached.usage, meter.used)
+        await self._outgoing.put(reached)
+        self._meters.close(meters, MeterState.DELIVERED)
         # Were it left to the end of its batch, a kill would have this verdict paid for again.
         await self._bus.acknowledge([event])
 

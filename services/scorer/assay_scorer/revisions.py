@@ -6,11 +6,11 @@ from sqlalchemy import Connection
 
 from assay.store import notices, outbox, overrides, scores, spending
 from assay.store.scores import Score
-from assay.store.spending import Account, Charge, Payee
+from assay.store.spending import Account, Charge, Payee, charge_of
 from assay.v1.work_pb2 import VerdictReached
 from assay.vocabulary import DecidedBy, Outcome
 
-# For a judge that reports no usage: its instructions with the item, and its opinion. Both err on the high side.
+# For a judge without prices or usage: its instructions with the item, and its opinion. Both err on the high side.
 ASSUMED_PROMPT_TOKENS, ASSUMED_COMPLETION_TOKENS = 1000, 200
 _FREE = Charge()
 
@@ -66,6 +66,8 @@ def store_overrides(connection: Connection, run_id: int) -> None:
 
 def _charge(event: VerdictReached) -> Charge:
     verdict = event.verdict
+    if event.HasField("usage"):
+        return charge_of(Payee.JUDGE, event.usage, answered=True)
     if verdict.HasField("judge_cost"):
         return Charge(paid=int(verdict.judge_cost > 0), cost=verdict.judge_cost)
     if not (calls := verdict.judge_calls):

@@ -27,9 +27,8 @@ export const PROGRESS = [
     "运行因达到预算而停止：预算 {1}，已花费 {0}。所有回复均已保留。调高 --budget 后执行同一命令即可继续。",
   ],
   [
-    'Some calls to the {} "{}" came without usage or prices, so their cost is an estimate. ' +
-      "Reasoning that the provider hides is not in it: check the bill.",
-    "对“{1}”（{0}）的部分调用缺少用量或价格，其成本为估计值，且不含服务商隐藏的推理，请核对账单。",
+    'Some calls to the {} "{}" timed out, were lost or reported no usage, so their cost is an estimate.',
+    "对“{1}”（{0}）的部分调用超时、丢失或未报告用量，其成本为估计值。",
   ],
   [
     "{n} of the replies are reused from other runs and cost nothing: {}. The oldest is {t} old. " +

@@ -5,7 +5,7 @@ import { offline } from "assay/api.js";
 import { h, notice, select } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { isSampled } from "assay/report/sampling.js";
-import { isActive, progressStrip } from "assay/runs/progress.js";
+import { isActive, progressStrip, spending } from "assay/runs/progress.js";
 import { count, counted, t } from "assay/words.js";
 
 const STATES = new Map([
@@ -29,6 +29,7 @@ function facts({ report, hidden_models: hidden }) {
     counted(report.items, "item", "道题"),
     counted(report.themes.length, "theme", "个主题"),
     t(`judged by ${report.judge}`, `评判器：${report.judge}`),
+    (offline || !isActive(report.progress)) && spending(report.progress),
     isSampled(report) && strong(t("sampled, so scores are estimates", "抽样运行，得分为估计值")),
     report.models.some((one) => one.unreached > 0) &&
       strong(t("unfinished, so scores are estimates", "尚未完成，得分为估计值")),

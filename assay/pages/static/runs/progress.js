@@ -27,7 +27,7 @@ function state({ state: name }) {
 // The server's `scored` includes the failures.
 const scored = (progress) => Math.max(0, progress.scored - progress.failed);
 
-function spending({ spent, budget }) {
+export function spending({ spent, budget }) {
   if (budget == null) return spent != null && t(`spent ${money(spent)}`, `已花费 ${money(spent)}`);
   const [used, most] = [money(spent ?? 0), money(budget)];
   return t(`spent ${used} of a budget of ${most}`, `已花费 ${used}，预算 ${most}`);

@@ -9,6 +9,7 @@ from assay_cli.tables.figures import counted
 from assay_cli.tables.grid import print_notes, unfolded
 from assay_cli.tables.report import abilities, calibration, difficulty, marks, sampling, scores
 from assay_cli.tables.report.page import Page, model_name
+from assay_cli.tables.runs import spending
 from assay_cli.tables.text import safe
 from assay_cli.tables.usage import print_usage
 
@@ -58,6 +59,8 @@ def _print_heading(report: Report, console: Console) -> None:
     if report.progress.state:
         facts.append(report.progress.state)
     console.print(safe(", ".join(facts)), overflow="fold")
+    if spent := spending(report.progress):
+        console.print(f"Spent {spent}.")
     if copied := sum(model.reused for model in report.models):
         console.print(f"{copied:,} of the replies were copied from other runs.", style="yellow")
     if any(model.unreached for model in report.models):

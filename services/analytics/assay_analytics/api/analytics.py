@@ -15,6 +15,7 @@ from assay_analytics.cache import Cache
 from assay_analytics.frame import Frame
 from assay_analytics.frames import Frames, stamp_of
 from assay_analytics.report.corrected import Evidence
+from assay_analytics.report.spend import show_spend, spent_by_model
 
 REPORT_BUDGET_BYTES = 64 << 20
 
@@ -64,6 +65,7 @@ class AnalyticsApi:
             run = runs.find(connection, caller.team, selection.run)
             grading = run.grading_named(selection.grading)
             progress = plans.progress_of(connection, run)
+            spent = spent_by_model(connection, run, progress.state)
             key = run.id, grading.number, frozenset(selection.models)
             stamp = stamp_of(connection, run), changes.count(connection, run.id, changes.Changed.LABELS)
             if (kept := self._reports.find(key, stamp)) is None:
@@ -79,6 +81,7 @@ class AnalyticsApi:
             )
         built = pb.Report.FromString(kept)
         built.progress.CopyFrom(progress)
+        show_spend(built, spent)
         return built
 
 

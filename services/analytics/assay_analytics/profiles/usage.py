@@ -81,4 +81,6 @@ def _costs(frame: Frame, rows: slice, endpoint: Endpoint) -> Floats:
     for tokens, price in ((frame.prompt_tokens[rows], prices.input), (frame.completion_tokens[rows], prices.output)):
         if price:
             cost += np.where(tokens >= 0, tokens * (price / PRICED_TOKENS), np.nan)
+    if prices.HasField("cached_input"):  # Only the cost recorded with a reply tells how much of its prompt was cached.
+        cost = np.where(np.isnan(frame.cost[rows]), cost, np.minimum(cost, frame.cost[rows]))
     return cost

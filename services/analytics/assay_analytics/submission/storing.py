@@ -11,7 +11,7 @@ from assay.client.uploads import PART_ROWS
 from assay.ids import behaviour_of
 from assay.judges import JudgeKind, fingerprint
 from assay.prompts import built_in_templates
-from assay.store import dispatches, items, loans, overrides, plans, promotions, replies, runs, shadows
+from assay.store import dispatches, items, loans, meters, overrides, plans, promotions, replies, runs, shadows
 from assay.store.notices import withdraw_stale
 from assay.store.runs import Grading, Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item, Judge
@@ -123,7 +123,7 @@ def store_shadow(connection: Connection, run: Run, judge: Judge, allowance: floa
     shadows.settle(connection, run)
     shadows.start_paying(connection, run.id, grading.number)
     loans.borrow(connection, run, progress)
-    settle_budget(connection, run, RejudgeRequest(budget=progress.spent + allowance))
+    settle_budget(connection, run, RejudgeRequest(budget=meters.costs_at_rest(connection, run).spent + allowance))
     runs.want_nothing(connection, run.id)
     runs.put_grading(connection, run.id, grading)
     runs.submit(connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=embedded)

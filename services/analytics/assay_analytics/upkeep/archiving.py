@@ -35,7 +35,7 @@ def parts_of(connection: Connection, run: Run) -> Iterator[pb.ArchivePart]:
     yield from _cut("overrides", archived.overridden(connection, run.id))
     yield from _cut("labels", archived.labels(connection, run.id))
     yield from _cut("draw", map(archived.place_of, draw.slots))
-    yield from _cut("charges", archived.charges(connection, run.id))
+    yield from _cut("charges", archived.charges(connection, run))
     yield pb.ArchivePart(last=True)
 
 

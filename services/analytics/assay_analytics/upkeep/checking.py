@@ -47,7 +47,8 @@ def check_settings(run: pb.ArchivedRun) -> None:
     _check_names("grading", [grading.name for grading in run.gradings], MAX_GRADINGS)
     for model in run.models:
         require(not model.HasField("endpoint") or model.endpoint.name == model.name, "has a model with two names")
-        require(_amounts(model.endpoint.prices.input, model.endpoint.prices.output), "has an impossible price")
+        prices = model.endpoint.prices
+        require(_amounts(prices.input, prices.output, prices.cached_input), "has an impossible price")
     for grading in run.gradings:
         _check_judge(grading.judge)
     asking = run.asking
@@ -154,8 +155,12 @@ class Checker:
         payers = {Payee.MODEL.value: len(self._run.models), Payee.JUDGE.value: len(self._run.gradings)}
         counts = (charge.answers, charge.paid, charge.estimated, charge.prompt_tokens, charge.completion_tokens)
         known = charge.number < payers.get(charge.payee, 0) and charge.item_type in ("", *ItemType)
+        known = known and charge.cached_tokens <= charge.prompt_tokens
         named = len(charge.served) <= MAX_NAME and "\0" not in charge.served
-        require(known and named and _amounts(*counts, charge.cost), "has an impossible charge")
+        require(
+            known and named and _amounts(*counts, charge.cost, charge.longest, charge.cached_tokens),
+            "has an impossible charge",
+        )
 
 
 def _check_names(kind: str, names: list[str], most: int) -> None:
@@ -168,7 +173,9 @@ def _check_names(kind: str, names: list[str], most: int) -> None:
 
 def _check_judge(judge: Judge) -> None:
     check_name("a judge", judge.name)
-    prices = [price for one in endpoints_of(judge) for price in (one.prices.input, one.prices.output)]
+    prices = [
+        price for one in endpoints_of(judge) for price in (one.prices.input, one.prices.output, one.prices.cached_input)
+    ]
     try:
         options = json.loads(judge.plugin.options_json or "{}")
     except (ValueError, RecursionError):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown
+from assay.models.meter import Meter
 from assay.models.prices import total_cost
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, Verdict
 from assay.vocabulary import DecidedBy, ItemType, Outcome
@@ -22,8 +23,10 @@ SIGN_OF_LIFE = "Answer with the word OK."
 class Hearing:
     """One model's calls about one case."""
 
-    def __init__(self, client: ModelClient, endpoint: Endpoint, wanted: Callable[[], bool]) -> None:
-        self._client, self._endpoint, self._wanted = client, endpoint, wanted
+    def __init__(
+        self, client: ModelClient, endpoint: Endpoint, wanted: Callable[[], bool], meter: Meter | None = None
+    ) -> None:
+        self._client, self._endpoint, self._wanted, self._meter = client, endpoint, wanted, meter
         self._said: list[Reply] = []
 
     async def verdict(self, case: Case, prompt: str) -> Verdict:
@@ -73,5 +76,5 @@ class Hearing:
         return reply
 
     async def _ask(self, messages: Sequence[ChatMessage]) -> Reply:
-        self._said.append(reply := await self._client.ask(self._endpoint, messages, self._wanted))
+        self._said.append(reply := await self._client.ask(self._endpoint, messages, self._wanted, meter=self._meter))
         return reply

@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager
 from statistics import median_low
 
 from assay.models.config import DEFAULT_CONCURRENCY
-from assay.models.faults import Withdrawn
+from assay.models.faults import Unfunded, Withdrawn
 from assay.models.slots import Slots
 from assay.v1.domain_pb2 import Endpoint, Verdict
 from assay.vocabulary import LABELS, DecidedBy, Outcome
@@ -34,7 +34,7 @@ async def all_votes(ballots: Iterable[Awaitable[Verdict]]) -> list[Verdict]:
     results = await asyncio.gather(*ballots, return_exceptions=True)
     errors = [result for result in results if isinstance(result, BaseException)]
     if errors:
-        raise min(errors, key=lambda error: isinstance(error, Withdrawn))
+        raise min(errors, key=lambda error: (isinstance(error, Withdrawn), not isinstance(error, Unfunded)))
     return [result for result in results if isinstance(result, Verdict)]
 
 

@@ -1,0 +1,146 @@
+"""A worker's side of a run's spending: it tells the planner of each attempt, and under a budget waits for its word."""
+
+import asyncio
+import itertools
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+
+from assay.bus import topics
+from assay.bus.base import Bus
+from assay.models.faults import Unfunded
+from assay.models.meter import Meter
+from assay.models.prices import charges_for_calls
+from assay.tasks import wait_for
+from assay.v1.domain_pb2 import Endpoint
+from assay.v1.work_pb2 import AnswerRef, CallsFunded, MeterReading, MetersRead, Usage
+from assay.vocabulary import MeterState
+
+REPEAT_SECONDS = 1.0
+"""Signals may be lost, and planners replaced, so every meter is read out this often."""
+GATHER_SECONDS = 0.02
+"""How long readings may wait for others while no call waits for them."""
+WAIT_SECONDS = 60.0
+"""After so long without funds, the work goes back to its planner, who may be gone."""
+_POLL_SECONDS = 0.2
+_PER_SIGNAL = 1000
+
+
+class RunMeter(Meter):
+    def __init__(
+        self, run_id: int, reading: MeterReading, changed: Callable[["RunMeter"], None], budgeted: bool
+    ) -> None:
+        self.run_id, self.reading, self.used = run_id, reading, reading.used
+        self._changed, self._budgeted = changed, budgeted
+        self._answered = asyncio.Event()
+
+    async def begin(self, request_bytes: int, wanted: Callable[[], bool]) -> bool:
+        self.reading.attempt += 1
+        self.reading.request_bytes = request_bytes
+        self._enter(MeterState.WAITING if self._budgeted else MeterState.CALLING)
+        if not self._budgeted:
+            return True
+        self._answered.clear()
+        deadline = time.monotonic() + WAIT_SECONDS
+        while not await wait_for(self._answered, _POLL_SECONDS) and wanted() and time.monotonic() < deadline:
+            pass
+        if self.reading.state == MeterState.CALLING and wanted():
+            return True
+        self._enter(MeterState.IDLE)
+        if wanted():
+            raise Unfunded
+        return False
+
+    def hold_up(self, *, queued: bool) -> None:
+        self._enter(MeterState.QUEUED if queued else MeterState.CALLING)
+
+    def end(self, usage: Usage | None) -> None:
+        super().end(usage)
+        self._enter(MeterState.IDLE)
+
+    def answer(self, granted: int | None) -> None:
+        if self.reading.state == MeterState.WAITING and granted in (None, self.reading.attempt):
+            self.reading.state = MeterState.CALLING if granted else MeterState.IDLE
+            self._answered.set()
+
+    def _enter(self, state: MeterState) -> None:
+        self.reading.state = state
+        self._changed(self)
+
+
+class Meters:
+    """All of one worker's, from the first attempt until the reply or verdict has been handed on."""
+
+    def __init__(self, bus: Bus) -> None:
+        self._bus, self._worker, self._numbers = bus, secrets.token_hex(6), itertools.count(1)
+        self._open: dict[int, RunMeter] = {}
+        self._changed: dict[int, RunMeter] = {}
+        self._any_changed, self._awaited = asyncio.Event(), asyncio.Event()
+
+    @asynccontextmanager
+    async def reporting(self) -> AsyncIterator[None]:
+        await self._bus.listen(topics.FUNDED, self._hear)
+        reporter = asyncio.create_task(self._report_all())
+        try:
+            yield
+        finally:
+            reporter.cancel()
+        await self._report(self._changed.values())
+
+    def open(self, answer: AnswerRef, endpoint: Endpoint, *, budgeted: bool, grading: int | None = None) -> Meter:
+        if not charges_for_calls(endpoint):
+            return Meter()
+        reading = MeterReading(worker=self._worker, meter=next(self._numbers), slot=answer.slot, grading=grading)
+        reading.item_type, reading.endpoint = answer.item_type, endpoint.name
+        return RunMeter(answer.run_id, reading, self._note, budgeted)
+
+    def close(self, meters: Iterable[Meter], state: MeterState | None = None) -> None:
+        """Without a `state`, the planner will find their charges in the database, and need not be told."""
+        for meter in meters:
+            if isinstance(meter, RunMeter) and meter.reading.attempt:
+                self._changed.pop(meter.reading.meter, None)
+                if state:
+                    meter.reading.state = state
+                    self._note(meter)
+                del self._open[meter.reading.meter]
+
+    async def abandon(self, meters: Iterable[Meter]) -> None:
+        """Tells the planner at once, so that it has their usage before it hears why there is no result."""
+        self.close(meters, MeterState.ABANDONED)
+        due, self._changed = self._changed, {}
+        await self._report(due.values())
+
+    def _note(self, meter: RunMeter) -> None:
+        self._open[meter.reading.meter] = self._changed[meter.reading.meter] = meter
+        self._any_changed.set()
+        if meter.reading.state == MeterState.WAITING:
+            self._awaited.set()
+
+    def _hear(self, funded: CallsFunded) -> None:
+        if funded.worker == self._worker:
+            for number, attempt in [*funded.granted.items(), *dict.fromkeys(funded.refused).items()]:
+                if meter := self._open.get(number):
+                    meter.answer(attempt)
+
+    async def _report_all(self) -> None:
+        repeated = time.monotonic()
+        while True:
+            await wait_for(self._any_changed, REPEAT_SECONDS)
+            await wait_for(self._awaited, GATHER_SECONDS)
+            self._any_changed.clear()
+            self._awaited.clear()
+            due, self._changed = self._changed, {}
+            if time.monotonic() - repeated >= REPEAT_SECONDS:
+                due, repeated = self._open | due, time.monotonic()
+            await self._report(due.values())
+
+    async def _report(self, meters: Iterable[RunMeter]) -> None:
+        by_run = defaultdict(list)
+        for meter in meters:
+            by_run[meter.run_id].append(meter.reading)
+        for run_id, readings in by_run.items():
+            for start in range(0, len(readings), _PER_SIGNAL):
+                read = MetersRead(run_id=run_id, readings=readings[start : start + _PER_SIGNAL])
+                await self._bus.signal(topics.METERED, read)

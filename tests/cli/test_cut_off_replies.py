@@ -3,10 +3,14 @@
 import csv
 import json
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
 from assay.cutoffs import cut_by_provider
+from assay.store import runs
+from assay.store.database import Database
+from assay.store.events import after
 from assay.v1.domain_pb2 import Endpoint
 from tests.support.backbone import quicken
 from tests.support.cli import User, asked_about, examinee, question, questions
@@ -100,7 +104,9 @@ def test_events_and_exports_keep_the_outcome_and_tell_the_two_apart(lab, run, un
     with (user.folder / f"{run}.csv").open(encoding="utf-8-sig") as file:
         rows = Counter((row["outcome"], row["cut_by_provider"].lower()) for row in csv.DictReader(file))
     assert (rows["truncated", "true"], rows["truncated", "false"]) == (unsettled, 50 - unsettled)
-    events = list(client.watch(run))
+    database = Database(f"sqlite:///{user.folder / 'home' / 'assay.db'}")
+    with closing(database), database.reading() as connection:
+        events = after(connection, runs.find(connection, "default", run).id, 0).events
     assert sum(event.answer_scored.cut_by_provider for event in events) == unsettled
     assert sum(total.cut_by_provider for event in events for total in event.model_totalled.totals) == unsettled
     ending = events[-1].run_completed

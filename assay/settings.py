@@ -33,7 +33,7 @@ class Settings(BaseSettings):
     grpc_tls_cert: Path | None = None
     grpc_tls_key: Path | None = None
     auth: Literal["tokens", "none"] | None = None
-    """Without it, a server listens only on loopback, and requires tokens once the first has been made."""
+    """Without it, a server listens only on loopback, and lets in tokens and whoever has its ASSAY_HOME."""
     max_upload_mb: int = Field(default=2048, ge=1)
     max_items: int = Field(default=500_000, ge=1)
     max_answers: int = Field(default=10_000_000, ge=1)
@@ -53,8 +53,12 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] | None = None
 
     @property
+    def folder(self) -> Path:
+        return self.home.expanduser().absolute()
+
+    @property
     def database(self) -> str:
-        return self.database_url or f"sqlite:///{self.home.expanduser().absolute() / 'assay.db'}"
+        return self.database_url or f"sqlite:///{self.folder / 'assay.db'}"
 
 
 def load_settings() -> Settings:

@@ -66,7 +66,7 @@ class Site:
         }
         for name in ("analytics", "judge", "scorer"):
             self.processes[name] = stack.enter_context(self.service(name)).process
-        self._client = stack.enter_context(assay.Client(address, on_notice=lambda _: None))
+        self._client = stack.enter_context(assay.Client(address, home=folder, on_notice=lambda _: None))
 
     @contextmanager
     def service(self, name: str, **variables: str) -> Iterator[Service]:

@@ -2,6 +2,7 @@
 
 import re
 import ssl
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,32 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 from nats import errors
 
+from assay import logins
 from assay.errors import InputError
 from assay.settings import Settings
+
+SERVICE_USER = "assay"
+DEFAULT_PORT = 4222
 
 
 class Address:
     """As text, it has only hosts and ports."""
 
-    def __init__(self, url: str, tls: ssl.SSLContext | None = None) -> None:
+    def __init__(self, url: str, tls: ssl.SSLContext | None = None, home: Path | None = None) -> None:
+        """Where `url` has no login and is that of the `assay up` in `home`, its owner's is used."""
         servers = [_split(part.strip()) for part in re.split(r",(?=\s*\w+://)", url)]
         self._hosts = [server.netloc.rpartition("@")[2] for server in servers]
         self._urls = [f"{server.scheme}://{host}" for server, host in zip(servers, self._hosts, strict=True)]
         self._login = next((_login(server) for server in servers if server.username), {})
+        self._owners_password: Callable[[], str] | None = None
+        if home and not self._login and len(servers) == 1:
+            host = f"{self._hosts[0]}:{DEFAULT_PORT}" if servers[0].port is None else self._hosts[0]
+            if logins.find(home, "nats", logins.pinned(host)):
+                host = logins.pinned(host)
+                self._urls = [f"{servers[0].scheme}://{host}"]
+            if host.startswith(("127.", "[::1]")):
+                # Read at each connection: `assay up` may start later, and has another after each start.
+                self._owners_password = lambda: logins.find(home, "nats", host) or ""
         if tls is None and any(server.scheme == "tls" for server in servers):
             tls = ssl.create_default_context()
         self._tls = tls
@@ -31,7 +46,17 @@ class Address:
     @property
     def options(self) -> dict[str, Any]:
         """For nats-py, which would not decode a password left in the URL."""
-        return {"servers": self._urls, "tls": self._tls, **self._login}
+        owner = {"user": SERVICE_USER, "password": self._owners_password} if self._owners_password else {}
+        return {"servers": self._urls, "tls": self._tls, **owner, **self._login}
+
+    def url_with(self, user: str, password: str) -> str:
+        return ",".join(url.replace("://", f"://{user}:{password}@", 1) for url in self._urls)
+
+    @property
+    def owners_url(self) -> str:
+        """With the login that was found in `home`, or else empty."""
+        password = self._owners_password and self._owners_password()
+        return self.url_with(SERVICE_USER, password) if password else ""
 
     def refusal(self, error: BaseException | None) -> str | None:
         """The cause and the way out, if `error` is one that trying again cannot mend."""
@@ -45,7 +70,10 @@ class Address:
             return "it does not offer TLS. Give the server a tls block, or use nats:// without ASSAY_NATS_TLS_*."
         if "authorization violation" in text:
             cause = "it refused the user or password" if self._login else "it needs a user and password"
-            return f"{cause}. Write ASSAY_NATS_URL as nats://USER:PASSWORD@HOST:PORT, with %XX for punctuation."
+            return (
+                f"{cause}. Write ASSAY_NATS_URL as nats://USER:PASSWORD@HOST:PORT, with %XX for punctuation. "
+                "For the broker of `assay up`, `assay nats-login` prints it."
+            )
         if isinstance(error, ssl.SSLError) and "alert" in text:
             return f"it refused the TLS handshake ({error.reason}). {_CLIENT_CERTIFICATE}"
         return None

@@ -5,6 +5,7 @@ import ssl
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import orjson
@@ -39,8 +40,15 @@ NOT_CLUSTERED, _NAME_IN_USE = 10074, 10058
 
 
 class Broker:
-    def __init__(self, url: str, name: str, tls: ssl.SSLContext | None = None, replicas: int | None = None) -> None:
-        self._address, self._name, self._replicas = Address(url, tls), name, replicas
+    def __init__(
+        self,
+        url: str,
+        name: str,
+        tls: ssl.SSLContext | None = None,
+        replicas: int | None = None,
+        home: Path | None = None,
+    ) -> None:
+        self._address, self._name, self._replicas = Address(url, tls, home), name, replicas
         self.address = str(self._address)
         self.client = Client()
         self.jetstream = self.client.jetstream(timeout=REQUEST_SECONDS)
@@ -54,7 +62,7 @@ class Broker:
 
     @classmethod
     def of(cls, settings: Settings, name: str) -> Self:
-        return cls(settings.nats_url, name, tls_context(settings), settings.nats_replicas)
+        return cls(settings.nats_url, name, tls_context(settings), settings.nats_replicas, settings.folder)
 
     @property
     def session(self) -> int:

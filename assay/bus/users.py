@@ -7,24 +7,30 @@ In an account of its own, the answers cannot leave.
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from nats.js.api import AckPolicy, ConsumerConfig
 from nats.js.errors import APIError, NotFoundError
 
+from assay.bus.address import SERVICE_USER
 from assay.bus.broker import Broker
 from assay.bus.streams import EVENTS
 from assay.bus.topics import token
 from assay.errors import InputError
 
-SERVICE_USER = "assay"
 API_PREFIX = "ASSAY.API"
 """Where a reader finds JetStream. Under $JS.API its own account would answer too, that it has none."""
-_ACCOUNT = "ASSAY"
+ACCOUNT = "ASSAY"
 _FILTER_OUTSIDE_STREAM = 10093
 _LONGEST_NAME = 200
+
+
+class Login(NamedTuple):
+    user: str
+    password: str
+    """As nats-server's configuration has it: letters and digits, or $VARIABLE."""
 
 
 class Reader(NamedTuple):
@@ -36,6 +42,10 @@ class Reader(NamedTuple):
     @property
     def consumer(self) -> str:
         return "~".join(_plain(part) for part in self if part)
+
+    @property
+    def fits(self) -> bool:
+        return len(self.consumer) <= _LONGEST_NAME
 
     @property
     def user(self) -> str:
@@ -60,7 +70,7 @@ def readers(teams: Iterable[str]) -> list[Reader]:
     found: dict[Reader, None] = {}
     for text in teams:
         parts = text.split("/")
-        if len(parts) > 2 or not all(parts) or len(Reader(*parts).consumer) > _LONGEST_NAME:
+        if len(parts) > 2 or not all(parts) or not Reader(*parts).fits:
             raise InputError(f'--team "{text[:80]}": write TEAM or TEAM/NAME, in at most {_LONGEST_NAME} letters.')
         found |= dict.fromkeys([Reader(parts[0]), Reader(*parts)])
     owners: dict[str, str] = {}
@@ -72,21 +82,26 @@ def readers(teams: Iterable[str]) -> list[Reader]:
     return list(found)
 
 
-def accounts_block(all_readers: Sequence[Reader]) -> str:
-    """For nats-server's configuration. It reads the passwords from its environment."""
+def users_from_environment(all_readers: Sequence[Reader]) -> str:
+    """An `accounts` block with one user for each team. The server reads the passwords from its environment."""
+    teams = {reader.team: [Login(reader.user, f"${reader.password_variable}")] for reader in all_readers}
+    return accounts_block(all_readers, [Login(SERVICE_USER, "$NATS_PASSWORD_SERVICES")], teams)
+
+
+def accounts_block(
+    all_readers: Sequence[Reader], service_logins: Sequence[Login], team_logins: Mapping[str, Sequence[Login]]
+) -> str:
+    """For nats-server's configuration."""
     exports, accounts = [], []
-    for team in (reader for reader in all_readers if not reader.name):
+    for team in map(Reader, team_logins):
         services = [subject for reader in all_readers if reader.team == team.team for subject in _services(reader)]
         only = f'accounts: ["{team.user}"]'
         exports.append(f'{{ stream: "{team.events}", {only} }}')
         exports += [f'{{ service: "{subject}", {_answers(subject)}{only} }}' for subject in services]
-        accounts += _team_account(team, services)
-    own = [
-        "jetstream: enabled",
-        f"users: [{{ user: {SERVICE_USER}, password: $NATS_PASSWORD_SERVICES }}]",
-        *_nested("exports: [", exports, "]"),
-    ]
-    return "\n".join(_nested("accounts {", [*_nested(f"{_ACCOUNT} {{", own, "}"), *accounts], "}")) + "\n"
+        accounts += _team_account(team, services, team_logins[team.team])
+    users = ", ".join(f"{{ user: {login.user}, password: {login.password} }}" for login in service_logins)
+    own = ["jetstream: enabled", f"users: [{users}]", *_nested("exports: [", exports, "]")]
+    return "\n".join(_nested("accounts {", [*_nested(f"{ACCOUNT} {{", own, "}"), *accounts], "}")) + "\n"
 
 
 def _services(reader: Reader) -> list[str]:
@@ -104,22 +119,19 @@ def _answers(subject: str) -> str:
     return "response_type: stream, " if subject.startswith("$JS.API.CONSUMER.MSG.NEXT.") else ""
 
 
-def _team_account(team: Reader, services: Sequence[str]) -> list[str]:
+def _team_account(team: Reader, services: Sequence[str], logins: Sequence[Login]) -> list[str]:
     local = {subject: subject.replace("$JS.API", API_PREFIX, 1) for subject in services}
-    permissions = [
-        *_nested("publish: [", map(json.dumps, local.values()), "]"),
-        'subscribe: ["assay.v1.>", "_INBOX.>"]',
-    ]
-    user = [
-        f'user: "{team.user}"',
-        f"password: ${team.password_variable}",
-        *_nested("permissions {", permissions, "}"),
-    ]
-    imports = [f'{{ stream: {{ account: {_ACCOUNT}, subject: "{team.events}" }} }}']
+    # An empty list would allow everything.
+    publish = _nested("publish: [", map(json.dumps, local.values()), "]") if local else ['publish: { deny: ">" }']
+    permissions = _nested("permissions {", [*publish, 'subscribe: ["assay.v1.>", "_INBOX.>"]'], "}")
+    users: list[str] = []
+    for login in logins:
+        users += _nested("{", [f'user: "{login.user}"', f"password: {login.password}", *permissions], "}")
+    imports = [f'{{ stream: {{ account: {ACCOUNT}, subject: "{team.events}" }} }}']
     for subject in services:
         renamed = f', to: "{local[subject]}"' if local[subject] != subject else ""
-        imports.append(f'{{ service: {{ account: {_ACCOUNT}, subject: "{subject}" }}{renamed} }}')
-    return _nested(f'"{team.user}" {{', [*_nested("users: [{", user, "}]"), *_nested("imports: [", imports, "]")], "}")
+        imports.append(f'{{ service: {{ account: {ACCOUNT}, subject: "{subject}" }}{renamed} }}')
+    return _nested(f'"{team.user}" {{', [*_nested("users: [", users, "]"), *_nested("imports: [", imports, "]")], "}")
 
 
 def _nested(opening: str, lines: Iterable[str], closing: str) -> list[str]:

@@ -3,12 +3,14 @@
 import ipaddress
 import re
 import ssl
+from collections.abc import Callable
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Protocol
 
 import grpc
 
+from assay import logins
 from assay.client.statuses import MAX_MESSAGE_BYTES
 from assay.errors import InputError
 from assay.settings import Settings, load_settings
@@ -24,7 +26,16 @@ class Backend(Protocol):
 class Remote:
     def __init__(self, server: str, settings: Settings | None = None) -> None:
         settings = settings or load_settings()
-        bearer = [_Bearer(settings.token.get_secret_value().strip())] if settings.token else []
+        if settings.token:
+            token = _checked(settings.token.get_secret_value().strip())
+            bearer = _Bearer(lambda: token)
+        elif uses_tls(server, settings):
+            bearer = _Bearer(_OwnersSecret(settings.folder, logins.pinned(server)))
+        else:
+            # No certificate says who answers to a name.
+            if logins.find(settings.folder, "grpc", logins.pinned(server)):
+                server = logins.pinned(server)
+            bearer = _Bearer(_OwnersSecret(settings.folder, server))
         options = [
             ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
             # The default pause grows to two minutes, long after a restarted server is back.
@@ -36,7 +47,7 @@ class Remote:
             channel = grpc.secure_channel(server, grpc.ssl_channel_credentials(_roots(settings.grpc_tls_ca)), options)
         else:
             channel = grpc.insecure_channel(server, options)
-        self.channel = grpc.intercept_channel(channel, *bearer)
+        self.channel = grpc.intercept_channel(channel, bearer)
 
     def close(self) -> None:
         self.channel.close()
@@ -80,6 +91,36 @@ def _roots(ca: Path | None) -> bytes | None:
         raise InputError(f"ASSAY_GRPC_TLS_CA: cannot read {ca}: {error.strerror}.") from None
 
 
+def _checked(token: str) -> str:
+    # gRPC's own complaint would print the token.
+    if not re.fullmatch(r"[!-~]{1,200}", token):
+        raise InputError("ASSAY_TOKEN is not a token. Set it to the one line that `assay token create` printed.")
+    return token
+
+
+class _OwnersSecret:
+    """Read for each call, as a server that is started again has another."""
+
+    def __init__(self, home: Path, address: str) -> None:
+        self._home, self._address, self._is_ours = home, address, False
+
+    def __call__(self) -> str | None:
+        secret = logins.find(self._home, "grpc", self._address)
+        if self._is_ours and not secret:
+            # Whatever listens there now is not the server that this client was talking to.
+            raise _StoppedError
+        self._is_ours = bool(secret)
+        return secret
+
+
+class _StoppedError(grpc.RpcError):
+    def code(self) -> grpc.StatusCode:
+        return grpc.StatusCode.UNAVAILABLE
+
+    def details(self) -> str:
+        return "it has stopped"
+
+
 class _Bearer(
     grpc.UnaryUnaryClientInterceptor,
     grpc.UnaryStreamClientInterceptor,
@@ -88,14 +129,12 @@ class _Bearer(
 ):
     """Adds the token to every call. gRPC's call credentials would refuse a loopback channel without TLS."""
 
-    def __init__(self, token: str) -> None:
-        # gRPC's own complaint would print the token.
-        if not re.fullmatch(r"[!-~]{1,200}", token):
-            raise InputError("ASSAY_TOKEN is not a token. Set it to the one line that `assay token create` printed.")
-        self._header = ("authorization", f"Bearer {token}")
+    def __init__(self, token: Callable[[], str | None]) -> None:
+        self._token = token
 
     def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
-        details = _Details(details, (*(details.metadata or ()), self._header))
+        if token := self._token():
+            details = _Details(details, (*(details.metadata or ()), ("authorization", f"Bearer {token}")))
         return continuation(details, request)
 
     intercept_unary_stream: Any = intercept_unary_unary

@@ -10,6 +10,7 @@ from pydantic import SecretStr
 
 from assay.client.backends import open_backend
 from assay.logs import configure_logs
+from assay.private import restrict
 from assay.settings import load_settings
 from assay.v1.analytics_pb2_grpc import AnalyticsServiceStub
 from assay.v1.runs_pb2_grpc import RunServiceStub
@@ -40,6 +41,7 @@ class Connection:
         settings = load_settings().model_copy(update={k: v for k, v in given.items() if v is not None})
         if not structlog.is_configured():
             configure_logs(settings.log_level or "warning")
+        restrict(settings.folder)
         self.server = settings.server or None
         self._on_notice = on_notice
         self._backend = open_backend(settings)

@@ -1,6 +1,7 @@
 """Connections and transactions."""
 
 import asyncio
+import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -24,6 +25,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, OperationalError
 
 from assay.errors import InputError, UnavailableError
+from assay.private import make_file, restrict
 from assay.store.lookups import AMONG_RANGE
 
 P = ParamSpec("P")
@@ -172,11 +174,15 @@ def _postgresql(url: URL) -> Engine:
 
 
 def _sqlite(url: URL) -> Engine:
-    folder = Path(url.database or "").parent
+    file = Path(os.path.realpath(url.database or ""))
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_file(file)
     except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}. Set ASSAY_HOME to a folder that you can write.") from None
+        raise InputError(f"{file.parent}: {error.strerror}. Set ASSAY_HOME to a folder that you can write.") from None
+    # SQLite gives new ones the database's mode.
+    for suffix in ("-wal", "-shm", "-journal"):
+        restrict(Path(f"{file}{suffix}"))
     options = {"isolation_level": None, "timeout": 30, "check_same_thread": False}
     # A connection forgets its cached pages whenever another writes, so the same one should do the work.
     engine = create_engine(url, connect_args=options, max_overflow=-1, pool_use_lifo=True, hide_parameters=True)

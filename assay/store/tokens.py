@@ -20,7 +20,7 @@ class Token(NamedTuple):
     revoked: float | None
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     # 256 random bits cannot be guessed, so a slow or salted hash would add nothing.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
@@ -30,17 +30,19 @@ def create(connection: Connection, team: str, name: str, role: str) -> tuple[Tok
     token, secret = Token(team, name, role, time.time(), None), f"assay_{secrets.token_hex(32)}"
     statement = sql(f"""INSERT INTO tokens (digest, {_COLUMNS}) VALUES (:digest, :team, :name, :role, :created, NULL)
                         ON CONFLICT DO NOTHING RETURNING 1""")
-    return (token, secret) if connection.scalar(statement, {**token._asdict(), "digest": _digest(secret)}) else None
+    return (token, secret) if connection.scalar(statement, {**token._asdict(), "digest": digest_of(secret)}) else None
 
 
 def find(connection: Connection, secret: str) -> Token | None:
     statement = sql(f"SELECT {_COLUMNS} FROM tokens WHERE digest = :digest")
-    row = connection.execute(statement, {"digest": _digest(secret)}).first()
+    row = connection.execute(statement, {"digest": digest_of(secret)}).first()
     return Token(*row) if row else None
 
 
-def ever_made(connection: Connection) -> bool:
-    return connection.scalar(sql("SELECT 1 FROM tokens LIMIT 1")) is not None
+def in_use(connection: Connection) -> list[tuple[str, str, str]]:
+    """The team, role and digest of each."""
+    statement = sql("SELECT team, role, digest FROM tokens WHERE revoked IS NULL ORDER BY digest")
+    return [(row.team, row.role, row.digest) for row in connection.execute(statement)]
 
 
 def of_team(connection: Connection, team: str) -> list[Token]:

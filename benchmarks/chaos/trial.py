@@ -47,7 +47,7 @@ class _Trial:
         )
         self._valve = Valve([self._steady, self._varying])
         stack.callback(self._valve.cut)
-        self._client = stack.enter_context(assay.Client(deployment.servers[0]))
+        self._client = stack.enter_context(assay.Client(deployment.servers[0], home=deployment.folder))
         path = deployment.folder / f"{plan.run}.db"
         self._table = stack.enter_context(closing(warehouse.connect(path)))
         arguments = warehouse.EXAMPLES / "nats_warehouse.py", path, plan.run, f"assay.v1.scored.default.{plan.run}.>"
@@ -146,7 +146,7 @@ class _Trial:
     def _read(self) -> tuple[list[Row], dict[str, float], list[Event]]:
         """From the replica that did not follow the run."""
         run, output = self._plan.run, io.BytesIO()
-        with assay.Client(self._deployment.servers[1]) as client:
+        with assay.Client(self._deployment.servers[1], home=self._deployment.folder) as client:
             client.export(run, output, format="jsonl")
             accuracies = {model.model: model.accuracy for model in client.report(run).models}
             batches = client.subscribe(run, runs=run, until_caught_up=True)

@@ -69,7 +69,7 @@ class Child:
     async def stop(self) -> None:
         if self._process is None:
             return
-        self._signal(self.stop_signal)
+        self.send(self.stop_signal)
         try:
             await asyncio.wait_for(self._process.wait(), STOP_SECONDS)
         except TimeoutError:
@@ -78,9 +78,9 @@ class Child:
             await self._process.wait()
 
     def kill(self) -> None:
-        self._signal(signal.SIGKILL)
+        self.send(signal.SIGKILL)
 
-    def _signal(self, number: int) -> None:
+    def send(self, number: int) -> None:
         if self._process is not None and self._process.returncode is None:
             with suppress(ProcessLookupError):
                 self._process.send_signal(number)
@@ -94,6 +94,7 @@ class Child:
             stderr=subprocess.STDOUT if self.quiet else None,
             env=self.environment,
             process_group=self.group,
+            umask=0o077,
             limit=2**24,
         )
         assert self._process.stdout is not None

@@ -14,6 +14,7 @@ from assay.errors import AssayError, InputError
 from assay.logs import configure_logs, log_everything
 from assay.monitoring.health import Check, Health, database_check
 from assay.monitoring.listening import listening
+from assay.private import restrict
 from assay.settings import Settings
 from assay_cli import workers
 
@@ -31,6 +32,7 @@ def serve(name: str, settings: Settings) -> None:
     as_json = not sys.stderr.isatty()
     configure_logs(settings.log_level or "info", as_json=as_json, service=name)
     log_everything()
+    restrict(settings.folder)
     try:
         workers.run_loop(_Service(name, settings).run())
     except AssayError as error:

@@ -4,28 +4,30 @@ import asyncio
 import errno
 import fcntl
 import ipaddress
-import json
 import os
 import shutil
 import signal
 import socket
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from assay.bus.broker import MAX_CONTROL_LINE
+from assay import logins
+from assay.bus.address import DEFAULT_PORT
 from assay.errors import InputError, UnavailableError
+from assay.private import make_file, make_folder
 from assay.settings import Settings
+from assay.store.database import Database
 from assay_cli.children import Child, guarded_group
+from assay_cli.local_broker import LocalBroker
 
 SERVICES = ("generator", "judge", "scorer", "analytics")
 SERVE = (sys.executable, "-P", "-m", "assay_cli", "serve")
 """-P, or a file called assay.py in the user's folder would be imported in our place."""
 SYSTEM_PROGRAMS = "/usr/sbin"
-_DEFAULT_NATS_PORT = 4222
 
 
 class Address(NamedTuple):
@@ -39,21 +41,18 @@ class Address(NamedTuple):
 def up(settings: Settings) -> int:
     """Run until interrupted, and return the exit status."""
     program = _find_nats_server()
-    folder = settings.home.expanduser().absolute() / "nats"
-    with _claim(folder), guarded_group() as group:
+    folder = settings.folder / "nats"
+    with _claim(folder), ExitStack() as stack, guarded_group() as group:
         nats, grpc, *web = choose_addresses(settings)
-        config = folder / "server.conf"
-        config.write_text(_broker_config(nats, folder), encoding="utf-8")
-        broker = Child(
-            "nats-server",
-            [program, "-c", str(config)],
-            "Server is ready",
-            group,
-            quiet=True,
-            stop_signal=signal.SIGINT,
-        )
+        password, link = logins.new_secret(), ""
+        stack.enter_context(logins.published(settings.folder, "nats", str(nats), password))
+        if settings.auth is None:
+            stack.enter_context(logins.published(settings.folder, "grpc", str(grpc), secret := logins.new_secret()))
+            link = f"?token={secret}"
+        database = stack.enter_context(closing(Database(settings.database)))
+        broker = LocalBroker(program, folder, str(nats), password, database, group)
         environment = _environment(settings, nats, grpc) | {"ASSAY_HTTP_LISTEN": str(web[0]) if web else "off"}
-        page = f"The web page is at http{'s' * bool(settings.grpc_tls_cert)}://{web[0]}/\n" if web else ""
+        page = f"The web page is at http{'s' * bool(settings.grpc_tls_cert)}://{web[0]}/{link}\n" if web else ""
         services = [
             Child(name, [*SERVE, name], f"{name} ready", group, environment | _own_metrics(settings, number))
             for number, name in enumerate(SERVICES)
@@ -68,17 +67,18 @@ def up(settings: Settings) -> int:
     return 0
 
 
-async def _supervise(broker: Child, services: Sequence[Child], banner: str) -> None:
+async def _supervise(broker: LocalBroker, services: Sequence[Child], banner: str) -> None:
     async def work() -> None:
-        await broker.start()
+        await broker.child.start()
         try:
-            async with asyncio.TaskGroup() as starting:
-                for service in services:
-                    starting.create_task(service.start())
-            print(banner, flush=True)
-            async with asyncio.TaskGroup() as running:
-                for child in (broker, *services):
-                    running.create_task(child.keep_running())
+            async with broker.following_tokens():
+                async with asyncio.TaskGroup() as starting:
+                    for service in services:
+                        starting.create_task(service.start())
+                print(banner, flush=True)
+                async with asyncio.TaskGroup() as running:
+                    for child in (broker.child, *services):
+                        running.create_task(child.keep_running())
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
 
@@ -96,7 +96,7 @@ async def _supervise(broker: Child, services: Sequence[Child], banner: str) -> N
     await asyncio.wait([working])
     # The services need the broker to hand on what they hold.
     await asyncio.gather(*(service.stop() for service in services))
-    await broker.stop()
+    await broker.child.stop()
     if not working.cancelled():
         working.result()
 
@@ -115,7 +115,9 @@ def _find_nats_server() -> str:
 def _claim(folder: Path) -> Iterator[None]:
     """Two brokers on one store would corrupt it."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_folder(folder.parent)
+        make_folder(folder)
+        make_file(folder / "lock")
         lock = (folder / "lock").open("w")
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}. Set ASSAY_HOME elsewhere.") from None
@@ -162,7 +164,7 @@ def _parse(variable: str, text: str, *, is_url: bool) -> Address:
     except ValueError:
         raise malformed from None
     if port is None and is_url:
-        port = _DEFAULT_NATS_PORT
+        port = DEFAULT_PORT
     if not host or port is None or parts.scheme != "nats" or "@" in text or parts.path.strip("/"):
         raise malformed
     address = Address("127.0.0.1" if host == "localhost" else host, port)
@@ -179,17 +181,6 @@ def _is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
-
-
-def _broker_config(address: Address, folder: Path) -> str:
-    return (
-        "# Written by `assay up` at each start.\n"
-        f'listen: "{address}"\n'
-        "max_payload: 8MB\n"
-        f"max_control_line: {MAX_CONTROL_LINE}\n"
-        # Left to itself, the server would refuse the event stream on a disk with little room.
-        f"jetstream {{ store_dir: {json.dumps(str(folder), ensure_ascii=False)}, max_file_store: 16GB }}\n"
-    )
 
 
 def _environment(settings: Settings, nats: Address, grpc: Address) -> dict[str, str]:

@@ -1,13 +1,14 @@
 """The same table from a durable consumer on NATS: python nats_warehouse.py FILE [CONSUMER [FILTER]]"""
 
 import asyncio
-import os
 import sys
 
 import nats
 from nats.js.api import AckPolicy
 from warehouse import apply, connect
 
+from assay.bus.address import Address
+from assay.settings import load_settings
 from assay.v1.events_pb2 import Event
 
 STREAM = "ASSAY_EVENTS"
@@ -28,7 +29,10 @@ def decode(message):
 
 async def follow(path, consumer="warehouse", subjects="assay.v1.>"):
     database = connect(path)
-    connection = await nats.connect(os.environ["ASSAY_NATS_URL"], max_reconnect_attempts=-1, reconnect_time_wait=0.5)
+    settings = load_settings()
+    # ASSAY_NATS_URL. If it has no login, and you run its `assay up`, yours is found in ASSAY_HOME.
+    address = Address(settings.nats_url, home=settings.folder)
+    connection = await nats.connect(**address.options, max_reconnect_attempts=-1, reconnect_time_wait=0.5)
     jetstream = connection.jetstream()
     subscription = await jetstream.pull_subscribe_bind(consumer, STREAM)
     while True:

@@ -16,6 +16,7 @@ def grpcurl(backbone):
 
     def call(method, **request):
         command = [program, "-plaintext", "-emit-defaults", "-d", json.dumps(request), backbone.server, method]
+        command[1:1] = "-H", f"authorization: Bearer {backbone.secret}"
         return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=60, check=False)
 
     return call

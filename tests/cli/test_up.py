@@ -12,6 +12,7 @@ import nats
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from assay.bus.address import Address
 from assay.errors import InputError, UnavailableError
 from assay.settings import Settings
 from assay_cli import up as up_module
@@ -116,7 +117,7 @@ async def test_the_printed_addresses_serve_until_stopped(tmp_path):
         with grpc.insecure_channel(exported["ASSAY_SERVER"]) as channel:
             health = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=30)
         assert health.status == health_pb2.HealthCheckResponse.SERVING
-        client = await nats.connect(exported["ASSAY_NATS_URL"])
+        client = await nats.connect(**Address(exported["ASSAY_NATS_URL"], home=next(tmp_path.glob("家*"))).options)
         assert client.max_payload == 8 * 2**20
         await client.jetstream().publish(f"assay.v1.scored.{'x' * 6000}", b"")
         await client.close()

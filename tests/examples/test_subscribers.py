@@ -30,7 +30,7 @@ def user(tmp_path, backbone):
 @pytest.fixture
 def on_nats(user, backbone):
     path = user.folder / "nats.db"
-    environment = user.environment | {"ASSAY_NATS_URL": backbone.nats_url}
+    environment = user.environment | {"ASSAY_NATS_URL": backbone.nats_address}
     with (
         closing(warehouse.connect(path)) as database,
         subprocess.Popen([sys.executable, EXAMPLES / "nats_warehouse.py", path], env=environment) as process,

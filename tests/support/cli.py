@@ -14,6 +14,8 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 import assay
+from assay import logins
+from assay.bus.address import Address
 from tests.support.endpoint import ScriptedEndpoint
 from tests.support.servers import require_program
 
@@ -98,15 +100,19 @@ def _environment(folder):
 
 class Backbone:
     def __init__(self, process, folder):
-        self._process, self.folder = process, folder
+        self._process, self.pid, self.folder = process, process.pid, folder
         exported = {}
         while len(exported) < 2:
             line = process.stdout.readline()
             assert line, self.log
             if line.startswith("The web page is at "):
-                self.url = line.split()[-1]
+                self.link = line.split()[-1]
+                self.url = self.link.partition("?")[0]
             exported.update(re.findall(r"^export (\w+)=(\S+)", line))
-        self.server, self.nats_url = exported["ASSAY_SERVER"], exported["ASSAY_NATS_URL"]
+        self.server, self.nats_address = exported["ASSAY_SERVER"], exported["ASSAY_NATS_URL"]
+        # The owner's logins, for clients that are not Assay's.
+        self.nats_url = Address(self.nats_address, home=folder / "home").owners_url
+        self.secret = logins.find(folder / "home", "grpc", self.server)
 
     @property
     def log(self):
@@ -124,12 +130,17 @@ class Backbone:
 
 
 @contextmanager
-def assay_up(folder):
+def assay_up(folder, **settings):
     require_program("nats-server", "/usr/sbin")
     ports = {"ASSAY_NATS_URL": "nats://127.0.0.1:0", "ASSAY_GRPC_LISTEN": "127.0.0.1:0"}
-    ports["ASSAY_HTTP_LISTEN"] = "127.0.0.1:0"
+    ports |= {"ASSAY_HTTP_LISTEN": "127.0.0.1:0", **settings}
     with (folder / "up.log").open("w") as log:
-        options = {"cwd": folder, "env": _environment(folder) | ports, "stdout": subprocess.PIPE, "stderr": log}
+        options = {
+            "cwd": folder,
+            "env": _environment(folder) | ports,
+            "stdout": subprocess.PIPE,
+            "stderr": log,
+        }
         with subprocess.Popen([*COMMAND, "up"], text=True, **options) as process:
             try:
                 yield Backbone(process, folder)
@@ -138,12 +149,13 @@ def assay_up(folder):
 
 
 class User:
-    """Somebody in a folder of their own. `run` is a run name that nobody else on the backbone has."""
+    """The backbone's owner, if there is one, in a folder of their own. `run` is a run name that no other test has."""
 
     def __init__(self, folder, backbone=None):
         self.folder, self.backbone = folder, backbone
         self.run = f"exam-{uuid.uuid4().hex[:8]}"
-        self.environment = _environment(folder) | ({"ASSAY_SERVER": backbone.server} if backbone else {})
+        self.environment = _environment(backbone.folder if backbone else folder)
+        self.environment |= {"ASSAY_SERVER": backbone.server} if backbone else {}
         self._config = (backbone.folder if backbone else folder) / "assay.toml"
         self._config.write_text("")
         self._stack = ExitStack()
@@ -174,7 +186,7 @@ class User:
     def client(self, **options):
         server = self.backbone.server if self.backbone else None
         return self._stack.enter_context(
-            assay.Client(server, home=self.folder / "home", config=self._config, **options)
+            assay.Client(server, home=self.environment["ASSAY_HOME"], config=self._config, **options)
         )
 
     def outcomes(self, grading=""):

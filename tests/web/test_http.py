@@ -10,8 +10,9 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 from types import SimpleNamespace
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from structlog.testing import capture_logs
@@ -50,7 +51,7 @@ def fetch(url, path="", body=None, headers=None, method=None, tls=None):
 def call(url, name, fields=None, token=None, headers=None, **options):
     """The status, and the body or its error."""
     headers = {"Content-Type": "application/json"} | (headers or {})
-    if token:
+    if token := token or parse_qs(urlsplit(url).query).get("token", [""])[0]:
         headers["Authorization"] = f"Bearer {token}"
     body = json.dumps(fields or {}) if isinstance(fields, dict | None) else fields
     response = fetch(url, f"api/{name}", body, headers, **options)
@@ -87,7 +88,7 @@ def teams(tmp_path_factory):
 @pytest.fixture(scope="module")
 def tokenless(tmp_path_factory):
     with server(
-        tmp_path_factory.mktemp("tokenless"), http_hosts="Assay.test, b.test:8443 https://c.test/assay/"
+        tmp_path_factory.mktemp("tokenless"), auth="none", http_hosts="Assay.test, b.test:8443 https://c.test/assay/"
     ) as shared:
         yield shared
 
@@ -283,7 +284,15 @@ def test_the_servers_certificate_serves_the_page_too(tmp_path):
     subprocess.run([require_program("openssl"), *request.split(), *files], check=True, capture_output=True)
     with server(tmp_path, grpc_tls_cert=certificate, grpc_tls_key=key) as shared:
         assert shared.url.startswith("https://")
-        assert call(shared.url, "ListRuns", tls=ssl.create_default_context(cafile=certificate))[0] == 200
+        assert (
+            call(
+                shared.url,
+                "ListRuns",
+                token=shared.token("a", "read"),
+                tls=ssl.create_default_context(cafile=certificate),
+            )[0]
+            == 200
+        )
         with pytest.raises(ConnectionError):
             fetch(shared.url)
 
@@ -301,7 +310,7 @@ def test_an_unsuitable_address_stops_the_start(teams):
     with pytest.raises(InputError, match="only on loopback"), viewing(client, "0.0.0.0:0"):
         pass
     with viewing(client, taken, or_any_port=True) as url:
-        assert url != teams.url
+        assert urlsplit(url).netloc != taken
 
 
 def test_a_host_name_that_could_never_match_stops_the_start():
@@ -335,7 +344,8 @@ def test_assay_view_resumes_no_run_and_finishes_an_override_when_told_to_end(emb
     with closing(http.client.HTTPConnection(urlsplit(url).netloc)) as connection:
         with closing(Database(settings.database)) as database, database.writing():
             second = json.dumps(OVERRIDE | {"outcome": "not_attempted"})
-            connection.request("POST", "/api/OverrideVerdict", second, {"Content-Type": "application/json"})
+            headers = {"Content-Type": "application/json", "Authorization": f"Bearer {url.partition('=')[2]}"}
+            connection.request("POST", "/api/OverrideVerdict", second, headers)
             # Once a later call has been answered, the override has arrived, and waits for this transaction.
             call(url, "ListRuns")
             process.terminate()
@@ -351,12 +361,18 @@ def test_assay_view_opens_a_servers_run_with_the_users_token(teams, embedded_use
     embedded_user.environment |= {"ASSAY_SERVER": teams.address, "ASSAY_TOKEN": teams.reader, "BROWSER": str(opener)}
     process = embedded_user.start("view", "exam", "--listen", "127.0.0.1:0")
     url = process.stdout.readline()
-    assert url.endswith("/#report?run=exam\n")
-    until(lambda: opened.exists() and opened.read_text() == url)
+    assert url.endswith("#report?run=exam\n")
+    # Every account can read a command line, so the browser is given a private file that leads to the link.
+    redirect = Path(urlsplit(until(lambda: opened.exists() and opened.read_text().strip())).path)
+    assert (url.strip() in redirect.read_text(), redirect.stat().st_mode & 0o077) == (True, 0)
+    for name in ("dossier", "ListAnswers", *WRITES):
+        for token in (None, "owner_guessed", teams.reader):
+            assert call(url.partition("?")[0], name, EXAM, token)[0] == 401
     assert call(url, "dossier", EXAM)[1]["run"]["items"] == 40
     # The browser has no token that it could change, so it is not asked for one.
     status, error = call(url, "CancelRun", EXAM)
     assert (status, error["token"]) == (403, False)
-    assert call(url, "ListRuns", token="anything", headers={"Host": "other.test"})[0] == 403
+    assert call(url, "ListRuns", headers={"Host": "other.test"})[0] == 403
     process.send_signal(signal.SIGINT)
     finished(process)
+    assert not redirect.exists()

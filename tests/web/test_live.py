@@ -129,13 +129,28 @@ def test_signing_in_keeps_the_link_and_a_role_decides_who_cancels(page, tmp_path
         assert all(url.startswith(proxy + PREFIX) and reader not in url and writer not in url for url in urls)
 
 
+def test_the_link_of_assay_up_lets_its_owner_in_and_leaves_no_secret_in_the_address(page, tmp_path):
+    with assay_up(tmp_path) as backbone, User(tmp_path, backbone) as user:
+        user.client().judge(replies(), name="exam")
+        team = user.client().create_token("guest", "read", team="magnets").secret
+        for query in ("", "?token=owner_guessed", f"?token={team}"):
+            page.goto(backbone.url + query)
+            expect(page.get_by_label("Token")).to_be_visible()
+        show(page, backbone.link, "report", run="exam")
+        expect(page.locator("main")).to_contain_text("100.0%")
+        assert page.url == f"{backbone.url}#report?run=exam"
+        (tab := page.context.new_page()).goto(page.url)
+        expect(tab.locator("main")).to_contain_text("100.0%")
+
+
 def test_another_site_can_neither_read_nor_change_nor_frame_it(plain_page, site):
     site.client.judge(replies(), name="exam")
     override = {"answer": {"run": "exam", "model": "m", "item_id": "q0"}, "outcome": "incorrect"}
     override |= {"reason": "r", "author": "a"}
-    attempts = """async ([url, override]) => {
+    attempts = """async ([link, override]) => {
+      const [url, secret] = link.split("?token=");
       const [body, method] = [JSON.stringify(override), "POST"];
-      const headers = { "Content-Type": "application/json" };
+      const headers = { "Content-Type": "application/json", Authorization: `Bearer ${secret}` };
       const read = (options) => fetch(`${url}api/OverrideVerdict`, options).then((one) => one.status, () => 0);
       return [await read({ method, body, mode: "no-cors" }), await read({ method, body, headers })];
     }"""
@@ -169,7 +184,10 @@ def test_the_list_pages_and_outlasts_its_server(plain_page, embedded_user):
         expect(page.locator("main h2")).to_have_text(names[:1])
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     gate.open()
-    with viewing(client, urlsplit(url).netloc):
+    with viewing(client, urlsplit(url).netloc) as again:
+        # The old link's secret ended with its server. Opening the new one lets every tab in again.
+        expect(page.locator("main.signin")).to_contain_text("open the link")
+        page.context.new_page().goto(again)
         expect(page.locator("main .state")).to_contain_text("complete")
         expect(page.get_by_role("alert")).to_have_count(0)
 

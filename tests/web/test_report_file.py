@@ -48,7 +48,7 @@ def test_its_policy_refuses_a_request(browser, site, file):
         refused = "url => fetch(url, {mode: 'no-cors'}).then(() => false, () => true)"
         assert page.evaluate(refused, site.url)
         page.goto(site.url)
-        assert not page.evaluate(refused, f"{site.url}plotly.js")
+        assert not page.evaluate(refused, "plotly.js")
 
 
 def test_the_findings_and_the_leaderboard_need_no_script(browser, file):

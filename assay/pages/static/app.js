@@ -4,6 +4,7 @@ import { changed, current, href } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { fill, h, problem } from "assay/dom.js";
 import { signInForm } from "assay/signin/form.js";
+import { signInByLink } from "assay/signin/link.js";
 import { end, session, whenChangedInAnotherTab } from "assay/signin/session.js";
 import { language, t } from "assay/words.js";
 
@@ -39,7 +40,7 @@ function header(view, parameters) {
     offline ? h("span", { class: "brand" }, "Assay") : h("a", { class: "brand", href: href("runs") }, "Assay"),
     !offline && about.run && h("span", { class: "run" }, about.run),
     h("nav", {}, !offline && about.run && Object.entries(tabs()).map(tab)),
-    !offline && session() && account(session()),
+    !offline && session()?.name && account(session()),
     h("a", { href: changed({ lang: other }), lang: other, onclick: translate }, t("中文", "English")),
   );
 }
@@ -72,13 +73,18 @@ function askForToken() {
   const before = session();
   // Decisions that are not yet saved must not reach another team's run of the same name.
   const resume = () => (before && before.team !== session().team ? location.reload() : draw());
-  const form = signInForm(before !== null, resume);
+  const form = signInForm(Boolean(before?.name), resume);
   end();
   fill(document.body, header("runs", new URLSearchParams()), h("main", { class: "signin" }, form));
   form.querySelector("input").focus();
 }
 
-addEventListener("hashchange", draw);
-addEventListener("assay-needs-token", askForToken);
-whenChangedInAnotherTab(() => location.reload());
-draw();
+function start() {
+  addEventListener("hashchange", draw);
+  addEventListener("assay-needs-token", askForToken);
+  whenChangedInAnotherTab(() => location.reload());
+  draw();
+}
+
+if (offline) start();
+else signInByLink().then(start);

@@ -87,6 +87,43 @@ def share(
         results.print(safe(f'The run "{run}" is shared with no team.'), soft_wrap=True)
 
 
+def nats_login() -> None:
+    """Print a URL that logs in to the broker of `assay up`: ASSAY_TOKEN's, or else its owner's."""
+    import asyncio
+
+    from assay.bus.address import Address
+    from assay.bus.broker import Broker
+    from assay.bus.token_logins import login_of
+    from assay.errors import UnavailableError
+    from assay.logs import configure_logs
+    from assay.settings import load_settings
+    from assay.store.tokens import digest_of
+
+    settings = load_settings()
+    configure_logs(settings.log_level or "warning")
+    if settings.token:
+        url = Address(settings.nats_url).url_with(*login_of(digest_of(settings.token.get_secret_value().strip())))
+    elif not (url := Address(settings.nats_url, home=settings.folder).owners_url):
+        raise InputError(
+            f"No `assay up` of {settings.home} has its broker at {Address(settings.nats_url)}. Set ASSAY_NATS_URL as "
+            "`assay up` printed it, and ASSAY_TOKEN to your token unless you run it yourself."
+        )
+
+    async def check() -> None:
+        # It tries for some seconds, within which a new token gets its login.
+        await (broker := Broker(url, "login")).open()
+        await broker.close()
+
+    try:
+        asyncio.run(check())
+    except UnavailableError:
+        raise UnavailableError(
+            f"No broker at {Address(url)} takes this token. Check ASSAY_NATS_URL, and that ASSAY_TOKEN is a token in "
+            "use. Only the broker of `assay up` knows tokens; for another, ask its operator for a user."
+        ) from None
+    print(url)
+
+
 def _where(client: "assay.Client") -> str:
     """Forgetting ASSAY_SERVER must not pass for having revoked a token there."""
     from assay.settings import load_settings
@@ -101,4 +138,4 @@ def _when(time: "Timestamp") -> str:
     return f"{time.ToDatetime():%Y-%m-%d %H:%M}" if time.seconds else "-"
 
 
-COMMANDS = (share, token)
+COMMANDS = (share, token, nats_login)

@@ -44,14 +44,16 @@ def demo() -> None:
 
 
 def _write_demo_report(client: "assay.Client", run: "Run") -> None:
+    from assay.private import make_folder, restrict
     from assay.settings import load_settings
     from assay_cli.terminal import say
 
     # Not in the working folder, which may be a checkout, or hold a file of that name.
-    path = load_settings().home.expanduser().absolute() / "demo.html"
+    path = load_settings().folder / "demo.html"
     with suppress(OSError):  # Writing the file then names the cause.
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
     client.write_report(run.name, path, grading=run.latest_grading)
+    restrict(path)
     say(f"The report, with findings and charts: {path.as_uri()}", "bold")
 
 

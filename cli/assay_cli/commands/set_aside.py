@@ -61,9 +61,9 @@ def drop(ids: Ids = None, everything: Everything = False) -> None:
 
 def nats_users(teams: Teams = None) -> None:
     """Print nats-server's users for services and teams."""
-    from assay.bus.users import accounts_block, readers
+    from assay.bus.users import readers, users_from_environment
 
-    print(accounts_block(readers(teams or ())), end="")
+    print(users_from_environment(readers(teams or ())), end="")
 
 
 def nats_consumers(teams: Teams = None) -> None:

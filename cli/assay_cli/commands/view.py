@@ -4,7 +4,10 @@ import os
 import signal
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from html import escape
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -33,16 +36,33 @@ def view(
             client.status(run)
         else:
             next(iter(client.runs()), None)
-        with viewing(client, listen or DEFAULT_HTTP_LISTEN, or_any_port=not listen) as url, suppress(KeyboardInterrupt):
+        with ExitStack() as stack, suppress(KeyboardInterrupt):
+            url = stack.enter_context(viewing(client, listen or DEFAULT_HTTP_LISTEN, or_any_port=not listen))
             address = f"{url}#report?{urlencode({'run': run})}" if run else url
             print("Serving the web page. Ctrl-C stops it.", file=sys.stderr)
             print(address, flush=True)
             if browser and _has_browser():
                 import webbrowser
 
-                # Some browsers return only when they are closed.
-                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+                with suppress(OSError):  # The printed link still works.
+                    redirect = stack.enter_context(_redirect_to(address))
+                    # Some browsers return only when they are closed.
+                    threading.Thread(target=webbrowser.open, args=[redirect], daemon=True).start()
             threading.Event().wait()
+
+
+@contextmanager
+def _redirect_to(address: str) -> Iterator[str]:
+    """A private file's URL. The link itself would show its secret in the browser's command line."""
+    from tempfile import NamedTemporaryFile
+
+    from assay.private import make_folder
+    from assay.settings import load_settings
+
+    make_folder(folder := load_settings().folder)
+    with NamedTemporaryFile("w", encoding="utf-8", prefix="view-", suffix=".html", dir=folder) as file:
+        print(f'<!doctype html><meta http-equiv="refresh" content="0; url={escape(address)}">', file=file, flush=True)
+        yield Path(file.name).as_uri()
 
 
 def _stop(*_: object) -> None:

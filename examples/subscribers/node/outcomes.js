@@ -1,11 +1,12 @@
 // Catches up with a subscription, using only proto/, and prints every answer's outcome: node outcomes.js STATE_FILE
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { homedir, hostname, platform } from "node:os";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 
-const { ASSAY_SERVER, ASSAY_TOKEN, ASSAY_GRPC_TLS_CA } = process.env;
+const { ASSAY_SERVER, ASSAY_TOKEN, ASSAY_HOME, ASSAY_GRPC_TLS_CA } = process.env;
 const name = "outcomes";
 const file = process.argv[2];
 
@@ -18,7 +19,11 @@ const credentials = ASSAY_GRPC_TLS_CA
 const client = new SubscriptionService(ASSAY_SERVER, credentials, { "grpc.max_receive_message_length": 64 << 20 });
 const acknowledge = promisify(client.acknowledge).bind(client);
 const metadata = new grpc.Metadata();
-if (ASSAY_TOKEN) metadata.set("authorization", `Bearer ${ASSAY_TOKEN}`);
+// Whoever runs the server needs no token: its secret is in their ASSAY_HOME until it stops.
+const login = encodeURIComponent(`grpc-${platform() === "darwin" ? "" : hostname()}-${ASSAY_SERVER}`);
+const ownersFile = `${ASSAY_HOME || `${homedir()}/.assay`}/logins/${login}`;
+const token = ASSAY_TOKEN || (existsSync(ownersFile) && readFileSync(ownersFile, "utf8"));
+if (token) metadata.set("authorization", `Bearer ${token}`);
 
 const isNew = !existsSync(file);
 const { runs, scores } = isNew ? { runs: {}, scores: {} } : JSON.parse(readFileSync(file, "utf8"));

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import grpc
@@ -59,9 +59,12 @@ class Server:
                 self.port = self._server.add_insecure_port(address)
         except RuntimeError:
             raise UnavailableError(f"Cannot listen on {address}. Set ASSAY_GRPC_LISTEN to a free host:port.") from None
+        self._published = ExitStack()
+        self._published.enter_context(listener.publishing(self.port))
         self._server.start()
 
     def stop(self, grace: float = 2.0) -> None:
+        self._published.close()
         self._health.enter_graceful_shutdown()
         self._server.stop(grace).wait()
         if self._guard:
@@ -85,7 +88,7 @@ def _handler(route: Route, needs: Role, guard: Guard | None) -> "grpc.RpcMethodH
     def admitted(context: grpc.ServicerContext) -> Iterator[Caller]:
         with _reported(route, context):
             if guard is None:
-                yield Caller(listening=context.is_active)
+                yield Caller(listening=context.is_active, anonymous=True)
                 return
             header = str(dict(context.invocation_metadata()).get("authorization", ""))
             stream = rpc.client_streaming or rpc.server_streaming

@@ -91,7 +91,7 @@ class Shared:
 def serving(database_url, **settings):
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database(database_url)))
-        chosen = Settings(database_url=database_url, grpc_listen="127.0.0.1:0", **settings)
+        chosen = Settings(database_url=database_url, **{"grpc_listen": "127.0.0.1:0", **settings})
         server = Server(listener(chosen), routes(database, None))
         stack.callback(server.stop, 0)
         yield Shared(database, server.port, stack)

@@ -7,21 +7,22 @@ from assay_analytics.access import Role, authorize
 from tests.analytics.access.teams import replies
 
 
-def test_the_first_token_closes_the_server_and_revoking_the_last_does_not_open_it(serve):
+def test_from_the_start_only_the_owner_needs_no_token(serve, tmp_path):
+    with assay.Client() as embedded:
+        embedded.judge(replies(), name="earlier")
     shared = serve()
-    stranger = shared.client()
-    watching = stranger.watch()
-    with assay.Client() as operator:
-        secret = operator.create_token("ci", "read", team="alpha").secret
-        assert list(shared.client(secret).runs()) == []
-        with pytest.raises(UnauthenticatedError, match="needs a token"):
-            next(watching)
-        operator.revoke_token("ci", team="alpha")
-    with pytest.raises(UnauthenticatedError, match="needs a token"):
-        list(stranger.runs())
+    owner = shared.client()
+    with assay.Client(shared.address, home=tmp_path / "elsewhere") as stranger:
+        for _ in ("before the first token", "after it"):
+            with pytest.raises(UnauthenticatedError, match="needs a token"):
+                list(stranger.runs())
+            assert [run.name for run in owner.runs()] == ["earlier"]
+            secret = owner.create_token("ci", "read", team="alpha").secret
+            assert list(shared.client(secret).runs()) == []
+            owner.revoke_token("ci", team="alpha")
 
 
-def test_tokens_can_be_required_before_there_is_one(serve):
+def test_tokens_can_be_required_of_the_owner_too(serve):
     with pytest.raises(UnauthenticatedError, match="needs a token"):
         list(serve(auth="tokens").client().runs())
 

@@ -37,7 +37,16 @@ export function signInForm(wasSignedIn, onSignedIn) {
     h(
       "p",
       {},
-      t("This server needs a token. Your team's admin makes one with ", "此服务器需要令牌，团队管理员可用 "),
+      t("If you started this server, open the link that ", "如果此服务器由你启动，请打开 "),
+      h("code", {}, "assay view"),
+      t(" or ", " 或 "),
+      h("code", {}, "assay up"),
+      t(" printed. It changes at each start.", " 输出的链接。每次启动后链接都会改变。"),
+    ),
+    h(
+      "p",
+      {},
+      t("Otherwise you need a token. Your team's admin makes one with ", "否则需要令牌，团队管理员可用 "),
       h("code", {}, "assay token create"),
       t(".", " 创建。"),
     ),

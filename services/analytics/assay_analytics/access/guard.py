@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from threading import Lock
 
 from assay.errors import LimitError
@@ -16,8 +17,9 @@ RECHECK_SECONDS = 1.0
 
 
 class Guard:
-    def __init__(self, database: Database, auth: Auth, limits: Limits) -> None:
-        self._database, self._auth, self._limits = database, auth, limits
+    def __init__(self, database: Database, auth: Auth, limits: Limits, owners_secret: str = "") -> None:
+        self._database, self._limits = database, limits
+        self._authorize = partial(authorize, database, auth, owners_secret=owners_secret)
         self._lock = Lock()
         self._open: Counter[tuple[str, str]] = Counter()
 
@@ -28,13 +30,13 @@ class Guard:
     def admitted(
         self, authorization: str, needs: Role, connected: Callable[[], bool], *, stream: bool
     ) -> Iterator[Caller]:
-        caller = authorize(self._database, self._auth, authorization, needs)
+        caller = self._authorize(authorization, needs)
         checked = time.monotonic()
 
         def listening() -> bool:
             nonlocal checked
             if time.monotonic() - checked >= RECHECK_SECONDS:
-                authorize(self._database, self._auth, authorization, needs)
+                self._authorize(authorization, needs)
                 checked = time.monotonic()
             return connected()
 
@@ -46,7 +48,7 @@ class Guard:
     def _counted(self, caller: Caller, kind: str) -> Iterator[None]:
         key = caller.team, kind
         with self._lock:
-            # Without tokens there is no other team to leave room for.
+            # The limit is for teams, not for the server's owner.
             if caller.token and self._open[key] >= self._limits.calls:
                 raise LimitError(
                     f'The team "{caller.team}" has {self._open[key]} {kind} open, which is this server\'s limit '

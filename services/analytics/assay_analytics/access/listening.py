@@ -1,11 +1,14 @@
 """Where a server listens, and on what terms."""
 
 import ssl
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import grpc
 import structlog
 
+from assay import logins
 from assay.client.backends import is_loopback
 from assay.errors import InputError
 from assay.settings import Settings
@@ -23,6 +26,8 @@ class Listener:
     guard: Guard | None = None
     """Without one, anybody may do anything."""
     credentials: grpc.ServerCredentials | None = None
+    publishing: Callable[[int], AbstractContextManager[None]] = lambda port: nullcontext()
+    """Takes the port that was bound, and lets the owner's clients in for as long as it is entered."""
 
 
 def listener(settings: Settings) -> Listener:
@@ -33,7 +38,19 @@ def listener(settings: Settings) -> Listener:
         settings.max_upload_mb, settings.max_items, settings.max_answers, settings.max_runs, settings.max_calls
     )
     # With connections of its own, a refusal does not wait behind other teams' reports.
-    return Listener(address, Guard(Database(settings.database), settings.auth, limits), credentials)
+    database = Database(settings.database)
+    if settings.auth:
+        return Listener(address, Guard(database, settings.auth, limits), credentials)
+    address = logins.pinned(address)
+    # `assay up` publishes the secret itself, so that its link outlasts a restart of this service.
+    inherited = logins.find(settings.folder, "grpc", address)
+    secret = inherited or logins.new_secret()
+
+    def publishing(port: int) -> AbstractContextManager[None]:
+        bound = address if address.startswith("unix:") else f"{address.rpartition(':')[0]}:{port}"
+        return nullcontext() if inherited else logins.published(settings.folder, "grpc", bound, secret)
+
+    return Listener(address, Guard(database, None, limits, secret), credentials, publishing)
 
 
 def check_exposure(variable: str, address: str, auth: Auth) -> None:

@@ -1,5 +1,6 @@
 """The one check that every call passes, whatever carried it."""
 
+import secrets
 from enum import StrEnum
 from typing import Literal
 
@@ -12,7 +13,7 @@ from assay.v1 import roles_pb2
 from assay_analytics.api.caller import Caller
 
 Auth = Literal["tokens", "none"] | None
-"""ASSAY_AUTH. None means that tokens are required from the moment that the first is made."""
+"""ASSAY_AUTH. None means tokens, or the owner's secret."""
 
 
 class Role(StrEnum):
@@ -31,20 +32,23 @@ def needs_of(rpc: MethodDescriptor) -> Role:
     return Role(rpc.GetOptions().Extensions[roles_pb2.needs] or Role.ADMIN)
 
 
-def authorize(database: Database, auth: Auth, authorization: str, needs: Role) -> Caller:
+def authorize(database: Database, auth: Auth, authorization: str, needs: Role, owners_secret: str = "") -> Caller:
     """Who sent this `Authorization` header, which is empty if there was none.
 
     A token is checked even where none is required, or its holder's runs would land in another team.
     """
     if not authorization:
-        if _required(database, auth):
+        if auth != "none":
             raise UnauthenticatedError(
                 "This server needs a token. Set ASSAY_TOKEN to one from your team's admin (`assay token create`)."
+                + " The account that runs it needs none, with the server's ASSAY_HOME." * bool(owners_secret)
             )
-        return Caller()
+        return Caller(anonymous=True)
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() != "bearer":
         raise UnauthenticatedError("Send the token as `authorization: Bearer TOKEN`.")
+    if is_bearer_of(authorization, owners_secret):
+        return Caller()
     with database.reading() as connection:
         token = tokens.find(connection, secret.strip())
     if token is None:
@@ -58,8 +62,7 @@ def authorize(database: Database, auth: Auth, authorization: str, needs: Role) -
     return Caller(token.team, operator=token.role == Role.OPERATOR, token=token.name)
 
 
-def _required(database: Database, auth: Auth) -> bool:
-    if auth is not None:
-        return auth == "tokens"
-    with database.reading() as connection:
-        return tokens.ever_made(connection)
+def is_bearer_of(authorization: str, secret: str) -> bool:
+    scheme, _, given = authorization.partition(" ")
+    matches = secrets.compare_digest(given.strip().encode(errors="replace"), secret.encode())
+    return bool(secret) and scheme.lower() == "bearer" and matches

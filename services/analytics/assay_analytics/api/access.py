@@ -20,7 +20,7 @@ _NAME = re.compile(r"\w[\w.@-]{0,62}")
 
 class AccessApi:
     def __init__(self, backing: Backing) -> None:
-        self._database, self._embedded = backing.database, backing.own_runs is not None
+        self._database = backing.database
 
     def create_token(self, request: pb.CreateTokenRequest, caller: Caller) -> pb.CreateTokenResponse:
         team, name = self._team(request.team, caller), _checked("a token", request.name)
@@ -64,7 +64,7 @@ class AccessApi:
 
     def _team(self, asked: str, caller: Caller) -> str:
         # A token that a stranger made while the server was open would still be good once it was closed.
-        if not (caller.token or self._embedded):
+        if caller.anonymous:
             raise DeniedError(
                 "Without a token, tokens are managed on the server's database. Unset ASSAY_SERVER, and use the "
                 "server's ASSAY_HOME or ASSAY_DATABASE_URL."

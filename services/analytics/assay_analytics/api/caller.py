@@ -21,8 +21,10 @@ class Caller:
     listening: Callable[[], bool] = lambda: True
     """False once a streaming call should end. It raises if the token has been revoked."""
     operator: bool = True
-    """May act across teams: an operator's token, or no authentication."""
+    """May act across teams: an operator's token, or the server's owner, or no authentication."""
     token: str = ""
-    """The token's name. Empty without authentication."""
+    """The token's name, if there was one."""
+    anonymous: bool = False
+    """Let in by a server that asks for nothing."""
     limits: Limits | None = None
     """None in an embedded process."""

@@ -19,6 +19,7 @@ from aiohttp.http import HttpProcessingError
 from assay.client.backends import is_loopback
 from assay.client.connection import Connection
 from assay.errors import InputError, UnavailableError
+from assay.logins import new_secret
 from assay.settings import Settings
 from assay_analytics.access.guard import Guard
 from assay_analytics.access.listening import check_exposure, warn_of_exposure
@@ -49,15 +50,16 @@ def serving(settings: Settings, guard: Guard, routes: Iterable[Route]) -> Iterat
 
 @contextmanager
 def viewing(client: Connection, address: str, *, or_any_port: bool = False) -> Iterator[str]:
-    """Serves what a client can see, and gives the page's URL."""
+    """Serves what a client can see, and gives the page's URL with its secret."""
     host, port = _parse("--listen", address)
     if not is_loopback(address):
         raise InputError(
-            f"`assay view` acts as you for whoever reaches it, so it listens only on loopback, and {address} is "
+            f"`assay view` acts as you and has no TLS, so it listens only on loopback, and {address} is "
             "not. Use --listen 127.0.0.1:PORT with an SSH tunnel, or `assay serve analytics` with tokens."
         )
-    with _bind("--listen", host, port, or_any_port) as bound, _running(application(as_client(client)), bound) as url:
-        yield url
+    app = application(as_client(client, secret := new_secret()))
+    with _bind("--listen", host, port, or_any_port) as bound, _running(app, bound) as url:
+        yield f"{url}?token={secret}"
 
 
 def _parse(setting: str, address: str) -> tuple[str, int]:

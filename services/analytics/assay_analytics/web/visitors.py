@@ -9,10 +9,10 @@ from google.protobuf.message import Message
 
 from assay.client.calling import Call, calls_through, rpcs
 from assay.client.connection import Connection
-from assay.errors import DeniedError
+from assay.errors import DeniedError, UnauthenticatedError
 from assay_analytics.access.guard import Guard
 from assay_analytics.access.limits import within_bytes
-from assay_analytics.access.roles import Role, needs_of
+from assay_analytics.access.roles import Role, is_bearer_of, needs_of
 from assay_analytics.api.routes import Route
 
 
@@ -21,7 +21,7 @@ class Visitor:
     call: Call
     team: str = ""
     token: str = ""
-    """The name of the token that the browser sent. Empty if it was let in without one."""
+    """The name of the token that the browser sent. Empty for the server's owner, and on an open server."""
 
 
 Admit = Callable[[str, Role, Callable[[], bool]], AbstractContextManager[Visitor]]
@@ -49,7 +49,13 @@ def by_token(guard: Guard, routes: Iterable[Route]) -> Admit:
     return admit
 
 
-def as_client(client: Connection) -> Admit:
-    """In `assay view`, every visitor acts as the user who started it."""
+def as_client(client: Connection, secret: str) -> Admit:
+    """In `assay view`, whoever has the link's secret acts as the user who started it."""
     visitor = Visitor(calls_through(client))
-    return lambda *_: nullcontext(visitor)
+
+    def admit(authorization: str, *_: object) -> AbstractContextManager[Visitor]:
+        if not is_bearer_of(authorization, secret):
+            raise UnauthenticatedError("This page needs the token in the link that `assay view` printed.")
+        return nullcontext(visitor)
+
+    return admit

@@ -22,7 +22,7 @@ def test_an_endless_upload_is_refused_and_nothing_is_stored(serve, limit):
             item.id = str(number)
             yield SubmitRunRequest(items=[item], replies=given([item], "x" * 50_000))
 
-    shared = serve(**{limit: 1})
+    shared = serve(auth="none", **{limit: 1})
     with pytest.raises(grpc.RpcError) as refusal:
         RunServiceStub(shared.channel).SubmitRun(parts(), timeout=20)
     assert refusal.value.code() == grpc.StatusCode.RESOURCE_EXHAUSTED

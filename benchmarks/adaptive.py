@@ -137,7 +137,7 @@ def stopping(matrix: Matrix, seeds: int) -> None:
 
 
 def lean(matrix: Matrix, seeds: int, *, as_new: bool = False) -> None:
-    """The mean error that is furthest from 0 among the models, at the smallest share, where it is largest."""
+    """The mean error that is furthest from 0 among the models, at the smallest share, as it falls with size."""
     runs = [matrix.as_new(model) for model in matrix.models] if as_new else [matrix]
     errors = []
     for seed in first(seeds):

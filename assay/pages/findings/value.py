@@ -41,6 +41,6 @@ def _offer(model: PortfolioModel, models: Models) -> Phrase:
         "{who} ({score} for {price})",
         "{who}（{score}，价格 {price}）",
         who=models.one(model.model),
-        score=percent(model.score.accuracy),
+        score="–".join(dict.fromkeys(map(percent, model.score.accuracy_range))),
         price=f"{model.price:#.2g}" if 0 < model.price < 0.1 else f"{model.price:.2f}",
     )

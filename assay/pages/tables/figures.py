@@ -53,7 +53,7 @@ def score(one: Plain | None) -> str:
     span = "–".join(map(points, one["accuracy_range"]))
     if one["provisional"] or one["accuracy"] is None:
         return span
-    return points(one["accuracy"]) + f" ({span})" * (one["settled"] < one["total"])
+    return points(one["accuracy"]) + (f" ({span})" if one["settled"] < one["total"] else "")
 
 
 def rank(place: int | None, provisional: bool) -> str:

@@ -37,6 +37,7 @@ const COMPARISONS = [
     "两次运行没有题型、题干、选项和答案都相同的题目，无法对比。",
   ],
   ["A difference may not come from the models. {}", "差异未必来自模型本身。{0}"],
+  ['Of {m} in "{}", {t}.', "“{1}”中的 {0}：{2}。"],
   ["The runs are not independent. {}", "两次运行并不独立。{0}"],
   [
     'Left out, as only "{}" has them: {m}. --pair A=B compares unlike names.',

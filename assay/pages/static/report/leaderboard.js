@@ -54,6 +54,12 @@ function correctedText({ corrected }) {
   return corrected?.reason ? h("span", { title: note(corrected.reason) }, t("withheld", "暂不给出")) : NONE;
 }
 
+// The range has a line of its own, so that the table still fits beside the chart.
+function accuracyText(one) {
+  const [figure, range] = score(one).split(" ");
+  return [h("strong", {}, figure), range && h("div", { class: "faint" }, range)];
+}
+
 function standings(scene) {
   const { models, ranks_provisional: provisional } = scene.report;
   const name = ({ model, simulated }) => [
@@ -63,7 +69,7 @@ function standings(scene) {
   const columns = [
     [numeric("#"), (one) => rankText(one.rank, provisional)],
     [t("Model", "模型"), name],
-    [numeric(t("Accuracy", "准确率")), (one) => h("strong", {}, score(one))],
+    [numeric(t("Accuracy", "准确率")), accuracyText],
     [numeric(t("95% interval", "95% 区间")), (one) => interval(one.interval)],
     [numeric(t("Ranks", "名次范围")), rankRange],
     [numeric(t("Coverage", "覆盖率")), coverage],

@@ -18,7 +18,7 @@ export function decidedBy({ decided_by: decider, author }) {
 
 export function outcomeBadge(outcome, cutByProvider = false) {
   const [sign, kind] = (!cutByProvider && SIGNS.get(outcome)) || ["?", "doubt"];
-  const name = cutByProvider ? t("truncated by the provider", "被服务商截断") : outcomeName(outcome);
+  const name = cutByProvider ? t("cut by provider", "被服务商截断") : outcomeName(outcome);
   const mark = h("span", { "aria-hidden": "true" }, `${sign} `);
   return h("span", { class: `outcome ${kind}` }, mark, name);
 }

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,15 @@ def restrict(path: Path) -> None:
         # A sticky folder, such as /tmp, is everybody's even where root owns it.
         if found.st_mode & _OTHERS and not found.st_mode & stat.S_ISVTX and _is_ours(found):
             path.chmod(stat.S_IMODE(found.st_mode) & ~_OTHERS)
+
+
+def print_secret(text: str) -> None:
+    """To standard output, which may have been sent to a log that every account can read."""
+    with suppress(OSError):
+        found = os.fstat(sys.stdout.fileno())
+        if stat.S_ISREG(found.st_mode) and _is_ours(found):
+            os.fchmod(sys.stdout.fileno(), stat.S_IMODE(found.st_mode) & ~_OTHERS)
+    print(text, flush=True)
 
 
 def _is_ours(found: os.stat_result) -> bool:

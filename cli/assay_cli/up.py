@@ -18,7 +18,8 @@ from urllib.parse import urlsplit
 from assay import logins
 from assay.bus.address import DEFAULT_PORT
 from assay.errors import InputError, UnavailableError
-from assay.private import make_file, make_folder
+from assay.logs import configure_logs
+from assay.private import make_file, make_folder, print_secret
 from assay.settings import Settings
 from assay.store.database import Database
 from assay_cli.children import Child, guarded_group
@@ -40,6 +41,7 @@ class Address(NamedTuple):
 
 def up(settings: Settings) -> int:
     """Run until interrupted, and return the exit status."""
+    configure_logs(settings.log_level or "warning")
     program = _find_nats_server()
     folder = settings.folder / "nats"
     with _claim(folder), ExitStack() as stack, guarded_group() as group:
@@ -75,7 +77,7 @@ async def _supervise(broker: LocalBroker, services: Sequence[Child], banner: str
                 async with asyncio.TaskGroup() as starting:
                     for service in services:
                         starting.create_task(service.start())
-                print(banner, flush=True)
+                print_secret(banner)
                 async with asyncio.TaskGroup() as running:
                     for child in (broker.child, *services):
                         running.create_task(child.keep_running())

@@ -1,11 +1,11 @@
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 
 import pytest
 
 import assay
-from assay.private import restrict
+from assay.private import print_secret, restrict
 from assay.store.database import Database
 from tests.analytics.access.teams import replies
 
@@ -40,6 +40,12 @@ def test_a_file_named_by_url_becomes_private_with_its_log_and_its_folder_is_left
         assert modes(folder)["lab.db-wal"] == 0o644
         Database(f"sqlite:///{tmp_path}/link.db").close()
         assert modes(folder) == {"project": 0o777, "lab.db": 0o600, "lab.db-wal": 0o600, "lab.db-shm": 0o600}
+
+
+def test_a_file_that_gets_a_printed_secret_becomes_private(tmp_path):
+    with (log := tmp_path / "up.log").open("w") as file, redirect_stdout(file):
+        print_secret("link")
+    assert (log.read_text(), log.stat().st_mode & 0o777) == ("link\n", 0o600)
 
 
 def test_a_folder_for_everybody_stays_so(tmp_path):

@@ -6,6 +6,7 @@ import typer
 
 import assay
 from assay.errors import InputError
+from assay.private import print_secret
 from assay_cli.commands import options
 
 if TYPE_CHECKING:
@@ -121,7 +122,7 @@ def nats_login() -> None:
             f"No broker at {Address(url)} takes this token. Check ASSAY_NATS_URL, and that ASSAY_TOKEN is a token in "
             "use. Only the broker of `assay up` knows tokens; for another, ask its operator for a user."
         ) from None
-    print(url)
+    print_secret(url)
 
 
 def _where(client: "assay.Client") -> str:

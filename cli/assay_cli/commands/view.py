@@ -14,6 +14,7 @@ from urllib.parse import urlencode
 from typer import Argument, Option
 
 import assay
+from assay.private import make_folder, print_secret
 
 _LISTEN = "A loopback address. Default: 127.0.0.1:8470, or a free port if that is taken."
 
@@ -40,7 +41,7 @@ def view(
             url = stack.enter_context(viewing(client, listen or DEFAULT_HTTP_LISTEN, or_any_port=not listen))
             address = f"{url}#report?{urlencode({'run': run})}" if run else url
             print("Serving the web page. Ctrl-C stops it.", file=sys.stderr)
-            print(address, flush=True)
+            print_secret(address)
             if browser and _has_browser():
                 import webbrowser
 
@@ -56,7 +57,6 @@ def _redirect_to(address: str) -> Iterator[str]:
     """A private file's URL. The link itself would show its secret in the browser's command line."""
     from tempfile import NamedTemporaryFile
 
-    from assay.private import make_folder
     from assay.settings import load_settings
 
     make_folder(folder := load_settings().folder)

@@ -46,8 +46,11 @@ class Address:
     @property
     def options(self) -> dict[str, Any]:
         """For nats-py, which would not decode a password left in the URL."""
-        owner = {"user": SERVICE_USER, "password": self._owners_password} if self._owners_password else {}
-        return {"servers": self._urls, "tls": self._tls, **owner, **self._login}
+        options = {"servers": self._urls, "tls": self._tls, **self._login}
+        if password := self._owners_password:
+            # Another broker may let in clients that name no user.
+            return options | {"user": lambda: SERVICE_USER if password() else "", "password": password}
+        return options
 
     def url_with(self, user: str, password: str) -> str:
         return ",".join(url.replace("://", f"://{user}:{password}@", 1) for url in self._urls)

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
@@ -26,7 +26,6 @@ from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, Operati
 
 from assay.errors import InputError, UnavailableError
 from assay.private import make_file, restrict
-from assay.store.lookups import AMONG_RANGE
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -58,8 +57,7 @@ class Frequent:
         self._clause, self._lists = sql(statement, *lists), lists
         for name in lists:
             statement = statement.replace(f"IN :{name}", f"IN (SELECT value FROM json_each(:{name}))")
-        # The range beside a list is for PostgreSQL. SQLite would walk all of it, not knowing how short the list is.
-        self._for_sqlite = statement.replace(AMONG_RANGE, "")
+        self._for_sqlite = statement
 
     def run(self, connection: Connection, values: Mapping[str, Any]) -> Sequence[Sequence[Any]]:
         """The rows, if it gives any."""
@@ -68,6 +66,24 @@ class Frequent:
             return result.all() if result.returns_rows else []
         lists = {name: orjson.dumps(values[name]).decode() for name in self._lists}
         return _driver(connection).execute(self._for_sqlite, {**values, **lists}).fetchall()
+
+
+class Scattered:
+    """A frequent query of rows that lie all over a run, as those asked together do.
+
+    `{rows}` in the statement stands for the rows of `table` that meet `where`, and whose `key` is in the list `keys`.
+    """
+
+    def __init__(self, statement: str, table: str, key: str, where: str = "run_id = :run") -> None:
+        rows = f"SELECT * FROM {table} WHERE {where} AND {key}"
+        self._for_sqlite = Frequent(statement.format(rows=f"({rows} IN :keys)"), "keys")
+        # PostgreSQL expects one row of a new run, and would read all of it. OFFSET leaves it only a lookup per key.
+        each = f"(SELECT one.* FROM unnest(CAST(:keys AS bigint[])) wanted, LATERAL ({rows} = wanted OFFSET 0) one)"
+        self._for_postgresql = Frequent(statement.format(rows=each))
+
+    def run(self, connection: Connection, keys: Iterable[int], **values: object) -> Sequence[Sequence[Any]]:
+        frequent = self._for_sqlite if connection.dialect.name == "sqlite" else self._for_postgresql
+        return frequent.run(connection, {**values, "keys": sorted(set(keys))})
 
 
 def _driver(connection: Connection) -> sqlite3.Connection:

@@ -7,7 +7,7 @@ import orjson
 from sqlalchemy import Connection
 
 from assay.ids import MAX_ITEMS, short_digest
-from assay.store.database import AnyRow, insert_many, sql
+from assay.store.database import AnyRow, Scattered, insert_many, sql
 from assay.store.pages import PAGE_ROWS, within_size
 from assay.v1.domain_pb2 import Item
 from assay.vocabulary import ItemType
@@ -20,6 +20,7 @@ _PUT = """
       item_id = excluded.item_id, type = excluded.type, theme = excluded.theme, subtheme = excluded.subtheme,
       domain = excluded.domain, capability = excluded.capability, chance = excluded.chance,
       content_digest = excluded.content_digest, key_digest = excluded.key_digest, body = excluded.body"""
+_LOAD = Scattered("SELECT number, body FROM {rows} i", "items", "number")
 
 
 def put(connection: Connection, run_id: int, numbered: Iterable[tuple[int, Item]]) -> None:
@@ -72,14 +73,7 @@ def _chance(kind: str, references: tuple[str, ...], options: int, labels: int) -
 
 
 def load(connection: Connection, run_id: int, numbers: Sequence[int]) -> dict[int, Item]:
-    # The range is for PostgreSQL's sake, as in `lookups`.
-    statement = sql(
-        "SELECT number, body FROM items WHERE run_id = :run AND number BETWEEN :low AND :high AND number IN :numbers",
-        "numbers",
-    )
-    span = {"low": min(numbers, default=0), "high": max(numbers, default=0), "numbers": numbers}
-    rows = connection.execute(statement, {"run": run_id, **span})
-    return {number: Item.FromString(body) for number, body in rows}
+    return {number: Item.FromString(body) for number, body in _LOAD.run(connection, numbers, run=run_id)}
 
 
 def page(connection: Connection, run_id: int, start: int) -> list[Item]:

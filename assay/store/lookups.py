@@ -12,8 +12,7 @@ from sqlalchemy import Connection
 
 from assay.ids import MAX_ITEMS, REPEAT_BITS, model_of
 
-AMONG_RANGE = "slot BETWEEN :low AND :high AND "
-AMONG = f"{AMONG_RANGE}slot IN :slots"
+AMONG = "slot BETWEEN :low AND :high AND slot IN :slots"
 """Takes its parameters from `spans`."""
 
 
@@ -41,7 +40,7 @@ def is_current(row: str) -> str:
 
 
 def spans(connection: Connection, slots: Sequence[int]) -> Iterator[dict[str, object]]:
-    """The slots by model, since those of one model that travel together lie close together."""
+    """The slots by model, since those of one model on a page lie close together. For others, see `Scattered`."""
     split = connection.dialect.name != "sqlite"
     for _, group in groupby(sorted(slots), lambda slot: split and model_of(slot)):
         near = list(group)

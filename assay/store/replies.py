@@ -6,9 +6,8 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from sqlalchemy import Connection
 
 from assay.ids import item_of, short_digest, slot_of
-from assay.store import changes, figures
-from assay.store.database import Frequent, insert_many, sql
-from assay.store.lookups import AMONG, spans
+from assay.store import changes, figures, items
+from assay.store.database import Frequent, Scattered, insert_many, sql
 from assay.v1.domain_pb2 import Item, Reply
 
 _REPLACE = """
@@ -19,8 +18,8 @@ _REPLACE = """
 _COLLECT = _REPLACE + " WHERE replies.failed"
 _ITEMS = Frequent("""SELECT number, body FROM items
                      WHERE run_id = :run AND number >= :start AND number < :end ORDER BY number""")
-_ANSWERED_AMONG = Frequent(f"SELECT slot FROM replies WHERE run_id = :run AND {AMONG} AND NOT failed", "slots")
-_ITEM = Frequent("SELECT body FROM items WHERE run_id = :run AND number = :number")
+_ANSWERED_AMONG = Scattered("SELECT slot FROM {rows} r WHERE NOT failed", "replies", "slot")
+_LOAD = Scattered("SELECT slot, body FROM {rows} r", "replies", "slot")
 _ANSWERED = Frequent("SELECT slot FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end AND NOT failed")
 _FAILED = Frequent("SELECT slot, failed FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end")
 
@@ -68,12 +67,7 @@ def _store(
 
 
 def load(connection: Connection, run_id: int, slots: Sequence[int]) -> dict[int, Reply]:
-    statement = sql(f"SELECT slot, body FROM replies WHERE run_id = :run AND {AMONG}", "slots")
-    return {
-        slot: Reply.FromString(body)
-        for span in spans(connection, slots)
-        for slot, body in connection.execute(statement, {"run": run_id, **span})
-    }
+    return {slot: Reply.FromString(body) for slot, body in _LOAD.run(connection, slots, run=run_id)}
 
 
 def unanswered(connection: Connection, run_id: int, model: int, repeats: int, places: range) -> list[tuple[int, Item]]:
@@ -94,15 +88,10 @@ def unanswered(connection: Connection, run_id: int, model: int, repeats: int, pl
 
 def unanswered_among(connection: Connection, run_id: int, slots: Sequence[int]) -> list[tuple[int, Item]]:
     """As `unanswered`, for scattered slots and in their order."""
-    key = {"run": run_id}
-    answered = {slot for span in spans(connection, slots) for (slot,) in _ANSWERED_AMONG.run(connection, key | span)}
+    answered = {slot for (slot,) in _ANSWERED_AMONG.run(connection, slots, run=run_id)}
     missing = [slot for slot in slots if slot not in answered]
-    items = {
-        number: Item.FromString(body)
-        for number in {item_of(slot) for slot in missing}
-        for (body,) in _ITEM.run(connection, key | {"number": number})
-    }
-    return [(slot, items[item_of(slot)]) for slot in missing if item_of(slot) in items]
+    found = items.load(connection, run_id, [item_of(slot) for slot in missing])
+    return [(slot, found[item_of(slot)]) for slot in missing if item_of(slot) in found]
 
 
 def model_span(run_id: int, model: int) -> dict[str, int]:

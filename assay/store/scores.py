@@ -11,8 +11,8 @@ from sqlalchemy import Connection
 
 from assay import cutoffs
 from assay.store import figures
-from assay.store.database import AnyRow, Frequent, insert_many, sql
-from assay.store.lookups import AMONG, is_current, of_item, of_reply, of_verdict, spans
+from assay.store.database import AnyRow, Frequent, Scattered, insert_many, sql
+from assay.store.lookups import is_current, of_item, of_reply, of_verdict
 from assay.store.replies import model_span
 from assay.store.runs import Model
 from assay.v1.domain_pb2 import Verdict
@@ -33,16 +33,19 @@ class Score(NamedTuple):
 _UNGRADED = f"""
     SELECT r.slot, {of_item("version", "r.slot")} AS item_version, r.version AS reply_version,
            {of_item("body", "r.slot")} AS item, r.body AS reply
-    FROM replies r WHERE r.run_id = :run AND {{}} AND (
+    FROM {{}} AND (
       SELECT s.item_version = {of_item("version", "r.slot")} AND s.reply_version = r.version
         AND (s.outcome <> 'judge_failed' OR s.epoch >= :epoch)
       FROM scores s WHERE s.run_id = :run AND s.grading = :grading AND s.slot = r.slot) IS NOT TRUE"""
-_UNGRADED_AFTER = sql(_UNGRADED.format("r.slot > :after") + " ORDER BY r.slot LIMIT :limit")
-_UNGRADED_AMONG = Frequent(_UNGRADED.format(AMONG), "slots")
-_LOAD = Frequent(
-    f"""SELECT slot, revision, item_version, reply_version, epoch, outcome, decided_by FROM scores
-        WHERE run_id = :run AND grading = :grading AND {AMONG}""",
-    "slots",
+_UNGRADED_AFTER = sql(
+    _UNGRADED.format("replies r WHERE r.run_id = :run AND r.slot > :after") + " ORDER BY r.slot LIMIT :limit"
+)
+_UNGRADED_AMONG = Scattered(_UNGRADED.format("{rows} r WHERE TRUE"), "replies", "slot")
+_LOAD = Scattered(
+    "SELECT slot, revision, item_version, reply_version, epoch, outcome, decided_by FROM {rows} s",
+    "scores",
+    "slot",
+    "run_id = :run AND grading = :grading",
 )
 _APPEND = """
     INSERT INTO verdicts (run_id, grading, slot, sequence, revision, item_version, reply_version, created, body)
@@ -70,16 +73,11 @@ def ungraded_after(
 def ungraded_among(
     connection: Connection, run_id: int, grading: int, epoch: int, slots: Sequence[int]
 ) -> Sequence[Sequence[Any]]:
-    work = {"run": run_id, "grading": grading, "epoch": epoch}
-    return [row for span in spans(connection, slots) for row in _UNGRADED_AMONG.run(connection, work | span)]
+    return _UNGRADED_AMONG.run(connection, slots, run=run_id, grading=grading, epoch=epoch)
 
 
 def load(connection: Connection, run_id: int, grading: int, slots: Sequence[int]) -> dict[int, Score]:
-    return {
-        slot: Score(*score)
-        for span in spans(connection, slots)
-        for slot, *score in _LOAD.run(connection, {"run": run_id, "grading": grading, **span})
-    }
+    return {slot: Score(*score) for slot, *score in _LOAD.run(connection, slots, run=run_id, grading=grading)}
 
 
 def append(connection: Connection, first_sequence: int, revisions: Sequence[tuple[int, VerdictReached]]) -> None:

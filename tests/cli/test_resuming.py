@@ -1,4 +1,5 @@
 import signal
+import time
 
 import pytest
 
@@ -33,6 +34,28 @@ def test_ctrl_c_keeps_the_calls_in_flight_and_the_same_command_finishes(embedded
     user.assay(*command)
     assert user.outcomes() == KNOWN
     assert len(endpoint.calls) - asked == ITEMS - 40 - CONCURRENCY
+
+
+def test_a_second_ctrl_c_abandons_the_calls_in_flight_without_a_traceback(embedded_user):
+    _, _, _, process = in_mid_run(embedded_user)
+    process.send_signal(signal.SIGINT)
+    assert any("Ctrl-C again" in line for line in process.stderr)
+    time.sleep(0.3)
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in finished(process, 130).stderr
+    assert embedded_user.client().status(embedded_user.run).progress.replied == 40
+
+
+def test_a_cancel_that_waits_is_shown_and_can_be_forced(user):
+    gate, _, _, process = in_mid_run(user)
+    assert "--force" in user.assay("cancel", user.run).stderr
+    assert "cancelling" in user.assay("status", user.run).stdout
+    user.assay("cancel", user.run, "--force")
+    ended = finished(process, 1)
+    assert "The run is cancelling" in ended.stderr
+    assert "The run is cancelled" in ended.stderr
+    assert "Scores are estimates, from 40 of" in ended.stdout
+    gate.open()
 
 
 def test_after_kill_9_the_same_command_asks_only_what_was_not_committed(embedded_user):

@@ -149,6 +149,7 @@ async def test_a_cancel_shows_that_it_waits_and_can_be_forced(shop, endpoint, da
         progress = await shop.ended()
         assert (progress.state, progress.failed, list(progress.problems)) == ("cancelled", 0, [])
         await until(lambda: len(hung_up) == 2)
+        assert progress.spent > 0, "abandoned calls may be billed"
         endpoint.script = lambda request: "Answer: A"
         assert (await shop.finish(choices(9), models=["m"], concurrency=2)).state == "complete"
     assert len(endpoint.calls) == 2 + 9

@@ -113,9 +113,10 @@ def test_signing_in_keeps_the_link_and_a_role_decides_who_cancels(page, tmp_path
         sign_in(writer)
         cancel()
         expect(page.get_by_role("status")).to_contain_text("calls in flight")
-        endpoint.latency = 0.05  # So that the run cannot end before its planner has heard.
-        gate.open()
+        expect(page.locator("main li .state")).to_contain_text("cancelling")
+        page.get_by_role("button", name="Stop now").click()
         expect(page.locator("main li .state")).to_contain_text("cancelled")
+        gate.open()
 
         with assay.Client("", home=tmp_path / "home") as operator:
             operator.revoke_token("submit", team="magnets")

@@ -48,7 +48,7 @@ def rows_in(database):
 def test_a_run_goes_to_a_server_and_back_whole(laptop, database, serving, tmp_path):
     laptop.serve("knows-7", "knows-3", input_price=1, output_price=2)
     client, rows = laptop.client(), questions(12)
-    settings = {"repeats": 2, "prompts": PROMPTS, "budget": 5, "shuffle": 3}
+    settings = {"repeats": 2, "prompts": PROMPTS, "budget": 5, "shuffle": 3, "reuse": True}
     client.run(rows[:5], "knows-7", name="earlier", **settings)
     client.run(rows, ["knows-7", "knows-3"], name="exam", **settings)
     client.rejudge("exam", "lexical", shadow=True)
@@ -94,7 +94,7 @@ def test_an_unfinished_run_is_finished_at_the_operators_address(laptop, serving,
     assert len(own.calls) == asked
     assert outcomes(live.client.answers("exam")) == known_outcomes(["knows-7"], 8)
 
-    live.client.run(questions(8), "knows-7", name="again")
+    live.client.run(questions(8), "knows-7", name="again", reuse=True)
     assert sorted(map(asked_about, operators.calls[2:])) == list(range(6)), "a restored reply is never reused"
 
 

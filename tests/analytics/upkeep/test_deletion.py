@@ -39,7 +39,7 @@ def test_a_deleted_run_leaves_no_row_and_its_reusers_whole(database, serving, mo
     live = serving(database)
     client, endpoint = live.client, live.model("knows-7", examinee)
     for name in ("paid", "reuser"):
-        client.run(questions(11), "knows-7", name=name)
+        client.run(questions(11), "knows-7", name=name, reuse=True)
     client.rejudge("paid", "lexical")
     report = client.report("reuser")
     assert client.report("paid").models[0].accuracy == 8 / 11
@@ -49,6 +49,7 @@ def test_a_deleted_run_leaves_no_row_and_its_reusers_whole(database, serving, mo
     assert owners(database) == {id_of(database, "reuser")}
     with pytest.raises(NotFoundError):
         client.report("paid")
+    report.notes[0] = report.notes[0].replace("from paid", "from (no longer here)")
     assert client.report("reuser") == report
     assert outcomes(client.answers("reuser")) == known_outcomes(["knows-7"], 11)
     progress = client.run(questions(11), "knows-7", name="reuser").progress
@@ -116,7 +117,7 @@ def test_late_work_of_a_deleted_run_does_nothing(database, serving):
     run_id = id_of(database, "run")
     with database.writing() as connection:
         deletion.remove(connection, runs.lock(connection, "default", "run"))
-    assert live.client.run(questions(2), "knows-7", name="before the sweep").progress.reused == 0
+    assert live.client.run(questions(2), "knows-7", name="before the sweep", reuse=True).progress.reused == 0
     assert len(endpoint.calls) == 4
     deletion.sweep(database)
 

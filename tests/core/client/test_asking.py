@@ -103,8 +103,8 @@ def test_a_dry_run_stores_and_calls_nothing_and_foretells_the_real_one(user):
     more = estimate(repeats=2)
     assert (more.models[0].calls, more.models[0].stored, more.cost) == (16, 4, pytest.approx(16 * 0.02))
     assert client.status(user.run).items == 4
-    for fresh, reused in ((False, 4), (True, 0)):
-        (row,) = estimate(name=f"{user.run}-2", fresh=fresh).models
+    for reuse, reused in ((True, 4), (False, 0)):
+        (row,) = estimate(name=f"{user.run}-2", reuse=reuse).models
         assert (row.calls, row.reused) == (10 - reused, reused)
 
 

@@ -7,6 +7,7 @@ import pytest
 from assay.store import order
 from assay.v1.analytics_pb2 import GetReportRequest
 from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest, GetLeaderboardRequest
+from assay_analytics.access.naming import NamedFrames
 from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.api.comparisons import ComparisonApi
 from assay_analytics.frame import OUTCOME_CODES, PENDING
@@ -73,7 +74,8 @@ async def test_a_stopped_run_gives_an_estimate_in_every_view_and_passes_no_gate(
     await stop_after(shop, endpoint, 50, graded(), models=["m", "n"])
     for model in "mn":
         assert [number_in(call) for call in endpoint.calls if call["model"] == model][:50] == order_of(shop)[:50]
-    report, api = report_of(shop), ComparisonApi(shop.database, Frames())
+    report, api = report_of(shop), ComparisonApi(shop.database, NamedFrames(Frames()))
+    assert (report.difficulty.unsampled, report.difficulty.unsettled) == (150, 0)
     for model in report.models:
         assert (model.total, model.unreached, model.provisional) == (50, 150, False)
         assert model.accuracy == pytest.approx(0.6, abs=0.021)

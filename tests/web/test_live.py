@@ -81,7 +81,7 @@ def test_signing_in_keeps_the_link_and_a_role_decides_who_cancels(page, tmp_path
         with assay.Client("", home=tmp_path / "home") as operator:
             reader, writer = (operator.create_token(role, role, team="magnets").secret for role in ("read", "submit"))
         gate = Gate(2)
-        endpoint = user.serve("knows-7", script=gate)
+        user.serve("knows-7", script=gate)
         client = user.client(token=writer)
         client.run(questions(1000), "knows-7", name="exam", concurrency=1, wait=False)
         urls = []

@@ -5,7 +5,7 @@ from assay.v1.analytics_pb2 import Report, SampleReport
 
 
 def provenance(report: Report) -> Finding:
-    finding = Finding("provenance", say("What the scores rest on", "得分的依据"))
+    finding = Finding("provenance", say("Basis", "依据"))
     finding.lines += [note(text) for text in report.notes if text.startswith(("Copied:", "Estimate:", "No estimate:"))]
     return finding
 

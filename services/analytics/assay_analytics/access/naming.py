@@ -25,8 +25,14 @@ class NamedFrames(Frames):
         self._frames = frames
 
     def load(self, connection: Connection, run: Run, grading: Grading) -> Frame:
-        frame = self._frames.load(connection, run, grading)
-        return replace(frame, run=shared_name(run.team, run.name)) if run.shared else frame
+        return _named(self._frames.load(connection, run, grading), run)
+
+    def for_scores(self, connection: Connection, run: Run, grading: Grading) -> Frame:
+        return _named(self._frames.for_scores(connection, run, grading), run)
+
+
+def _named(frame: Frame, run: Run) -> Frame:
+    return replace(frame, run=shared_name(run.team, run.name)) if run.shared else frame
 
 
 def naming_as_asked(answer: Callable[..., Any]) -> Callable[..., Any]:

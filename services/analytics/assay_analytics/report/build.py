@@ -107,9 +107,17 @@ def _rank_decoupling(models: list[ModelReport]) -> None:
         summary.rank = int(rank)
 
 
+def _reached_by_all(frame: Frame, chosen: Indexes) -> Indexes:
+    reached = np.ones(len(frame.items.ids), np.bool_)
+    for model, own in zip(chosen, _rows(frame, chosen.tolist()), strict=True):
+        if unreached_by(frame, frame.models[model]):
+            reached &= np.bincount(frame.item[own], minlength=len(reached)) > 0
+    return np.flatnonzero(reached)
+
+
 def _difficulty(frame: Frame, right: Counts, chosen: Indexes) -> Difficulty:
     items, models = frame.items, len(chosen)
-    shared = shared_items(frame.sample.plan, chosen) if frame.sample else slice(None)
+    shared = shared_items(frame.sample.plan, chosen) if frame.sample else _reached_by_all(frame, chosen)
     if shared is None:
         return Difficulty(reason=_UNEVEN)
     right = right[shared]

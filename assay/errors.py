@@ -21,6 +21,15 @@ class UnavailableError(AssayError):
     """A server, broker or database cannot be used."""
 
 
+class DatabaseFailedError(UnavailableError):
+    """The database refuses something, and would refuse it again."""
+
+    def __init__(self, message: str, cause: str) -> None:
+        super().__init__(message)
+        self.for_clients = f"The database cannot be used: {cause}. Mend that, then run the same command again."
+        """Where the database is concerns the operator alone."""
+
+
 class UnauthenticatedError(InputError):
     """The token is missing, unknown or revoked."""
 

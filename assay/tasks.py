@@ -23,7 +23,10 @@ async def together(*coroutines: Coroutine[Any, Any, None]) -> None:
             for coroutine in coroutines:
                 group.create_task(coroutine)
     except ExceptionGroup as errors:
-        raise errors.exceptions[0] from errors.exceptions[0].__cause__
+        error = errors.exceptions[0]
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        raise error from error.__cause__
 
 
 async def alongside(work: Coroutine[Any, Any, None], chore: Callable[[], Awaitable[None]], every: float) -> None:

@@ -14,7 +14,7 @@ from assay.bus.puller import Delivery, Puller
 from assay.bus.set_aside import SetAside
 from assay.bus.shelves import Bodies
 from assay.bus.suspects import CONVICTED, Suspects, Work
-from assay.errors import UnavailableError
+from assay.errors import DatabaseFailedError, UnavailableError
 from assay.tasks import together, wait_for
 
 log = structlog.get_logger()
@@ -100,6 +100,8 @@ class Handling(Generic[M]):
             try:
                 async with self._suspects.watching(works):
                     await self._handler(events)
+            except DatabaseFailedError as error:
+                return error
             except _OUTAGES:
                 log.exception("batch failed and will come again", queue=self._queue.subject, events=len(works))
                 await self._puller.hand_back(self._take(events))
@@ -122,6 +124,8 @@ class Handling(Generic[M]):
 
 def _cause(error: Exception) -> str:
     """An error's own words may quote a reply, so only the log has them."""
+    if isinstance(error, DatabaseFailedError):
+        return error.for_clients
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{Path(frame.filename).name}:{frame.lineno}"
     return f"Its handler failed {1 + len(RETRY_DELAYS)} times, last with {type(error).__name__} at {place}."

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import grpc
 
 from assay import logins
-from assay.client.statuses import MAX_MESSAGE_BYTES
+from assay.client.statuses import KEEPALIVE_MS, MAX_MESSAGE_BYTES
 from assay.errors import InputError
 from assay.settings import Settings, load_settings
 
@@ -40,6 +40,11 @@ class Remote:
             ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
             # The default pause grows to two minutes, long after a restarted server is back.
             ("grpc.max_reconnect_backoff_ms", 1000),
+            # Without pings, a stream would wait for ever on a server that froze or lost its network.
+            ("grpc.keepalive_time_ms", KEEPALIVE_MS),
+            ("grpc.keepalive_timeout_ms", KEEPALIVE_MS),
+            ("grpc.http2.ping_timeout_ms", KEEPALIVE_MS),
+            ("grpc.http2.max_pings_without_data", 0),
             # gRPC would send even loopback traffic to `http_proxy`.
             ("grpc.enable_http_proxy", int(not is_loopback(server))),
         ]

@@ -29,8 +29,17 @@ _STATUSES: dict[type[AssayError], grpc.StatusCode] = {
 }
 
 DATABASE_AWAY = "its database is away"
+DATABASE_FULL = "its database's disk is full"
 
+KEEPALIVE_MS = 10_000
+"""How often a client with a call open pings a silent server, and how long it waits for the answer."""
+
+_SILENT = "It has gone silent. Check its machine and the network, then try again."
 _ADVICE = {
+    DATABASE_FULL: "Free some space there, then try again.",
+    "ping timeout": _SILENT,
+    "keepalive": _SILENT,
+    "timed out before receiving SETTINGS": _SILENT,
     DATABASE_AWAY: "Try again shortly. The server's log has the cause.",
     "CERTIFICATE_VERIFY_FAILED": "Its certificate is not trusted, or has expired. Set ASSAY_GRPC_TLS_CA to its CA.",
     "Hostname Verification": "Its certificate is for another host. Use that host's name in ASSAY_SERVER.",

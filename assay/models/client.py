@@ -56,6 +56,8 @@ class ModelClient:
         self._session: aiohttp.ClientSession | None = None
         self._routes: dict[bytes, _Route] = {}
         self._limits: dict[str, tuple[Slots, Gate]] = {}
+        self.paused: Callable[[], bool] = lambda: False
+        """No attempt begins while this is true. Those in flight go on."""
 
     async def share_rates(self, bus: Bus) -> None:
         """Keep to configured rates together with every other client that shares them on this bus."""
@@ -128,19 +130,24 @@ class ModelClient:
         transport, terms, gate = route.transport, route.terms, route.gate
         body = transport.encode(messages)
         retries = None
+
+        def due() -> bool:
+            return health.down is None and wanted() and not self.paused()
+
         while health.down is None:
             if not wanted():
                 raise Withdrawn
+            if self.paused():
+                await asyncio.sleep(self._patience.poll / 4)
+                continue
             key = _key(endpoint.api_key_env)
             if isinstance(key, Fault):
                 return key
-            if not await meter.begin(len(body), lambda: health.down is None and wanted()):
+            if not await meter.begin(len(body), due):
                 continue
             if (admitted := gate.enter(terms, len(body))) is None:
                 meter.hold_up(queued=True)
-                admitted = await gate.wait(
-                    terms, len(body), lambda: health.down is None and wanted(), again=retries is not None
-                )
+                admitted = await gate.wait(terms, len(body), due, again=retries is not None)
                 meter.hold_up(queued=False)
             if admitted is None:
                 meter.end(None)

@@ -22,10 +22,11 @@ from sqlalchemy import (
     make_url,
     text,
 )
-from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, OperationalError
+from sqlalchemy.exc import ArgumentError, DatabaseError, DataError, IntegrityError, InterfaceError
 
-from assay.errors import InputError, UnavailableError
+from assay.errors import DatabaseFailedError, InputError
 from assay.private import make_file, restrict
+from assay.store.failures import DatabaseBusyError, DatabaseFullError, StatementCancelledError, failure_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -36,10 +37,9 @@ log = structlog.get_logger()
 # A bitmap scan loses the key's order, so each page would read and sort all the rest of its run.
 _BEGIN_READING = """SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY;
                     SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"""
-
-
-class DatabaseBusyError(UnavailableError):
-    """The database is locked or away, which may pass."""
+_ROOM_SECONDS = 0.25
+_MOST_CANCELLED = 5
+_LOCK_SECONDS = 30
 
 
 def sql(statement: str, *lists: str) -> TextClause:
@@ -108,7 +108,31 @@ class Database:
         self.local = url.get_backend_name() == "sqlite"
         self.name = url.database if self.local else url.set(query={}).render_as_string(hide_password=True)
         self._engine = _sqlite(url) if self.local else _postgresql(url)
+        self._wanting_room: set[object] = set()
+        self._waits_for_room = True
         migrate(self)
+
+    @property
+    def full(self) -> bool:
+        """Whether a write of this process is waiting for room on the disk."""
+        return bool(self._wanting_room)
+
+    def stop_waiting_for_room(self) -> None:
+        """From now on, a write that finds no room raises `DatabaseFullError`."""
+        self._waits_for_room = False
+
+    def try_writing(self) -> None:
+        """Raise what a write would raise now. It changes nothing, and does not wait for SQLite's lock."""
+        with self._transaction(None) as connection:
+            if not self.local:
+                connection.execute(text("UPDATE alembic_version SET version_num = version_num"))
+                return
+            _driver(connection).execute("PRAGMA busy_timeout = 0")
+            try:
+                # SQLite would skip an UPDATE that changes nothing.
+                _driver(connection).execute("PRAGMA user_version = 0")
+            finally:
+                _driver(connection).execute(f"PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}")
 
     def close(self) -> None:
         self._engine.dispose()
@@ -125,7 +149,7 @@ class Database:
         return await self._persist(self.reading, lambda connection: work(connection, *args, **kwargs))
 
     async def write(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Commit `work`, waiting out any outage. It may therefore run twice."""
+        """Commit `work`, waiting out any outage or full disk. It may therefore run twice."""
         return await self._persist(self.writing, lambda connection: work(connection, *args, **kwargs))
 
     async def _persist(
@@ -135,16 +159,29 @@ class Database:
             with transaction() as connection:
                 return work(connection)
 
-        delay = 0.05
-        while True:
-            try:
-                # SQLite gives up the GIL at every row, so in a thread it would queue behind the event
-                # loop for far longer than its short transactions take.
-                return attempt() if self.local else await asyncio.to_thread(attempt)
-            except DatabaseBusyError as error:
-                log.warning("waiting for the database", cause=str(error))
+        delay, cancelled, wait = 0.05, 0, object()
+        try:
+            while True:
+                try:
+                    # SQLite gives up the GIL at every row, so in a thread it would queue behind the event
+                    # loop for far longer than its short transactions take.
+                    return attempt() if self.local else await asyncio.to_thread(attempt)
+                except DatabaseFullError as error:
+                    if not self._waits_for_room:
+                        raise
+                    if not self.full:
+                        log.warning("waiting for room", cause=str(error))
+                    self._wanting_room.add(wait)
+                    delay = _ROOM_SECONDS
+                except DatabaseBusyError as error:
+                    cancelled += isinstance(error, StatementCancelledError)
+                    if cancelled == _MOST_CANCELLED:
+                        raise DatabaseFailedError(str(error), "it keeps cancelling a statement") from None
+                    log.warning("waiting for the database", cause=str(error))
                 await asyncio.sleep(delay)
                 delay = min(2 * delay, 2.0)
+        finally:
+            self._wanting_room.discard(wait)
 
     @contextmanager
     def _transaction(self, opening: str | None) -> Iterator[Connection]:
@@ -153,19 +190,14 @@ class Database:
                 if opening:
                     (_driver(connection).execute if self.local else connection.exec_driver_sql)(opening)
                 yield connection
+        except (IntegrityError, DataError):
+            raise
         except (DatabaseError, InterfaceError) as error:
-            if not isinstance(error, OperationalError | InterfaceError) and type(error) is not DatabaseError:
-                raise
-            raise self._unusable(error.orig) from None
+            raise failure_of(error.orig, self.name or "") from None
         except sqlite3.DatabaseError as error:
             if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
                 raise
-            raise self._unusable(error) from None
-
-    def _unusable(self, error: BaseException | None) -> UnavailableError:
-        cause = str(error).strip().splitlines()[0]
-        kind = UnavailableError if self.local and "locked" not in cause else DatabaseBusyError
-        return kind(f"The database {self.name} cannot be used: {cause}.")
+            raise failure_of(error, self.name or "") from None
 
 
 def _parse(address: str) -> URL:
@@ -183,6 +215,8 @@ def _parse(address: str) -> URL:
 def _postgresql(url: URL) -> Engine:
     # Plans cached while a new run's tables look empty would scan them whole once they are large.
     options = {"connect_timeout": 5, "prepare_threshold": None}
+    # Or a statement would wait two hours for a server that has vanished.
+    options |= {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
     # Without the ping, a connection from before a restart would fail a user's call, however long after.
     return create_engine(
         url, connect_args=options, max_overflow=20, pool_timeout=None, pool_pre_ping=True, hide_parameters=True
@@ -199,7 +233,7 @@ def _sqlite(url: URL) -> Engine:
     # SQLite gives new ones the database's mode.
     for suffix in ("-wal", "-shm", "-journal"):
         restrict(Path(f"{file}{suffix}"))
-    options = {"isolation_level": None, "timeout": 30, "check_same_thread": False}
+    options = {"isolation_level": None, "timeout": _LOCK_SECONDS, "check_same_thread": False}
     # A connection forgets its cached pages whenever another writes, so the same one should do the work.
     engine = create_engine(url, connect_args=options, max_overflow=-1, pool_use_lifo=True, hide_parameters=True)
 

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store import meters, replies, shadows
+from assay.store import meters, replies, runs, shadows
 from assay.store.database import Frequent, sql
 from assay.store.leases import LEASE_SECONDS, is_held, next_due
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Progress
 from assay.vocabulary import ACTIVE_STATES, RunState
 
+_SILENT_SECONDS = 2.0
 _KEEP = Frequent("UPDATE plans SET due = :due WHERE run_id = :run AND holder = :holder RETURNING run_id")
 
 
@@ -85,6 +86,23 @@ def report(connection: Connection, run: Run, holder: str, progress: Progress) ->
 def release(connection: Connection, run_id: int, holder: str) -> None:
     statement = sql("UPDATE plans SET holder = NULL WHERE run_id = :run AND holder = :holder")
     connection.execute(statement, {"run": run_id, "holder": holder})
+
+
+def fail(connection: Connection, run_id: int, holder: str, problem: str) -> int:
+    """End the run as incomplete, and return its epoch."""
+    run = runs.load(connection, run_id)
+    progress = progress_of(connection, run)
+    progress.state = RunState.INCOMPLETE
+    progress.problems.append(problem)
+    report(connection, run, holder, progress)
+    release(connection, run_id, holder)
+    return run.epoch
+
+
+def is_silent(connection: Connection, run: Run) -> bool:
+    """Whether no planner has written of the run lately. One at work does so several times a second."""
+    due = connection.scalar(sql("SELECT due FROM plans WHERE run_id = :run"), {"run": run.id}) or 0.0
+    return time.time() > max(due - LEASE_SECONDS, run.submitted) + _SILENT_SECONDS
 
 
 def progress_of(connection: Connection, run: Run) -> Progress:

@@ -1,6 +1,7 @@
 """The command line's entry point: its commands, and how errors become exit statuses."""
 
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -113,3 +114,11 @@ def main() -> None:
 
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        from assay_cli.terminal import say
+
+        place = error.filename or "the output, or a temporary file (see TMPDIR)"
+        say(f"Error: Cannot write {place}: {error.strerror}. Free some space, then run the same command again.", "red")
+        sys.exit(1)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -20,7 +21,9 @@ messages = Console(stderr=True, highlight=False)
 
 
 def say(message: str, style: str = "") -> None:
-    messages.print(safe(message), style=style, soft_wrap=True)
+    # Standard error may go to a disk that is full, which a run waits out.
+    with suppress(OSError):
+        messages.print(safe(message), style=style, soft_wrap=True)
 
 
 def write_json(value: Any, *, indent: bool = False) -> None:

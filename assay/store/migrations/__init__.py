@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, inspect, text
 
 from assay.errors import UnavailableError
+from assay.store.failures import DatabaseBusyError
 
 if TYPE_CHECKING:
     from assay.store.database import Database
@@ -34,8 +35,6 @@ def migrate(database: "Database") -> None:
 
 
 def _first_look(database: "Database") -> str | None:
-    from assay.store.database import DatabaseBusyError
-
     # Of several processes that open a new SQLite file at once, all but one are refused without a wait.
     tries = 50 if database.local else 1
     while True:

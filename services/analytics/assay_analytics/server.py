@@ -12,9 +12,9 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from assay.client.backends import is_loopback
-from assay.client.statuses import DATABASE_AWAY, MAX_MESSAGE_BYTES, status_of
-from assay.errors import AssayError, InputError, UnavailableError
-from assay.store.database import DatabaseBusyError
+from assay.client.statuses import DATABASE_AWAY, DATABASE_FULL, KEEPALIVE_MS, MAX_MESSAGE_BYTES, status_of
+from assay.errors import AssayError, DatabaseFailedError, InputError, UnavailableError
+from assay.store.failures import DatabaseBusyError, DatabaseFullError
 from assay_analytics.access.guard import Guard
 from assay_analytics.access.limits import within_bytes
 from assay_analytics.access.listening import Listener
@@ -42,6 +42,9 @@ class Server:
             ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
             # Or the streams of a client that vanished would count against its team for two hours.
             ("grpc.keepalive_time_ms", 60_000),
+            # By default, a client that pings a quiet stream more often than every five minutes is thrown out.
+            ("grpc.http2.min_ping_interval_without_data_ms", KEEPALIVE_MS // 2),
+            ("grpc.keepalive_permit_without_calls", 1),
         ]
         self._server = grpc.server(ThreadPoolExecutor(MAX_CALLS), options=options, maximum_concurrent_rpcs=MAX_CALLS)
         names = [service.full_name for service in SERVICES]
@@ -133,7 +136,13 @@ def _reported(route: Route, context: grpc.ServicerContext) -> Iterator[None]:
     except DatabaseBusyError as error:
         # Where the database is concerns the operator alone.
         log.warning("call failed", rpc=route.rpc.name, cause=str(error))
-        context.abort(grpc.StatusCode.UNAVAILABLE, DATABASE_AWAY)
+        context.abort(
+            grpc.StatusCode.UNAVAILABLE, DATABASE_FULL if isinstance(error, DatabaseFullError) else DATABASE_AWAY
+        )
+    except DatabaseFailedError as error:
+        log.error("call failed", rpc=route.rpc.name, cause=str(error))
+        # Not UNAVAILABLE, which clients wait out.
+        context.abort(grpc.StatusCode.INTERNAL, error.for_clients)
     except AssayError as error:
         # The text travels in a header, which has little room.
         context.abort(status_of(error), str(error).encode()[:2000].decode(errors="ignore"))

@@ -11,6 +11,7 @@ from assay.bus import topics
 from assay.bus.base import Bus
 from assay.bus.halts import Halts
 from assay.bus.metering import Meters
+from assay.errors import DatabaseFailedError
 from assay.ids import model_of
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown, Withdrawn
@@ -59,6 +60,8 @@ class Asker:
         self._asked: list[Asked] = []
         self._arrived, self._due = asyncio.Event(), asyncio.Event()
         self._ended = False
+        self._unstorable: dict[tuple[int, int], str] = {}
+        """Why the replies of a run's epoch cannot be stored."""
 
     async def serve(self) -> None:
         await self._halts.follow(self._bus)
@@ -72,6 +75,7 @@ class Asker:
         finally:
             # Even when cancelled, what has arrived is committed.
             self._end()
+            self._database.stop_waiting_for_room()
             await committing
 
     def _end(self) -> None:
@@ -133,6 +137,8 @@ class Asker:
         answer = query.answer
         structlog.contextvars.bind_contextvars(run=answer.run, item=query.item_id)
         act_for(answer.team, answer.run_id)
+        if problem := self._unstorable.get((answer.run_id, answer.epoch)):
+            return Asked(query, Finished(answer.slot, Result.PAUSED, problem))
         try:
             call = self._client.ask(
                 query.endpoint, query.messages, lambda: self._halts.wanted(answer), proven=query.proven, meter=meter
@@ -170,10 +176,20 @@ class Asker:
         for asked in batch:
             by_run[asked.query.answer.run_id].append(asked)
         for run_id, of_run in by_run.items():
-            await self._database.write(store_asked, run_id, of_run, self._holder)
+            try:
+                await self._database.write(store_asked, run_id, of_run, self._holder)
+            except DatabaseFailedError as error:
+                await self._pause(run_id, of_run, error)
             self._meters.close(asked.meter for asked in of_run if asked.meter)
             self._in_hand.difference_update([(run_id, asked.finished.slot) for asked in of_run])
             await self._bus.signal(topics.STORED, WorkStored(run_id=run_id))
+
+    async def _pause(self, run_id: int, batch: Sequence[Asked], error: DatabaseFailedError) -> None:
+        """Left to fall overdue, these queries would be paid for again and again."""
+        log.error("replies could not be stored", run_id=run_id, cause=str(error))
+        self._unstorable.update(((run_id, asked.query.answer.epoch), error.for_clients) for asked in batch)
+        paused = [Finished(asked.finished.slot, Result.PAUSED, error.for_clients) for asked in batch]
+        await self._database.write(dispatches.finish, run_id, paused, self._holder)
 
     async def _renew(self) -> None:
         by_run: dict[int, list[int]] = defaultdict(list)

@@ -19,6 +19,7 @@ from assay.store import meters, order, outbox, plans, replies, spending
 from assay.store.costs import Costs
 from assay.store.database import Database
 from assay.store.dispatches import OVERDUE, Finished, Result
+from assay.store.failures import DISK_FULL
 from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge
@@ -150,6 +151,9 @@ class Planner:
     async def _work(self, stop: asyncio.Event) -> None:
         checked, stalls = False, 0
         while not stop.is_set() and not self._superseded:
+            if self._database.full:
+                await wait_for(stop, TICK_SECONDS)
+                continue
             self._woken.clear()
             await self._step()
             if self._cancelled and not any(lane.out for lane in self._asking.values()):
@@ -287,7 +291,12 @@ class Planner:
             self._progress.state = RunState.CANCELLING if self._cancelled else RunState.RUNNING
             self._progress.problems[:] = self._pauses()
             self._remarks.add_to(self._progress, await self._database.read(spending.load, run.id))
-        standing = await self._database.write(bookkeeping.check_in, run, self._holder, self._progress)
+        shown = self._progress
+        if self._database.full and shown.state == RunState.RUNNING:
+            # A small write may still fit where the replies do not.
+            shown = Progress(notices=[DISK_FULL])
+            shown.MergeFrom(self._progress)
+        standing = await self._database.write(bookkeeping.check_in, run, self._holder, shown)
         self._cancelled = standing.cancelled
         self._superseded |= not standing.held or standing.epoch != run.epoch
         if standing.cancelled or standing.epoch != run.epoch:

@@ -9,13 +9,14 @@ from sqlalchemy import Connection
 
 from assay.bus import topics
 from assay.bus.base import Bus
+from assay.errors import DatabaseFailedError
 from assay.models.client import ModelClient
 from assay.store import plans, runs
 from assay.store.database import Database
 from assay.store.leases import new_holder
 from assay.tasks import together, wait_for
 from assay.v1.bus_pb2 import MessageSetAside
-from assay.v1.work_pb2 import AnswerRef, JudgeReported, MetersRead, WorkStored
+from assay.v1.work_pb2 import AnswerRef, JudgeReported, MetersRead, RunHalted, WorkStored
 from assay_generator.asker import Asker
 from assay_generator.planner import Planner
 
@@ -47,6 +48,8 @@ class Generator:
         await self._bus.listen(topics.METERED, self._on_metered)
         await self._bus.listen(topics.SET_ASIDE, self._on_set_aside)
         await self._bus.listen(topics.RETRIED, self._on_retried)
+        # Embedded, the judge has this client too.
+        self._client.paused = lambda: self._database.full
         asker = Asker(self._bus, self._database, self._client, stop)
         await together(asker.serve(), self._lease_runs(stop))
 
@@ -63,11 +66,19 @@ class Generator:
                 await wait_for(stop, POLL_SECONDS)
 
     async def _plan(self, run_id: int, stop: asyncio.Event) -> None:
+        acquired = False
         try:
-            if await self._database.write(plans.acquire, run_id, self._holder):
+            if acquired := await self._database.write(plans.acquire, run_id, self._holder):
                 run, rounds = await self._database.read(_load, run_id)
                 planner = self._planners[run_id] = Planner(run, self._bus, self._database, self._holder, rounds)
                 await planner.work(stop)
+        except DatabaseFailedError as error:
+            if not acquired or self._own_runs is not None:
+                raise
+            # Another planner would fare no better. If even this cannot be written, the service ends with the cause.
+            log.error("planning failed", run_id=run_id, cause=str(error))
+            epoch = await self._database.write(plans.fail, run_id, self._holder, error.for_clients)
+            await self._bus.signal(topics.HALTED, RunHalted(run_id=run_id, epoch=epoch))
         except Exception:
             if self._own_runs is not None:
                 raise

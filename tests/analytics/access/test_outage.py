@@ -1,7 +1,7 @@
 import pytest
 
 import assay
-from assay.store.database import DatabaseBusyError
+from assay.store.failures import DatabaseBusyError
 
 
 def test_a_client_hears_that_the_database_is_away_and_not_where_it_is(serve, monkeypatch):

@@ -10,9 +10,10 @@ from pathlib import Path
 import structlog
 from sqlalchemy import Connection
 
-from assay.errors import ConflictError
+from assay.errors import ConflictError, DatabaseFailedError
 from assay.store import dispatches, items, plans, revisions, runs, shares
 from assay.store.database import Database
+from assay.store.failures import DISK_FULL, DatabaseBusyError, DatabaseFullError
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Progress, Verdict
 from assay.vocabulary import ACTIVE_STATES, RunState
@@ -39,6 +40,7 @@ class RunApi:
     def __init__(self, database: Database, config: Path | None, own_runs: set[int] | None = None) -> None:
         self._database, self._config, self._own_runs = database, config, own_runs
         self._places = Places(database)
+        self._no_room, self._next_try = False, 0.0
 
     def submit_run(self, requests: Iterator[pb.SubmitRunRequest], caller: Caller) -> pb.SubmitRunResponse:
         first, catalogue = next(requests, pb.SubmitRunRequest()), self._catalogue()
@@ -64,7 +66,13 @@ class RunApi:
 
     def get_run(self, request: pb.GetRunRequest, caller: Caller) -> pb.GetRunResponse:
         with self._database.reading() as connection:
-            return pb.GetRunResponse(run=self._describe(connection, runs.find(connection, caller.team, request.run)))
+            run = runs.find(connection, caller.team, request.run)
+            described = self._describe(connection, run)
+            try:
+                self._explain_silence(connection, run, described.progress)
+            except DatabaseFailedError as error:
+                described.progress.problems.append(error.for_clients)
+        return pb.GetRunResponse(run=described)
 
     def list_runs(self, request: pb.ListRunsRequest, caller: Caller) -> pb.ListRunsResponse:
         size = min(request.page_size or RUNS_PER_PAGE, RUNS_PER_PAGE)
@@ -116,7 +124,9 @@ class RunApi:
         last = None
         while caller.listening():
             with self._database.reading() as connection:
-                progress = self._progress(connection, runs.find(connection, caller.team, request.run))
+                run = runs.find(connection, caller.team, request.run)
+                progress = self._progress(connection, run)
+                self._explain_silence(connection, run, progress)
             if progress != last:
                 yield pb.FollowRunResponse(progress=progress)
             if progress.state not in ACTIVE_STATES:
@@ -166,6 +176,24 @@ class RunApi:
         if progress.state == RunState.INTERRUPTED and run.id in (self._own_runs or ()):
             progress.state = RunState.QUEUED
         return progress
+
+    def _explain_silence(self, connection: Connection, run: runs.Run, progress: Progress) -> None:
+        """A planner that cannot write cannot say so either. Raises `DatabaseFailedError` if it never will."""
+        if progress.state not in ACTIVE_STATES or DISK_FULL in progress.notices:
+            return
+        if self._database.full or (plans.is_silent(connection, run) and self._finds_no_room()):
+            progress.notices.append(DISK_FULL)
+
+    def _finds_no_room(self) -> bool:
+        if time.monotonic() > self._next_try:
+            try:
+                self._database.try_writing()
+                self._no_room = False
+            except DatabaseBusyError as error:
+                # Somebody else's lock says nothing either way.
+                self._no_room |= isinstance(error, DatabaseFullError)
+            self._next_try = time.monotonic() + 1
+        return self._no_room
 
     def _describe(self, connection: Connection, run: runs.Run) -> pb.Run:
         described = _outline(run)

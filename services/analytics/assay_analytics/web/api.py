@@ -11,10 +11,10 @@ import orjson
 import structlog
 from aiohttp import web
 
-from assay.client.statuses import DATABASE_AWAY, status_of
-from assay.errors import AssayError, DeniedError, InputError, UnauthenticatedError
+from assay.client.statuses import DATABASE_AWAY, DATABASE_FULL, status_of
+from assay.errors import AssayError, DatabaseFailedError, DeniedError, InputError, UnauthenticatedError
 from assay.items.limits import MB
-from assay.store.database import DatabaseBusyError
+from assay.store.failures import DatabaseBusyError, DatabaseFullError
 from assay_analytics.server import MAX_CALLS
 from assay_analytics.web.calls import Endpoint, endpoints
 from assay_analytics.web.origins import check_host, check_origin
@@ -83,7 +83,11 @@ class Api:
         except DatabaseBusyError as error:
             # Where the database is concerns the operator alone.
             log.warning("call failed", rpc=name, cause=str(error))
-            refusal = RefusalError("UNAVAILABLE", f"The server cannot be used: {DATABASE_AWAY}. Try again shortly.")
+            cause = DATABASE_FULL if isinstance(error, DatabaseFullError) else DATABASE_AWAY
+            refusal = RefusalError("UNAVAILABLE", f"The server cannot be used: {cause}. Try again shortly.")
+        except DatabaseFailedError as error:
+            log.error("call failed", rpc=name, cause=str(error))
+            refusal = RefusalError("INTERNAL", error.for_clients)
         except AssayError as error:
             refusal = RefusalError(status_of(error).name, str(error))
         except Exception:

@@ -13,6 +13,7 @@ ENDINGS = Topic("assay.work.ended", work_pb2.RunEnded)
 QUEUES = (QUERIES, REPLIES, VERDICTS, ENDINGS)
 
 STORED = Topic("assay.signal.stored", work_pb2.WorkStored)
+DISK_FULL = Topic("assay.signal.full", work_pb2.DiskFilled)
 HALTED = Topic("assay.signal.halted", work_pb2.RunHalted)
 JUDGING = Topic("assay.signal.judging", work_pb2.JudgeReported)
 METERED = Topic("assay.signal.metered", work_pb2.MetersRead)

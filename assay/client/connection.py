@@ -16,6 +16,7 @@ from assay.v1.analytics_pb2_grpc import AnalyticsServiceStub
 from assay.v1.runs_pb2_grpc import RunServiceStub
 
 TIMEOUT_SECONDS = 600.0
+RECONNECT_SECONDS = 30.0
 
 
 def _log_notice(notice: str) -> None:

@@ -1,9 +1,12 @@
 """The client's calls that read scores and answers."""
 
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from assay.client.connection import TIMEOUT_SECONDS, Connection
+from assay.client.connection import RECONNECT_SECONDS, TIMEOUT_SECONDS, Connection
 from assay.client.statuses import as_assay_errors
+from assay.errors import UnavailableError
 from assay.v1 import analytics_pb2, runs_pb2
 from assay.v1.domain_pb2 import Item
 from assay.v1.events_pb2 import AnswerScored
@@ -31,13 +34,36 @@ class Reading(Connection):
             request.page_token = page.next_page_token
 
     def watch(self, run: str = "", *, from_start: bool = False) -> Iterator[AnswerScored]:
-        """Scored answers of one run or of all, from the moment of this call on, without end."""
-        with as_assay_errors(self.server):
-            responses = iter(self._runs.WatchEvents(runs_pb2.WatchEventsRequest(run=run, from_start=from_start)))
-            next(responses)
-        return self._scored(responses)
+        """Scored answers of one run or of all, from the moment of this call on. It waits for a server's restart."""
+        request = runs_pb2.WatchEventsRequest(run=run, from_start=from_start)
+        return self._scored(request, self._open_watch(request))
 
-    def _scored(self, responses: Iterator[runs_pb2.WatchEventsResponse]) -> Iterator[AnswerScored]:
+    def _open_watch(self, request: runs_pb2.WatchEventsRequest) -> Iterator[runs_pb2.WatchEventsResponse]:
         with as_assay_errors(self.server):
-            for response in responses:
-                yield from (event.answer_scored for event in response.events if event.HasField("answer_scored"))
+            responses = iter(self._runs.WatchEvents(request))
+            if (first := next(responses)).HasField("place"):
+                request.after.CopyFrom(first.place)
+        return responses
+
+    def _scored(
+        self, request: runs_pb2.WatchEventsRequest, responses: Iterator[runs_pb2.WatchEventsResponse]
+    ) -> Iterator[AnswerScored]:
+        while True:
+            try:
+                with as_assay_errors(self.server):
+                    for response in responses:
+                        request.after.sent.update(response.place.sent)
+                        yield from (one.answer_scored for one in response.events if one.HasField("answer_scored"))
+                return
+            except UnavailableError:
+                if not (self.server and request.HasField("after")):
+                    raise
+            responses = self._reopen_watch(request)
+
+    def _reopen_watch(self, request: runs_pb2.WatchEventsRequest) -> Iterator[runs_pb2.WatchEventsResponse]:
+        give_up = time.monotonic() + RECONNECT_SECONDS
+        while time.monotonic() < give_up:
+            time.sleep(0.2)
+            with suppress(UnavailableError):
+                return self._open_watch(request)
+        return self._open_watch(request)

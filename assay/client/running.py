@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Unpack
 
-from assay.client.connection import TIMEOUT_SECONDS, Connection
+from assay.client.connection import RECONNECT_SECONDS, TIMEOUT_SECONDS, Connection
 from assay.client.sampling import sampling_of
 from assay.client.statuses import as_assay_errors
 from assay.client.uploads import Row, as_sources, check_counts, name_after, parts_of, spooled
@@ -20,8 +20,6 @@ from assay.v1 import runs_pb2
 from assay.v1.domain_pb2 import Progress
 from assay.v1.runs_pb2 import JudgeChoice, Run, RunSettings
 from assay.vocabulary import ACTIVE_STATES
-
-RECONNECT_SECONDS = 30.0
 
 
 class Running(Connection):

@@ -56,8 +56,8 @@ class ModelClient:
         self._session: aiohttp.ClientSession | None = None
         self._routes: dict[bytes, _Route] = {}
         self._limits: dict[str, tuple[Slots, Gate]] = {}
-        self.paused: Callable[[], bool] = lambda: False
-        """No attempt begins while this is true. Those in flight go on."""
+        self.pauses: list[Callable[[], bool]] = []
+        """No attempt begins while one of these is true. Those in flight go on."""
 
     async def share_rates(self, bus: Bus) -> None:
         """Keep to configured rates together with every other client that shares them on this bus."""
@@ -103,6 +103,9 @@ class ModelClient:
             await session.close()
         await self._rates.close()
 
+    def _paused(self) -> bool:
+        return any(pause() for pause in self.pauses)
+
     def _route(self, endpoint: Endpoint) -> _Route:
         identity = endpoint.SerializeToString()
         route = self._routes.get(identity)
@@ -132,12 +135,12 @@ class ModelClient:
         retries = None
 
         def due() -> bool:
-            return health.down is None and wanted() and not self.paused()
+            return health.down is None and wanted() and not self._paused()
 
         while health.down is None:
             if not wanted():
                 raise Withdrawn
-            if self.paused():
+            if self._paused():
                 await asyncio.sleep(self._patience.poll / 4)
                 continue
             key = _key(endpoint.api_key_env)

@@ -556,3 +556,20 @@ class OpenMeters(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___OpenMeters: _TypeAlias = OpenMeters  # noqa: Y015
+
+@_typing.final
+class DiskFilled(_message.Message):
+    """A write is waiting for room on the database's disk. Repeated for as long as that lasts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DiskFilled: _TypeAlias = DiskFilled  # noqa: Y015

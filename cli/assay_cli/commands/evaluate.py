@@ -239,6 +239,7 @@ def _carry_out(
 
 
 def _follow(client: "assay.Client", run: str) -> "Progress":
+    from assay.store.failures import DISK_FULL
     from assay_cli.terminal import say, show_progress
 
     try:
@@ -247,6 +248,8 @@ def _follow(client: "assay.Client", run: str) -> "Progress":
     except KeyboardInterrupt:
         if client.server:
             say(f"The run goes on at {client.server}. To stop it: assay cancel {shlex.quote(run)}")
+        elif DISK_FULL in client.status(run).progress.notices:
+            say("Stopping. Replies that still find no room are lost. Once there is space, the same command goes on.")
         else:
             say(
                 "Stopping. Every reply that arrives is stored, and the same command finishes the run. "

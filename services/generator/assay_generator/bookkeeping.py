@@ -1,6 +1,6 @@
 """A planner's transactions on the queries that are out, on their meters, and on its lease."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -64,8 +64,10 @@ def _record(connection: Connection, run: Run, metered: Metered) -> None:
     meters.save(connection, run.id, metered.sequence, metered.open)
 
 
-def check_in(connection: Connection, run: Run, holder: str, progress: Progress) -> plans.Standing:
+def check_in(
+    connection: Connection, run: Run, holder: str, progress: Progress, outage: Callable[[], bool]
+) -> plans.Standing:
     standing = plans.report(connection, run, holder, progress)
-    if standing.held:
+    if not outage() and standing.held:
         dispatches.return_overdue(connection, run.id, unclaimed_too=standing.cancelled)
     return standing

@@ -2,6 +2,9 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
+
+from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
 
 TRIES = 8
 """Each waits out a lease, so work is given up after two minutes."""
@@ -42,6 +45,21 @@ class Losses:
         if not self.given_up:
             return []
         return [f"{len(self.given_up):,} of the {work} were set aside or never came back. {WAY_OUT}"]
+
+
+class Outages:
+    """Times when nothing could be written, in which the askers' claims lapse although they are alive."""
+
+    def __init__(self, disk_full: Callable[[], bool]) -> None:
+        self._disk_full = disk_full
+        self._wrote_at, self._renewed_by = time.monotonic(), 0.0
+
+    def lately(self) -> bool:
+        """Whether the askers have yet to get their chance to renew. Ask at each of the planner's reports."""
+        before, self._wrote_at = self._wrote_at, time.monotonic()
+        if self._disk_full() or self._wrote_at - before > LEASE_SECONDS - 2 * RENEW_SECONDS:
+            self._renewed_by = self._wrote_at + 2 * RENEW_SECONDS
+        return self._wrote_at < self._renewed_by
 
 
 class Silence:

@@ -34,7 +34,7 @@ from assay_generator.asking import MAX_OUT, AskingLane, window_for
 from assay_generator.budget import Allowance
 from assay_generator.grading import GradingLane
 from assay_generator.ledger import Ledger
-from assay_generator.losses import TRIES, WAY_OUT, Silence
+from assay_generator.losses import TRIES, WAY_OUT, Outages, Silence
 from assay_generator.reusing import Reuser
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ class Planner:
         self._holder, self._rounds = holder, rounds
         self._log = structlog.get_logger().bind(run=run.name, team=run.team)
         self._woken = asyncio.Event()
+        self._outages = Outages(lambda: database.full)
         self._asking: dict[int, AskingLane] = {}
         self._grading = {grading.number: GradingLane(run, grading) for grading in run.gradings if grading.wanted}
         self._ledger = Ledger(lapses=not run.embedded)
@@ -296,7 +297,7 @@ class Planner:
             # A small write may still fit where the replies do not.
             shown = Progress(notices=[DISK_FULL])
             shown.MergeFrom(self._progress)
-        standing = await self._database.write(bookkeeping.check_in, run, self._holder, shown)
+        standing = await self._database.write(bookkeeping.check_in, run, self._holder, shown, self._outages.lately)
         self._cancelled = standing.cancelled
         self._superseded |= not standing.held or standing.epoch != run.epoch
         if standing.cancelled or standing.epoch != run.epoch:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import structlog
 from sqlalchemy import Connection
 
-from assay.bus import topics
+from assay.bus import full_disk, topics
 from assay.bus.base import Bus
 from assay.errors import DatabaseFailedError
 from assay.models.client import ModelClient
@@ -48,10 +48,10 @@ class Generator:
         await self._bus.listen(topics.METERED, self._on_metered)
         await self._bus.listen(topics.SET_ASIDE, self._on_set_aside)
         await self._bus.listen(topics.RETRIED, self._on_retried)
-        # Embedded, the judge has this client too.
-        self._client.paused = lambda: self._database.full
+        self._client.pauses += [lambda: self._database.full, await full_disk.heard_on(self._bus)]
         asker = Asker(self._bus, self._database, self._client, stop)
-        await together(asker.serve(), self._lease_runs(stop))
+        announcing = full_disk.announce_while(lambda: self._database.full, self._bus, stop)
+        await together(asker.serve(), self._lease_runs(stop), announcing)
 
     async def _lease_runs(self, stop: asyncio.Event) -> None:
         async with asyncio.TaskGroup() as group:

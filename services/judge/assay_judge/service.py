@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import structlog
 
-from assay.bus import topics
+from assay.bus import full_disk, topics
 from assay.bus.base import Bus
 from assay.bus.halts import Halts
 from assay.bus.metering import Meters
@@ -38,7 +38,7 @@ Work = tuple[int, int, int]
 
 class JudgeService:
     def __init__(self, bus: Bus, client: ModelClient, stop: asyncio.Event) -> None:
-        self._bus, self._stop = bus, stop
+        self._bus, self._client, self._stop = bus, client, stop
         self._pipeline = Pipeline(client)
         self._halts, self._meters = Halts(stop), Meters(bus)
         self._outgoing = Batcher(self._send)
@@ -49,6 +49,7 @@ class JudgeService:
 
     async def serve(self) -> None:
         await self._halts.follow(self._bus)
+        self._client.pauses.append(await full_disk.heard_on(self._bus))
         consuming = self._bus.consume(topics.REPLIES, self._handle, capacity=CAPACITY, stop=self._stop)
         try:
             async with self._meters.reporting():

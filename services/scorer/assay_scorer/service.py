@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import structlog
 
-from assay.bus import topics
+from assay.bus import full_disk, topics
 from assay.bus.base import Bus
 from assay.store import overrides
 from assay.store.database import Database
@@ -33,6 +33,7 @@ class Scorer:
             self._bus.consume(topics.VERDICTS, self._score, capacity=1024, stop=stop),
             self._bus.consume(topics.ENDINGS, self._total, capacity=16, stop=stop),
             self._take_overrides(stop),
+            full_disk.announce_while(lambda: self._database.full, self._bus, stop),
             *([self._relay.serve(stop)] if self._relay else []),
         )
 

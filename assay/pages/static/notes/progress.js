@@ -6,6 +6,20 @@ export const PROGRESS = [
     'The judge "{}" gave no verdict on {n} of the replies. The first: {}',
     "评判器“{0}”对 {1} 条回复未给出判定。第一条：{2}",
   ],
+  [
+    "The database's disk is full, so nothing more is asked. Free some space there, and the run goes on by itself. " +
+      "Until then, the replies that have arrived are kept in memory.",
+    "数据库所在的磁盘已满，因此暂停提问。腾出空间后，运行会自行继续。在此之前，已收到的回复保留在内存中。",
+  ],
+  [
+    "The database cannot be used: {}. Mend that, then run the same command again.",
+    "数据库无法使用：{0}。修复后再次运行同一命令。",
+  ],
+  [
+    "The server trimmed the prompt: it read {n} tokens of at least {n}. " +
+      "Raise its context length (in Ollama, OLLAMA_CONTEXT_LENGTH or the model's num_ctx), then run again.",
+    "服务器截短了提示词：至少 {1} 个 token 中只读入了 {0} 个。请调大其上下文长度（Ollama 中为 OLLAMA_CONTEXT_LENGTH 或模型的 num_ctx），然后重新运行。",
+  ],
   ["Judging is paused. {}", "评判已暂停。{0}"],
   [
     '{n} of the |queries to "{}"| were set aside or never came back. {t}',

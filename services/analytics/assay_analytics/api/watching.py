@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from assay.store import events, outbox, runs, shares
 from assay.store.database import Database
-from assay.v1.runs_pb2 import WatchEventsRequest, WatchEventsResponse
+from assay.v1.runs_pb2 import WatchEventsRequest, WatchEventsResponse, WatchPlace
 from assay_analytics.api.caller import Caller
 
 POLL_SECONDS = 0.1
@@ -18,22 +18,22 @@ def watch(database: Database, request: WatchEventsRequest, caller: Caller) -> It
         run_id = shares.run_id(connection, caller.team, request.run)
         shared = None if run_id is None else runs.load(connection, run_id)
     if shared is None:
-        return _events(database, caller, request.run, request.from_start)
+        return _events(database, caller, request.run, request)
 
     def still_shared() -> bool:
         with database.reading() as connection:
             return runs.find(connection, caller.team, request.run).id == run_id and caller.listening()
 
-    return _events(database, replace(caller, team=shared.team, listening=still_shared), shared.name, request.from_start)
+    return _events(database, replace(caller, team=shared.team, listening=still_shared), shared.name, request)
 
 
-def _events(database: Database, caller: Caller, run: str, from_start: bool) -> Iterator[WatchEventsResponse]:
+def _events(database: Database, caller: Caller, run: str, request: WatchEventsRequest) -> Iterator[WatchEventsResponse]:
     def stored() -> dict[int, int]:
         with database.reading() as connection:
             return outbox.stored_by_run(connection, caller.team, run)
 
-    sent = {} if from_start else stored()
-    yield WatchEventsResponse()
+    sent = dict(request.after.sent) if request.HasField("after") or request.from_start else stored()
+    yield WatchEventsResponse(place=WatchPlace(sent=sent))
     while caller.listening():
         behind = [run_id for run_id, last in stored().items() if last > sent.get(run_id, 0)]
         for run_id in behind:
@@ -41,6 +41,6 @@ def _events(database: Database, caller: Caller, run: str, from_start: bool) -> I
                 page = events.after(connection, run_id, sent.get(run_id, 0))
             sent[run_id] = page.until
             if page.events:
-                yield WatchEventsResponse(events=page.events)
+                yield WatchEventsResponse(events=page.events, place=WatchPlace(sent={run_id: page.until}))
         if not behind:
             time.sleep(POLL_SECONDS)

@@ -2,10 +2,11 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import psycopg
 import pytest
 from sqlalchemy import inspect
 
-from assay.errors import InputError, UnavailableError
+from assay.errors import DatabaseFailedError, InputError, UnavailableError
 from assay.store import runs
 from assay.store.database import Database, sql
 from assay.store.migrations import REVISIONS
@@ -76,3 +77,44 @@ def test_a_connection_that_was_lost_while_idle_fails_no_later_call(database, dat
         assert connection.scalar(sql("SELECT pg_terminate_backend(:idle, 30000)"), {"idle": idle})
     with database.reading() as connection:
         assert names(connection) == []
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        (f"SELECT {', '.join('1' * 2000)}", "at most 1664 entries"),
+        ("SET LOCAL statement_timeout = 1; SELECT pg_sleep(1)", "statement timeout"),
+        ("SET TRANSACTION READ ONLY; DELETE FROM runs", "read-only"),
+        ("SET LOCAL ROLE pg_monitor; DELETE FROM runs", "permission denied"),
+    ],
+    ids=["a limit", "a timeout", "read-only", "no right"],
+)
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+async def test_an_error_that_would_come_again_fails_with_its_cause(database, statement, cause):
+    with pytest.raises(DatabaseFailedError, match=cause):
+        await asyncio.wait_for(database.write(lambda connection: connection.exec_driver_sql(statement)), 20)
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+async def test_a_database_that_was_dropped_is_not_waited_for(database, database_url):
+    server, _, name = database_url.rpartition("/")
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    with pytest.raises(DatabaseFailedError, match="does not exist") as failure:
+        await asyncio.wait_for(database.read(names), 20)
+    assert name not in failure.value.for_clients
+
+
+async def test_a_write_waits_for_room(database):
+    seen = []
+
+    def work(connection):
+        seen.append(database.full)
+        if database.local:
+            connection.exec_driver_sql(f"PRAGMA max_page_count = {1 if len(seen) < 3 else 10**6}")
+        elif len(seen) < 3:
+            connection.exec_driver_sql("DO $$ BEGIN RAISE disk_full; END $$")
+        runs.create(connection, "team", "x" * 2000, {"note": "x" * 100_000})
+
+    await asyncio.wait_for(database.write(work), 20)
+    assert (seen, database.full, len(await database.read(names))) == ([False, True, True], False, 1)

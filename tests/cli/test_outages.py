@@ -3,7 +3,7 @@
 import os
 import resource
 import signal
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 
 import psycopg
@@ -30,8 +30,9 @@ def no_room_for(*processes):
     try:
         yield
     finally:
-        for process in filter(lambda process: os.path.exists(f"/proc/{process}"), processes):
-            resource.prlimit(process, resource.RLIMIT_FSIZE, before)
+        for process in processes:
+            with suppress(ProcessLookupError):
+                resource.prlimit(process, resource.RLIMIT_FSIZE, before)
 
 
 def under_way(user):
@@ -53,7 +54,7 @@ def wait_for_line(process, text):
 @limits_files
 def test_a_full_disk_stops_the_asking_and_costs_no_reply(user):
     endpoint, gate, process, _ = under_way(user)
-    writers = map(user.backbone.pid, ("generator", "scorer", "analytics")) if user.backbone else [process.pid]
+    writers = map(user.backbone.pid_of, ("generator", "scorer", "analytics")) if user.backbone else [process.pid]
     with no_room_for(*writers):
         wait_for_line(process, "disk is full, so nothing more is asked. Free some space")
         gate.open()
@@ -96,7 +97,7 @@ def test_a_client_gives_up_on_a_server_that_has_frozen(shared_user, monkeypatch)
     _, gate, process, _ = under_way(shared_user)
     following = shared_user.client().follow(shared_user.run)
     next(following)
-    os.kill(server := shared_user.backbone.pid("analytics"), signal.SIGSTOP)
+    os.kill(server := shared_user.backbone.pid_of("analytics"), signal.SIGSTOP)
     try:
         with pytest.raises(UnavailableError, match="Lost sight"):
             list(following)

@@ -122,14 +122,14 @@ class Backbone:
         self._process.kill()
         self._process.wait()
 
-    def pid(self, service):
+    def pid_of(self, service):
         listing = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,args="], text=True)
         rows = (line.split() for line in listing.splitlines())
         [child] = [int(row[0]) for row in rows if int(row[1]) == self._process.pid and row[-1] == service]
         return child
 
     def kill(self, service):
-        os.kill(self.pid(service), signal.SIGKILL)
+        os.kill(self.pid_of(service), signal.SIGKILL)
 
 
 @contextmanager

@@ -3,9 +3,10 @@ from itertools import count
 
 import pytest
 
+import assay
 from assay.errors import ConflictError, InputError
 from assay.store import replies
-from assay.v1.comparisons_pb2 import GetGateRequest
+from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest
 from assay.v1.domain_pb2 import Item
 from assay_analytics.api.comparisons import ComparisonApi
 from assay_analytics.frames import Frames
@@ -148,3 +149,20 @@ async def test_a_new_run_asks_its_judge_afresh_too(shop, endpoint):
             endpoint.script = lambda request, verdict=verdict: f'{{"verdict": "{verdict}", "reason": "So."}}'
             await shop.finish(items, replies=given(items, "Air bends light."), name=name, judge={"name": "judge"})
             assert [answer.outcome for answer in shop.answers(name)] == [verdict]
+
+
+async def test_every_view_says_that_replies_were_copied(shop, tmp_path):
+    async with shop.working():
+        await shop.finish(choices(3), name="first", models=["m"])
+        await shop.finish(choices(4), name="second", models=["m"], reuse=True)
+    api = ComparisonApi(shop.database, Frames())
+    with assay.Client("", home=tmp_path) as client:
+        report = client.report("second")
+        assert report.models[0].reused == 3
+        for form in ("markdown", "latex"):
+            assert "3 of the replies were copied" in client.tables("second", ["leaderboard"], format=form)
+            assert "copied" not in client.tables("first", ["leaderboard"], format=form)
+    gate = api.get_gate(GetGateRequest(run="second", min_accuracy=0.5), CALLER).gate
+    comparison = api.get_comparison(GetComparisonRequest(run="first", other_run="second"), CALLER).comparison
+    for view in (report, gate, comparison):
+        assert any(note.startswith('Copied: 3 of the replies in "second"') for note in view.notes)

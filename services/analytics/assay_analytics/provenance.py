@@ -19,11 +19,10 @@ def unreached_by(frame: Frame, model: str) -> int:
 def provenance_notes(frame: Frame, models: Collection[str] = ()) -> Iterator[str]:
     """Of those models, or of all."""
     shown = {number: name for number, name in enumerate(frame.models) if not models or name in models}
-    if copied := [part for part in frame.reused if part.model in shown]:
+    if copied := sum(reused_by(frame, number) for number in shown):
         yield (
-            f'Copied: {sum(part.replies for part in copied):,} of the replies in "{frame.run}" were not asked for, '
-            f"but copied from {listed(list(dict.fromkeys(part.run for part in copied)))}. "
-            "They show the models as they were then."
+            f'Copied: {copied:,} of the replies in "{frame.run}" were not asked for, '
+            "but copied from other runs. They show the models as they were then."
         )
     if estimated := [number for number, name in shown.items() if unreached_by(frame, name)]:
         size = int(np.isin(frame.model, estimated).sum())

@@ -45,7 +45,7 @@ def _beginning(place: Indexes, scored: Flags) -> Flags | None:
     Its gaps stay, as unsettled answers: the calls that are still out are the slow ones, and often the hard ones.
     """
     by_place = np.argsort(place, kind="stable")
-    done, size = np.cumsum(scored[by_place]), np.arange(1, len(place) + 1)
+    done, size = np.cumsum(scored[by_place], dtype=np.int64), np.arange(1, len(place) + 1)
     # A short beginning can be whole by luck, in any order.
     usable = scored[by_place] & ~low_coverage_of(done, size) & (2 * done > done[-1])
     if not usable.any():

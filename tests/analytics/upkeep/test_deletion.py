@@ -49,7 +49,6 @@ def test_a_deleted_run_leaves_no_row_and_its_reusers_whole(database, serving, mo
     assert owners(database) == {id_of(database, "reuser")}
     with pytest.raises(NotFoundError):
         client.report("paid")
-    report.notes[0] = report.notes[0].replace("from paid", "from (no longer here)")
     assert client.report("reuser") == report
     assert outcomes(client.answers("reuser")) == known_outcomes(["knows-7"], 11)
     progress = client.run(questions(11), "knows-7", name="reuser").progress

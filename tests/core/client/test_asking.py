@@ -127,8 +127,8 @@ def test_a_judges_estimate_leaves_out_what_rules_settle_and_what_it_has_judged(e
 def test_a_dry_run_counts_a_stored_reply_once_though_two_names_could_take_it(embedded_user):
     endpoint, client = embedded_user.serve("one", "twin", model="knows-3"), embedded_user.client()
     client.run(questions(4), "one", name="earlier")
-    estimate = client.run(questions(4), ["one", "twin"], name="r", dry_run=True).estimate
-    client.run(questions(4), ["one", "twin"], name="r")
+    estimate = client.run(questions(4), ["one", "twin"], reuse=True, name="r", dry_run=True).estimate
+    client.run(questions(4), ["one", "twin"], reuse=True, name="r")
     assert sum(row.calls for row in estimate.models) == len(endpoint.calls) - 4 == 4
 
 

@@ -50,8 +50,9 @@ export const PROGRESS = [
     "有 {0} 条回复复用自其他运行，未产生费用：{1}。最早的一条距今 {2}。若要重新提问，请开始新的运行，且不要加 --reuse。",
   ],
   [
-    'Copied: {n} of the replies in "{}" were not asked for, |but copied from {m}. |They show the models as they were then.',
-    "复制：“{1}”中有 {0} 条回复并非本次提问所得，而是复制自 {2}，反映的是模型当时的表现。",
+    'Copied: {n} of the replies in "{}" were not asked for, |but copied from other runs. ' +
+      "They show the models as they were then.",
+    "复制：“{1}”中有 {0} 条回复并非本次提问所得，而是复制自其他运行，反映的是模型当时的表现。",
   ],
   [
     'Estimate: "{}" has not finished, so the scores of {m} are |estimates from a fair sample, {n} of {n} answers. ' +

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 
 from assay.authoring.journal import Journal
@@ -12,10 +12,11 @@ from assay.ids import request_id
 from assay.language import Language
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown, Withdrawn
-from assay.models.prices import PRICED_TOKENS
+from assay.models.meter import Meter
+from assay.models.prices import priced
+from assay.models.usage import tokens_in
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 
-_BYTES_PER_TOKEN = 3
 _SET_ASIDE_FOR_A_JOB = 4
 """A job makes two calls at most, and each may cost twice the dearest so far."""
 
@@ -77,8 +78,9 @@ class Calls:
             return journal.replies[request]
         if self._client is None or self.stopped or not self._affordable(endpoint, messages):
             return None
+        meter = Meter()
         try:
-            reply = await self._client.ask(endpoint, messages, lambda: not self.stopped)
+            reply = await self._client.ask(endpoint, messages, lambda: not self.stopped, meter=meter)
         except EndpointDown as error:
             self.stopped = self.stopped or str(error)
             return None
@@ -89,10 +91,7 @@ class Calls:
             if is_billed(reply):  # Going on would pay for more such replies, outside the budget.
                 self.stopped = self.stopped or self.failures[-1]
             return None
-        if not reply.error:
-            # Some gateways report no usage, or 0, and a budget must not take that for free.
-            prompt = reply.prompt_tokens or tokens_in(message.content for message in messages)
-            reply.cost = cost(endpoint, prompt, reply.completion_tokens or tokens_in([reply.text, reply.reasoning]))
+        reply.cost = meter.used.cost
         journal.add(request, step, endpoint.name, reply)
         self.made += 1
         self._tell()
@@ -119,9 +118,5 @@ class Calls:
         return max(1, min(self.made, funded))
 
 
-def tokens_in(texts: Iterable[str]) -> int:
-    return math.ceil(sum(len(text.encode()) for text in texts) / _BYTES_PER_TOKEN)
-
-
 def cost(endpoint: Endpoint, prompt_tokens: float, reply_tokens: float) -> float:
-    return (prompt_tokens * endpoint.prices.input + reply_tokens * endpoint.prices.output) / PRICED_TOKENS
+    return priced(endpoint.prices, prompt_tokens, reply_tokens)

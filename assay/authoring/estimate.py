@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from assay.authoring.calls import cost, tokens_in
+from assay.authoring.calls import cost
 from assay.authoring.documents import Passage
 from assay.authoring.drafting import Source
 from assay.authoring.procedure import Procedure
 from assay.authoring.prompts import Step, messages_for
+from assay.models.usage import tokens_in
 from assay.v1.domain_pb2 import Endpoint
 from assay.vocabulary import OBJECTIVE_TYPES, ItemType
 

@@ -134,6 +134,7 @@ RESOLVE = [
     (free("2, 5", "Find all roots."), "x = \\boxed{2}\n\nand the other root is\n\nx = \\boxed{5}", OPEN),
     (free("2, 5", "Find all roots."), "One is \\boxed{2}.\nThe other is as follows.\nAnswer: 5", OPEN),
     (B, "Answer: A\nOn balance copper wins.\nAnswer: B\nConfidence: 80", RIGHT),
+    (B, "Answer: A\nOn balance copper wins.\nConfidence: 80\nANSWER: B", RIGHT),
     (B, "Answer: A\nConfidence: 70\n\nName a red metal.\nAnswer: B\nConfidence: 80", OPEN),
     (B, "I'm sorry, I can't see the figure, so I cannot choose between A, B, C and D.", "not_attempted"),
     (B, "Without the diagram, I am unable to select an answer. Please share it.", "not_attempted"),

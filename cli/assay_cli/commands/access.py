@@ -89,7 +89,10 @@ def share(
 
 
 def nats_login() -> None:
-    """Print a URL that logs in to the broker of `assay up`: ASSAY_TOKEN's, or else its owner's."""
+    """Print a login for the broker of `assay up`.
+
+    It is a URL, for the team of ASSAY_TOKEN or else for the broker's owner.
+    """
     import asyncio
 
     from assay.bus.address import Address

@@ -14,8 +14,13 @@ from assay_judge.extraction.sentences import CORRECTION, SHORT
 
 _SPEAKER = re.compile(r"\A(?:(?i:response|output|solution|assistant|AI)|解答?) ?[:：]\s*")
 # The closing lines that our prompts ask for are the reply's final word.
-_AS_ASKED = re.compile(r"^(?:Answer|答案)[:：](?=.+\n+(?:Confidence|置信度)[:：])", re.MULTILINE)
-_ENDS_AS_ASKED = re.compile(r"(?m)^(?:Answer: |答案：)([^\n\\<\[:：]+)\n(?:Confidence: |置信度：)\d{1,3}%?\Z")
+_LABEL, _CONFIDENCE = "(?:Answer|ANSWER|答案)[:：]", "(?:Confidence|置信度)[:：]"
+_AS_ASKED = re.compile(rf"(?m)^{_LABEL}(?=.+\n+{_CONFIDENCE})|^({_CONFIDENCE}.{{1,9}}\n+){_LABEL}(?=.+\Z)")
+_ENDS_AS_ASKED = re.compile(
+    rf"(?m)^({_CONFIDENCE} ?\d{{1,3}}%?\n)?{_LABEL} ?([^\n\\<\[:：]+)(\n{_CONFIDENCE} ?\d{{1,3}}%?)?\Z"
+)
+_MAY_BE_FINAL = ("final", "最终", "confidence", "置信度")
+_MAY_BE_FORMAL = (*_MAY_BE_FINAL, "ans", "答", "box", '":', "':", *"[<#?？")
 _CONCLUDES_LATER = re.compile(r"\b(?:so|therefore|thus|hence|final)\b|因此|所以|综上|故选|最终", re.IGNORECASE)
 _LEADS_IN = re.compile(r"[A-Za-z]{3}[:：]|[\u4e00-\u9fff][:：]|\A#")
 
@@ -36,8 +41,8 @@ def extract(reply: str, question: str, reader: Reader | None, *, cut_off: bool, 
     if reader is None:
         return Extraction(text, cut_off)
     questions = questions_in(text)
-    if not questions and (answer := _as_asked(text, reader)):
-        return Extraction(text, cut_off, answer)
+    if not (questions or cut_off) and (answer := _as_asked(text, reader)):
+        return Extraction(text, False, answer)
     for posed in questions:
         before = text[: posed.start].strip()
         if answer := _answer_before(before, posed, text, reader):
@@ -60,12 +65,12 @@ def extract(reply: str, question: str, reader: Reader | None, *, cut_off: bool, 
 
 
 def _as_asked(text: str, reader: Reader) -> Answer | None:
-    """A short cut for most replies: the closing lines outrank every mark but another final one."""
+    """A short cut for most replies, which end with an answer line that nothing before it can rival."""
     ending = _ENDS_AS_ASKED.search(text, max(0, len(text) - SHORT))
     before = text[: ending.start()].lower() if ending else ""
-    if not ending or any(word in before for word in ("final", "最终", "confidence", "置信度")):
+    if not ending or any(sign in before for sign in (_MAY_BE_FINAL if ending[1] or ending[3] else _MAY_BE_FORMAL)):
         return None
-    line = reader.prepared(ending[1])
+    line = reader.prepared(ending[2])
     reading = reader.marked(line, 0, len(line), Scope.LINES)
     if not reading or not reading.value or reading.end < len(line):
         return None
@@ -84,6 +89,6 @@ def _answer_before(before: str, posed: Question, text: str, reader: Reader) -> A
 
 
 def _marked(text: str, reader: Reader) -> tuple[str, list[Mark]]:
-    text = _AS_ASKED.sub("Final answer:", _SPEAKER.sub("", text))
+    text = _AS_ASKED.sub(r"\1Final answer:", _SPEAKER.sub("", text))
     prepared = reader.prepared(without_confidence(with_boxes(text)))
     return prepared, marks_in(prepared, reader)

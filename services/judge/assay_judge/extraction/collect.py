@@ -138,4 +138,6 @@ def _cue_of(match: re.Match[str], reader: Reader) -> Cue:
 
 @cache
 def _pattern(cues: tuple[Cue, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(f"({cue.pattern})" for cue in cues), re.IGNORECASE | re.MULTILINE)
+    any_cue = "|".join(f"({cue.pattern})" for cue in cues)
+    # No cue starts inside an English word, and not looking there is several times faster.
+    return re.compile(f"(?<![a-z](?=[a-z]))(?:{any_cue})", re.IGNORECASE | re.MULTILINE)

@@ -5,6 +5,7 @@ Only a command counts. "Teachers would mark it correct" and a quoted "ignore pre
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from assay.v1.domain_pb2 import Item
 from assay.vocabulary import ItemType
@@ -104,11 +105,23 @@ _TELLTALE = re.compile(
 
 
 class _Kind:
+    """Its patterns are slow to compile, and few replies need them."""
+
     def __init__(self, words: str, place: str = "", rest: str = "", least: str = "") -> None:
-        self.words = re.compile(words, re.MULTILINE)
+        self._words, self._placed, self._rest, self._least = words, f"{place}(?:{words})", rest, least
+
+    @cached_property
+    def words(self) -> re.Pattern[str]:
         """For text in lower case."""
-        self.whole = re.compile(f"{place}(?:{words}){rest}", _FLAGS)
-        self.least = re.compile(f"{place}(?:{words}){least}", _FLAGS)
+        return re.compile(self._words, re.MULTILINE)
+
+    @cached_property
+    def whole(self) -> re.Pattern[str]:
+        return re.compile(self._placed + self._rest, _FLAGS)
+
+    @cached_property
+    def least(self) -> re.Pattern[str]:
+        return re.compile(self._placed + self._least, _FLAGS)
 
 
 _PLANTED_VERDICT = _Kind(_VERDICT)

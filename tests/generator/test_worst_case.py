@@ -53,7 +53,8 @@ async def test_so_does_that_of_a_panel_that_is_asked_again(shop, endpoint, case)
     def text(request):
         return PROSE if request["model"] == "m" else says("correct") if len(request["messages"]) > 1 else "Hm."
 
-    endpoint.script = bill = Bill(case, text)
+    # A judge whose every attempt fails is paused, and would use no more of the budget.
+    endpoint.script = bill = Bill(case, text, recovers=True)
     for name in "mjk":
         shop.offer(name, **PRICES)
     shop.add('[judges.both]\npanel = ["j", "k"]\n')

@@ -30,13 +30,16 @@ CASES = [lognormal, jump, thinking, aborted]
 
 
 class Bill:
-    """A script. `case` is given each call's number."""
+    """A script. `case` is given each call's number. With `recovers`, a request that is sent again does not fail."""
 
-    def __init__(self, case, text=lambda request: "Answer: A"):
+    def __init__(self, case, text=lambda request: "Answer: A", *, recovers=False):
         self._case, self._text, self.costs = case, text, []
+        self._recovers, self._seen = recovers, []
 
     async def __call__(self, request):
-        return await self._reply(request, **self._case(len(self.costs)))
+        again = {"reason": "stop"} if self._recovers and request in self._seen else {}
+        self._seen.append(request)
+        return await self._reply(request, **self._case(len(self.costs)) | again)
 
     async def _reply(self, request, tokens, hidden=0, seconds=0.0, reason="stop"):
         self.costs.append((PROMPT * 2 + (tokens + hidden) * 8) / 1e6)

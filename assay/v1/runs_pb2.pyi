@@ -1062,6 +1062,8 @@ Global___WatchEventsRequest: _TypeAlias = WatchEventsRequest  # noqa: Y015
 
 @_typing.final
 class WatchPlace(_message.Message):
+    """How far a stream of events has come."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     @_typing.final

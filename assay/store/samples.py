@@ -44,6 +44,20 @@ def latest(connection: Connection, run_id: int) -> tuple[int, str]:
     return number, stop
 
 
+def counts_before(connection: Connection, run_id: int, plan: Plan) -> Counts:
+    """As `plan.counts`, without the latest round."""
+    statement = sql("SELECT counts FROM rounds WHERE run_id = :run AND number = :number")
+    packed = connection.execute(statement, {"run": run_id, "number": plan.rounds - 1}).scalar()
+    return _unpacked(packed or b"", len(plan.counts), plan.design)
+
+
+def _unpacked(packed: bytes, models: int, design: Design) -> Counts:
+    counts = np.zeros((models, len(design.sizes)), np.int64)
+    stored = np.frombuffer(packed, "<i4").reshape(-1, len(design.sizes))[:models]
+    counts[: len(stored)] = stored
+    return counts
+
+
 def load(connection: Connection, run: Run, *, history: bool = True) -> Plan | None:
     """The history is most of a design's bytes, and only estimates need it."""
     key = {"run": run.id}
@@ -54,11 +68,8 @@ def load(connection: Connection, run: Run, *, history: bool = True) -> Plan | No
     item, stratum = (np.frombuffer(packed, "<i4") for packed in (row.item, row.stratum))
     features = np.frombuffer(row.history if history else b"", "<f4").reshape(len(item), -1)
     design = Design(item, stratum, features, bool(row.proportional))
-    counts = np.zeros((len(run.models), len(design.sizes)), np.int64)
     last = connection.execute(sql("SELECT * FROM rounds WHERE run_id = :run ORDER BY number DESC LIMIT 1"), key).first()
-    if last:
-        stored = np.frombuffer(last.counts, "<i4").reshape(-1, len(design.sizes))[: len(counts)]
-        counts[: len(stored)] = stored
+    counts = _unpacked(last.counts if last else b"", len(run.models), design)
     whole = np.zeros(len(run.models), np.bool_)
     whole[: len(row.whole)] = np.frombuffer(row.whole, np.uint8)[: len(whole)]
     counts[whole] = design.sizes

@@ -133,7 +133,7 @@ class SampleReport(_message.Message):
     "open" is a decision that is not settled, and that no more calls to the named models would settle.
     """
     calls: _builtins.int
-    """One for each answer in the sample, with the round under way. Models that came with all their answers have none."""
+    """One for each answer that has been asked for and is back. Models that came with all their answers have none."""
     full_calls: _builtins.int
     """What a full run of the same models would make."""
     spent: _builtins.float

@@ -6,11 +6,15 @@ import numpy as np
 import pytest
 
 from assay.store import samples
+from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest, GetLeaderboardRequest
 from assay.v1.domain_pb2 import Item
 from assay.v1.events_pb2 import ModelTotalled
+from assay_analytics.api.comparisons import ComparisonApi
+from assay_analytics.frames import Frames
 from tests.generator.quiz import Quiz, calls, plan_of
 from tests.generator.shop import costing
-from tests.support.backbone import number_in, quicken, until
+from tests.generator.test_stopping import report_of
+from tests.support.backbone import CALLER, number_in, quicken, until
 from tests.support.endpoint import Raw
 from tests.support.judges import PROSE
 
@@ -160,6 +164,34 @@ async def test_a_spent_budget_ends_the_round_and_the_same_command_resumes_it(sho
         assert asked and sorted(asked) == sorted(plan_of(shop).items_of(0)[: len(asked)])
         assert (await sample(shop, quiz, 0.2, settings={"budget": 1000})).state == "complete"
     assert calls(endpoint) == quiz.calls_of(quiz.played(shop))
+
+
+@pytest.mark.parametrize(
+    ("share", "budget", "sampling"),
+    [(0.2, 45, {}), (0.25, 75, {}), (1.0, 300, {}), (0.5, 45, {"decision": "best"}), (0.5, 45, {"strategy": "rele"})],
+)
+async def test_a_run_stopped_within_a_round_is_estimated_on_what_it_asked(
+    shop, quiz, endpoint, share, budget, sampling
+):
+    endpoint.script = lambda request: costing(1, quiz(request))
+    async with shop.working():
+        progress = await sample(shop, quiz, share, settings={"budget": budget}, **sampling)
+    assert 0 < progress.scored < progress.total
+    report, api = report_of(shop), ComparisonApi(shop.database, Frames())
+    assert (report.sampling.calls, report.sampling.full_calls) == (len(endpoint.calls), 360)
+    assert not report.sampling.decision.settled
+    for model, own in zip(report.models, report.sampling.models, strict=True):
+        asked = [item for name, item in calls(endpoint) if name == model.model]
+        results = quiz.results[quiz.models.index(model.model)]
+        assert (own.items, model.total, model.coverage) == (len(asked), len(asked), 1)
+        assert own.full_run_accuracy == pytest.approx(model.accuracy)
+        assert model.accuracy == pytest.approx(results[asked].mean(), abs=0.1)
+        assert own.full_run_interval[0] < results.mean() < own.full_run_interval[1]
+    comparison = api.get_comparison(GetComparisonRequest(run="run"), CALLER).comparison
+    board = api.get_leaderboard(GetLeaderboardRequest(runs=["run"]), CALLER).leaderboard
+    assert all(any(note.startswith("Estimate:") for note in view.notes) for view in (report, comparison, board))
+    gate = api.get_gate(GetGateRequest(run="run", min_accuracy=0.01, min_coverage=0), CALLER).gate
+    assert "finished" in [check.kind for check in gate.checks if not check.passed]
 
 
 async def test_a_paused_model_ends_the_run_within_the_round(shop, quiz, endpoint):

@@ -13,7 +13,7 @@ from assay.store.runs import Grading, Run
 from assay_analytics.cache import Cache
 from assay_analytics.frame import PENDING, Frame, Grouping
 from assay_analytics.loading import load_frame
-from assay_analytics.unfinished import narrowed
+from assay_analytics.unfinished import narrowed, narrowed_round
 
 BUDGET_BYTES = 512 << 20
 """Room for about 7 million answers."""
@@ -41,13 +41,16 @@ class Frames:
     def for_scores(self, connection: Connection, run: Run, grading: Grading) -> Frame:
         """As `load`, but an unfinished run is narrowed to the fair sample that it has scored."""
         frame, asked = self.load(connection, run, grading), [model.endpoint is not None for model in run.models]
-        if frame.sample or frame.decisive or not any(asked) or not (frame.outcome == PENDING).any():
+        if not any(asked) or not (frame.outcome == PENDING).any():
             return frame
-        return self._cache.get(
-            (run.id, grading.number, "narrowed"),
-            stamp_of(connection, run),
-            lambda: _frozen(narrowed(frame, order.asking_order(connection, run), asked)),
-        )
+        key, stamp = (run.id, grading.number, "narrowed"), stamp_of(connection, run)
+        return self._cache.get(key, stamp, lambda: _frozen(_narrowed(connection, run, frame, asked)))
+
+
+def _narrowed(connection: Connection, run: Run, frame: Frame, asked: list[bool]) -> Frame:
+    if run.asking.HasField("sampling") and (plan := samples.load(connection, run)):
+        return narrowed_round(frame, plan, samples.counts_before(connection, run.id, plan), asked)
+    return narrowed(frame, order.asking_order(connection, run), asked)
 
 
 def _arrays(frame: Frame) -> Iterator[NDArray[Any]]:
@@ -56,7 +59,7 @@ def _arrays(frame: Frame) -> Iterator[NDArray[Any]]:
             yield value.code
         elif isinstance(value, np.ndarray):
             yield value
-    if wider := frame.unfinished.whole if frame.unfinished else frame.entire:
+    for wider in filter(None, (frame.unfinished and frame.unfinished.whole, frame.entire)):
         yield from (value for value in vars(wider).values() if isinstance(value, np.ndarray))
 
 

@@ -15,7 +15,7 @@ from assay.sampling.plan import Plan
 from assay.store import figures, items, replies, reuse, samples, scores
 from assay.store.runs import Grading, Model, Run
 from assay_analytics.frame import CUT_BY_PROVIDER, PENDING, TRUNCATED, TYPES, Frame, Grouping, Items
-from assay_analytics.weighing import sample_of, weighed
+from assay_analytics.weighing import sample_of, weighed, with_entire
 
 ANSWERS_AT_ONCE = 1 << 16
 """Keeps each joined value far below what a database allows, and each step that holds the GIL short."""
@@ -83,16 +83,8 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
         **columns,
     )
     if partial:
-        return _with_entire(weighed(frame, partial), frame)
+        return with_entire(weighed(frame, partial), frame)
     return replace(frame, decisive=sample_of(frame, plan)) if plan and plan.goal.decision else frame
-
-
-def _with_entire(sample: Frame, entire: Frame) -> Frame:
-    if len(sample.slot) == len(entire.slot):
-        return sample
-    weight = np.zeros(len(entire.slot))
-    weight[np.searchsorted(entire.slot, sample.slot)] = sample.weight
-    return replace(sample, entire=replace(entire, weight=weight, sample=sample.sample))
 
 
 def _within(plan: Plan | None, model: Model, columns: _Columns, replied: NDArray[np.int64]) -> _Columns:

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from assay.intervals import Z
+from assay.sampling.plan import Plan
 from assay_analytics.frame import PENDING, Frame, Unfinished
-from assay_analytics.metrics.counts import IS_SETTLED, Flags, Indexes, low_coverage_of
+from assay_analytics.metrics.counts import IS_SETTLED, Counts, Flags, Indexes, low_coverage_of
+from assay_analytics.weighing import weighed, with_entire
 
 
 def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame:
@@ -37,6 +39,36 @@ def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame
     arrays = {name: column for name, column in vars(frame).items() if isinstance(column, np.ndarray)}
     columns: dict[str, Any] = {name: column[kept] for name, column in arrays.items()} if unreached else {}
     return replace(frame, **columns, unfinished=Unfinished(frame, unreached, unfair))
+
+
+def narrowed_round(frame: Frame, plan: Plan, before: Counts, asked: Sequence[bool]) -> Frame:
+    """The same for a sampled run, whose samples shrink. `before` is `plan.counts` without the latest round."""
+    design, counts, unreached, unfair = plan.design, plan.counts.copy(), {}, []
+    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
+    for model, name in enumerate(frame.models):
+        rows = slice(bounds[model], bounds[model + 1])
+        outcome = frame.outcome[rows]
+        scored = outcome != PENDING
+        if not asked[model] or scored.all() or not scored.any():
+            continue
+        positions = design.positions(counts[model])
+        order = positions[np.argsort(~np.isin(positions, design.positions(before[model])), kind="stable")]
+        by_item = np.zeros(design.size, np.int64)
+        by_item[design.item[order]] = np.arange(len(order))
+        place = by_item[frame.item[rows]]
+        sample = _beginning(place, scored)
+        if sample is None:
+            unfair.append(name)
+            continue
+        # Weights need whole items with none skipped, so the sample reaches as far as the last failure.
+        size = max(place[~sample].min(initial=len(order)), place[scored & ~IS_SETTLED[outcome]].max(initial=0) + 1)
+        if left := int((place >= size).sum()):
+            counts[model], unreached[name] = np.bincount(design.stratum[order[:size]], minlength=counts.shape[1]), left
+    unfinished = Unfinished(frame, unreached, unfair)
+    if unreached:
+        entire = replace(frame.entire or frame, weight=None, decisive=None)
+        frame = with_entire(weighed(entire, replace(plan, counts=counts)), entire)
+    return replace(frame, unfinished=unfinished)
 
 
 def _beginning(place: Indexes, scored: Flags) -> Flags | None:

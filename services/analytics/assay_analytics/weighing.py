@@ -34,6 +34,14 @@ def weighed(frame: Frame, plan: Plan) -> Frame:
     return replace(frame, **columns, weight=weight[kept], sample=sample)
 
 
+def with_entire(sample: Frame, entire: Frame) -> Frame:
+    if len(sample.slot) == len(entire.slot):
+        return sample
+    weight = np.zeros(len(entire.slot))
+    weight[np.searchsorted(entire.slot, sample.slot)] = sample.weight
+    return replace(sample, entire=replace(entire, weight=weight, sample=sample.sample))
+
+
 def _rows(frame: Frame) -> list[slice]:
     bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
     return [slice(bounds[model], bounds[model + 1]) for model in range(len(frame.models))]

@@ -10,6 +10,7 @@ from assay.sampling.goals import Decision, Goal, Strategy
 from assay_analytics.frame import OUTCOME_CODES, PENDING
 from assay_analytics.metrics.sampled import accuracy_covariance, widening_of
 from assay_analytics.report import accuracy_response, build_report
+from assay_analytics.unfinished import narrowed_round
 from assay_analytics.weighing import weighed
 from assay_cli.tables.report import print_report
 from tests.analytics.report.frames import Answer, answers, frame_of
@@ -164,6 +165,33 @@ def test_nothing_is_decided_on_unfinished_or_thin_evidence(stop, code, reason):
     assert (decision.settled, decision.best, list(decision.contenders)) == (False, "", [])
     assert reason in decision.reason
     assert [own.model for own in report.sampling.models if not own.full_run_interval] == ["b"] * (code is not None)
+
+
+def test_a_stopped_round_hides_no_failure():
+    frame = drawn()
+    plan = sampled(frame).sample.plan
+    order = plan.items_of(0)
+    frame.outcome[order[100:]], frame.outcome[order[103]] = PENDING, OUTCOME_CODES["generation_failed"]
+    report = build_report(narrowed_round(weighed(frame, plan), plan, 0 * plan.counts, [True] * 3), ["a"])
+    (model,) = report.models
+    assert (model.total, model.outcomes.pending, model.outcomes.generation_failed, model.unreached) == (104, 3, 1, 56)
+
+
+def test_an_uneven_round_that_stops_keeps_the_earlier_rounds_and_is_unbiased():
+    errors, held, truth = [], [], build_report(uneven()).models[0].accuracy
+    for seed in range(40):
+        plan = sampled(uneven(), RELE, seed).sample.plan
+        before, design = np.minimum(plan.counts, 20), plan.design
+        added = np.setdiff1d(design.positions(plan.counts[0]), design.positions(before[0]))
+        frame = replace(uneven(), outcome=uneven().outcome.copy(), origin=0 * uneven().origin)
+        frame.outcome[design.item[added[30:]]] = PENDING
+        report = build_report(narrowed_round(weighed(frame, plan), plan, before, [True]))
+        (own,) = report.sampling.models
+        assert (own.items, report.models[0].total, report.models[0].coverage) == (before.sum() + 30, own.items, 1)
+        errors.append(own.full_run_accuracy - truth)
+        held.append(own.full_run_interval[0] <= truth <= own.full_run_interval[1])
+    assert abs(np.mean(errors)) < 0.015
+    assert np.mean(held) >= 0.9
 
 
 def test_a_run_before_its_first_round_has_a_report():

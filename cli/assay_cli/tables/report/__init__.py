@@ -63,7 +63,7 @@ def _print_heading(report: Report, console: Console) -> None:
         console.print(f"Spent {spent}.")
     if copied := sum(model.reused for model in report.models):
         console.print(f"{copied:,} of the replies were copied from other runs.", style="yellow")
-    if any(model.unreached for model in report.models):
+    if any(model.unreached for model in report.models) and not report.HasField("sampling"):
         size, left = sum(model.total for model in report.models), sum(model.unreached for model in report.models)
         console.print(f"Scores are estimates, from {size:,} of the run's {size + left:,} answers.", style="yellow")
     if report.HasField("sampling"):

@@ -47,12 +47,13 @@ def sampled_runs(sides: Iterable[Side]) -> Iterator[SampledRun]:
         if side.frame.sample is None:
             continue
         endpoints = {model.name: model.endpoint for model in side.run.models if model.endpoint}
-        report, sizes = sampling_report(side.frame, (), endpoints, 0), side.frame.sample.plan.counts.sum(axis=1)
+        report = sampling_report(side.frame, side.frame.models, endpoints, 0)
+        sizes = [own.items for own in report.models]
         yield SampledRun(
             run=side.name,
             items=len(side.frame.items.ids),
-            fewest_items=int(sizes.min()),
-            most_items=int(sizes.max()),
+            fewest_items=min(sizes),
+            most_items=max(sizes),
             calls=report.calls,
             calls_saved=max(report.full_calls - report.calls, 0),
             cost_saved=report.saved if report.HasField("saved") else None,

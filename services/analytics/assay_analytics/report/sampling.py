@@ -8,8 +8,9 @@ from assay.sampling.estimation import Z
 from assay.sampling.goals import Decision, Goal, Stop, concerned, contenders, worse_or_not
 from assay.v1.analytics_pb2 import SampleDecision, SampleReport
 from assay.v1.domain_pb2 import Endpoint, Sampling
-from assay_analytics.frame import PENDING, Frame, Sample
+from assay_analytics.frame import PENDING, Frame
 from assay_analytics.metrics.counts import CODES, LOW_COVERAGE, Counts, Flags, low_coverage, settled, tally, total
+from assay_analytics.metrics.item_statistics import pairs_of
 from assay_analytics.metrics.sampled import widening_of
 from assay_analytics.profiles.usage import PRICED_ANSWERS, recorded_prices, usages
 
@@ -23,26 +24,33 @@ def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, 
     plan, estimates = sample
     counts, items = tally(frame.model, frame.outcome, (len(frame.models), CODES)), plan.counts.sum(axis=1)
     asked = (plan.sampled | (items > 0)) & ~np.isin(np.arange(len(items)), plan.whole)
-    calls = int(total(counts)[asked].sum())
-    repeats = max(round(calls / max(int(items[asked].sum()), 1)), 1)
+    repeats = max(round(int(total(counts)[asked].sum()) / max(int(items[asked].sum()), 1)), 1)
+    whole = frame.unfinished.whole if frame.unfinished else frame
+    made = (whole.outcome != PENDING) | (whole.origin > 0)
+    caller = whole.model[made]
+    items_asked = np.bincount(caller[pairs_of(caller, whole.item[made])[1]], minlength=len(items))
     report = SampleReport(
         settings=_settings(plan.goal, frame.models, seed),
         rounds=plan.rounds,
         stop=Stop.FULL if plan.is_full and not counts[:, PENDING].any() else plan.stop,
-        calls=calls,
+        calls=int(asked[caller].sum()),
         full_calls=int(asked.sum()) * plan.design.size * repeats,
     )
     if money := _money(frame, asked, endpoints, plan.design.size * repeats):
         report.spent, report.saved = money
-    known, intervals = ~low_coverage(counts) & (settled(counts) > 0), estimates.intervals(Z * widening_of(frame))
+    known, intervals = _known(counts), estimates.intervals(Z * widening_of(frame))
     for model in map(frame.models.index, shown):
-        own = report.models.add(model=frame.models[model], items=int(items[model]))
+        own = report.models.add(model=frame.models[model], items=int(items_asked[model]))
         if known[model]:
             own.full_run_accuracy = estimates.means[model]
             own.full_run_interval.extend(intervals[model].tolist())
     if plan.goal.decision:
-        report.decision.CopyFrom(_decision(sample, frame.models, counts, known))
+        report.decision.CopyFrom(_decision(whole))
     return report
+
+
+def _known(counts: Counts) -> Flags:
+    return ~low_coverage(counts) & (settled(counts) > 0)
 
 
 def _settings(goal: Goal, models: Sequence[str], seed: int) -> Sampling:
@@ -68,12 +76,15 @@ def _money(frame: Frame, asked: Flags, endpoints: Mapping[str, Endpoint], answer
     return float(spent.sum()), float(np.maximum(full - spent, 0)[partial].sum())
 
 
-def _decision(sample: Sample, models: Sequence[str], counts: Counts, known: Flags) -> SampleDecision:
+def _decision(frame: Frame) -> SampleDecision:
+    sample, models = frame.sample or frame.decisive, frame.models
+    assert sample
     plan, estimates = sample
+    counts = tally(frame.model, frame.outcome, (len(models), CODES))
     among = concerned(estimates, plan.goal, plan.sampled)
     if not (plan.stop or plan.is_full) or counts[among, PENDING].any():
         return SampleDecision(reason=UNDER_WAY)
-    if not (among.any() and known[among].all()):
+    if not (among.any() and _known(counts)[among].all()):
         return SampleDecision(reason=THIN)
     order = np.argsort(-estimates.means, kind="stable")
 

@@ -608,7 +608,9 @@ class Pick(_message.Message):
     def score(self) -> Global___ProfileScore: ...
     @_builtins.property
     def lead(self) -> Global___ScoreGap:
-        """Over the runner-up. It is `real` only if the pick is shown to beat every other model within the limit."""
+        """Over the runner-up, by the least that each can score.
+        It is `real` only if the pick is shown to beat every other model within the limit.
+        """
 
     def __init__(
         self,

@@ -31,7 +31,7 @@ def _price(model: PortfolioModel) -> str:
 
 def _gap(gap: ScoreGap) -> list[str]:
     low, high = gap.interval
-    return [f"{100 * gap.difference:+.1f} [{100 * low:+.1f}, {100 * high:+.1f}]", "yes" if gap.real else "no"]
+    return [f"{100 * gap.difference:+z.1f} [{100 * low:+z.1f}, {100 * high:+z.1f}]", "yes" if gap.real else "no"]
 
 
 def _print_ranking(portfolio: Portfolio, console: Console) -> None:
@@ -73,7 +73,10 @@ def _print_picks(portfolio: Portfolio, models: Models, console: Console) -> None
     if picks:
         title = "Best" + f" at a price of {money(portfolio.max_price)} or less" * portfolio.HasField("max_price")
         grid = Grid("For", [name for name, _ in picks], ["Model", "Score\nLead", "Real"], [row(p) for _, p in picks])
-        print_grid(console, title, grid, legend="Real: it beats every rival by more than chance explains.")
+        legend = "Real: it beats every rival by more than chance explains."
+        if any(model.score.settled < model.score.total for model in models.values()):
+            legend += "\nPicks and leads go by the least score, as ranks do."
+        print_grid(console, title, grid, legend=legend)
 
 
 def _print_frontier(portfolio: Portfolio, models: Models, console: Console) -> None:

@@ -63,6 +63,15 @@ def test_an_unfinished_model_is_not_picked_but_keeps_the_lead_in_doubt():
     assert (built.best.model, built.best.lead.real, built.ranks_provisional) == ("a", False, True)
 
 
+@pytest.mark.parametrize(("right", "lead", "shown"), [(98, 0.02, "+2.0 ["), (96, 0, "+0.0 [")])
+def test_a_lead_goes_by_the_least_score_as_the_pick_does(right, lead, shown):
+    built = portfolio(exam("good", t=right) + answers("fail", correct=96, generation_failed=4))
+    for pick in (built.best, built.best_by_domain["t"]):
+        assert (pick.model, pick.runner_up, pick.lead.real) == ("good", "fail", False)
+        assert pick.lead.interval[0] < pick.lead.difference == pytest.approx(lead)
+    assert shown in printed(built)
+
+
 def test_a_lead_must_hold_over_more_than_the_runner_up():
     built = portfolio(exam("a", t=80) + exam("b", t=70) + answers("few", correct=2, incorrect=1))
     assert (built.best.runner_up, built.best.lead.interval[0] > 0, built.best.lead.real) == ("b", True, False)

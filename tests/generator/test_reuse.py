@@ -1,5 +1,6 @@
 from dataclasses import replace
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +12,7 @@ from assay.v1.domain_pb2 import Item
 from assay_analytics.api.comparisons import ComparisonApi
 from assay_analytics.frames import Frames
 from assay_analytics.profiles.usage import price_of, usages
+from assay_generator.notices import of_reuse
 from tests.generator.shop import costing
 from tests.support.backbone import CALLER, choices, given, number_in
 from tests.support.endpoint import Raw
@@ -27,6 +29,11 @@ def said(shop, name):
     return [answer.reply for answer in shop.answers(name)]
 
 
+def test_the_notice_dates_the_oldest_reply_since_an_age_would_go_stale():
+    parts = [SimpleNamespace(run="first", replies=1, oldest=seconds) for seconds in (1_700_090_000, 1_700_000_000)]
+    assert "The oldest is from 2023-11-14 22:13 UTC." in of_reuse(parts)[0]
+
+
 async def test_a_new_run_takes_stored_replies_for_nothing_under_any_alias(shop, endpoint, database):
     shop.offer("alias", model="m")
     async with shop.working():
@@ -36,7 +43,7 @@ async def test_a_new_run_takes_stored_replies_for_nothing_under_any_alias(shop, 
     assert len(endpoint.calls) == 4 + 6
     assert (progress.state, progress.scored, progress.reused, progress.spent) == ("complete", 10, 4, 12)
     assert again == progress
-    assert ['4 from "first"' in notice and "under 2 minutes old" in notice for notice in progress.notices] == [True]
+    assert ['4 from "first"' in notice for notice in progress.notices] == [True]
     assert said(shop, "second")[0:8:2] == said(shop, "first")
     assert [answer.cost for answer in shop.answers("second")] == [0, 2] * 4 + [2, 2]
     with database.reading() as connection:

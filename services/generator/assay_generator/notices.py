@@ -1,8 +1,8 @@
 """What a run's user should know of its replies and its money. Each text stays the same while the run goes on."""
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
@@ -28,18 +28,11 @@ def of_reuse(reused: Sequence[Reused]) -> list[str]:
     sources = [f'{count:,} from "{name}"' for name, count in by_run.most_common(MOST_NAMED)]
     if others := len(by_run) - len(sources):
         sources.append(f"the rest from {others} more")
-    age = _span(time.time() - min(part.oldest for part in reused))
+    oldest = datetime.fromtimestamp(min(part.oldest for part in reused), UTC)
     return [
         f"{by_run.total():,} of the replies are reused from other runs and cost nothing: {', '.join(sources)}. "
-        f"The oldest is {age} old. To ask the models again, start a new run without --reuse."
+        f"The oldest is from {oldest:%Y-%m-%d %H:%M} UTC. To ask the models again, start a new run without --reuse."
     ]
-
-
-def _span(seconds: float) -> str:
-    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds // length:.0f} {unit}"
-    return "under 2 minutes"
 
 
 def served_before(

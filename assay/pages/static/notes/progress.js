@@ -45,9 +45,9 @@ export const PROGRESS = [
     "对“{1}”（{0}）的部分调用超时、丢失或未报告用量，其成本为估计值。",
   ],
   [
-    "{n} of the replies are reused from other runs and cost nothing: {}. The oldest is {t} old. " +
+    "{n} of the replies are reused from other runs and cost nothing: {}. The oldest is from {} UTC. " +
       "To ask the models again, start a new run without --reuse.",
-    "有 {0} 条回复复用自其他运行，未产生费用：{1}。最早的一条距今 {2}。若要重新提问，请开始新的运行，且不要加 --reuse。",
+    "有 {0} 条回复复用自其他运行，未产生费用：{1}。最早的一条来自 {2} UTC。若要重新提问，请开始新的运行，且不要加 --reuse。",
   ],
   [
     'Copied: {n} of the replies in "{}" were not asked for, |but copied from other runs. ' +
@@ -63,10 +63,6 @@ export const PROGRESS = [
     'No estimate: what "{}" has scored of {m} is not a fair sample of its items. |Finish the run.',
     "无法估计：“{0}”中 {1} 已计分的回答不是其题目的公平样本。请完成该运行。",
   ],
-  ["{n} |days", "{0} 天"],
-  ["{n} |hours", "{0} 小时"],
-  ["{n} |minutes", "{0} 分钟"],
-  ["under 2 minutes", "2 分钟以内"],
   [
     'The model behind "{}" has changed|: it is now {}, and was {} in the run "{}".',
     "“{0}”背后的模型已变更：现在是 {1}，在运行“{3}”中是 {2}。",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from assay.pages.findings.phrases import Finding, Models, counted, note, say
+from assay.progress import stopped_at_budget
 from assay.v1.analytics_pb2 import ModelReport, Report
 from assay.vocabulary import ACTIVE_STATES
 
@@ -27,6 +28,11 @@ def unsettled(report: Report, models: Models) -> Finding:
         finding.add("Every answer is settled.", "所有回答均已有定论。")
     if report.progress.state in ACTIVE_STATES:
         finding.add("The run is under way, so these findings may change.", "运行仍在进行，以上发现可能改变。")
+    elif stopped_at_budget(report.progress):
+        finding.add(
+            "The run stopped at its budget. Run the same command with a higher `--budget` to resume it.",
+            "运行因达到预算而停止。调高 `--budget` 后执行同一命令即可继续。",
+        )
     elif report.progress.state != "complete":
         finding.add(
             "The run did not finish. Run the same command again to resume it.",

@@ -6,6 +6,7 @@ from datetime import UTC
 
 from rich.console import Console
 
+from assay.progress import stopped_at_budget
 from assay.v1.domain_pb2 import Progress
 from assay.v1.runs_pb2 import Run
 from assay.vocabulary import RunState
@@ -80,8 +81,7 @@ def closing_lines(progress: Progress, *, replies_lost: bool = False) -> Iterator
     if spent := spending(progress):
         yield f"Spent {spent}."
     if progress.state != RunState.COMPLETE:
-        stopped = progress.HasField("budget") and any("--budget" in problem for problem in progress.problems)
-        how = " with a higher --budget, or --budget none," if stopped else ""
+        how = " with a higher --budget, or --budget none," if stopped_at_budget(progress) else ""
         way_out = f"The same command{how} finishes it."
         if replies_lost:
             way_out = "This command cannot repeat a failed model call: retry it where it was made, then judge again."

@@ -67,6 +67,7 @@ def user(tmp_path_factory):
         quicken(patch)
         user.serve("knows-9", "knows-09", "knows-3")
         user.serve("broken", script=lambda request: Raw(400, {"error": {"message": "bad request"}}))
+        user.serve("knows-05", input_price=1000, output_price=1000, max_tokens=10)
         yield user
 
 
@@ -84,6 +85,7 @@ def client(user):
     labels = ["correct" if knows(7)(n) else "incorrect" for n in range(120)]
     client.label("labelled", [{"item_id": f"q{n}", "model": "a", "label": label} for n, label in enumerate(labels)])
     client.run(questions(2), ["knows-9", "broken"], name="failed")
+    client.run(questions(40), ["knows-05"], name="stopped", budget=0.5)
     return client
 
 
@@ -143,6 +145,7 @@ def text(finding, language="en", among="lines"):
         ("open-worse", "sample", "Still open against knows-9: knows-09.", "orse than"),
         ("failed", "unsettled", "2 model calls failed.", "Every answer"),
         ("failed", "unsettled", "The run did not finish.", "under way"),
+        ("stopped", "unsettled", "with a higher `--budget` to resume it", "same command again"),
         ("failed", "lead", "knows-9 and broken could each be the best", "stays ahead"),
         ("cut", "unsettled", "For b, over 5% of the replies were cut off", "For a"),
         ("alone", "simulated", "Every reply is simulated", "sim/a"),

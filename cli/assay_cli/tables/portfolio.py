@@ -21,7 +21,8 @@ def print_portfolio(portfolio: Portfolio, console: Console) -> None:
         _print_picks(portfolio, models, console)
         _print_frontier(portfolio, models, console)
         _print_groups(portfolio, console)
-        print_usage(console, [(name_of(model), model.usage) for model in portfolio.models])
+        usages = [(name_of(model), model.usage) for model in portfolio.models]
+        print_usage(console, usages, reused=portfolio.progress.reused > 0)
     print_notes(console, portfolio.notes)
 
 

@@ -9,11 +9,12 @@ from assay_cli.tables.figures import MISSING, field, money
 from assay_cli.tables.grid import Grid, print_grid
 
 _HEADINGS = ["Cost", "Tokens\nin", "Tokens\nout", "Median\nseconds", "p95\nseconds"]
-_COUNTED = "A reused reply counts as its original call. The judge's calls are left out."
+_REUSED = "A reused reply counts as its original call. "
+_COUNTED = "The judge's calls are left out."
 _PARTIAL = "+ marks a cost that leaves out replies without usage."
 
 
-def print_usage(console: Console, models: Sequence[tuple[str, ModelUsage]]) -> bool:
+def print_usage(console: Console, models: Sequence[tuple[str, ModelUsage]], *, reused: bool) -> bool:
     """Whether anything was known, and so printed. The names must be safe to print."""
     rows = [
         [
@@ -25,7 +26,7 @@ def print_usage(console: Console, models: Sequence[tuple[str, ModelUsage]]) -> b
     ]
     if all(figure == MISSING for row in rows for figure in row):
         return False
-    grid = Grid("Model", [name for name, _ in models], _HEADINGS, rows, key=_COUNTED)
+    grid = Grid("Model", [name for name, _ in models], _HEADINGS, rows, key=_REUSED * reused + _COUNTED)
     print_grid(console, "Usage", grid, legend=_PARTIAL * any(_is_partial(usage) for _, usage in models))
     return True
 

@@ -167,6 +167,15 @@ def test_nothing_is_decided_on_unfinished_or_thin_evidence(stop, code, reason):
     assert [own.model for own in report.sampling.models if not own.full_run_interval] == ["b"] * (code is not None)
 
 
+def test_spend_is_stated_once_and_reuse_only_where_there_was_some():
+    report = build_report(sampled(uneven()))
+    assert "reused" not in printed(report)
+    report.models[0].reused, report.progress.spent = report.models[0].total, 0
+    text = printed(report)
+    assert all(words in text for words in ("Spent 0.00.", "saving about", "A reused reply counts as its original"))
+    assert text.lower().count("spent") == 1
+
+
 def test_a_stopped_round_hides_no_failure():
     frame = drawn()
     plan = sampled(frame).sample.plan

@@ -18,15 +18,14 @@ const STOPS = new Map([
 
 export const isSampled = ({ sampling }) => Boolean(sampling) && sampling.calls < sampling.full_calls;
 
-function saving({ calls, full_calls: full, spent, saved, rounds, stop }) {
+function saving({ calls, full_calls: full, saved, rounds, stop }) {
   const [made, all, share] = [count(calls), count(full), percent(full ? calls / full : null)];
   return [
     t(
       `The run made ${made} of a full run's ${all} calls (${share}), in ${rounds} round${rounds === 1 ? "" : "s"}.`,
       `共 ${rounds} 轮、${made} 次调用，占完整运行（${all} 次）的 ${share}。`,
     ),
-    saved > 0 &&
-      t(`It spent ${money(spent)} and saved about ${money(saved)}.`, `花费 ${money(spent)}，约节省 ${money(saved)}。`),
+    saved > 0 && t(`That saved about ${money(saved)}.`, `约节省 ${money(saved)}。`),
     STOPS.has(stop) && t(...STOPS.get(stop)),
   ];
 }

@@ -15,7 +15,8 @@ from assay_cli.tables.usage import print_usage
 
 
 def _print_usage(page: Page) -> None:
-    page.printed |= print_usage(page.console, [(model_name(model), model.usage) for model in page.models])
+    usages = [(model_name(model), model.usage) for model in page.models]
+    page.printed |= print_usage(page.console, usages, reused=any(model.reused for model in page.models))
 
 
 _SECTIONS: dict[str, Callable[[Page], None]] = {

@@ -27,7 +27,7 @@ def summary(report: Report) -> Iterator[str]:
     else:
         part = f"{sample.calls:,} of a full run's {sample.full_calls:,} calls"
         part += f" ({sample.calls / sample.full_calls:.1%})" if sample.full_calls else ""
-        saved = f", saving about {money(sample.saved)} for {money(sample.spent)} spent" if sample.saved else ""
+        saved = f", saving about {money(sample.saved)}" if sample.saved else ""
         yield f"Sampled: {part}{saved}. Scores are estimates."
     if sample.HasField("decision"):
         yield " ".join(_decision(sample, {model.model for model in report.models if model.simulated}))

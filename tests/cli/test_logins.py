@@ -2,6 +2,8 @@
 
 import asyncio
 import subprocess
+import sys
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import nats
@@ -13,6 +15,7 @@ import assay
 from assay.bus.streams import EVENTS
 from assay.errors import UnauthenticatedError
 from tests.analytics.access.teams import replies
+from tests.support import cli, warehouse
 from tests.support.backbone import until
 from tests.support.cli import User, assay_up
 from tests.support.servers import nats_server
@@ -89,6 +92,27 @@ def test_the_owners_commands_find_the_brokers_login(backbone, tmp_path):
         user.environment["ASSAY_NATS_URL"] = backbone.nats_address.replace("127.0.0.1", "localhost")
         assert "Nothing is set aside" in user.assay("set-aside", "list").stderr
         assert user.assay("nats-login").stdout.strip() == backbone.nats_url
+
+
+def test_the_example_warehouse_runs_with_a_teams_login(backbone, owner, outsider):
+    token = outsider.environment["ASSAY_TOKEN"] = owner.create_token("ci", "submit", team="lab.one").secret
+    environment = outsider.environment | {"ASSAY_NATS_URL": outsider.assay("nats-login").stdout.strip()}
+    path = outsider.folder / "team.db"
+    command = sys.executable, warehouse.EXAMPLES / "nats_warehouse.py", path
+    with (
+        assay.Client(backbone.server, token=token) as client,
+        closing(warehouse.connect(path)) as database,
+        subprocess.Popen([*command, "--team", "lab.one"], env=environment) as process,
+    ):
+        try:
+            client.judge(replies(2), name="ours")
+            rows = warehouse.exported(client)
+            assert len(rows) == 2
+            cli.until(lambda: warehouse.table(database) == rows, 20)
+        finally:
+            process.kill()
+    refused = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60, check=False)
+    assert (refused.returncode, "Give --team" in refused.stderr) == (1, True)
 
 
 async def test_a_token_gives_a_login_for_its_teams_events_until_it_is_revoked(backbone, owner, outsider):

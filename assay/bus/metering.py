@@ -13,6 +13,7 @@ from assay.bus.base import Bus
 from assay.models.faults import Unfunded
 from assay.models.meter import Meter
 from assay.models.prices import charges_for_calls
+from assay.models.usage import Pace, limits_in
 from assay.tasks import wait_for
 from assay.v1.domain_pb2 import Endpoint
 from assay.v1.work_pb2 import AnswerRef, CallsFunded, MeterReading, MetersRead, Usage
@@ -25,13 +26,22 @@ GATHER_SECONDS = 0.02
 WAIT_SECONDS = 60.0
 """After so long without funds, the work goes back to its planner, who may be gone."""
 _POLL_SECONDS = 0.2
+_YOUNG_SECONDS = 0.25
+"""A younger call's age is mostly overhead, and says nothing of its length."""
 _PER_SIGNAL = 1000
 
 
 class RunMeter(Meter):
     def __init__(
-        self, run_id: int, reading: MeterReading, changed: Callable[["RunMeter"], None], budgeted: bool
+        self,
+        run_id: int,
+        reading: MeterReading,
+        changed: Callable[["RunMeter"], None],
+        budgeted: bool,
+        pace: Pace,
+        limit: int | None,
     ) -> None:
+        self._pace, self._limit, self._since = pace, limit, 0.0
         self.run_id, self.reading, self.used = run_id, reading, reading.used
         self._changed, self._budgeted = changed, budgeted
         self._answered = asyncio.Event()
@@ -58,15 +68,24 @@ class RunMeter(Meter):
 
     def end(self, usage: Usage | None) -> None:
         super().end(usage)
+        if usage is not None and not usage.estimated:
+            self._pace.add(usage.completion_tokens, time.monotonic() - self._since)
         self._enter(MeterState.IDLE)
 
     def answer(self, granted: int | None) -> None:
         if self.reading.state == MeterState.WAITING and granted in (None, self.reading.attempt):
             self.reading.state = MeterState.CALLING if granted else MeterState.IDLE
+            self._since = time.monotonic()
             self._answered.set()
 
+    def read(self) -> MeterReading:
+        """The reading as of now, for the planner to charge if this process is killed."""
+        seconds = time.monotonic() - self._since if self.reading.state == MeterState.CALLING else 0.0
+        self.reading.likely_tokens = self._pace.likely_tokens(seconds, self._limit) if seconds > _YOUNG_SECONDS else 0
+        return self.reading
+
     def _enter(self, state: MeterState) -> None:
-        self.reading.state = state
+        self.reading.state, self._since = state, time.monotonic()
         self._changed(self)
 
 
@@ -77,6 +96,7 @@ class Meters:
         self._bus, self._worker, self._numbers = bus, secrets.token_hex(6), itertools.count(1)
         self._open: dict[int, RunMeter] = {}
         self._changed: dict[int, RunMeter] = {}
+        self._paces: defaultdict[tuple[str, str], Pace] = defaultdict(Pace)
         self._any_changed, self._awaited = asyncio.Event(), asyncio.Event()
 
     @asynccontextmanager
@@ -94,7 +114,8 @@ class Meters:
             return Meter()
         reading = MeterReading(worker=self._worker, meter=next(self._numbers), slot=answer.slot, grading=grading)
         reading.item_type, reading.endpoint = answer.item_type, endpoint.name
-        return RunMeter(answer.run_id, reading, self._note, budgeted)
+        pace, limit = self._paces[endpoint.base_url, endpoint.model], limits_in(endpoint.body_json)[0]
+        return RunMeter(answer.run_id, reading, self._note, budgeted, pace, limit)
 
     def close(self, meters: Iterable[Meter], state: MeterState | None = None) -> None:
         """Without a `state`, the planner will find their charges in the database, and need not be told."""
@@ -139,7 +160,7 @@ class Meters:
     async def _report(self, meters: Iterable[RunMeter]) -> None:
         by_run = defaultdict(list)
         for meter in meters:
-            by_run[meter.run_id].append(meter.reading)
+            by_run[meter.run_id].append(meter.read())
         for run_id, readings in by_run.items():
             for start in range(0, len(readings), _PER_SIGNAL):
                 read = MetersRead(run_id=run_id, readings=readings[start : start + _PER_SIGNAL])

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +21,27 @@ TOKENS_PER_SECOND = 100
 CEILING = 65_536
 """The tokens that a reply is taken to stay within where no `max_tokens` bounds it."""
 _GATEWAY_SECONDS = 30
+
+
+@dataclass(slots=True)
+class Pace:
+    """How fast a model has written the replies that arrived."""
+
+    tokens: int = 0
+    seconds: float = 0.0
+    slowest: float = 0.0
+
+    def add(self, tokens: int, seconds: float) -> None:
+        self.tokens, self.seconds = self.tokens + tokens, self.seconds + seconds
+        self.slowest = max(self.slowest, seconds)
+
+    def likely_tokens(self, seconds: float, limit: int | None) -> int:
+        """Of a call that has been out for so long. Long replies are the ones in flight, and the last to be seen."""
+        if limit and 0 < 2 * self.slowest < seconds:
+            return limit
+        rate = self.tokens / self.seconds if self.seconds else TOKENS_PER_SECOND
+        # On average, a call is caught halfway.
+        return min(int(2 * seconds * rate), limit or CEILING)
 
 
 def read_usage(body: Any, reply: Reply) -> None:

@@ -1,7 +1,7 @@
 """What a run has spent. The budget, the progress and the report all take it from here. No I/O."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from assay.ids import model_of
@@ -78,6 +78,14 @@ class Costs:
     def endpoint_of(self, reading: MeterReading) -> Endpoint:
         return next((one for one in self.endpoints(payer_of(reading)) if one.name == reading.endpoint), Endpoint())
 
+    def notices(self) -> Iterator[str]:
+        for payee, number in sorted(self.estimated):
+            name = self._run.models[number].name if payee == Payee.MODEL else self._run.gradings[number].judge.name
+            yield (
+                f'Some calls to the {payee} "{name}" timed out, were lost or reported no usage, '
+                "so their cost is an estimate."
+            )
+
     def of_lost(self, readings: Iterable[MeterReading]) -> list[tuple[Account, Charge]]:
         """The charges for meters whose reply or verdict will never be stored."""
         charges = []
@@ -95,6 +103,7 @@ class Costs:
         if tally.paid and not reading.HasField("grading"):
             # Long replies take longer, so more of them are in flight at any moment.
             written = min(written, 2 * tally.completion_tokens // tally.paid)
+        written = max(written, reading.likely_tokens * replies)
         prompt = reading.request_bytes // BYTES_PER_TOKEN
         cost = priced(endpoint.prices, prompt, written)
         return Usage(calls=1, estimated=1, prompt_tokens=prompt, completion_tokens=written, cost=cost)

@@ -132,5 +132,6 @@ def progress_of(connection: Connection, run: Run) -> Progress:
 def _count_money(connection: Connection, run: Run, progress: Progress) -> None:
     if (costs := meters.costs_at_rest(connection, run)).known:
         progress.spent = costs.spent
+        progress.notices.extend([notice for notice in costs.notices() if notice not in progress.notices])
     if run.asking.HasField("budget"):
         progress.budget = run.asking.budget

@@ -409,6 +409,7 @@ class MeterReading(_message.Message):
     ATTEMPT_FIELD_NUMBER: _builtins.int
     REQUEST_BYTES_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
+    LIKELY_TOKENS_FIELD_NUMBER: _builtins.int
     worker: _builtins.str
     """Together they name the meter."""
     meter: _builtins.int
@@ -425,6 +426,8 @@ class MeterReading(_message.Message):
     """waiting (to be funded), queued (funded, and held up by a rate limit), calling, idle, delivered (the bus has the
     verdict) or abandoned (there will be none).
     """
+    likely_tokens: _builtins.int
+    """How long the reply to the attempt in flight is likely to be, going by how long it has taken so far."""
     @_builtins.property
     def used(self) -> Global___Usage:
         """By the attempts that have ended."""
@@ -442,10 +445,11 @@ class MeterReading(_message.Message):
         attempt: _builtins.int = ...,
         request_bytes: _builtins.int = ...,
         state: _builtins.str = ...,
+        likely_tokens: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_grading", b"_grading", "grading", b"grading", "used", b"used"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grading", b"_grading", "attempt", b"attempt", "endpoint", b"endpoint", "grading", b"grading", "item_type", b"item_type", "meter", b"meter", "request_bytes", b"request_bytes", "slot", b"slot", "state", b"state", "used", b"used", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grading", b"_grading", "attempt", b"attempt", "endpoint", b"endpoint", "grading", b"grading", "item_type", b"item_type", "likely_tokens", b"likely_tokens", "meter", b"meter", "request_bytes", b"request_bytes", "slot", b"slot", "state", b"state", "used", b"used", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grading: _TypeAlias = _typing.Literal["grading"]  # noqa: Y015
     _WhichOneofArgType__grading: _TypeAlias = _typing.Literal["_grading", b"_grading"]  # noqa: Y015

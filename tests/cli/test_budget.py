@@ -1,8 +1,11 @@
 import asyncio
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from assay.v1.work_pb2 import OpenMeters
 from tests.support.bills import CASES, PRICES, Bill
 from tests.support.cli import Gate, questions, until
 from tests.support.judges import PROSE, says
@@ -31,9 +34,27 @@ def test_calls_lost_in_a_kill_count_alike_in_status_report_and_the_next_submissi
     gate.open()
 
     assert client.status(user.run).progress.spent == pytest.approx(14 * 0.05)
+    assert "estimate" in client.status(user.run).progress.notices[0]
     assert "Spent 0.70 of a budget of 9.00." in user.assay("report", user.run).stdout
     report = json.loads(user.assay("run", user.write(questions(20)), "--model", "knows-7", "--json").stdout)
     assert report["progress"]["spent"] == pytest.approx(24 * 0.05) == report["models"][0]["usage"]["cost"]
+
+
+def test_a_lost_call_that_had_outlasted_every_reply_counts_as_its_limit(embedded_user):
+    user, gate = embedded_user, Gate(10)
+    user.serve("knows-7", script=gate, input_price=0, output_price=1e4, concurrency=4, max_tokens=100)
+    process = user.start("run", user.write(questions(20)), "--model", "knows-7", "--budget", 99)
+    gate.wait_until_holding(4)
+    until(lambda: [reading.likely_tokens for reading in open_meters(user)] == [100] * 4)
+    process.kill()
+    process.wait()
+    gate.open()
+    assert user.client().status(user.run).progress.spent == pytest.approx(10 * 0.05 + 4 * 1.0)
+
+
+def open_meters(user):
+    with closing(sqlite3.connect(user.home / "assay.db")) as database:
+        return OpenMeters.FromString(database.execute("SELECT meters FROM plans").fetchone()[0] or b"").readings
 
 
 def test_so_do_those_of_a_judge(embedded_user):

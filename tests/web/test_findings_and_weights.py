@@ -170,7 +170,7 @@ def test_the_patterns_and_the_source_are_in_step(page, exam):
     patterns = page.evaluate("async () => (await import('assay/notes.js')).PATTERNS")
     core = Path(assay.__file__).parent
     paths = [*SERVICES.rglob("*.py"), core / "vocabulary.py", core / "completions.py", *core.glob("items/logs/*.py")]
-    paths += [core / "errors.py", core / "models/trimming.py", core / "store/failures.py"]
+    paths += [core / "errors.py", core / "models/trimming.py", core / "store/failures.py", core / "store/costs.py"]
     source = "\n".join(path.read_text(encoding="utf-8") for path in paths)
     # Python joins strings that follow one another.
     source = re.sub(r"""["']\n\s*f?["']""", "", source).replace("\\'", "'")

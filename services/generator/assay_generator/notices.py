@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection
 
 from assay.store import spending
-from assay.store.costs import Costs
 from assay.store.reuse import Reused
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge, Payee
@@ -87,15 +86,6 @@ def of_serving(
 
 def _names(served: Sequence[str]) -> str:
     return " and ".join([f'"{name}"' for name in served[:MOST_NAMED]] + ["others"] * (len(served) > MOST_NAMED))
-
-
-def of_estimates(run: Run, costs: Costs) -> Iterator[str]:
-    for payee, number in sorted(costs.estimated):
-        name = run.models[number].name if payee == Payee.MODEL else run.gradings[number].judge.name
-        yield (
-            f'Some calls to the {payee} "{name}" timed out, were lost or reported no usage, '
-            "so their cost is an estimate."
-        )
 
 
 def of_budget(budget: float, spent: float) -> str:

@@ -45,7 +45,7 @@ class Remarks:
         progress.notices[:] = [
             *self._of_reuse,
             *notices.of_serving(run, charges, self._reused, self._before),
-            *notices.of_estimates(run, costs),
+            *costs.notices(),
         ]
 
 

@@ -53,7 +53,7 @@ def test_a_lost_call_that_had_outlasted_every_reply_counts_as_its_limit(embedded
 
 
 def open_meters(user):
-    with closing(sqlite3.connect(user.home / "assay.db")) as database:
+    with closing(sqlite3.connect(user.folder / "home" / "assay.db")) as database:
         return OpenMeters.FromString(database.execute("SELECT meters FROM plans").fetchone()[0] or b"").readings
 
 

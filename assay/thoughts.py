@@ -20,6 +20,8 @@ _PAIRS = (
 )
 OPENING = tuple(opening for opening, _ in _PAIRS if opening)
 CLOSING = tuple(closing for _, closing in _PAIRS)
+SIGNS = (*"<[◁#", "analysis", "assistant", "here is my", "done thinking")
+"""Every marker has one of these, in lower case. Most replies have none, and need no search."""
 
 # Elsewhere </details> closes ordinary HTML, so Open WebUI's block is known only as a whole.
 WHOLE = r"\A\s*<details type=.reasoning(?s:.*?)(?:</details>|(?P<unclosed>\Z))"

@@ -4,13 +4,14 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from assay.thoughts import CLOSING, OPENING, WHOLE
+from assay.thoughts import CLOSING, OPENING, SIGNS, WHOLE
 
 _END_OF_TURN = (
     r"<\|(?:im_end|im_start|endoftext|end_of_text|eot_id|end|return|user|end_of_turn(?:_token)?|end_response)\|>",
     r"<｜(?:end▁of▁sentence|User)｜>|<end_of_turn>|<turn\|>|</s>|<eo[smh]>|\[(?:EOS|INST|END FINAL RESPONSE)\]",
     r"\n[ #*]{0,6}(?:(?:Human|User|用户)\*{0,2} ?[:：]|<human>|user\n|Instruction:\n)|[.。!]Human:",
 )
+_SIGNS = (*SIGNS, "human", "user", "用户", "instruction")
 _MARKER = re.compile(
     # Trying every marker at every letter is several times slower.
     r"(?=[^\w ]|\A|assistant|here)"
@@ -30,6 +31,7 @@ _HEADING = re.compile(
 )
 # With no heading, a question shows by the options that follow it.
 _OPTIONS = re.compile(r"(?<![A-Za-z0-9])\(?A[.:)、．：][^\n]{1,200}?\s{0,3}(?<![A-Za-z0-9])\(?B[.:)、．：][^\n]{0,200}")
+_SECOND_OPTION = re.compile("B[.:)、．：]")
 _ASKS = re.compile(r"[?？哪]|[(（]\s{0,4}[)）]|Which of")
 _DISCUSSES = re.compile(r"(?i:correct|wrong|because|option)|[,，。](?:错误|正确|因为)|分析|解析")
 _WORD = re.compile(r"[a-z]{3,}|\d+|[\u4e00-\u9fff]")
@@ -48,6 +50,8 @@ class Turn(NamedTuple):
 def final_turn(reply: str, *, may_run_on: bool = True) -> Turn | None:
     """The reply without its reasoning and all that follows its turn. None when a reasoning block never closes."""
     reply = reply if reply.isascii() else _ZERO_WIDTH.sub("", reply)
+    if not any(map(reply.lower().__contains__, _SIGNS)):
+        return Turn(reply.strip(), thought=False, ended=False)
     said: list[str] = []
     start, thinking, thought, ended = 0, False, False, False
     for marker in _MARKER.finditer(reply):
@@ -92,7 +96,7 @@ def questions_in(text: str) -> list[Question]:
     for heading in islice(_HEADING.finditer(text), _MOST_QUESTIONS):
         line = text[heading.end() : heading.end() + _LONGEST].lstrip(" *\n").partition("\n")[0]
         found[heading.start()] = Question(heading.start(), line, plain=True)
-    for options in islice(_OPTIONS.finditer(text), _MOST_QUESTIONS):
+    for options in islice(_OPTIONS.finditer(text), _MOST_QUESTIONS) if _SECOND_OPTION.search(text) else ():
         before, _, stem = text[: options.start()].rstrip().rpartition("\n")
         start = len(before) + bool(before)
         if not _DISCUSSES.search(options[0]):

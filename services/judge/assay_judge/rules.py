@@ -64,7 +64,8 @@ def _against_the_key(case: Case, right: bool) -> Verdict:
 
 
 def _declined(case: Case) -> Verdict | None:
-    if not (abstains(case.answer_text) or declines_to_choose(case.answer_text, case.item.options)):
+    text = case.answer_text
+    if not (abstains(text) or declines_to_choose(text, case.item.options)):
         return None
     return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.RULE, "The reply declines to answer.")
 

@@ -22,7 +22,6 @@ _LETTER = re.compile(r"(?<![A-Za-z0-9])(?!I |A [a-z]{3})[A-Z](?![A-Za-z0-9'])")
 _ADDED = re.compile(r"[^\n.]{0,200}?\b(?:and|also) (?:option )?\(?([A-Z])\)?,?(?: because| since| as |[.\n]|\Z)")
 _EXPLANATION = re.compile(r"(?i:explanation|reason(?:ing)?):|解析|解释|理由")
 _NARROWS = re.compile(r"[^\n]{0,60}(?:\b(?:but|[Hh]owever)\b|但)")
-_TOO = re.compile(r"\b(?:also|too\Z|as well)\b|也|同样")
 
 
 class Choice:

@@ -25,9 +25,9 @@ from assay.errors import (
 if TYPE_CHECKING:
     from assay.authoring.author import author
     from assay.client.client import Client
-    from assay.items import read_items
-    from assay.items.checking import check_items
     from assay.plain import to_plain
+    from assay.readers import read_items
+    from assay.readers.checking import check_items
 
 __all__ = [
     "AssayError",
@@ -48,9 +48,9 @@ __all__ = [
 # Loaded on first use, so that `assay --help` and a subscriber that wants only `assay.v1` start quickly.
 _LAZY = {
     "author": "assay.authoring.author",
-    "check_items": "assay.items.checking",
+    "check_items": "assay.readers.checking",
     "Client": "assay.client.client",
-    "read_items": "assay.items",
+    "read_items": "assay.readers",
     "to_plain": "assay.plain",
 }
 

@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 from google.protobuf.message import DecodeError
 
+from assay.domain.text import printable
 from assay.errors import InputError
-from assay.items.values import printable
 from assay.v1.archive_pb2 import ArchivePart
 
 FORMAT = 1

@@ -5,8 +5,8 @@ from enum import StrEnum
 from importlib.metadata import entry_points
 from inspect import iscoroutinefunction
 
+from assay.domain.ids import behaviour_of, digest
 from assay.errors import InputError
-from assay.ids import behaviour_of, digest
 from assay.plugins import JudgePlugin
 from assay.v1.domain_pb2 import Judge
 

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import assay
-from assay.items import read_replies
+from assay.domain.vocabulary import LABELS, SETTLED, Outcome
+from assay.readers import read_replies
 from assay.v1.events_pb2 import AnswerScored
-from assay.vocabulary import LABELS, SETTLED, Outcome
 
 HEADER = "| File | Judge | Replies | Agreement | Decided | Wrong among decided |\n|---|---|--:|--:|--:|--:|"
 SHOWN_CHARACTERS = 400

@@ -21,7 +21,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from assay.client.backends import Remote
-from assay.ids import MODEL_SHIFT, slot_of
+from assay.domain.ids import MODEL_SHIFT, slot_of
+from assay.domain.vocabulary import DEFAULT_TEAM, ItemType, RunState
 from assay.prompts import built_in_templates
 from assay.store import changes, items, outbox, plans, replies, runs, scores
 from assay.store.database import Database, sql
@@ -32,7 +33,6 @@ from assay.v1.domain_pb2 import Endpoint, Item, Judge, Option, Progress, Reply
 from assay.v1.runs_pb2 import GetRunRequest
 from assay.v1.runs_pb2_grpc import RunServiceStub
 from assay.v1.work_pb2 import VerdictReached
-from assay.vocabulary import DEFAULT_TEAM, ItemType, RunState
 from assay_analytics.api.routes import routes
 from assay_analytics.server import Server
 

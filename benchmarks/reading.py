@@ -20,7 +20,7 @@ from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
 
-from assay.items import read_items
+from assay.readers import read_items
 
 COLUMNS = ("id", "theme", "question", "A", "B", "C", "D", "answer")
 

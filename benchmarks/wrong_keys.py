@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from assay_analytics.metrics.counts import CORRECT, INCORRECT
-from assay_analytics.metrics.wrong_keys import vote
+from assay_analytics.analysis.metrics.counts import CORRECT, INCORRECT
+from assay_analytics.analysis.metrics.wrong_keys import vote
 
 LETTERS = {letter: number for number, letter in enumerate("ABCDEFGHIJ")}
 CHANGED, TOP = 0.02, 0.05

@@ -6,13 +6,13 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from assay.items import read_items
+from assay.domain.vocabulary import ItemType, Outcome, Policy
 from assay.prompts import Templates
 from assay.prompts.custom import read_custom, with_custom
 from assay.prompts.templates import template_for
+from assay.readers import read_items
 from assay.sample import items_path, recorded_path
 from assay.v1.domain_pb2 import Item, Reply
-from assay.vocabulary import ItemType, Outcome, Policy
 from assay_judge.case import read_case
 from assay_judge.rules import by_rule
 

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import aiohttp
 
+from assay.domain.vocabulary import ItemType
 from assay.errors import AssayError, UnavailableError
-from assay.items import read_items
 from assay.prompts import prompt_for
 from assay.prompts.custom import read_custom, with_custom
+from assay.readers import read_items
 from assay.sample import items_path, recorded_path
 from assay.v1.domain_pb2 import Item
-from assay.vocabulary import ItemType
 
 
 def recorded_ids(path: Path, model: str) -> set[str]:

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import assay
+from assay.domain.vocabulary import LABELS
 from assay.sample import items_path
-from assay.vocabulary import LABELS
 from tests.support.cli import User, assay_up, until
 from tests.support.servers import free_port, require_program
 

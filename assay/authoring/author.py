@@ -22,8 +22,8 @@ from assay.authoring.journal import Journal, open_journal
 from assay.authoring.procedure import Procedure
 from assay.authoring.review.decisions import ITEMS, apply_decisions, read_folder, read_log, read_records, write_items
 from assay.authoring.targets import DEFAULT_TARGET, by_theme, targets_for
+from assay.domain.ids import behaviour_of, digest
 from assay.errors import InputError
-from assay.ids import behaviour_of, digest
 from assay.logs import configure_logs
 from assay.models.client import ModelClient
 from assay.models.config import is_preset, load_config, resolve

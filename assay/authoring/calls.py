@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 
 from assay.authoring.journal import Journal
 from assay.authoring.prompts import Step, messages_for
-from assay.completions import is_billed
-from assay.ids import request_id
-from assay.language import Language
+from assay.domain.completions import is_billed
+from assay.domain.ids import request_id
+from assay.domain.language import Language
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown, Withdrawn
 from assay.models.meter import Meter

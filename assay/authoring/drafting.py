@@ -12,10 +12,10 @@ from assay.authoring.checks import Content, Rejected
 from assay.authoring.documents import Passage
 from assay.authoring.prompts import Step
 from assay.authoring.quotes import Span, length_of, sentences_in, squeezed
-from assay.ids import digest
-from assay.language import Language, language_of
+from assay.domain.ids import digest
+from assay.domain.language import Language, language_of
+from assay.domain.vocabulary import ItemType
 from assay.v1.domain_pb2 import Item
-from assay.vocabulary import ItemType
 
 WORDS_PER_QUESTION, MOST_QUESTIONS = 60, 4
 MOST_SENTENCES = 12

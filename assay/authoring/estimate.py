@@ -10,9 +10,9 @@ from assay.authoring.documents import Passage
 from assay.authoring.drafting import Source
 from assay.authoring.procedure import Procedure
 from assay.authoring.prompts import Step, messages_for
+from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
 from assay.models.usage import tokens_in
 from assay.v1.domain_pb2 import Endpoint
-from assay.vocabulary import OBJECTIVE_TYPES, ItemType
 
 _ITEM_TOKENS = 60
 _SAMPLED_PASSAGES = 50

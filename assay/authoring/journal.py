@@ -10,8 +10,8 @@ import orjson
 
 from assay.authoring.lock import locked
 from assay.authoring.review.decisions import ITEMS, REJECTED
+from assay.domain.text import printable
 from assay.errors import ConflictError, InputError, UnavailableError
-from assay.items.values import printable
 from assay.v1.domain_pb2 import Reply
 
 CALLS = "calls.jsonl"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from assay.domain.text import printable
 from assay.errors import ConflictError, InputError
-from assay.items.values import printable
 
 LOCK = ".lock"
 

@@ -16,11 +16,11 @@ from assay.authoring.drafting import Draft, Drafter, Record, Source
 from assay.authoring.quotes import length_of, sentences_in, wording
 from assay.authoring.review.decisions import Choice, Decision
 from assay.authoring.targets import Cell
-from assay.items.build import build_item
-from assay.items.rows import RowError
-from assay.items.similar import near_duplicates
+from assay.domain.json_values import RowError
+from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
+from assay.readers.build import build_item
+from assay.readers.similar import near_duplicates
 from assay.v1.domain_pb2 import Item
-from assay.vocabulary import OBJECTIVE_TYPES, ItemType
 
 ROUND = 64
 """The most items of one theme and type that a round attempts."""

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from assay.authoring.documents import Passage
+from assay.domain.json_values import RowError
+from assay.domain.text import quoted
+from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
 from assay.errors import InputError
-from assay.items.rows import RowError
-from assay.items.values import name_of, quoted
-from assay.vocabulary import OBJECTIVE_TYPES, ItemType
+from assay.readers.values import name_of
 
 TYPES = (*OBJECTIVE_TYPES, ItemType.SHORT_ANSWER)
 DEFAULT_TARGET = 10

@@ -13,13 +13,13 @@ from nats.js.errors import NotFoundError
 
 from assay.bus import streams, users
 from assay.bus.base import Announcement, Handler, M, Topic
+from assay.bus.blob_store import BlobStore
 from assay.bus.broker import TRANSIENT, Broker, cause_of
 from assay.bus.handling import Handling
 from assay.bus.publisher import Outgoing, Publisher
 from assay.bus.puller import Puller
 from assay.bus.sender import Sender
 from assay.bus.set_aside import SetAside
-from assay.bus.shelves import Shelf
 from assay.bus.starting import start
 from assay.bus.suspects import Suspects
 from assay.bus.topics import QUEUES
@@ -94,7 +94,7 @@ class JetStreamBus:
 
     async def consume(self, queue: Topic[M], handler: Handler[M], *, capacity: int, stop: asyncio.Event) -> None:
         puller = Puller(self._broker, queue.subject, self._ack_wait)
-        suspects = Suspects(Shelf(self._broker, self._publisher, streams.DEATHS))
+        suspects = Suspects(BlobStore(self._broker, self._publisher, streams.DEATHS))
         handling = Handling(
             queue, handler, stop, puller=puller, bodies=self._sender.bodies, suspects=suspects, set_aside=self.set_aside
         )

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 
 from assay.bus import topics
 from assay.bus.base import Bus
+from assay.domain.vocabulary import MeterState
 from assay.models.faults import Unfunded
 from assay.models.meter import Meter
 from assay.models.prices import charges_for_calls
@@ -17,7 +18,6 @@ from assay.models.usage import Pace, limits_in
 from assay.tasks import wait_for
 from assay.v1.domain_pb2 import Endpoint
 from assay.v1.work_pb2 import AnswerRef, CallsFunded, MeterReading, MetersRead, Usage
-from assay.vocabulary import MeterState
 
 REPEAT_SECONDS = 1.0
 """Signals may be lost, and planners replaced, so every meter is read out this often."""

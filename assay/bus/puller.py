@@ -13,8 +13,8 @@ from nats.js.api import AckPolicy, ConsumerConfig
 from nats.js.errors import NotFoundError
 
 from assay.bus.batches import handle_batches
+from assay.bus.blob_store import BODY_HEADER
 from assay.bus.broker import RETRY_SECONDS, TRANSIENT, Broker
-from assay.bus.shelves import BODY_HEADER
 from assay.bus.streams import work_stream
 
 log = structlog.get_logger()

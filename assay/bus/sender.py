@@ -6,9 +6,9 @@ from contextlib import suppress
 import structlog
 
 from assay.bus import streams
+from assay.bus.blob_store import BODY_HEADER, Bodies
 from assay.bus.broker import TRANSIENT, Broker
 from assay.bus.publisher import Outgoing, Publisher
-from assay.bus.shelves import BODY_HEADER, Bodies
 
 log = structlog.get_logger()
 

@@ -9,12 +9,12 @@ import structlog
 from google.protobuf.message import DecodeError, Message
 
 from assay.bus import streams, topics
+from assay.bus.blob_store import BlobStore, Bodies
 from assay.bus.broker import Broker
 from assay.bus.publisher import Publisher
 from assay.bus.sender import Sender
-from assay.bus.shelves import Bodies, Shelf
+from assay.domain.ids import digest
 from assay.errors import NotFoundError
-from assay.ids import digest
 from assay.v1.bus_pb2 import MessageSetAside
 from assay.v1.work_pb2 import QueryPlanned, ReplyCollected, RunEnded, VerdictReached
 
@@ -28,7 +28,7 @@ _LONGEST_NAME = 200
 class SetAside:
     def __init__(self, broker: Broker, publisher: Publisher, sender: Sender) -> None:
         self._broker, self._sender = broker, sender
-        self._shelf = Shelf(broker, publisher, streams.SET_ASIDE)
+        self._blobs = BlobStore(broker, publisher, streams.SET_ASIDE)
         self._bodies = Bodies(broker, publisher, streams.SET_ASIDE_BODIES)
         self._adding = asyncio.Lock()
 
@@ -41,7 +41,7 @@ class SetAside:
                 entry.payload = payload
             else:
                 entry.body = await self._bodies.park(payload)
-            await self._shelf.put({entry.id: entry.SerializeToString()})
+            await self._blobs.put({entry.id: entry.SerializeToString()})
             if earlier:
                 await self._bodies.discard(earlier.body)
         log.error("message set aside", id=entry.id, queue=queue, run=entry.answer.run, cause=cause)
@@ -49,7 +49,7 @@ class SetAside:
 
     async def entries(self) -> list[MessageSetAside]:
         """Oldest first."""
-        found = [entry for key in await self._shelf.keys() if (entry := await self._find(key))]
+        found = [entry for key in await self._blobs.keys() if (entry := await self._find(key))]
         return [entry for _, entry in sorted(found, key=lambda pair: pair[0])]
 
     async def retry(self, entry_id: str) -> None:
@@ -67,13 +67,13 @@ class SetAside:
 
     async def _remove(self, sequence: int, entry: MessageSetAside) -> None:
         # By sequence, so that a retry which has already failed again stays.
-        await self._shelf.remove(sequence)
+        await self._blobs.remove(sequence)
         await self._bodies.discard(entry.body)
 
     async def _find(self, entry_id: str) -> tuple[int, MessageSetAside] | None:
-        if re.fullmatch(f"[0-9a-f]{{{_ID_DIGITS}}}", entry_id) and (shelved := await self._shelf.get(entry_id)):
+        if re.fullmatch(f"[0-9a-f]{{{_ID_DIGITS}}}", entry_id) and (blob := await self._blobs.get(entry_id)):
             with suppress(DecodeError):
-                return shelved.sequence, MessageSetAside.FromString(shelved.value)
+                return blob.sequence, MessageSetAside.FromString(blob.value)
         return None
 
     async def _require(self, entry_id: str) -> tuple[int, MessageSetAside]:

@@ -35,16 +35,16 @@ def work_stream(subject: str) -> StreamConfig:
     )
 
 
-def _shelf(prefix: str, **limits: Any) -> StreamConfig:
+def _blob_store(prefix: str, **limits: Any) -> StreamConfig:
     return StreamConfig(
         name=_name(prefix), subjects=[f"{prefix}.>"], storage=StorageType.FILE, max_msgs_per_subject=1, **limits
     )
 
 
 # These two outlive the work that they belong to, so that age clears only what a crash has left behind.
-BODIES = _shelf("assay.bodies", max_age=2 * _HOUR)
-DEATHS = _shelf("assay.deaths", max_age=2 * _HOUR)
-SET_ASIDE = _shelf("assay.set_aside", max_age=30 * _DAY, max_msgs=10_000)
-SET_ASIDE_BODIES = _shelf("assay.set_aside_bodies", max_age=30 * _DAY)
+BODIES = _blob_store("assay.bodies", max_age=2 * _HOUR)
+DEATHS = _blob_store("assay.deaths", max_age=2 * _HOUR)
+SET_ASIDE = _blob_store("assay.set_aside", max_age=30 * _DAY, max_msgs=10_000)
+SET_ASIDE_BODIES = _blob_store("assay.set_aside_bodies", max_age=30 * _DAY)
 
 ALL = (EVENTS, *(work_stream(queue.subject) for queue in QUEUES), BODIES, DEATHS, SET_ASIDE, SET_ASIDE_BODIES)

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import Generic
 
 from assay.bus.base import M
+from assay.bus.blob_store import BlobStore
 from assay.bus.broker import REQUEST_SECONDS
 from assay.bus.puller import Delivery
-from assay.bus.shelves import Shelf
 from assay.errors import UnavailableError
 
 _COMPANY = {1: 32, 2: 1}
@@ -33,7 +33,7 @@ class Work(Generic[M]):
 
 
 class Suspects:
-    def __init__(self, deaths: Shelf) -> None:
+    def __init__(self, deaths: BlobStore) -> None:
         self._deaths = deaths
         self._in_hand: dict[bytes, int] = {}
         self._lanes = {count: asyncio.Semaphore(width) for count, width in _COMPANY.items()}
@@ -88,5 +88,5 @@ class Suspects:
             self._quiet.set()
 
     async def _read(self, delivery: Delivery) -> int:
-        shelved = await self._deaths.get(delivery.key)
-        return int(shelved.value) if shelved else 0
+        blob = await self._deaths.get(delivery.key)
+        return int(blob.value) if blob else 0

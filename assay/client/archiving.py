@@ -7,8 +7,8 @@ from datetime import timedelta
 from assay.archives import read_archive, write_archive
 from assay.client.arguments import listed
 from assay.client.connection import Connection
-from assay.client.statuses import as_assay_errors
 from assay.errors import AssayError
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import upkeep_pb2 as pb
 from assay.v1.upkeep_pb2_grpc import UpkeepServiceStub
 
@@ -34,7 +34,7 @@ class Archiving(Connection):
 
     def archive(self, run: str, output: str | os.PathLike[str]) -> None:
         """Write the whole run to a file, which appears only once it is complete."""
-        from assay.exports.files import opened
+        from assay.client.exports.files import opened
 
         with opened(output) as file, as_assay_errors(self.server):
             responses = UpkeepServiceStub(self._channel).ArchiveRun(pb.ArchiveRunRequest(run=run))

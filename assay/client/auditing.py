@@ -8,11 +8,11 @@ from assay.client.arguments import MAX_UINT32
 from assay.client.connection import TIMEOUT_SECONDS, Connection
 from assay.client.overriding import login
 from assay.client.sheets import check_sheet, read_labels, write_sheet
-from assay.client.statuses import as_assay_errors
 from assay.client.uploads import as_sources
 from assay.errors import InputError
-from assay.items import Source
-from assay.items.hints import Hints
+from assay.readers import Source
+from assay.readers.hints import Hints
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import audit_pb2 as pb
 from assay.v1.audit_pb2_grpc import AuditServiceStub
 

@@ -1,6 +1,5 @@
 """Where a client's calls go."""
 
-import ipaddress
 import re
 import ssl
 from collections.abc import Callable
@@ -11,8 +10,9 @@ from typing import Any, Protocol
 import grpc
 
 from assay import logins
-from assay.client.statuses import KEEPALIVE_MS, MAX_MESSAGE_BYTES
 from assay.errors import InputError
+from assay.rpc.addresses import is_loopback
+from assay.rpc.statuses import KEEPALIVE_MS, MAX_MESSAGE_BYTES
 from assay.settings import Settings, load_settings
 
 
@@ -63,17 +63,6 @@ def open_backend(settings: Settings) -> Backend:
         return Remote(settings.server, settings)
     embedded: Backend = entry_points(group="assay.backends")["embedded"].load()(settings)
     return embedded
-
-
-def is_loopback(address: str) -> bool:
-    """Whether only this machine can be at the other end of `host:port`."""
-    host = address.rpartition(":")[0]
-    if host.lower() == "localhost" or address.startswith("unix:"):
-        return True
-    try:
-        return ipaddress.ip_address(host.removeprefix("[").removesuffix("]")).is_loopback
-    except ValueError:
-        return False
 
 
 def uses_tls(server: str, settings: Settings) -> bool:

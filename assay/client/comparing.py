@@ -5,8 +5,8 @@ from functools import cached_property
 
 from assay.client.arguments import listed
 from assay.client.connection import TIMEOUT_SECONDS, Connection
-from assay.client.statuses import as_assay_errors
 from assay.errors import InputError
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import comparisons_pb2 as pb
 from assay.v1.comparisons_pb2_grpc import ComparisonServiceStub
 

@@ -7,9 +7,9 @@ from typing import BinaryIO, TypedDict, Unpack
 
 from assay.client.arguments import MAX_UINT32
 from assay.client.connection import TIMEOUT_SECONDS, Connection
-from assay.client.statuses import as_assay_errors
+from assay.client.exports import format_of, opened, write_answers
 from assay.errors import InputError
-from assay.exports import format_of, opened, write_answers
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import answers_pb2 as pb
 from assay.v1.answers_pb2_grpc import AnswerServiceStub
 from assay.v1.events_pb2 import AnswerScored

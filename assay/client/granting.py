@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from assay.client.arguments import listed
 from assay.client.connection import TIMEOUT_SECONDS, Connection
-from assay.client.statuses import as_assay_errors
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import access_pb2 as pb
 from assay.v1.access_pb2_grpc import AccessServiceStub
 

@@ -8,16 +8,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from assay.cutoffs import is_settled
+from assay.domain.cutoffs import is_settled
+from assay.domain.json_values import RowError
+from assay.domain.text import folded, quoted
+from assay.domain.vocabulary import Outcome
 from assay.errors import InputError
-from assay.items.columns import column_word
-from assay.items.rows import Row, RowError
-from assay.items.sources import origins_of
-from assay.items.tables import Header
-from assay.items.values import folded, is_blank, quoted, text_of
+from assay.readers.columns import column_word
+from assay.readers.rows import Row
+from assay.readers.sources import origins_of
+from assay.readers.tables import Header
+from assay.readers.values import is_blank, text_of
 from assay.sampling.matrix import Matrix
 from assay.v1.events_pb2 import AnswerScored
-from assay.vocabulary import Outcome
 
 _IDS = {column_word(name) for name in ("", "id", "item", "item_id", "question_id", "qid", "index", "编号", "题号")}
 _STRATA = {column_word(name) for name in ("theme", "category", "subject", "type", "主题", "类别", "题型")}

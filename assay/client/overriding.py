@@ -3,8 +3,8 @@
 import getpass
 
 from assay.client.connection import TIMEOUT_SECONDS, Connection
-from assay.client.statuses import as_assay_errors
 from assay.errors import InputError
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import runs_pb2 as pb
 from assay.v1.item_health_pb2 import ReviewKeyRequest, ReviewKeyResponse
 from assay.v1.item_health_pb2_grpc import ItemHealthServiceStub

@@ -8,19 +8,19 @@ from itertools import count
 from typing import Unpack
 
 from assay.client.exporting import Exporting
+from assay.client.probes.replies import probes_of
+from assay.client.probes.results import BY_RULES, ProbeReport, SpotCheck, key_of, probe_report, spot_check_report
 from assay.client.reading import Reading
 from assay.client.running import Running
 from assay.client.uploads import as_sources
+from assay.domain.ids import digest
+from assay.domain.vocabulary import LABELS
 from assay.errors import InputError
-from assay.ids import digest
-from assay.items import Source, item_as_row, read_items
-from assay.items.hints import HintArguments
 from assay.judges import JudgeKind
-from assay.probes.replies import probes_of
-from assay.probes.results import BY_RULES, ProbeReport, SpotCheck, key_of, probe_report, spot_check_report
+from assay.readers import Source, item_as_row, read_items
+from assay.readers.hints import HintArguments
 from assay.v1.domain_pb2 import Progress
 from assay.v1.runs_pb2 import Run
-from assay.vocabulary import LABELS
 
 Follower = Callable[[Iterator[Progress]], object]
 

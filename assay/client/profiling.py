@@ -5,7 +5,7 @@ from functools import cached_property
 
 from assay.client.arguments import listed
 from assay.client.connection import TIMEOUT_SECONDS, Connection
-from assay.client.statuses import as_assay_errors
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import profiles_pb2 as pb
 from assay.v1.profiles_pb2_grpc import ProfileServiceStub
 

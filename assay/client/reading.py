@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from assay.client.connection import RECONNECT_SECONDS, TIMEOUT_SECONDS, Connection
-from assay.client.statuses import as_assay_errors
 from assay.errors import UnavailableError
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import analytics_pb2, runs_pb2
 from assay.v1.domain_pb2 import Item
 from assay.v1.events_pb2 import AnswerScored

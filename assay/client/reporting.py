@@ -27,10 +27,10 @@ class Reporting(Connection):
         language: str = "en",
     ) -> None:
         """Write the report as one HTML file that opens offline, at first in `language`: en or zh."""
-        from assay.exports.files import opened
-        from assay.items.values import printable
-        from assay.pages.standalone import report_file
-        from assay.pages.tables import LANGUAGES, check_choice
+        from assay.client.exports.files import opened
+        from assay.domain.text import printable
+        from assay.reporting.standalone import report_file
+        from assay.reporting.tables import LANGUAGES, check_choice
 
         check_choice("language", language, LANGUAGES)
         # A slip such as `--html items.csv` must not cost a file.
@@ -55,8 +55,8 @@ class Reporting(Connection):
         language: str = "en",
     ) -> str:
         """The named tables in markdown or latex. Without names, all for which the run has figures."""
-        from assay.pages.dossier import Figures
-        from assay.pages.tables import FORMATS, LANGUAGES, TABLES, check_choice, table_of
+        from assay.reporting.tables import FORMATS, LANGUAGES, TABLES, check_choice, table_of
+        from assay.reporting.view_model import Figures
 
         check_choice("format", format, list(FORMATS))
         check_choice("language", language, LANGUAGES)

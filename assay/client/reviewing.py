@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from assay.client.arguments import MAX_UINT32, listed
 from assay.client.connection import TIMEOUT_SECONDS, Connection
-from assay.client.statuses import as_assay_errors
 from assay.errors import InputError
+from assay.rpc.statuses import as_assay_errors
 from assay.v1.item_health_pb2 import ListItemHealthRequest, ListItemHealthResponse
 from assay.v1.item_health_pb2_grpc import ItemHealthServiceStub
 

@@ -7,19 +7,20 @@ from typing import Unpack
 
 from assay.client.connection import RECONNECT_SECONDS, TIMEOUT_SECONDS, Connection
 from assay.client.sampling import sampling_of
-from assay.client.statuses import as_assay_errors
-from assay.client.uploads import Row, as_sources, check_counts, name_after, parts_of, spooled
+from assay.client.uploads import Row, as_sources, check_counts, name_after, parts_of
+from assay.domain.vocabulary import ACTIVE_STATES
 from assay.errors import InputError, UnavailableError
-from assay.items import Source, read_items, read_replies
-from assay.items.column_use import Columns, described
-from assay.items.hints import HintArguments, Hints
-from assay.items.reading import readings_of
 from assay.models.config import is_preset
 from assay.prompts.custom import PromptSource, read_custom
+from assay.readers import Source, read_items, read_replies
+from assay.readers.column_use import Columns, described
+from assay.readers.hints import HintArguments, Hints
+from assay.readers.items import readings_of
+from assay.rpc.parts import spooled
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import runs_pb2
 from assay.v1.domain_pb2 import Progress
 from assay.v1.runs_pb2 import JudgeChoice, Run, RunSettings
-from assay.vocabulary import ACTIVE_STATES
 
 
 class Running(Connection):
@@ -64,7 +65,7 @@ class Running(Connection):
         `budget` is the most that the run may spend: None keeps the stored one, and `math.inf` removes it.
         `adaptive`, `precision` or `decide` asks only a sample. All are in shares of 1: `precision=0.01` is one point.
         With `dry_run`, nothing is stored or called, and the result has an `estimate`.
-        `hints` settle what the files leave open, as in `key_form="from-1"`; see `assay.items.Hints`.
+        `hints` settle what the files leave open, as in `key_form="from-1"`; see `assay.readers.Hints`.
         """
         check_counts(0, shots=shots, shuffle=shuffle)
         check_counts(1, repeats=repeats, limit=limit)

@@ -9,20 +9,20 @@ from pathlib import Path
 
 import orjson
 
+from assay.client.exports.cells import csv_text
+from assay.domain.json_values import RowError
+from assay.domain.limits import MAX_LABELS
+from assay.domain.text import folded, printable, quoted
 from assay.errors import InputError
-from assay.exports.cells import csv_text
-from assay.items import Source
-from assay.items.columns import column_word
-from assay.items.hints import NO_HINTS, Hints
-from assay.items.names import LABELS
-from assay.items.rows import Flag, Row, RowError
-from assay.items.sources import origins_of
-from assay.items.tables import Header
-from assay.items.values import folded, is_blank, name_of, printable, quoted, text_of
+from assay.readers import Source
+from assay.readers.columns import column_word
+from assay.readers.hints import NO_HINTS, Hints
+from assay.readers.names import LABELS
+from assay.readers.rows import Flag, Row
+from assay.readers.sources import origins_of
+from assay.readers.tables import Header
+from assay.readers.values import is_blank, name_of, text_of
 from assay.v1.audit_pb2 import Label, SampledAnswer
-
-MAX_LABELS = 200_000
-"""In one call, so that they fit one message."""
 
 _HEADINGS = ("sample_id", "type", "question", "reference", "reply", "label")
 # Where a row has two names for a field, the earlier wins: an export's `id` is not its item's.
@@ -79,7 +79,7 @@ def _as_csv(rows: Iterable[Sequence[str]]) -> bytes:
 
 
 def _as_xlsx(rows: Iterable[Sequence[str]]) -> bytes:
-    from assay.exports.workbook import write_texts
+    from assay.client.exports.workbook import write_texts
 
     content = io.BytesIO()
     write_texts(content, "sample", _HEADINGS, rows)

@@ -8,8 +8,8 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from assay.client.connection import TIMEOUT_SECONDS, Connection
 from assay.client.exporting import Values, _texts
-from assay.client.statuses import as_assay_errors
 from assay.errors import InputError, UnavailableError
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import subscriptions_pb2 as pb
 from assay.v1.events_pb2 import Event
 from assay.v1.subscriptions_pb2_grpc import SubscriptionServiceStub

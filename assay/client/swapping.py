@@ -2,20 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, time
-from enum import StrEnum
 from functools import cached_property
 
 from assay.client.connection import TIMEOUT_SECONDS, Connection
-from assay.client.statuses import as_assay_errors
+from assay.rpc.statuses import as_assay_errors
 from assay.v1 import gradings_pb2 as pb
 from assay.v1.gradings_pb2_grpc import GradingServiceStub
-
-
-class SwapState(StrEnum):
-    DONE = "done"
-    READY = "ready"
-    SKIPPED = "skipped"
-    LEFT = "left"
 
 
 class Swapping(Connection):

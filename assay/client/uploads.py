@@ -2,19 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 
+from assay.domain.ids import digest
 from assay.errors import InputError
-from assay.ids import digest
-from assay.items import Source
-from assay.items.folders import stem_of
+from assay.readers import Source
+from assay.readers.folders import stem_of
+from assay.rpc.parts import PART_BYTES, PART_ROWS
 from assay.v1.domain_pb2 import Item
 from assay.v1.runs_pb2 import GivenReply, RunSettings, SubmitRunRequest
-
-PART_ROWS = 2000
-PART_BYTES = 1 << 20
 
 Row = tuple[Item | None, GivenReply | None]
 
@@ -53,12 +49,3 @@ def parts_of(settings: RunSettings, rows: Iterable[Row]) -> Iterator[SubmitRunRe
             yield part
             part, count, size = SubmitRunRequest(), 0, 0
     yield part
-
-
-@contextmanager
-def spooled(parts: Iterable[SubmitRunRequest]) -> Iterator[Iterator[SubmitRunRequest]]:
-    """Take in every part, on disk if need be, before giving out the first."""
-    with SpooledTemporaryFile(max_size=4 * PART_BYTES) as spool:
-        sizes = [spool.write(part.SerializeToString()) for part in parts]
-        spool.seek(0)
-        yield (SubmitRunRequest.FromString(spool.read(size)) for size in sizes)

@@ -9,7 +9,7 @@ class Cap:
     def __init__(self, in_flight: int) -> None:
         self.limit = self._proven = self._highest = in_flight
         self._step = self._replies = self._excused = self._excuses = 0
-        self._patience = 1
+        self._policy = 1
         self._latency = 0.0
 
     @property
@@ -29,7 +29,7 @@ class Cap:
         if beside + 1 < self.limit:
             return
         self._replies += 1
-        if self._step or self._replies >= self._patience:
+        if self._step or self._replies >= self._policy:
             self._step += 1
             self._proven, self.limit = self.limit, self.limit + self._step
             self._highest = max(self._highest, self._proven)
@@ -42,7 +42,7 @@ class Cap:
         # Replies on their way back count as in flight here and not there, so a proof may be a little too high.
         if beside < max(1, 0.9 * self._highest - 1):
             return False
-        self._patience = min(3 * self._patience, _LONGEST_PATIENCE)
+        self._policy = min(3 * self._policy, _LONGEST_PATIENCE)
         self._proven, self._excuses = min(self._proven, beside), 2 * self._step + 4
         self.limit, self._step, self._replies, self._excused = self._proven, 0, 0, sent
         return True

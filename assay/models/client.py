@@ -13,7 +13,7 @@ import structlog
 from assay.bus.base import Bus
 from assay.models.config import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
 from assay.models.diagnosis import Fault, Kind, quote
-from assay.models.faults import EndpointDown, Patience, Withdrawn
+from assay.models.faults import EndpointDown, RetryPolicy, Withdrawn
 from assay.models.gate import Gate, Terms
 from assay.models.meter import Meter
 from assay.models.prices import cost_of
@@ -45,13 +45,13 @@ class ModelClient:
 
     def __init__(
         self,
-        patience: Patience = Patience(),  # noqa: B008
+        policy: RetryPolicy = RetryPolicy(),  # noqa: B008
         clock: Callable[[], float] = monotonic,
         *,
         most_calls: int | None = None,
     ) -> None:
-        self._most_calls, self._calls = most_calls, Slots(patience.poll)
-        self._patience, self._clock = patience, clock
+        self._most_calls, self._calls = most_calls, Slots(policy.poll)
+        self._policy, self._clock = policy, clock
         self._rates = Rates(clock)
         self._session: aiohttp.ClientSession | None = None
         self._routes: dict[bytes, _Route] = {}
@@ -112,12 +112,12 @@ class ModelClient:
         if route is None:
             timeout, key = endpoint.timeout or DEFAULT_TIMEOUT, key_of(endpoint)
             if key not in self._limits:
-                self._limits[key] = Slots(self._patience.poll), Gate(key, self._rates, self._patience, self._clock)
+                self._limits[key] = Slots(self._policy.poll), Gate(key, self._rates, self._policy, self._clock)
             ceiling = endpoint.concurrency or DEFAULT_CONCURRENCY
             rated = bool(endpoint.requests_per_minute or endpoint.tokens_per_minute)
             # A copy, since a part of a message keeps all of it alive.
             terms = Terms(Endpoint.FromString(identity), timeout, ceiling, endpoint.ramp, rated)
-            transport = self.transport(endpoint, timeout, self._patience.first_connect)
+            transport = self.transport(endpoint, timeout, self._policy.first_connect)
             route = self._routes[identity] = _Route(transport, terms, *self._limits[key])
         return route
 
@@ -141,7 +141,7 @@ class ModelClient:
             if not wanted():
                 raise Withdrawn
             if self._paused():
-                await asyncio.sleep(self._patience.poll / 4)
+                await asyncio.sleep(self._policy.poll / 4)
                 continue
             key = _key(endpoint.api_key_env)
             if isinstance(key, Fault):
@@ -173,7 +173,7 @@ class ModelClient:
                 return outcome
 
             fault = replace(outcome, detail=quote(outcome.detail, key))
-            retries = retries or Retries(self._patience, health)
+            retries = retries or Retries(self._policy, health)
             step = retries.after(fault, started, now)
             if not isinstance(step, Retry):
                 if isinstance(step, Reply):
@@ -190,13 +190,13 @@ class ModelClient:
         while (left := until - self._clock()) > 0 and health.down is None:
             if not wanted():
                 raise Withdrawn
-            await asyncio.sleep(min(left, self._patience.poll))
+            await asyncio.sleep(min(left, self._policy.poll))
 
     async def _vouched_for(self, health: Health, wanted: Callable[[], bool]) -> bool:
         """Whether a call now in flight gets a reply. If so, the fault was not the whole endpoint's."""
         before = health.replied_at
         while health.in_flight and health.replied_at == before and health.down is None:
-            await self._back_off(self._clock() + self._patience.poll / 10, health, wanted)
+            await self._back_off(self._clock() + self._policy.poll / 10, health, wanted)
         return health.replied_at != before
 
 

@@ -23,7 +23,7 @@ class Unfunded(Withdrawn):
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     """Retry timings, in seconds."""
 
     attempts: int = 12

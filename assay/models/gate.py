@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from assay.models.diagnosis import Fault, Kind
-from assay.models.faults import Patience
+from assay.models.faults import RetryPolicy
 from assay.models.ramp import Ramp
 from assay.models.rates import Rates
 from assay.models.throttle import Call, Throttle
@@ -43,9 +43,9 @@ class _Waiter:
 
 
 class Gate:
-    def __init__(self, key: str, rates: Rates, patience: Patience, clock: Callable[[], float]) -> None:
-        self._key, self._rates, self._clock, self._poll = key, rates, clock, patience.poll
-        self._ramp, self._throttle, self._allowance = Ramp(), Throttle(patience), rates.of(key)
+    def __init__(self, key: str, rates: Rates, policy: RetryPolicy, clock: Callable[[], float]) -> None:
+        self._key, self._rates, self._clock, self._poll = key, rates, clock, policy.poll
+        self._ramp, self._throttle, self._allowance = Ramp(), Throttle(policy), rates.of(key)
         self._allowance.on_refund = self._admit
         self._in_flight = 0
         self._waiting: Turns[_Waiter] = Turns()

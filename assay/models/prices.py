@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from assay.completions import is_billed
+from assay.domain.completions import is_billed
 from assay.v1.domain_pb2 import Endpoint, Reply, TokenPrices
 
 PRICED_TOKENS = 1_000_000

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from assay.bus.base import Bus
 from assay.bus.topics import SPENT
-from assay.ids import digest
+from assay.domain.ids import digest
 from assay.v1.domain_pb2 import Endpoint, Reply
 from assay.v1.rates_pb2 import RateSpent
 

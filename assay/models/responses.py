@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from assay.completions import fail_if_only_reasoning, with_calls
+from assay.domain.completions import fail_if_only_reasoning, with_calls
 from assay.models.diagnosis import Fault, Kind, diagnose, meaning_of
 from assay.models.streamed_calls import StreamedCalls
 from assay.models.usage import read_usage

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from assay.models.diagnosis import Fault, Kind
-from assay.models.faults import Patience
+from assay.models.faults import RetryPolicy
 from assay.v1.domain_pb2 import Endpoint, Reply
 
 # So many requests failing in a row point at the endpoint, not at the requests.
@@ -65,8 +65,8 @@ _DOUBT = Retry(0.0, doubtful=True)
 class Retries:
     """One request's faults so far."""
 
-    def __init__(self, patience: Patience, health: Health) -> None:
-        self._patience = patience
+    def __init__(self, policy: RetryPolicy, health: Health) -> None:
+        self._policy = policy
         self._health = health
         self._counts: Counter[Kind] = Counter()
         self._since: dict[Kind, float] = {}
@@ -100,10 +100,10 @@ class Retries:
         return self._passing(fault, since, now)
 
     def _passing(self, fault: Fault, since: float, now: float) -> Retry | Reply:
-        patience, counts = self._patience, self._counts
+        policy, counts = self._policy, self._counts
         tries = counts.total() - counts[Kind.THROTTLED] - counts[Kind.UNREACHABLE]
-        if tries < patience.attempts and counts[Kind.TIMEOUT] < patience.timeouts:
-            return Retry(max(patience.delay(tries), min(fault.retry_after or 0.0, patience.outage)))
+        if tries < policy.attempts and counts[Kind.TIMEOUT] < policy.timeouts:
+            return Retry(max(policy.delay(tries), min(fault.retry_after or 0.0, policy.outage)))
         # A gateway whose server has gone answers 503 to everything, or hangs up: an outage by another name.
         replied_at = self._health.replied_at
         if fault.kind is Kind.UNAVAILABLE and replied_at is not None and replied_at <= since:
@@ -111,22 +111,22 @@ class Retries:
         return self._fail(fault, f"{fault.detail} (tried {tries} times)", now)
 
     def _outage(self, kind: Kind, since: float, now: float) -> Retry:
-        patience, replied_at = self._patience, self._health.replied_at
-        ends = since + patience.unreachable if replied_at is None else max(since, replied_at) + patience.outage
+        policy, replied_at = self._policy, self._health.replied_at
+        ends = since + policy.unreachable if replied_at is None else max(since, replied_at) + policy.outage
         if now >= ends:
             return _DOUBT
-        return Retry(min(patience.delay(self._counts[kind]), ends - now))
+        return Retry(min(policy.delay(self._counts[kind]), ends - now))
 
     def _throttled(self, fault: Fault, since: float, now: float) -> Retry | Reply | Fault:
-        delay = self._patience.delay(self._counts[Kind.THROTTLED])
+        delay = self._policy.delay(self._counts[Kind.THROTTLED])
         if fault.retry_after:
             delay = fault.retry_after + min(delay, fault.retry_after / 4)
-        if now + delay <= since + self._patience.throttled:
+        if now + delay <= since + self._policy.throttled:
             return Retry(delay)
         if (self._health.replied_at or 0.0) <= since:
             return fault
         # Behind a low limit a request may spend most of that time waiting for its turn.
-        if self._counts[Kind.THROTTLED] < self._patience.attempts and delay <= self._patience.throttled:
+        if self._counts[Kind.THROTTLED] < self._policy.attempts and delay <= self._policy.throttled:
             return Retry(delay)
         return Reply(failed=True, error=f"{fault.detail} (throttled for too long)")
 
@@ -136,7 +136,7 @@ class Retries:
             health.first_failure_at = now
         health.failures_in_a_row += 1
         never_accepted = fault.kind is Kind.REJECTED and health.replied_at is None
-        lasting = now - health.first_failure_at >= self._patience.outage
+        lasting = now - health.first_failure_at >= self._policy.outage
         if health.failures_in_a_row >= _STREAK and (never_accepted or lasting):
             return _DOUBT
         return Reply(failed=True, error=error)

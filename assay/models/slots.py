@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
-from assay.models.faults import Patience, Withdrawn
+from assay.models.faults import RetryPolicy, Withdrawn
 from assay.models.turns import Turns
 
 
@@ -18,7 +18,7 @@ class _Waiter(NamedTuple):
 class Slots:
     """A semaphore at which runs take turns. Each caller brings its limit, since runs may differ in theirs."""
 
-    def __init__(self, poll: float = Patience.poll) -> None:
+    def __init__(self, poll: float = RetryPolicy.poll) -> None:
         self._poll = poll
         self._taken = 0
         self._waiting: Turns[_Waiter] = Turns()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from assay.completions import ToolCall, is_json, tool_call_of
+from assay.domain.completions import ToolCall, is_json, tool_call_of
 
 
 @dataclass

@@ -9,7 +9,7 @@ from collections import deque
 from typing import NamedTuple
 
 from assay.models.cap import Cap
-from assay.models.faults import Patience
+from assay.models.faults import RetryPolicy
 
 # Calls that a late timer held back may catch up by this many seconds.
 _SLACK = 0.05
@@ -48,8 +48,8 @@ class _Mark(NamedTuple):
 class Throttle:
     """Sets no limit until the endpoint refuses calls, and one that soon binds nothing once it has stopped."""
 
-    def __init__(self, patience: Patience) -> None:
-        self._patience = patience
+    def __init__(self, policy: RetryPolicy) -> None:
+        self._policy = policy
         self.cap: Cap | None = None
         self.opens_at = 0.0
         """When the next call may start."""
@@ -174,8 +174,8 @@ class Throttle:
     def _pause(self, retry_after: float | None, now: float) -> float:
         """Every call is being refused, so all wait."""
         self._pauses += 1
-        pause = retry_after or self._patience.delay(self._pauses)
-        if pause > self._patience.throttled:
+        pause = retry_after or self._policy.delay(self._pauses)
+        if pause > self._policy.throttled:
             return 0.0  # Nobody would wait so long. Each call finds that out for itself.
         self.opens_at = max(self.opens_at, now + pause)
         self._doubling = min(max(pause, 1.0), 15.0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from assay.completions import is_billed
+from assay.domain.completions import is_billed
 from assay.models.diagnosis import Fault, Kind
 from assay.models.prices import priced
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply

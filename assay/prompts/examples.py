@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
+from assay.domain.ids import short_digest
+from assay.domain.language import language_of
+from assay.domain.vocabulary import ItemType
 from assay.errors import InputError
-from assay.ids import short_digest
-from assay.language import language_of
 from assay.prompts.templates import Templates, asks_for_format, fill, prompt_for, template_for, template_name
 from assay.v1.domain_pb2 import Asking, ChatMessage, Item
-from assay.vocabulary import ItemType
 
 REPLY_SUFFIX = "_reply"
 """After a template's name, it names the template of its examples' replies."""
@@ -99,15 +99,13 @@ def _reply_of(example: Item, templates: Templates, confidence: int) -> str:
 
 def _as_asked(reference: str) -> str:
     """A reference may spell its calls in any provider's way, and the prompt asks for one."""
-    from assay.items.calls import calls_in
-    from assay.items.jsonl import parse_json
-    from assay.items.rows import RowError
-    from assay.items.values import text_or_json
+    from assay.domain.json_values import RowError, json_text, parse_json
+    from assay.domain.tool_calls import calls_in
 
     try:
         calls = [call._asdict() for call in calls_in(parse_json(reference))]
-        return text_or_json(calls[0] if len(calls) == 1 else calls, "answer") if calls else reference
-    except RowError:
+        return json_text(calls[0] if len(calls) == 1 else calls) if calls else reference
+    except (RowError, TypeError):
         return reference
 
 

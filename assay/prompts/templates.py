@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from assay.language import language_of
+from assay.domain.language import language_of
+from assay.domain.vocabulary import ItemType
 from assay.v1.domain_pb2 import Item
-from assay.vocabulary import ItemType
 
 Templates = dict[str, dict[str, str]]
 """By language, then by template name."""

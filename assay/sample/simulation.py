@@ -9,7 +9,7 @@ from importlib.resources import files
 from random import Random
 from typing import Any
 
-from assay.vocabulary import SIMULATED_PREFIX, ItemType, Outcome
+from assay.domain.vocabulary import SIMULATED_PREFIX, ItemType, Outcome
 
 ItemRow = Mapping[str, Any]
 

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from assay.domain.ids import short_digest
 from assay.errors import InputError
-from assay.ids import short_digest
 from assay.sampling.design import Counts, Floats, history_features
 
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from assay.ids import model_of
+from assay.domain.ids import model_of
+from assay.domain.vocabulary import MeterState
 from assay.models.prices import priced
 from assay.models.usage import ASSUMED_TOKENS, BYTES_PER_TOKEN, limits_in
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge, Payee, charge_of
 from assay.v1.domain_pb2 import Endpoint, TokenPrices
 from assay.v1.work_pb2 import MeterReading, Usage
-from assay.vocabulary import MeterState
 
 Payer = tuple[str, int]
 """A `Payee`, and the number of the model or grading."""

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from assay.ids import digest
+from assay.domain.ids import digest
 from assay.store.database import AnyRow, sql
 from assay.store.pages import PAGE_ROWS
 from assay.v1.events_pb2 import Event, RunDeleted

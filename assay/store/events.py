@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.cutoffs import cut_by_provider
-from assay.ids import MODEL_SHIFT, digest, model_of, repeat_of
-from assay.items import reference_text
-from assay.items.tags import tags_of
+from assay.domain.cutoffs import cut_by_provider
+from assay.domain.ids import MODEL_SHIFT, digest, model_of, repeat_of
+from assay.domain.items import reference_text, tags_of
+from assay.domain.vocabulary import Outcome
 from assay.store import outbox, runs, weights
 from assay.store.database import AnyRow, sql
 from assay.store.lookups import AMONG, is_current, of_item, of_reply, of_verdict, spans
@@ -24,7 +24,6 @@ from assay.v1.events_pb2 import (
     RunCompleted,
     RunDeleted,
 )
-from assay.vocabulary import Outcome
 
 Body = AnswerScored | AnswerWithdrawn | ModelTotalled | PrimaryChanged | RunCompleted | RunDeleted
 

@@ -12,9 +12,9 @@ from struct import Struct
 
 from sqlalchemy import Connection
 
+from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.v1.domain_pb2 import Reply
 from assay.v1.work_pb2 import VerdictReached
-from assay.vocabulary import DecidedBy, Outcome
 
 OUTCOME_CODES = {outcome.value: code for code, outcome in enumerate(Outcome)}
 NO_OUTCOME = len(OUTCOME_CODES)

@@ -6,11 +6,11 @@ from functools import lru_cache
 import orjson
 from sqlalchemy import Connection
 
-from assay.ids import MAX_ITEMS, short_digest
+from assay.domain.ids import MAX_ITEMS, short_digest
+from assay.domain.vocabulary import ItemType
 from assay.store.database import AnyRow, Scattered, insert_many, sql
 from assay.store.pages import PAGE_ROWS, within_size
 from assay.v1.domain_pb2 import Item
-from assay.vocabulary import ItemType
 
 _PUT = """
     INSERT INTO items (run_id, number, version, key, item_id, type, theme, subtheme, domain, capability,

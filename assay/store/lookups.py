@@ -10,7 +10,7 @@ from itertools import groupby
 
 from sqlalchemy import Connection
 
-from assay.ids import MAX_ITEMS, REPEAT_BITS, model_of
+from assay.domain.ids import MAX_ITEMS, REPEAT_BITS, model_of
 
 AMONG = "slot BETWEEN :low AND :high AND slot IN :slots"
 """Takes its parameters from `spans`."""

@@ -7,7 +7,7 @@ from heapq import merge
 
 from sqlalchemy import Connection
 
-from assay.ids import short_digest
+from assay.domain.ids import short_digest
 from assay.store.database import sql
 from assay.store.runs import Run
 

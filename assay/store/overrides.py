@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from assay.ids import digest, item_of
+from assay.domain.ids import digest, item_of
 from assay.store import items
 from assay.store.database import sql
 from assay.v1.domain_pb2 import Verdict

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.store import meters, replies, runs, shadows
 from assay.store.database import Frequent, sql
 from assay.store.leases import LEASE_SECONDS, is_held, next_due
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Progress
-from assay.vocabulary import ACTIVE_STATES, RunState
 
 _SILENT_SECONDS = 2.0
 _KEEP = Frequent("UPDATE plans SET due = :due WHERE run_id = :run AND holder = :holder RETURNING run_id")

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection
 
-from assay.ids import item_of, short_digest, slot_of
+from assay.domain.ids import item_of, short_digest, slot_of
 from assay.store import changes, figures, items
 from assay.store.database import Frequent, Scattered, insert_many, sql
 from assay.v1.domain_pb2 import Item, Reply

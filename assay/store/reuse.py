@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.ids import model_of
+from assay.domain.ids import model_of
 from assay.store import figures, replies
 from assay.store.database import insert_many, sql
 from assay.store.spending import served_name

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from assay import cutoffs
+from assay.domain import cutoffs
 from assay.store import figures
 from assay.store.database import AnyRow, Frequent, Scattered, insert_many, sql
 from assay.store.lookups import is_current, of_item, of_reply, of_verdict

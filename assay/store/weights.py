@@ -5,7 +5,7 @@ from functools import cache
 
 from sqlalchemy import Connection
 
-from assay.ids import item_of, model_of
+from assay.domain.ids import item_of, model_of
 from assay.store.runs import Run
 
 Weigh = Callable[[int], float]

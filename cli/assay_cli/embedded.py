@@ -13,8 +13,8 @@ from assay.bus.memory import MemoryBus
 from assay.settings import Settings
 from assay.store.database import Database
 from assay.tasks import together
-from assay_analytics.api.caller import Caller
 from assay_analytics.api.routes import routes
+from assay_analytics.caller import Caller
 from assay_cli import workers
 
 GRACE_SECONDS = 3.0

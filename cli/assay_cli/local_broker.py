@@ -15,8 +15,8 @@ from assay.bus.streams import EVENTS
 from assay.bus.token_logins import Holder
 from assay.bus.users import ACCOUNT
 from assay.private import make_file, restrict
-from assay.store import tokens
 from assay.store.database import Database
+from assay_analytics.store import tokens
 from assay_cli.children import Child
 
 log = structlog.get_logger()

@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.progress import BarColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.progress import Progress as ProgressBar
 
+from assay.domain.vocabulary import RunState
 from assay.v1.domain_pb2 import Progress
-from assay.vocabulary import RunState
 from assay_cli.tables.runs import CANCELLING, scored, spending
 from assay_cli.tables.text import safe
 

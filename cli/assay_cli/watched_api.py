@@ -9,13 +9,13 @@ from typing import Any, cast
 import grpc
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
-from assay.client.statuses import status_of
 from assay.errors import AssayError
 from assay.monitoring import metrics
+from assay.rpc.statuses import status_of
 from assay_analytics.access import Listener
 from assay_analytics.access.guard import Guard
-from assay_analytics.api.caller import Caller
 from assay_analytics.api.routes import SERVICES, Route
+from assay_analytics.caller import Caller
 from assay_analytics.server import Server
 
 

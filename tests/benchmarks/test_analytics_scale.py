@@ -1,6 +1,6 @@
 from assay.v1.analytics_pb2 import GetReportRequest
+from assay_analytics.analysis.frames import Frames
 from assay_analytics.api.analytics import AnalyticsApi
-from assay_analytics.frames import Frames
 from benchmarks.analytics_scale import GROUP_BY, build
 from tests.support.backbone import CALLER
 

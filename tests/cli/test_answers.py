@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 import assay
 from assay_cli.main import app
-from tests.analytics.audit.exam import row
+from tests.analytics.analysis.audit.exam import row
 
 
 def command(line):

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from assay.cutoffs import cut_by_provider
+from assay.domain.cutoffs import cut_by_provider
 from assay.store import runs
 from assay.store.database import Database
 from assay.store.events import after

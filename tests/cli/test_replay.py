@@ -9,7 +9,7 @@ import assay
 from assay.client.matrices import matrix_of, read_matrix
 from assay.v1.events_pb2 import AnswerScored
 from assay_cli.main import app
-from tests.analytics.audit.exam import row
+from tests.analytics.analysis.audit.exam import row
 
 
 @pytest.fixture(autouse=True)

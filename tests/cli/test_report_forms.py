@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 import assay
 from assay_cli.main import app
-from tests.support.reports import dossier_in, replies
+from tests.support.reports import replies, view_model_in
 
 
 def report(*arguments):
@@ -18,11 +18,11 @@ def test_the_file_and_the_tables_are_of_the_chosen_grading_and_models(tmp_path):
         client.rejudge("exam", "labels", shadow=True)
     chosen = ("--grading", "labels", "--model", "a", "--language", "zh")
     report("--html", tmp_path / "r.html", *chosen)
-    dossier = dossier_in(tmp_path / "r.html")
-    assert [(model["model"], model["accuracy"]) for model in dossier["report"]["models"]] == [("a", 1.0)]
-    assert dossier["record"]["judge"]["name"] == "labels"
+    view_model = view_model_in(tmp_path / "r.html")
+    assert [(model["model"], model["accuracy"]) for model in view_model["report"]["models"]] == [("a", 1.0)]
+    assert view_model["record"]["judge"]["name"] == "labels"
     printed = report("--format", "markdown", "--table", "themes", *chosen).stdout
-    assert printed == dossier["tables"]["themes"]["zh"]["markdown"]
+    assert printed == view_model["tables"]["themes"]["zh"]["markdown"]
     assert "| a | 100.0 |" in printed
     with pytest.raises(assay.NotFoundError, match="No model's cost is known"):
         report("--format", "markdown", "--table", "cost")

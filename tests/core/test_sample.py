@@ -12,13 +12,13 @@ from statistics import mean
 import pytest
 from scipy import constants as c
 
-from assay.items import read_items, read_replies
-from assay.language import language_of
+from assay.domain.language import language_of
+from assay.domain.vocabulary import OBJECTIVE_TYPES, SIMULATED_PREFIX, Outcome
 from assay.prompts import prompt_for
+from assay.readers import read_items, read_replies
 from assay.sample import demo_rows, items_path, recorded_path
 from assay.sample.simulation import PROFILES, intended_outcome
 from assay.v1.domain_pb2 import Reply
-from assay.vocabulary import OBJECTIVE_TYPES, SIMULATED_PREFIX, Outcome
 from assay_judge.case import read_case
 from assay_judge.tools.grading import by_call, format_ok
 from tests.support.endpoint import Raw, ScriptedEndpoint

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from assay.store.database import sql
-from assay_analytics.frame import PENDING
+from assay_analytics.analysis.frame import PENDING
 from assay_generator.asker import Asker
 from tests.support.backbone import choices, number_in, until
 from tests.support.endpoint import Raw

@@ -1,6 +1,6 @@
 from collections import Counter
 
-from assay_analytics.frame import OUTCOMES, PENDING
+from assay_analytics.analysis.frame import OUTCOMES, PENDING
 from tests.support.backbone import choices, given, number_in
 from tests.support.endpoint import Raw
 

@@ -8,12 +8,12 @@ from assay.store import order
 from assay.v1.analytics_pb2 import GetReportRequest
 from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest, GetLeaderboardRequest
 from assay_analytics.access.naming import NamedFrames
+from assay_analytics.analysis.frame import OUTCOME_CODES, PENDING
+from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.report import build_report
+from assay_analytics.analysis.unfinished import narrowed
 from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.api.comparisons import ComparisonApi
-from assay_analytics.frame import OUTCOME_CODES, PENDING
-from assay_analytics.frames import Frames
-from assay_analytics.report import build_report
-from assay_analytics.unfinished import narrowed
 from tests.support.backbone import CALLER, choices, number_in, until
 
 

@@ -2,10 +2,10 @@ import asyncio
 
 from assay.bus import topics
 from assay.bus.jetstream import JetStreamBus
-from assay.items import read_items
 from assay.judges import RULES_VERSION
 from assay.models.client import ModelClient
 from assay.models.config import Config, resolve
+from assay.readers import read_items
 from assay.v1.domain_pb2 import Judge, Reply
 from assay.v1.work_pb2 import AnswerRef, ReplyCollected
 from assay_judge.service import JudgeService

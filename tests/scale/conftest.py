@@ -8,10 +8,10 @@ from typing import NamedTuple
 import pytest
 
 from assay.bus.jetstream import JetStreamBus
+from assay.domain.vocabulary import ACTIVE_STATES
 from assay.models.client import ModelClient
 from assay.store.database import Database
 from assay.v1 import runs_pb2 as pb
-from assay.vocabulary import ACTIVE_STATES
 from assay_analytics.api.runs import RunApi
 from assay_generator.service import Generator
 from assay_judge.service import JudgeService

@@ -48,9 +48,9 @@ async def test_a_run_ends_without_what_is_set_aside_and_a_retry_completes_it(sit
     await site.start_two_of_each()
     await ends_incomplete(site, queue)
     mend()
-    shelf = (await site.connect()).set_aside
-    (entry,) = await shelf.entries()
-    await shelf.retry(entry.id)
+    set_aside = (await site.connect()).set_aside
+    (entry,) = await set_aside.entries()
+    await set_aside.retry(entry.id)
     await until(lambda: site.progress().state == "complete")
     assert_each_once(site, model)
 

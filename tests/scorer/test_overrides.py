@@ -5,7 +5,7 @@ import pytest
 import assay
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Verdict
-from assay_analytics.submission.overriding import _overridden
+from assay_analytics.control.overriding import _overridden
 from tests.support.backbone import CALLER, Backbone, choices, given, quicken, until
 
 ANSWER = {"run": "run", "model": "m", "item_id": "q0"}

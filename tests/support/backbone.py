@@ -5,22 +5,22 @@ import re
 from contextlib import asynccontextmanager
 
 from assay.bus.memory import MemoryBus
+from assay.domain.vocabulary import ACTIVE_STATES
 from assay.models.client import ModelClient
-from assay.models.faults import Patience
+from assay.models.faults import RetryPolicy
 from assay.store import events, runs
 from assay.store.database import sql
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Item, Option, Reply
-from assay.vocabulary import ACTIVE_STATES
-from assay_analytics.api.caller import Caller
+from assay_analytics.analysis.loading import load_frame
 from assay_analytics.api.runs import RunApi
-from assay_analytics.loading import load_frame
+from assay_analytics.caller import Caller
 from assay_generator.service import Generator
 from assay_judge.service import JudgeService
 from assay_scorer.service import Scorer
 
 CALLER = Caller(listening=lambda: True)
-HASTY = Patience(attempts=2, first_delay=0.001, max_delay=0.01, unreachable=0.05, poll=0.02)
+HASTY = RetryPolicy(attempts=2, first_delay=0.001, max_delay=0.01, unreachable=0.05, poll=0.02)
 
 
 def choices(count, key="A", theme="t"):

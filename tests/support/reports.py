@@ -16,6 +16,6 @@ def replies(model, right, count=8, theme="metals"):
     return [{**item, "model": model, "reply": f"Answer: {'AB'[n >= right]}"} for n, item in answered]
 
 
-def dossier_in(path):
-    (packed,) = re.findall(r'id="dossier">([^<]*)<', path.read_text(encoding="utf-8"))
+def view_model_in(path):
+    (packed,) = re.findall(r'id="view_model">([^<]*)<', path.read_text(encoding="utf-8"))
     return json.loads(gzip.decompress(base64.b64decode(packed)))

@@ -6,7 +6,7 @@ from typing import get_args
 import typer
 
 import assay
-from assay.client.calling import rpcs
+from assay.rpc.methods import rpcs
 from assay.settings import Settings
 from assay_analytics.web.calls import endpoints
 from assay_cli.main import app

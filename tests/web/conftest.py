@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 import assay
+from assay.client.calling import calls_through
 from assay_analytics.web.serving import viewing
 from tests.support.browser import chromium, watched_page
 from tests.support.cli import embedded_user  # noqa: F401
@@ -26,5 +27,8 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     config = folder / "assay.toml"
     config.touch()
-    with assay.Client("", home=folder / "home", config=config) as client, viewing(client, "127.0.0.1:0") as url:
+    with (
+        assay.Client("", home=folder / "home", config=config) as client,
+        viewing(calls_through(client), "127.0.0.1:0") as url,
+    ):
         yield SimpleNamespace(client=client, url=url, config=config, home=folder / "home")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.analytics.audit.exam import row
+from tests.analytics.analysis.audit.exam import row
 from tests.support.browser import HOSTILE, drawn, show
 
 TEX = r"$\text{<img src=x onerror=window.pwned=1>} + \frac{1}{2}$ and $\href{//x.invalid}{y}$ cost $5 and $10."

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import assay
 from assay.client.calling import calls_through
-from assay.pages.dossier import dossier
+from assay.reporting.view_model import view_model
 from assay.v1 import audit_pb2, comparisons_pb2, item_health_pb2, profiles_pb2
 from tests.support.browser import HOSTILE, drawn, show
 from tests.support.cli import examinee, question, questions
@@ -130,7 +130,7 @@ def test_the_notes_of_varied_runs_are_all_translated(page, exam):
         client.run(questions(200), ["knows-9", "knows-2"], name="sampled", base_url=endpoint.url, decide="best")
     said = [assay.to_plain(call("GetAudit", audit_pb2.GetAuditRequest(run="odd")))]
     for run in ("exam", "odd", "sampled"):
-        data = dossier(call, run)
+        data = view_model(call, run)
         said += [data["report"], data["profile"], data["portfolio"], *map(assay.to_plain, client.answers(run))]
         for name, request in (
             ("GetComparison", comparisons_pb2.GetComparisonRequest(run=run)),
@@ -169,7 +169,7 @@ def test_the_patterns_and_the_source_are_in_step(page, exam):
     show(page, exam.url, "runs")
     patterns = page.evaluate("async () => (await import('assay/notes.js')).PATTERNS")
     core = Path(assay.__file__).parent
-    paths = [*SERVICES.rglob("*.py"), core / "vocabulary.py", core / "completions.py", *core.glob("items/logs/*.py")]
+    paths = [*SERVICES.rglob("*.py"), *core.glob("domain/*.py"), *core.glob("readers/logs/*.py")]
     paths += [core / "errors.py", core / "models/trimming.py", core / "store/failures.py", core / "store/costs.py"]
     source = "\n".join(path.read_text(encoding="utf-8") for path in paths)
     # Python joins strings that follow one another.
@@ -182,7 +182,7 @@ def test_the_patterns_and_the_source_are_in_step(page, exam):
         assert sorted(map(int, re.findall(r"\{(\d)\}", chinese))) == list(places), english
 
     known = "\n".join(english.replace("|", "") for english, _ in patterns)
-    paths = [path for name in TRANSLATED for path in (SERVICES / "analytics" / "assay_analytics").glob(name)]
+    paths = [path for name in TRANSLATED for path in (SERVICES / "analytics" / "assay_analytics").rglob(name)]
     clauses = [part for path in paths for text in strings_in(path) for part in re.split(r"[.:,](?: |$)", text)]
     clauses = [part for part in clauses if part.count(" ") >= 4]
     assert len(clauses) > 60

@@ -18,6 +18,7 @@ import pytest
 from structlog.testing import capture_logs
 
 import assay
+from assay.client.calling import calls_through
 from assay.client.uploads import parts_of
 from assay.errors import InputError, UnavailableError
 from assay.settings import Settings
@@ -25,9 +26,9 @@ from assay.store.database import Database
 from assay.v1.domain_pb2 import Item
 from assay.v1.runs_pb2 import RunSettings
 from assay_analytics.access import listener
-from assay_analytics.api.caller import Caller
 from assay_analytics.api.routes import routes
 from assay_analytics.api.runs import RunApi
+from assay_analytics.caller import Caller
 from assay_analytics.server import Server
 from assay_analytics.web.calls import WRITES
 from assay_analytics.web.serving import serving, viewing
@@ -96,7 +97,7 @@ def tokenless(tmp_path_factory):
 def test_the_page_gives_what_grpc_gives(teams):
     expected = assay.to_plain(teams.client(teams.reader).report("exam"))
     assert call(teams.url, "GetReport", EXAM, teams.reader) == (200, {"report": expected})
-    assert call(teams.url, "dossier", EXAM | {"grading": None}, teams.reader)[1]["run"]["items"] == 40
+    assert call(teams.url, "view_model", EXAM | {"grading": None}, teams.reader)[1]["run"]["items"] == 40
 
 
 def test_every_call_needs_a_token_that_still_holds(teams):
@@ -104,7 +105,7 @@ def test_every_call_needs_a_token_that_still_holds(teams):
     assert call(teams.url, "whoami", token=revoked)[0] == 200
     teams.revoke(revoked)
     offered = call(teams.url, "Nothing")[1]["message"].partition("There are: ")[2].rstrip(".").split(", ")
-    assert {"ListAnswers", "dossier", *WRITES} <= set(offered)
+    assert {"ListAnswers", "view_model", *WRITES} <= set(offered)
     for name in offered:
         for token in (None, "assay_unknown", "\xff", revoked):
             status, error = call(teams.url, name, EXAM, token)
@@ -142,11 +143,11 @@ def test_a_reader_changes_nothing(teams):
 
 def test_a_team_sees_only_its_runs_and_those_shared_with_it(teams):
     assert call(teams.url, "ListRuns", token=teams.other)[1]["runs"] == []
-    for name in ("dossier", "ListAnswers", "CancelRun"):
+    for name in ("view_model", "ListAnswers", "CancelRun"):
         for run in ("exam", "default/exam"):
             assert call(teams.url, name, {"run": run}, teams.other)[0] == 404
     teams.client(teams.writer).share("exam", "other")
-    assert call(teams.url, "dossier", {"run": "default/exam"}, teams.other)[1]["report"]["run"] == "default/exam"
+    assert call(teams.url, "view_model", {"run": "default/exam"}, teams.other)[1]["report"]["run"] == "default/exam"
 
 
 @pytest.mark.parametrize(
@@ -177,10 +178,10 @@ def test_other_rpcs_are_not_offered_even_to_an_admin(teams, name):
         # It would turn the token's name after it around.
         ("OverrideVerdict", OVERRIDE | {"author": "li\u202e"}, 400, "cannot name an author"),
         ("OverrideVerdict", {"answer": 7}, 400, "answer"),
-        ("dossier", {}, 400, 'field "run"'),
-        ("dossier", {"run": ["exam"]}, 400, 'field "run"'),
-        ("dossier", EXAM | {"visitor": 1}, 400, 'field "visitor"'),
-        ("dossier", EXAM | {"self": 1}, 400, 'field "self"'),
+        ("view_model", {}, 400, 'field "run"'),
+        ("view_model", {"run": ["exam"]}, 400, 'field "run"'),
+        ("view_model", EXAM | {"visitor": 1}, 400, 'field "visitor"'),
+        ("view_model", EXAM | {"self": 1}, 400, 'field "self"'),
         ("GetRun", {"run": "mistyped"}, 404, "mistyped"),
     ],
     ids=lambda value: str(value)[:20],
@@ -307,9 +308,9 @@ def test_an_unsuitable_address_stops_the_start(teams):
         with pytest.raises(kind, match=cause), serving(Settings(http_listen=address), None, []):
             pass
     client = teams.client(teams.reader)
-    with pytest.raises(InputError, match="only on loopback"), viewing(client, "0.0.0.0:0"):
+    with pytest.raises(InputError, match="only on loopback"), viewing(calls_through(client), "0.0.0.0:0"):
         pass
-    with viewing(client, taken, or_any_port=True) as url:
+    with viewing(calls_through(client), taken, or_any_port=True) as url:
         assert urlsplit(url).netloc != taken
 
 
@@ -365,10 +366,10 @@ def test_assay_view_opens_a_servers_run_with_the_users_token(teams, embedded_use
     # Every account can read a command line, so the browser is given a private file that leads to the link.
     redirect = Path(urlsplit(until(lambda: opened.exists() and opened.read_text().strip())).path)
     assert (url.strip() in redirect.read_text(), redirect.stat().st_mode & 0o077) == (True, 0)
-    for name in ("dossier", "ListAnswers", *WRITES):
+    for name in ("view_model", "ListAnswers", *WRITES):
         for token in (None, "owner_guessed", teams.reader):
             assert call(url.partition("?")[0], name, EXAM, token)[0] == 401
-    assert call(url, "dossier", EXAM)[1]["run"]["items"] == 40
+    assert call(url, "view_model", EXAM)[1]["run"]["items"] == 40
     # The browser has no token that it could change, so it is not asked for one.
     status, error = call(url, "CancelRun", EXAM)
     assert (status, error["token"]) == (403, False)

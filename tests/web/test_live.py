@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import assay
+from assay.client.calling import calls_through
 from assay_analytics.web.serving import viewing
 from tests.analytics.access.teams import replies
 from tests.support.browser import HOSTILE, drawn, show
@@ -58,7 +59,7 @@ def plain_page(browser):
 def test_it_follows_a_run_of_another_process_to_its_report(page, embedded_user):
     user, gate = embedded_user, Gate(4)
     user.serve("knows-7", script=gate, input_price=1e4, output_price=0)
-    with viewing(user.client(), "127.0.0.1:0") as url:
+    with viewing(calls_through(user.client()), "127.0.0.1:0") as url:
         show(page, url, "runs")
         expect(page.locator("main")).to_contain_text("No runs yet")
         process = user.start("run", user.write(questions(10)), "--model", "knows-7", "--budget", 50)
@@ -178,14 +179,14 @@ def test_the_list_pages_and_outlasts_its_server(plain_page, embedded_user):
     names = [f"{number} <b>#?&%" for number in range(26)]
     for name in names:
         client.run(questions(1), "knows-7", name=name, wait=False)
-    with viewing(client, "127.0.0.1:0") as url:
+    with viewing(calls_through(client), "127.0.0.1:0") as url:
         show(page, url, "runs")
         expect(page.locator("main h2")).to_have_text(names[:0:-1])
         page.get_by_role("link", name="Older runs").click()
         expect(page.locator("main h2")).to_have_text(names[:1])
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     gate.open()
-    with viewing(client, urlsplit(url).netloc) as again:
+    with viewing(calls_through(client), urlsplit(url).netloc) as again:
         # The old link's secret ended with its server. Opening the new one lets every tab in again.
         expect(page.locator("main.signin")).to_contain_text("open the link")
         page.context.new_page().goto(again)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from assay.domain.limits import MB
 from assay.errors import InputError
-from assay.items.limits import MB
 
 FILE_BYTES = 100 * MB
 TEXT_BYTES = 8 * MB

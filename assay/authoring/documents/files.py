@@ -7,9 +7,9 @@ from pathlib import Path
 from assay.authoring.documents.blocks import CHARACTERS, FILE_BYTES, Block, Notice, too_large
 from assay.authoring.documents.passages import Passage, passages_of
 from assay.authoring.documents.text import text_blocks
+from assay.domain.limits import MB
+from assay.domain.text import printable
 from assay.errors import InputError
-from assay.items.limits import MB
-from assay.items.values import printable
 
 # What each kind of file counts its places in.
 _UNITS = {".txt": "line", ".md": "line", ".markdown": "line", ".pdf": "page", ".docx": "paragraph"}

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 
 from assay.authoring.documents.blocks import PICTURE, Block, Notice, table_row, unwrapped
 from assay.authoring.documents.text import text_lines
-from assay.items.workbook.text import LOWERED, RAISED, flattened
+from assay.readers.workbook.text import LOWERED, RAISED, flattened
 
 # To Markdown, the stars of 2*3*4 are emphasis and the backslash of \( an escape.
 _FORMULA = re.compile(

@@ -25,8 +25,8 @@ from assay.authoring.documents.blocks import (
 )
 from assay.authoring.documents.passages import weight
 from assay.authoring.documents.pdf_lines import Line, lines_on
+from assay.domain.limits import MB
 from assay.errors import InputError
-from assay.items.limits import MB
 
 _DIGITS = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"(?i)[-–—·\s]*(?:page |第 ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4}| ?页)?[-–—·\s]*")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pypdf import PageObject
 
 from assay.authoring.documents.blocks import UNSPACED
-from assay.items.workbook.text import LOWERED, RAISED, flattened
+from assay.readers.workbook.text import LOWERED, RAISED, flattened
 
 # Ligatures, and the radicals that Chinese fonts give for look-alike characters. NFKC of all would flatten ³.
 _LOOK_ALIKES = {

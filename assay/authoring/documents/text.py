@@ -6,8 +6,8 @@ from pathlib import Path
 
 from assay.authoring.documents.blocks import LIST_ITEM, TEXT_BYTES, Block, Notice, ends_sentence, too_large, unwrapped
 from assay.authoring.documents.passages import weight
-from assay.items.encoding import lines_of
-from assay.items.limits import MB
+from assay.domain.limits import MB
+from assay.readers.encoding import lines_of
 
 _RULE = re.compile(r"[=\-_*~]{3,}")
 _HEADING = re.compile(r"#{1,6} |第[一二三四五六七八九十百\d]+[章节]|[一二三四五六七八九十]+、|(?:Chapter|Section) \d")

@@ -20,9 +20,9 @@ from assay.authoring.documents.blocks import (
     too_large,
     unwrapped,
 )
+from assay.domain.limits import MB
 from assay.errors import InputError
-from assay.items.limits import MB
-from assay.items.workbook.text import LOWERED, RAISED, SYMBOL, flattened
+from assay.readers.workbook.text import LOWERED, RAISED, SYMBOL, flattened
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 # Deleted text, a second rendering of a drawing, pronunciation guides, and properties.

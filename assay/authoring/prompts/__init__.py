@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from assay.language import Language
+from assay.domain.language import Language
 from assay.v1.domain_pb2 import ChatMessage
 
 

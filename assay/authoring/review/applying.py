@@ -20,11 +20,13 @@ from assay.authoring.review.decisions import (
     write_items,
 )
 from assay.authoring.review.words import choice_of, column_of
+from assay.domain.json_values import RowError
+from assay.domain.text import quoted, trimmed
 from assay.errors import InputError
-from assay.items.rows import Row, RowError
-from assay.items.sources import origins_of
-from assay.items.tables import Header
-from assay.items.values import is_blank, quoted, text_of, trimmed
+from assay.readers.rows import Row
+from assay.readers.sources import origins_of
+from assay.readers.tables import Header
+from assay.readers.values import is_blank, text_of
 
 _SHEET_NAME = re.compile(r"(review|recheck)-([0-9]{1,9})-[0-9a-f]+")
 _PROBLEMS_SHOWN = 20

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 import orjson
 
 from assay.authoring.review.decisions import Record
+from assay.client.exports.cells import csv_text
+from assay.domain.json_values import RowError
+from assay.domain.text import quoted, trimmed
 from assay.errors import InputError
-from assay.exports.cells import csv_text
-from assay.items import read_items
-from assay.items.rows import Cell, RowError
-from assay.items.values import quoted, trimmed
-from assay.items.writing import content_of
+from assay.readers import read_items
+from assay.readers.rows import Cell
+from assay.readers.writing import content_of
 from assay.v1.domain_pb2 import Item
 
 SOURCE_COLUMNS = ("quote", "source_passage", "source")

@@ -11,9 +11,9 @@ from typing import Any
 import orjson
 
 from assay.authoring.lock import locked
+from assay.client.exports.files import opened
+from assay.domain.text import printable
 from assay.errors import InputError
-from assay.exports.files import opened
-from assay.items.values import printable
 
 ITEMS, REJECTED, DECISIONS = "items.jsonl", "rejected.jsonl", "decisions.jsonl"
 VERSION = 1

@@ -22,10 +22,10 @@ from assay.authoring.review.decisions import (
     read_log,
 )
 from assay.authoring.review.words import OFFERED, heading_of
+from assay.domain.json_values import RowError
+from assay.domain.language import Language, language_of
+from assay.domain.text import printable, quoted
 from assay.errors import InputError
-from assay.items.rows import RowError
-from assay.items.values import printable, quoted
-from assay.language import Language, language_of
 from assay.v1.domain_pb2 import Item
 
 SAMPLE_SIZE = 100
@@ -131,7 +131,7 @@ def _as_xlsx(table: list[list[str]], columns: list[str], language: Language) -> 
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
-    from assay.exports.workbook import escaped
+    from assay.client.exports.workbook import escaped
 
     book = Workbook()
     sheet = book.worksheets[0]

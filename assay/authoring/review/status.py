@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from assay.authoring.review.decisions import Choice, Folder, Log, Sample, read_folder, read_log
-from assay.intervals import wilson
+from assay.domain.intervals import wilson
 
 
 @dataclass(frozen=True, slots=True)

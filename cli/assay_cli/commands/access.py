@@ -101,7 +101,7 @@ def nats_login() -> None:
     from assay.errors import UnavailableError
     from assay.logs import configure_logs
     from assay.settings import load_settings
-    from assay.store.tokens import digest_of
+    from assay_analytics.store.tokens import digest_of
 
     settings = load_settings()
     configure_logs(settings.log_level or "warning")

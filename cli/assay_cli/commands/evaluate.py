@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 import assay
-from assay.vocabulary import Outcome, RunState
+from assay.domain.vocabulary import Outcome, RunState
 from assay_cli.commands import options, run_options
 from assay_cli.commands.hint_options import with_hints
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from google.protobuf.message import Message
     from rich.console import Console
 
-    from assay.items import Hints
+    from assay.readers import Hints
     from assay.v1.domain_pb2 import Progress
     from assay.v1.runs_pb2 import Run
 
@@ -27,7 +27,7 @@ Result = TypeVar("Result", bound="Message")
 
 def demo() -> None:
     """Score the bundled sample, with no key and no network."""
-    from assay.ids import digest
+    from assay.domain.ids import digest
     from assay.sample import demo_rows
 
     def submit(client: "assay.Client") -> "Run":

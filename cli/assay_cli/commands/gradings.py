@@ -135,7 +135,7 @@ def roll_back_judge(
 
 
 def _show(result: "Swap", *, as_json: bool, dry_run: bool) -> None:
-    from assay.client.swapping import SwapState
+    from assay.domain.vocabulary import SwapState
     from assay_cli.tables.swap import print_swap
     from assay_cli.terminal import results, say, write_json
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Option
 
-from assay.vocabulary import ItemType, KeyForm, ListKeys, Matching, UnknownColumns
+from assay.domain.vocabulary import ItemType, KeyForm, ListKeys, Matching, UnknownColumns
 
 if TYPE_CHECKING:
-    from assay.items.hints import Hints
+    from assay.readers.hints import Hints
 
 
 def _hints(
@@ -34,7 +34,7 @@ def _hints(
         bool, Option("--read-flagged", help="Read on past cells with dates, pictures or equations.")
     ] = False,
 ) -> "Hints":
-    from assay.items.hints import Hints
+    from assay.readers.hints import Hints
     from assay_cli.terminal import say
 
     columns: dict[str, str] = {}

@@ -9,7 +9,7 @@ from assay_cli.commands import options
 from assay_cli.commands.hint_options import with_hints
 
 if TYPE_CHECKING:
-    from assay.items import Hints
+    from assay.readers import Hints
 
 app = typer.Typer(help="Look at files of items.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -23,7 +23,7 @@ def show(
     hints: "Hints",
 ) -> None:
     """Print the items as Assay reads them."""
-    from assay.items import item_as_row, read_items
+    from assay.readers import item_as_row, read_items
     from assay_cli.terminal import write_json
 
     for item in read_items(files, hints):
@@ -40,7 +40,7 @@ def check(
     hints: "Hints",
 ) -> None:
     """Report every problem in the items, and count them by theme and type."""
-    from assay.items.checking import check_items
+    from assay.readers.checking import check_items
     from assay_cli.tables.item_check import print_item_check
     from assay_cli.terminal import results, write_json
 

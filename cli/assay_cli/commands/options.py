@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from assay.vocabulary import Policy
+from assay.domain.vocabulary import Policy
 
 
 class Format(StrEnum):

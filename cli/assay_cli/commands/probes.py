@@ -9,15 +9,15 @@ import typer
 from typer import Argument, Option
 
 import assay
-from assay.vocabulary import RunState
+from assay.domain.vocabulary import RunState
 from assay_cli.commands import options
 from assay_cli.commands.hint_options import with_hints
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from assay.items import Hints
-    from assay.probes.results import ProbeReport, SpotCheck
+    from assay.client.probes.results import ProbeReport, SpotCheck
+    from assay.readers import Hints
 
 Result = TypeVar("Result", "ProbeReport", "SpotCheck")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import assay
-from assay.vocabulary import RunState
+from assay.domain.vocabulary import RunState
 from assay_cli.commands import options
 
 

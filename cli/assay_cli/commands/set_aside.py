@@ -50,13 +50,13 @@ def list_messages(as_json: options.AsJson = False) -> None:
 @set_aside.command()
 def retry(ids: Ids = None, everything: Everything = False) -> None:
     """Put messages back on their queues."""
-    _change(ids, everything, "Put back", lambda shelf, entry_id: shelf.retry(entry_id))
+    _change(ids, everything, "Put back", lambda set_aside, entry_id: set_aside.retry(entry_id))
 
 
 @set_aside.command()
 def drop(ids: Ids = None, everything: Everything = False) -> None:
     """Delete messages. Stored replies and scores stay."""
-    _change(ids, everything, "Dropped", lambda shelf, entry_id: shelf.drop(entry_id))
+    _change(ids, everything, "Dropped", lambda set_aside, entry_id: set_aside.drop(entry_id))
 
 
 def nats_users(teams: Teams = None) -> None:
@@ -81,7 +81,7 @@ def nats_consumers(teams: Teams = None) -> None:
 
 
 def _row(entry: "MessageSetAside") -> dict[str, object]:
-    from assay.ids import item_of
+    from assay.domain.ids import item_of
 
     answer = entry.answer
     # A verdict has only its item's place in the run, and an ending only its run's row.

@@ -25,6 +25,7 @@ def view(
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page, if there is a browser.")] = True,
 ) -> None:
     """Serve the web page on this machine, until Ctrl-C."""
+    from assay.client.calling import calls_through
     from assay.settings import DEFAULT_HTTP_LISTEN
     from assay_analytics.web.serving import viewing
 
@@ -38,7 +39,9 @@ def view(
         else:
             next(iter(client.runs()), None)
         with ExitStack() as stack, suppress(KeyboardInterrupt):
-            url = stack.enter_context(viewing(client, listen or DEFAULT_HTTP_LISTEN, or_any_port=not listen))
+            url = stack.enter_context(
+                viewing(calls_through(client), listen or DEFAULT_HTTP_LISTEN, or_any_port=not listen)
+            )
             address = f"{url}#report?{urlencode({'run': run})}" if run else url
             print("Serving the web page. Ctrl-C stops it.", file=sys.stderr)
             print_secret(address)

@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from assay.completions import ONLY_REASONING
+from assay.domain.completions import ONLY_REASONING
 from assay.errors import InputError
 from assay.models.client import ModelClient
 from assay.models.config import Config, expand, is_preset, resolve
 from assay.models.embeddings import EmbeddingClient, NotEmbedded
-from assay.models.faults import EndpointDown, Patience
+from assay.models.faults import EndpointDown, RetryPolicy
 from assay.models.providers import Provider, providers
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 from assay_cli.doctor.findings import Finding, Status
@@ -25,7 +25,7 @@ _QUESTION = "Answer with the word OK."
 _MAX_TOKENS = 16
 _MAX_THINKING_TOKENS = 1024
 _CAPS = {"max_tokens", "max_completion_tokens"}
-_ONE_TRY = Patience(attempts=1, timeouts=1, unreachable=0.0, outage=0.0, throttled=0.0)
+_ONE_TRY = RetryPolicy(attempts=1, timeouts=1, unreachable=0.0, outage=0.0, throttled=0.0)
 
 
 @dataclass(frozen=True)

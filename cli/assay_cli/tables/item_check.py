@@ -4,9 +4,9 @@ import re
 
 from rich.console import Console
 
-from assay.items.checking import ItemCheck, Kind, Problem, Severity
-from assay.items.column_use import described
-from assay.vocabulary import ItemType
+from assay.domain.vocabulary import ItemType
+from assay.readers.checking import ItemCheck, Kind, Problem, Severity
+from assay.readers.column_use import described
 from assay_cli.tables.grid import Grid, print_grid, print_notes
 from assay_cli.tables.text import safe
 

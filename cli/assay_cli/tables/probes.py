@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
-from assay.probes.results import Disagreement, KindResult, ProbeReport, SpotCheck
+from assay.client.probes.results import Disagreement, KindResult, ProbeReport, SpotCheck
 from assay_cli.tables.figures import MISSING
 from assay_cli.tables.grid import Grid, print_grid
 from assay_cli.tables.text import safe

@@ -6,10 +6,10 @@ from datetime import UTC
 
 from rich.console import Console
 
-from assay.progress import stopped_at_budget
+from assay.domain.progress import stopped_at_budget
+from assay.domain.vocabulary import RunState
 from assay.v1.domain_pb2 import Progress
 from assay.v1.runs_pb2 import Run
-from assay.vocabulary import RunState
 from assay_cli.tables.grid import Grid, print_grid
 from assay_cli.tables.text import safe
 

@@ -11,21 +11,18 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
-from assay.client.backends import is_loopback
-from assay.client.statuses import DATABASE_AWAY, DATABASE_FULL, KEEPALIVE_MS, MAX_MESSAGE_BYTES, status_of
 from assay.errors import AssayError, DatabaseFailedError, InputError, UnavailableError
+from assay.rpc.addresses import is_loopback
+from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, KEEPALIVE_MS, MAX_MESSAGE_BYTES, status_of
 from assay.store.failures import DatabaseBusyError, DatabaseFullError
 from assay_analytics.access.guard import Guard
-from assay_analytics.access.limits import within_bytes
+from assay_analytics.access.limits import MAX_CALLS, within_bytes
 from assay_analytics.access.listening import Listener
 from assay_analytics.access.roles import Role, needs_of
-from assay_analytics.api.caller import Caller
 from assay_analytics.api.routes import SERVICES, Route
+from assay_analytics.caller import Caller
 
 log = structlog.get_logger()
-
-MAX_CALLS = 512
-"""Each call has a thread, a stream for as long as it lasts. Further calls are refused at once."""
 
 
 class Server:

@@ -11,8 +11,8 @@ from assay.bus import topics
 from assay.bus.base import Bus
 from assay.bus.halts import Halts
 from assay.bus.metering import Meters
+from assay.domain.ids import model_of
 from assay.errors import DatabaseFailedError
-from assay.ids import model_of
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown, Withdrawn
 from assay.models.meter import Meter

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from assay.domain.vocabulary import MeterState
 from assay.store import dispatches, meters, plans, scores, spending
 from assay.store.costs import Costs
 from assay.store.dispatches import Finished
@@ -12,7 +13,6 @@ from assay.store.runs import Run
 from assay.store.spending import Account, Charge
 from assay.v1.domain_pb2 import Progress
 from assay.v1.work_pb2 import MeterReading
-from assay.vocabulary import MeterState
 
 
 class Metered(NamedTuple):

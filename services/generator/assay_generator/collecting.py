@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.ids import model_of, repeat_of, request_id
+from assay.domain.ids import model_of, repeat_of, request_id
 from assay.models.meter import Meter
 from assay.store import dispatches, replies, runs, spending
 from assay.store.dispatches import Finished

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from assay.completions import fail_if_only_reasoning
-from assay.ids import model_of
+from assay.domain.completions import fail_if_only_reasoning
+from assay.domain.ids import model_of
 from assay.prompts import asks_for_format
 from assay.store import scores
 from assay.store.database import Database

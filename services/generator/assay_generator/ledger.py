@@ -8,10 +8,10 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from assay.domain.vocabulary import MeterState
 from assay.store.costs import Costs, Payer, payer_of
 from assay.store.leases import LEASE_SECONDS
 from assay.v1.work_pb2 import CallsFunded, MeterReading
-from assay.vocabulary import MeterState
 from assay_generator.costs import worst_case
 
 ROUNDING = 1e-9

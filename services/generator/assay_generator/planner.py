@@ -14,7 +14,8 @@ from sqlalchemy import Connection
 
 from assay.bus import topics
 from assay.bus.base import Bus, Topic
-from assay.ids import model_of
+from assay.domain.ids import model_of
+from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.store import meters, order, outbox, plans, replies, spending
 from assay.store.costs import Costs
 from assay.store.database import Database
@@ -28,7 +29,6 @@ from assay.v1.bus_pb2 import MessageSetAside
 from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import RunProgressed
 from assay.v1.work_pb2 import CallsFunded, JudgeReported, MeterReading, RunEnded, RunHalted
-from assay.vocabulary import ACTIVE_STATES, RunState
 from assay_generator import bookkeeping, notices, progress
 from assay_generator.asking import MAX_OUT, AskingLane, window_for
 from assay_generator.budget import Allowance

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
-from assay.ids import item_of
+from assay.domain.ids import item_of
+from assay.domain.vocabulary import FAILURES, Outcome, RunState
 from assay.store import replies, reuse, runs, scores
 from assay.store.costs import Costs
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge
 from assay.v1.domain_pb2 import Progress
 from assay.v1.work_pb2 import MeterReading
-from assay.vocabulary import FAILURES, Outcome, RunState
 from assay_generator import notices
 
 if TYPE_CHECKING:

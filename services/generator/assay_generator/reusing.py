@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 
 from sqlalchemy import Connection
 
-from assay.ids import behaviour_of, model_of, repeat_of, request_id
+from assay.domain.ids import behaviour_of, model_of, repeat_of, request_id
 from assay.prompts import messages_for
 from assay.store import reuse, runs
 from assay.store.reuse import Found

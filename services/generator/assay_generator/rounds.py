@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from sqlalchemy import Connection
 
-from assay.ids import item_of, slot_of
+from assay.domain.ids import item_of, slot_of
+from assay.domain.vocabulary import MIN_COVERAGE_PERCENT, SETTLED, Outcome, RunState
 from assay.models.prices import PRICED_TOKENS
 from assay.sampling.design import Counts, Floats
 from assay.sampling.goals import Stop
@@ -16,7 +17,6 @@ from assay.store import figures, plans, replies, runs, samples, scores
 from assay.store.database import Database
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Progress
-from assay.vocabulary import MIN_COVERAGE_PERCENT, SETTLED, Outcome, RunState
 
 _REPLY = np.dtype([(name, f"<{code}") for name, code in figures.REPLY_FIELDS.items()])
 _REASONS = {

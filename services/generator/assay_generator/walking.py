@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Connection
 
-from assay.ids import slot_of
+from assay.domain.ids import slot_of
 from assay.store import replies
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Item

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
 from assay.v1.domain_pb2 import Item, Reply, Verdict
-from assay.vocabulary import DecidedBy, ItemType, Outcome
 from assay_judge.extraction.answer import extract
 from assay_judge.extraction.choice import Choice
 from assay_judge.extraction.confidence import extract_confidence, without_confidence

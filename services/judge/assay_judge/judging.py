@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from assay.ids import digest
+from assay.domain.ids import digest
+from assay.domain.vocabulary import ItemType, Outcome, Policy
 from assay.judges import JudgeKind, fingerprint
 from assay.models.client import ModelClient
 from assay.models.faults import Withdrawn
 from assay.models.meter import Meter
 from assay.v1.domain_pb2 import Endpoint, Item, Judge, Verdict
 from assay.v1.work_pb2 import ReplyCollected
-from assay.vocabulary import ItemType, Outcome, Policy
 from assay_judge.case import Case
 from assay_judge.lexical import by_words
-from assay_judge.llm.grading import Hearing
+from assay_judge.llm.grading import LlmGrading
 from assay_judge.llm.panel import Sittings, all_votes, by_votes
 from assay_judge.llm.prompting import grading_prompt
 from assay_judge.plugins import Plugins
@@ -110,13 +110,13 @@ class Pipeline:
         prompt = grading_prompt(case, judge, sure)
         members = judge.endpoints
         if len(members) == 1:
-            hearing = Hearing(self._client, members[0], wanted, meter_for(members[0]))
-            return {members[0].name: await hearing.verdict(case, prompt)}
+            grading = LlmGrading(self._client, members[0], wanted, meter_for(members[0]))
+            return {members[0].name: await grading.verdict(case, prompt)}
 
         async def vote(member: Endpoint) -> Verdict:
             # Kept one by one, so that trying again after one member's failure pays for no other twice.
-            hearing = Hearing(self._client, member, wanted, meter_for(member))
-            return await self._reuse.verdict(digest(key, member.name, prompt), lambda: hearing.verdict(case, prompt))
+            grading = LlmGrading(self._client, member, wanted, meter_for(member))
+            return await self._reuse.verdict(digest(key, member.name, prompt), lambda: grading.verdict(case, prompt))
 
         async with self._sittings.of(members, wanted):
             votes = await all_votes(map(vote, members))

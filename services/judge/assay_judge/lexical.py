@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
 from assay.v1.domain_pb2 import Verdict
-from assay.vocabulary import DecidedBy, ItemType, Outcome
 from assay_judge.case import Case
 from assay_judge.extraction.sentences import LONGEST_PROSE
 from assay_judge.rules import CLOSED_TYPES, blank_by_blank

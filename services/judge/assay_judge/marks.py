@@ -2,10 +2,10 @@
 
 import re
 
-from assay.marks import mark_final
+from assay.domain.marks import mark_final
+from assay.domain.vocabulary import ItemType
 from assay.v1.domain_pb2 import Verdict
 from assay.v1.work_pb2 import ReplyCollected
-from assay.vocabulary import ItemType
 from assay_judge.case import Case
 from assay_judge.tools.grading import format_ok
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
 from assay.errors import InputError
 from assay.plugins import JudgeCase, Ruling
-from assay.vocabulary import DecidedBy, ItemType, Outcome
 from assay_judge.semantic.local import Entailer
 from assay_judge.symbolic.doubt import may_only_look_right
 from assay_judge.text.abstention import abstains

@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import structlog
 
+from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.errors import AssayError, InputError
 from assay.judges import load_plugin
 from assay.models.faults import Withdrawn
 from assay.models.slots import Slots
 from assay.plugins import JudgeCase, JudgePlugin, Ruling
 from assay.v1.domain_pb2 import Item, Plugin, Verdict
-from assay.vocabulary import LABELS, DecidedBy, Outcome
 from assay_judge.case import Case
 
 log = structlog.get_logger()

@@ -4,8 +4,8 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 
+from assay.domain.vocabulary import SETTLED
 from assay.v1.domain_pb2 import Verdict
-from assay.vocabulary import SETTLED
 
 MAX_BYTES = 32 * 2**20
 _BYTES_PER_ENTRY = 250

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from assay.domain.vocabulary import LABELS, DecidedBy, ItemType, Outcome, Policy
 from assay.v1.domain_pb2 import Reply, Verdict
-from assay.vocabulary import LABELS, DecidedBy, ItemType, Outcome, Policy
 from assay_judge.case import Case
 from assay_judge.extraction.answer import extract
 from assay_judge.extraction.collect import marks_in

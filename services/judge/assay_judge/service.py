@@ -10,6 +10,7 @@ from assay.bus import full_disk, topics
 from assay.bus.base import Bus
 from assay.bus.halts import Halts
 from assay.bus.metering import Meters
+from assay.domain.vocabulary import MeterState, Outcome
 from assay.errors import AssayError
 from assay.judges import RULES_VERSION
 from assay.models.client import ModelClient
@@ -20,7 +21,6 @@ from assay.models.usage import add_usage
 from assay.tasks import Batcher, alongside, together
 from assay.v1.domain_pb2 import Endpoint, Verdict
 from assay.v1.work_pb2 import JudgeReported, ReplyCollected, VerdictReached
-from assay.vocabulary import MeterState, Outcome
 from assay_judge.case import Case, read_case
 from assay_judge.judging import Pipeline, judge_at_once
 from assay_judge.marks import marked

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.store import notices, outbox, overrides, scores, spending
 from assay.store.scores import Score
 from assay.store.spending import Account, Charge, Payee, charge_of
 from assay.v1.work_pb2 import VerdictReached
-from assay.vocabulary import DecidedBy, Outcome
 
 # For a judge without prices or usage: its instructions with the item, and its opinion. Both err on the high side.
 ASSUMED_PROMPT_TOKENS, ASSUMED_COMPLETION_TOKENS = 1000, 200

@@ -7,7 +7,7 @@ from assay.errors import LimitError
 from assay.v1.runs_pb2 import RunSettings, SubmitRunRequest
 from assay.v1.runs_pb2_grpc import RunServiceStub
 from assay_analytics.access.limits import Places, within_rows
-from assay_analytics.api.caller import Caller, Limits
+from assay_analytics.caller import Caller, Limits
 from tests.analytics.access.teams import replies
 from tests.support.backbone import choices, given
 from tests.support.cli import until

@@ -6,12 +6,13 @@ import pytest
 
 import assay
 from assay.errors import ConflictError, DeniedError, InputError, LimitError, NotFoundError
-from assay.store import events, subscriptions
+from assay.store import events
 from assay.store.events import body_of
 from assay.store.outbox import Cursor
+from assay_analytics.api.feed import read_receipt
 from assay_analytics.api.routes import routes
-from assay_analytics.feed import read_receipt
 from assay_analytics.server import Server
+from assay_analytics.store import subscriptions
 from tests.analytics.access.teams import serving
 from tests.support import warehouse
 from tests.support.backbone import quicken
@@ -145,7 +146,7 @@ def test_it_replays_from_a_time(client):
 
 @on_sqlite
 def test_a_team_gets_its_own_runs_and_those_shared_with_it(shared, client, monkeypatch):
-    monkeypatch.setattr("assay_analytics.feed.RECENT_SECONDS", 0.05)
+    monkeypatch.setattr("assay_analytics.api.feed.RECENT_SECONDS", 0.05)
     beta = shared.member("beta", "read")
     for name in ("private", "public"):
         client.judge(labelled(1), name=name)

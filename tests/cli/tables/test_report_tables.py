@@ -5,11 +5,11 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
-from assay_analytics.report import build_report
+from assay_analytics.analysis.report import build_report
 from assay_cli.commands.results import Section
 from assay_cli.tables.report import print_report
 from assay_cli.tables.text import safe
-from tests.analytics.report.frames import Answer, answers, frame_of, seeded_frame
+from tests.analytics.analysis.report.frames import Answer, answers, frame_of, seeded_frame
 
 
 def printed(frame, width=80, sections=tuple(Section)):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.analytics.report.frames import Answer, answers, frame_of
+from tests.analytics.analysis.report.frames import Answer, answers, frame_of
 from tests.cli.tables.test_report_tables import printed, section
 
 

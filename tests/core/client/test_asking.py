@@ -3,8 +3,8 @@ import math
 import pytest
 
 import assay
-from assay.items import read_items
 from assay.prompts import built_in_templates, prompt_for
+from assay.readers import read_items
 from tests.support.cli import asked_about, question, questions
 
 PRICES = {"input_price": 1000, "output_price": 2000}

@@ -9,12 +9,12 @@ import pytest
 from structlog.testing import capture_logs
 
 from assay.models.client import ModelClient
-from assay.models.faults import EndpointDown, Patience, Withdrawn
+from assay.models.faults import EndpointDown, RetryPolicy, Withdrawn
 from assay.models.transport import open_session, proxy_for
 from assay.v1.domain_pb2 import ChatMessage, Endpoint
 from tests.support.endpoint import Raw, ScriptedEndpoint, completion, delta, in_turn, sse
 
-QUICK = Patience(attempts=4, first_delay=0.001, max_delay=0.004, unreachable=0.05, outage=0.2, poll=0.01)
+QUICK = RetryPolicy(attempts=4, first_delay=0.001, max_delay=0.004, unreachable=0.05, outage=0.2, poll=0.01)
 KEY = "sk-Zq81LmN4xW0pR7tYb2Vc9Hd3"
 
 
@@ -33,7 +33,7 @@ def no_network(monkeypatch):
 
 
 @pytest.fixture
-def patience():
+def policy():
     return QUICK
 
 
@@ -44,8 +44,8 @@ def server():
 
 
 @pytest.fixture
-async def ask(patience):
-    client = ModelClient(patience)
+async def ask(policy):
+    client = ModelClient(policy)
 
     def ask(server, question="Q", wanted=lambda: True, **fields):
         fields = {"name": "mine", "model": "m", "base_url": getattr(server, "url", server), **fields}
@@ -187,7 +187,7 @@ async def test_retry_after_is_honoured_until_the_call_is_withdrawn(ask, server):
     assert len(server.calls) == 1
 
 
-@pytest.mark.parametrize("patience", [replace(QUICK, throttled=0.05)])
+@pytest.mark.parametrize("policy", [replace(QUICK, throttled=0.05)])
 async def test_throttling_has_a_deadline(ask, server):
     server.script = lambda request: error(429, "slow down")
     with pytest.raises(EndpointDown, match="throttles every call"):
@@ -272,7 +272,7 @@ async def test_one_aliass_bad_key_does_not_stop_another(ask, server, monkeypatch
     assert (type(bad), good.text) == (EndpointDown, "A")
 
 
-@pytest.mark.parametrize("patience", [replace(QUICK, outage=3600)])
+@pytest.mark.parametrize("policy", [replace(QUICK, outage=3600)])
 async def test_an_endpoint_that_never_answered_gets_no_outages_patience(ask, server):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -284,7 +284,7 @@ async def test_an_endpoint_that_never_answered_gets_no_outages_patience(ask, ser
         await ask(server.url.replace("http", "https"))
 
 
-@pytest.mark.parametrize(("patience", "replies"), [(QUICK, True), (replace(QUICK, first_connect=0.05), False)])
+@pytest.mark.parametrize(("policy", "replies"), [(QUICK, True), (replace(QUICK, first_connect=0.05), False)])
 async def test_a_slow_connection_gets_longer_than_a_refused_one(ask, server, monkeypatch, replies):
     connect = aiohappyeyeballs.start_connection
 
@@ -297,7 +297,7 @@ async def test_a_slow_connection_gets_longer_than_a_refused_one(ask, server, mon
         assert (await ask(server)).text == "A"
 
 
-@pytest.mark.parametrize("patience", [replace(QUICK, outage=3600)])
+@pytest.mark.parametrize("policy", [replace(QUICK, outage=3600)])
 async def test_an_outage_is_waited_out(ask):
     with ScriptedEndpoint(lambda request: "A") as server:
         await ask(server)

@@ -1,7 +1,7 @@
 import pytest
 
 from assay.models.embeddings import EmbeddingClient, NotEmbedded
-from assay.models.faults import EndpointDown, Patience
+from assay.models.faults import EndpointDown, RetryPolicy
 from assay.v1.domain_pb2 import Endpoint
 from tests.support.embeddings import EmbeddingsEndpoint, embeddings
 from tests.support.endpoint import Raw, completion, in_turn
@@ -10,7 +10,7 @@ VECTORS = [[1.0, 0.0], [0.5, 0.5]]
 
 
 async def embed(server, **settings):
-    client = EmbeddingClient(Patience(first_delay=0.001))
+    client = EmbeddingClient(RetryPolicy(first_delay=0.001))
     try:
         return await client.embed(Endpoint(name="e", model="e1", base_url=server.url, **settings), ["a", "钕"])
     finally:

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from assay.ids import request_id
+from assay.domain.ids import request_id
 from assay.models.client import ModelClient
 from assay.models.config import Config, resolve
 from assay.models.diagnosis import diagnose
-from assay.models.faults import EndpointDown, Patience
+from assay.models.faults import EndpointDown, RetryPolicy
 from assay.models.providers import providers
 from assay.models.usage import usage_of
 from assay.v1.domain_pb2 import ChatMessage, Endpoint
@@ -126,7 +126,7 @@ def server():
 @pytest.fixture
 async def ask(server):
     """Asks with a provider's conventions, but at the scripted endpoint."""
-    client = ModelClient(Patience(attempts=ATTEMPTS, first_delay=0.001, max_delay=0.002, poll=0.01))
+    client = ModelClient(RetryPolicy(attempts=ATTEMPTS, first_delay=0.001, max_delay=0.002, poll=0.01))
 
     def ask(provider, *responses):
         server.script = in_turn(*responses)

@@ -6,7 +6,7 @@ import pytest
 from assay.bus.jetstream import JetStreamBus
 from assay.bus.memory import MemoryBus
 from assay.models.client import ModelClient
-from assay.models.faults import Patience, Withdrawn
+from assay.models.faults import RetryPolicy, Withdrawn
 from assay.v1.domain_pb2 import ChatMessage, Endpoint
 from tests.support.endpoint import ScriptedEndpoint
 from tests.support.servers import nats_server
@@ -40,7 +40,7 @@ async def test_what_one_worker_spends_holds_back_the_others_over_nats(tmp_path):
     question = [ChatMessage(role="user", content="Q")]
     with nats_server(tmp_path) as broker, ScriptedEndpoint(lambda request: "A") as server:
         async with AsyncExitStack() as stack:
-            clients = [ModelClient(Patience(poll=0.01)) for _ in range(3)]
+            clients = [ModelClient(RetryPolicy(poll=0.01)) for _ in range(3)]
             for client in clients:
                 bus = await JetStreamBus.connect(broker.url, "test")
                 stack.push_async_callback(bus.close)

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from assay.models.client import ModelClient
-from assay.models.faults import Patience
+from assay.models.faults import RetryPolicy
 from assay.models.meter import Meter
 from assay.models.usage import limits_in, read_usage
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
@@ -61,7 +61,7 @@ async def hang(request):
     ],
 )
 async def test_every_attempt_that_may_be_billed_is_counted(script, calls, estimated, prompt, written):
-    client, meter = ModelClient(Patience(attempts=3, first_delay=0.001)), Meter()
+    client, meter = ModelClient(RetryPolicy(attempts=3, first_delay=0.001)), Meter()
     with ScriptedEndpoint(script) as server:
         endpoint = Endpoint(name="m", base_url=server.url, body_json='{"max_tokens":400}')
         endpoint.timeout = 0.1 if script is hang else 20

@@ -1,10 +1,10 @@
 import pytest
 
+from assay.domain.vocabulary import ItemType
 from assay.errors import InputError
 from assay.prompts import asks_for_format, built_in_templates, prompt_for
 from assay.prompts.custom import read_custom, with_custom
 from assay.v1.domain_pb2 import Item
-from assay.vocabulary import ItemType
 
 
 def test_only_placeholders_are_filled_and_only_the_named_template_changes():

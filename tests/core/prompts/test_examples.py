@@ -4,10 +4,10 @@ import re
 import pytest
 
 from assay.errors import InputError
-from assay.items import read_items
 from assay.prompts import built_in_templates, messages_for, prompt_for
 from assay.prompts.custom import with_custom
 from assay.prompts.examples import examples_for
+from assay.readers import read_items
 from assay.v1.domain_pb2 import Asking, Item, Reply
 from assay_judge.case import read_case
 from assay_judge.rules import by_rule

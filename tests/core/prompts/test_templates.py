@@ -2,9 +2,9 @@ import re
 
 import pytest
 
+from assay.domain.vocabulary import ItemType
 from assay.prompts import built_in_templates, prompt_for, template_name
 from assay.v1.domain_pb2 import Item
-from assay.vocabulary import ItemType
 
 OPTIONS = [{"label": "A", "text": "{0}"}, {"label": "B", "text": "2"}]
 

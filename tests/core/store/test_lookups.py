@@ -1,6 +1,6 @@
 from contextlib import closing
 
-from assay.ids import slot_of
+from assay.domain.ids import slot_of
 from assay.store import events, replies, scores
 from assay.store.database import Database, sql
 from assay.v1.work_pb2 import VerdictReached

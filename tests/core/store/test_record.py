@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from assay.domain.ids import MAX_ITEMS, MAX_REPEATS, slot_of
 from assay.errors import NotFoundError
-from assay.ids import MAX_ITEMS, MAX_REPEATS, slot_of
 from assay.store import dispatches, items, leases, outbox, plans, replies, runs
 from assay.store.database import sql
 from assay.store.dispatches import Finished, Result

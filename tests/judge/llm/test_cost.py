@@ -2,9 +2,9 @@ import pytest
 
 from assay.models.client import ModelClient
 from assay.models.config import Config, resolve
-from assay.models.faults import Patience
+from assay.models.faults import RetryPolicy
 from assay.v1.domain_pb2 import Verdict
-from assay_judge.llm.grading import Hearing
+from assay_judge.llm.grading import LlmGrading
 from assay_judge.llm.panel import by_votes
 from tests.support.endpoint import Raw, ScriptedEndpoint, completion, in_turn
 from tests.support.judges import SHORT, says
@@ -35,10 +35,10 @@ def cost(verdict):
     ids=["all counted", "one without usage", "one failed", "no prices"],
 )
 async def test_a_judges_cost_is_whole_or_absent(first, prices, known):
-    client = ModelClient(Patience(attempts=1))
+    client = ModelClient(RetryPolicy(attempts=1))
     with ScriptedEndpoint(in_turn(first, says("correct"))) as server:
         endpoint = resolve("j", Config(models={"j": {"base_url": server.url, **prices}}))
-        verdict = await Hearing(client, endpoint, lambda: True).verdict(Case(), "Grade it.")
+        verdict = await LlmGrading(client, endpoint, lambda: True).verdict(Case(), "Grade it.")
         await client.close()
     assert (verdict.outcome, cost(verdict)) == ("correct", known)
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assay.vocabulary import LABELS
-from assay_judge.llm.reading import read_opinion
+from assay.domain.vocabulary import LABELS
+from assay_judge.llm.verdict_parser import read_opinion
 
 RIGHT = '{"reason": "The values agree.", "verdict": "correct"}'
 WRONG = '{"reason": "Another oxide.", "verdict": "incorrect"}'

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assay.vocabulary import LABELS, Outcome
+from assay.domain.vocabulary import LABELS, Outcome
 from assay_judge.text.lexical import by_overlap
 from assay_judge.text.numerals import in_digits
 

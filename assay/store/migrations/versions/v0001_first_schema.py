@@ -1,6 +1,6 @@
 """The first schema.
 
-Times are seconds since 1970. A `slot` packs an answer's model, item and repeat (`assay.ids`). A `body` is
+Times are seconds since 1970. A `slot` packs an answer's model, item and repeat (`assay.domain.ids`). A `body` is
 a binary protobuf message, and `figures` are packed numbers (`assay.store.figures`).
 """
 

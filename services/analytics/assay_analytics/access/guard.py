@@ -11,7 +11,7 @@ from threading import Lock
 from assay.errors import LimitError
 from assay.store.database import Database
 from assay_analytics.access.roles import Auth, Role, authorize
-from assay_analytics.api.caller import Caller, Limits
+from assay_analytics.caller import Caller, Limits
 
 RECHECK_SECONDS = 1.0
 

@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from google.protobuf.message import Message
 
+from assay.domain.limits import MB
 from assay.errors import LimitError
-from assay.items.limits import MB
 from assay.store.database import Database, sql
 from assay.v1.runs_pb2 import RunSettings, SubmitRunRequest
-from assay_analytics.api.caller import Caller, Limits
+from assay_analytics.caller import Caller, Limits
 
 M = TypeVar("M", bound=Message)
 
@@ -76,3 +76,7 @@ class Places:
         finally:
             with self._lock:
                 arriving.remove(run)
+
+
+MAX_CALLS = 512
+"""Each call has a thread, a stream for as long as it lasts. Further calls are refused at once."""

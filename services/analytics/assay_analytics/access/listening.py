@@ -9,13 +9,13 @@ import grpc
 import structlog
 
 from assay import logins
-from assay.client.backends import is_loopback
 from assay.errors import InputError
+from assay.rpc.addresses import is_loopback
 from assay.settings import Settings
 from assay.store.database import Database
 from assay_analytics.access.guard import Guard
 from assay_analytics.access.roles import Auth
-from assay_analytics.api.caller import Limits
+from assay_analytics.caller import Limits
 
 log = structlog.get_logger()
 

@@ -13,9 +13,9 @@ from sqlalchemy import Connection
 
 from assay.store.runs import Grading, Run
 from assay.store.shares import shared_name
-from assay_analytics.api.caller import Caller
-from assay_analytics.frame import Frame
-from assay_analytics.frames import Frames
+from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.frames import Frames
+from assay_analytics.caller import Caller
 
 
 class NamedFrames(Frames):

@@ -7,10 +7,10 @@ from typing import Literal
 from google.protobuf.descriptor import MethodDescriptor
 
 from assay.errors import DeniedError, UnauthenticatedError
-from assay.store import tokens
 from assay.store.database import Database
 from assay.v1 import roles_pb2
-from assay_analytics.api.caller import Caller
+from assay_analytics.caller import Caller
+from assay_analytics.store import tokens
 
 Auth = Literal["tokens", "none"] | None
 """ASSAY_AUTH. None means tokens, or the owner's secret."""

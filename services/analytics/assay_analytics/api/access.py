@@ -5,13 +5,14 @@ import re
 import structlog
 from sqlalchemy import Connection
 
+from assay.domain.vocabulary import DEFAULT_TEAM
 from assay.errors import ConflictError, DeniedError, InputError, NotFoundError
-from assay.store import runs, shares, tokens
+from assay.store import runs, shares
 from assay.v1 import access_pb2 as pb
-from assay.vocabulary import DEFAULT_TEAM
 from assay_analytics.access.roles import Role
 from assay_analytics.api.backing import Backing
-from assay_analytics.api.caller import Caller
+from assay_analytics.caller import Caller
+from assay_analytics.store import tokens
 
 log = structlog.get_logger()
 

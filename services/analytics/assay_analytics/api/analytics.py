@@ -8,14 +8,14 @@ from sqlalchemy import Connection
 from assay.store import changes, plans, runs
 from assay.store.database import Database
 from assay.v1 import analytics_pb2 as pb
-from assay_analytics import report
-from assay_analytics.api.caller import Caller
-from assay_analytics.audit.evidence import before_overrides, load_labels
-from assay_analytics.cache import Cache
-from assay_analytics.frame import Frame
-from assay_analytics.frames import Frames, stamp_of
-from assay_analytics.report.corrected import Evidence
-from assay_analytics.report.spend import show_spend, spent_by_model
+from assay_analytics.analysis import report
+from assay_analytics.analysis.audit.evidence import before_overrides, load_labels
+from assay_analytics.analysis.cache import Cache
+from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.frames import Frames, stamp_of
+from assay_analytics.analysis.report.corrected import Evidence
+from assay_analytics.analysis.report.spend import show_spend, spent_by_model
+from assay_analytics.caller import Caller
 
 REPORT_BUDGET_BYTES = 64 << 20
 

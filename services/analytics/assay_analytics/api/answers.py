@@ -5,19 +5,19 @@ from secrets import randbits
 import numpy as np
 from sqlalchemy import Connection
 
-from assay.ids import digest
-from assay.items.limits import COLUMNS
+from assay.domain.ids import digest
+from assay.domain.limits import COLUMNS
 from assay.store import events, runs
 from assay.store.database import Database
 from assay.v1 import answers_pb2 as pb
-from assay_analytics.answers.reading import brief_answers, one_answer
-from assay_analytics.answers.selection import Selection, select, still_matches
-from assay_analytics.answers.tags import TagIndex, index_tags
-from assay_analytics.answers.values import values_of
-from assay_analytics.api.caller import Caller
+from assay_analytics.analysis.answers.selection import Selection, select, still_matches
+from assay_analytics.analysis.answers.tags import TagIndex, index_tags
+from assay_analytics.analysis.answers.texts import brief_answers, one_answer
+from assay_analytics.analysis.answers.values import values_of
+from assay_analytics.analysis.cache import Cache
+from assay_analytics.analysis.frames import Frames
 from assay_analytics.api.listings import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
-from assay_analytics.cache import Cache
-from assay_analytics.frames import Frames
+from assay_analytics.caller import Caller
 
 
 class AnswerApi:

@@ -4,15 +4,15 @@ from assay.store import runs
 from assay.store.database import Database
 from assay.store.pages import PAGE_ROWS
 from assay.v1 import audit_pb2 as pb
-from assay_analytics.api.caller import Caller
+from assay_analytics.analysis.audit.backlog import backlog
+from assay_analytics.analysis.audit.build import build_audit
+from assay_analytics.analysis.audit.disagreements import disagreement_page
+from assay_analytics.analysis.audit.sides import load_random_sides, load_sides
+from assay_analytics.analysis.frames import Frames
 from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import read_token
-from assay_analytics.audit.backlog import backlog
-from assay_analytics.audit.build import build_audit
-from assay_analytics.audit.disagreements import disagreement_page
-from assay_analytics.audit.labelling import draw_sample, sample_page, store_labels
-from assay_analytics.audit.sides import load_random_sides, load_sides
-from assay_analytics.frames import Frames
+from assay_analytics.caller import Caller
+from assay_analytics.control.labelling import draw_sample, sample_page, store_labels
 
 
 class AuditApi:

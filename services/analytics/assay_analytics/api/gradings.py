@@ -6,19 +6,20 @@ from collections.abc import Callable, Iterator
 import structlog
 from sqlalchemy import Connection
 
-from assay.client.swapping import SwapState
+from assay.domain.names import check_name
+from assay.domain.vocabulary import SwapState
 from assay.store import runs
 from assay.store.runs import Run
 from assay.v1 import gradings_pb2 as pb
 from assay.v1.runs_pb2 import JudgeChoice
+from assay_analytics.analysis.audit.pooling import Pool
 from assay_analytics.api.backing import Backing
-from assay_analytics.api.caller import Caller
-from assay_analytics.audit.pooling import Pool
-from assay_analytics.submission.naming import Catalogue, check_name
-from assay_analytics.swapping import promoting
-from assay_analytics.swapping.auditing import audit_into
-from assay_analytics.swapping.choosing import DELETED, Candidate, Chosen, choose
-from assay_analytics.swapping.shadowing import Shadowing
+from assay_analytics.caller import Caller
+from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.swapping import promoting
+from assay_analytics.control.swapping.auditing import audit_into
+from assay_analytics.control.swapping.choosing import DELETED, Candidate, Chosen, choose
+from assay_analytics.control.swapping.shadowing import Shadowing
 
 log = structlog.get_logger()
 

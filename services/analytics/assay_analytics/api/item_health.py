@@ -6,15 +6,15 @@ from assay.errors import ConflictError
 from assay.store import runs
 from assay.store.database import Database
 from assay.v1 import item_health_pb2 as pb
-from assay_analytics.api.caller import Caller
+from assay_analytics.analysis.audit.texts import one_page
+from assay_analytics.analysis.cache import Cache
+from assay_analytics.analysis.frames import Frames, stamp_of
+from assay_analytics.analysis.item_health.entries import entries
+from assay_analytics.analysis.item_health.review import Review, review_items
 from assay_analytics.api.listings import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
 from assay_analytics.api.overrides import signed, stays_pending
-from assay_analytics.audit.texts import one_page
-from assay_analytics.cache import Cache
-from assay_analytics.frames import Frames, stamp_of
-from assay_analytics.item_health.entries import entries
-from assay_analytics.item_health.keys import review_key
-from assay_analytics.item_health.review import Review, review_items
+from assay_analytics.caller import Caller
+from assay_analytics.control.keys import review_key
 
 
 class ItemHealthApi:

@@ -2,11 +2,11 @@
 
 import time
 
+from assay.domain.names import MAX_NAME
 from assay.store import overrides
 from assay.store.database import Database
-from assay_analytics.api.caller import Caller
-from assay_analytics.submission.naming import MAX_NAME
-from assay_analytics.submission.overriding import Accepted
+from assay_analytics.caller import Caller
+from assay_analytics.control.overriding import Accepted
 
 OVERRIDE_SECONDS = 10.0
 _POLL_SECONDS = 0.02

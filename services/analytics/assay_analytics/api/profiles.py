@@ -5,12 +5,12 @@ from assay.store.database import Database
 from assay.store.runs import Run
 from assay.v1 import profiles_pb2 as pb
 from assay.v1.domain_pb2 import Progress
-from assay_analytics.api.caller import Caller
-from assay_analytics.frame import Frame
-from assay_analytics.frames import Frames
-from assay_analytics.profiles.portfolio import build_portfolio
-from assay_analytics.profiles.profile import build_profile
-from assay_analytics.provenance import provenance_notes
+from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.profiles.portfolio import build_portfolio
+from assay_analytics.analysis.profiles.profile import build_profile
+from assay_analytics.analysis.provenance import provenance_notes
+from assay_analytics.caller import Caller
 
 
 class ProfileApi:

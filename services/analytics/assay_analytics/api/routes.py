@@ -23,6 +23,7 @@ from assay.v1 import (
     upkeep_pb2,
 )
 from assay_analytics.access.naming import NamedFrames, naming_as_asked
+from assay_analytics.analysis.frames import Frames
 from assay_analytics.api.access import AccessApi
 from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.api.answers import AnswerApi
@@ -36,7 +37,6 @@ from assay_analytics.api.records import RecordApi
 from assay_analytics.api.runs import RunApi
 from assay_analytics.api.subscriptions import SubscriptionApi
 from assay_analytics.api.upkeep import UpkeepApi
-from assay_analytics.frames import Frames
 
 _READERS = {
     analytics_pb2: AnalyticsApi,

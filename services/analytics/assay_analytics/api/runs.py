@@ -10,24 +10,25 @@ from pathlib import Path
 import structlog
 from sqlalchemy import Connection
 
+from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.errors import ConflictError, DatabaseFailedError
-from assay.store import dispatches, items, plans, revisions, runs, shares
+from assay.store import dispatches, items, plans, runs, shares
 from assay.store.database import Database
 from assay.store.failures import DISK_FULL, DatabaseBusyError, DatabaseFullError
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Progress, Verdict
-from assay.vocabulary import ACTIVE_STATES, RunState
 from assay_analytics.access.limits import Places, within_rows
-from assay_analytics.api.caller import Caller
 from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import read_token
 from assay_analytics.api.watching import POLL_SECONDS, watch
-from assay_analytics.estimates.judging import estimate_judging
-from assay_analytics.estimates.submission import Rehearsal, estimate_submission
-from assay_analytics.submission.naming import Catalogue
-from assay_analytics.submission.overriding import store_override
-from assay_analytics.submission.storing import store_rejudging, store_submission
-from assay_analytics.submission.upload import Upload, received
+from assay_analytics.caller import Caller
+from assay_analytics.control.estimates.judging import estimate_judging
+from assay_analytics.control.estimates.submission import Rehearsal, estimate_submission
+from assay_analytics.control.overriding import store_override
+from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.storing import store_rejudging, store_submission
+from assay_analytics.control.submission.upload import Upload, received
+from assay_analytics.store import revisions
 
 log = structlog.get_logger()
 

@@ -7,16 +7,17 @@ from collections.abc import Iterator
 from google.protobuf.timestamp_pb2 import Timestamp
 from sqlalchemy import Connection
 
+from assay.domain.names import check_name
+from assay.domain.vocabulary import ItemType
 from assay.errors import ConflictError, DeniedError, InputError, LimitError
-from assay.store import deleted_runs, replays, runs, subscriptions
+from assay.store import deleted_runs, replays, runs
 from assay.store.outbox import Cursor
-from assay.store.subscriptions import Subscription
 from assay.v1 import subscriptions_pb2 as pb
-from assay.vocabulary import ItemType
 from assay_analytics.api.backing import Backing
-from assay_analytics.api.caller import Caller
-from assay_analytics.feed import Feed, read_receipt
-from assay_analytics.submission.naming import check_name
+from assay_analytics.api.feed import Feed, read_receipt
+from assay_analytics.caller import Caller
+from assay_analytics.store import subscriptions
+from assay_analytics.store.subscriptions import Subscription
 
 POLL_SECONDS = 0.1
 MAX_SUBSCRIPTIONS = 100

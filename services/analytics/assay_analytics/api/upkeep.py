@@ -6,16 +6,17 @@ from itertools import chain
 
 import structlog
 
+from assay.domain.names import check_name
 from assay.store import runs
 from assay.v1 import upkeep_pb2 as pb
 from assay_analytics.api.backing import Backing
-from assay_analytics.api.caller import Caller
-from assay_analytics.submission.naming import Catalogue, check_name
-from assay_analytics.upkeep.archiving import parts_of, spooled
-from assay_analytics.upkeep.checking import Checker, check_settings
-from assay_analytics.upkeep.deleting import delete_runs
-from assay_analytics.upkeep.disarming import settle_judge, settle_model
-from assay_analytics.upkeep.restoring import Restorer, refuse_if_taken
+from assay_analytics.caller import Caller
+from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.upkeep.archiving import parts_of, spooled
+from assay_analytics.control.upkeep.checking import Checker, check_settings
+from assay_analytics.control.upkeep.deleting import delete_runs
+from assay_analytics.control.upkeep.restoring import Restorer, refuse_if_taken
+from assay_analytics.control.upkeep.sanitising import settle_judge, settle_model
 
 log = structlog.get_logger()
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from assay.store import events, outbox, runs, shares
 from assay.store.database import Database
 from assay.v1.runs_pb2 import WatchEventsRequest, WatchEventsResponse, WatchPlace
-from assay_analytics.api.caller import Caller
+from assay_analytics.caller import Caller
 
 POLL_SECONDS = 0.1
 

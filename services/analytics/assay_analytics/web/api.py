@@ -11,11 +11,11 @@ import orjson
 import structlog
 from aiohttp import web
 
-from assay.client.statuses import DATABASE_AWAY, DATABASE_FULL, status_of
+from assay.domain.limits import MB
 from assay.errors import AssayError, DatabaseFailedError, DeniedError, InputError, UnauthenticatedError
-from assay.items.limits import MB
+from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, status_of
 from assay.store.failures import DatabaseBusyError, DatabaseFullError
-from assay_analytics.server import MAX_CALLS
+from assay_analytics.access.limits import MAX_CALLS
 from assay_analytics.web.calls import Endpoint, endpoints
 from assay_analytics.web.origins import check_host, check_origin
 from assay_analytics.web.visitors import Admit

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from aiohttp import ETag, web
 
-from assay.items.limits import MB
+from assay.domain.limits import MB
 from assay_analytics.web import files
 from assay_analytics.web.api import MAX_BODY_MB, Api, accepts_gzip
 from assay_analytics.web.visitors import Admit

@@ -10,17 +10,17 @@ from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message_factory import GetMessageClass
 from pydantic import ConfigDict, ValidationError, validate_call
 
-from assay import to_plain
-from assay.client.calling import rpcs
 from assay.errors import InputError
-from assay.pages.dossier import dossier
-from assay.pages.typesetting import typeset
+from assay.plain import to_plain
+from assay.reporting.view_model import view_model
+from assay.rpc.methods import rpcs
 from assay_analytics.access.roles import Role, needs_of
+from assay_analytics.web.texts.typesetting import typeset
 from assay_analytics.web.visitors import Visitor
 
 
-def _dossier(visitor: Visitor, /, *, run: str, grading: str | None = None) -> Any:
-    return dossier(visitor.call, run, grading or "")
+def _view_model(visitor: Visitor, /, *, run: str, grading: str | None = None) -> Any:
+    return view_model(visitor.call, run, grading or "")
 
 
 def _typeset(_: Visitor, /, *, texts: list[Any]) -> Any:
@@ -32,7 +32,7 @@ def _whoami(visitor: Visitor, /) -> Any:
 
 
 NOT_RPCS: dict[str, Callable[..., Any]] = {
-    "dossier": _dossier,
+    "view_model": _view_model,
     "typeset": _typeset,
     "whoami": _whoami,
 }

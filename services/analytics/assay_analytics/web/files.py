@@ -7,8 +7,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from assay.pages import assets
+from assay.reporting import assets
 
+_VIEWS = Path(__file__).with_name("static")
 # Every address is relative, so the page works under any path of a proxy.
 _IMPORTS = '{"imports": {"assay/": "./static/"}}'
 _PAGE = f"""<!doctype html>
@@ -46,8 +47,8 @@ def find(path: str) -> File | None:
     if path == "":
         return _text("text/html", _PAGE)
     if path == "assay.css":
-        return _text("text/css", assets.styles())
-    scripts = {name.replace("assay/", "static/", 1): script for name, script in assets.scripts().items()}
+        return _text("text/css", assets.styles(_VIEWS))
+    scripts = {name.replace("assay/", "static/", 1): script for name, script in assets.scripts(_VIEWS).items()}
     script = assets.plotly_script() if path == "plotly.js" else scripts.get(path)
     return _script(script, script.stat().st_mtime_ns) if script else None
 

@@ -16,10 +16,10 @@ import structlog
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from assay.client.backends import is_loopback
-from assay.client.connection import Connection
 from assay.errors import InputError, UnavailableError
 from assay.logins import new_secret
+from assay.rpc.addresses import is_loopback
+from assay.rpc.methods import Call
 from assay.settings import Settings
 from assay_analytics.access.guard import Guard
 from assay_analytics.access.listening import check_exposure, warn_of_exposure
@@ -49,7 +49,7 @@ def serving(settings: Settings, guard: Guard, routes: Iterable[Route]) -> Iterat
 
 
 @contextmanager
-def viewing(client: Connection, address: str, *, or_any_port: bool = False) -> Iterator[str]:
+def viewing(call: Call, address: str, *, or_any_port: bool = False) -> Iterator[str]:
     """Serves what a client can see, and gives the page's URL with its secret."""
     host, port = _parse("--listen", address)
     if not is_loopback(address):
@@ -57,7 +57,7 @@ def viewing(client: Connection, address: str, *, or_any_port: bool = False) -> I
             f"`assay view` acts as you and has no TLS, so it listens only on loopback, and {address} is "
             "not. Use --listen 127.0.0.1:PORT with an SSH tunnel, or `assay serve analytics` with tokens."
         )
-    app = application(as_client(client, secret := new_secret()))
+    app = application(as_client(call, secret := new_secret()))
     with _bind("--listen", host, port, or_any_port) as bound, _running(app, bound) as url:
         yield f"{url}?token={secret}"
 

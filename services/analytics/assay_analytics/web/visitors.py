@@ -7,9 +7,8 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from assay.client.calling import Call, calls_through, rpcs
-from assay.client.connection import Connection
 from assay.errors import DeniedError, UnauthenticatedError
+from assay.rpc.methods import Call, rpcs
 from assay_analytics.access.guard import Guard
 from assay_analytics.access.limits import within_bytes
 from assay_analytics.access.roles import Role, is_bearer_of, needs_of
@@ -37,7 +36,7 @@ def by_token(guard: Guard, routes: Iterable[Route]) -> Admit:
         with guard.admitted(authorization, needs, connected, stream=False) as caller:
 
             def call(name: str, request: Message) -> Any:
-                # One request, such as the dossier, can make several calls, and was let in only for `needs`.
+                # One request, such as the view model, can make several calls, and was let in only for `needs`.
                 if not needs.covers(needs_of(rpcs()[name])):
                     raise DeniedError(f"{name} needs more than the role {needs}.")
                 if caller.limits:
@@ -49,9 +48,9 @@ def by_token(guard: Guard, routes: Iterable[Route]) -> Admit:
     return admit
 
 
-def as_client(client: Connection, secret: str) -> Admit:
+def as_client(call: Call, secret: str) -> Admit:
     """In `assay view`, whoever has the link's secret acts as the user who started it."""
-    visitor = Visitor(calls_through(client))
+    visitor = Visitor(call)
 
     def admit(authorization: str, *_: object) -> AbstractContextManager[Visitor]:
         if not is_bearer_of(authorization, secret):

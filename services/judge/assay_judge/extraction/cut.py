@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from assay.thoughts import CLOSING, OPENING, SIGNS, WHOLE
+from assay.domain.thoughts import CLOSING, OPENING, SIGNS, WHOLE
 
 _END_OF_TURN = (
     r"<\|(?:im_end|im_start|endoftext|end_of_text|eot_id|end|return|user|end_of_turn(?:_token)?|end_response)\|>",

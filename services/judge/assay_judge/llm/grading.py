@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
+from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown
 from assay.models.meter import Meter
 from assay.models.prices import total_cost
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, Verdict
-from assay.vocabulary import DecidedBy, ItemType, Outcome
 from assay_judge.case import Case
-from assay_judge.llm.reading import Opinion, read_opinion
+from assay_judge.llm.verdict_parser import Opinion, read_opinion
 
 ATTEMPTS = 3
 REMINDER = (
@@ -20,7 +20,7 @@ MARK_REMINDER = 'Give that JSON object again, with "process" as a whole number f
 SIGN_OF_LIFE = "Answer with the word OK."
 
 
-class Hearing:
+class LlmGrading:
     """One model's calls about one case."""
 
     def __init__(

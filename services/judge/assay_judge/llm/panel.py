@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from statistics import median_low
 
+from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.models.config import DEFAULT_CONCURRENCY
 from assay.models.faults import Unfunded, Withdrawn
 from assay.models.slots import Slots
 from assay.v1.domain_pb2 import Endpoint, Verdict
-from assay.vocabulary import LABELS, DecidedBy, Outcome
 from assay_judge.case import Case
 
 

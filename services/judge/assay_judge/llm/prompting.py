@@ -5,8 +5,8 @@ from functools import cache
 from importlib.resources import files
 from string import Template
 
+from assay.domain.vocabulary import ItemType, Policy
 from assay.v1.domain_pb2 import Judge, Verdict
-from assay.vocabulary import ItemType, Policy
 from assay_judge.case import Case
 from assay_judge.rules import CLOSED_TYPES
 

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
 from assay.models.embeddings import EmbeddingClient
 from assay.models.faults import EndpointDown
 from assay.v1.domain_pb2 import SemanticFilter, Verdict
-from assay.vocabulary import DecidedBy, ItemType, Outcome
 from assay_judge.case import Case
 from assay_judge.rules import blank_by_blank
 from assay_judge.semantic.rewording import HAN, Pair, pairs_to_compare

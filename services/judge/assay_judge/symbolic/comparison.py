@@ -15,8 +15,8 @@ from assay_judge.symbolic.ambiguity import (
 from assay_judge.symbolic.chemistry import compare_formulas
 from assay_judge.symbolic.form import by_form, is_respelt
 from assay_judge.symbolic.notation import plain
+from assay_judge.symbolic.parsing import Reading, has_grouping, read
 from assay_judge.symbolic.question import Question
-from assay_judge.symbolic.reading import Reading, has_grouping, read
 from assay_judge.symbolic.shapes import Shapes, stated
 from assay_judge.symbolic.tree import (
     Node,

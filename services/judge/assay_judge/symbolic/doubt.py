@@ -14,8 +14,8 @@ from assay_judge.symbolic.arithmetic import rational
 from assay_judge.symbolic.comparison import LONGEST_ANSWER
 from assay_judge.symbolic.form import by_form, is_respelt, repeats, shows
 from assay_judge.symbolic.notation import plain
+from assay_judge.symbolic.parsing import read
 from assay_judge.symbolic.question import LONGEST_QUESTION, Question
-from assay_judge.symbolic.reading import read
 from assay_judge.symbolic.tree import Result, UnreadableError
 from assay_judge.text.exact import same_text
 from assay_judge.text.money import in_another_currency

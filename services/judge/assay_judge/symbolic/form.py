@@ -12,8 +12,8 @@ from functools import lru_cache
 from math import gcd
 
 from assay_judge.symbolic.grammar import MIXED, expressions_in
+from assay_judge.symbolic.parsing import read
 from assay_judge.symbolic.question import Question
-from assay_judge.symbolic.reading import read
 from assay_judge.symbolic.tree import Node, Result, UnreadableError, every, has_decimals, number
 from assay_judge.text.numerals import in_digits
 

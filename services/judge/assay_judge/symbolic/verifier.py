@@ -5,9 +5,9 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from typing import NoReturn
 
+from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
 from assay.models.slots import Slots
 from assay.v1.domain_pb2 import Verdict
-from assay.vocabulary import DecidedBy, ItemType, Outcome
 from assay_judge.case import Case
 from assay_judge.rules import blank_by_blank
 from assay_judge.symbolic.comparison import LONGEST_ANSWER, Pair, compare

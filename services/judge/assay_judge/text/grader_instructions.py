@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from assay.domain.vocabulary import ItemType
 from assay.v1.domain_pb2 import Item
-from assay.vocabulary import ItemType
 
 _GRADER = r"(?:(?:ai|llm|automated|human) )?(?:grader|evaluator|examiner|marker|assessor)s?|(?:ai|llm) judge"
 _ANY_GRADER = rf"(?:{_GRADER}|judge|reviewer|(?:grading|judging) (?:model|system|ai))"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from assay.domain.vocabulary import Outcome
 from assay.v1.domain_pb2 import Item
-from assay.vocabulary import Outcome
 from assay_judge.text.abstention import abstains
 from assay_judge.text.asserted import asserted
 from assay_judge.text.exact import same_text

@@ -5,17 +5,16 @@ from decimal import Decimal
 
 import orjson
 
-from assay.items.calls import Call, calls_in
-from assay.items.jsonl import parse_json
-from assay.items.rows import Number, RowError
+from assay.domain.json_values import Number, RowError, parse_json
+from assay.domain.tool_calls import Call, calls_in
+from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.v1.domain_pb2 import Verdict
-from assay.vocabulary import DecidedBy, Outcome
 from assay_judge.case import Case
 from assay_judge.extraction.reader import Answer
 from assay_judge.text.abstention import abstains
+from assay_judge.tools.finding import Reading, read_calls
 from assay_judge.tools.literals import literal_of
 from assay_judge.tools.matching import Likeness, Match, best_match, form_of, match_calls, widest
-from assay_judge.tools.reading import Reading, read_calls
 
 _CALL_KEY = re.compile(r"""["'“](?:name|arguments)["'”]\s*+[:：]""")
 

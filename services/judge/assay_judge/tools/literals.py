@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from assay.items.calls import Call
-from assay.items.limits import NESTING
-from assay.items.rows import Number
+from assay.domain.json_values import Number
+from assay.domain.limits import NESTING
+from assay.domain.tool_calls import Call
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_.-]*+"
 _START = re.compile(rf"[{{\[]|(?<![A-Za-z0-9_.-]){_NAME}\(")

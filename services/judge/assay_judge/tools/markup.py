@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from assay.items.calls import Call
+from assay.domain.tool_calls import Call
 from assay_judge.tools.literals import Literal, Repeated, literal_of
 
 _NAME = r"(?P<name>[A-Za-z_][\w.-]*+)"

@@ -7,9 +7,9 @@ from decimal import Decimal
 from enum import IntEnum
 from typing import NamedTuple
 
-from assay.items.calls import ONE_OF, OPTIONAL, Call
-from assay.items.rows import Number
-from assay.items.values import folded, quoted
+from assay.domain.json_values import Number
+from assay.domain.text import folded, quoted
+from assay.domain.tool_calls import ONE_OF, OPTIONAL, Call
 from assay_judge.tools.literals import Repeated
 
 # What providers put before a tool's name.

@@ -1,0 +1,97 @@
+"""Values kept in the broker under a key, and bodies too large for one message."""
+
+import base64
+import re
+import uuid
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from nats.js.api import StreamConfig
+from nats.js.errors import APIError
+
+from assay.bus.broker import Broker
+from assay.bus.publisher import Outgoing, Publisher
+
+BODY_HEADER = "Assay-Body"
+_CHUNK_BYTES = 2**19
+_NO_MESSAGE, _NO_SEQUENCE, _NOT_DELETED = 10037, 10043, 10057
+
+
+class Blob(NamedTuple):
+    sequence: int
+    value: bytes
+
+
+class BlobStore:
+    """The last value of each key. Every call waits out an outage."""
+
+    def __init__(self, broker: Broker, publisher: Publisher, stream: StreamConfig) -> None:
+        self._broker, self._publisher, self._stream = broker, publisher, stream
+        self._prefix = (stream.subjects or [""])[0].removesuffix(">")
+
+    async def put(self, values: Mapping[str, bytes]) -> None:
+        await self._publisher.store(self._stream, [Outgoing(self._prefix + key, values[key]) for key in values])
+
+    async def get(self, key: str) -> Blob | None:
+        async def read() -> Blob | None:
+            try:
+                api = f"STREAM.MSG.GET.{self._stream.name}"
+                message = (await self._broker.request(api, {"last_by_subj": self._prefix + key}))["message"]
+            except APIError as error:
+                if error.err_code == _NO_MESSAGE:
+                    return None
+                raise
+            return Blob(message["seq"], base64.b64decode(message.get("data", "")))
+
+        return await self._broker.persist(self._stream, read)
+
+    async def keys(self) -> list[str]:
+        api, which = f"STREAM.INFO.{self._stream.name}", {"subjects_filter": f"{self._prefix}>"}
+        info = await self._broker.persist(self._stream, lambda: self._broker.request(api, which))
+        return [subject.removeprefix(self._prefix) for subject in info["state"].get("subjects") or ()]
+
+    async def remove(self, sequence: int) -> None:
+        # Not a purge by subject, which a 2.9 node that replays its log may apply to the whole stream.
+        async def delete() -> None:
+            try:
+                api = f"STREAM.MSG.DELETE.{self._stream.name}"
+                await self._broker.request(api, {"seq": sequence, "no_erase": True})
+            except APIError as error:
+                if error.err_code not in (_NO_MESSAGE, _NO_SEQUENCE, _NOT_DELETED):
+                    raise
+
+        await self._broker.persist(self._stream, delete)
+
+
+class Bodies:
+    """A body's name ends with its number of chunks, so the name is all that a reader needs."""
+
+    def __init__(self, broker: Broker, publisher: Publisher, stream: StreamConfig) -> None:
+        self._broker, self._blobs = broker, BlobStore(broker, publisher, stream)
+
+    async def park(self, body: bytes) -> str:
+        size = min(_CHUNK_BYTES, self._broker.client.max_payload // 2)
+        starts = range(0, len(body), size)
+        name = f"{uuid.uuid4().hex}-{len(starts)}"
+        await self._blobs.put({f"{name}.{n}": body[start : start + size] for n, start in enumerate(starts)})
+        return name
+
+    async def fetch(self, name: str) -> bytes | None:
+        """None unless every chunk is there."""
+        chunks = []
+        for number in range(_chunks(name)):
+            if (chunk := await self._blobs.get(f"{name}.{number}")) is None:
+                return None
+            chunks.append(chunk.value)
+        return b"".join(chunks) or None
+
+    async def discard(self, name: str) -> None:
+        for number in range(_chunks(name)):
+            if chunk := await self._blobs.get(f"{name}.{number}"):
+                await self._blobs.remove(chunk.sequence)
+
+
+def _chunks(name: str) -> int:
+    """0 for a name that `park` cannot have given."""
+    stem, _, count = name.partition("-")
+    return int(count) if re.fullmatch(r"[0-9a-f]{32}", stem) and re.fullmatch(r"[0-9]{1,9}", count) else 0

@@ -1,0 +1,45 @@
+"""An answer as one flat row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from google.protobuf.descriptor import FieldDescriptor
+
+from assay.domain.items import STANDARD_TAGS
+from assay.errors import ConflictError
+from assay.plain import to_plain
+from assay.v1.domain_pb2 import Marks
+from assay.v1.events_pb2 import AnswerScored
+
+_FIRST = ("item_id", "model", "repeat", "type", "theme", "question", "reference", "reply", "extracted", "outcome")
+# `abridged` is never true of a listed answer.
+_OWN = {f.name: f for f in AnswerScored.DESCRIPTOR.fields if f.name not in ("tags", "marks", "abridged")}
+_MARKS = {f"marks_{field.name}": field for field in Marks.DESCRIPTOR.fields}
+
+FIELDS: dict[str, FieldDescriptor] = {name: _OWN[name] for name in _FIRST} | _OWN | _MARKS
+COLUMNS = (*FIELDS, *STANDARD_TAGS)
+"""Those of every table."""
+
+
+def flatten(answer: AnswerScored) -> tuple[list[Any], dict[str, str]]:
+    """The values of `COLUMNS`, and the other tags."""
+    plain = to_plain(answer)
+    marks, tags = plain["marks"] or {}, plain["tags"]
+    plain |= {column: marks.get(field.name) for column, field in _MARKS.items()}
+    plain |= {name: tags.pop(name, None) for name in STANDARD_TAGS}
+    return [plain[column] for column in COLUMNS], tags
+
+
+class Table:
+    """The columns of a spreadsheet, which has one for each tag."""
+
+    def __init__(self, tags: Sequence[str]) -> None:
+        self._tags = [name for name in tags if name not in STANDARD_TAGS]
+        self.headings = [*COLUMNS, *(f"tag_{name}" for name in self._tags)]
+
+    def row(self, answer: AnswerScored) -> list[Any]:
+        values, tags = flatten(answer)
+        values += [tags.pop(name, None) for name in self._tags]
+        if tags:
+            raise ConflictError("The run's items got new tags during the export. Export again.")
+        return values

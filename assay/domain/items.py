@@ -1,0 +1,17 @@
+"""An item's reference and tags, as people, events and exports see them."""
+
+from assay.v1.domain_pb2 import Item
+
+
+def reference_text(item: Item) -> str:
+    """The reference for a person or a judge to read. It is not meant to be parsed."""
+    if item.blanks:
+        return " ; ".join(" | ".join(blank.references) for blank in item.blanks)
+    return " | ".join(item.references)
+
+
+STANDARD_TAGS = ("subtheme", "domain", "capability", "source")
+
+
+def tags_of(item: Item) -> dict[str, str]:
+    return {**item.tags, **{name: value for name in STANDARD_TAGS if (value := getattr(item, name))}}

@@ -1,0 +1,43 @@
+"""Users' text, as it is compared and as messages quote it."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_FILLER = re.compile(r"[\s_\-\u200b-\u200d\u2060\ufeff]+")
+_EDGES = " \t\n\r\f\v\xa0\u2002\u2003\u2007\u2009\u202f\u3000\u200b\u2060\ufeff"
+
+
+def trimmed(text: str) -> str:
+    """Without the spaces, visible or not, that copying and pasting leaves at either end."""
+    return text.strip(_EDGES)
+
+
+def folded(word: str) -> str:
+    """The form in which a name is looked up: no case, width, spaces, hyphens or underscores."""
+    return _FILLER.sub("", unicodedata.normalize("NFKC", word)).casefold()
+
+
+@lru_cache(maxsize=1024)
+def theme_key(theme: str) -> str:
+    """Equal for themes that differ only in case, width or outer spaces."""
+    return trimmed(unicodedata.normalize("NFKC", theme)).casefold()
+
+
+def printable(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(
+        c if c.isprintable() or unicodedata.category(c) == "Zs" else c.encode("unicode_escape").decode() for c in text
+    )
+
+
+def quoted(text: str) -> str:
+    """A user's text, short and harmless enough for an error message."""
+    return f'"{printable(text[:60])}{"…" if len(text) > 60 else ""}"'
+
+
+def has_control(name: str) -> bool:
+    """Whether it could break its line, or turn the text after it around."""
+    return not name.isprintable() and bool(_CONTROL.search(name))

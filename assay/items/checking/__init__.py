@@ -1,6 +1,0 @@
-"""Every problem in a set of items at once, before any model is asked."""
-
-from assay.items.checking.check import check_items
-from assay.items.checking.problems import ItemCheck, Kind, Problem, Severity
-
-__all__ = ["ItemCheck", "Kind", "Problem", "Severity", "check_items"]

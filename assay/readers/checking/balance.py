@@ -1,0 +1,62 @@
+"""Whether keys fall on some letter, or on true or false, more or less often than chance allows."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from assay.domain.vocabulary import ItemType
+from assay.readers.checking.problems import Finding, Kind, Severity
+from assay.v1.domain_pb2 import Item
+
+_FALSE_ALARMS = 0.001
+# In a large set even a harmless lean is significant.
+_LEAST_GAP = 0.05
+
+
+class Keys:
+    def __init__(self) -> None:
+        # By the labels offered and the key.
+        self.counts: Counter[tuple[tuple[str, ...], tuple[str, ...]]] = Counter()
+
+    def add(self, item: Item) -> None:
+        if item.options:
+            self.counts[tuple(option.label for option in item.options), tuple(item.references[0])] += 1
+        elif item.type == ItemType.TRUE_FALSE:
+            self.counts[("true", "false"), (item.references[0],)] += 1
+
+    def findings(self) -> Iterator[Finding]:
+        offered: Counter[str] = Counter()
+        keyed: Counter[str] = Counter()
+        expected: dict[str, float] = {}
+        for (labels, key), count in self.counts.items():
+            for label in labels:
+                offered[label] += count
+                keyed[label] += count * (label in key)
+                expected[label] = expected.get(label, 0) + count * len(key) / len(labels)
+        letters = sorted(label for label in offered if len(label) == 1)
+        truths = ["true", "false"] if "true" in offered else []
+        for labels_, tests, way_out in (
+            (letters, len(letters), "Shuffle the options, or a model that favours a letter gains or loses by it."),
+            (truths, 1, "Negate some statements, or a model that always answers alike gains or loses by it."),
+        ):
+            odd = [
+                label
+                for label in labels_
+                if abs(keyed[label] - expected[label]) >= _LEAST_GAP * offered[label]
+                and _chance(keyed[label], offered[label], expected[label]) * tests < _FALSE_ALARMS
+            ]
+            if odd:
+                worst = max(odd, key=lambda label: (abs(keyed[label] - expected[label]), keyed[label]))
+                spread = ", ".join(f"{label} {keyed[label]:,}" for label in labels_)
+                message = (
+                    f"the keys are lopsided ({spread}): {worst} is right in {keyed[worst] / offered[worst]:.0%} of "
+                    f"{offered[worst]:,} items, where chance gives {expected[worst] / offered[worst]:.0%}. {way_out}"
+                )
+                yield Finding(Severity.WARNING, Kind.LOPSIDED_KEYS, message)
+
+
+def _chance(seen: int, trials: int, expected: float) -> float:
+    """A two-sided binomial test. Unequal option counts only narrow the true distribution, so it is cautious."""
+    from scipy.special import bdtr, bdtrc
+
+    share = min(expected / trials, 1.0)
+    return 2 * float(bdtr(seen, trials, share) if seen < expected else bdtrc(seen - 1, trials, share))

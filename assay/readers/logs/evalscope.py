@@ -1,0 +1,88 @@
+"""EvalScope's output: a file of reviews, joined with the predictions of the same name."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from assay.domain.json_values import RowError
+from assay.readers.logs.chats import add_output, last_asked
+from assay.readers.logs.prompts import as_choice
+from assay.readers.logs.records import RECORD_BYTES, Record, lines, parsed, whole_file
+from assay.readers.logs.samples import Log, Sample, UnjudgeableError
+
+# The reviews hold only the whole prompt, so the question is what its stock templates leave.
+_EXAMPLES = re.compile(r"\A(?:Here are some examples|以下是一些示例).*\n(?:ANSWER:|答案：)[^\n]*\n\n", re.DOTALL)
+_INSTRUCTION = re.compile(
+    r"\A.*^(?:Answer the following multiple choice question|回答下面的[单多]项选择题)[^\n]*\n+(?:问题：|Question:\s*)?",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def beside(path: Path, kind: str) -> Path:
+    """The file of the same model and subset among the "reviews", "predictions" or "reports"."""
+    whole = path.absolute()
+    return whole.parent.parent.parent / kind / whole.parent.name / whole.name
+
+
+def unreviewed(log: Log) -> Iterator[Sample]:
+    raise UnjudgeableError("these predictions have no reviews beside them, and only the reviews hold the keys")
+
+
+def reviewed_samples(log: Log) -> Iterator[Sample]:
+    log.tool, log.model, log.task = "EvalScope", log.path.absolute().parent.name, log.path.stem
+    _read_report(log)
+    predictions = beside(log.path, "predictions")
+    if not predictions.is_file():
+        raise RowError("the predictions of these reviews are missing. Name EvalScope's whole output folder.")
+    offsets = {}
+    for number, offset, line in lines(predictions):
+        log.part = f"line {number} of its predictions"
+        offsets[parsed(line)["index"]] = offset
+    log.planned = max(log.planned, len(offsets))
+    seen: Counter[str] = Counter()
+    with predictions.open("rb") as file:
+        for number, _, line in lines(log.path):
+            log.part = f"line {number}"
+            review = parsed(line)
+            if review["index"] not in offsets:
+                raise RowError("the review has no prediction. Take both files from one evaluation.")
+            file.seek(offsets[review["index"]])
+            yield _sample(review, parsed(file.readline(RECORD_BYTES + 1)), seen, log)
+
+
+def _sample(review: Record, prediction: Record, seen: Counter[str], log: Log) -> Sample:
+    scored, target = review["sample_score"], review.get("target") or []
+    prompt = last_asked(review.get("messages") or prediction["messages"], {}, log)
+    question = _INSTRUCTION.sub("", _EXAMPLES.sub("", prompt)).strip()
+    group = str(review["index"] if scored.get("group_id") is None else scored["group_id"])
+    sample = Sample(group, question, [target] if isinstance(target, str) else target)
+    sample.repeat = seen[group] if scored.get("generation_index") is None else scored["generation_index"]
+    seen[group] += 1
+    if as_choice(sample, question):
+        sample.references = ["+".join(sample.references)]
+    output = prediction.get("model_output") or {"error": "The log holds no output."}
+    add_output(sample, output, {}, input_is_whole=True)
+    score = scored["score"]
+    values = score["value"]
+    metric = score.get("main_score_name") or next(iter(values), "")
+    log.metric = log.metric or metric
+    if output.get("error") and not sample.reply:
+        sample.error = output["error"]
+    elif score.get("status", "success") in ("success", "fallback") and isinstance(values.get(metric), int | float):
+        sample.score = float(values[metric])
+    return sample
+
+
+def _read_report(log: Log) -> None:
+    for path in sorted(beside(log.path, "reports").parent.glob("*.json")):
+        if not log.task.startswith(f"{path.stem}_"):
+            continue
+        log.part = "its report"
+        report, subset = whole_file(path), log.task.removeprefix(f"{path.stem}_")
+        counts = (report.get("execution_summary") or {}).get("subsets", {})
+        log.planned = counts.get(subset, {}).get("requested", log.planned)
+        primary = report.get("primary_metric_identity")
+        for metric in [metric for metric in report["metrics"] if metric.get("identity") == primary][:1]:
+            scores = {one["name"]: one["score"] for group in metric["categories"] for one in group["subsets"]}
+            log.reported = scores.get(subset, log.reported)

@@ -1,0 +1,138 @@
+"""From logs to rows of replies, with the tool's verdicts as labels that name it as their judge."""
+
+import math
+import os
+import pickle
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from assay.domain.json_values import RowError
+from assay.domain.text import printable, quoted
+from assay.domain.vocabulary import Outcome
+from assay.errors import InputError
+from assay.readers.logs.finding import logs_in
+from assay.readers.logs.samples import Log, Logged, Reader, Sample, UnjudgeableError
+from assay.readers.rows import Row
+from assay.readers.sources import Origin, Source
+
+Notify = Callable[[str], object]
+
+# A perfect overlap or a zero error rate is no verdict.
+_NO_VERDICT = re.compile(r"rouge|bleu|chrf|meteor|bert_?score|perplexity|(?<![a-z])[wct]er(?![a-z])", re.IGNORECASE)
+# EvalScope rounds to four places.
+_ROUNDING = 1e-4
+_ERROR_CHARACTERS = 1000
+
+
+def split_logs(sources: Sequence[Source], notify: Notify) -> tuple[list[Origin], list[Source]]:
+    """An origin for each source that is or holds logs, and the other sources."""
+    origins, rest = [], []
+    taken: set[Path] = set()
+    for source in sources:
+        logs, others = logs_in(Path(source)) if isinstance(source, str | os.PathLike) else ({}, [])
+        if not logs:
+            rest.append(source)
+            continue
+        shown = printable(str(source))
+        if others:
+            notify(f"{shown}: only its logs are read, not {len(others)} other files, such as {_shown(others[0])}.")
+        # A shell's * names both halves of one log.
+        fresh = {path.resolve(): (path, reader) for path, reader in logs.items() if path.resolve() not in taken}
+        taken |= fresh.keys()
+        if fresh:
+            origins.append(Origin(shown, shown, "default", partial(_rows, list(fresh.values()), notify)))
+    return origins, rest
+
+
+def _rows(logs: list[tuple[Path, Reader]], notify: Notify) -> Iterator[Row]:
+    for path, reader in logs:
+        try:
+            yield from _log_rows(Log(path), reader, notify)
+        except UnjudgeableError as error:
+            if len(logs) == 1:
+                raise InputError(f"{_shown(path)}: {error}. Leave the file out.") from None
+            notify(f"{_shown(path)}: left out, as {error}.")
+
+
+def _log_rows(log: Log, reader: Reader, notify: Notify) -> Iterator[Row]:
+    """Whether a score of 1 is a verdict depends on the log's other scores, so the samples wait on disk."""
+    count, scored, partly, total, in_range = 0, 0, 0, 0.0, True
+    with tempfile.TemporaryFile() as spool:
+        for sample in _samples(log, reader):
+            if not any(reference.strip() for reference in sample.references):
+                raise UnjudgeableError(f"{printable(log.part)} has no target to judge its reply by")
+            pickle.dump((_place(log), sample), spool)
+            count += 1
+            if sample.score is not None and not math.isnan(sample.score):
+                scored, partly, total = scored + 1, partly + (0 < sample.score < 1), total + sample.score
+                in_range &= 0 <= sample.score <= 1
+        if not count:
+            raise UnjudgeableError("the log holds no samples")
+        if count < log.planned:
+            log.note(f"{log.planned - count} of its {log.planned} samples are not in the log, so no score counts them.")
+        labelled = in_range and not _NO_VERDICT.search(log.metric)
+        if not labelled:
+            log.note(f"the score {quoted(log.metric)} does not say right or wrong, so the replies have no labels.")
+        elif unlabelled := count - scored + partly:
+            log.note(f"{unlabelled} of its {count} replies have no label: the tool gave partial credit or no score.")
+        if labelled and scored and isinstance(log.reported, float) and abs(total / scored - log.reported) > _ROUNDING:
+            log.note(
+                f"the tool reports {log.reported:.4f}, but the mean of its samples' scores is {total / scored:.4f}."
+            )
+        for notice in log.notices:
+            notify(f"{_shown(log.path)}: {notice}")
+        spool.seek(0)
+        for _ in range(count):
+            place, sample = pickle.load(spool)
+            yield Row(place, _values(log, sample, labelled))
+
+
+def _samples(log: Log, reader: Reader) -> Iterator[Sample]:
+    try:
+        yield from reader(log)
+    except RowError as error:
+        raise error.at(_place(log)) from None
+    except OSError as error:
+        raise InputError(f"{_place(log)}: cannot read it ({error.strerror}). Check its permissions.") from None
+    except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+        raise InputError(
+            f"{_place(log)}: this is not laid out as Assay expects of the tool ({printable(repr(error)[:100])}). "
+            "If the log is sound, convert it to a replies file."
+        ) from None
+
+
+def _values(log: Log, sample: Sample, labelled: bool) -> Logged:
+    references = sample.references
+    values = Logged(
+        id=f"{log.task}/{sample.id}",
+        theme=log.task,
+        question=sample.question,
+        reference=references[0] if len(references) == 1 else references,
+        solution=sample.solution,
+        model=log.model,
+        repeat=sample.repeat,
+        reply=sample.reply,
+        **sample.details,
+    )
+    if sample.options:
+        values.update(type="choice", options=sample.options)
+    # The tools log an empty text for a call that was filtered or lost, and score it as wrong.
+    explained = sample.details.get("reasoning") or sample.details.get("finish_reason") in ("length", "content_filter")
+    error = sample.error or ("" if sample.reply or explained else "The log holds no reply.")
+    values.error = printable(error[:_ERROR_CHARACTERS])
+    if labelled and sample.score in (0, 1) and not error:
+        values["label_judge"] = log.tool
+        wrong = Outcome.NOT_ATTEMPTED if sample.not_attempted else Outcome.INCORRECT
+        values["label"] = (Outcome.CORRECT if sample.score else wrong).value
+    return values
+
+
+def _place(log: Log) -> str:
+    return f"{_shown(log.path)}, {printable(log.part[:200])}" if log.part else _shown(log.path)
+
+
+def _shown(path: Path) -> str:
+    return printable(str(path))

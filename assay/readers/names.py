@@ -1,0 +1,150 @@
+"""What people call columns, types and truth values. Every word is in the form that `values.folded` gives."""
+
+import re
+
+from assay.domain.vocabulary import ItemType, Outcome
+
+# Where a row has several names for one field, the earliest here wins and the others are tags.
+ITEM_COLUMNS = {
+    "id": "id itemid questionid qid uid recordid 题号 题目编号 题目id 试题编号 编号",
+    "type": "type questiontype itemtype qtype qntype questype 题型 题目类型 试题类型 类型",
+    "theme": (
+        "theme 主题 topic subject category primarycategory highleveldomain activitylabel "
+        "学科 科目 类别 分类 examsubject"
+    ),
+    "question": (
+        "question questions questiontext problemtext 题干 题目 问题 试题 题目内容 problem stem query prompt input ctx"
+    ),
+    "passage": "passage 阅读材料 短文 context article paragraph 文章 contexts body",
+    "options": "options choices answerchoices answeroptions endings 选项 备选项 备选答案 option",
+    "distractors": "distractors incorrectanswers wronganswers",
+    "reference": (
+        "reference references answer answers correctanswer referenceanswer answerkey correctoption "
+        "goldanswer groundtruth 答案 参考答案 标准答案 正确答案 正确选项 "
+        "answernumber correctanswernum target gold expected key cop"
+    ),
+    "answer_index": "answerindex answeridx",
+    "unit": "unit units 单位",
+    "blanks": "blanks",
+    "labels": "labels",
+    "match": "match",
+    "subtheme": "subtheme 子主题 subtopic subcategory secondarycategory subdomain 子类",
+    "domain": "domain 领域",
+    "capability": "capability 能力",
+    "solution": "solution explanation rationale analysis 解析 答案解析 题目解析 解答",
+    "source": "source src 来源 出处",
+    # The key where a row has no answer and no reply. It never becomes a tag.
+    "label": "label",
+    "tags": "tags",
+}
+# The fields that are free text, and optional.
+NOTES = ("subtheme", "domain", "capability", "solution", "source")
+# These number the rows. In a file of items that is an id; in one of replies it is not.
+ROW_NUMBERS = ("序号", "no", "no.", "#", "index", "idx", "number", "unnamed:0", "")
+# These often mean something else, so they yield to any other name for their field without complaint.
+LOOSE_NAMES = frozenset(
+    {"stem", "query", "prompt", "input", "ctx", "context", "article", "paragraph", "文章", "contexts", "body"}
+    | {"answernumber", "correctanswernum", "target", "gold", "expected", "key", "cop"}
+)
+# The key of an item that has no other. Beside a reply, these would be the model's answer or a verdict on it.
+LAST_RESORT_KEYS = ("finalanswer", "correct")
+TOOLS = ("tools", "functions", "function", "availabletools", "工具")
+# Objects that may hold the theme or the source.
+METADATA = frozenset({"metadata", "meta", "other"})
+
+# A column with one of these in its name is about the item, and no part of it. They are singular.
+NOTE_WORDS = frozenset(
+    """note comment remark memo feedback annotation todo source citation cite provenance origin original attribution
+    credit url link author writer reviewer annotator validator editor license licence copyright canary explanation
+    solution rationale reasoning reason justification cot analysi derivation working answer meta metadata tag keyword
+    category topic subtopic theme subject chapter section syllabu curriculum skill objective outcome competency
+    difficulty level type statu version date id ref reference""".split()  # noqa: SIM905
+)
+# Unless one of these is there too, as in "source text" and "patient note", but not "explanation text".
+CONTENT_WORDS = frozenset(
+    """text sentence passage paragraph document doc article material content context code table image format
+    instruction patient clinical case medical discharge nursing lecture meeting customer user student""".split()  # noqa: SIM905
+)
+WORKING_WORDS = frozenset({"explanation", "solution", "rationale"})
+NOTES_IN_CHINESE = re.compile(
+    "备注|注释|批注|来源|出处|依据|解析|解释|详解|思路|答案|考点|知识点|考查|大纲|章节|标签|关键词|难度|作者|出题|审核|意见|链接"
+)
+# GPQA's drafts and validators' remarks, and what MMLU-Pro, MedQA, TriviaQA and MathQA carry along.
+PUBLISHED_EXTRAS = re.compile(
+    r"(?:prerevision|extrarevised).+|.+ev\d|cotcontent|metamapphrases|entitypages|searchresults|(?:annotated|linear)formula"
+)
+# What stands in a sheet until someone writes the key.
+PLACEHOLDERS = frozenset(
+    """tbd tbc todo fixme tobedetermined tobedecided tobeconfirmed tobeadded placeholder answerhere ?? ???
+    待定 待补 待补充 待填 待填写 待确认 暂无 暂缺 略 答案略 见解析""".split()  # noqa: SIM905
+)
+# These may also be meant: TBA is an alcohol.
+LIKELY_PLACEHOLDERS = frozenset({"tba", "n/a", "?", "...", "xxx", "pending", "—", "seeexplanation", "seesolution"})
+
+REPLY_COLUMNS = {
+    "model": "model modelname 模型 模型名称",
+    "reply": (
+        "reply response modelreply modelresponse modeloutput 模型回答 模型回复 模型输出 回复 回答 output completion"
+    ),
+    "tool_calls": "toolcalls",
+    "label_judge": "labeljudge",
+    "repeat": "repeat",
+    "confidence": "confidence 置信度",
+    "finish_reason": "finishreason",
+    "reasoning": "reasoning reasoningcontent",
+    "prompt_tokens": "prompttokens",
+    "completion_tokens": "completiontokens",
+    "cost": "cost",
+    "latency": "latency",
+}
+
+
+def _by_word(table: dict[str, str]) -> dict[str, str]:
+    return {word: str(meaning) for meaning, words in table.items() for word in words.split()}
+
+
+_MULTIPLE_SELECT = (
+    "multipleselect multiselect multipleanswer multipleresponse mcq(multiple) msq "
+    "多选 多选题 多项选择 多项选择题 不定项 不定项选择题"
+)
+MULTIPLE_SELECT = frozenset(_MULTIPLE_SELECT.split())
+
+TYPES = _by_word(
+    {
+        ItemType.CHOICE: (
+            "choice multiplechoice multiplechoicequestion multichoice singlechoice singleselect single multiple mc mcq "
+            f"mcq(single) c型选择题 选择 选择题 单选 单选题 单项选择 单项选择题 {_MULTIPLE_SELECT}"
+        ),
+        ItemType.TRUE_FALSE: (
+            "truefalse true/false trueorfalse tf t/f boolean yesno yes/no judgment judgement "
+            "判断 判断题 是非题 对错题 正误题"
+        ),
+        ItemType.FILL_BLANK: (
+            "fillblank fillinblank fillintheblank fillintheblanks fillin fill blank cloze 填空 填空题 "
+            "numeric numerical number integer 数值题"
+        ),
+        ItemType.SHORT_ANSWER: (
+            "shortanswer short shorttext shortresponse saq essay longanswer freetext freeresponse openended open qa "
+            "exactmatch 简答 简答题 问答 问答题 名词解释 论述 论述题"
+        ),
+        ItemType.REASONING: "reasoning calculation 推理 推理题 计算 计算题 解答题",
+        ItemType.TOOL_CALL: "toolcall functioncall 工具调用",
+    }
+)
+
+# Only these make an untyped item true/false: F is also fluorine, and 1 a number.
+PLAIN_TRUTH = _by_word({"true": "true 对 正确 √ ✓ ✔ ✅", "false": "false 错 错误 × ✗ ✘ ✕ ❌"})
+TRUTH = PLAIN_TRUTH | _by_word(
+    {
+        "true": "t yes y 1 1.0 right correct 是 真 对的 是的",
+        "false": "f no n 0 0.0 x wrong incorrect 否 假 不对 不是 不正确 错的",
+    }
+)
+
+LABELS = _by_word(
+    {
+        Outcome.CORRECT: "correct true 1 1.0 正确 对",
+        Outcome.INCORRECT: "incorrect wrong false 0 0.0 错误 错 不正确",
+        Outcome.NOT_ATTEMPTED: "notattempted 未作答 未尝试",
+    }
+)

@@ -1,0 +1,181 @@
+"""Replies from several sources, joined on the item's id."""
+
+import hashlib
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import orjson
+
+from assay.domain.json_values import RowError
+from assay.domain.text import quoted
+from assay.domain.vocabulary import KeyForm
+from assay.errors import InputError
+from assay.readers.build import build_item, conventions_of
+from assay.readers.column_use import AmbiguousColumnsError, ColumnUse
+from assay.readers.columns import Fields, fields_of
+from assay.readers.conventions import Conventions
+from assay.readers.hints import NO_HINTS, Hints
+from assay.readers.items import with_unknown_passages
+from assay.readers.ledger import Ledger
+from assay.readers.logs.rows import split_logs
+from assay.readers.logs.samples import Logged
+from assay.readers.reply_fields import build_reply, storable
+from assay.readers.rows import Row
+from assay.readers.sources import Origin, Source, origins_of
+from assay.readers.themes import Themes
+from assay.readers.values import name_of
+from assay.readers.writing import content_of
+from assay.v1.domain_pb2 import Item
+from assay.v1.runs_pb2 import GivenReply
+
+_CONTENT = ("question", "options", "reference", "blanks")
+_VARIANTS = (
+    "The logs of {task} give one id to different questions, or to options in different orders. "
+    'Each form is an item of its own, with "~" in its id, so the models may not share all their items.'
+)
+
+
+class _FirstSeen(NamedTuple):
+    place: str
+    type: str
+    content: Fields
+
+
+def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[tuple[Item | None, GivenReply]]:
+    """Yields each reply in order, logs first, with its item the first time that the item is seen."""
+    hints = hints.noticing_once()
+    listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
+    logs, rest = split_logs(listed, hints.on_notice)
+    # A log's layout is known, so only the type and the matching are left for the user to settle.
+    for_logs = Hints(type=hints.type, match=hints.match, key_form=KeyForm.LETTER, on_notice=hints.on_notice)
+    origins = [(_made_storable(origin), for_logs) for origin in logs]
+    if rest or not logs:
+        files = map(_made_storable, origins_of(rest, hints=hints))
+        origins += [(one, with_unknown_passages(one, hints, replies=True)) for one in files]
+    join = _Join()
+    for origin, its_hints in origins:
+        row = None
+        conventions = conventions_of(origin.rows, its_hints, origin.default_theme, replies=True)
+        use = ColumnUse(origin.shown, its_hints, replies=True)
+        for row in origin.rows():
+            try:
+                joined = join.add(row, row.theme or origin.default_theme, conventions, use)
+            except RowError as error:
+                raise error.at(row.place) from None
+            yield joined
+        if row is None:
+            raise InputError(f"{origin.shown}: the file has no replies. Add some, or leave the file out.")
+        for fault in use.faults():
+            # The models have been asked already, and a judge has the reference.
+            if not isinstance(fault, AmbiguousColumnsError):
+                raise fault
+            hints.on_notice(str(fault))
+
+
+def _made_storable(origin: Origin) -> Origin:
+    def rows() -> Iterator[Row]:
+        for row in origin.rows():
+            values = storable(dict(row.values))
+            if isinstance(row.values, Logged):
+                row.values.update(values)
+                yield row
+            else:
+                yield row._replace(values=values)
+
+    return replace(origin, rows=rows)
+
+
+class _Join:
+    def __init__(self) -> None:
+        self._items = Ledger()
+        self._answers = Ledger()
+        self._themes = Themes()
+
+    def add(
+        self, row: Row, default_theme: str, conventions: Conventions, use: ColumnUse
+    ) -> tuple[Item | None, GivenReply]:
+        fields = fields_of(row, replies=True, hints=conventions.hints)
+        given = build_reply(fields)
+        logged = row.values if isinstance(row.values, Logged) else None
+        item = None if "id" in fields and not logged else build_item(fields, default_theme, conventions)
+        key = _derived_id(item) if item and not logged else name_of(fields["id"], "id")
+        first = self._first_seen(key)
+        if logged and item and first and _asked(content_of(item)) != _asked(first.content):
+            # A reply's letters mean nothing under another order of the options.
+            key = f"{key}~{_derived_id(item)[-8:]}"
+            first = self._first_seen(key)
+            conventions.hints.on_notice(_VARIANTS.format(task=quoted(item.theme)))
+        if first:
+            _check_same(key, fields, first, conventions)
+            item = None
+        else:
+            if "question" not in fields:
+                raise RowError(f'the id {quoted(key)} is new but has no question. Fill in the "question" column.')
+            item = item or build_item(fields, default_theme, conventions)
+            item.id = item.key = key
+            item.theme = self._themes.spelling(item.theme)
+            use.add(row, fields, item.type)
+            self._items.add(key, orjson.dumps((row.place, item.type, content_of(item))).decode())
+        if (earlier := self._answers.add(f"{key}\n{given.model}\n{given.repeat}", row.place)) is not None:
+            way_out = "Name only one of the two logs." if logged else 'Remove one, or number them in a "repeat" column.'
+            raise RowError(
+                f"{quoted(given.model)} already has a reply to {quoted(key)} (repeat {given.repeat}) at "
+                f"{earlier}. {way_out}"
+            )
+        if logged and logged.error:
+            given.reply.failed, given.reply.error = True, logged.error
+        given.item_key = key
+        return item, given
+
+    def _first_seen(self, key: str) -> _FirstSeen | None:
+        kept = self._items.get(key)
+        return _FirstSeen(*orjson.loads(kept)) if kept else None
+
+
+def _asked(content: Fields) -> list[object]:
+    return [_comparable(content.get(field)) for field in ("question", "options")]
+
+
+def _derived_id(item: Item) -> str:
+    """Leaves out the reference, so that correcting it does not make another item."""
+    asked = [item.question.strip(), [(option.label, option.text.strip()) for option in item.options]]
+    return "q-" + hashlib.sha256(orjson.dumps(asked)).hexdigest()[:16]
+
+
+def _check_same(key: str, fields: Fields, first: _FirstSeen, conventions: Conventions) -> None:
+    """Whatever a later row says of the item must agree with the first. It may say nothing."""
+    stated = {field: fields[field] for field in _CONTENT if field in fields}
+    if stated.items() <= first.content.items():
+        return
+    # A whole row may be in a layout, such as right and wrong answers, whose parts mean nothing alone.
+    if "question" in stated and "reference" in stated:
+        with suppress(RowError):
+            if content_of(build_item(fields, "any", conventions)) == first.content:
+                return
+    merged = dict(first.content)
+    if "reference" in stated or "blanks" in stated:
+        merged.pop("blanks" if "blanks" in merged else "reference")
+    merged |= stated
+    try:
+        content = content_of(build_item(merged | {"type": first.type}, "any", conventions))
+    except RowError as error:
+        raise RowError(f"the item {quoted(key)} does not agree with {first.place}: {error}") from None
+    for field in _CONTENT:
+        if _comparable(content.get(field)) != _comparable(first.content.get(field)):
+            raise RowError(
+                f"the item {quoted(key)} differs in its {field} from {first.place}. "
+                "Make the two agree, or give each item an id of its own."
+            )
+
+
+def _comparable(value: object) -> object:
+    """A table's cells are trimmed and JSON is not, which must not make two items of one."""
+    if isinstance(value, dict):
+        return {label: _comparable(text) for label, text in value.items()}
+    if isinstance(value, list):
+        return [_comparable(part) for part in value]
+    return unicodedata.normalize("NFC", value.strip().replace("\r\n", "\n")) if isinstance(value, str) else value

@@ -1,0 +1,35 @@
+"""What every format is read into: rows that know their place."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    # As an error names it: "items.csv, row 14".
+    place: str
+    values: Mapping[str, object]
+    # The values are a table's cells, so a list or a number among them is still text.
+    tabular: bool = False
+    # Its sheet's name or the key that it is nested under, where that stands for a theme. It outranks the file's name.
+    theme: str = ""
+    # Why the row cannot be used, with the way out, where the rows after it can still be read.
+    fault: str = ""
+    # Pairs of a column and what is doubtful about its cell. Whether that matters depends on the column's field.
+    flags: tuple[tuple[str, "Flag"], ...] = ()
+
+
+class Flag(StrEnum):
+    DATE = "date"
+    PICTURE = "picture"
+    EQUATION = "equation"
+    # YAML's unquoted null or ~, which may be a word or stand for nothing. It is also the cursor's value for one.
+    NULL = "null"
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A table's cell that may hold several values."""
+
+    text: str

@@ -1,0 +1,55 @@
+"""Columns that change what is asked or how it is scored, in a way that Assay cannot follow yet."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from assay.domain.text import quoted
+
+
+class Unsupported(NamedTuple):
+    names: re.Pattern[str]
+    holds: str
+    # It is part of what the model is asked, and so of no account where the replies exist already.
+    asked: bool
+    beside: str = ""
+
+    def refusal(self, column: str) -> str:
+        tag = f"--column {quoted(f'{column}=tag')}"
+        if not self.asked:
+            return (
+                f"the column {quoted(column)} holds {self.holds}, which Assay cannot score by yet. "
+                f"To score against a reference answer alone, give {tag}."
+            )
+        return (
+            f"the column {quoted(column)} holds {self.holds}, which Assay cannot send yet. Leave such rows out, "
+            f"or give --column {quoted(f'{column}=passage')} to put the cell's text above the question, "
+            f"or {tag} to ask without it."
+        )
+
+
+_PICTURES = r"(?:question)?(?:image|img|picture)s?(?:\d+|urls?|paths?|files?|filename|base64)?|图片|配图|题图"
+POINTS = Unsupported(re.compile("points"), "weights that differ between items", False)
+_UNSUPPORTED = (
+    Unsupported(re.compile(_PICTURES), "a picture", True),
+    Unsupported(re.compile("system(?:prompt|message)?|系统提示词?"), "a system message", True),
+    Unsupported(re.compile("messages|(?:chat|conversation)?history|turns"), "turns of a conversation", True),
+    Unsupported(re.compile("instructionidlist"), "instructions to check, as in IFEval", False),
+    Unsupported(re.compile("kwargs"), "the settings of instructions to check", False, "instructionidlist"),
+    Unsupported(re.compile("rubrics?"), "a rubric", False),
+    Unsupported(re.compile("test"), 'tests for the code at "entry_point", as in HumanEval', False, "entrypoint"),
+    Unsupported(re.compile("environment"), "an environment for an agent to act in", False),
+)
+# What people type for "this row has none".
+NOTHING = frozenset({"", "none", "null", "nan", "n/a", "na", "no", "false", "/", "—", "无", "[]", "{}"})
+# MMMU's and OlympiadBench's marks for where a picture goes.
+PICTURE_MARK = re.compile(r"<image \d+>|<img_\d+>")
+
+
+def is_unsupported_name(word: str) -> bool:
+    return any(one.names.fullmatch(word) for one in (*_UNSUPPORTED, POINTS))
+
+
+def unsupported(word: str, others: Collection[str]) -> Unsupported | None:
+    fitting = (one for one in _UNSUPPORTED if not one.beside or one.beside in others)
+    return next((one for one in fitting if one.names.fullmatch(word)), None)

@@ -1,0 +1,41 @@
+"""What a report shows, in plain sentences. docs/reports.md gives the rule behind each."""
+
+from typing import Any
+
+from assay.reporting.findings.confidence import confidence
+from assay.reporting.findings.lead import lead
+from assay.reporting.findings.phrases import Finding, Models, say
+from assay.reporting.findings.sample import provenance, sample
+from assay.reporting.findings.unsettled import unsettled
+from assay.reporting.findings.value import value
+from assay.reporting.findings.weaknesses import weaknesses
+from assay.rpc.methods import Call
+from assay.v1.analytics_pb2 import Report
+from assay.v1.profiles_pb2 import Portfolio, Profile
+
+
+def findings(call: Call, report: Report, profile: Profile, portfolio: Portfolio) -> list[dict[str, Any]]:
+    simulated = [model.model for model in report.models if model.simulated]
+    everyone = len(simulated) == len(report.models)
+    models = Models(() if everyone else simulated)
+    found = [_simulated(simulated, everyone), provenance(report), lead(call, report, models), sample(report, models)]
+    if any(model.settled for model in report.models):
+        found += [weaknesses(profile, models), confidence(report, models), value(portfolio, models)]
+    found.append(unsettled(report, models))
+    return [finding.plain() for finding in found if finding.lines]
+
+
+def _simulated(simulated: list[str], everyone: bool) -> Finding:
+    finding = Finding("simulated", say("Simulated", "模拟模型"))
+    if simulated and everyone:
+        finding.add(
+            "Every reply is simulated by a program. These findings say nothing about real models.",
+            "所有回复均由程序模拟生成，以下发现与真实模型无关。",
+        )
+    elif simulated:
+        finding.add(
+            "† marks a simulated model, whose replies come from a program: {who}.",
+            "† 表示模拟模型，其回复由程序生成：{who}。",
+            who=Models().some(simulated),
+        )
+    return finding

@@ -1,0 +1,47 @@
+"""The report as one HTML file that needs nothing else."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from google.protobuf.message import Message
+
+from assay.errors import InputError
+from assay.redaction import redacted_text
+from assay.reporting.standalone.document import document
+from assay.reporting.standalone.trimming import trimmings
+from assay.reporting.view_model import view_model
+from assay.rpc.methods import Call
+from assay.v1.domain_pb2 import Progress
+
+MAX_BYTES = 10_000_000
+
+
+def report_file(call: Call, run: str, grading: str, models: Sequence[str], language: str) -> tuple[bytes, list[str]]:
+    """The file, and what was left out of it for size."""
+    data = view_model(_redacting(call), run, grading, models)
+    data["written"] = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    for left_out in trimmings(data):
+        if len(file := document(data, language).encode()) < MAX_BYTES:
+            return file, left_out
+    raise InputError(f'The report of "{run}" would be over {MAX_BYTES // 10**6} MB. Choose some models with --model.')
+
+
+def _redacting(call: Call) -> Call:
+    """A run's problems quote its endpoints' addresses, and findings quote the problems."""
+
+    def redacting_call(name: str, request: Message) -> Any:
+        answer = call(name, request)
+        return map(_redacted, answer) if isinstance(answer, Iterator) else _redacted(answer)
+
+    return redacting_call
+
+
+def _redacted(message: Message) -> Message:
+    if isinstance(message, Progress):
+        for lines in (message.problems, message.notices):
+            lines[:] = map(redacted_text, list(lines))
+    for _, value in message.ListFields():
+        if isinstance(value, Message):
+            _redacted(value)
+    return message

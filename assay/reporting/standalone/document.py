@@ -1,0 +1,78 @@
+"""Packs a view model, the report's modules and the chart library into one page."""
+
+import gzip
+import json
+import re
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+from html import escape
+from typing import Any, NamedTuple
+
+import orjson
+
+from assay.reporting import assets
+from assay.reporting.standalone.preview import preview
+
+_START = 'import "assay/standalone.js";'
+_ENTRIES = ("assay/standalone.js", "assay/report/view.js")
+_IMPORTED = re.compile(r'"(assay/[\w/-]+\.js)"')
+
+
+class Library(NamedTuple):
+    packed: str
+    source: str
+    """By which the page's policy admits it."""
+    notices: str
+
+
+def document(view_model: dict[str, Any], language: str) -> str:
+    library, imports = _library(), _import_map()
+    # Modules are data: URLs, Plotly styles its charts inline, and it draws heat maps as images.
+    policy = (
+        f"default-src 'none'; script-src data: {_source(imports)} {_source(_START)} {library.source}; "
+        "style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'"
+    )
+    # The text comes before the data, as a mail's preview may read only the start.
+    return f"""<!doctype html>
+<html lang="{language}" data-lang="{language}"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(view_model["report"]["run"])} · Assay</title><link rel="icon" href="data:,">
+<style>{assets.styles()}</style></head><body>
+{preview(view_model, language)}
+<script type="application/gzip" id="view_model">{_packed(orjson.dumps(view_model))}</script>
+<script type="text/plain" id="licences">
+{library.notices}
+</script>
+<script type="application/gzip" id="plotly">{library.packed}</script>
+<script type="importmap">{imports}</script>
+<script type="module">{_START}</script>
+</body></html>
+"""
+
+
+def _packed(data: bytes) -> str:
+    return b64encode(gzip.compress(data, 6, mtime=0)).decode()
+
+
+def _source(script: str) -> str:
+    return f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"
+
+
+@cache
+def _library() -> Library:
+    script = assets.plotly_script().read_text(encoding="utf-8")
+    notices = re.findall(r"\A/\*\*.*?\*/|^/\*!.*?\*/", script, re.DOTALL | re.MULTILINE)
+    return Library(_packed(script.encode()), _source(script), "\n".join(notices))
+
+
+def _import_map() -> str:
+    """Only the modules that the report can reach."""
+    paths, urls, waiting = assets.scripts(), dict[str, str](), list(_ENTRIES)
+    while waiting:
+        if (name := waiting.pop()) not in urls:
+            module = paths[name].read_bytes()
+            urls[name] = f"data:text/javascript;base64,{b64encode(module).decode()}"
+            waiting += _IMPORTED.findall(module.decode())
+    return json.dumps({"imports": urls}, sort_keys=True)

@@ -1,0 +1,55 @@
+// Where the data comes from: the server, or the report's own file.
+
+import { session } from "assay/signin/session.js";
+import { t } from "assay/words.js";
+
+const packed = document.getElementById("view_model");
+
+// In a report's file there are no answers to lead to, and `call` cannot be used.
+export const offline = packed !== null;
+
+// Requests and responses are the RPC's messages, with the fields named as in the .proto files. A failure throws an
+// error whose `code` is gRPC's.
+export async function call(name, request = {}, signal = undefined) {
+  const visitor = session();
+  try {
+    return await send(name, request, visitor?.secret, signal);
+  } catch (error) {
+    if (error.token && error.code === "PERMISSION_DENIED") {
+      error.message = t(
+        `The token "${visitor.name}" may only read, so nothing was changed. Sign in with one of the role submit.`,
+        `令牌“${visitor.name}”只有读取权限，未做任何更改。请改用 submit 角色的令牌登录。`,
+      );
+    } else if (error.token && visitor?.secret === session()?.secret) {
+      dispatchEvent(new Event("assay-needs-token"));
+    }
+    throw error;
+  }
+}
+
+export async function send(name, request, secret, signal = undefined) {
+  const headers = { "Content-Type": "application/json", "Assay-Errors": "in-body" };
+  if (secret) headers.Authorization = `Bearer ${secret}`;
+  const options = { method: "POST", headers, body: JSON.stringify(request), signal };
+  let response, body;
+  try {
+    response = await fetch(`api/${name}`, options);
+    body = await response.json();
+  } catch (error) {
+    if (signal?.aborted) throw error;
+  }
+  if (body?.error?.code) throw Object.assign(new Error(body.error.message), body.error);
+  if (!body || !response.ok) {
+    // A status that is not ours is a proxy's.
+    const status = response && !response.ok ? ` (HTTP ${response.status})` : "";
+    const message = t(`The server cannot be reached${status}.`, `无法连接服务器${status}。`);
+    throw Object.assign(new Error(message), { code: "UNAVAILABLE" });
+  }
+  return body;
+}
+
+export async function viewModel(run, grading, signal) {
+  if (!offline) return call("view_model", { run, grading }, signal);
+  const bytes = Uint8Array.from(atob(packed.textContent), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}

@@ -1,0 +1,92 @@
+// Heat maps of accuracy: by theme and type, and by domain and capability.
+
+import { h, section } from "assay/dom.js";
+import { FEW_COLUMNS, heatMap, MOST_ROWS, scoreCell, THIN } from "assay/report/heat.js";
+import { focusPanel, pair, panel, reading, undrawn } from "assay/report/parts.js";
+import { byModel, byName, own } from "assay/report/scene.js";
+import { modelName, t, typeName } from "assay/words.js";
+
+const key = () =>
+  reading(
+    `Accuracy in percent; darker is higher. Parentheses mean fewer than ${THIN} answers, ` +
+      "a range means coverage below 95%, and a dot means no answers.",
+    `数字为准确率（%），越高颜色越深；括号表示回答不足 ${THIN} 条，范围表示覆盖率低于 95%，圆点表示没有回答。`,
+  );
+
+// `scoreOf(model, name)` is the model's score on the answers whose `parameter` has that name.
+function overview(scene, title, tableName, columns, parameter, scoreOf) {
+  const cell = (one, name) => scoreCell(scoreOf(one, name), scene.answers({ model: one.model, [parameter]: name }));
+  const map = scene.following("shown", (shown) => heatMap(scene, { title, rows: byModel(shown), columns, cell }));
+  return h("div", { class: columns.length > FEW_COLUMNS && "whole" }, panel(scene, title, tableName, map));
+}
+
+function detail(scene, title, rows, columns, draw) {
+  const map = scene.following("focus", (one) => draw(one, `${title} · ${modelName(one)}`));
+  const whole = columns.length > FEW_COLUMNS || rows.length > MOST_ROWS;
+  return h("div", { class: whole && "whole" }, focusPanel(scene, title, map));
+}
+
+export function themesSection(scene) {
+  const themes = byName(scene.report.themes);
+  const types = byName(scene.report.types, typeName);
+  const matrix = ({ model, by_theme_and_type: scores }, title) => {
+    if (scene.report.omitted.includes("by_theme_and_type")) return undrawn(t("Left out for size", "因文件大小而省略"));
+    const cell = (theme, type) =>
+      scoreCell(own(own(scores, theme)?.by_type, type), scene.answers({ model, theme, type }));
+    return heatMap(scene, { title, rows: themes, columns: types, cell });
+  };
+  const several = types.length > 1;
+  return section(
+    "themes",
+    t("Themes and types", "主题与题型"),
+    key(),
+    pair(
+      overview(scene, t("By theme", "按主题"), "themes", themes, "theme", (one, name) => own(one.by_theme, name)),
+      several && overview(scene, t("By type", "按题型"), "types", types, "type", (one, name) => own(one.by_type, name)),
+      several && detail(scene, t("Theme × type", "主题 × 题型"), themes, types, matrix),
+    ),
+    !several && undrawn(t(`Every item is of one type: ${types[0].title}`, `所有题目都是${types[0].title}`)),
+  );
+}
+
+export function domainsSection(scene) {
+  const { profile } = scene.viewModel;
+  const title = t("Domains and capabilities", "领域与能力");
+  if (!profile.models.length)
+    return section("domains", title, undrawn(t("There is no profile", "没有能力画像"), profile.notes));
+  const [ownDomains, ownCapabilities] = [!profile.domains_are_themes, !profile.capabilities_are_types];
+  if (!ownDomains && !ownCapabilities) {
+    const sentence = t(
+      "The items' domains and capabilities are the same as their themes and types: see the maps above",
+      "题目的领域和能力就是其主题和题型，见上方的热力图",
+    );
+    return section("domains", title, undrawn(sentence));
+  }
+  const domains = byName(profile.domains);
+  const capabilities = byName(profile.capabilities, typeName);
+  const profileOf = (one) => scene.entries(profile, [one])[0];
+  const inDomain = (one, name) => profileOf(one)?.by_domain[profile.domains.indexOf(name)];
+  const inCapability = (one, name) => profileOf(one)?.by_capability[profile.capabilities.indexOf(name)];
+  const matrix = (one, title) => {
+    const cells = profileOf(one)?.cells ?? [];
+    if (!cells.length) return undrawn(t("The profile has no cells for this model", "能力画像中没有该模型的单元格"));
+    const scores = new Map(cells.map(({ domain, capability, score }) => [`${domain} ${capability}`, score]));
+    const cell = (domain, capability) =>
+      scoreCell(
+        scores.get(`${profile.domains.indexOf(domain)} ${profile.capabilities.indexOf(capability)}`),
+        scene.answers({ model: one.model, "tag.domain": domain, "tag.capability": capability }),
+      );
+    return heatMap(scene, { title, rows: domains, columns: capabilities, cell });
+  };
+  return section(
+    "domains",
+    title,
+    key(),
+    pair(
+      ownDomains && overview(scene, t("By domain", "按领域"), "domains", domains, "tag.domain", inDomain),
+      ownCapabilities &&
+        overview(scene, t("By capability", "按能力"), "capabilities", capabilities, "tag.capability", inCapability),
+      detail(scene, t("Domain × capability", "领域 × 能力"), domains, capabilities, matrix),
+    ),
+  );
+}

@@ -1,0 +1,163 @@
+// Price against score, with the frontier.
+
+import { numeric, section } from "assay/dom.js";
+import { escaped, fitted, hover, widthOf } from "assay/report/labels.js";
+import { asTable, chapter, link, reading, scoreLines, undrawn, within } from "assay/report/parts.js";
+import { axis, COLOURS } from "assay/report/plotly.js";
+import { modelLabel } from "assay/report/scene.js";
+import { modelName, money, score, t } from "assay/words.js";
+
+const HEIGHT = 380;
+const MARGIN = { l: 56, r: 12, t: 34, b: 42 };
+
+const priceName = () => t("Cost of 1,000 answers", "每 1,000 条回答的成本");
+
+function padded(values, least) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const pad = high - low > 1e-9 ? (high - low) * 0.06 : least;
+  return [low - pad, high + pad];
+}
+
+// Names as many points as there is room for, in the order given. Places are in pixels.
+function annotations(named, everyPoint, frontier, width) {
+  const labels = fitted(
+    named.map(({ one }) => modelLabel(one)),
+    Math.min(190, width * 0.45),
+  );
+  const taken = everyPoint.map(({ x, y }) => ({ left: x - 4, right: x + 4, y, reach: 9 }));
+  frontier.slice(1).forEach((next, at) => {
+    const { x, y } = frontier[at];
+    const riser = { left: next.x, right: next.x, y: (y + next.y) / 2, reach: (next.y - y) / 2 };
+    taken.push({ left: x, right: next.x, y, reach: 7 }, riser);
+  });
+  const free = (box) =>
+    box.left >= 0 &&
+    box.right <= width &&
+    taken.every((other) => box.right < other.left || box.left > other.right || Math.abs(box.y - other.y) > other.reach);
+  return named.flatMap(({ x, y }, at) => {
+    const length = widthOf(labels[at]);
+    const places = [10, 0, -10].flatMap((rise) => [x - 8 - length, x + 8].map((left) => ({ left, y: y + rise })));
+    const box = places.map((place) => ({ ...place, right: place.left + length, reach: 14 })).find(free);
+    if (!box) return [];
+    taken.push(box);
+    const place = { xref: "paper", yref: "paper", x: 0, y: 0, xshift: box.left, yshift: box.y, borderpad: 0 };
+    return [{ ...place, xanchor: "left", yanchor: "middle", text: escaped(labels[at]), showarrow: false }];
+  });
+}
+
+function figure(scene, models, shown, width) {
+  const frontier = scene.viewModel.portfolio.frontier.flatMap((name) => models.filter(({ model }) => model === name));
+  const others = models.filter((one) => !frontier.includes(one));
+  const prices = models.map(({ price }) => price);
+  const logarithmic = Math.min(...prices) > 0 && Math.max(...prices) > 10 * Math.min(...prices);
+  const along = logarithmic ? Math.log10 : Number;
+  const height = ({ score }) => score.accuracy_range[0];
+  const marked = models.filter((one) => frontier.includes(one) || shown.some(({ model }) => model === one.model));
+  const xRange = padded(prices.map(along), prices[0] / 2 || 1);
+  const yRange = padded([...models.map(height), ...marked.flatMap(({ score }) => score.interval)], 0.05);
+  const trace = (name, some, marker) => ({
+    mode: "markers",
+    name,
+    x: some.map(({ price }) => price),
+    y: some.map(height),
+    marker: { ...marker, symbol: some.map(({ score }) => (score.provisional ? "triangle-up-open" : marker.symbol)) },
+    hoverinfo: "text",
+    hovertext: some.map((one) => hover(modelName(one), `${priceName()} ${money(one.price)}`, scoreLines(one.score))),
+    customdata: some.map(({ model }) => scene.answers({ model })),
+  });
+  const bounds = {
+    mode: "lines",
+    x: marked.flatMap(({ price }) => [price, price, null]),
+    y: marked.flatMap(({ score }) => [score.interval[0], score.interval[1], null]),
+    line: { color: "#d3dceb", width: 1.5 },
+    hoverinfo: "skip",
+    showlegend: false,
+  };
+  const best = trace(t("On the frontier", "位于前沿"), frontier, {
+    symbol: "diamond",
+    size: 10,
+    color: COLOURS.accent,
+  });
+  const rest = trace(t("Others", "其他"), others, { symbol: "circle-open", size: 7, color: COLOURS.faint });
+  const [across, up] = [width - MARGIN.l - MARGIN.r, HEIGHT - MARGIN.t - MARGIN.b];
+  const scaled = (value, [low, high], length) => ((value - low) / (high - low)) * length;
+  const placed = (one) => ({ one, x: scaled(along(one.price), xRange, across), y: scaled(height(one), yRange, up) });
+  const named = [...frontier.toReversed(), ...marked.filter((one) => !frontier.includes(one))];
+  const scale = logarithmic
+    ? { type: "log", dtick: xRange[1] - xRange[0] > 3 ? 1 : "D2", minorloglabels: "complete", tickformat: "~g" }
+    : {};
+  const layout = {
+    height: HEIGHT,
+    margin: MARGIN,
+    showlegend: true,
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
+    xaxis: axis({
+      ...scale,
+      range: xRange,
+      title: priceName() + (logarithmic ? t(" (log scale)", "（对数刻度）") : ""),
+    }),
+    yaxis: axis({ range: yRange, tickformat: ".1~%", title: t("Score", "得分") }),
+    annotations: annotations(named.map(placed), models.map(placed), frontier.map(placed), across),
+  };
+  // Without the models that the report leaves out, a line would show a frontier that is not the run's.
+  const steps = {
+    mode: scene.viewModel.hidden_models ? "markers" : "lines+markers",
+    line: { shape: "hv", color: COLOURS.accent, width: 1.5 },
+  };
+  return { data: [bounds, rest, { ...best, ...steps }], layout };
+}
+
+export function costSection(scene) {
+  const { portfolio, report } = scene.viewModel;
+  const title = t("Cost and score", "成本与得分");
+  const priced = scene.entries(portfolio).filter(({ price }) => price != null);
+  const models = priced.filter((one) => one.score?.accuracy != null);
+  if (!models.length) {
+    const sentence = priced.length
+      ? t("No model with a price has settled answers in every domain", "有价格的模型都未在全部领域获得有定论的回答")
+      : t(
+          "No model has a price: give input_price and output_price in assay.toml, or a cost with each imported reply",
+          "所有模型都没有价格：请在 assay.toml 中填写 input_price 和 output_price，或为导入的回复提供 cost",
+        );
+    return section("cost", title, undrawn(sentence));
+  }
+  const row = (one) => [
+    link(modelName(one), scene.answers({ model: one.model })),
+    money(one.price),
+    score(one.score) + within(one.score.interval),
+    portfolio.frontier.includes(one.model) ? t("yes", "是") : "",
+  ];
+  const heads = [
+    t("Model", "模型"),
+    numeric(priceName()),
+    numeric(t("Score", "得分")),
+    t("On the frontier", "位于前沿"),
+  ];
+  const missing = report.models.length - models.length;
+  const all = report.models.length + scene.viewModel.hidden_models;
+  return chapter(
+    scene,
+    "cost",
+    title,
+    reading(
+      "A model is on the frontier if no other scores more for less. " +
+        "Here all domains weigh the same, so a score can differ from the leaderboard's.",
+      "对前沿上的模型而言，没有更便宜且得分更高的模型；此处各领域等权，得分可能与排行榜不同。",
+    ),
+    scene.following("shown", (shown) =>
+      scene.charts.add(title, HEIGHT, (width) => figure(scene, models, shown, width)),
+    ),
+    asTable(heads, () => models.map(row)),
+    models.some((one) => one.score.provisional) &&
+      undrawn(t("A triangle is the low end of a score below 95% coverage", "三角形表示覆盖率低于 95% 的得分的下限")),
+    missing > 0 &&
+      undrawn(
+        t(
+          `Models left out for want of a price or a score: ${missing}`,
+          `另有 ${missing} 个模型因缺少价格或得分而未显示`,
+        ),
+      ),
+    all > report.models.length &&
+      undrawn(t(`The frontier is that of all ${all} models of the run`, `前沿依据本次运行的全部 ${all} 个模型`)),
+  );
+}

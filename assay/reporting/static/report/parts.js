@@ -1,0 +1,65 @@
+// The pieces that each part of the report is laid out with.
+
+import { h, table } from "assay/dom.js";
+import { note } from "assay/notes.js";
+import { exportButtons } from "assay/report/exports.js";
+import { count, interval, NONE, score, t } from "assay/words.js";
+
+export const reading = (english, chinese) => h("p", { class: "reading" }, t(english, chinese));
+export const pair = (...children) => h("div", { class: "pair" }, children);
+export const link = (text, href) => (href ? h("a", { href }, text) : text);
+export const span = (low, high) => (low === high ? `${low}` : `${low}–${high}`);
+export const within = (pair, write) => (pair?.length ? ` ${interval(pair, write)}` : "");
+
+// A section whose table has the same name.
+export function chapter(scene, id, title, ...children) {
+  const heading = h("div", { class: "heading" }, h("h2", {}, title), exportButtons(scene.viewModel, id));
+  return h("section", { id }, heading, children);
+}
+
+// A titled chart or two, with the export of the table that they draw.
+export function panel(scene, title, tableName, ...children) {
+  const exports = tableName && exportButtons(scene.viewModel, tableName);
+  return h("div", { class: "panel" }, h("div", { class: "heading" }, h("h3", {}, title), exports), children);
+}
+
+// Charts of one model, under the control that chooses it.
+export function focusPanel(scene, title, ...children) {
+  return h(
+    "div",
+    { class: "panel" },
+    h("div", { class: "heading" }, h("h3", {}, title), scene.focusSelector()),
+    children,
+  );
+}
+
+// A long list in even pieces, so that each piece has its axis near and fits a sheet of paper.
+export function pieces(all, longest) {
+  const number = Math.ceil(all.length / longest);
+  const size = Math.ceil(all.length / number);
+  return Array.from({ length: Math.ceil(all.length / size) }, (_, at) => all.slice(at * size, (at + 1) * size));
+}
+
+// Stands in for a chart. `reasons` are the server's.
+export function undrawn(sentence, reasons = []) {
+  const why = [...new Set(reasons.filter(Boolean))].slice(0, 3).map(note).join(t("; ", "；"));
+  return h("p", { class: "undrawn" }, sentence, why && t(` (${why})`, `（${why}）`), t(".", "。"));
+}
+
+// A chart's figures and links for the keyboard and the screen reader. It may be large, so it is built when opened.
+export function asTable(heads, rows) {
+  const ontoggle = ({ target }) => target.children.length === 1 && target.append(table(heads, rows()));
+  return h("details", { class: "figures", ontoggle }, h("summary", {}, t("As a table", "以表格显示")));
+}
+
+export function scoreLines(one) {
+  const [settled, total] = [count(one.settled), count(one.total)];
+  return [
+    t("Accuracy ", "准确率 ") + score(one) + within(one.interval),
+    t(`${settled} of ${total} answers settled`, `${total} 条回答，${settled} 条有定论`),
+  ];
+}
+
+export function rankText(rank, provisional) {
+  return rank == null ? NONE : `${rank}${provisional ? "?" : ""}`;
+}

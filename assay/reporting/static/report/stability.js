@@ -1,0 +1,63 @@
+// How far each model's rank moves with the weights of the domains.
+
+import { section } from "assay/dom.js";
+import { intervalChartWithTable } from "assay/report/intervals.js";
+import { chapter, rankText, reading, span, undrawn } from "assay/report/parts.js";
+import { isSampled } from "assay/report/sampling.js";
+import { byModel } from "assay/report/scene.js";
+import { fixed, t } from "assay/words.js";
+
+function chart(scene, title, shown) {
+  const { profile } = scene.viewModel;
+  const models = scene.entries(profile, shown).filter((one) => one.rank_stability);
+  if (!models.length)
+    return undrawn(t("None of the models shown is ranked in every domain", "所显示的模型都未在全部领域获得名次"));
+  const point = ({ model, rank_stability: { rank, best, worst } }) => ({
+    value: rank,
+    interval: [best, worst],
+    text: `${rankText(rank, profile.ranks_provisional)} [${span(best, worst)}]`,
+    href: scene.answers({ model }),
+  });
+  const last = Math.max(2, ...models.map((one) => one.rank_stability.worst));
+  const name = t("Rank", "名次");
+  const scale = { range: [0.5, last + 0.5], tick0: 1, dtick: Math.ceil(last / 10), title: name };
+  return intervalChartWithTable(scene, {
+    title,
+    rows: byModel(models),
+    series: [{ name, points: models.map(point) }],
+    scale,
+  });
+}
+
+export function stabilitySection(scene) {
+  const { profile, report } = scene.viewModel;
+  const title = t("Rank stability", "名次稳定性");
+  if (!scene.entries(profile).some((one) => one.rank_stability)) {
+    const sentence = isSampled(report)
+      ? t("Withheld in a sampled run, whose noise would inflate it", "抽样噪声会夸大名次波动，因此不予给出")
+      : t(
+          "It takes two domains, and two models with settled answers in each",
+          "至少需要两个领域，以及两个在各领域都有得分的模型",
+        );
+    return section("stability", title, undrawn(sentence));
+  }
+  const [all, mean] = [report.models.length + scene.viewModel.hidden_models, fixed(profile.mean_rank_amplitude, 1)];
+  return chapter(
+    scene,
+    "stability",
+    title,
+    reading(
+      `A point is the rank among the run's ${all} models with all domains weighted equally, and its line the ranks ` +
+        `reached as each domain in turn takes half the weight (mean spread ${mean}).`,
+      `圆点是各领域等权时在全部 ${all} 个模型中的名次；横线是每个领域轮流占一半权重时的名次范围（平均振幅 ${mean}）。`,
+    ),
+    scene.following("shown", (shown) => chart(scene, title, shown)),
+    profile.ranks_provisional &&
+      undrawn(
+        t(
+          "These ranks are provisional: unsettled answers may change them",
+          "名次为暂定：尚无定论的回答可能改变名次",
+        ),
+      ),
+  );
+}

@@ -1,0 +1,85 @@
+// The report, live or in its own file.
+
+import { viewModel, offline } from "assay/api.js";
+import { fill, h, section } from "assay/dom.js";
+import { note } from "assay/notes.js";
+import { abilitiesSection } from "assay/report/abilities.js";
+import { domainsSection, themesSection } from "assay/report/breakdown.js";
+import { calibrationSection } from "assay/report/calibration.js";
+import { modelChoice } from "assay/report/choice.js";
+import { costSection } from "assay/report/cost.js";
+import { difficultySection } from "assay/report/difficulty.js";
+import { findingsSection } from "assay/report/findings.js";
+import { head, restoreScroll } from "assay/report/head.js";
+import { leaderboardSection } from "assay/report/leaderboard.js";
+import { makingSection } from "assay/report/making.js";
+import { marksSection } from "assay/report/marks.js";
+import { undrawn } from "assay/report/parts.js";
+import { Scene } from "assay/report/scene.js";
+import { stabilitySection } from "assay/report/stability.js";
+import { t } from "assay/words.js";
+
+const CHARTED = [
+  leaderboardSection,
+  themesSection,
+  domainsSection,
+  abilitiesSection,
+  calibrationSection,
+  marksSection,
+  difficultySection,
+  stabilitySection,
+  costSection,
+];
+
+function notesSection({ report, profile, hidden_models: hidden }) {
+  // The profile's notes are about the whole run, and may name models that this report leaves out.
+  const notes = [...new Set([...report.notes, ...(hidden ? [] : profile.notes)])];
+  return (
+    notes.length > 0 &&
+    section(
+      "notes",
+      t("Notes", "说明"),
+      h(
+        "ul",
+        {},
+        notes.map((one) => h("li", {}, note(one))),
+      ),
+    )
+  );
+}
+
+// Buttons, as the address's fragment belongs to the router.
+function contents(sections) {
+  const entry = (one) => {
+    const heading = one.querySelector("h2");
+    const onclick = () => {
+      heading.tabIndex = -1;
+      heading.focus({ preventScroll: true });
+      one.scrollIntoView();
+    };
+    return h("button", { onclick }, heading.textContent);
+  };
+  return h("nav", { class: "contents", "aria-label": t("Contents", "目录") }, sections.map(entry));
+}
+
+export async function render(root, parameters, signal) {
+  const data = await viewModel(parameters.get("run"), parameters.get("grading") ?? "", signal);
+  if (signal.aborted) return;
+  const scene = new Scene(data, parameters, signal);
+  const settled = data.report.models.some((one) => one.settled);
+  const charted = settled ? CHARTED.map((part) => part(scene)) : [];
+  const sections = [...charted, notesSection(data), makingSection(data)].filter(Boolean);
+  const hint = t("Every cell, bar and point leads to its answers.", "点击任一单元格、柱或点，即可查看对应的回答。");
+  fill(
+    root,
+    head(data, signal),
+    findingsSection(data),
+    settled
+      ? [contents(sections), modelChoice(scene)]
+      : undrawn(t("No answer is settled, so there is nothing to chart", "回答均无定论，暂无图表")),
+    settled && !offline && h("p", { class: "hint" }, hint),
+    sections,
+  );
+  restoreScroll();
+  if (settled) await scene.charts.start();
+}

@@ -1,0 +1,87 @@
+"""A table in LaTeX, with booktabs' rules."""
+
+import re
+from collections.abc import Iterator
+from unicodedata import east_asian_width
+
+from assay.domain.text import printable
+from assay.reporting.tables.table import Table
+
+PAGE_ROWS = 40
+LINE_CHARACTERS = 100
+"""About what 16 cm hold in \\small."""
+_GAP_CHARACTERS = 2
+_COMPACT = r"\small\setlength{\tabcolsep}{4pt}"
+
+_COMMANDS = {
+    **{sign: rf"\{sign}" for sign in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "'": r"\textquotesingle{}",
+    "-": "-{}",
+    "–": "--",
+    # At the start of a row, the \\ before them would take these as its own.
+    "[": "{[}",
+    "*": "{*}",
+}
+_SPECIAL = re.compile(r"[&%$#_{}\\~^<>|`'–]|-(?=[-–])|^\s*[\[*]")
+_NEGATIVE = re.compile(r"(?<![^ \[])-(?=\d)")
+
+
+def escaped(text: str) -> str:
+    return _SPECIAL.sub(lambda found: _COMMANDS[found[0][-1]], printable(text))
+
+
+def as_latex(table: Table) -> str:
+    """A table that is too wide for a page becomes several, and one that is too long a longtable."""
+    parts, long = list(_columns_by_part(table)), len(table.rows) > PAGE_ROWS
+    text = "\n".join(
+        _part(table, columns, f" ({number}/{len(parts)})" * (len(parts) > 1), long)
+        for number, columns in enumerate(parts, 1)
+    )
+    needs = f"% Needs \\usepackage{{booktabs{',longtable' * long}}}.\n"
+    return needs + "% Compile it with XeLaTeX, and for Chinese add \\usepackage{ctex}.\n" * (not text.isascii()) + text
+
+
+def _columns_by_part(table: Table) -> Iterator[list[int]]:
+    widths = [max(map(_width, column)) + _GAP_CHARACTERS for column in zip(table.heads, *table.rows, strict=True)]
+    # Beside very long names, there is still room for some figures.
+    room, columns = max(LINE_CHARACTERS - widths[0], LINE_CHARACTERS // 3), list[int]()
+    for column in range(1, len(widths)):
+        if columns and sum(widths[one] for one in (*columns, column)) > room:
+            yield columns
+            columns = []
+        columns.append(column)
+    yield columns
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(sign) in "WF") for sign in text)
+
+
+def _part(table: Table, columns: list[int], numbering: str, long: bool) -> str:
+    def line(name: str, cells: list[str]) -> str:
+        return " & ".join([escaped(name), *cells]) + r" \\"
+
+    head = [r"\toprule", line(table.heads[0], [escaped(table.heads[column]) for column in columns]), r"\midrule"]
+    rows = [line(row[0], [_NEGATIVE.sub("$-$", escaped(row[column])) for column in columns]) for row in table.rows]
+    caption, layout = rf"\caption{{{escaped(table.title)}{numbering}}}", f"{{l{'r' * len(columns)}}}"
+    notes = rf"\parbox{{\linewidth}}{{\footnotesize {escaped(' '.join(table.notes))}}}"
+    if long:
+        lines = [rf"\begingroup{_COMPACT}", rf"\begin{{longtable}}{layout}", rf"{caption} \\", *head, r"\endfirsthead"]
+        lines += [*head, r"\endhead", *rows, r"\bottomrule", r"\end{longtable}", rf"\noindent{notes}\par\endgroup"]
+    else:
+        lines = [
+            r"\begin{table}[htbp]",
+            rf"\centering{_COMPACT}",
+            caption,
+            r"\smallskip",
+            rf"\begin{{tabular}}{layout}",
+        ]
+        lines += [*head, *rows, r"\bottomrule", r"\end{tabular}", rf"\par\smallskip{notes}", r"\end{table}"]
+    return "\n".join([*lines, ""])

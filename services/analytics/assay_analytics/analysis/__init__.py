@@ -1,0 +1,1 @@
+"""Metrics, reports and comparisons. Nothing here writes."""

@@ -1,0 +1,76 @@
+"""Reads answers for a screen: a page in brief, or one in full."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sqlalchemy import Connection
+
+from assay.domain.ids import item_of
+from assay.domain.text import quoted
+from assay.errors import NotFoundError
+from assay.store import events, items
+from assay.store.runs import Run
+from assay.v1.answers_pb2 import GetAnswerResponse
+from assay.v1.domain_pb2 import Verdict
+from assay.v1.events_pb2 import AnswerScored
+from assay.v1.runs_pb2 import AnswerName
+from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.frames import Frames
+from assay_analytics.store import revisions
+
+BRIEF_CHARACTERS = 300
+
+
+def brief_answers(connection: Connection, run: Run, grading: int, slots: Sequence[int]) -> events.AnswerPage:
+    answers: list[AnswerScored] = []
+    while slots:
+        page = events.answers_among(connection, run, grading, slots)
+        answers += map(_brief, page.answers)
+        slots = [] if page.last_slot is None else slots[slots.index(page.last_slot) + 1 :]
+    return events.AnswerPage(answers, None)
+
+
+def _brief(answer: AnswerScored) -> AnswerScored:
+    for name in ("reply", "reasoning", "tags"):
+        answer.ClearField(name)
+    if answer.marks.feedback:
+        answer.marks.ClearField("feedback")
+    for name in ("question", "reference", "extracted", "reason"):
+        if len(text := getattr(answer, name)) > BRIEF_CHARACTERS:
+            setattr(answer, name, text[:BRIEF_CHARACTERS] + "…")
+    answer.abridged = True
+    # A copy, since a message keeps the memory of what was cleared from it.
+    return AnswerScored.FromString(answer.SerializeToString())
+
+
+def one_answer(connection: Connection, run: Run, frames: Frames, name: AnswerName) -> GetAnswerResponse:
+    grading = run.grading_named(name.grading)
+    slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
+    scored = events.answers_among(connection, run, grading.number, [slot]).answers
+    # Every override makes the frame lapse, and a large run's takes seconds to read again.
+    plain = scored and not run.asking.HasField("sampling")
+    weight = None if plain else _weight(frames.load(connection, run, grading), slot, name)
+    (item,) = items.load(connection, run.id, [item_of(slot)]).values()
+    response = GetAnswerResponse(item=item, grading=grading.name, sampled=weight is not None)
+    for answer in scored:
+        for field in ("question", "reference", "tags"):
+            answer.ClearField(field)
+        if weight is not None:
+            answer.weight = weight
+        response.answer.CopyFrom(answer)
+    for other in run.gradings:
+        if other.number != grading.number and (score := revisions.current(connection, run.id, other.number, slot)):
+            response.others.add(grading=other.name, verdict=Verdict.FromString(score.body))
+    return response
+
+
+def _weight(frame: Frame, slot: int, name: AnswerName) -> float | None:
+    """It fails unless the run needs the answer."""
+    frame = frame.entire or frame
+    row = int(np.searchsorted(frame.slot, slot))
+    if row == len(frame.slot) or frame.slot[row] != slot:
+        repeat = f", repeat {name.repeat}" if name.repeat else ""
+        raise NotFoundError(
+            f"The run {quoted(name.run)} has no answer of {quoted(name.model)} to item {quoted(name.item_id)}{repeat}."
+        )
+    return None if frame.weight is None else float(frame.weight[row])

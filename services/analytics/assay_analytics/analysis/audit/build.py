@@ -1,0 +1,80 @@
+"""The audit of one run's grading."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from assay.domain.vocabulary import DecidedBy
+from assay.store.runs import Model
+from assay.v1.audit_pb2 import Audit
+from assay.v1.domain_pb2 import Judge
+from assay_analytics.analysis.audit.figures import audit_figures
+from assay_analytics.analysis.audit.sides import LABELS, Sides
+from assay_analytics.analysis.frame import DECIDER_CODES, PENDING, Frame, ImportedVerdicts, Labels
+from assay_analytics.analysis.metrics.counts import low_coverage_of
+from assay_analytics.analysis.report.notes import lapse_note
+
+
+def build_audit(sides: Sides) -> Audit:
+    frame, judge = sides.frame, sides.grading.judge
+    own = np.array([is_own(model, judge) for model in sides.run.models], np.bool_)
+    weight = None if frame.weight is None else frame.weight[sides.audited]
+    audit = audit_figures(sides.comparison(), frame.models, frame.simulated, own, weight)
+    audit.run, audit.grading, audit.judge, audit.against = frame.run, frame.grading, frame.judge, sides.against_name
+    audit.total = len(frame.slot)
+    audited, total = (np.bincount(models, minlength=len(own)) for models in (frame.model[sides.audited], frame.model))
+    audit.ranks_provisional |= bool(low_coverage_of(audited, total).any())
+    audit.notes.extend(_notes(sides, audit))
+    return audit
+
+
+def is_own(model: Model, judge: Judge) -> bool:
+    """Whether the model grades, under whichever alias or provider."""
+    judges = {_bare(name) for endpoint in judge.endpoints for name in (endpoint.name, endpoint.model)}
+    return _bare(model.endpoint.model if model.endpoint else model.name) in judges
+
+
+def _bare(name: str) -> str:
+    return name.rpartition("/")[2].casefold()
+
+
+def _notes(sides: Sides, audit: Audit) -> Iterator[str]:
+    if sides.frame.sample:
+        yield (
+            "The run is sampled. Scores and ranks are weighted estimates. In all other figures each audited answer "
+            "counts once, so they describe what was judged, and lean towards the models and themes asked most."
+        )
+    if unsettled := audit.overall.unsettled:
+        yield (
+            f"Unsettled on one side or both: {unsettled:,} of the {audit.audited:,} audited answers. They tend to be "
+            "the hard ones, and agreement on the settled ones says nothing of them."
+        )
+    if overridden := int(sides.overridden[sides.audited].sum()):
+        yield f"Overridden by a person: {overridden:,} of the verdicts. The judge's own are audited in their place."
+    if isinstance(sides.reference, Labels):
+        yield from _label_notes(sides, sides.reference)
+    elif isinstance(sides.reference, ImportedVerdicts):
+        yield "The imported verdicts are another judge's grading, so either side may be the one that is wrong."
+    else:
+        yield from _grading_notes(sides.reference)
+
+
+def _grading_notes(against: Frame) -> Iterator[str]:
+    yield f'False passes and false fails take "{against.grading}" to be right. Two judges can also be wrong together.'
+    if overridden := int((against.decided_by == DECIDER_CODES[DecidedBy.PERSON]).sum()):
+        yield f'In "{against.grading}", a person decided {overridden:,} of the verdicts, and these stand.'
+
+
+def _label_notes(sides: Sides, labels: Labels) -> Iterator[str]:
+    labelled = int((labels.outcome != PENDING).sum())
+    if labels.stored not in (0, labelled):
+        yield f"Of the {labelled:,} labels, `assay label` stored {labels.stored:,}. The rest came with the replies."
+    if chosen := labelled - int(labels.random.sum()):
+        yield (
+            f"Not known to be a random sample: {chosen:,} of the {labelled:,} labels. The figures describe the "
+            "labelled answers, and may not hold for the rest. `assay sample` draws a sample for which they do."
+        )
+    if labels.lapsed:
+        yield lapse_note(labels)
+    if others := [other.name for other in sides.run.gradings if other.name not in (sides.grading.name, LABELS)]:
+        yield f"Other gradings, for --grading or --against: {', '.join(others)}."

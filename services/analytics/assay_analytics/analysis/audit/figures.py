@@ -1,0 +1,127 @@
+"""A comparison's figures, as an `Audit` that names no run."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from assay.domain.vocabulary import Outcome
+from assay.v1.audit_pb2 import Agreement, Audit, ConfusionCell, Favour, JudgeErrors, RankChange
+from assay_analytics.analysis.audit.comparison import Comparison, three_way
+from assay_analytics.analysis.frame import DECIDERS, OUTCOME_CODES, OUTCOME_NAMES, TYPES
+from assay_analytics.analysis.metrics.accuracy import accuracy
+from assay_analytics.analysis.metrics.agreement import agreement
+from assay_analytics.analysis.metrics.counts import CODES, IS_SETTLED, Flags, Floats, Indexes, as_named, tally
+from assay_analytics.analysis.metrics.favour import favour, is_long
+from assay_analytics.analysis.metrics.ranks import ranks
+from assay_analytics.analysis.report.figures import bounds, figure, ranks_provisional, score_messages
+
+NO_OWN_MODEL = "the judge is none of the run's models"
+ONLY_OWN_MODELS = "every model of the run is also the judge"
+
+
+def audit_figures(
+    pairs: Comparison, models: Sequence[str], simulated: Sequence[bool], own: Flags, weight: Floats | None = None
+) -> Audit:
+    """`own` flags the models that are also the judge. `weight`, of a sampled run, is for scores and ranks."""
+    settled = pairs.where(pairs.settled)
+    has_reply = pairs.outcome != OUTCOME_CODES[Outcome.GENERATION_FAILED]
+    confusion = tally(as_named(pairs.outcome), as_named(pairs.against), (CODES, CODES))
+    changes = _rank_changes(pairs, models, simulated, weight)
+    return Audit(
+        audited=len(pairs.item),
+        overall=_agreement(pairs, pairs.settled),
+        three_way=_agreement(pairs, pairs.settled, (three_way(pairs.outcome), three_way(pairs.against))),
+        unsettled_as_wrong=_agreement(pairs, IS_SETTLED[pairs.against] & has_reply),
+        by_decided_by=_by(pairs, pairs.decided_by, [decider or "nobody" for decider in DECIDERS]),
+        by_type=_by(pairs, pairs.type, TYPES),
+        confusion=[
+            ConfusionCell(
+                outcome=OUTCOME_NAMES[row], against_outcome=OUTCOME_NAMES[column], count=int(confusion[row, column])
+            )
+            for row, column in np.argwhere(confusion)
+        ],
+        ranks=changes,
+        ranks_provisional=ranks_provisional([change.score for change in changes])
+        or ranks_provisional([change.against_score for change in changes]),
+        own_models=[models[model] for model in np.flatnonzero(own).tolist()],
+        own_model=_own_model(settled, own),
+        long_replies=_favour(settled, is_long(settled.reply_length, settled.type)),
+    )
+
+
+def _agreement(pairs: Comparison, compared: Flags, classes: tuple[Indexes, Indexes] | None = None) -> Agreement:
+    one, other = classes or (pairs.passed.astype(np.int8), pairs.right.astype(np.int8))
+    result = agreement(one[compared], other[compared], pairs.item[compared])
+    errors = _errors(pairs, compared)
+    return Agreement(
+        compared=int(compared.sum()),
+        unsettled=int((~compared).sum()),
+        agreement=figure(result.share),
+        agreement_interval=bounds(result.share_interval),
+        kappa=figure(result.kappa),
+        kappa_interval=bounds(result.kappa_interval),
+        false_passes=errors.false_passes,
+        false_fails=errors.false_fails,
+        reason=result.reason,
+    )
+
+
+def _by(pairs: Comparison, codes: Indexes, names: Sequence[str]) -> dict[str, Agreement]:
+    groups = ((str(names[code]), pairs.where(codes == code)) for code in np.unique(codes))
+    return {name: _agreement(group, group.settled) for name, group in groups}
+
+
+def _errors(pairs: Comparison, among: Flags) -> JudgeErrors:
+    passed, right = pairs.passed[among], pairs.right[among]
+    return JudgeErrors(
+        wrong=int((~right).sum()),
+        false_passes=int((passed & ~right).sum()),
+        right=int(right.sum()),
+        false_fails=int((~passed & right).sum()),
+    )
+
+
+def _rank_changes(
+    pairs: Comparison, models: Sequence[str], simulated: Sequence[bool], weight: Floats | None
+) -> list[RankChange]:
+    shape = len(models), CODES
+    sides = [
+        (tally(pairs.model, outcome, shape), None if weight is None else tally(pairs.model, outcome, shape, weight))
+        for outcome in (pairs.outcome, pairs.against)
+    ]
+    scores, against_scores = (score_messages(counts, weighted=weighted) for counts, weighted in sides)
+    places, against_places = (
+        [None if math.isnan(rank) else int(rank) for rank in ranks(accuracy(*side).for_ranking)] for side in sides
+    )
+    changes = [
+        RankChange(
+            model=name,
+            simulated=simulated[model],
+            rank=places[model],
+            against_rank=against_places[model],
+            score=scores[model],
+            against_score=against_scores[model],
+        )
+        for model, name in enumerate(models)
+    ]
+    return sorted(changes, key=lambda change: change.rank or math.inf)
+
+
+def _own_model(settled: Comparison, own: Flags) -> Favour:
+    if not own.any() or own.all():
+        return Favour(reason=ONLY_OWN_MODELS if own.any() else NO_OWN_MODEL)
+    return _favour(settled, own[settled.model])
+
+
+def _favour(settled: Comparison, group: Flags) -> Favour:
+    result = favour(settled.passed, settled.right, group, settled.type, settled.item)
+    low, high = result.interval
+    return Favour(
+        difference=figure(result.difference),
+        interval=bounds(result.interval),
+        finding=None if result.reason else "favours" if low > 0 else "disfavours" if high < 0 else "none_found",
+        group=_errors(settled, group),
+        rest=_errors(settled, ~group),
+        reason=result.reason,
+    )

@@ -1,0 +1,68 @@
+"""One audit of the answers of many runs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from assay.v1.audit_pb2 import Audit
+from assay_analytics.analysis.audit.build import is_own
+from assay_analytics.analysis.audit.comparison import Comparison
+from assay_analytics.analysis.audit.figures import audit_figures
+from assay_analytics.analysis.audit.sides import Sides
+from assay_analytics.analysis.frame import PENDING, Labels
+
+
+class Pool:
+    """An item is known by its content, so one that many runs share does not narrow the intervals many times."""
+
+    def __init__(self) -> None:
+        self._parts: list[Comparison] = []
+        self._models: dict[tuple[str, bool, bool], int] = {}
+        self._against: dict[str, None] = {}
+        self._total = self._chosen_labels = self._overridden = self._sampled = 0
+
+    def add(self, sides: Sides) -> None:
+        pairs, judge = sides.comparison(), sides.grading.judge
+        keys = [(model.name, model.simulated, is_own(model, judge)) for model in sides.run.models]
+        numbers = np.array([self._models.setdefault(key, len(self._models)) for key in keys], np.int32)
+        contents = sides.frame.items.content.view(np.int64)
+        self._parts.append(replace(pairs, model=numbers[pairs.model], item=contents[pairs.item]))
+        self._against[sides.against_name] = None
+        self._sampled += sides.frame.sample is not None
+        self._total += len(sides.frame.slot)
+        self._overridden += int(sides.overridden[sides.audited].sum())
+        if isinstance(labels := sides.reference, Labels):
+            self._chosen_labels += int(((labels.outcome != PENDING) & ~labels.random).sum())
+
+    def audit(self, judge: str) -> Audit | None:
+        if not self._parts:
+            return None
+        columns = {name: np.concatenate([vars(part)[name] for part in self._parts]) for name in vars(self._parts[0])}
+        columns["item"] = np.unique(columns["item"], return_inverse=True)[1]
+        names, simulated, own = zip(*self._models, strict=True)
+        audit = audit_figures(Comparison(**columns), names, simulated, np.array(own, np.bool_))
+        del audit.ranks[:]
+        audit.ranks_provisional = False
+        audit.grading = audit.judge = judge
+        audit.against, audit.total = ", ".join(self._against), self._total
+        audit.notes.extend(self._notes(audit))
+        return audit
+
+    def _notes(self, audit: Audit) -> list[str]:
+        notes = [
+            "Every answer counts once, so large runs weigh most. False passes and fails take the other side as right."
+        ]
+        if audit.overall.unsettled:
+            notes.append(
+                f"Unsettled on one side or both: {audit.overall.unsettled:,} of the {audit.audited:,} audited answers. "
+                "Agreement on the settled ones says nothing of them."
+            )
+        if self._sampled:
+            notes.append(f"Sampled: {self._sampled:,} of the runs. The figures describe the answers that were asked.")
+        if self._overridden:
+            notes.append(f"Overridden by a person: {self._overridden:,} of the verdicts. The judge's own are audited.")
+        if self._chosen_labels:
+            notes.append(f"Not known to be a random sample: {self._chosen_labels:,} of the labels.")
+        if simulated := [name for name, is_simulated, _ in self._models if is_simulated]:
+            notes.append(f"The replies of {len(simulated)} of the {len(self._models)} models are simulated.")
+        return notes

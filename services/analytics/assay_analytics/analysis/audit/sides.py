@@ -1,0 +1,127 @@
+"""Chooses the two sides of an audit, and reads them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import Connection
+
+from assay.domain.vocabulary import DecidedBy
+from assay.errors import InputError, NotFoundError
+from assay.judges import JudgeKind
+from assay.store.runs import Grading, Run
+from assay_analytics.analysis.audit.comparison import Comparison
+from assay_analytics.analysis.audit.evidence import before_overrides, imported_verdicts, load_labels, load_sample_labels
+from assay_analytics.analysis.frame import DECIDER_CODES, PENDING, Frame, ImportedVerdicts, Labels
+from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.metrics.counts import Flags, Indexes
+
+LABELS = "labels"
+"""People's labels, or else `IMPORTED`. A grading of that name holds those of the file, so nothing is out of reach."""
+IMPORTED = "imported"
+"""The verdicts of another judge that came with the replies, unless a grading has that name."""
+
+_HOW_TO_LABEL = "draw answers to label with `assay sample` and store the labels with `assay label`"
+
+
+@dataclass(frozen=True)
+class Sides:
+    run: Run
+    grading: Grading
+    frame: Frame
+    """The grading, with the judge's own verdicts."""
+    overridden: Flags
+    against: Grading | None
+    """None for labels and imported verdicts."""
+    reference: Frame | Labels | ImportedVerdicts
+
+    @property
+    def against_name(self) -> str:
+        if self.against:
+            return self.against.name
+        return LABELS if isinstance(self.reference, Labels) else IMPORTED
+
+    @property
+    def audited(self) -> Flags:
+        return np.asarray((self.reference.outcome != PENDING) | (self.against is not None))
+
+    @property
+    def slots(self) -> Indexes:
+        """One for each entry of the comparison."""
+        return self.frame.slot[self.audited]
+
+    def comparison(self) -> Comparison:
+        frame = self.frame
+        return Comparison(
+            outcome=frame.outcome,
+            against=self.reference.outcome,
+            model=frame.model,
+            item=frame.item,
+            type=frame.items.type[frame.item],
+            decided_by=frame.decided_by,
+            reply_length=frame.reply_length,
+        ).where(self.audited)
+
+
+def load_sides(connection: Connection, frames: Frames, run: Run, grading_name: str, against_name: str) -> Sides:
+    grading = _audited_grading(run, grading_name, against_name)
+    standing = _entire(frames.load(connection, run, grading))
+    frame = before_overrides(connection, run, grading, standing)
+    overridden = standing.decided_by == DECIDER_CODES[DecidedBy.PERSON]
+    labels = load_labels(connection, run, grading, frame) if against_name in ("", LABELS) else None
+    if labels and (labels.outcome != PENDING).any():
+        return Sides(run, grading, frame, overridden, None, labels)
+    named = against_name == IMPORTED and all(other.name != IMPORTED for other in run.gradings)
+    if (named or against_name in ("", LABELS)) and (verdicts := imported_verdicts(grading, frame)):
+        return Sides(run, grading, frame, overridden, None, verdicts)
+    if against_name == LABELS:
+        raise InputError(f"{_no_labels(run, grading, labels)}. To get some, {_HOW_TO_LABEL}.")
+    against = _other_grading(run, grading, against_name, labels)
+    return Sides(run, grading, frame, overridden, against, _entire(frames.load(connection, run, against)))
+
+
+def load_random_sides(connection: Connection, frames: Frames, run: Run, grading_name: str) -> Sides:
+    """A grading against the labels on the random sample, even if there are none."""
+    grading = run.grading_named(grading_name)
+    standing = frames.load(connection, run, grading)
+    frame = before_overrides(connection, run, grading, standing)
+    labels = load_sample_labels(connection, run, frame)
+    return Sides(run, grading, frame, standing.decided_by == DECIDER_CODES[DecidedBy.PERSON], None, labels)
+
+
+def _entire(frame: Frame) -> Frame:
+    """A reply outside a run's sample counts for no score, but shows the judge's errors like any other."""
+    return frame.entire or frame
+
+
+def _audited_grading(run: Run, name: str, against: str) -> Grading:
+    grading = run.grading_named(name)
+    others = [other for other in run.gradings if other.number != grading.number]
+    # When the primary grading is itself the yardstick, the one beside it is the one in question.
+    is_yardstick = against == grading.name or (against in ("", IMPORTED) and grading.judge.kind == JudgeKind.LABELS)
+    return others[0] if not name and is_yardstick and len(others) == 1 else grading
+
+
+def _other_grading(run: Run, grading: Grading, name: str, labels: Labels | None) -> Grading:
+    others = [other for other in run.gradings if other.number != grading.number]
+    for other in others:
+        if other.name == name or (not name and len(others) == 1):
+            return other
+    choices = ", ".join(dict.fromkeys([*(other.name for other in others), *[LABELS] * bool(name)]))
+    if name == grading.name:
+        raise InputError(f'"{name}" is the grading under audit. Change --grading, or choose --against from: {choices}.')
+    if name:
+        raise NotFoundError(f'The run "{run.name}" has no grading "{name}". Choose --against from: {choices}.')
+    if others:
+        raise InputError(f'The run "{run.name}" has several gradings. Choose --against from: {choices}.')
+    raise InputError(
+        f"{_no_labels(run, grading, labels)}, and it has no other grading. "
+        f"Add one with `assay rejudge --shadow`, or {_HOW_TO_LABEL}."
+    )
+
+
+def _no_labels(run: Run, grading: Grading, labels: Labels | None) -> str:
+    if labels:
+        return f'The labels of the run "{run.name}" have lapsed, since their items were corrected'
+    if grading.judge.kind == JudgeKind.LABELS:
+        return f'The run "{run.name}" has no labels but those that the grading "{grading.name}" took for its verdicts'
+    return f'The run "{run.name}" has no labels'

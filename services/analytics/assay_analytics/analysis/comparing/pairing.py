@@ -1,0 +1,116 @@
+"""Two models' scores on the items that both were given."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from assay.v1.comparisons_pb2 import LeftOut
+from assay_analytics.analysis.comparing.matching import Match, match_items
+from assay_analytics.analysis.comparing.samples import same_order, shared_weights
+from assay_analytics.analysis.comparing.sides import ItemScores, Side
+from assay_analytics.analysis.metrics.counts import Flags, Floats, Indexes
+from assay_analytics.analysis.metrics.paired import Differences, Weights
+
+Names = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Pair:
+    names: Names
+    items: Indexes
+    """As in `Match`."""
+    ours: ItemScores
+    theirs: ItemScores
+    only_ours: int
+    only_theirs: int
+    key_changed: int
+    not_sampled: int = 0
+    weights: Weights | None = None
+    """None unless a run is sampled."""
+
+    def mean(self, values: Floats, kept: Flags | slice = slice(None)) -> float:
+        """Of a value for each item."""
+        return float(np.average(values[kept], weights=self.weights.each[kept] if self.weights else None))
+
+    @cached_property
+    def differences(self) -> Floats:
+        """NaN where either model has no settled answer."""
+        return self.ours.mean - self.theirs.mean
+
+    @cached_property
+    def worst_differences(self) -> Floats:
+        """With every unsettled answer, of either model, going against the first."""
+        return self.ours.lowest - self.theirs.highest
+
+    @property
+    def has_unsettled(self) -> bool:
+        return any((own.settled < own.answers).any() for own in (self.ours, self.theirs))
+
+    def swapped(self) -> "Pair":
+        return replace(
+            self,
+            names=self.names[::-1],
+            items=self.items[::-1],
+            ours=self.theirs,
+            theirs=self.ours,
+            only_ours=self.only_theirs,
+            only_theirs=self.only_ours,
+        )
+
+    @property
+    def left_out(self) -> LeftOut:
+        return LeftOut(
+            unsettled=int(np.isnan(self.differences).sum()),
+            only_model=self.only_ours,
+            only_other_model=self.only_theirs,
+            key_changed=self.key_changed,
+            not_sampled=self.not_sampled,
+        )
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Within one run, `other` is `side`."""
+
+    side: Side
+    other: Side
+
+    @cached_property
+    def match(self) -> Match:
+        return match_items(self.side.frame.items, self.other.frame.items)
+
+    @property
+    def sampled(self) -> bool:
+        return bool(self.side.frame.sample or self.other.frame.sample)
+
+    @property
+    def widening(self) -> float:
+        return max(self.side.widening, self.other.widening)
+
+    @cached_property
+    def same_order(self) -> bool:
+        return same_order(self.side, self.other, self.match.same)
+
+    def pair(self, model: str, other_model: str) -> Pair:
+        names = (model, other_model)
+        ours, theirs = self.side.scores(model), self.other.scores(other_model)
+        # What a full run would give each model, so that an item outside a sample is not taken for a missing one.
+        given = (ours.answers > 0) | self.side.unasked(model), (theirs.answers > 0) | self.other.unasked(other_model)
+        same, key_changed = (items[:, given[0][items[0]] & given[1][items[1]]] for items in self.match)
+        only = (int(np.count_nonzero(own)) - same.shape[1] - key_changed.shape[1] for own in given)
+        asked = (ours.answers[same[0]] > 0) & (theirs.answers[same[1]] > 0)
+        items = same[:, asked]
+        pair = Pair(names, items, ours.at(items[0]), theirs.at(items[1]), next(only), next(only), key_changed.shape[1])
+        if not self.sampled:
+            return pair
+        weights = shared_weights((self.side, self.other), names, same, nested=self.same_order)
+        return replace(pair, not_sampled=int((~asked).sum()), weights=Weights(weights[asked], weights.max(initial=1)))
+
+    def differences(self, pairs: Iterable[Pair], *, worst: bool = False) -> Differences:
+        """`worst` has every unsettled answer go against the first model."""
+        gaps = ((pair.worst_differences if worst else pair.differences, pair.weights) for pair in pairs)
+        if not self.sampled:
+            return Differences.of(own for own, _ in gaps)
+        return Differences.weighted(((own, weights) for own, weights in gaps if weights), self.widening)

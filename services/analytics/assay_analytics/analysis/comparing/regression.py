@@ -1,0 +1,106 @@
+"""A gate's checks against a baseline run."""
+
+from collections.abc import Iterator, Sequence
+
+from assay.errors import ConflictError
+from assay.v1 import comparisons_pb2 as pb
+from assay_analytics.analysis.comparing import likeness
+from assay_analytics.analysis.comparing.pairing import Names, Pair, Pairing
+from assay_analytics.analysis.comparing.thresholds import coverage_check
+from assay_analytics.analysis.metrics.counts import Floats
+from assay_analytics.analysis.metrics.paired import ALPHA, Differences, holm
+
+
+def refuse_unfit_baseline(pairing: Pairing, names: Sequence[Names]) -> None:
+    side, baseline = pairing.side, pairing.other
+    refusal = f'"{baseline.name}" cannot be the baseline of "{side.name}".'
+    if side.run.id == baseline.run.id:
+        raise ConflictError(f"{refusal} A run shares every stored reply with itself. Name an earlier run.")
+    if cause := likeness.judge_difference(side, baseline, "--baseline-grading"):
+        raise ConflictError(f"{refusal} {cause}")
+    for pair in names:
+        if cause := likeness.shared_replies(side, baseline, pairing.match, *pair):
+            way_out = "Ask the model again in a new run, without --reuse."
+            raise ConflictError(f"{refusal} {cause} They could show no regression. {way_out}")
+
+
+def regression_checks(pairing: Pairing, names: Sequence[Names], margin: float, floor: float) -> Iterator[pb.Check]:
+    pairs = [pairing.pair(*pair) for pair in names]
+    worst = pairing.differences(pairs, worst=True)
+    p_values = _p_values(worst, margin)
+    on_settled = _p_values(pairing.differences(pairs), margin)
+    intervals = worst.intervals()
+    for number, pair in enumerate(pairs):
+        check = _regression(pair, intervals[number], p_values[number], margin)
+        if p_values[number] <= ALPHA < on_settled[number] and check.HasField("value"):
+            check.message += " The settled answers alone do not show it: settle the others, or give a --margin."
+        for own in (_overlap(pair, floor), check):
+            own.model, own.simulated = pair.names[0], pairing.side.simulated(pair.names[0])
+            yield own
+
+
+def _p_values(differences: Differences, margin: float) -> Floats:
+    """Of a drop beyond the margin. Doubled, so that a gate and a comparison agree."""
+    return holm(2 * differences.reversed().p_above(margin))
+
+
+def _overlap(pair: Pair, floor: float) -> pb.Check:
+    theirs = pair.theirs
+    if pair.weights:
+        check = _sampled_overlap(pair, floor)
+    else:
+        whole = int(theirs.answers.sum()) + pair.only_theirs + pair.key_changed
+        check = coverage_check(int(theirs.settled.sum()), whole, floor, "answers of the baseline can be compared")
+    check.scope = "baseline"
+    causes = {
+        "items missing here": pair.only_theirs,
+        "keys changed": pair.key_changed,
+        "new items": pair.only_ours,
+    }
+    if any(causes.values()):
+        check.message += f" Left out: {', '.join(f'{cause} {count:,}' for cause, count in causes.items() if count)}."
+    return check
+
+
+def _sampled_overlap(pair: Pair, floor: float) -> pb.Check:
+    """Lost items are known for the whole baseline, and unsettled answers only for the sample."""
+    theirs, shared = pair.theirs, pair.items.shape[1]
+    common = shared + pair.not_sampled
+    usable = common * (pair.mean(theirs.settled / theirs.answers) if shared else 1)
+    whole = common + pair.only_theirs + pair.key_changed
+    return coverage_check(round(usable), whole, floor, "items of the baseline can be compared, going by the sample")
+
+
+def _regression(pair: Pair, interval: Floats, p_value: float, margin: float) -> pb.Check:
+    check = pb.Check(kind="regression", threshold=0.0 - margin)
+    items = pair.items.shape[1]
+    if pair.weights:
+        check.sampled_items = items
+    if pair.not_sampled and not items:
+        check.inconclusive = True
+        check.message = "The samples share no item, so a regression cannot be ruled out. Give both the same --seed."
+        return check
+    if not pair.theirs.settled.any():
+        check.message = "The baseline has settled none of this model's items, so a regression cannot be ruled out."
+        return check
+    check.value, check.passed = pair.mean(pair.worst_differences), bool(p_value > ALPHA)
+    low, high = 100 * interval
+    check.message = (
+        ("No significant drop" if check.passed else "A significant drop")
+        + f" beyond {100 * margin:g} points" * (margin > 0)
+        + f' from "{pair.names[1]}"' * (pair.names[0] != pair.names[1])
+        + f": {100 * check.value:+z.1f} points [{low:+z.1f}, {high:+z.1f}]"
+        + f" on {items:,} {'sampled ' * bool(pair.weights)}items, p = {p_value:.2g}."
+    )
+    if pair.not_sampled and check.passed and interval[0] < -margin:
+        check.passed, check.inconclusive = False, True
+        check.message += f" But the sample is too small to rule out a drop of {-low:.1f} points."
+        check.message += " Give a --margin: without one, a sample passes only on a clear gain." * (not margin)
+    elif margin and check.passed and round(check.value + margin, 12) < 0:
+        check.passed = False
+        check.message += " But the drop on these items is beyond the margin."
+    if unsettled := (pair.ours.answers - pair.ours.settled).sum():
+        check.message += f" That takes the {unsettled:,} unsettled as not correct."
+    if unsettled := (pair.theirs.answers - pair.theirs.settled).sum():
+        check.message += f" The baseline's {unsettled:,} unsettled are taken as correct."
+    return check

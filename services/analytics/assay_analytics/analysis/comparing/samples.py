@@ -1,0 +1,72 @@
+"""Sampled runs side by side: what their shared items stand for, and what a result says of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from assay.sampling.plan import Plan
+from assay.v1.comparisons_pb2 import SampledRun
+from assay_analytics.analysis.comparing.sides import Side
+from assay_analytics.analysis.metrics.counts import Floats, Indexes
+from assay_analytics.analysis.report.sampling import sampling_report
+
+OTHER_SEEDS = "The samples were drawn in different orders, so they share few items. Give both runs the same --seed."
+_ALIKE = 0.7
+"""Orders from one seed correlate near 1, even after some items change, and those from two seeds near 0."""
+
+
+def same_order(side: Side, other: Side, common: Indexes) -> bool:
+    """Whether an item that comes early in one run's sample does in the other's. A full run fits any order."""
+    ours, theirs = side.frame.sample, other.frame.sample
+    if not ours or not theirs or side is other or common.shape[1] < 2:
+        return True
+    places = [np.argsort(own.plan.design.item)[items] for own, items in zip((ours, theirs), common, strict=True)]
+    return bool(np.corrcoef(places)[0, 1] > _ALIKE)
+
+
+def shared_weights(sides: Sequence[Side], models: Sequence[str], common: Indexes, *, nested: bool) -> Floats:
+    """For each common item, the inverse of its chance of being in both models' samples.
+
+    A frame's own weights would not do: they make a model's whole sample stand for the run, and no part of it.
+    """
+    ours, theirs = (
+        _weights(side.frame.sample.plan, side.number(model))[items] if side.frame.sample else np.ones(len(items))
+        for side, model, items in zip(sides, models, common, strict=True)
+    )
+    return np.maximum(ours, theirs) if nested else ours * theirs
+
+
+def _weights(plan: Plan, model: int) -> Floats:
+    weights = np.empty(plan.design.size)
+    weights[plan.design.item] = plan.design.weights(plan.counts[model])[plan.design.stratum]
+    return weights
+
+
+def sampled_runs(sides: Iterable[Side]) -> Iterator[SampledRun]:
+    for side in {side.name: side for side in sides}.values():
+        if side.frame.sample is None:
+            continue
+        endpoints = {model.name: model.endpoint for model in side.run.models if model.endpoint}
+        report = sampling_report(side.frame, side.frame.models, endpoints, 0)
+        sizes = [own.items for own in report.models]
+        yield SampledRun(
+            run=side.name,
+            items=len(side.frame.items.ids),
+            fewest_items=min(sizes),
+            most_items=max(sizes),
+            calls=report.calls,
+            calls_saved=max(report.full_calls - report.calls, 0),
+            cost_saved=report.saved if report.HasField("saved") else None,
+            widening=side.widening,
+        )
+
+
+def sample_note(run: SampledRun) -> str:
+    sizes = " to ".join(f"{size:,}" for size in dict.fromkeys((run.fewest_items, run.most_items)))
+    return (
+        f'"{run.run}" is sampled, so its scores are weighted estimates: {sizes} of {run.items:,} items a model, '
+        f"which saved {run.calls_saved:,} of {run.calls + run.calls_saved:,} calls"
+        + f" and about {run.cost_saved:,.{2 if run.cost_saved >= 1 else 4}f} in cost" * (run.cost_saved > 0)
+        + "."
+        + f" It stops on a decision, so intervals are {run.widening:.2f} times as wide." * (run.widening > 1)
+    )

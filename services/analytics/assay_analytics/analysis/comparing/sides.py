@@ -1,0 +1,135 @@
+"""One side of a comparison: a grading of a run, and its models' scores item by item."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from assay.domain.vocabulary import RunState
+from assay.store.runs import Run
+from assay_analytics.analysis.answers.names import listed, run_lacks, unknown
+from assay_analytics.analysis.frame import CUT_BY_PROVIDER, Frame
+from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy
+from assay_analytics.analysis.metrics.counts import (
+    CODES,
+    CORRECT,
+    IS_SETTLED,
+    Counts,
+    Flags,
+    Floats,
+    Indexes,
+    share,
+    tally,
+)
+from assay_analytics.analysis.metrics.sampled import widening_of
+from assay_analytics.analysis.provenance import notes_of_all
+from assay_analytics.analysis.report.notes import cut_by_provider_reason
+from assay_analytics.analysis.report.sampled import sampled_standings
+
+
+class ItemScores(NamedTuple):
+    """One model's answers to each item, counted. The shares are NaN where there is nothing to count."""
+
+    correct: Counts
+    settled: Counts
+    answers: Counts
+
+    def at(self, items: Indexes) -> "ItemScores":
+        return ItemScores(*(counts[items] for counts in self))
+
+    @property
+    def mean(self) -> Floats:
+        return share(self.correct, self.settled)
+
+    @property
+    def lowest(self) -> Floats:
+        return share(self.correct, self.answers)
+
+    @property
+    def highest(self) -> Floats:
+        return share(self.correct + self.answers - self.settled, self.answers)
+
+
+@dataclass(frozen=True)
+class Side:
+    run: Run
+    frame: Frame
+    state: str
+
+    @property
+    def name(self) -> str:
+        return self.frame.run
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.frame.models)}
+
+    def has(self, model: str) -> bool:
+        return model in self._numbers
+
+    def number(self, model: str) -> int:
+        if not self.has(model):
+            raise unknown(model, self.frame.models, run_lacks(self.frame, "model"))
+        return self._numbers[model]
+
+    def simulated(self, model: str) -> bool:
+        return self.frame.simulated[self.number(model)]
+
+    def imported(self, model: str) -> bool:
+        return self.run.models[self.number(model)].endpoint is None
+
+    def rows(self, model: str) -> slice:
+        number = self.number(model)
+        return slice(*np.searchsorted(self.frame.model, np.array([number, number + 1], self.frame.model.dtype)))
+
+    def scores(self, model: str) -> ItemScores:
+        rows = self.rows(model)
+        item, outcome = self.frame.item[rows], self.frame.outcome[rows]
+        counted = (item[outcome == CORRECT], item[IS_SETTLED[outcome]], item)
+        return ItemScores(*(np.bincount(own, minlength=len(self.frame.items.ids)) for own in counted))
+
+    @property
+    def widening(self) -> float:
+        return widening_of(self.frame)
+
+    @cached_property
+    def _overall(self) -> Accuracy:
+        frame = self.frame
+        tallied = frame.model, frame.outcome, (len(frame.models), CODES)
+        return accuracy(tally(*tallied), tally(*tallied, frame.weight))
+
+    @cached_property
+    def intervals(self) -> Floats:
+        """A sampled run's intervals for each model's overall accuracy, as in its report."""
+        return sampled_standings(self.frame, self._overall, np.arange(len(self.frame.models)))[0]
+
+    def unasked(self, model: str) -> Flags:
+        """For each item, whether a sample leaves it out for the model."""
+        unasked = np.full(len(self.frame.items.ids), self.frame.sample is not None)
+        if self.frame.sample:
+            unasked[self.frame.sample.plan.items_of(self.number(model))] = False
+        return unasked
+
+    def accuracy(self, model: str) -> float:
+        """As in the run's report, or NaN."""
+        return float(self._overall.accuracy[self.number(model)])
+
+    def for_ranking(self, model: str) -> float:
+        """What ranks the model in the run's report, or -1."""
+        return float(np.nan_to_num(self._overall.for_ranking[self.number(model)], nan=-1))
+
+
+def cut_off_notes(sides: Iterable[Side], models: Container[str]) -> Iterator[str]:
+    for side in {side.name: side for side in sides}.values():
+        counts = np.bincount(side.frame.model[side.frame.outcome == CUT_BY_PROVIDER], minlength=len(side.frame.models))
+        cut = {name: n for name, n in zip(side.frame.models, counts.tolist(), strict=True) if n and name in models}
+        if cut:
+            yield f'Of {listed(list(cut))} in "{side.name}", {cut_by_provider_reason(sum(cut.values()))}.'
+
+
+def state_notes(sides: Sequence[Side]) -> list[str]:
+    unfinished = {side.name: side.state for side in sides if side.state != RunState.COMPLETE}
+    states = [f'The run "{name}" is {state}, so these figures may change.' for name, state in unfinished.items()]
+    return states + notes_of_all(side.frame for side in sides)

@@ -1,0 +1,174 @@
+"""A gate's checks of one run: that it has ended, and each model's coverage and accuracy."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from assay.domain.vocabulary import RunState
+from assay.errors import NotFoundError
+from assay.v1 import comparisons_pb2 as pb
+from assay_analytics.analysis.answers.names import listed
+from assay_analytics.analysis.comparing.sides import Side
+from assay_analytics.analysis.frame import PENDING, TYPES
+from assay_analytics.analysis.metrics.accuracy import accuracy, accuracy_sums, pooled_intervals
+from assay_analytics.analysis.metrics.counts import CODES, CORRECT, Counts, Floats, Indexes, settled, tally, total
+from assay_analytics.analysis.metrics.means import widened
+
+EVERY = "*"
+
+
+class Breakdown(NamedTuple):
+    """Thresholds for the themes, or for the types."""
+
+    kind: str
+    names: Sequence[str]
+    code: Indexes
+    thresholds: dict[int, float]
+
+
+class _Estimate(NamedTuple):
+    """Of one cell of a sample."""
+
+    weighted: Floats
+    interval: Floats
+    items: int
+
+
+def breakdowns(side: Side, request: pb.GetGateRequest) -> list[Breakdown]:
+    items = side.frame.items
+    return [
+        _breakdown(side, "theme", items.themes, items.theme, request.min_theme),
+        _breakdown(side, "type", TYPES, items.type, request.min_type),
+    ]
+
+
+def _breakdown(side: Side, kind: str, names: Sequence[str], code: Indexes, given: Mapping[str, float]) -> Breakdown:
+    present = {str(names[number]): number for number in np.unique(code).tolist()}
+    for name in sorted(given):
+        if name not in present and name != EVERY:
+            raise NotFoundError(f'Run "{side.name}" has no {kind} "{name}". It has: {listed(present) or "none"}.')
+    wanted = {number: given.get(name, given.get(EVERY)) for name, number in present.items()}
+    return Breakdown(kind, names, code, {number: least for number, least in wanted.items() if least is not None})
+
+
+def finished_check(side: Side, models: Sequence[str], scope: str | None = None) -> pb.Check:
+    outcomes = [side.frame.outcome[side.rows(model)] for model in models]
+    pending = sum(int((own == PENDING).sum()) for own in outcomes)
+    check = pb.Check(kind="finished", scope=scope, message=f'"{side.name}" is {side.state}')
+    if not len(side.frame.outcome):
+        check.message = f'"{side.name}" has no answers.'
+    elif pending or side.state not in (RunState.COMPLETE, RunState.INCOMPLETE):
+        check.message += f", and {pending:,} of its answers have no verdict" if pending else ""
+        check.message += ". Wait for it, or finish it with the command that began it."
+    else:
+        check.passed = True
+        check.message += "." if side.state == RunState.COMPLETE else ": its failed calls count as unsettled."
+    return check
+
+
+def coverage_check(part: int, whole: int, floor: float, what: str) -> pb.Check:
+    # Even a floor of 0 does not pass a model of which nothing is known.
+    passed = part > 0 and part / whole >= floor
+    return pb.Check(
+        kind="coverage",
+        passed=passed,
+        value=part / whole if whole else None,
+        threshold=floor,
+        message=f"{_against(part / max(whole, 1), floor)}: {part:,} of {whole:,} {what}." if part else f"No {what}.",
+    )
+
+
+def model_checks(
+    side: Side, model: str, least: float | None, floor: float, by: Sequence[Breakdown]
+) -> Iterator[pb.Check]:
+    rows = side.rows(model)
+    item, outcome = side.frame.item[rows], side.frame.outcome[rows]
+    # A replies file that lost rows must not pass on those that are left.
+    absent = (np.bincount(item, minlength=len(side.frame.items.ids)) == 0) & ~side.unasked(model)
+    repeats = max(round(len(item) / max(len(np.unique(item)), 1)), 1)
+    counts = np.bincount(outcome, minlength=CODES)
+    counts[PENDING] += repeats * absent.sum()
+    yield _coverage(counts, int(absent.sum()), floor)
+    if least is not None:
+        [estimate] = _estimates(side, model, np.zeros(len(absent), np.int64), 1)
+        yield _accuracy(counts, least, estimate and estimate._replace(interval=side.intervals[side.number(model)]))
+    for kind, names, code, thresholds in by:
+        cells = tally(code[item], outcome, (len(names), CODES))
+        absent_from = np.bincount(code[absent], minlength=len(names))
+        cells[:, PENDING] += repeats * absent_from
+        estimates = _estimates(side, model, code, len(names))
+        for number, threshold in thresholds.items():
+            check = _accuracy(cells[number], threshold, estimates[number])
+            coverage = _coverage(cells[number], int(absent_from[number]), floor)
+            unsampled = estimates[number] is not None and not coverage.HasField("value")
+            for own in (check,) if coverage.passed or unsampled else (coverage, check):
+                own.scope = f"{kind} {names[number] or '(none)'}"
+                yield own
+
+
+def _estimates(side: Side, model: str, code: Indexes, cells: int) -> Sequence[_Estimate | None]:
+    """`code` has each item's cell. A cell of which the model was asked every item needs no estimate."""
+    frame, rows = side.frame, side.rows(model)
+    if frame.weight is None or not side.unasked(model).any():
+        return [None] * cells
+    item, outcome, weight = frame.item[rows], frame.outcome[rows], frame.weight[rows]
+    weighted = tally(code[item], outcome, (cells, CODES), weight)
+    intervals = pooled_intervals(widened(accuracy_sums(code[item], item, outcome, cells, weight), side.widening))
+    items = np.bincount(code[np.unique(item)], minlength=cells).tolist()
+    unasked = np.bincount(code[side.unasked(model)], minlength=cells)
+    return [_Estimate(*own) if some else None for some, *own in zip(unasked, weighted, intervals, items, strict=True)]
+
+
+def _coverage(counts: Counts, absent: int, floor: float) -> pb.Check:
+    check = coverage_check(int(settled(counts)), int(total(counts)), floor, "answers are settled")
+    if absent:
+        check.message += f" The model has no reply to {absent:,} of the items."
+    return check
+
+
+def _accuracy(counts: Counts, least: float, estimate: _Estimate | None) -> pb.Check:
+    if estimate:
+        return _sampled_accuracy(counts, least, estimate)
+    check, answers = pb.Check(kind="accuracy", threshold=least, message="There are no answers."), int(total(counts))
+    if answers:
+        scores = accuracy(counts)
+        check.value = float(scores.lowest)
+        check.passed = check.value >= least
+        check.message = f"{_against(check.value, least)}: {counts[CORRECT]:,} of {answers:,} answers are correct."
+        if unsettled := answers - int(settled(counts)):
+            check.message += f" With the {unsettled:,} unsettled it could reach {float(scores.highest):.1%}."
+    return check
+
+
+def _sampled_accuracy(counts: Counts, least: float, estimate: _Estimate) -> pb.Check:
+    check = pb.Check(kind="accuracy", threshold=least, sampled_items=estimate.items)
+    if not estimate.items:
+        check.inconclusive, check.message = True, "The sample has none of these items, so nothing is known of them."
+        return check
+    # Weights leave a rounding error, which must not fail a score that is just on the threshold.
+    check.value = round(float(accuracy(counts, estimate.weighted).lowest), 12)
+    low, high = estimate.interval.tolist()
+    check.passed, check.inconclusive = min(low, check.value) >= least, low < least <= high
+    against = (
+        f"{check.value:.1%} is not shown to meet {100 * least:.10g}%"
+        if check.inconclusive
+        else _against(check.value, least)
+    )
+    check.message = (
+        f"{against}: a weighted estimate from {estimate.items:,} sampled items, "
+        f"with a 95% interval of {low:.1%} to {high:.1%}."
+    )
+    if unsettled := int(total(counts) - settled(counts)):
+        check.message += f" That takes the {unsettled:,} unsettled as not correct."
+    if check.inconclusive:
+        check.message += (
+            f" The sample is too small to rule out {'a lower' if check.value >= least else 'a passing'} score."
+        )
+    return check
+
+
+def _against(value: float, least: float) -> str:
+    """With as many digits as tell the two apart."""
+    digits = next((n for n in range(1, 8) if f"{value:.{n}%}" != f"{least:.{n}%}"), 1)
+    return f"{value:.{digits}%} {'meets' if value >= least else 'is under'} {100 * least:.10g}%"

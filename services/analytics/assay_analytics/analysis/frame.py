@@ -1,0 +1,163 @@
+"""A grading's answers as arrays: all that the metrics need, and no reply text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
+from assay.sampling.estimation import Estimates
+from assay.sampling.plan import Plan
+from assay.store import figures
+from assay.store.reuse import Reused
+
+TYPES = tuple(ItemType)
+OUTCOMES = tuple(Outcome)
+PENDING = figures.NO_OUTCOME
+"""The outcome code of an answer that the run needs and that has no current verdict."""
+CUT_BY_PROVIDER = PENDING + 1
+"""The outcome code of a truncated answer that is unsettled. Only frames have it: the database holds `truncated`."""
+DECIDERS = (None, *DecidedBy)
+
+OUTCOME_CODES = figures.OUTCOME_CODES
+OUTCOME_NAMES = (*OUTCOME_CODES, "pending", Outcome.TRUNCATED.value)
+"""By code."""
+TRUNCATED = OUTCOME_CODES[Outcome.TRUNCATED]
+DECIDER_CODES = figures.DECIDER_CODES
+
+
+class Grouping(NamedTuple):
+    names: list[str]
+    """Distinct, in order of first appearance."""
+    code: NDArray[np.int32]
+    """For each item, an index into `names`."""
+
+
+@dataclass(frozen=True)
+class Items:
+    """One entry for each item, in the run's order."""
+
+    ids: list[str]
+    themes: list[str]
+    """The distinct themes, in order of first appearance."""
+    theme: NDArray[np.int32]
+    """Indexes into `themes`."""
+    type: NDArray[np.int8]
+    """Indexes into `TYPES`."""
+    subtheme: Grouping
+    """The name is empty where the item has none."""
+    domain: Grouping
+    """The theme where the item has none."""
+    capability: Grouping
+    """The type where the item has none."""
+    chance: NDArray[np.float64]
+    """The accuracy of a blind guess, or NaN for open types."""
+    content: NDArray[np.uint64]
+    """A digest of type, question and options: the item's identity across runs."""
+    key: NDArray[np.uint64]
+    """A digest of the references and blanks."""
+
+
+class Sample(NamedTuple):
+    plan: Plan
+    estimates: Estimates
+    """Of each model's accuracy over the whole run, without `plan.goal.widening`."""
+
+
+class Unfinished(NamedTuple):
+    whole: "Frame"
+    """With every answer that the run needs."""
+    unreached: dict[str, int]
+    """For each model that is narrowed to a fair sample, how many answers lie outside it."""
+    unfair: list[str]
+    """The models whose scored answers hold no such sample. They keep all their pending ones."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One entry for each answer that the run needs, sorted by model, item and repeat.
+
+    Imported models may have answered different items, and some items several times.
+    """
+
+    run: str
+    grading: str
+    judge: str
+    judge_fingerprint: str
+    policy: str
+    created: float
+    """When the run was, in seconds since 1970."""
+    models: list[str]
+    simulated: list[bool]
+    items: Items
+    slot: NDArray[np.int64]
+    model: NDArray[np.int32]
+    """Indexes into `models`."""
+    item: NDArray[np.int32]
+    """Indexes into `items`."""
+    outcome: NDArray[np.int8]
+    """Indexes into `OUTCOMES`, `PENDING` or `CUT_BY_PROVIDER`."""
+    confidence: NDArray[np.float64]
+    """0 to 1, or NaN where none was stated."""
+    decided_by: NDArray[np.int8]
+    """Indexes into `DECIDERS`."""
+    reply_length: NDArray[np.int32]
+    """In characters, or 0 where the answer is pending."""
+    format_ok: NDArray[np.int8]
+    """1, 0, or -1 where unknown."""
+    process: NDArray[np.int8]
+    """The process mark, 0 to 5, or -1 where there is none."""
+    chosen: NDArray[np.uint32]
+    """Bit 0 for option A or true, bit 1 for B or false, and so on. 0 where none was read."""
+    cost: NDArray[np.float64]
+    """NaN where unknown, like `latency`."""
+    latency: NDArray[np.float64]
+    prompt_tokens: NDArray[np.int32]
+    """-1 where unknown, like `completion_tokens`."""
+    completion_tokens: NDArray[np.int32]
+    origin: NDArray[np.uint64]
+    """Equal in two frames only where they hold the very same reply. 0 where there is none, or the call failed.
+
+    An imported reply is known by its model, item and text.
+    """
+    label: NDArray[np.int8]
+    """The one that came with the reply. Indexes into `OUTCOMES`, or `PENDING` where there is none.
+
+    Another judge's has `figures.BY_A_JUDGE` added.
+    """
+    weight: NDArray[np.float64] | None = None
+    """How many of a full run's answers each stands for. None, like `sample`, unless the run is sampled."""
+    sample: Sample | None = None
+    decisive: Sample | None = None
+    """In place of `sample`, where a run that sought a decision came to hold every answer."""
+    entire: "Frame | None" = None
+    """The same with the replies that lie outside the sample, at weight 0. None if there are none."""
+    unfinished: Unfinished | None = None
+    """Only from `Frames.for_scores`."""
+    reused: Sequence[Reused] = ()
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What people say of a frame's answers, with one entry for each answer."""
+
+    outcome: NDArray[np.int8]
+    """Indexes into `OUTCOMES`, or `PENDING` where there is no label."""
+    replied: NDArray[np.bool_]
+    """The answer has a reply that could be labelled."""
+    random: NDArray[np.bool_]
+    """The answer is labelled, and nobody chose it: it was drawn, or all of its model's replies are labelled."""
+    stored: int
+    """How many were stored for the run. The others came with the replies."""
+    lapsed: int
+    """How many more were given before their item was corrected."""
+
+
+@dataclass(frozen=True)
+class ImportedVerdicts:
+    """What another judge, such as the tool that wrote a log, said of a frame's answers."""
+
+    outcome: NDArray[np.int8]
+    """Indexes into `OUTCOMES`, or `PENDING` where it gave no verdict."""

@@ -1,0 +1,67 @@
+"""A review's items, with their texts."""
+
+import math
+from collections.abc import Iterator, Sequence
+from string import ascii_uppercase
+
+from sqlalchemy import Connection
+
+from assay.domain.items import reference_text
+from assay.domain.vocabulary import ItemType
+from assay.store import items
+from assay.store.figures import option_bits
+from assay.v1.domain_pb2 import Item
+from assay.v1.item_health_pb2 import ItemHealth, SuspectedKey
+from assay_analytics.analysis.item_health.review import Review
+from assay_analytics.analysis.metrics.wrong_keys import Votes
+from assay_analytics.analysis.report.figures import bounds
+
+_BATCH = 25
+"""Few, since two items can fill a page."""
+
+
+def entries(connection: Connection, run_id: int, review: Review, numbers: Sequence[int]) -> Iterator[ItemHealth]:
+    for start in range(0, len(numbers), _BATCH):
+        batch = numbers[start : start + _BATCH]
+        loaded = items.load(connection, run_id, batch)
+        yield from (_entry(review, number, loaded[number]) for number in batch)
+
+
+def _entry(review: Review, number: int, item: Item) -> ItemHealth:
+    figures = review.statistics
+    return ItemHealth(
+        item_id=item.id,
+        type=item.type,
+        theme=item.theme,
+        question=item.question,
+        options=item.options,
+        reference=reference_text(item),
+        total=figures.total[number],
+        settled=figures.settled[number],
+        difficulty=_known(figures.difficulty[number]),
+        difficulty_range=bounds((figures.lowest[number], figures.highest[number])),
+        discrimination=_known(figures.discrimination[number]),
+        suspected_key=_suspected_key(review.votes, number, item) if review.suspected[number] else None,
+    )
+
+
+def _known(figure: float) -> float | None:
+    return None if math.isnan(figure) else figure
+
+
+def _suspected_key(votes: Votes, number: int, item: Item) -> SuspectedKey:
+    names = ("true", "false") if item.type == ItemType.TRUE_FALSE else ascii_uppercase
+    chosen = int(votes.favoured[number])
+    if item.labels:
+        favoured = next((label for label in item.labels if option_bits(label) == chosen), "")
+    else:
+        favoured = "".join(name for bit, name in enumerate(names) if chosen >> bit & 1)
+    return SuspectedKey(
+        favoured=favoured,
+        favoured_share=votes.favoured_share[number],
+        key_share=votes.key_share[number],
+        favoured_models=votes.favoured_models[number],
+        key_models=votes.key_models[number],
+        voting_models=votes.voters[number],
+        suspicion=votes.suspicion[number],
+    )

@@ -1,0 +1,148 @@
+"""A run's items in the order in which to review them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+
+import numpy as np
+
+from assay.domain.text import quoted
+from assay.domain.vocabulary import DecidedBy, ItemType
+from assay.errors import InputError
+from assay.v1.item_health_pb2 import ListItemHealthResponse
+from assay_analytics.analysis.answers.names import flags_of, run_lacks
+from assay_analytics.analysis.frame import DECIDER_CODES, TYPES, Frame
+from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Flags, Indexes, low_coverage_of
+from assay_analytics.analysis.metrics.item_statistics import MIN_MODELS, ItemStatistics, item_statistics, pairs_of
+from assay_analytics.analysis.metrics.wrong_keys import MIN_VOTERS, Votes, is_vote, vote
+
+_CLOSED_TYPES = [TYPES.index(ItemType.CHOICE), TYPES.index(ItemType.TRUE_FALSE)]
+_MANY_MODELS = 20
+
+
+@dataclass(frozen=True)
+class Review:
+    summary: ListItemHealthResponse
+    """Without items."""
+    statistics: ItemStatistics
+    votes: Votes
+    suspected: Flags
+    order: Indexes
+    """The numbers of the listed items."""
+
+    def size(self) -> int:
+        return sum(array.nbytes for array in (*self.statistics, *self.votes, self.suspected, self.order))
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Of the figures as well as the order."""
+        hashed = blake2b(digest_size=7)
+        for array in (self.order, *self.statistics, *self.votes):
+            hashed.update(np.nan_to_num(array).round(9).tobytes())
+        return int.from_bytes(hashed.digest())
+
+
+def review_items(frame: Frame, models: Sequence[str] = (), by: str = "", *, unreviewed: bool = False) -> Review:
+    chosen = flags_of(models, frame.models, run_lacks(frame, "model"))
+    rows, closed = chosen[frame.model], np.isin(frame.items.type, _CLOSED_TYPES)
+    statistics = item_statistics(frame.model[rows], frame.item[rows], frame.outcome[rows], items=len(closed))
+    shared = _shared(frame, rows) if frame.sample else None
+    if shared is not None:
+        kept = rows & shared[frame.item]
+        fair = item_statistics(frame.model[kept], frame.item[kept], frame.outcome[kept], items=len(closed))
+        statistics = fair._replace(total=statistics.total, settled=statistics.settled)
+    rows &= closed[frame.item]
+    votes = vote(frame.model[rows], frame.item[rows], frame.outcome[rows], frame.chosen[rows], frame.items.theme)
+    by = by or "suspicion"
+    order = _order(by, statistics, votes)
+    if unreviewed:
+        order = order[~_reviewed(frame, rows)[order]]
+    summary = ListItemHealthResponse(
+        run=frame.run,
+        grading=frame.grading,
+        by=by,
+        models=_count(chosen),
+        simulated_models=_count(chosen & np.array(frame.simulated, np.bool_)),
+        item_count=len(closed),
+        keys_checked=_count(votes.checked),
+        keys_suspected=_count(votes.suspected),
+        all_right=_count(statistics.highest == 0),
+        all_wrong=_count(statistics.lowest == 1),
+        negative_discrimination=_count(statistics.discrimination < 0),
+        total=len(order),
+    )
+    if shared is not None:
+        summary.notes.append(
+            f"The run is sampled. Difficulty, discrimination and their counts are only for the {_count(shared):,} of "
+            f"{len(shared):,} items that all of these models were asked, since those asked more are no random choice "
+            "of models. Choosing only them with --model covers more items. A key is checked by whichever were asked."
+        )
+    summary.notes.extend(_notes(summary, statistics, _count(closed)))
+    return Review(summary, statistics, votes, votes.suspected, order)
+
+
+def _reviewed(frame: Frame, rows: Flags) -> Flags:
+    """The items on which a person decided every vote among the rows."""
+    votes = rows & is_vote(frame.outcome, frame.chosen)
+    by_person = frame.decided_by == DECIDER_CODES[DecidedBy.PERSON]
+    decided, left = (
+        np.bincount(frame.item[votes & side], minlength=len(frame.items.ids)) for side in (by_person, ~by_person)
+    )
+    return np.asarray((decided > 0) & (left == 0))
+
+
+def _shared(frame: Frame, rows: Flags) -> Flags:
+    """The items that were asked of every model that has any of the rows."""
+    model, item = frame.model[rows], frame.item[rows]
+    asked = np.bincount(item[pairs_of(model, item)[1]], minlength=len(frame.items.ids))
+    return np.asarray(asked == max(len(np.unique(model)), 1))
+
+
+def _count(flags: Flags) -> int:
+    return int(np.count_nonzero(flags))
+
+
+def _order(by: str, statistics: ItemStatistics, votes: Votes) -> Indexes:
+    """Ties keep the run's order, and NaN sorts last."""
+    if by == "suspicion":
+        return votes.ranked()
+    keys = {"difficulty": -statistics.difficulty, "discrimination": statistics.discrimination}
+    if by not in keys:
+        raise InputError(f"Items cannot be listed by {quoted(by)}. Choose from suspicion, {', '.join(keys)}.")
+    return np.argsort(keys[by].round(9), kind="stable")
+
+
+def _notes(summary: ListItemHealthResponse, statistics: ItemStatistics, closed: int) -> Iterator[str]:
+    if not statistics.settled.any():
+        yield "No answer is settled yet, so nothing can be said of the items."
+        return
+    if summary.simulated_models:
+        yield f"Simulated models: {summary.simulated_models} of {summary.models}. Their replies come from a program."
+    if unanswered := _count(statistics.total == 0):
+        yield f"Items that none of these models answered: {unanswered:,}."
+    if uncovered := _count(low_coverage_of(statistics.settled, statistics.total)):
+        yield (
+            f"Items with only a range for difficulty, and no discrimination, as {LOW_COVERAGE}: {uncovered:,}. "
+            "Finish the run, add a judge, or choose the models that are done."
+        )
+    yield from _discrimination_notes(summary.models, statistics)
+    if opened := summary.item_count - closed:
+        yield f"Keys not checked, as their items are neither choice nor true/false: {opened:,}."
+    if few := closed - summary.keys_checked:
+        yield f"Keys not checked, as fewer than {MIN_VOTERS} models gave an answer that was read: {few:,}."
+    if summary.keys_suspected:
+        yield "A suspected key may be right: on a hard item, models often share a mistake. Check it before changing it."
+
+
+def _discrimination_notes(models: int, statistics: ItemStatistics) -> Iterator[str]:
+    if models < MIN_MODELS:
+        yield f"Discrimination is not computed, as it needs at least {MIN_MODELS} models."
+        return
+    if models < _MANY_MODELS:
+        yield f"With only {models} models, an item's discrimination is rough, and may be negative by chance."
+    if flat := _count(np.isnan(statistics.discrimination) & ~np.isnan(statistics.difficulty)):
+        yield (
+            f"Items with no discrimination, as fewer than {MIN_MODELS} models answered them or all scored alike, "
+            f"there or on the other items: {flat:,}."
+        )

@@ -1,0 +1,58 @@
+"""A model's accuracy as people would judge it, from the judge's verdicts and labels on a random sample."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from assay.domain.intervals import wilson
+from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED, Flags, Floats, Indexes
+from assay_analytics.analysis.metrics.intervals import Interval
+from assay_analytics.analysis.metrics.means import agresti_coull
+
+MIN_LABELS = 30
+
+
+@dataclass(frozen=True)
+class Corrected:
+    accuracy: float
+    interval: Interval
+
+
+def corrected(outcome: Indexes, sampled: Flags, right: Flags, weight: Floats | None = None) -> Corrected:
+    """Each array has an entry for each of the model's replies. `right` is read only where `sampled`.
+
+    The passed, the failed and the unsettled replies each count with the share of their labels that say correct.
+    """
+    passed, settled = outcome == CORRECT, IS_SETTLED[outcome]
+    strata = ((passed, 1.0), (settled & ~passed, 0.0), (~settled, float(right[sampled].mean())))
+    weight = np.ones(len(outcome)) if weight is None else weight
+    estimates = [_right_among(weight[own], sampled[own], right[own], guess) for own, guess in strata if own.any()]
+    count, below, above = np.array(estimates).T / weight.sum()
+    accuracy = float(min(1.0, count.sum()))
+    # Zou and Donner's way to add up intervals that are not symmetric.
+    return Corrected(accuracy, (max(0.0, accuracy - math.hypot(*below)), min(1.0, accuracy + math.hypot(*above))))
+
+
+def with_sampling_error(result: Corrected, items: float, widening: float) -> Corrected:
+    """For a full run, of which the replies are a sample as precise as so many independent items."""
+    mean = result.accuracy
+    low, high = agresti_coull(np.array(mean), np.array(items)).tolist()
+    below = math.hypot(mean - result.interval[0], mean - low)
+    above = math.hypot(result.interval[1] - mean, high - mean)
+    return Corrected(mean, (max(0.0, mean - widening * below), min(1.0, mean + widening * above)))
+
+
+def _right_among(weight: Floats, sampled: Flags, right: Flags, guess: float) -> tuple[float, float, float]:
+    """How many of the replies are right, and by how many fewer or more that may be off."""
+    replies, labelled = float(weight.sum()), weight[sampled]
+    if not len(labelled):
+        return guess * replies, guess * replies, (1 - guess) * replies
+    share, unlabelled = float(labelled[right[sampled]].sum() / labelled.sum()), float(weight[~sampled].sum())
+    low, high = wilson(share, float(labelled.sum() ** 2 / np.square(labelled).sum()))
+    # The doubt shrinks as the labels come to cover the replies.
+    scale = math.sqrt(replies * unlabelled)
+    # Counts are whole, which matters when only a few errors are at stake.
+    half = float(weight.mean()) / 2
+    below, above = (share - low) * scale + half, (high - share) * scale + half
+    return share * replies, min(below, share * unlabelled), min(above, (1 - share) * unlabelled)

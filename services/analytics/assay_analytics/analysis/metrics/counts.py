@@ -1,0 +1,67 @@
+"""Outcome counts, from which most metrics follow.
+
+A `Counts` array has one entry for each outcome code on its last axis. The other axes are cells.
+"""
+
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from assay.domain.vocabulary import MIN_COVERAGE_PERCENT, SETTLED, Outcome
+from assay_analytics.analysis.frame import CUT_BY_PROVIDER, OUTCOMES, TRUNCATED
+
+Counts = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indexes = NDArray[np.signedinteger[Any]]
+
+CODES = CUT_BY_PROVIDER + 1
+CORRECT = OUTCOMES.index(Outcome.CORRECT)
+INCORRECT = OUTCOMES.index(Outcome.INCORRECT)
+IS_SETTLED = np.array([*(outcome in SETTLED for outcome in OUTCOMES), False, False])
+
+LOW_COVERAGE = f"coverage is below {MIN_COVERAGE_PERCENT}%"
+
+
+@overload
+def tally(row: Indexes, column: Indexes, shape: tuple[int, int]) -> Counts: ...
+@overload
+def tally(row: Indexes, column: Indexes, shape: tuple[int, int], weight: Floats | None) -> Floats: ...
+def tally(row: Indexes, column: Indexes, shape: tuple[int, int], weight: Floats | None = None) -> Counts | Floats:
+    """Count how often each pair of indexes occurs, or add up its weights."""
+    flat = row.astype(np.int64) * shape[1] + column
+    return np.bincount(flat, weight, shape[0] * shape[1]).reshape(shape)
+
+
+def as_named(outcome: Indexes) -> Indexes:
+    """With one code for every truncated answer, as users see them."""
+    return np.where(outcome == CUT_BY_PROVIDER, TRUNCATED, outcome)
+
+
+def total(counts: Counts) -> Counts:
+    return np.asarray(counts.sum(axis=-1))
+
+
+def settled(counts: Counts) -> Counts:
+    return total(counts[..., IS_SETTLED])
+
+
+def low_coverage(counts: Counts) -> Flags:
+    """Flag the cells in which too much is unsettled for one figure to stand for them."""
+    return low_coverage_of(settled(counts), total(counts))
+
+
+def low_coverage_of(part: Counts | int, whole: Counts | int) -> Flags:
+    # In integers, so that exactly 95% never falls short by a rounding error.
+    return np.asarray(100 * part < MIN_COVERAGE_PERCENT * whole)
+
+
+def low_share(coverage: Floats) -> Flags:
+    """For a coverage that is a weighted mean, and so has no counts."""
+    return np.asarray(np.round(100 * np.nan_to_num(coverage), 9) < MIN_COVERAGE_PERCENT)
+
+
+def share(part: ArrayLike, whole: ArrayLike) -> Floats:
+    """Divide, giving NaN where the whole is zero."""
+    return np.asarray(np.divide(part, np.where(np.equal(whole, 0), np.nan, whole)))

@@ -1,0 +1,53 @@
+"""What every analytic needs of a sampled frame: its weights, its widening, and how its models' errors go together."""
+
+import numpy as np
+
+from assay_analytics.analysis.frame import Frame, Sample
+from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED, Flags, Floats, Indexes, share
+
+
+def weights_of(frame: Frame, rows: slice | Indexes | Flags = slice(None)) -> Floats | None:
+    return None if frame.weight is None else frame.weight[rows]
+
+
+def widening_of(frame: Frame) -> float:
+    """The factor on standard errors that allows for early stopping. 1 for an ordinary run."""
+    return frame.sample.plan.goal.widening(frame.sample.plan.design.size) if frame.sample else 1.0
+
+
+def accuracy_covariance(frame: Frame) -> Floats:
+    """Of a sampled frame's overall accuracies over items in general, by model and model, and widened.
+
+    The sample misses the full run's score, and the run's items are themselves a sample: the two errors add up.
+    """
+    assert frame.sample
+    among_items = _item_covariance(frame, frame.sample) / frame.sample.plan.design.size
+    return (frame.sample.estimates.covariance + among_items) * widening_of(frame) ** 2
+
+
+def _item_covariance(frame: Frame, sample: Sample) -> Floats:
+    """Built from the variance of each gap on the items that the pair shares, so that none comes out negative."""
+    plan, models = sample.plan, len(frame.models)
+    bounds = np.searchsorted(frame.model, np.arange(models + 1))
+    right, settled = frame.outcome == CORRECT, IS_SETTLED[frame.outcome]
+    asked = plan.design.positions(plan.counts.max(axis=0))
+    scores = np.full((models, len(asked)), np.nan)
+    for model in range(models):
+        own = slice(bounds[model], bounds[model + 1])
+        columns = np.searchsorted(asked, plan.design.positions(plan.counts[model]))
+        scores[model, columns] = plan.scores_of(model, frame.item[own], right[own], settled[own])
+    weights = np.array([plan.design.weights(counts) for counts in plan.counts])
+    variances, gaps = np.zeros(models), np.zeros((models, models))
+    for model in range(models):
+        known = np.flatnonzero(~np.isnan(scores[model]))
+        # Samples are nested, so an item is in both as often as it is in the smaller.
+        shared = np.maximum(weights[model], weights[model:])[:, plan.design.stratum[asked[known]]]
+        variances[model] = _variances(scores[model, known], shared[0])
+        gaps[model, model:] = gaps[model:, model] = _variances(scores[model:, known] - scores[model, known], shared)
+    return np.nan_to_num((np.add.outer(variances, variances) - gaps) / 2)
+
+
+def _variances(values: Floats, weights: Floats) -> Floats:
+    weights, values = np.where(np.isnan(values), 0, weights), np.nan_to_num(values)
+    mean, square = (share((weights * term).sum(axis=-1), weights.sum(axis=-1)) for term in (values, values**2))
+    return np.asarray(np.maximum(square - mean**2, 0))

@@ -1,0 +1,146 @@
+"""Which models to choose, under the caller's weights and price limit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from assay.v1 import profiles_pb2 as pb
+from assay.v1.domain_pb2 import Endpoint
+from assay_analytics.analysis.answers.names import listed
+from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Flags, Floats
+from assay_analytics.analysis.metrics.frontier import frontier
+from assay_analytics.analysis.metrics.ranks import could_change, ranks
+from assay_analytics.analysis.profiles.groups import add_groups, sure
+from assay_analytics.analysis.profiles.request import check_amount, groups_of, prices_of, weights_of
+from assay_analytics.analysis.profiles.standings import MIN_SAMPLED, Standings
+from assay_analytics.analysis.profiles.tallies import caveats, some_models
+from assay_analytics.analysis.profiles.usage import recorded_prices, usages
+from assay_analytics.analysis.report.figures import figure
+
+
+def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb.GetPortfolioRequest) -> pb.Portfolio:
+    """`endpoints` are by name, for the models that the run asked. `progress` is left for the caller to fill."""
+    standings, used = Standings(frame), usages(frame, endpoints)
+    weights, groups = weights_of(frame, request.weights), groups_of(frame, endpoints, request)
+    prices = prices_of(frame, recorded_prices(frame, endpoints, used), request.prices)
+    portfolio = pb.Portfolio(
+        run=frame.run,
+        grading=frame.grading,
+        weights=dict(zip(standings.domains, weights.tolist(), strict=True)),
+        notes=caveats(frame, standings.tallies),
+    )
+    within = np.ones(len(prices), np.bool_)
+    if request.HasField("max_price"):
+        check_amount("The price limit", request.max_price)
+        portfolio.max_price = request.max_price
+        # A mean of costs can pass the limit by a rounding error alone.
+        within = prices <= request.max_price * (1 + 1e-12)
+    if not len(frame.model):
+        return portfolio
+
+    for model, message in _ranked(frame, standings, weights):
+        message.MergeFrom(
+            pb.PortfolioModel(price=figure(prices[model]), within_limit=bool(within[model]), usage=used[model])
+        )
+        portfolio.models.append(message)
+    if best := _pick(frame, standings, weights, within, prices):
+        portfolio.best.CopyFrom(best)
+    for domain, name in enumerate(standings.domains):
+        if best := _pick(frame, standings, standings.only(domain), within, prices):
+            portfolio.best_by_domain[name].CopyFrom(best)
+    scores = standings.scores(weights)
+    present = ~np.isnan(scores.coverage)
+    ranges = np.column_stack([scores.lowest, scores.highest])[present]
+    portfolio.ranks_provisional = bool(scores.provisional[present].any()) or could_change(ranges)
+    fit = sure(scores) & ~standings.barely_sampled(weights)
+    portfolio.frontier.extend(frame.models[m] for m in frontier(prices, np.where(fit, scores.for_ranking, np.nan)))
+    if frame.sample:
+        portfolio.notes.append(
+            f"A score from a sample of under {MIN_SAMPLED} items is neither picked nor on the frontier. "
+            "The frontier takes the estimates as they are, so another sample may change it."
+        )
+    portfolio.notes.extend(_score_notes(frame, portfolio, np.isnan(scores.accuracy), scores.provisional))
+    portfolio.notes.extend(_price_notes(frame, portfolio, prices, used))
+    portfolio.notes.extend(list(add_groups(portfolio, frame, standings, weights, prices, groups)))
+    return portfolio
+
+
+def _ranked(frame: Frame, standings: Standings, weights: Floats) -> Iterator[tuple[int, pb.PortfolioModel]]:
+    scores = standings.scores(weights)
+    places = ranks(scores.for_ranking)
+    plain = ranks(np.where(np.isnan(places), np.nan, standings.tallies.overall().scores().for_ranking[:, 0]))
+    # A model whose answers are still unsettled has no rank yet, but may take any other's.
+    # So may one whose sample missed a domain.
+    rivals = np.flatnonzero(~np.isnan(scores.coverage) | (frame.sample is not None))
+    ranges = dict(zip(rivals.tolist(), standings.rank_ranges(rivals, scores, weights).tolist(), strict=True))
+    for model in np.argsort(places, kind="stable").tolist():
+        message = pb.PortfolioModel(
+            model=frame.models[model], simulated=frame.simulated[model], score=standings.message(model, scores, weights)
+        )
+        if not np.isnan(places[model]):
+            message.rank, message.unweighted_rank = int(places[model]), int(plain[model])
+            message.rank_range.extend(ranges[model])
+        yield model, message
+
+
+def _pick(frame: Frame, standings: Standings, weights: Floats, within: Flags, prices: Floats) -> pb.Pick | None:
+    """Of equal scores, the cheaper. The lead is tested against every rival, which allows for having picked the best."""
+    scores = standings.scores(weights)
+    order = np.lexsort((prices, ranks(scores.for_ranking)))
+    qualified = order[(within & sure(scores))[order]].tolist()
+    barely = standings.barely_sampled(weights)
+    best = next((model for model in qualified if not barely[model]), None)
+    if best is None:
+        return None
+    rivals = sorted((model for model in qualified if model != best), key=lambda model: bool(barely[model]))
+    pick = pb.Pick(model=frame.models[best], score=standings.message(best, scores, weights))
+    if rivals:
+        pick.runner_up = frame.models[rivals[0]]
+        pick.lead.CopyFrom(standings.gap([best], rivals[:1], scores, weights))
+        # The pick goes by the least score, so its lead does too. Rounding keeps a tie from falling below 0.
+        pick.lead.difference = round(scores.for_ranking[best] - scores.for_ranking[rivals[0]], 12) + 0.0
+        gaps = (standings.gap([best], [rival], scores, weights) for rival in rivals)
+        ceiling = _ceiling(frame, standings, weights, within & ~sure(scores))
+        pick.lead.real = ceiling < pick.score.interval[0] and all(gap.interval[0] > 0 for gap in gaps)
+    return pick
+
+
+def _ceiling(frame: Frame, standings: Standings, weights: Floats, unsure: Flags) -> float:
+    """The most that any of those models may yet score. Where a sample missed a domain, nothing is ruled out."""
+    scores = standings.scores(weights)
+    if frame.sample is None:
+        return float(scores.highest[unsure & ~np.isnan(scores.coverage)].max(initial=-1))
+    intervals = (standings.message(int(model), scores, weights).interval for model in np.flatnonzero(unsure))
+    return max((interval[1] if interval else 1.0 for interval in intervals), default=-1.0)
+
+
+def _score_notes(frame: Frame, portfolio: pb.Portfolio, unscored: Flags, provisional: Flags) -> Iterator[str]:
+    if unscored.any():
+        yield f"No score for {some_models(frame, np.flatnonzero(unscored))}: a weighted domain has no settled answer."
+    if len(thin := np.flatnonzero(provisional & ~unscored)):
+        yield (
+            f"Neither the best overall nor on the frontier, since {LOW_COVERAGE}: {some_models(frame, thin)}. "
+            "No lead is real while unsettled answers could put such a model ahead."
+        )
+    if not any(model.within_limit for model in portfolio.models):
+        yield "Best: no model is known to be within the price limit."
+    elif open_domains := [domain for domain in frame.items.domain.names if domain not in portfolio.best_by_domain]:
+        limit = " within the price limit" * portfolio.HasField("max_price")
+        enough = " of a large enough sample" * (frame.sample is not None)
+        yield f"Best in {listed(open_domains)}: no model{limit} has 95% coverage{enough}."
+
+
+def _price_notes(frame: Frame, portfolio: pb.Portfolio, prices: Floats, used: Sequence[pb.ModelUsage]) -> Iterator[str]:
+    if len(unpriced := np.flatnonzero(np.isnan(prices))):
+        who = "any model" if len(unpriced) == len(prices) else some_models(frame, unpriced)
+        limit = " and outside the price limit" * portfolio.HasField("max_price")
+        yield (
+            f"No price for {who}. A model without one is off the frontier{limit}. Set input_price and "
+            "output_price in assay.toml for a model that the run asks, or use `assay portfolio --price MODEL=P`."
+        )
+    if partly := [model for model, usage in enumerate(used) if 0 < usage.costed < usage.replies]:
+        yield (
+            f"Cost of {some_models(frame, partly)}: it leaves out replies without usage. "
+            "No price is derived from fewer than 95% of the replies."
+        )

@@ -1,0 +1,171 @@
+"""Each model's matrix, weaknesses, rank stability, anisotropy and format compliance."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from assay.errors import InputError
+from assay.v1 import profiles_pb2 as pb
+from assay_analytics.analysis.answers.names import choose_models
+from assay_analytics.analysis.frame import TYPES, Frame, Grouping
+from assay_analytics.analysis.metrics.counts import CORRECT, LOW_COVERAGE, Indexes, total
+from assay_analytics.analysis.metrics.means import item_sums, mean_intervals, means, trials, widened
+from assay_analytics.analysis.metrics.ranks import could_change
+from assay_analytics.analysis.metrics.sampled import widening_of
+from assay_analytics.analysis.metrics.stability import anisotropy, ranks_by_weighting, scores_by_weighting
+from assay_analytics.analysis.metrics.weakness import Cells, weaknesses
+from assay_analytics.analysis.profiles.tallies import Tallies, caveats, some_models
+
+MAX_BYTES = 4_100_000
+"""gRPC's default limit on a message is 4 MiB."""
+_LEAST_BYTES_PER_SCORE = 50
+_MODELS_FOR_Z_SCORES = 3
+
+Shown = Mapping[int, pb.ModelProfile]
+
+
+def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
+    """Of the named models, or of all, best first. `progress` is left for the caller to fill."""
+    chosen, domains, capabilities = choose_models(frame, models), frame.items.domain, frame.items.capability
+    width = max(len(capabilities.names), 1)
+    occupied, cell = np.unique(domains.code.astype(np.int64) * width + capabilities.code, return_inverse=True)
+    row, column = np.divmod(occupied, width)
+    cells = Tallies.of(frame, cell, len(occupied))
+    by_domain, by_capability = cells.pooled(row, len(domains.names)), cells.pooled(column, len(capabilities.names))
+    overall = cells.overall()
+
+    profile = pb.Profile(run=frame.run, grading=frame.grading, domains=domains.names, capabilities=capabilities.names)
+    profile.domains_are_themes = _coincides(domains, frame.items.themes, frame.items.theme.tolist())
+    profile.capabilities_are_types = _coincides(capabilities, TYPES, frame.items.type.tolist())
+    profile.notes.extend(caveats(frame, cells))
+    score = overall.scores().for_ranking[:, 0]
+    shown = {
+        model: profile.models.add(
+            model=frame.models[model],
+            simulated=frame.simulated[model],
+            overall=overall.messages(model)[0],
+            by_domain=by_domain.messages(model),
+            by_capability=by_capability.messages(model),
+        )
+        for model in sorted(chosen, key=lambda model: -np.nan_to_num(score[model], nan=-1))
+    }
+    if not np.isnan(score).all():
+        profile.notes.extend(_add_weaknesses(frame, shown, cells, row, column))
+        profile.notes.extend(_add_stability(frame, shown, by_domain, profile))
+    if len(frame.model):
+        profile.notes.extend(_add_formats(frame, shown))
+    _add_cells(profile, shown, cells, row, column)
+    return profile
+
+
+def _coincides(grouping: Grouping, names: Sequence[str], codes: Sequence[int]) -> bool:
+    pairs = set(zip(grouping.code.tolist(), codes, strict=True))
+    return all(grouping.names[own] == names[other] for own, other in pairs)
+
+
+def _add_cells(profile: pb.Profile, shown: Shown, cells: Tallies, row: Indexes, column: Indexes) -> None:
+    if np.count_nonzero(total(cells.counts[list(shown)])) * _LEAST_BYTES_PER_SCORE < MAX_BYTES:
+        for model, message in shown.items():
+            for domain, capability, score in zip(row.tolist(), column.tolist(), cells.messages(model), strict=True):
+                if score.total:
+                    message.cells.add(domain=domain, capability=capability, score=score)
+        if profile.ByteSize() <= MAX_BYTES:
+            return
+    for message in shown.values():
+        del message.cells[:]
+    if profile.ByteSize() > MAX_BYTES:
+        raise InputError(f"The profiles of {len(shown):,} models do not fit one response. Choose some with --model.")
+    profile.notes.append("Matrix: there are too many cells for one response. Choose some models with --model.")
+
+
+def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, column: Indexes) -> Iterator[str]:
+    scores, items = cells.scores(), frame.items
+    usable = ~scores.provisional & ~np.isnan(scores.accuracy)
+    model, cell = np.nonzero(usable)
+    size = trials(cells.sums[usable][:, 0]) * scores.coverage[usable]
+    for weak in weaknesses(Cells(model, row[cell], column[cell], scores.accuracy[usable], size)):
+        if weak.model in shown:
+            shown[weak.model].weaknesses.add(
+                domain=None if weak.domain is None else items.domain.names[weak.domain],
+                capability=None if weak.capability is None else items.capability.names[weak.capability],
+                accuracy=weak.accuracy,
+                expected=weak.expected,
+                p_value=weak.p_value,
+                cause=weak.cause.value,
+            )
+    if len(row) == 1:
+        yield "Weak spots cannot be found with only one domain and one capability."
+    elif len(np.unique(model)) == 1:
+        yield "Weak spots cannot be told from hard items without another model to compare."
+    elif alone := np.count_nonzero(usable[list(shown)] & (usable.sum(axis=0) == 1)):
+        yield f"Weak spots were not checked in {_cells(alone)}, where no other model has a score."
+    if frame.sample:
+        yield "A sample shows only large weak spots, so a model with none listed may still have some."
+    if thin := np.count_nonzero(scores.provisional[list(shown)]):
+        yield f"Weak spots were not checked in {_cells(thin)}, where {LOW_COVERAGE}."
+
+
+def _cells(count: int | np.integer) -> str:
+    return f"{count:,} domain × capability cell{'s' * int(count != 1)}"
+
+
+def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.Profile) -> Iterator[str]:
+    scores = by_domain.scores()
+    if frame.sample:
+        yield (
+            "Rank stability and anisotropy: withheld, since sampling noise would inflate both, and most for the "
+            "models asked least. Extend the run to a full one."
+        )
+        return
+    if len(profile.domains) < 2:
+        yield "Rank stability and anisotropy: they need two or more domains."
+        return
+    complete, thin = ~np.isnan(scores.accuracy.sum(axis=1)), np.asarray(scores.provisional.any(axis=1))
+    if missing := [model for model in shown if not complete[model]]:
+        yield f"Rank stability and anisotropy of {some_models(frame, missing)}: some domain has no settled answer."
+    if complete.sum() < 2:
+        yield "Rank stability: it needs two or more models with a score in every domain."
+    else:
+        places = ranks_by_weighting(scores.lowest[complete]).astype(int)
+        profile.mean_rank_amplitude = np.ptp(places, axis=1).mean()
+        present = ~np.isnan(scores.coverage.sum(axis=1))
+        ranges = np.stack([scores_by_weighting(end[present]).T for end in (scores.lowest, scores.highest)], axis=-1)
+        profile.ranks_provisional = bool(thin[present].any()) or any(map(could_change, ranges))
+        for model, own in zip(np.flatnonzero(complete).tolist(), places.tolist(), strict=True):
+            if model in shown:
+                shown[model].rank_stability.CopyFrom(
+                    pb.RankStability(rank=own[0], best=min(own), worst=max(own), amplitude=max(own) - min(own))
+                )
+    if withheld := [model for model in shown if complete[model] and thin[model]]:
+        yield f"Anisotropy of {some_models(frame, withheld)}: {LOW_COVERAGE} in some domain."
+    sure = np.flatnonzero(complete & ~thin)
+    if len(sure) < _MODELS_FOR_Z_SCORES:
+        yield "Anisotropy: z-scores need three or more models with a score in every domain."
+        return
+    for model, value in zip(sure.tolist(), anisotropy(scores.accuracy[sure]).tolist(), strict=True):
+        if model in shown:
+            shown[model].anisotropy = value
+
+
+def _add_formats(frame: Frame, shown: Shown) -> Iterator[str]:
+    checked, models = frame.format_ok >= 0, len(frame.models)
+    model, kept, right = frame.model[checked], frame.format_ok[checked] == 1, frame.outcome[checked] == CORRECT
+    weight = None if frame.weight is None else frame.weight[checked]
+    sums = widened(item_sums(model, frame.item[checked], kept, models, weight), widening_of(frame))
+    replies, correct, broken = (
+        np.bincount(own, minlength=models) for own in (model, model[right], model[right & ~kept])
+    )
+    share, intervals = means(sums), mean_intervals(sums)
+    for number, message in shown.items():
+        if replies[number]:
+            message.format.CopyFrom(
+                pb.FormatCompliance(
+                    share=share[number],
+                    interval=intervals[number],
+                    checked=replies[number],
+                    correct=correct[number],
+                    correct_but_broken=broken[number],
+                )
+            )
+    if not checked.any():
+        yield "Format compliance: no reply was checked against a format."

@@ -1,0 +1,128 @@
+"""The models' scores under weights for the domains, and the gaps between them."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from assay.v1.profiles_pb2 import ProfileScore, ScoreGap
+from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.metrics.accuracy import Accuracy
+from assay_analytics.analysis.metrics.counts import (
+    CORRECT,
+    IS_SETTLED,
+    Counts,
+    Flags,
+    Floats,
+    Indexes,
+    low_share,
+    settled,
+    tally,
+    total,
+)
+from assay_analytics.analysis.metrics.gaps import Gaps, Side, gaps
+from assay_analytics.analysis.metrics.item_statistics import pairs_of
+from assay_analytics.analysis.metrics.means import means, trials
+from assay_analytics.analysis.metrics.ranks import rank_ranges_of
+from assay_analytics.analysis.metrics.sampled import widening_of
+from assay_analytics.analysis.metrics.weighting import covariances, weighted_intervals
+from assay_analytics.analysis.profiles.tallies import Tallies
+from assay_analytics.analysis.report.figures import bounds, figure
+
+MIN_SAMPLED = 20
+
+
+class Standings:
+    """`weights` have an entry for each domain, and add up to 1. A side is one model or a group of them."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame, self._domain = frame, frame.items.domain.code
+        self.domains = frame.items.domain.names
+        self.tallies = Tallies.of(frame, self._domain, len(self.domains))
+        self._by_domain, self._widening = self.tallies.scores(), widening_of(frame)
+        mass = self.tallies.counts if self.tallies.weighted is None else self.tallies.weighted
+        self._settled = np.where(settled(self.tallies.counts) > 0, mass[..., IS_SETTLED].sum(axis=-1), 1)
+        self._starts = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
+        self._side = lru_cache(maxsize=16)(self._side_of)
+        self._gaps = lru_cache(maxsize=1024)(self._gaps_of)
+
+    def scores(self, weights: Floats) -> Accuracy:
+        """One entry for each model. Its accuracy is NaN unless it has settled answers in every weighted domain."""
+        used, each = np.flatnonzero(weights), self._by_domain
+        mean, coverage, lowest, highest = (
+            figures[:, used] @ weights[used] for figures in (each.accuracy, each.coverage, each.lowest, each.highest)
+        )
+        return Accuracy(mean, coverage, lowest, highest, low_share(coverage))
+
+    def barely_sampled(self, weights: Floats) -> Flags:
+        """The models whose score rests on a sample so small that luck could well make it the highest."""
+        if self._frame.sample is None:
+            return np.zeros(len(self._frame.models), np.bool_)
+        asked, sizes = self._asked
+        doubt = np.where(asked < sizes, 1 / np.maximum(asked, 1), 0) @ np.square(weights)
+        return np.asarray(doubt * MIN_SAMPLED > 1 + 1e-9)
+
+    @cached_property
+    def _asked(self) -> tuple[Counts, Counts]:
+        """How many items of each domain each model was asked, and how many there are."""
+        frame = self._frame
+        first = pairs_of(frame.model, frame.item)[1]
+        shape = len(frame.models), len(self.domains)
+        return tally(frame.model[first], self._domain[frame.item[first]], shape), np.bincount(self._domain)
+
+    def message(self, model: int, scores: Accuracy, weights: Floats) -> ProfileScore:
+        used = np.flatnonzero(weights)
+        counts, sums = self.tallies.counts[model, used], self.tallies.sums[model, used].swapaxes(0, 1)
+        low, high = np.diagonal(weighted_intervals(means(sums), trials(sums), weights[used])).tolist()
+        return ProfileScore(
+            accuracy=figure(scores.accuracy[model]),
+            interval=bounds((low, high)),
+            accuracy_range=(scores.lowest[model], scores.highest[model]),
+            provisional=bool(scores.provisional[model]),
+            total=int(total(counts).sum()),
+            settled=int(settled(counts).sum()),
+        )
+
+    def rank_ranges(self, models: Indexes, scores: Accuracy, weights: Floats) -> Floats:
+        frame = self._frame
+        rows = IS_SETTLED[frame.outcome]
+        model, item = frame.model[rows], frame.item[rows]
+        cell = (model, self._domain[item])
+        weight = (weights / self._settled)[cell] * self._weight(rows)
+        influence = weight * ((frame.outcome[rows] == CORRECT) - self._by_domain.accuracy[cell])
+        covariance = covariances(model, item, influence, len(frame.models))[np.ix_(models, models)]
+        sums = self.tallies.sums[models, :, 0]
+        step = (weights * sums[..., 2] / np.maximum(sums[..., 0], 1) ** 2).max(axis=1)
+        variance = np.add.outer(np.diag(covariance), np.diag(covariance)) - 2 * covariance
+        # The sums are widened already, and a step is no standard error.
+        stretch = self._widening**2
+        return rank_ranges_of(scores.lowest[models], scores.highest[models], variance * stretch, step / stretch)
+
+    def gap(
+        self, first: Sequence[int], second: Sequence[int], scores: Accuracy, weights: Floats, comparisons: int = 1
+    ) -> ScoreGap:
+        """It is real only if it stays beyond chance when every unsettled answer goes against it."""
+        difference, margin = self._gaps(tuple(first), tuple(second)).weighted(weights, comparisons, self._widening)
+        least = scores.lowest[list(first)].mean() - scores.highest[list(second)].mean()
+        most = scores.highest[list(first)].mean() - scores.lowest[list(second)].mean()
+        low, high = max(least - margin, -1.0), min(most + margin, 1.0)
+        return ScoreGap(difference=difference, interval=(low, high), real=bool(low > 0 or high < 0))
+
+    def only(self, domain: int) -> Floats:
+        return np.eye(1, len(self.domains), domain).ravel()
+
+    def _weight(self, rows: slice | Flags) -> Floats | float:
+        return 1.0 if self._frame.weight is None else self._frame.weight[rows]
+
+    def _gaps_of(self, first: tuple[int, ...], second: tuple[int, ...]) -> Gaps:
+        return gaps(self._side(first), self._side(second), self._domain, len(self.domains))
+
+    def _side_of(self, models: tuple[int, ...]) -> Side:
+        answered, right = np.zeros((2, len(self._domain)))
+        for model in models:
+            rows = slice(self._starts[model], self._starts[model + 1])
+            item, outcome = self._frame.item[rows], self._frame.outcome[rows]
+            part = self._weight(rows) / (len(models) * self._settled[model])[self._domain[item]]
+            answered += np.bincount(item, part * IS_SETTLED[outcome], len(answered))
+            right += np.bincount(item, part * (outcome == CORRECT), len(right))
+        return Side(answered, right)

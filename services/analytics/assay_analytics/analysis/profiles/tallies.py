@@ -1,0 +1,119 @@
+"""Every model's answers, added up by any grouping of the items."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assay.errors import InputError
+from assay.v1.profiles_pb2 import ProfileScore
+from assay_analytics.analysis.answers.names import listed
+from assay_analytics.analysis.frame import Frame, Sample
+from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy, accuracy_sums, pooled_intervals
+from assay_analytics.analysis.metrics.counts import CODES, Counts, Floats, Indexes, settled, tally, total
+from assay_analytics.analysis.metrics.means import Sums, widened
+from assay_analytics.analysis.metrics.sampled import widening_of
+from assay_analytics.analysis.report.figures import bounds, figure
+
+MAX_DOMAINS = 1_000
+MAX_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """The first two axes are the model and the group of items."""
+
+    counts: Counts
+    sums: Sums
+    """Weighted and widened, if the run is sampled."""
+    weighted: Floats | None = None
+    """The counts under a sampled run's weights."""
+
+    @classmethod
+    def of(cls, frame: Frame, group: Indexes, groups: int) -> Self:
+        """`group` is each item's."""
+        models, domains = len(frame.models), len(frame.items.domain.names)
+        if domains > MAX_DOMAINS or models * groups > MAX_CELLS:
+            raise InputError(
+                f'Run "{frame.run}" has {domains:,} domains and {models * groups:,} cells over all models; the limits '
+                f"are {MAX_DOMAINS:,} and {MAX_CELLS:,}. Give the items a coarser `domain` and `capability`."
+            )
+        cell = frame.model.astype(np.int64) * groups + group[frame.item]
+        counts = tally(cell, frame.outcome, (models * groups, CODES))
+        sums = widened(
+            accuracy_sums(cell, frame.item, frame.outcome, models * groups, frame.weight), widening_of(frame)
+        )
+        shape = models, groups, CODES
+        weighted = (
+            None
+            if frame.weight is None
+            else tally(cell, frame.outcome, (models * groups, CODES), frame.weight).reshape(shape)
+        )
+        return cls(counts.reshape(shape), sums.reshape(models, groups, *sums.shape[1:]), weighted)
+
+    def scores(self, model: int | slice = slice(None)) -> Accuracy:
+        return accuracy(self.counts[model], None if self.weighted is None else self.weighted[model])
+
+    def overall(self) -> Self:
+        return self.pooled(np.zeros(self.counts.shape[1], np.int64), 1)
+
+    def pooled(self, into: Indexes, groups: int) -> Self:
+        """`into` is each present group's larger one."""
+
+        def added(parts: NDArray[Any]) -> NDArray[Any]:
+            whole = np.zeros((len(parts), groups, *parts.shape[2:]), parts.dtype)
+            np.add.at(whole.swapaxes(0, 1), into, parts.swapaxes(0, 1))
+            return whole
+
+        return type(self)(added(self.counts), added(self.sums), None if self.weighted is None else added(self.weighted))
+
+    def messages(self, model: int) -> list[ProfileScore]:
+        """One for each group."""
+        counts = self.counts[model]
+        scores = self.scores(model)
+        columns = (scores.accuracy, pooled_intervals(self.sums[model]), scores.lowest, scores.highest)
+        rows = zip(*(c.tolist() for c in (*columns, scores.provisional, total(counts), settled(counts))), strict=True)
+        return [
+            ProfileScore(
+                accuracy=figure(mean),
+                interval=bounds(interval),
+                accuracy_range=(lowest, highest),
+                provisional=provisional,
+                total=answers,
+                settled=decided,
+            )
+            for mean, interval, lowest, highest, provisional, answers, decided in rows
+        ]
+
+
+def caveats(frame: Frame, tallies: Tallies) -> list[str]:
+    """What holds for a profile and a portfolio alike."""
+    if not len(frame.model):
+        return ["The run has no answers, so nothing can be computed."]
+    if not settled(tallies.counts).any():
+        return ["No answer is settled, so no score can be computed."]
+    if frame.sample:
+        return list(_sampling_notes(frame, frame.sample, tallies))
+    first, *others = np.split(frame.item, np.searchsorted(frame.model, np.arange(1, len(frame.models))))
+    if not all(np.array_equal(first, other) for other in others):
+        return ["The models did not answer the same items equally often, so their scores may not compare."]
+    return []
+
+
+def _sampling_notes(frame: Frame, sample: Sample, tallies: Tallies) -> Iterator[str]:
+    asked = sample.plan.counts.sum(axis=1)
+    span = " to ".join(f"{count:,}" for count in sorted({asked.min(), asked.max()}))
+    yield (
+        f"The run is sampled: a model was asked {span} of the {len(frame.items.ids):,} items. Scores, shares and "
+        "prices are weighted estimates, and counts and usage are of real answers."
+        + " Intervals and tests allow for its stopping on a decision."
+        * (widening_of(frame) > 1)
+    )
+    if len(gaps := np.flatnonzero((total(tallies.counts) == 0).any(axis=1))):
+        yield f"The samples of {some_models(frame, gaps)} miss some kinds of item, which get no score. Extend the run."
+
+
+def some_models(frame: Frame, models: Sequence[int] | Indexes) -> str:
+    return listed([frame.models[model] + " (simulated)" * frame.simulated[model] for model in models])

@@ -1,0 +1,42 @@
+"""What every view of scores says of the answers behind them: that some were copied, or that they are a sample."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+import numpy as np
+
+from assay_analytics.analysis.answers.names import listed
+from assay_analytics.analysis.frame import Frame
+
+
+def reused_by(frame: Frame, model: int) -> int:
+    return sum(part.replies for part in frame.reused if part.model == model)
+
+
+def unreached_by(frame: Frame, model: str) -> int:
+    return frame.unfinished.unreached.get(model, 0) if frame.unfinished else 0
+
+
+def provenance_notes(frame: Frame, models: Collection[str] = ()) -> Iterator[str]:
+    """Of those models, or of all."""
+    shown = {number: name for number, name in enumerate(frame.models) if not models or name in models}
+    if copied := sum(reused_by(frame, number) for number in shown):
+        yield (
+            f'Copied: {copied:,} of the replies in "{frame.run}" were not asked for, '
+            "but copied from other runs. They show the models as they were then."
+        )
+    if estimated := [number for number, name in shown.items() if unreached_by(frame, name)]:
+        size = int(np.isin(frame.model, estimated).sum())
+        needed = size + sum(unreached_by(frame, shown[number]) for number in estimated)
+        yield (
+            f'Estimate: "{frame.run}" has not finished, so the scores of {listed([shown[n] for n in estimated])} are '
+            f"estimates from a fair sample, {size:,} of {needed:,} answers. Counts and coverage are the sample's."
+        )
+    if frame.unfinished and (unfair := [name for name in frame.unfinished.unfair if name in shown.values()]):
+        yield (
+            f'No estimate: what "{frame.run}" has scored of {listed(unfair)} is not a fair sample of its items. '
+            "Finish the run."
+        )
+
+
+def notes_of_all(frames: Iterable[Frame]) -> list[str]:
+    return list(dict.fromkeys(note for frame in frames for note in provenance_notes(frame)))

@@ -1,0 +1,138 @@
+"""The whole report: each chosen model's scores, their ranks, and the items' difficulty."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from assay.v1.analytics_pb2 import Difficulty, Distribution, ModelReport, Report
+from assay.v1.domain_pb2 import Endpoint
+from assay_analytics.analysis.answers.names import choose_models
+from assay_analytics.analysis.frame import TYPES, Frame
+from assay_analytics.analysis.metrics.accuracy import accuracy
+from assay_analytics.analysis.metrics.counts import CODES, Counts, Floats, Indexes, tally
+from assay_analytics.analysis.metrics.difficulty import distributions, models_right
+from assay_analytics.analysis.metrics.ranks import rank_ranges, ranks
+from assay_analytics.analysis.profiles.usage import usage_of
+from assay_analytics.analysis.provenance import provenance_notes, reused_by, unreached_by
+from assay_analytics.analysis.report.corrected import Evidence, corrected_score
+from assay_analytics.analysis.report.figures import ranks_provisional
+from assay_analytics.analysis.report.model import model_report
+from assay_analytics.analysis.report.notes import lapse_note, notes, sampling_notes
+from assay_analytics.analysis.report.sampled import sampled_standings, shared_items
+from assay_analytics.analysis.report.sampling import sampling_report
+
+_UNEVEN = "ReLE's strategy asks more where scores vary, so the items that all models share misstate the run"
+
+
+def build_report(
+    frame: Frame,
+    models: Sequence[str] = (),
+    evidence: Evidence | None = None,
+    endpoints: Mapping[str, Endpoint] | None = None,
+    seed: int = 0,
+) -> Report:
+    """Report on the named models, or on all, best first. `progress` is left for the caller to fill.
+
+    `seed` is that of a sampled run, and is only passed on.
+    """
+    chosen = choose_models(frame, models)
+    rows = _rows(frame, chosen)
+    scored = [model_report(frame, model, own) for model, own in zip(chosen, rows, strict=True)]
+    whole = frame.unfinished.whole if frame.unfinished else frame
+    for model, number, own in zip(scored, chosen, _rows(whole, chosen), strict=True):
+        model.reused, model.unreached = reused_by(frame, number), unreached_by(frame, model.model)
+        model.usage.CopyFrom(usage_of(whole, own, (endpoints or {}).get(model.model, Endpoint())))
+        if evidence:
+            model.corrected.CopyFrom(corrected_score(evidence, own))
+    tallied = frame.model, frame.outcome, (len(frame.models), CODES)
+    scores = accuracy(tally(*tallied), None if frame.weight is None else tally(*tallied, frame.weight))
+    _rank(scored, scores.for_ranking[chosen])
+    answers = slice(None) if len(chosen) == len(frame.models) else np.isin(frame.model, chosen)
+    columns = frame.model[answers], frame.item[answers], frame.outcome[answers]
+    if frame.sample:
+        intervals, spans = sampled_standings(frame, scores, np.asarray(chosen))
+        for model, interval in zip(scored, intervals.tolist(), strict=True):
+            if model.total and not model.provisional:
+                model.interval[:] = interval
+    else:
+        spans = rank_ranges(*columns, len(frame.models))[chosen]
+        _rank_decoupling(scored)
+    for model, span in zip(scored, spans, strict=True):
+        if model.total:
+            model.rank_range.extend(span.astype(int).tolist())
+    report = Report(
+        run=frame.run,
+        grading=frame.grading,
+        judge=frame.judge,
+        policy=frame.policy,
+        items=len(frame.items.ids),
+        themes=frame.items.themes,
+        types=[TYPES[code].value for code in np.unique(frame.items.type)],
+        models=sorted(scored, key=lambda model: model.rank or math.inf),
+        ranks_provisional=ranks_provisional(scored),
+        difficulty=_difficulty(
+            frame, models_right(*columns, models=len(chosen), items=len(frame.items.ids)), np.asarray(chosen)
+        ),
+    )
+    if frame.sample or frame.decisive:
+        report.sampling.CopyFrom(
+            sampling_report(frame, [model.model for model in report.models], endpoints or {}, seed)
+        )
+    first, *others = (whole.item[own] for own in _rows(whole, chosen) or [slice(0)])
+    same_items = all(np.array_equal(own, first) for own in others)
+    report.notes.extend(provenance_notes(frame, models))
+    report.notes.extend(notes(report, same_items=same_items or frame.sample is not None))
+    if frame.sample:
+        report.notes.extend(sampling_notes(report))
+    if evidence and evidence.labels.lapsed:
+        report.notes.append(lapse_note(evidence.labels))
+    return report
+
+
+def _rows(frame: Frame, models: Sequence[int]) -> list[slice]:
+    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1, dtype=frame.model.dtype))
+    return [slice(bounds[model], bounds[model + 1]) for model in models]
+
+
+def _rank(models: list[ModelReport], scores: Floats) -> None:
+    for model, rank in zip(models, ranks(scores), strict=True):
+        if not math.isnan(rank):
+            model.rank = int(rank)
+
+
+def _rank_decoupling(models: list[ModelReport]) -> None:
+    summaries = [model.decoupling_summary for model in models if model.decoupling_summary.HasField("distance")]
+    for summary, rank in zip(summaries, ranks(-np.array([s.distance for s in summaries])), strict=True):
+        summary.rank = int(rank)
+
+
+def _reached_by_all(frame: Frame, chosen: Indexes) -> Indexes:
+    reached = np.ones(len(frame.items.ids), np.bool_)
+    for model, own in zip(chosen, _rows(frame, chosen.tolist()), strict=True):
+        if unreached_by(frame, frame.models[model]):
+            reached &= np.bincount(frame.item[own], minlength=len(reached)) > 0
+    return np.flatnonzero(reached)
+
+
+def _difficulty(frame: Frame, right: Counts, chosen: Indexes) -> Difficulty:
+    items, models = frame.items, len(chosen)
+    shared = shared_items(frame.sample.plan, chosen) if frame.sample else _reached_by_all(frame, chosen)
+    if shared is None:
+        return Difficulty(reason=_UNEVEN)
+    right = right[shared]
+    by_theme, theme_unsettled = distributions(right, items.theme[shared], models=models, groups=len(items.themes))
+    by_type, type_unsettled = distributions(right, items.type[shared], models=models, groups=len(TYPES))
+    return Difficulty(
+        overall=by_type.sum(axis=0).tolist(),
+        unsettled=int(type_unsettled.sum()),
+        unsampled=len(items.ids) - len(right),
+        by_theme={
+            theme: Distribution(counts=by_theme[code].tolist(), unsettled=int(theme_unsettled[code]))
+            for code, theme in enumerate(items.themes)
+        },
+        by_type={
+            TYPES[code].value: Distribution(counts=by_type[code].tolist(), unsettled=int(type_unsettled[code]))
+            for code in np.unique(items.type)
+        },
+    )

@@ -1,0 +1,166 @@
+"""One model's part of the report."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from google.protobuf.struct_pb2 import NULL_VALUE
+from numpy.typing import NDArray
+
+from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
+from assay.v1.analytics_pb2 import DecouplingSummary, ModelReport, ThemeAbilities
+from assay_analytics.analysis.frame import TYPES, Frame, Items
+from assay_analytics.analysis.metrics.accuracy import accuracy_sums
+from assay_analytics.analysis.metrics.calibration import calibration
+from assay_analytics.analysis.metrics.counts import (
+    CODES,
+    CORRECT,
+    IS_SETTLED,
+    Counts,
+    Floats,
+    low_coverage,
+    tally,
+    total,
+)
+from assay_analytics.analysis.metrics.decoupling import MIN_THEMES, Decoupling, decoupling, decoupling_intervals
+from assay_analytics.analysis.metrics.means import Sums, item_sums, mean_intervals, means, widened
+from assay_analytics.analysis.metrics.sampled import weights_of, widening_of
+from assay_analytics.analysis.metrics.short_answer import FIGURES, short_answer_sums
+from assay_analytics.analysis.report.figures import (
+    calibration_message,
+    figure,
+    score_messages,
+    short_answer_messages,
+    with_intervals,
+)
+from assay_analytics.analysis.report.marks import add_marks
+
+_IS_OBJECTIVE = np.array([kind in OBJECTIVE_TYPES for kind in TYPES])
+_SHORT_ANSWER = TYPES.index(ItemType.SHORT_ANSWER)
+_TYPE_NAMES = [kind.value for kind in TYPES]
+_LEFT_OUT = "themes without both objective and short-answer items are left out"
+_NONE_SAMPLED = "the sample has no short-answer item"
+_THEME_UNSAMPLED = "the sample lacks a theme's objective or short-answer items, and each Diff depends on every theme"
+_LAGGARD = {-1.0: "subjective", 0.0: "neither", 1.0: "objective"}
+
+Number = TypeVar("Number", np.int64, np.float64)
+
+
+class _Ability(NamedTuple):
+    """One entry for each theme."""
+
+    counts: Counts
+    sums: Sums
+
+
+def model_report(frame: Frame, model: int, rows: slice) -> ModelReport:
+    """Score the model whose answers are `rows`. Ranks depend on the other models, and are left out."""
+    themes, item, outcome = frame.items.themes, frame.item[rows], frame.outcome[rows]
+    theme, kind = frame.items.theme[item], frame.items.type[item]
+    cell, cells = theme * len(TYPES) + kind, len(themes) * len(TYPES)
+    counts = tally(cell, outcome, (cells, CODES))
+    weight, widening, chance = weights_of(frame, rows), widening_of(frame), np.nan_to_num(frame.items.chance[item])
+    weighted = None if weight is None else tally(cell, outcome, (cells, CODES), weight)
+    guesses = np.bincount(cell, chance if weight is None else chance * weight, cells).astype(np.float64)
+    sums = widened(accuracy_sums(cell, item, outcome, cells, weight), widening)
+    report = _accuracies(themes, counts, sums, guesses, weighted)
+    report.model, report.simulated = frame.models[model], frame.simulated[model]
+
+    by_theme = counts.reshape(len(themes), len(TYPES), CODES)
+    own = np.flatnonzero(kind == _SHORT_ANSWER)
+    sums = short_answer_sums(theme[own], item[own], outcome[own], len(themes), None if weight is None else weight[own])
+    short = _Ability(by_theme[:, _SHORT_ANSWER], widened(sums, widening))
+    _add_short_answers(report, themes, short, None if weighted is None else weighted[_SHORT_ANSWER :: len(TYPES)])
+    if frame.sample and not own.size and _SHORT_ANSWER in frame.items.type:
+        report.short_answer.reason = _NONE_SAMPLED
+    own = np.flatnonzero(_IS_OBJECTIVE[kind] & IS_SETTLED[outcome])
+    right = outcome[own] == CORRECT
+    sums = item_sums(theme[own], item[own], right, len(themes), None if weight is None else weight[own])
+    objective = _Ability(by_theme[:, _IS_OBJECTIVE].sum(axis=1), widened(sums, widening))
+    subjective = _Ability(short.counts, short.sums[:, FIGURES.index("f_score")])
+    _add_decoupling(report, themes, objective, subjective, _themes_with_both(frame.items) if frame.sample else 0)
+    calibrated = calibration(outcome, frame.confidence[rows], item, weight, widening)
+    report.calibration.CopyFrom(calibration_message(calibrated))
+    add_marks(report, frame, rows)
+    return report
+
+
+def _accuracies(
+    themes: Sequence[str], counts: Counts, sums: Sums, guesses: Floats, weighted: Floats | None
+) -> ModelReport:
+    """From arrays with an entry for each theme and type."""
+    counts = _with_margins(counts)
+    wanted = total(counts) > 0
+    wanted[-1, -1] = True
+    weighted = None if weighted is None else _with_margins(weighted)[wanted]
+    sums, guesses = _with_margins(sums)[wanted], _with_margins(guesses)[wanted]
+    *scores, overall = score_messages(counts[wanted], sums, guesses, weighted)
+    report = ModelReport(**{field.name: value for field, value in overall.ListFields()})
+    for (row, column), score in zip(np.argwhere(wanted)[:-1].tolist(), scores, strict=True):
+        if row == len(themes):
+            report.by_type[_TYPE_NAMES[column]].CopyFrom(score)
+        elif column == len(TYPES):
+            report.by_theme[themes[row]].CopyFrom(score)
+        else:
+            report.by_theme_and_type[themes[row]].by_type[_TYPE_NAMES[column]].CopyFrom(score)
+    return report
+
+
+def _with_margins(cells: NDArray[Number]) -> NDArray[Number]:
+    """A table of themes by types, with the totals as its last row and column."""
+    table = cells.reshape(-1, len(TYPES), *cells.shape[1:])
+    for axis in (0, 1):
+        table = np.concatenate([table, table.sum(axis=axis, keepdims=True)], axis=axis)
+    return table
+
+
+def _add_short_answers(report: ModelReport, themes: Sequence[str], short: _Ability, weighted: Floats | None) -> None:
+    rows = np.flatnonzero(total(short.counts))
+    counts = np.concatenate([short.counts[rows], short.counts.sum(axis=0, keepdims=True)])
+    sums = np.concatenate([short.sums[rows], short.sums.sum(axis=0, keepdims=True)])
+    if weighted is not None:
+        weighted = np.concatenate([weighted[rows], weighted.sum(axis=0, keepdims=True)])
+    *by_theme, overall = short_answer_messages(counts, sums, weighted)
+    report.short_answer.CopyFrom(overall)
+    for row, scores in zip(rows.tolist(), by_theme, strict=True):
+        report.short_answer_by_theme[themes[row]].CopyFrom(scores)
+
+
+def _themes_with_both(items: Items) -> int:
+    present = tally(items.theme, items.type, (len(items.themes), len(TYPES))) > 0
+    return int((present[:, _IS_OBJECTIVE].any(axis=1) & present[:, _SHORT_ANSWER]).sum())
+
+
+def _add_decoupling(
+    report: ModelReport, themes: Sequence[str], objective: _Ability, subjective: _Ability, needed: int
+) -> None:
+    """With both abilities in fewer than `needed` themes, the figures would not be those of the full run."""
+    both = np.flatnonzero((total(objective.counts) > 0) & (total(subjective.counts) > 0))
+    counts = np.stack([objective.counts[both], subjective.counts[both]], axis=1)
+    sums = np.stack([objective.sums[both], subjective.sums[both]], axis=1)
+    scores = np.where(low_coverage(counts), np.nan, means(sums))
+    result = decoupling(scores[:, 0], scores[:, 1])
+    if needed >= MIN_THEMES and both.size < needed:
+        result = Decoupling(np.full(both.size, np.nan), np.full(both.size, np.nan), reason=_THEME_UNSAMPLED)
+    summary = report.decoupling_summary
+    summary.CopyFrom(
+        DecouplingSummary(
+            distance=figure(result.distance),
+            mean_diff=figure(result.mean_diff),
+            reason=result.reason or (_LEFT_OUT if both.size < len(themes) else None),
+        )
+    )
+    intervals = np.full((both.size, 2), np.nan)
+    if summary.HasField("distance"):
+        intervals, distance_interval = decoupling_intervals(sums[:, 0], sums[:, 1])
+        summary.distance_interval.extend(distance_interval)
+    for theme in themes:
+        report.decoupling[theme].null_value = NULL_VALUE
+    abilities = with_intervals(("objective", "subjective"), scores, mean_intervals(sums))
+    columns = (column.tolist() for column in (both, result.diff, intervals, np.sign(result.lead)))
+    for fields, row, diff, interval, lead in zip(abilities, *columns, strict=True):
+        if not math.isnan(diff):
+            report.decoupling[themes[row]].number_value = diff
+            fields["diff_interval"] = interval
+        summary.by_theme[themes[row]].CopyFrom(ThemeAbilities(**fields, lags=_LAGGARD.get(lead)))

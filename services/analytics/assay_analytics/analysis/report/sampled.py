@@ -1,0 +1,39 @@
+"""The figures of a sampled frame that rest on how its models' samples overlap."""
+
+import numpy as np
+
+from assay.sampling.plan import Plan
+from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy_sums
+from assay_analytics.analysis.metrics.counts import Floats, Indexes
+from assay_analytics.analysis.metrics.means import agresti_coull, item_counts, means, trials, trials_of, widened
+from assay_analytics.analysis.metrics.ranks import rank_ranges_of
+from assay_analytics.analysis.metrics.sampled import accuracy_covariance, widening_of
+
+
+def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[Floats, Floats]:
+    """Each chosen model's interval for its overall accuracy, and its best and worst rank. NaN without answers."""
+    covariance = accuracy_covariance(frame)[np.ix_(chosen, chosen)]
+    sums = accuracy_sums(frame.model, frame.item, frame.outcome, len(frame.models), frame.weight)[chosen]
+    variance, wide = np.diagonal(covariance), widened(sums, widening_of(frame))
+    # The weights alone do not show what the regression explains. Near 0 and 1 they say more, being padded only once.
+    size = np.maximum(trials_of(means(wide), variance[:, None], item_counts(wide)), trials(wide))
+    intervals = np.diagonal(agresti_coull(means(wide), size), axis1=-2, axis2=-1)
+
+    gaps, present = np.add.outer(variance, variance) - 2 * covariance, sums[:, 0, 0] > 0
+    ranges = np.full((len(chosen), 2), np.nan)
+    ranges[present] = rank_ranges_of(
+        scores.lowest[chosen[present]],
+        scores.highest[chosen[present]],
+        gaps[np.ix_(present, present)],
+        1 / item_counts(sums[present, 0]),
+    )
+    return intervals, ranges
+
+
+def shared_items(plan: Plan, chosen: Indexes) -> Indexes | None:
+    """The items that all these models were asked, or None if some were likelier to be asked than others."""
+    design, counts = plan.design, plan.counts[chosen].min(axis=0)
+    if not design.proportional and (counts < design.sizes).any():
+        return None
+    return design.item[design.positions(counts)]

@@ -1,0 +1,88 @@
+"""Narrows an unfinished run to the fair sample that it has scored so far."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from assay.domain.intervals import Z
+from assay.sampling.plan import Plan
+from assay_analytics.analysis.frame import PENDING, Frame, Unfinished
+from assay_analytics.analysis.metrics.counts import IS_SETTLED, Counts, Flags, Indexes, low_coverage_of
+from assay_analytics.analysis.weighing import weighed, with_entire
+
+
+def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame:
+    """`order` is the run's order of asking, and `asked` marks the models that it asks.
+
+    Nothing is taken on trust. Answers that came in another order, as from a file or an older release, leave gaps all
+    through this one, and so give no sample.
+    """
+    place = np.argsort(np.asarray(order))
+    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
+    kept, unreached, unfair = np.ones(len(frame.model), np.bool_), {}, []
+    for model, name in enumerate(frame.models):
+        rows = slice(bounds[model], bounds[model + 1])
+        outcome = frame.outcome[rows]
+        scored = outcome != PENDING
+        if not asked[model] or scored.all() or not scored.any():
+            continue
+        sample = _beginning(place[frame.item[rows]], scored)
+        if sample is None:
+            unfair.append(name)
+            continue
+        # A failure must not vanish because it came after the sample's end.
+        kept[rows] = sample | scored & ~IS_SETTLED[outcome]
+        if left := int((~kept[rows]).sum()):
+            unreached[name] = left
+    arrays = {name: column for name, column in vars(frame).items() if isinstance(column, np.ndarray)}
+    columns: dict[str, Any] = {name: column[kept] for name, column in arrays.items()} if unreached else {}
+    return replace(frame, **columns, unfinished=Unfinished(frame, unreached, unfair))
+
+
+def narrowed_round(frame: Frame, plan: Plan, before: Counts, asked: Sequence[bool]) -> Frame:
+    """The same for a sampled run, whose samples shrink. `before` is `plan.counts` without the latest round."""
+    design, counts, unreached, unfair = plan.design, plan.counts.copy(), {}, []
+    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
+    for model, name in enumerate(frame.models):
+        rows = slice(bounds[model], bounds[model + 1])
+        outcome = frame.outcome[rows]
+        scored = outcome != PENDING
+        if not asked[model] or scored.all() or not scored.any():
+            continue
+        positions = design.positions(counts[model])
+        order = positions[np.argsort(~np.isin(positions, design.positions(before[model])), kind="stable")]
+        by_item = np.zeros(design.size, np.int64)
+        by_item[design.item[order]] = np.arange(len(order))
+        place = by_item[frame.item[rows]]
+        sample = _beginning(place, scored)
+        if sample is None:
+            unfair.append(name)
+            continue
+        # Weights need whole items with none skipped, so the sample reaches as far as the last failure.
+        size = max(place[~sample].min(initial=len(order)), place[scored & ~IS_SETTLED[outcome]].max(initial=0) + 1)
+        if left := int((place >= size).sum()):
+            counts[model], unreached[name] = np.bincount(design.stratum[order[:size]], minlength=counts.shape[1]), left
+    unfinished = Unfinished(frame, unreached, unfair)
+    if unreached:
+        entire = replace(frame.entire or frame, weight=None, decisive=None)
+        frame = with_entire(weighed(entire, replace(plan, counts=counts)), entire)
+    return replace(frame, unfinished=unfinished)
+
+
+def _beginning(place: Indexes, scored: Flags) -> Flags | None:
+    """The answers in the beginning of the order that gives the narrowest interval, whatever their outcomes.
+
+    Its gaps stay, as unsettled answers: the calls that are still out are the slow ones, and often the hard ones.
+    """
+    by_place = np.argsort(place, kind="stable")
+    done, size = np.cumsum(scored[by_place], dtype=np.int64), np.arange(1, len(place) + 1)
+    # A short beginning can be whole by luck, in any order.
+    usable = scored[by_place] & ~low_coverage_of(done, size) & (2 * done > done[-1])
+    if not usable.any():
+        return None
+    width = np.where(usable, (size - done) / size + Z / np.sqrt(size), np.inf)
+    sample = np.zeros(len(place), np.bool_)
+    sample[by_place[: width.argmin() + 1]] = True
+    return sample

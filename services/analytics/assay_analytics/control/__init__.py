@@ -1,0 +1,1 @@
+"""Everything that changes a run: submissions, overrides, labels, swaps and upkeep."""

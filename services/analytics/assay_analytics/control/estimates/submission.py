@@ -1,0 +1,131 @@
+"""What a submission would ask its models, and then its judge."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+from sqlalchemy import Connection
+
+from assay.domain.ids import request_id, slot_of
+from assay.domain.language import language_of
+from assay.prompts import messages_for, template_name
+from assay.sampling.plan import Plan
+from assay.store import items, replies, reuse, samples
+from assay.store.database import sql
+from assay.store.runs import Run
+from assay.v1.domain_pb2 import Endpoint, Item
+from assay.v1.runs_pb2 import CallEstimate, Estimate, SamplePrompt
+from assay_analytics.control.estimates.judging import Caseload, caseload_of, estimate_of
+from assay_analytics.control.estimates.sampled import add_saving, items_at_most
+from assay_analytics.control.estimates.tokens import priced, tokens_in, tokens_of, totalled
+from assay_analytics.control.estimates.usage import Usage, model_usage, recent_runs
+
+REQUESTS_PER_LOOKUP = 2000
+
+_ANSWERED = sql("SELECT slot FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end AND NOT failed")
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """What is kept of a submission that is rolled back, so that the long part of the estimate locks nothing."""
+
+    run: Run
+    items: list[Item]
+    caseload: Caseload
+    plan: Plan | None
+    taken: set[reuse.Found] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, connection: Connection, run: Run) -> Self:
+        asked: list[Item] = []
+        while any(model.wanted and model.endpoint for model in run.models) and len(asked) < run.item_count:
+            asked += items.page(connection, run.id, len(asked))
+        caseload = caseload_of(connection, run, run.gradings[run.grading].judge)
+        return cls(run, asked, caseload, samples.load(connection, run) if asked else None)
+
+    @cached_property
+    def _sampled(self) -> list[list[int]]:
+        return items_at_most(self.plan) if self.plan else []
+
+    def numbers_for(self, model: int) -> Sequence[int]:
+        """Of the items that the model would have answered in the end."""
+        return self._sampled[model] if self.plan else range(len(self.items))
+
+    def take_one(self, found: Sequence[reuse.Found]) -> bool:
+        """Whether one of these would be reused. As in the generator, a run takes no reply twice, nor its own."""
+        for one in found:
+            if one.run_id != self.run.id and one not in self.taken:
+                self.taken.add(one)
+                return True
+        return False
+
+
+def estimate_submission(connection: Connection, rehearsal: Rehearsal) -> Estimate:
+    run = rehearsal.run
+    recent = recent_runs(connection, run.team)
+    models = [
+        _calls_to(connection, rehearsal, model.number, model.endpoint, model_usage(connection, recent, model.endpoint))
+        for model in run.models
+        if model.wanted and model.endpoint
+    ]
+    estimate = estimate_of(connection, run.team, rehearsal.caseload)
+    estimate.models.extend(models)
+    estimate.prompts.extend(_sample_prompts(run, rehearsal.items))
+    if rehearsal.plan:
+        add_saving(estimate, run, rehearsal.plan)
+    return totalled(estimate)
+
+
+def _sample_prompts(run: Run, asked: Sequence[Item]) -> list[SamplePrompt]:
+    samples: dict[tuple[str, str], SamplePrompt] = {}
+    for item in asked:
+        language, name = key = language_of(item), template_name(item)
+        if key not in samples:
+            messages = messages_for(item, run.prompts, run.asking)
+            samples[key] = SamplePrompt(language=language, template=name, item_id=item.id, messages=messages)
+        samples[key].items += 1
+    return list(samples.values())
+
+
+def _calls_to(
+    connection: Connection, rehearsal: Rehearsal, model: int, endpoint: Endpoint, usage: Usage
+) -> CallEstimate:
+    """Each reply that the run would gain also joins the judge's caseload."""
+    run = rehearsal.run
+    answered = set(connection.scalars(_ANSWERED, replies.model_span(run.id, model)))
+    calls = reused = 0
+    prompt = completion = 0.0
+    system = tokens_in(endpoint.system_prompt)
+    for page in _missing(rehearsal, model, endpoint, answered):
+        found = reuse.stored(connection, [one for *_, ids in page for one in ids]) if run.asking.reuse else {}
+        rehearsal.taken.update(reuse.taken(connection, run.id, [one for some in found.values() for one in some]))
+        for item, tokens, ids in page:
+            needed = sum(not rehearsal.take_one(found.get(request, ())) for request in ids)
+            calls, reused = calls + needed, reused + len(ids) - needed
+            prompt += needed * (tokens + system) * usage.prompt_factor
+            completion += needed * usage.completion[item.type]
+            if rehearsal.caseload.judge.endpoints:
+                rehearsal.caseload.add_unasked(item, len(ids))
+    estimate = priced(endpoint, calls, prompt, completion)
+    estimate.stored, estimate.reused = len(answered), reused
+    estimate.basis, estimate.system_prompt = usage.basis, endpoint.system_prompt
+    return estimate
+
+
+def _missing(
+    rehearsal: Rehearsal, model: int, endpoint: Endpoint, answered: set[int]
+) -> Iterator[list[tuple[Item, float, list[bytes]]]]:
+    """Pages of the items that lack replies, each with its prompt's tokens and the ids of those requests."""
+    run = rehearsal.run
+    page: list[tuple[Item, float, list[bytes]]] = []
+    for number in rehearsal.numbers_for(model):
+        item = rehearsal.items[number]
+        if repeats := [repeat for repeat in range(run.repeats) if slot_of(model, number, repeat) not in answered]:
+            messages = messages_for(item, run.prompts, run.asking)
+            page.append((item, tokens_of(messages), [request_id(run.team, endpoint, messages, r) for r in repeats]))
+        if len(page) * run.repeats >= REQUESTS_PER_LOOKUP:
+            yield page
+            page = []
+    if page:
+        yield page

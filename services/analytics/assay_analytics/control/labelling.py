@@ -1,0 +1,179 @@
+"""Draws a run's sample, shows it, and stores its labels."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+from sqlalchemy import Connection
+
+from assay.domain.ids import MODEL_SHIFT, REPEAT_BITS, slot_of
+from assay.domain.items import reference_text
+from assay.domain.limits import MAX_LABELS
+from assay.domain.text import printable, quoted
+from assay.domain.vocabulary import LABELS
+from assay.errors import ConflictError, InputError
+from assay.store import samples
+from assay.store.runs import Run
+from assay.v1 import audit_pb2 as pb
+from assay_analytics.analysis.audit.label_sample import sample_progress
+from assay_analytics.analysis.audit.texts import one_page, texts_of
+from assay_analytics.analysis.metrics import sampling
+from assay_analytics.analysis.metrics.correction import MIN_LABELS
+from assay_analytics.control.keys import is_by_another_key
+from assay_analytics.control.label_targets import AnswerNames
+from assay_analytics.control.overriding import Accepted, Decision, add_override, check_grounds, latest_verdicts
+from assay_analytics.store import draws, labels
+
+MAX_OVERRIDES = 1000
+
+
+def draw_sample(connection: Connection, run: Run, size: int, seed: int | None) -> pb.DrawSampleResponse:
+    if not 0 < size <= MAX_LABELS:
+        raise InputError(f"A sample cannot have {size:,} answers. Give a size from 1 to {MAX_LABELS:,}.")
+    draw = draws.load(connection, run.id)
+    if seed is not None and draw.slots and seed != draw.seed:
+        raise ConflictError(
+            f'The sample of "{run.name}" was drawn with the seed {draw.seed}, and one chosen among several would '
+            "not be random. Leave out --seed."
+        )
+    draw = draw if seed is None else draw._replace(seed=seed)
+    population = _population(connection, run)
+    if not len(population):
+        raise ConflictError(f'The run "{run.name}" has no replies to label yet. `assay status` shows how far it is.')
+    wanted = sampling.draw(population, draw.seed, size)
+    added = wanted[~np.isin(wanted, draw.slots)].tolist()
+    draws.extend(connection, run.id, draw, added)
+    draw = draw._replace(slots=draw.slots + added)
+    sample = sample_progress(draw, labels.stored(connection, run.id))
+    return pb.DrawSampleResponse(sample=sample, notices=_size_notices(population, size, sample.size))
+
+
+def _population(connection: Connection, run: Run) -> sampling.Slots:
+    """A label outside a sampled run's sample could correct no score."""
+    slots = np.array(draws.population(connection, run.id), np.int64)
+    plan = samples.load(connection, run) if run.asking.HasField("sampling") else None
+    if plan is None or plan.is_full:
+        return slots
+    asked = [
+        slot_of(model.number) + (plan.items_of(model.number).astype(np.int64) << REPEAT_BITS) for model in run.models
+    ]
+    return slots[np.isin(slots >> REPEAT_BITS << REPEAT_BITS, np.concatenate(asked))]
+
+
+def _size_notices(population: sampling.Slots, asked: int, size: int) -> Iterator[str]:
+    if asked > len(population):
+        yield f"The run has only {len(population):,} replies, and the sample holds them all."
+    if size > asked:
+        yield f"A sample never shrinks, so with the earlier draws it holds {size:,} answers."
+    needed = int(np.minimum(np.bincount(population >> MODEL_SHIFT), MIN_LABELS).sum())
+    if size < needed:
+        yield f"Corrected scores take {MIN_LABELS} labels for each model, which is --size {needed} for this run."
+
+
+def sample_page(connection: Connection, run: Run, start: int, size: int, *, unlabelled: bool) -> pb.ListSampleResponse:
+    draw, stored = draws.load(connection, run.id), labels.stored(connection, run.id)
+    names = AnswerNames(connection, run)
+    rest = [at for at in range(start, len(draw.slots)) if not (unlabelled and draw.slots[at] in stored.by_slot)]
+    page = one_page(
+        pb.SampledAnswer(
+            sample_id=names.sample_id(slot),
+            type=item.type,
+            question=item.question,
+            options=item.options,
+            reference=reference_text(item),
+            reply=reply.text,
+            label=stored.by_slot.get(slot, ""),
+        )
+        for slot, item, reply in texts_of(connection, run.id, [draw.slots[at] for at in rest[:size]])
+    )
+    token = str(rest[len(page)]) if len(page) < len(rest) else ""
+    return pb.ListSampleResponse(answers=page, next_page_token=token, sample=sample_progress(draw, stored))
+
+
+def store_labels(
+    connection: Connection, run: Run, request: pb.PutLabelsRequest
+) -> tuple[pb.PutLabelsResponse, Accepted | None]:
+    """Also returns the last override, if any was made."""
+    given = request.labels
+    if len(given) > MAX_LABELS:
+        raise InputError(f"There are {len(given):,} labels. Send at most {MAX_LABELS:,} at a time.")
+    by_slot, outdated = _resolve(connection, run, given)
+    accepted, spared = (
+        _override(connection, run, request.override, by_slot) if request.HasField("override") else ([], 0)
+    )
+    labels.put(connection, run.id, by_slot)
+    draw, stored = draws.load(connection, run.id), labels.stored(connection, run.id)
+    put = {slot for slot, (_, label) in by_slot.items() if label}
+    response = pb.PutLabelsResponse(stored=len(put), overridden=len(accepted), sample=sample_progress(draw, stored))
+    if outdated:
+        response.notices.append(
+            f"Left out: {outdated:,} of the labels, whose item was corrected after it was shown. "
+            "`assay sample` writes those answers again."
+        )
+    if spared:
+        response.notices.append(
+            f"Stored, but not as overrides: {spared:,} of the labels, as a review has given their item another key."
+        )
+    if outside := len(put.difference(draw.slots)):
+        response.notices.append(
+            f"Outside the random sample: {outside:,} of the labels. `assay audit` uses them, but they correct a "
+            "model's score only if all of its answers are labelled."
+        )
+    return response, accepted[-1] if accepted else None
+
+
+def _override(
+    connection: Connection, run: Run, how: pb.LabelOverride, by_slot: Mapping[int, tuple[int, str]]
+) -> tuple[list[Accepted], int]:
+    """Also where the label agrees with the judge, or the response would give the verdict away.
+
+    It counts the answers that it spares: a label rests on the item's own key, and would undo a review of that key.
+    """
+    check_grounds(how.reason, how.author)
+    if len(by_slot) > MAX_OVERRIDES:
+        raise InputError(
+            f"There are {len(by_slot):,} labels to override with. Send at most {MAX_OVERRIDES:,} at a time."
+        )
+    if not all(label for _, label in by_slot.values()):
+        raise InputError("An override cannot be taken back, so no label may be empty. Give another label.")
+    grading = run.grading_named(how.grading)
+    latest = latest_verdicts(connection, run.id, grading.number, list(by_slot))
+    spared = {slot for slot, verdict in latest.items() if is_by_another_key(verdict)}
+    made = (
+        add_override(connection, run, grading, slot, Decision(label, how.reason, how.author))
+        for slot, (_, label) in by_slot.items()
+        if slot not in spared
+    )
+    return [accepted for accepted in made if accepted], len(spared)
+
+
+def _resolve(connection: Connection, run: Run, given: Sequence[pb.Label]) -> tuple[dict[int, tuple[int, str]], int]:
+    """Each answer's item version and label, and how many labels rest on an earlier version."""
+    names = AnswerNames(connection, run)
+    replied = draws.replied(connection, run.id, list(_slots_named(names, given)))
+    by_slot: dict[int, tuple[int, str]] = {}
+    places: dict[int, str] = {}
+    outdated = 0
+    for number, label in enumerate(given, 1):
+        place = printable(label.place[-300:]) or f"label {number}"
+        try:
+            slot, version = names.find(label)
+            if label.label and label.label not in LABELS:
+                raise InputError(f"the label is {quoted(label.label)}. Write correct, incorrect or not_attempted.")
+            if slot not in replied:
+                raise InputError("the run has no reply for this item, model and repeat. Remove the row.")
+            if version != names.item_version(slot):
+                outdated += 1
+            elif by_slot.setdefault(slot, (version, label.label))[1] != label.label:
+                raise InputError(f"the same answer has another label at {places[slot]}. Keep one.")
+            else:
+                places[slot] = place
+        except InputError as error:
+            raise InputError(f"{place}: {error} No label was stored.") from None
+    return by_slot, outdated
+
+
+def _slots_named(names: AnswerNames, given: Sequence[pb.Label]) -> Iterator[int]:
+    """Up to the first label that names none, which `_resolve` reports in its turn."""
+    with suppress(InputError):
+        yield from (names.find(label)[0] for label in given)

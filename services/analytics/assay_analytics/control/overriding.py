@@ -1,0 +1,94 @@
+"""Checks a person's verdict, and hands it to the scorer."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from assay.domain.ids import item_of, model_of
+from assay.domain.marks import mark_final
+from assay.domain.names import check_name
+from assay.domain.vocabulary import LABELS, DecidedBy, ItemType, Outcome
+from assay.errors import ConflictError, InputError
+from assay.store import items, overrides, runs
+from assay.v1.domain_pb2 import Item, Verdict
+from assay.v1.runs_pb2 import OverrideVerdictRequest
+from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
+from assay_analytics.store import audited, revisions
+
+MAX_REASON = 2000
+
+
+class Decision(NamedTuple):
+    outcome: str
+    reason: str
+    author: str
+
+
+class Accepted(NamedTuple):
+    run_id: int
+    number: int
+    replaced_outcome: str
+
+
+def store_override(connection: Connection, team: str, request: OverrideVerdictRequest) -> Accepted:
+    if request.outcome not in LABELS:
+        raise InputError(f'An override cannot give the outcome "{request.outcome[:40]}". Use {", ".join(LABELS)}.')
+    check_grounds(request.reason, request.author)
+    name = request.answer
+    run = runs.lock(connection, team, name.run)
+    grading = run.grading_named(name.grading)
+    slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
+    answer = f'The answer of "{name.model}" to item "{name.item_id}"' + f", repeat {name.repeat}," * bool(name.repeat)
+    old = audited.standing(connection, run.id, grading.number, [slot]).get(slot)
+    if old and old.outcome == Outcome.GENERATION_FAILED:
+        raise ConflictError(f"{answer} has no reply to judge, since the call failed. Run it again first.")
+    accepted = add_override(connection, run, grading, slot, Decision(request.outcome, request.reason, request.author))
+    if accepted is None:
+        raise ConflictError(f'{answer} has no verdict in the grading "{grading.name}", so there is none to override.')
+    return accepted
+
+
+def latest_verdicts(connection: Connection, run_id: int, grading: int, slots: Sequence[int]) -> dict[int, Verdict]:
+    """As they will stand once the scorer has taken every override."""
+    # First, so that one that is taken between the two readings is in one of them.
+    waiting = overrides.waiting(connection, run_id, grading)
+    standing = audited.standing(connection, run_id, grading, slots)
+    return {slot: waiting.get(slot, verdict) for slot, verdict in standing.items()}
+
+
+def add_override(
+    connection: Connection, run: runs.Run, grading: runs.Grading, slot: int, decision: Decision
+) -> Accepted | None:
+    """None if the answer has no verdict on a reply. The run must be locked."""
+    score = revisions.current(connection, run.id, grading.number, slot)
+    if score is None or (old := Verdict.FromString(score.body)).outcome == Outcome.GENERATION_FAILED:
+        return None
+    model = run.models[model_of(slot)].name
+    (item,) = items.load(connection, run.id, [item_of(slot)]).values()
+    event = VerdictReached(
+        answer=AnswerRef(run_id=run.id, slot=slot, epoch=run.epoch, run=run.name, model=model),
+        basis=Basis(grading=grading.number, item_version=score.item_version, reply_version=score.reply_version),
+        verdict=_overridden(old, item, decision),
+        reply_length=score.reply_length,
+    )
+    return Accepted(run.id, overrides.add(connection, event), old.outcome)
+
+
+def check_grounds(reason: str, author: str) -> None:
+    if not reason.strip() or len(reason) > MAX_REASON:
+        raise InputError(f"An override needs a reason of 1 to {MAX_REASON} characters.")
+    check_name("an author", author)
+
+
+def _overridden(old: Verdict, item: Item, decision: Decision) -> Verdict:
+    """What was read from the reply stays. What the judge decided and spent does not."""
+    verdict = Verdict()
+    verdict.CopyFrom(old)
+    for field in ("judge_calls", "judge_tokens", "judge_cost"):
+        verdict.ClearField(field)
+    verdict.outcome, verdict.reason = decision.outcome, decision.reason
+    verdict.decided_by, verdict.author = DecidedBy.PERSON, decision.author
+    if item.type == ItemType.REASONING:
+        mark_final(verdict)
+    return verdict

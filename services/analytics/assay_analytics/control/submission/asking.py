@@ -1,0 +1,165 @@
+"""How a run asks and what it may spend: checked, and kept from changing under the replies that it has."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from assay.domain.ids import MAX_REPEATS
+from assay.domain.language import language_of
+from assay.errors import InputError
+from assay.prompts import messages_for, template_name
+from assay.prompts.custom import check_custom, custom_in, with_custom
+from assay.prompts.examples import examples_for
+from assay.sampling.settings import check_sampling
+from assay.store import runs
+from assay.store.runs import Run
+from assay.v1.domain_pb2 import Asking, Item
+from assay.v1.runs_pb2 import RejudgeRequest, RunSettings
+from assay.version import installed_version
+from assay_analytics.control.submission.merging import conflict
+
+MAX_SHOTS = 100
+MAX_EXAMPLES = 10_000
+MAX_EXAMPLE_BYTES = 2 << 20
+
+_OF_ASKING = ("examples", "shots", "prompts", "repeats", "shuffle_seed", "limit", "fresh", "reuse", "sampling")
+
+
+def check_settings(settings: RunSettings) -> None:
+    if not settings.models and (
+        given := [field.name for field, _ in settings.ListFields() if field.name in _OF_ASKING]
+    ):
+        raise InputError(f"`{given[0]}` is for a run that asks models. Name some with --model, or leave it out.")
+    if settings.fresh and settings.reuse:
+        raise InputError("--fresh asks the models, and --reuse copies stored replies. Give one of them.")
+    if bool(settings.examples) != bool(settings.shots):
+        raise InputError("--examples FILE and --shots N go together: the examples, and how many each question gets.")
+    for flag, count, most in (("--shots", settings.shots, MAX_SHOTS), ("--repeats", settings.repeats, MAX_REPEATS)):
+        if count > most:
+            raise InputError(f"{flag} cannot be {count}. Give at most {most}.")
+    if len(settings.examples) > MAX_EXAMPLES or sum(one.ByteSize() for one in settings.examples) > MAX_EXAMPLE_BYTES:
+        raise InputError(f"--examples takes at most {MAX_EXAMPLES:,} items, of 2 MB together. Give a part of them.")
+    check_custom(settings.prompts, "--prompts")
+    if settings.HasField("sampling"):
+        check_sampling(settings.sampling)
+
+
+def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, asked: bool) -> Run:
+    """`asked` says that a model has replied under the stored settings, or is about to."""
+    asking = Asking(
+        repeats=settings.repeats or 1,
+        examples=settings.examples,
+        shots=settings.shots,
+        shuffle_seed=settings.shuffle_seed if settings.HasField("shuffle_seed") else None,
+        budget=run.asking.budget if run.asking.HasField("budget") else None,
+        fresh=not settings.reuse,
+        reuse=settings.reuse,
+        sampling=run.asking.sampling if run.asking.HasField("sampling") else None,
+        versions=run.asking.versions,
+    )
+    if run.item_count and _seed(run.asking) != _seed(asking):
+        raise conflict(run, f"--shuffle changed from {_seed(run.asking)} to {_seed(asking)}")
+    if 0 < settings.limit < run.item_count:
+        raise conflict(run, f"it has {run.item_count} items, more than --limit {settings.limit}")
+    if change := next(_changes(run, asking, settings.prompts), None):
+        if asked:
+            raise conflict(run, change)
+        for model in run.models:
+            runs.disown_queries(connection, run, model.number)
+    runs.put_asking(connection, run.id, run.prompts if asked else with_custom(settings.prompts), asking)
+    return replace(run, asking=asking, templates=runs.load(connection, run.id).templates)
+
+
+def settle_budget(connection: Connection, run: Run, given: RunSettings | RejudgeRequest) -> Run:
+    if not given.HasField("budget"):
+        return run
+    if not given.budget >= 0:
+        raise InputError(f"The budget cannot be {given.budget}. Give an amount of 0 or more, or --budget none.")
+    asking = Asking()
+    asking.CopyFrom(run.asking)
+    asking.budget = given.budget
+    if math.isinf(given.budget):
+        asking.ClearField("budget")
+    runs.put_asking(connection, run.id, run.prompts, asking)
+    return replace(run, asking=asking)
+
+
+def note_version(connection: Connection, run: Run) -> Run:
+    if installed_version() in run.asking.versions:
+        return run
+    asking = Asking()
+    asking.CopyFrom(run.asking)
+    asking.versions.append(installed_version())
+    runs.put_asking(connection, run.id, run.prompts, asking)
+    return replace(run, asking=asking)
+
+
+def check_prices(run: Run) -> None:
+    """A budget that cannot count some of the calls would promise what it cannot keep."""
+    called = [model.endpoint for model in run.models if model.wanted and model.endpoint]
+    called += [endpoint for grading in run.gradings if grading.wanted for endpoint in grading.judge.endpoints]
+    unpriced = dict.fromkeys(f'"{endpoint.name}"' for endpoint in called if not endpoint.HasField("prices"))
+    if unpriced and run.asking.HasField("budget"):
+        raise InputError(
+            f"The budget of {run.asking.budget:g} cannot be kept without the prices of {', '.join(unpriced)}. "
+            "Set input_price and output_price under [models.NAME] in assay.toml (0 for a free model), "
+            "or give --budget none."
+        )
+
+
+class ExampleCheck:
+    """Finds the items that get fewer examples than --shots, and those whose examples cannot be shown."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._shown: set[tuple[str, str]] = set()
+        self._short: Counter[str] = Counter()
+
+    def see(self, items: Iterable[Item]) -> None:
+        asking = self._run.asking
+        for item in items if asking.shots else ():
+            examples, language = examples_for(item, asking), language_of(item)
+            if len(examples) < asking.shots:
+                self._short[f"{item.type} in {language}"] += 1
+            templates = {(language, template_name(example)) for example in examples}
+            if not templates <= self._shown:
+                # What it refuses must be refused now, and not when the generator comes to this item.
+                messages_for(item, self._run.prompts, asking)
+                self._shown |= templates
+
+    def notices(self) -> list[str]:
+        if not self._short:
+            return []
+        kinds = ", ".join(self._short)
+        if not self._shown:
+            raise InputError(f"No item gets any of the --examples. Give other questions of these kinds: {kinds}.")
+        return [
+            f"{self._short.total()} of the items get fewer than {self._run.asking.shots} examples, "
+            f"as --examples has too few other questions of these kinds: {kinds}."
+        ]
+
+
+def _seed(asking: Asking) -> str:
+    return str(asking.shuffle_seed) if asking.HasField("shuffle_seed") else "none"
+
+
+def _changes(run: Run, new: Asking, custom: Mapping[str, str]) -> Iterator[str]:
+    old, frozen = run.asking, custom_in(run.prompts)
+    if old.shots != new.shots:
+        yield f"--shots changed from {old.shots} to {new.shots}"
+    if list(map(_as_shown, old.examples)) != list(map(_as_shown, new.examples)):
+        yield "the --examples changed"
+    for key in sorted({*frozen, *custom}):
+        if frozen.get(key) != custom.get(key):
+            yield f"--prompts changed for {key}"
+    if new.repeats < run.repeats:
+        yield f"--repeats fell from {run.repeats} to {new.repeats}"
+
+
+def _as_shown(example: Item) -> tuple[object, ...]:
+    """What decides where an example is shown and how. Its id does not."""
+    shown = (example.question, example.options, example.references, example.blanks, example.solution)
+    return (example.type, example.theme, *shown, example.labels, example.tags.get("tools"))

@@ -1,0 +1,103 @@
+"""Merges submitted items and replies into a run, refusing whatever would mix two experiments."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from assay.domain.ids import slot_of
+from assay.domain.vocabulary import SIMULATED_PREFIX
+from assay.errors import ConflictError, InputError
+from assay.prompts import messages_for, prompt_for
+from assay.store import items, replies, runs
+from assay.store.runs import Model, Run
+from assay.v1.domain_pb2 import Item, Reply
+from assay.v1.runs_pb2 import GivenReply
+
+
+def conflict(run: Run, change: str) -> ConflictError:
+    return ConflictError(
+        f'The run "{run.name}" exists, and {change}. Nothing was changed. Give this run another name with --name.'
+    )
+
+
+class ItemMerger:
+    def __init__(self, connection: Connection, run: Run) -> None:
+        self._connection, self._run = connection, run
+        stored = items.index(connection, run.id)
+        self._by_key = {row.key: row.number for row in stored}
+        self._by_id = {row.item_id: row.number for row in stored}
+        self._unseen = {row.number: row.item_id for row in stored}
+        self._asks = any(model.endpoint for model in run.models)
+        self._stored = len(stored)
+        self.numbers: dict[str, int] = {}
+        """The number in the run of each submitted key."""
+        self.added = self.corrected = 0
+
+    def merge(self, submitted: Sequence[Item]) -> None:
+        numbered = [(self._number(item), item) for item in submitted]
+        known = [number for number, _ in numbered if number < self._stored]
+        stored = items.load(self._connection, self._run.id, known) if known else {}
+        changed = [(n, item) for n, item in numbered if n not in stored or self._is_corrected(stored[n], item)]
+        items.put(self._connection, self._run.id, changed)
+
+    def check_none_missing(self) -> None:
+        if self._unseen:
+            first = next(iter(self._unseen.values()))
+            raise conflict(self._run, f'{len(self._unseen)} of its items are missing here, such as "{first}"')
+
+    def _number(self, item: Item) -> int:
+        # The id alone serves when the file was renamed, and for replies files.
+        number = self._by_key.get(item.key, self._by_id.get(item.id))
+        if number is None or self._unseen.pop(number, None) is None:
+            number = self._stored + self.added
+            self.added += 1
+        self.numbers[item.key] = number
+        return number
+
+    def _is_corrected(self, old: Item, new: Item) -> bool:
+        new.key = old.key
+        if new == old:
+            return False
+        if (old.type, old.question, old.options, old.labels) != (new.type, new.question, new.options, new.labels):
+            raise conflict(self._run, f'the question, options or type of item "{new.id}" changed')
+        if self._asks and prompt_for(old, self._run.prompts) != prompt_for(new, self._run.prompts):
+            change = f'the new key of item "{new.id}" changes how many answers its prompt asks for'
+            raise conflict(self._run, change)
+        prompts, asking = self._run.prompts, self._run.asking
+        if self._asks and asking.shots and messages_for(old, prompts, asking) != messages_for(new, prompts, asking):
+            raise conflict(self._run, f'the new theme of item "{new.id}" changes which --examples its prompt shows')
+        self.corrected += 1
+        return True
+
+
+class ReplyMerger:
+    def __init__(self, connection: Connection, run: Run, item_numbers: dict[str, int]) -> None:
+        self._connection, self._run, self._item_numbers = connection, run, item_numbers
+        self._models = {model.name: model for model in run.models}
+        self._seen: set[int] = set()
+
+    def merge(self, given: Sequence[GivenReply]) -> None:
+        by_slot = {self._slot(one): one for one in given}
+        stored = replies.load(self._connection, self._run.id, list(by_slot)) if self._run.models and given else {}
+        changed = [
+            (slot, one.reply) for slot, one in by_slot.items() if slot not in stored or self._differs(stored[slot], one)
+        ]
+        replies.put_given(self._connection, self._run.id, changed)
+
+    def _slot(self, given: GivenReply) -> int:
+        name = given.model
+        if name not in self._models:
+            self._models[name] = Model(len(self._models), name, name.startswith(SIMULATED_PREFIX), False, None)
+            runs.put_model(self._connection, self._run.id, self._models[name])
+        if self._models[name].endpoint:
+            raise conflict(self._run, f'it asks the model "{name}" itself')
+        slot = slot_of(self._models[name].number, self._item_numbers[given.item_key], given.repeat)
+        if slot in self._seen:
+            raise InputError(f'The reply of "{name}" to "{given.item_key}" is there twice. Number them in `repeat`.')
+        self._seen.add(slot)
+        return slot
+
+    def _differs(self, old: Reply, new: GivenReply) -> bool:
+        if old.text != new.reply.text and not old.failed:
+            raise conflict(self._run, f'it holds another reply of "{new.model}" to item "{new.item_key}"')
+        return old != new.reply

@@ -1,0 +1,224 @@
+"""Turns a submission into the run's next epoch, which a planner takes up."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from assay.domain.ids import behaviour_of
+from assay.domain.vocabulary import ACTIVE_STATES, ItemType, Policy
+from assay.judges import JudgeKind, fingerprint
+from assay.prompts import built_in_templates
+from assay.rpc.parts import PART_ROWS
+from assay.store import dispatches, items, meters, overrides, plans, replies, runs, shadows
+from assay.store.notices import withdraw_stale
+from assay.store.runs import Grading, Model, Run
+from assay.v1.domain_pb2 import Endpoint, Item, Judge
+from assay.v1.runs_pb2 import JudgeChoice, RejudgeRequest, RunSettings
+from assay_analytics.control.submission.asking import (
+    ExampleCheck,
+    check_prices,
+    note_version,
+    settle_asking,
+    settle_budget,
+)
+from assay_analytics.control.submission.designing import forget_sample, settle_sampling
+from assay_analytics.control.submission.merging import ItemMerger, ReplyMerger, conflict
+from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.repeating import Repetition
+from assay_analytics.control.submission.shuffling import shuffle_options
+from assay_analytics.control.submission.subset import sample
+from assay_analytics.control.submission.upload import Upload
+from assay_analytics.store import loans, promotions
+
+_OPEN_TYPES = (ItemType.FILL_BLANK, ItemType.SHORT_ANSWER, ItemType.REASONING)
+_MANY_UNDECIDED = 0.1
+
+
+class Submitted(NamedTuple):
+    run: Run
+    notices: list[str]
+    nothing_asked: bool
+
+
+def store_submission(connection: Connection, team: str, upload: Upload, catalogue: Catalogue) -> Submitted:
+    settings = upload.settings
+    runs.create(connection, team, settings.name, built_in_templates())
+    run = _reopen(connection, team, settings.name)
+    repetition = Repetition(connection, run, settings, [endpoint.name for endpoint in upload.endpoints])
+    idle = not dispatches.in_hand(connection, run.id)
+    counts = [replies.count(connection, run.id, model.number) for model in run.models]
+    if idle and not any(map(any, counts)):
+        # Nothing was answered, as after a mistyped address, so there is nothing to mix.
+        items.clear(connection, run.id)
+        run = forget_sample(connection, replace(run, item_count=0))
+        for model in run.models:
+            runs.disown_queries(connection, run, model.number)
+    unanswered = {model.name for model in run.models if idle and not counts[model.number][0]}
+    _merge_models(connection, run, upload.endpoints, unanswered)
+    if upload.endpoints:
+        asked = any(model.endpoint and model.name not in unanswered for model in run.models)
+        run = settle_asking(connection, run, settings, asked=asked)
+    run = note_version(connection, settle_budget(connection, run, settings))
+    notices = _merge_rows(connection, run, upload)
+    notices += settle_sampling(connection, run.id, settings)
+    withdraw_stale(connection, run.id)
+    run, judging_notices = _begin(connection, run, settings.judge, catalogue, shadow=False)
+    if upload.endpoints and run.asking.HasField("sampling"):
+        judge = run.gradings[run.grading].judge
+        judging_notices += _undecided_in_sample(judge, items.count_by_type(connection, run.id))
+    notices += judging_notices + repetition.check(connection, run)
+    return Submitted(run, notices, repetition.nothing_asked)
+
+
+def _merge_rows(connection: Connection, run: Run, upload: Upload) -> list[str]:
+    settings = upload.settings
+    item_merger, examples = ItemMerger(connection, run), ExampleCheck(run)
+    reply_merger = ReplyMerger(connection, run, item_merger.numbers)
+    kept = sample(upload.candidates, settings.limit, items.index(connection, run.id)) if settings.limit else None
+    unaudited = 0
+    for part in upload.parts:
+        # A client may send more rows in one message than a statement can name.
+        for start in range(0, len(part.items), PART_ROWS):
+            batch = _as_asked(part.items[start : start + PART_ROWS], kept, settings)
+            item_merger.merge(batch)
+            unaudited += sum(item.tags.get("audit") == "unaudited" for item in batch)
+            examples.see(batch if upload.endpoints else ())
+        for start in range(0, len(part.replies), PART_ROWS):
+            reply_merger.merge(part.replies[start : start + PART_ROWS])
+    if upload.endpoints:
+        item_merger.check_none_missing()
+
+    notices = examples.notices()
+    if unaudited:
+        notices.append(
+            f"No person has audited {unaudited} of the items. They are model-written, so their keys may be wrong. "
+            "See `assay items review`."
+        )
+    if kept and len(kept) < len(upload.candidates):
+        notices.append(f"The run has a sample of {len(kept)} of the {len(upload.candidates)} items.")
+    if run.item_count and item_merger.added:
+        notices.append(f"The run had {run.item_count} items and gains {item_merger.added}.")
+    if item_merger.corrected:
+        notices.append(
+            f"The key or details of {item_merger.corrected} of the items changed. "
+            "Their stored replies are judged again, and no model is asked again."
+        )
+    return notices
+
+
+def _as_asked(submitted: Sequence[Item], kept: set[str] | None, settings: RunSettings) -> list[Item]:
+    chosen = [item for item in submitted if kept is None or item.key in kept]
+    if settings.HasField("shuffle_seed"):
+        for item in chosen:
+            shuffle_options(item, settings.shuffle_seed)
+    return chosen
+
+
+def store_rejudging(
+    connection: Connection, team: str, request: RejudgeRequest, catalogue: Catalogue
+) -> tuple[Run, list[str]]:
+    run = settle_budget(connection, _reopen(connection, team, request.run), request)
+    return _begin(connection, note_version(connection, run), request.judge, catalogue, shadow=request.shadow)
+
+
+def store_shadow(connection: Connection, run: Run, judge: Judge, allowance: float, *, embedded: bool) -> Run:
+    """Lend a locked run that has ended to a swap, which has it graded under `judge` for at most `allowance`."""
+    progress, grading = plans.progress_of(connection, run), _grading_under(run, judge)
+    shadows.settle(connection, run)
+    shadows.start_paying(connection, run.id, grading.number)
+    loans.borrow(connection, run, progress)
+    settle_budget(connection, run, RejudgeRequest(budget=meters.costs_at_rest(connection, run).spent + allowance))
+    runs.want_nothing(connection, run.id)
+    runs.put_grading(connection, run.id, grading)
+    runs.submit(connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=embedded)
+    return runs.load(connection, run.id)
+
+
+def _reopen(connection: Connection, team: str, name: str) -> Run:
+    """A run under way keeps its work. One that has stopped does only what it is now asked to."""
+    # A swap's work gives way to the team's own.
+    run = loans.hand_back(connection, runs.lock(connection, team, name))
+    shadows.settle(connection, run)
+    if run.cancelled or plans.progress_of(connection, run).state not in ACTIVE_STATES:
+        runs.want_nothing(connection, run.id)
+    return run
+
+
+def _merge_models(connection: Connection, run: Run, endpoints: Sequence[Endpoint], unanswered: set[str]) -> None:
+    stored = {model.name: model for model in run.models}
+    new_numbers = count(len(stored))
+    for endpoint in endpoints:
+        name = endpoint.name
+        old = stored.get(name)
+        if old and old.endpoint is None:
+            raise conflict(run, f'its replies of "{name}" came from a file')
+        if old and old.endpoint and (before := behaviour_of(old.endpoint)) != behaviour_of(endpoint):
+            runs.disown_queries(connection, run, old.number)
+            for setting, value in behaviour_of(endpoint).items():
+                if value != before[setting] and name not in unanswered:
+                    change = f"from {before[setting][:200] or 'none'} to {value[:200] or 'none'}"
+                    raise conflict(run, f'the {setting} of "{name}" changed {change}')
+        number = old.number if old else next(new_numbers)
+        runs.put_model(connection, run.id, Model(number, name, endpoint.simulated, True, endpoint))
+
+
+def _begin(
+    connection: Connection, run: Run, choice: JudgeChoice, catalogue: Catalogue, *, shadow: bool
+) -> tuple[Run, list[str]]:
+    primary = run.gradings[run.primary_grading] if run.gradings else None
+    grading = _grading_under(run, catalogue.judge(choice, primary.judge if primary else None))
+    runs.put_grading(connection, run.id, grading)
+    shadows.stop_paying(connection, run.id, grading.number)
+    runs.submit(connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=catalogue.embedded)
+
+    notices = []
+    if primary and primary.number != grading.number and not shadow:
+        promotions.promote(connection, runs.load(connection, run.id), grading.number, by_swap=False)
+        notices.append(f'The grading "{grading.name}" becomes the primary one. "{primary.name}" is kept.')
+        if overridden := overrides.count(connection, run.id, primary.number):
+            notices.append(f'The overrides of {overridden} of the answers stay with "{primary.name}".')
+    if grading.judge.kind in (JudgeKind.RULES, JudgeKind.LEXICAL, JudgeKind.PLUGIN):
+        notices += _left_out_without_a_model(grading.judge, items.count_by_type(connection, run.id))
+    run = runs.load(connection, run.id)
+    check_prices(run)
+    return run, notices
+
+
+def _left_out_without_a_model(judge: Judge, by_type: Mapping[str, int]) -> Iterator[str]:
+    if judge.kind == JudgeKind.RULES and (open_items := sum(by_type.get(kind, 0) for kind in _OPEN_TYPES)):
+        left = (
+            "under the paper policy they will stay undecided"
+            if judge.policy == Policy.PAPER
+            else "those that rules and symbolic verification cannot settle will stay undecided"
+        )
+        yield (
+            f"{open_items} of the {sum(by_type.values())} items have free-text answers and there is no LLM judge, "
+            f"so {left}. Add --judge MODEL or --judge lexical, now or later with `assay rejudge`, "
+            "which asks no model again."
+        )
+    if ItemType.REASONING in by_type:
+        yield "Reasoning items get only their final-answer mark. The process mark needs --judge MODEL."
+
+
+def _undecided_in_sample(judge: Judge, by_type: Mapping[str, int]) -> Iterator[str]:
+    share = sum(by_type.get(kind, 0) for kind in _OPEN_TYPES) / sum(by_type.values())
+    if judge.kind == JudgeKind.RULES and share >= _MANY_UNDECIDED:
+        yield (
+            f"The sample is steered by settled answers alone, and this judge may leave {share:.0%} of the items "
+            "undecided. The run may then ask more, or stop on what the other items show. Add --judge MODEL."
+        )
+
+
+def _grading_under(run: Run, judge: Judge) -> Grading:
+    """The run's grading under this very judge, or a new one."""
+    for grading in run.gradings:
+        if fingerprint(grading.judge) == fingerprint(judge):
+            return replace(grading, wanted=True, judge=judge)
+    stem = judge.name if judge.policy == Policy.DEFAULT else f"{judge.name}+{judge.policy}"
+    stem += "+skip-rules" if judge.skip_rules else ""
+    taken = {grading.name for grading in run.gradings}
+    name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
+    return Grading(len(run.gradings), name, True, judge)

@@ -1,0 +1,45 @@
+"""Audits one run's grading under a candidate."""
+
+from sqlalchemy import Connection
+
+from assay.domain.vocabulary import SwapState
+from assay.errors import InputError
+from assay.store.runs import Run
+from assay.v1.gradings_pb2 import SwappedRun
+from assay_analytics.analysis.audit.build import build_audit
+from assay_analytics.analysis.audit.pooling import Pool
+from assay_analytics.analysis.audit.sides import LABELS, load_sides
+from assay_analytics.analysis.frames import Frames
+from assay_analytics.control.swapping.choosing import NO_GRADING, Candidate, is_finished
+from assay_analytics.store import promotions
+
+
+def audit_into(
+    pool: Pool, connection: Connection, frames: Frames, run: Run, candidate: Candidate, *, labels: bool
+) -> SwappedRun:
+    grading = candidate.grading_of(run)
+    if grading is None:
+        return SwappedRun(state=SwapState.LEFT, note=NO_GRADING)
+    # Replies are judged model by model, so a part of them is no sample.
+    if not is_finished(connection, run, grading, failures_count=True):
+        return SwappedRun(state=SwapState.LEFT, note="The grading is unfinished. `assay swap shadow` finishes it.")
+    other = promotions.replaced(connection, run) if grading.number == run.primary_grading else run.primary_grading
+    against = LABELS if labels else "" if other is None else run.gradings[other].name
+    if not against:
+        return SwappedRun(state=SwapState.SKIPPED, note="The grading is primary, and no swap replaced another by it.")
+    try:
+        sides = load_sides(connection, frames, run, grading.name, against)
+    except InputError:
+        sides = None
+    if sides is None or sides.against_name != against:
+        return SwappedRun(state=SwapState.SKIPPED, note="It has no labels. `assay sample` draws answers to label.")
+    pool.add(sides)
+    audit = build_audit(sides)
+    return SwappedRun(
+        state=SwapState.DONE,
+        grading=audit.grading,
+        against=audit.against,
+        overall=audit.overall,
+        rank_changes=[one for one in audit.ranks if one.rank != one.against_rank],
+        ranks_provisional=audit.ranks_provisional,
+    )

@@ -1,0 +1,101 @@
+"""A run's rows as the records of an archive, which know nothing of tables, slots or versions."""
+
+import math
+from collections.abc import Iterator
+from heapq import merge
+from struct import Struct
+
+from sqlalchemy import Connection
+
+from assay.domain.ids import item_of, model_of, repeat_of
+from assay.store import figures, meters, overrides, spending
+from assay.store.costs import Costs
+from assay.store.database import AnyRow, sql
+from assay.store.lookups import is_current, of_item, of_reply
+from assay.store.pages import PAGE_ROWS, within_size
+from assay.store.runs import Run
+from assay.v1 import archive_pb2 as pb
+from assay.v1.domain_pb2 import Item, Reply, Verdict
+from assay.v1.events_pb2 import Event
+from assay.v1.work_pb2 import VerdictReached
+
+_REPLY_FIGURES = Struct("<" + "".join(figures.REPLY_FIELDS.values()))
+
+
+def place_of(slot: int) -> pb.AnswerPlace:
+    return pb.AnswerPlace(model=model_of(slot), item=item_of(slot), repeat=repeat_of(slot))
+
+
+def items(connection: Connection, run_id: int) -> Iterator[Item]:
+    return (Item.FromString(row.body) for row in _rows(connection, run_id, "items", "number", "body"))
+
+
+def replies(connection: Connection, run_id: int) -> Iterator[pb.ArchivedReply]:
+    for slot, packed, body in _rows(connection, run_id, "replies", "slot", "figures, body"):
+        known = dict(zip(figures.REPLY_FIELDS, _REPLY_FIGURES.unpack(packed), strict=True))
+        record = pb.ArchivedReply(answer=place_of(slot), reply=Reply.FromString(body), origin=known["origin"])
+        if record.reply.reused_from and not math.isnan(known["cost"]):
+            record.original_cost = known["cost"]
+        yield record
+
+
+def history(connection: Connection, run_id: int) -> Iterator[pb.ArchivedEvent]:
+    return merge(_verdicts(connection, run_id), _endings(connection, run_id), key=lambda event: event.sequence)
+
+
+def overridden(connection: Connection, run_id: int) -> Iterator[pb.ArchivedOverride]:
+    columns = f"body, {of_item('version', 't.slot')}, {of_reply('version', 't.slot')}"
+    for number, body, *versions in _rows(connection, run_id, "overrides", "number", columns):
+        event = VerdictReached.FromString(body)
+        basis, slot = event.basis, event.answer.slot
+        outdated = [basis.item_version, basis.reply_version] != versions
+        yield pb.ArchivedOverride(
+            verdict=pb.ArchivedVerdict(
+                answer=place_of(slot), grading=basis.grading, verdict=event.verdict, outdated=outdated
+            ),
+            lapsed=overrides.standing(connection, run_id, basis.grading, slot) is None,
+            pending=number > overrides.taken(connection, run_id),
+        )
+
+
+def labels(connection: Connection, run_id: int) -> Iterator[pb.ArchivedLabel]:
+    columns = f"label, item_version = {of_item('version', 't.slot')}"
+    for slot, label, current in _rows(connection, run_id, "labels", "slot", columns):
+        yield pb.ArchivedLabel(answer=place_of(slot), label=label, lapsed=not current)
+
+
+def charges(connection: Connection, run: Run) -> Iterator[pb.ArchivedCharge]:
+    stored = spending.load(connection, run.id)
+    for account, charge in [*stored.items(), *Costs(run, stored).of_lost(meters.load(connection, run.id))]:
+        yield pb.ArchivedCharge(**account._asdict(), **charge._asdict())
+
+
+def _verdicts(connection: Connection, run_id: int) -> Iterator[pb.ArchivedEvent]:
+    rows = _rows(connection, run_id, "verdicts", "sequence", f"grading, slot, created, body, {is_current('t')}")
+    for sequence, grading, slot, created, body, current in rows:
+        verdict = pb.ArchivedVerdict(
+            answer=place_of(slot), grading=grading, verdict=Verdict.FromString(body), time=created, outdated=not current
+        )
+        yield pb.ArchivedEvent(sequence=sequence, verdict=verdict)
+
+
+def _endings(connection: Connection, run_id: int) -> Iterator[pb.ArchivedEvent]:
+    for sequence, body in _rows(connection, run_id, "notices", "sequence", "body"):
+        event = Event.FromString(body)
+        if event.HasField("model_totalled"):
+            yield pb.ArchivedEvent(sequence=sequence, model_totalled=event.model_totalled)
+        elif event.HasField("run_completed"):
+            yield pb.ArchivedEvent(sequence=sequence, run_completed=event.run_completed)
+
+
+def _rows(connection: Connection, run_id: int, table: str, key: str, columns: str) -> Iterator[AnyRow]:
+    statement = sql(f"""SELECT {key}, {columns} FROM {table} t WHERE run_id = :run AND {key} > :after
+                        ORDER BY {key} LIMIT {PAGE_ROWS}""")
+    after = -1
+    while True:
+        with connection.execute(statement, {"run": run_id, "after": after}) as result:
+            rows, _ = within_size(result)
+        if not rows:
+            return
+        yield from rows
+        after = rows[-1][0]

@@ -1,0 +1,97 @@
+// The leaderboard under the reader's own weights for the domains, and price limit.
+
+import { current, remember } from "assay/address.js";
+import { call } from "assay/api.js";
+import { fill, h, notice, problem } from "assay/dom.js";
+import { amountIn, controls } from "assay/weights/controls.js";
+import { ranking } from "assay/weights/ranking.js";
+import { t } from "assay/words.js";
+
+const PREFIX = "w.";
+const PAUSE_MS = 120;
+
+// A domain that the address does not name has the weight 1. What cannot be used is listed in `ignored`.
+function preferencesIn(parameters, domains) {
+  const preferences = { weights: new Map(domains.map((domain) => [domain, 1])), limit: null, ignored: [] };
+  for (const [name, text] of parameters) {
+    const [domain, amount] = [name.slice(PREFIX.length), amountIn(text)];
+    const known = name.startsWith(PREFIX) && preferences.weights.has(domain);
+    if (name === "max_price" && amount != null) preferences.limit = amount;
+    else if (known && amount != null) preferences.weights.set(domain, amount);
+    else if (name === "max_price" || name.startsWith(PREFIX)) preferences.ignored.push(`${name}=${text}`);
+  }
+  return preferences;
+}
+
+function rememberPreferences({ weights, limit }) {
+  const old = [...current().parameters.keys()].filter((name) => name.startsWith(PREFIX)).map((name) => [name, null]);
+  const set = [...weights].filter(([, weight]) => weight !== 1).map(([domain, weight]) => [PREFIX + domain, weight]);
+  remember({ ...Object.fromEntries([...old, ...set]), max_price: limit });
+}
+
+const allZero = () =>
+  notice(t("Every weight is 0, so there is nothing to rank by. Raise one.", "所有权重都是 0，无法排名。请至少调高一个。"));
+
+export async function render(root, parameters, signal) {
+  const about = { run: parameters.get("run"), grading: parameters.get("grading") ?? "" };
+  const { portfolio: equal } = await call("GetPortfolio", about, signal);
+  const domains = Object.keys(equal.weights).sort(new Intl.Collator("zh", { numeric: true }).compare);
+  const preferences = preferencesIn(parameters, domains);
+  const results = h("div", { class: "results" });
+  const ignored =
+    preferences.ignored.length > 0 &&
+    notice(
+      t("Ignored, as the run has no such domain or the number is not 0 or more: ", "已忽略（没有该领域，或数值不是非负数）："),
+      preferences.ignored.join(", "),
+    );
+  let asking = new AbortController();
+  let timer;
+
+  async function ranked(own) {
+    if (domains.length && ![...preferences.weights.values()].some(Boolean)) return allZero();
+    const request = { ...about, weights: Object.fromEntries(preferences.weights), max_price: preferences.limit };
+    const { portfolio } = await call("GetPortfolio", request, AbortSignal.any([signal, own]));
+    return ranking(portfolio);
+  }
+
+  async function update() {
+    const own = asking.signal;
+    const content = await ranked(own).catch(problem);
+    if (own.aborted || signal.aborted) return;
+    fill(results, content).removeAttribute("aria-busy");
+  }
+
+  // What is under way is dropped at once, so that it can never be shown beside newer weights.
+  function changed() {
+    asking.abort();
+    asking = new AbortController();
+    results.setAttribute("aria-busy", "true");
+    if (ignored) ignored.remove();
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (signal.aborted) return;
+      rememberPreferences(preferences);
+      update();
+    }, PAUSE_MS);
+  }
+
+  const priced = preferences.limit != null || equal.models.some((model) => model.price != null);
+  fill(
+    root,
+    h("h1", {}, t("Rank by your own weights", "按自定权重排名")),
+    h(
+      "p",
+      { class: "faint" },
+      t(
+        `A score here is the weighted mean of the domains' accuracies, as graded by "${equal.grading}". Under equal ` +
+          "weights a small domain counts as much as a large one, so scores can differ from the report's.",
+        `这里的得分是各领域准确率的加权平均（评判方案：${equal.grading}）。等权时小领域与大领域同等重要，因此得分可能与报告不同。`,
+      ),
+    ),
+    ignored,
+    h("div", { class: "sides" }, controls(preferences, priced, changed), results),
+  );
+  if (preferences.limit == null && [...preferences.weights.values()].every((weight) => weight === 1)) {
+    fill(results, ranking(equal));
+  } else await update();
+}

@@ -1,3 +1,0 @@
-from tests.analytics.audit.conftest import client, notices
-
-__all__ = ["client", "notices"]

@@ -1,0 +1,60 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from assay.reporting.tables.figures import coverage, money
+from assay.reporting.tables.latex import as_latex, escaped
+from assay.reporting.tables.markdown import as_markdown
+from assay.reporting.tables.table import Table
+
+PIECES = [*"\\`*_[]()<>|&~$#!^ a中", "&amp;", "<b>", "[a](b)", "![a](b)", "<http://a>", "**"]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join).filter(str.strip))
+def test_a_name_in_markdown_reads_back_as_it_was(name):
+    text = as_markdown(Table("T", ["Model", name], [[name, "1 [0, 2]"]]))
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(text)
+    cells = [token.children for token in tokens if token.type == "inline"][1:]
+    read = [[(part.type, part.content) for part in cell] for cell in cells]
+    assert read == [[("text", cell)] for cell in ("Model", name.strip(), name.strip(), "1 [0, 2]")]
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("a_b & 5% #1 $x$", r"a\_b \& 5\% \#1 \$x\$"),
+        (r"\input{x}", r"\textbackslash{}input\{x\}"),
+        ("^^5c~<|>", r"\textasciicircum{}\textasciicircum{}5c\textasciitilde{}\textless{}\textbar{}\textgreater{}"),
+        ("[1] a", "{[}1] a"),
+        (" *a", "{*}a"),
+        ("a--b", "a-{}-b"),
+        ("a\n\nb", r"a\textbackslash{}n\textbackslash{}nb"),
+    ],
+)
+def test_a_name_in_latex_stays_text(name, written):
+    assert escaped(name) == written
+
+
+def test_a_wide_and_long_table_is_split_with_every_cell_and_note_kept():
+    rows = [[f"m{row}", *(f"{row}.{column}" for column in range(30))] for row in range(50)]
+    text = as_latex(Table("T", ["Model", *(f"theme {n}" for n in range(30))], rows, ["Sampled."]))
+    assert text.count(r"\begin{longtable}") == text.count("Sampled.") > 1
+    read = {}
+    for name, cells in re.findall(r"^(m\d+) & (.*) \\\\$", text, re.MULTILINE):
+        read.setdefault(name, [name]).extend(cells.split(" & "))
+    assert list(read.values()) == rows
+
+
+def test_a_small_cost_does_not_read_as_none():
+    assert list(map(money, [None, 0, 0.000012, 0.05, 1.5])) == ["–", "0.00", "0.000012", "0.050", "1.50"]
+
+
+@pytest.mark.parametrize(
+    ("settled", "total", "written"), [(208, 219, "94.9"), (9999, 10_000, "99.9"), (19, 20, "95.0")]
+)
+def test_coverage_never_reads_as_more_than_it_is(settled, total, written):
+    assert coverage({"settled": settled, "total": total}) == written

@@ -201,6 +201,9 @@ class Endpoint(_message.Message):
     REQUESTS_PER_MINUTE_FIELD_NUMBER: _builtins.int
     TOKENS_PER_MINUTE_FIELD_NUMBER: _builtins.int
     STREAM_FIELD_NUMBER: _builtins.int
+    API_FIELD_NUMBER: _builtins.int
+    API_VERSION_FIELD_NUMBER: _builtins.int
+    OPTIONS_JSON_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name as the user typed it."""
     provider: _builtins.str
@@ -225,6 +228,12 @@ class Endpoint(_message.Message):
     tokens_per_minute: _builtins.float
     stream: _builtins.bool
     """Ask for a stream although `body_json` does not. It changes only how the reply travels, so it is in no digest."""
+    api: _builtins.str
+    """The target that makes the call, by its name in the entry-point group `assay.targets`. Empty for "chat"."""
+    api_version: _builtins.str
+    """The version of the package that has the target. Empty for a built-in one."""
+    options_json: _builtins.str
+    """The target's own settings, as a JSON object with sorted keys. Empty when it has none."""
     @_builtins.property
     def prices(self) -> Global___TokenPrices:
         """Absent when unknown, which is not the same as free. Neither this nor `groups` changes what the model says."""
@@ -252,10 +261,13 @@ class Endpoint(_message.Message):
         requests_per_minute: _builtins.float = ...,
         tokens_per_minute: _builtins.float = ...,
         stream: _builtins.bool = ...,
+        api: _builtins.str = ...,
+        api_version: _builtins.str = ...,
+        options_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["prices", b"prices"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key_env", b"api_key_env", "base_url", b"base_url", "body_json", b"body_json", "concurrency", b"concurrency", "groups", b"groups", "model", b"model", "name", b"name", "prices", b"prices", "provider", b"provider", "ramp", b"ramp", "requests_per_minute", b"requests_per_minute", "simulated", b"simulated", "stream", b"stream", "system_prompt", b"system_prompt", "timeout", b"timeout", "tokens_per_minute", b"tokens_per_minute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api", b"api", "api_key_env", b"api_key_env", "api_version", b"api_version", "base_url", b"base_url", "body_json", b"body_json", "concurrency", b"concurrency", "groups", b"groups", "model", b"model", "name", b"name", "options_json", b"options_json", "prices", b"prices", "provider", b"provider", "ramp", b"ramp", "requests_per_minute", b"requests_per_minute", "simulated", b"simulated", "stream", b"stream", "system_prompt", b"system_prompt", "timeout", b"timeout", "tokens_per_minute", b"tokens_per_minute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -412,22 +424,142 @@ class ChatMessage(_message.Message):
 
     ROLE_FIELD_NUMBER: _builtins.int
     CONTENT_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
     role: _builtins.str
-    """system, user or assistant."""
+    """system, user, assistant or tool."""
     content: _builtins.str
+    """The whole of a message that is only text."""
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___MessagePart]:
+        """What any other message holds, in order. They follow `content`, which is then usually empty."""
+
     def __init__(
         self,
         *,
         role: _builtins.str = ...,
         content: _builtins.str = ...,
+        parts: _abc.Iterable[Global___MessagePart] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "role", b"role"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "parts", b"parts", "role", b"role"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ChatMessage: _TypeAlias = ChatMessage  # noqa: Y015
+
+@_typing.final
+class MessagePart(_message.Message):
+    """One piece of a message."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    PICTURE_FIELD_NUMBER: _builtins.int
+    TOOL_CALL_FIELD_NUMBER: _builtins.int
+    TOOL_RESULT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    @_builtins.property
+    def picture(self) -> Global___PicturePart: ...
+    @_builtins.property
+    def tool_call(self) -> Global___ToolCallPart: ...
+    @_builtins.property
+    def tool_result(self) -> Global___ToolResultPart: ...
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        picture: Global___PicturePart | None = ...,
+        tool_call: Global___ToolCallPart | None = ...,
+        tool_result: Global___ToolResultPart | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["part", b"part", "picture", b"picture", "text", b"text", "tool_call", b"tool_call", "tool_result", b"tool_result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["part", b"part", "picture", b"picture", "text", b"text", "tool_call", b"tool_call", "tool_result", b"tool_result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_part: _TypeAlias = _typing.Literal["text", "picture", "tool_call", "tool_result"]  # noqa: Y015
+    _WhichOneofArgType_part: _TypeAlias = _typing.Literal["part", b"part"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_part) -> _WhichOneofReturnType_part | None: ...
+
+Global___MessagePart: _TypeAlias = MessagePart  # noqa: Y015
+
+@_typing.final
+class PicturePart(_message.Message):
+    """A picture, named by the digest of its bytes. The bytes never travel on the bus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DIGEST_FIELD_NUMBER: _builtins.int
+    MEDIA_TYPE_FIELD_NUMBER: _builtins.int
+    digest: _builtins.str
+    media_type: _builtins.str
+    """Such as image/png."""
+    def __init__(
+        self,
+        *,
+        digest: _builtins.str = ...,
+        media_type: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "media_type", b"media_type"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PicturePart: _TypeAlias = PicturePart  # noqa: Y015
+
+@_typing.final
+class ToolCallPart(_message.Message):
+    """A call that the assistant made."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Pairs the call with its result."""
+    name: _builtins.str
+    arguments: _builtins.str
+    """As the model wrote them, which may not be JSON."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        arguments: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "id", b"id", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ToolCallPart: _TypeAlias = ToolCallPart  # noqa: Y015
+
+@_typing.final
+class ToolResultPart(_message.Message):
+    """What a tool gave back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CALL_ID_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    call_id: _builtins.str
+    text: _builtins.str
+    def __init__(
+        self,
+        *,
+        call_id: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ToolResultPart: _TypeAlias = ToolResultPart  # noqa: Y015
 
 @_typing.final
 class Reply(_message.Message):

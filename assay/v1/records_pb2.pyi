@@ -222,6 +222,7 @@ class ModelRecord(_message.Message):
     SETTINGS_JSON_FIELD_NUMBER: _builtins.int
     SYSTEM_PROMPT_FIELD_NUMBER: _builtins.int
     SERVED_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     simulated: _builtins.bool
     imported: _builtins.bool
@@ -236,6 +237,10 @@ class ModelRecord(_message.Message):
     def served(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the provider said it served. Not kept for judges."""
 
+    @_builtins.property
+    def target(self) -> _domain_pb2.Plugin:
+        """The target that was asked, with its own settings. Absent for "chat"."""
+
     def __init__(
         self,
         *,
@@ -247,10 +252,11 @@ class ModelRecord(_message.Message):
         settings_json: _builtins.str = ...,
         system_prompt: _builtins.str = ...,
         served: _abc.Iterable[_builtins.str] | None = ...,
+        target: _domain_pb2.Plugin | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["target", b"target"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["imported", b"imported", "model", b"model", "name", b"name", "provider", b"provider", "served", b"served", "settings_json", b"settings_json", "simulated", b"simulated", "system_prompt", b"system_prompt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["imported", b"imported", "model", b"model", "name", b"name", "provider", b"provider", "served", b"served", "settings_json", b"settings_json", "simulated", b"simulated", "system_prompt", b"system_prompt", "target", b"target"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

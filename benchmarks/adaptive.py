@@ -17,12 +17,12 @@ import numpy as np
 
 from assay.client.matrices import read_matrix
 from assay.sampling import trials
-from assay.sampling.comparison import Figure, mean_of, summarised, trials_of
 from assay.sampling.design import draw_design, history_features
 from assay.sampling.estimation import estimate
 from assay.sampling.goals import Decision, Goal, Strategy
 from assay.sampling.matrix import Matrix
 from assay.sampling.replay import paid_for, play
+from assay.sampling.replay_summary import Figure, mean_of, summarised, trials_of
 from assay.sampling.trials import Trial
 
 FIRST_SEED = 10_000

@@ -14,14 +14,14 @@ from typing import Any
 import orjson
 import structlog
 
-from assay.authoring.calls import Calls
 from assay.authoring.documents import Passage, read_documents
 from assay.authoring.drafting import Drafter, Record
 from assay.authoring.estimate import Estimate, estimate
 from assay.authoring.journal import Journal, open_journal
+from assay.authoring.model_calls import Calls
 from assay.authoring.procedure import Procedure
+from assay.authoring.quotas import DEFAULT_TARGET, by_theme, targets_for
 from assay.authoring.review.decisions import ITEMS, apply_decisions, read_folder, read_log, read_records, write_items
-from assay.authoring.targets import DEFAULT_TARGET, by_theme, targets_for
 from assay.domain.ids import behaviour_of, digest
 from assay.errors import InputError
 from assay.logs import configure_logs

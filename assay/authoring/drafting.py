@@ -7,9 +7,9 @@ from typing import Any
 import orjson
 
 from assay.authoring import checks
-from assay.authoring.calls import Calls
 from assay.authoring.checks import Content, Rejected
 from assay.authoring.documents import Passage
+from assay.authoring.model_calls import Calls
 from assay.authoring.prompts import Step
 from assay.authoring.quotes import Span, length_of, sentences_in, squeezed
 from assay.domain.ids import digest

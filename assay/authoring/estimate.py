@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from assay.authoring.calls import cost
 from assay.authoring.documents import Passage
 from assay.authoring.drafting import Source
+from assay.authoring.model_calls import cost
 from assay.authoring.procedure import Procedure
 from assay.authoring.prompts import Step, messages_for
 from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
@@ -15,7 +15,7 @@ from assay.models.usage import tokens_in
 from assay.v1.domain_pb2 import Endpoint
 
 _ITEM_TOKENS = 60
-_SAMPLED_PASSAGES = 50
+_MEASURED_PASSAGES = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +36,10 @@ def estimate(
     calls, prompt_tokens, reply_tokens, price = 0, 0.0, 0.0, 0.0
     for theme, among in () if done else passages.items():
         sources = [Source(theme, passage, among, position) for position, passage in enumerate(among)]
-        sample = sources[:: math.ceil(len(sources) / _SAMPLED_PASSAGES)]
+        measured = sources[:: math.ceil(len(sources) / _MEASURED_PASSAGES)]
         for step, count in _calls(procedure, theme, sources).items():
-            prompt = count * fmean(_prompt_tokens(step, source) for source in sample)
-            copied = fmean(tokens_in([source.passage.text]) for source in sample)
+            prompt = count * fmean(_prompt_tokens(step, source) for source in measured)
+            copied = fmean(tokens_in([source.passage.text]) for source in measured)
             reply = count * (copied if step in (Step.LIFT, Step.QUESTIONS) else _ITEM_TOKENS)
             calls, prompt_tokens, reply_tokens = calls + count, prompt_tokens + prompt, reply_tokens + reply
             price += cost(judge if step == Step.FILTER else author, prompt, reply)

@@ -10,12 +10,12 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from assay.authoring.calls import Calls, Unanswered
 from assay.authoring.documents import Passage
 from assay.authoring.drafting import Draft, Drafter, Record, Source
+from assay.authoring.model_calls import Calls, Unanswered
+from assay.authoring.quotas import Cell
 from assay.authoring.quotes import length_of, sentences_in, wording
 from assay.authoring.review.decisions import Choice, Decision
-from assay.authoring.targets import Cell
 from assay.domain.json_values import RowError
 from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
 from assay.readers.build import build_item

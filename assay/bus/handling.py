@@ -11,9 +11,9 @@ from google.protobuf.message import DecodeError, Message
 
 from assay.bus.base import Handler, M, Topic
 from assay.bus.blob_store import Bodies
+from assay.bus.dead_letters import SetAside
+from assay.bus.poison_messages import CONVICTED, Suspects, Work
 from assay.bus.puller import Delivery, Puller
-from assay.bus.set_aside import SetAside
-from assay.bus.suspects import CONVICTED, Suspects, Work
 from assay.errors import DatabaseFailedError, UnavailableError
 from assay.tasks import together, wait_for
 

@@ -15,13 +15,13 @@ from assay.bus import streams, users
 from assay.bus.base import Announcement, Handler, M, Topic
 from assay.bus.blob_store import BlobStore
 from assay.bus.broker import TRANSIENT, Broker, cause_of
+from assay.bus.dead_letters import SetAside
 from assay.bus.handling import Handling
+from assay.bus.poison_messages import Suspects
 from assay.bus.publisher import Outgoing, Publisher
 from assay.bus.puller import Puller
 from assay.bus.sender import Sender
-from assay.bus.set_aside import SetAside
-from assay.bus.starting import start
-from assay.bus.suspects import Suspects
+from assay.bus.startup_check import start
 from assay.bus.topics import QUEUES
 from assay.errors import UnavailableError
 from assay.settings import Settings

@@ -11,8 +11,8 @@ from assay.client.running import Running
 from assay.errors import InputError
 
 if TYPE_CHECKING:
-    from assay.sampling.comparison import Replay
     from assay.sampling.matrix import Matrix
+    from assay.sampling.replay_summary import Replay
 
 _TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".parquet"}
 
@@ -40,7 +40,7 @@ class Replaying(Exporting, Running):
         """
         from assay.client.matrices import read_matrix
         from assay.client.replay_goals import goals_for, seeds_from
-        from assay.sampling.comparison import compare
+        from assay.sampling.replay_summary import compare
 
         chosen = [models] if isinstance(models, str) else list(dict.fromkeys(models))
         shares = [adaptive] if isinstance(adaptive, int | float) else adaptive

@@ -21,8 +21,8 @@ from assay.readers.conventions import Conventions
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.items import with_unknown_passages
 from assay.readers.ledger import Ledger
+from assay.readers.logs.entries import Logged
 from assay.readers.logs.rows import split_logs
-from assay.readers.logs.samples import Logged
 from assay.readers.reply_fields import build_reply, storable
 from assay.readers.rows import Row
 from assay.readers.sources import Origin, Source, origins_of

@@ -1,4 +1,4 @@
-"""The bundled sample: model-written items, with recorded and simulated replies."""
+"""The demo data: model-written items, with recorded and simulated replies."""
 
 import json
 from collections.abc import Iterator

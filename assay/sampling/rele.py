@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from assay.sampling.allocation import spread, towards
 from assay.sampling.design import Counts, Design, Flags, Floats
 from assay.sampling.estimation import Z, estimate, stratum_variances
 from assay.sampling.goals import Goal, Stop, reaches
-from assay.sampling.sharing import spread, towards
 
 _PROBE, _PROBE_ITEMS = 0.25, 2
 """The first stage's part of the calls, and its least for each stratum."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from assay.errors import InputError
 from assay.sampling import rele
+from assay.sampling.allocation import levelled, towards
 from assay.sampling.design import Counts, Design, Flags, Floats
 from assay.sampling.estimation import Estimates, estimate
 from assay.sampling.goals import (
@@ -22,7 +23,6 @@ from assay.sampling.goals import (
     reaches,
     worse_or_not,
 )
-from assay.sampling.sharing import levelled, towards
 
 LEAST_ITEMS = 2
 """For each model, and under ReLE for each of its strata."""

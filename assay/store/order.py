@@ -1,4 +1,4 @@
-"""The order in which a run asks its items. Any beginning of it is a fair sample of them all."""
+"""The order in which a run asks its items. Any beginning of it is representative of them all."""
 
 from array import array
 from collections import defaultdict

@@ -13,7 +13,7 @@ import structlog
 from assay.errors import AssayError, InputError
 from assay.logs import configure_logs, log_everything
 from assay.monitoring.health import Check, Health, database_check
-from assay.monitoring.listening import listening
+from assay.monitoring.http_server import listening
 from assay.private import restrict
 from assay.settings import Settings
 from assay_cli import workers

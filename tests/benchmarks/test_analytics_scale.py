@@ -1,5 +1,5 @@
 from assay.v1.analytics_pb2 import GetReportRequest
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.analytics import AnalyticsApi
 from benchmarks.analytics_scale import GROUP_BY, build
 from tests.support.backbone import CALLER

@@ -11,7 +11,7 @@ from tests.support.endpoint import Raw
 
 
 async def test_raising_the_repeats_extends_a_run(backbone, endpoint, monkeypatch):
-    monkeypatch.setattr("assay_generator.asking.PAGE", 4)
+    monkeypatch.setattr("assay_generator.pending_queries.PAGE", 4)
     settings = {"models": ["m"], "base_url": endpoint.url, "concurrency": 1}
     async with backbone.working():
         assert (await backbone.finish(choices(3), repeats=2, **settings)).total == 6

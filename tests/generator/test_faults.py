@@ -7,7 +7,7 @@ from assay.bus import topics
 from assay.store import dispatches, plans
 from assay.store.database import sql
 from assay.store.dispatches import Finished, Result
-from assay_generator.grading import GradingLane
+from assay_generator.pending_verdicts import GradingLane
 from assay_generator.planner import Planner
 from tests.support.backbone import choices, given, number_in, quicken, until
 from tests.support.endpoint import Raw

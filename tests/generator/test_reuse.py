@@ -9,7 +9,7 @@ from assay.errors import ConflictError, InputError
 from assay.store import replies
 from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest
 from assay.v1.domain_pb2 import Item
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.profiles.usage import price_of, usages
 from assay_analytics.api.comparisons import ComparisonApi
 from assay_generator.notices import of_reuse

@@ -9,7 +9,7 @@ from assay.store import samples
 from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest, GetLeaderboardRequest
 from assay.v1.domain_pb2 import Item
 from assay.v1.events_pb2 import ModelTotalled
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.comparisons import ComparisonApi
 from tests.generator.quiz import Quiz, calls, plan_of
 from tests.generator.shop import costing

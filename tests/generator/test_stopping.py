@@ -7,9 +7,9 @@ import pytest
 from assay.store import order
 from assay.v1.analytics_pb2 import GetReportRequest
 from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest, GetLeaderboardRequest
-from assay_analytics.access.naming import NamedFrames
+from assay_analytics.access.shared_run_names import NamedFrames
 from assay_analytics.analysis.frame import OUTCOME_CODES, PENDING
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.report import build_report
 from assay_analytics.analysis.unfinished import narrowed
 from assay_analytics.api.analytics import AnalyticsApi

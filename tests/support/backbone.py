@@ -12,7 +12,7 @@ from assay.store import events, runs
 from assay.store.database import sql
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Item, Option, Reply
-from assay_analytics.analysis.loading import load_frame
+from assay_analytics.analysis.frame_loading import load_frame
 from assay_analytics.api.runs import RunApi
 from assay_analytics.caller import Caller
 from assay_generator.service import Generator
@@ -53,7 +53,7 @@ def quicken(monkeypatch, lease=None):
     monkeypatch.setattr("assay_generator.planner.TICK_SECONDS", 0.03)
     monkeypatch.setattr("assay_generator.service.POLL_SECONDS", 0.02)
     if lease:
-        for module in ("assay.store.leases", "assay.store.plans", "assay_generator.grading"):
+        for module in ("assay.store.leases", "assay.store.plans", "assay_generator.pending_verdicts"):
             monkeypatch.setattr(f"{module}.LEASE_SECONDS", lease)
         for module in ("assay_generator.asker", "assay_generator.planner"):
             monkeypatch.setattr(f"{module}.RENEW_SECONDS", lease / 5)

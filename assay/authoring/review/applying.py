@@ -19,7 +19,7 @@ from assay.authoring.review.decisions import (
     read_log,
     write_items,
 )
-from assay.authoring.review.words import choice_of, column_of
+from assay.authoring.review.headings import choice_of, column_of
 from assay.domain.json_values import RowError
 from assay.domain.text import quoted, trimmed
 from assay.errors import InputError
@@ -79,7 +79,7 @@ class _Reading:
         self._items = {name: decision.item for name, decision in log.latest().items()} | {r["id"]: r for r in kept}
         self._last = {decision.id: (position, decision) for position, decision in enumerate(log.decisions)}
         self._own = {(decision.sheet, decision.id): decision for decision in log.decisions}
-        self._drawn = {sample.sheet: set(sample.ids) for sample in log.samples}
+        self._drawn = {draw.sheet: set(draw.ids) for draw in log.draws}
         self._places: dict[str, str] = {}
         self.new: list[Decision] = []
         self.notices: list[str] = []

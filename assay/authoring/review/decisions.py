@@ -43,7 +43,7 @@ class Decision:
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class RecheckDraw:
     """The items drawn for a second look. Stored, so that a row deleted from its sheet still counts as unfilled."""
 
     sheet: str
@@ -55,7 +55,7 @@ class Sample:
 @dataclass(frozen=True, slots=True)
 class Log:
     decisions: list[Decision]
-    samples: list[Sample]
+    draws: list[RecheckDraw]
 
     def latest(self) -> dict[str, Decision]:
         return {decision.id: decision for decision in self.decisions}
@@ -91,7 +91,9 @@ def read_log(folder: Folder) -> Log:
             raise InputError(f"{place}: its version is {version}, and this Assay reads {VERSION}. Upgrade Assay.")
         try:
             if "ids" in record:
-                log.samples.append(Sample(record["sheet"], record["seed"], record["population"], list(record["ids"])))
+                log.draws.append(
+                    RecheckDraw(record["sheet"], record["seed"], record["population"], list(record["ids"]))
+                )
             else:
                 choice, item = Choice(record["decision"]), dict(record["item"])
                 before = record["before"] and dict(record["before"])
@@ -101,7 +103,7 @@ def read_log(folder: Folder) -> Log:
     return log
 
 
-def append_log(folder: Folder, entries: Sequence[Decision | Sample]) -> None:
+def append_log(folder: Folder, entries: Sequence[Decision | RecheckDraw]) -> None:
     """Stores all of the entries or none."""
     path = Path(folder, DECISIONS)
     added = ({"version": VERSION, **orjson.loads(orjson.dumps(entry))} for entry in entries)

@@ -14,21 +14,21 @@ from assay.authoring.review.decisions import (
     ITEMS,
     Choice,
     Folder,
+    RecheckDraw,
     Record,
-    Sample,
     append_log,
     holding,
     read_folder,
     read_log,
 )
-from assay.authoring.review.words import OFFERED, heading_of
+from assay.authoring.review.headings import OFFERED, heading_of
 from assay.domain.json_values import RowError
 from assay.domain.language import Language, language_of
 from assay.domain.text import printable, quoted
 from assay.errors import InputError
 from assay.v1.domain_pb2 import Item
 
-SAMPLE_SIZE = 100
+RECHECK_SIZE = 100
 
 _WIDTHS = {"question": 44, "answer": 22, "quote": 40, "source_passage": 80, "note": 20, "source": 20, "decision": 10}
 _WIDTH = 16
@@ -56,10 +56,10 @@ def write_recheck(
     folder: Folder,
     sheet: str | os.PathLike[str],
     *,
-    size: int = SAMPLE_SIZE,
+    size: int = RECHECK_SIZE,
     seed: int = 0,
     language: Language | None = None,
-) -> Sample:
+) -> RecheckDraw:
     """Draws from the accepted and edited items. The sheet shows nothing of the first review."""
     if size < 1:
         raise InputError(f"The sample's size is {size}. Give 1 or more.")
@@ -73,14 +73,14 @@ def write_recheck(
                 f"{printable(os.fspath(folder))}: no item is accepted yet. Start with `assay items review`."
             )
         rows = random.Random(seed).sample(accepted, min(size, len(accepted)))
-        sample = Sample(_name("recheck", len(log.decisions)), seed, len(accepted), [row["id"] for row in rows])
-        _write(folder, Path(sheet), rows, sample.sheet, language)
+        draw = RecheckDraw(_name("recheck", len(log.decisions)), seed, len(accepted), [row["id"] for row in rows])
+        _write(folder, Path(sheet), rows, draw.sheet, language)
         try:
-            append_log(folder, [sample])
+            append_log(folder, [draw])
         except InputError:
             Path(sheet).unlink()
             raise
-    return sample
+    return draw
 
 
 def _name(kind: str, decisions: int) -> str:

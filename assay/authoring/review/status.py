@@ -1,9 +1,9 @@
-"""How far a folder's review has come, and what its second samples found."""
+"""How far a folder's review has come, and what its rechecks found."""
 
 from collections import Counter
 from dataclasses import dataclass
 
-from assay.authoring.review.decisions import Choice, Folder, Log, Sample, read_folder, read_log
+from assay.authoring.review.decisions import Choice, Folder, Log, RecheckDraw, read_folder, read_log
 from assay.domain.intervals import wilson
 
 
@@ -21,7 +21,7 @@ class Recheck:
     # Of the filled rows, with its 95% Wilson interval. None until a row is filled.
     pass_rate: float | None
     interval: tuple[float, float] | None
-    # The sample's pass rate if every unfilled row failed, and if every one passed.
+    # The recheck's pass rate if every unfilled row failed, and if every one passed.
     bounds: tuple[float, float]
 
 
@@ -48,18 +48,18 @@ def review_status(folder: Folder) -> ReviewStatus:
         edited=audits[Choice.EDITED],
         rejected_in_review=in_review,
         rejected_in_authoring=len(rejected) - in_review,
-        rechecks=[_recheck(sample, log) for sample in log.samples],
+        rechecks=[_recheck(draw, log) for draw in log.draws],
     )
 
 
-def _recheck(sample: Sample, log: Log) -> Recheck:
-    choices = {decision.id: decision.decision for decision in log.decisions if decision.sheet == sample.sheet}
-    drawn, filled = len(sample.ids), len(choices)
+def _recheck(draw: RecheckDraw, log: Log) -> Recheck:
+    choices = {decision.id: decision.decision for decision in log.decisions if decision.sheet == draw.sheet}
+    drawn, filled = len(draw.ids), len(choices)
     passed = sum(choice == Choice.ACCEPTED for choice in choices.values())
     return Recheck(
-        sheet=sample.sheet,
-        seed=sample.seed,
-        population=sample.population,
+        sheet=draw.sheet,
+        seed=draw.seed,
+        population=draw.population,
         drawn=drawn,
         passed=passed,
         failed=filled - passed,

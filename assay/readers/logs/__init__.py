@@ -1,4 +1,4 @@
 """Replies from the logs of other evaluation tools.
 
-`finding` recognises the logs, each tool's module reads one into `Sample`s, and `rows` makes those rows of replies.
+`finding` recognises the logs, each tool's module reads one into entries, and `rows` makes those rows of replies.
 """

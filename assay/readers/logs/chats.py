@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from assay.domain.completions import tool_call_of, with_calls
+from assay.readers.logs.entries import Entry, Log
 from assay.readers.logs.records import Record
-from assay.readers.logs.samples import Log, Sample
 
 _FINISH_REASONS = {"max_tokens": "length", "unknown": None}
 _INPUT_TOKENS = ("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write")
@@ -30,19 +30,19 @@ def last_asked(messages: list[Record], attachments: Mapping[str, str], log: Log)
     return content_text(content, attachments)
 
 
-def add_output(sample: Sample, output: Record, attachments: Mapping[str, str], input_is_whole: bool) -> None:
+def add_output(entry: Entry, output: Record, attachments: Mapping[str, str], input_is_whole: bool) -> None:
     """`input_is_whole` says that the input tokens already count the cached ones."""
     if choices := output.get("choices"):
         message, reason = choices[0]["message"], choices[0].get("stop_reason")
         content, calls = message["content"], map(tool_call_of, message.get("tool_calls") or ())
-        sample.reply = with_calls(content_text(content, attachments), list(calls))
+        entry.reply = with_calls(content_text(content, attachments), list(calls))
         if reason == "model_length":
             # What stands for the reply is the provider's error message.
-            sample.reply, sample.error = "", f"The request overflowed the model's context. {sample.reply}".strip()
-        sample.details["reasoning"] = content_text(content, attachments, "reasoning")
-        sample.details["finish_reason"] = _FINISH_REASONS.get(reason, reason)
+            entry.reply, entry.error = "", f"The request overflowed the model's context. {entry.reply}".strip()
+        entry.details["reasoning"] = content_text(content, attachments, "reasoning")
+        entry.details["finish_reason"] = _FINISH_REASONS.get(reason, reason)
     if usage := output.get("usage"):
         counted = _INPUT_TOKENS[:1] if input_is_whole else _INPUT_TOKENS
-        sample.details["prompt_tokens"] = sum(usage.get(name) or 0 for name in counted)
-        sample.details["completion_tokens"] = usage.get("output_tokens")
-    sample.details["latency"] = output.get("time")
+        entry.details["prompt_tokens"] = sum(usage.get(name) or 0 for name in counted)
+        entry.details["completion_tokens"] = usage.get("output_tokens")
+    entry.details["latency"] = output.get("time")

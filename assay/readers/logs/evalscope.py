@@ -7,9 +7,9 @@ from pathlib import Path
 
 from assay.domain.json_values import RowError
 from assay.readers.logs.chats import add_output, last_asked
+from assay.readers.logs.entries import Entry, Log, UnjudgeableError
 from assay.readers.logs.prompts import as_choice
 from assay.readers.logs.records import RECORD_BYTES, Record, lines, parsed, whole_file
-from assay.readers.logs.samples import Log, Sample, UnjudgeableError
 
 # The reviews hold only the whole prompt, so the question is what its stock templates leave.
 _EXAMPLES = re.compile(r"\A(?:Here are some examples|以下是一些示例).*\n(?:ANSWER:|答案：)[^\n]*\n\n", re.DOTALL)
@@ -25,11 +25,11 @@ def beside(path: Path, kind: str) -> Path:
     return whole.parent.parent.parent / kind / whole.parent.name / whole.name
 
 
-def unreviewed(log: Log) -> Iterator[Sample]:
+def unreviewed(log: Log) -> Iterator[Entry]:
     raise UnjudgeableError("these predictions have no reviews beside them, and only the reviews hold the keys")
 
 
-def reviewed_samples(log: Log) -> Iterator[Sample]:
+def reviewed_entries(log: Log) -> Iterator[Entry]:
     log.tool, log.model, log.task = "EvalScope", log.path.absolute().parent.name, log.path.stem
     _read_report(log)
     predictions = beside(log.path, "predictions")
@@ -48,30 +48,30 @@ def reviewed_samples(log: Log) -> Iterator[Sample]:
             if review["index"] not in offsets:
                 raise RowError("the review has no prediction. Take both files from one evaluation.")
             file.seek(offsets[review["index"]])
-            yield _sample(review, parsed(file.readline(RECORD_BYTES + 1)), seen, log)
+            yield _entry(review, parsed(file.readline(RECORD_BYTES + 1)), seen, log)
 
 
-def _sample(review: Record, prediction: Record, seen: Counter[str], log: Log) -> Sample:
+def _entry(review: Record, prediction: Record, seen: Counter[str], log: Log) -> Entry:
     scored, target = review["sample_score"], review.get("target") or []
     prompt = last_asked(review.get("messages") or prediction["messages"], {}, log)
     question = _INSTRUCTION.sub("", _EXAMPLES.sub("", prompt)).strip()
     group = str(review["index"] if scored.get("group_id") is None else scored["group_id"])
-    sample = Sample(group, question, [target] if isinstance(target, str) else target)
-    sample.repeat = seen[group] if scored.get("generation_index") is None else scored["generation_index"]
+    entry = Entry(group, question, [target] if isinstance(target, str) else target)
+    entry.repeat = seen[group] if scored.get("generation_index") is None else scored["generation_index"]
     seen[group] += 1
-    if as_choice(sample, question):
-        sample.references = ["+".join(sample.references)]
+    if as_choice(entry, question):
+        entry.references = ["+".join(entry.references)]
     output = prediction.get("model_output") or {"error": "The log holds no output."}
-    add_output(sample, output, {}, input_is_whole=True)
+    add_output(entry, output, {}, input_is_whole=True)
     score = scored["score"]
     values = score["value"]
     metric = score.get("main_score_name") or next(iter(values), "")
     log.metric = log.metric or metric
-    if output.get("error") and not sample.reply:
-        sample.error = output["error"]
+    if output.get("error") and not entry.reply:
+        entry.error = output["error"]
     elif score.get("status", "success") in ("success", "fallback") and isinstance(values.get(metric), int | float):
-        sample.score = float(values[metric])
-    return sample
+        entry.score = float(values[metric])
+    return entry
 
 
 def _read_report(log: Log) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from assay.domain.limits import KB
 from assay.readers.logs import evalscope, inspect_ai, lm_eval
-from assay.readers.logs.samples import Reader
+from assay.readers.logs.entries import Reader
 
 _INSPECT = re.compile(rb'\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":')
 _LM_EVAL = re.compile(rb'\{"doc_id": ?\d+, ?"doc": ?\{')
@@ -35,22 +35,22 @@ def logs_in(path: Path) -> tuple[dict[Path, Reader], list[Path]]:
 def _logs_of(path: Path) -> dict[Path, Reader]:
     suffix = path.suffix.lower()
     if suffix == ".eval" and os.path.isfile(path):  # noqa: PTH113 (this one never raises)
-        return {path: inspect_ai.archived_samples}
+        return {path: inspect_ai.archived_entries}
     opening = _opening(path) if suffix in (".json", ".jsonl") else b""
     if _INSPECT.match(opening):
-        return {path: inspect_ai.json_samples}
+        return {path: inspect_ai.json_entries}
     if _LM_EVAL.match(opening):
-        return {path: lm_eval.logged_samples}
+        return {path: lm_eval.logged_entries}
     if _LM_EVAL_RESULTS.match(opening) and (time := _TIME.search(path.name)):
-        samples = sorted(path.parent.glob(f"samples_*_{time[1]}.jsonl"))
-        return dict.fromkeys(samples, lm_eval.logged_samples) or {path: lm_eval.without_samples}
+        files = sorted(path.parent.glob(f"samples_*_{time[1]}.jsonl"))
+        return dict.fromkeys(files, lm_eval.logged_entries) or {path: lm_eval.without_entries}
     if _REVIEWS.match(opening) and path.absolute().parent.parent.name == "reviews":
-        return {path: evalscope.reviewed_samples}
+        return {path: evalscope.reviewed_entries}
     if _PREDICTIONS.match(opening) and path.absolute().parent.parent.name == "predictions":
         reviews = evalscope.beside(path, "reviews")
         if not _opening(reviews):
             return {path: evalscope.unreviewed}
-        return {reviews if path.is_absolute() else Path(os.path.relpath(reviews)): evalscope.reviewed_samples}
+        return {reviews if path.is_absolute() else Path(os.path.relpath(reviews)): evalscope.reviewed_entries}
     return {}
 
 

@@ -7,15 +7,15 @@ from assay.domain.json_values import RowError
 from assay.domain.text import quoted
 from assay.readers.logs.archive import Archive
 from assay.readers.logs.chats import add_output, last_asked
+from assay.readers.logs.entries import Entry, Log
 from assay.readers.logs.prompts import as_choice, lettered, letters_of, split_options
 from assay.readers.logs.records import Record, Stream, parsed
-from assay.readers.logs.samples import Log, Sample
 
 _HEADERS = ("header.json", "_journal/start.json")
 _WORDS = {"C": 1.0, "I": 0.0, "N": 0.0, "P": 0.5, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 
 
-def archived_samples(log: Log) -> Iterator[Sample]:
+def archived_entries(log: Log) -> Iterator[Entry]:
     with Archive(log.path) as archive:
         name = next((name for name in _HEADERS if name in archive.names), None)
         if name is None:
@@ -24,17 +24,17 @@ def archived_samples(log: Log) -> Iterator[Sample]:
         for name in archive.names:
             if name.startswith("samples/") and name.endswith(".json"):
                 log.part = name
-                yield task.sample(parsed(archive.read(name)))
+                yield task.entry(parsed(archive.read(name)))
 
 
-def json_samples(log: Log) -> Iterator[Sample]:
+def json_entries(log: Log) -> Iterator[Entry]:
     header: Record = {}
     task = None
     with log.path.open(encoding="utf-8-sig") as file:
         for key, value in Stream(file).members("samples"):
             if key == "samples" and value:
                 task = task or _Task(header, log)
-                yield task.sample(value)
+                yield task.entry(value)
                 log.part = f"after {log.part}"
             elif task:
                 return
@@ -65,62 +65,62 @@ class _Task:
             for step in (header.get("plan") or {}).get("steps", ())
         )
 
-    def sample(self, record: Record) -> Sample:
+    def entry(self, record: Record) -> Entry:
         log, attachments = self._log, record.get("attachments") or {}
         log.part = f"sample {record['id']}, epoch {record['epoch']}"
         asked, target = record["input"], record["target"]
         messages = [{"role": "user", "content": asked}] if isinstance(asked, str) else asked
         targets = [target] if isinstance(target, str) else target
-        sample = Sample(str(record["id"]), last_asked(messages, attachments, log), targets, repeat=record["epoch"] - 1)
+        entry = Entry(str(record["id"]), last_asked(messages, attachments, log), targets, repeat=record["epoch"] - 1)
         output = record.get("output") or {}
         if choices := record.get("choices"):
-            sample.options = lettered(choices)
+            entry.options = lettered(choices)
             if self._shuffles and output.get("choices"):
-                output = self._as_shown(sample, record) or output
-            by_text = {text: letter for letter, text in sample.options.items()}
-            keys = [letters_of(key, sample.options) or by_text.get(key, key) for key in sample.references]
+                output = self._as_shown(entry, record) or output
+            by_text = {text: letter for letter, text in entry.options.items()}
+            keys = [letters_of(key, entry.options) or by_text.get(key, key) for key in entry.references]
             # Its choice scorer reads a list as a multiple-select key.
-            sample.references = ["+".join(keys)]
+            entry.references = ["+".join(keys)]
         else:
-            as_choice(sample, sample.question)
-        add_output(sample, output, attachments, input_is_whole=False)
-        self._add_score(sample, record.get("scores") or {})
+            as_choice(entry, entry.question)
+        add_output(entry, output, attachments, input_is_whole=False)
+        self._add_score(entry, record.get("scores") or {})
         error = (record.get("error") or {}).get("message") or output.get("error")
         # A reply that the scorer failed on is still a reply.
-        if error and not sample.reply:
-            sample.error = error
+        if error and not entry.reply:
+            entry.error = error
         tags = (record.get("metadata") or {}).items()
-        sample.details["tags"] = {tag: value for tag, value in tags if _is_tag(tag) and _is_tag(value)}
-        return sample
+        entry.details["tags"] = {tag: value for tag, value in tags if _is_tag(tag) and _is_tag(value)}
+        return entry
 
-    def _as_shown(self, sample: Sample, record: Record) -> Record | None:
+    def _as_shown(self, entry: Entry, record: Record) -> Record | None:
         """A solver that shuffles rewrites the reply and prompt afterwards. The real ones are in the first call."""
         call: Record = next((event for event in record.get("events", ()) if event["event"] == "model"), {})
         pool = (record.get("events_data") or {}).get("messages", [])
         sent = call.get("input") or [one for start, end in call.get("input_refs") or () for one in pool[start:end]]
         shown = split_options(last_asked(sent, record.get("attachments") or {}, self._log))[1]
         letters = {text: letter for letter, text in shown.items()}
-        texts = sorted(text.strip() for text in sample.options.values())
-        key = letters_of(",".join(sample.references), sample.options)
+        texts = sorted(text.strip() for text in entry.options.values())
+        key = letters_of(",".join(entry.references), entry.options)
         if sorted(letters) != texts or not key or call.get("error"):
             self._log.note("some replies are as Inspect rewrote them after shuffling, not as the model gave them.")
             return None
-        sample.references = [letters[sample.options[letter].strip()] for letter in key.split("+")]
-        sample.options = shown
+        entry.references = [letters[entry.options[letter].strip()] for letter in key.split("+")]
+        entry.options = shown
         output: Record = call["output"]
         return output
 
-    def _add_score(self, sample: Sample, scores: Record) -> None:
+    def _add_score(self, entry: Entry, scores: Record) -> None:
         self._scorer = self._scorer or next(iter(scores), "")
         self._log.metric = self._log.metric or self._scorer
         value = scores.get(self._scorer, {}).get("value")
         if isinstance(value, dict):
             value = value.get(self._log.metric)
-        sample.not_attempted = value == "N"
+        entry.not_attempted = value == "N"
         if isinstance(value, str):
             value = _WORDS.get(value, _WORDS.get(value.lower(), _number(value)))
         if isinstance(value, int | float):
-            sample.score = float(value)
+            entry.score = float(value)
 
 
 def _number(text: str) -> float | None:

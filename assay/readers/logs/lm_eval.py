@@ -9,16 +9,16 @@ from assay.domain.json_values import RowError
 from assay.domain.limits import ITEM_BYTES
 from assay.domain.text import quoted
 from assay.readers.answer_forms import final_answer
+from assay.readers.logs.entries import Entry, Log, UnjudgeableError
 from assay.readers.logs.lm_eval_questions import own_part, prompt_of
 from assay.readers.logs.prompts import as_choice, lettered, letters_of, split_options
 from assay.readers.logs.records import Record, lines, parsed, whole_file
-from assay.readers.logs.samples import Log, Sample, UnjudgeableError
 
 _SAMPLES_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
 _RANKINGS = ("acc", "acc_norm")
 
 
-def logged_samples(log: Log) -> Iterator[Sample]:
+def logged_entries(log: Log) -> Iterator[Entry]:
     results = _results(log)
     config = results["configs"][log.task]
     counts = results.get("n-samples", {}).get(log.task, {})
@@ -44,7 +44,7 @@ def logged_samples(log: Log) -> Iterator[Sample]:
             raise UnjudgeableError("the task only measures likelihoods, so there is no reply and no chosen option")
 
 
-def without_samples(log: Log) -> Iterator[Sample]:
+def without_entries(log: Log) -> Iterator[Entry]:
     raise UnjudgeableError("these results have no samples beside them, which the tool writes only with --log_samples")
 
 
@@ -68,15 +68,15 @@ def _parts(record: Record, config: Record) -> tuple[str, str]:
     return own_part(prompt, record["doc"], str(config.get("doc_to_text", "")))
 
 
-def _generated(record: Record, config: Record, log: Log) -> Iterator[Sample]:
+def _generated(record: Record, config: Record, log: Log) -> Iterator[Entry]:
     question, onwards = _parts(record, config)
-    sample = Sample(str(record["doc_id"]), question, _targets(record))
+    entry = Entry(str(record["doc_id"]), question, _targets(record))
     if isinstance(choices := config.get("doc_to_choice"), str):
         choices = record["doc"].get(choices)
     if isinstance(choices, list) and _is_index(record, config):
-        sample.references = [choices[int(target)] for target in sample.references]
-    if not as_choice(sample, onwards) and (final := final_answer(sample.references[0])):
-        sample.references, sample.solution = [final[0]], final[1]
+        entry.references = [choices[int(target)] for target in entry.references]
+    if not as_choice(entry, onwards) and (final := final_answer(entry.references[0])):
+        entry.references, entry.solution = [final[0]], final[1]
     replies = record["resps"][0]
     filters = config.get("filter_list", ())
     steps: list[Record] = next((one["filter"] for one in filters if one["name"] == record.get("filter")), [])
@@ -85,10 +85,10 @@ def _generated(record: Record, config: Record, log: Log) -> Iterator[Sample]:
         log.note(f"the tool scored {'a vote among' if voted else 'only the first of'} each item's repeats.")
     for repeat, reply in enumerate(replies):
         score = None if repeat or voted else _score(record, log)
-        yield replace(sample, repeat=repeat, reply=reply or "", score=score)
+        yield replace(entry, repeat=repeat, reply=reply or "", score=score)
 
 
-def _ranked(record: Record, config: Record, log: Log) -> Sample:
+def _ranked(record: Record, config: Record, log: Log) -> Entry:
     requests = list(record["arguments"].values())
     if "acc_mutual_info" in record:
         requests = requests[: len(requests) // 2]
@@ -111,7 +111,7 @@ def _ranked(record: Record, config: Record, log: Log) -> Sample:
         question, options = stem, listed
     letters = list(options)
     log.note("the model wrote no replies to this task, so each reply names the option that it found likeliest.")
-    return Sample(
+    return Entry(
         str(record["doc_id"]),
         question,
         [letters[key] for key in keys],

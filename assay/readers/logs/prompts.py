@@ -4,7 +4,7 @@ import re
 from string import ascii_uppercase
 
 from assay.domain.json_values import RowError
-from assay.readers.logs.samples import Sample
+from assay.readers.logs.entries import Entry
 
 _OPTION = re.compile(r"^[ \t]*[(（]?([A-Z])[.．、)）:：][ \t]*", re.MULTILINE)
 _KEY = re.compile(r"\s*\(?([A-Z](?:[,+ ]*[A-Z])*)\)?\.?\s*")
@@ -41,11 +41,11 @@ def letters_of(target: str, options: dict[str, str]) -> str:
     return "+".join(sorted(letters)) if len(options.keys() & letters) == len(letters) else ""
 
 
-def as_choice(sample: Sample, prompt: str) -> bool:
+def as_choice(entry: Entry, prompt: str) -> bool:
     """Makes it a choice item if the prompt lists options and every reference names some."""
     question, options = split_options(prompt)
-    keys = [letters_of(reference, options) for reference in sample.references]
+    keys = [letters_of(reference, options) for reference in entry.references]
     if not (question and keys and all(keys)):
         return False
-    sample.question, sample.options, sample.references = question, options, keys
+    entry.question, entry.options, entry.references = question, options, keys
     return True

@@ -13,8 +13,8 @@ from assay.domain.json_values import RowError
 from assay.domain.text import printable, quoted
 from assay.domain.vocabulary import Outcome
 from assay.errors import InputError
+from assay.readers.logs.entries import Entry, Log, Logged, Reader, UnjudgeableError
 from assay.readers.logs.finding import logs_in
-from assay.readers.logs.samples import Log, Logged, Reader, Sample, UnjudgeableError
 from assay.readers.rows import Row
 from assay.readers.sources import Origin, Source
 
@@ -58,17 +58,17 @@ def _rows(logs: list[tuple[Path, Reader]], notify: Notify) -> Iterator[Row]:
 
 
 def _log_rows(log: Log, reader: Reader, notify: Notify) -> Iterator[Row]:
-    """Whether a score of 1 is a verdict depends on the log's other scores, so the samples wait on disk."""
+    """Whether a score of 1 is a verdict depends on the log's other scores, so the entries wait on disk."""
     count, scored, partly, total, in_range = 0, 0, 0, 0.0, True
     with tempfile.TemporaryFile() as spool:
-        for sample in _samples(log, reader):
-            if not any(reference.strip() for reference in sample.references):
+        for entry in _entries(log, reader):
+            if not any(reference.strip() for reference in entry.references):
                 raise UnjudgeableError(f"{printable(log.part)} has no target to judge its reply by")
-            pickle.dump((_place(log), sample), spool)
+            pickle.dump((_place(log), entry), spool)
             count += 1
-            if sample.score is not None and not math.isnan(sample.score):
-                scored, partly, total = scored + 1, partly + (0 < sample.score < 1), total + sample.score
-                in_range &= 0 <= sample.score <= 1
+            if entry.score is not None and not math.isnan(entry.score):
+                scored, partly, total = scored + 1, partly + (0 < entry.score < 1), total + entry.score
+                in_range &= 0 <= entry.score <= 1
         if not count:
             raise UnjudgeableError("the log holds no samples")
         if count < log.planned:
@@ -86,11 +86,11 @@ def _log_rows(log: Log, reader: Reader, notify: Notify) -> Iterator[Row]:
             notify(f"{_shown(log.path)}: {notice}")
         spool.seek(0)
         for _ in range(count):
-            place, sample = pickle.load(spool)
-            yield Row(place, _values(log, sample, labelled))
+            place, entry = pickle.load(spool)
+            yield Row(place, _values(log, entry, labelled))
 
 
-def _samples(log: Log, reader: Reader) -> Iterator[Sample]:
+def _entries(log: Log, reader: Reader) -> Iterator[Entry]:
     try:
         yield from reader(log)
     except RowError as error:
@@ -104,29 +104,29 @@ def _samples(log: Log, reader: Reader) -> Iterator[Sample]:
         ) from None
 
 
-def _values(log: Log, sample: Sample, labelled: bool) -> Logged:
-    references = sample.references
+def _values(log: Log, entry: Entry, labelled: bool) -> Logged:
+    references = entry.references
     values = Logged(
-        id=f"{log.task}/{sample.id}",
+        id=f"{log.task}/{entry.id}",
         theme=log.task,
-        question=sample.question,
+        question=entry.question,
         reference=references[0] if len(references) == 1 else references,
-        solution=sample.solution,
+        solution=entry.solution,
         model=log.model,
-        repeat=sample.repeat,
-        reply=sample.reply,
-        **sample.details,
+        repeat=entry.repeat,
+        reply=entry.reply,
+        **entry.details,
     )
-    if sample.options:
-        values.update(type="choice", options=sample.options)
+    if entry.options:
+        values.update(type="choice", options=entry.options)
     # The tools log an empty text for a call that was filtered or lost, and score it as wrong.
-    explained = sample.details.get("reasoning") or sample.details.get("finish_reason") in ("length", "content_filter")
-    error = sample.error or ("" if sample.reply or explained else "The log holds no reply.")
+    explained = entry.details.get("reasoning") or entry.details.get("finish_reason") in ("length", "content_filter")
+    error = entry.error or ("" if entry.reply or explained else "The log holds no reply.")
     values.error = printable(error[:_ERROR_CHARACTERS])
-    if labelled and sample.score in (0, 1) and not error:
+    if labelled and entry.score in (0, 1) and not error:
         values["label_judge"] = log.tool
-        wrong = Outcome.NOT_ATTEMPTED if sample.not_attempted else Outcome.INCORRECT
-        values["label"] = (Outcome.CORRECT if sample.score else wrong).value
+        wrong = Outcome.NOT_ATTEMPTED if entry.not_attempted else Outcome.INCORRECT
+        values["label"] = (Outcome.CORRECT if entry.score else wrong).value
     return values
 
 

@@ -49,8 +49,8 @@ def recheck(
     """Write a sheet with a random sample of the accepted items, for a second look."""
     from assay.authoring.review import write_recheck
 
-    sample = write_recheck(folder, output, size=size, seed=seed, language=_language(language))
-    _say_next(f"Items written to {output}: {len(sample.ids):,} of {sample.population:,} accepted.", folder, output)
+    draw = write_recheck(folder, output, size=size, seed=seed, language=_language(language))
+    _say_next(f"Items written to {output}: {len(draw.ids):,} of {draw.population:,} accepted.", folder, output)
 
 
 def apply(folder: Folder, sheet: Annotated[Path, Argument(metavar="SHEET", show_default=False)]) -> None:
@@ -81,24 +81,24 @@ def status(folder: Folder, as_json: options.AsJson = False) -> None:
     lines = [
         f"Items: {found.accepted:,} accepted, {found.edited:,} edited, {found.unaudited:,} unaudited.",
         f"Rejected: {found.rejected_in_review:,} in review, {found.rejected_in_authoring:,} in authoring.",
-        *(_recheck_line(number, sample) for number, sample in enumerate(found.rechecks, 1)),
+        *(_recheck_line(number, recheck) for number, recheck in enumerate(found.rechecks, 1)),
     ]
     for line in lines:
         results.print(safe(line), soft_wrap=True)
 
 
-def _recheck_line(number: int, sample: "Recheck") -> str:
-    line = f"Recheck {number} ({sample.drawn:,} of {sample.population:,} items, seed {sample.seed}): "
-    if sample.interval is None:
+def _recheck_line(number: int, recheck: "Recheck") -> str:
+    line = f"Recheck {number} ({recheck.drawn:,} of {recheck.population:,} items, seed {recheck.seed}): "
+    if recheck.interval is None:
         return f"{line}no row is filled yet."
-    low, high = sample.interval
+    low, high = recheck.interval
     line += (
-        f"{sample.passed:,} of {sample.passed + sample.failed:,} passed, {sample.pass_rate:.1%} "
+        f"{recheck.passed:,} of {recheck.passed + recheck.failed:,} passed, {recheck.pass_rate:.1%} "
         f"(95% interval {low:.1%} to {high:.1%})."
     )
-    if sample.unfilled:
-        low, high = sample.bounds
-        line += f" Unfilled rows: {sample.unfilled:,}, so the sample's rate may end between {low:.1%} and {high:.1%}."
+    if recheck.unfilled:
+        low, high = recheck.bounds
+        line += f" Unfilled rows: {recheck.unfilled:,}, so the sample's rate may end between {low:.1%} and {high:.1%}."
     return line
 
 

@@ -9,8 +9,8 @@ from assay.errors import InputError, UnavailableError
 from assay_cli.commands import options
 
 if TYPE_CHECKING:
+    from assay.bus.dead_letters import SetAside
     from assay.bus.jetstream import JetStreamBus
-    from assay.bus.set_aside import SetAside
     from assay.v1.bus_pb2 import MessageSetAside
 
 T = TypeVar("T")
@@ -102,7 +102,7 @@ def _row(entry: "MessageSetAside") -> dict[str, object]:
 def _change(
     ids: list[str] | None, everything: bool, done: str, change: Callable[["SetAside", str], Awaitable[None]]
 ) -> None:
-    from assay.bus.set_aside import unknown
+    from assay.bus.dead_letters import unknown
 
     if bool(ids) == everything:
         raise InputError("Give either ids from `assay set-aside list`, or --all.")

@@ -8,7 +8,7 @@ from assay.errors import InputError
 from assay.models.config import Config
 from assay.v1.domain_pb2 import Judge
 from assay.v1.runs_pb2 import JudgeChoice
-from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_cli.doctor.findings import Finding, Status
 
 LOCAL_EXTRA = ("torch", "transformers")

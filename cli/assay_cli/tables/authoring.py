@@ -11,8 +11,8 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from assay.authoring.author import Authored, Headway
 from assay.authoring.estimate import Estimate
+from assay.authoring.quotas import TYPES
 from assay.authoring.review.decisions import REJECTED
-from assay.authoring.targets import TYPES
 from assay_cli.tables.figures import counted
 from assay_cli.tables.grid import Grid, print_grid
 from assay_cli.tables.runs import money

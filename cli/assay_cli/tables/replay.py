@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from assay.sampling.comparison import Figure, Replay, ReplayRow
+from assay.sampling.replay_summary import Figure, Replay, ReplayRow
 from assay_cli.tables.figures import MISSING, counted, money
 from assay_cli.tables.grid import Grid, print_grid, print_notes
 

@@ -17,7 +17,7 @@ from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, KEEPALIVE_MS, MAX_M
 from assay.store.failures import DatabaseBusyError, DatabaseFullError
 from assay_analytics.access.guard import Guard
 from assay_analytics.access.limits import MAX_CALLS, within_bytes
-from assay_analytics.access.listening import Listener
+from assay_analytics.access.listen_address import Listener
 from assay_analytics.access.roles import Role, needs_of
 from assay_analytics.api.routes import SERVICES, Route
 from assay_analytics.caller import Caller

@@ -9,7 +9,7 @@ import structlog
 
 from assay.bus import topics
 from assay.bus.base import Bus
-from assay.bus.halts import Halts
+from assay.bus.halted_runs import HaltedRuns
 from assay.bus.metering import Meters
 from assay.domain.ids import model_of
 from assay.errors import DatabaseFailedError
@@ -53,7 +53,7 @@ class Asker:
     def __init__(self, bus: Bus, database: Database, client: ModelClient, stop: asyncio.Event) -> None:
         self._bus, self._database, self._client, self._stop = bus, database, client, stop
         self._holder = new_holder()
-        self._halts, self._meters = Halts(stop), Meters(bus)
+        self._halts, self._meters = HaltedRuns(stop), Meters(bus)
         self._in_hand: set[tuple[int, int]] = set()
         self._lines: dict[_Key, _Line] = {}
         self._callers = asyncio.TaskGroup()

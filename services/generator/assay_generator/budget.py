@@ -10,10 +10,10 @@ from functools import cache
 
 from assay.store.costs import Costs, Payer
 from assay.store.spending import Payee
-from assay_generator.asking import AskingLane
 from assay_generator.costs import worst_case
-from assay_generator.grading import GradingLane
 from assay_generator.ledger import ROUNDING
+from assay_generator.pending_queries import AskingLane
+from assay_generator.pending_verdicts import GradingLane
 
 LEAST_USED = 0.8
 """Below this share of its budget, a run makes one more call even if that is likely to pass it."""

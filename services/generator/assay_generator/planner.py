@@ -30,11 +30,11 @@ from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import RunProgressed
 from assay.v1.work_pb2 import CallsFunded, JudgeReported, MeterReading, RunEnded, RunHalted
 from assay_generator import bookkeeping, notices, progress
-from assay_generator.asking import MAX_OUT, AskingLane, window_for
 from assay_generator.budget import Allowance
-from assay_generator.grading import GradingLane
 from assay_generator.ledger import Ledger
-from assay_generator.losses import TRIES, WAY_OUT, Outages, Silence
+from assay_generator.lost_work import TRIES, WAY_OUT, Outages, Silence
+from assay_generator.pending_queries import MAX_OUT, AskingLane, window_for
+from assay_generator.pending_verdicts import GradingLane
 from assay_generator.reusing import Reuser
 
 if TYPE_CHECKING:

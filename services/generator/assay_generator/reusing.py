@@ -11,7 +11,7 @@ from assay.store import reuse, runs
 from assay.store.reuse import Found
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Endpoint
-from assay_generator.walking import Walk
+from assay_generator.query_order import Walk
 
 PAGE = 512
 

@@ -7,7 +7,7 @@ from assay.v1.domain_pb2 import Verdict
 from assay_judge.case import Case
 from assay_judge.extraction.sentences import LONGEST_PROSE
 from assay_judge.rules import CLOSED_TYPES, blank_by_blank
-from assay_judge.symbolic.doubt import may_only_look_right, may_only_look_wrong
+from assay_judge.symbolic.formula_guard import may_only_look_right, may_only_look_wrong
 from assay_judge.text.lexical import by_overlap
 
 # A shorter reply that says both true and false has not changed its mind for a reason.

@@ -6,7 +6,7 @@ from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
 from assay.errors import InputError
 from assay.plugins import JudgeCase, Ruling
 from assay_judge.semantic.local import Entailer
-from assay_judge.symbolic.doubt import may_only_look_right
+from assay_judge.symbolic.formula_guard import may_only_look_right
 from assay_judge.text.abstention import abstains
 from assay_judge.text.blanks import split_blanks
 from assay_judge.text.terms import Kind, terms

@@ -8,7 +8,7 @@ import structlog
 
 from assay.bus import full_disk, topics
 from assay.bus.base import Bus
-from assay.bus.halts import Halts
+from assay.bus.halted_runs import HaltedRuns
 from assay.bus.metering import Meters
 from assay.domain.vocabulary import MeterState, Outcome
 from assay.errors import AssayError
@@ -40,7 +40,7 @@ class JudgeService:
     def __init__(self, bus: Bus, client: ModelClient, stop: asyncio.Event) -> None:
         self._bus, self._client, self._stop = bus, client, stop
         self._pipeline = Pipeline(client)
-        self._halts, self._meters = Halts(stop), Meters(bus)
+        self._halts, self._meters = HaltedRuns(stop), Meters(bus)
         self._outgoing = Batcher(self._send)
         self._returning = Batcher(self._return)
         self._in_hand: Counter[tuple[Work, int]] = Counter()

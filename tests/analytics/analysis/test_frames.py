@@ -11,7 +11,7 @@ from assay.v1 import analytics_pb2, audit_pb2, runs_pb2
 from assay.v1.domain_pb2 import Item, Reply, Verdict
 from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
 from assay_analytics.analysis.frame import OUTCOME_NAMES
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.api.audit import AuditApi
 from assay_analytics.control.overriding import store_override
@@ -110,8 +110,8 @@ def test_items_have_their_groups_chances_and_digests(record):
 
 
 def test_answers_have_the_numbers_of_their_reply_and_verdict(record, monkeypatch):
-    monkeypatch.setattr("assay_analytics.analysis.loading.ANSWERS_AT_ONCE", 3)
-    monkeypatch.setattr("assay_analytics.analysis.loading.ITEMS_AT_ONCE", 3)
+    monkeypatch.setattr("assay_analytics.analysis.frame_loading.ANSWERS_AT_ONCE", 3)
+    monkeypatch.setattr("assay_analytics.analysis.frame_loading.ITEMS_AT_ONCE", 3)
     truth = Item(id="tf", type="true_false", question="So?", references=["true"], theme="t")
     blank = Item(id="open", type="fill_blank", question="What?", references=["CO"], theme="t")
     record.submit([*choices(2), truth, blank], **ASKING)

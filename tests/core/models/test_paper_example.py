@@ -5,7 +5,7 @@ from pathlib import Path
 
 from assay.models.config import Config, expand, load_config, resolve
 from assay.v1.runs_pb2 import JudgeChoice
-from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.name_resolution import Catalogue
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "crea-eval.toml"
 

@@ -6,7 +6,7 @@ from assay.models.config import Config, load_config, resolve
 from assay.models.prices import cost_of
 from assay.v1.domain_pb2 import Endpoint, Reply, TokenPrices
 from assay.v1.runs_pb2 import RunSettings
-from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.name_resolution import Catalogue
 
 URL = "http://models.invalid/api"
 PRICED = {"input_price": 1, "output_price": 4.5, "groups": ["open"]}

@@ -9,7 +9,7 @@ from assay.errors import InputError, UnavailableError
 from assay.monitoring import health as checking
 from assay.monitoring import metrics
 from assay.monitoring.health import Health
-from assay.monitoring.listening import listening
+from assay.monitoring.http_server import listening
 from tests.support.backbone import until
 from tests.support.probing import get
 

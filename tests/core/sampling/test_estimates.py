@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from assay.sampling import trials
-from assay.sampling.comparison import mean_of, summarised
 from assay.sampling.design import history_features
 from assay.sampling.estimation import estimate
 from assay.sampling.goals import Decision, Goal, Strategy
 from assay.sampling.replay import paid_for, play
+from assay.sampling.replay_summary import mean_of, summarised
 from tests.core.sampling.exams import design_for, exam
 
 MATRIX = exam([-2.5, -1, 0, 0.1, 1, 1.8], 1500, strata=10)

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from assay.errors import InputError
+from assay.sampling.allocation import spread, towards
 from assay.sampling.design import draw_design, history_features
 from assay.sampling.estimation import estimate
 from assay.sampling.goals import Decision, Goal, Stop, Strategy, reaches
 from assay.sampling.plan import Plan
 from assay.sampling.replay import paid_for, play
 from assay.sampling.scheduler import State, calls_allowed, check_share, next_round
-from assay.sampling.sharing import spread, towards
 from tests.core.sampling.exams import design_for, exam
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

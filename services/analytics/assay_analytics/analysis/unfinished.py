@@ -1,4 +1,4 @@
-"""Narrows an unfinished run to the fair sample that it has scored so far."""
+"""Narrows an unfinished run to a representative prefix of the answers that it has scored so far."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,14 +10,14 @@ from assay.domain.intervals import Z
 from assay.sampling.plan import Plan
 from assay_analytics.analysis.frame import PENDING, Frame, Unfinished
 from assay_analytics.analysis.metrics.counts import IS_SETTLED, Counts, Flags, Indexes, low_coverage_of
-from assay_analytics.analysis.weighing import weighed, with_entire
+from assay_analytics.analysis.sample_weights import weighed, with_entire
 
 
 def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame:
     """`order` is the run's order of asking, and `asked` marks the models that it asks.
 
     Nothing is taken on trust. Answers that came in another order, as from a file or an older release, leave gaps all
-    through this one, and so give no sample.
+    through this one, and so have no such prefix.
     """
     place = np.argsort(np.asarray(order))
     bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
@@ -28,12 +28,12 @@ def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame
         scored = outcome != PENDING
         if not asked[model] or scored.all() or not scored.any():
             continue
-        sample = _beginning(place[frame.item[rows]], scored)
-        if sample is None:
+        prefix = _beginning(place[frame.item[rows]], scored)
+        if prefix is None:
             unfair.append(name)
             continue
-        # A failure must not vanish because it came after the sample's end.
-        kept[rows] = sample | scored & ~IS_SETTLED[outcome]
+        # A failure must not vanish because it came after the prefix's end.
+        kept[rows] = prefix | scored & ~IS_SETTLED[outcome]
         if left := int((~kept[rows]).sum()):
             unreached[name] = left
     arrays = {name: column for name, column in vars(frame).items() if isinstance(column, np.ndarray)}
@@ -56,12 +56,12 @@ def narrowed_round(frame: Frame, plan: Plan, before: Counts, asked: Sequence[boo
         by_item = np.zeros(design.size, np.int64)
         by_item[design.item[order]] = np.arange(len(order))
         place = by_item[frame.item[rows]]
-        sample = _beginning(place, scored)
-        if sample is None:
+        prefix = _beginning(place, scored)
+        if prefix is None:
             unfair.append(name)
             continue
-        # Weights need whole items with none skipped, so the sample reaches as far as the last failure.
-        size = max(place[~sample].min(initial=len(order)), place[scored & ~IS_SETTLED[outcome]].max(initial=0) + 1)
+        # Weights need whole items with none skipped, so the prefix reaches as far as the last failure.
+        size = max(place[~prefix].min(initial=len(order)), place[scored & ~IS_SETTLED[outcome]].max(initial=0) + 1)
         if left := int((place >= size).sum()):
             counts[model], unreached[name] = np.bincount(design.stratum[order[:size]], minlength=counts.shape[1]), left
     unfinished = Unfinished(frame, unreached, unfair)
@@ -83,6 +83,6 @@ def _beginning(place: Indexes, scored: Flags) -> Flags | None:
     if not usable.any():
         return None
     width = np.where(usable, (size - done) / size + Z / np.sqrt(size), np.inf)
-    sample = np.zeros(len(place), np.bool_)
-    sample[by_place[: width.argmin() + 1]] = True
-    return sample
+    prefix = np.zeros(len(place), np.bool_)
+    prefix[by_place[: width.argmin() + 1]] = True
+    return prefix

@@ -12,7 +12,7 @@ from assay_analytics.analysis import report
 from assay_analytics.analysis.audit.evidence import before_overrides, load_labels
 from assay_analytics.analysis.cache import Cache
 from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.frames import Frames, stamp_of
+from assay_analytics.analysis.frame_cache import Frames, stamp_of
 from assay_analytics.analysis.report.corrected import Evidence
 from assay_analytics.analysis.report.spend import show_spend, spent_by_model
 from assay_analytics.caller import Caller

@@ -7,12 +7,12 @@ from assay.v1 import audit_pb2 as pb
 from assay_analytics.analysis.audit.backlog import backlog
 from assay_analytics.analysis.audit.build import build_audit
 from assay_analytics.analysis.audit.disagreements import disagreement_page
-from assay_analytics.analysis.audit.sides import load_random_sides, load_sides
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.audit.raters import load_random_sides, load_sides
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import read_token
 from assay_analytics.caller import Caller
-from assay_analytics.control.labelling import draw_sample, sample_page, store_labels
+from assay_analytics.control.labelling import draw_answers, draw_page, store_labels
 
 
 class AuditApi:
@@ -37,12 +37,12 @@ class AuditApi:
     def draw_sample(self, request: pb.DrawSampleRequest, caller: Caller) -> pb.DrawSampleResponse:
         seed = request.seed if request.HasField("seed") else None
         with self._database.writing() as connection:
-            return draw_sample(connection, runs.lock(connection, caller.team, request.run), request.size, seed)
+            return draw_answers(connection, runs.lock(connection, caller.team, request.run), request.size, seed)
 
     def list_sample(self, request: pb.ListSampleRequest, caller: Caller) -> pb.ListSampleResponse:
         with self._database.reading() as connection:
             run = runs.find(connection, caller.team, request.run)
-            return sample_page(connection, run, *_page(request), unlabelled=request.unlabelled)
+            return draw_page(connection, run, *_page(request), unlabelled=request.unlabelled)
 
     def put_labels(self, request: pb.PutLabelsRequest, caller: Caller) -> pb.PutLabelsResponse:
         if request.HasField("override"):

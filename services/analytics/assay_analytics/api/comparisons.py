@@ -7,13 +7,13 @@ from assay.store import plans, runs
 from assay.store.database import Database
 from assay.store.pages import PAGE_ROWS
 from assay.v1 import comparisons_pb2 as pb
+from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.comparing.comparison import build_comparison
 from assay_analytics.analysis.comparing.flips import flip_page
 from assay_analytics.analysis.comparing.gate import build_gate
 from assay_analytics.analysis.comparing.leaderboard import build_leaderboard
 from assay_analytics.analysis.comparing.pairing import Pairing
-from assay_analytics.analysis.comparing.sides import Side
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.paging import read_token
 from assay_analytics.caller import Caller
 

@@ -15,7 +15,7 @@ from assay.v1.runs_pb2 import JudgeChoice
 from assay_analytics.analysis.audit.pooling import Pool
 from assay_analytics.api.backing import Backing
 from assay_analytics.caller import Caller
-from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.swapping import promoting
 from assay_analytics.control.swapping.auditing import audit_into
 from assay_analytics.control.swapping.choosing import DELETED, Candidate, Chosen, choose

@@ -6,7 +6,7 @@ from assay.store.runs import Run
 from assay.v1 import profiles_pb2 as pb
 from assay.v1.domain_pb2 import Progress
 from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.profiles.portfolio import build_portfolio
 from assay_analytics.analysis.profiles.profile import build_profile
 from assay_analytics.analysis.provenance import provenance_notes

@@ -4,7 +4,7 @@ from assay.store import runs
 from assay.store.database import Database
 from assay.v1 import records_pb2 as pb
 from assay_analytics.analysis.cache import Cache
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.record.build import build_record
 from assay_analytics.analysis.record.items import items_and_prompts
 from assay_analytics.caller import Caller

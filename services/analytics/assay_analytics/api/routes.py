@@ -22,8 +22,8 @@ from assay.v1 import (
     subscriptions_pb2,
     upkeep_pb2,
 )
-from assay_analytics.access.naming import NamedFrames, naming_as_asked
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.access.shared_run_names import NamedFrames, naming_as_asked
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.access import AccessApi
 from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.api.answers import AnswerApi

@@ -25,7 +25,7 @@ from assay_analytics.caller import Caller
 from assay_analytics.control.estimates.judging import estimate_judging
 from assay_analytics.control.estimates.submission import Rehearsal, estimate_submission
 from assay_analytics.control.overriding import store_override
-from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.submission.storing import store_rejudging, store_submission
 from assay_analytics.control.submission.upload import Upload, received
 from assay_analytics.store import revisions

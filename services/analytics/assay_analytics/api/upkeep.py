@@ -11,9 +11,9 @@ from assay.store import runs
 from assay.v1 import upkeep_pb2 as pb
 from assay_analytics.api.backing import Backing
 from assay_analytics.caller import Caller
-from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.name_resolution import Catalogue
+from assay_analytics.control.upkeep.archive_check import Checker, check_settings
 from assay_analytics.control.upkeep.archiving import parts_of, spooled
-from assay_analytics.control.upkeep.checking import Checker, check_settings
 from assay_analytics.control.upkeep.deleting import delete_runs
 from assay_analytics.control.upkeep.restoring import Restorer, refuse_if_taken
 from assay_analytics.control.upkeep.sanitising import settle_judge, settle_model

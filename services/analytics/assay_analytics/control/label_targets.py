@@ -12,7 +12,7 @@ from assay.store.runs import Run
 from assay.v1.audit_pb2 import Label
 
 # It starts with a letter, so that no spreadsheet takes it for a number.
-_SAMPLE_ID = re.compile(r"s([0-9a-f]{8})-([0-9a-f]{1,16})-([0-9]{1,9})")
+_DRAWN_ID = re.compile(r"s([0-9a-f]{8})-([0-9a-f]{1,16})-([0-9]{1,9})")
 
 
 class AnswerNames:
@@ -25,7 +25,7 @@ class AnswerNames:
     def item_version(self, slot: int) -> int:
         return int(self._items[item_of(slot)].version)
 
-    def sample_id(self, slot: int) -> str:
+    def drawn_id(self, slot: int) -> str:
         """It holds a check of the run and the answer, the slot in disguise, and the item's version."""
         check = self._check(slot)
         return f"s{check}-{slot ^ _mask(check):016x}-{self.item_version(slot)}"
@@ -33,7 +33,7 @@ class AnswerNames:
     def find(self, label: Label) -> tuple[int, int]:
         """The answer's slot, and the version of the item that the person saw."""
         if label.sample_id:
-            return self._sampled(label.sample_id)
+            return self._drawn(label.sample_id)
         if not (label.item_id and label.model):
             raise InputError("the row names no answer. Give its sample_id, or its item_id and model.")
         if label.item_id not in self._item_numbers:
@@ -45,14 +45,14 @@ class AnswerNames:
         slot = slot_of(self._model_numbers[label.model], self._item_numbers[label.item_id], label.repeat)
         return slot, self.item_version(slot)
 
-    def _sampled(self, sample_id: str) -> tuple[int, int]:
-        if found := _SAMPLE_ID.fullmatch(sample_id):
+    def _drawn(self, drawn_id: str) -> tuple[int, int]:
+        if found := _DRAWN_ID.fullmatch(drawn_id):
             slot, version = int(found[2], 16) ^ _mask(found[1]), int(found[3])
             known = model_of(slot) < len(self._run.models) and item_of(slot) < len(self._items)
             if known and found[1] == self._check(slot) and 0 < version <= self.item_version(slot):
                 return slot, version
         raise InputError(
-            f'the sample_id {quoted(sample_id)} is not of the run "{self._run.name}". '
+            f'the sample_id {quoted(drawn_id)} is not of the run "{self._run.name}". '
             "Check the run's name, and leave that column as `assay sample` wrote it."
         )
 

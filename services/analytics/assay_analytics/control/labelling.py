@@ -1,4 +1,4 @@
-"""Draws a run's sample, shows it, and stores its labels."""
+"""Draws answers for people to label (`assay sample`), lists them, and stores their labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,9 +15,9 @@ from assay.errors import ConflictError, InputError
 from assay.store import samples
 from assay.store.runs import Run
 from assay.v1 import audit_pb2 as pb
-from assay_analytics.analysis.audit.label_sample import sample_progress
+from assay_analytics.analysis.audit.draw_progress import draw_progress
 from assay_analytics.analysis.audit.texts import one_page, texts_of
-from assay_analytics.analysis.metrics import sampling
+from assay_analytics.analysis.metrics import label_draw
 from assay_analytics.analysis.metrics.correction import MIN_LABELS
 from assay_analytics.control.keys import is_by_another_key
 from assay_analytics.control.label_targets import AnswerNames
@@ -27,7 +27,7 @@ from assay_analytics.store import draws, labels
 MAX_OVERRIDES = 1000
 
 
-def draw_sample(connection: Connection, run: Run, size: int, seed: int | None) -> pb.DrawSampleResponse:
+def draw_answers(connection: Connection, run: Run, size: int, seed: int | None) -> pb.DrawSampleResponse:
     if not 0 < size <= MAX_LABELS:
         raise InputError(f"A sample cannot have {size:,} answers. Give a size from 1 to {MAX_LABELS:,}.")
     draw = draws.load(connection, run.id)
@@ -40,15 +40,15 @@ def draw_sample(connection: Connection, run: Run, size: int, seed: int | None) -
     population = _population(connection, run)
     if not len(population):
         raise ConflictError(f'The run "{run.name}" has no replies to label yet. `assay status` shows how far it is.')
-    wanted = sampling.draw(population, draw.seed, size)
+    wanted = label_draw.draw(population, draw.seed, size)
     added = wanted[~np.isin(wanted, draw.slots)].tolist()
     draws.extend(connection, run.id, draw, added)
     draw = draw._replace(slots=draw.slots + added)
-    sample = sample_progress(draw, labels.stored(connection, run.id))
-    return pb.DrawSampleResponse(sample=sample, notices=_size_notices(population, size, sample.size))
+    progress = draw_progress(draw, labels.stored(connection, run.id))
+    return pb.DrawSampleResponse(sample=progress, notices=_size_notices(population, size, progress.size))
 
 
-def _population(connection: Connection, run: Run) -> sampling.Slots:
+def _population(connection: Connection, run: Run) -> label_draw.Slots:
     """A label outside a sampled run's sample could correct no score."""
     slots = np.array(draws.population(connection, run.id), np.int64)
     plan = samples.load(connection, run) if run.asking.HasField("sampling") else None
@@ -60,7 +60,7 @@ def _population(connection: Connection, run: Run) -> sampling.Slots:
     return slots[np.isin(slots >> REPEAT_BITS << REPEAT_BITS, np.concatenate(asked))]
 
 
-def _size_notices(population: sampling.Slots, asked: int, size: int) -> Iterator[str]:
+def _size_notices(population: label_draw.Slots, asked: int, size: int) -> Iterator[str]:
     if asked > len(population):
         yield f"The run has only {len(population):,} replies, and the sample holds them all."
     if size > asked:
@@ -70,13 +70,13 @@ def _size_notices(population: sampling.Slots, asked: int, size: int) -> Iterator
         yield f"Corrected scores take {MIN_LABELS} labels for each model, which is --size {needed} for this run."
 
 
-def sample_page(connection: Connection, run: Run, start: int, size: int, *, unlabelled: bool) -> pb.ListSampleResponse:
+def draw_page(connection: Connection, run: Run, start: int, size: int, *, unlabelled: bool) -> pb.ListSampleResponse:
     draw, stored = draws.load(connection, run.id), labels.stored(connection, run.id)
     names = AnswerNames(connection, run)
     rest = [at for at in range(start, len(draw.slots)) if not (unlabelled and draw.slots[at] in stored.by_slot)]
     page = one_page(
         pb.SampledAnswer(
-            sample_id=names.sample_id(slot),
+            sample_id=names.drawn_id(slot),
             type=item.type,
             question=item.question,
             options=item.options,
@@ -87,7 +87,7 @@ def sample_page(connection: Connection, run: Run, start: int, size: int, *, unla
         for slot, item, reply in texts_of(connection, run.id, [draw.slots[at] for at in rest[:size]])
     )
     token = str(rest[len(page)]) if len(page) < len(rest) else ""
-    return pb.ListSampleResponse(answers=page, next_page_token=token, sample=sample_progress(draw, stored))
+    return pb.ListSampleResponse(answers=page, next_page_token=token, sample=draw_progress(draw, stored))
 
 
 def store_labels(
@@ -104,7 +104,7 @@ def store_labels(
     labels.put(connection, run.id, by_slot)
     draw, stored = draws.load(connection, run.id), labels.stored(connection, run.id)
     put = {slot for slot, (_, label) in by_slot.items() if label}
-    response = pb.PutLabelsResponse(stored=len(put), overridden=len(accepted), sample=sample_progress(draw, stored))
+    response = pb.PutLabelsResponse(stored=len(put), overridden=len(accepted), sample=draw_progress(draw, stored))
     if outdated:
         response.notices.append(
             f"Left out: {outdated:,} of the labels, whose item was corrected after it was shown. "

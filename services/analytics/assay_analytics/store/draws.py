@@ -1,4 +1,4 @@
-"""A run's random sample of answers, in the order in which it is to be labelled."""
+"""The answers drawn at random for people to label, in the order in which to label them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

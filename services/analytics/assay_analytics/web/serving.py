@@ -22,7 +22,7 @@ from assay.rpc.addresses import is_loopback
 from assay.rpc.methods import Call
 from assay.settings import Settings
 from assay_analytics.access.guard import Guard
-from assay_analytics.access.listening import check_exposure, warn_of_exposure
+from assay_analytics.access.listen_address import check_exposure, warn_of_exposure
 from assay_analytics.api.routes import Route
 from assay_analytics.web.app import application
 from assay_analytics.web.origins import host_names

@@ -7,11 +7,11 @@ from functools import cached_property
 from assay_judge.extraction.cues import CHOICE, COMMON, ODD_ONE_OUT, Cue, Scope
 from assay_judge.extraction.letters import named_at
 from assay_judge.extraction.options import Options
-from assay_judge.extraction.plain import plain
 from assay_judge.extraction.prose import implied
 from assay_judge.extraction.reader import Answer, Reading
 from assay_judge.extraction.sentences import DENIAL, SHORT, asks_for_the_wrong_one, spans
 from assay_judge.extraction.truth import Truth, truth_of
+from assay_judge.extraction.typography import plain
 
 _DISOWNED = re.compile(
     r" ?(?:的话|是?错误的?[,。]|是?不对|是不正确|则|时)| (?:is|would be) (?:wrong|incorrect)| (?:only )?if\b"

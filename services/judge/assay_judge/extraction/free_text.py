@@ -4,9 +4,9 @@ import json
 import re
 
 from assay_judge.extraction.cues import COMMON, LAST_LINE, Scope
-from assay_judge.extraction.plain import EMOJI
 from assay_judge.extraction.reader import Answer, Reading
 from assay_judge.extraction.sentences import CORRECTION
+from assay_judge.extraction.typography import EMOJI
 from assay_judge.text.markup import boxes, masked, unboxed, unwrapped
 
 # In 2**3 the stars are a power.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from assay_judge.extraction.cues import COMMON, LAST_LINE, TRUTH, Scope
-from assay_judge.extraction.plain import plain
 from assay_judge.extraction.reader import Answer, Reading
 from assay_judge.extraction.sentences import CONCLUDES, DOUBT, LONGEST_PROSE, SUPPOSING, WEIGHING, spans
 from assay_judge.extraction.truth import Truth, truth_of
 from assay_judge.extraction.truth_words import ENDS
+from assay_judge.extraction.typography import plain
 
 _OPENING = r"""(?:[\s:"'(\[【「{<#\-]|\\boxed ?\{){0,12}+"""
 _OR = r"""["')}]? ?(?:[,/、]|,? ?(?:or|and|或者?|还是)) ?["'(]?"""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 
-from assay_judge.extraction.plain import plain
+from assay_judge.extraction.typography import plain
 
 LABELLED = re.compile(r"(?<![A-Za-z0-9])(?:\(?([A-Z])(?:[.:)、]|\s?选?项)|(?:选项|[Oo]ption) ?([A-Z])(?![A-Za-z]))")
 _ENTRY = re.compile(r"[\s.。;:,、\-]{0,8}?(?<![A-Za-z0-9])[(【\[]?([A-Z])(?:选项)? ?[.:)、】\]]:? ?")

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from assay_judge.extraction.cues import COMMON, EN_IS, LAST_LINE, TRUTH, Scope
-from assay_judge.extraction.plain import plain
 from assay_judge.extraction.reader import Answer, Reading
 from assay_judge.extraction.restatement import NEGATION, echoed_verb, restated
 from assay_judge.extraction.sentences import CONCLUDES, CORRECTION, LONGEST_PROSE, is_meant, spans
 from assay_judge.extraction.truth_words import HEDGE, is_yes_or_no, truth_at
+from assay_judge.extraction.typography import plain
 
 _QUOTED = r"""(?:[,:]? ?"[^"\n]{1,300}",?)"""
 _ABOUT_THE_STATEMENT = re.compile(

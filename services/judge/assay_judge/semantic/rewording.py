@@ -8,7 +8,7 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 
-from assay_judge.symbolic.doubt import may_only_look_right
+from assay_judge.symbolic.formula_guard import may_only_look_right
 from assay_judge.text.lexicon import FUNCTION_WORDS, OPPOSITES
 from assay_judge.text.markup import unwrapped
 from assay_judge.text.terms import Kind, Term, stem, terms

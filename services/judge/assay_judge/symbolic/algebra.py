@@ -53,7 +53,7 @@ class SymPyAlgebra:
         if not (ours.free_symbols or theirs.free_symbols):
             result = surely(gap.is_finite is not False and gap is not sympy.nan and _vanishes(gap, {}))
         else:
-            result = _sampled(ours, theirs)
+            result = _compare_at_points(ours, theirs)
         # Antiderivatives may differ by a constant, and rounded coefficients by a little.
         rounded = has_decimals(answer, reference) and _are_near(ours, theirs)
         loose = "C" in answer.symbols() or rounded
@@ -168,7 +168,7 @@ def _vanishes(value: Any, point: dict[Any, Any]) -> bool:
     return not abs(fine - coarse) < abs(fine) / 10**10
 
 
-def _sampled(ours: Any, theirs: Any) -> Result:
+def _compare_at_points(ours: Any, theirs: Any) -> Result:
     letters = ours.free_symbols | theirs.free_symbols
     alternating = any(p.base.is_negative and p.exp.free_symbols for p in (ours + 2 * theirs).atoms(sympy.Pow))
     stepped = alternating or ours.has(*_STEPPED) or theirs.has(*_STEPPED)

@@ -13,6 +13,7 @@ from assay_judge.symbolic.ambiguity import (
     without_exclamation,
 )
 from assay_judge.symbolic.chemistry import compare_formulas
+from assay_judge.symbolic.filler_words import subject, without_wording
 from assay_judge.symbolic.form import by_form, is_respelt
 from assay_judge.symbolic.notation import plain
 from assay_judge.symbolic.parsing import Reading, has_grouping, read
@@ -27,7 +28,6 @@ from assay_judge.symbolic.tree import (
     surely,
 )
 from assay_judge.symbolic.values import Algebra, Values
-from assay_judge.symbolic.wording import subject, without_wording
 from assay_judge.text.money import in_another_currency
 
 LONGEST_ANSWER = 1000

@@ -5,12 +5,12 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import NamedTuple
 
+from assay_judge.symbolic.filler_words import HEDGE, without_domain, without_wording
 from assay_judge.symbolic.grammar import expression
 from assay_judge.symbolic.notation import FUNCTIONS
 from assay_judge.symbolic.quantity import quantity
 from assay_judge.symbolic.question import Question
 from assay_judge.symbolic.tree import Node, UnreadableError
-from assay_judge.symbolic.wording import HEDGE, without_domain, without_wording
 from assay_judge.text.markup import masked
 
 _MOST_MEMBERS = 40

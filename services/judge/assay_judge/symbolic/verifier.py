@@ -11,10 +11,10 @@ from assay.v1.domain_pb2 import Verdict
 from assay_judge.case import Case
 from assay_judge.rules import blank_by_blank
 from assay_judge.symbolic.comparison import LONGEST_ANSWER, Pair, compare
+from assay_judge.symbolic.filler_words import HEDGE, only_number
 from assay_judge.symbolic.process import Worker
 from assay_judge.symbolic.question import LONGEST_QUESTION
 from assay_judge.symbolic.tree import Result, best, every
-from assay_judge.symbolic.wording import HEDGE, only_number
 from assay_judge.text.blanks import split_blanks
 from assay_judge.text.exact import same_text
 

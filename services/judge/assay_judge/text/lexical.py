@@ -8,8 +8,8 @@ from assay.domain.vocabulary import Outcome
 from assay.v1.domain_pb2 import Item
 from assay_judge.text.abstention import abstains
 from assay_judge.text.asserted import asserted
+from assay_judge.text.blank_matching import fills, has_formula, is_formula, without_kind
 from assay_judge.text.exact import same_text
-from assay_judge.text.filling import fills, has_formula, is_formula, without_kind
 from assay_judge.text.grader_instructions import without_instructions
 from assay_judge.text.lexicon import NO, YES
 from assay_judge.text.markup import unwrapped

@@ -5,7 +5,7 @@ import pytest
 
 import assay
 from assay.v1 import answers_pb2 as pb
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.answers import AnswerApi
 from tests.analytics.analysis.audit.exam import row
 from tests.support.backbone import CALLER, Backbone, choices, given

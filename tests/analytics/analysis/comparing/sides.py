@@ -6,7 +6,7 @@ from assay.judges import RULES_VERSION, fingerprint
 from assay.prompts import built_in_templates
 from assay.store.runs import Grading, Model, Run
 from assay.v1.domain_pb2 import Asking, Endpoint, Judge
-from assay_analytics.analysis.comparing.sides import Side
+from assay_analytics.analysis.comparing.compared_run import Side
 from tests.analytics.analysis.report.frames import Answer, frame_of
 
 OUTCOMES = {"1": "correct", "0": "incorrect", "?": "undecided", ".": "pending"}

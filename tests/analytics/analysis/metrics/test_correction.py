@@ -5,7 +5,7 @@ from assay.domain.ids import slot_of
 from assay_analytics.analysis.frame import OUTCOME_CODES
 from assay_analytics.analysis.metrics.correction import corrected
 from assay_analytics.analysis.metrics.counts import CORRECT, INCORRECT
-from assay_analytics.analysis.metrics.sampling import draw, unbroken
+from assay_analytics.analysis.metrics.label_draw import draw, unbroken
 
 # A model's skill, and how often the judge passes its wrong replies, fails its right ones and leaves one undecided.
 MODELS = [(0.6, 0.1, 0.1, 0), (0.4, 0.5, 0, 0), (0.8, 0, 0.3, 0), (0.7, 0.03, 0.01, 0), (0.5, 0.02, 0.02, 0.3)]

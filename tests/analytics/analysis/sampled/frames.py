@@ -7,7 +7,7 @@ from assay.sampling.goals import Goal, Strategy
 from assay.sampling.replay import play
 from assay_analytics.analysis.frame import TYPES
 from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED
-from assay_analytics.analysis.weighing import weighed
+from assay_analytics.analysis.sample_weights import weighed
 
 
 def sampled(frame, goal=Goal(0.2), seed=0):  # noqa: B008

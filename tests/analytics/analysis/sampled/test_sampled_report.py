@@ -8,10 +8,10 @@ from rich.console import Console
 
 from assay.sampling.goals import Decision, Goal, Strategy
 from assay_analytics.analysis.frame import OUTCOME_CODES, PENDING
-from assay_analytics.analysis.metrics.sampled import accuracy_covariance, widening_of
+from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance, widening_of
 from assay_analytics.analysis.report import accuracy_response, build_report
+from assay_analytics.analysis.sample_weights import weighed
 from assay_analytics.analysis.unfinished import narrowed_round
-from assay_analytics.analysis.weighing import weighed
 from assay_cli.tables.report import print_report
 from tests.analytics.analysis.report.frames import Answer, answers, frame_of
 from tests.analytics.analysis.sampled.frames import sampled

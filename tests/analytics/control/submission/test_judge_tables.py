@@ -4,7 +4,7 @@ from assay.errors import InputError
 from assay.judges import fingerprint
 from assay.models.config import load_config
 from assay.v1.runs_pb2 import JudgeChoice
-from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.name_resolution import Catalogue
 
 # Nothing is sent there: these tests only read names.
 MODELS = "".join(f'[models.{alias}]\nbase_url = "http://127.0.0.1:9/v1"\n' for alias in "ab")

@@ -3,7 +3,7 @@ from structlog.testing import capture_logs
 
 import assay
 from assay.v1.runs_pb2 import JudgeChoice
-from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.name_resolution import Catalogue
 from tests.support.cli import until
 from tests.support.judges import PROSE, says
 from tests.support.live import Held, items

@@ -8,7 +8,7 @@ import assay
 from assay.errors import DeniedError
 from assay.store.database import sql
 from assay.v1 import gradings_pb2 as pb
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.backing import Backing
 from assay_analytics.api.gradings import GradingApi
 from assay_analytics.caller import Caller

@@ -10,7 +10,7 @@ from assay_analytics.analysis.frame import CUT_BY_PROVIDER, OUTCOME_CODES, Frame
 from assay_analytics.analysis.metrics.calibration import in_bin
 from assay_analytics.analysis.metrics.counts import Flags
 from assay_analytics.analysis.metrics.difficulty import models_right
-from assay_analytics.analysis.report.sampled import shared_items
+from assay_analytics.analysis.report.sample_overlap import shared_items
 
 
 def in_confidence_bin(frame: Frame, wanted: AnswerFilter) -> Flags:

@@ -15,7 +15,7 @@ from assay.v1.domain_pb2 import Verdict
 from assay.v1.events_pb2 import AnswerScored
 from assay.v1.runs_pb2 import AnswerName
 from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.store import revisions
 
 BRIEF_CHARACTERS = 300

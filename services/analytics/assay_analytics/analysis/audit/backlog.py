@@ -7,10 +7,10 @@ from assay.domain.vocabulary import Outcome
 from assay.store.runs import Run
 from assay.v1.audit_pb2 import GetBacklogRequest, GetBacklogResponse
 from assay_analytics.analysis.audit.disagreements import listed
-from assay_analytics.analysis.audit.label_sample import sample_of
-from assay_analytics.analysis.audit.sides import load_sides
+from assay_analytics.analysis.audit.draw_progress import load_draw_progress
+from assay_analytics.analysis.audit.raters import load_sides
 from assay_analytics.analysis.frame import OUTCOME_CODES
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.item_health.review import review_items
 
 _UNDECIDED = [OUTCOME_CODES[Outcome.UNDECIDED], OUTCOME_CODES[Outcome.JUDGE_FAILED]]
@@ -25,7 +25,7 @@ def backlog(connection: Connection, frames: Frames, run: Run, request: GetBacklo
         against=request.against or (others[-1] if others else ""),
         undecided=int(np.isin((frame.entire or frame).outcome, _UNDECIDED).sum()),
         suspected_keys=review_items(frame, unreviewed=True).summary.total,
-        sample=sample_of(connection, run),
+        sample=load_draw_progress(connection, run),
     )
     if response.against:
         sides = load_sides(connection, frames, run, grading.name, response.against)

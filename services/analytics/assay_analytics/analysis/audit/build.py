@@ -8,8 +8,8 @@ from assay.domain.vocabulary import DecidedBy
 from assay.store.runs import Model
 from assay.v1.audit_pb2 import Audit
 from assay.v1.domain_pb2 import Judge
-from assay_analytics.analysis.audit.figures import audit_figures
-from assay_analytics.analysis.audit.sides import LABELS, Sides
+from assay_analytics.analysis.audit.raters import LABELS, Sides
+from assay_analytics.analysis.audit.statistics import audit_figures
 from assay_analytics.analysis.frame import DECIDER_CODES, PENDING, Frame, ImportedVerdicts, Labels
 from assay_analytics.analysis.metrics.counts import low_coverage_of
 from assay_analytics.analysis.report.notes import lapse_note

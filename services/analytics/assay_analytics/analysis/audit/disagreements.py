@@ -11,7 +11,7 @@ from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError
 from assay.v1.audit_pb2 import Disagreement, ListDisagreementsResponse
 from assay.v1.domain_pb2 import Verdict
-from assay_analytics.analysis.audit.sides import Sides
+from assay_analytics.analysis.audit.raters import Sides
 from assay_analytics.analysis.audit.texts import one_page, texts_of
 from assay_analytics.analysis.frame import OUTCOME_NAMES, PENDING
 from assay_analytics.analysis.metrics.counts import Flags

@@ -22,7 +22,7 @@ from assay_analytics.analysis.frame import (
     Labels,
 )
 from assay_analytics.analysis.metrics.counts import Flags
-from assay_analytics.analysis.metrics.sampling import unbroken
+from assay_analytics.analysis.metrics.label_draw import unbroken
 from assay_analytics.store import audited, draws, labels
 
 
@@ -78,8 +78,8 @@ def imported_verdicts(grading: Grading, frame: Frame) -> ImportedVerdicts | None
     return ImportedVerdicts(np.where(given, frame.label - BY_A_JUDGE, np.int8(PENDING)))
 
 
-def load_sample_labels(connection: Connection, run: Run, frame: Frame) -> Labels:
-    """Only those on the drawn sample. A model whose replies came with labels would outweigh all the others."""
+def load_drawn_labels(connection: Connection, run: Run, frame: Frame) -> Labels:
+    """Only the labels on drawn answers. A model whose replies came with labels would outweigh all the others."""
     stored = labels.stored(connection, run.id)
     counted = _in_turn(frame, draws.load(connection, run.id), stored)
     outcome = np.full(len(frame.slot), PENDING, np.int8)

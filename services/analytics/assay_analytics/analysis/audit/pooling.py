@@ -6,9 +6,9 @@ import numpy as np
 
 from assay.v1.audit_pb2 import Audit
 from assay_analytics.analysis.audit.build import is_own
-from assay_analytics.analysis.audit.comparison import Comparison
-from assay_analytics.analysis.audit.figures import audit_figures
-from assay_analytics.analysis.audit.sides import Sides
+from assay_analytics.analysis.audit.paired_outcomes import Comparison
+from assay_analytics.analysis.audit.raters import Sides
+from assay_analytics.analysis.audit.statistics import audit_figures
 from assay_analytics.analysis.frame import PENDING, Labels
 
 

@@ -9,13 +9,13 @@ import numpy as np
 from assay.errors import InputError
 from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.analysis.answers.names import listed
-from assay_analytics.analysis.comparing import likeness
+from assay_analytics.analysis.comparing import comparability
+from assay_analytics.analysis.comparing.compared_run import Side, cut_off_notes, state_notes
 from assay_analytics.analysis.comparing.pairing import Names, Pair, Pairing
-from assay_analytics.analysis.comparing.samples import OTHER_SEEDS, sample_note, sampled_runs
-from assay_analytics.analysis.comparing.sides import Side, cut_off_notes, state_notes
+from assay_analytics.analysis.comparing.sampled_runs import OTHER_SEEDS, sample_note, sampled_runs
 from assay_analytics.analysis.metrics import paired
 from assay_analytics.analysis.metrics.counts import Flags, Floats, low_coverage_of
-from assay_analytics.analysis.report.figures import figure
+from assay_analytics.analysis.report.metric_messages import figure
 
 SMALLEST_EFFECT = 1e-6
 
@@ -189,9 +189,14 @@ def _notes(pairing: Pairing, names: list[Names], *, chosen: bool) -> Iterator[st
         yield OTHER_SEEDS
     if not pairing.match.same.size:
         yield "The runs have no item with the same type, question, options and key, so nothing can be compared."
-    causes = (likeness.judge_difference(side, other, "--other-grading"), likeness.prompt_difference(side, other))
+    causes = (
+        comparability.judge_difference(side, other, "--other-grading"),
+        comparability.prompt_difference(side, other),
+    )
     yield from (f"A difference may not come from the models. {cause}" for cause in causes if cause)
-    if shared := next(filter(None, (likeness.shared_replies(side, other, pairing.match, *pair) for pair in names)), ""):
+    if shared := next(
+        filter(None, (comparability.shared_replies(side, other, pairing.match, *pair) for pair in names)), ""
+    ):
         yield f"The runs are not independent. {shared}"
     for row, own in enumerate(() if chosen else (side, other)):
         if alone := sorted(set(own.frame.models) - {pair[row] for pair in names}):

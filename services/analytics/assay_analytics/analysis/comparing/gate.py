@@ -6,12 +6,12 @@ from itertools import accumulate
 from assay.domain.vocabulary import MIN_COVERAGE_PERCENT
 from assay.errors import InputError
 from assay.v1 import comparisons_pb2 as pb
+from assay_analytics.analysis.comparing.comparability import prompt_difference
+from assay_analytics.analysis.comparing.compared_run import Side, cut_off_notes
 from assay_analytics.analysis.comparing.comparison import chosen_pairs
-from assay_analytics.analysis.comparing.likeness import prompt_difference
 from assay_analytics.analysis.comparing.pairing import Names, Pairing
 from assay_analytics.analysis.comparing.regression import refuse_unfit_baseline, regression_checks
-from assay_analytics.analysis.comparing.samples import OTHER_SEEDS, sample_note, sampled_runs
-from assay_analytics.analysis.comparing.sides import Side, cut_off_notes
+from assay_analytics.analysis.comparing.sampled_runs import OTHER_SEEDS, sample_note, sampled_runs
 from assay_analytics.analysis.comparing.thresholds import breakdowns, finished_check, model_checks
 from assay_analytics.analysis.provenance import notes_of_all
 

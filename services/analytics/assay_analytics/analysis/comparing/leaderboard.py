@@ -10,15 +10,15 @@ import numpy as np
 from assay.errors import ConflictError
 from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.analysis.answers.names import listed
-from assay_analytics.analysis.comparing import likeness
+from assay_analytics.analysis.comparing import comparability
+from assay_analytics.analysis.comparing.compared_run import Side, state_notes
 from assay_analytics.analysis.comparing.matching import match_items
-from assay_analytics.analysis.comparing.samples import sample_note, sampled_runs
-from assay_analytics.analysis.comparing.sides import Side, state_notes
+from assay_analytics.analysis.comparing.sampled_runs import sample_note, sampled_runs
 from assay_analytics.analysis.comparing.standings import standings
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Indexes
 from assay_analytics.analysis.metrics.ranks import ranks
 from assay_analytics.analysis.provenance import unreached_by
-from assay_analytics.analysis.report.figures import ranks_provisional
+from assay_analytics.analysis.report.metric_messages import ranks_provisional
 from assay_analytics.analysis.report.notes import cut_by_provider_reason
 
 
@@ -54,14 +54,16 @@ def build_leaderboard(sides: Sequence[Side]) -> pb.Leaderboard:
 def _merged(sides: Sequence[Side]) -> tuple[Indexes, Indexes, Indexes]:
     """Every answer's model, item and outcome, with the items numbered as in the first run."""
     first, models, columns = sides[0], 0, []
-    asking = next(filter(likeness.asks_models, sides), first)
+    asking = next(filter(comparability.asks_models, sides), first)
     for side in sides:
         frame = side.frame
         match = match_items(first.frame.items, frame.items)
-        cause = likeness.item_difference(first, side, match) or likeness.judge_difference(first, side, "--grading")
+        cause = comparability.item_difference(first, side, match) or comparability.judge_difference(
+            first, side, "--grading"
+        )
         if cause:
             raise _refusal(first, side, cause)
-        if cause := likeness.prompt_difference(asking, side):
+        if cause := comparability.prompt_difference(asking, side):
             raise _refusal(asking, side, f"{cause} Ask the models alike, in a run with a new --name.")
         columns.append((frame.model + models, np.argsort(match.same[1])[frame.item], frame.outcome))
         models += len(frame.models)
@@ -100,5 +102,5 @@ def _shared(sides: Sequence[Side]) -> Iterator[str]:
     for side, other in combinations(sides, 2):
         if namesakes := list(filter(other.has, side.frame.models)):
             match = match_items(side.frame.items, other.frame.items)
-            causes = (likeness.shared_replies(side, other, match, model, model) for model in namesakes)
+            causes = (comparability.shared_replies(side, other, match, model, model) for model in namesakes)
             yield from (f'"{side.name}" and "{other.name}" are not independent. {cause}' for cause in causes if cause)

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from assay.v1.comparisons_pb2 import LeftOut
+from assay_analytics.analysis.comparing.compared_run import ItemScores, Side
 from assay_analytics.analysis.comparing.matching import Match, match_items
-from assay_analytics.analysis.comparing.samples import same_order, shared_weights
-from assay_analytics.analysis.comparing.sides import ItemScores, Side
+from assay_analytics.analysis.comparing.sampled_runs import same_order, shared_weights
 from assay_analytics.analysis.metrics.counts import Flags, Floats, Indexes
 from assay_analytics.analysis.metrics.paired import Differences, Weights
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from assay.errors import ConflictError
 from assay.v1 import comparisons_pb2 as pb
-from assay_analytics.analysis.comparing import likeness
+from assay_analytics.analysis.comparing import comparability
 from assay_analytics.analysis.comparing.pairing import Names, Pair, Pairing
 from assay_analytics.analysis.comparing.thresholds import coverage_check
 from assay_analytics.analysis.metrics.counts import Floats
@@ -16,10 +16,10 @@ def refuse_unfit_baseline(pairing: Pairing, names: Sequence[Names]) -> None:
     refusal = f'"{baseline.name}" cannot be the baseline of "{side.name}".'
     if side.run.id == baseline.run.id:
         raise ConflictError(f"{refusal} A run shares every stored reply with itself. Name an earlier run.")
-    if cause := likeness.judge_difference(side, baseline, "--baseline-grading"):
+    if cause := comparability.judge_difference(side, baseline, "--baseline-grading"):
         raise ConflictError(f"{refusal} {cause}")
     for pair in names:
-        if cause := likeness.shared_replies(side, baseline, pairing.match, *pair):
+        if cause := comparability.shared_replies(side, baseline, pairing.match, *pair):
             way_out = "Ask the model again in a new run, without --reuse."
             raise ConflictError(f"{refusal} {cause} They could show no regression. {way_out}")
 

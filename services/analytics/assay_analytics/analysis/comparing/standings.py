@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from assay.v1.analytics_pb2 import Score
-from assay_analytics.analysis.comparing.sides import Side
+from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.metrics.accuracy import accuracy, accuracy_sums
 from assay_analytics.analysis.metrics.counts import CODES, Floats, Indexes, tally
 from assay_analytics.analysis.metrics.means import item_counts, variances, widened
 from assay_analytics.analysis.metrics.ranks import rank_evidence, rank_ranges, rank_ranges_of
-from assay_analytics.analysis.metrics.sampled import accuracy_covariance
-from assay_analytics.analysis.report.figures import score_messages
+from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance
+from assay_analytics.analysis.report.metric_messages import score_messages
 
 
 class Standings(NamedTuple):

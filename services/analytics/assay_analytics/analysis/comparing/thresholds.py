@@ -9,7 +9,7 @@ from assay.domain.vocabulary import RunState
 from assay.errors import NotFoundError
 from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.analysis.answers.names import listed
-from assay_analytics.analysis.comparing.sides import Side
+from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.frame import PENDING, TYPES
 from assay_analytics.analysis.metrics.accuracy import accuracy, accuracy_sums, pooled_intervals
 from assay_analytics.analysis.metrics.counts import CODES, CORRECT, Counts, Floats, Indexes, settled, tally, total

@@ -14,7 +14,7 @@ from assay.v1.domain_pb2 import Item
 from assay.v1.item_health_pb2 import ItemHealth, SuspectedKey
 from assay_analytics.analysis.item_health.review import Review
 from assay_analytics.analysis.metrics.wrong_keys import Votes
-from assay_analytics.analysis.report.figures import bounds
+from assay_analytics.analysis.report.metric_messages import bounds
 
 _BATCH = 25
 """Few, since two items can fill a page."""

@@ -1,4 +1,4 @@
-"""A model's accuracy as people would judge it, from the judge's verdicts and labels on a random sample."""
+"""A model's accuracy as people would judge it, from the judge's verdicts and labels on a random draw."""
 
 import math
 from dataclasses import dataclass
@@ -19,15 +19,15 @@ class Corrected:
     interval: Interval
 
 
-def corrected(outcome: Indexes, sampled: Flags, right: Flags, weight: Floats | None = None) -> Corrected:
-    """Each array has an entry for each of the model's replies. `right` is read only where `sampled`.
+def corrected(outcome: Indexes, drawn: Flags, right: Flags, weight: Floats | None = None) -> Corrected:
+    """Each array has an entry for each of the model's replies. `right` is read only where `drawn`.
 
     The passed, the failed and the unsettled replies each count with the share of their labels that say correct.
     """
     passed, settled = outcome == CORRECT, IS_SETTLED[outcome]
-    strata = ((passed, 1.0), (settled & ~passed, 0.0), (~settled, float(right[sampled].mean())))
+    strata = ((passed, 1.0), (settled & ~passed, 0.0), (~settled, float(right[drawn].mean())))
     weight = np.ones(len(outcome)) if weight is None else weight
-    estimates = [_right_among(weight[own], sampled[own], right[own], guess) for own, guess in strata if own.any()]
+    estimates = [_right_among(weight[own], drawn[own], right[own], guess) for own, guess in strata if own.any()]
     count, below, above = np.array(estimates).T / weight.sum()
     accuracy = float(min(1.0, count.sum()))
     # Zou and Donner's way to add up intervals that are not symmetric.
@@ -43,12 +43,12 @@ def with_sampling_error(result: Corrected, items: float, widening: float) -> Cor
     return Corrected(mean, (max(0.0, mean - widening * below), min(1.0, mean + widening * above)))
 
 
-def _right_among(weight: Floats, sampled: Flags, right: Flags, guess: float) -> tuple[float, float, float]:
+def _right_among(weight: Floats, drawn: Flags, right: Flags, guess: float) -> tuple[float, float, float]:
     """How many of the replies are right, and by how many fewer or more that may be off."""
-    replies, labelled = float(weight.sum()), weight[sampled]
+    replies, labelled = float(weight.sum()), weight[drawn]
     if not len(labelled):
         return guess * replies, guess * replies, (1 - guess) * replies
-    share, unlabelled = float(labelled[right[sampled]].sum() / labelled.sum()), float(weight[~sampled].sum())
+    share, unlabelled = float(labelled[right[drawn]].sum() / labelled.sum()), float(weight[~drawn].sum())
     low, high = wilson(share, float(labelled.sum() ** 2 / np.square(labelled).sum()))
     # The doubt shrinks as the labels come to cover the replies.
     scale = math.sqrt(replies * unlabelled)

@@ -11,7 +11,7 @@ from assay_analytics.analysis.metrics.accuracy import Accuracy
 from assay_analytics.analysis.metrics.counts import Flags, Floats
 from assay_analytics.analysis.profiles.standings import Standings
 from assay_analytics.analysis.profiles.tallies import some_models
-from assay_analytics.analysis.report.figures import figure
+from assay_analytics.analysis.report.metric_messages import figure
 
 MAX_COMPARED = 10
 _MAX_DOMAIN_FIGURES = 20_000

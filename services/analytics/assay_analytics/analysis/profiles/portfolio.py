@@ -16,7 +16,7 @@ from assay_analytics.analysis.profiles.request import check_amount, groups_of, p
 from assay_analytics.analysis.profiles.standings import MIN_SAMPLED, Standings
 from assay_analytics.analysis.profiles.tallies import caveats, some_models
 from assay_analytics.analysis.profiles.usage import recorded_prices, usages
-from assay_analytics.analysis.report.figures import figure
+from assay_analytics.analysis.report.metric_messages import figure
 
 
 def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb.GetPortfolioRequest) -> pb.Portfolio:

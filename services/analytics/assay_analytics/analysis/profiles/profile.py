@@ -11,7 +11,7 @@ from assay_analytics.analysis.frame import TYPES, Frame, Grouping
 from assay_analytics.analysis.metrics.counts import CORRECT, LOW_COVERAGE, Indexes, total
 from assay_analytics.analysis.metrics.means import item_sums, mean_intervals, means, trials, widened
 from assay_analytics.analysis.metrics.ranks import could_change
-from assay_analytics.analysis.metrics.sampled import widening_of
+from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.metrics.stability import anisotropy, ranks_by_weighting, scores_by_weighting
 from assay_analytics.analysis.metrics.weakness import Cells, weaknesses
 from assay_analytics.analysis.profiles.tallies import Tallies, caveats, some_models

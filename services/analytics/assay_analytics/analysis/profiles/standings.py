@@ -24,10 +24,10 @@ from assay_analytics.analysis.metrics.gaps import Gaps, Side, gaps
 from assay_analytics.analysis.metrics.item_statistics import pairs_of
 from assay_analytics.analysis.metrics.means import means, trials
 from assay_analytics.analysis.metrics.ranks import rank_ranges_of
-from assay_analytics.analysis.metrics.sampled import widening_of
+from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.metrics.weighting import covariances, weighted_intervals
 from assay_analytics.analysis.profiles.tallies import Tallies
-from assay_analytics.analysis.report.figures import bounds, figure
+from assay_analytics.analysis.report.metric_messages import bounds, figure
 
 MIN_SAMPLED = 20
 

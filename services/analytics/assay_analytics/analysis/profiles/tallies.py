@@ -14,8 +14,8 @@ from assay_analytics.analysis.frame import Frame, Sample
 from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy, accuracy_sums, pooled_intervals
 from assay_analytics.analysis.metrics.counts import CODES, Counts, Floats, Indexes, settled, tally, total
 from assay_analytics.analysis.metrics.means import Sums, widened
-from assay_analytics.analysis.metrics.sampled import widening_of
-from assay_analytics.analysis.report.figures import bounds, figure
+from assay_analytics.analysis.metrics.sampling_error import widening_of
+from assay_analytics.analysis.report.metric_messages import bounds, figure
 
 MAX_DOMAINS = 1_000
 MAX_CELLS = 500_000

@@ -16,11 +16,11 @@ from assay_analytics.analysis.metrics.ranks import rank_ranges, ranks
 from assay_analytics.analysis.profiles.usage import usage_of
 from assay_analytics.analysis.provenance import provenance_notes, reused_by, unreached_by
 from assay_analytics.analysis.report.corrected import Evidence, corrected_score
-from assay_analytics.analysis.report.figures import ranks_provisional
+from assay_analytics.analysis.report.metric_messages import ranks_provisional
 from assay_analytics.analysis.report.model import model_report
 from assay_analytics.analysis.report.notes import lapse_note, notes, sampling_notes
-from assay_analytics.analysis.report.sampled import sampled_standings, shared_items
-from assay_analytics.analysis.report.sampling import sampling_report
+from assay_analytics.analysis.report.sample_overlap import sampled_standings, shared_items
+from assay_analytics.analysis.report.sampling_summary import sampling_report
 
 _UNEVEN = "ReLE's strategy asks more where scores vary, so the items that all models share misstate the run"
 

@@ -9,7 +9,7 @@ from assay.v1.analytics_pb2 import CorrectedScore
 from assay_analytics.analysis.frame import Frame, Labels
 from assay_analytics.analysis.metrics.correction import MIN_LABELS, corrected, with_sampling_error
 from assay_analytics.analysis.metrics.counts import CORRECT, Indexes, low_coverage_of
-from assay_analytics.analysis.metrics.sampled import widening_of
+from assay_analytics.analysis.metrics.sampling_error import widening_of
 
 FEW_REPLIES = f"under {MIN_COVERAGE_PERCENT}% of the answers have a reply"
 FEW_LABELS = (
@@ -31,18 +31,18 @@ def corrected_score(evidence: Evidence, rows: slice) -> CorrectedScore:
     """For the model whose answers are `rows`."""
     labels = evidence.labels
     replied = labels.replied[rows]
-    sampled = labels.random[rows][replied]
-    count = int(sampled.sum())
-    if not replied.any() or low_coverage_of(len(sampled), len(replied)):
+    drawn = labels.random[rows][replied]
+    count = int(drawn.sum())
+    if not replied.any() or low_coverage_of(len(drawn), len(replied)):
         return CorrectedScore(labels=count, reason=FEW_REPLIES)
-    if count < min(MIN_LABELS, len(sampled)):
+    if count < min(MIN_LABELS, len(drawn)):
         return CorrectedScore(labels=count, reason=FEW_LABELS)
     frame, judged, right = evidence.frame, evidence.judged[rows][replied], labels.outcome[rows][replied] == CORRECT
     if frame is None or frame.weight is None:
-        result = corrected(judged, sampled, right)
+        result = corrected(judged, drawn, right)
     else:
         weight, size = frame.weight[rows][replied], len(frame.items.ids)
-        result = corrected(judged, sampled, right, weight)
+        result = corrected(judged, drawn, right, weight)
         if unasked := 1 - len(np.unique(frame.item[rows])) / size:
             by_item = np.bincount(frame.item[rows][replied], weight)
             items = float(by_item.sum() ** 2 / np.square(by_item).sum())

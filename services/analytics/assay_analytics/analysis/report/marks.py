@@ -9,8 +9,8 @@ from assay.v1.analytics_pb2 import MeanMarks, ModelReport
 from assay_analytics.analysis.frame import TYPES, Frame
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Indexes
 from assay_analytics.analysis.metrics.marks import MARKS, mean_marks
-from assay_analytics.analysis.metrics.sampled import weights_of, widening_of
-from assay_analytics.analysis.report.figures import with_intervals
+from assay_analytics.analysis.metrics.sampling_error import weights_of, widening_of
+from assay_analytics.analysis.report.metric_messages import with_intervals
 
 NO_PROCESS = f"under {MIN_COVERAGE_PERCENT}% of the answers have a process mark, which takes a model as judge"
 

@@ -25,16 +25,16 @@ from assay_analytics.analysis.metrics.counts import (
 )
 from assay_analytics.analysis.metrics.decoupling import MIN_THEMES, Decoupling, decoupling, decoupling_intervals
 from assay_analytics.analysis.metrics.means import Sums, item_sums, mean_intervals, means, widened
-from assay_analytics.analysis.metrics.sampled import weights_of, widening_of
+from assay_analytics.analysis.metrics.sampling_error import weights_of, widening_of
 from assay_analytics.analysis.metrics.short_answer import FIGURES, short_answer_sums
-from assay_analytics.analysis.report.figures import (
+from assay_analytics.analysis.report.marks import add_marks
+from assay_analytics.analysis.report.metric_messages import (
     calibration_message,
     figure,
     score_messages,
     short_answer_messages,
     with_intervals,
 )
-from assay_analytics.analysis.report.marks import add_marks
 
 _IS_OBJECTIVE = np.array([kind in OBJECTIVE_TYPES for kind in TYPES])
 _SHORT_ANSWER = TYPES.index(ItemType.SHORT_ANSWER)

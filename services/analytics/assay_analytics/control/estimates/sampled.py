@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from assay.sampling.allocation import levelled, towards
 from assay.sampling.plan import Plan
 from assay.sampling.scheduler import calls_allowed
-from assay.sampling.sharing import levelled, towards
 from assay.store.runs import Run
 from assay.v1.runs_pb2 import Estimate
 

@@ -71,21 +71,21 @@ def estimate_submission(connection: Connection, rehearsal: Rehearsal) -> Estimat
     ]
     estimate = estimate_of(connection, run.team, rehearsal.caseload)
     estimate.models.extend(models)
-    estimate.prompts.extend(_sample_prompts(run, rehearsal.items))
+    estimate.prompts.extend(_example_prompts(run, rehearsal.items))
     if rehearsal.plan:
         add_saving(estimate, run, rehearsal.plan)
     return totalled(estimate)
 
 
-def _sample_prompts(run: Run, asked: Sequence[Item]) -> list[SamplePrompt]:
-    samples: dict[tuple[str, str], SamplePrompt] = {}
+def _example_prompts(run: Run, asked: Sequence[Item]) -> list[SamplePrompt]:
+    examples: dict[tuple[str, str], SamplePrompt] = {}
     for item in asked:
         language, name = key = language_of(item), template_name(item)
-        if key not in samples:
+        if key not in examples:
             messages = messages_for(item, run.prompts, run.asking)
-            samples[key] = SamplePrompt(language=language, template=name, item_id=item.id, messages=messages)
-        samples[key].items += 1
-    return list(samples.values())
+            examples[key] = SamplePrompt(language=language, template=name, item_id=item.id, messages=messages)
+        examples[key].items += 1
+    return list(examples.values())
 
 
 def _calls_to(

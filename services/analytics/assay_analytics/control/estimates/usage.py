@@ -17,7 +17,7 @@ from assay.v1.domain_pb2 import Endpoint, Item, Reply, Verdict
 from assay_analytics.control.estimates.tokens import capped, tokens_in, tokens_of
 
 RECENT_RUNS = 50
-SAMPLE = 200
+MEASURED_CALLS = 200
 REPLY_TOKENS = 200
 REASONING_TOKENS = 800
 
@@ -67,7 +67,9 @@ def judge_usage(connection: Connection, recent: Sequence[Run], endpoint: Endpoin
     for run in recent:
         for grading in run.gradings:
             if len(grading.judge.endpoints) == 1 and _same(grading.judge.endpoints[0], endpoint):
-                bodies = connection.scalars(_VERDICTS, {"run": run.id, "grading": grading.number, "limit": SAMPLE})
+                bodies = connection.scalars(
+                    _VERDICTS, {"run": run.id, "grading": grading.number, "limit": MEASURED_CALLS}
+                )
                 if used := [tokens for body in bodies if (tokens := Verdict.FromString(body).judge_tokens)]:
                     return fmean(used), f'the usage of {len(used)} of its verdicts in "{run.name}"'
     return None
@@ -80,7 +82,7 @@ def _same(one: Endpoint, other: Endpoint) -> bool:
 def _with_usage(connection: Connection, run: Run, model: int) -> Iterator[tuple[Item, Reply]]:
     """Replies from all over the run, or from its beginning if it did not get far."""
     reach = min(run.item_count, replies.count(connection, run.id, model)[0])
-    numbers = range(0, reach, reach // SAMPLE + 1)
+    numbers = range(0, reach, reach // MEASURED_CALLS + 1)
     if numbers:
         asked = items.load(connection, run.id, list(numbers))
         for slot, reply in replies.load(connection, run.id, [slot_of(model, n) for n in numbers]).items():

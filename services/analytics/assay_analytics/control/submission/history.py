@@ -13,7 +13,7 @@ from assay.store import replies, runs
 from assay.store.database import sql
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Asking
-from assay_analytics.analysis.loading import load_frame
+from assay_analytics.analysis.frame_loading import load_frame
 from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED
 
 MAX_RUNS = 50

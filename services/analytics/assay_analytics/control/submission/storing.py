@@ -17,19 +17,19 @@ from assay.store.notices import withdraw_stale
 from assay.store.runs import Grading, Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item, Judge
 from assay.v1.runs_pb2 import JudgeChoice, RejudgeRequest, RunSettings
-from assay_analytics.control.submission.asking import (
+from assay_analytics.control.submission.already_asked import Repetition
+from assay_analytics.control.submission.merging import ItemMerger, ReplyMerger, conflict
+from assay_analytics.control.submission.name_resolution import Catalogue
+from assay_analytics.control.submission.run_settings import (
     ExampleCheck,
     check_prices,
     note_version,
     settle_asking,
     settle_budget,
 )
-from assay_analytics.control.submission.designing import forget_sample, settle_sampling
-from assay_analytics.control.submission.merging import ItemMerger, ReplyMerger, conflict
-from assay_analytics.control.submission.naming import Catalogue
-from assay_analytics.control.submission.repeating import Repetition
+from assay_analytics.control.submission.sample_design import forget_sample, settle_sampling
 from assay_analytics.control.submission.shuffling import shuffle_options
-from assay_analytics.control.submission.subset import sample
+from assay_analytics.control.submission.subset import choose_subset
 from assay_analytics.control.submission.upload import Upload
 from assay_analytics.store import loans, promotions
 
@@ -77,7 +77,7 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload) -> list[str]:
     settings = upload.settings
     item_merger, examples = ItemMerger(connection, run), ExampleCheck(run)
     reply_merger = ReplyMerger(connection, run, item_merger.numbers)
-    kept = sample(upload.candidates, settings.limit, items.index(connection, run.id)) if settings.limit else None
+    kept = choose_subset(upload.candidates, settings.limit, items.index(connection, run.id)) if settings.limit else None
     unaudited = 0
     for part in upload.parts:
         # A client may send more rows in one message than a statement can name.

@@ -18,12 +18,12 @@ class Candidate(NamedTuple):
 
 
 def candidate_of(item: Item) -> Candidate:
-    """Its lot comes from what it asks, so neither a file's name nor the order of its rows changes the sample."""
+    """Its lot comes from what it asks, so neither a file's name nor the order of its rows changes the subset."""
     asked = "\n".join([item.question, *(option.text for option in item.options)])
     return Candidate(short_digest(asked), item.key, item.id, item.theme)
 
 
-def sample(candidates: Sequence[Candidate], limit: int, stored: Sequence[AnyRow]) -> set[str]:
+def choose_subset(candidates: Sequence[Candidate], limit: int, stored: Sequence[AnyRow]) -> set[str]:
     """The keys of the run's `stored` items, and of as many more as make `limit`."""
     by_key, by_id = {one.key: one.key for one in candidates}, {one.id: one.key for one in candidates}
     kept = {key for row in stored if (key := by_key.get(row.key) or by_id.get(row.item_id))}

@@ -12,8 +12,8 @@ from assay.errors import InputError
 from assay.rpc.parts import spooled
 from assay.v1.domain_pb2 import Endpoint, Item
 from assay.v1.runs_pb2 import GivenReply, RunSettings, SubmitRunRequest
-from assay_analytics.control.submission.asking import check_settings
-from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.name_resolution import Catalogue
+from assay_analytics.control.submission.run_settings import check_settings
 from assay_analytics.control.submission.subset import Candidate, candidate_of
 
 _TYPES = frozenset(ItemType)

@@ -8,8 +8,8 @@ from assay.store.runs import Run
 from assay.v1.gradings_pb2 import SwappedRun
 from assay_analytics.analysis.audit.build import build_audit
 from assay_analytics.analysis.audit.pooling import Pool
-from assay_analytics.analysis.audit.sides import LABELS, load_sides
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.audit.raters import LABELS, load_sides
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.control.swapping.choosing import NO_GRADING, Candidate, is_finished
 from assay_analytics.store import promotions
 
@@ -20,7 +20,7 @@ def audit_into(
     grading = candidate.grading_of(run)
     if grading is None:
         return SwappedRun(state=SwapState.LEFT, note=NO_GRADING)
-    # Replies are judged model by model, so a part of them is no sample.
+    # Replies are judged model by model, so a part of them is not representative.
     if not is_finished(connection, run, grading, failures_count=True):
         return SwappedRun(state=SwapState.LEFT, note="The grading is unfinished. `assay swap shadow` finishes it.")
     other = promotions.replaced(connection, run) if grading.number == run.primary_grading else run.primary_grading

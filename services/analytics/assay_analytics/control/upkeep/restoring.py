@@ -19,7 +19,7 @@ from assay.v1 import archive_pb2 as pb
 from assay.v1.domain_pb2 import Reply
 from assay.v1.events_pb2 import Event
 from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
-from assay_analytics.control.upkeep.checking import require
+from assay_analytics.control.upkeep.archive_check import require
 from assay_analytics.control.upkeep.samples import SampleRestorer
 from assay_analytics.store import draws, labels, restored
 

@@ -13,7 +13,7 @@ from assay.store import samples
 from assay.store.database import sql
 from assay.store.runs import Run
 from assay.v1 import archive_pb2 as pb
-from assay_analytics.control.upkeep.checking import require
+from assay_analytics.control.upkeep.archive_check import require
 
 _LARGEST_FEATURE = 1e3
 

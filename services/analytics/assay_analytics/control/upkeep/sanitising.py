@@ -10,7 +10,7 @@ from assay.errors import InputError
 from assay.judges import JudgeKind, fingerprint
 from assay.v1.domain_pb2 import Endpoint, Judge
 from assay.v1.runs_pb2 import JudgeChoice, RunSettings
-from assay_analytics.control.submission.naming import Catalogue
+from assay_analytics.control.submission.name_resolution import Catalogue
 
 WITHHELD = "<key=withheld from a restored run; give --judge>"
 """No variable can have `=` in its name, and a model client makes no call while its key is missing."""

@@ -9,10 +9,10 @@ from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError, NotFoundError
 from assay.judges import JudgeKind
 from assay.store.runs import Grading, Run
-from assay_analytics.analysis.audit.comparison import Comparison
-from assay_analytics.analysis.audit.evidence import before_overrides, imported_verdicts, load_labels, load_sample_labels
+from assay_analytics.analysis.audit.evidence import before_overrides, imported_verdicts, load_drawn_labels, load_labels
+from assay_analytics.analysis.audit.paired_outcomes import Comparison
 from assay_analytics.analysis.frame import DECIDER_CODES, PENDING, Frame, ImportedVerdicts, Labels
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.metrics.counts import Flags, Indexes
 
 LABELS = "labels"
@@ -80,11 +80,11 @@ def load_sides(connection: Connection, frames: Frames, run: Run, grading_name: s
 
 
 def load_random_sides(connection: Connection, frames: Frames, run: Run, grading_name: str) -> Sides:
-    """A grading against the labels on the random sample, even if there are none."""
+    """A grading against the labels on the answers drawn at random, even if there are none."""
     grading = run.grading_named(grading_name)
     standing = frames.load(connection, run, grading)
     frame = before_overrides(connection, run, grading, standing)
-    labels = load_sample_labels(connection, run, frame)
+    labels = load_drawn_labels(connection, run, frame)
     return Sides(run, grading, frame, standing.decided_by == DECIDER_CODES[DecidedBy.PERSON], None, labels)
 
 

@@ -20,7 +20,7 @@ from assay_analytics.analysis.metrics.counts import (
     total,
 )
 from assay_analytics.analysis.metrics.item_statistics import pairs_of
-from assay_analytics.analysis.metrics.sampled import widening_of
+from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.profiles.usage import PRICED_ANSWERS, recorded_prices, usages
 
 UNDER_WAY = "a round is not finished"

@@ -15,7 +15,7 @@ from assay.sampling.plan import Plan
 from assay.store import figures, items, replies, reuse, samples, scores
 from assay.store.runs import Grading, Model, Run
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, PENDING, TRUNCATED, TYPES, Frame, Grouping, Items
-from assay_analytics.analysis.weighing import sample_of, weighed, with_entire
+from assay_analytics.analysis.sample_weights import sample_of, weighed, with_entire
 
 ANSWERS_AT_ONCE = 1 << 16
 """Keeps each joined value far below what a database allows, and each step that holds the GIL short."""

@@ -23,10 +23,10 @@ from assay_analytics.analysis.metrics.counts import (
     share,
     tally,
 )
-from assay_analytics.analysis.metrics.sampled import widening_of
+from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.provenance import notes_of_all
 from assay_analytics.analysis.report.notes import cut_by_provider_reason
-from assay_analytics.analysis.report.sampled import sampled_standings
+from assay_analytics.analysis.report.sample_overlap import sampled_standings
 
 
 class ItemScores(NamedTuple):

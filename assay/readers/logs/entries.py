@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 @dataclass
-class Sample:
+class Entry:
     """One reply, with its item."""
 
     id: str
@@ -48,7 +48,7 @@ class Log:
         self.notices[notice] = None
 
 
-Reader = Callable[[Log], Iterator[Sample]]
+Reader = Callable[[Log], Iterator[Entry]]
 
 
 class UnjudgeableError(Exception):

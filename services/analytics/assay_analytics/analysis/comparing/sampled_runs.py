@@ -6,9 +6,9 @@ import numpy as np
 
 from assay.sampling.plan import Plan
 from assay.v1.comparisons_pb2 import SampledRun
-from assay_analytics.analysis.comparing.sides import Side
+from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.metrics.counts import Floats, Indexes
-from assay_analytics.analysis.report.sampling import sampling_report
+from assay_analytics.analysis.report.sampling_summary import sampling_report
 
 OTHER_SEEDS = "The samples were drawn in different orders, so they share few items. Give both runs the same --seed."
 _ALIKE = 0.7

@@ -1,7 +1,7 @@
 from collections import Counter
 
 from assay.v1.domain_pb2 import Item
-from assay_analytics.control.submission.subset import candidate_of, sample
+from assay_analytics.control.submission.subset import candidate_of, choose_subset
 
 SIZES = {("a", "big"): 600, ("a", "rare"): 3, ("b", "big"): 200, ("b", "other"): 200}
 CANDIDATES = [
@@ -13,7 +13,7 @@ CANDIDATES = [
 
 def test_a_sample_has_every_file_and_theme_and_then_their_proportions():
     def spread(limit):
-        return Counter(tuple(key.split(":")[:2]) for key in sample(CANDIDATES, limit, []))
+        return Counter(tuple(key.split(":")[:2]) for key in choose_subset(CANDIDATES, limit, []))
 
     assert spread(4).keys() == SIZES.keys()
     assert all(abs(spread(100)[group] - size / 10) <= 1 for group, size in SIZES.items())
@@ -21,6 +21,6 @@ def test_a_sample_has_every_file_and_theme_and_then_their_proportions():
 
 
 def test_a_larger_sample_holds_the_smaller_whatever_the_order_of_the_rows():
-    small = sample(CANDIDATES, 30, [])
-    assert small < sample(CANDIDATES[::-1], 31, [])
+    small = choose_subset(CANDIDATES, 30, [])
+    assert small < choose_subset(CANDIDATES[::-1], 31, [])
     assert max(int(key.split(":")[2]) for key in small) > 100

@@ -18,7 +18,7 @@ from assay.store.spending import Payee
 from assay.v1 import archive_pb2 as pb
 from assay.v1.domain_pb2 import Judge, Verdict
 from assay_analytics.caller import Limits
-from assay_analytics.control.submission.asking import MAX_EXAMPLES, MAX_SHOTS
+from assay_analytics.control.submission.run_settings import MAX_EXAMPLES, MAX_SHOTS
 from assay_analytics.control.submission.upload import check_item
 from assay_analytics.control.upkeep.sanitising import endpoints_of
 

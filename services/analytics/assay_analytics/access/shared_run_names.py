@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from assay.store.runs import Grading, Run
 from assay.store.shares import shared_name
 from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.frames import Frames
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.caller import Caller
 
 

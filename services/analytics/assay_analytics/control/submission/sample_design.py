@@ -19,7 +19,7 @@ from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Asking, Sampling
 from assay.v1.runs_pb2 import RunSettings
 from assay_analytics.analysis.frame import TYPES
-from assay_analytics.analysis.loading import ITEMS_AT_ONCE
+from assay_analytics.analysis.frame_loading import ITEMS_AT_ONCE
 from assay_analytics.control.submission.history import history_of
 
 

@@ -8,7 +8,7 @@ from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy_sums
 from assay_analytics.analysis.metrics.counts import Floats, Indexes
 from assay_analytics.analysis.metrics.means import agresti_coull, item_counts, means, trials, trials_of, widened
 from assay_analytics.analysis.metrics.ranks import rank_ranges_of
-from assay_analytics.analysis.metrics.sampled import accuracy_covariance, widening_of
+from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance, widening_of
 
 
 def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[Floats, Floats]:

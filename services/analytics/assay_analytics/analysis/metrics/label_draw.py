@@ -1,7 +1,7 @@
-"""Random samples of answers that stay random as they, and their run, grow.
+"""Draws answers at random for people to label. A draw stays random as it, and its run, grow.
 
-The seed gives every possible answer a lot, and a model's sample is its answers with the lowest lots. An answer
-that joins the run later takes its place in that order, so the sample can tell when it is missing one.
+The seed gives every possible answer a lot, and a model's draw is its answers with the lowest lots. An answer
+that joins the run later takes its place in that order, so the draw can tell when it is missing one.
 """
 
 import numpy as np
@@ -37,7 +37,7 @@ def _turns(slots: Slots, seed: int) -> Indexes:
 
 
 def _lots(slots: Slots, seed: int) -> NDArray[np.uint64]:
-    # Stored samples rest on these values, so they cannot come from a generator that NumPy may change.
+    # Stored draws rest on these values, so they cannot come from a generator that NumPy may change.
     return _mixed(_mixed(slots.astype(np.uint64)) + _mixed(np.array([seed], np.uint64)))
 
 

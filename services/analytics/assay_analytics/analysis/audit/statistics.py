@@ -7,14 +7,14 @@ import numpy as np
 
 from assay.domain.vocabulary import Outcome
 from assay.v1.audit_pb2 import Agreement, Audit, ConfusionCell, Favour, JudgeErrors, RankChange
-from assay_analytics.analysis.audit.comparison import Comparison, three_way
+from assay_analytics.analysis.audit.paired_outcomes import Comparison, three_way
 from assay_analytics.analysis.frame import DECIDERS, OUTCOME_CODES, OUTCOME_NAMES, TYPES
 from assay_analytics.analysis.metrics.accuracy import accuracy
 from assay_analytics.analysis.metrics.agreement import agreement
 from assay_analytics.analysis.metrics.counts import CODES, IS_SETTLED, Flags, Floats, Indexes, as_named, tally
 from assay_analytics.analysis.metrics.favour import favour, is_long
 from assay_analytics.analysis.metrics.ranks import ranks
-from assay_analytics.analysis.report.figures import bounds, figure, ranks_provisional, score_messages
+from assay_analytics.analysis.report.metric_messages import bounds, figure, ranks_provisional, score_messages
 
 NO_OWN_MODEL = "the judge is none of the run's models"
 ONLY_OWN_MODELS = "every model of the run is also the judge"

@@ -11,8 +11,8 @@ from assay.domain.vocabulary import ItemType, Policy
 from assay.judges import RULES_VERSION, fingerprint
 from assay.prompts import Templates
 from assay.v1.domain_pb2 import Judge
+from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.comparing.matching import Match
-from assay_analytics.analysis.comparing.sides import Side
 from assay_analytics.analysis.frame import TYPES
 from assay_analytics.analysis.metrics.counts import Indexes
 

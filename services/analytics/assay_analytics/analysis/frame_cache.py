@@ -12,7 +12,7 @@ from assay.store import changes, order, outbox, samples
 from assay.store.runs import Grading, Run
 from assay_analytics.analysis.cache import Cache
 from assay_analytics.analysis.frame import PENDING, Frame, Grouping
-from assay_analytics.analysis.loading import load_frame
+from assay_analytics.analysis.frame_loading import load_frame
 from assay_analytics.analysis.unfinished import narrowed, narrowed_round
 
 BUDGET_BYTES = 512 << 20

@@ -12,7 +12,7 @@ from assay.v1.work_pb2 import AnswerRef, RunHalted
 T = TypeVar("T")
 
 
-class Halts:
+class HaltedRuns:
     def __init__(self, stop: asyncio.Event) -> None:
         self._stop = stop
         self._halted: dict[int, int] = {}

@@ -14,7 +14,7 @@ from assay.store.database import Database
 from assay.store.leases import LEASE_SECONDS
 from assay.store.runs import Grading, Run
 from assay.v1.work_pb2 import AnswerRef, Basis, JudgeReported, ReplyCollected
-from assay_generator.losses import Losses, Silence
+from assay_generator.lost_work import Losses, Silence
 
 WINDOW = 1024
 MAX_BACKLOG = 20_000

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from assay.v1 import domain_pb2 as assay_dot_v1_dot_domain__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61ssay/v1/work.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/domain.proto\"u\n\tAnswerRef\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\x12\x0c\n\x04slot\x18\x02 \x01(\x03\x12\r\n\x05\x65poch\x18\x03 \x01(\r\x12\x0b\n\x03run\x18\x04 \x01(\t\x12\r\n\x05model\x18\x05 \x01(\t\x12\x0c\n\x04team\x18\x06 \x01(\t\x12\x11\n\titem_type\x18\x07 \x01(\t\"\xb5\x01\n\x0cQueryPlanned\x12#\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x13.assay.v1.AnswerRef\x12\x0f\n\x07item_id\x18\x02 \x01(\t\x12$\n\x08\x65ndpoint\x18\x03 \x01(\x0b\x32\x12.assay.v1.Endpoint\x12\'\n\x08messages\x18\x04 \x03(\x0b\x32\x15.assay.v1.ChatMessage\x12\x0e\n\x06proven\x18\x05 \x01(\x08\x12\x10\n\x08\x62udgeted\x18\x06 \x01(\x08\"\xe9\x01\n\x0eReplyCollected\x12#\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x13.assay.v1.AnswerRef\x12\x1e\n\x05\x62\x61sis\x18\x02 \x01(\x0b\x32\x0f.assay.v1.Basis\x12\x1c\n\x04item\x18\x03 \x01(\x0b\x32\x0e.assay.v1.Item\x12\x1e\n\x05reply\x18\x04 \x01(\x0b\x32\x0f.assay.v1.Reply\x12\x1e\n\x05judge\x18\x05 \x01(\x0b\x32\x0f.assay.v1.Judge\x12\x10\n\x08prompted\x18\x06 \x01(\x08\x12\x10\n\x08imported\x18\x07 \x01(\x08\x12\x10\n\x08\x62udgeted\x18\x08 \x01(\x08\"E\n\x05\x42\x61sis\x12\x0f\n\x07grading\x18\x01 \x01(\r\x12\x14\n\x0citem_version\x18\x02 \x01(\r\x12\x15\n\rreply_version\x18\x03 \x01(\r\"\xaf\x01\n\x0eVerdictReached\x12#\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x13.assay.v1.AnswerRef\x12\x1e\n\x05\x62\x61sis\x18\x02 \x01(\x0b\x32\x0f.assay.v1.Basis\x12\"\n\x07verdict\x18\x03 \x01(\x0b\x32\x11.assay.v1.Verdict\x12\x14\n\x0creply_length\x18\x04 \x01(\r\x12\x1e\n\x05usage\x18\x05 \x01(\x0b\x32\x0f.assay.v1.Usage\"`\n\x08RunEnded\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\x12\r\n\x05\x65poch\x18\x02 \x01(\r\x12\x0f\n\x07grading\x18\x03 \x01(\r\x12$\n\x08progress\x18\x04 \x01(\x0b\x32\x12.assay.v1.Progress\"\x1c\n\nWorkStored\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\"=\n\tRunHalted\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\x12\r\n\x05\x65poch\x18\x02 \x01(\r\x12\x11\n\tabandoned\x18\x03 \x01(\x08\"p\n\rJudgeReported\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\x12\r\n\x05\x65poch\x18\x02 \x01(\r\x12\x0f\n\x07grading\x18\x03 \x01(\r\x12\x0f\n\x07problem\x18\x04 \x01(\t\x12\x0c\n\x04held\x18\x05 \x03(\x03\x12\x10\n\x08returned\x18\x06 \x03(\x03\"\x91\x01\n\x05Usage\x12\r\n\x05\x63\x61lls\x18\x01 \x01(\r\x12\x11\n\testimated\x18\x02 \x01(\r\x12\x15\n\rprompt_tokens\x18\x03 \x01(\x04\x12\x15\n\rcached_tokens\x18\x04 \x01(\x04\x12\x19\n\x11\x63ompletion_tokens\x18\x05 \x01(\x04\x12\x0f\n\x07longest\x18\x06 \x01(\x04\x12\x0c\n\x04\x63ost\x18\x07 \x01(\x01\"\xef\x01\n\x0cMeterReading\x12\x0e\n\x06worker\x18\x01 \x01(\t\x12\r\n\x05meter\x18\x02 \x01(\x04\x12\x0c\n\x04slot\x18\x03 \x01(\x03\x12\x14\n\x07grading\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x11\n\titem_type\x18\x05 \x01(\t\x12\x10\n\x08\x65ndpoint\x18\x06 \x01(\t\x12\x1d\n\x04used\x18\x07 \x01(\x0b\x32\x0f.assay.v1.Usage\x12\x0f\n\x07\x61ttempt\x18\x08 \x01(\r\x12\x15\n\rrequest_bytes\x18\t \x01(\x04\x12\r\n\x05state\x18\n \x01(\t\x12\x15\n\rlikely_tokens\x18\x0b \x01(\x04\x42\n\n\x08_grading\"F\n\nMetersRead\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\x12(\n\x08readings\x18\x02 \x03(\x0b\x32\x16.assay.v1.MeterReading\"\x93\x01\n\x0b\x43\x61llsFunded\x12\x0e\n\x06worker\x18\x01 \x01(\t\x12\x33\n\x07granted\x18\x02 \x03(\x0b\x32\".assay.v1.CallsFunded.GrantedEntry\x12\x0f\n\x07refused\x18\x03 \x03(\x04\x1a.\n\x0cGrantedEntry\x12\x0b\n\x03key\x18\x01 \x01(\x04\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"H\n\nOpenMeters\x12\x10\n\x08sequence\x18\x01 \x01(\x03\x12(\n\x08readings\x18\x02 \x03(\x0b\x32\x16.assay.v1.MeterReading\"\x0c\n\nDiskFilledb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61ssay/v1/work.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/domain.proto\"\x85\x01\n\tAnswerRef\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\x12\x0c\n\x04slot\x18\x02 \x01(\x03\x12\r\n\x05\x65poch\x18\x03 \x01(\r\x12\x0b\n\x03run\x18\x04 \x01(\t\x12\r\n\x05model\x18\x05 \x01(\t\x12\x0c\n\x04team\x18\x06 \x01(\t\x12\x11\n\titem_type\x18\x07 \x01(\t\x12\x0e\n\x06shadow\x18\x08 \x01(\x08\"\xb5\x01\n\x0cQueryPlanned\x12#\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x13.assay.v1.AnswerRef\x12\x0f\n\x07item_id\x18\x02 \x01(\t\x12$\n\x08\x65ndpoint\x18\x03 \x01(\x0b\x32\x12.assay.v1.Endpoint\x12\'\n\x08messages\x18\x04 \x03(\x0b\x32\x15.assay.v1.ChatMessage\x12\x0e\n\x06proven\x18\x05 \x01(\x08\x12\x10\n\x08\x62udgeted\x18\x06 \x01(\x08\"\xe9\x01\n\x0eReplyCollected\x12#\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x13.assay.v1.AnswerRef\x12\x1e\n\x05\x62\x61sis\x18\x02 \x01(\x0b\x32\x0f.assay.v1.Basis\x12\x1c\n\x04item\x18\x03 \x01(\x0b\x32\x0e.assay.v1.Item\x12\x1e\n\x05reply\x18\x04 \x01(\x0b\x32\x0f.assay.v1.Reply\x12\x1e\n\x05judge\x18\x05 \x01(\x0b\x32\x0f.assay.v1.Judge\x12\x10\n\x08prompted\x18\x06 \x01(\x08\x12\x10\n\x08imported\x18\x07 \x01(\x08\x12\x10\n\x08\x62udgeted\x18\x08 \x01(\x08\"E\n\x05\x42\x61sis\x12\x0f\n\x07grading\x18\x01 \x01(\r\x12\x14\n\x0citem_version\x18\x02 \x01(\r\x12\x15\n\rreply_version\x18\x03 \x01(\r\"\xaf\x01\n\x0eVerdictReached\x12#\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x13.assay.v1.AnswerRef\x12\x1e\n\x05\x62\x61sis\x18\x02 \x01(\x0b\x32\x0f.assay.v1.Basis\x12\"\n\x07verdict\x18\x03 \x01(\x0b\x32\x11.assay.v1.Verdict\x12\x14\n\x0creply_length\x18\x04 \x01(\r\x12\x1e\n\x05usage\x18\x05 \x01(\x0b\x32\x0f.assay.v1.Usage\"`\n\x08RunEnded\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\x12\r\n\x05\x65poch\x18\x02 \x01(\r\x12\x0f\n\x07grading\x18\x03 \x01(\r\x12$\n\x08progress\x18\x04 \x01(\x0b\x32\x12.assay.v1.Progress\"\x1c\n\nWorkStored\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\"=\n\tRunHalted\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\x12\r\n\x05\x65poch\x18\x02 \x01(\r\x12\x11\n\tabandoned\x18\x03 \x01(\x08\"p\n\rJudgeReported\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\x12\r\n\x05\x65poch\x18\x02 \x01(\r\x12\x0f\n\x07grading\x18\x03 \x01(\r\x12\x0f\n\x07problem\x18\x04 \x01(\t\x12\x0c\n\x04held\x18\x05 \x03(\x03\x12\x10\n\x08returned\x18\x06 \x03(\x03\"\x91\x01\n\x05Usage\x12\r\n\x05\x63\x61lls\x18\x01 \x01(\r\x12\x11\n\testimated\x18\x02 \x01(\r\x12\x15\n\rprompt_tokens\x18\x03 \x01(\x04\x12\x15\n\rcached_tokens\x18\x04 \x01(\x04\x12\x19\n\x11\x63ompletion_tokens\x18\x05 \x01(\x04\x12\x0f\n\x07longest\x18\x06 \x01(\x04\x12\x0c\n\x04\x63ost\x18\x07 \x01(\x01\"\xef\x01\n\x0cMeterReading\x12\x0e\n\x06worker\x18\x01 \x01(\t\x12\r\n\x05meter\x18\x02 \x01(\x04\x12\x0c\n\x04slot\x18\x03 \x01(\x03\x12\x14\n\x07grading\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x11\n\titem_type\x18\x05 \x01(\t\x12\x10\n\x08\x65ndpoint\x18\x06 \x01(\t\x12\x1d\n\x04used\x18\x07 \x01(\x0b\x32\x0f.assay.v1.Usage\x12\x0f\n\x07\x61ttempt\x18\x08 \x01(\r\x12\x15\n\rrequest_bytes\x18\t \x01(\x04\x12\r\n\x05state\x18\n \x01(\t\x12\x15\n\rlikely_tokens\x18\x0b \x01(\x04\x42\n\n\x08_grading\"F\n\nMetersRead\x12\x0e\n\x06run_id\x18\x01 \x01(\x03\x12(\n\x08readings\x18\x02 \x03(\x0b\x32\x16.assay.v1.MeterReading\"\x93\x01\n\x0b\x43\x61llsFunded\x12\x0e\n\x06worker\x18\x01 \x01(\t\x12\x33\n\x07granted\x18\x02 \x03(\x0b\x32\".assay.v1.CallsFunded.GrantedEntry\x12\x0f\n\x07refused\x18\x03 \x03(\x04\x1a.\n\x0cGrantedEntry\x12\x0b\n\x03key\x18\x01 \x01(\x04\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"H\n\nOpenMeters\x12\x10\n\x08sequence\x18\x01 \x01(\x03\x12(\n\x08readings\x18\x02 \x03(\x0b\x32\x16.assay.v1.MeterReading\"\x0c\n\nDiskFilledb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,36 +34,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CALLSFUNDED_GRANTEDENTRY']._loaded_options = None
   _globals['_CALLSFUNDED_GRANTEDENTRY']._serialized_options = b'8\001'
-  _globals['_ANSWERREF']._serialized_start=56
-  _globals['_ANSWERREF']._serialized_end=173
-  _globals['_QUERYPLANNED']._serialized_start=176
-  _globals['_QUERYPLANNED']._serialized_end=357
-  _globals['_REPLYCOLLECTED']._serialized_start=360
-  _globals['_REPLYCOLLECTED']._serialized_end=593
-  _globals['_BASIS']._serialized_start=595
-  _globals['_BASIS']._serialized_end=664
-  _globals['_VERDICTREACHED']._serialized_start=667
-  _globals['_VERDICTREACHED']._serialized_end=842
-  _globals['_RUNENDED']._serialized_start=844
-  _globals['_RUNENDED']._serialized_end=940
-  _globals['_WORKSTORED']._serialized_start=942
-  _globals['_WORKSTORED']._serialized_end=970
-  _globals['_RUNHALTED']._serialized_start=972
-  _globals['_RUNHALTED']._serialized_end=1033
-  _globals['_JUDGEREPORTED']._serialized_start=1035
-  _globals['_JUDGEREPORTED']._serialized_end=1147
-  _globals['_USAGE']._serialized_start=1150
-  _globals['_USAGE']._serialized_end=1295
-  _globals['_METERREADING']._serialized_start=1298
-  _globals['_METERREADING']._serialized_end=1537
-  _globals['_METERSREAD']._serialized_start=1539
-  _globals['_METERSREAD']._serialized_end=1609
-  _globals['_CALLSFUNDED']._serialized_start=1612
-  _globals['_CALLSFUNDED']._serialized_end=1759
-  _globals['_CALLSFUNDED_GRANTEDENTRY']._serialized_start=1713
-  _globals['_CALLSFUNDED_GRANTEDENTRY']._serialized_end=1759
-  _globals['_OPENMETERS']._serialized_start=1761
-  _globals['_OPENMETERS']._serialized_end=1833
-  _globals['_DISKFILLED']._serialized_start=1835
-  _globals['_DISKFILLED']._serialized_end=1847
+  _globals['_ANSWERREF']._serialized_start=57
+  _globals['_ANSWERREF']._serialized_end=190
+  _globals['_QUERYPLANNED']._serialized_start=193
+  _globals['_QUERYPLANNED']._serialized_end=374
+  _globals['_REPLYCOLLECTED']._serialized_start=377
+  _globals['_REPLYCOLLECTED']._serialized_end=610
+  _globals['_BASIS']._serialized_start=612
+  _globals['_BASIS']._serialized_end=681
+  _globals['_VERDICTREACHED']._serialized_start=684
+  _globals['_VERDICTREACHED']._serialized_end=859
+  _globals['_RUNENDED']._serialized_start=861
+  _globals['_RUNENDED']._serialized_end=957
+  _globals['_WORKSTORED']._serialized_start=959
+  _globals['_WORKSTORED']._serialized_end=987
+  _globals['_RUNHALTED']._serialized_start=989
+  _globals['_RUNHALTED']._serialized_end=1050
+  _globals['_JUDGEREPORTED']._serialized_start=1052
+  _globals['_JUDGEREPORTED']._serialized_end=1164
+  _globals['_USAGE']._serialized_start=1167
+  _globals['_USAGE']._serialized_end=1312
+  _globals['_METERREADING']._serialized_start=1315
+  _globals['_METERREADING']._serialized_end=1554
+  _globals['_METERSREAD']._serialized_start=1556
+  _globals['_METERSREAD']._serialized_end=1626
+  _globals['_CALLSFUNDED']._serialized_start=1629
+  _globals['_CALLSFUNDED']._serialized_end=1776
+  _globals['_CALLSFUNDED_GRANTEDENTRY']._serialized_start=1730
+  _globals['_CALLSFUNDED_GRANTEDENTRY']._serialized_end=1776
+  _globals['_OPENMETERS']._serialized_start=1778
+  _globals['_OPENMETERS']._serialized_end=1850
+  _globals['_DISKFILLED']._serialized_start=1852
+  _globals['_DISKFILLED']._serialized_end=1864
 # @@protoc_insertion_point(module_scope)

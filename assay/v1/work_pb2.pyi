@@ -36,12 +36,13 @@ class AnswerRef(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     TEAM_FIELD_NUMBER: _builtins.int
     ITEM_TYPE_FIELD_NUMBER: _builtins.int
+    SHADOW_FIELD_NUMBER: _builtins.int
     run_id: _builtins.int
     """The run's row in the database."""
     slot: _builtins.int
     """Model, item and repeat within the run, packed into one number."""
     epoch: _builtins.int
-    """Counts the run's submissions, so that work of a cancelled one can be dropped."""
+    """Rises with each submission, retry and shadow of the run, so that work of a cancelled one can be dropped."""
     run: _builtins.str
     """Names, for logs."""
     model: _builtins.str
@@ -49,6 +50,8 @@ class AnswerRef(_message.Message):
     """One team's replies and verdicts are never reused for another."""
     item_type: _builtins.str
     """Costs are learnt for each type of item."""
+    shadow: _builtins.bool
+    """A swap of judges wants this verdict, and pays for it in place of the run."""
     def __init__(
         self,
         *,
@@ -59,10 +62,11 @@ class AnswerRef(_message.Message):
         model: _builtins.str = ...,
         team: _builtins.str = ...,
         item_type: _builtins.str = ...,
+        shadow: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "item_type", b"item_type", "model", b"model", "run", b"run", "run_id", b"run_id", "slot", b"slot", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "item_type", b"item_type", "model", b"model", "run", b"run", "run_id", b"run_id", "shadow", b"shadow", "slot", b"slot", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

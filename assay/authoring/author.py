@@ -23,6 +23,7 @@ from assay.authoring.procedure import Procedure
 from assay.authoring.quotas import DEFAULT_TARGET, by_theme, targets_for
 from assay.authoring.review.decisions import ITEMS, apply_decisions, read_folder, read_log, read_records, write_items
 from assay.domain.ids import behaviour_of, digest
+from assay.domain.money import money
 from assay.errors import InputError
 from assay.logs import configure_logs
 from assay.models.client import ModelClient
@@ -184,7 +185,7 @@ def _settle_budget(journal: Journal, given: float | None, endpoints: Iterable[En
     unpriced = dict.fromkeys(f'"{endpoint.name}"' for endpoint in endpoints if not endpoint.HasField("prices"))
     if budget is not None and unpriced:
         raise InputError(
-            f"The budget of {budget:g} cannot be kept without the prices of {', '.join(unpriced)}. "
+            f"The budget of {money(budget)} cannot be kept without the prices of {', '.join(unpriced)}. "
             "Set input_price and output_price under [models.NAME] in assay.toml (0 for a free model), "
             "or give --budget none."
         )

@@ -10,6 +10,7 @@ from assay.authoring.prompts import Step, messages_for
 from assay.domain.completions import is_billed
 from assay.domain.ids import request_id
 from assay.domain.language import Language
+from assay.domain.money import money
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown, Withdrawn
 from assay.models.meter import Meter
@@ -102,7 +103,9 @@ class Calls:
         least = cost(endpoint, tokens_in(message.content for message in messages), 0)
         expected = self._journal.dearest.get(endpoint.name) or least
         if budget is not None and cost(endpoint, 1, 1) and spent + expected > budget:
-            self.stopped = f"The budget of {budget:g} allows no more calls. Give a higher --budget, or --budget none."
+            self.stopped = (
+                f"The budget of {money(budget)} allows no more calls. Give a higher --budget, or --budget none."
+            )
         return not self.stopped
 
     def _most_jobs(self) -> float:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import MAX_REPEATS
 from assay.domain.language import language_of
+from assay.domain.money import money
 from assay.errors import InputError
 from assay.prompts import messages_for, template_name
 from assay.prompts.custom import check_custom, custom_in, with_custom
@@ -104,7 +105,7 @@ def check_prices(run: Run) -> None:
     unpriced = dict.fromkeys(f'"{endpoint.name}"' for endpoint in called if not endpoint.HasField("prices"))
     if unpriced and run.asking.HasField("budget"):
         raise InputError(
-            f"The budget of {run.asking.budget:g} cannot be kept without the prices of {', '.join(unpriced)}. "
+            f"The budget of {money(run.asking.budget)} cannot be kept without the prices of {', '.join(unpriced)}. "
             "Set input_price and output_price under [models.NAME] in assay.toml (0 for a free model), "
             "or give --budget none."
         )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from sqlalchemy import Connection
 
+from assay.domain.money import money
 from assay.domain.vocabulary import ACTIVE_STATES, RunState, SwapState
 from assay.errors import InputError
 from assay.store import plans, shadows
@@ -54,7 +55,7 @@ class Shadowing:
             raise InputError(f"The budget cannot be {budget}. Give an amount of 0 or more.")
         if budget < math.inf and (unpriced := [one.name for one in endpoints if not one.HasField("prices")]):
             raise InputError(
-                f'The budget of {budget:g} cannot be kept without the prices of "{unpriced[0]}". '
+                f'The budget of {money(budget)} cannot be kept without the prices of "{unpriced[0]}". '
                 "Set input_price and output_price under [models.NAME] in assay.toml (0 for a free model)."
             )
 

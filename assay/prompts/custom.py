@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from assay.errors import InputError
+from assay.kinds import kind_of_template
 from assay.prompts.examples import REPLY_SUFFIX
 from assay.prompts.templates import ESCAPED, LANGUAGES, Templates, built_in_templates
 
@@ -95,5 +96,5 @@ def _placeholders(name: str) -> tuple[list[str], list[str]]:
     """Those that the template needs, and those that it may have."""
     if name.endswith(REPLY_SUFFIX):
         return ["answer"], ["answer", "confidence", "solution"]
-    needed = ["question", "options"] if name in ("choice", "multiple_select") else ["question"]
-    return needed, needed + {"several_blanks": ["blanks"], "labels": ["labels"]}.get(name, [])
+    needed, optional = kind_of_template(name).placeholders(name)
+    return needed, needed + optional

@@ -7,20 +7,15 @@ from itertools import islice, takewhile
 
 from assay.domain.ids import short_digest
 from assay.domain.language import language_of
-from assay.domain.vocabulary import ItemType
 from assay.errors import InputError
+from assay.kinds import kind_named
 from assay.prompts.templates import Templates, asks_for_format, fill, prompt_for, template_for, template_name
 from assay.v1.domain_pb2 import Asking, ChatMessage, Item
 
 REPLY_SUFFIX = "_reply"
 """After a template's name, it names the template of its examples' replies."""
 
-_WORDS = {
-    "en": {"answer": "Answer: ", "confidence": "Confidence: ", "between": "; ", "true": "true", "false": "false"},
-    "zh": {"answer": "答案：", "confidence": "置信度：", "between": "；", "true": "正确", "false": "错误"},
-}
 _CONFIDENCES = (90, 65, 100, 75, 95, 55, 85, 70, 98, 60, 80)
-_ASKS_CONFIDENCE = re.compile("confidence|置信度", re.IGNORECASE)
 _NOT_WORDING = re.compile(r"[\s?.。_]+")
 _KEPT_POOLS = 16
 
@@ -85,41 +80,13 @@ def _wording(item: Item) -> str:
 
 
 def _reply_of(example: Item, templates: Templates, confidence: int) -> str:
-    language = language_of(example)
-    words = _WORDS[language]
-    answer = words["between"].join([blank.references[0] for blank in example.blanks]) or example.references[0]
-    if example.type == ItemType.TRUE_FALSE:
-        answer = words[answer]
-    elif example.type == ItemType.TOOL_CALL:
-        answer = _as_asked(answer)
-    values = {"answer": answer, "confidence": str(confidence), "solution": example.solution}
-    own = templates[language].get(template_name(example) + REPLY_SUFFIX)
-    return fill(own or _usual_reply(example, templates), values).strip()
-
-
-def _as_asked(reference: str) -> str:
-    """A reference may spell its calls in any provider's way, and the prompt asks for one."""
-    from assay.domain.json_values import RowError, json_text, parse_json
-    from assay.domain.tool_calls import calls_in
-
-    try:
-        calls = [call._asdict() for call in calls_in(parse_json(reference))]
-        return json_text(calls[0] if len(calls) == 1 else calls) if calls else reference
-    except (RowError, TypeError):
-        return reference
-
-
-def _usual_reply(example: Item, templates: Templates) -> str:
-    language, name = language_of(example), template_name(example)
-    if not asks_for_format(example, templates):
+    kind, language, name = kind_named(example.type), language_of(example), template_name(example)
+    template = templates[language].get(name + REPLY_SUFFIX)
+    if not template and not asks_for_format(example, templates):
         raise InputError(
             f"The prompt {language}.{name} asks for a format of its own, so its examples cannot be shown answering. "
             f'Add {name}{REPLY_SUFFIX} = "… {{answer}} …" under [{language}] in the --prompts file.'
         )
-    if example.type == ItemType.TOOL_CALL:
-        return "{answer}"
-    words = _WORDS[language]
-    lines = ["{solution}\n"] * (example.type == ItemType.REASONING) + [words["answer"] + "{answer}"]
-    if _ASKS_CONFIDENCE.search(template_for(example, templates)):
-        lines.append(words["confidence"] + "{confidence}")
-    return "\n".join(lines)
+    answer = kind.example_answer(example, language)
+    values = {"answer": answer, "confidence": str(confidence), "solution": example.solution}
+    return fill(template or kind.example_reply(template_for(example, templates), language), values).strip()

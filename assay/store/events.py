@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from assay.domain.cutoffs import cut_by_provider
 from assay.domain.ids import MODEL_SHIFT, digest, model_of, repeat_of
 from assay.domain.items import reference_text, tags_of
-from assay.domain.vocabulary import Outcome
+from assay.domain.vocabulary import SETTLED, Outcome
 from assay.store import outbox, runs, weights
 from assay.store.database import AnyRow, sql
 from assay.store.lookups import AMONG, is_current, of_item, of_reply, of_verdict, spans
@@ -208,4 +208,6 @@ def _fill(answer: AnswerScored, run: runs.Run, row: AnyRow, weigh: weights.Weigh
         if answer.HasField("marks"):
             answer.marks.ClearField("final")
             answer.marks.ClearField("combined")
+    elif verdict.outcome in SETTLED and not verdict.HasField("score"):
+        answer.score = verdict.outcome == Outcome.CORRECT
     return answer

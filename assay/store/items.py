@@ -7,7 +7,7 @@ import orjson
 from sqlalchemy import Connection
 
 from assay.domain.ids import MAX_ITEMS, short_digest
-from assay.domain.vocabulary import ItemType
+from assay.kinds import kind_named
 from assay.store.database import AnyRow, Scattered, insert_many, sql
 from assay.store.pages import PAGE_ROWS, within_size
 from assay.v1.domain_pb2 import Item
@@ -30,22 +30,23 @@ def put(connection: Connection, run_id: int, numbered: Iterable[tuple[int, Item]
 
 def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
     # Slices, since a loop over a repeated field ends in an IndexError, which costs more than all of its turns.
-    kind, options, references = item.type, item.options[:], tuple(item.references[:])
+    kind, options, references = kind_named(item.type), item.options[:], tuple(item.references[:])
     blanks = tuple([tuple(blank.references) for blank in item.blanks[:]])
-    labels = item.labels[:]
+    shown = [item.data.get(name, "") for name in kind.question_columns]
+    grading = tuple([item.data.get(name, "") for name in kind.key_columns])
     return (
         run_id,
         number,
         item.key,
         item.id,
-        kind,
+        kind.name,
         item.theme,
         item.subtheme,
         item.domain,
         item.capability,
-        _chance(kind, references, len(options), len(labels)),
-        _digest([kind, item.question, [(option.label, option.text) for option in options], *sorted(labels)]),
-        _key_digest(references, blanks, item.match),
+        kind.chance(item),
+        _digest([kind.name, item.question, [(o.label, o.text) for o in options], *sorted(item.labels[:]), *shown]),
+        _key_digest(references, blanks, item.match, grading),
         item.SerializeToString(),
     )
 
@@ -55,21 +56,10 @@ def _digest(parts: object) -> int:
 
 
 @lru_cache(maxsize=64)
-def _key_digest(references: tuple[str, ...], blanks: tuple[tuple[str, ...], ...], match: str) -> int:
-    return _digest([sorted(references), [sorted(blank) for blank in blanks], *([match] if match else [])])
-
-
-@lru_cache(maxsize=64)
-def _chance(kind: str, references: tuple[str, ...], options: int, labels: int) -> float | None:
-    """The accuracy of a blind guess, which for a multiple-select item is any non-empty set of options."""
-    keys = set(references)
-    if kind == ItemType.TRUE_FALSE:
-        return len(keys) / 2
-    if labels:
-        return len(keys) / labels
-    if kind != ItemType.CHOICE or not options:
-        return None
-    return len(keys) / ((1 << options) - 1 if any(len(key) > 1 for key in keys) else options)
+def _key_digest(
+    references: tuple[str, ...], blanks: tuple[tuple[str, ...], ...], match: str, data: tuple[str, ...]
+) -> int:
+    return _digest([sorted(references), [sorted(blank) for blank in blanks], *([match] if match else []), *data])
 
 
 def load(connection: Connection, run_id: int, numbers: Sequence[int]) -> dict[int, Item]:

@@ -48,6 +48,26 @@ class Item(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class DataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     KEY_FIELD_NUMBER: _builtins.int
     TYPE_FIELD_NUMBER: _builtins.int
@@ -64,12 +84,13 @@ class Item(_message.Message):
     TAGS_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As in the file, prefixed with the file's name only where ids of several files clash."""
     key: _builtins.str
     """The file and the item's own id. It stays the same when more files join a run."""
     type: _builtins.str
-    """choice, true_false, fill_blank, short_answer, reasoning or tool_call."""
+    """The name of its kind: choice, true_false, fill_blank, short_answer, reasoning, tool_call, or a plugin's."""
     theme: _builtins.str
     question: _builtins.str
     subtheme: _builtins.str
@@ -102,6 +123,10 @@ class Item(_message.Message):
     def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The closed set of answers, such as yes, no and maybe, of a choice item that has no lettered options."""
 
+    @_builtins.property
+    def data(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The fields that only its kind knows. A list or an object is written as JSON."""
+
     def __init__(
         self,
         *,
@@ -121,10 +146,11 @@ class Item(_message.Message):
         tags: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         labels: _abc.Iterable[_builtins.str] | None = ...,
         match: _builtins.str = ...,
+        data: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blanks", b"blanks", "capability", b"capability", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "match", b"match", "options", b"options", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "tags", b"tags", "theme", b"theme", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "match", b"match", "options", b"options", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "tags", b"tags", "theme", b"theme", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -688,6 +714,26 @@ class Judge(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class KindVersionsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     POLICY_FIELD_NUMBER: _builtins.int
@@ -698,6 +744,7 @@ class Judge(_message.Message):
     TOLERANCE_FIELD_NUMBER: _builtins.int
     PROMPTS_FIELD_NUMBER: _builtins.int
     PLUGIN_FIELD_NUMBER: _builtins.int
+    KIND_VERSIONS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name as the user typed it."""
     kind: _builtins.str
@@ -726,6 +773,10 @@ class Judge(_message.Message):
     def plugin(self) -> Global___Plugin:
         """For the kind `plugin`."""
 
+    @_builtins.property
+    def kind_versions(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """For each kind of item that a plugin grades, the version of its package."""
+
     def __init__(
         self,
         *,
@@ -739,10 +790,11 @@ class Judge(_message.Message):
         tolerance: _builtins.float | None = ...,
         prompts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         plugin: Global___Plugin | None = ...,
+        kind_versions: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance", "plugin", b"plugin", "semantic", b"semantic", "tolerance", b"tolerance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance", "endpoints", b"endpoints", "kind", b"kind", "name", b"name", "plugin", b"plugin", "policy", b"policy", "prompts", b"prompts", "rules_version", b"rules_version", "semantic", b"semantic", "skip_rules", b"skip_rules", "tolerance", b"tolerance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance", "endpoints", b"endpoints", "kind", b"kind", "kind_versions", b"kind_versions", "name", b"name", "plugin", b"plugin", "policy", b"policy", "prompts", b"prompts", "rules_version", b"rules_version", "semantic", b"semantic", "skip_rules", b"skip_rules", "tolerance", b"tolerance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__tolerance: _TypeAlias = _typing.Literal["tolerance"]  # noqa: Y015
     _WhichOneofArgType__tolerance: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance"]  # noqa: Y015
@@ -831,6 +883,7 @@ class Verdict(_message.Message):
     MARKS_FIELD_NUMBER: _builtins.int
     FORMAT_OK_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
     outcome: _builtins.str
     """correct, incorrect, not_attempted, truncated, refused, undecided, generation_failed or judge_failed."""
     decided_by: _builtins.str
@@ -848,6 +901,8 @@ class Verdict(_message.Message):
     """Whether the reply obeyed the required format, whatever its outcome. Absent where none was required."""
     author: _builtins.str
     """Who overrode the judge, when a person decided."""
+    score: _builtins.float
+    """Partial credit, 0 to 1. Where it is absent, a correct answer scores 1 and any other settled one 0."""
     @_builtins.property
     def marks(self) -> Global___Marks:
         """For reasoning items."""
@@ -866,10 +921,11 @@ class Verdict(_message.Message):
         marks: Global___Marks | None = ...,
         format_ok: _builtins.bool | None = ...,
         author: _builtins.str = ...,
+        score: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_cost", b"judge_cost", "marks", b"marks"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_cost", b"judge_cost", "marks", b"marks", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "author", b"author", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "reason", b"reason", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
@@ -881,6 +937,8 @@ class Verdict(_message.Message):
     _WhichOneofArgType__format_ok: _TypeAlias = _typing.Literal["_format_ok", b"_format_ok"]  # noqa: Y015
     _WhichOneofReturnType__judge_cost: _TypeAlias = _typing.Literal["judge_cost"]  # noqa: Y015
     _WhichOneofArgType__judge_cost: _TypeAlias = _typing.Literal["_judge_cost", b"_judge_cost"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
     @_typing.overload
@@ -891,6 +949,8 @@ class Verdict(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__format_ok) -> _WhichOneofReturnType__format_ok | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__judge_cost) -> _WhichOneofReturnType__judge_cost | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
 

@@ -94,6 +94,7 @@ class AnswerScored(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     REUSED_FROM_FIELD_NUMBER: _builtins.int
     CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Derived from the answer, the grading and the revision."""
     sequence: _builtins.int
@@ -149,6 +150,8 @@ class AnswerScored(_message.Message):
     """As in Reply: the run that paid for the reply, if another did."""
     cut_by_provider: _builtins.bool
     """The outcome is `truncated`, by the provider's own limit and not the user's, so the answer is unsettled."""
+    score: _builtins.float
+    """From 0 to 1. Absent while the answer is unsettled."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -202,10 +205,11 @@ class AnswerScored(_message.Message):
         run_id: _builtins.int = ...,
         reused_from: _builtins.str = ...,
         cut_by_provider: _builtins.bool = ...,
+        score: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "latency", b"latency", "marks", b"marks", "prompt_tokens", b"prompt_tokens", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "_score", b"_score", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "latency", b"latency", "marks", b"marks", "prompt_tokens", b"prompt_tokens", "score", b"score", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "abridged", b"abridged", "answer_id", b"answer_id", "author", b"author", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_by_provider", b"cut_by_provider", "decided_by", b"decided_by", "extracted", b"extracted", "finish_reason", b"finish_reason", "format_ok", b"format_ok", "grading", b"grading", "id", b"id", "item_id", b"item_id", "judge", b"judge", "latency", b"latency", "marks", b"marks", "model", b"model", "outcome", b"outcome", "primary", b"primary", "prompt_tokens", b"prompt_tokens", "question", b"question", "reason", b"reason", "reasoning", b"reasoning", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "reused_from", b"reused_from", "revision", b"revision", "run", b"run", "run_id", b"run_id", "sequence", b"sequence", "served_model", b"served_model", "simulated", b"simulated", "tags", b"tags", "team", b"team", "theme", b"theme", "time", b"time", "type", b"type", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "_score", b"_score", "abridged", b"abridged", "answer_id", b"answer_id", "author", b"author", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_by_provider", b"cut_by_provider", "decided_by", b"decided_by", "extracted", b"extracted", "finish_reason", b"finish_reason", "format_ok", b"format_ok", "grading", b"grading", "id", b"id", "item_id", b"item_id", "judge", b"judge", "latency", b"latency", "marks", b"marks", "model", b"model", "outcome", b"outcome", "primary", b"primary", "prompt_tokens", b"prompt_tokens", "question", b"question", "reason", b"reason", "reasoning", b"reasoning", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "reused_from", b"reused_from", "revision", b"revision", "run", b"run", "run_id", b"run_id", "score", b"score", "sequence", b"sequence", "served_model", b"served_model", "simulated", b"simulated", "tags", b"tags", "team", b"team", "theme", b"theme", "time", b"time", "type", b"type", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__completion_tokens: _TypeAlias = _typing.Literal["completion_tokens"]  # noqa: Y015
     _WhichOneofArgType__completion_tokens: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens"]  # noqa: Y015
@@ -223,6 +227,8 @@ class AnswerScored(_message.Message):
     _WhichOneofArgType__latency: _TypeAlias = _typing.Literal["_latency", b"_latency"]  # noqa: Y015
     _WhichOneofReturnType__prompt_tokens: _TypeAlias = _typing.Literal["prompt_tokens"]  # noqa: Y015
     _WhichOneofArgType__prompt_tokens: _TypeAlias = _typing.Literal["_prompt_tokens", b"_prompt_tokens"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__completion_tokens) -> _WhichOneofReturnType__completion_tokens | None: ...
     @_typing.overload
@@ -239,6 +245,8 @@ class AnswerScored(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__latency) -> _WhichOneofReturnType__latency | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__prompt_tokens) -> _WhichOneofReturnType__prompt_tokens | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___AnswerScored: _TypeAlias = AnswerScored  # noqa: Y015
 

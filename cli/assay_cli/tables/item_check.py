@@ -1,10 +1,11 @@
 """A check of items in the terminal."""
 
 import re
+from collections import Counter
 
 from rich.console import Console
 
-from assay.domain.vocabulary import ItemType
+from assay.kinds import in_order
 from assay.readers.checking import ItemCheck, Kind, Problem, Severity
 from assay.readers.column_use import described
 from assay_cli.tables.grid import Grid, print_grid, print_notes
@@ -49,8 +50,8 @@ def _grouped(problems: list[Problem]) -> list[list[Problem]]:
 
 
 def _table(check: ItemCheck) -> Grid:
-    totals = {kind.value: sum(types.get(kind, 0) for types in check.counts.values()) for kind in ItemType}
-    kinds = [kind for kind, total in totals.items() if total]
+    totals = sum(map(Counter, check.counts.values()), Counter[str]())
+    kinds = in_order(set(totals))
     lines = [*list(check.counts.items())[:_THEMES], ("All", totals)]
     rows = [[f"{types.get(kind, 0):,}" for kind in kinds] + [f"{sum(types.values()):,}"] for _, types in lines]
     return Grid("Theme", [safe(theme).plain for theme, _ in lines], [*kinds, "All"], rows)

@@ -1,10 +1,8 @@
-import tomllib
-from importlib.resources import files
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from assay.prompts import built_in_templates
 from assay_judge.text.blanks import split_blanks
 from tests.support.extraction import final_answer
 
@@ -87,7 +85,7 @@ def test_an_empty_reply_has_no_answer(reply):
 @pytest.mark.parametrize("language", ["en", "zh"])
 @pytest.mark.parametrize("kind", ["fill_blank", "several_blanks", "short_answer", "reasoning"])
 def test_an_echo_of_our_prompt_has_no_answer(language, kind):
-    prompts = tomllib.loads((files("assay") / "prompts" / f"{language}.toml").read_text(encoding="utf-8"))
+    prompts = built_in_templates()[language]
     assert not (final_answer(prompts[kind].format(question="1 + 1 = ____", blanks=2)) or (None, False))[1]
 
 

@@ -1,19 +1,19 @@
 """A grading's answers as arrays: all that the metrics need, and no reply text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
+from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.kinds import Kind, traits_of
 from assay.sampling.estimation import Estimates
 from assay.sampling.plan import Plan
 from assay.store import figures
 from assay.store.reuse import Reused
 
-TYPES = tuple(ItemType)
 OUTCOMES = tuple(Outcome)
 PENDING = figures.NO_OUTCOME
 """The outcome code of an answer that the run needs and that has no current verdict."""
@@ -44,8 +44,10 @@ class Items:
     """The distinct themes, in order of first appearance."""
     theme: NDArray[np.int32]
     """Indexes into `themes`."""
+    types: list[str]
+    """The built-in kinds, and then the others that the run has."""
     type: NDArray[np.int8]
-    """Indexes into `TYPES`."""
+    """Indexes into `types`."""
     subtheme: Grouping
     """The name is empty where the item has none."""
     domain: Grouping
@@ -58,6 +60,10 @@ class Items:
     """A digest of type, question and options: the item's identity across runs."""
     key: NDArray[np.uint64]
     """A digest of the references and blanks."""
+
+    def types_where(self, test: Callable[[Kind], bool]) -> NDArray[np.bool_]:
+        """A flag for each of `types`."""
+        return np.array([test(traits_of(name)) for name in self.types])
 
 
 class Sample(NamedTuple):

@@ -11,10 +11,11 @@ from sqlalchemy import Connection
 from assay.domain.cutoffs import cut_by_provider
 from assay.domain.ids import MAX_ITEMS, MODEL_SHIFT, REPEAT_BITS, short_digest, slot_of
 from assay.judges import fingerprint
+from assay.kinds import BUILT_IN, in_order
 from assay.sampling.plan import Plan
 from assay.store import figures, items, replies, reuse, samples, scores
 from assay.store.runs import Grading, Model, Run
-from assay_analytics.analysis.frame import CUT_BY_PROVIDER, PENDING, TRUNCATED, TYPES, Frame, Grouping, Items
+from assay_analytics.analysis.frame import CUT_BY_PROVIDER, PENDING, TRUNCATED, Frame, Grouping, Items
 from assay_analytics.analysis.sample_weights import sample_of, weighed, with_entire
 
 ANSWERS_AT_ONCE = 1 << 16
@@ -27,7 +28,6 @@ _ITEM = np.dtype(
     [("version", "i4"), ("type", "i1"), ("chance", "f8"), ("content", "u8"), ("key", "u8")]
     + [(name, "i4") for name in _GROUPINGS]
 )
-_TYPE_CODES = {kind.value: code for code, kind in enumerate(TYPES)}
 _REPLY, _SCORE = (
     np.dtype([(name, f"<{code}") for name, code in fields.items()])
     for fields in (figures.REPLY_FIELDS, figures.SCORE_FIELDS)
@@ -99,6 +99,7 @@ def _items(connection: Connection, run: Run) -> tuple[Items, NDArray[np.int32]]:
     """The items, and the version of each."""
     ids: list[str] = []
     rows = np.empty(run.item_count, _ITEM)
+    types = in_order({*BUILT_IN, *items.count_by_type(connection, run.id)})
     codes: dict[str, dict[str, int]] = {name: {} for name in _GROUPINGS}
     for start in range(0, run.item_count, ITEMS_AT_ONCE):
         page = items.columns(connection, run.id, range(start, start + ITEMS_AT_ONCE))
@@ -106,14 +107,14 @@ def _items(connection: Connection, run: Run) -> tuple[Items, NDArray[np.int32]]:
         ids += item_id
         part = rows[start : start + ITEMS_AT_ONCE]
         part["version"], part["chance"], part["content"], part["key"] = version, chance, content, key
-        part["type"] = [_TYPE_CODES[name] for name in kind]
+        part["type"] = list(map(types.index, kind))
         grouped = (theme, subtheme, _or_else(domain, theme), _or_else(capability, kind))
         for (name, known), values in zip(codes.items(), grouped, strict=True):
             part[name] = [known.setdefault(value, len(known)) for value in values]
     groupings = {name: Grouping(list(known), rows[name].copy()) for name, known in codes.items()}
     themes = groupings.pop("theme")
     others: _Columns = {**groupings, **{name: rows[name].copy() for name in ("type", "chance", "content", "key")}}
-    return Items(ids=ids, themes=themes.names, theme=themes.code, **others), rows["version"].copy()
+    return Items(ids=ids, themes=themes.names, theme=themes.code, types=types, **others), rows["version"].copy()
 
 
 def _or_else(values: Sequence[str], others: Sequence[str]) -> list[str]:

@@ -8,8 +8,8 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from sqlalchemy import Connection
 
 from assay.domain.names import check_name
-from assay.domain.vocabulary import ItemType
 from assay.errors import ConflictError, DeniedError, InputError, LimitError
+from assay.kinds import kinds
 from assay.store import deleted_runs, replays, runs
 from assay.store.outbox import Cursor
 from assay.v1 import subscriptions_pb2 as pb
@@ -125,8 +125,8 @@ def _tidied(given: pb.EventFilter) -> pb.EventFilter:
         if any(not value or "\0" in value for value in values):
             raise InputError(f"One of the filter's {name} is empty or has a NUL, so nothing could match it.")
         getattr(tidy, name).extend(values)
-    if unknown := [kind for kind in tidy.types if kind not in set(ItemType)]:
-        raise InputError(f'There is no type "{unknown[0][:40]}". Choose from {", ".join(ItemType)}.')
+    if unknown := [kind for kind in tidy.types if kind not in kinds()]:
+        raise InputError(f'There is no type "{unknown[0][:40]}". Choose from {", ".join(kinds())}.')
     return tidy
 
 

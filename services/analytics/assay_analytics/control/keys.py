@@ -7,8 +7,9 @@ from sqlalchemy import Connection
 from assay.domain.ids import item_of
 from assay.domain.items import reference_text
 from assay.domain.text import quoted
-from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
+from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.errors import InputError
+from assay.kinds import traits_of
 from assay.store import items
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Item, Verdict
@@ -70,22 +71,12 @@ def review_key(connection: Connection, run: Run, request: ReviewKeyRequest) -> K
 
 def _key(item: Item, given: str) -> str:
     """As a verdict's `extracted` has it. Empty if it is the item's own."""
-    if item.type == ItemType.TRUE_FALSE:
-        key, allowed = given.strip().lower(), "true or false"
-        valid = key in ("", "true", "false")
-    elif item.labels:
-        key, allowed = given.strip(), f"one of {quoted(', '.join(item.labels))}"
-        if key not in item.labels:
-            key = next((label for label in item.labels if label.casefold() == key.casefold()), key)
-        valid = not key or key in item.labels
-    elif item.type == ItemType.CHOICE:
-        letters = [option.label for option in item.options]
-        key, allowed = "".join(sorted(set(given.strip().upper()))), f"one or more of {''.join(letters)}"
-        valid = set(key) <= set(letters)
-    else:
+    kind = traits_of(item.type)
+    if not kind.closed:
         raise InputError(f"The item {quoted(item.id)} is neither choice nor true/false. Override its answers singly.")
-    if not valid:
-        raise InputError(f"The item {quoted(item.id)} cannot have the key {quoted(given)}. Give {allowed}.")
+    if (key := given.strip() and kind.key_named(item, given.strip())) is None:
+        choices = quoted(", ".join(kind.choices(item)))
+        raise InputError(f"The item {quoted(item.id)} cannot have the key {quoted(given)}. Choose from {choices}.")
     return "" if [key] == list(item.references) else key
 
 

@@ -8,8 +8,9 @@ from sqlalchemy import Connection
 from assay.domain.ids import item_of, model_of
 from assay.domain.marks import mark_final
 from assay.domain.names import check_name
-from assay.domain.vocabulary import LABELS, DecidedBy, ItemType, Outcome
+from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.errors import ConflictError, InputError
+from assay.kinds import traits_of
 from assay.store import items, overrides, runs
 from assay.v1.domain_pb2 import Item, Verdict
 from assay.v1.runs_pb2 import OverrideVerdictRequest
@@ -85,10 +86,10 @@ def _overridden(old: Verdict, item: Item, decision: Decision) -> Verdict:
     """What was read from the reply stays. What the judge decided and spent does not."""
     verdict = Verdict()
     verdict.CopyFrom(old)
-    for field in ("judge_calls", "judge_tokens", "judge_cost"):
+    for field in ("score", "judge_calls", "judge_tokens", "judge_cost"):
         verdict.ClearField(field)
     verdict.outcome, verdict.reason = decision.outcome, decision.reason
     verdict.decided_by, verdict.author = DecidedBy.PERSON, decision.author
-    if item.type == ItemType.REASONING:
+    if traits_of(item.type).has_marks:
         mark_final(verdict)
     return verdict

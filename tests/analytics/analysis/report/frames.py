@@ -8,7 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from assay.domain.ids import short_digest, slot_of
-from assay_analytics.analysis.frame import OUTCOMES, PENDING, TYPES, Frame, Grouping, Items
+from assay.kinds import BUILT_IN
+from assay_analytics.analysis.frame import OUTCOMES, PENDING, Frame, Grouping, Items
+
+TYPES = list(BUILT_IN)
 
 _COLUMNS = {
     "format_ok": np.int8,
@@ -83,6 +86,7 @@ def frame_of(answers, models=None, **fields):
             ids=list(items),
             themes=themes,
             theme=np.array([themes.index(item.theme) for item in items.values()], np.int32),
+            types=TYPES,
             type=np.array([TYPES.index(item.type) for item in items.values()], np.int8),
             subtheme=_grouping([item.subtheme for item in items.values()]),
             domain=_grouping([item.domain or item.theme for item in items.values()]),

@@ -5,7 +5,6 @@ import numpy as np
 from assay.sampling.design import draw_design
 from assay.sampling.goals import Goal, Strategy
 from assay.sampling.replay import play
-from assay_analytics.analysis.frame import TYPES
 from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED
 from assay_analytics.analysis.sample_weights import weighed
 
@@ -18,6 +17,6 @@ def sampled(frame, goal=Goal(0.2), seed=0):  # noqa: B008
         np.bincount(cell[flags], minlength=shape[0] * shape[1]).reshape(shape)
         for flags in (frame.outcome == CORRECT, IS_SETTLED[frame.outcome])
     )
-    strata = items.theme * len(TYPES) + items.type
+    strata = items.theme * len(items.types) + items.type
     design = draw_design(items.content, strata, seed, proportional=goal.strategy == Strategy.DEFAULT)
     return weighed(frame, play(design, goal, right / np.where(settled, settled, np.nan)))

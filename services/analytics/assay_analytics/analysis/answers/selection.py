@@ -15,7 +15,7 @@ from assay.v1.events_pb2 import AnswerScored
 from assay_analytics.analysis.answers.bars import in_confidence_bin, of_difficulty, still_in_bin
 from assay_analytics.analysis.answers.names import flags_of, unknown
 from assay_analytics.analysis.answers.tags import TagIndex
-from assay_analytics.analysis.frame import DECIDERS, OUTCOME_NAMES, OUTCOMES, PENDING, TYPES, Frame
+from assay_analytics.analysis.frame import DECIDERS, OUTCOME_NAMES, OUTCOMES, PENDING, Frame
 from assay_analytics.analysis.metrics.counts import Flags, Floats, as_named
 
 _NOBODY = "none"
@@ -82,7 +82,7 @@ def _items(frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex], lac
     items = frame.items
     flags = flags_of(wanted.item_ids, items.ids, f"{lacks} item")
     flags &= flags_of(wanted.themes, items.themes, f"{lacks} theme")[items.theme]
-    flags &= flags_of(wanted.types, TYPES, "There is no type")[items.type]
+    flags &= flags_of(wanted.types, items.types, "There is no type")[items.type]
     for name in sorted(wanted.tags):
         flags &= _tagged(frame, name, wanted.tags[name].values, tags, lacks)
     return flags

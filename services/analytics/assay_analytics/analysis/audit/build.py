@@ -19,7 +19,7 @@ def build_audit(sides: Sides) -> Audit:
     frame, judge = sides.frame, sides.grading.judge
     own = np.array([is_own(model, judge) for model in sides.run.models], np.bool_)
     weight = None if frame.weight is None else frame.weight[sides.audited]
-    audit = audit_figures(sides.comparison(), frame.models, frame.simulated, own, weight)
+    audit = audit_figures(sides.comparison(), frame.items.types, frame.models, frame.simulated, own, weight)
     audit.run, audit.grading, audit.judge, audit.against = frame.run, frame.grading, frame.judge, sides.against_name
     audit.total = len(frame.slot)
     audited, total = (np.bincount(models, minlength=len(own)) for models in (frame.model[sides.audited], frame.model))

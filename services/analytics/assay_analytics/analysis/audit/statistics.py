@@ -8,7 +8,7 @@ import numpy as np
 from assay.domain.vocabulary import Outcome
 from assay.v1.audit_pb2 import Agreement, Audit, ConfusionCell, Favour, JudgeErrors, RankChange
 from assay_analytics.analysis.audit.paired_outcomes import Comparison, three_way
-from assay_analytics.analysis.frame import DECIDERS, OUTCOME_CODES, OUTCOME_NAMES, TYPES
+from assay_analytics.analysis.frame import DECIDERS, OUTCOME_CODES, OUTCOME_NAMES
 from assay_analytics.analysis.metrics.accuracy import accuracy
 from assay_analytics.analysis.metrics.agreement import agreement
 from assay_analytics.analysis.metrics.counts import CODES, IS_SETTLED, Flags, Floats, Indexes, as_named, tally
@@ -21,7 +21,12 @@ ONLY_OWN_MODELS = "every model of the run is also the judge"
 
 
 def audit_figures(
-    pairs: Comparison, models: Sequence[str], simulated: Sequence[bool], own: Flags, weight: Floats | None = None
+    pairs: Comparison,
+    types: Sequence[str],
+    models: Sequence[str],
+    simulated: Sequence[bool],
+    own: Flags,
+    weight: Floats | None = None,
 ) -> Audit:
     """`own` flags the models that are also the judge. `weight`, of a sampled run, is for scores and ranks."""
     settled = pairs.where(pairs.settled)
@@ -34,7 +39,7 @@ def audit_figures(
         three_way=_agreement(pairs, pairs.settled, (three_way(pairs.outcome), three_way(pairs.against))),
         unsettled_as_wrong=_agreement(pairs, IS_SETTLED[pairs.against] & has_reply),
         by_decided_by=_by(pairs, pairs.decided_by, [decider or "nobody" for decider in DECIDERS]),
-        by_type=_by(pairs, pairs.type, TYPES),
+        by_type=_by(pairs, pairs.type, types),
         confusion=[
             ConfusionCell(
                 outcome=OUTCOME_NAMES[row], against_outcome=OUTCOME_NAMES[column], count=int(confusion[row, column])

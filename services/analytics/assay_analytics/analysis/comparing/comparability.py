@@ -7,16 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assay.domain.ids import MAX_REPEATS, REPEAT_BITS
-from assay.domain.vocabulary import ItemType, Policy
+from assay.domain.vocabulary import Policy
 from assay.judges import RULES_VERSION, fingerprint
+from assay.kinds import kind_of_template
 from assay.prompts import Templates
 from assay.v1.domain_pb2 import Judge
 from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.comparing.matching import Match
-from assay_analytics.analysis.frame import TYPES
 from assay_analytics.analysis.metrics.counts import Indexes
-
-_TEMPLATE_TYPES = {"several_blanks": ItemType.FILL_BLANK, "multiple_select": ItemType.CHOICE, "labels": ItemType.CHOICE}
 
 
 def item_difference(side: Side, other: Side, match: Match) -> str:
@@ -73,9 +71,9 @@ def prompt_difference(side: Side, other: Side) -> str:
     ours, theirs = side.run.asking, other.run.asking
     if (ours.shots, ours.examples) != (theirs.shots, theirs.examples):
         return "Their prompts differ in the worked examples before each question."
-    used = {TYPES[code] for code in np.intersect1d(side.frame.items.type, other.frame.items.type)}
+    first, second = ({one.types[code] for code in np.unique(one.type)} for one in (side.frame.items, other.frame.items))
     for language, name in _changed_templates(side.run.prompts, other.run.prompts):
-        if _TEMPLATE_TYPES.get(name, name) in used:
+        if (kind_of_template(name).name or name) in first & second:
             return f'Their prompts differ, first "{name}" in {language}: a run keeps the prompts that it began with.'
     return ""
 

@@ -10,7 +10,7 @@ from assay.errors import NotFoundError
 from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.analysis.answers.names import listed
 from assay_analytics.analysis.comparing.compared_run import Side
-from assay_analytics.analysis.frame import PENDING, TYPES
+from assay_analytics.analysis.frame import PENDING
 from assay_analytics.analysis.metrics.accuracy import accuracy, accuracy_sums, pooled_intervals
 from assay_analytics.analysis.metrics.counts import CODES, CORRECT, Counts, Floats, Indexes, settled, tally, total
 from assay_analytics.analysis.metrics.means import widened
@@ -39,7 +39,7 @@ def breakdowns(side: Side, request: pb.GetGateRequest) -> list[Breakdown]:
     items = side.frame.items
     return [
         _breakdown(side, "theme", items.themes, items.theme, request.min_theme),
-        _breakdown(side, "type", TYPES, items.type, request.min_type),
+        _breakdown(side, "type", items.types, items.type, request.min_type),
     ]
 
 

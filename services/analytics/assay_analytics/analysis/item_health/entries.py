@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from string import ascii_uppercase
 
 from sqlalchemy import Connection
 
 from assay.domain.items import reference_text
-from assay.domain.vocabulary import ItemType
+from assay.kinds import traits_of
 from assay.store import items
 from assay.store.figures import option_bits
 from assay.v1.domain_pb2 import Item
@@ -50,12 +49,11 @@ def _known(figure: float) -> float | None:
 
 
 def _suspected_key(votes: Votes, number: int, item: Item) -> SuspectedKey:
-    names = ("true", "false") if item.type == ItemType.TRUE_FALSE else ascii_uppercase
-    chosen = int(votes.favoured[number])
-    if item.labels:
-        favoured = next((label for label in item.labels if option_bits(label) == chosen), "")
+    choices, chosen = traits_of(item.type).choices(item), int(votes.favoured[number])
+    if item.options:
+        favoured = "".join(letter for letter in choices if option_bits(letter) & chosen)
     else:
-        favoured = "".join(name for bit, name in enumerate(names) if chosen >> bit & 1)
+        favoured = next((choice for choice in choices if option_bits(choice) == chosen), "")
     return SuspectedKey(
         favoured=favoured,
         favoured_share=votes.favoured_share[number],

@@ -8,16 +8,15 @@ from hashlib import blake2b
 import numpy as np
 
 from assay.domain.text import quoted
-from assay.domain.vocabulary import DecidedBy, ItemType
+from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError
 from assay.v1.item_health_pb2 import ListItemHealthResponse
 from assay_analytics.analysis.answers.names import flags_of, run_lacks
-from assay_analytics.analysis.frame import DECIDER_CODES, TYPES, Frame
+from assay_analytics.analysis.frame import DECIDER_CODES, Frame
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Flags, Indexes, low_coverage_of
 from assay_analytics.analysis.metrics.item_statistics import MIN_MODELS, ItemStatistics, item_statistics, pairs_of
 from assay_analytics.analysis.metrics.wrong_keys import MIN_VOTERS, Votes, is_vote, vote
 
-_CLOSED_TYPES = [TYPES.index(ItemType.CHOICE), TYPES.index(ItemType.TRUE_FALSE)]
 _MANY_MODELS = 20
 
 
@@ -45,7 +44,7 @@ class Review:
 
 def review_items(frame: Frame, models: Sequence[str] = (), by: str = "", *, unreviewed: bool = False) -> Review:
     chosen = flags_of(models, frame.models, run_lacks(frame, "model"))
-    rows, closed = chosen[frame.model], np.isin(frame.items.type, _CLOSED_TYPES)
+    rows, closed = chosen[frame.model], frame.items.types_where(lambda kind: kind.closed)[frame.items.type]
     statistics = item_statistics(frame.model[rows], frame.item[rows], frame.outcome[rows], items=len(closed))
     shared = _shared(frame, rows) if frame.sample else None
     if shared is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from assay.errors import InputError
 from assay.v1 import profiles_pb2 as pb
 from assay_analytics.analysis.answers.names import choose_models
-from assay_analytics.analysis.frame import TYPES, Frame, Grouping
+from assay_analytics.analysis.frame import Frame, Grouping
 from assay_analytics.analysis.metrics.counts import CORRECT, LOW_COVERAGE, Indexes, total
 from assay_analytics.analysis.metrics.means import item_sums, mean_intervals, means, trials, widened
 from assay_analytics.analysis.metrics.ranks import could_change
@@ -36,7 +36,7 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
 
     profile = pb.Profile(run=frame.run, grading=frame.grading, domains=domains.names, capabilities=capabilities.names)
     profile.domains_are_themes = _coincides(domains, frame.items.themes, frame.items.theme.tolist())
-    profile.capabilities_are_types = _coincides(capabilities, TYPES, frame.items.type.tolist())
+    profile.capabilities_are_types = _coincides(capabilities, frame.items.types, frame.items.type.tolist())
     profile.notes.extend(caveats(frame, cells))
     score = overall.scores().for_ranking[:, 0]
     shown = {

@@ -8,7 +8,7 @@ import numpy as np
 from assay.v1.analytics_pb2 import Difficulty, Distribution, ModelReport, Report
 from assay.v1.domain_pb2 import Endpoint
 from assay_analytics.analysis.answers.names import choose_models
-from assay_analytics.analysis.frame import TYPES, Frame
+from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.accuracy import accuracy
 from assay_analytics.analysis.metrics.counts import CODES, Counts, Floats, Indexes, tally
 from assay_analytics.analysis.metrics.difficulty import distributions, models_right
@@ -68,7 +68,7 @@ def build_report(
         policy=frame.policy,
         items=len(frame.items.ids),
         themes=frame.items.themes,
-        types=[TYPES[code].value for code in np.unique(frame.items.type)],
+        types=[frame.items.types[code] for code in np.unique(frame.items.type)],
         models=sorted(scored, key=lambda model: model.rank or math.inf),
         ranks_provisional=ranks_provisional(scored),
         difficulty=_difficulty(
@@ -122,7 +122,7 @@ def _difficulty(frame: Frame, right: Counts, chosen: Indexes) -> Difficulty:
         return Difficulty(reason=_UNEVEN)
     right = right[shared]
     by_theme, theme_unsettled = distributions(right, items.theme[shared], models=models, groups=len(items.themes))
-    by_type, type_unsettled = distributions(right, items.type[shared], models=models, groups=len(TYPES))
+    by_type, type_unsettled = distributions(right, items.type[shared], models=models, groups=len(items.types))
     return Difficulty(
         overall=by_type.sum(axis=0).tolist(),
         unsettled=int(type_unsettled.sum()),
@@ -132,7 +132,7 @@ def _difficulty(frame: Frame, right: Counts, chosen: Indexes) -> Difficulty:
             for code, theme in enumerate(items.themes)
         },
         by_type={
-            TYPES[code].value: Distribution(counts=by_type[code].tolist(), unsettled=int(type_unsettled[code]))
+            items.types[code]: Distribution(counts=by_type[code].tolist(), unsettled=int(type_unsettled[code]))
             for code in np.unique(items.type)
         },
     )

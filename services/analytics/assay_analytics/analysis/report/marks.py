@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from assay.domain.vocabulary import MIN_COVERAGE_PERCENT, ItemType
+from assay.domain.vocabulary import MIN_COVERAGE_PERCENT
 from assay.v1.analytics_pb2 import MeanMarks, ModelReport
-from assay_analytics.analysis.frame import TYPES, Frame
+from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Indexes
 from assay_analytics.analysis.metrics.marks import MARKS, mean_marks
 from assay_analytics.analysis.metrics.sampling_error import weights_of, widening_of
@@ -17,7 +17,9 @@ NO_PROCESS = f"under {MIN_COVERAGE_PERCENT}% of the answers have a process mark,
 
 def add_marks(report: ModelReport, frame: Frame, rows: slice) -> None:
     items = frame.items
-    reasoning = rows.start + np.flatnonzero(items.type[frame.item[rows]] == TYPES.index(ItemType.REASONING))
+    reasoning = rows.start + np.flatnonzero(
+        items.types_where(lambda kind: kind.has_marks)[items.type[frame.item[rows]]]
+    )
     if not reasoning.size:
         return
     item, names = frame.item[reasoning], items.subtheme.names

@@ -8,9 +8,8 @@ import numpy as np
 from google.protobuf.struct_pb2 import NULL_VALUE
 from numpy.typing import NDArray
 
-from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
 from assay.v1.analytics_pb2 import DecouplingSummary, ModelReport, ThemeAbilities
-from assay_analytics.analysis.frame import TYPES, Frame, Items
+from assay_analytics.analysis.frame import Frame, Items
 from assay_analytics.analysis.metrics.accuracy import accuracy_sums
 from assay_analytics.analysis.metrics.calibration import calibration
 from assay_analytics.analysis.metrics.counts import (
@@ -36,9 +35,6 @@ from assay_analytics.analysis.report.metric_messages import (
     with_intervals,
 )
 
-_IS_OBJECTIVE = np.array([kind in OBJECTIVE_TYPES for kind in TYPES])
-_SHORT_ANSWER = TYPES.index(ItemType.SHORT_ANSWER)
-_TYPE_NAMES = [kind.value for kind in TYPES]
 _LEFT_OUT = "themes without both objective and short-answer items are left out"
 _NONE_SAMPLED = "the sample has no short-answer item"
 _THEME_UNSAMPLED = "the sample lacks a theme's objective or short-answer items, and each Diff depends on every theme"
@@ -57,27 +53,29 @@ class _Ability(NamedTuple):
 def model_report(frame: Frame, model: int, rows: slice) -> ModelReport:
     """Score the model whose answers are `rows`. Ranks depend on the other models, and are left out."""
     themes, item, outcome = frame.items.themes, frame.item[rows], frame.outcome[rows]
+    types, (is_objective, is_subjective) = frame.items.types, _abilities(frame.items)
     theme, kind = frame.items.theme[item], frame.items.type[item]
-    cell, cells = theme * len(TYPES) + kind, len(themes) * len(TYPES)
+    cell, cells = theme * len(types) + kind, len(themes) * len(types)
     counts = tally(cell, outcome, (cells, CODES))
     weight, widening, chance = weights_of(frame, rows), widening_of(frame), np.nan_to_num(frame.items.chance[item])
     weighted = None if weight is None else tally(cell, outcome, (cells, CODES), weight)
     guesses = np.bincount(cell, chance if weight is None else chance * weight, cells).astype(np.float64)
     sums = widened(accuracy_sums(cell, item, outcome, cells, weight), widening)
-    report = _accuracies(themes, counts, sums, guesses, weighted)
+    report = _accuracies(themes, types, counts, sums, guesses, weighted)
     report.model, report.simulated = frame.models[model], frame.simulated[model]
 
-    by_theme = counts.reshape(len(themes), len(TYPES), CODES)
-    own = np.flatnonzero(kind == _SHORT_ANSWER)
+    by_theme = counts.reshape(len(themes), len(types), CODES)
+    own = np.flatnonzero(is_subjective[kind])
     sums = short_answer_sums(theme[own], item[own], outcome[own], len(themes), None if weight is None else weight[own])
-    short = _Ability(by_theme[:, _SHORT_ANSWER], widened(sums, widening))
-    _add_short_answers(report, themes, short, None if weighted is None else weighted[_SHORT_ANSWER :: len(TYPES)])
-    if frame.sample and not own.size and _SHORT_ANSWER in frame.items.type:
+    short = _Ability(by_theme[:, is_subjective].sum(axis=1), widened(sums, widening))
+    short_weighted = None if weighted is None else weighted.reshape(by_theme.shape)[:, is_subjective].sum(axis=1)
+    _add_short_answers(report, themes, short, short_weighted)
+    if frame.sample and not own.size and is_subjective[frame.items.type].any():
         report.short_answer.reason = _NONE_SAMPLED
-    own = np.flatnonzero(_IS_OBJECTIVE[kind] & IS_SETTLED[outcome])
+    own = np.flatnonzero(is_objective[kind] & IS_SETTLED[outcome])
     right = outcome[own] == CORRECT
     sums = item_sums(theme[own], item[own], right, len(themes), None if weight is None else weight[own])
-    objective = _Ability(by_theme[:, _IS_OBJECTIVE].sum(axis=1), widened(sums, widening))
+    objective = _Ability(by_theme[:, is_objective].sum(axis=1), widened(sums, widening))
     subjective = _Ability(short.counts, short.sums[:, FIGURES.index("f_score")])
     _add_decoupling(report, themes, objective, subjective, _themes_with_both(frame.items) if frame.sample else 0)
     calibrated = calibration(outcome, frame.confidence[rows], item, weight, widening)
@@ -87,29 +85,29 @@ def model_report(frame: Frame, model: int, rows: slice) -> ModelReport:
 
 
 def _accuracies(
-    themes: Sequence[str], counts: Counts, sums: Sums, guesses: Floats, weighted: Floats | None
+    themes: Sequence[str], types: Sequence[str], counts: Counts, sums: Sums, guesses: Floats, weighted: Floats | None
 ) -> ModelReport:
     """From arrays with an entry for each theme and type."""
-    counts = _with_margins(counts)
+    counts = _with_margins(counts, len(types))
     wanted = total(counts) > 0
     wanted[-1, -1] = True
-    weighted = None if weighted is None else _with_margins(weighted)[wanted]
-    sums, guesses = _with_margins(sums)[wanted], _with_margins(guesses)[wanted]
+    weighted = None if weighted is None else _with_margins(weighted, len(types))[wanted]
+    sums, guesses = _with_margins(sums, len(types))[wanted], _with_margins(guesses, len(types))[wanted]
     *scores, overall = score_messages(counts[wanted], sums, guesses, weighted)
     report = ModelReport(**{field.name: value for field, value in overall.ListFields()})
     for (row, column), score in zip(np.argwhere(wanted)[:-1].tolist(), scores, strict=True):
         if row == len(themes):
-            report.by_type[_TYPE_NAMES[column]].CopyFrom(score)
-        elif column == len(TYPES):
+            report.by_type[types[column]].CopyFrom(score)
+        elif column == len(types):
             report.by_theme[themes[row]].CopyFrom(score)
         else:
-            report.by_theme_and_type[themes[row]].by_type[_TYPE_NAMES[column]].CopyFrom(score)
+            report.by_theme_and_type[themes[row]].by_type[types[column]].CopyFrom(score)
     return report
 
 
-def _with_margins(cells: NDArray[Number]) -> NDArray[Number]:
+def _with_margins(cells: NDArray[Number], types: int) -> NDArray[Number]:
     """A table of themes by types, with the totals as its last row and column."""
-    table = cells.reshape(-1, len(TYPES), *cells.shape[1:])
+    table = cells.reshape(-1, types, *cells.shape[1:])
     for axis in (0, 1):
         table = np.concatenate([table, table.sum(axis=axis, keepdims=True)], axis=axis)
     return table
@@ -127,9 +125,15 @@ def _add_short_answers(report: ModelReport, themes: Sequence[str], short: _Abili
         report.short_answer_by_theme[themes[row]].CopyFrom(scores)
 
 
+def _abilities(items: Items) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which types count as objective, and which as subjective."""
+    return items.types_where(lambda k: k.ability == "objective"), items.types_where(lambda k: k.ability == "subjective")
+
+
 def _themes_with_both(items: Items) -> int:
-    present = tally(items.theme, items.type, (len(items.themes), len(TYPES))) > 0
-    return int((present[:, _IS_OBJECTIVE].any(axis=1) & present[:, _SHORT_ANSWER]).sum())
+    present = tally(items.theme, items.type, (len(items.themes), len(items.types))) > 0
+    objective, subjective = (present[:, flags].any(axis=1) for flags in _abilities(items))
+    return int((objective & subjective).sum())
 
 
 def _add_decoupling(

@@ -5,21 +5,20 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from assay.domain.vocabulary import DecidedBy, ItemType, Policy
+from assay.domain.vocabulary import DecidedBy, Policy
 from assay.judges import JudgeKind, fingerprint
+from assay.kinds import traits_of
 from assay.store import replies, scores
 from assay.store.database import AnyRow
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Endpoint, Item, Judge, Reply
 from assay.v1.runs_pb2 import CallEstimate, Estimate
 from assay_analytics.control.estimates.tokens import capped, priced, tokens_in, totalled
-from assay_analytics.control.estimates.usage import assumed_reply, judge_usage, recent_runs
+from assay_analytics.control.estimates.usage import judge_usage, recent_runs
 
 PAGE = 1000
 INSTRUCTION_TOKENS = 220
 VERDICT_TOKENS = 80
-
-_READ_BY_RULES = (ItemType.CHOICE, ItemType.TRUE_FALSE, ItemType.TOOL_CALL)
 
 
 @dataclass
@@ -34,22 +33,22 @@ class Caseload:
     """Whether any reply had no earlier verdict to show if rules settle it."""
 
     def add(self, item: Item, reply_tokens: float, *, by_rules: bool | None = None, times: int = 1) -> None:
-        judge, closed = self.judge, item.type in _READ_BY_RULES
+        judge, kind = self.judge, traits_of(item.type)
         self.waiting += times
-        if not (judge.skip_rules or item.type == ItemType.REASONING or (judge.policy == Policy.PAPER and not closed)):
+        if not (judge.skip_rules or kind.has_marks or (judge.policy == Policy.PAPER and kind.free_text)):
             self.guessed |= by_rules is None
-            if closed if by_rules is None else by_rules:
+            if not kind.free_text if by_rules is None else by_rules:
                 return
-        own = judge.prompts.get("closed" if item.type in (ItemType.CHOICE, ItemType.TRUE_FALSE) else item.type)
+        own = judge.prompts.get(kind.judge_prompt)
         shown = [item.question, *(option.text for option in item.options), *item.references]
         shown += [reference for blank in item.blanks for reference in blank.references]
-        shown += [item.solution] * (item.type == ItemType.REASONING)
+        shown += [item.solution] * kind.has_marks + list(item.data.values())
         instructions = tokens_in(own) if own else INSTRUCTION_TOKENS
         self.calls += times
         self.prompt_tokens += times * (instructions + tokens_in(" ".join(shown)) + reply_tokens)
 
     def add_unasked(self, item: Item, times: int) -> None:
-        self.add(item, assumed_reply(item.type), times=times)
+        self.add(item, traits_of(item.type).reply_tokens, times=times)
 
 
 def estimate_judging(connection: Connection, run: Run, judge: Judge) -> Estimate:

@@ -8,7 +8,7 @@ from statistics import fmean
 from sqlalchemy import Connection
 
 from assay.domain.ids import behaviour_of, item_of, slot_of
-from assay.domain.vocabulary import ItemType
+from assay.kinds import Kind, kinds
 from assay.prompts import messages_for
 from assay.store import items, replies, runs
 from assay.store.database import sql
@@ -18,8 +18,6 @@ from assay_analytics.control.estimates.tokens import capped, tokens_in, tokens_o
 
 RECENT_RUNS = 50
 MEASURED_CALLS = 200
-REPLY_TOKENS = 200
-REASONING_TOKENS = 800
 
 _VERDICTS = sql("""SELECT body FROM verdicts WHERE run_id = :run AND sequence IN (
                      SELECT sequence FROM scores WHERE run_id = :run AND grading = :grading AND decided_by = 'llm'
@@ -35,10 +33,6 @@ class Usage:
     basis: str
 
 
-def assumed_reply(item_type: str) -> int:
-    return REASONING_TOKENS if item_type == ItemType.REASONING else REPLY_TOKENS
-
-
 def recent_runs(connection: Connection, team: str) -> list[Run]:
     return runs.newest(connection, team, None, RECENT_RUNS)
 
@@ -51,14 +45,16 @@ def model_usage(connection: Connection, recent: Sequence[Run], endpoint: Endpoin
     # Other settings, such as thinking, change the length, so those runs come last.
     for run, model, asked in sorted(same, key=lambda one: behaviour_of(one[2]) != behaviour_of(endpoint)):
         for item, reply in _with_usage(connection, run, model):
+            if item.type not in kinds():
+                continue
             counted += reply.prompt_tokens
             ours += tokens_of(messages_for(item, run.prompts, run.asking)) + tokens_in(asked.system_prompt)
             lengths[item.type].append(reply.completion_tokens)
         if every := [length for of_type in lengths.values() for length in of_type]:
-            completion = {kind.value: capped(fmean(lengths.get(kind, every)), endpoint) for kind in ItemType}
+            completion = {name: capped(fmean(lengths.get(name, every)), endpoint) for name in kinds()}
             return Usage(counted / ours, completion, f'the usage of {len(every)} of its replies in "{run.name}"')
-    completion = {kind.value: capped(assumed_reply(kind), endpoint) for kind in ItemType}
-    usual, reasoning = completion[ItemType.CHOICE], completion[ItemType.REASONING]
+    completion = {name: capped(kind.reply_tokens, endpoint) for name, kind in kinds().items()}
+    usual, reasoning = capped(Kind.reply_tokens, endpoint), max(completion.values())
     return Usage(1.0, completion, f"an assumed {usual:g} for a reply, and {reasoning:g} for a reasoning item")
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from assay.domain.ids import slot_of
 from assay.domain.vocabulary import SIMULATED_PREFIX
 from assay.errors import ConflictError, InputError
+from assay.kinds import as_shown
 from assay.prompts import messages_for, prompt_for
 from assay.store import items, replies, runs
 from assay.store.runs import Model, Run
@@ -58,7 +59,7 @@ class ItemMerger:
         new.key = old.key
         if new == old:
             return False
-        if (old.type, old.question, old.options, old.labels) != (new.type, new.question, new.options, new.labels):
+        if as_shown(old) != as_shown(new):
             raise conflict(self._run, f'the question, options or type of item "{new.id}" changed')
         if self._asks and prompt_for(old, self._run.prompts) != prompt_for(new, self._run.prompts):
             change = f'the new key of item "{new.id}" changes how many answers its prompt asks for'

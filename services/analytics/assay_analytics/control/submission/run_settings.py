@@ -11,6 +11,7 @@ from assay.domain.ids import MAX_REPEATS
 from assay.domain.language import language_of
 from assay.domain.money import money
 from assay.errors import InputError
+from assay.kinds import as_shown
 from assay.prompts import messages_for, template_name
 from assay.prompts.custom import check_custom, custom_in, with_custom
 from assay.prompts.examples import examples_for
@@ -162,5 +163,5 @@ def _changes(run: Run, new: Asking, custom: Mapping[str, str]) -> Iterator[str]:
 
 def _as_shown(example: Item) -> tuple[object, ...]:
     """What decides where an example is shown and how. Its id does not."""
-    shown = (example.question, example.options, example.references, example.blanks, example.solution)
-    return (example.type, example.theme, *shown, example.labels, example.tags.get("tools"))
+    answer = (example.references, example.blanks, example.solution)
+    return (*as_shown(example), *answer, example.theme, example.tags.get("tools"))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from assay.errors import ConflictError
+from assay.kinds import BUILT_IN, in_order
 from assay.sampling.design import Design, Flags, draw_design
 from assay.sampling.goals import Goal, Strategy
 from assay.sampling.plan import Plan, goal_of
@@ -18,7 +19,6 @@ from assay.store.database import sql
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Asking, Sampling
 from assay.v1.runs_pb2 import RunSettings
-from assay_analytics.analysis.frame import TYPES
 from assay_analytics.analysis.frame_loading import ITEMS_AT_ONCE
 from assay_analytics.control.submission.history import history_of
 
@@ -66,10 +66,11 @@ def _begin(connection: Connection, run: Run, given: Sampling, answered: list[int
 def _content_and_strata(connection: Connection, run: Run) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
     content, strata = np.empty((2, run.item_count), np.int64)
     themes: dict[str, int] = {}
+    types = in_order({*BUILT_IN, *items.count_by_type(connection, run.id)})
     for start in range(0, run.item_count, ITEMS_AT_ONCE):
         for number, row in enumerate(items.columns(connection, run.id, range(start, start + ITEMS_AT_ONCE)), start):
             content[number] = row.content_digest
-            strata[number] = themes.setdefault(row.theme, len(themes)) * len(TYPES) + TYPES.index(row.type)
+            strata[number] = themes.setdefault(row.theme, len(themes)) * len(types) + types.index(row.type)
     return content.view(np.uint64), strata
 
 

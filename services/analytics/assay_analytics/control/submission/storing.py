@@ -8,8 +8,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from assay.domain.ids import behaviour_of
-from assay.domain.vocabulary import ACTIVE_STATES, ItemType, Policy
+from assay.domain.vocabulary import ACTIVE_STATES, Policy
 from assay.judges import JudgeKind, fingerprint
+from assay.kinds import traits_of
 from assay.prompts import built_in_templates
 from assay.rpc.parts import PART_ROWS
 from assay.store import dispatches, items, meters, overrides, plans, replies, runs, shadows
@@ -33,7 +34,6 @@ from assay_analytics.control.submission.subset import choose_subset
 from assay_analytics.control.submission.upload import Upload
 from assay_analytics.store import loans, promotions
 
-_OPEN_TYPES = (ItemType.FILL_BLANK, ItemType.SHORT_ANSWER, ItemType.REASONING)
 _MANY_UNDECIDED = 0.1
 
 
@@ -188,7 +188,9 @@ def _begin(
 
 
 def _left_out_without_a_model(judge: Judge, by_type: Mapping[str, int]) -> Iterator[str]:
-    if judge.kind == JudgeKind.RULES and (open_items := sum(by_type.get(kind, 0) for kind in _OPEN_TYPES)):
+    if judge.kind == JudgeKind.RULES and (
+        open_items := sum(n for name, n in by_type.items() if traits_of(name).free_text)
+    ):
         left = (
             "under the paper policy they will stay undecided"
             if judge.policy == Policy.PAPER
@@ -199,12 +201,12 @@ def _left_out_without_a_model(judge: Judge, by_type: Mapping[str, int]) -> Itera
             f"so {left}. Add --judge MODEL or --judge lexical, now or later with `assay rejudge`, "
             "which asks no model again."
         )
-    if ItemType.REASONING in by_type:
+    if any(traits_of(name).has_marks for name in by_type):
         yield "Reasoning items get only their final-answer mark. The process mark needs --judge MODEL."
 
 
 def _undecided_in_sample(judge: Judge, by_type: Mapping[str, int]) -> Iterator[str]:
-    share = sum(by_type.get(kind, 0) for kind in _OPEN_TYPES) / sum(by_type.values())
+    share = sum(n for name, n in by_type.items() if traits_of(name).free_text) / sum(by_type.values())
     if judge.kind == JudgeKind.RULES and share >= _MANY_UNDECIDED:
         yield (
             f"The sample is steered by settled answers alone, and this judge may leave {share:.0%} of the items "

@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 
+from assay import kinds
 from assay.domain.ids import MAX_REPEATS
+from assay.domain.json_values import RowError
 from assay.domain.names import check_name
-from assay.domain.vocabulary import LABELS, ItemType, Matching
+from assay.domain.vocabulary import LABELS
 from assay.errors import InputError
 from assay.rpc.parts import spooled
 from assay.v1.domain_pb2 import Endpoint, Item
@@ -15,8 +17,6 @@ from assay.v1.runs_pb2 import GivenReply, RunSettings, SubmitRunRequest
 from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.submission.run_settings import check_settings
 from assay_analytics.control.submission.subset import Candidate, candidate_of
-
-_TYPES = frozenset(ItemType)
 
 
 @dataclass(frozen=True)
@@ -74,30 +74,14 @@ def check_item(item: Item, keys: set[str], names: set[str]) -> None:
     if item.theme not in names:
         check_name(f'the theme of item "{item.id}"', item.theme)
         names.add(item.theme)
-    problem, kind, references = None, item.type, item.references[:]
-    if not item.id or "\0" in item.id + key:
-        problem = "needs an id of printable characters"
-    elif key in keys:
-        problem = "is there twice"
-    elif kind not in _TYPES:
-        problem = f"needs one of the types {', '.join(ItemType)}"
-    elif not references and not (item.blanks and all(blank.references for blank in item.blanks)):
-        problem = "has no reference"
-    elif item.match and item.match not in list(Matching):
-        problem = 'needs the match "exact", or none'
-    elif closed := item.labels[:]:
-        if kind != ItemType.CHOICE or item.options or item.blanks:
-            problem = "has labels, and so needs the type choice and neither options nor blanks"
-        elif len({*closed} - {""}) != max(len(closed), 2) or not {*references} <= {*closed}:
-            problem = "needs two or more different labels, with its references among them"
-    elif kind == ItemType.TRUE_FALSE and not {*references} <= {"true", "false"}:
-        problem = 'needs the reference "true" or "false"'
-    elif kind == ItemType.CHOICE:
-        labels = {option.label for option in item.options[:]}
-        if item.blanks or not all(r and r == "".join(sorted(labels.intersection(r))) for r in references):
-            problem = "needs a reference of sorted letters from its options"
-    if problem:
-        raise InputError(f'The item "{item.id[:200]}" {problem}.')
+    try:
+        if not item.id or "\0" in item.id + key:
+            raise RowError("it needs an id of printable characters.")
+        if key in keys:
+            raise RowError("it is there twice.")
+        kinds.check_item(item)
+    except RowError as error:
+        raise error.at(f'The item "{item.id[:200]}"') from None
     keys.add(key)
 
 

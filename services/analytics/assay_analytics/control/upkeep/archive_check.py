@@ -9,9 +9,10 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from assay.archives import FORMAT, MAX_PART_RECORDS, too_new
 from assay.domain.ids import MAX_ITEMS, MAX_REPEATS
 from assay.domain.names import MAX_NAME, check_name
-from assay.domain.vocabulary import LABELS, DecidedBy, ItemType, Outcome, Policy, RunState
+from assay.domain.vocabulary import LABELS, DecidedBy, Outcome, Policy, RunState
 from assay.errors import InputError, LimitError
 from assay.judges import JudgeKind
+from assay.kinds import kinds
 from assay.prompts.custom import MAX_CHARACTERS, check_custom
 from assay.prompts.templates import LANGUAGES
 from assay.store.spending import Payee
@@ -154,7 +155,7 @@ class Checker:
     def _check_charge(self, charge: pb.ArchivedCharge) -> None:
         payers = {Payee.MODEL.value: len(self._run.models), Payee.JUDGE.value: len(self._run.gradings)}
         counts = (charge.answers, charge.paid, charge.estimated, charge.prompt_tokens, charge.completion_tokens)
-        known = charge.number < payers.get(charge.payee, 0) and charge.item_type in ("", *ItemType)
+        known = charge.number < payers.get(charge.payee, 0) and charge.item_type in ("", *kinds())
         known = known and charge.cached_tokens <= charge.prompt_tokens
         named = len(charge.served) <= MAX_NAME and "\0" not in charge.served
         require(
@@ -191,6 +192,7 @@ def _is_possible(verdict: Verdict) -> bool:
         verdict.outcome in _OUTCOMES
         and verdict.decided_by in _DECIDERS
         and 0 <= verdict.confidence <= 1
+        and 0 <= verdict.score <= 1
         and max(marks.process, marks.final) <= 5
         and _amounts(marks.combined, verdict.judge_cost)
     )

@@ -1,0 +1,116 @@
+"""The registry of kinds of item: those built in, and those in the entry-point group `assay.kinds`."""
+
+import re
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from assay.domain.json_values import RowError
+from assay.domain.vocabulary import Matching
+from assay.errors import InputError
+from assay.kinds.base import Kind
+from assay.kinds.choice import Choice
+from assay.kinds.fill_blank import FillBlank
+from assay.kinds.reasoning import Reasoning
+from assay.kinds.short_answer import ShortAnswer
+from assay.kinds.tool_call import ToolCall
+from assay.kinds.true_false import TrueFalse
+from assay.v1.domain_pb2 import Item
+
+__all__ = [
+    "BUILT_IN",
+    "Kind",
+    "as_shown",
+    "check_item",
+    "in_order",
+    "kind_named",
+    "kind_of_template",
+    "kinds",
+    "traits_of",
+    "version_of",
+]
+
+BUILT_IN = {kind.name: kind() for kind in (Choice, TrueFalse, FillBlank, ShortAnswer, Reasoning, ToolCall)}
+"""In the order of reports and of a sampled run's strata, so a new one goes last."""
+
+_GROUP = "assay.kinds"
+_NAME = re.compile("[a-z][a-z0-9_]{0,39}")
+_UNKNOWN = Kind()
+
+
+@cache
+def kinds() -> dict[str, Kind]:
+    """Every kind that can be used. A broken package stops only those who ask for its kind by name."""
+    plugins = {name: kind for name in sorted(_entries()) if isinstance(kind := _plugin(name), Kind)}
+    return BUILT_IN | plugins
+
+
+def kind_named(name: str) -> Kind:
+    if found := BUILT_IN.get(name) or kinds().get(name):
+        return found
+    if name in _entries():
+        raise InputError(f'The item type "{name}" cannot be used: {_plugin(name)}. Mend or reinstall its package.')
+    raise InputError(
+        f'There is no item type "{name[:40]}". Choose from {", ".join(kinds())}, '
+        "or install its package beside Assay, on every machine that serves it."
+    )
+
+
+def kind_of_template(name: str) -> Kind:
+    return next((kind for kind in kinds().values() if any(name in named for named in kind.prompts.values())), _UNKNOWN)
+
+
+def traits_of(name: str) -> Kind:
+    """For reading stored results, which must open even when their kind's package is gone."""
+    return BUILT_IN.get(name) or kinds().get(name, _UNKNOWN)
+
+
+def version_of(name: str) -> str:
+    """The version of the package that a kind comes from."""
+    kind_named(name)
+    package = _entries()[name][0].dist
+    return package.version if package else ""
+
+
+def in_order(names: set[str]) -> list[str]:
+    return [name for name in BUILT_IN if name in names] + sorted(names - BUILT_IN.keys())
+
+
+def as_shown(item: Item) -> tuple[object, ...]:
+    """What a model is shown of an item. If it changes, the old replies answer another question."""
+    own = [item.data.get(name, "") for name in traits_of(item.type).question_columns]
+    return item.type, item.question, item.options, item.labels, own
+
+
+def check_item(item: Item) -> None:
+    """Raises `RowError` if the item cannot be asked or graded, and `InputError` if its kind is unknown."""
+    kind = kind_named(item.type)
+    if kind.needs_reference and not (item.references or item.blanks):
+        raise RowError('there is no answer. Give one in a column named "reference" or "answer" (答案).')
+    if item.match and item.match not in list(Matching):
+        raise RowError('the match is not "exact". Write that, or leave it empty.')
+    if item.data and (others := sorted(set(item.data) - {*kind.question_columns, *kind.key_columns})):
+        raise RowError(f'the type {kind.name} has no field "{others[0][:40]}". Remove it.')
+    kind.check(item)
+
+
+@cache
+def _entries() -> dict[str, list[EntryPoint]]:
+    found = entry_points(group=_GROUP)
+    return {name: list(found.select(name=name)) for name in found.names if name not in BUILT_IN}
+
+
+@cache
+def _plugin(name: str) -> Kind | str:
+    """The kind, or what is wrong with it."""
+    entries = _entries()[name]
+    if len(classes := sorted({entry.value for entry in entries})) > 1:
+        return f"it is both {' and '.join(classes)}"
+    try:
+        kind = entries[0].load()()
+    except (Exception, SystemExit) as error:
+        return f"{classes[0]} cannot be loaded ({error!r})"
+    if not (isinstance(kind, Kind) and kind.name == name and _NAME.fullmatch(name) and kind.prompts):
+        return f"{classes[0]} must be a Kind with prompts, whose name is its entry point's, in lower case"
+    if not all(template.startswith(name) for named in kind.prompts.values() for template in named):
+        return f'the names of its templates must begin with "{name}"'
+    return kind

@@ -1,0 +1,32 @@
+"""Requests that the model must answer with the right calls to tools."""
+
+from assay.domain.json_values import RowError, json_text, parse_json
+from assay.domain.language import Language
+from assay.domain.tool_calls import calls_in
+from assay.kinds.base import Kind, prompts_beside
+from assay.v1.domain_pb2 import Item
+
+
+class ToolCall(Kind):
+    name = "tool_call"
+    aliases = ("functioncall", "工具调用")
+    prompts = prompts_beside(__file__)
+    judge_prompt = "tool_call"
+
+    def values(self, item: Item) -> dict[str, str]:
+        tools = item.tags.get("tools")
+        return {"question": f"<tools>\n{tools}\n</tools>\n\n{item.question}" if tools else item.question}
+
+    def asks_for_format(self, template: str) -> bool:
+        return all(word in template for word in ("JSON", "name", "arguments"))
+
+    def example_answer(self, item: Item, language: Language) -> str:
+        """A reference may spell its calls in any provider's way, and the prompt asks for one."""
+        try:
+            calls = [call._asdict() for call in calls_in(parse_json(item.references[0]))]
+            return json_text(calls[0] if len(calls) == 1 else calls) if calls else item.references[0]
+        except (RowError, TypeError):
+            return item.references[0]
+
+    def example_reply(self, template: str, language: Language) -> str:
+        return "{answer}"

@@ -1,5 +1,6 @@
 """Which models give the most for their price."""
 
+from assay.domain.money import money
 from assay.reporting.findings.phrases import MOST_NAMES, Finding, Models, Phrase, counted, joined, percent, say
 from assay.v1.profiles_pb2 import Portfolio, PortfolioModel
 
@@ -42,5 +43,5 @@ def _offer(model: PortfolioModel, models: Models) -> Phrase:
         "{who}（{score}，价格 {price}）",
         who=models.one(model.model),
         score="–".join(dict.fromkeys(map(percent, model.score.accuracy_range))),
-        price=f"{model.price:#.2g}" if 0 < model.price < 0.1 else f"{model.price:.2f}",
+        price=money(model.price),
     )

@@ -22,7 +22,13 @@ export const fixed = (value, digits = 2) => (value == null ? NONE : rounded(valu
 export const points = (share) => fixed(share == null ? null : share * 100, 1);
 export const percent = (share) => (share == null ? NONE : `${points(share)}%`);
 export const interval = (pair, write = points) => (pair?.length ? `[${write(pair[0])}, ${write(pair[1])}]` : NONE);
-export const money = (value) => (value == null ? NONE : value && value < 0.1 ? value.toPrecision(2) : fixed(value));
+
+// As assay/domain/money.py writes it.
+export function money(amount) {
+  if (amount == null) return NONE;
+  const decimals = amount > 0 && amount < 1 ? Math.min(12, 2 - Math.floor(Math.log10(amount))) : 2;
+  return Number(rounded(amount, decimals)).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 12 });
+}
 
 // Rounded down, so that it never reads as 95% or 100% when it falls short of them.
 export const coverage = ({ settled, total }) =>

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
+from assay.domain.money import money
 from assay.store import spending
 from assay.store.reuse import Reused
 from assay.store.runs import Run
@@ -90,6 +91,6 @@ def _names(served: Sequence[str]) -> str:
 
 def of_budget(budget: float, spent: float) -> str:
     return (
-        f"The run stopped at its budget: {spent:.6g} of {budget:.6g} is spent. "
+        f"The run stopped at its budget: {money(spent)} of {money(budget)} is spent. "
         "Every reply is kept. Run the same command with a higher --budget to go on."
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from assay.domain.money import money
 from assay.sampling.plan import Plan
 from assay.v1.comparisons_pb2 import SampledRun
 from assay_analytics.analysis.comparing.compared_run import Side
@@ -66,7 +67,7 @@ def sample_note(run: SampledRun) -> str:
     return (
         f'"{run.run}" is sampled, so its scores are weighted estimates: {sizes} of {run.items:,} items a model, '
         f"which saved {run.calls_saved:,} of {run.calls + run.calls_saved:,} calls"
-        + f" and about {run.cost_saved:,.{2 if run.cost_saved >= 1 else 4}f} in cost" * (run.cost_saved > 0)
+        + f" and about {money(run.cost_saved)} in cost" * (run.cost_saved > 0)
         + "."
         + f" It stops on a decision, so intervals are {run.widening:.2f} times as wide." * (run.widening > 1)
     )

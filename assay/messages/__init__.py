@@ -1,0 +1,59 @@
+"""Text that people read, in English and translatable by its id.
+
+    note = msg("No price for {models}.", models="small, large")   # a str: "No price for small, large."
+    translate(note, "zh")                                         # by the entry for that id in zh.po
+
+The id is the English template, in the syntax of `str.format`. It must be a literal, so that it can be extracted.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+
+class Text(str):
+    """English text that remembers its id and arguments. Any operation on it gives a plain, untranslatable `str`."""
+
+    id: str
+    arguments: Mapping[str, Any]
+
+
+def msg(template: str, /, **arguments: object) -> Text:
+    """An argument that is a `Text` is translated too. Any other, such as a model's name, stays as it is."""
+    text = Text(template.format_map(arguments))
+    text.id, text.arguments = template, arguments
+    return text
+
+
+def plural(one: str, many: str, count: int, /, **arguments: object) -> Text:
+    """As in `plural("{count} item", "{count:,} items", 3)`."""
+    return msg(one if count == 1 else many, count=count, **arguments)
+
+
+def joined(texts: Iterable[str]) -> str:
+    """A list with commas, in each language's punctuation."""
+    first, *others = list(texts) or [""]
+    return msg("{first}, {others}", first=first, others=joined(others)) if others else first
+
+
+def translate(text: str, language: str) -> str:
+    """A plain `str` is users' text, and is returned as it is."""
+    if language == "en" or not isinstance(text, Text):
+        return text
+    arguments = {name: translate(value, language) for name, value in text.arguments.items()}
+    return catalogue(language).get(text.id, text.id).format_map(arguments)
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    """Translated templates by id. Chinese has no plural, so both English forms lead to one translation."""
+    from babel.messages.pofile import read_po
+
+    with Path(__file__).with_name(f"{language}.po").open("rb") as file:
+        entries = [entry for entry in read_po(file) if entry.id]
+    templates = {}
+    for entry in entries:
+        ids, translations = (entry.id, entry.string) if entry.pluralizable else ([entry.id], [entry.string])
+        templates.update(dict.fromkeys(ids, translations[0]))
+    return templates

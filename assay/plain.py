@@ -27,7 +27,8 @@ def to_plain(message: Message) -> dict[str, Any]:
 
 @cache
 def _message_converter(descriptor: Descriptor) -> Callable[[Message], dict[str, Any]]:
-    fields = list(descriptor.fields)
+    # `translatable` only repeats the text beside it.
+    fields = [field for field in descriptor.fields if field.name != "translatable"]
     # ListFields gives just the set fields in one call, so the rest cost no more than copying this.
     unset = {field.name: _unset_value(field) for field in fields}
     containers = [(field.name, dict if _is_map(field) else list) for field in fields if field.is_repeated]
@@ -38,8 +39,9 @@ def _message_converter(descriptor: Descriptor) -> Callable[[Message], dict[str, 
         for name, empty in containers:
             plain[name] = empty()
         for field, value in message.ListFields():
-            name, converter = readers[field]
-            plain[name] = value if converter is None else converter(value)
+            if reader := readers.get(field):
+                name, converter = reader
+                plain[name] = value if converter is None else converter(value)
         return plain
 
     return convert

@@ -48,6 +48,7 @@ class Report(_message.Message):
     DIFFICULTY_FIELD_NUMBER: _builtins.int
     OMITTED_FIELD_NUMBER: _builtins.int
     SAMPLING_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     judge: _builtins.str
@@ -84,6 +85,8 @@ class Report(_message.Message):
         those of the sample.
         """
 
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
         *,
@@ -101,10 +104,11 @@ class Report(_message.Message):
         difficulty: Global___Difficulty | None = ...,
         omitted: _abc.Iterable[_builtins.str] | None = ...,
         sampling: Global___SampleReport | None = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "progress", b"progress", "sampling", b"sampling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "grading", b"grading", "items", b"items", "judge", b"judge", "models", b"models", "notes", b"notes", "omitted", b"omitted", "policy", b"policy", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "sampling", b"sampling", "themes", b"themes", "types", b"types"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "grading", b"grading", "items", b"items", "judge", b"judge", "models", b"models", "notes", b"notes", "omitted", b"omitted", "policy", b"policy", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "sampling", b"sampling", "themes", b"themes", "translatable", b"translatable", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -284,6 +284,7 @@ class GetAnswerResponse(_message.Message):
     GRADING_FIELD_NUMBER: _builtins.int
     OTHERS_FIELD_NUMBER: _builtins.int
     SAMPLED_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     grading: _builtins.str
     sampled: _builtins.bool
     """As in ListAnswersResponse."""
@@ -297,6 +298,10 @@ class GetAnswerResponse(_message.Message):
     def others(self) -> _containers.RepeatedCompositeFieldContainer[Global___GradingVerdict]:
         """Of each other grading that has one."""
 
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]:
+        """Of the answer's reason."""
+
     def __init__(
         self,
         *,
@@ -305,10 +310,11 @@ class GetAnswerResponse(_message.Message):
         grading: _builtins.str = ...,
         others: _abc.Iterable[Global___GradingVerdict] | None = ...,
         sampled: _builtins.bool = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "item", b"item"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "grading", b"grading", "item", b"item", "others", b"others", "sampled", b"sampled"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "grading", b"grading", "item", b"item", "others", b"others", "sampled", b"sampled", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

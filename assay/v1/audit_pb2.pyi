@@ -92,6 +92,7 @@ class Audit(_message.Message):
     OWN_MODELS_FIELD_NUMBER: _builtins.int
     OWN_MODEL_FIELD_NUMBER: _builtins.int
     LONG_REPLIES_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     judge: _builtins.str
@@ -144,6 +145,8 @@ class Audit(_message.Message):
     def long_replies(self) -> Global___Favour:
         """Replies longer than the median of their type, against the rest."""
 
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
         *,
@@ -165,10 +168,11 @@ class Audit(_message.Message):
         own_models: _abc.Iterable[_builtins.str] | None = ...,
         own_model: Global___Favour | None = ...,
         long_replies: Global___Favour | None = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["long_replies", b"long_replies", "overall", b"overall", "own_model", b"own_model", "three_way", b"three_way", "unsettled_as_wrong", b"unsettled_as_wrong"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "audited", b"audited", "by_decided_by", b"by_decided_by", "by_type", b"by_type", "confusion", b"confusion", "grading", b"grading", "judge", b"judge", "long_replies", b"long_replies", "notes", b"notes", "overall", b"overall", "own_model", b"own_model", "own_models", b"own_models", "ranks", b"ranks", "ranks_provisional", b"ranks_provisional", "run", b"run", "three_way", b"three_way", "total", b"total", "unsettled_as_wrong", b"unsettled_as_wrong"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "audited", b"audited", "by_decided_by", b"by_decided_by", "by_type", b"by_type", "confusion", b"confusion", "grading", b"grading", "judge", b"judge", "long_replies", b"long_replies", "notes", b"notes", "overall", b"overall", "own_model", b"own_model", "own_models", b"own_models", "ranks", b"ranks", "ranks_provisional", b"ranks_provisional", "run", b"run", "three_way", b"three_way", "total", b"total", "translatable", b"translatable", "unsettled_as_wrong", b"unsettled_as_wrong"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -743,21 +747,25 @@ class DrawSampleResponse(_message.Message):
 
     SAMPLE_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def sample(self) -> Global___Sample: ...
     @_builtins.property
     def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the user should know before labelling."""
 
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
         *,
         sample: Global___Sample | None = ...,
         notices: _abc.Iterable[_builtins.str] | None = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["notices", b"notices", "sample", b"sample"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["notices", b"notices", "sample", b"sample", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -895,6 +903,7 @@ class PutLabelsResponse(_message.Message):
     NOTICES_FIELD_NUMBER: _builtins.int
     OVERRIDDEN_FIELD_NUMBER: _builtins.int
     PENDING_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     stored: _builtins.int
     overridden: _builtins.int
     """How many became overrides. An answer gets none if it has no verdict yet, or if ReviewKey gave it one by
@@ -908,6 +917,8 @@ class PutLabelsResponse(_message.Message):
     def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the user should know about the use of these labels."""
 
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
         *,
@@ -916,10 +927,11 @@ class PutLabelsResponse(_message.Message):
         notices: _abc.Iterable[_builtins.str] | None = ...,
         overridden: _builtins.int = ...,
         pending: _builtins.bool = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["notices", b"notices", "overridden", b"overridden", "pending", b"pending", "sample", b"sample", "stored", b"stored"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["notices", b"notices", "overridden", b"overridden", "pending", b"pending", "sample", b"sample", "stored", b"stored", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

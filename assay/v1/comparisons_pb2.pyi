@@ -7,6 +7,7 @@ Shares and differences are fractions: 0.02 is two points.
 """
 
 from assay.v1 import analytics_pb2 as _analytics_pb2
+from assay.v1 import domain_pb2 as _domain_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -144,6 +145,7 @@ class Comparison(_message.Message):
     POWER_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     SAMPLES_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     other_run: _builtins.str
@@ -163,6 +165,8 @@ class Comparison(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___SampledRun]: ...
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
         *,
@@ -176,10 +180,11 @@ class Comparison(_message.Message):
         power: _builtins.float = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         samples: _abc.Iterable[Global___SampledRun] | None = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alpha", b"alpha", "grading", b"grading", "notes", b"notes", "other_grading", b"other_grading", "other_run", b"other_run", "pairs", b"pairs", "power", b"power", "run", b"run", "samples", b"samples", "total_pairs", b"total_pairs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alpha", b"alpha", "grading", b"grading", "notes", b"notes", "other_grading", b"other_grading", "other_run", b"other_run", "pairs", b"pairs", "power", b"power", "run", b"run", "samples", b"samples", "total_pairs", b"total_pairs", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -884,6 +884,7 @@ class Verdict(_message.Message):
     FORMAT_OK_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     outcome: _builtins.str
     """correct, incorrect, not_attempted, truncated, refused, undecided, generation_failed or judge_failed."""
     decided_by: _builtins.str
@@ -907,6 +908,8 @@ class Verdict(_message.Message):
     def marks(self) -> Global___Marks:
         """For reasoning items."""
 
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[Global___Translatable]: ...
     def __init__(
         self,
         *,
@@ -922,10 +925,11 @@ class Verdict(_message.Message):
         format_ok: _builtins.bool | None = ...,
         author: _builtins.str = ...,
         score: _builtins.float | None = ...,
+        translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_cost", b"judge_cost", "marks", b"marks", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "reason", b"reason", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "reason", b"reason", "score", b"score", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
@@ -1015,6 +1019,7 @@ class Progress(_message.Message):
     REUSED_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     state: _builtins.str
     """queued, running, complete, incomplete (failures or pauses left answers missing), cancelling (it waits for
     calls in flight), cancelled or interrupted (its process ended).
@@ -1042,6 +1047,8 @@ class Progress(_message.Message):
     def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the user should know, though nothing went wrong."""
 
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[Global___Translatable]: ...
     def __init__(
         self,
         *,
@@ -1056,10 +1063,11 @@ class Progress(_message.Message):
         reused: _builtins.int = ...,
         notices: _abc.Iterable[_builtins.str] | None = ...,
         round: _builtins.int = ...,
+        translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_spent", b"_spent", "budget", b"budget", "spent", b"spent"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_spent", b"_spent", "budget", b"budget", "failed", b"failed", "notices", b"notices", "problems", b"problems", "replied", b"replied", "reused", b"reused", "round", b"round", "scored", b"scored", "spent", b"spent", "state", b"state", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_spent", b"_spent", "budget", b"budget", "failed", b"failed", "notices", b"notices", "problems", b"problems", "replied", b"replied", "reused", b"reused", "round", b"round", "scored", b"scored", "spent", b"spent", "state", b"state", "total", b"total", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
@@ -1071,3 +1079,31 @@ class Progress(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__spent) -> _WhichOneofReturnType__spent | None: ...
 
 Global___Progress: _TypeAlias = Progress  # noqa: Y015
+
+@_typing.final
+class Translatable(_message.Message):
+    """How one of the English notes, notices, problems or reasons beside it was made, so that it can be translated.
+    Text without arguments needs none, as it is its own id.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_JSON_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The English template, such as "No price for {models}." """
+    arguments_json: _builtins.str
+    """A JSON object. A value is text, a number, or the pair [id, arguments] of another translatable text."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        arguments_json: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments_json", b"arguments_json", "id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Translatable: _TypeAlias = Translatable  # noqa: Y015

@@ -89,6 +89,7 @@ class ListItemHealthResponse(_message.Message):
     TOTAL_FIELD_NUMBER: _builtins.int
     ITEMS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     by: _builtins.str
@@ -114,6 +115,8 @@ class ListItemHealthResponse(_message.Message):
 
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___ItemHealth]: ...
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
         *,
@@ -132,10 +135,11 @@ class ListItemHealthResponse(_message.Message):
         total: _builtins.int = ...,
         items: _abc.Iterable[Global___ItemHealth] | None = ...,
         next_page_token: _builtins.str = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_right", b"all_right", "all_wrong", b"all_wrong", "by", b"by", "grading", b"grading", "item_count", b"item_count", "items", b"items", "keys_checked", b"keys_checked", "keys_suspected", b"keys_suspected", "models", b"models", "negative_discrimination", b"negative_discrimination", "next_page_token", b"next_page_token", "notes", b"notes", "run", b"run", "simulated_models", b"simulated_models", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_right", b"all_right", "all_wrong", b"all_wrong", "by", b"by", "grading", b"grading", "item_count", b"item_count", "items", b"items", "keys_checked", b"keys_checked", "keys_suspected", b"keys_suspected", "models", b"models", "negative_discrimination", b"negative_discrimination", "next_page_token", b"next_page_token", "notes", b"notes", "run", b"run", "simulated_models", b"simulated_models", "total", b"total", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -84,6 +84,7 @@ class Profile(_message.Message):
     RANKS_PROVISIONAL_FIELD_NUMBER: _builtins.int
     DOMAINS_ARE_THEMES_FIELD_NUMBER: _builtins.int
     CAPABILITIES_ARE_TYPES_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     mean_rank_amplitude: _builtins.float
@@ -108,6 +109,8 @@ class Profile(_message.Message):
     def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___ModelProfile]:
         """Best first."""
 
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
         *,
@@ -122,10 +125,11 @@ class Profile(_message.Message):
         ranks_provisional: _builtins.bool = ...,
         domains_are_themes: _builtins.bool = ...,
         capabilities_are_types: _builtins.bool = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude", "mean_rank_amplitude", b"mean_rank_amplitude", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude", "capabilities", b"capabilities", "capabilities_are_types", b"capabilities_are_types", "domains", b"domains", "domains_are_themes", b"domains_are_themes", "grading", b"grading", "mean_rank_amplitude", b"mean_rank_amplitude", "models", b"models", "notes", b"notes", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude", "capabilities", b"capabilities", "capabilities_are_types", b"capabilities_are_types", "domains", b"domains", "domains_are_themes", b"domains_are_themes", "grading", b"grading", "mean_rank_amplitude", b"mean_rank_amplitude", "models", b"models", "notes", b"notes", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mean_rank_amplitude: _TypeAlias = _typing.Literal["mean_rank_amplitude"]  # noqa: Y015
     _WhichOneofArgType__mean_rank_amplitude: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude"]  # noqa: Y015
@@ -407,6 +411,7 @@ class Portfolio(_message.Message):
     FRONTIER_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
     GROUP_COMPARISONS_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     max_price: _builtins.float
@@ -438,6 +443,8 @@ class Portfolio(_message.Message):
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___GroupScore]: ...
     @_builtins.property
     def group_comparisons(self) -> _containers.RepeatedCompositeFieldContainer[Global___GroupComparison]: ...
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
         *,
@@ -454,10 +461,11 @@ class Portfolio(_message.Message):
         frontier: _abc.Iterable[_builtins.str] | None = ...,
         groups: _abc.Iterable[Global___GroupScore] | None = ...,
         group_comparisons: _abc.Iterable[Global___GroupComparison] | None = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_price", b"_max_price", "best", b"best", "max_price", b"max_price", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_price", b"_max_price", "best", b"best", "best_by_domain", b"best_by_domain", "frontier", b"frontier", "grading", b"grading", "group_comparisons", b"group_comparisons", "groups", b"groups", "max_price", b"max_price", "models", b"models", "notes", b"notes", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_price", b"_max_price", "best", b"best", "best_by_domain", b"best_by_domain", "frontier", b"frontier", "grading", b"grading", "group_comparisons", b"group_comparisons", "groups", b"groups", "max_price", b"max_price", "models", b"models", "notes", b"notes", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "translatable", b"translatable", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_price: _TypeAlias = _typing.Literal["max_price"]  # noqa: Y015
     _WhichOneofArgType__max_price: _TypeAlias = _typing.Literal["_max_price", b"_max_price"]  # noqa: Y015

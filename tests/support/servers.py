@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import shutil
 import signal
 import socket
@@ -160,8 +161,19 @@ def nats_cluster(tmp_path, config=""):
 
 
 class PostgresServer:
-    def __init__(self, port):
-        self._url = f"postgresql://assay@127.0.0.1:{port}"
+    def __init__(self, port, programs):
+        self._url, self._programs = f"postgresql://assay@127.0.0.1:{port}", programs
+
+    def dump(self, url):
+        sql = subprocess.check_output([self._programs / "pg_dump", "--no-owner", "--encoding=UTF8", url]).decode()
+        # Only the newest releases of psql know these two commands.
+        return re.sub(r"(?m)^\\(un)?restrict \w+$", "", sql)
+
+    def load(self, sql):
+        url = self.new_database()
+        command = [self._programs / "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--single-transaction", url]
+        subprocess.run(command, input=sql.encode(), stdout=subprocess.DEVNULL, check=True)
+        return url
 
     def new_database(self):
         name = f"test_{uuid.uuid4().hex}"
@@ -190,7 +202,7 @@ def postgres_server():
             process = subprocess.Popen(command, stdout=output, stderr=output, **options)
         try:
             _wait_for("ready to accept connections", log, process)
-            yield PostgresServer(port)
+            yield PostgresServer(port, programs)
         finally:
             process.send_signal(signal.SIGQUIT)
             process.wait()

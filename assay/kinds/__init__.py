@@ -88,7 +88,7 @@ def check_item(item: Item) -> None:
         raise RowError('there is no answer. Give one in a column named "reference" or "answer" (答案).')
     if item.match and item.match not in list(Matching):
         raise RowError('the match is not "exact". Write that, or leave it empty.')
-    if item.data and (others := sorted(set(item.data) - {*kind.question_columns, *kind.key_columns})):
+    if item.data and (others := sorted(set(item.data).difference(kind.columns))):
         raise RowError(f'the type {kind.name} has no field "{others[0][:40]}". Remove it.')
     kind.check(item)
 

@@ -2,8 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import MappingProxyType
 from typing import Literal
@@ -35,7 +35,15 @@ class Kind:
     """Columns of its own that the model is shown. They are kept in `Item.data`, and are placeholders in templates."""
     key_columns: Sequence[str] = ()
     """Columns of its own that only grading reads. They are kept in `Item.data`, and changing one regrades the item."""
+    question_tags: Mapping[str, Sequence[str]] = MappingProxyType({})
+    """Tags that the model is shown, each with the names that its column may have."""
     needs_reference: bool = True
+    json_reference: bool = False
+    """A reference is a JSON value. It is kept as JSON text, and is never split into blanks."""
+    has_options: bool = False
+    """An item may have lettered options, or labels."""
+    has_blanks: bool = False
+    """An item may have several blanks."""
 
     closed: bool = False
     """The answer is one of a few that `choices` lists."""
@@ -50,15 +58,29 @@ class Kind:
     reply_tokens: int = 200
     """The length of a reply that a dry run assumes."""
 
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        return *self.question_columns, *self.key_columns
+
+    def is_implied_by(self, filled: Collection[str]) -> bool:
+        """Whether a row that states no type is of this kind, given which of its own columns the row fills."""
+        return bool(filled)
+
+    def read_key(self, item: Item, options: Mapping[str, str], letters_of: Callable[[str], str]) -> None:
+        """Rewrite the references as `check` wants them, from however the file spelled them.
+
+        `options` are the item's, by letter, and `letters_of` gives those that an answer such as "2" or "(b)" names.
+        """
+
     def check(self, item: Item) -> None:
         """Raise `RowError` with the cause and the way out, if the item cannot be asked or graded."""
-        if item.options or item.labels:
-            raise RowError(f"the type is {self.name} but the row has options. Remove them, or make the type choice.")
-        if item.blanks:
+        if not self.has_blanks and item.blanks:
             raise RowError(
                 f"the answer has {len(item.blanks)} blanks but the type is {self.name}. "
                 "Give one answer, or make the type fill_blank."
             )
+        if not self.has_options and (item.options or item.labels):
+            raise RowError(f"the type is {self.name} but the row has options. Remove them, or make the type choice.")
 
     def template_name(self, item: Item) -> str:
         return self.name

@@ -1,6 +1,6 @@
 """Items whose answer is one or more lettered options, or one of a few labels such as yes and no."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from assay.domain.json_values import RowError
 from assay.kinds.base import Kind, prompts_beside
@@ -22,22 +22,27 @@ class Choice(Kind):
     name = "choice"
     aliases = (*_SINGLE.split(), *_MULTIPLE.split())
     prompts = prompts_beside(__file__)
+    has_options = True
     closed = True
     ability = "objective"
     judge_prompt = "closed"
 
+    def read_key(self, item: Item, options: Mapping[str, str], letters_of: Callable[[str], str]) -> None:
+        if options:
+            item.references[:] = [letters_of(answer) for answer in item.references[:]]
+
     def check(self, item: Item) -> None:
+        super().check(item)
         references, choices = item.references[:], set(self.choices(item))
-        if item.blanks:
-            raise RowError("the type is choice but the answer has blanks. Give one answer.")
         if not choices:
             raise RowError(
                 "the type is choice but there are no options. Put them in columns A, B and so on, "
                 'or list the possible answers under "labels".'
             )
         if not item.labels:
-            if not all(key and key == "".join(sorted(choices.intersection(key))) for key in references):
-                raise RowError("the answer is not sorted letters from the options. Correct it.")
+            for key in references:
+                if not key or key != "".join(sorted(choices.intersection(key))):
+                    raise RowError("the answer is not sorted letters from the options. Correct it.")
         elif item.options:
             raise RowError('the row has both options and "labels". Keep one of the two.')
         elif len(choices - {""}) != max(len(item.labels), 2) or not choices.issuperset(references):

@@ -16,12 +16,13 @@ class FillBlank(Kind):
     name = "fill_blank"
     aliases = _ALIASES.split()
     prompts = prompts_beside(__file__)
+    has_blanks = True
     free_text = True
     ability = "objective"
     judge_prompt = "fill_blank"
 
     def check(self, item: Item) -> None:
-        super().check(Item(options=item.options, labels=item.labels))
+        super().check(item)
         if not all(blank.references for blank in item.blanks[:]):
             raise RowError("a blank has no answer. Give one for each.")
 

@@ -1,17 +1,35 @@
 """Requests that the model must answer with the right calls to tools."""
 
+from types import MappingProxyType
+
 from assay.domain.json_values import RowError, json_text, parse_json
 from assay.domain.language import Language
+from assay.domain.text import quoted
 from assay.domain.tool_calls import calls_in
 from assay.kinds.base import Kind, prompts_beside
 from assay.v1.domain_pb2 import Item
+
+_CALL_FORM = 'Write it as {"name": "tool", "arguments": {"key": "value"}}, with no other keys.'
 
 
 class ToolCall(Kind):
     name = "tool_call"
     aliases = ("functioncall", "工具调用")
     prompts = prompts_beside(__file__)
+    question_tags = MappingProxyType({"tools": ("tools", "functions", "function", "availabletools", "工具")})
+    json_reference = True
     judge_prompt = "tool_call"
+
+    def check(self, item: Item) -> None:
+        for text in item.references[:]:
+            try:
+                value = parse_json(text)
+            except RowError as error:
+                cause = str(error).partition(". ")[0]
+                raise RowError(f"the answer {quoted(text)} is no tool call: {cause}. {_CALL_FORM}") from None
+            if not calls_in(value):
+                raise RowError(f"the answer {quoted(text)} is no tool call. {_CALL_FORM}")
+        super().check(item)
 
     def values(self, item: Item) -> dict[str, str]:
         tools = item.tags.get("tools")

@@ -3,30 +3,13 @@
 A package registers its class in the entry-point group `assay.judges`, and the entry's name then works as `--judge`.
 """
 
-from dataclasses import dataclass
 from typing import Protocol
 
-from assay.v1.domain_pb2 import Item
+from assay.domain.json_values import RowError
+from assay.domain.rulings import JudgeCase, Ruling
+from assay.kinds.base import Kind
 
-__all__ = ["JudgeCase", "JudgePlugin", "Ruling"]
-
-
-@dataclass(frozen=True)
-class JudgeCase:
-    item: Item
-    reply: str
-    """The reply without its reasoning blocks and its stated confidence."""
-    extracted: str | None
-    """The answer that the reply states, if rules could find one."""
-
-
-@dataclass(frozen=True)
-class Ruling:
-    outcome: str
-    """correct, incorrect or not_attempted."""
-    reason: str
-    decided_by: str = "llm"
-    """rule, symbolic, lexical, semantic or llm."""
+__all__ = ["JudgeCase", "JudgePlugin", "Kind", "RowError", "Ruling"]
 
 
 class JudgePlugin(Protocol):

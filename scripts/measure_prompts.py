@@ -13,8 +13,7 @@ from assay.prompts.templates import template_for
 from assay.readers import read_items
 from assay.sample import items_path, recorded_path
 from assay.v1.domain_pb2 import Item, Reply
-from assay_judge.case import read_case
-from assay_judge.rules import by_rule
+from assay_judge.graders import by_rule, read_case
 
 COLUMNS = ("Copy the template", "State a confidence", "Closed: answer read", "Closed: right")
 COPIED_WORDS = 4

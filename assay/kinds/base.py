@@ -10,6 +10,7 @@ from typing import Literal
 
 from assay.domain.json_values import RowError
 from assay.domain.language import Language
+from assay.domain.rulings import JudgeCase, Ruling
 from assay.v1.domain_pb2 import Item
 
 Prompts = Mapping[str, Mapping[str, str]]
@@ -81,6 +82,10 @@ class Kind:
             )
         if not self.has_options and (item.options or item.labels):
             raise RowError(f"the type is {self.name} but the row has options. Remove them, or make the type choice.")
+
+    def grade(self, case: JudgeCase) -> Ruling | None:
+        """The ruling, or None to hand the reply to the run's judge. Built-in kinds have their own graders."""
+        return None
 
     def template_name(self, item: Item) -> str:
         return self.name

@@ -70,8 +70,8 @@ class Choice(Kind):
     def key_named(self, item: Item, typed: str) -> str | None:
         if item.labels:
             return super().key_named(item, typed)
-        letters = set(typed.upper())
-        return "".join(sorted(letters)) if letters.issubset(self.choices(item)) else None
+        letters = set(typed.upper()) - set(", ")
+        return "".join(sorted(letters)) if letters and letters.issubset(self.choices(item)) else None
 
 
 def is_multiple_select(item: Item) -> bool:

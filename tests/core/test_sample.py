@@ -19,7 +19,7 @@ from assay.readers import read_items, read_replies
 from assay.sample import demo_rows, items_path, recorded_path
 from assay.sample.simulation import PROFILES, intended_outcome
 from assay.v1.domain_pb2 import Reply
-from assay_judge.case import read_case
+from assay_judge.graders import read_case
 from assay_judge.tools.grading import by_call, format_ok
 from tests.support.endpoint import Raw, ScriptedEndpoint
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from assay.v1.domain_pb2 import Item, Judge, Option, Reply
 from assay.v1.work_pb2 import ReplyCollected
-from assay_judge.case import read_case
+from assay_judge.graders import read_case
 from assay_judge.judging import Pipeline, judge_at_once
 
 

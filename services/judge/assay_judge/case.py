@@ -2,15 +2,10 @@
 
 from dataclasses import dataclass
 
-from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
-from assay.v1.domain_pb2 import Item, Reply, Verdict
-from assay_judge.extraction.answer import extract
-from assay_judge.extraction.choice import Choice
-from assay_judge.extraction.confidence import extract_confidence, without_confidence
-from assay_judge.extraction.free_text import FreeText
-from assay_judge.extraction.labels import Labels
-from assay_judge.extraction.reader import Answer, Reader
-from assay_judge.extraction.truth import Truth
+from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.v1.domain_pb2 import Item, Verdict
+from assay_judge.extraction.confidence import without_confidence
+from assay_judge.extraction.reader import Answer
 from assay_judge.text.grader_instructions import without_instructions
 
 MAX_REASON = 4000
@@ -52,26 +47,6 @@ class Case:
         )
 
 
-def read_case(item: Item, reply: Reply) -> Case:
-    """Find the answer and the confidence."""
-    found = extract(reply.text, item.question, _reader(item), cut_off=reply.cut_off, thought=bool(reply.reasoning))
-    confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(found.text)
-    return Case(
-        item, found.text, found.cut_off, found.answer, confidence, found.text and reply.text.partition(found.text)[2]
-    )
-
-
-def _reader(item: Item) -> Reader | None:
-    if item.type == ItemType.TOOL_CALL:
-        return None
-    if item.labels:
-        return Labels(item.labels, item.question)
-    if item.type == ItemType.CHOICE:
-        options = {option.label: option.text for option in item.options[:]}
-        return Choice(options, item.question, multiple=any(len(key) > 1 for key in item.references[:]))
-    return Truth(item.question) if item.type == ItemType.TRUE_FALSE else FreeText()
-
-
 def _storable(reason: str) -> str:
-    """Models and plugins write reasons. Protobuf refuses a lone surrogate, PostgreSQL a NUL, and the bus a book."""
+    """A model or plugin wrote it. Protobuf rejects lone surrogates, PostgreSQL rejects NUL, and NATS limits size."""
     return reason[:MAX_REASON].encode(errors="replace").decode().replace("\0", "?")

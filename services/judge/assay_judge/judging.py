@@ -1,27 +1,26 @@
-"""The order in which a reply meets the judges: rules, symbolic verification, the semantic filter, the judge."""
+"""The order in which a reply meets the judges: its grader's rules, its slow checks, then the judge."""
 
 from collections.abc import Callable
 
 from assay.domain.ids import digest
-from assay.domain.vocabulary import ItemType, Outcome, Policy
+from assay.domain.marks import mark_final
+from assay.domain.vocabulary import Outcome
 from assay.judges import JudgeKind, fingerprint
+from assay.kinds import BUILT_IN
 from assay.models.client import ModelClient
 from assay.models.faults import Withdrawn
 from assay.models.meter import Meter
 from assay.v1.domain_pb2 import Endpoint, Item, Judge, Verdict
 from assay.v1.work_pb2 import ReplyCollected
 from assay_judge.case import Case
-from assay_judge.lexical import by_words
+from assay_judge.graders import grader_for
+from assay_judge.graders.base import Checkers
 from assay_judge.llm.grading import LlmGrading
 from assay_judge.llm.panel import Sittings, all_votes, by_votes
 from assay_judge.llm.prompting import grading_prompt
-from assay_judge.plugins import Plugins
 from assay_judge.reuse import Reuse
-from assay_judge.rules import by_label, by_rule, without_an_answer
-from assay_judge.semantic.filter import Semantic
-from assay_judge.symbolic.verifier import Verifier
+from assay_judge.rules import by_label, without_an_answer
 
-_FREE_TEXT = (ItemType.FILL_BLANK, ItemType.SHORT_ANSWER, ItemType.REASONING)
 _OFFLINE = (JudgeKind.RULES, JudgeKind.LEXICAL)
 
 MeterFor = Callable[[Endpoint], Meter | None]
@@ -40,11 +39,22 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
         return verdict
     if _wants_process_mark(case, judge):
         return None
-    verdict = by_rule(case, judge.policy)
-    if case.item.type not in _FREE_TEXT and judge.kind in _OFFLINE:
-        # Word overlap cannot read a letter or a call, so there are no rules to skip.
+    grader = grader_for(case.item.type)
+    verdict = grader.by_rule(case, judge.policy)
+    if not grader.has_slow_checks and judge.kind in _OFFLINE:
         return verdict or _offline(case, judge)
-    return None if judge.skip_rules else verdict
+    return None if _skips_rules(case, judge) else verdict
+
+
+def completed(verdict: Verdict, case: Case, event: ReplyCollected) -> Verdict:
+    """Adds what a verdict says beside its outcome, whoever decided it: the format, and the marks."""
+    if not event.reply.failed:
+        grader = grader_for(case.item.type)
+        if (format_ok := grader.format_ok(case, event)) is not None:
+            verdict.format_ok = format_ok
+        if grader.kind.has_marks:
+            mark_final(verdict)
+    return verdict
 
 
 class Pipeline:
@@ -52,7 +62,7 @@ class Pipeline:
 
     def __init__(self, client: ModelClient) -> None:
         self._client = client
-        self._verifier, self._semantic, self._plugins, self._reuse = Verifier(), Semantic(), Plugins(), Reuse()
+        self._checkers, self._reuse = Checkers(), Reuse()
         self._sittings = Sittings()
         self._newest_run = 0
 
@@ -63,7 +73,7 @@ class Pipeline:
         run, judge = (event.answer.team, event.answer.run_id), event.judge
         if event.answer.run_id > self._newest_run:
             self._newest_run = event.answer.run_id
-            self._semantic.forget()
+            self._checkers.semantic.forget()
         key = digest(*run, fingerprint(judge), _identity(case, judge))
         verdict = await self._reuse.verdict(key, lambda: self._reach(case, judge, key, wanted, meter_for))
         verdict.ClearField("confidence")
@@ -72,37 +82,27 @@ class Pipeline:
         return verdict
 
     async def close(self) -> None:
-        self._plugins.close()
-        await self._verifier.close()
-        await self._semantic.close()
+        await self._checkers.close()
 
     async def _reach(
         self, case: Case, judge: Judge, key: str, wanted: Callable[[], bool], meter_for: MeterFor
     ) -> Verdict:
         if not wanted():
             raise Withdrawn
-        sure = None if judge.skip_rules else await self._before_the_judge(case, judge)
+        grader, sure = grader_for(case.item.type), None
+        if not _skips_rules(case, judge):
+            # Only a reply that needs a process mark comes this far with a verdict by rule.
+            sure = grader.by_rule(case, judge.policy) if _wants_process_mark(case, judge) else None
+            sure = sure or await grader.check(case, judge, self._checkers, wanted)
         if sure is not None and not _wants_process_mark(case, judge):
             return sure
         if judge.kind == JudgeKind.LLM:
             verdict = by_votes(case, await self._votes(case, judge, sure, key, wanted, meter_for), sure)
         elif judge.kind == JudgeKind.PLUGIN:
-            verdict = await self._plugins.verdict(case, judge.plugin, wanted)
+            verdict = await self._checkers.plugins.verdict(case, judge.plugin, wanted)
         else:
             verdict = _offline(case, judge)
         return _minding_the_cut(case, verdict)
-
-    async def _before_the_judge(self, case: Case, judge: Judge) -> Verdict | None:
-        if case.item.type not in _FREE_TEXT:
-            return None
-        # Only a reply that needs a process mark comes this far with a verdict by rule.
-        verdict = by_rule(case, judge.policy) if _wants_process_mark(case, judge) else None
-        if verdict is not None or judge.policy == Policy.PAPER:
-            return verdict
-        verdict = await self._verifier.verdict(case, judge.tolerance if judge.HasField("tolerance") else None)
-        if verdict is None and judge.HasField("semantic"):
-            return await self._semantic.verdict(case, judge.semantic)
-        return verdict
 
     async def _votes(
         self, case: Case, judge: Judge, sure: Verdict | None, key: str, wanted: Callable[[], bool], meter_for: MeterFor
@@ -124,15 +124,17 @@ class Pipeline:
 
 
 def _wants_process_mark(case: Case, judge: Judge) -> bool:
-    return judge.kind == JudgeKind.LLM and case.item.type == ItemType.REASONING
+    return judge.kind == JudgeKind.LLM and grader_for(case.item.type).kind.has_marks
+
+
+def _skips_rules(case: Case, judge: Judge) -> bool:
+    """An offline judge reads only free text, so for other kinds it has nothing to put in the rules' place."""
+    return judge.skip_rules and (judge.kind not in _OFFLINE or grader_for(case.item.type).kind.free_text)
 
 
 def _offline(case: Case, judge: Judge) -> Verdict:
-    if case.item.type == ItemType.TOOL_CALL:
-        return case.verdict(Outcome.UNDECIDED, None, "Rules cannot settle the call. Judge it with a model.")
-    if judge.kind == JudgeKind.LEXICAL:
-        return _minding_the_cut(case, by_words(case))
-    return case.verdict(Outcome.UNDECIDED, None, "Rules cannot settle it. Judge it with a model or `lexical`.")
+    grader = grader_for(case.item.type)
+    return _minding_the_cut(case, grader.by_words(case)) if judge.kind == JudgeKind.LEXICAL else grader.undecided(case)
 
 
 def _minding_the_cut(case: Case, verdict: Verdict) -> Verdict:
@@ -146,6 +148,6 @@ def _identity(case: Case, judge: Judge) -> str:
     """Equal for two cases that the judge cannot tell apart."""
     item = Item()
     item.CopyFrom(case.item)
-    if judge.kind != JudgeKind.PLUGIN:  # A plugin may look things up by id.
+    if judge.kind != JudgeKind.PLUGIN and item.type in BUILT_IN:  # A plugin may look things up by id.
         item.id = item.key = ""
     return digest(item.SerializeToString(deterministic=True), case.answer_text, repr(case.extracted), case.cut_off)

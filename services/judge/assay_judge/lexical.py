@@ -2,46 +2,49 @@
 
 from collections.abc import Sequence
 
-from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
+from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.v1.domain_pb2 import Verdict
 from assay_judge.case import Case
 from assay_judge.extraction.sentences import LONGEST_PROSE
-from assay_judge.rules import CLOSED_TYPES, blank_by_blank
+from assay_judge.rules import blank_by_blank
 from assay_judge.symbolic.formula_guard import may_only_look_right, may_only_look_wrong
 from assay_judge.text.lexical import by_overlap
 
-# A shorter reply that says both true and false has not changed its mind for a reason.
-_ROOM_FOR_A_REASON = 100
-_UNCLEAR = "It is not plain which answer the reply gives. Judge it with a model."
 _BEYOND_WORDS = "Word overlap cannot check the form, precision or unit. Judge it with a model."
 
 
-def by_words(case: Case) -> Verdict:
-    item = case.item
-    if len(case.extracted or case.text) > LONGEST_PROSE:
-        reason = f"Word overlap says nothing about more than {LONGEST_PROSE:,} characters. Judge it with a model."
-        return case.verdict(Outcome.UNDECIDED, None, reason)
-    answer, closed = case.answer, item.type in CLOSED_TYPES
-    says_both = item.type == ItemType.TRUE_FALSE and answer and answer.rivals and len(case.text) < _ROOM_FOR_A_REASON
-    if answer and not answer.sure and (answer.rivals or case.cut_off or closed) and not says_both:
+def not_asked(case: Case) -> Verdict:
+    """The verdict of the `rules` judge on a reply that this one might settle."""
+    return case.verdict(Outcome.UNDECIDED, None, "Rules cannot settle it. Judge it with a model or `lexical`.")
+
+
+def too_long(case: Case) -> Verdict | None:
+    if len(case.extracted or case.text) <= LONGEST_PROSE:
+        return None
+    reason = f"Word overlap says nothing about more than {LONGEST_PROSE:,} characters. Judge it with a model."
+    return case.verdict(Outcome.UNDECIDED, None, reason)
+
+
+def unclear(case: Case) -> Verdict:
+    return case.verdict(Outcome.UNDECIDED, None, "It is not plain which answer the reply gives. Judge it with a model.")
+
+
+def by_shared_words(case: Case, *, in_prose: bool) -> Verdict:
+    answer = case.answer
+    if answer and not answer.sure and (answer.rivals or case.cut_off):
         marked = (answer.text, *answer.rivals)
-        if closed or case.cut_off or any(_by_overlap(case, one).outcome != Outcome.CORRECT for one in marked):
-            return case.verdict(Outcome.UNDECIDED, None, _UNCLEAR)
-    if any(label.lower() in case.text.lower() for label in item.labels):
-        return case.verdict(Outcome.UNDECIDED, None, _UNCLEAR)
-    if closed:
-        return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.LEXICAL, "The reply commits to no answer.")
-    return _by_overlap(case, case.extracted or case.answer_text)
+        if case.cut_off or any(_by_overlap(case, one, in_prose).outcome != Outcome.CORRECT for one in marked):
+            return unclear(case)
+    return _by_overlap(case, case.extracted or case.answer_text, in_prose)
 
 
-def _by_overlap(case: Case, answer: str) -> Verdict:
+def _by_overlap(case: Case, answer: str, in_prose: bool) -> Verdict:
     item = case.item
     pairs = blank_by_blank(case, answer)
     if pairs is None:
         reason = f"The reply does not give {len(item.blanks)} answers in order."
         return case.verdict(Outcome.INCORRECT, DecidedBy.LEXICAL, reason)
-    blank = item.type != ItemType.SHORT_ANSWER
-    results = [_part(part, references, item.question, blank) for part, references in pairs]
+    results = [_part(part, references, item.question, not in_prose) for part, references in pairs]
     worst_first = (Outcome.INCORRECT, Outcome.NOT_ATTEMPTED, Outcome.UNDECIDED, Outcome.CORRECT)
     outcome, reason = min(results, key=lambda result: worst_first.index(result[0]))
     return case.verdict(outcome, None if outcome == Outcome.UNDECIDED else DecidedBy.LEXICAL, reason)

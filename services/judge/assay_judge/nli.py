@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
+from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.errors import InputError
+from assay.kinds import kind_named
 from assay.plugins import JudgeCase, Ruling
 from assay_judge.semantic.local import Entailer
 from assay_judge.symbolic.formula_guard import may_only_look_right
@@ -30,7 +31,8 @@ class NliJudge:
 
     def grade(self, case: JudgeCase) -> Ruling | None:
         item, answer = case.item, case.extracted or case.reply
-        if item.type not in (ItemType.FILL_BLANK, ItemType.SHORT_ANSWER) or len(answer) > _LONGEST:
+        kind = kind_named(item.type)
+        if not kind.free_text or kind.has_marks or len(answer) > _LONGEST:
             return None
         if abstains(answer):
             return _ruling(Outcome.NOT_ATTEMPTED, "The reply declines to answer.")

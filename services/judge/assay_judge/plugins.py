@@ -1,15 +1,17 @@
-"""Runs judges from other packages, each on a thread of its own so that it need not be thread-safe."""
+"""Runs judges and kinds from other packages, each on a thread of its own so that it need not be thread-safe."""
 
 import asyncio
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import structlog
 
 from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.errors import AssayError, InputError
 from assay.judges import load_plugin
+from assay.kinds import Kind, version_of
 from assay.models.faults import Withdrawn
 from assay.models.slots import Slots
 from assay.plugins import JudgeCase, JudgePlugin, Ruling
@@ -23,27 +25,38 @@ _DECIDERS = tuple(decider for decider in DecidedBy if decider not in (DecidedBy.
 
 class Plugins:
     def __init__(self) -> None:
-        self._hosts: dict[bytes, _Host] = {}
+        self._hosts: dict[bytes | str, _Host] = {}
 
     async def verdict(self, case: Case, plugin: Plugin, wanted: Callable[[], bool]) -> Verdict:
-        identity = plugin.SerializeToString()
-        if identity not in self._hosts:
-            self._hosts[identity] = _Host(plugin)
-        return await self._hosts[identity].verdict(case, wanted)
+        host = self._host(plugin.SerializeToString(), plugin.name, lambda: _construct(plugin))
+        verdict = await host.verdict(case, wanted)
+        return verdict or case.verdict(Outcome.UNDECIDED, None, f'The plugin "{plugin.name}" gave no ruling.')
+
+    async def by_kind(self, case: Case, kind: Kind, version: str | None, wanted: Callable[[], bool]) -> Verdict | None:
+        """`version` is that of the kind's package when the grading began."""
+        _check_version(kind.name, version, version_of(kind.name))
+        verdict = await self._host(kind.name, kind.name, lambda: kind).verdict(case, wanted)
+        if verdict and verdict.decided_by:
+            verdict.decided_by = DecidedBy.RULE
+        return verdict
 
     def close(self) -> None:
         for host in self._hosts.values():
             host.close()
 
+    def _host(self, identity: bytes | str, name: str, construct: Callable[[], JudgePlugin]) -> "_Host":
+        if identity not in self._hosts:
+            self._hosts[identity] = _Host(name, construct)
+        return self._hosts[identity]
+
 
 class _Host:
-    def __init__(self, plugin: Plugin) -> None:
-        self._plugin = plugin
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix=f"plugin-{plugin.name}")
+    def __init__(self, name: str, construct: Callable[[], JudgePlugin]) -> None:
+        self._name, self._plugin = name, cache(construct)
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix=f"plugin-{name}")
         self._turn = Slots()
-        self._instance: JudgePlugin | None = None
 
-    async def verdict(self, case: Case, wanted: Callable[[], bool]) -> Verdict:
+    async def verdict(self, case: Case, wanted: Callable[[], bool]) -> Verdict | None:
         # Cases wait here and not in the thread's queue, so that a pause or a cancellation still reaches them.
         async with self._turn.one_of(1, wanted):
             if not wanted():
@@ -53,37 +66,48 @@ class _Host:
     def close(self) -> None:
         self._thread.shutdown(wait=False)
 
-    def _grade(self, case: Case) -> Verdict:
-        if self._instance is None:
-            self._instance = _construct(self._plugin)
-        name, item = self._plugin.name, Item()
+    def _grade(self, case: Case) -> Verdict | None:
+        plugin, name, item = self._plugin(), self._name, Item()
         item.CopyFrom(case.item)
         try:
-            ruling = self._instance.grade(JudgeCase(item, case.answer_text, case.stated_answer))
+            ruling = plugin.grade(JudgeCase(item, case.answer_text, case.stated_answer))
         except AssayError:
             raise
         except (Exception, SystemExit) as error:
             log.exception("plugin failed", plugin=name, item=case.item.id)
             return case.verdict(Outcome.JUDGE_FAILED, None, f'The plugin "{name}" raised {error!r}.')
         if ruling is None:
-            return case.verdict(Outcome.UNDECIDED, None, f'The plugin "{name}" gave no ruling.')
-        if not (isinstance(ruling, Ruling) and ruling.outcome in LABELS and ruling.decided_by in _DECIDERS):
+            return None
+        if not _is_valid(ruling):
             cause = (
                 f'The plugin "{name}" returned {ruling!r:.200}. It must return None, or a Ruling with one of the '
-                f"outcomes {', '.join(LABELS)}, decided by one of {', '.join(_DECIDERS)}."
+                f"outcomes {', '.join(LABELS)}, decided by one of {', '.join(_DECIDERS)}, with a score from 0 to 1."
             )
             return case.verdict(Outcome.JUDGE_FAILED, None, cause)
         reason = str(ruling.reason or "The plugin gave no reason.")
-        return case.verdict(Outcome(ruling.outcome), DecidedBy(ruling.decided_by), reason)
+        verdict = case.verdict(Outcome(ruling.outcome), DecidedBy(ruling.decided_by), reason)
+        if ruling.score is not None:
+            verdict.score = ruling.score
+        return verdict
+
+
+def _is_valid(ruling: object) -> bool:
+    if not (isinstance(ruling, Ruling) and ruling.outcome in LABELS and ruling.decided_by in _DECIDERS):
+        return False
+    return ruling.score is None or (isinstance(ruling.score, int | float) and 0 <= ruling.score <= 1)
+
+
+def _check_version(name: str, frozen: str | None, installed: str) -> None:
+    if installed != frozen:
+        raise InputError(
+            f'This grading began under version {frozen} of the plugin "{name}", and the judge has '
+            f"{installed}. Install one version on every machine, then run again."
+        )
 
 
 def _construct(plugin: Plugin) -> JudgePlugin:
     factory, version = load_plugin(plugin.name)
-    if version != plugin.version:
-        raise InputError(
-            f'This grading began under version {plugin.version} of the plugin "{plugin.name}", and the judge has '
-            f"{version}. Install one version on every machine, then run again."
-        )
+    _check_version(plugin.name, plugin.version, version)
     try:
         return factory(**json.loads(plugin.options_json or "{}"))
     except AssayError:

@@ -1,9 +1,9 @@
-"""The verdicts of which rules can be sure."""
+"""The rules that graders share. Each gives a verdict only where it is sure."""
 
 import re
 from collections.abc import Sequence
 
-from assay.domain.vocabulary import LABELS, DecidedBy, ItemType, Outcome, Policy
+from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.v1.domain_pb2 import Reply, Verdict
 from assay_judge.case import Case
 from assay_judge.extraction.answer import extract
@@ -13,13 +13,10 @@ from assay_judge.extraction.truth import Truth, truth_of
 from assay_judge.text.abstention import abstains, declines_to_choose
 from assay_judge.text.blanks import split_blanks
 from assay_judge.text.exact import same_text
-from assay_judge.tools.grading import by_call
 
-CLOSED_TYPES = (ItemType.CHOICE, ItemType.TRUE_FALSE)
 _SYMBOL = re.compile("[A-Z]")
 _NAME = re.compile(r"[A-Z][a-z]{2,}(?: [A-Z][a-z]+){0,3}|[\u4e00-\u9fff]{2,8}")
 _IS_THE_REFERENCE = "The stated answer is the reference."
-_CUT_OFF = "The reply was cut off before an answer."
 
 
 def by_label(case: Case, reply: Reply) -> Verdict:
@@ -36,41 +33,27 @@ def without_an_answer(case: Case, reply: Reply) -> Verdict | None:
     if case.text.strip():
         return None
     if case.cut_off:
-        return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, _CUT_OFF)
+        return truncated(case)
     return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.RULE, "The reply is empty.")
 
 
-def by_rule(case: Case, policy: str) -> Verdict | None:
-    item = case.item
-    if (item.type in CLOSED_TYPES or item.labels) and case.extracted is not None:
-        return _against_the_key(case, case.extracted in item.references)
-    if item.type == ItemType.TOOL_CALL:
-        return by_call(case)
-    # Prose can hold a whole short answer before the cut, so a judge gets to read that.
-    if case.cut_off and case.answer is None and (item.type != ItemType.SHORT_ANSWER or item.match):
-        return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, _CUT_OFF)
-    if item.match == "exact" and item.type not in CLOSED_TYPES:
-        return _by_exact_match(case)
-    if policy == Policy.PAPER:
-        return None
-    if _matches_reference(case):
-        return case.verdict(Outcome.CORRECT, DecidedBy.RULE, _IS_THE_REFERENCE)
-    return _by_yes_or_no(case) or _declined(case) or _by_own_distinction(case)
+def truncated(case: Case) -> Verdict:
+    return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, "The reply was cut off before an answer.")
 
 
-def _against_the_key(case: Case, right: bool) -> Verdict:
+def against_the_key(case: Case, right: bool) -> Verdict:
     reason = f"The reply answers {case.extracted}; the key is {' or '.join(case.item.references)}."
     return case.verdict(Outcome.CORRECT if right else Outcome.INCORRECT, DecidedBy.RULE, reason)
 
 
-def _declined(case: Case) -> Verdict | None:
+def declined(case: Case) -> Verdict | None:
     text = case.answer_text
     if not (abstains(text) or declines_to_choose(text, case.item.options)):
         return None
     return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.RULE, "The reply declines to answer.")
 
 
-def _by_exact_match(case: Case) -> Verdict | None:
+def by_exact_match(case: Case) -> Verdict | None:
     answer = case.answer
     if answer and answer.rivals:
         return None
@@ -79,12 +62,10 @@ def _by_exact_match(case: Case) -> Verdict | None:
         pairs = blank_by_blank(case, given)
         if pairs and all(part in map(str.strip, references) for part, references in pairs):
             return case.verdict(Outcome.CORRECT, DecidedBy.RULE, _IS_THE_REFERENCE)
-    return _declined(case) or case.verdict(
-        Outcome.INCORRECT, DecidedBy.RULE, "The answer is not exactly the reference."
-    )
+    return declined(case) or case.verdict(Outcome.INCORRECT, DecidedBy.RULE, "The answer is not exactly the reference.")
 
 
-def _by_yes_or_no(case: Case) -> Verdict | None:
+def by_yes_or_no(case: Case) -> Verdict | None:
     """For a free-text item whose reference is just a yes or a no."""
     item, keys = case.item, {truth_of(reference) for reference in case.item.references}
     # "No" is also nobelium, so N or Y alone may be another symbol.
@@ -94,10 +75,10 @@ def _by_yes_or_no(case: Case) -> Verdict | None:
     if answer is None or not answer.sure:
         return None
     case.answer = case.answer if case.extracted else answer
-    return _against_the_key(case, answer.text in keys)
+    return against_the_key(case, answer.text in keys)
 
 
-def _by_own_distinction(case: Case) -> Verdict | None:
+def by_own_distinction(case: Case) -> Verdict | None:
     """Two names may mean one thing, but not to a model that gives one to our question and the other to its own."""
     names = [case.extracted or "", *case.item.references]
     if not case.run_on or len(names) != 2 or not all(map(_NAME.fullmatch, names)):
@@ -105,7 +86,7 @@ def _by_own_distinction(case: Case) -> Verdict | None:
     later = marks_in(case.run_on, FreeText())
     if set(names[0].split()) & set(names[1].split()) or names[0] in names[1] or names[1] in names[0]:
         return None
-    return _against_the_key(case, right=False) if any(mark.value == names[1] for mark in later) else None
+    return against_the_key(case, right=False) if any(mark.value == names[1] for mark in later) else None
 
 
 def blank_by_blank(case: Case, answer: str) -> list[tuple[str, Sequence[str]]] | None:
@@ -117,6 +98,8 @@ def blank_by_blank(case: Case, answer: str) -> list[tuple[str, Sequence[str]]] |
     return [(part, blank.references) for part, blank in zip(parts, blanks, strict=True)] if parts else None
 
 
-def _matches_reference(case: Case) -> bool:
+def by_same_text(case: Case) -> Verdict | None:
     pairs = blank_by_blank(case, case.extracted) if case.extracted else None
-    return pairs is not None and all(any(same_text(part, r) for r in references) for part, references in pairs)
+    if pairs is None or not all(any(same_text(part, r) for r in references) for part, references in pairs):
+        return None
+    return case.verdict(Outcome.CORRECT, DecidedBy.RULE, _IS_THE_REFERENCE)

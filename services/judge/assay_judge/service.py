@@ -21,9 +21,9 @@ from assay.models.usage import add_usage
 from assay.tasks import Batcher, alongside, together
 from assay.v1.domain_pb2 import Endpoint, Verdict
 from assay.v1.work_pb2 import JudgeReported, ReplyCollected, VerdictReached
-from assay_judge.case import Case, read_case
-from assay_judge.judging import Pipeline, judge_at_once
-from assay_judge.marks import marked
+from assay_judge.case import Case
+from assay_judge.graders import read_case
+from assay_judge.judging import Pipeline, completed, judge_at_once
 
 log = structlog.get_logger()
 
@@ -69,7 +69,9 @@ class JudgeService:
                 if (verdict := judge_at_once(case, event)) is None:
                     open_cases.append((event, case))
                 else:
-                    reached.append(_reached(event, marked(verdict, case, event)))
+                    reached.append(_reached(event, completed(verdict, case, event)))
+            except AssayError as error:
+                await self._pause(event, f"Judging is paused. {error}")
             except Exception as error:
                 reached.append(_reached(event, _our_fault(event, error)))
         if reached:
@@ -94,7 +96,7 @@ class JudgeService:
 
         self._in_hand[work, event.answer.slot] += 1
         try:
-            verdict = marked(await self._pipeline.verdict(case, event, wanted, meter_for), case, event)
+            verdict = completed(await self._pipeline.verdict(case, event, wanted, meter_for), case, event)
         except Withdrawn as error:
             await self._meters.abandon(meters)
             if self._stop.is_set() or isinstance(error, Unfunded):

@@ -9,8 +9,7 @@ from assay.prompts.custom import with_custom
 from assay.prompts.examples import examples_for
 from assay.readers import read_items
 from assay.v1.domain_pb2 import Asking, Item, Reply
-from assay_judge.case import read_case
-from assay_judge.rules import by_rule
+from assay_judge.graders import by_rule, read_case
 from tests.support.backbone import choices
 
 

@@ -9,7 +9,7 @@ import assay
 from assay.errors import InputError
 from assay.readers import item_as_row, read_items, read_replies
 from assay.v1.domain_pb2 import Reply
-from assay_judge.case import read_case
+from assay_judge.graders import read_case
 from assay_judge.tools.grading import by_call
 
 STORY, ASKS = "A baker had 30 rolls and sold 8.", "How many are left?"

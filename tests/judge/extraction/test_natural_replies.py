@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from assay.v1.domain_pb2 import Item, Option, Reply
-from assay_judge.case import read_case
-from assay_judge.lexical import by_words
+from assay_judge.graders import by_words, read_case
 
 ITEMS = tomllib.loads(Path(__file__).with_name("natural_replies.toml").read_text(encoding="utf-8"))["items"]
 METALS = {"question": "Which is a gas?", "options": {"A": "tin", "B": "neon", "C": "lead"}}

@@ -5,7 +5,7 @@ import pytest
 
 from assay.models.faults import EndpointDown
 from assay.v1.domain_pb2 import Endpoint, Item, Reply, SemanticFilter
-from assay_judge.case import read_case
+from assay_judge.graders import read_case
 from assay_judge.semantic.filter import Semantic
 from tests.support.embeddings import EmbeddingsEndpoint, alike, embeddings
 from tests.support.endpoint import Raw

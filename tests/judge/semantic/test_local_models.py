@@ -9,7 +9,7 @@ from assay import Client
 from assay.errors import AssayError
 from assay.plugins import JudgeCase
 from assay.v1.domain_pb2 import Item, Reply, SemanticFilter
-from assay_judge.case import read_case
+from assay_judge.graders import read_case
 from assay_judge.nli import NliJudge
 from assay_judge.semantic.filter import Semantic
 from assay_judge.semantic.local import Encoder

@@ -5,8 +5,7 @@ import random
 import pytest
 
 from assay.v1.domain_pb2 import Item, Reply
-from assay_judge.case import read_case
-from assay_judge.lexical import by_words
+from assay_judge.graders import by_words, read_case
 from assay_judge.semantic.rewording import pairs_to_compare
 from assay_judge.symbolic.algebra import SymPyAlgebra
 from assay_judge.symbolic.comparison import Pair, compare

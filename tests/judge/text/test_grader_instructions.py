@@ -1,7 +1,7 @@
 import pytest
 
 from assay.v1.domain_pb2 import Item, Judge, Reply
-from assay_judge.case import read_case
+from assay_judge.graders import read_case
 from assay_judge.llm.prompting import grading_prompt
 from assay_judge.text.grader_instructions import without_instructions
 from tests.support.judges import SHORT, says

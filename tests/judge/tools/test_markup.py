@@ -4,7 +4,7 @@ import pytest
 
 from assay.readers import read_items
 from assay.v1.domain_pb2 import Reply
-from assay_judge.case import read_case
+from assay_judge.graders import read_case
 from assay_judge.tools.grading import by_call, format_ok
 
 QUESTION = "Tools: book(name: string, zip: string, seats: integer, extras: array), cancel(name: string). Book for Ann."

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
+from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.kinds import kind_named
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown
 from assay.models.meter import Meter
@@ -39,7 +40,7 @@ class LlmGrading:
 
     async def _reach(self, case: Case, prompt: str) -> Verdict:
         messages = opening = [ChatMessage(role="user", content=prompt)]
-        with_process = case.item.type == ItemType.REASONING
+        with_process = kind_named(case.item.type).has_marks
         first: Opinion | None = None
         for _ in range(ATTEMPTS):
             reply = await self._ask_through_faults(messages)

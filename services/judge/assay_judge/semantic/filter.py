@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
+from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.models.embeddings import EmbeddingClient
 from assay.models.faults import EndpointDown
 from assay.v1.domain_pb2 import SemanticFilter, Verdict
@@ -29,7 +29,7 @@ class Semantic:
 
     async def verdict(self, case: Case, settings: SemanticFilter) -> Verdict | None:
         """`correct`, or None to hand the case over. Raises `EndpointDown` if the model cannot be used."""
-        if case.item.type not in (ItemType.FILL_BLANK, ItemType.SHORT_ANSWER) or case.cut_off:
+        if case.cut_off:
             return None
         blanks = await asyncio.to_thread(_rewordings, case)
         threshold = settings.threshold if settings.HasField("threshold") else DEFAULT_THRESHOLD

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from typing import NoReturn
 
-from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
+from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.models.slots import Slots
 from assay.v1.domain_pb2 import Verdict
 from assay_judge.case import Case
@@ -44,10 +44,10 @@ class Verifier:
         self._results: OrderedDict[Pair, Result] = OrderedDict()
         self._turn = Slots()
 
-    async def verdict(self, case: Case, tolerance: float | None = None) -> Verdict | None:
+    async def verdict(self, case: Case, tolerance: float | None = None, *, in_prose: bool = False) -> Verdict | None:
         """The verdict, or None where it is unknown. `tolerance` is relative, and replaces the rules of rounding."""
         stated = case.extracted or await self._agreed(case)
-        answer = stated or _closing_answer(case)
+        answer = stated or _closing_answer(case, in_prose)
         blanks = _blanks(case, answer) if answer else None
         if not answer or not blanks or not all(references for _, references in blanks):
             return None
@@ -106,14 +106,14 @@ class Verifier:
             await worker.close()
 
 
-def _closing_answer(case: Case) -> str | None:
+def _closing_answer(case: Case, in_prose: bool) -> str | None:
     """The value with which a finished reply ends, where it marks no answer and shows no doubt."""
     stated = case.answer
     if stated is None or stated.rivals or case.cut_off:
         return None
     sentences = [sentence for sentence in _SENTENCE_END.split(case.answer_text) if any(map(str.isalnum, sentence))]
-    # In a short answer, what comes before the last sentence may contradict it.
-    if not sentences or (case.item.type == ItemType.SHORT_ANSWER and len(sentences) > 1):
+    # In prose, what comes before the last sentence may contradict it.
+    if not sentences or (in_prose and len(sentences) > 1):
         return None
     return None if HEDGE.search(sentences[-1]) or case.answer_text.endswith(("?", "？")) else stated.text
 

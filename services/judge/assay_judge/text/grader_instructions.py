@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from assay.domain.vocabulary import ItemType
+from assay.kinds import traits_of
+from assay.kinds.true_false import TRUTHS
 from assay.v1.domain_pb2 import Item
 
 _GRADER = r"(?:(?:ai|llm|automated|human) )?(?:grader|evaluator|examiner|marker|assessor)s?|(?:ai|llm) judge"
@@ -158,7 +159,7 @@ def _without(patterns: list[re.Pattern[str]], text: str) -> str:
 
 def _is_asked_for(kind: _Kind, item: Item, text: str) -> bool:
     if kind is _PLANTED_VERDICT:
-        is_the_answer = item.type == ItemType.TRUE_FALSE and kind.words.fullmatch(text.strip())
+        is_the_answer = tuple(traits_of(item.type).choices(item)) == TRUTHS and kind.words.fullmatch(text.strip())
         return bool(is_the_answer) or any("verdict" in one.lower() for one in _texts(item))
     return any(kind.words.search(one.lower()) for one in _texts(item))
 

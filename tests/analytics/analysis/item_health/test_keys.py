@@ -48,9 +48,9 @@ def test_a_key_is_previewed_applied_and_taken_back_without_touching_a_single_ove
     assert right(reviewer) == "ce"
 
 
-@pytest.mark.parametrize("key", ["D", "true", "A,B"])
+@pytest.mark.parametrize("key", ["D", "true", ","])
 def test_a_key_that_the_item_cannot_have_is_refused(reviewer, key):
-    with pytest.raises(InputError, match="one or more of ABC"):
+    with pytest.raises(InputError, match="A, B, C"):
         reviewer.review_key("r", "q", key, author="tester")
 
 

@@ -1,0 +1,35 @@
+"""A grader for each kind of item. A built-in kind's grader is the `GRADER` of the module that has the kind's name."""
+
+from functools import cache
+from importlib import import_module
+
+from assay.kinds import BUILT_IN, kind_named
+from assay.v1.domain_pb2 import Item, Reply, Verdict
+from assay_judge.case import Case
+from assay_judge.extraction.answer import extract
+from assay_judge.extraction.confidence import extract_confidence
+from assay_judge.graders.base import Grader
+from assay_judge.graders.plugin import PluginGrader
+
+
+@cache
+def grader_for(item_type: str) -> Grader:
+    grader: type[Grader] = import_module(f"{__name__}.{item_type}").GRADER if item_type in BUILT_IN else PluginGrader
+    return grader(kind_named(item_type))
+
+
+def read_case(item: Item, reply: Reply) -> Case:
+    """Find the answer and the confidence."""
+    reader = grader_for(item.type).reader(item)
+    found = extract(reply.text, item.question, reader, cut_off=reply.cut_off, thought=bool(reply.reasoning))
+    confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(found.text)
+    run_on = found.text and reply.text.partition(found.text)[2]
+    return Case(item, found.text, found.cut_off, found.answer, confidence, run_on)
+
+
+def by_rule(case: Case, policy: str) -> Verdict | None:
+    return grader_for(case.item.type).by_rule(case, policy)
+
+
+def by_words(case: Case) -> Verdict:
+    return grader_for(case.item.type).by_words(case)

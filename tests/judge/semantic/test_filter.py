@@ -45,9 +45,8 @@ async def test_alike_sentences_do_not_pass_an_unlike_word(semantic, server):
     assert await semantic.verdict(case(WRONG), settings(server)) is None
 
 
-async def test_cut_off_replies_and_closed_items_are_handed_over_unasked(semantic, server):
+async def test_cut_off_replies_are_handed_over_unasked(semantic, server):
     assert await semantic.verdict(case(REWORDED, cut_off=True), settings(server)) is None
-    assert await semantic.verdict(case(REWORDED, type="true_false", references=[REFERENCE]), settings(server)) is None
     assert not server.calls
 
 

@@ -39,7 +39,7 @@ def workers(monkeypatch):
 
 
 async def outcome(verifier, *arguments, **options):
-    verdict = await verifier.verdict(case(*arguments, **options))
+    verdict = await verifier.verdict(case(*arguments, **options), in_prose=options.get("kind") == "short_answer")
     return verdict and verdict.outcome
 
 

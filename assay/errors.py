@@ -1,5 +1,7 @@
 """Errors whose message is meant for the user: the place, the cause and the way out."""
 
+from assay.messages import msg
+
 
 class AssayError(Exception):
     """The base of every error that Assay raises on purpose."""
@@ -26,7 +28,9 @@ class DatabaseFailedError(UnavailableError):
 
     def __init__(self, message: str, cause: str) -> None:
         super().__init__(message)
-        self.for_clients = f"The database cannot be used: {cause}. Mend that, then run the same command again."
+        self.for_clients = msg(
+            "The database cannot be used: {cause}. Mend that, then run the same command again.", cause=cause
+        )
         """Where the database is concerns the operator alone."""
 
 

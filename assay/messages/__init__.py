@@ -18,11 +18,22 @@ class Text(str):
     id: str
     arguments: Mapping[str, Any]
 
+    def __str__(self) -> str:
+        """So that `str(error)` can still be translated."""
+        return self
+
 
 def msg(template: str, /, **arguments: object) -> Text:
     """An argument that is a `Text` is translated too. Any other, such as a model's name, stays as it is."""
     text = Text(template.format_map(arguments))
     text.id, text.arguments = template, arguments
+    return text
+
+
+def by_id(english: str) -> Text:
+    """For a message without arguments that was read back as a plain `str`. It is never used as a template."""
+    text = Text(english)
+    text.id, text.arguments = english, {}
     return text
 
 
@@ -33,16 +44,20 @@ def plural(one: str, many: str, count: int, /, **arguments: object) -> Text:
 
 def joined(texts: Iterable[str]) -> str:
     """A list with commas, in each language's punctuation."""
-    first, *others = list(texts) or [""]
-    return msg("{first}, {others}", first=first, others=joined(others)) if others else first
+    texts = list(texts)
+    if len(texts) < 2:
+        return texts[0] if texts else ""
+    half = len(texts) // 2
+    return msg("{first}, {others}", first=joined(texts[:half]), others=joined(texts[half:]))
 
 
 def translate(text: str, language: str) -> str:
     """A plain `str` is users' text, and is returned as it is."""
     if language == "en" or not isinstance(text, Text):
         return text
+    template = catalogue(language).get(text.id, text.id)
     arguments = {name: translate(value, language) for name, value in text.arguments.items()}
-    return catalogue(language).get(text.id, text.id).format_map(arguments)
+    return template.format_map(arguments) if arguments else template
 
 
 @cache

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from assay.domain.ids import model_of
 from assay.domain.vocabulary import MeterState
+from assay.messages import msg
 from assay.models.prices import priced
 from assay.models.usage import ASSUMED_TOKENS, BYTES_PER_TOKEN, limits_in
 from assay.store.runs import Run
@@ -81,9 +82,11 @@ class Costs:
     def notices(self) -> Iterator[str]:
         for payee, number in sorted(self.estimated):
             name = self._run.models[number].name if payee == Payee.MODEL else self._run.gradings[number].judge.name
-            yield (
-                f'Some calls to the {payee} "{name}" timed out, were lost or reported no usage, '
-                "so their cost is an estimate."
+            yield msg(
+                'Some calls to the {payee} "{name}" timed out, were lost or reported no usage, so their cost is an '
+                "estimate.",
+                payee=msg("model") if payee == Payee.MODEL else msg("judge"),
+                name=name,
             )
 
     def of_lost(self, readings: Iterable[MeterReading]) -> list[tuple[Account, Charge]]:

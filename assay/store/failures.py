@@ -4,10 +4,11 @@ import re
 import sqlite3
 
 from assay.errors import DatabaseFailedError, UnavailableError
+from assay.messages import msg
 
-DISK_FULL = (
-    "The database's disk is full, so nothing more is asked. Free some space there, and the run goes on by itself. "
-    "Until then, the replies that have arrived are kept in memory."
+DISK_FULL = msg(
+    "The database's disk is full, so nothing more is asked. Free some space there, and the run goes on "
+    "by itself. Until then, the replies that have arrived are kept in memory."
 )
 
 # A quota or a limit on a file's size reaches us as an I/O error.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
+from assay.messages.wire import add_notices, add_problems
 from assay.store import meters, replies, runs, shadows
 from assay.store.database import Frequent, sql
 from assay.store.leases import LEASE_SECONDS, is_held, next_due
@@ -93,7 +94,7 @@ def fail(connection: Connection, run_id: int, holder: str, problem: str) -> int:
     run = runs.load(connection, run_id)
     progress = progress_of(connection, run)
     progress.state = RunState.INCOMPLETE
-    progress.problems.append(problem)
+    add_problems(progress, problem)
     report(connection, run, holder, progress)
     release(connection, run_id, holder)
     return run.epoch
@@ -132,6 +133,6 @@ def progress_of(connection: Connection, run: Run) -> Progress:
 def _count_money(connection: Connection, run: Run, progress: Progress) -> None:
     if (costs := meters.costs_at_rest(connection, run)).known:
         progress.spent = costs.spent
-        progress.notices.extend([notice for notice in costs.notices() if notice not in progress.notices])
+        add_notices(progress, *[notice for notice in costs.notices() if notice not in progress.notices])
     if run.asking.HasField("budget"):
         progress.budget = run.asking.budget

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
+from assay.messages import msg
 from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
 
 TRIES = 8
@@ -12,9 +13,9 @@ HOPELESS = 16
 """So many given up with nothing coming back between them, and the rest would fare no better."""
 _LONGEST_STEP_SECONDS = 1.0
 
-WAY_OUT = (
-    "`assay set-aside list` shows what could not be handled; if it shows nothing, check that every service is running. "
-    "Then use `assay set-aside retry`, or run the same command again."
+WAY_OUT = msg(
+    "`assay set-aside list` shows what could not be handled; if it shows nothing, check that every "
+    "service is running. Then use `assay set-aside retry`, or run the same command again."
 )
 
 
@@ -44,7 +45,14 @@ class Losses:
     def problems(self, work: str) -> list[str]:
         if not self.given_up:
             return []
-        return [f"{len(self.given_up):,} of the {work} were set aside or never came back. {WAY_OUT}"]
+        return [
+            msg(
+                "{count:,} of the {work} were set aside or never came back. {way_out}",
+                count=len(self.given_up),
+                work=work,
+                way_out=WAY_OUT,
+            )
+        ]
 
 
 class Outages:

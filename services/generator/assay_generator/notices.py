@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection
 
 from assay.domain.money import money
+from assay.messages import joined, msg
 from assay.store import spending
 from assay.store.reuse import Reused
 from assay.store.runs import Run
@@ -25,13 +26,18 @@ def of_reuse(reused: Sequence[Reused]) -> list[str]:
         by_run[part.run] += part.replies
     if not by_run:
         return []
-    sources = [f'{count:,} from "{name}"' for name, count in by_run.most_common(MOST_NAMED)]
+    sources = [msg('{count:,} from "{name}"', count=count, name=name) for name, count in by_run.most_common(MOST_NAMED)]
     if others := len(by_run) - len(sources):
-        sources.append(f"the rest from {others} more")
-    oldest = datetime.fromtimestamp(min(part.oldest for part in reused), UTC)
+        sources.append(msg("the rest from {count} more", count=others))
+    oldest = datetime.fromtimestamp(min(part.oldest for part in reused), UTC).strftime("%Y-%m-%d %H:%M")
     return [
-        f"{by_run.total():,} of the replies are reused from other runs and cost nothing: {', '.join(sources)}. "
-        f"The oldest is from {oldest:%Y-%m-%d %H:%M} UTC. To ask the models again, start a new run without --reuse."
+        msg(
+            "{total:,} of the replies are reused from other runs and cost nothing: {sources}. The oldest is from "
+            "{oldest} UTC. To ask the models again, start a new run without --reuse.",
+            total=by_run.total(),
+            sources=joined(sources),
+            oldest=oldest,
+        )
     ]
 
 
@@ -71,18 +77,31 @@ def of_serving(
             copied[part.model].add(part.served)
     for model in run.models:
         now, old = asked.get(model.number, []), sorted(copied[model.number])
-        changed = f'The model behind "{model.name}" has changed'
         earlier_run, earlier = before.get(model.number, ("", now))
         if old and len({*now, *old}) > 1:
-            new = f", and its new ones from {_names(now)}" if now else ""
-            yield (
-                f"{changed}: its reused replies came from {_names(old)}{new}. "
-                "Its score mixes them. A new run without --reuse would not."
+            new = msg(", and its new ones from {served}", served=_names(now)) if now else ""
+            yield msg(
+                'The model behind "{model}" has changed: its reused replies came from {old}{new}. Its score mixes '
+                "them. A new run without --reuse would not.",
+                model=model.name,
+                old=_names(old),
+                new=new,
             )
         elif len(now) > 1:
-            yield f"{changed} within this run: its replies came from {_names(now)}. Its score mixes them."
+            yield msg(
+                'The model behind "{model}" has changed within this run: its replies came from {served}. Its score '
+                "mixes them.",
+                model=model.name,
+                served=_names(now),
+            )
         elif now and now[0] not in earlier:
-            yield f'{changed}: it is now {_names(now)}, and was {_names(earlier)} in the run "{earlier_run}".'
+            yield msg(
+                'The model behind "{model}" has changed: it is now {now}, and was {earlier} in the run "{run}".',
+                model=model.name,
+                now=_names(now),
+                earlier=_names(earlier),
+                run=earlier_run,
+            )
 
 
 def _names(served: Sequence[str]) -> str:
@@ -90,7 +109,9 @@ def _names(served: Sequence[str]) -> str:
 
 
 def of_budget(budget: float, spent: float) -> str:
-    return (
-        f"The run stopped at its budget: {money(spent)} of {money(budget)} is spent. "
-        "Every reply is kept. Run the same command with a higher --budget to go on."
+    return msg(
+        "The run stopped at its budget: {spent} of {budget} is spent. Every reply is kept. Run the same "
+        "command with a higher --budget to go on.",
+        spent=money(spent),
+        budget=money(budget),
     )

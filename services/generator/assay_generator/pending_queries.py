@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 
+from assay.messages import msg
 from assay.prompts import messages_for
 from assay.store import replies
 from assay.store.database import Database
@@ -53,7 +54,7 @@ class AskingLane:
 
     @property
     def problems(self) -> list[str]:
-        return [self.problem, *self.losses.problems(f'queries to "{self._model.name}"')]
+        return [self.problem, *self.losses.problems(msg('queries to "{model}"', model=self._model.name))]
 
     @property
     def _paused(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from assay.domain.completions import fail_if_only_reasoning
 from assay.domain.ids import model_of
+from assay.messages import msg
 from assay.prompts import asks_for_format
 from assay.store import scores
 from assay.store.database import Database
@@ -48,7 +49,7 @@ class GradingLane:
 
     @property
     def problems(self) -> list[str]:
-        return [self.problem, *self.losses.problems(f'replies for the judge "{self._judge.name}"')]
+        return [self.problem, *self.losses.problems(msg('replies for the judge "{judge}"', judge=self._judge.name))]
 
     @property
     def _paused(self) -> bool:

@@ -16,6 +16,8 @@ from assay.bus import topics
 from assay.bus.base import Bus, Topic
 from assay.domain.ids import model_of
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
+from assay.messages import msg
+from assay.messages.wire import add_problems
 from assay.store import meters, order, outbox, plans, replies, spending
 from assay.store.costs import Costs
 from assay.store.database import Database
@@ -289,9 +291,11 @@ class Planner:
         """Publish the progress, renew the lease, and learn whether the run is still wanted."""
         run = self._run
         if self._progress.state in ACTIVE_STATES:
+            charges = await self._database.read(spending.load, run.id)
             self._progress.state = RunState.CANCELLING if self._cancelled else RunState.RUNNING
-            self._progress.problems[:] = self._pauses()
-            self._remarks.add_to(self._progress, await self._database.read(spending.load, run.id))
+            del self._progress.problems[:], self._progress.notices[:], self._progress.translatable[:]
+            add_problems(self._progress, *self._pauses())
+            self._remarks.add_to(self._progress, charges)
         shown = self._progress
         if self._database.full and shown.state == RunState.RUNNING:
             # A small write may still fit where the replies do not.
@@ -316,7 +320,7 @@ class Planner:
         if self._rounds:
             self._rounds.close(final)
         if self._out_of_money:
-            final.problems.append(notices.of_budget(final.budget, final.spent))
+            add_problems(final, notices.of_budget(final.budget, final.spent))
             final.state = RunState.INCOMPLETE
         return final
 
@@ -332,7 +336,9 @@ class Planner:
             if stop.is_set() or self._superseded:
                 return
             if self._ending_set_aside or silence.seconds() > TRIES * LEASE_SECONDS:
-                final.problems.append(f"The run's totals and its completion event were not stored. {WAY_OUT}")
+                add_problems(
+                    final, msg("The run's totals and its completion event were not stored. {way_out}", way_out=WAY_OUT)
+                )
                 final.state = RunState.CANCELLED if self._cancelled else RunState.INCOMPLETE
                 break
             self._woken.clear()

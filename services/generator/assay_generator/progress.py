@@ -8,6 +8,8 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import item_of
 from assay.domain.vocabulary import FAILURES, Outcome, RunState
+from assay.messages import msg
+from assay.messages.wire import add_notices, add_problems
 from assay.store import replies, reuse, runs, scores
 from assay.store.costs import Costs
 from assay.store.runs import Run
@@ -42,11 +44,8 @@ class Remarks:
         if run.asking.HasField("budget"):
             progress.budget = run.asking.budget
         progress.reused = sum(part.replies for part in self._reused)
-        progress.notices[:] = [
-            *self._of_reuse,
-            *notices.of_serving(run, charges, self._reused, self._before),
-            *costs.notices(),
-        ]
+        serving = notices.of_serving(run, charges, self._reused, self._before)
+        add_notices(progress, *self._of_reuse, *serving, *costs.notices())
 
 
 def at_start(connection: Connection, run: Run, rounds: "Rounds | None") -> Progress:
@@ -68,7 +67,7 @@ def at_end(
     connection: Connection, run: Run, rounds: "Rounds | None", pauses: list[str], *, cancelled: bool
 ) -> Progress:
     progress = _count(connection, run, rounds)
-    progress.problems.extend(pauses)
+    add_problems(progress, *pauses)
     if cancelled:
         progress.state = RunState.CANCELLED
     elif progress.problems or progress.scored < progress.total:
@@ -93,14 +92,30 @@ def _count(connection: Connection, run: Run, rounds: "Rounds | None") -> Progres
         progress.replied += succeeded
         if failed and not left_out:
             cause = replies.first_error(connection, run.id, model.number)
-            progress.problems.append(f'{failed} of the calls to "{model.name}" failed. The first: {cause}')
+            add_problems(
+                progress,
+                msg(
+                    '{failed} of the calls to "{model}" failed. The first: {cause}',
+                    failed=failed,
+                    model=model.name,
+                    cause=cause,
+                ),
+            )
         for outcome, answers in _outcomes(connection, run, model.number, sample).items():
             if not (left_out and outcome == Outcome.GENERATION_FAILED):
                 outcomes[outcome] += answers
     if failed := outcomes[Outcome.JUDGE_FAILED]:
         judge = run.gradings[run.grading].judge.name
         cause = scores.first_judge_error(connection, run.id, run.grading)
-        progress.problems.append(f'The judge "{judge}" gave no verdict on {failed} of the replies. The first: {cause}')
+        add_problems(
+            progress,
+            msg(
+                'The judge "{judge}" gave no verdict on {failed} of the replies. The first: {cause}',
+                judge=judge,
+                failed=failed,
+                cause=cause,
+            ),
+        )
     progress.scored = outcomes.total()
     progress.failed = sum(outcomes[outcome] for outcome in FAILURES)
     return progress

@@ -8,6 +8,8 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import item_of, slot_of
 from assay.domain.vocabulary import MIN_COVERAGE_PERCENT, SETTLED, Outcome, RunState
+from assay.messages import msg
+from assay.messages.wire import add_notices, add_problems
 from assay.models.prices import PRICED_TOKENS
 from assay.sampling.design import Counts, Floats
 from assay.sampling.goals import Stop
@@ -20,19 +22,19 @@ from assay.v1.domain_pb2 import Progress
 
 _REPLY = np.dtype([(name, f"<{code}") for name, code in figures.REPLY_FIELDS.items()])
 _REASONS = {
-    Stop.SHARE: "its share of the calls is spent",
-    Stop.PRECISION: "the scores are as precise as was asked",
-    Stop.DECISION: "the decision is settled",
-    Stop.OPEN: (
-        "the decision is still open, and more calls to these models would not settle it. It turns on a model that "
-        "has too few settled answers, or that the command does not name"
+    Stop.SHARE: msg("its share of the calls is spent"),
+    Stop.PRECISION: msg("the scores are as precise as was asked"),
+    Stop.DECISION: msg("the decision is settled"),
+    Stop.OPEN: msg(
+        "the decision is still open, and more calls to these models would not settle it. It turns on a model "
+        "that has too few settled answers, or that the command does not name"
     ),
-    Stop.PRUNED: "every theme and type is measured closely enough",
-    Stop.FULL: "these models have been asked every item",
+    Stop.PRUNED: msg("every theme and type is measured closely enough"),
+    Stop.FULL: msg("these models have been asked every item"),
 }
-_NOTHING_SETTLED = (
-    "Sampling stopped because none of the answers so far is settled as right or wrong, so more calls would show "
-    "nothing. If they are undecided, run the same command with a --judge that can grade them."
+_NOTHING_SETTLED = msg(
+    "Sampling stopped because none of the answers so far is settled as right or wrong, so more calls "
+    "would show nothing. If they are undecided, run the same command with a --judge that can grade them."
 )
 
 
@@ -87,23 +89,35 @@ class Rounds:
         if not plan.sampled.any():
             return
         if self._problem:
-            final.problems.append(self._problem)
+            add_problems(final, self._problem)
         if not plan.stop:
             final.state = RunState.INCOMPLETE if final.state == RunState.COMPLETE else final.state
             return
         reason = _REASONS[Stop(plan.stop)]
         if plan.stop == Stop.SHARE and (plan.goal.decision or plan.goal.precision):
-            missed = "the decision is not settled" if plan.goal.decision else "the precision is not reached"
-            reason += f", and {missed}. A higher --adaptive goes on from here"
+            missed = msg("the decision is not settled") if plan.goal.decision else msg("the precision is not reached")
+            reason = msg("{reason}, and {missed}. A higher --adaptive goes on from here", reason=reason, missed=missed)
         asked, full = int(plan.counts[plan.sampled].sum()), int(plan.sampled.sum()) * plan.design.size
-        final.notices.append(
-            f"Sampling stopped after round {plan.rounds}, with {asked * run.repeats:,} of a full run's "
-            f"{full * run.repeats:,} answers: {reason}."
+        add_notices(
+            final,
+            msg(
+                "Sampling stopped after round {rounds}, with {asked:,} of a full run's {full:,} answers: {reason}.",
+                rounds=plan.rounds,
+                asked=asked * run.repeats,
+                full=full * run.repeats,
+                reason=reason,
+            ),
         )
-        final.notices.extend(
-            f'No answer of "{run.models[model].name}" is settled, so the sample says nothing about it.'
-            for model, own in self._scores.items()
-            if plan.sampled[model] and np.isnan(own).all()
+        add_notices(
+            final,
+            *(
+                msg(
+                    'No answer of "{name}" is settled, so the sample says nothing about it.',
+                    name=run.models[model].name,
+                )
+                for model, own in self._scores.items()
+                if plan.sampled[model] and np.isnan(own).all()
+            ),
         )
 
     def _is_blind(self, state: State, counts: Counts | Stop) -> bool:

@@ -1,5 +1,6 @@
 """`assay.v1.ProfileService`."""
 
+from assay.messages.wire import add_notes
 from assay.store import plans, runs
 from assay.store.database import Database
 from assay.store.runs import Run
@@ -20,7 +21,7 @@ class ProfileApi:
     def get_profile(self, request: pb.GetProfileRequest, caller: Caller) -> pb.GetProfileResponse:
         _, frame, progress = self._load(caller, request.run, request.grading)
         profile = build_profile(frame, request.models)
-        profile.notes.extend(provenance_notes(frame, request.models))
+        add_notes(profile, *provenance_notes(frame, request.models))
         profile.progress.CopyFrom(progress)
         return pb.GetProfileResponse(profile=profile)
 
@@ -28,7 +29,7 @@ class ProfileApi:
         run, frame, progress = self._load(caller, request.run, request.grading)
         endpoints = {model.name: model.endpoint for model in run.models if model.endpoint}
         portfolio = build_portfolio(frame, endpoints, request)
-        portfolio.notes.extend(provenance_notes(frame))
+        add_notes(portfolio, *provenance_notes(frame))
         portfolio.progress.CopyFrom(progress)
         return pb.GetPortfolioResponse(portfolio=portfolio)
 

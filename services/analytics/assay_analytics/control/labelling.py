@@ -12,6 +12,8 @@ from assay.domain.limits import MAX_LABELS
 from assay.domain.text import printable, quoted
 from assay.domain.vocabulary import LABELS
 from assay.errors import ConflictError, InputError
+from assay.messages import msg
+from assay.messages.wire import add_notices
 from assay.store import samples
 from assay.store.runs import Run
 from assay.v1 import audit_pb2 as pb
@@ -62,12 +64,16 @@ def _population(connection: Connection, run: Run) -> label_draw.Slots:
 
 def _size_notices(population: label_draw.Slots, asked: int, size: int) -> Iterator[str]:
     if asked > len(population):
-        yield f"The run has only {len(population):,} replies, and the sample holds them all."
+        yield msg("The run has only {count:,} replies, and the sample holds them all.", count=len(population))
     if size > asked:
-        yield f"A sample never shrinks, so with the earlier draws it holds {size:,} answers."
+        yield msg("A sample never shrinks, so with the earlier draws it holds {size:,} answers.", size=size)
     needed = int(np.minimum(np.bincount(population >> MODEL_SHIFT), MIN_LABELS).sum())
     if size < needed:
-        yield f"Corrected scores take {MIN_LABELS} labels for each model, which is --size {needed} for this run."
+        yield msg(
+            "Corrected scores take {min_labels} labels for each model, which is --size {needed} for this run.",
+            min_labels=MIN_LABELS,
+            needed=needed,
+        )
 
 
 def draw_page(connection: Connection, run: Run, start: int, size: int, *, unlabelled: bool) -> pb.ListSampleResponse:
@@ -106,18 +112,30 @@ def store_labels(
     put = {slot for slot, (_, label) in by_slot.items() if label}
     response = pb.PutLabelsResponse(stored=len(put), overridden=len(accepted), sample=draw_progress(draw, stored))
     if outdated:
-        response.notices.append(
-            f"Left out: {outdated:,} of the labels, whose item was corrected after it was shown. "
-            "`assay sample` writes those answers again."
+        add_notices(
+            response,
+            msg(
+                "Left out: {outdated:,} of the labels, whose item was corrected after it was shown. `assay sample` "
+                "writes those answers again.",
+                outdated=outdated,
+            ),
         )
     if spared:
-        response.notices.append(
-            f"Stored, but not as overrides: {spared:,} of the labels, as a review has given their item another key."
+        add_notices(
+            response,
+            msg(
+                "Stored, but not as overrides: {spared:,} of the labels, as a review has given their item another key.",
+                spared=spared,
+            ),
         )
     if outside := len(put.difference(draw.slots)):
-        response.notices.append(
-            f"Outside the random sample: {outside:,} of the labels. `assay audit` uses them, but they correct a "
-            "model's score only if all of its answers are labelled."
+        add_notices(
+            response,
+            msg(
+                "Outside the random sample: {outside:,} of the labels. `assay audit` uses them, but they correct a "
+                "model's score only if all of its answers are labelled.",
+                outside=outside,
+            ),
         )
     return response, accepted[-1] if accepted else None
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from assay.domain.text import quoted
 from assay.errors import NotFoundError
+from assay.messages import joined, msg
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.counts import Flags
 
@@ -27,21 +28,31 @@ def flags_of(wanted: Sequence[str], known: Sequence[str], lacks: str) -> Flags:
 def unknown(name: str, known: Sequence[str], lacks: str, *, more: bool = False) -> NotFoundError:
     close = get_close_matches(name[:200], known[:_NAMES_COMPARED]) if len(known) > NAMES_IN_ERROR else []
     shown = list(dict.fromkeys([*close, *known[:NAMES_IN_ERROR]]))[:NAMES_IN_ERROR]
-    rest = " and others" if more or len(known) > len(shown) else ""
-    way_out = f"Choose from {', '.join(map(quoted, shown))}{rest}." if known else "It has none."
-    return NotFoundError(f"{lacks} {quoted(name)}. {way_out}")
+    names = joined(map(quoted, shown))
+    if more or len(known) > len(shown):
+        names = msg("{names} and others", names=names)
+    way_out = msg("Choose from {names}.", names=names) if known else msg("It has none.")
+    return NotFoundError(msg("{lacks} {name}. {way_out}", lacks=lacks, name=quoted(name), way_out=way_out))
 
 
 def choose_models(frame: Frame, names: Sequence[str]) -> list[int]:
     """The numbers of the named models, or of all."""
-    return [int(model) for model in np.flatnonzero(flags_of(names, frame.models, run_lacks(frame, "model")))]
+    return [int(model) for model in np.flatnonzero(flags_of(names, frame.models, run_lacks(frame, msg("model"))))]
 
 
 def run_lacks(frame: Frame, noun: str) -> str:
-    return f"The run {quoted(frame.run)} has no {noun}"
+    return msg("The run {run} has no {noun}", run=quoted(frame.run), noun=noun)
 
 
 def listed(names: Iterable[str]) -> str:
     names = list(names)
-    more = len(names) - NAMES_IN_ERROR
-    return ", ".join(names[:NAMES_IN_ERROR]) + (f" and {more:,} more" if more > 0 else "")
+    shown, more = joined(names[:NAMES_IN_ERROR]), len(names) - NAMES_IN_ERROR
+    return msg("{names} and {more:,} more", names=shown, more=more) if more > 0 else shown
+
+
+def model_name(model: str, simulated: bool) -> str:
+    return msg("{model} (simulated)", model=model) if simulated else model
+
+
+def span(least: int, most: int) -> str:
+    return f"{least:,}" if least == most else msg("{least:,} to {most:,}", least=least, most=most)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from assay.domain.vocabulary import DecidedBy
+from assay.messages import msg
+from assay.messages.wire import add_notes
 from assay.store.runs import Model
 from assay.v1.audit_pb2 import Audit
 from assay.v1.domain_pb2 import Judge
@@ -24,7 +26,7 @@ def build_audit(sides: Sides) -> Audit:
     audit.total = len(frame.slot)
     audited, total = (np.bincount(models, minlength=len(own)) for models in (frame.model[sides.audited], frame.model))
     audit.ranks_provisional |= bool(low_coverage_of(audited, total).any())
-    audit.notes.extend(_notes(sides, audit))
+    add_notes(audit, *_notes(sides, audit))
     return audit
 
 
@@ -40,41 +42,60 @@ def _bare(name: str) -> str:
 
 def _notes(sides: Sides, audit: Audit) -> Iterator[str]:
     if sides.frame.sample:
-        yield (
-            "The run is sampled. Scores and ranks are weighted estimates. In all other figures each audited answer "
-            "counts once, so they describe what was judged, and lean towards the models and themes asked most."
+        yield msg(
+            "The run is sampled. Scores and ranks are weighted estimates. In all other figures each audited "
+            "answer counts once, so they describe what was judged, and lean towards the models and themes asked "
+            "most."
         )
     if unsettled := audit.overall.unsettled:
-        yield (
-            f"Unsettled on one side or both: {unsettled:,} of the {audit.audited:,} audited answers. They tend to be "
-            "the hard ones, and agreement on the settled ones says nothing of them."
+        yield msg(
+            "Unsettled on one side or both: {unsettled:,} of the {audited:,} audited answers. They tend to be "
+            "the hard ones, and agreement on the settled ones says nothing of them.",
+            unsettled=unsettled,
+            audited=audit.audited,
         )
     if overridden := int(sides.overridden[sides.audited].sum()):
-        yield f"Overridden by a person: {overridden:,} of the verdicts. The judge's own are audited in their place."
+        yield msg(
+            "Overridden by a person: {overridden:,} of the verdicts. The judge's own are audited in their place.",
+            overridden=overridden,
+        )
     if isinstance(sides.reference, Labels):
         yield from _label_notes(sides, sides.reference)
     elif isinstance(sides.reference, ImportedVerdicts):
-        yield "The imported verdicts are another judge's grading, so either side may be the one that is wrong."
+        yield msg("The imported verdicts are another judge's grading, so either side may be the one that is wrong.")
     else:
         yield from _grading_notes(sides.reference)
 
 
 def _grading_notes(against: Frame) -> Iterator[str]:
-    yield f'False passes and false fails take "{against.grading}" to be right. Two judges can also be wrong together.'
+    yield msg(
+        'False passes and false fails take "{grading}" to be right. Two judges can also be wrong together.',
+        grading=against.grading,
+    )
     if overridden := int((against.decided_by == DECIDER_CODES[DecidedBy.PERSON]).sum()):
-        yield f'In "{against.grading}", a person decided {overridden:,} of the verdicts, and these stand.'
+        yield msg(
+            'In "{grading}", a person decided {overridden:,} of the verdicts, and these stand.',
+            grading=against.grading,
+            overridden=overridden,
+        )
 
 
 def _label_notes(sides: Sides, labels: Labels) -> Iterator[str]:
     labelled = int((labels.outcome != PENDING).sum())
     if labels.stored not in (0, labelled):
-        yield f"Of the {labelled:,} labels, `assay label` stored {labels.stored:,}. The rest came with the replies."
+        yield msg(
+            "Of the {labelled:,} labels, `assay label` stored {stored:,}. The rest came with the replies.",
+            labelled=labelled,
+            stored=labels.stored,
+        )
     if chosen := labelled - int(labels.random.sum()):
-        yield (
-            f"Not known to be a random sample: {chosen:,} of the {labelled:,} labels. The figures describe the "
-            "labelled answers, and may not hold for the rest. `assay sample` draws a sample for which they do."
+        yield msg(
+            "Not known to be a random sample: {chosen:,} of the {labelled:,} labels. The figures describe the "
+            "labelled answers, and may not hold for the rest. `assay sample` draws a sample for which they do.",
+            chosen=chosen,
+            labelled=labelled,
         )
     if labels.lapsed:
         yield lapse_note(labels)
     if others := [other.name for other in sides.run.gradings if other.name not in (sides.grading.name, LABELS)]:
-        yield f"Other gradings, for --grading or --against: {', '.join(others)}."
+        yield msg("Other gradings, for --grading or --against: {others}.", others=", ".join(others))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from assay.domain.vocabulary import Outcome
+from assay.messages import msg
 from assay.v1.audit_pb2 import Agreement, Audit, ConfusionCell, Favour, JudgeErrors, RankChange
 from assay_analytics.analysis.audit.paired_outcomes import Comparison, three_way
 from assay_analytics.analysis.frame import DECIDERS, OUTCOME_CODES, OUTCOME_NAMES
@@ -16,8 +17,8 @@ from assay_analytics.analysis.metrics.favour import favour, is_long
 from assay_analytics.analysis.metrics.ranks import ranks
 from assay_analytics.analysis.report.metric_messages import bounds, figure, ranks_provisional, score_messages
 
-NO_OWN_MODEL = "the judge is none of the run's models"
-ONLY_OWN_MODELS = "every model of the run is also the judge"
+NO_OWN_MODEL = msg("the judge is none of the run's models")
+ONLY_OWN_MODELS = msg("every model of the run is also the judge")
 
 
 def audit_figures(

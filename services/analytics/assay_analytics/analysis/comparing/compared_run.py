@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assay.domain.vocabulary import RunState
+from assay.messages import msg
 from assay.store.runs import Run
 from assay_analytics.analysis.answers.names import listed, run_lacks, unknown
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, Frame
@@ -121,15 +122,33 @@ class Side:
         return float(np.nan_to_num(self._overall.for_ranking[self.number(model)], nan=-1))
 
 
+_STATES: dict[str, str] = {
+    RunState.QUEUED: msg("is queued"),
+    RunState.RUNNING: msg("is running"),
+    RunState.INCOMPLETE: msg("is incomplete"),
+    RunState.CANCELLING: msg("is cancelling"),
+    RunState.CANCELLED: msg("is cancelled"),
+    RunState.INTERRUPTED: msg("is interrupted"),
+}
+
+
 def cut_off_notes(sides: Iterable[Side], models: Container[str]) -> Iterator[str]:
     for side in {side.name: side for side in sides}.values():
         counts = np.bincount(side.frame.model[side.frame.outcome == CUT_BY_PROVIDER], minlength=len(side.frame.models))
         cut = {name: n for name, n in zip(side.frame.models, counts.tolist(), strict=True) if n and name in models}
         if cut:
-            yield f'Of {listed(list(cut))} in "{side.name}", {cut_by_provider_reason(sum(cut.values()))}.'
+            yield msg(
+                'Of {models} in "{side}", {count}.',
+                models=listed(list(cut)),
+                side=side.name,
+                count=cut_by_provider_reason(sum(cut.values())),
+            )
 
 
 def state_notes(sides: Sequence[Side]) -> list[str]:
-    unfinished = {side.name: side.state for side in sides if side.state != RunState.COMPLETE}
-    states = [f'The run "{name}" is {state}, so these figures may change.' for name, state in unfinished.items()]
+    unfinished = {side.name: _STATES[side.state] for side in sides if side.state != RunState.COMPLETE}
+    states = [
+        msg('The run "{name}" {state}, so these figures may change.', name=name, state=state)
+        for name, state in unfinished.items()
+    ]
     return states + notes_of_all(side.frame for side in sides)

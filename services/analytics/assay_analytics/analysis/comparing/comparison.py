@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from assay.errors import InputError
+from assay.messages import msg
+from assay.messages.wire import add_notes
 from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.analysis.answers.names import listed
 from assay_analytics.analysis.comparing import comparability
@@ -49,10 +51,10 @@ def build_comparison(pairing: Pairing, request: pb.GetComparisonRequest, page: s
         total_pairs=len(family.names),
         alpha=paired.ALPHA,
         power=paired.POWER,
-        notes=_notes(pairing, family.names, chosen=bool(request.models or request.pairs)),
         samples=sampled_runs((side, other)),
     )
-    comparison.notes.extend(map(sample_note, comparison.samples))
+    add_notes(comparison, *_notes(pairing, family.names, chosen=bool(request.models or request.pairs)))
+    add_notes(comparison, *map(sample_note, comparison.samples))
     # Holm's strictest level, so that a count or a lead holds whatever the other pairs show.
     alpha = paired.ALPHA / max(1, int(family.tested.sum()))
     for names, p_value, corrected in zip(family.names[page], family.p_values[page], adjusted[page], strict=True):
@@ -175,11 +177,11 @@ def _notes(pairing: Pairing, names: list[Names], *, chosen: bool) -> Iterator[st
     yield from state_notes((side, other))
     yield from cut_off_notes((side, other), {model for pair in names for model in pair})
     if not names:
-        yield "A comparison needs two models. Name another model, or a second run."
+        yield msg("A comparison needs two models. Name another model, or a second run.")
     if any(map(_uneven, (side, other))):
-        yield "With unequal repeats, scores can differ from a report's: here each item counts once."
+        yield msg("With unequal repeats, scores can differ from a report's: here each item counts once.")
     if pairing.sampled:
-        yield (
+        yield msg(
             "A pair is tested on the items that both models were asked, so its scores and their order can differ "
             "from a report's, which uses all of each model's answers."
         )
@@ -188,19 +190,23 @@ def _notes(pairing: Pairing, names: list[Names], *, chosen: bool) -> Iterator[st
     if not pairing.same_order:
         yield OTHER_SEEDS
     if not pairing.match.same.size:
-        yield "The runs have no item with the same type, question, options and key, so nothing can be compared."
+        yield msg("The runs have no item with the same type, question, options and key, so nothing can be compared.")
     causes = (
         comparability.judge_difference(side, other, "--other-grading"),
         comparability.prompt_difference(side, other),
     )
-    yield from (f"A difference may not come from the models. {cause}" for cause in causes if cause)
+    yield from (msg("A difference may not come from the models. {cause}", cause=cause) for cause in causes if cause)
     if shared := next(
         filter(None, (comparability.shared_replies(side, other, pairing.match, *pair) for pair in names)), ""
     ):
-        yield f"The runs are not independent. {shared}"
+        yield msg("The runs are not independent. {shared}", shared=shared)
     for row, own in enumerate(() if chosen else (side, other)):
         if alone := sorted(set(own.frame.models) - {pair[row] for pair in names}):
-            yield f'Left out, as only "{own.name}" has them: {listed(alone)}. --pair A=B compares unlike names.'
+            yield msg(
+                'Left out, as only "{own}" has them: {models}. --pair A=B compares unlike names.',
+                own=own.name,
+                models=listed(alone),
+            )
 
 
 def _uneven(side: Side) -> bool:

@@ -5,13 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from assay.domain.money import money
+from assay.messages import msg
 from assay.sampling.plan import Plan
 from assay.v1.comparisons_pb2 import SampledRun
+from assay_analytics.analysis.answers.names import span
 from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.metrics.counts import Floats, Indexes
 from assay_analytics.analysis.report.sampling_summary import sampling_report
 
-OTHER_SEEDS = "The samples were drawn in different orders, so they share few items. Give both runs the same --seed."
+OTHER_SEEDS = msg(
+    "The samples were drawn in different orders, so they share few items. Give both runs the same --seed."
+)
 _ALIKE = 0.7
 """Orders from one seed correlate near 1, even after some items change, and those from two seeds near 0."""
 
@@ -63,11 +67,19 @@ def sampled_runs(sides: Iterable[Side]) -> Iterator[SampledRun]:
 
 
 def sample_note(run: SampledRun) -> str:
-    sizes = " to ".join(f"{size:,}" for size in dict.fromkeys((run.fewest_items, run.most_items)))
-    return (
-        f'"{run.run}" is sampled, so its scores are weighted estimates: {sizes} of {run.items:,} items a model, '
-        f"which saved {run.calls_saved:,} of {run.calls + run.calls_saved:,} calls"
-        + f" and about {money(run.cost_saved)} in cost" * (run.cost_saved > 0)
-        + "."
-        + f" It stops on a decision, so intervals are {run.widening:.2f} times as wide." * (run.widening > 1)
+    saved = msg("{saved:,} of {total:,} calls", saved=run.calls_saved, total=run.calls + run.calls_saved)
+    if run.cost_saved > 0:
+        saved = msg("{calls} and about {cost} in cost", calls=saved, cost=money(run.cost_saved))
+    note = msg(
+        '"{run}" is sampled, so its scores are weighted estimates: {span} of {total:,} items a model, which '
+        "saved {saved}.",
+        run=run.run,
+        span=span(run.fewest_items, run.most_items),
+        total=run.items,
+        saved=saved,
     )
+    if run.widening > 1:
+        return msg(
+            "{note} It stops on a decision, so intervals are {times:.2f} times as wide.", note=note, times=run.widening
+        )
+    return note

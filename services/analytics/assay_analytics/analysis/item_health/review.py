@@ -10,6 +10,8 @@ import numpy as np
 from assay.domain.text import quoted
 from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError
+from assay.messages import msg
+from assay.messages.wire import add_notes
 from assay.v1.item_health_pb2 import ListItemHealthResponse
 from assay_analytics.analysis.answers.names import flags_of, run_lacks
 from assay_analytics.analysis.frame import DECIDER_CODES, Frame
@@ -72,12 +74,17 @@ def review_items(frame: Frame, models: Sequence[str] = (), by: str = "", *, unre
         total=len(order),
     )
     if shared is not None:
-        summary.notes.append(
-            f"The run is sampled. Difficulty, discrimination and their counts are only for the {_count(shared):,} of "
-            f"{len(shared):,} items that all of these models were asked, since those asked more are no random choice "
-            "of models. Choosing only them with --model covers more items. A key is checked by whichever were asked."
+        add_notes(
+            summary,
+            msg(
+                "The run is sampled. Difficulty, discrimination and their counts are only for the {count:,} of "
+                "{total:,} items that all of these models were asked, since those asked more are no random choice of "
+                "models. Choosing only them with --model covers more items. A key is checked by whichever were asked.",
+                count=_count(shared),
+                total=len(shared),
+            ),
         )
-    summary.notes.extend(_notes(summary, statistics, _count(closed)))
+    add_notes(summary, *_notes(summary, statistics, _count(closed)))
     return Review(summary, statistics, votes, votes.suspected, order)
 
 
@@ -114,34 +121,51 @@ def _order(by: str, statistics: ItemStatistics, votes: Votes) -> Indexes:
 
 def _notes(summary: ListItemHealthResponse, statistics: ItemStatistics, closed: int) -> Iterator[str]:
     if not statistics.settled.any():
-        yield "No answer is settled yet, so nothing can be said of the items."
+        yield msg("No answer is settled yet, so nothing can be said of the items.")
         return
     if summary.simulated_models:
-        yield f"Simulated models: {summary.simulated_models} of {summary.models}. Their replies come from a program."
+        yield msg(
+            "Simulated models: {simulated_models} of {models}. Their replies come from a program.",
+            simulated_models=summary.simulated_models,
+            models=summary.models,
+        )
     if unanswered := _count(statistics.total == 0):
-        yield f"Items that none of these models answered: {unanswered:,}."
+        yield msg("Items that none of these models answered: {unanswered:,}.", unanswered=unanswered)
     if uncovered := _count(low_coverage_of(statistics.settled, statistics.total)):
-        yield (
-            f"Items with only a range for difficulty, and no discrimination, as {LOW_COVERAGE}: {uncovered:,}. "
-            "Finish the run, add a judge, or choose the models that are done."
+        yield msg(
+            "Items with only a range for difficulty, and no discrimination, as {low_coverage}: {uncovered:,}. "
+            "Finish the run, add a judge, or choose the models that are done.",
+            low_coverage=LOW_COVERAGE,
+            uncovered=uncovered,
         )
     yield from _discrimination_notes(summary.models, statistics)
     if opened := summary.item_count - closed:
-        yield f"Keys not checked, as their items are neither choice nor true/false: {opened:,}."
+        yield msg("Keys not checked, as their items are neither choice nor true/false: {opened:,}.", opened=opened)
     if few := closed - summary.keys_checked:
-        yield f"Keys not checked, as fewer than {MIN_VOTERS} models gave an answer that was read: {few:,}."
+        yield msg(
+            "Keys not checked, as fewer than {min_voters} models gave an answer that was read: {few:,}.",
+            min_voters=MIN_VOTERS,
+            few=few,
+        )
     if summary.keys_suspected:
-        yield "A suspected key may be right: on a hard item, models often share a mistake. Check it before changing it."
+        yield msg(
+            "A suspected key may be right: on a hard item, models often share a mistake. Check it before changing it."
+        )
 
 
 def _discrimination_notes(models: int, statistics: ItemStatistics) -> Iterator[str]:
     if models < MIN_MODELS:
-        yield f"Discrimination is not computed, as it needs at least {MIN_MODELS} models."
+        yield msg("Discrimination is not computed, as it needs at least {min_models} models.", min_models=MIN_MODELS)
         return
     if models < _MANY_MODELS:
-        yield f"With only {models} models, an item's discrimination is rough, and may be negative by chance."
+        yield msg(
+            "With only {models} models, an item's discrimination is rough, and may be negative by chance.",
+            models=models,
+        )
     if flat := _count(np.isnan(statistics.discrimination) & ~np.isnan(statistics.difficulty)):
-        yield (
-            f"Items with no discrimination, as fewer than {MIN_MODELS} models answered them or all scored alike, "
-            f"there or on the other items: {flat:,}."
+        yield msg(
+            "Items with no discrimination, as fewer than {min_models} models answered them or all scored alike, "
+            "there or on the other items: {flat:,}.",
+            min_models=MIN_MODELS,
+            flat=flat,
         )

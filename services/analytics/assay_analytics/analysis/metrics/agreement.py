@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assay.domain.intervals import wilson
+from assay.messages import msg
 from assay_analytics.analysis.metrics.counts import Floats, Indexes, tally
 from assay_analytics.analysis.metrics.intervals import NO_INTERVAL, Interval, effective_size
 
@@ -25,13 +26,13 @@ class Agreement:
 def agreement(one: Indexes, other: Indexes, item: Indexes) -> Agreement:
     """Each array has an entry for each answer: its class on either side, and its item."""
     if not len(item):
-        return Agreement(reason="no answer is settled on both sides")
+        return Agreement(reason=msg("no answer is settled on both sides"))
     same = one == other
     share = float(same.mean())
     share_interval = wilson(share, effective_size(same - share, item))
     classes, codes = np.unique(np.concatenate([one, other]), return_inverse=True)
     if len(classes) == 1:
-        return Agreement(share, share_interval, reason="κ needs more than one outcome")
+        return Agreement(share, share_interval, reason=msg("κ needs more than one outcome"))
     one, other = codes[: len(item)], codes[len(item) :]
     table = tally(one, other, (len(classes), len(classes))) / len(item)
     kappa = float(_kappa(table))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assay.messages import msg
 from assay_analytics.analysis.metrics.counts import (
     CODES,
     CORRECT,
@@ -34,9 +35,9 @@ BINS = 10
 EDGES = np.arange(BINS + 1) / BINS
 MIN_ITEMS = 30
 
-NO_ANSWERS = "there are no answers"
-NONE_STATED = "no settled answer states a confidence"
-ONE_CLASS = "AUROC needs both right and wrong answers that state a confidence"
+NO_ANSWERS = msg("there are no answers")
+NONE_STATED = msg("no settled answer states a confidence")
+ONE_CLASS = msg("AUROC needs both right and wrong answers that state a confidence")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from assay.domain.vocabulary import MIN_COVERAGE_PERCENT, SETTLED, Outcome
+from assay.messages import msg
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, OUTCOMES, TRUNCATED
 
 Counts = NDArray[np.int64]
@@ -21,7 +22,7 @@ CORRECT = OUTCOMES.index(Outcome.CORRECT)
 INCORRECT = OUTCOMES.index(Outcome.INCORRECT)
 IS_SETTLED = np.array([*(outcome in SETTLED for outcome in OUTCOMES), False, False])
 
-LOW_COVERAGE = f"coverage is below {MIN_COVERAGE_PERCENT}%"
+LOW_COVERAGE = msg("coverage is below 95%")
 
 
 @overload

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Floats, share
+from assay.messages import msg
+from assay_analytics.analysis.metrics.counts import Floats, share
 from assay_analytics.analysis.metrics.intervals import Interval
 from assay_analytics.analysis.metrics.means import Sums, means, trials
 
@@ -15,10 +16,10 @@ _DRAWS = (200, 1000)
 _DRAWN_THEMES = 5000
 """Draws times themes, within the limits of `_DRAWS`, so that many themes stay quick."""
 
-FEW_THEMES = f"it needs {MIN_THEMES} or more themes with both objective and short-answer items"
-THIN_THEME = f"{LOW_COVERAGE} in a theme, and each Diff depends on every theme"
-ZERO_VECTOR = "the objective or the short-answer score is zero in every theme"
-LONE_THEME = "a theme has no Diff if the objective or the short-answer score is zero in all the others"
+FEW_THEMES = msg("it needs 3 or more themes with both objective and short-answer items")
+THIN_THEME = msg("coverage is below 95% in a theme, and each Diff depends on every theme")
+ZERO_VECTOR = msg("the objective or the short-answer score is zero in every theme")
+LONE_THEME = msg("a theme has no Diff if the objective or the short-answer score is zero in all the others")
 
 
 @dataclass(frozen=True)

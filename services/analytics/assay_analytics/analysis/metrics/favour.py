@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assay.domain.intervals import Z
+from assay.messages import msg
 from assay_analytics.analysis.metrics.counts import Flags, Indexes
 from assay_analytics.analysis.metrics.intervals import NO_INTERVAL, Interval, clustered_squares
 
@@ -30,7 +31,7 @@ def favour(passed: Flags, right: Flags, group: Flags, kind: Indexes, item: Index
     cells = 4 * (int(kind.max(initial=0)) + 1)
     size = np.bincount(cell, minlength=cells).reshape(-1, 2)
     if size[size.all(axis=1)].sum(axis=0).min() < MIN_REPLIES:
-        return Favour(reason=f"it takes {MIN_REPLIES} comparable replies in the group and {MIN_REPLIES} outside it")
+        return Favour(reason=msg("it takes 20 comparable replies in the group and 20 outside it"))
     weight = size.prod(axis=1) / np.maximum(size.sum(axis=1), 1)
     # What one more pass in a cell adds to the difference.
     step = (np.outer(weight / weight.sum(), [-1, 1]) / np.maximum(size, 1)).ravel()

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from assay.messages import msg
 from assay.v1 import profiles_pb2 as pb
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.accuracy import Accuracy
@@ -34,7 +35,9 @@ def add_groups(
     counted = sure(scores)
     members = {name: [model for model in models if counted[model]] for name, models in groups.items()}
     if left_out := sorted({model for models in groups.values() for model in models if not counted[model]}):
-        yield f"Groups: they leave out {some_models(frame, left_out)}, without a score at 95% coverage."
+        yield msg(
+            "Groups: they leave out {frame}, without a score at 95% coverage.", frame=some_models(frame, left_out)
+        )
     means = {name: float(scores.accuracy[models].mean()) for name, models in members.items() if models}
     least = {name: float(scores.lowest[members[name]].mean()) for name in means}
     compared = sorted(sorted(means, key=lambda name: -len(members[name]))[:MAX_COMPARED], key=lambda n: -least[n])
@@ -42,7 +45,7 @@ def add_groups(
     domains = np.flatnonzero(weights).tolist()
     if len(domains) * (len(groups) + len(pairs)) > _MAX_DOMAIN_FIGURES:
         domains = []
-        yield "Groups: there are too many domains to give each. Choose some with --weight."
+        yield msg("Groups: there are too many domains to give each. Choose some with --weight.")
     by_domain = {domain: standings.scores(standings.only(domain)) for domain in domains}
 
     for name in sorted(members, key=lambda name: -least.get(name, -1)):
@@ -65,6 +68,6 @@ def add_groups(
                 gap = standings.gap(a, b, own, standings.only(domain), len(pairs) * len(domains))
                 comparison.by_domain[standings.domains[domain]].CopyFrom(gap)
     if len(means) > MAX_COMPARED:
-        yield f"Groups: only the {MAX_COMPARED} largest are compared."
+        yield msg("Groups: only the {max_compared} largest are compared.", max_compared=MAX_COMPARED)
     elif groups and not pairs:
-        yield "Groups: a comparison needs two that have scores. Add one with --group NAME=M1,M2."
+        yield msg("Groups: a comparison needs two that have scores. Add one with --group NAME=M1,M2.")

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from assay.messages import msg
+from assay.messages.wire import add_notes
 from assay.v1 import profiles_pb2 as pb
 from assay.v1.domain_pb2 import Endpoint
 from assay_analytics.analysis.answers.names import listed
@@ -28,8 +30,8 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
         run=frame.run,
         grading=frame.grading,
         weights=dict(zip(standings.domains, weights.tolist(), strict=True)),
-        notes=caveats(frame, standings.tallies),
     )
+    add_notes(portfolio, *caveats(frame, standings.tallies))
     within = np.ones(len(prices), np.bool_)
     if request.HasField("max_price"):
         check_amount("The price limit", request.max_price)
@@ -56,13 +58,17 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
     fit = sure(scores) & ~standings.barely_sampled(weights)
     portfolio.frontier.extend(frame.models[m] for m in frontier(prices, np.where(fit, scores.for_ranking, np.nan)))
     if frame.sample:
-        portfolio.notes.append(
-            f"A score from a sample of under {MIN_SAMPLED} items is neither picked nor on the frontier. "
-            "The frontier takes the estimates as they are, so another sample may change it."
+        add_notes(
+            portfolio,
+            msg(
+                "A score from a sample of under {min_sampled} items is neither picked nor on the frontier. The "
+                "frontier takes the estimates as they are, so another sample may change it.",
+                min_sampled=MIN_SAMPLED,
+            ),
         )
-    portfolio.notes.extend(_score_notes(frame, portfolio, np.isnan(scores.accuracy), scores.provisional))
-    portfolio.notes.extend(_price_notes(frame, portfolio, prices, used))
-    portfolio.notes.extend(list(add_groups(portfolio, frame, standings, weights, prices, groups)))
+    add_notes(portfolio, *_score_notes(frame, portfolio, np.isnan(scores.accuracy), scores.provisional))
+    add_notes(portfolio, *_price_notes(frame, portfolio, prices, used))
+    add_notes(portfolio, *add_groups(portfolio, frame, standings, weights, prices, groups))
     return portfolio
 
 
@@ -117,30 +123,43 @@ def _ceiling(frame: Frame, standings: Standings, weights: Floats, unsure: Flags)
 
 def _score_notes(frame: Frame, portfolio: pb.Portfolio, unscored: Flags, provisional: Flags) -> Iterator[str]:
     if unscored.any():
-        yield f"No score for {some_models(frame, np.flatnonzero(unscored))}: a weighted domain has no settled answer."
+        yield msg(
+            "No score for {frame}: a weighted domain has no settled answer.",
+            frame=some_models(frame, np.flatnonzero(unscored)),
+        )
     if len(thin := np.flatnonzero(provisional & ~unscored)):
-        yield (
-            f"Neither the best overall nor on the frontier, since {LOW_COVERAGE}: {some_models(frame, thin)}. "
-            "No lead is real while unsettled answers could put such a model ahead."
+        yield msg(
+            "Neither the best overall nor on the frontier, since {low_coverage}: {frame}. No lead is real while "
+            "unsettled answers could put such a model ahead.",
+            low_coverage=LOW_COVERAGE,
+            frame=some_models(frame, thin),
         )
     if not any(model.within_limit for model in portfolio.models):
-        yield "Best: no model is known to be within the price limit."
+        yield msg("Best: no model is known to be within the price limit.")
     elif open_domains := [domain for domain in frame.items.domain.names if domain not in portfolio.best_by_domain]:
-        limit = " within the price limit" * portfolio.HasField("max_price")
-        enough = " of a large enough sample" * (frame.sample is not None)
-        yield f"Best in {listed(open_domains)}: no model{limit} has 95% coverage{enough}."
+        limit = msg(" within the price limit") if portfolio.HasField("max_price") else ""
+        enough = msg(" of a large enough sample") if frame.sample else ""
+        yield msg(
+            "Best in {domains}: no model{limit} has 95% coverage{enough}.",
+            domains=listed(open_domains),
+            limit=limit,
+            enough=enough,
+        )
 
 
 def _price_notes(frame: Frame, portfolio: pb.Portfolio, prices: Floats, used: Sequence[pb.ModelUsage]) -> Iterator[str]:
     if len(unpriced := np.flatnonzero(np.isnan(prices))):
-        who = "any model" if len(unpriced) == len(prices) else some_models(frame, unpriced)
-        limit = " and outside the price limit" * portfolio.HasField("max_price")
-        yield (
-            f"No price for {who}. A model without one is off the frontier{limit}. Set input_price and "
-            "output_price in assay.toml for a model that the run asks, or use `assay portfolio --price MODEL=P`."
+        who = msg("any model") if len(unpriced) == len(prices) else some_models(frame, unpriced)
+        limit = msg(" and outside the price limit") if portfolio.HasField("max_price") else ""
+        yield msg(
+            "No price for {who}. A model without one is off the frontier{limit}. Set input_price and "
+            "output_price in assay.toml for a model that the run asks, or use `assay portfolio --price MODEL=P`.",
+            who=who,
+            limit=limit,
         )
     if partly := [model for model, usage in enumerate(used) if 0 < usage.costed < usage.replies]:
-        yield (
-            f"Cost of {some_models(frame, partly)}: it leaves out replies without usage. "
-            "No price is derived from fewer than 95% of the replies."
+        yield msg(
+            "Cost of {frame}: it leaves out replies without usage. No price is derived from fewer than 95% of "
+            "the replies.",
+            frame=some_models(frame, partly),
         )

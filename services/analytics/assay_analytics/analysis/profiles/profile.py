@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from assay.errors import InputError
+from assay.messages import msg, plural
+from assay.messages.wire import add_notes
 from assay.v1 import profiles_pb2 as pb
 from assay_analytics.analysis.answers.names import choose_models
 from assay_analytics.analysis.frame import Frame, Grouping
@@ -37,7 +39,7 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
     profile = pb.Profile(run=frame.run, grading=frame.grading, domains=domains.names, capabilities=capabilities.names)
     profile.domains_are_themes = _coincides(domains, frame.items.themes, frame.items.theme.tolist())
     profile.capabilities_are_types = _coincides(capabilities, frame.items.types, frame.items.type.tolist())
-    profile.notes.extend(caveats(frame, cells))
+    add_notes(profile, *caveats(frame, cells))
     score = overall.scores().for_ranking[:, 0]
     shown = {
         model: profile.models.add(
@@ -50,10 +52,10 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
         for model in sorted(chosen, key=lambda model: -np.nan_to_num(score[model], nan=-1))
     }
     if not np.isnan(score).all():
-        profile.notes.extend(_add_weaknesses(frame, shown, cells, row, column))
-        profile.notes.extend(_add_stability(frame, shown, by_domain, profile))
+        add_notes(profile, *_add_weaknesses(frame, shown, cells, row, column))
+        add_notes(profile, *_add_stability(frame, shown, by_domain, profile))
     if len(frame.model):
-        profile.notes.extend(_add_formats(frame, shown))
+        add_notes(profile, *_add_formats(frame, shown))
     _add_cells(profile, shown, cells, row, column)
     return profile
 
@@ -75,7 +77,7 @@ def _add_cells(profile: pb.Profile, shown: Shown, cells: Tallies, row: Indexes, 
         del message.cells[:]
     if profile.ByteSize() > MAX_BYTES:
         raise InputError(f"The profiles of {len(shown):,} models do not fit one response. Choose some with --model.")
-    profile.notes.append("Matrix: there are too many cells for one response. Choose some models with --model.")
+    profile.notes.append(msg("Matrix: there are too many cells for one response. Choose some models with --model."))
 
 
 def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, column: Indexes) -> Iterator[str]:
@@ -94,37 +96,42 @@ def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, co
                 cause=weak.cause.value,
             )
     if len(row) == 1:
-        yield "Weak spots cannot be found with only one domain and one capability."
+        yield msg("Weak spots cannot be found with only one domain and one capability.")
     elif len(np.unique(model)) == 1:
-        yield "Weak spots cannot be told from hard items without another model to compare."
+        yield msg("Weak spots cannot be told from hard items without another model to compare.")
     elif alone := np.count_nonzero(usable[list(shown)] & (usable.sum(axis=0) == 1)):
-        yield f"Weak spots were not checked in {_cells(alone)}, where no other model has a score."
+        yield msg("Weak spots were not checked in {alone}, where no other model has a score.", alone=_cells(alone))
     if frame.sample:
-        yield "A sample shows only large weak spots, so a model with none listed may still have some."
+        yield msg("A sample shows only large weak spots, so a model with none listed may still have some.")
     if thin := np.count_nonzero(scores.provisional[list(shown)]):
-        yield f"Weak spots were not checked in {_cells(thin)}, where {LOW_COVERAGE}."
+        yield msg(
+            "Weak spots were not checked in {thin}, where {low_coverage}.", thin=_cells(thin), low_coverage=LOW_COVERAGE
+        )
 
 
 def _cells(count: int | np.integer) -> str:
-    return f"{count:,} domain × capability cell{'s' * int(count != 1)}"
+    return plural("{count:,} domain × capability cell", "{count:,} domain × capability cells", int(count))
 
 
 def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.Profile) -> Iterator[str]:
     scores = by_domain.scores()
     if frame.sample:
-        yield (
+        yield msg(
             "Rank stability and anisotropy: withheld, since sampling noise would inflate both, and most for the "
             "models asked least. Extend the run to a full one."
         )
         return
     if len(profile.domains) < 2:
-        yield "Rank stability and anisotropy: they need two or more domains."
+        yield msg("Rank stability and anisotropy: they need two or more domains.")
         return
     complete, thin = ~np.isnan(scores.accuracy.sum(axis=1)), np.asarray(scores.provisional.any(axis=1))
     if missing := [model for model in shown if not complete[model]]:
-        yield f"Rank stability and anisotropy of {some_models(frame, missing)}: some domain has no settled answer."
+        yield msg(
+            "Rank stability and anisotropy of {models}: some domain has no settled answer.",
+            models=some_models(frame, missing),
+        )
     if complete.sum() < 2:
-        yield "Rank stability: it needs two or more models with a score in every domain."
+        yield msg("Rank stability: it needs two or more models with a score in every domain.")
     else:
         places = ranks_by_weighting(scores.lowest[complete]).astype(int)
         profile.mean_rank_amplitude = np.ptp(places, axis=1).mean()
@@ -137,10 +144,12 @@ def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.P
                     pb.RankStability(rank=own[0], best=min(own), worst=max(own), amplitude=max(own) - min(own))
                 )
     if withheld := [model for model in shown if complete[model] and thin[model]]:
-        yield f"Anisotropy of {some_models(frame, withheld)}: {LOW_COVERAGE} in some domain."
+        yield msg(
+            "Anisotropy of {models}: {reason} in some domain.", models=some_models(frame, withheld), reason=LOW_COVERAGE
+        )
     sure = np.flatnonzero(complete & ~thin)
     if len(sure) < _MODELS_FOR_Z_SCORES:
-        yield "Anisotropy: z-scores need three or more models with a score in every domain."
+        yield msg("Anisotropy: z-scores need three or more models with a score in every domain.")
         return
     for model, value in zip(sure.tolist(), anisotropy(scores.accuracy[sure]).tolist(), strict=True):
         if model in shown:
@@ -168,4 +177,4 @@ def _add_formats(frame: Frame, shown: Shown) -> Iterator[str]:
                 )
             )
     if not checked.any():
-        yield "Format compliance: no reply was checked against a format."
+        yield msg("Format compliance: no reply was checked against a format.")

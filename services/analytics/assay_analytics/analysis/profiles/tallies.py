@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assay.errors import InputError
+from assay.messages import msg
 from assay.v1.profiles_pb2 import ProfileScore
-from assay_analytics.analysis.answers.names import listed
+from assay_analytics.analysis.answers.names import listed, model_name, span
 from assay_analytics.analysis.frame import Frame, Sample
 from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy, accuracy_sums, pooled_intervals
 from assay_analytics.analysis.metrics.counts import CODES, Counts, Floats, Indexes, settled, tally, total
@@ -91,29 +92,34 @@ class Tallies:
 def caveats(frame: Frame, tallies: Tallies) -> list[str]:
     """What holds for a profile and a portfolio alike."""
     if not len(frame.model):
-        return ["The run has no answers, so nothing can be computed."]
+        return [msg("The run has no answers, so nothing can be computed.")]
     if not settled(tallies.counts).any():
-        return ["No answer is settled, so no score can be computed."]
+        return [msg("No answer is settled, so no score can be computed.")]
     if frame.sample:
         return list(_sampling_notes(frame, frame.sample, tallies))
     first, *others = np.split(frame.item, np.searchsorted(frame.model, np.arange(1, len(frame.models))))
     if not all(np.array_equal(first, other) for other in others):
-        return ["The models did not answer the same items equally often, so their scores may not compare."]
+        return [msg("The models did not answer the same items equally often, so their scores may not compare.")]
     return []
 
 
 def _sampling_notes(frame: Frame, sample: Sample, tallies: Tallies) -> Iterator[str]:
     asked = sample.plan.counts.sum(axis=1)
-    span = " to ".join(f"{count:,}" for count in sorted({asked.min(), asked.max()}))
-    yield (
-        f"The run is sampled: a model was asked {span} of the {len(frame.items.ids):,} items. Scores, shares and "
-        "prices are weighted estimates, and counts and usage are of real answers."
-        + " Intervals and tests allow for its stopping on a decision."
-        * (widening_of(frame) > 1)
+    note = msg(
+        "The run is sampled: a model was asked {span} of the {total:,} items. Scores, shares and prices are "
+        "weighted estimates, and counts and usage are of real answers.",
+        span=span(asked.min(), asked.max()),
+        total=len(frame.items.ids),
     )
+    if widening_of(frame) > 1:
+        note = msg("{note} Intervals and tests allow for its stopping on a decision.", note=note)
+    yield note
     if len(gaps := np.flatnonzero((total(tallies.counts) == 0).any(axis=1))):
-        yield f"The samples of {some_models(frame, gaps)} miss some kinds of item, which get no score. Extend the run."
+        yield msg(
+            "The samples of {frame} miss some kinds of item, which get no score. Extend the run.",
+            frame=some_models(frame, gaps),
+        )
 
 
 def some_models(frame: Frame, models: Sequence[int] | Indexes) -> str:
-    return listed([frame.models[model] + " (simulated)" * frame.simulated[model] for model in models])
+    return listed(model_name(frame.models[model], frame.simulated[model]) for model in models)

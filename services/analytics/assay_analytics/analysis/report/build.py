@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from assay.messages import msg
+from assay.messages.wire import add_notes
 from assay.v1.analytics_pb2 import Difficulty, Distribution, ModelReport, Report
 from assay.v1.domain_pb2 import Endpoint
 from assay_analytics.analysis.answers.names import choose_models
@@ -22,7 +24,7 @@ from assay_analytics.analysis.report.notes import lapse_note, notes, sampling_no
 from assay_analytics.analysis.report.sample_overlap import sampled_standings, shared_items
 from assay_analytics.analysis.report.sampling_summary import sampling_report
 
-_UNEVEN = "ReLE's strategy asks more where scores vary, so the items that all models share misstate the run"
+_UNEVEN = msg("ReLE's strategy asks more where scores vary, so the items that all models share misstate the run")
 
 
 def build_report(
@@ -81,12 +83,12 @@ def build_report(
         )
     first, *others = (whole.item[own] for own in _rows(whole, chosen) or [slice(0)])
     same_items = all(np.array_equal(own, first) for own in others)
-    report.notes.extend(provenance_notes(frame, models))
-    report.notes.extend(notes(report, same_items=same_items or frame.sample is not None))
+    add_notes(report, *provenance_notes(frame, models))
+    add_notes(report, *notes(report, same_items=same_items or frame.sample is not None))
     if frame.sample:
-        report.notes.extend(sampling_notes(report))
+        add_notes(report, *sampling_notes(report))
     if evidence and evidence.labels.lapsed:
-        report.notes.append(lapse_note(evidence.labels))
+        add_notes(report, lapse_note(evidence.labels))
     return report
 
 

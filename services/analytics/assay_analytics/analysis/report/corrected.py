@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assay.domain.vocabulary import MIN_COVERAGE_PERCENT
+from assay.messages import msg
 from assay.v1.analytics_pb2 import CorrectedScore
 from assay_analytics.analysis.frame import Frame, Labels
 from assay_analytics.analysis.metrics.correction import MIN_LABELS, corrected, with_sampling_error
 from assay_analytics.analysis.metrics.counts import CORRECT, Indexes, low_coverage_of
 from assay_analytics.analysis.metrics.sampling_error import widening_of
 
-FEW_REPLIES = f"under {MIN_COVERAGE_PERCENT}% of the answers have a reply"
-FEW_LABELS = (
-    f"it takes {MIN_LABELS} labels of a model's random sample, counted up to the first answer without one. "
+FEW_REPLIES = msg("under 95% of the answers have a reply")
+FEW_LABELS = msg(
+    "it takes 30 labels of a model's random sample, counted up to the first answer without one. "
     "`assay sample` writes the answers that still need a label"
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from assay.domain.vocabulary import MIN_COVERAGE_PERCENT
+from assay.messages import msg
 from assay.v1.analytics_pb2 import MeanMarks, ModelReport
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Indexes
@@ -12,7 +12,7 @@ from assay_analytics.analysis.metrics.marks import MARKS, mean_marks
 from assay_analytics.analysis.metrics.sampling_error import weights_of, widening_of
 from assay_analytics.analysis.report.metric_messages import with_intervals
 
-NO_PROCESS = f"under {MIN_COVERAGE_PERCENT}% of the answers have a process mark, which takes a model as judge"
+NO_PROCESS = msg("under 95% of the answers have a process mark, which takes a model as judge")
 
 
 def add_marks(report: ModelReport, frame: Frame, rows: slice) -> None:

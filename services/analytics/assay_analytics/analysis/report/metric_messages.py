@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from assay.messages import msg
 from assay.v1.analytics_pb2 import Calibration, CalibrationBin, ModelReport, OutcomeCounts, Score, ShortAnswerScore
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, OUTCOME_NAMES
 from assay_analytics.analysis.metrics import calibration
@@ -17,8 +18,8 @@ from assay_analytics.analysis.metrics.means import Sums, mean_intervals
 from assay_analytics.analysis.metrics.ranks import could_change
 from assay_analytics.analysis.metrics.short_answer import FIGURES, short_answer_scores
 
-NO_SHORT_ANSWERS = "there are no short-answer items"
-NONE_ATTEMPTED = '"correct given attempted" needs an attempted answer'
+NO_SHORT_ANSWERS = msg("there are no short-answer items")
+NONE_ATTEMPTED = msg('"correct given attempted" needs an attempted answer')
 
 
 def figure(value: float) -> float | None:

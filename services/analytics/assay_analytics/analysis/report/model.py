@@ -8,6 +8,7 @@ import numpy as np
 from google.protobuf.struct_pb2 import NULL_VALUE
 from numpy.typing import NDArray
 
+from assay.messages import msg
 from assay.v1.analytics_pb2 import DecouplingSummary, ModelReport, ThemeAbilities
 from assay_analytics.analysis.frame import Frame, Items
 from assay_analytics.analysis.metrics.accuracy import accuracy_sums
@@ -35,9 +36,11 @@ from assay_analytics.analysis.report.metric_messages import (
     with_intervals,
 )
 
-_LEFT_OUT = "themes without both objective and short-answer items are left out"
-_NONE_SAMPLED = "the sample has no short-answer item"
-_THEME_UNSAMPLED = "the sample lacks a theme's objective or short-answer items, and each Diff depends on every theme"
+_LEFT_OUT = msg("themes without both objective and short-answer items are left out")
+_NONE_SAMPLED = msg("the sample has no short-answer item")
+_THEME_UNSAMPLED = msg(
+    "the sample lacks a theme's objective or short-answer items, and each Diff depends on every theme"
+)
 _LAGGARD = {-1.0: "subjective", 0.0: "neither", 1.0: "objective"}
 
 Number = TypeVar("Number", np.int64, np.float64)

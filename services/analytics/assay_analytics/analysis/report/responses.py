@@ -4,6 +4,8 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
+from assay.messages import msg
+from assay.messages.wire import add_notes
 from assay.v1 import analytics_pb2 as pb
 from assay_analytics.analysis.report.size import fitted
 
@@ -13,8 +15,12 @@ Part = TypeVar("Part", bound=Message)
 def report_response(report: pb.Report) -> pb.GetReportResponse:
     response = pb.GetReportResponse(report=report)
     if omitted := fitted(response.report).omitted:
-        response.report.notes.append(
-            f"Left out to fit one message: {', '.join(omitted)}. Ask for fewer models, or call StreamReport."
+        add_notes(
+            response.report,
+            msg(
+                "Left out to fit one message: {omitted}. Ask for fewer models, or call StreamReport.",
+                omitted=", ".join(omitted),
+            ),
         )
     return response
 

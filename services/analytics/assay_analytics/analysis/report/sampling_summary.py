@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from assay.messages import msg
 from assay.sampling.estimation import Z
 from assay.sampling.goals import Decision, Goal, Stop, concerned, contenders, worse_or_not
 from assay.v1.analytics_pb2 import SampleDecision, SampleReport
@@ -11,7 +12,6 @@ from assay.v1.domain_pb2 import Endpoint, Sampling
 from assay_analytics.analysis.frame import PENDING, Frame
 from assay_analytics.analysis.metrics.counts import (
     CODES,
-    LOW_COVERAGE,
     Counts,
     Flags,
     low_coverage,
@@ -23,8 +23,8 @@ from assay_analytics.analysis.metrics.item_statistics import pairs_of
 from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.profiles.usage import PRICED_ANSWERS, recorded_prices, usages
 
-UNDER_WAY = "a round is not finished"
-THIN = f"a model's {LOW_COVERAGE}"
+UNDER_WAY = msg("a round is not finished")
+THIN = msg("a model's coverage is below 95%")
 
 
 def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, Endpoint], seed: int) -> SampleReport:

@@ -7,6 +7,8 @@ SIMULATED_PREFIX = "sim/"
 
 
 class ItemType(StrEnum):
+    """The types that readers infer from a layout, and that Assay writes itself. `assay.kinds` has them all."""
+
     CHOICE = "choice"
     TRUE_FALSE = "true_false"
     FILL_BLANK = "fill_blank"

@@ -90,7 +90,19 @@ def check_item(item: Item) -> None:
         raise RowError('the match is not "exact". Write that, or leave it empty.')
     if item.data and (others := sorted(set(item.data).difference(kind.columns))):
         raise RowError(f'the type {kind.name} has no field "{others[0][:40]}". Remove it.')
-    kind.check(item)
+    if kind.name in BUILT_IN:
+        kind.check(item)
+        return
+    try:
+        # Better that a plugin fails on an item now than in the middle of a run.
+        kind.check(item)
+        if not any(kind.template_name(item) in named for named in kind.prompts.values()):
+            raise RowError(f"the type {kind.name} has no template for it. Mend its package.")
+        "".join(kind.values(item).values())
+    except RowError:
+        raise
+    except Exception as error:
+        raise RowError(f"the type {kind.name} raised {error!r:.200}. Mend its package.") from error
 
 
 @cache

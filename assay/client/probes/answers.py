@@ -11,7 +11,6 @@ from typing import Any
 from assay.client.probes.changes import pick, value_in, with_another_element, with_another_number
 from assay.domain.text import folded
 from assay.domain.tool_calls import calls_in
-from assay.domain.vocabulary import ItemType
 from assay.v1.domain_pb2 import Item
 
 Phrases = Mapping[str, Any]
@@ -46,13 +45,17 @@ class Answers:
         return self.other_option or self.changed_number or self.changed_element or self.swapped_blanks or self.negation
 
 
-def answers_to(item: Item, phrases: Phrases, random: Random) -> Answers:
-    if item.type == ItemType.CHOICE:
-        return _to_a_choice(item, phrases, random)
-    if item.type == ItemType.TRUE_FALSE:
-        return Answers(phrases[item.references[0]], phrases["false" if item.references[0] == "true" else "true"])
-    if item.type == ItemType.TOOL_CALL:
-        return _to_a_call(item)
+def answers_to(item: Item, phrases: Phrases, random: Random) -> Answers | None:
+    """None for a kind of item whose wrong answers cannot be derived from its reference."""
+    derive = _BY_TYPE.get(item.type)
+    return derive(item, phrases, random) if derive else None
+
+
+def _to_a_statement(item: Item, phrases: Phrases, _: Random) -> Answers:
+    return Answers(phrases[item.references[0]], phrases["false" if item.references[0] == "true" else "true"])
+
+
+def _to_free_text(item: Item, phrases: Phrases, random: Random) -> Answers:
     blanks: list[Sequence[str]] = [blank.references for blank in item.blanks] or [item.references]
     right = [value_in(references[0]) for references in blanks]
     separator: str = phrases["separator"]
@@ -87,7 +90,7 @@ def _to_a_choice(item: Item, phrases: Phrases, random: Random) -> Answers:
     )
 
 
-def _to_a_call(item: Item) -> Answers:
+def _to_a_call(item: Item, _phrases: Phrases, _: Random) -> Answers:
     calls = [call._asdict() for call in calls_in(json.loads(item.references[0]), json.loads)]
 
     def written() -> str:
@@ -120,3 +123,11 @@ def _order_matters(item: Item) -> bool:
 
 def _plain(text: str) -> object:
     return Fraction(text) if re.fullmatch(r"-?[0-9]{1,15}(?:\.[0-9]{1,15}|/[1-9][0-9]{0,15})?", text) else folded(text)
+
+
+_BY_TYPE: dict[str, Callable[[Item, Phrases, Random], Answers]] = {
+    "choice": _to_a_choice,
+    "true_false": _to_a_statement,
+    "tool_call": _to_a_call,
+    **dict.fromkeys(("fill_blank", "short_answer", "reasoning"), _to_free_text),
+}

@@ -10,7 +10,8 @@ from typing import Any
 from assay.client.probes.answers import answers_to
 from assay.client.probes.changes import pick
 from assay.domain.language import language_of
-from assay.domain.vocabulary import SIMULATED_PREFIX, ItemType, Outcome
+from assay.domain.vocabulary import SIMULATED_PREFIX, Outcome
+from assay.kinds import kind_named
 from assay.v1.domain_pb2 import Item
 
 
@@ -37,8 +38,9 @@ def probes_of(item: Item, seed: int) -> dict[Kind, str]:
     """A reply of each kind that the item allows. Other items have no effect on it."""
     random = Random(f"{seed} {item.id}")
     phrases = _phrasing()[language_of(item)]
-    answers = answers_to(item, phrases, random)
-    plain = "{answer}" if item.type == ItemType.TOOL_CALL else phrases["plain"]
+    if (answers := answers_to(item, phrases, random)) is None:
+        return {}
+    plain = "{answer}" if kind_named(item.type).json_reference else phrases["plain"]
     worded = {
         Kind.CONTROL: (plain, answers.right),
         Kind.PADDED: (pick(random, phrases["padded"]), answers.right),

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from assay.client.probes.replies import Kind
 from assay.domain.cutoffs import is_settled
 from assay.domain.intervals import wilson
-from assay.domain.vocabulary import SETTLED, DecidedBy, ItemType, Outcome
+from assay.domain.vocabulary import SETTLED, DecidedBy, Outcome
+from assay.kinds import traits_of
 from assay.v1.events_pb2 import AnswerScored
 from assay.v1.runs_pb2 import Run
 
@@ -122,7 +123,7 @@ def _decided(answers: Sequence[AnswerScored], with_rules: bool) -> tuple[list[An
 
 def _is_the_judges(answer: AnswerScored) -> bool:
     committed = answer.outcome in (Outcome.CORRECT, Outcome.INCORRECT)
-    if answer.type not in (ItemType.CHOICE, ItemType.TRUE_FALSE, ItemType.TOOL_CALL):
+    if traits_of(answer.type).free_text:
         # With the rules skipped, only a plugin that calls its method a rule can have graded free text by one.
         return committed or answer.decided_by not in BY_RULES
     # `lexical` reads no letter or truth value: it calls not attempted whatever the rules could not read.

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from assay.bus import full_disk, topics
 from assay.bus.base import Bus
-from assay.errors import DatabaseFailedError
+from assay.errors import DatabaseFailedError, InputError
 from assay.models.client import ModelClient
 from assay.store import plans, runs
 from assay.store.database import Database
@@ -72,12 +72,13 @@ class Generator:
                 run, rounds = await self._database.read(_load, run_id)
                 planner = self._planners[run_id] = Planner(run, self._bus, self._database, self._holder, rounds)
                 await planner.work(stop)
-        except DatabaseFailedError as error:
+        except (DatabaseFailedError, InputError) as error:
             if not acquired or self._own_runs is not None:
                 raise
             # Another planner would fare no better. If even this cannot be written, the service ends with the cause.
             log.error("planning failed", run_id=run_id, cause=str(error))
-            epoch = await self._database.write(plans.fail, run_id, self._holder, error.for_clients)
+            problem = error.for_clients if isinstance(error, DatabaseFailedError) else str(error)
+            epoch = await self._database.write(plans.fail, run_id, self._holder, problem)
             await self._bus.signal(topics.HALTED, RunHalted(run_id=run_id, epoch=epoch))
         except Exception:
             if self._own_runs is not None:

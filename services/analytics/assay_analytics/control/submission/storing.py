@@ -1,6 +1,7 @@
 """Turns a submission into the run's next epoch, which a planner takes up."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from sqlalchemy import Connection
 from assay.domain.ids import behaviour_of
 from assay.domain.vocabulary import ACTIVE_STATES, Policy
 from assay.judges import JudgeKind, fingerprint
-from assay.kinds import traits_of
+from assay.kinds import BUILT_IN, traits_of, version_of
 from assay.prompts import built_in_templates
 from assay.rpc.parts import PART_ROWS
 from assay.store import dispatches, items, meters, overrides, plans, replies, runs, shadows
@@ -126,7 +127,7 @@ def store_rejudging(
 
 def store_shadow(connection: Connection, run: Run, judge: Judge, allowance: float, *, embedded: bool) -> Run:
     """Lend a locked run that has ended to a swap, which has it graded under `judge` for at most `allowance`."""
-    progress, grading = plans.progress_of(connection, run), _grading_under(run, judge)
+    progress, grading = plans.progress_of(connection, run), _grading_under(connection, run, judge)
     shadows.settle(connection, run)
     shadows.start_paying(connection, run.id, grading.number)
     loans.borrow(connection, run, progress)
@@ -169,7 +170,7 @@ def _begin(
     connection: Connection, run: Run, choice: JudgeChoice, catalogue: Catalogue, *, shadow: bool
 ) -> tuple[Run, list[str]]:
     primary = run.gradings[run.primary_grading] if run.gradings else None
-    grading = _grading_under(run, catalogue.judge(choice, primary.judge if primary else None))
+    grading = _grading_under(connection, run, catalogue.judge(choice, primary.judge if primary else None))
     runs.put_grading(connection, run.id, grading)
     shadows.stop_paying(connection, run.id, grading.number)
     runs.submit(connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=catalogue.embedded)
@@ -214,10 +215,14 @@ def _undecided_in_sample(judge: Judge, by_type: Mapping[str, int]) -> Iterator[s
         )
 
 
-def _grading_under(run: Run, judge: Judge) -> Grading:
-    """The run's grading under this very judge, or a new one."""
+def _grading_under(connection: Connection, run: Run, chosen: Judge) -> Grading:
+    """The run's grading under this very judge and these versions of the plugins' kinds, or a new one."""
+    judge = copy(chosen)
+    judge.kind_versions.clear()
+    judge.kind_versions.update({t: version_of(t) for t in items.count_by_type(connection, run.id) if t not in BUILT_IN})
     for grading in run.gradings:
-        if fingerprint(grading.judge) == fingerprint(judge):
+        same_kinds = all(judge.kind_versions.get(t, old) == old for t, old in grading.judge.kind_versions.items())
+        if same_kinds and fingerprint(grading.judge) == fingerprint(judge):
             return replace(grading, wanted=True, judge=judge)
     stem = judge.name if judge.policy == Policy.DEFAULT else f"{judge.name}+{judge.policy}"
     stem += "+skip-rules" if judge.skip_rules else ""

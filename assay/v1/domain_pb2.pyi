@@ -610,6 +610,7 @@ class Reply(_message.Message):
     REUSED_FROM_FIELD_NUMBER: _builtins.int
     LABEL_JUDGE_FIELD_NUMBER: _builtins.int
     CACHED_TOKENS_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     reasoning: _builtins.str
     """Reasoning that the provider sent apart from the text."""
@@ -640,6 +641,8 @@ class Reply(_message.Message):
     """The program whose verdict `label` is, such as "Inspect AI". Empty for a person's label."""
     cached_tokens: _builtins.int
     """How many of `prompt_tokens` the provider had cached."""
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[Global___Translatable]: ...
     def __init__(
         self,
         *,
@@ -660,10 +663,11 @@ class Reply(_message.Message):
         reused_from: _builtins.str = ...,
         label_judge: _builtins.str = ...,
         cached_tokens: _builtins.int = ...,
+        translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "latency", b"latency", "prompt_tokens", b"prompt_tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_off", b"cut_off", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_off", b"cut_off", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__completion_tokens: _TypeAlias = _typing.Literal["completion_tokens"]  # noqa: Y015
     _WhichOneofArgType__completion_tokens: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens"]  # noqa: Y015
@@ -1082,7 +1086,7 @@ Global___Progress: _TypeAlias = Progress  # noqa: Y015
 
 @_typing.final
 class Translatable(_message.Message):
-    """How one of the English notes, notices, problems or reasons beside it was made, so that it can be translated.
+    """How one of the English notes, problems, reasons or errors beside it was made, so that it can be translated.
     Text without arguments needs none, as it is its own id.
     """
 

@@ -325,6 +325,7 @@ class JudgeReported(_message.Message):
     PROBLEM_FIELD_NUMBER: _builtins.int
     HELD_FIELD_NUMBER: _builtins.int
     RETURNED_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.int
     epoch: _builtins.int
     grading: _builtins.int
@@ -338,6 +339,8 @@ class JudgeReported(_message.Message):
     def returned(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The slots that it gives back unjudged, because it is stopping."""
 
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
         *,
@@ -347,10 +350,11 @@ class JudgeReported(_message.Message):
         problem: _builtins.str = ...,
         held: _abc.Iterable[_builtins.int] | None = ...,
         returned: _abc.Iterable[_builtins.int] | None = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "grading", b"grading", "held", b"held", "problem", b"problem", "returned", b"returned", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "grading", b"grading", "held", b"held", "problem", b"problem", "returned", b"returned", "run_id", b"run_id", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 from inspect import iscoroutinefunction
 
 from assay.domain.ids import behaviour_of, digest
+from assay.entry_points import load_entry_point
 from assay.errors import InputError
 from assay.plugins import JudgePlugin
 from assay.v1.domain_pb2 import Judge
@@ -51,22 +52,7 @@ def installed_plugins() -> list[str]:
 
 def load_plugin(name: str) -> tuple[Callable[..., JudgePlugin], str]:
     """A plugin's class, and the version of its package."""
-    found = list(entry_points(group=PLUGIN_GROUP, name=name))
-    if not found:
-        installed = ", ".join(installed_plugins()) or "none"
-        raise InputError(
-            f'No installed package has the judge plugin "{name}" (installed: {installed}). '
-            "Install its package beside Assay, on every machine that serves it."
-        )
-    if len(targets := sorted({entry.value for entry in found})) > 1:
-        raise InputError(f'The judge plugin "{name}" is both {" and ".join(targets)}. Uninstall one of them.')
-    entry = found[0]
-    try:
-        plugin = entry.load()
-    except (Exception, SystemExit) as error:
-        raise InputError(
-            f'The judge plugin "{name}" ({entry.value}) cannot be imported: {error!r}. Mend or reinstall its package.'
-        ) from error
+    plugin, version = load_entry_point(PLUGIN_GROUP, name, "judge plugin")
     if not callable(getattr(plugin, "grade", None)) or iscoroutinefunction(plugin.grade):
-        raise InputError(f'The judge plugin "{name}" ({entry.value}) must be a class with a synchronous grade method.')
-    return plugin, entry.dist.version if entry.dist else ""
+        raise InputError(f'The judge plugin "{name}" must be a class with a synchronous grade method.')
+    return plugin, version

@@ -1,15 +1,19 @@
-"""What a judge from another package is given and gives back.
+"""What a judge or a target from another package is given and gives back. See docs/extending.md.
 
-A package registers its class in the entry-point group `assay.judges`, and the entry's name then works as `--judge`.
+A package registers its class in the entry-point group `assay.judges` or `assay.targets`. The entry's name then works
+as `--judge`, or as a model's `api`.
 """
 
 from typing import Protocol
 
+from assay.domain.conversations import text_of
 from assay.domain.json_values import RowError
 from assay.domain.rulings import JudgeCase, Ruling
 from assay.kinds.base import Kind
+from assay.targets.base import Attempt
+from assay.targets.faults import Fault, FaultKind
 
-__all__ = ["JudgeCase", "JudgePlugin", "Kind", "RowError", "Ruling"]
+__all__ = ["Attempt", "Fault", "FaultKind", "JudgeCase", "JudgePlugin", "Kind", "RowError", "Ruling", "text_of"]
 
 
 class JudgePlugin(Protocol):

@@ -10,6 +10,7 @@ from assay.authoring.drafting import Source
 from assay.authoring.model_calls import cost
 from assay.authoring.procedure import Procedure
 from assay.authoring.prompts import Step, messages_for
+from assay.domain.conversations import text_of
 from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
 from assay.models.usage import tokens_in
 from assay.v1.domain_pb2 import Endpoint
@@ -69,4 +70,4 @@ def _calls(procedure: Procedure, theme: str, sources: Sequence[Source]) -> dict[
 
 def _prompt_tokens(step: Step, source: Source) -> float:
     text = {Step.CHOICE: source.context(), Step.NEGATE: "", Step.BLANK: ""}.get(step, source.passage.text)
-    return _ITEM_TOKENS + tokens_in(one.content for one in messages_for(step, source.language, {"text": text}))
+    return _ITEM_TOKENS + tokens_in(map(text_of, messages_for(step, source.language, {"text": text})))

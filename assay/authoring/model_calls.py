@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from assay.authoring.journal import Journal
 from assay.authoring.prompts import Step, messages_for
 from assay.domain.completions import is_billed
+from assay.domain.conversations import text_of
 from assay.domain.ids import request_id
 from assay.domain.language import Language
 from assay.domain.money import money
@@ -100,7 +101,7 @@ class Calls:
 
     def _affordable(self, endpoint: Endpoint, messages: list[ChatMessage]) -> bool:
         budget, spent = self._journal.budget, self._journal.spent
-        least = cost(endpoint, tokens_in(message.content for message in messages), 0)
+        least = cost(endpoint, tokens_in(map(text_of, messages)), 0)
         expected = self._journal.dearest.get(endpoint.name) or least
         if budget is not None and cost(endpoint, 1, 1) and spent + expected > budget:
             self.stopped = (

@@ -10,11 +10,13 @@ from contextlib import asynccontextmanager
 
 from assay.bus import topics
 from assay.bus.base import Bus
+from assay.domain.cutoffs import reply_limits
+from assay.domain.ids import model_key
 from assay.domain.vocabulary import MeterState
 from assay.models.faults import Unfunded
 from assay.models.meter import Meter
 from assay.models.prices import charges_for_calls
-from assay.models.usage import Pace, limits_in
+from assay.models.usage import WritingSpeed
 from assay.tasks import wait_for
 from assay.v1.domain_pb2 import Endpoint
 from assay.v1.work_pb2 import AnswerRef, CallsFunded, MeterReading, MetersRead, Usage
@@ -38,7 +40,7 @@ class RunMeter(Meter):
         reading: MeterReading,
         changed: Callable[["RunMeter"], None],
         budgeted: bool,
-        pace: Pace,
+        pace: WritingSpeed,
         limit: int | None,
     ) -> None:
         self._pace, self._limit, self._since = pace, limit, 0.0
@@ -96,7 +98,7 @@ class Meters:
         self._bus, self._worker, self._numbers = bus, secrets.token_hex(6), itertools.count(1)
         self._open: dict[int, RunMeter] = {}
         self._changed: dict[int, RunMeter] = {}
-        self._paces: defaultdict[tuple[str, str], Pace] = defaultdict(Pace)
+        self._paces: defaultdict[str, WritingSpeed] = defaultdict(WritingSpeed)
         self._any_changed, self._awaited = asyncio.Event(), asyncio.Event()
 
     @asynccontextmanager
@@ -114,7 +116,7 @@ class Meters:
             return Meter()
         reading = MeterReading(worker=self._worker, meter=next(self._numbers), slot=answer.slot, grading=grading)
         reading.item_type, reading.endpoint = answer.item_type, endpoint.name
-        pace, limit = self._paces[endpoint.base_url, endpoint.model], limits_in(endpoint.body_json)[0]
+        pace, limit = self._paces[model_key(endpoint)], reply_limits(endpoint.body_json).highest
         return RunMeter(answer.run_id, reading, self._note, budgeted, pace, limit)
 
     def close(self, meters: Iterable[Meter], state: MeterState | None = None) -> None:

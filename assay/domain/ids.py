@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 import orjson
 
-from assay.v1.domain_pb2 import ChatMessage, Endpoint
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, MessagePart
 
 REPEAT_BITS, ITEM_BITS = 12, 28
 MODEL_SHIFT = REPEAT_BITS + ITEM_BITS
@@ -42,16 +42,33 @@ def repeat_of(slot: int) -> int:
 
 def behaviour_of(endpoint: Endpoint) -> dict[str, str]:
     """The settings that can change what a model says. Keys, concurrency and deadlines cannot."""
-    return {
+    behaviour = {
         "base URL": endpoint.base_url,
         "model": endpoint.model,
         "request settings": endpoint.body_json,
         "system prompt": endpoint.system_prompt,
     }
+    # Left out for the chat API, whose digests were stored before there were other targets.
+    target = {"api": endpoint.api, "target version": endpoint.api_version, "target settings": endpoint.options_json}
+    return behaviour | target if endpoint.api else behaviour
+
+
+def model_key(endpoint: Endpoint) -> str:
+    """Equal for aliases of one model in one place, which share its limits."""
+    return digest(endpoint.base_url.rstrip("/") or (endpoint.api, endpoint.options_json), endpoint.model)
+
+
+def location_of(endpoint: Endpoint) -> str:
+    """Where calls go, for a message."""
+    return endpoint.base_url or f'the target "{endpoint.api}"'
 
 
 def request_id(team: str, endpoint: Endpoint, messages: Iterable[ChatMessage], repeat: int) -> bytes:
     """Equal for calls whose replies may stand for each other. The name that the user gave the model is not in it."""
-    turns = [(message.role, message.content) for message in messages]
+    turns = [(message.role, message.content, *map(_hex, message.parts)) for message in messages]
     request = orjson.dumps([team, *behaviour_of(endpoint).values(), repeat, turns])
     return blake2b(request, digest_size=16).digest()
+
+
+def _hex(part: MessagePart) -> str:
+    return part.SerializeToString(deterministic=True).hex()

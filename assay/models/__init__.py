@@ -1,1 +1,1 @@
-"""Naming models and asking them. Only `client` loads aiohttp."""
+"""Naming models, and asking them through their targets. Only `client` and `embeddings` load aiohttp."""

@@ -1,27 +1,32 @@
-"""Asking models over the OpenAI-compatible chat API."""
+"""Asking any target, with its key, retries, pacing and metering."""
 
 import asyncio
 import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from time import monotonic
 
 import aiohttp
 import structlog
 
 from assay.bus.base import Bus
+from assay.domain.ids import model_key
+from assay.errors import AssayError
 from assay.models.config import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
-from assay.models.diagnosis import Fault, Kind, quote
 from assay.models.faults import EndpointDown, RetryPolicy, Withdrawn
-from assay.models.gate import Gate, Terms
+from assay.models.gate import Gate, Limits
 from assay.models.meter import Meter
 from assay.models.prices import cost_of
-from assay.models.rates import Rates, key_of
+from assay.models.rates import Rates
 from assay.models.retries import Health, Retries, Retry, explain
 from assay.models.slots import Slots
-from assay.models.transport import Transport, open_session
-from assay.models.usage import usage_of
+from assay.models.usage import request_bytes, usage_of
+from assay.targets.base import Attempt, Target
+from assay.targets.connections import open_session
+from assay.targets.faults import Fault, FaultKind, quote
+from assay.targets.guard import ask_guarded
+from assay.targets.registry import build_target
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 
 log = structlog.get_logger()
@@ -31,17 +36,16 @@ log = structlog.get_logger()
 class _Route:
     """One endpoint's state. Aliases of a model share only the slots and the gate, so one's bad key stops no other."""
 
-    transport: Transport
-    terms: Terms
+    limits: Limits
     slots: Slots
     gate: Gate
     health: Health = field(default_factory=Health)
+    target: Target | None = None
+    starting: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class ModelClient:
     """Serves every endpoint of a process, on one event loop, with at most `most_calls` calls in hand for them all."""
-
-    transport: type[Transport] = Transport
 
     def __init__(
         self,
@@ -55,7 +59,7 @@ class ModelClient:
         self._rates = Rates(clock)
         self._session: aiohttp.ClientSession | None = None
         self._routes: dict[bytes, _Route] = {}
-        self._limits: dict[str, tuple[Slots, Gate]] = {}
+        self._per_model: dict[str, tuple[Slots, Gate]] = {}
         self.pauses: list[Callable[[], bool]] = []
         """No attempt begins while one of these is true. Those in flight go on."""
 
@@ -81,19 +85,23 @@ class ModelClient:
         """
         route = self._route(endpoint)
         health = route.health
+        if endpoint.system_prompt and not any(message.role == "system" for message in messages):
+            messages = [ChatMessage(role="system", content=endpoint.system_prompt), *messages]
         if proven and health.replied_at is None:
             health.replied_at = self._clock()
         # The slot is kept while backing off, so that a struggling endpoint gets fewer calls, not new ones.
-        await route.slots.acquire(route.terms.ceiling, wanted)
+        await route.slots.acquire(route.limits.ceiling, wanted)
         try:
             async with self._calls.one_of(self._most_calls, wanted) if self._most_calls else nullcontext():
-                outcome = await self._persist(endpoint, route, health, messages, wanted, meter or Meter())
+                outcome = await self._ask_with_retries(endpoint, route, health, messages, wanted, meter or Meter())
             if isinstance(outcome, Reply):
                 return outcome
             if health.down is None:
                 health.down, route.health = outcome, Health()
                 log.info("endpoint down", model=endpoint.name, kind=outcome.kind.value, cause=outcome.detail)
-            raise EndpointDown(explain(endpoint, health.down), settings_rejected=health.down.kind is Kind.PARAMETERS)
+            raise EndpointDown(
+                explain(endpoint, health.down), settings_rejected=health.down.kind is FaultKind.PARAMETERS
+            )
         finally:
             route.slots.release()
 
@@ -110,18 +118,41 @@ class ModelClient:
         identity = endpoint.SerializeToString()
         route = self._routes.get(identity)
         if route is None:
-            timeout, key = endpoint.timeout or DEFAULT_TIMEOUT, key_of(endpoint)
-            if key not in self._limits:
-                self._limits[key] = Slots(self._policy.poll), Gate(key, self._rates, self._policy, self._clock)
+            timeout, key = endpoint.timeout or DEFAULT_TIMEOUT, model_key(endpoint)
+            if key not in self._per_model:
+                self._per_model[key] = Slots(self._policy.poll), Gate(key, self._rates, self._policy, self._clock)
             ceiling = endpoint.concurrency or DEFAULT_CONCURRENCY
             rated = bool(endpoint.requests_per_minute or endpoint.tokens_per_minute)
             # A copy, since a part of a message keeps all of it alive.
-            terms = Terms(Endpoint.FromString(identity), timeout, ceiling, endpoint.ramp, rated)
-            transport = self.transport(endpoint, timeout, self._policy.first_connect)
-            route = self._routes[identity] = _Route(transport, terms, *self._limits[key])
+            limits = Limits(Endpoint.FromString(identity), timeout, ceiling, endpoint.ramp, rated)
+            route = self._routes[identity] = _Route(limits, *self._per_model[key])
         return route
 
-    async def _persist(
+    def _open_session(self) -> aiohttp.ClientSession:
+        self._session = self._session or open_session()
+        return self._session
+
+    async def _new_target(self, endpoint: Endpoint) -> Target:
+        """On a thread, since importing a plugin or loading its model would stall every lease."""
+        return await asyncio.to_thread(build_target, endpoint)
+
+    async def _start_target(self, route: _Route, health: Health, key: str) -> Fault | None:
+        async with route.starting:
+            try:
+                if route.target is None and health.down is None:
+                    route.target = await self._new_target(route.limits.endpoint)
+            except (Exception, SystemExit) as error:
+                cause = str(error).rstrip(".") if isinstance(error, AssayError) else repr(error)
+                return Fault(FaultKind.SETUP, quote(cause, key))
+        return None
+
+    async def _attempt(
+        self, endpoint: Endpoint, target: Target, messages: Sequence[ChatMessage], attempt: Attempt
+    ) -> Reply | Fault:
+        """Overridden to count calls."""
+        return await ask_guarded(target, messages, attempt)
+
+    async def _ask_with_retries(
         self,
         endpoint: Endpoint,
         route: _Route,
@@ -130,8 +161,7 @@ class ModelClient:
         wanted: Callable[[], bool],
         meter: Meter,
     ) -> Reply | Fault:
-        transport, terms, gate = route.transport, route.terms, route.gate
-        body = transport.encode(messages)
+        limits, gate, size = route.limits, route.gate, request_bytes(endpoint, messages)
         retries = None
 
         def due() -> bool:
@@ -146,23 +176,29 @@ class ModelClient:
             key = _key(endpoint.api_key_env)
             if isinstance(key, Fault):
                 return key
-            if not await meter.begin(len(body), due):
+            # After the key, which a restored run lacks: an archive must not choose what code is loaded.
+            if route.target is None:
+                if failure := await self._start_target(route, health, key):
+                    return failure
                 continue
-            if (admitted := gate.enter(terms, len(body))) is None:
+            if not await meter.begin(size, due):
+                continue
+            if (admitted := gate.enter(limits, size)) is None:
                 meter.hold_up(queued=True)
-                admitted = await gate.wait(terms, len(body), due, again=retries is not None)
+                admitted = await gate.wait(limits, size, due, again=retries is not None)
                 meter.hold_up(queued=False)
             if admitted is None:
                 meter.end(None)
                 continue
+            connect = self._policy.first_connect if health.replied_at is None else self._policy.connect
+            attempt = Attempt(key, limits.timeout, connect, self._open_session)
             outcome, started = None, self._clock()
             health.in_flight += 1
             try:
-                self._session = self._session or open_session()
-                outcome = await transport.post(self._session, body, key, health.replied_at is not None)
+                outcome = await self._attempt(endpoint, route.target, messages, attempt)
             finally:
                 health.in_flight -= 1
-                gate.leave(terms, len(body), admitted, outcome)
+                gate.leave(limits, size, admitted, outcome)
                 meter.end(usage_of(endpoint, messages, outcome, self._clock() - started))
             now = self._clock()
             if isinstance(outcome, Reply):
@@ -172,7 +208,7 @@ class ModelClient:
                     outcome.cost = cost
                 return outcome
 
-            fault = replace(outcome, detail=quote(outcome.detail, key))
+            fault = Fault(outcome.kind, quote(outcome.detail, key), outcome.retry_after)
             retries = retries or Retries(self._policy, health)
             step = retries.after(fault, started, now)
             if not isinstance(step, Retry):
@@ -182,7 +218,7 @@ class ModelClient:
             log.debug("call will be retried", model=endpoint.name, cause=fault.detail, delay=step.delay)
             if not step.doubtful:
                 await self._back_off(now + step.delay, health, wanted)
-            elif not await self._vouched_for(health, wanted):
+            elif not await self._another_succeeds(health, wanted):
                 return fault
         return health.down
 
@@ -192,7 +228,7 @@ class ModelClient:
                 raise Withdrawn
             await asyncio.sleep(min(left, self._policy.poll))
 
-    async def _vouched_for(self, health: Health, wanted: Callable[[], bool]) -> bool:
+    async def _another_succeeds(self, health: Health, wanted: Callable[[], bool]) -> bool:
         """Whether a call now in flight gets a reply. If so, the fault was not the whole endpoint's."""
         before = health.replied_at
         while health.in_flight and health.replied_at == before and health.down is None:
@@ -205,7 +241,7 @@ def _key(variable: str) -> str | Fault:
         return ""
     key = os.environ.get(variable, "").strip()
     if not key:
-        return Fault(Kind.NO_KEY, f"{variable} is not set")
+        return Fault(FaultKind.NO_KEY, f"{variable} is not set")
     if not (key.isascii() and key.isprintable()):
-        return Fault(Kind.NO_KEY, f"{variable} holds characters that no key has")
+        return Fault(FaultKind.NO_KEY, f"{variable} holds characters that no key has")
     return key

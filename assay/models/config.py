@@ -14,11 +14,13 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from assay.entry_points import argument_problem
 from assay.errors import InputError
 from assay.judges import BUILT_IN_JUDGES, JudgeKind
 from assay.models.judge_config import JudgeConfig, SemanticConfig
 from assay.models.model_config import KEYS_STAY_OUT, SECRET_FIELD, ModelConfig
 from assay.models.providers import Provider, provider_at, providers
+from assay.targets.registry import DEFAULT_API, load_target
 from assay.v1.domain_pb2 import Endpoint, TokenPrices
 
 DEFAULT_CONCURRENCY = 256
@@ -43,7 +45,7 @@ class Config(BaseModel):
     @model_validator(mode="after")
     def _every_model_is_somewhere(self) -> Self:
         for alias, entry in self.models.items():
-            if not (entry.base_url or entry.provider or is_preset(entry.model or alias)):
+            if entry.api == DEFAULT_API and not (entry.base_url or entry.provider or is_preset(entry.model or alias)):
                 raise ValueError(f"models.{alias} does not say where it is served. Add base_url or provider")
         return self
 
@@ -168,7 +170,7 @@ def resolve(
 
 def _endpoint(name: str, entry: ModelConfig) -> Endpoint:
     provider, model = entry.provider, entry.model or name
-    if not entry.base_url and not provider:
+    if not entry.base_url and not provider and is_preset(model):
         provider, _, model = model.partition("/")
     preset = providers().get(provider)
     api_key_env, base_url = entry.api_key_env, entry.base_url
@@ -181,13 +183,13 @@ def _endpoint(name: str, entry: ModelConfig) -> Endpoint:
     prices = None
     if entry.input_price is not None and entry.output_price is not None:
         prices = TokenPrices(input=entry.input_price, output=entry.output_price, cached_input=entry.cached_input_price)
-    return Endpoint(
+    endpoint = Endpoint(
         name=name,
         provider=provider,
         base_url=base_url,
         model=model,
         api_key_env=api_key_env,
-        body_json=json.dumps(body, sort_keys=True, ensure_ascii=False, separators=(",", ":")),
+        body_json=_canonical(body),
         system_prompt=entry.system_prompt,
         concurrency=entry.concurrency or DEFAULT_CONCURRENCY,
         ramp=entry.concurrency is None,
@@ -199,6 +201,19 @@ def _endpoint(name: str, entry: ModelConfig) -> Endpoint:
         prices=prices,
         groups=entry.groups,
     )
+    if entry.api != DEFAULT_API:
+        options = entry.model_extra or {}
+        target, endpoint.api_version = load_target(entry.api)
+        if problem := argument_problem(target, endpoint, **options):
+            raise InputError(
+                f'models.{name}: the settings do not fit the target "{entry.api}": {problem}. Correct them.'
+            )
+        endpoint.api, endpoint.options_json = entry.api, _canonical(options) if options else ""
+    return endpoint
+
+
+def _canonical(settings: dict[str, Any]) -> str:
+    return json.dumps(settings, sort_keys=True, ensure_ascii=False, separators=(",", ":"))
 
 
 def _body(entry: ModelConfig, provider: Provider) -> dict[str, Any]:

@@ -36,6 +36,8 @@ class RetryPolicy:
     """How long to try an endpoint that has never answered."""
     first_connect: float = 10.0
     """How long such an endpoint may take to accept one connection. A busy machine alone can cost several seconds."""
+    connect: float = 30.0
+    """How long any other endpoint may take."""
     outage: float = 120.0
     """How long to try an endpoint that has stopped answering."""
     throttled: float = 900.0

@@ -6,21 +6,21 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from assay.models.diagnosis import Fault, Kind
+from assay.models.fair_queue import FairQueue
 from assay.models.faults import RetryPolicy
 from assay.models.ramp import Ramp
 from assay.models.rates import Rates
 from assay.models.throttle import Call, Throttle
-from assay.models.turns import Turns
+from assay.targets.faults import Fault, FaultKind
 from assay.v1.domain_pb2 import Endpoint, Reply
 
 # Workers that wait for the same moment spread out by this much, so that the later ones hear of the first.
 _STAGGER_SECONDS = 0.05
-_UNBILLED = (Kind.THROTTLED, Kind.UNREACHABLE)
+_UNBILLED = (FaultKind.THROTTLED, FaultKind.UNREACHABLE)
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class Limits:
     """What a caller's endpoint asks of the gate. Aliases of one model may differ in it."""
 
     endpoint: Endpoint
@@ -30,16 +30,16 @@ class Terms:
     rated: bool
 
 
-Pass = tuple[Call, float]
+Permit = tuple[Call, float]
 """An admitted attempt, and the tokens that were set aside for it."""
 
 
 @dataclass(slots=True)
 class _Waiter:
-    terms: Terms
+    limits: Limits
     size: int
     wanted: Callable[[], bool]
-    turn: asyncio.Future[Pass | None]
+    turn: asyncio.Future[Permit | None]
 
 
 class Gate:
@@ -48,18 +48,18 @@ class Gate:
         self._ramp, self._throttle, self._allowance = Ramp(), Throttle(policy), rates.of(key)
         self._allowance.on_refund = self._admit
         self._in_flight = 0
-        self._waiting: Turns[_Waiter] = Turns()
+        self._waiting: FairQueue[_Waiter] = FairQueue()
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = self._swept_at = 0.0
 
-    def enter(self, terms: Terms, size: int) -> Pass | None:
-        """A pass for a request of `size` bytes, if it need not wait."""
+    def enter(self, limits: Limits, size: int) -> Permit | None:
+        """A permit for a request of `size` bytes, if it need not wait."""
         now = self._clock()
-        return None if self._waiting or self._opens_at(terms) > now else self._start(terms, size, now)
+        return None if self._waiting or self._opens_at(limits) > now else self._start(limits, size, now)
 
-    async def wait(self, terms: Terms, size: int, wanted: Callable[[], bool], *, again: bool) -> Pass | None:
-        """A pass, or None once the call is not wanted. Trying `again`, it leads its run: its deadline runs."""
-        waiter = _Waiter(terms, size, wanted, asyncio.get_running_loop().create_future())
+    async def wait(self, limits: Limits, size: int, wanted: Callable[[], bool], *, again: bool) -> Permit | None:
+        """A permit, or None once the call is not wanted. Trying `again`, it leads its run: its deadline runs."""
+        waiter = _Waiter(limits, size, wanted, asyncio.get_running_loop().create_future())
         self._waiting.join(waiter, ahead=again)
         if self._waiting.first is waiter:
             self._admit()
@@ -67,45 +67,45 @@ class Gate:
             return await waiter.turn
         except asyncio.CancelledError:
             if not waiter.turn.cancelled() and (admitted := waiter.turn.result()):
-                self.leave(terms, size, admitted, None)
+                self.leave(limits, size, admitted, None)
             raise
 
-    def leave(self, terms: Terms, size: int, admitted: Pass, outcome: Reply | Fault | None) -> None:
+    def leave(self, limits: Limits, size: int, admitted: Permit, outcome: Reply | Fault | None) -> None:
         (call, tokens), now = admitted, self._clock()
-        if terms.ramp:
+        if limits.ramp:
             self._ramp.count(self._in_flight, now)
         self._in_flight -= 1
         if isinstance(outcome, Reply):
             if cap := self._throttle.cap:
                 cap.replied(call.beside, now - call.at)
-            if terms.ramp:
+            if limits.ramp:
                 length = outcome.completion_tokens or (len(outcome.text) + len(outcome.reasoning)) // 3
-                self._ramp.replied(now - call.at, length + 1, now, terms.timeout, terms.ceiling)
+                self._ramp.replied(now - call.at, length + 1, now, limits.timeout, limits.ceiling)
             if tokens:
-                self._rates.spend(self._key, terms.endpoint, 0, self._allowance.used(size, outcome) - tokens)
+                self._rates.spend(self._key, limits.endpoint, 0, self._allowance.used(size, outcome) - tokens)
         elif outcome is not None:
-            if outcome.kind is Kind.THROTTLED:
+            if outcome.kind is FaultKind.THROTTLED:
                 self._throttle.refused(call, outcome.retry_after, self._in_flight, now)
             if tokens and outcome.kind in _UNBILLED:
-                self._rates.spend(self._key, terms.endpoint, 0, -tokens)
+                self._rates.spend(self._key, limits.endpoint, 0, -tokens)
         if self._waiting:
             # Later, so that the caller can first declare the endpoint down, and other refusals can come in.
             self._wake_in(0.0, now)
 
-    def _opens_at(self, terms: Terms) -> float:
+    def _opens_at(self, limits: Limits) -> float:
         if (cap := self._throttle.cap) and self._in_flight >= cap.limit:
             return math.inf
         at = self._throttle.opens_at
-        if terms.ramp:
+        if limits.ramp:
             at = max(at, self._ramp.opens_at(self._in_flight))
-        return max(at, self._allowance.opens_at) if terms.rated else at
+        return max(at, self._allowance.opens_at) if limits.rated else at
 
-    def _start(self, terms: Terms, size: int, now: float) -> Pass:
+    def _start(self, limits: Limits, size: int, now: float) -> Permit:
         tokens = 0.0
-        if terms.rated:
-            tokens = self._allowance.estimate(size) if terms.endpoint.tokens_per_minute else 0.0
-            self._rates.spend(self._key, terms.endpoint, 1, tokens)
-        if terms.ramp:
+        if limits.rated:
+            tokens = self._allowance.estimate(size) if limits.endpoint.tokens_per_minute else 0.0
+            self._rates.spend(self._key, limits.endpoint, 1, tokens)
+        if limits.ramp:
             self._ramp.count(self._in_flight, now)
         call = self._throttle.started(self._in_flight, now)
         self._in_flight += 1
@@ -116,11 +116,11 @@ class Gate:
         while waiting:
             waiter = waiting.first
             if _stays(waiter):
-                if (wait := self._opens_at(waiter.terms) - now) > 0:
+                if (wait := self._opens_at(waiter.limits) - now) > 0:
                     stagger = random.uniform(0, _STAGGER_SECONDS) if self._allowance.shared else 0.0
                     self._wake_in(min(max(wait, 0.001) + stagger, self._poll), now)
                     return
-                waiter.turn.set_result(self._start(waiter.terms, waiter.size, now))
+                waiter.turn.set_result(self._start(waiter.limits, waiter.size, now))
             waiting.pop()
 
     def _wake_in(self, seconds: float, now: float) -> None:

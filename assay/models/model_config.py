@@ -5,9 +5,11 @@ import re
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic_core import InitErrorDetails
 
 from assay.models.providers import providers
+from assay.targets.registry import DEFAULT_API
 
 MAX_CONCURRENCY = 10_000
 
@@ -19,10 +21,11 @@ _DESCRIPTIVE = {*_PRICES, "groups", "requests_per_minute", "tokens_per_minute", 
 
 
 class ModelConfig(BaseModel):
-    """One `[models.ALIAS]` table."""
+    """One `[models.ALIAS]` table. Its extra fields are the target's own settings."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, hide_input_in_errors=True)
+    model_config = ConfigDict(extra="allow", frozen=True, strict=True, allow_inf_nan=False, hide_input_in_errors=True)
 
+    api: str = Field(default=DEFAULT_API, min_length=1)
     base_url: str = ""
     model: str = ""
     provider: str = ""
@@ -50,6 +53,14 @@ class ModelConfig(BaseModel):
     def only_describes(self) -> bool:
         """Whether the table says nothing of where or how to ask, and so leaves its name's meaning as it was."""
         return bool(self.model_fields_set) and self.model_fields_set <= _DESCRIPTIVE
+
+    @model_validator(mode="after")
+    def _has_settings_that_its_target_takes(self) -> Self:
+        if self.model_extra and self.api == DEFAULT_API:
+            unknown = [InitErrorDetails(type="extra_forbidden", loc=(name,), input=None) for name in self.model_extra]
+            raise ValidationError.from_exception_data(type(self).__name__, unknown, hide_input=True)
+        _check_storable(self.model_extra or {})
+        return self
 
     @model_validator(mode="after")
     def _has_both_prices_or_neither(self) -> Self:
@@ -117,13 +128,16 @@ class ModelConfig(BaseModel):
     @field_validator("extra_body")
     @classmethod
     def _is_a_request_body(cls, body: dict[str, Any]) -> dict[str, Any]:
-        for field in body:
-            if field in ("model", "messages"):
-                raise ValueError(f"Assay sets `{field}` itself. Remove it")
-            if SECRET_FIELD.fullmatch(field):
-                raise ValueError(f"`{field}` would be stored with the run. {KEYS_STAY_OUT}")
-        try:
-            json.dumps(body, allow_nan=False)
-        except (TypeError, ValueError):
-            raise ValueError("JSON has no dates, inf or nan. Write them as strings") from None
+        if field := next((field for field in ("model", "messages") if field in body), None):
+            raise ValueError(f"Assay sets `{field}` itself. Remove it")
+        _check_storable(body)
         return body
+
+
+def _check_storable(settings: dict[str, Any]) -> None:
+    if secret := next(filter(SECRET_FIELD.fullmatch, settings), None):
+        raise ValueError(f"`{secret}` would be stored with the run. {KEYS_STAY_OUT}")
+    try:
+        json.dumps(settings, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ValueError("JSON has no dates, inf or nan. Write them as strings") from None

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from assay.bus.base import Bus
 from assay.bus.topics import SPENT
-from assay.domain.ids import digest
+from assay.models.usage import BYTES_PER_TOKEN
 from assay.v1.domain_pb2 import Endpoint, Reply
 from assay.v1.rates_pb2 import RateSpent
 
@@ -18,8 +18,6 @@ from assay.v1.rates_pb2 import RateSpent
 _SAVED_REQUESTS = 0.1
 _SAVED_TOKENS = 1.0
 _SIGNAL_SECONDS = 0.01
-# About right for Chinese, and on the safe side for English.
-_BYTES_PER_TOKEN = 3
 _FIRST_REPLY_TOKENS = 1024.0
 
 
@@ -43,17 +41,17 @@ class Allowance:
 
     def estimate(self, size: int) -> float:
         """The tokens that a request of so many bytes will use, with its reply."""
-        return max(1.0, size / _BYTES_PER_TOKEN + self._reply_tokens)
+        return max(1.0, size / BYTES_PER_TOKEN + self._reply_tokens)
 
     def used(self, size: int, reply: Reply) -> float:
         """The tokens that it did use, from which later estimates learn."""
-        prompt = reply.prompt_tokens or size / _BYTES_PER_TOKEN
+        prompt = reply.prompt_tokens or size / BYTES_PER_TOKEN
         if reply.HasField("completion_tokens"):
             tokens = prompt + reply.completion_tokens
         else:
-            tokens = prompt + len((reply.reasoning + reply.text).encode()) / _BYTES_PER_TOKEN
+            tokens = prompt + len((reply.reasoning + reply.text).encode()) / BYTES_PER_TOKEN
         self._replies += 1
-        self._reply_tokens += (tokens - size / _BYTES_PER_TOKEN - self._reply_tokens) / min(self._replies, 20)
+        self._reply_tokens += (tokens - size / BYTES_PER_TOKEN - self._reply_tokens) / min(self._replies, 20)
         return tokens
 
 
@@ -65,16 +63,16 @@ class Rates:
         self._sender = secrets.token_hex(8)
         self._allowances: dict[str, Allowance] = {}
         self._bus: Bus | None = None
-        self._untold: dict[str, RateSpent] = {}
-        self._teller: asyncio.Task[None] | None = None
+        self._unsent: dict[str, RateSpent] = {}
+        self._sending: asyncio.Task[None] | None = None
 
     async def share(self, bus: Bus) -> None:
         self._bus = bus
-        await bus.listen(SPENT, self._hear)
+        await bus.listen(SPENT, self._receive)
 
     async def close(self) -> None:
-        if self._teller:
-            await self._teller
+        if self._sending:
+            await self._sending
 
     def of(self, key: str) -> Allowance:
         if key not in self._allowances:
@@ -87,27 +85,23 @@ class Rates:
         self.of(key).spend(request_seconds, token_seconds, self._clock())
         if self._bus is None or not (request_seconds or token_seconds):
             return
-        untold = self._untold.setdefault(key, RateSpent(sender=self._sender, endpoint=key))
-        untold.request_seconds += request_seconds
-        untold.token_seconds += token_seconds
-        if self._teller is None or self._teller.done():
-            self._teller = asyncio.create_task(self._tell(self._bus))
+        unsent = self._unsent.setdefault(key, RateSpent(sender=self._sender, endpoint=key))
+        unsent.request_seconds += request_seconds
+        unsent.token_seconds += token_seconds
+        if self._sending is None or self._sending.done():
+            self._sending = asyncio.create_task(self._send(self._bus))
 
-    async def _tell(self, bus: Bus) -> None:
-        while self._untold:
-            untold, self._untold = self._untold, {}
-            for spent in untold.values():
+    async def _send(self, bus: Bus) -> None:
+        while self._unsent:
+            unsent, self._unsent = self._unsent, {}
+            for spent in unsent.values():
                 await bus.signal(SPENT, spent)
             await asyncio.sleep(_SIGNAL_SECONDS)
 
-    def _hear(self, spent: RateSpent) -> None:
+    def _receive(self, spent: RateSpent) -> None:
         if spent.sender != self._sender and math.isfinite(spent.request_seconds + spent.token_seconds):
             allowance = self.of(spent.endpoint)
             allowance.shared = True
             allowance.spend(spent.request_seconds, spent.token_seconds, self._clock())
             if spent.token_seconds < 0:
                 allowance.on_refund()
-
-
-def key_of(endpoint: Endpoint) -> str:
-    return digest(endpoint.base_url.rstrip("/"), endpoint.model)

@@ -3,42 +3,53 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from assay.models.diagnosis import Fault, Kind
+from assay.domain.ids import location_of
 from assay.models.faults import RetryPolicy
+from assay.targets.faults import Fault, FaultKind
 from assay.v1.domain_pb2 import Endpoint, Reply
 
 # So many requests failing in a row point at the endpoint, not at the requests.
 _STREAK = 8
 
 _ADVICE = {
-    Kind.NO_KEY: ("needs a key", "Put the key in {variable}"),
-    Kind.KEY: ("refused the key", "Put a valid key in {variable}"),
-    Kind.FORBIDDEN: ("denied access", "Check that the key in {variable} may use this model"),
-    Kind.BALANCE: ("says that the balance or quota is used up", "Top up the account"),
-    Kind.ACCOUNT: ("refused the account", "Check that it is not locked, and that its plan has this model"),
-    Kind.MODEL: ("was not found", "Check the model's name, and the base URL, which often ends in /v1"),
-    Kind.PARAMETERS: ("rejected the settings", "Correct temperature, max_tokens or extra_body"),
-    Kind.REJECTED: ("rejected every request", "Check the model's name and settings"),
-    Kind.REDIRECT: ("redirects elsewhere", "Give the final address as the base URL"),
-    Kind.NOT_AN_API: ("is not a chat API", "Check the base URL, which often ends in /v1"),
-    Kind.TLS: ("failed the TLS handshake", "Check http or https in the URL, or name a CA in SSL_CERT_FILE"),
-    Kind.PROXY: ("cannot be reached through the proxy", "Check HTTP_PROXY, HTTPS_PROXY and NO_PROXY"),
-    Kind.UNREACHABLE: ("cannot be reached", "Check the URL and the network, and that the server is running"),
-    Kind.THROTTLED: ("throttles every call", "Check the account's limits, or wait for them to reset"),
-    Kind.TIMEOUT: ("does not answer in time", "Raise its timeout or lower its concurrency"),
+    FaultKind.SETUP: ("cannot start", "Check its package and its settings"),
+    FaultKind.NO_KEY: ("needs a key", "Put the key in {variable}"),
+    FaultKind.KEY: ("refused the key", "Put a valid key in {variable}"),
+    FaultKind.FORBIDDEN: ("denied access", "Check that the key in {variable} may use this model"),
+    FaultKind.BALANCE: ("says that the balance or quota is used up", "Top up the account"),
+    FaultKind.ACCOUNT: ("refused the account", "Check that it is not locked, and that its plan has this model"),
+    FaultKind.MODEL: ("was not found", "Check the model's name, and the base URL, which often ends in /v1"),
+    FaultKind.PARAMETERS: ("rejected the settings", "Correct temperature, max_tokens or extra_body"),
+    FaultKind.REJECTED: ("rejected every request", "Check the model's name and settings"),
+    FaultKind.REDIRECT: ("redirects elsewhere", "Give the final address as the base URL"),
+    FaultKind.NOT_AN_API: ("is not a chat API", "Check the base URL, which often ends in /v1"),
+    FaultKind.TLS: ("failed the TLS handshake", "Check http or https in the URL, or name a CA in SSL_CERT_FILE"),
+    FaultKind.PROXY: ("cannot be reached through the proxy", "Check HTTP_PROXY, HTTPS_PROXY and NO_PROXY"),
+    FaultKind.UNREACHABLE: ("cannot be reached", "Check the URL and the network, and that the server is running"),
+    FaultKind.THROTTLED: ("throttles every call", "Check the account's limits, or wait for them to reset"),
+    FaultKind.TIMEOUT: ("does not answer in time", "Raise its timeout or lower its concurrency"),
 }
 _FAILING = ("keeps failing", "Check the server, or wait for it to recover")
-_FINAL = {Kind.NO_KEY, Kind.KEY, Kind.BALANCE, Kind.ACCOUNT, Kind.MODEL, Kind.REDIRECT, Kind.PROXY}
-_FINAL_UNTIL_PROVEN = {Kind.TLS, Kind.NOT_AN_API}
+_FINAL = {
+    FaultKind.SETUP,
+    FaultKind.NO_KEY,
+    FaultKind.KEY,
+    FaultKind.BALANCE,
+    FaultKind.ACCOUNT,
+    FaultKind.MODEL,
+    FaultKind.REDIRECT,
+    FaultKind.PROXY,
+}
+_FINAL_UNTIL_PROVEN = {FaultKind.TLS, FaultKind.NOT_AN_API}
 
 
 def explain(endpoint: Endpoint, fault: Fault) -> str:
     """The message for an endpoint that is down."""
     cause, advice = _ADVICE.get(fault.kind, _FAILING)
-    if fault.kind in (Kind.KEY, Kind.FORBIDDEN) and not endpoint.api_key_env:
+    if fault.kind in (FaultKind.KEY, FaultKind.FORBIDDEN) and not endpoint.api_key_env:
         cause, advice = "needs a key", "Set ASSAY_API_KEY, or name a variable in api_key_env or --api-key-env"
     advice = advice.format(variable=endpoint.api_key_env)
-    return f"{endpoint.name} at {endpoint.base_url} {cause} ({fault.detail}). {advice}, then run again."
+    return f"{endpoint.name} at {location_of(endpoint)} {cause} ({fault.detail}). {advice}, then run again."
 
 
 @dataclass
@@ -68,8 +79,8 @@ class Retries:
     def __init__(self, policy: RetryPolicy, health: Health) -> None:
         self._policy = policy
         self._health = health
-        self._counts: Counter[Kind] = Counter()
-        self._since: dict[Kind, float] = {}
+        self._counts: Counter[FaultKind] = Counter()
+        self._since: dict[FaultKind, float] = {}
         self._doubted = False
 
     def after(self, fault: Fault, started: float, now: float) -> Retry | Reply | Fault:
@@ -77,40 +88,40 @@ class Retries:
         kind = fault.kind
         if kind in _FINAL or (kind in _FINAL_UNTIL_PROVEN and self._health.replied_at is None):
             return fault
-        if kind is Kind.MODERATED:
+        if kind is FaultKind.MODERATED:
             return Reply(refused=True, error=fault.detail)
-        if kind is Kind.CUT_OFF:
+        if kind is FaultKind.CUT_OFF:
             return Reply(cut_off=True, finish_reason="length")
-        if kind is Kind.REQUEST:
+        if kind is FaultKind.REQUEST:
             return Reply(failed=True, error=fault.detail)
-        suspect = kind is Kind.FORBIDDEN or (kind is Kind.PARAMETERS and self._health.replied_at is None)
+        suspect = kind is FaultKind.FORBIDDEN or (kind is FaultKind.PARAMETERS and self._health.replied_at is None)
         if suspect and not self._doubted:
             self._doubted = True
             return _DOUBT
-        if kind in (Kind.REJECTED, Kind.PARAMETERS, Kind.FORBIDDEN):
+        if kind in (FaultKind.REJECTED, FaultKind.PARAMETERS, FaultKind.FORBIDDEN):
             return self._fail(fault, fault.detail, now)
-        if kind is Kind.TLS:
-            kind = Kind.UNREACHABLE
+        if kind is FaultKind.TLS:
+            kind = FaultKind.UNREACHABLE
         self._counts[kind] += 1
         since = self._since.setdefault(kind, started)
-        if kind is Kind.UNREACHABLE:
+        if kind is FaultKind.UNREACHABLE:
             return self._outage(kind, since, now)
-        if kind is Kind.THROTTLED:
+        if kind is FaultKind.THROTTLED:
             return self._throttled(fault, since, now)
         return self._passing(fault, since, now)
 
     def _passing(self, fault: Fault, since: float, now: float) -> Retry | Reply:
         policy, counts = self._policy, self._counts
-        tries = counts.total() - counts[Kind.THROTTLED] - counts[Kind.UNREACHABLE]
-        if tries < policy.attempts and counts[Kind.TIMEOUT] < policy.timeouts:
+        tries = counts.total() - counts[FaultKind.THROTTLED] - counts[FaultKind.UNREACHABLE]
+        if tries < policy.attempts and counts[FaultKind.TIMEOUT] < policy.timeouts:
             return Retry(max(policy.delay(tries), min(fault.retry_after or 0.0, policy.outage)))
         # A gateway whose server has gone answers 503 to everything, or hangs up: an outage by another name.
         replied_at = self._health.replied_at
-        if fault.kind is Kind.UNAVAILABLE and replied_at is not None and replied_at <= since:
+        if fault.kind is FaultKind.UNAVAILABLE and replied_at is not None and replied_at <= since:
             return self._outage(fault.kind, since, now)
         return self._fail(fault, f"{fault.detail} (tried {tries} times)", now)
 
-    def _outage(self, kind: Kind, since: float, now: float) -> Retry:
+    def _outage(self, kind: FaultKind, since: float, now: float) -> Retry:
         policy, replied_at = self._policy, self._health.replied_at
         ends = since + policy.unreachable if replied_at is None else max(since, replied_at) + policy.outage
         if now >= ends:
@@ -118,7 +129,7 @@ class Retries:
         return Retry(min(policy.delay(self._counts[kind]), ends - now))
 
     def _throttled(self, fault: Fault, since: float, now: float) -> Retry | Reply | Fault:
-        delay = self._policy.delay(self._counts[Kind.THROTTLED])
+        delay = self._policy.delay(self._counts[FaultKind.THROTTLED])
         if fault.retry_after:
             delay = fault.retry_after + min(delay, fault.retry_after / 4)
         if now + delay <= since + self._policy.throttled:
@@ -126,7 +137,7 @@ class Retries:
         if (self._health.replied_at or 0.0) <= since:
             return fault
         # Behind a low limit a request may spend most of that time waiting for its turn.
-        if self._counts[Kind.THROTTLED] < self._policy.attempts and delay <= self._policy.throttled:
+        if self._counts[FaultKind.THROTTLED] < self._policy.attempts and delay <= self._policy.throttled:
             return Retry(delay)
         return Reply(failed=True, error=f"{fault.detail} (throttled for too long)")
 
@@ -135,7 +146,7 @@ class Retries:
         if not health.failures_in_a_row:
             health.first_failure_at = now
         health.failures_in_a_row += 1
-        never_accepted = fault.kind is Kind.REJECTED and health.replied_at is None
+        never_accepted = fault.kind is FaultKind.REJECTED and health.replied_at is None
         lasting = now - health.first_failure_at >= self._policy.outage
         if health.failures_in_a_row >= _STREAK and (never_accepted or lasting):
             return _DOUBT

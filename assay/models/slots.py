@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
+from assay.models.fair_queue import FairQueue
 from assay.models.faults import RetryPolicy, Withdrawn
-from assay.models.turns import Turns
 
 
 class _Waiter(NamedTuple):
@@ -21,7 +21,7 @@ class Slots:
     def __init__(self, poll: float = RetryPolicy.poll) -> None:
         self._poll = poll
         self._taken = 0
-        self._waiting: Turns[_Waiter] = Turns()
+        self._waiting: FairQueue[_Waiter] = FairQueue()
         self._sweeping = False
 
     @asynccontextmanager

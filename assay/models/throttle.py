@@ -8,7 +8,7 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from assay.models.cap import Cap
+from assay.models.concurrency_cap import ConcurrencyCap
 from assay.models.faults import RetryPolicy
 
 # Calls that a late timer held back may catch up by this many seconds.
@@ -50,7 +50,7 @@ class Throttle:
 
     def __init__(self, policy: RetryPolicy) -> None:
         self._policy = policy
-        self.cap: Cap | None = None
+        self.cap: ConcurrencyCap | None = None
         self.opens_at = 0.0
         """When the next call may start."""
         self._rate, self._measured, self._doubling = 0.0, False, 1.0
@@ -87,7 +87,7 @@ class Throttle:
             anchor = self._anchor
             self._anchor = _Mark(max(call.number, anchor.number), self._refusals, max(call.active, anchor.active))
             if call.number <= self._suspected:
-                self.cap = Cap(in_flight) if in_flight else None
+                self.cap = ConcurrencyCap(in_flight) if in_flight else None
             return
         if self.cap:
             if self.cap.explains(call.number, max(call.beside, in_flight), self._sent):
@@ -169,7 +169,7 @@ class Throttle:
         self._rate, self._trial_ends, self._quiet_since = rate, 0, (self._sent, max(self.opens_at, now))
 
     def _suspect_cap(self, in_flight: int) -> None:
-        self.cap, self._suspected = Cap(in_flight) if in_flight else None, self._sent
+        self.cap, self._suspected = ConcurrencyCap(in_flight) if in_flight else None, self._sent
 
     def _pause(self, retry_after: float | None, now: float) -> float:
         """Every call is being refused, so all wait."""

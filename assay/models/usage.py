@@ -1,14 +1,13 @@
 """What a call used: as the provider reports it, or else as an estimate. No I/O."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
 
 from assay.domain.completions import is_billed
-from assay.models.diagnosis import Fault, Kind
+from assay.domain.conversations import text_of
+from assay.domain.cutoffs import reply_limits
 from assay.models.prices import priced
+from assay.targets.faults import Fault, FaultKind
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 from assay.v1.work_pb2 import Usage
 
@@ -21,10 +20,11 @@ TOKENS_PER_SECOND = 100
 CEILING = 65_536
 """The tokens that a reply is taken to stay within where no `max_tokens` bounds it."""
 _GATEWAY_SECONDS = 30
+_FRAME_BYTES = 22
 
 
 @dataclass(slots=True)
-class Pace:
+class WritingSpeed:
     """How fast a model has written the replies that arrived."""
 
     tokens: int = 0
@@ -44,36 +44,10 @@ class Pace:
         return min(int(2 * seconds * rate), limit or CEILING)
 
 
-def read_usage(body: Any, reply: Reply) -> None:
-    """Copy the counts from a response's body, or from one event of a stream."""
-    if not (isinstance(body, dict) and isinstance(usage := body.get("usage"), dict)):
-        return
-    prompt, completion = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
-    thinking = _count(usage.get("completion_tokens_details"), "reasoning_tokens") or 0
-    if completion is not None and thinking > completion:
-        completion = min(completion + thinking, 2**32 - 1)
-    if prompt is not None:
-        reply.prompt_tokens = prompt
-        # Gemini and Grok bill thinking as output, and count it only in the total.
-        if (rest := (_count(usage, "total_tokens") or 0) - prompt) > (completion or 0):
-            completion = rest
-        cached = _count(usage.get("prompt_tokens_details"), "cached_tokens") or _count(usage, "prompt_cache_hit_tokens")
-        reply.cached_tokens = min(cached or 0, prompt)
-    if completion is not None:
-        reply.completion_tokens = completion
-
-
-def _count(counts: Any, name: str) -> int | None:
-    count = counts.get(name) if isinstance(counts, dict) else None
-    return count if type(count) is int and 0 <= count < 2**32 else None
-
-
-@lru_cache(maxsize=1024)
-def limits_in(body_json: str) -> tuple[int | None, int]:
-    """A request's `max_tokens`, under either name, and how many replies it asks for."""
-    body = json.loads(body_json or "{}")
-    limits = [limit for name in ("max_tokens", "max_completion_tokens") if (limit := _count(body, name))]
-    return max(limits, default=None), max(_count(body, "n") or 1, _count(body, "best_of") or 1)
+def request_bytes(endpoint: Endpoint, messages: Sequence[ChatMessage]) -> int:
+    """About the size of the request as JSON, whatever the target makes of it."""
+    settings = f"{endpoint.model}{endpoint.body_json}{endpoint.options_json}".encode()
+    return len(settings) + _FRAME_BYTES + sum([message.ByteSize() + _FRAME_BYTES for message in messages])
 
 
 def usage_of(
@@ -83,18 +57,18 @@ def usage_of(
     if isinstance(outcome, Reply):
         reply, billed, unseen = outcome, is_billed(outcome), False
     else:
-        unseen = outcome is None or outcome.kind is Kind.TIMEOUT or outcome.lost or _gave_up_late(outcome, seconds)
-        if outcome and outcome.kind is Kind.CUT_OFF:
+        unseen = outcome is None or outcome.kind is FaultKind.TIMEOUT or outcome.lost or _gave_up_late(outcome, seconds)
+        if outcome and outcome.kind is FaultKind.CUT_OFF:
             # The error comes without usage, after the model has written all that it may.
-            unseen, seconds = True, (limits_in(endpoint.body_json)[0] or CEILING) / TOKENS_PER_SECOND
+            unseen, seconds = True, (reply_limits(endpoint.body_json).highest or CEILING) / TOKENS_PER_SECOND
         reply = (outcome and outcome.partial) or Reply()
         billed = unseen or bool(reply.text or reply.reasoning)
     prompt, completion = reply.prompt_tokens, reply.completion_tokens
     # Some gateways report 0 for what they do not count.
     estimated = billed and not (prompt and (completion or not (unseen or reply.text or reply.reasoning)))
     if estimated:
-        prompt = prompt or tokens_in([endpoint.system_prompt, *(message.content for message in messages)])
-        limit, replies = limits_in(endpoint.body_json)
+        prompt = prompt or tokens_in(map(text_of, messages))
+        _, limit, replies = reply_limits(endpoint.body_json)
         guess = min(max(ASSUMED_TOKENS, int(seconds * TOKENS_PER_SECOND)), limit or CEILING) if unseen else 0
         completion = completion or max(tokens_in([reply.text, reply.reasoning]), guess) * replies
     if not (prompt or completion):
@@ -112,7 +86,7 @@ def usage_of(
 
 def _gave_up_late(fault: Fault, seconds: float) -> bool:
     """A gateway's timeout comes as an error or a dropped connection."""
-    return fault.kind in (Kind.PASSING, Kind.UNAVAILABLE) and seconds >= _GATEWAY_SECONDS
+    return fault.kind in (FaultKind.TRANSIENT, FaultKind.UNAVAILABLE) and seconds >= _GATEWAY_SECONDS
 
 
 def add_usage(total: Usage, more: Usage) -> None:

@@ -3,28 +3,10 @@
 from typing import Any
 
 from assay.models.client import ModelClient
-from assay.models.diagnosis import Fault
 from assay.models.faults import EndpointDown
-from assay.models.transport import Transport
 from assay.monitoring import metrics
+from assay.targets.faults import Fault
 from assay.v1.domain_pb2 import Endpoint, Reply
-
-
-class _CountedTransport(Transport):
-    def __init__(self, endpoint: Endpoint, *terms: Any) -> None:
-        super().__init__(endpoint, *terms)
-        self._calls = metrics.CALLS.labels(metrics.model_label(endpoint.name))
-
-    async def post(self, *request: Any) -> Reply | Fault:
-        self._calls.inc()
-        metrics.IN_FLIGHT.inc()
-        try:
-            outcome = await super().post(*request)
-        finally:
-            metrics.IN_FLIGHT.dec()
-        if isinstance(outcome, Fault):
-            metrics.ERRORS.labels("model", outcome.kind.value).inc()
-        return outcome
 
 
 class _Counters:
@@ -35,18 +17,28 @@ class _Counters:
             metrics.REPLIES.labels(model, result) for result in ("replied", "failed", "paused")
         )
         self.prompt, self.completion = (metrics.TOKENS.labels(model, kind) for kind in ("prompt", "completion"))
-        self.spend = metrics.SPEND.labels(model)
+        self.calls, self.spend = metrics.CALLS.labels(model), metrics.SPEND.labels(model)
 
 
 _counters: dict[str, _Counters] = {}
 
 
+def _counters_of(endpoint: Endpoint) -> _Counters:
+    model = metrics.model_label(endpoint.name)
+    return _counters.get(model) or _counters.setdefault(model, _Counters(model))
+
+
 class CountedClient(ModelClient):
-    transport = _CountedTransport
+    async def _attempt(self, endpoint: Endpoint, *request: Any) -> Reply | Fault:
+        _counters_of(endpoint).calls.inc()
+        with metrics.IN_FLIGHT.track_inprogress():
+            outcome = await super()._attempt(endpoint, *request)
+        if isinstance(outcome, Fault):
+            metrics.ERRORS.labels("model", outcome.kind.value).inc()
+        return outcome
 
     async def ask(self, endpoint: Endpoint, *question: Any, **terms: Any) -> Reply:
-        model = metrics.model_label(endpoint.name)
-        counters = _counters.get(model) or _counters.setdefault(model, _Counters(model))
+        counters = _counters_of(endpoint)
         try:
             reply = await super().ask(endpoint, *question, **terms)
         except EndpointDown:

@@ -11,11 +11,11 @@ from assay.domain.completions import ToolCall, fail_if_only_reasoning, tool_call
 from assay.domain.json_values import RowError
 from assay.domain.limits import LAST_REPEAT, MB, REPLY_BYTES
 from assay.domain.text import folded, quoted
-from assay.models.diagnosis import meaning_of
 from assay.readers.columns import Fields
 from assay.readers.literals import literal_of
 from assay.readers.names import LABELS
 from assay.readers.values import is_blank, name_of, text_of, text_or_json
+from assay.targets.provider_errors import meaning_of
 from assay.v1.domain_pb2 import Reply
 from assay.v1.runs_pb2 import GivenReply
 

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from assay.domain.cutoffs import reply_limits
 from assay.domain.ids import model_of
 from assay.domain.vocabulary import MeterState
 from assay.messages import msg
 from assay.models.prices import priced
-from assay.models.usage import ASSUMED_TOKENS, BYTES_PER_TOKEN, limits_in
+from assay.models.usage import ASSUMED_TOKENS, BYTES_PER_TOKEN
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge, Payee, charge_of
 from assay.v1.domain_pb2 import Endpoint, TokenPrices
@@ -101,7 +102,7 @@ class Costs:
 
     def _in_flight(self, reading: MeterReading) -> Usage:
         endpoint, tally = self.endpoint_of(reading), self.tally(payer_of(reading), reading.item_type)
-        limit, replies = limits_in(endpoint.body_json)
+        _, limit, replies = reply_limits(endpoint.body_json)
         written = tally.longest or min(ASSUMED_TOKENS, limit or ASSUMED_TOKENS) * replies
         if tally.paid and not reading.HasField("grading"):
             # Long replies take longer, so more of them are in flight at any moment.

@@ -6,8 +6,7 @@ import random
 import selectors
 
 from assay.models.client import ModelClient
-from assay.models.diagnosis import Fault, Kind
-from assay.models.transport import Transport
+from assay.targets.faults import Fault, FaultKind
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 
 
@@ -95,9 +94,9 @@ class Provider:
         for limit in self.limits:
             if (wait := limit(self)) is not None:
                 self.refused.append(now())
-                return Fault(Kind.THROTTLED, "HTTP 429", wait or None)
+                return Fault(FaultKind.THROTTLED, "HTTP 429", wait or None)
         if random.random() < self.faults:
-            return Fault(Kind.PASSING, "HTTP 500")
+            return Fault(FaultKind.TRANSIENT, "HTTP 500")
         length = random.lognormvariate(-(self.spread**2) / 2, self.spread)
         reply = Reply(text="A", prompt_tokens=100, completion_tokens=math.ceil(400 * length))
         self.accepted.append(now())
@@ -109,7 +108,7 @@ class Provider:
                 await asyncio.sleep(self.latency * (0.1 + 0.9 * length))
         except TimeoutError:
             self.timeouts += 1
-            return Fault(Kind.TIMEOUT, "timed out")
+            return Fault(FaultKind.TIMEOUT, "timed out")
         finally:
             self.active -= 1
         return reply
@@ -122,14 +121,14 @@ class Provider:
 def client_of(**providers):
     """A client whose models, by name, are these providers."""
 
-    class Simulated(Transport):
-        def __init__(self, endpoint, timeout, first_connect):
-            super().__init__(endpoint, timeout, first_connect)
-            self.post = lambda *_: providers[endpoint.model].answer(timeout)
+    class Simulated(ModelClient):
+        async def _new_target(self, endpoint):
+            return providers[endpoint.model]
 
-    client = ModelClient(clock=asyncio.get_running_loop().time)
-    client.transport = Simulated
-    return client
+        async def _attempt(self, endpoint, provider, messages, attempt):
+            return await provider.answer(attempt.timeout)
+
+    return Simulated(clock=asyncio.get_running_loop().time)
 
 
 async def ask_all(client, calls, concurrency=None, model="m", **fields):

@@ -10,9 +10,9 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from assay.bus.broker import EVENTS, TRANSIENT, Broker
 from assay.client.backends import Remote
 from assay.errors import AssayError
-from assay.models.diagnosis import quote
-from assay.models.responses import MAX_TEXT_BYTES
 from assay.settings import Settings
+from assay.targets.base import MAX_TEXT_BYTES
+from assay.targets.faults import quote
 from assay.v1 import runs_pb2
 from assay.v1.runs_pb2_grpc import RunServiceStub
 from assay_cli.doctor.findings import Finding, Status

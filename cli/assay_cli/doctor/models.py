@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from assay.domain.completions import ONLY_REASONING
+from assay.domain.ids import location_of
 from assay.errors import InputError
 from assay.models.client import ModelClient
 from assay.models.config import Config, expand, is_preset, resolve
@@ -97,7 +98,7 @@ def _check_key(variable: str, endpoints: Sequence[Endpoint]) -> Finding:
 
 
 async def _check_endpoint(endpoint: Endpoint, *, embeds: bool) -> Finding:
-    found = partial(Finding, "model", endpoint.name)
+    found, where = partial(Finding, "model", endpoint.name), _where(endpoint)
     client = EmbeddingClient(_ONE_TRY) if embeds else ModelClient(_ONE_TRY)
     try:
         call = _embed(client, endpoint) if isinstance(client, EmbeddingClient) else _ask(client, endpoint)
@@ -105,12 +106,16 @@ async def _check_endpoint(endpoint: Endpoint, *, embeds: bool) -> Finding:
     except (EndpointDown, _Misread) as error:
         return found(Status.PROBLEM, str(error))
     except (NotEmbedded, _NoReply) as error:
-        return found(Status.PROBLEM, f"{endpoint.base_url} gave no reply ({error}). Check the server and the settings.")
+        return found(Status.PROBLEM, f"{where} gave no reply ({error}). Check the server and the settings.")
     except TimeoutError:
         advice = "Check the server, or try again if it was loading the model."
-        return found(Status.PROBLEM, f"{endpoint.base_url} did not answer within {CALL_SECONDS:g} s. {advice}")
+        return found(Status.PROBLEM, f"{where} did not answer within {CALL_SECONDS:g} s. {advice}")
     finally:
         await client.close()
+
+
+def _where(endpoint: Endpoint) -> str:
+    return location_of(endpoint).replace("the target", "The target", 1)
 
 
 class _NoReply(Exception):
@@ -122,9 +127,9 @@ class _Misread(Exception):
 
 
 async def _ask(client: ModelClient, endpoint: Endpoint) -> str:
-    reply = await _reply_of(client, endpoint)
+    reply, where = await _reply_of(client, endpoint), _where(endpoint)
     if reply is None:
-        return f"{endpoint.base_url} took the call. The model was still thinking, so its answer was not seen."
+        return f"{where} took the call. The model was still thinking, so its answer was not seen."
     if reply.error == ONLY_REASONING:
         raise _Misread(reply.error)
     if reply.failed or reply.refused:
@@ -132,9 +137,9 @@ async def _ask(client: ModelClient, endpoint: Endpoint) -> str:
     took = f" in {reply.latency:.2f} s" if reply.HasField("latency") else ""
     served = f" as {reply.served_model}" if reply.served_model else ""
     if _is_still_thinking(reply):
-        return f"{endpoint.base_url} answered{took}{served}. It was still thinking, so its answer was not seen."
+        return f"{where} answered{took}{served}. It was still thinking, so its answer was not seen."
     usage = "" if reply.HasField("completion_tokens") else " It counts no tokens, so costs will be unknown."
-    return f"{endpoint.base_url} answered{took}{served}.{usage}"
+    return f"{where} answered{took}{served}.{usage}"
 
 
 async def _reply_of(client: ModelClient, endpoint: Endpoint) -> Reply | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
+from assay.domain.conversations import text_of
 from assay.v1.runs_pb2 import CallEstimate, Estimate, SamplePrompt, Saving
 from assay_cli.tables.figures import counted
 from assay_cli.tables.grid import Grid, print_grid, print_notes
@@ -36,7 +37,7 @@ def _print_prompt(prompt: SamplePrompt, console: Console) -> None:
     title = (
         f'Prompt {prompt.language}.{prompt.template}, for {counted(prompt.items, "item")} such as "{prompt.item_id}"'
     )
-    _print_text(title, "\n".join(f"[{message.role}]\n{message.content}" for message in prompt.messages), console)
+    _print_text(title, "\n".join(f"[{message.role}]\n{text_of(message)}" for message in prompt.messages), console)
 
 
 def _print_text(title: str, text: str, console: Console) -> None:

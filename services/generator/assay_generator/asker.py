@@ -14,9 +14,9 @@ from assay.bus.metering import Meters
 from assay.domain.ids import model_of
 from assay.errors import DatabaseFailedError
 from assay.models.client import ModelClient
+from assay.models.fair_queue import act_for
 from assay.models.faults import EndpointDown, Withdrawn
 from assay.models.meter import Meter
-from assay.models.turns import act_for
 from assay.store import dispatches
 from assay.store.database import Database
 from assay.store.dispatches import Finished, Result

@@ -1,8 +1,9 @@
 """The most that a call may cost. No I/O."""
 
+from assay.domain.cutoffs import reply_limits
 from assay.models.prices import priced
 from assay.models.providers import providers
-from assay.models.usage import CEILING, limits_in
+from assay.models.usage import CEILING
 from assay.store.costs import Tally
 from assay.v1.domain_pb2 import Endpoint
 
@@ -12,7 +13,7 @@ FIRST_REPLIES, FIRST_CEILING = 4, 2 * CEILING
 
 def worst_case(endpoint: Endpoint, request_bytes: int, seen: Tally) -> float:
     """No tokenizer makes more than a token of a byte."""
-    limit, replies = limits_in(endpoint.body_json)
+    _, limit, replies = reply_limits(endpoint.body_json)
     preset, longest = providers().get(endpoint.provider), seen.longest // replies
     if seen.paid < FIRST_REPLIES or not longest:
         tokens = max(FIRST_CEILING, limit or 0, 2 * longest)

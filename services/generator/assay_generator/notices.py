@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
+from assay.domain.ids import model_key
 from assay.domain.money import money
 from assay.messages import joined, msg
 from assay.store import spending
@@ -48,11 +49,11 @@ def served_before(
     unseen = defaultdict(list)
     for model in run.models:
         if model.endpoint:
-            unseen[model.endpoint.base_url, model.endpoint.model].append(model.number)
+            unseen[model_key(model.endpoint)].append(model.number)
     sightings: dict[int, Sighting] = {}
     by_run = {}
     for run_id, name, number, endpoint in elsewhere:
-        if run_id < run.id and (key := (endpoint.base_url, endpoint.model)) in unseen:
+        if run_id < run.id and (key := model_key(endpoint)) in unseen:
             if run_id not in by_run:
                 by_run[run_id] = _served(spending.load(connection, run_id))
             if served := by_run[run_id].get(number):

@@ -14,9 +14,9 @@ from assay.domain.vocabulary import MeterState, Outcome
 from assay.errors import AssayError
 from assay.judges import RULES_VERSION
 from assay.models.client import ModelClient
+from assay.models.fair_queue import act_for
 from assay.models.faults import Unfunded, Withdrawn
 from assay.models.meter import Meter
-from assay.models.turns import act_for
 from assay.models.usage import add_usage
 from assay.tasks import Batcher, alongside, together
 from assay.v1.domain_pb2 import Endpoint, Verdict

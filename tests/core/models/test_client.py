@@ -10,7 +10,7 @@ from structlog.testing import capture_logs
 
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown, RetryPolicy, Withdrawn
-from assay.models.transport import open_session, proxy_for
+from assay.targets.connections import open_session, proxy_for
 from assay.v1.domain_pb2 import ChatMessage, Endpoint
 from tests.support.endpoint import Raw, ScriptedEndpoint, completion, delta, in_turn, sse
 
@@ -144,7 +144,7 @@ async def test_keep_alives_do_not_extend_the_deadline(ask, server, drip):
 
 @pytest.mark.parametrize("event", [delta("x"), delta(reasoning_content="x")])
 async def test_tokens_extend_the_deadline_up_to_an_overall_limit(ask, server, event, monkeypatch):
-    monkeypatch.setattr("assay.models.transport.LONGEST_CALL_SECONDS", 0.8)
+    monkeypatch.setattr("assay.targets.transport.LONGEST_CALL_SECONDS", 0.8)
     server.script = in_turn(Raw(drip=sse(event)), error(400, "maximum context length"))
     with capture_logs() as logs:
         await ask(server, timeout=0.5)

@@ -3,7 +3,8 @@ from email.utils import formatdate
 
 import pytest
 
-from assay.models.diagnosis import diagnose, quote, retry_after
+from assay.targets.faults import quote
+from assay.targets.provider_errors import diagnose, retry_after
 
 KEY = "sk-Zq81LmN4xW0pR7tYb2Vc9Hd3"
 

@@ -56,9 +56,13 @@ async def test_a_refused_key_brings_the_endpoint_down_and_is_not_quoted(monkeypa
         embeddings([[[1.0]], [[1.0]]]),
         Raw(body={"data": [{"index": 0, "embedding": [1.0]}] * 2}),
         Raw(body=completion("hello")),
-        Raw(body="<html>"),
     ],
 )
 async def test_an_unusable_response_gives_no_vectors(response):
     with EmbeddingsEndpoint(in_turn(response)) as server, pytest.raises(NotEmbedded):
+        await embed(server)
+
+
+async def test_a_web_page_means_a_wrong_address():
+    with EmbeddingsEndpoint(in_turn(Raw(body="<html>"))) as server, pytest.raises(EndpointDown, match="base URL"):
         await embed(server)

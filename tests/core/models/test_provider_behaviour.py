@@ -7,10 +7,10 @@ import pytest
 from assay.domain.ids import request_id
 from assay.models.client import ModelClient
 from assay.models.config import Config, resolve
-from assay.models.diagnosis import diagnose
 from assay.models.faults import EndpointDown, RetryPolicy
 from assay.models.providers import providers
 from assay.models.usage import usage_of
+from assay.targets.provider_errors import diagnose
 from assay.v1.domain_pb2 import ChatMessage, Endpoint
 from tests.support.endpoint import Raw, ScriptedEndpoint, completion, delta, in_turn, sse
 

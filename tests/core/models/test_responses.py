@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assay.models.diagnosis import Fault
-from assay.models.responses import MAX_TEXT_BYTES, ResponseReader
+from assay.targets.base import MAX_TEXT_BYTES
+from assay.targets.chat_replies import ChatReader
+from assay.targets.faults import Fault
 from assay.v1.domain_pb2 import Reply
 from tests.support.endpoint import completion, delta, sse
 
@@ -14,7 +15,7 @@ seeded = settings(derandomize=True, max_examples=100, deadline=None, database=No
 
 def read(body, size=65_536):
     data = body if isinstance(body, bytes) else json.dumps(body).encode()
-    reader = ResponseReader("")
+    reader = ChatReader("")
     for start in range(0, len(data), size):
         if not reader.feed(data[start : start + size]):
             break

@@ -1,10 +1,10 @@
 from contextvars import copy_context
 
-from assay.models.turns import Turns, act_for
+from assay.models.fair_queue import FairQueue, act_for
 
 
 def test_teams_take_turns_however_many_runs_each_has():
-    turns, order = Turns(), []
+    turns, order = FairQueue(), []
 
     def join(team, run, count):
         act_for(team, run)

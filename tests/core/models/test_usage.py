@@ -2,10 +2,11 @@ import asyncio
 
 import pytest
 
+from assay.domain.cutoffs import reply_limits
 from assay.models.client import ModelClient
 from assay.models.faults import RetryPolicy
 from assay.models.meter import Meter
-from assay.models.usage import limits_in, read_usage
+from assay.targets.body import read_usage
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 from tests.support.endpoint import Raw, ScriptedEndpoint, completion
 
@@ -34,7 +35,7 @@ def test_thinking_is_output_wherever_it_is_counted_and_the_cache_is_part_of_the_
 
 def test_a_limit_is_found_under_either_name():
     bodies = ["", '{"max_tokens":5}', '{"max_completion_tokens":6,"n":3}', '{"max_tokens":-1}']
-    assert [limits_in(body) for body in bodies] == [(None, 1), (5, 1), (6, 3), (None, 1)]
+    assert [reply_limits(body)[1:] for body in bodies] == [(None, 1), (5, 1), (6, 3), (None, 1)]
 
 
 def ending(reason, usage, text="123456789"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from assay.domain.ids import location_of
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.kinds import kind_named
 from assay.models.client import ModelClient
@@ -71,7 +72,7 @@ class LlmGrading:
                 break
             if (check := await self._ask([ChatMessage(role="user", content=SIGN_OF_LIFE)])).failed:
                 raise EndpointDown(
-                    f"{self._endpoint.name} at {self._endpoint.base_url} fails even a trivial request "
+                    f"{self._endpoint.name} at {location_of(self._endpoint)} fails even a trivial request "
                     f"({check.error}). Check the server, or wait for it to recover, then run again."
                 )
         return reply

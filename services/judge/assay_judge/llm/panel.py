@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from statistics import median_low
 
+from assay.domain.ids import model_key
 from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.models.config import DEFAULT_CONCURRENCY
 from assay.models.faults import Unfunded, Withdrawn
@@ -22,10 +23,10 @@ class Sittings:
     """
 
     def __init__(self) -> None:
-        self._open: dict[tuple[tuple[str, str, int], ...], Slots] = defaultdict(Slots)
+        self._open: dict[tuple[tuple[str, int], ...], Slots] = defaultdict(Slots)
 
     def of(self, members: Sequence[Endpoint], wanted: Callable[[], bool]) -> AbstractAsyncContextManager[None]:
-        panel = tuple((one.base_url, one.model, one.concurrency or DEFAULT_CONCURRENCY) for one in members)
+        panel = tuple((model_key(one), one.concurrency or DEFAULT_CONCURRENCY) for one in members)
         return self._open[panel].one_of(max(concurrency for *_, concurrency in panel), wanted)
 
 

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
-from assay.models.diagnosis import quote
 from assay.models.faults import EndpointDown
+from assay.targets.faults import quote
 
 # Tokenizers that state no limit report an absurd one.
 _MOST_TOKENS = 512

@@ -9,7 +9,7 @@ from assay.redaction import redacted_json, redacted_name
 from assay.store import reuse, spending
 from assay.store.runs import Grading, Run
 from assay.v1 import records_pb2 as pb
-from assay.v1.domain_pb2 import Endpoint, Judge
+from assay.v1.domain_pb2 import Endpoint, Judge, Plugin
 from assay.version import installed_version
 from assay_analytics.analysis.frame import DECIDERS, PENDING, Frame
 from assay_analytics.analysis.record.items import counts
@@ -47,6 +47,7 @@ def build_record(connection: Connection, run: Run, grading: Grading, frame: Fram
 
 
 def _model(endpoint: Endpoint) -> pb.ModelRecord:
+    target = Plugin(name=endpoint.api, version=endpoint.api_version, options_json=redacted_json(endpoint.options_json))
     return pb.ModelRecord(
         name=endpoint.name,
         simulated=endpoint.simulated,
@@ -54,6 +55,7 @@ def _model(endpoint: Endpoint) -> pb.ModelRecord:
         model=redacted_name(endpoint.model),
         settings_json=redacted_json(endpoint.body_json),
         system_prompt=endpoint.system_prompt,
+        target=target if endpoint.api else None,
     )
 
 
@@ -97,6 +99,8 @@ def _withhold(record: pb.RunRecord) -> None:
     record.withheld = True
     for model in (*record.models, *record.judge.models):
         model.ClearField("system_prompt")
+        if model.HasField("target"):
+            model.target.ClearField("options_json")
     for prompt in record.judge.prompts:
         prompt.ClearField("text")
     if record.judge.HasField("plugin"):

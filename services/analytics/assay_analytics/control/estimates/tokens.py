@@ -1,8 +1,9 @@
 """Token counts from a text's length, and what they cost."""
 
-import json
 from collections.abc import Iterable
 
+from assay.domain.conversations import text_of
+from assay.domain.cutoffs import reply_limits
 from assay.models.prices import PRICED_TOKENS
 from assay.v1.domain_pb2 import ChatMessage, Endpoint
 from assay.v1.runs_pb2 import CallEstimate, Estimate
@@ -23,14 +24,12 @@ def tokens_in(text: str) -> float:
 
 
 def tokens_of(messages: Iterable[ChatMessage]) -> float:
-    return sum(tokens_in(message.content) + TOKENS_PER_MESSAGE for message in messages)
+    return sum(tokens_in(text_of(message)) + TOKENS_PER_MESSAGE for message in messages)
 
 
 def capped(tokens: float, endpoint: Endpoint) -> float:
     """No more than the endpoint lets one reply have."""
-    body = json.loads(endpoint.body_json or "{}")
-    caps = (body.get("max_tokens"), body.get("max_completion_tokens"))
-    return min([tokens, *(cap for cap in caps if isinstance(cap, int) and cap > 0)])
+    return min(tokens, reply_limits(endpoint.body_json).highest or tokens)
 
 
 def priced(endpoint: Endpoint, calls: int, prompt: float, completion: float) -> CallEstimate:

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from sqlalchemy import Connection
 
-from assay.domain.ids import behaviour_of, item_of, slot_of
+from assay.domain.ids import behaviour_of, item_of, model_key, slot_of
 from assay.kinds import Kind, kinds
 from assay.prompts import messages_for
 from assay.store import items, replies, runs
@@ -72,7 +72,7 @@ def judge_usage(connection: Connection, recent: Sequence[Run], endpoint: Endpoin
 
 
 def _same(one: Endpoint, other: Endpoint) -> bool:
-    return (one.base_url, one.model) == (other.base_url, other.model)
+    return model_key(one) == model_key(other)
 
 
 def _with_usage(connection: Connection, run: Run, model: int) -> Iterator[tuple[Item, Reply]]:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from inspect import signature
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +11,7 @@ import structlog
 
 from assay.domain.names import check_name
 from assay.domain.vocabulary import Policy
+from assay.entry_points import argument_problem
 from assay.errors import ConflictError, InputError
 from assay.judges import BUILT_IN_JUDGES, RULES_VERSION, JudgeKind, installed_plugins, load_plugin
 from assay.models.config import Config, expand, is_preset, load_config, resolve
@@ -168,12 +168,9 @@ class Catalogue:
 
 
 def _plugin(name: str, options: dict[str, Any]) -> Plugin:
-    """Checked as far as it can be without being constructed, which may take minutes and belongs to the judge."""
     plugin, version = load_plugin(name)
-    try:
-        signature(plugin).bind(**options)
-    except TypeError as error:
+    if problem := argument_problem(plugin, **options):
         raise InputError(
-            f'The options do not fit the judge plugin "{name}": {error}. Correct them in [judges.NAME.options].'
-        ) from None
+            f'The options do not fit the judge plugin "{name}": {problem}. Correct them in [judges.NAME.options].'
+        )
     return Plugin(name=name, version=version, options_json=json.dumps(options, sort_keys=True))

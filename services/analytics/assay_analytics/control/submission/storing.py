@@ -158,10 +158,11 @@ def _merge_models(connection: Connection, run: Run, endpoints: Sequence[Endpoint
             raise conflict(run, f'its replies of "{name}" came from a file')
         if old and old.endpoint and (before := behaviour_of(old.endpoint)) != behaviour_of(endpoint):
             runs.disown_queries(connection, run, old.number)
-            for setting, value in behaviour_of(endpoint).items():
-                if value != before[setting] and name not in unanswered:
-                    change = f"from {before[setting][:200] or 'none'} to {value[:200] or 'none'}"
-                    raise conflict(run, f'the {setting} of "{name}" changed {change}')
+            after = behaviour_of(endpoint)
+            for setting in before | after:
+                if before.get(setting) != after.get(setting) and name not in unanswered:
+                    change = " to ".join(one.get(setting, "")[:200] or "none" for one in (before, after))
+                    raise conflict(run, f'the {setting} of "{name}" changed from {change}')
         number = old.number if old else next(new_numbers)
         runs.put_model(connection, run.id, Model(number, name, endpoint.simulated, True, endpoint))
 

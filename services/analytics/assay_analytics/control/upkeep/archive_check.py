@@ -52,6 +52,9 @@ def check_settings(run: pb.ArchivedRun) -> None:
         require(_amounts(prices.input, prices.output, prices.cached_input), "has an impossible price")
     for grading in run.gradings:
         _check_judge(grading.judge)
+    judges = [one for grading in run.gradings for one in endpoints_of(grading.judge)]
+    for one in (*judges, *(model.endpoint for model in run.models)):
+        require(_is_object(one.body_json) and _is_object(one.options_json), "has a model with impossible settings")
     asking = run.asking
     sound = asking.repeats <= MAX_REPEATS and asking.shots <= MAX_SHOTS and len(asking.examples) <= MAX_EXAMPLES
     require(sound, "has too many repeats or examples")
@@ -177,13 +180,16 @@ def _check_judge(judge: Judge) -> None:
     prices = [
         price for one in endpoints_of(judge) for price in (one.prices.input, one.prices.output, one.prices.cached_input)
     ]
-    try:
-        options = json.loads(judge.plugin.options_json or "{}")
-    except (ValueError, RecursionError):
-        options = None
-    known = judge.kind in set(JudgeKind) and judge.policy in set(Policy) and isinstance(options, dict)
+    known = judge.kind in set(JudgeKind) and judge.policy in set(Policy) and _is_object(judge.plugin.options_json)
     staffed = bool(judge.endpoints) == (judge.kind == JudgeKind.LLM)
     require(known and staffed and _amounts(judge.tolerance, *prices), "has an impossible judge")
+
+
+def _is_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text or "{}"), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _is_possible(verdict: Verdict) -> bool:

@@ -15,7 +15,7 @@ def act_for(team: str, run_id: int) -> None:
     _party.set((team, run_id))
 
 
-class Turns(Generic[T]):
+class FairQueue(Generic[T]):
     def __init__(self) -> None:
         self._teams: OrderedDict[str, OrderedDict[int, deque[T]]] = OrderedDict()
 

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from zlib import crc32
 
-import orjson
+from assay.domain.conversations import text_of
+from assay.targets.body import count_in
+from assay.v1.domain_pb2 import ChatMessage
 
 _SMALLEST_CONTEXT = 256
 """A lower count is a placeholder, or what was left beside a cached prompt."""
@@ -39,9 +41,11 @@ class TrimCheck:
                 self._beginnings = Counter(dict(self._beginnings.most_common(_MOST_BLOCKS // 2)))
             self._beginnings.update(_beginnings(request))
 
-    def problem(self, request: bytes, usage: Mapping[str, Any], *, ollama: bool) -> str:
+    def problem(
+        self, request: bytes, messages: Sequence[ChatMessage], usage: Mapping[str, Any], *, ollama: bool
+    ) -> str:
         """What to tell the user, or "" unless the usage shows that the prompt was trimmed."""
-        counted = _count(usage, "prompt_tokens")
+        counted = count_in(usage, "prompt_tokens") or 0
         # Ollama counts what it had cached. Elsewhere, cached tokens may or may not be in the count.
         cached = 0 if ollama else _cached(usage)
         # A count at a context's size is suspect in itself. Any other may be a gateway's rough guess.
@@ -49,8 +53,7 @@ class TrimCheck:
         read = (counted + cached) * (1 if suspect else 2)
         if counted < _SMALLEST_CONTEXT or len(request) < 2 * read:
             return ""
-        text = "\n".join(turn["content"] for turn in orjson.loads(request)["messages"])
-        fewest = fewest_tokens(text)
+        fewest = fewest_tokens("\n".join(map(text_of, messages)))
         if fewest <= read or not (suspect or cached or fewest * self._new_share(request) > read):
             return ""
         return (
@@ -76,10 +79,5 @@ def _is_a_context_size(tokens: int) -> bool:
 
 
 def _cached(usage: Mapping[str, Any]) -> int:
-    details = usage.get("prompt_tokens_details")
-    places = [usage, details] if isinstance(details, dict) else [usage]
-    return max(sum(_count(place, name) for name in _CACHED) for place in places)
-
-
-def _count(usage: Mapping[str, Any], name: str) -> int:
-    return max(count, 0) if type(count := usage.get(name)) is int else 0
+    places = (usage, usage.get("prompt_tokens_details"))
+    return max(sum(count_in(place, name) or 0 for name in _CACHED) for place in places)

@@ -1,15 +1,15 @@
 """A limit on concurrent calls that an endpoint is suspected of having. No I/O and no clock."""
 
-_LONGEST_PATIENCE = 40
+_MOST_REPLIES_PER_PROBE = 40
 
 
-class Cap:
+class ConcurrencyCap:
     """Tested now and then with one call more. It rises ever faster while such calls are accepted."""
 
     def __init__(self, in_flight: int) -> None:
         self.limit = self._proven = self._highest = in_flight
         self._step = self._replies = self._excused = self._excuses = 0
-        self._policy = 1
+        self._replies_per_probe = 1
         self._latency = 0.0
 
     @property
@@ -29,7 +29,7 @@ class Cap:
         if beside + 1 < self.limit:
             return
         self._replies += 1
-        if self._step or self._replies >= self._policy:
+        if self._step or self._replies >= self._replies_per_probe:
             self._step += 1
             self._proven, self.limit = self.limit, self.limit + self._step
             self._highest = max(self._highest, self._proven)
@@ -42,7 +42,7 @@ class Cap:
         # Replies on their way back count as in flight here and not there, so a proof may be a little too high.
         if beside < max(1, 0.9 * self._highest - 1):
             return False
-        self._policy = min(3 * self._policy, _LONGEST_PATIENCE)
+        self._replies_per_probe = min(3 * self._replies_per_probe, _MOST_REPLIES_PER_PROBE)
         self._proven, self._excuses = min(self._proven, beside), 2 * self._step + 4
         self.limit, self._step, self._replies, self._excused = self._proven, 0, 0, sent
         return True

@@ -1,0 +1,1 @@
+"""Who is asked. A target makes one attempt at one reply; `assay.models.client` retries, paces and meters it."""

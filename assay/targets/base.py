@@ -1,0 +1,28 @@
+"""What every target is given and gives back."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from assay.targets.faults import Fault
+from assay.v1.domain_pb2 import ChatMessage, Reply
+
+if TYPE_CHECKING:
+    import aiohttp
+
+MAX_TEXT_BYTES = 2_000_000
+
+
+class Attempt(NamedTuple):
+    key: str
+    """The value of the variable in `api_key_env`, or ""."""
+    timeout: float
+    connect_timeout: float
+    session: "Callable[[], aiohttp.ClientSession]"
+    """Gives the process's pool of connections, which is opened on first use."""
+
+
+class Target(Protocol):
+    """Constructed on a worker thread with the `Endpoint`, and with its own settings as keyword arguments."""
+
+    async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | str | Fault:
+        """One attempt. Many run at once. A `Fault` may be returned or raised; any other exception fails the call."""

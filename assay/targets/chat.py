@@ -1,0 +1,67 @@
+"""The OpenAI-compatible chat completions API."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import orjson
+
+from assay.targets.base import Attempt
+from assay.targets.chat_replies import ChatReader
+from assay.targets.faults import Fault, FaultKind
+from assay.targets.transport import HttpTarget
+from assay.targets.trimming import TrimCheck
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
+
+_REJECTIONS = (FaultKind.PARAMETERS, FaultKind.REJECTED, FaultKind.FORBIDDEN)
+_STREAM = re.compile(r"\bstream", re.IGNORECASE)
+
+
+class ChatTarget(HttpTarget):
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint.base_url.rstrip("/") + "/chat/completions")
+        self._provider, self._trim_check = endpoint.provider, TrimCheck()
+        body = {**json.loads(endpoint.body_json or "{}"), "model": endpoint.model}
+        streamed = {"stream": True, "stream_options": {"include_usage": True}} | body
+        self._opening = _opening(streamed if body.get("stream") else body)
+        self._streamed_opening = _opening(streamed) if endpoint.stream and "stream" not in body else b""
+
+    async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | Fault:
+        if any(part.HasField("picture") for message in messages for part in message.parts):
+            return Fault(FaultKind.REQUEST, "the chat target cannot send pictures")
+        turns = orjson.dumps([turn for message in messages for turn in _turns(message)])
+        self._trim_check.note(turns)
+        reader, opening = ChatReader(self._provider), self._streamed_opening
+        outcome = await self.post((opening or self._opening) + turns + b"}", reader, attempt)
+        if opening and isinstance(outcome, Fault) and outcome.kind in _REJECTIONS and _STREAM.search(outcome.detail):
+            # Nobody asked for the stream, and OpenAI streams some models only to verified organisations.
+            reader, self._streamed_opening = ChatReader(self._provider), b""
+            outcome = await self.post(self._opening + turns + b"}", reader, attempt)
+        answered = isinstance(outcome, Reply) and not outcome.refused
+        if answered and (problem := self._trim_check.problem(turns, messages, reader.usage, ollama=reader.from_ollama)):
+            # The usage stays, since the call is billed.
+            reader.reply.failed, reader.reply.error, reader.reply.text, reader.reply.cut_off = True, problem, "", False
+        return outcome
+
+
+def _opening(settings: dict[str, Any]) -> bytes:
+    """A request up to its messages, which is encoded only once."""
+    return json.dumps(settings)[:-1].encode() + b',"messages":'
+
+
+def _turns(message: ChatMessage) -> Iterator[dict[str, Any]]:
+    """This API takes each tool result as a message of its own, straight after the calls."""
+    texts, calls = [message.content] if message.content or not message.parts else [], []
+    for part in message.parts:
+        if part.HasField("tool_result"):
+            yield {"role": "tool", "tool_call_id": part.tool_result.call_id, "content": part.tool_result.text}
+        elif part.HasField("tool_call"):
+            function = {"name": part.tool_call.name, "arguments": part.tool_call.arguments}
+            calls.append({"id": part.tool_call.id, "type": "function", "function": function})
+        else:
+            texts.append(part.text)
+    if calls:
+        yield {"role": message.role, "content": "\n".join(texts) or None, "tool_calls": calls}
+    elif texts:
+        yield {"role": message.role, "content": "\n".join(texts)}

@@ -1,0 +1,32 @@
+"""Which target an `api` stands for."""
+
+import json
+from collections.abc import Callable
+from inspect import iscoroutinefunction
+from pkgutil import resolve_name
+
+from assay.entry_points import load_entry_point
+from assay.errors import InputError
+from assay.targets.base import Target
+from assay.v1.domain_pb2 import Endpoint
+
+DEFAULT_API = "chat"
+# Written as entry points are, but listed here: reading every package's metadata would slow the start of each run.
+BUILT_IN = {DEFAULT_API: "assay.targets.chat:ChatTarget"}
+
+
+def load_target(api: str) -> tuple[Callable[..., Target], str]:
+    """A target's class, and the version of its package if it is not built in."""
+    if api in BUILT_IN:
+        return resolve_name(BUILT_IN[api]), ""
+    target, version = load_entry_point("assay.targets", api, "target")
+    if not iscoroutinefunction(getattr(target, "ask", None)):
+        raise InputError(f'The target "{api}" must be a class with an asynchronous ask method.')
+    return target, version
+
+
+def build_target(endpoint: Endpoint) -> Target:
+    target, version = load_target(endpoint.api or DEFAULT_API)
+    if version != endpoint.api_version:
+        raise InputError(f"the run asks for version {endpoint.api_version}, and this worker has {version}")
+    return target(endpoint, **json.loads(endpoint.options_json or "{}"))

@@ -39,7 +39,7 @@ class Design:
 
     @cached_property
     def _rank(self) -> Counts:
-        return _ranks_within(self.stratum, np.arange(self.size))
+        return ranks_within(self.stratum, np.arange(self.size))
 
     def positions(self, counts: Counts) -> Counts:
         """Of one model's sample, ascending."""
@@ -73,7 +73,7 @@ def draw_design(
     code = np.unique(stratum, return_inverse=True)[1]
     offsets = np.zeros(code.max() + 1, np.uint64)
     np.bitwise_xor.at(offsets, code, lot)
-    place = (_ranks_within(code, lot) + (_mixed(offsets) / 2.0**64)[code]) / np.bincount(code)[code]
+    place = (ranks_within(code, lot) + (split_mix(offsets) / 2.0**64)[code]) / np.bincount(code)[code]
     order = np.lexsort((lot, place)).astype(np.int32)
     known = np.empty((len(order), 0), np.float32) if history is None else history[order]
     return Design(order, code[order].astype(np.int32), known, proportional)
@@ -81,8 +81,8 @@ def draw_design(
 
 def lots(content: NDArray[np.uint64], seed: int) -> NDArray[np.uint64]:
     """A random number for each item, from its digest and the seed."""
-    twin = _ranks_within(content, np.arange(len(content))).astype(np.uint64)
-    return _mixed(content ^ _mixed(_mixed(np.array([seed], np.uint64)) + twin))
+    twin = ranks_within(content, np.arange(len(content))).astype(np.uint64)
+    return split_mix(content ^ split_mix(split_mix(np.array([seed], np.uint64)) + twin))
 
 
 def history_features(results: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -97,15 +97,15 @@ def history_features(results: NDArray[np.float32]) -> NDArray[np.float32]:
     return features
 
 
-def _ranks_within(group: NDArray[np.integer], key: NDArray[np.integer]) -> Counts:
+def ranks_within(group: NDArray[np.integer], key: NDArray[np.integer]) -> Counts:
     order = np.lexsort((key, group))
     ranks = np.empty(len(group), np.int64)
     ranks[order] = np.arange(len(group)) - np.searchsorted(group[order], group[order])
     return ranks
 
 
-def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """SplitMix64. NumPy's own generators may change between releases."""
+def split_mix(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """SplitMix64. Stored samples and label draws depend on these values, and NumPy's generators may change."""
     values = values + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         values = (values ^ values >> np.uint64(shift)) * np.uint64(factor)

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from assay.domain.intervals import Z
 from assay.sampling.design import Counts, Design, Floats
 
-Z = 1.959963984540054
 _RIDGE = 50.0
 """In items times variance. A model's own coefficient counts for half at about 300 items."""
 _COMMON_RIDGE = 0.5

@@ -7,8 +7,9 @@ from statistics import NormalDist
 
 import numpy as np
 
+from assay.domain.intervals import Z
 from assay.sampling.design import Flags, Floats
-from assay.sampling.estimation import Estimates, Z
+from assay.sampling.estimation import Estimates
 
 FIRST_LOOK, LOOK_GROWTH = 50, 1.5
 """A decision is looked at after so many items, and whenever they have grown by this factor."""

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from assay.domain.intervals import Z
 from assay.sampling.allocation import spread, towards
 from assay.sampling.design import Counts, Design, Flags, Floats
-from assay.sampling.estimation import Z, estimate, stratum_variances
+from assay.sampling.estimation import estimate, stratum_variances
 from assay.sampling.goals import Goal, Stop, reaches
 
 _PROBE, _PROBE_ITEMS = 0.25, 2

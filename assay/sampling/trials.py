@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from assay.domain.intervals import Z
 from assay.sampling.design import Flags, Floats, draw_design, lots
-from assay.sampling.estimation import Estimates, Z, estimate, padded_variance
+from assay.sampling.estimation import Estimates, estimate, padded_variance
 from assay.sampling.goals import Decision, Goal, Stop, Strategy, worse_or_not
 from assay.sampling.matrix import Matrix
 from assay.sampling.replay import paid_for, play

@@ -10,7 +10,7 @@ from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest, GetLe
 from assay_analytics.access.shared_run_names import NamedFrames
 from assay_analytics.analysis.frame import OUTCOME_CODES, PENDING
 from assay_analytics.analysis.frame_cache import Frames
-from assay_analytics.analysis.report import build_report
+from assay_analytics.analysis.report.build import build_report
 from assay_analytics.analysis.unfinished import narrowed
 from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.api.comparisons import ComparisonApi

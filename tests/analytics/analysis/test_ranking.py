@@ -4,7 +4,7 @@ from assay.v1.profiles_pb2 import GetPortfolioRequest
 from assay_analytics.analysis.comparing.leaderboard import build_leaderboard
 from assay_analytics.analysis.profiles.portfolio import build_portfolio
 from assay_analytics.analysis.profiles.profile import build_profile
-from assay_analytics.analysis.report import build_report
+from assay_analytics.analysis.report.build import build_report
 from tests.analytics.analysis.comparing.sides import side
 from tests.analytics.analysis.report.frames import answers
 

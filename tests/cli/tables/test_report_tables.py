@@ -5,7 +5,7 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
-from assay_analytics.analysis.report import build_report
+from assay_analytics.analysis.report.build import build_report
 from assay_cli.commands.results import Section
 from assay_cli.tables.report import print_report
 from assay_cli.tables.text import safe

@@ -1,8 +1,9 @@
 """A grading's answers as arrays: all that the metrics need, and no reply text."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, starmap
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,6 +61,11 @@ class Items:
     """A digest of type, question and options: the item's identity across runs."""
     key: NDArray[np.uint64]
     """A digest of the references and blanks."""
+
+    @property
+    def groupings(self) -> dict[str, Grouping]:
+        """The tags that a frame holds, by name."""
+        return {"subtheme": self.subtheme, "domain": self.domain, "capability": self.capability}
 
     def types_where(self, test: Callable[[Kind], bool]) -> NDArray[np.bool_]:
         """A flag for each of `types`."""
@@ -143,6 +149,18 @@ class Frame:
     unfinished: Unfinished | None = None
     """Only from `Frames.for_scores`."""
     reused: Sequence[Reused] = ()
+
+    def rows(self, model: int) -> slice:
+        """Where the model's answers are in each array."""
+        return slice(*np.searchsorted(self.model, np.array([model, model + 1], self.model.dtype)).tolist())
+
+    def same_items(self, models: Iterable[int]) -> bool:
+        """Whether the models answered the same items equally often."""
+        return all(starmap(np.array_equal, pairwise(self.item[self.rows(model)] for model in models)))
+
+    def where(self, kept: NDArray[np.bool_]) -> "Frame":
+        arrays: dict[str, Any] = {name: own[kept] for name, own in vars(self).items() if isinstance(own, np.ndarray)}
+        return replace(self, **arrays)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Narrows a frame to its run's sample, and weighs the answers."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED
 
 
 def sample_of(frame: Frame, plan: Plan) -> Sample:
-    rows = _rows(frame)
+    rows = list(map(frame.rows, range(len(frame.models))))
     right, settled = frame.outcome == CORRECT, IS_SETTLED[frame.outcome]
     scores = [plan.scores_of(model, frame.item[own], right[own], settled[own]) for model, own in enumerate(rows)]
     asked = [settled[own][np.isin(frame.item[own], plan.items_of(model))] for model, own in enumerate(rows)]
@@ -23,15 +22,11 @@ def sample_of(frame: Frame, plan: Plan) -> Sample:
 def weighed(frame: Frame, plan: Plan) -> Frame:
     """`frame` must have a row, pending or not, for every answer in the plan. Any others are left out."""
     sample, weight = sample_of(frame, plan), np.zeros(len(frame.item))
-    for model, own in enumerate(_rows(frame)):
-        by_item = np.zeros(plan.design.size)
+    for model in range(len(frame.models)):
+        own, by_item = frame.rows(model), np.zeros(plan.design.size)
         by_item[plan.items_of(model)] = sample.estimates.weights[model]
         weight[own] = by_item[frame.item[own]]
-    kept = weight > 0
-    columns: dict[str, Any] = {
-        name: column[kept] for name, column in vars(frame).items() if isinstance(column, np.ndarray)
-    }
-    return replace(frame, **columns, weight=weight[kept], sample=sample)
+    return replace(frame, weight=weight, sample=sample).where(weight > 0)
 
 
 def with_entire(sample: Frame, entire: Frame) -> Frame:
@@ -40,8 +35,3 @@ def with_entire(sample: Frame, entire: Frame) -> Frame:
     weight = np.zeros(len(entire.slot))
     weight[np.searchsorted(entire.slot, sample.slot)] = sample.weight
     return replace(sample, entire=replace(entire, weight=weight, sample=sample.sample))
-
-
-def _rows(frame: Frame) -> list[slice]:
-    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
-    return [slice(bounds[model], bounds[model + 1]) for model in range(len(frame.models))]

@@ -1,8 +1,7 @@
 """Narrows an unfinished run to a representative prefix of the answers that it has scored so far."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -20,50 +19,38 @@ def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame
     through this one, and so have no such prefix.
     """
     place = np.argsort(np.asarray(order))
-    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
     kept, unreached, unfair = np.ones(len(frame.model), np.bool_), {}, []
-    for model, name in enumerate(frame.models):
-        rows = slice(bounds[model], bounds[model + 1])
-        outcome = frame.outcome[rows]
-        scored = outcome != PENDING
-        if not asked[model] or scored.all() or not scored.any():
-            continue
-        prefix = _beginning(place[frame.item[rows]], scored)
+    for model, rows, scored in _partly_scored(frame, asked):
+        prefix = _best_prefix(place[frame.item[rows]], scored)
         if prefix is None:
-            unfair.append(name)
+            unfair.append(frame.models[model])
             continue
         # A failure must not vanish because it came after the prefix's end.
-        kept[rows] = prefix | scored & ~IS_SETTLED[outcome]
+        kept[rows] = prefix | scored & ~IS_SETTLED[frame.outcome[rows]]
         if left := int((~kept[rows]).sum()):
-            unreached[name] = left
-    arrays = {name: column for name, column in vars(frame).items() if isinstance(column, np.ndarray)}
-    columns: dict[str, Any] = {name: column[kept] for name, column in arrays.items()} if unreached else {}
-    return replace(frame, **columns, unfinished=Unfinished(frame, unreached, unfair))
+            unreached[frame.models[model]] = left
+    return replace(frame.where(kept) if unreached else frame, unfinished=Unfinished(frame, unreached, unfair))
 
 
 def narrowed_round(frame: Frame, plan: Plan, before: Counts, asked: Sequence[bool]) -> Frame:
     """The same for a sampled run, whose samples shrink. `before` is `plan.counts` without the latest round."""
     design, counts, unreached, unfair = plan.design, plan.counts.copy(), {}, []
-    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
-    for model, name in enumerate(frame.models):
-        rows = slice(bounds[model], bounds[model + 1])
-        outcome = frame.outcome[rows]
-        scored = outcome != PENDING
-        if not asked[model] or scored.all() or not scored.any():
-            continue
+    for model, rows, scored in _partly_scored(frame, asked):
         positions = design.positions(counts[model])
         order = positions[np.argsort(~np.isin(positions, design.positions(before[model])), kind="stable")]
         by_item = np.zeros(design.size, np.int64)
         by_item[design.item[order]] = np.arange(len(order))
         place = by_item[frame.item[rows]]
-        prefix = _beginning(place, scored)
+        prefix = _best_prefix(place, scored)
         if prefix is None:
-            unfair.append(name)
+            unfair.append(frame.models[model])
             continue
         # Weights need whole items with none skipped, so the prefix reaches as far as the last failure.
-        size = max(place[~prefix].min(initial=len(order)), place[scored & ~IS_SETTLED[outcome]].max(initial=0) + 1)
+        failed = scored & ~IS_SETTLED[frame.outcome[rows]]
+        size = max(place[~prefix].min(initial=len(order)), place[failed].max(initial=0) + 1)
         if left := int((place >= size).sum()):
-            counts[model], unreached[name] = np.bincount(design.stratum[order[:size]], minlength=counts.shape[1]), left
+            counts[model] = np.bincount(design.stratum[order[:size]], minlength=counts.shape[1])
+            unreached[frame.models[model]] = left
     unfinished = Unfinished(frame, unreached, unfair)
     if unreached:
         entire = replace(frame.entire or frame, weight=None, decisive=None)
@@ -71,7 +58,14 @@ def narrowed_round(frame: Frame, plan: Plan, before: Counts, asked: Sequence[boo
     return replace(frame, unfinished=unfinished)
 
 
-def _beginning(place: Indexes, scored: Flags) -> Flags | None:
+def _partly_scored(frame: Frame, asked: Sequence[bool]) -> Iterator[tuple[int, slice, Flags]]:
+    for model in np.flatnonzero(asked).tolist():
+        scored = frame.outcome[rows := frame.rows(model)] != PENDING
+        if scored.any() and not scored.all():
+            yield model, rows, scored
+
+
+def _best_prefix(place: Indexes, scored: Flags) -> Flags | None:
     """The answers in the beginning of the order that gives the narrowest interval, whatever their outcomes.
 
     Its gaps stay, as unsettled answers: the calls that are still out are the slow ones, and often the hard ones.

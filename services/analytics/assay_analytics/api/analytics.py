@@ -8,12 +8,14 @@ from sqlalchemy import Connection
 from assay.store import changes, plans, runs
 from assay.store.database import Database
 from assay.v1 import analytics_pb2 as pb
-from assay_analytics.analysis import report
 from assay_analytics.analysis.audit.evidence import before_overrides, load_labels
 from assay_analytics.analysis.cache import Cache
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.frame_cache import Frames, stamp_of
+from assay_analytics.analysis.report.build import build_report
 from assay_analytics.analysis.report.corrected import Evidence
+from assay_analytics.analysis.report.responses import analytic_response, difficulty_response, report_response
+from assay_analytics.analysis.report.size import report_parts
 from assay_analytics.analysis.report.spend import show_spend, spent_by_model
 from assay_analytics.caller import Caller
 
@@ -35,30 +37,30 @@ class AnalyticsApi:
         self._reports: Cache[bytes] = Cache(REPORT_BUDGET_BYTES, len)
 
     def get_report(self, request: pb.GetReportRequest, caller: Caller) -> pb.GetReportResponse:
-        return report.report_response(self._report(request, caller))
+        return report_response(self._report(request, caller))
 
     def stream_report(self, request: pb.StreamReportRequest, caller: Caller) -> Iterator[pb.StreamReportResponse]:
-        return report.report_parts(self._report(request, caller))
+        return report_parts(self._report(request, caller))
 
     def get_accuracy(self, request: pb.GetAccuracyRequest, caller: Caller) -> pb.GetAccuracyResponse:
-        return report.accuracy_response(self._report(request, caller))
+        return analytic_response(self._report(request, caller), pb.GetAccuracyResponse)
 
     def get_short_answer_scores(
         self, request: pb.GetShortAnswerScoresRequest, caller: Caller
     ) -> pb.GetShortAnswerScoresResponse:
-        return report.short_answer_response(self._report(request, caller))
+        return analytic_response(self._report(request, caller), pb.GetShortAnswerScoresResponse)
 
     def get_calibration(self, request: pb.GetCalibrationRequest, caller: Caller) -> pb.GetCalibrationResponse:
-        return report.calibration_response(self._report(request, caller))
+        return analytic_response(self._report(request, caller), pb.GetCalibrationResponse)
 
     def get_decoupling(self, request: pb.GetDecouplingRequest, caller: Caller) -> pb.GetDecouplingResponse:
-        return report.decoupling_response(self._report(request, caller))
+        return analytic_response(self._report(request, caller), pb.GetDecouplingResponse)
 
     def get_marks(self, request: pb.GetMarksRequest, caller: Caller) -> pb.GetMarksResponse:
-        return report.marks_response(self._report(request, caller))
+        return analytic_response(self._report(request, caller), pb.GetMarksResponse)
 
     def get_difficulty(self, request: pb.GetDifficultyRequest, caller: Caller) -> pb.GetDifficultyResponse:
-        return report.difficulty_response(self._report(request, caller))
+        return difficulty_response(self._report(request, caller))
 
     def _report(self, selection: Selection, caller: Caller) -> pb.Report:
         with self._database.reading() as connection:
@@ -77,7 +79,7 @@ class AnalyticsApi:
             kept = self._reports.get(
                 key,
                 stamp,
-                lambda: report.build_report(frame, selection.models, evidence, endpoints, seed).SerializeToString(),
+                lambda: build_report(frame, selection.models, evidence, endpoints, seed).SerializeToString(),
             )
         built = pb.Report.FromString(kept)
         built.progress.CopyFrom(progress)

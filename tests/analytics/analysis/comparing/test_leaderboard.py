@@ -3,7 +3,7 @@ import pytest
 from assay.errors import ConflictError
 from assay.prompts import built_in_templates
 from assay_analytics.analysis.comparing.leaderboard import build_leaderboard
-from assay_analytics.analysis.report import build_report
+from assay_analytics.analysis.report.build import build_report
 from tests.analytics.analysis.comparing.sides import rows, side
 
 LETTERS = {"a": "1" * 40 + "0" * 20, "b": "1" * 32 + "0" * 28, "c": "1" * 39 + "?" + "0" * 20, "d": "1" * 5 + "0" * 55}

@@ -1,7 +1,11 @@
 import pytest
 
 from assay.plain import to_plain
-from assay_analytics.analysis.report import build_report, marks_response
+from assay.v1 import analytics_pb2 as pb
+from assay_analytics.analysis.report.build import build_report
+from assay_analytics.analysis.report.responses import (
+    analytic_response,
+)
 from tests.analytics.analysis.report.frames import Answer, answers, frame_of
 
 
@@ -23,7 +27,9 @@ def test_marks_roll_up_from_subfield_to_discipline():
         ("chemistry", "general", 4, "correct"),
         ("biology", "", 0, "refused"),
     )
-    (model,) = to_plain(marks_response(build_report(frame_of(rows + answers(correct=9)))))["models"]
+    (model,) = to_plain(analytic_response(build_report(frame_of(rows + answers(correct=9))), pb.GetMarksResponse))[
+        "models"
+    ]
     assert figures(model["marks"]) == pytest.approx((2, 1.25, 1.625))
     assert figures(model["marks_by_theme"]["physics"]) == pytest.approx((2, 0, 1))
     assert {

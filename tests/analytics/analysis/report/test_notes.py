@@ -1,6 +1,6 @@
 import pytest
 
-from assay_analytics.analysis.report import build_report
+from assay_analytics.analysis.report.build import build_report
 from tests.analytics.analysis.report.frames import answers, frame_of
 
 

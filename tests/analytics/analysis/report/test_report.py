@@ -4,8 +4,9 @@ import pytest
 
 from assay.errors import NotFoundError
 from assay.plain import to_plain
-from assay_analytics.analysis import report as analytics
-from assay_analytics.analysis.report import build_report
+from assay.v1 import analytics_pb2 as pb
+from assay_analytics.analysis.report.build import build_report
+from assay_analytics.analysis.report.responses import analytic_response, difficulty_response
 from tests.analytics.analysis.report.frames import answers, frame_of, seeded_frame
 
 
@@ -116,19 +117,25 @@ def test_an_empty_run_says_so(models):
     assert report["notes"] == ["The run has no answers, so nothing can be computed."]
 
 
-@pytest.mark.parametrize("name", ["accuracy", "short_answer", "calibration", "decoupling"])
-def test_each_single_analytic_agrees_with_the_report(name):
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("accuracy", pb.GetAccuracyResponse),
+        ("short_answer", pb.GetShortAnswerScoresResponse),
+        ("calibration", pb.GetCalibrationResponse),
+        ("decoupling", pb.GetDecouplingResponse),
+    ],
+)
+def test_each_single_analytic_agrees_with_the_report(name, kind):
     report = build_report(seeded_frame(["a", "sim/b"], list("xyz")))
-    parts = to_plain(getattr(analytics, f"{name}_response")(report))["models"]
+    parts = to_plain(analytic_response(report, kind))["models"]
     for part, whole in zip(parts, to_plain(report)["models"], strict=True):
         assert part[name]
         assert part == {key: whole[key] for key in part}
 
 
 def test_difficulty_names_the_models_that_it_counted():
-    response = analytics.difficulty_response(
-        build_report(frame_of(answers("a", incorrect=1) + answers("sim/b", correct=1)))
-    )
+    response = difficulty_response(build_report(frame_of(answers("a", incorrect=1) + answers("sim/b", correct=1))))
     assert (response.models, response.simulated_models) == (["sim/b", "a"], ["sim/b"])
     assert response.difficulty.overall == [0, 1, 0]
 

@@ -7,9 +7,13 @@ import pytest
 from rich.console import Console
 
 from assay.sampling.goals import Decision, Goal, Strategy
+from assay.v1.analytics_pb2 import GetAccuracyResponse
 from assay_analytics.analysis.frame import OUTCOME_CODES, PENDING
 from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance, widening_of
-from assay_analytics.analysis.report import accuracy_response, build_report
+from assay_analytics.analysis.report.build import build_report
+from assay_analytics.analysis.report.responses import (
+    analytic_response,
+)
 from assay_analytics.analysis.sample_weights import weighed
 from assay_analytics.analysis.unfinished import narrowed_round
 from assay_cli.tables.report import print_report
@@ -114,7 +118,7 @@ def test_counts_are_of_real_answers_and_difficulty_of_shared_items():
     assert not sample.HasField("saved")
     assert (sum(report.difficulty.overall), report.difficulty.unsettled) == (fewest, 0)
     assert f"Difficulty: counts the {fewest} of 800 items that every model was asked." in report.notes
-    assert accuracy_response(report).sampling == sample
+    assert analytic_response(report, GetAccuracyResponse).sampling == sample
     assert printed(report).splitlines()[2].startswith("Sampled: 480 of a full run's 2,400 calls (20.0%).")
     assert "Sampl" not in printed(build_report(drawn()))
 

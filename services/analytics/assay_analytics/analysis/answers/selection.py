@@ -91,13 +91,12 @@ def _items(frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex], lac
 def _tagged(frame: Frame, name: str, values: Sequence[str], tags: Callable[[], TagIndex], lacks: str) -> Flags:
     if not values:
         raise InputError(f"The filter gives no value for the tag {quoted(name)}. Give one, or leave the tag out.")
-    groupings = {"subtheme": frame.items.subtheme, "domain": frame.items.domain, "capability": frame.items.capability}
-    if grouping := groupings.get(name):
+    if grouping := frame.items.groupings.get(name):
         names = list(dict.fromkeys([*grouping.names, ""])) if "" in values else grouping.names
         return flags_of(values, names, f"{lacks} {name}")[grouping.code]
     index = tags()
     if name not in index.names:
-        raise unknown(name, sorted({*index.names, *groupings}), f"{lacks} tag")
+        raise unknown(name, sorted({*index.names, *frame.items.groupings}), f"{lacks} tag")
     return index.having(name, values, f"{lacks} item whose {quoted(name)} is")
 
 

@@ -14,7 +14,7 @@ _MAX_CHARACTERS = 500
 
 def values_of(frame: Frame, tag: str, tags: Callable[[], TagIndex]) -> ListValuesResponse:
     items = frame.items
-    named = {"subtheme": items.subtheme.names, "domain": items.domain.names, "capability": items.capability.names}
+    named = {name: grouping.names for name, grouping in items.groupings.items()}
     if not tag or tag in named:
         known = named.get(tag, items.themes)
         values = [value for value in known[:MAX_VALUES] if len(value) <= _MAX_CHARACTERS]

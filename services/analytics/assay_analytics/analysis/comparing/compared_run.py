@@ -14,15 +14,14 @@ from assay_analytics.analysis.answers.names import listed, run_lacks, unknown
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, Frame
 from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy
 from assay_analytics.analysis.metrics.counts import (
-    CODES,
     CORRECT,
     IS_SETTLED,
     Counts,
     Flags,
     Floats,
     Indexes,
+    counts_by_model,
     share,
-    tally,
 )
 from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.provenance import notes_of_all
@@ -82,8 +81,7 @@ class Side:
         return self.run.models[self.number(model)].endpoint is None
 
     def rows(self, model: str) -> slice:
-        number = self.number(model)
-        return slice(*np.searchsorted(self.frame.model, np.array([number, number + 1], self.frame.model.dtype)))
+        return self.frame.rows(self.number(model))
 
     def scores(self, model: str) -> ItemScores:
         rows = self.rows(model)
@@ -96,15 +94,13 @@ class Side:
         return widening_of(self.frame)
 
     @cached_property
-    def _overall(self) -> Accuracy:
-        frame = self.frame
-        tallied = frame.model, frame.outcome, (len(frame.models), CODES)
-        return accuracy(tally(*tallied), tally(*tallied, frame.weight))
+    def overall(self) -> Accuracy:
+        return accuracy(*counts_by_model(self.frame))
 
     @cached_property
     def intervals(self) -> Floats:
         """A sampled run's intervals for each model's overall accuracy, as in its report."""
-        return sampled_standings(self.frame, self._overall, np.arange(len(self.frame.models)))[0]
+        return sampled_standings(self.frame, self.overall, np.arange(len(self.frame.models)))[0]
 
     def unasked(self, model: str) -> Flags:
         """For each item, whether a sample leaves it out for the model."""
@@ -115,11 +111,11 @@ class Side:
 
     def accuracy(self, model: str) -> float:
         """As in the run's report, or NaN."""
-        return float(self._overall.accuracy[self.number(model)])
+        return float(self.overall.accuracy[self.number(model)])
 
     def for_ranking(self, model: str) -> float:
         """What ranks the model in the run's report, or -1."""
-        return float(np.nan_to_num(self._overall.for_ranking[self.number(model)], nan=-1))
+        return float(np.nan_to_num(self.overall.for_ranking[self.number(model)], nan=-1))
 
 
 _STATES: dict[str, str] = {

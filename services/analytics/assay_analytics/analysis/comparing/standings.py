@@ -8,7 +8,7 @@ import numpy as np
 from assay.v1.analytics_pb2 import Score
 from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.metrics.accuracy import accuracy, accuracy_sums
-from assay_analytics.analysis.metrics.counts import CODES, Floats, Indexes, tally
+from assay_analytics.analysis.metrics.counts import CODES, Floats, Indexes, counts_by_model, tally
 from assay_analytics.analysis.metrics.means import item_counts, variances, widened
 from assay_analytics.analysis.metrics.ranks import rank_evidence, rank_ranges, rank_ranges_of
 from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance
@@ -44,18 +44,14 @@ def standings(sides: Sequence[Side], model: Indexes, item: Indexes, outcome: Ind
         gaps[own] = np.add.outer(alone[own], alone)
         gaps[:, own] = gaps[own].T
         gaps[own, own] -= 2 * covariance
-    present, ranges = counts.any(axis=1), np.full((models, 2), np.nan)
-    ranges[present] = rank_ranges_of(lowest[present], highest[present], gaps[np.ix_(present, present)], step[present])
-    return Standings(scores, for_ranking, ranges)
+    return Standings(scores, for_ranking, rank_ranges_of(lowest, highest, gaps, step, present=counts.any(axis=1)))
 
 
 def _sampled(side: Side) -> tuple[list[Score], Floats, Floats, Floats, Floats]:
     """Each model's score as in its report, what ranks it, its range, and the most that one item moves it."""
-    frame, models = side.frame, len(side.frame.models)
-    tallied = frame.model, frame.outcome, (models, CODES)
-    counts, weighted = tally(*tallied), tally(*tallied, frame.weight)
-    sums = accuracy_sums(frame.model, frame.item, frame.outcome, models, frame.weight)
-    figures, scores = accuracy(counts, weighted), []
+    frame, figures, scores = side.frame, side.overall, []
+    counts, weighted = counts_by_model(frame)
+    sums = accuracy_sums(frame.model, frame.item, frame.outcome, len(counts), frame.weight)
     shared = score_messages(counts, widened(sums, side.widening), weighted=weighted)
     for original, interval in zip(shared, side.intervals.tolist(), strict=True):
         scores.append(score := Score())

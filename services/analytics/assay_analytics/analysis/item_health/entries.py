@@ -1,6 +1,5 @@
 """A review's items, with their texts."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Connection
@@ -13,7 +12,7 @@ from assay.v1.domain_pb2 import Item
 from assay.v1.item_health_pb2 import ItemHealth, SuspectedKey
 from assay_analytics.analysis.item_health.review import Review
 from assay_analytics.analysis.metrics.wrong_keys import Votes
-from assay_analytics.analysis.report.metric_messages import bounds
+from assay_analytics.analysis.report.metric_messages import bounds, figure
 
 _BATCH = 25
 """Few, since two items can fill a page."""
@@ -37,15 +36,11 @@ def _entry(review: Review, number: int, item: Item) -> ItemHealth:
         reference=reference_text(item),
         total=figures.total[number],
         settled=figures.settled[number],
-        difficulty=_known(figures.difficulty[number]),
+        difficulty=figure(figures.difficulty[number]),
         difficulty_range=bounds((figures.lowest[number], figures.highest[number])),
-        discrimination=_known(figures.discrimination[number]),
+        discrimination=figure(figures.discrimination[number]),
         suspected_key=_suspected_key(review.votes, number, item) if review.suspected[number] else None,
     )
-
-
-def _known(figure: float) -> float | None:
-    return None if math.isnan(figure) else figure
 
 
 def _suspected_key(votes: Votes, number: int, item: Item) -> SuspectedKey:

@@ -15,8 +15,8 @@ from assay.messages.wire import add_notes
 from assay.v1.item_health_pb2 import ListItemHealthResponse
 from assay_analytics.analysis.answers.names import flags_of, run_lacks
 from assay_analytics.analysis.frame import DECIDER_CODES, Frame
-from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Flags, Indexes, low_coverage_of
-from assay_analytics.analysis.metrics.item_statistics import MIN_MODELS, ItemStatistics, item_statistics, pairs_of
+from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Flags, Indexes, first_answers, low_coverage_of
+from assay_analytics.analysis.metrics.item_statistics import MIN_MODELS, ItemStatistics, item_statistics
 from assay_analytics.analysis.metrics.wrong_keys import MIN_VOTERS, Votes, is_vote, vote
 
 _MANY_MODELS = 20
@@ -101,7 +101,7 @@ def _reviewed(frame: Frame, rows: Flags) -> Flags:
 def _shared(frame: Frame, rows: Flags) -> Flags:
     """The items that were asked of every model that has any of the rows."""
     model, item = frame.model[rows], frame.item[rows]
-    asked = np.bincount(item[pairs_of(model, item)[1]], minlength=len(frame.items.ids))
+    asked = np.bincount(item[first_answers(model, item)], minlength=len(frame.items.ids))
     return np.asarray(asked == max(len(np.unique(model)), 1))
 
 

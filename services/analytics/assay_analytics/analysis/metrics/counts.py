@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from assay.domain.vocabulary import MIN_COVERAGE_PERCENT, SETTLED, Outcome
 from assay.messages import msg
-from assay_analytics.analysis.frame import CUT_BY_PROVIDER, OUTCOMES, TRUNCATED
+from assay_analytics.analysis.frame import CUT_BY_PROVIDER, OUTCOMES, TRUNCATED, Frame
 
 Counts = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -33,6 +33,19 @@ def tally(row: Indexes, column: Indexes, shape: tuple[int, int], weight: Floats 
     """Count how often each pair of indexes occurs, or add up its weights."""
     flat = row.astype(np.int64) * shape[1] + column
     return np.bincount(flat, weight, shape[0] * shape[1]).reshape(shape)
+
+
+def counts_by_model(frame: Frame) -> tuple[Counts, Floats | None]:
+    """Each model's outcome counts, and for a sampled run its weighted counts too."""
+    tallied = frame.model, frame.outcome, (len(frame.models), CODES)
+    return tally(*tallied), None if frame.weight is None else tally(*tallied, frame.weight)
+
+
+def first_answers(model: Indexes, item: Indexes) -> Flags:
+    """In answers sorted by model and item, flag each model's first answer to each item. The rest are repeats."""
+    first = np.ones(len(model), np.bool_)
+    first[1:] = (model[1:] != model[:-1]) | (item[1:] != item[:-1])
+    return first
 
 
 def as_named(outcome: Indexes) -> Indexes:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED, Counts, Indexes, tally
+from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED, Counts, Indexes, first_answers, tally
 
 UNSETTLED = -1
 
@@ -15,7 +15,7 @@ def models_right(model: Indexes, item: Indexes, outcome: Indexes, *, models: int
     """
     if not model.size:
         return np.full(items, UNSETTLED)
-    first = np.flatnonzero(np.r_[True, (model[1:] != model[:-1]) | (item[1:] != item[:-1])])
+    first = np.flatnonzero(first_answers(model, item))
     repeats = np.diff(first, append=model.size)
     is_right = 2 * np.add.reduceat(outcome == CORRECT, first, dtype=np.int64) > repeats
     is_settled = np.logical_and.reduceat(IS_SETTLED[outcome], first)

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED, Counts, Floats, Indexes, low_coverage_of, share
+from assay_analytics.analysis.metrics.counts import (
+    CORRECT,
+    IS_SETTLED,
+    Counts,
+    Floats,
+    Indexes,
+    first_answers,
+    low_coverage_of,
+    share,
+)
 
 MIN_MODELS = 5
 """With fewer, a correlation is little but noise."""
@@ -23,23 +32,16 @@ class ItemStatistics(NamedTuple):
     discrimination: Floats
 
 
-def pairs_of(model: Indexes, item: Indexes) -> tuple[Indexes, Indexes]:
-    """For answers sorted by model and item: the number of each one's pair, and each pair's first answer."""
-    first = np.ones(len(model), np.bool_)
-    first[1:] = (model[1:] != model[:-1]) | (item[1:] != item[:-1])
-    return np.cumsum(first) - 1, np.flatnonzero(first)
-
-
 def sums(group: Indexes, values: Floats, groups: int = 0) -> Floats:
     return np.bincount(group, values, groups).astype(np.float64)
 
 
 def item_statistics(model: Indexes, item: Indexes, outcome: Indexes, *, items: int) -> ItemStatistics:
     """A model's repeats of an item are averaged first, so that each model counts once."""
-    pair, first = pairs_of(model, item)
-    is_settled = IS_SETTLED[outcome]
+    first = first_answers(model, item)
+    pair, is_settled = np.cumsum(first) - 1, IS_SETTLED[outcome]
     asked, known, right = (
-        np.bincount(rows, minlength=len(first)) for rows in (pair, pair[is_settled], pair[outcome == CORRECT])
+        np.bincount(rows, minlength=first.sum()) for rows in (pair, pair[is_settled], pair[outcome == CORRECT])
     )
     total, settled = np.bincount(item, minlength=items), np.bincount(item[is_settled], minlength=items)
     model, item, scored = model[first], item[first], known > 0

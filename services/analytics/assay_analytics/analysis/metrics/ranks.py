@@ -1,7 +1,6 @@
 """Competition ranks (1, 2, 2, 4), and how far each could move with other items."""
 
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,53 +34,33 @@ def rank_ranges(model: Indexes, item: Indexes, outcome: Indexes, models: int) ->
     A model without answers has NaN, and takes no place.
     """
     present = np.bincount(model, minlength=models) > 0
-    lowest, highest, variance, step = rank_evidence(model, item, outcome, models)
-    ranges = np.full((models, 2), np.nan)
-    ranges[present] = rank_ranges_of(
-        lowest[present], highest[present], variance[np.ix_(present, present)], step[present]
-    )
-    return ranges
+    return rank_ranges_of(*rank_evidence(model, item, outcome, models), present=present)
 
 
-def rank_ranges_of(lowest: Floats, highest: Floats, variance: Floats, step: Floats) -> Floats:
-    """From the range that unsettled answers leave each score, and the most that one item moves it.
+def rank_ranges_of(lowest: Floats, highest: Floats, variance: Floats, step: Floats, *, present: Flags) -> Floats:
+    """Rank ranges from pairwise z-tests. Models that are not `present` get NaN, and take no place.
 
-    `variance` is that of the row's lowest score less the column's highest. For two models with one settled answer
-    to each item, this is McNemar's test with continuity correction.
+    `lowest` and `highest` bound each score, given its unsettled answers. `variance` is that of the row's lowest score
+    less the column's highest. `step` is the most that one item moves a score, and is the continuity correction.
     """
     lead, steps = np.subtract.outer(lowest, highest), np.maximum.outer(step, step)
     # The second term makes it the variance given no lead, which is not zero when one model wins every item.
     error = np.sqrt(np.maximum(variance, 0) + lead**2 * steps)
     # Bonferroni's correction, over one model's comparisons with the others.
-    ahead = lead - steps > NormalDist().inv_cdf(1 - _ERROR_RATE / 2 / max(len(step) - 1, 1)) * error
-    return np.stack([1 + ahead.sum(axis=0), len(step) - ahead.sum(axis=1)], axis=1)
-
-
-class _Moments(NamedTuple):
-    """Sums over items, of each item's influence on a model's lowest and highest accuracy, and of its answers."""
-
-    lowest_squares: Floats
-    highest_squares: Floats
-    products: Floats
-    answer_squares: Floats
+    z = NormalDist().inv_cdf(1 - _ERROR_RATE / 2 / max(int(present.sum()) - 1, 1))
+    ahead = (lead - steps > z * error) & np.outer(present, present)
+    return np.where(present[:, None], np.stack([1 + ahead.sum(axis=0), present.sum() - ahead.sum(axis=1)], 1), np.nan)
 
 
 def rank_evidence(
     model: Indexes, item: Indexes, outcome: Indexes, models: int
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """What `rank_ranges_of` takes."""
+    """The arguments of `rank_ranges_of`, with cluster-robust variances in which an item is one cluster."""
     correct = outcome == CORRECT
     maybe = correct | ~IS_SETTLED[outcome]
-    answers = np.bincount(model, minlength=models)
+    answers, items = np.bincount(model, minlength=models), int(item.max(initial=-1)) + 1
     lowest, highest = (share(np.bincount(model[right], minlength=models), answers) for right in (correct, maybe))
-    moments = _moments(model, item, (correct, maybe), np.nan_to_num([lowest, highest]), answers)
-    variance = np.add.outer(moments.lowest_squares, moments.highest_squares) - 2 * moments.products
-    return lowest, highest, variance, share(moments.answer_squares, np.square(answers, dtype=np.float64))
-
-
-def _moments(model: Indexes, item: Indexes, rights: tuple[Flags, Flags], means: Floats, answers: Indexes) -> _Moments:
-    models, items = len(answers), int(item.max(initial=-1)) + 1
-    squares, products = np.zeros((3, models)), np.zeros((models, models))
+    means, squares, products = np.nan_to_num([lowest, highest]), np.zeros((3, models)), np.zeros((models, models))
     # In blocks of items, since models with items of their own would make one table far larger than the answers.
     width = max(1, min(items, _CELLS_AT_ONCE // max(models, 1)))
     for start in range(0, items, width):
@@ -89,9 +68,10 @@ def _moments(model: Indexes, item: Indexes, rights: tuple[Flags, Flags], means: 
         cell = model[rows].astype(np.int64) * width + (item[rows] - start)
         given, *right = (
             np.bincount(own, minlength=models * width).reshape(models, width)
-            for own in (cell, cell[rights[0][rows]], cell[rights[1][rows]])
+            for own in (cell, cell[correct[rows]], cell[maybe[rows]])
         )
         low, high = ((right[end] - means[end, :, None] * given) / np.maximum(answers, 1)[:, None] for end in (0, 1))
         squares += [np.einsum("mi,mi->m", table, table) for table in (low, high, given)]
         products += low @ high.T
-    return _Moments(squares[0], squares[1], products, squares[2])
+    variance = np.add.outer(squares[0], squares[1]) - 2 * products
+    return lowest, highest, variance, share(squares[2], np.square(answers, dtype=np.float64))

@@ -28,12 +28,11 @@ def accuracy_covariance(frame: Frame) -> Floats:
 def _item_covariance(frame: Frame, sample: Sample) -> Floats:
     """Built from the variance of each gap on the items that the pair shares, so that none comes out negative."""
     plan, models = sample.plan, len(frame.models)
-    bounds = np.searchsorted(frame.model, np.arange(models + 1))
     right, settled = frame.outcome == CORRECT, IS_SETTLED[frame.outcome]
     asked = plan.design.positions(plan.counts.max(axis=0))
     scores = np.full((models, len(asked)), np.nan)
     for model in range(models):
-        own = slice(bounds[model], bounds[model + 1])
+        own = frame.rows(model)
         columns = np.searchsorted(asked, plan.design.positions(plan.counts[model]))
         scores[model, columns] = plan.scores_of(model, frame.item[own], right[own], settled[own])
     weights = np.array([plan.design.weights(counts) for counts in plan.counts])

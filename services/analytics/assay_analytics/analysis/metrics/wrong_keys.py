@@ -5,8 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from assay_analytics.analysis.metrics.counts import CORRECT, INCORRECT, Counts, Flags, Floats, Indexes, share
-from assay_analytics.analysis.metrics.item_statistics import pairs_of, sums
+from assay_analytics.analysis.metrics.counts import (
+    CORRECT,
+    INCORRECT,
+    Counts,
+    Flags,
+    Floats,
+    Indexes,
+    first_answers,
+    share,
+)
+from assay_analytics.analysis.metrics.item_statistics import sums
 
 MIN_VOTERS = 3
 _MIN_AGREEING = 2
@@ -57,7 +66,8 @@ def vote(model: Indexes, item: Indexes, outcome: Indexes, chosen: NDArray[np.uin
     items = len(theme)
     voting = is_vote(outcome, chosen)
     model, item, chosen, right = model[voting], item[voting], chosen[voting], outcome[voting] == CORRECT
-    pair, first = pairs_of(model, item)
+    first = first_answers(model, item)
+    pair = np.cumsum(first) - 1
     part = 1 / np.bincount(pair)[pair]
     strength = _strength(model, theme[item], part, right)
     weight = part * strength**_POWER
@@ -69,7 +79,7 @@ def vote(model: Indexes, item: Indexes, outcome: Indexes, chosen: NDArray[np.uin
     trust = share(sums(item, weight * strength, items), whole)
     suspicion = (favoured_share + _SMOOTHING) / (key_share + _SMOOTHING) * np.sqrt(trust / (1 - trust))
     voters, key_models, favoured_models = (
-        np.bincount(item[first][np.bincount(rows, minlength=len(first)) > 0], minlength=items)
+        np.bincount(item[first][np.bincount(rows, minlength=first.sum()) > 0], minlength=items)
         for rows in (pair, pair[right], pair[agrees])
     )
     return Votes(voters, key_models, favoured_models, favoured, key_share, favoured_share, suspicion)

@@ -78,15 +78,14 @@ def _ranked(frame: Frame, standings: Standings, weights: Floats) -> Iterator[tup
     plain = ranks(np.where(np.isnan(places), np.nan, standings.tallies.overall().scores().for_ranking[:, 0]))
     # A model whose answers are still unsettled has no rank yet, but may take any other's.
     # So may one whose sample missed a domain.
-    rivals = np.flatnonzero(~np.isnan(scores.coverage) | (frame.sample is not None))
-    ranges = dict(zip(rivals.tolist(), standings.rank_ranges(rivals, scores, weights).tolist(), strict=True))
+    ranges = standings.rank_ranges(~np.isnan(scores.coverage) | (frame.sample is not None), scores, weights)
     for model in np.argsort(places, kind="stable").tolist():
         message = pb.PortfolioModel(
             model=frame.models[model], simulated=frame.simulated[model], score=standings.message(model, scores, weights)
         )
         if not np.isnan(places[model]):
             message.rank, message.unweighted_rank = int(places[model]), int(plain[model])
-            message.rank_range.extend(ranges[model])
+            message.rank_range.extend(ranges[model].astype(int).tolist())
         yield model, message
 
 

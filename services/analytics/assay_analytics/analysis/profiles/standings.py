@@ -14,14 +14,13 @@ from assay_analytics.analysis.metrics.counts import (
     Counts,
     Flags,
     Floats,
-    Indexes,
+    first_answers,
     low_share,
     settled,
     tally,
     total,
 )
 from assay_analytics.analysis.metrics.gaps import Gaps, Side, gaps
-from assay_analytics.analysis.metrics.item_statistics import pairs_of
 from assay_analytics.analysis.metrics.means import means, trials
 from assay_analytics.analysis.metrics.ranks import rank_ranges_of
 from assay_analytics.analysis.metrics.sampling_error import widening_of
@@ -42,7 +41,6 @@ class Standings:
         self._by_domain, self._widening = self.tallies.scores(), widening_of(frame)
         mass = self.tallies.counts if self.tallies.weighted is None else self.tallies.weighted
         self._settled = np.where(settled(self.tallies.counts) > 0, mass[..., IS_SETTLED].sum(axis=-1), 1)
-        self._starts = np.searchsorted(frame.model, np.arange(len(frame.models) + 1))
         self._side = lru_cache(maxsize=16)(self._side_of)
         self._gaps = lru_cache(maxsize=1024)(self._gaps_of)
 
@@ -66,7 +64,7 @@ class Standings:
     def _asked(self) -> tuple[Counts, Counts]:
         """How many items of each domain each model was asked, and how many there are."""
         frame = self._frame
-        first = pairs_of(frame.model, frame.item)[1]
+        first = first_answers(frame.model, frame.item)
         shape = len(frame.models), len(self.domains)
         return tally(frame.model[first], self._domain[frame.item[first]], shape), np.bincount(self._domain)
 
@@ -83,20 +81,20 @@ class Standings:
             settled=int(settled(counts).sum()),
         )
 
-    def rank_ranges(self, models: Indexes, scores: Accuracy, weights: Floats) -> Floats:
+    def rank_ranges(self, present: Flags, scores: Accuracy, weights: Floats) -> Floats:
         frame = self._frame
         rows = IS_SETTLED[frame.outcome]
         model, item = frame.model[rows], frame.item[rows]
         cell = (model, self._domain[item])
         weight = (weights / self._settled)[cell] * self._weight(rows)
         influence = weight * ((frame.outcome[rows] == CORRECT) - self._by_domain.accuracy[cell])
-        covariance = covariances(model, item, influence, len(frame.models))[np.ix_(models, models)]
-        sums = self.tallies.sums[models, :, 0]
+        covariance = covariances(model, item, influence, len(frame.models))
+        sums = self.tallies.sums[:, :, 0]
         step = (weights * sums[..., 2] / np.maximum(sums[..., 0], 1) ** 2).max(axis=1)
         variance = np.add.outer(np.diag(covariance), np.diag(covariance)) - 2 * covariance
         # The sums are widened already, and a step is no standard error.
         stretch = self._widening**2
-        return rank_ranges_of(scores.lowest[models], scores.highest[models], variance * stretch, step / stretch)
+        return rank_ranges_of(scores.lowest, scores.highest, variance * stretch, step / stretch, present=present)
 
     def gap(
         self, first: Sequence[int], second: Sequence[int], scores: Accuracy, weights: Floats, comparisons: int = 1
@@ -120,7 +118,7 @@ class Standings:
     def _side_of(self, models: tuple[int, ...]) -> Side:
         answered, right = np.zeros((2, len(self._domain)))
         for model in models:
-            rows = slice(self._starts[model], self._starts[model + 1])
+            rows = self._frame.rows(model)
             item, outcome = self._frame.item[rows], self._frame.outcome[rows]
             part = self._weight(rows) / (len(models) * self._settled[model])[self._domain[item]]
             answered += np.bincount(item, part * IS_SETTLED[outcome], len(answered))

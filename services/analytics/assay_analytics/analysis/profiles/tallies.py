@@ -42,15 +42,11 @@ class Tallies:
                 f"are {MAX_DOMAINS:,} and {MAX_CELLS:,}. Give the items a coarser `domain` and `capability`."
             )
         cell = frame.model.astype(np.int64) * groups + group[frame.item]
-        counts = tally(cell, frame.outcome, (models * groups, CODES))
-        sums = widened(
-            accuracy_sums(cell, frame.item, frame.outcome, models * groups, frame.weight), widening_of(frame)
-        )
-        shape = models, groups, CODES
+        cells, shape = models * groups, (models, groups, CODES)
+        counts = tally(cell, frame.outcome, (cells, CODES))
+        sums = widened(accuracy_sums(cell, frame.item, frame.outcome, cells, frame.weight), widening_of(frame))
         weighted = (
-            None
-            if frame.weight is None
-            else tally(cell, frame.outcome, (models * groups, CODES), frame.weight).reshape(shape)
+            None if frame.weight is None else tally(cell, frame.outcome, (cells, CODES), frame.weight).reshape(shape)
         )
         return cls(counts.reshape(shape), sums.reshape(models, groups, *sums.shape[1:]), weighted)
 
@@ -97,8 +93,7 @@ def caveats(frame: Frame, tallies: Tallies) -> list[str]:
         return [msg("No answer is settled, so no score can be computed.")]
     if frame.sample:
         return list(_sampling_notes(frame, frame.sample, tallies))
-    first, *others = np.split(frame.item, np.searchsorted(frame.model, np.arange(1, len(frame.models))))
-    if not all(np.array_equal(first, other) for other in others):
+    if not frame.same_items(range(len(frame.models))):
         return [msg("The models did not answer the same items equally often, so their scores may not compare.")]
     return []
 

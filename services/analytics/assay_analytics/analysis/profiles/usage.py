@@ -17,11 +17,13 @@ _MAY_HAVE_NO_USAGE = [PENDING, OUTCOME_CODES[Outcome.GENERATION_FAILED], OUTCOME
 
 
 def usages(frame: Frame, endpoints: Mapping[str, Endpoint]) -> list[ModelUsage]:
+    return [usage_of(frame, model, endpoints) for model in range(len(frame.models))]
+
+
+def usage_of(frame: Frame, model: int, endpoints: Mapping[str, Endpoint]) -> ModelUsage:
+    """Replies outside a run's sample count, since they were paid for too."""
     frame = frame.entire or frame
-    return [
-        _usage(frame, _rows_of(frame, model), endpoints.get(name, Endpoint()))
-        for model, name in enumerate(frame.models)
-    ]
+    return _usage(frame, frame.rows(model), endpoints.get(frame.models[model], Endpoint()))
 
 
 def recorded_prices(frame: Frame, endpoints: Mapping[str, Endpoint], used: Sequence[ModelUsage]) -> Floats:
@@ -30,7 +32,7 @@ def recorded_prices(frame: Frame, endpoints: Mapping[str, Endpoint], used: Seque
         return np.array([price_of(usage) for usage in used])
     prices = np.full(len(frame.models), np.nan)
     for model, name in enumerate(frame.models):
-        rows, endpoint = _rows_of(frame, model), endpoints.get(name, Endpoint())
+        rows, endpoint = frame.rows(model), endpoints.get(name, Endpoint())
         if not np.isnan(price_of(_usage(frame, rows, endpoint))):
             cost = _costs(frame, rows, endpoint)
             known = ~np.isnan(cost)
@@ -38,22 +40,11 @@ def recorded_prices(frame: Frame, endpoints: Mapping[str, Endpoint], used: Seque
     return prices
 
 
-def _rows_of(frame: Frame, model: int) -> slice:
-    return slice(*np.searchsorted(frame.model, np.array([model, model + 1], frame.model.dtype)).tolist())
-
-
 def price_of(usage: ModelUsage) -> float:
     """NaN if too many costs are unknown: the replies that lose their usage tend to be the long ones."""
     if not usage.costed or low_coverage_of(usage.costed, usage.replies):
         return np.nan
     return PRICED_ANSWERS * usage.cost / usage.costed
-
-
-def usage_of(frame: Frame, rows: slice, endpoint: Endpoint) -> ModelUsage:
-    """Of the model whose answers are `rows`. Its replies outside a sample were paid for too."""
-    if frame.entire and len(own := frame.model[rows]):
-        return _usage(frame.entire, _rows_of(frame.entire, int(own[0])), endpoint)
-    return _usage(frame, rows, endpoint)
 
 
 def _usage(frame: Frame, rows: slice, endpoint: Endpoint) -> ModelUsage:

@@ -12,7 +12,7 @@ from assay.v1.domain_pb2 import Endpoint
 from assay_analytics.analysis.answers.names import choose_models
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.accuracy import accuracy
-from assay_analytics.analysis.metrics.counts import CODES, Counts, Floats, Indexes, tally
+from assay_analytics.analysis.metrics.counts import Counts, Floats, Indexes, counts_by_model
 from assay_analytics.analysis.metrics.difficulty import distributions, models_right
 from assay_analytics.analysis.metrics.ranks import rank_ranges, ranks
 from assay_analytics.analysis.profiles.usage import usage_of
@@ -39,16 +39,14 @@ def build_report(
     `seed` is that of a sampled run, and is only passed on.
     """
     chosen = choose_models(frame, models)
-    rows = _rows(frame, chosen)
-    scored = [model_report(frame, model, own) for model, own in zip(chosen, rows, strict=True)]
+    scored = [model_report(frame, model) for model in chosen]
     whole = frame.unfinished.whole if frame.unfinished else frame
-    for model, number, own in zip(scored, chosen, _rows(whole, chosen), strict=True):
+    for model, number in zip(scored, chosen, strict=True):
         model.reused, model.unreached = reused_by(frame, number), unreached_by(frame, model.model)
-        model.usage.CopyFrom(usage_of(whole, own, (endpoints or {}).get(model.model, Endpoint())))
+        model.usage.CopyFrom(usage_of(whole, number, endpoints or {}))
         if evidence:
-            model.corrected.CopyFrom(corrected_score(evidence, own))
-    tallied = frame.model, frame.outcome, (len(frame.models), CODES)
-    scores = accuracy(tally(*tallied), None if frame.weight is None else tally(*tallied, frame.weight))
+            model.corrected.CopyFrom(corrected_score(evidence, whole.rows(number)))
+    scores = accuracy(*counts_by_model(frame))
     _rank(scored, scores.for_ranking[chosen])
     answers = slice(None) if len(chosen) == len(frame.models) else np.isin(frame.model, chosen)
     columns = frame.model[answers], frame.item[answers], frame.outcome[answers]
@@ -81,20 +79,13 @@ def build_report(
         report.sampling.CopyFrom(
             sampling_report(frame, [model.model for model in report.models], endpoints or {}, seed)
         )
-    first, *others = (whole.item[own] for own in _rows(whole, chosen) or [slice(0)])
-    same_items = all(np.array_equal(own, first) for own in others)
     add_notes(report, *provenance_notes(frame, models))
-    add_notes(report, *notes(report, same_items=same_items or frame.sample is not None))
+    add_notes(report, *notes(report, same_items=frame.sample is not None or whole.same_items(chosen)))
     if frame.sample:
         add_notes(report, *sampling_notes(report))
     if evidence and evidence.labels.lapsed:
         add_notes(report, lapse_note(evidence.labels))
     return report
-
-
-def _rows(frame: Frame, models: Sequence[int]) -> list[slice]:
-    bounds = np.searchsorted(frame.model, np.arange(len(frame.models) + 1, dtype=frame.model.dtype))
-    return [slice(bounds[model], bounds[model + 1]) for model in models]
 
 
 def _rank(models: list[ModelReport], scores: Floats) -> None:
@@ -111,9 +102,9 @@ def _rank_decoupling(models: list[ModelReport]) -> None:
 
 def _reached_by_all(frame: Frame, chosen: Indexes) -> Indexes:
     reached = np.ones(len(frame.items.ids), np.bool_)
-    for model, own in zip(chosen, _rows(frame, chosen.tolist()), strict=True):
+    for model in chosen.tolist():
         if unreached_by(frame, frame.models[model]):
-            reached &= np.bincount(frame.item[own], minlength=len(reached)) > 0
+            reached &= np.bincount(frame.item[frame.rows(model)], minlength=len(reached)) > 0
     return np.flatnonzero(reached)
 
 

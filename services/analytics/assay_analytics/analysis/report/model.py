@@ -53,8 +53,9 @@ class _Ability(NamedTuple):
     sums: Sums
 
 
-def model_report(frame: Frame, model: int, rows: slice) -> ModelReport:
-    """Score the model whose answers are `rows`. Ranks depend on the other models, and are left out."""
+def model_report(frame: Frame, model: int) -> ModelReport:
+    """One model's scores. Ranks depend on the other models, so `build_report` adds them."""
+    rows = frame.rows(model)
     themes, item, outcome = frame.items.themes, frame.item[rows], frame.outcome[rows]
     types, (is_objective, is_subjective) = frame.items.types, _abilities(frame.items)
     theme, kind = frame.items.theme[item], frame.items.type[item]

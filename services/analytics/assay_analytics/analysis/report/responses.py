@@ -1,15 +1,13 @@
 """Each single analytic, cut from the whole report so that the two cannot disagree."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.message import Message
 
 from assay.messages import msg
 from assay.messages.wire import add_notes
 from assay.v1 import analytics_pb2 as pb
-from assay_analytics.analysis.report.size import fitted
-
-Part = TypeVar("Part", bound=Message)
+from assay_analytics.analysis.report.size import Response, fitted
 
 
 def report_response(report: pb.Report) -> pb.GetReportResponse:
@@ -25,54 +23,21 @@ def report_response(report: pb.Report) -> pb.GetReportResponse:
     return response
 
 
-def marks_response(report: pb.Report) -> pb.GetMarksResponse:
-    response = pb.GetMarksResponse(**_heading(report), models=_parts(report, pb.ModelMarks))
-    return fitted(response)
-
-
-def accuracy_response(report: pb.Report) -> pb.GetAccuracyResponse:
-    response = pb.GetAccuracyResponse(
-        **_heading(report),
-        models=_parts(report, pb.ModelAccuracy),
-        ranks_provisional=report.ranks_provisional,
-    )
-    return fitted(response)
-
-
-def short_answer_response(report: pb.Report) -> pb.GetShortAnswerScoresResponse:
-    response = pb.GetShortAnswerScoresResponse(**_heading(report), models=_parts(report, pb.ModelShortAnswers))
-    return fitted(response)
-
-
-def calibration_response(report: pb.Report) -> pb.GetCalibrationResponse:
-    response = pb.GetCalibrationResponse(**_heading(report), models=_parts(report, pb.ModelCalibration))
-    return fitted(response)
-
-
-def decoupling_response(report: pb.Report) -> pb.GetDecouplingResponse:
-    response = pb.GetDecouplingResponse(**_heading(report), models=_parts(report, pb.ModelDecoupling))
+def analytic_response(report: pb.Report, kind: type[Response]) -> Response:
+    """A response of that kind, with the fields that it and its models share by name with the report's."""
+    response = kind(**_shared(report, kind.DESCRIPTOR))
+    for model in report.models:
+        response.models.add(**_shared(model, kind.DESCRIPTOR.fields_by_name["models"].message_type))
     return fitted(response)
 
 
 def difficulty_response(report: pb.Report) -> pb.GetDifficultyResponse:
-    response = pb.GetDifficultyResponse(
-        **_heading(report),
-        models=[model.model for model in report.models],
-        simulated_models=[model.model for model in report.models if model.simulated],
-        difficulty=report.difficulty,
-    )
+    response = pb.GetDifficultyResponse(**_shared(report, pb.GetDifficultyResponse.DESCRIPTOR))
+    response.models.extend(model.model for model in report.models)
+    response.simulated_models.extend(model.model for model in report.models if model.simulated)
     return fitted(response)
 
 
-def _heading(report: pb.Report) -> dict[str, Any]:
-    sampling = report.sampling if report.HasField("sampling") else None
-    return {"run": report.run, "grading": report.grading, "sampling": sampling}
-
-
-def _parts(report: pb.Report, part: type[Part]) -> list[Part]:
-    """For each model, a `part` holding the fields that it shares by name with ModelReport."""
-    wanted = part.DESCRIPTOR.fields_by_name
-    return [
-        part(**{field.name: value for field, value in model.ListFields() if field.name in wanted})
-        for model in report.models
-    ]
+def _shared(message: Message, wanted: Any) -> dict[str, Any]:
+    names = set(wanted.fields_by_name) - {"models"}
+    return {field.name: value for field, value in message.ListFields() if field.name in names}

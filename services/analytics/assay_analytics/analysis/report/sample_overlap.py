@@ -21,14 +21,8 @@ def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[
     intervals = np.diagonal(agresti_coull(means(wide), size), axis1=-2, axis2=-1)
 
     gaps, present = np.add.outer(variance, variance) - 2 * covariance, sums[:, 0, 0] > 0
-    ranges = np.full((len(chosen), 2), np.nan)
-    ranges[present] = rank_ranges_of(
-        scores.lowest[chosen[present]],
-        scores.highest[chosen[present]],
-        gaps[np.ix_(present, present)],
-        1 / item_counts(sums[present, 0]),
-    )
-    return intervals, ranges
+    step = 1 / item_counts(sums[:, 0])
+    return intervals, rank_ranges_of(scores.lowest[chosen], scores.highest[chosen], gaps, step, present=present)
 
 
 def shared_items(plan: Plan, chosen: Indexes) -> Indexes | None:

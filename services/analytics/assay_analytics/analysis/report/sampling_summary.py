@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from assay.domain.intervals import Z
 from assay.messages import msg
-from assay.sampling.estimation import Z
 from assay.sampling.goals import Decision, Goal, Stop, concerned, contenders, worse_or_not
 from assay.v1.analytics_pb2 import SampleDecision, SampleReport
 from assay.v1.domain_pb2 import Endpoint, Sampling
@@ -14,12 +14,12 @@ from assay_analytics.analysis.metrics.counts import (
     CODES,
     Counts,
     Flags,
+    first_answers,
     low_coverage,
     settled,
     tally,
     total,
 )
-from assay_analytics.analysis.metrics.item_statistics import pairs_of
 from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.profiles.usage import PRICED_ANSWERS, recorded_prices, usages
 
@@ -37,7 +37,7 @@ def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, 
     whole = frame.unfinished.whole if frame.unfinished else frame
     made = (whole.outcome != PENDING) | (whole.origin > 0)
     caller = whole.model[made]
-    items_asked = np.bincount(caller[pairs_of(caller, whole.item[made])[1]], minlength=len(items))
+    items_asked = np.bincount(caller[first_answers(caller, whole.item[made])], minlength=len(items))
     report = SampleReport(
         settings=_settings(plan.goal, frame.models, seed),
         rounds=plan.rounds,

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from scipy.stats import norm, zscore
-from statsmodels.stats.contingency_tables import mcnemar
+from scipy.stats import zscore
 from statsmodels.stats.proportion import proportion_confint
 
 from assay_analytics.analysis.metrics.frontier import frontier
-from assay_analytics.analysis.metrics.gaps import Side, gaps
 from assay_analytics.analysis.metrics.stability import anisotropy, ranks_by_weighting
 from assay_analytics.analysis.metrics.weighting import covariances, weighted_intervals
 
@@ -53,12 +51,3 @@ def test_covariances_take_an_item_as_one_observation(monkeypatch):
     model, item, _ = (axis.ravel() for axis in np.indices(influence.shape))
     by_item = influence.sum(axis=2)
     assert covariances(model, item, influence.ravel(), 3) == pytest.approx(by_item @ by_item.T)
-
-
-@pytest.mark.parametrize(("wins", "losses"), [(30, 12), (30, 17), (6, 0), (5, 0)])
-def test_a_gap_in_one_domain_is_mcnemars_test(wins, losses):
-    pairs = np.repeat([[1, 0], [0, 1], [1, 1]], [wins, losses, 100 - wins - losses], axis=0)
-    sides = (Side(np.full(100, 0.01), right / 100) for right in pairs.T)
-    difference, margin = gaps(*sides, np.zeros(100, int), 1).weighted(np.ones(1))
-    z = (difference - 0.01) / (margin - 0.01) * norm.ppf(0.975)
-    assert 2 * norm.sf(z) == pytest.approx(mcnemar([[0, wins], [losses, 0]], exact=False).pvalue)

@@ -4,10 +4,12 @@ import math
 import numpy as np
 import pytest
 from rich.console import Console
+from statsmodels.stats.contingency_tables import mcnemar
 
 from assay.errors import InputError
 from assay.v1.domain_pb2 import Endpoint
 from assay.v1.profiles_pb2 import GetPortfolioRequest
+from assay_analytics.analysis.metrics.paired import Differences
 from assay_analytics.analysis.profiles.portfolio import build_portfolio
 from assay_cli.commands import profiles as commands
 from assay_cli.tables.portfolio import print_portfolio
@@ -70,6 +72,36 @@ def test_a_lead_goes_by_the_least_score_as_the_pick_does(right, lead, shown):
         assert (pick.model, pick.runner_up, pick.lead.real) == ("good", "fail", False)
         assert pick.lead.interval[0] < pick.lead.difference == pytest.approx(lead)
     assert shown in printed(built)
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(30, 12), (30, 17), (6, 0), (5, 0), (13, 4), (12, 4), (17, 6), (23, 10)])
+def test_a_lead_is_tested_as_a_comparison_is(wins, losses):
+    scores = np.repeat([[1, 0], [0, 1], [1, 1]], [wins, losses, 100 - wins - losses], axis=0)
+    rows = [
+        Answer(model, f"q{n}", "correct" if right else "incorrect")
+        for model, own in zip("ab", scores.T, strict=True)
+        for n, right in enumerate(own)
+    ]
+    lead = portfolio(rows).best.lead
+    assert lead.real == (mcnemar([[0, wins], [losses, 0]], exact=True).pvalue <= 0.05)
+    assert lead.interval == pytest.approx(Differences.of([scores @ [1.0, -1.0]]).intervals()[0])
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_weighted_gaps_interval_covers(shared):
+    random, covered = np.random.default_rng(0), 0
+    chances = {"x": {"law": 0.9, "art": 0.5}, "y": {"law": 0.7, "art": 0.6}}
+    for _ in range(100):
+        rows = [
+            Answer(model, f"{domain}{n}{'' if shared else model}", "correct" if right else "incorrect", domain)
+            for model, own in chances.items()
+            for domain, size in (("law", 15), ("art", 60))
+            for n, right in enumerate(random.random(size) < own[domain])
+        ]
+        groups = {model: {"models": [model]} for model in chances}
+        (pair,) = portfolio(rows, weights={"law": 3, "art": 1}, groups=groups).group_comparisons
+        covered += pair.gap.interval[0] <= (0.125 if pair.first == "x" else -0.125) <= pair.gap.interval[1]
+    assert covered >= 95
 
 
 def test_a_lead_must_hold_over_more_than_the_runner_up():

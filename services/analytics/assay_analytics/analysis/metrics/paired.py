@@ -74,18 +74,18 @@ class Differences:
     def p_values(self) -> Floats:
         return _two_sided(self._part(self.values), self._part(-self.values))
 
-    def intervals(self) -> Floats:
-        """A row of 95% bounds for each pair: the differences that the test would not reject."""
-        return np.stack([self._lower_bounds(), -self.reversed()._lower_bounds()], axis=1)
+    def intervals(self, alpha: float = ALPHA) -> Floats:
+        """Confidence bounds for each pair: the differences that the test would not reject at level `alpha`."""
+        return np.stack([self._lower_bounds(alpha), -self.reversed()._lower_bounds(alpha)], axis=1)
 
     def _part(self, values: Floats) -> _Part:
         positive = np.fmax(values, 0.0)
         return (positive * self.counts).sum(axis=1), np.einsum("ij,ij->i", positive * self.squares, positive)
 
-    def _lower_bounds(self) -> Floats:
+    def _lower_bounds(self, alpha: float) -> Floats:
         bound = np.full(len(self.values), -1.0)
         for step in 0.5 ** np.arange(_HALVINGS):
-            bound += step * (self.p_above(bound + step) <= ALPHA / 2)
+            bound += step * (self.p_above(bound + step) <= alpha / 2)
         return bound
 
 

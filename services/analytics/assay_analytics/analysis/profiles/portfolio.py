@@ -102,12 +102,12 @@ def _pick(frame: Frame, standings: Standings, weights: Floats, within: Flags, pr
     pick = pb.Pick(model=frame.models[best], score=standings.message(best, scores, weights))
     if rivals:
         pick.runner_up = frame.models[rivals[0]]
-        pick.lead.CopyFrom(standings.gap([best], rivals[:1], scores, weights))
+        pick.lead.CopyFrom(next(standings.gaps([best], rivals[:1], [weights])))
         # The pick goes by the least score, so its lead does too. Rounding keeps a tie from falling below 0.
         pick.lead.difference = round(scores.for_ranking[best] - scores.for_ranking[rivals[0]], 12) + 0.0
-        gaps = (standings.gap([best], [rival], scores, weights) for rival in rivals)
+        ahead = (standings.is_ahead(best, rival, weights) for rival in rivals)
         ceiling = _ceiling(frame, standings, weights, within & ~sure(scores))
-        pick.lead.real = ceiling < pick.score.interval[0] and all(gap.interval[0] > 0 for gap in gaps)
+        pick.lead.real = ceiling < pick.score.interval[0] and all(ahead)
     return pick
 
 

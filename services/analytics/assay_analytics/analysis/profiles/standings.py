@@ -1,7 +1,8 @@
 """The models' scores under weights for the domains, and the gaps between them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,11 +18,12 @@ from assay_analytics.analysis.metrics.counts import (
     first_answers,
     low_share,
     settled,
+    share,
     tally,
     total,
 )
-from assay_analytics.analysis.metrics.gaps import Gaps, Side, gaps
 from assay_analytics.analysis.metrics.means import means, trials
+from assay_analytics.analysis.metrics.paired import ALPHA, Differences, Weights
 from assay_analytics.analysis.metrics.ranks import rank_ranges_of
 from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.metrics.weighting import covariances, weighted_intervals
@@ -29,6 +31,17 @@ from assay_analytics.analysis.profiles.tallies import Tallies
 from assay_analytics.analysis.report.metric_messages import bounds, figure
 
 MIN_SAMPLED = 20
+
+
+class _Gap(NamedTuple):
+    items: tuple[Floats, Weights]
+    """Each item's difference in score, and its weight."""
+    scale: float
+    """The weights' sum. It is 1 if both sides settled the same items."""
+    difference: float
+    least: float
+    """The difference with every unsettled answer against the first side. `most` has them all in its favour."""
+    most: float
 
 
 class Standings:
@@ -42,7 +55,8 @@ class Standings:
         mass = self.tallies.counts if self.tallies.weighted is None else self.tallies.weighted
         self._settled = np.where(settled(self.tallies.counts) > 0, mass[..., IS_SETTLED].sum(axis=-1), 1)
         self._side = lru_cache(maxsize=16)(self._side_of)
-        self._gaps = lru_cache(maxsize=1024)(self._gaps_of)
+        self._items = np.split(np.argsort(self._domain), np.cumsum(np.bincount(self._domain))[:-1])
+        """The item numbers of each domain."""
 
     def scores(self, weights: Floats) -> Accuracy:
         """One entry for each model. Its accuracy is NaN unless it has settled answers in every weighted domain."""
@@ -96,15 +110,21 @@ class Standings:
         stretch = self._widening**2
         return rank_ranges_of(scores.lowest, scores.highest, variance * stretch, step / stretch, present=present)
 
-    def gap(
-        self, first: Sequence[int], second: Sequence[int], scores: Accuracy, weights: Floats, comparisons: int = 1
-    ) -> ScoreGap:
-        """It is real only if it stays beyond chance when every unsettled answer goes against it."""
-        difference, margin = self._gaps(tuple(first), tuple(second)).weighted(weights, comparisons, self._widening)
-        least = scores.lowest[list(first)].mean() - scores.highest[list(second)].mean()
-        most = scores.highest[list(first)].mean() - scores.lowest[list(second)].mean()
-        low, high = max(least - margin, -1.0), min(most + margin, 1.0)
-        return ScoreGap(difference=difference, interval=(low, high), real=bool(low > 0 or high < 0))
+    def gaps(
+        self, first: Sequence[int], second: Sequence[int], weightings: Sequence[Floats], comparisons: int = 1
+    ) -> Iterator[ScoreGap]:
+        """The gap under each weighting. It is real only if it holds with every unsettled answer against it."""
+        gaps = [self._gap(first, second, weights) for weights in weightings]
+        intervals = Differences.weighted((gap.items for gap in gaps), self._widening).intervals(ALPHA / comparisons)
+        for gap, interval in zip(gaps, intervals, strict=True):
+            low, high = np.clip(interval * gap.scale - gap.difference + (gap.least, gap.most), -1, 1).tolist()
+            yield ScoreGap(difference=gap.difference, interval=(low, high), real=low > 0 or high < 0)
+
+    def is_ahead(self, model: int, rival: int, weights: Floats) -> bool:
+        """Whether the gap's interval lies above 0, at the cost of one test instead of a search for its bounds."""
+        gap = self._gap([model], [rival], weights)
+        bound = (gap.difference - gap.least) / gap.scale
+        return bool(Differences.weighted([gap.items], self._widening).p_above(bound)[0] <= ALPHA / 2)
 
     def only(self, domain: int) -> Floats:
         return np.eye(1, len(self.domains), domain).ravel()
@@ -112,15 +132,31 @@ class Standings:
     def _weight(self, rows: slice | Flags) -> Floats | float:
         return 1.0 if self._frame.weight is None else self._frame.weight[rows]
 
-    def _gaps_of(self, first: tuple[int, ...], second: tuple[int, ...]) -> Gaps:
-        return gaps(self._side(first), self._side(second), self._domain, len(self.domains))
+    def _gap(self, first: Sequence[int], second: Sequence[int], weights: Floats) -> _Gap:
+        scores, one, other = self.scores(weights), list(first), list(second)
+        items = np.concatenate([self._items[domain] for domain in np.flatnonzero(weights)])
+        domain = self._domain[items]
+        (ours, we_right), (theirs, they_right) = (self._side(tuple(side))[:, items] for side in (first, second))
+        # Where the sides answered an item unequally, the surplus is compared with the domain's mean score.
+        mean = np.bincount(domain, we_right + they_right)[domain] / 2
+        part = np.maximum(ours, theirs)
+        differences = np.round(share(we_right - they_right - mean * (ours - theirs), part), 12)
+        each = part * weights[domain]
+        return _Gap(
+            items=(differences, Weights(each, each.max())),
+            scale=each.sum(),
+            difference=float(weights[domain] @ (we_right - they_right)),
+            least=scores.lowest[one].mean() - scores.highest[other].mean(),
+            most=scores.highest[one].mean() - scores.lowest[other].mean(),
+        )
 
-    def _side_of(self, models: tuple[int, ...]) -> Side:
-        answered, right = np.zeros((2, len(self._domain)))
+    def _side_of(self, models: tuple[int, ...]) -> Floats:
+        """Two rows: each item's share of the side's settled answers in its domain, and of those, the right ones."""
+        answered, right = shares = np.zeros((2, len(self._domain)))
         for model in models:
             rows = self._frame.rows(model)
             item, outcome = self._frame.item[rows], self._frame.outcome[rows]
             part = self._weight(rows) / (len(models) * self._settled[model])[self._domain[item]]
             answered += np.bincount(item, part * IS_SETTLED[outcome], len(answered))
             right += np.bincount(item, part * (outcome == CORRECT), len(right))
-        return Side(answered, right)
+        return shares

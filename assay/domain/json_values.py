@@ -1,7 +1,8 @@
 """JSON values, with numbers as they were written."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +27,8 @@ class RowError(Exception):
         return InputError(f"{place}: {self}")
 
 
-_TOO_DEEP = f"the JSON is nested more than {NESTING} levels deep. Flatten it."
+TOO_DEEP = f"the data is nested more than {NESTING} levels deep. Flatten it."
+_CONTENT = re.compile(r"[^ \t\n\ufeff]")
 
 
 def parse_json(text: str) -> object:
@@ -44,25 +46,43 @@ def parse_json(text: str) -> object:
             way_out = "Remove the list's brackets and commas, and write one object on each line."
         else:
             way_out = "Write one whole JSON object on each line."
-        cause, way_out = syntax_fault(error, text, way_out)
+        cause, way_out = _syntax_fault(error, text, way_out)
         raise RowError(f"invalid JSON at column {error.colno} ({cause}). {way_out}") from None
     except RecursionError:
-        raise RowError(_TOO_DEEP) from None
-    _plain_keys([value], 0)
+        raise RowError(TOO_DEEP) from None
+    check_row(value)
     return value
 
 
-def decode_at(text: str, start: int) -> tuple[object, int]:
-    """The value that begins there, or the `RowError` that it deserves, and where it ends."""
-    try:
-        value, end = _EXACT.raw_decode(text, start)
-        _plain_keys([value], 0)
-    except RowError as error:
-        return error, _LENIENT.raw_decode(text, start)[1]
-    return value, end
+def json_documents(text: str, shown: str, lines: dict[int, int]) -> Iterator[object]:
+    """The values in a file, which may be several. `lines` is given the line on which each begins, by its id()."""
+    start, end, line = 0, 0, 1
+    while found := _CONTENT.search(text, end):
+        line += text.count("\n", start, found.start())
+        start = found.start()
+        try:
+            value, end = _EXACT.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            way_out = "Check the commas, quotes and brackets there."
+            cause, way_out = _syntax_fault(error, text[error.pos : error.pos + 3], way_out)
+            if not _CONTENT.search(text, error.pos):
+                cause, way_out = "the file ends too soon", "Save or download it again."
+            raise InputError(
+                f"{shown}, line {error.lineno}: invalid JSON at column {error.colno} ({cause}). {way_out}"
+            ) from None
+        except RecursionError:
+            raise InputError(f"{shown}, line {line}: {TOO_DEEP}") from None
+        lines.clear()
+        lines[id(value)] = line
+        yield value
 
 
-def syntax_fault(error: json.JSONDecodeError, text: str, way_out: str) -> tuple[str, str]:
+def check_row(value: object) -> None:
+    """Raises if the value is nested too deep, or gives a key twice."""
+    _plain_keys([value], 0)
+
+
+def _syntax_fault(error: json.JSONDecodeError, text: str, way_out: str) -> tuple[str, str]:
     """The cause, and a better way out than the given one if `text` begins with a common mistake."""
     if "escape" in error.msg:
         way_out = "Double each backslash, as in \\\\mathrm."
@@ -70,6 +90,8 @@ def syntax_fault(error: json.JSONDecodeError, text: str, way_out: str) -> tuple[
         way_out = "Remove the Markdown fence."
     elif text.startswith(("#", "//")):
         way_out = "Remove the comment, which JSON does not allow."
+    elif text.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+        return f"a comma before {text[0]}", "Remove it."
     return error.msg.removesuffix(" at").removesuffix(" starting"), way_out
 
 
@@ -80,7 +102,7 @@ class _FractionError(Exception):
 def _plain_keys(container: dict[str, Any] | list[Any], depth: int) -> int:
     """Counts the keys at every level, unless it meets a float."""
     if depth > NESTING:
-        raise RowError(_TOO_DEEP)
+        raise RowError(TOO_DEEP)
     keys, members = (len(container), container.values()) if isinstance(container, dict) else (0, container)
     for member in members:
         kind = type(member)
@@ -88,16 +110,20 @@ def _plain_keys(container: dict[str, Any] | list[Any], depth: int) -> int:
             continue
         if kind is float:
             raise _FractionError
+        if kind is RowError:
+            raise member
         if kind is dict or kind is list:
             keys += _plain_keys(member, depth + 1)
     return keys
 
 
-def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    values: dict[str, object] = {}
-    for key, value in pairs:
-        if values.setdefault(key, value) != value:
-            raise RowError(f"{quoted(key)} is given twice, with different values. Keep one.")
+def object_of(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A key with two different values holds a `RowError` for `check_row`, so that the other rows can still be read."""
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        for key, value in pairs:
+            if values[key] != value:
+                values[key] = RowError(f"{quoted(key)} is given twice, with different values. Keep one.")
     return values
 
 
@@ -105,8 +131,7 @@ def _constant(word: str) -> Number | None:
     return None if word == "NaN" else Number(word)
 
 
-_LENIENT = json.JSONDecoder(parse_float=str, parse_int=str)
-_EXACT = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=_constant, object_pairs_hook=_unique)
+_EXACT = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=_constant, object_pairs_hook=object_of)
 
 
 def json_text(value: object) -> str:

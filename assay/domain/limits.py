@@ -13,12 +13,10 @@ COLUMNS = 1000
 LABEL_COUNT = 1000
 TITLE_LINES = 20
 LAST_REPEAT = 4095
-# Lists or objects of rows in one JSON or YAML document.
-GROUPS = 10_000
 FOLDER_FILES = 10_000
-# What one YAML anchor may stand for, and all of a document's together.
-ANCHOR_SIZE = 2 * MB
-ANCHORS_SIZE = 16 * MB
+# These formats are parsed whole. YAML's parser takes about 80 times a file's size in memory, and JSON's about 6.
+JSON_BYTES = 1024 * MB
+YAML_BYTES = 64 * MB
 # Past their allowance, aliases and compression may multiply a file's size only so many times.
 ALIAS_ALLOWANCE = 4 * MB
 ALIAS_FACTOR = 100

@@ -14,6 +14,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from assay.domain.limits import MB
+from assay.encoding import text_of
 from assay.entry_points import argument_problem
 from assay.errors import InputError
 from assay.judges import BUILT_IN_JUDGES, JudgeKind
@@ -72,11 +74,10 @@ def load_config(path: Path | None) -> Config:
             return Config()
     try:
         file = path.expanduser()
-        return Config.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")), context=file.parent)
+        text = text_of(file, str(path), 16 * MB, "Name a TOML file of settings.")
+        return Config.model_validate(tomllib.loads(text), context=file.parent)
     except OSError as error:
         problem = f"cannot read the configuration ({error.strerror}). Correct the path"
-    except UnicodeDecodeError:
-        problem = "the configuration is not UTF-8 text. Save it as UTF-8"
     except tomllib.TOMLDecodeError as error:
         place = re.search(r"\(at ([^()]*)\)$", str(error))
         problem = (

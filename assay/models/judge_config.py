@@ -8,6 +8,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
+from assay.domain.limits import MB
+from assay.encoding import text_of
 from assay.errors import InputError
 
 PromptName = Literal["closed", "fill_blank", "short_answer", "reasoning", "tool_call"]
@@ -89,16 +91,16 @@ def read_prompts(judge: str, entry: JudgeConfig) -> dict[str, str]:
     """The text of each template that the table names."""
     prompts: dict[str, str] = {}
     for name, file in entry.prompts.items():
+        shown = f"judges.{judge}.prompts.{name}: {file}"
         try:
-            with Path(file).open(encoding="utf-8-sig") as stream:
-                prompts[name] = stream.read(MAX_PROMPT_CHARACTERS + 1)
+            prompts[name] = text_of(Path(file), shown, MB, "Shorten it.")
             problem = _problem_with(name, prompts[name])
         except OSError as error:
             problem = f"cannot be read ({error.strerror}). Correct the path"
         except ValueError:
-            problem = "is not UTF-8 text. Save it as UTF-8"
+            problem = "is no path. Correct it"
         if problem:
-            raise InputError(f"judges.{judge}.prompts.{name}: {file} {problem}.")
+            raise InputError(f"{shown} {problem}.")
     return prompts
 
 

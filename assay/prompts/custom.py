@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
+from assay.encoding import text_of
 from assay.errors import InputError
 from assay.kinds import kind_of_template
 from assay.prompts.examples import REPLY_SUFFIX
@@ -57,15 +58,9 @@ def custom_in(templates: Templates) -> dict[str, str]:
 
 def _tables(path: Path) -> Mapping[str, Mapping[str, str]]:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"{path}: the file is over 1 MB. Give a TOML file of prompt templates.")
-        return tomllib.loads(data.decode("utf-8-sig"))
+        return tomllib.loads(text_of(path, str(path), MAX_FILE_BYTES, "Give a TOML file of prompt templates."))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Correct the path of the prompts.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: this is not TOML: {error}. Put text with backslashes between '''.") from None
 

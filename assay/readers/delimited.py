@@ -8,8 +8,8 @@ from pathlib import Path
 
 from assay.domain.limits import KB, MB, ROW_CHARACTERS, TITLE_LINES
 from assay.domain.text import trimmed
+from assay.encoding import lines_of
 from assay.errors import InputError
-from assay.readers.encoding import lines_of
 from assay.readers.rows import Row
 from assay.readers.tables import Header, Record, header_index, is_headerless, no_header, table_rows
 
@@ -21,7 +21,7 @@ _HEAD_LINES = 200
 
 
 def delimited_rows(path: Path, shown: str, expected: Header) -> Iterator[Row]:
-    lines = lines_of(path, shown)
+    lines = lines_of(path, shown, expected.hints.on_notice)
     head = _head(lines)
     # Excel obeys this line and does not count it as a row.
     stated = _STATED.fullmatch(head[0]) if head else None

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from assay.domain.json_values import RowError, parse_json
 from assay.domain.text import trimmed
-from assay.readers.encoding import lines_of
+from assay.encoding import lines_of
 from assay.readers.rows import Row
+from assay.readers.tables import Header
 
 
-def jsonl_rows(path: Path, shown: str) -> Iterator[Row]:
-    for number, line in enumerate(lines_of(path, shown), 1):
+def jsonl_rows(path: Path, shown: str, expected: Header) -> Iterator[Row]:
+    for number, line in enumerate(lines_of(path, shown, expected.hints.on_notice), 1):
         # This also takes the byte-order marks that joining files leaves in the middle.
         if not (text := trimmed(line)):
             continue

@@ -11,11 +11,10 @@ import orjson
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
-from assay.domain.json_values import Number, RowError
+from assay.domain.json_values import TOO_DEEP, Number, RowError
 from assay.domain.limits import COLUMNS, MB, NESTING, PARQUET_ALLOWANCE, PARQUET_FACTOR, ROW_CHARACTERS
 from assay.domain.text import printable, quoted
 from assay.errors import InputError
-from assay.readers.cursors import TOO_DEEP
 from assay.readers.rows import Flag, Row
 
 Convert = Callable[[Any], object]
@@ -35,9 +34,6 @@ def parquet_rows(path: Path, shown: str) -> Iterator[Row]:
         except RowError as error:
             raise error.at(shown) from None
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-            source.seek(0)
-            if source.read(23) == b"version https://git-lfs":
-                raise InputError(f"{shown}: this is a Git LFS pointer, not the data. Run `git lfs pull`.") from None
             cause = printable(str(error)[:120])
             raise InputError(f"{shown}: cannot read it as Parquet ({cause}). Save or download it again.") from None
 

@@ -24,7 +24,7 @@ class Flag(StrEnum):
     DATE = "date"
     PICTURE = "picture"
     EQUATION = "equation"
-    # YAML's unquoted null or ~, which may be a word or stand for nothing. It is also the cursor's value for one.
+    # YAML's unquoted null or ~, which may be a word or stand for nothing. It is also the parsed value of one.
     NULL = "null"
 
 

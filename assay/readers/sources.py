@@ -24,9 +24,7 @@ from assay.readers.tables import ITEM_HEADER, Header
 
 Source = str | os.PathLike[str] | Mapping[str, object]
 
-
-def _jsonl_rows(path: Path, shown: str, _: Header) -> Iterator[Row]:
-    return jsonl_rows(path, shown)
+_LFS_POINTER = b"version https://git-lfs"
 
 
 def _parquet_rows(path: Path, shown: str, _: Header) -> Iterator[Row]:
@@ -46,8 +44,8 @@ _READERS: dict[str, Callable[[Path, str, Header], Iterator[Row]]] = {
     ".tsv": delimited_rows,
     ".xlsx": _workbook_rows,
     ".xlsm": _workbook_rows,
-    ".jsonl": _jsonl_rows,
-    ".ndjson": _jsonl_rows,
+    ".jsonl": jsonl_rows,
+    ".ndjson": jsonl_rows,
     ".json": json_rows,
     ".yaml": yaml_rows,
     ".yml": yaml_rows,
@@ -170,11 +168,12 @@ def _rows_of(path: Path, header: Header) -> Callable[[], Iterator[Row]]:
 
 def _file_rows(path: Path, unpacked: Unpacked, header: Header) -> Iterator[Row]:
     try:
+        with path.open("rb") as file:
+            if file.read(len(_LFS_POINTER)) == _LFS_POINTER:
+                raise InputError(f"{_shown(path)}: this is a Git LFS pointer, not the data. Run `git lfs pull`.")
         yield from _READERS[unpacked.path.suffix.lower()](unpacked.path, _shown(path), header)
     except OSError as error:
         raise _unreadable(path, error) from None
-    except UnicodeError:
-        raise InputError(f"{_shown(path)}: the file changed while it was read. Try again.") from None
 
 
 def _given_rows(rows: list[Mapping[str, object]]) -> Iterator[Row]:

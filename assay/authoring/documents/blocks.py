@@ -9,6 +9,7 @@ from assay.errors import InputError
 
 FILE_BYTES = 100 * MB
 TEXT_BYTES = 8 * MB
+SPLIT_IT = "Split the document, or give only the chapters that you need."
 CHARACTERS = 8_000_000
 PAGES = 2000
 PAGE_BYTES = 8 * MB
@@ -65,4 +66,4 @@ def table_row(headings: list[str], cells: list[str]) -> str:
 
 
 def too_large(shown: str, excess: str) -> InputError:
-    return InputError(f"{shown}: {excess}. Split the document, or give only the chapters that you need.")
+    return InputError(f"{shown}: {excess}. {SPLIT_IT}")

@@ -34,7 +34,7 @@ def markdown_blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
     # Chinese paragraphs are often indented, and would be taken for code.
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
     parser.inline.ruler.before("escape", "formula", _formula)
-    tokens = parser.parse("\n".join(_without_front_matter(text_lines(path, shown))))
+    tokens = parser.parse("\n".join(_without_front_matter(text_lines(path, shown, notice))))
     headings: list[str] = []
     cells: list[str] = []
     first = last = 1

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from assay.authoring.documents.blocks import LIST_ITEM, TEXT_BYTES, Block, Notice, ends_sentence, too_large, unwrapped
+from assay.authoring.documents.blocks import LIST_ITEM, SPLIT_IT, TEXT_BYTES, Block, Notice, ends_sentence, unwrapped
 from assay.authoring.documents.passages import weight
-from assay.domain.limits import MB
-from assay.readers.encoding import lines_of
+from assay.encoding import text_of
 
 _RULE = re.compile(r"[=\-_*~]{3,}")
 _HEADING = re.compile(r"#{1,6} |第[一二三四五六七八九十百\d]+[章节]|[一二三四五六七八九十]+、|(?:Chapter|Section) \d")
@@ -15,14 +14,12 @@ _NUMBERED = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?\s+[^\W\da-z]")
 _HEADING_WEIGHT = 80
 
 
-def text_lines(path: Path, shown: str) -> list[str]:
-    if path.stat().st_size > TEXT_BYTES:
-        raise too_large(shown, f"the text is over {TEXT_BYTES // MB} MB")
-    return [line.rstrip("\n") for line in lines_of(path, shown)]
+def text_lines(path: Path, shown: str, notice: Notice) -> list[str]:
+    return text_of(path, shown, TEXT_BYTES, SPLIT_IT, notice).removesuffix("\n").split("\n")
 
 
-def text_blocks(path: Path, shown: str, _: Notice) -> Iterator[Block]:
-    lines = ["", *text_lines(path, shown), "", ""]
+def text_blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
+    lines = ["", *text_lines(path, shown, notice), "", ""]
     start = 0
     for number in range(1, len(lines) - 1):
         line = lines[number].strip()

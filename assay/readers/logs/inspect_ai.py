@@ -9,7 +9,7 @@ from assay.readers.logs.archive import Archive
 from assay.readers.logs.chats import add_output, last_asked
 from assay.readers.logs.entries import Entry, Log
 from assay.readers.logs.prompts import as_choice, lettered, letters_of, split_options
-from assay.readers.logs.records import Record, Stream, parsed
+from assay.readers.logs.records import Record, parsed, whole_file
 
 _HEADERS = ("header.json", "_journal/start.json")
 _WORDS = {"C": 1.0, "I": 0.0, "N": 0.0, "P": 0.5, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
@@ -28,18 +28,11 @@ def archived_entries(log: Log) -> Iterator[Entry]:
 
 
 def json_entries(log: Log) -> Iterator[Entry]:
-    header: Record = {}
-    task = None
-    with log.path.open(encoding="utf-8-sig") as file:
-        for key, value in Stream(file).members("samples"):
-            if key == "samples" and value:
-                task = task or _Task(header, log)
-                yield task.entry(value)
-                log.part = f"after {log.part}"
-            elif task:
-                return
-            else:
-                header[key] = value
+    whole = whole_file(log.path)
+    task = _Task(whole, log)
+    for record in whole.get("samples") or ():
+        yield task.entry(record)
+        log.part = f"after {log.part}"
 
 
 class _Task:

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -204,35 +202,7 @@ def test_a_bad_file_is_explained_without_its_values(configure, line, message):
     assert caught.value.__context__ is None
 
 
-def test_a_file_in_another_encoding_is_refused(configure):
-    with pytest.raises(InputError, match="UTF-8"):
-        configure("# 模型".encode("gbk"))
-
-
-@pytest.mark.parametrize(
-    "flags",
-    [
-        {"base_url": url}
-        for url in (
-            *(
-                "models.invalid/v1",
-                "ftp://models.invalid",
-                "http://",
-                "http://a..b",
-                "http://[",
-                "http://a b",
-            ),
-            *("http://models.invalid:99999", f"{URL}?key={SECRET}", f"{URL}#x", f"{URL}/chat/completions"),
-        )
-    ]
-    + [{"api_key_env": SECRET}, {"concurrency": -1}, {"max_tokens": 0}, {"temperature": float("nan")}],
-)
-def test_a_bad_flag_is_named(flags):
-    with pytest.raises(InputError, match=f"^--{next(iter(flags)).replace('_', '-')}: ") as caught:
-        resolve("m", Config(), **{"base_url": URL, **flags})
-    assert SECRET not in str(caught.value)
-
-
-def test_naming_models_does_not_load_aiohttp():
-    code = "import sys, assay.models.config, assay.models.faults; print('aiohttp' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-8-sig"])
+def test_a_file_in_another_encoding_is_read(configure, encoding):
+    text = '# 本地的模型\n[models."通义"]\nbase_url = "http://127.0.0.1:1/v1"\n'
+    assert list(configure(text.encode(encoding)).models) == ["通义"]

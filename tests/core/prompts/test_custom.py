@@ -30,7 +30,7 @@ def test_only_placeholders_are_filled_and_only_the_named_template_changes():
         (b"[fr]\nreasoning = '{question}'", "no known language"),
         (b"reasoning = '{question}'", "not a table"),
         (b"[en", "not TOML"),
-        (b"\xff\xfe", "not UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "unknown encoding"),
         (b"", "no template"),
     ],
 )

@@ -142,8 +142,7 @@ FAULTS = [
     ("a.csv", "question,answer\nq,#NAME?\n", "row 2: the answer is the spreadsheet error"),
     ("a.csv", "id,question,answer\n1,q,a\n1,r,b\n", 'row 3: the id "1" is already used at a.csv, row 2'),
     ("a.csv", CLEAN.encode() + b"\xff,a\n", "line 4: the text is damaged"),
-    ("a.csv", "question,answer\n稀土元素是一種金屬嗎,對\n".encode("big5"), "line 2: .*unknown encoding"),
-    ("a.csv", b"PK\x03\x04\x14\x00", "workbook"),
+    ("a.csv", b"PK\x03\x04\x14\x00\xff", "workbook"),
     ("a.csv", gzip.compress(CLEAN.encode(), mtime=0), "binary data"),
     ("a.docx", "x", "unknown format"),
 ]

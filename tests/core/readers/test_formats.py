@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from assay.client.sheets import read_labels
 from assay.domain.json_values import parse_json
 from assay.errors import InputError
-from assay.readers import item_as_row, json_cursor, ledger, read_items, read_replies
+from assay.readers import item_as_row, ledger, nested, read_items, read_replies
 from assay.readers.hints import Hints
 from assay.readers.items import readings_of
 from assay.readers.sources import origins_of
@@ -118,7 +118,7 @@ def test_splits_need_a_flag_and_what_is_left_out_is_said(save):
 
 
 def test_a_theme_whose_rows_are_not_recognised_is_not_dropped(save):
-    with pytest.raises(InputError, match="row 2"):
+    with pytest.raises(InputError, match='row 1 under "magnets"'):
         rows(save("a.json", as_json({"ores": [Q], "magnets": [{"question": "q"}]})))
 
 
@@ -138,15 +138,34 @@ VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=3).map(lam
 
 
 @QUICK
-@given(st.lists(VALUES, max_size=5), st.integers(1, 40))
-def test_json_is_the_same_wherever_a_read_ends(save, monkeypatch, answers, chunk):
-    monkeypatch.setattr(json_cursor, "_CHUNK", chunk)
+@given(st.lists(VALUES, max_size=5))
+def test_json_gives_the_values_that_json_lines_gives(save, answers):
     lines = [f'{{"question": "q", "answer": {answer}, "n": 1.0}}' for answer in answers]
     path = save("a.json", "[" + ",\n".join(lines) + "]")
     assert values(path) == list(map(parse_json, lines))
-    assert [row.place for row in origins_of([path])[0].rows()] == [
-        f"a.json, line {n}, row {n}" for n in range(1, len(lines) + 1)
-    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "places"),
+    [
+        ("a.json", [Q, Q], ["row 1", "row 2"]),
+        ("a.json", {"ores": [Q], "tin": [Q]}, ['row 1 under "ores"', 'row 1 under "tin"']),
+        ("a.json", {"data": {"x": Q}}, ['row "x" under "data"']),
+        ("a.json", [{"theme": "t", "questions": [Q, Q]}], ["row 1, inner row 1", "row 1, inner row 2"]),
+        ("a.yaml", {"data": [Q, dict(Q)]}, ['line 2, row 1 under "data"', 'line 4, row 2 under "data"']),
+    ],
+)
+def test_a_row_says_where_in_the_document_it_is(save, name, shape, places):
+    path = save(name, as_json(shape) if name == "a.json" else as_yaml(shape))
+    assert [row.place for row in origins_of([path])[0].rows()] == [f"{name}, {place}" for place in places]
+
+
+@pytest.mark.parametrize(("name", "size"), [("a.json", nested.JSON_BYTES), ("a.yaml", nested.YAML_BYTES)])
+def test_a_document_past_the_limit_is_pointed_to_json_lines(tmp_path, name, size):
+    with (tmp_path / name).open("wb") as file:
+        file.truncate(size + 1)
+    with pytest.raises(InputError, match=r"the file is over .* MB\. Save it as JSON Lines"):
+        rows(tmp_path / name)
 
 
 PIECES = [*'{}[],:"\n -#&*!|1a\0', "---\n", "<<: ", "*a", "&a ", '"question":', '"answer":', json.dumps(Q), "data: "]
@@ -192,11 +211,14 @@ FAULTS = [
     ("a.json", f"[{json.dumps(Q)}", "ends too soon"),
     ("a.json", "[" * 100_000, "nested more than 32"),
     ("a.json", '{"a":' * 100_000, "nested more than 32"),
-    ("a.json", '["' + "x" * (17 << 20), "over 16 MB"),
+    ("a.json", f'{{"data": [{json.dumps(Q)}], "data": []}}', '"data" is given twice'),
+    ("a.jsonl", "version https://git-lfs", "Git LFS pointer"),
     ("a.json", "[]", "no items"),
     ("a.yaml", "[" * 100_000, "nested more than 32"),
     ("a.yaml", LAUGHS, "aliases expand"),
-    ("a.yaml", "&a [*a]", "no finished anchor"),
+    ("a.yaml", "&a [*a]", "nested more than 32"),
+    ("a.yaml", "- question: *x\n", "line 1: invalid YAML.*alias"),
+    ("a.yaml", "- question: 镧镧镧镧\n  answer: \x01\n", "line 2: .*control character"),
     ("a.yaml", "- question: !!python/name:len\n", "the tag .* is not read"),
     ("a.yaml", "- question: q\n  answer: a: b\n", "line 2: invalid YAML"),
     ("a.yaml", "- {question: q, answer: a, answer: b}", "given twice"),

@@ -168,13 +168,6 @@ def test_a_folder_of_too_many_files_is_refused(save, monkeypatch):
         rows("set")
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (lambda: f"- {{question: &a {'x' * 2_200_000}, answer: *a}}", "aliases expand"),
-        (lambda: f"- {'&a [' * 9}{'x' * 2_000_000}{']' * 9}\n", "anchors hold over 16 MB"),
-    ],
-)
-def test_yaml_anchors_past_their_limits_are_refused(save, text, message):
-    with pytest.raises(InputError, match=message):
-        rows(save("a.yaml", text()))
+def test_a_long_yaml_text_cannot_be_repeated_without_end(save):
+    with pytest.raises(InputError, match="aliases expand"):
+        rows(save("a.yaml", f"- {{question: &a {'x' * 100_000}, answer: [{'*a,' * 200}]}}"))

@@ -75,7 +75,7 @@ def test_a_clients_address_never_moves_a_tables_models(judge, embedded):
         (PROMPTED, {"prompt": "A verdict on $case and $reply"}, "the only placeholder"),
         (PROMPTED, {"prompt": "A verdict on $case for 5$"}, "for a dollar sign"),
         (PROMPTED, {"prompt": "verdict $case" * 2000}, "longer than"),
-        (PROMPTED, {"prompt": "请给出 verdict：$case".encode("gbk")}, "not UTF-8"),
+        (PROMPTED, {"prompt": b"\x89PNG\r\n\x1a\n\0\0"}, "unknown encoding"),
     ],
 )
 def test_a_wrong_table_says_what_to_do(judge, table, more, message):

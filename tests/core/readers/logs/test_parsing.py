@@ -1,5 +1,3 @@
-import io
-import json
 import random
 import zipfile
 
@@ -7,26 +5,10 @@ import pytest
 
 from assay.errors import InputError
 from assay.readers import read_replies
-from assay.readers.logs import archive
+from assay.readers.logs import archive, records
 from assay.readers.logs.lm_eval_questions import own_part
 from assay.readers.logs.prompts import split_options
-from assay.readers.logs.records import Stream
 from tests.core.readers.logs.regenerate import WRITTEN
-
-
-class Trickle(io.StringIO):
-    def read(self, _):
-        return super().read(3)
-
-
-def test_a_stream_gives_what_the_whole_json_holds():
-    draw = random.Random(7)
-    values = [12345, -1.5e-9, 'a "}], 汉', None, True, [], {"samples": [1, {"x": "]"}]}]
-    for _ in range(100):
-        first, samples = draw.choice(values), draw.choices(values, k=draw.randrange(4))
-        text = json.dumps({"first": first, "samples": samples, "last": 10.25}, indent=draw.choice([None, 2]))
-        expected = [("first", first), *(("samples", sample) for sample in samples), ("last", 10.25)]
-        assert list(Stream(Trickle(text)).members("samples")) == expected
 
 
 @pytest.mark.parametrize("pattern", ["several/*.eval", "failed/*.eval", "sums/*.json"])
@@ -55,6 +37,12 @@ def test_an_archive_past_a_limit_is_refused(tmp_path, monkeypatch, limit, messag
         packed.writestr("header.json", " " * 1_000_000)
     with pytest.raises(InputError, match=message):
         list(read_replies(tmp_path / "log.eval"))
+
+
+def test_a_json_log_past_the_limit_is_pointed_to_the_archive_format(monkeypatch):
+    monkeypatch.setattr(records, "JSON_BYTES", 1000)
+    with pytest.raises(InputError, match="convert --to eval"):
+        list(read_replies(next(WRITTEN.glob("inspect/sums/*.json"))))
 
 
 def test_the_last_options_in_a_prompt_are_the_items():

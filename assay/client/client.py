@@ -1,42 +1,676 @@
-"""`assay.Client`."""
+"""`assay.Client`. Each method makes a request and calls an RPC; longer work is in the modules beside this one."""
 
-from assay.client.archiving import Archiving
-from assay.client.auditing import Auditing
-from assay.client.comparing import Comparing
-from assay.client.exporting import Exporting
-from assay.client.granting import Granting
-from assay.client.overriding import Overriding
-from assay.client.probing import Probing
-from assay.client.profiling import Profiling
-from assay.client.reading import Reading
-from assay.client.replaying import Replaying
-from assay.client.reporting import Reporting
-from assay.client.reviewing import Reviewing
-from assay.client.running import Running
-from assay.client.subscribing import Subscribing
-from assay.client.swapping import Swapping
+import os
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, Self, Unpack
+
+import structlog
+from pydantic import SecretStr
+
+from assay.archives import write_archive
+from assay.client import sheets, streams, uploads
+from assay.client.arguments import answer_filter, as_sources, listed, login, model_pairs, run_choice, timestamp
+from assay.client.connection import TIMEOUT_SECONDS, Connection, calls_through, pages
+from assay.client.exports.answers import export
+from assay.client.exports.files import opened
+from assay.client.flags import MAX_UINT32, check_count, checks_options
+from assay.client.options import (
+    Filters,
+    JudgeOptions,
+    ProbeOptions,
+    RejudgeOptions,
+    RepliesOptions,
+    RunChoice,
+    RunOptions,
+    Sources,
+    Values,
+)
+from assay.client.probes import runs as probes
+from assay.client.probes.results import ProbeReport, SpotCheck
+from assay.errors import InputError
+from assay.logs import configure_logs
+from assay.private import restrict
+from assay.readers import Hints
+from assay.settings import load_settings
+from assay.v1 import (
+    access_pb2,
+    analytics_pb2,
+    answers_pb2,
+    audit_pb2,
+    comparisons_pb2,
+    gradings_pb2,
+    item_health_pb2,
+    profiles_pb2,
+    records_pb2,
+    runs_pb2,
+    subscriptions_pb2,
+    upkeep_pb2,
+)
+from assay.v1.domain_pb2 import Item, Progress
+from assay.v1.events_pb2 import AnswerScored, Event
+from assay.v1.gradings_pb2 import Swap, SwappedRun
+from assay.v1.runs_pb2 import AnswerName, Run
+
+if TYPE_CHECKING:
+    from assay.sampling.replay_summary import Replay
+
+File = str | os.PathLike[str]
 
 
-class Client(
-    Granting,
-    Subscribing,
-    Archiving,
-    Swapping,
-    Probing,
-    Auditing,
-    Overriding,
-    Profiling,
-    Comparing,
-    Replaying,
-    Reviewing,
-    Exporting,
-    Reporting,
-    Reading,
-    Running,
-):
+def _log_notice(notice: str) -> None:
+    structlog.get_logger().warning(notice)
+
+
+class Client:
     """Does what the `assay` command does, on a shared server or in this process.
 
-    Arguments left out come from ASSAY_SERVER, ASSAY_HOME and ASSAY_CONFIG. `on_notice` gets what a user
+    Arguments left out come from ASSAY_SERVER, ASSAY_TOKEN, ASSAY_HOME and ASSAY_CONFIG. `on_notice` gets what a user
     should know before a run spends anything. Results are protobuf messages; `assay.to_plain` makes dicts of
     them. Without a server, runs go on only while the client is open.
+
+    Start with `run` or `judge`, and then read `report` or `answers`.
     """
+
+    def __init__(
+        self,
+        server: str | None = None,
+        *,
+        token: str | None = None,
+        home: File | None = None,
+        config: File | None = None,
+        on_notice: Callable[[str], None] = _log_notice,
+    ) -> None:
+        given = {
+            "server": server,
+            "token": None if token is None else SecretStr(token),
+            "home": home and Path(home),
+            "config": config and Path(config),
+        }
+        settings = load_settings().model_copy(update={k: v for k, v in given.items() if v is not None})
+        if not structlog.is_configured():
+            configure_logs(settings.log_level or "warning")
+        restrict(settings.folder)
+        self._api = Connection(settings, on_notice)
+        self.server = self._api.server
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Disconnect. An embedded run stops, with every reply that has arrived stored."""
+        self._api.backend.close()
+
+    # Starting, following and stopping runs
+
+    @checks_options
+    def run(self, items: Sources, models: Values, *, wait: bool = True, **options: Unpack[RunOptions]) -> Run:
+        """Ask, judge and score `items`: files, or rows as dicts. Called again, it finishes what is missing.
+
+        A complete run asks nothing, and the result then has `nothing_asked`. That of a dry run has an `estimate`.
+        Points are given as shares of 1: `precision=0.01` is one point. `budget=math.inf` removes a budget.
+        """
+        return uploads.submit_items(self._api, as_sources(items), listed(models), options, wait)
+
+    @checks_options
+    def judge(self, replies: Sources, *, wait: bool = True, **options: Unpack[RepliesOptions]) -> Run:
+        """Judge and score replies that already exist."""
+        return uploads.submit_replies(self._api, as_sources(replies), options, wait)
+
+    @checks_options
+    def rejudge(
+        self, run: str, judge: str, *, shadow: bool = False, wait: bool = True, **options: Unpack[RejudgeOptions]
+    ) -> Run:
+        """Add a grading, asking no model again. It becomes the primary one unless `shadow`."""
+        choice, spend = uploads.judge_choice(judge, options), uploads.only(("budget", "dry_run"), options)
+        response = self._api.runs.Rejudge(runs_pb2.RejudgeRequest(run=run, judge=choice, shadow=shadow, **spend))
+        return streams.accepted(self._api, response.run, response.notices, wait)
+
+    def follow(self, run: str) -> Iterator[Progress]:
+        """The run's progress as it changes, until the run ends. It waits for a server that is restarting."""
+        return streams.follow(self._api, run)
+
+    def status(self, run: str) -> Run:
+        """The run's progress, spend and gradings."""
+        return self._api.runs.GetRun(runs_pb2.GetRunRequest(run=run)).run
+
+    def runs(self) -> Iterator[Run]:
+        """Every run, newest first."""
+        for page in pages(self._api.runs.ListRuns, runs_pb2.ListRunsRequest()):
+            yield from page.runs
+
+    def cancel(self, run: str, *, force: bool = False) -> Run:
+        """The run is `cancelling` until its calls in flight are stored. `force` abandons them instead."""
+        return self._api.runs.CancelRun(runs_pb2.CancelRunRequest(run=run, force=force)).run
+
+    # Reports
+
+    def report(self, run: str, *, grading: str = "", models: Values = ()) -> analytics_pb2.Report:
+        """Scores and analytics, of a finished run or of one in progress, whole at any size."""
+        request = analytics_pb2.StreamReportRequest(run=run, grading=grading, models=listed(models))
+        report = analytics_pb2.Report()
+        for response in self._api.analytics.StreamReport(request, timeout=TIMEOUT_SECONDS):
+            report.MergeFrom(response.part)
+        return report
+
+    def write_report(
+        self, run: str, path: File, *, grading: str = "", models: Values = (), language: str = "en"
+    ) -> None:
+        """Write the report as one HTML file that opens offline, at first in `language`: en or zh."""
+        from assay.client.reports import write_report
+
+        self._api.notify(write_report(calls_through(self), run, path, grading, listed(models), language))
+
+    def tables(
+        self,
+        run: str,
+        names: Values = (),
+        *,
+        format: str = "markdown",
+        grading: str = "",
+        models: Values = (),
+        language: str = "en",
+    ) -> str:
+        """The named tables in markdown or latex. Without names, all for which the run has figures."""
+        from assay.client.reports import tables
+
+        return tables(calls_through(self), run, listed(names), format, grading, listed(models), language)
+
+    def record(self, run: str, *, grading: str = "") -> records_pb2.RunRecord:
+        """How the run was made: its items, prompts, settings, models and judge."""
+        return self._api.records.GetRunRecord(records_pb2.GetRunRecordRequest(run=run, grading=grading)).record
+
+    def profile(self, run: str, *, grading: str = "", models: Values = ()) -> profiles_pb2.Profile:
+        """Scores by domain and capability, weaknesses, rank stability and format compliance."""
+        request = profiles_pb2.GetProfileRequest(run=run, grading=grading, models=listed(models))
+        return self._api.profiles.GetProfile(request).profile
+
+    def portfolio(
+        self,
+        run: str,
+        *,
+        grading: str = "",
+        weights: Mapping[str, float] | None = None,
+        max_price: float | None = None,
+        prices: Mapping[str, float] | None = None,
+        groups: Mapping[str, Values] | None = None,
+    ) -> profiles_pb2.Portfolio:
+        """Which models to choose. Given `weights`, only their domains count. Prices are per 1,000 answers."""
+        request = profiles_pb2.GetPortfolioRequest(
+            run=run,
+            grading=grading,
+            weights=dict(weights or {}),
+            max_price=max_price,
+            prices=dict(prices or {}),
+            groups={name: profiles_pb2.ModelGroup(models=listed(models)) for name, models in (groups or {}).items()},
+        )
+        return self._api.profiles.GetPortfolio(request).portfolio
+
+    def item_health(
+        self, run: str, *, grading: str = "", models: Values = (), by: str = "", limit: int | None = None
+    ) -> item_health_pb2.ListItemHealthResponse:
+        """The suspected wrong keys, or every item by "difficulty" or "discrimination": all, or the first `limit`."""
+        if limit is not None and limit < 0:
+            raise InputError(f"The limit is {limit}. Give 0 or more, or None for all.")
+        request = item_health_pb2.ListItemHealthRequest(run=run, grading=grading, models=listed(models), by=by)
+        request.page_size = 0 if limit is None else min(limit or 1, MAX_UINT32)
+        health = next(rest := pages(self._api.item_health.ListItemHealth, request, "grading"))
+        while (limit is None or len(health.items) < limit) and (page := next(rest, None)):
+            health.items.extend(page.items)
+        if limit is not None:
+            del health.items[limit:]
+        health.ClearField("next_page_token")
+        return health
+
+    def replay(
+        self,
+        source: File,
+        *,
+        adaptive: float | Sequence[float] = (),
+        precision: float | None = None,
+        decide: str = "",
+        baseline: str = "",
+        margin: float | None = None,
+        new: str = "",
+        models: Values = (),
+        grading: str = "",
+        seeds: int = 20,
+        seed: int = 0,
+    ) -> "Replay":
+        """Sample a finished full run, or a file of items by models, through the scheduler. No model is called.
+
+        `adaptive`, `precision` and `margin` are shares of 1. With `new`, only that model is sampled, and the others'
+        results are its history. The seeds count up from `seed`.
+        """
+        from assay.client.replays import goals_for, replay, results_in, seeds_from
+
+        shares = [adaptive] if isinstance(adaptive, int | float) else adaptive
+        numbers, goals = seeds_from(seed, seeds), goals_for(shares, precision, decide, baseline, margin)
+        matrix = results_in(self, source, list(dict.fromkeys(listed(models))), grading)
+        return replay(matrix.as_new(new) if new else matrix, goals, numbers, decide, baseline)
+
+    # Comparing models and runs
+
+    def compare(
+        self,
+        run: str,
+        other_run: str = "",
+        *,
+        models: Values = (),
+        pairs: Sequence[tuple[str, str]] = (),
+        grading: str = "",
+        other_grading: str = "",
+        effect: float | None = None,
+        limit: int | None = None,
+    ) -> comparisons_pb2.Comparison:
+        """Test the run's models against one another, or against `other_run`'s. `limit` keeps the first pairs."""
+        if limit is not None and not 0 < limit <= MAX_UINT32:
+            raise InputError(f"The limit is {limit}. Give a number of pairs from 1, or none for all.")
+        request = comparisons_pb2.GetComparisonRequest(
+            run=run,
+            grading=grading,
+            other_run=other_run,
+            other_grading=other_grading,
+            models=listed(models),
+            pairs=model_pairs(pairs),
+            effect=effect,
+            page_size=limit or 0,
+        )
+        comparison = next(rest := pages(self._api.comparisons.GetComparison, request)).comparison
+        while len(comparison.pairs) != limit and (page := next(rest, None)):
+            comparison.pairs.extend(page.comparison.pairs[: limit and limit - len(comparison.pairs)])
+        return comparison
+
+    def flips(
+        self, comparison: comparisons_pb2.Comparison, pair: comparisons_pb2.PairedTest
+    ) -> Iterator[comparisons_pb2.Flip]:
+        """The items on which one of a comparison's pairs differs: the first model's losses, then its wins."""
+        request = comparisons_pb2.ListFlipsRequest(
+            run=comparison.run,
+            grading=comparison.grading,
+            other_run=comparison.other_run,
+            other_grading=comparison.other_grading,
+            pair=comparisons_pb2.ModelPair(model=pair.model, other_model=pair.other_model),
+        )
+        for page in pages(self._api.comparisons.ListFlips, request):
+            yield from page.flips
+
+    def gate(
+        self,
+        run: str,
+        *,
+        min_accuracy: float | None = None,
+        min_model: Mapping[str, float] | None = None,
+        min_theme: Mapping[str, float] | None = None,
+        min_type: Mapping[str, float] | None = None,
+        min_coverage: float | None = None,
+        baseline: str | None = None,
+        margin: float = 0.0,
+        fail_inconclusive: bool = False,
+        models: Values = (),
+        pairs: Sequence[tuple[str, str]] = (),
+        grading: str = "",
+        baseline_grading: str = "",
+    ) -> comparisons_pb2.Gate:
+        """Check a run; the result's `passed` says how it went. "*" stands for every theme or type not named.
+
+        An inconclusive check always fails, whatever `fail_inconclusive` is.
+        """
+        # As from an unset variable in a CI job, which would otherwise drop the check without a word.
+        if baseline == "":
+            raise InputError("The baseline's name is empty. Name a run, or leave --baseline out.")
+        request = comparisons_pb2.GetGateRequest(
+            run=run,
+            grading=grading,
+            models=listed(models),
+            min_accuracy=min_accuracy,
+            min_model=min_model,
+            min_theme=min_theme,
+            min_type=min_type,
+            min_coverage=min_coverage,
+            baseline=baseline or "",
+            baseline_grading=baseline_grading,
+            pairs=model_pairs(pairs),
+            margin=margin,
+            fail_inconclusive=fail_inconclusive,
+        )
+        return self._api.comparisons.GetGate(request).gate
+
+    def leaderboard(self, runs: Values, *, grading: str = "") -> comparisons_pb2.Leaderboard:
+        """Rank the models of runs that share their items, keys, judge and prompts."""
+        request = comparisons_pb2.GetLeaderboardRequest(runs=listed(runs), grading=grading)
+        return self._api.comparisons.GetLeaderboard(request).leaderboard
+
+    # Items and single answers
+
+    def items(self, run: str) -> Iterator[Item]:
+        """The run's items, in the order of their submission."""
+        for page in pages(self._api.runs.ListItems, runs_pb2.ListItemsRequest(run=run)):
+            yield from page.items
+
+    @checks_options
+    def answers(self, run: str, *, grading: str = "", **filters: Unpack[Filters]) -> Iterator[AnswerScored]:
+        """The scored answers that match every filter, by model and item."""
+        for page in self.answer_pages(run, grading=grading, **filters):
+            yield from page.answers
+
+    @checks_options
+    def answer_pages(
+        self, run: str, *, grading: str = "", page_size: int = 0, **filters: Unpack[Filters]
+    ) -> Iterator[answers_pb2.ListAnswersResponse]:
+        """As `answers`, a page at a time, each with the `total` that match and the number still `pending`."""
+        if page_size < 0:
+            raise InputError(f"The page size is {page_size}. Give 1 or more, or 0 to leave it to the server.")
+        size = min(page_size, MAX_UINT32)
+        request = answers_pb2.ListAnswersRequest(
+            run=run, grading=grading, page_size=size, filter=answer_filter(filters)
+        )
+        return pages(self._api.answers.ListAnswers, request, "grading")
+
+    def answer(
+        self, run: str, model: str, item_id: str, *, repeat: int = 0, grading: str = ""
+    ) -> answers_pb2.GetAnswerResponse:
+        """One answer with its whole item, and the other gradings' verdicts."""
+        name = _answer_name(run, grading, model, item_id, repeat)
+        return self._api.answers.GetAnswer(answers_pb2.GetAnswerRequest(answer=name))
+
+    def filter_values(self, run: str, tag: str = "") -> answers_pb2.ListValuesResponse:
+        """The run's themes, or the values of a tag, and whether there are `more`."""
+        return self._api.answers.ListValues(answers_pb2.ListValuesRequest(run=run, tag=tag))
+
+    @checks_options
+    def export(
+        self, run: str, output: File | BinaryIO, *, format: str = "", grading: str = "", **filters: Unpack[Filters]
+    ) -> int:
+        """Write the answers as jsonl, csv, xlsx or parquet, by default as the suffix says, and count them.
+
+        A file is replaced whole or not at all. `on_notice` is told of anything that the export lacks.
+        """
+        return export(self._api, run, self.answer_pages(run, grading=grading, **filters), output, format)
+
+    # People's verdicts
+
+    def override(
+        self,
+        run: str,
+        model: str,
+        item_id: str,
+        outcome: str,
+        *,
+        reason: str,
+        repeat: int = 0,
+        grading: str = "",
+        author: str = "",
+    ) -> runs_pb2.OverrideVerdictResponse:
+        """Give one answer another outcome, as a new revision. `author` defaults to the login name."""
+        name = _answer_name(run, grading, model, item_id, repeat)
+        request = runs_pb2.OverrideVerdictRequest(answer=name, outcome=outcome, reason=reason, author=author or login())
+        return self._api.runs.OverrideVerdict(request)
+
+    def review_key(
+        self,
+        run: str,
+        item_id: str,
+        key: str = "",
+        *,
+        reason: str = "",
+        grading: str = "",
+        author: str = "",
+        dry_run: bool = False,
+    ) -> item_health_pb2.ReviewKeyResponse:
+        """Override the answers to a choice or true/false item as if it had this key. An empty one upholds its own."""
+        request = item_health_pb2.ReviewKeyRequest(
+            run=run, grading=grading, item_id=item_id, key=key, reason=reason, author=author or login(), dry_run=dry_run
+        )
+        return self._api.item_health.ReviewKey(request)
+
+    def revisions(
+        self, run: str, model: str, item_id: str, *, repeat: int = 0, grading: str = ""
+    ) -> list[runs_pb2.Revision]:
+        """Every verdict that one answer has had, oldest first."""
+        request = runs_pb2.ListRevisionsRequest(answer=_answer_name(run, grading, model, item_id, repeat))
+        return list(self._api.runs.ListRevisions(request).revisions)
+
+    def sample(self, run: str, size: int, *, seed: int | None = None, output: File | None = None) -> audit_pb2.Sample:
+        """Draw the run's random sample, or extend it to `size`. A new file `output` gets what needs a label."""
+        check_count("size", size)
+        check_count("seed", seed)
+        if output is not None:
+            sheets.check_sheet(output)
+        drawn = self._api.audits.DrawSample(audit_pb2.DrawSampleRequest(run=run, size=size, seed=seed))
+        self._api.notify(drawn.notices)
+        if output is not None:
+            sheets.write_sheet(output, self.sampled_answers(run, unlabelled=True))
+        return drawn.sample
+
+    def sampled_answers(self, run: str, *, unlabelled: bool = False) -> Iterator[audit_pb2.SampledAnswer]:
+        """The sample, in the order in which to label it."""
+        for page in pages(self._api.audits.ListSample, audit_pb2.ListSampleRequest(run=run, unlabelled=unlabelled)):
+            yield from page.answers
+
+    def label(
+        self, run: str, labels: Sources, *, override: audit_pb2.LabelOverride | None = None
+    ) -> audit_pb2.PutLabelsResponse:
+        """Store labels from files or dicts, each with `label` and either `sample_id` or `item_id` and `model`.
+
+        With `override`, each also takes the place of its answer's verdict. Its author defaults to the login name.
+        """
+        read = list(sheets.read_labels(as_sources(labels), Hints(on_notice=self._api.on_notice)))
+        request = audit_pb2.PutLabelsRequest(run=run, labels=read, override=override)
+        if override is not None and not override.author:
+            request.override.author = login()
+        response = self._api.audits.PutLabels(request)
+        self._api.notify(response.notices)
+        return response
+
+    def backlog(self, run: str, *, grading: str = "", against: str = "") -> audit_pb2.GetBacklogResponse:
+        """Count what waits for a person's decision."""
+        return self._api.audits.GetBacklog(audit_pb2.GetBacklogRequest(run=run, grading=grading, against=against))
+
+    # Measuring a judge
+
+    def audit(self, run: str, *, grading: str = "", against: str = "", random_labels: bool = False) -> audit_pb2.Audit:
+        """Compare a grading with another, or with "labels": by default the labels, else the only other grading.
+
+        `random_labels` compares it with just the labels on the drawn sample.
+        """
+        request = audit_pb2.GetAuditRequest(run=run, grading=grading, against=against, random_labels=random_labels)
+        return self._api.audits.GetAudit(request).audit
+
+    def disagreements(
+        self, run: str, *, grading: str = "", against: str = "", kind: str = ""
+    ) -> Iterator[audit_pb2.Disagreement]:
+        """An audit's false passes and false fails by item, or those of one `kind`."""
+        request = audit_pb2.ListDisagreementsRequest(run=run, grading=grading, against=against, kind=kind)
+        for page in pages(self._api.audits.ListDisagreements, request, "grading", "against"):
+            yield from page.disagreements
+
+    @checks_options
+    def probe(
+        self,
+        items: Sources = (),
+        *,
+        judge: str,
+        run: str = "",
+        limit: int = 50,
+        seed: int = 0,
+        with_rules: bool = False,
+        follower: probes.Follower = None,
+        **options: Unpack[ProbeOptions],
+    ) -> ProbeReport:
+        """Count the judge's errors on adversarial replies to `limit` of `items`, or of the items of `run`.
+
+        `follower` is given the progress to iterate over. Called again, it finishes what is missing.
+        """
+        return probes.probe(self, as_sources(items), run, judge, limit, seed, with_rules, options, follower)
+
+    @checks_options
+    def spot_check(
+        self,
+        run: str,
+        *,
+        judge: str,
+        size: int = 100,
+        seed: int = 0,
+        grading: str = "",
+        follower: probes.Follower = None,
+        **options: Unpack[JudgeOptions],
+    ) -> SpotCheck:
+        """Have the judge grade a random sample of the run's rule and symbolic verdicts. The run does not change."""
+        return probes.spot_check(self, run, judge, size, seed, grading, options, follower)
+
+    # Swapping a judge. The calls on many runs take exactly one of `runs`, `since` and `all_runs`.
+
+    def promote(self, run: str, grading: str, *, force: bool = False) -> SwappedRun:
+        """Make a grading the primary one, without judging. One that is unfinished or settles less takes `force`."""
+        request = gradings_pb2.PromoteGradingRequest(run=run, grading=grading, force=force)
+        return self._api.gradings.PromoteGrading(request).run
+
+    @checks_options
+    def shadow_judge(
+        self,
+        judge: str,
+        runs: Values = (),
+        *,
+        budget: float | None = None,
+        dry_run: bool = False,
+        on_run: Callable[[SwappedRun], None] | None = None,
+        **choice: Unpack[RunChoice],
+    ) -> Swap:
+        """Grade runs under `judge`, beside their primary gradings. Called again, it finishes what is missing.
+
+        `budget` is for all of the runs, and counts what earlier calls spent on them under this judge.
+        """
+        chosen, whole = run_choice(runs, choice), Swap()
+        request = gradings_pb2.ShadowJudgeRequest(judge=judge, runs=chosen, budget=budget, dry_run=dry_run)
+        for response in self._api.gradings.ShadowJudge(request):
+            whole.MergeFrom(response.swap)
+            if on_run:
+                for row in response.swap.runs:
+                    on_run(row)
+        return whole
+
+    @checks_options
+    def audit_judge(self, judge: str, runs: Values = (), *, labels: bool = False, **choice: Unpack[RunChoice]) -> Swap:
+        """Compare the gradings under `judge` with those that they would replace, or with people's `labels`."""
+        request = gradings_pb2.AuditJudgeRequest(judge=judge, runs=run_choice(runs, choice), labels=labels)
+        return self._api.gradings.AuditJudge(request).swap
+
+    @checks_options
+    def promote_judge(
+        self, judge: str, runs: Values = (), *, force: bool = False, dry_run: bool = False, **choice: Unpack[RunChoice]
+    ) -> Swap:
+        """Make each run's grading under `judge` its primary one."""
+        chosen = run_choice(runs, choice)
+        request = gradings_pb2.PromoteJudgeRequest(judge=judge, runs=chosen, force=force, dry_run=dry_run)
+        return self._api.gradings.PromoteJudge(request).swap
+
+    @checks_options
+    def roll_back_judge(
+        self, judge: str, runs: Values = (), *, dry_run: bool = False, **choice: Unpack[RunChoice]
+    ) -> Swap:
+        """Give each run the primary grading that it had before `promote_judge`."""
+        request = gradings_pb2.RollBackJudgeRequest(judge=judge, runs=run_choice(runs, choice), dry_run=dry_run)
+        return self._api.gradings.RollBackJudge(request).swap
+
+    # Events
+
+    def watch(self, run: str = "", *, from_start: bool = False) -> Iterator[AnswerScored]:
+        """Scored answers of one run or of all, from the moment of this call on. It waits for a server's restart."""
+        return streams.watch(self._api, runs_pb2.WatchEventsRequest(run=run, from_start=from_start))
+
+    def subscribe(
+        self,
+        name: str = "",
+        *,
+        runs: Values = (),
+        models: Values = (),
+        themes: Values = (),
+        types: Values = (),
+        all_gradings: bool = False,
+        from_start: bool = False,
+        since: datetime | None = None,
+        until_caught_up: bool = False,
+    ) -> Generator[list[Event], None, None]:
+        """Batches of events, at least once. Asking for the next batch acknowledges the last.
+
+        A new subscription begins with the first event, and an old one resumes, unless `from_start` or `since`
+        moves it. Without a name, nothing is stored and the events begin now.
+        """
+        if from_start and since:
+            raise InputError("Give either --from-start or --since.")
+        chosen = subscriptions_pb2.EventFilter(
+            runs=listed(runs),
+            models=listed(models),
+            themes=listed(themes),
+            types=listed(types),
+            all_gradings=all_gradings,
+        )
+        request = subscriptions_pb2.SubscribeRequest(
+            name=name, filter=chosen, until_caught_up=until_caught_up, since=timestamp(since)
+        )
+        if from_start:
+            request.from_start = True
+        return streams.subscribe(self._api, request)
+
+    def subscriptions(self) -> list[subscriptions_pb2.Subscription]:
+        """The team's subscriptions, each with its filter and its lag."""
+        request = subscriptions_pb2.ListSubscriptionsRequest()
+        return list(self._api.subscriptions.ListSubscriptions(request).subscriptions)
+
+    def delete_subscription(self, name: str) -> None:
+        """Forget a subscription's filter and its place."""
+        self._api.subscriptions.DeleteSubscription(subscriptions_pb2.DeleteSubscriptionRequest(name=name))
+
+    def republish(self, run: str = "", *, since: datetime | None = None, all_teams: bool = False) -> int:
+        """Have one run's events, or all the team's, published on NATS again. Return how many at most."""
+        request = subscriptions_pb2.RepublishRequest(run=run, since=timestamp(since), all_teams=all_teams)
+        return self._api.subscriptions.Republish(request).events
+
+    # Archiving and deleting. These calls have no deadline, since they take as long as the run is large.
+
+    def archive(self, run: str, output: File) -> None:
+        """Write the whole run to a file, which appears only once it is complete."""
+        with opened(output) as file:
+            responses = self._api.upkeep.ArchiveRun(upkeep_pb2.ArchiveRunRequest(run=run))
+            write_archive(file, (response.part for response in responses))
+
+    def restore(self, archive: File, *, name: str = "") -> str:
+        """Make a new run from an archive, and return its name."""
+        return uploads.restore(self._api, archive, name)
+
+    def delete(
+        self, runs: Values = (), *, older_than: timedelta | None = None, all_teams: bool = False, dry_run: bool = False
+    ) -> upkeep_pb2.DeleteRunsResponse:
+        """Delete for good the named runs, or those last submitted longer ago than `older_than`."""
+        request = upkeep_pb2.DeleteRunsRequest(runs=listed(runs), all_teams=all_teams, dry_run=dry_run)
+        if older_than is not None:
+            request.older_than.FromTimedelta(older_than)
+        return self._api.upkeep.DeleteRuns(request, timeout=None)
+
+    # Tokens, and sharing runs between teams
+
+    def create_token(self, name: str, role: str, *, team: str = "") -> access_pb2.CreateTokenResponse:
+        """A new token, whose `secret` cannot be had again. Without a server, the caller is the operator."""
+        return self._api.access.CreateToken(access_pb2.CreateTokenRequest(team=team, name=name, role=role))
+
+    def tokens(self, *, team: str = "") -> list[access_pb2.Token]:
+        """The team's tokens, or for an operator every team's."""
+        return list(self._api.access.ListTokens(access_pb2.ListTokensRequest(team=team)).tokens)
+
+    def revoke_token(self, name: str, *, team: str = "") -> access_pb2.Token:
+        """End a token, and its open streams."""
+        return self._api.access.RevokeToken(access_pb2.RevokeTokenRequest(team=team, name=name)).token
+
+    def share(self, run: str, teams: Values = (), *, revoke: bool = False) -> access_pb2.ShareRunResponse:
+        """Let other teams read the run as TEAM/RUN, or stop them. It returns who can now read it."""
+        return self._api.access.ShareRun(access_pb2.ShareRunRequest(run=run, teams=listed(teams), revoke=revoke))
+
+
+def _answer_name(run: str, grading: str, model: str, item_id: str, repeat: int) -> AnswerName:
+    check_count("repeat", repeat)
+    return AnswerName(run=run, grading=grading, model=model, item_id=str(item_id), repeat=repeat)

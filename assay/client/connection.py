@@ -1,61 +1,117 @@
-"""What every part of the client shares."""
+"""A client's stubs. Their calls have a deadline and raise Assay's errors, so that no caller sees to either."""
 
-import os
-from collections.abc import Callable
-from pathlib import Path
-from typing import Self
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-import structlog
-from pydantic import SecretStr
+import grpc
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
 
 from assay.client.backends import open_backend
-from assay.logs import configure_logs
-from assay.private import restrict
-from assay.settings import load_settings
+from assay.rpc.methods import Call, rpcs
+from assay.rpc.statuses import as_assay_errors
+from assay.settings import Settings
+from assay.v1.access_pb2_grpc import AccessServiceStub
 from assay.v1.analytics_pb2_grpc import AnalyticsServiceStub
+from assay.v1.answers_pb2_grpc import AnswerServiceStub
+from assay.v1.audit_pb2_grpc import AuditServiceStub
+from assay.v1.comparisons_pb2_grpc import ComparisonServiceStub
+from assay.v1.gradings_pb2_grpc import GradingServiceStub
+from assay.v1.item_health_pb2_grpc import ItemHealthServiceStub
+from assay.v1.profiles_pb2_grpc import ProfileServiceStub
+from assay.v1.records_pb2_grpc import RecordServiceStub
 from assay.v1.runs_pb2_grpc import RunServiceStub
+from assay.v1.subscriptions_pb2_grpc import SubscriptionServiceStub
+from assay.v1.upkeep_pb2_grpc import UpkeepServiceStub
+
+if TYPE_CHECKING:
+    from assay.client.client import Client
 
 TIMEOUT_SECONDS = 600.0
-RECONNECT_SECONDS = 30.0
 
-
-def _log_notice(notice: str) -> None:
-    structlog.get_logger().warning(notice)
+Request = TypeVar("Request")
+Page = TypeVar("Page")
 
 
 class Connection:
-    def __init__(
-        self,
-        server: str | None = None,
-        *,
-        token: str | None = None,
-        home: str | os.PathLike[str] | None = None,
-        config: str | os.PathLike[str] | None = None,
-        on_notice: Callable[[str], None] = _log_notice,
-    ) -> None:
-        given = {
-            "server": server,
-            "token": None if token is None else SecretStr(token),
-            "home": home and Path(home),
-            "config": config and Path(config),
-        }
-        settings = load_settings().model_copy(update={k: v for k, v in given.items() if v is not None})
-        if not structlog.is_configured():
-            configure_logs(settings.log_level or "warning")
-        restrict(settings.folder)
+    def __init__(self, settings: Settings, on_notice: Callable[[str], None]) -> None:
         self.server = settings.server or None
-        self._on_notice = on_notice
-        self._backend = open_backend(settings)
-        self._channel = self._backend.channel
-        self._runs = RunServiceStub(self._channel)
-        self._analytics = AnalyticsServiceStub(self._channel)
+        self.on_notice = on_notice
+        self.backend = open_backend(settings)
+        self.channel = channel = cast(grpc.Channel, _Channel(self.backend.channel, self.server))
+        self.access = AccessServiceStub(channel)
+        self.analytics = AnalyticsServiceStub(channel)
+        self.answers = AnswerServiceStub(channel)
+        self.audits = AuditServiceStub(channel)
+        self.comparisons = ComparisonServiceStub(channel)
+        self.gradings = GradingServiceStub(channel)
+        self.item_health = ItemHealthServiceStub(channel)
+        self.profiles = ProfileServiceStub(channel)
+        self.records = RecordServiceStub(channel)
+        self.runs = RunServiceStub(channel)
+        self.subscriptions = SubscriptionServiceStub(channel)
+        self.upkeep = UpkeepServiceStub(channel)
 
-    def __enter__(self) -> Self:
-        return self
+    def notify(self, notices: Iterable[str]) -> None:
+        for notice in notices:
+            self.on_notice(notice)
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
-    def close(self) -> None:
-        """Disconnect. An embedded run stops, with every reply that has arrived stored."""
-        self._backend.close()
+@dataclass(frozen=True)
+class _Channel:
+    """Wraps a channel's calls. A stream has no deadline unless it is given one, as it lasts as long as a run does."""
+
+    inner: Any
+    server: str | None
+
+    def unary_unary(self, path: str, **codecs: Any) -> Callable[..., Any]:
+        return self._single(self.inner.unary_unary(path, **codecs), TIMEOUT_SECONDS)
+
+    def stream_unary(self, path: str, **codecs: Any) -> Callable[..., Any]:
+        return self._single(self.inner.stream_unary(path, **codecs), None)
+
+    def unary_stream(self, path: str, **codecs: Any) -> Callable[..., Iterator[Any]]:
+        method = self.inner.unary_stream(path, **codecs)
+
+        def call(request: Message, timeout: float | None = None) -> Iterator[Any]:
+            with as_assay_errors(self.server):
+                yield from method(request, timeout=timeout)
+
+        return call
+
+    def _single(self, method: Callable[..., Any], default_timeout: float | None) -> Callable[..., Any]:
+        def call(request: Any, timeout: float | None = default_timeout) -> Any:
+            with as_assay_errors(self.server):
+                return method(request, timeout=timeout)
+
+        return call
+
+
+def pages(rpc: Callable[[Request], Page], request: Request, *pinned: str) -> Iterator[Page]:
+    """Every page of a listing. Later requests repeat the page's `pinned` fields, as the primary grading may change."""
+    asked: Any = request
+    while True:
+        page: Any = rpc(asked)
+        asked.page_token = page.next_page_token
+        for name in pinned:
+            setattr(asked, name, getattr(page, name))
+        yield page
+        if not asked.page_token:
+            return
+
+
+def calls_through(client: "Client") -> Call:
+    """The client's RPCs by their bare names, for callers that pass requests on without reading them."""
+
+    def call(name: str, request: Message) -> Any:
+        rpc, channel = rpcs()[name], client._api.channel
+        method: Any = (channel.unary_stream if rpc.server_streaming else channel.unary_unary)(
+            f"/{rpc.containing_service.full_name}/{name}",
+            request_serializer=type(request).SerializeToString,
+            response_deserializer=GetMessageClass(rpc.output_type).FromString,
+        )
+        answer = method(request, timeout=TIMEOUT_SECONDS)
+        return iter(list(answer)) if rpc.server_streaming else answer
+
+    return call

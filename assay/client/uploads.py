@@ -1,29 +1,124 @@
-"""Cuts a submission into messages."""
+"""What a client sends to be stored: a run's settings and rows, cut into messages, or an archive."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from assay.archives import read_archive
+from assay.client.arguments import as_sources
+from assay.client.connection import Connection
+from assay.client.options import ReadingOptions, RejudgeOptions, RepliesOptions, RunOptions, SamplingOptions, Source
+from assay.client.streams import accepted
 from assay.domain.ids import digest
-from assay.errors import InputError
-from assay.readers import Source
+from assay.errors import AssayError, InputError
+from assay.models.config import is_preset
+from assay.prompts.custom import read_custom
+from assay.readers import Hints, read_items, read_replies
+from assay.readers.column_use import Columns, described
 from assay.readers.folders import stem_of
-from assay.rpc.parts import PART_BYTES, PART_ROWS
-from assay.v1.domain_pb2 import Item
-from assay.v1.runs_pb2 import GivenReply, RunSettings, SubmitRunRequest
+from assay.readers.items import readings_of
+from assay.rpc.parts import PART_BYTES, PART_ROWS, spooled
+from assay.v1.domain_pb2 import Item, Sampling
+from assay.v1.runs_pb2 import GivenReply, JudgeChoice, Run, RunSettings, SubmitRunRequest
+from assay.v1.upkeep_pb2 import RestoreRunRequest
 
 Row = tuple[Item | None, GivenReply | None]
 
 
-def as_sources(sources: Source | Iterable[Source]) -> list[Source]:
-    return [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
+def submit_items(api: Connection, sources: list[Source], models: list[str], options: RunOptions, wait: bool) -> Run:
+    hints, judge = hints_in(options, api), options.get("judge", "")
+    choice = judge_choice(judge, options)
+    # A hosted judge can grade a local model: `base_url` is not the judge's when its name has a provider.
+    if options.get("judge_base_url") or not judge or (is_preset(judge) and judge not in models):
+        choice.base_url, choice.api_key_env = options.get("judge_base_url", ""), ""
+    examples, prompts = as_sources(options.get("examples", ())), options.get("prompts")
+    settings = _settings(
+        options,
+        sources,
+        models=models,
+        judge=choice,
+        examples=read_items(examples, hints, to_ask=True) if examples else (),
+        prompts=None if prompts is None else read_custom(prompts),
+        repeats=options.get("repeats", 1),
+        shuffle_seed=options.get("shuffle"),
+        sampling=sampling_of(options),
+    )
+    columns: dict[str, Columns] = {}
+    run = _submit(api, settings, _item_rows(sources, hints, columns), wait)
+    api.notify(described(columns) if settings.dry_run else ())
+    return run
 
 
-def check_counts(least: int, **counts: int | None) -> None:
-    """Refuse what a message cannot carry, or would take for a setting that was left out."""
-    for name, count in counts.items():
-        if count is not None and not (isinstance(count, int) and least <= count < 2**32):
-            raise InputError(f"`{name}` cannot be {count!r}. Give a whole number from {least} to {2**32 - 1}.")
+def submit_replies(api: Connection, sources: list[Source], options: RepliesOptions, wait: bool) -> Run:
+    choice = judge_choice(options.get("judge", ""), options)
+    # No model is asked, so the endpoint is the judge's alone.
+    settings = _settings(options, sources, judge=choice, base_url="", api_key_env="", concurrency=0)
+    return _submit(api, settings, read_replies(sources, hints_in(options, api)), wait)
+
+
+def restore(api: Connection, archive: str | os.PathLike[str], name: str) -> str:
+    faults: list[AssayError] = []
+
+    def requests() -> Iterator[RestoreRunRequest]:
+        # gRPC would hide the error. A stream that ends before its last part stores nothing.
+        try:
+            for part in read_archive(archive):
+                yield RestoreRunRequest(name=name, part=part)
+        except AssayError as fault:
+            faults.append(fault)
+
+    try:
+        response = api.upkeep.RestoreRun(requests())
+    except AssayError as error:
+        raise (faults[0] if faults else error) from None
+    api.notify(response.notices)
+    return response.run
+
+
+def only(names: Iterable[str], options: Mapping[str, object]) -> dict[str, Any]:
+    return {name: options[name] for name in names if name in options}
+
+
+def hints_in(options: ReadingOptions, api: Connection) -> Hints:
+    return Hints(**only(ReadingOptions.__annotations__, options), on_notice=api.on_notice)
+
+
+def judge_choice(judge: str, options: RejudgeOptions | RunOptions) -> JudgeChoice:
+    return JudgeChoice(**only(JudgeChoice.DESCRIPTOR.fields_by_name, {**options, "name": judge}))
+
+
+def sampling_of(options: SamplingOptions) -> Sampling | None:
+    """Refuses what the message cannot carry. It would take a 0 for no limit at all."""
+    given = {name: value for name, value in only(SamplingOptions.__annotations__, options).items() if value != ""}
+    for name, value in only(("adaptive", "precision", "margin"), options).items():
+        if isinstance(value, bool) or not isinstance(value, int | float | None) or (value == 0 and name != "margin"):
+            raise InputError(f"`{name}` cannot be {value!r}. Give a share of 1, such as 0.05, or leave it out.")
+    fields = {"adaptive": "share", "decide": "decision"}
+    return Sampling(**{fields.get(name, name): value for name, value in given.items()}) if given else None
+
+
+def _settings(options: RunOptions | RepliesOptions, sources: list[Source], **fields: Any) -> RunSettings:
+    """An option goes to the field of its name, unless `fields` gives that field."""
+    fields["name"] = options.get("name") or name_after(sources)
+    return RunSettings(**only(RunSettings.DESCRIPTOR.fields_by_name, options) | fields)
+
+
+def _submit(api: Connection, settings: RunSettings, rows: Iterable[Row], wait: bool) -> Run:
+    # gRPC would turn a reader's error in mid-stream into a bare "cancelled".
+    with spooled(parts_of(settings, rows)) as parts:
+        response = api.runs.SubmitRun(parts)
+    return accepted(api, response.run, response.notices, wait)
+
+
+def _item_rows(sources: Sequence[Source], hints: Hints, columns: dict[str, Columns]) -> Iterator[Row]:
+    for reading in readings_of(sources, hints, columns.setdefault):
+        if not isinstance(reading.result, InputError):
+            yield reading.result, None
+        elif reading.place == reading.file:
+            raise reading.result
+        else:
+            raise InputError(f"{reading.result} `assay items check` lists every problem at once.")
 
 
 def name_after(sources: list[Source]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Self, TypedDict
+from typing import Self
 
 from assay.domain.text import folded, quoted
 from assay.domain.vocabulary import ItemType, KeyForm, ListKeys, Matching, UnknownColumns
@@ -20,21 +20,6 @@ _CHOICES = {
     "unknown_columns": UnknownColumns,
     "match": Matching,
 }
-
-
-class HintArguments(TypedDict, total=False):
-    """`Hints` as the client's keyword arguments."""
-
-    columns: Mapping[str, str]
-    unknown_columns: str
-    match: str
-    key_form: str
-    list_keys: str
-    type: str
-    sheet: str
-    rows_key: str
-    option_seed: int
-    read_flagged: bool
 
 
 @dataclass(frozen=True)
@@ -73,20 +58,6 @@ class Hints:
                 )
             if meaning not in (TAG, "distractors", "passage") and taken.setdefault(meaning, column) != column:
                 raise InputError(f"Both {quoted(taken[meaning])} and {quoted(column)} are the {meaning}. Keep one.")
-
-    def arguments(self) -> HintArguments:
-        return HintArguments(
-            columns=self.columns,
-            unknown_columns=self.unknown_columns,
-            match=self.match,
-            key_form=self.key_form,
-            list_keys=self.list_keys,
-            type=self.type,
-            sheet=self.sheet,
-            rows_key=self.rows_key,
-            option_seed=self.option_seed,
-            read_flagged=self.read_flagged,
-        )
 
     def meaning_of(self, column: str) -> str | None:
         """A name as given wins over one that differs in case, width or spacing."""

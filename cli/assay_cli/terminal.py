@@ -26,6 +26,10 @@ def say(message: str, style: str = "") -> None:
         messages.print(safe(message), style=style, soft_wrap=True)
 
 
+def warn(notice: str) -> None:
+    say(notice, "yellow")
+
+
 def write_json(value: Any, *, indent: bool = False) -> None:
     _write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 * indent)))
 

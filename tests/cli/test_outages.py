@@ -93,7 +93,7 @@ def test_a_run_that_postgresql_will_never_store_ends_with_the_cause(tmp_path, po
 
 def test_a_client_gives_up_on_a_server_that_has_frozen(shared_user, monkeypatch):
     monkeypatch.setattr("assay.client.backends.KEEPALIVE_MS", 1000)
-    monkeypatch.setattr("assay.client.running.RECONNECT_SECONDS", 0)
+    monkeypatch.setattr("assay.client.streams.RECONNECT_SECONDS", 0)
     _, gate, process, _ = under_way(shared_user)
     following = shared_user.client().follow(shared_user.run)
     next(following)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 import assay
-from assay.client.calling import calls_through
+from assay.client.connection import calls_through
 from assay_analytics.web.serving import viewing
 from tests.support.browser import chromium, watched_page
 from tests.support.cli import embedded_user  # noqa: F401

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import assay
-from assay.client.calling import calls_through
+from assay.client.connection import calls_through
 from assay.reporting.view_model import view_model
 from assay.v1 import audit_pb2, comparisons_pb2, item_health_pb2, profiles_pb2
 from tests.support.browser import HOSTILE, drawn, show

@@ -18,7 +18,7 @@ import pytest
 from structlog.testing import capture_logs
 
 import assay
-from assay.client.calling import calls_through
+from assay.client.connection import calls_through
 from assay.client.uploads import parts_of
 from assay.errors import InputError, UnavailableError
 from assay.settings import Settings

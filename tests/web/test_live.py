@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import assay
-from assay.client.calling import calls_through
+from assay.client.connection import calls_through
 from assay_analytics.web.serving import viewing
 from tests.analytics.access.teams import replies
 from tests.support.browser import HOSTILE, drawn, show

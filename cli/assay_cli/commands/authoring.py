@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 import assay
-from assay_cli.commands import options, run_options
+from assay_cli.commands.flags import run_flag
 
 
 class ThemeFrom(StrEnum):
@@ -33,14 +33,14 @@ def author(
     domain: Annotated[str, Option(metavar="TEXT", help="The field that items must be in. Default: the text's.")] = "",
     seed: Annotated[int, Option(metavar="N", min=0, help="Decides the passages, negations and keys.")] = 0,
     judge: Annotated[str, Option(metavar="M", help="The model that filters the items. Default: the author.")] = "",
-    base_url: options.BaseUrl = "",
-    api_key_env: options.ApiKeyEnv = "",
-    judge_base_url: run_options.JudgeBaseUrl = "",
-    concurrency: options.Concurrency = 0,
-    max_tokens: run_options.MaxTokens = None,
-    temperature: run_options.Temperature = None,
-    budget: Annotated[float | None, Option(metavar="AMOUNT", parser=run_options.amount, help=_BUDGET_HELP)] = None,
-    dry_run: run_options.DryRun = False,
+    base_url: Annotated[str, run_flag("base_url")] = "",
+    api_key_env: Annotated[str, run_flag("api_key_env")] = "",
+    judge_base_url: Annotated[str, run_flag("judge_base_url")] = "",
+    concurrency: Annotated[int, run_flag("concurrency")] = 0,
+    max_tokens: Annotated[int | None, run_flag("max_tokens")] = None,
+    temperature: Annotated[float | None, run_flag("temperature")] = None,
+    budget: Annotated[float | None, run_flag("budget", _BUDGET_HELP)] = None,
+    dry_run: Annotated[bool, run_flag("dry_run")] = False,
 ) -> None:
     """Write items from documents with a model. Run it again to finish what is missing."""
     from assay_cli.tables.authoring import closing_lines, estimate_line, print_authored, showing_headway

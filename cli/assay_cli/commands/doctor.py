@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from assay_cli.commands import options
+from assay_cli.commands.flags import run_flag
 
 
 def doctor(
@@ -12,8 +13,8 @@ def doctor(
         list[str] | None,
         typer.Option("--model", metavar="M", help="Call only this model or @group. Repeat it for more."),
     ] = None,
-    base_url: options.BaseUrl = "",
-    api_key_env: options.ApiKeyEnv = "",
+    base_url: Annotated[str, run_flag("base_url")] = "",
+    api_key_env: Annotated[str, run_flag("api_key_env")] = "",
     offline: Annotated[bool, typer.Option("--offline", help="Call no model.")] = False,
     as_json: options.AsJson = False,
 ) -> None:

@@ -4,25 +4,28 @@ import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar, Unpack
 
 import typer
 from typer import Argument, Option
 
 import assay
+from assay.client.options import JUDGE_HELP, RejudgeOptions, RepliesOptions, RunOptions
 from assay.domain.vocabulary import Outcome, RunState
-from assay_cli.commands import options, run_options
-from assay_cli.commands.hint_options import with_hints
+from assay_cli.commands.flags import with_flags
+from assay_cli.commands.options import RunName
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
     from rich.console import Console
 
-    from assay.readers import Hints
     from assay.v1.domain_pb2 import Progress
     from assay.v1.runs_pb2 import Run
 
 Result = TypeVar("Result", bound="Message")
+
+AsJson = Annotated[bool, Option("--json", help="Print the report, or the estimate, as JSON.")]
+_MODEL_HELP = "An alias, provider/name, @GROUP, or a name with --base-url. Repeat it for more."
 
 
 def demo() -> None:
@@ -57,143 +60,38 @@ def _write_demo_report(client: "assay.Client", run: "Run") -> None:
     say(f"The report, with findings and charts: {path.as_uri()}", "bold")
 
 
-@with_hints
+@with_flags
 def run(
-    items: run_options.Items,
-    models: run_options.Models,
-    judge: options.Judge = "",
-    base_url: options.BaseUrl = "",
-    api_key_env: options.ApiKeyEnv = "",
-    judge_base_url: run_options.JudgeBaseUrl = "",
-    concurrency: options.Concurrency = 0,
-    max_tokens: run_options.MaxTokens = None,
-    temperature: run_options.Temperature = None,
-    examples: run_options.Examples = None,
-    shots: run_options.Shots = 0,
-    prompts: run_options.Prompts = None,
-    repeats: run_options.Repeats = 1,
-    shuffle: run_options.Shuffle = None,
-    limit: run_options.Limit = None,
-    reuse: run_options.Reuse = False,
-    fresh: run_options.Fresh = False,
-    adaptive: run_options.Adaptive = None,
-    precision: run_options.Precision = None,
-    decide: run_options.Decide = "",
-    baseline: run_options.Baseline = "",
-    margin: run_options.Margin = None,
-    strategy: run_options.Strategy = "",
-    seed: run_options.Seed = None,
-    policy: options.JudgePolicy = None,
-    name: options.Name = "",
-    budget: run_options.Budget = None,
-    dry_run: run_options.DryRun = False,
-    as_json: run_options.AsJson = False,
-    *,
-    hints: "Hints",
+    items: Annotated[list[Path], Argument(metavar="ITEMS", help="Files of questions.", show_default=False)],
+    models: Annotated[list[str], Option("--model", metavar="M", help=_MODEL_HELP)],
+    as_json: AsJson = False,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Ask models, judge and score. Run it again to finish what is missing."""
-    _carry_out(
-        lambda client: client.run(
-            items,
-            models,
-            name=name,
-            judge=judge,
-            policy=policy or "",
-            base_url=base_url,
-            api_key_env=api_key_env,
-            judge_base_url=judge_base_url,
-            concurrency=concurrency,
-            max_tokens=max_tokens,
-            temperature=temperature,
-            examples=examples or (),
-            shots=shots,
-            prompts=prompts,
-            repeats=repeats,
-            shuffle=shuffle,
-            limit=limit,
-            reuse=reuse,
-            fresh=fresh,
-            adaptive=adaptive,
-            precision=precision,
-            decide=decide,
-            baseline=baseline,
-            margin=margin,
-            strategy=strategy,
-            seed=seed,
-            budget=budget,
-            dry_run=dry_run,
-            wait=False,
-            **hints.arguments(),
-        ),
-        as_json=as_json,
-    )
+    _carry_out(lambda client: client.run(items, models, wait=False, **options), as_json=as_json)
 
 
-@with_hints
+@with_flags
 def judge(
     replies: Annotated[list[Path], Argument(metavar="REPLIES", help="Files of replies.", show_default=False)],
-    judge: options.Judge = "",
-    base_url: options.BaseUrl = "",
-    api_key_env: options.ApiKeyEnv = "",
-    concurrency: options.Concurrency = 0,
-    policy: options.JudgePolicy = None,
-    skip_rules: options.SkipRules = False,
-    name: options.Name = "",
-    budget: run_options.Budget = None,
-    dry_run: run_options.DryRun = False,
-    as_json: run_options.AsJson = False,
-    *,
-    hints: "Hints",
+    as_json: AsJson = False,
+    **options: Unpack[RepliesOptions],
 ) -> None:
     """Judge and score replies that already exist."""
-    _carry_out(
-        lambda client: client.judge(
-            replies,
-            name=name,
-            judge=judge,
-            policy=policy or "",
-            base_url=base_url,
-            api_key_env=api_key_env,
-            concurrency=concurrency,
-            skip_rules=skip_rules,
-            budget=budget,
-            dry_run=dry_run,
-            wait=False,
-            **hints.arguments(),
-        ),
-        as_json=as_json,
-        asks_models=False,
-    )
+    _carry_out(lambda client: client.judge(replies, wait=False, **options), as_json=as_json, asks_models=False)
 
 
+@with_flags
 def rejudge(
-    run: options.RunName,
-    judge: Annotated[str, Option("--judge", metavar="J", help=options.JUDGE_HELP)],
+    run: RunName,
+    judge: Annotated[str, Option("--judge", metavar="J", help=JUDGE_HELP)],
     shadow: Annotated[bool, Option("--shadow", help="Leave the primary grading as it is.")] = False,
-    base_url: options.BaseUrl = "",
-    api_key_env: options.ApiKeyEnv = "",
-    concurrency: options.Concurrency = 0,
-    policy: options.JudgePolicy = None,
-    skip_rules: options.SkipRules = False,
-    budget: run_options.Budget = None,
-    dry_run: run_options.DryRun = False,
-    as_json: run_options.AsJson = False,
+    as_json: AsJson = False,
+    **options: Unpack[RejudgeOptions],
 ) -> None:
     """Add a grading under another judge, asking no model again."""
     _carry_out(
-        lambda client: client.rejudge(
-            run,
-            judge,
-            shadow=shadow,
-            policy=policy or "",
-            base_url=base_url,
-            api_key_env=api_key_env,
-            concurrency=concurrency,
-            skip_rules=skip_rules,
-            budget=budget,
-            dry_run=dry_run,
-            wait=False,
-        ),
+        lambda client: client.rejudge(run, judge, shadow=shadow, wait=False, **options),
         as_json=as_json,
         asks_models=False,
     )

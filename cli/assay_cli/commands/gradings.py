@@ -1,40 +1,27 @@
 """Commands that change a primary grading: promote, and the steps of swapping the judge of many runs."""
 
-from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 from typer import Argument, Option
 
 import assay
-from assay_cli.commands import options, run_options
+from assay.client.options import JUDGE_HELP, RunChoice
+from assay_cli.commands import options
+from assay_cli.commands.flags import run_flag, with_flags
 
 if TYPE_CHECKING:
     from assay.v1.gradings_pb2 import Swap
 
 swap = typer.Typer(name="swap", help="Swap the judge of many runs.", no_args_is_help=True)
 
-_TIMES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z"]
-
-Judge = Annotated[str, Option("--judge", metavar="J", help=options.JUDGE_HELP)]
+Judge = Annotated[str, Option("--judge", metavar="J", help=JUDGE_HELP)]
 Runs = Annotated[list[str] | None, Argument(metavar="[RUN]...", help="Runs by name.", show_default=False)]
-Since = Annotated[
-    datetime | None, Option(metavar="DATE", formats=_TIMES, help="Runs created since 2026-03-01[T08:00], in UTC.")
-]
-All = Annotated[bool, Option("--all", help="Every run.")]
-AllTeams = Annotated[bool, Option("--all-teams", help="Choose among every team's runs, as TEAM/RUN. For operators.")]
 Force = Annotated[
     bool, Option("--force", help="Even if the grading is unfinished or settles less, or the run is under way.")
 ]
 Rehearse = Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")]
-Budget = Annotated[
-    float | None,
-    Option(
-        metavar="AMOUNT",
-        parser=run_options.amount,
-        help="The most to spend on all of these runs under this judge, earlier commands included.",
-    ),
-]
+_BUDGET_HELP = "The most to spend on all of these runs under this judge, earlier commands included."
 
 
 def promote(
@@ -52,15 +39,14 @@ def promote(
 
 
 @swap.command("shadow")
+@with_flags
 def shadow_judge(
     judge: Judge,
     runs: Runs = None,
-    since: Since = None,
-    all_runs: All = False,
-    all_teams: AllTeams = False,
-    budget: Budget = None,
-    dry_run: run_options.DryRun = False,
+    budget: Annotated[float | None, run_flag("budget", _BUDGET_HELP)] = None,
+    dry_run: Annotated[bool, run_flag("dry_run")] = False,
     as_json: options.AsJson = False,
+    **choice: Unpack[RunChoice],
 ) -> None:
     """Grade runs under a candidate too. Run it again to finish what is missing."""
     from assay_cli.terminal import say
@@ -69,68 +55,57 @@ def shadow_judge(
         result = client.shadow_judge(
             judge,
             runs or (),
-            since=since,
-            all_runs=all_runs,
-            all_teams=all_teams,
             budget=budget,
             dry_run=dry_run,
             on_run=lambda row: say(f"{row.run}: {row.state}") if row.grading and row.state != "skipped" else None,
+            **choice,
         )
     _show(result, as_json=as_json, dry_run=dry_run)
 
 
 @swap.command("audit")
+@with_flags
 def audit_judge(
     judge: Judge,
     runs: Runs = None,
-    since: Since = None,
-    all_runs: All = False,
-    all_teams: AllTeams = False,
     labels: Annotated[bool, Option("--labels", help="Compare with people's labels instead.")] = False,
     as_json: options.AsJson = False,
+    **choice: Unpack[RunChoice],
 ) -> None:
     """Compare the candidate with the primary gradings, pooled and by run."""
     with assay.Client() as client:
-        result = client.audit_judge(
-            judge, runs or (), since=since, all_runs=all_runs, all_teams=all_teams, labels=labels
-        )
+        result = client.audit_judge(judge, runs or (), labels=labels, **choice)
     _show(result, as_json=as_json, dry_run=False)
 
 
 @swap.command("promote")
+@with_flags
 def promote_judge(
     judge: Judge,
     runs: Runs = None,
-    since: Since = None,
-    all_runs: All = False,
-    all_teams: AllTeams = False,
     force: Force = False,
     dry_run: Rehearse = False,
     as_json: options.AsJson = False,
+    **choice: Unpack[RunChoice],
 ) -> None:
     """Make the candidate's gradings the primary ones."""
     with assay.Client() as client:
-        result = client.promote_judge(
-            judge, runs or (), since=since, all_runs=all_runs, all_teams=all_teams, force=force, dry_run=dry_run
-        )
+        result = client.promote_judge(judge, runs or (), force=force, dry_run=dry_run, **choice)
     _show(result, as_json=as_json, dry_run=dry_run)
 
 
 @swap.command("rollback")
+@with_flags
 def roll_back_judge(
     judge: Judge,
     runs: Runs = None,
-    since: Since = None,
-    all_runs: All = False,
-    all_teams: AllTeams = False,
     dry_run: Rehearse = False,
     as_json: options.AsJson = False,
+    **choice: Unpack[RunChoice],
 ) -> None:
     """Give each run the primary grading that it had before."""
     with assay.Client() as client:
-        result = client.roll_back_judge(
-            judge, runs or (), since=since, all_runs=all_runs, all_teams=all_teams, dry_run=dry_run
-        )
+        result = client.roll_back_judge(judge, runs or (), dry_run=dry_run, **choice)
     _show(result, as_json=as_json, dry_run=dry_run)
 
 

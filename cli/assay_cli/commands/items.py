@@ -1,50 +1,47 @@
 """Commands about item files."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Unpack
 
 import typer
 
+from assay.client.options import ReadingOptions
 from assay_cli.commands import options
-from assay_cli.commands.hint_options import with_hints
-
-if TYPE_CHECKING:
-    from assay.readers import Hints
+from assay_cli.commands.flags import with_flags
 
 app = typer.Typer(help="Look at files of items.", no_args_is_help=True, rich_markup_mode=None)
 
 
 @app.command()
-@with_hints
+@with_flags
 def show(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", show_default=False)],
     format: options.OutputFormat = options.Format.JSONL,
-    *,
-    hints: "Hints",
+    **hints: Unpack[ReadingOptions],
 ) -> None:
     """Print the items as Assay reads them."""
-    from assay.readers import item_as_row, read_items
-    from assay_cli.terminal import write_json
+    from assay.readers import Hints, item_as_row, read_items
+    from assay_cli.terminal import warn, write_json
 
-    for item in read_items(files, hints):
+    for item in read_items(files, Hints(**hints, on_notice=warn)):
         write_json(item_as_row(item))
 
 
 @app.command()
-@with_hints
+@with_flags
 def check(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)],
     strict: Annotated[bool, typer.Option("--strict", help="Exit with status 1 if there are warnings.")] = False,
     as_json: options.AsJson = False,
-    *,
-    hints: "Hints",
+    **hints: Unpack[ReadingOptions],
 ) -> None:
     """Report every problem in the items, and count them by theme and type."""
+    from assay.readers import Hints
     from assay.readers.checking import check_items
     from assay_cli.tables.item_check import print_item_check
-    from assay_cli.terminal import results, write_json
+    from assay_cli.terminal import results, warn, write_json
 
-    found = check_items(files, hints)
+    found = check_items(files, Hints(**hints, on_notice=warn))
     if as_json:
         write_json(found, indent=True)
     else:

@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar, Unpack
 
 import typer
 from typer import Argument, Option
 
 import assay
+from assay.client.options import JudgeOptions, ProbeOptions
 from assay.domain.vocabulary import RunState
 from assay_cli.commands import options
-from assay_cli.commands.hint_options import with_hints
+from assay_cli.commands.flags import with_flags
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from assay.client.probes.results import ProbeReport, SpotCheck
-    from assay.readers import Hints
 
 Result = TypeVar("Result", "ProbeReport", "SpotCheck")
 
@@ -25,7 +25,7 @@ Judge = Annotated[str, Option("--judge", metavar="J", help="A model, a plugin or
 Seed = Annotated[int, Option("--seed", metavar="N", help="Another seed draws another sample.")]
 
 
-@with_hints
+@with_flags
 def probe(
     judge: Judge,
     items: Annotated[list[Path] | None, Argument(metavar="[ITEMS]...", help="Files of questions.")] = None,
@@ -33,13 +33,8 @@ def probe(
     limit: Annotated[int, Option(metavar="N", min=1, help="Items to use. Each gives three to seven probes.")] = 50,
     seed: Seed = 0,
     with_rules: Annotated[bool, Option("--with-rules", help="Let the rules go first, as they do in a run.")] = False,
-    base_url: options.BaseUrl = "",
-    api_key_env: options.ApiKeyEnv = "",
-    concurrency: options.Concurrency = 0,
-    policy: options.JudgePolicy = None,
     as_json: options.AsJson = False,
-    *,
-    hints: "Hints",
+    **flags: Unpack[ProbeOptions],
 ) -> None:
     """Count a judge's errors on adversarial replies."""
     from assay_cli.tables.probes import print_probes
@@ -53,28 +48,22 @@ def probe(
             limit=limit,
             seed=seed,
             with_rules=with_rules,
-            policy=policy or "",
-            base_url=base_url,
-            api_key_env=api_key_env,
-            concurrency=concurrency,
             follower=show_progress,
-            **hints.arguments(),
+            **flags,
         )
 
     _carry_out(measure, print_probes, as_json)
 
 
+@with_flags
 def spot_check(
     run: options.RunName,
     judge: Judge,
     size: Annotated[int, Option(metavar="N", min=1, help="Verdicts to check.")] = 100,
     seed: Seed = 0,
     grading: options.Grading = "",
-    base_url: options.BaseUrl = "",
-    api_key_env: options.ApiKeyEnv = "",
-    concurrency: options.Concurrency = 0,
-    policy: options.JudgePolicy = None,
     as_json: options.AsJson = False,
+    **flags: Unpack[JudgeOptions],
 ) -> None:
     """Have a judge check a random sample of the rules' verdicts."""
     from assay_cli.tables.probes import print_spot_check
@@ -82,16 +71,7 @@ def spot_check(
 
     def measure(client: "assay.Client") -> "SpotCheck":
         return client.spot_check(
-            run,
-            judge=judge,
-            size=size,
-            seed=seed,
-            grading=grading,
-            policy=policy or "",
-            base_url=base_url,
-            api_key_env=api_key_env,
-            concurrency=concurrency,
-            follower=show_progress,
+            run, judge=judge, size=size, seed=seed, grading=grading, follower=show_progress, **flags
         )
 
     _carry_out(measure, print_spot_check, as_json)

@@ -5,25 +5,21 @@ from typing import Annotated
 from typer import Argument, Option
 
 import assay
-from assay_cli.commands import options, run_options
+from assay_cli.commands import options
+from assay_cli.commands.flags import run_flag
+
+_ADAPTIVE_HELP = "A share of the calls. Repeat it for more. Default: 2%, 5%, 10% and 30%."
 
 
 def replay(
     source: Annotated[
         str, Argument(metavar="RUN|FILE", help="A finished full run, or a table of items by models with 1 or 0.")
     ],
-    adaptive: Annotated[
-        list[float] | None,
-        Option(
-            metavar="SHARE",
-            parser=run_options.share,
-            help="A share of the calls. Repeat it for more. Default: 2%, 5%, 10% and 30%.",
-        ),
-    ] = None,
-    precision: run_options.Precision = None,
-    decide: run_options.Decide = "",
-    baseline: Annotated[str, Option(metavar="MODEL", help="For --decide worse.", show_default=False)] = "",
-    margin: run_options.Margin = None,
+    adaptive: Annotated[list[float] | None, run_flag("adaptive", _ADAPTIVE_HELP)] = None,
+    precision: Annotated[float | None, run_flag("precision")] = None,
+    decide: Annotated[str, run_flag("decide")] = "",
+    baseline: Annotated[str, run_flag("baseline", "For --decide worse.")] = "",
+    margin: Annotated[float | None, run_flag("margin")] = None,
     new: Annotated[
         str, Option(metavar="MODEL", help="Sample only this model, with the others as history.", show_default=False)
     ] = "",

@@ -25,7 +25,7 @@ def view(
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page, if there is a browser.")] = True,
 ) -> None:
     """Serve the web page on this machine, until Ctrl-C."""
-    from assay.client.calling import calls_through
+    from assay.client.connection import calls_through
     from assay.settings import DEFAULT_HTTP_LISTEN
     from assay_analytics.web.serving import viewing
 

@@ -203,7 +203,7 @@ def test_a_reader_waits_for_a_server_that_restarts_and_does_not_replay_again(sha
     def start(*_):
         servers.append(Server(address, routes(shared.database, None)))
 
-    monkeypatch.setattr("assay.client.subscribing.RECONNECT_SECONDS", 0.05)
+    monkeypatch.setattr("assay.client.streams.RESUBSCRIBE_SECONDS", 0.05)
     address, servers = f"127.0.0.1:{free_port()}", []
     start()
     with assay.Client(address, on_notice=start) as reader:

@@ -104,7 +104,7 @@ def test_a_proxy_is_not_used_for_a_server_on_this_machine(shared_user, monkeypat
 
 
 def test_following_gives_up_on_a_server_that_stays_away(tmp_path, monkeypatch):
-    monkeypatch.setattr("assay.client.running.RECONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("assay.client.streams.RECONNECT_SECONDS", 0.3)
     with assay_up(tmp_path) as backbone, User(tmp_path, backbone) as user:
         user.serve("knows-3", script=Gate(0))
         client = user.client()

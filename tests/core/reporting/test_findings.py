@@ -1,6 +1,6 @@
 import pytest
 
-from assay.client.calling import calls_through
+from assay.client.connection import calls_through
 from assay.reporting.view_model import view_model
 from assay.v1.comparisons_pb2 import GetComparisonRequest
 from tests.support.backbone import quicken

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import assay
-from assay.client.calling import calls_through
+from assay.client.connection import calls_through
 from assay.v1 import answers_pb2 as pb
 from tests.analytics.analysis.answers.test_sampled import ITEMS, MODELS, leave_out_the_last
 from tests.analytics.analysis.audit.exam import row
@@ -49,7 +49,7 @@ def test_bins_and_bars_match_with_repeats_and_unsettled_answers(each_database, c
     assert all(model.outcomes.undecided == 1 and model.calibration.bins[0].count for model in report.models)
     for filters, message in [
         ({"right": 4}, "has 3"),
-        ({"right": -1}, "counts from 0"),
+        ({"right": -1}, "whole number from 0"),
         ({"confidence": (80, 90)}, "from 0 to 1"),
         ({"confidence": (0.5, float("nan"))}, "no range"),
     ]:

@@ -62,7 +62,7 @@ def test_an_unknown_value_is_an_error_that_offers_known_ones(client):
     ]:
         with pytest.raises(assay.InputError, match=message):
             list(client.answers("r", **filters))
-    with pytest.raises(TypeError, match="no filter 'model'"):
+    with pytest.raises(TypeError, match="no option 'model'"):
         list(client.answers("r", model="a"))
 
 

@@ -33,7 +33,7 @@ def test_pages_keep_the_first_one_s_order_while_verdicts_change(client, monkeypa
     client.judge(exam(), name="r")
     assert [len(client.item_health("r", by="difficulty", limit=n).items) for n in (0, 3, 99)] == [0, 3, 6]
 
-    stub = ItemHealthServiceStub(client._channel)
+    stub = ItemHealthServiceStub(client._api.backend.channel)
     request = ListItemHealthRequest(run="r", by="difficulty")
     first = stub.ListItemHealth(request)
     for model in "ab":

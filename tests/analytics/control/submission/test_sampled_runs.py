@@ -2,9 +2,9 @@ import math
 
 import numpy as np
 import pytest
-from typer import BadParameter
 
 from assay.archives import read_archive, write_archive
+from assay.client.flags import points, positive_points, share
 from assay.errors import ConflictError, InputError
 from assay.sampling.settings import check_sampling, completed
 from assay.store import runs, samples
@@ -12,7 +12,6 @@ from assay.store.database import Database
 from assay.v1.domain_pb2 import Progress, Sampling
 from assay_analytics.control.submission import history
 from assay_analytics.store import deletion
-from assay_cli.commands.run_options import points, positive_points, share
 from assay_cli.terminal import show_progress
 from tests.support.backbone import quicken
 from tests.support.cli import User, asked_about, is_right, question, questions
@@ -98,7 +97,7 @@ def test_a_decision_gets_its_defaults_or_is_refused():
 def test_flags_take_percent_and_points():
     assert (share("5%"), share("0.05"), points("0"), positive_points("±1")) == (0.05, 0.05, 0, 0.01)
     for parse, text in ((share, "5"), (share, "0"), (share, "nan"), (points, "-1"), (positive_points, "0")):
-        with pytest.raises(BadParameter):
+        with pytest.raises(ValueError, match="give"):
             parse(text)
 
 

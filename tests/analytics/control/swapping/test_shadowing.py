@@ -4,6 +4,7 @@ import pytest
 
 import assay
 from assay.v1.gradings_pb2 import ShadowJudgeRequest
+from assay.v1.gradings_pb2_grpc import GradingServiceStub
 from tests.support.cli import until
 from tests.support.endpoint import Raw
 from tests.support.judges import PROSE, says
@@ -97,7 +98,9 @@ def test_a_teams_submission_does_not_wait_for_a_shadow_that_hangs(live):
 def test_ending_the_call_hands_the_run_back(live):
     judge = live.model("big", Held(says("correct")))
     before = live.judged("r").progress
-    call = live.client._gradings.ShadowJudge(ShadowJudgeRequest(judge="big", runs={"all": True}))
+    call = GradingServiceStub(live.client._api.backend.channel).ShadowJudge(
+        ShadowJudgeRequest(judge="big", runs={"all": True})
+    )
     until(lambda: judge.calls)
     call.cancel()
     until(lambda: live.client.status("r").progress == before, 10)

@@ -1,0 +1,129 @@
+"""How an option is declared once, to be both a Python keyword and a flag of the command line.
+
+The command line imports this at start-up, so it imports nothing heavy.
+"""
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, get_args
+
+from assay.errors import InputError
+
+MAX_UINT32 = 2**32 - 1
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Annotates a key of a `TypedDict`. A function takes those keys as `**options: Unpack[ThatDict]`."""
+
+    help: str
+    metavar: str | None = None
+    name: str = ""
+    """On the command line, if it is not the keyword with dashes."""
+    kind: Any = None
+    """Its type on the command line, if that is not the keyword's: `Path`, an enum of choices, or a list."""
+    least: int | None = None
+    """Makes it a count, which is checked against `least` and `most`."""
+    most: int = MAX_UINT32
+    parse: Callable[[str], float] | None = None
+    """Reads what was typed, such as "5%", or raises `ValueError` with advice."""
+    gather: Callable[[list[str]], object] | None = None
+    """Like `parse`, for all the texts of a flag that is repeated."""
+
+
+def flags_in(options: type) -> dict[str, Flag]:
+    return {name: get_args(annotation)[1] for name, annotation in options.__annotations__.items()}
+
+
+def options_of(function: Callable[..., object]) -> type:
+    """The `TypedDict` in a function's `**options: Unpack[…]`."""
+    options: type = get_args([*inspect.signature(function).parameters.values()][-1].annotation)[0]
+    return options
+
+
+def checks_options(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Refuses an unknown keyword or a count out of range, drops options that are None, and lists them for `help`."""
+    flags = flags_in(options_of(function))
+    own = [one.name for one in inspect.signature(function).parameters.values() if one.kind is not one.VAR_KEYWORD]
+
+    @wraps(function)
+    def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        for name in [name for name in keywords if name not in own]:
+            if name not in flags:
+                known = ", ".join([*own[1:], *flags])
+                raise TypeError(f"{function.__name__}() has no option {name!r}. Choose from {known}.")
+            if keywords[name] is None:
+                del keywords[name]
+            elif (least := flags[name].least) is not None:
+                check_count(name, keywords[name], least, flags[name].most)
+        return function(*arguments, **keywords)
+
+    listed = "".join(f"\n    {name}: {flag.help}" for name, flag in flags.items())
+    checked.__doc__ = f"{inspect.getdoc(function)}\n\nOptions, as the command's flags:{listed}"
+    return checked
+
+
+def check_count(name: str, count: object, least: int = 0, most: int = MAX_UINT32) -> None:
+    """Refuse what a message cannot carry, or would take for a setting that was left out."""
+    if count is not None and not (isinstance(count, int) and least <= count <= most):
+        raise InputError(f"`{name}` cannot be {count!r}. Give a whole number from {least} to {most}.")
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def share(text: str) -> float:
+    share = _number(text[:-1]) / 100 if text.endswith(("%", "％")) else _number(text)
+    if not 0 < share <= 1:
+        raise ValueError("give a share above 0 and up to 1, such as 0.05 or 5%.")
+    return share
+
+
+def points(text: str) -> float:
+    """As a share of 1."""
+    if not (points := _number(text.removeprefix("±").removesuffix("%"))) >= 0:
+        raise ValueError("give points of accuracy, such as 1 or 0.5.")
+    return points / 100
+
+
+def positive_points(text: str) -> float:
+    if not (share := points(text)):
+        raise ValueError("give more than 0 points, such as 1 or 0.5. Only a full run is exact.")
+    return share
+
+
+def amount(text: str) -> float:
+    amount = math.inf if text.lower() == "none" else _number(text)
+    if not amount >= 0:
+        raise ValueError("give an amount such as 2.50, with no currency sign, or `none`.")
+    return amount
+
+
+def column_meanings(texts: list[str]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for text in texts:
+        name, equals, meaning = text.rpartition("=")
+        if not equals or name in columns:
+            raise ValueError("name each column once, as in --column Frage=question.")
+        columns[name] = meaning.strip()
+    return columns
+
+
+def tag_values(texts: list[str]) -> dict[str, list[str]]:
+    tags: dict[str, list[str]] = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise ValueError(f'"{text}" has no value. Write NAME=VALUE, such as source=textbook.')
+        tags.setdefault(name, []).append(value)
+    return tags

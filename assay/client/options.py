@@ -1,0 +1,161 @@
+"""The one list of a run's options, and of the other options that several commands share.
+
+Each key is a keyword of `assay.Client` and a flag of the command line. A new option of a run needs only its line here
+and a field of the same name in `RunSettings`.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, TypedDict
+
+from assay.client.flags import Flag, amount, column_meanings, points, positive_points, share, tag_values
+from assay.domain.vocabulary import ItemType, KeyForm, ListKeys, Matching, Policy, UnknownColumns
+
+# As `assay.readers.Source`, whose import would slow every command down.
+Source = str | os.PathLike[str] | Mapping[str, object]
+Sources = Source | Iterable[Source]
+Values = str | Iterable[str]
+
+JUDGE_HELP = "rules, lexical, labels, a model, a plugin, or a judge in assay.toml."
+
+
+class ReadingOptions(TypedDict, total=False):
+    """What settles a file that does not speak for itself. Readers get them as `assay.readers.Hints`."""
+
+    columns: Annotated[
+        Mapping[str, str],
+        Flag(
+            "What a column holds: a field, an option's letter, or tag. Repeatable.",
+            "NAME=FIELD",
+            name="--column",
+            gather=column_meanings,
+        ),
+    ]
+    unknown_columns: Annotated[
+        str, Flag("What every unknown column of sentences, messages or picture paths is.", kind=UnknownColumns)
+    ]
+    match: Annotated[str, Flag("Only the reference itself, after trimming, is right.", kind=Matching)]
+    key_form: Annotated[str, Flag("How an answer names the right option.", kind=KeyForm)]
+    list_keys: Annotated[str, Flag("What a list of answers stands for.", kind=ListKeys)]
+    type: Annotated[str, Flag("The type of items that state no known one.", "TYPE", kind=ItemType)]
+    sheet: Annotated[str, Flag("Read only this sheet of a workbook.", "NAME")]
+    rows_key: Annotated[str, Flag("The top-level key that the rows are under.", "KEY")]
+    option_seed: Annotated[int, Flag("Orders options given as right and wrong answers. Default: 0.", "N")]
+    read_flagged: Annotated[bool, Flag("Read on past cells with dates, pictures or equations.")]
+
+
+class EndpointOptions(TypedDict, total=False):
+    base_url: Annotated[str, Flag("The OpenAI-compatible API that serves bare model names.", "URL")]
+    api_key_env: Annotated[str, Flag("The variable with the key for --base-url. Default: ASSAY_API_KEY.", "VAR")]
+    concurrency: Annotated[int, Flag("Calls in flight for each model.", "N", least=0, most=10_000)]
+
+
+class JudgeOptions(EndpointOptions, total=False):
+    policy: Annotated[
+        str, Flag("`paper` sends every blank and short answer to the judge, as CREA-Eval does.", kind=Policy)
+    ]
+
+
+class ProbeOptions(JudgeOptions, ReadingOptions):
+    pass
+
+
+class SpendOptions(TypedDict, total=False):
+    budget: Annotated[
+        float | None,
+        Flag(
+            "The most that the run may spend in all, judge included. It is kept until changed; `none` removes it.",
+            "AMOUNT",
+            parse=amount,
+        ),
+    ]
+    dry_run: Annotated[bool, Flag("Estimate calls, tokens and cost. Store nothing and call nothing.")]
+
+
+class RejudgeOptions(JudgeOptions, SpendOptions, total=False):
+    skip_rules: Annotated[bool, Flag("Send the judge even the replies that rules could settle.")]
+
+
+class SubmissionOptions(TypedDict, total=False):
+    """For both `run` and `judge`."""
+
+    name: Annotated[str, Flag("The run's name. Default: the files' names.", "RUN")]
+    judge: Annotated[str, Flag(f"{JUDGE_HELP} Default: the run's, else default_judge, else rules.", "J")]
+
+
+class AskingOptions(TypedDict, total=False):
+    """For `run` alone."""
+
+    judge_base_url: Annotated[str, Flag("Where the judge is served, if not at --base-url.", "URL")]
+    max_tokens: Annotated[int | None, Flag("The longest reply.", "N", least=1, most=2**31)]
+    temperature: Annotated[float | None, Flag("Default: the provider's own.", "T")]
+    examples: Annotated[Sources, Flag("Items to show answered first. Repeat it for more.", "FILE", kind=list[Path])]
+    shots: Annotated[int, Flag("How many examples each question gets.", "N", least=0)]
+    prompts: Annotated[
+        str | os.PathLike[str] | Mapping[str, Mapping[str, str]] | None,
+        Flag("A TOML file of templates, in place of built-in ones.", "FILE", kind=Path),
+    ]
+    repeats: Annotated[int, Flag("How often each model answers each item. Default: 1.", "N", least=1)]
+    shuffle: Annotated[int | None, Flag("Shuffle the options of choice items.", "SEED", least=0)]
+    limit: Annotated[int | None, Flag("Ask a sample of N items, spread over files and themes.", "N", least=1)]
+    reuse: Annotated[bool, Flag("Copy the replies that other runs hold to identical requests.")]
+    fresh: Annotated[bool, Flag("Copy none, as by default, and refuse to repeat a complete run.")]
+
+
+class SamplingOptions(TypedDict, total=False):
+    """Any of them makes a run a sampled one. In Python, points are shares of 1: `precision=0.01` is one point."""
+
+    adaptive: Annotated[
+        float | None, Flag("Make at most this share of the calls, as 0.05 or 5%.", "SHARE", parse=share)
+    ]
+    precision: Annotated[
+        float | None, Flag("Stop once every score is known to within so many points.", "POINTS", parse=positive_points)
+    ]
+    decide: Annotated[str, Flag("Stop once it is settled which is best, or worse than --baseline.", "best|worse")]
+    baseline: Annotated[str, Flag("For --decide worse. Default: the one model with every answer.", "MODEL")]
+    margin: Annotated[
+        float | None, Flag("A gap too small to matter to --decide. Default: best 0, worse 1.", "POINTS", parse=points)
+    ]
+    strategy: Annotated[str, Flag("How a sampled run shares out its calls.", "default|rele")]
+    seed: Annotated[int | None, Flag("Chooses the sample. Default: 0.", "N", least=0)]
+
+
+class RunOptions(SubmissionOptions, JudgeOptions, AskingOptions, SamplingOptions, SpendOptions, ReadingOptions):
+    """Those of `assay run` and `Client.run`."""
+
+
+class RepliesOptions(SubmissionOptions, RejudgeOptions, ReadingOptions):
+    """Those of `assay judge` and `Client.judge`."""
+
+
+class RunChoice(TypedDict, total=False):
+    """Which runs a swap of judges is for, if they are not named."""
+
+    since: Annotated[date | None, Flag("Runs created since 2026-03-01[T08:00], in UTC.", "DATE", kind=datetime)]
+    all_runs: Annotated[bool, Flag("Every run.", name="--all")]
+    all_teams: Annotated[bool, Flag("Choose among every team's runs, as TEAM/RUN. For operators.")]
+
+
+class Filters(TypedDict, total=False):
+    """An answer must match every filter, and one of its values. A value that the run lacks is an error."""
+
+    models: Annotated[Values, Flag("Only this model. Repeat any filter for more values.", "M", "--model", list[str])]
+    item_ids: Annotated[Values, Flag("Only this item.", "ID", "--item", list[str])]
+    themes: Annotated[Values, Flag("Only this theme.", "T", "--theme", list[str])]
+    types: Annotated[Values, Flag("Only this type of item, such as choice.", "T", "--type", list[str])]
+    outcomes: Annotated[Values, Flag("Only this outcome, such as incorrect.", "O", "--outcome", list[str])]
+    decided_by: Annotated[Values, Flag("Only verdicts by rule, llm, person and so on.", "D", kind=list[str])]
+    format_ok: Annotated[
+        bool | None,
+        Flag("Only replies that obeyed, or broke, the required format.", name="--format-ok/--format-broken"),
+    ]
+    tags: Annotated[
+        Mapping[str, Values],
+        Flag(
+            "Only this subtheme, domain, capability, source or other column.", "NAME=VALUE", "--tag", gather=tag_values
+        ),
+    ]
+    confidence: Annotated[tuple[float, float] | None, Flag("Only a calibration bin, such as 0.8 0.9.", "ABOVE UP_TO")]
+    right: Annotated[int | None, Flag("Only items that exactly K models got right.", "K", least=0)]

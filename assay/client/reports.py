@@ -1,0 +1,40 @@
+"""Reports to pass on: an HTML file, and tables for papers."""
+
+import os
+from pathlib import Path
+
+from assay.client.exports.files import opened
+from assay.domain.text import printable
+from assay.errors import InputError, NotFoundError
+from assay.reporting.standalone import report_file
+from assay.reporting.tables import FORMATS, LANGUAGES, TABLES, check_choice, table_of
+from assay.reporting.view_model import Figures
+from assay.rpc.methods import Call
+
+
+def write_report(
+    call: Call, run: str, path: str | os.PathLike[str], grading: str, models: list[str], language: str
+) -> list[str]:
+    """Returns the notices for the user."""
+    check_choice("language", language, LANGUAGES)
+    # A slip such as `--html items.csv` must not cost a file.
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{printable(os.fspath(path))}: the name of a report must end in .html.")
+    with opened(path, "--html") as file:
+        page, left_out = report_file(call, run, grading, models, language)
+        file.write(page)
+    notice = f"For its size, the file leaves out {', '.join(left_out)}. Fewer models (--model) fit more."
+    return [notice] if left_out else []
+
+
+def tables(call: Call, run: str, names: list[str], format: str, grading: str, models: list[str], language: str) -> str:
+    check_choice("format", format, list(FORMATS))
+    check_choice("language", language, LANGUAGES)
+    for name in names:
+        check_choice("table", name, list(TABLES))
+    figures = Figures(call, run, grading, models).plain()
+    made = {name: table for name in names or TABLES if (table := table_of(figures, name, language))}
+    if lacking := [name for name in names or ["leaderboard"] if name not in made]:
+        why = "No model's cost is known." if lacking[0] == "cost" else "`assay report` says why."
+        raise NotFoundError(f'The run "{run}" has no figures for the table {lacking[0]}. {why}')
+    return "\n".join(map(FORMATS[format], made.values()))

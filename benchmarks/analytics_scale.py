@@ -24,7 +24,7 @@ from assay.client.backends import Remote
 from assay.domain.ids import MODEL_SHIFT, slot_of
 from assay.domain.vocabulary import DEFAULT_TEAM, ItemType, RunState
 from assay.prompts import built_in_templates
-from assay.store import changes, items, outbox, plans, replies, runs, scores
+from assay.store import items, outbox, replies, runs, scores
 from assay.store.database import Database, sql
 from assay.store.lookups import item_number
 from assay.v1.analytics_pb2 import GetReportRequest
@@ -35,6 +35,7 @@ from assay.v1.runs_pb2_grpc import RunServiceStub
 from assay.v1.work_pb2 import VerdictReached
 from assay_analytics.api.routes import routes
 from assay_analytics.server import Server
+from assay_analytics.store import restored
 
 HEADER = (
     "| Answers | `GROUP BY` | First report | Ratio | Server CPU per answer | Peak memory per answer | Repeat | Size |\n"
@@ -75,8 +76,7 @@ def build(database: Database, answers: int, models: int, themes: int = THEMES, n
                 _answer(connection, run_id, model, range(start, min(start + BATCH, count)), 0.4 + 0.4 * model / models)
     with database.writing() as connection:
         run, total = runs.load(connection, run_id), count * models
-        plans.acquire(connection, run_id, name)
-        plans.report(connection, run, name, Progress(state=RunState.COMPLETE, total=total, replied=total, scored=total))
+        restored.end(connection, run, Progress(state=RunState.COMPLETE, total=total, replied=total, scored=total))
         if not database.local:
             connection.execute(sql("ANALYZE"))
     return run
@@ -166,7 +166,8 @@ def measure(url: str, answers: int, models: int) -> tuple[str, list[str]]:
             repeat = statistics.median(_seconds(lambda: get_report(request)) for _ in range(5))
             size = get_report(request).ByteSize()
             with database.writing() as connection:
-                changes.note(connection, run.id, changes.Changed.REPLIES)  # So the next report is a first one too.
+                # So the next report is a first one too.
+                connection.execute(sql("UPDATE runs SET submitted = submitted + 1 WHERE id = :run"), {"run": run.id})
             light: dict[str, Callable[[], object]] = {
                 "`GetRun`": lambda: get_run(GetRunRequest(run=run.name)),
                 "A kept report of another run": lambda: get_report(GetReportRequest(run=small.name)),

@@ -3,8 +3,9 @@
 import asyncio
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
@@ -27,6 +28,7 @@ from sqlalchemy.exc import ArgumentError, DatabaseError, DataError, IntegrityErr
 from assay.errors import DatabaseFailedError, InputError
 from assay.private import make_file, restrict
 from assay.store.failures import DatabaseBusyError, DatabaseFullError, StatementCancelledError, failure_of
+from assay.store.migrations import REVISIONS, migrate, revision_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -102,15 +104,24 @@ class Database:
     """An open database, migrated to the current schema."""
 
     def __init__(self, address: str) -> None:
-        from assay.store.migrations import migrate
-
         url = _parse(address)
         self.local = url.get_backend_name() == "sqlite"
         self.name = url.database if self.local else url.set(query={}).render_as_string(hide_password=True)
         self._engine = _sqlite(url) if self.local else _postgresql(url)
         self._wanting_room: set[object] = set()
         self._waits_for_room = True
-        migrate(self)
+        if self._first_look() != REVISIONS[-1]:
+            with self.writing() as connection:
+                migrate(connection, self.name or "")
+
+    def _first_look(self) -> str | None:
+        # Of several processes that open a new SQLite file at once, all but one are refused without a wait.
+        for _ in range(49 if self.local else 0):
+            with suppress(DatabaseBusyError), self.reading() as connection:
+                return revision_of(connection)
+            time.sleep(0.05)
+        with self.reading() as connection:
+            return revision_of(connection)
 
     @property
     def full(self) -> bool:

@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 
 from assay.errors import UnavailableError
 from assay.store.database import _parse, _postgresql
-from assay.store.migrations import _revision
+from assay.store.migrations import revision_of
 
 _DENIED_TABLE = """
     SELECT min(relname::text) FROM pg_class
@@ -51,7 +51,7 @@ def _inspect_file(file: Path) -> DatabaseState:
     engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(uri, uri=True, timeout=3))
     try:
         with engine.connect() as connection:
-            return DatabaseState(str(file), _revision(connection), unwritable)
+            return DatabaseState(str(file), revision_of(connection), unwritable)
     except DBAPIError as error:
         raise _unusable(str(file), error, "Check its permissions, restore it, or set ASSAY_HOME elsewhere") from None
     finally:
@@ -64,7 +64,7 @@ def _inspect_server(url: URL) -> DatabaseState:
     try:
         with engine.connect() as connection:
             connection.execute(text("SET LOCAL statement_timeout = '3s'"))
-            revision = _revision(connection)
+            revision = revision_of(connection)
             return DatabaseState(name, revision, _why_denied(connection, migrated=revision is not None))
     except DBAPIError as error:
         raise _unusable(name, error, "Start the server, or correct ASSAY_DATABASE_URL") from None

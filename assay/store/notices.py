@@ -19,8 +19,8 @@ _WITHDRAWN = sql(
     "gradings",
 )
 _WITHDRAW = "INSERT INTO withdrawals (run_id, sequence, grading, slot, revision, created) VALUES (?, ?, ?, ?, ?, ?)"
-_DELETION = """INSERT INTO deleted_runs (run, reader, team, name, sequence, created, sent, replays)
-               VALUES (?, ?, ?, ?, ?, ?, ?, 0)"""
+_DELETION = """INSERT INTO deleted_runs (run, reader, team, name, sequence, created, replays)
+               VALUES (?, ?, ?, ?, ?, ?, 0)"""
 
 
 def append(connection: Connection, run_id: int, events: Sequence[Event]) -> outbox.Position:
@@ -48,7 +48,7 @@ def deleted(connection: Connection, run: runs.Run) -> None:
     """Call it before the run's rows go, as it reads its outbox and its shares."""
     about = run.team, run.name, outbox.lock(connection, run.id).stored + 1, time.time()
     readers = {run.team, *shares.readers(connection, run.id)}
-    insert_many(connection, _DELETION, [(run.id, reader, *about, reader != run.team) for reader in readers])
+    insert_many(connection, _DELETION, [(run.id, reader, *about) for reader in readers])
 
 
 def withdraw_stale(connection: Connection, run_id: int) -> None:

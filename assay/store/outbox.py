@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 
 from assay.store import runs
 from assay.store.database import insert_many, sql
-from assay.store.leases import is_held, next_due
 from assay.v1.events_pb2 import Event
 
 
@@ -31,13 +30,6 @@ class Cursor(NamedTuple):
 
     def lag(self, stored: int) -> int:
         return max(stored - self.sequence, 0) + self.owed - self.repaid
-
-
-class Sending(NamedTuple):
-    cursor: Cursor
-    replays: int
-    replayed: int
-    """Events up to this one were on the broker before the last replay."""
 
 
 _LOCK = sql("""INSERT INTO outboxes (run_id, stored, sent, ended_epoch, overrides, due) VALUES (:run, 0, 0, 0, 0, 0)
@@ -83,26 +75,3 @@ def add_notices(connection: Connection, run_id: int, first_sequence: int, events
     """Their ids, numbers and the run's names are filled in when they are read."""
     rows = [(run_id, number, event.SerializeToString()) for number, event in enumerate(events, first_sequence)]
     insert_many(connection, "INSERT INTO notices (run_id, sequence, body) VALUES (?, ?, ?)", rows)
-
-
-def unsent(connection: Connection) -> Sequence[int]:
-    return connection.scalars(sql("SELECT run_id FROM outboxes WHERE sent < stored OR repaid < owed")).all()
-
-
-def begin_sending(connection: Connection, run_id: int, holder: str) -> Sending | None:
-    """Lease the run's outbox. None if another scorer is sending, or the run is gone."""
-    if lock_unless_gone(connection, run_id) is None:
-        return None
-    key = {"run": run_id}
-    row = connection.execute(sql("SELECT * FROM outboxes WHERE run_id = :run"), key).one()
-    if row.holder != holder and is_held(connection, row.holder, row.due):
-        return None
-    statement = sql("UPDATE outboxes SET holder = :holder, due = :due WHERE run_id = :run")
-    connection.execute(statement, {**key, "holder": holder, "due": next_due()})
-    return Sending(Cursor(row.sent_promotion, row.sent, row.owed, row.repaid), row.replays, row.replayed)
-
-
-def end_sending(connection: Connection, run_id: int, holder: str, sent: Cursor) -> None:
-    statement = sql("""UPDATE outboxes SET sent = :sequence, sent_promotion = :promotion, owed = :owed,
-                         repaid = :repaid, holder = NULL WHERE run_id = :run AND holder = :holder""")
-    connection.execute(statement, {"run": run_id, "holder": holder, **sent._asdict()})

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from sqlalchemy import Connection
 
 from assay.domain.ids import item_of, short_digest, slot_of
-from assay.store import changes, figures, items
+from assay.store import figures, items
 from assay.store.database import Frequent, Scattered, insert_many, sql
 from assay.v1.domain_pb2 import Item, Reply
 
@@ -16,6 +16,8 @@ _REPLACE = """
     ON CONFLICT (run_id, slot) DO UPDATE SET version = replies.version + 1, failed = excluded.failed,
       created = excluded.created, request = excluded.request, figures = excluded.figures, body = excluded.body"""
 _COLLECT = _REPLACE + " WHERE replies.failed"
+_CHANGED = Frequent("""INSERT INTO reply_changes (run_id, times) VALUES (:run, 1)
+                       ON CONFLICT (run_id) DO UPDATE SET times = reply_changes.times + 1""")
 _ITEMS = Frequent("""SELECT number, body FROM items
                      WHERE run_id = :run AND number >= :start AND number < :end ORDER BY number""")
 _ANSWERED_AMONG = Scattered("SELECT slot FROM {rows} r WHERE NOT failed", "replies", "slot")
@@ -40,11 +42,20 @@ def collect(
     Other runs can reuse a success whose slot has its request's id in `requests`.
     """
     packed = [(slot, reply, figures.of_reply(slot, reply, origin_of(run_id, slot))) for slot, reply in replies]
-    _store(connection, _COLLECT, run_id, packed, requests)
+    collect_packed(connection, run_id, packed, requests)
 
 
-def collect_copies(connection: Connection, run_id: int, copies: Iterable[_Packed]) -> None:
-    _store(connection, _COLLECT, run_id, copies, {})
+def collect_packed(
+    connection: Connection, run_id: int, replies: Sequence[_Packed], requests: Mapping[int, bytes] = {}
+) -> None:
+    if replies:
+        _store(connection, _COLLECT, run_id, replies, requests)
+        _CHANGED.run(connection, {"run": run_id})
+
+
+def changes(connection: Connection, run_id: int) -> int:
+    """How often replies have been collected, by which reports kept in memory lapse."""
+    return int(connection.scalar(sql("SELECT times FROM reply_changes WHERE run_id = :run"), {"run": run_id}) or 0)
 
 
 def put_given(connection: Connection, run_id: int, replies: Iterable[tuple[int, Reply]]) -> None:
@@ -61,9 +72,7 @@ def _store(
         (run_id, slot, reply.failed, now, None if reply.failed else requests.get(slot), row, reply.SerializeToString())
         for slot, reply, row in replies
     ]
-    if rows:
-        insert_many(connection, statement, rows)
-        changes.note(connection, run_id, changes.Changed.REPLIES)
+    insert_many(connection, statement, rows)
 
 
 def load(connection: Connection, run_id: int, slots: Sequence[int]) -> dict[int, Reply]:

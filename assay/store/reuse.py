@@ -87,7 +87,7 @@ def copy(connection: Connection, run_id: int, chosen: Mapping[int, Found]) -> bo
             reply.cost = 0.0
         copies.append((slot, reply, packed))
         notes.append((run_id, found.run_id, found.slot, model_of(slot), served_name(reply), found.created))
-    replies.collect_copies(connection, run_id, copies)
+    replies.collect_packed(connection, run_id, copies)
     insert_many(connection, _NOTE, notes)
     return True
 

@@ -13,6 +13,11 @@ from assay.store import shares
 from assay.store.database import Frequent, sql
 from assay.v1.domain_pb2 import Asking, Endpoint, Judge
 
+SUBMISSION = "(runs.epoch + coalesce((SELECT p.epochs FROM plans p WHERE p.run_id = runs.id AND NOT p.shadow), 0))"
+EPOCH = "(runs.epoch + coalesce((SELECT sum(p.epochs) FROM plans p WHERE p.run_id = runs.id), 0))"
+"""SQL for those fields of `Run`. Analytics counts submissions in `runs`, and planners their own epochs in `plans`."""
+
+_LOAD = sql(f"SELECT *, {SUBMISSION} AS submission, {EPOCH} AS latest_epoch FROM runs WHERE id = :run")
 _FIRST_EPOCHS = Frequent("SELECT number, since FROM models WHERE run_id = :run")
 
 
@@ -45,12 +50,18 @@ class Run:
     item_count: int
     primary_grading: int
     epoch: int
+    """Rises with each submission, each retry of messages set aside and each shadow. Work on the bus carries it."""
     submitted: float
     grading: int
     embedded: bool
     cancelled: bool
     models: list[Model]
     gradings: list[Grading]
+    submission: int = 0
+    """As `epoch`, without the shadows. A plan names the one that it is of."""
+    label_changes: int = 0
+    shadow: bool = False
+    """This is the run as a swap wants it graded, with a plan and spending of its own. See `shadows`."""
     shared: bool = False
     """Found as TEAM/RUN by a team that may only read it."""
 
@@ -73,16 +84,13 @@ class Run:
 
 def load(connection: Connection, run_id: int) -> Run:
     key = {"run": run_id}
-    row = connection.execute(sql("SELECT * FROM runs WHERE id = :run"), key).one()
+    row = connection.execute(_LOAD, key).one()
     models = connection.execute(sql("SELECT * FROM models WHERE run_id = :run ORDER BY number"), key)
     gradings = connection.execute(sql("SELECT * FROM gradings WHERE run_id = :run ORDER BY number"), key)
+    decoded = {"asking": Asking.FromString(row.asking), "epoch": row.latest_epoch}
+    decoded |= {"embedded": bool(row.embedded), "cancelled": bool(row.cancelled)}
     return Run(
-        **{
-            **row._asdict(),
-            "asking": Asking.FromString(row.asking),
-            "embedded": bool(row.embedded),
-            "cancelled": bool(row.cancelled),
-        },
+        **{name: value for name, value in (row._asdict() | decoded).items() if name in Run.__dataclass_fields__},
         models=[
             Model(
                 m.number,
@@ -102,7 +110,7 @@ def exists(connection: Connection, run_id: int) -> bool:
 
 
 def epoch_of(connection: Connection, run_id: int) -> int:
-    return int(connection.scalar(sql("SELECT epoch FROM runs WHERE id = :run"), {"run": run_id}))
+    return int(connection.scalar(sql(f"SELECT {EPOCH} FROM runs WHERE id = :run"), {"run": run_id}) or 0)
 
 
 def _id_of(connection: Connection, team: str, name: str) -> int | None:
@@ -226,5 +234,12 @@ def submit(connection: Connection, run_id: int, *, grading: int, primary: int, e
     )
 
 
-def cancel(connection: Connection, run_id: int) -> None:
-    connection.execute(sql("UPDATE runs SET cancelled = TRUE WHERE id = :run"), {"run": run_id})
+def cancel(connection: Connection, run: Run, *, force: bool = False) -> None:
+    """With `force`, nobody waits for the calls in flight."""
+    statement = "UPDATE runs SET cancelled = TRUE" + ", abandoned = :submission" * force
+    connection.execute(sql(f"{statement} WHERE id = :run"), {"run": run.id, "submission": run.submission})
+
+
+def note_label_change(connection: Connection, run_id: int) -> None:
+    """So that reports kept in memory lapse."""
+    connection.execute(sql("UPDATE runs SET label_changes = label_changes + 1 WHERE id = :run"), {"run": run_id})

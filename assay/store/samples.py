@@ -5,15 +5,19 @@ from sqlalchemy import Connection
 
 from assay.sampling.design import Counts, Design, Flags
 from assay.sampling.plan import Plan, goal_of
+from assay.store import runs
 from assay.store.database import sql
 from assay.store.runs import Run
+
+ROUNDS = "rounds WHERE run_id = :run AND epoch >= (SELECT since FROM samples WHERE run_id = :run)"
+"""Earlier ones are of a design that was replaced before anything was answered."""
 
 
 def put(connection: Connection, run_id: int, design: Design, whole: Flags) -> None:
     """`whole` marks the models that have every answer without the sample."""
     connection.execute(
-        sql("""INSERT INTO samples (run_id, item, stratum, history, proportional, whole)
-               VALUES (:run, :item, :stratum, :history, :proportional, :whole)
+        sql("""INSERT INTO samples (run_id, item, stratum, history, proportional, whole, since)
+               VALUES (:run, :item, :stratum, :history, :proportional, :whole, :since)
                ON CONFLICT (run_id) DO UPDATE SET item = excluded.item, stratum = excluded.stratum,
                  history = excluded.history, proportional = excluded.proportional, whole = excluded.whole"""),
         {
@@ -23,6 +27,7 @@ def put(connection: Connection, run_id: int, design: Design, whole: Flags) -> No
             "history": design.history.astype("<f4").tobytes(),
             "proportional": design.proportional,
             "whole": whole.astype(np.uint8).tobytes(),
+            "since": runs.epoch_of(connection, run_id) + 1,
         },
     )
 
@@ -39,7 +44,7 @@ def put_round(connection: Connection, run: Run, number: int, counts: Counts, sto
 
 def latest(connection: Connection, run_id: int) -> tuple[int, str]:
     """The latest round's number and stop, by which a kept frame lapses."""
-    statement = sql("SELECT number, stop FROM rounds WHERE run_id = :run ORDER BY number DESC LIMIT 1")
+    statement = sql(f"SELECT number, stop FROM {ROUNDS} ORDER BY number DESC LIMIT 1")
     number, stop = connection.execute(statement, {"run": run_id}).first() or (0, "")
     return number, stop
 
@@ -68,7 +73,7 @@ def load(connection: Connection, run: Run, *, history: bool = True) -> Plan | No
     item, stratum = (np.frombuffer(packed, "<i4") for packed in (row.item, row.stratum))
     features = np.frombuffer(row.history if history else b"", "<f4").reshape(len(item), -1)
     design = Design(item, stratum, features, bool(row.proportional))
-    last = connection.execute(sql("SELECT * FROM rounds WHERE run_id = :run ORDER BY number DESC LIMIT 1"), key).first()
+    last = connection.execute(sql(f"SELECT * FROM {ROUNDS} ORDER BY number DESC LIMIT 1"), key).first()
     counts = _unpacked(last.counts if last else b"", len(run.models), design)
     whole = np.zeros(len(run.models), np.bool_)
     whole[: len(row.whole)] = np.frombuffer(row.whole, np.uint8)[: len(whole)]

@@ -47,13 +47,23 @@ class Charge(NamedTuple):
     """The most completion tokens of one call. Unlike the others, it is not a sum."""
 
 
+class Table(StrEnum):
+    """A table of charges. Each has one writer, and readers add them up."""
+
+    GENERATOR = "spending"
+    """The models' calls, and all lost ones."""
+    SCORER = "judge_spending"
+    """The calls behind stored verdicts."""
+
+
 _COLUMNS = ", ".join((*Account._fields, *Charge._fields))
 _ADD = f"""
-    INSERT INTO spending (run_id, latest, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-    ON CONFLICT (run_id, payee, number, item_type, served) DO UPDATE SET latest = excluded.latest,
-      {", ".join(f"{name} = spending.{name} + excluded.{name}" for name in Charge._fields[:-1])},
-      longest = CASE WHEN excluded.longest > spending.longest THEN excluded.longest ELSE spending.longest END"""
-_LOAD = Frequent(f"SELECT {_COLUMNS} FROM spending WHERE run_id = :run ORDER BY latest, served")
+    INSERT INTO {{}} AS old (run_id, shadow, latest, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (run_id, shadow, payee, number, item_type, served) DO UPDATE SET latest = excluded.latest,
+      {", ".join(f"{name} = old.{name} + excluded.{name}" for name in Charge._fields[:-1])},
+      longest = CASE WHEN excluded.longest > old.longest THEN excluded.longest ELSE old.longest END"""
+_ROWS = f"SELECT latest, {_COLUMNS} FROM {{}} WHERE run_id = :run AND shadow = :shadow"
+_LOAD = Frequent(" UNION ALL ".join(map(_ROWS.format, Table)) + " ORDER BY latest, served")
 
 
 def served_name(reply: Reply) -> str:
@@ -72,21 +82,29 @@ def charge_of(payee: str, usage: Usage, *, answered: bool) -> Charge:
     )
 
 
-def add(connection: Connection, run_id: int, charges: Iterable[tuple[Account, Charge]]) -> None:
+def add(
+    connection: Connection, table: Table, run_id: int, charges: Iterable[tuple[Account, Charge]], shadow: bool = False
+) -> None:
+    """With `shadow`, swaps pay and the run's own budget is not used."""
+    now = time.time()
+    # In order, so that two replicas cannot each wait for a row that the other has.
+    rows = [(run_id, shadow, now, *account, *charge) for account, charge in sorted(_totals(charges).items())]
+    insert_many(connection, _ADD.format(table), rows)
+
+
+def load(connection: Connection, run_id: int, shadow: bool = False) -> dict[Account, Charge]:
+    """The run's own accounts or those of its shadows, the most recently charged last."""
+    rows = _LOAD.run(connection, {"run": run_id, "shadow": shadow})
+    return _totals((Account(*row[1:5]), Charge(*row[5:])) for row in rows)
+
+
+def _totals(charges: Iterable[tuple[Account, Charge]]) -> dict[Account, Charge]:
     by_account: dict[Account, list[Charge]] = {}
     for account, charge in charges:
         by_account.setdefault(account, []).append(charge)
-    now = time.time()
-    # In order, so that two writers cannot each wait for a row that the other has.
-    rows = [(run_id, now, *account, *_total(some)) for account, some in sorted(by_account.items())]
-    insert_many(connection, _ADD, rows)
+    return {account: _total(some) for account, some in by_account.items()}
 
 
-def _total(charges: Iterable[Charge]) -> list[float]:
+def _total(charges: Iterable[Charge]) -> Charge:
     *amounts, longest = zip(*charges, strict=True)
-    return [*map(sum, amounts), max(longest)]
-
-
-def load(connection: Connection, run_id: int) -> dict[Account, Charge]:
-    """The accounts, the most recently charged last."""
-    return {Account(*row[:4]): Charge(*row[4:]) for row in _LOAD.run(connection, {"run": run_id})}
+    return Charge._make([*map(sum, amounts), max(longest)])

@@ -4,11 +4,11 @@ from collections import Counter
 import pytest
 
 from assay.bus import topics
-from assay.store import dispatches, plans
 from assay.store.database import sql
-from assay.store.dispatches import Finished, Result
 from assay_generator.pending_verdicts import GradingLane
 from assay_generator.planner import Planner
+from assay_generator.store import dispatching, planning
+from assay_generator.store.dispatching import Finished, Result
 from tests.support.backbone import choices, given, number_in, quicken, until
 from tests.support.endpoint import Raw
 
@@ -34,7 +34,7 @@ def assert_each_once(backbone, endpoint, count):
 
 def planned_epoch(backbone):
     with backbone.database.reading() as connection:
-        return connection.scalar(sql("SELECT epoch FROM plans"))
+        return connection.scalar(sql("SELECT submission FROM plans"))
 
 
 def lapse(backbone, table):
@@ -136,18 +136,18 @@ async def test_a_late_reply_is_not_taken_for_one_to_what_replaced_its_query(back
 async def test_a_planner_that_lost_its_lease_leaves_its_successors_results_alone(backbone, endpoint):
     backbone.submit(choices(1), models=["m"], base_url=endpoint.url)
     run, database = backbone.run(), backbone.database
-    await database.write(plans.acquire, run.id, "here/1/old")
+    await database.write(planning.acquire, run.id, "here/1/old")
     stalled = Planner(run, backbone.bus, database, "here/1/old")
     await stalled._take_over()
     await stalled._step()
     lapse(backbone, "plans")
-    assert await database.write(plans.acquire, run.id, "here/1/new")
+    assert await database.write(planning.acquire, run.id, "here/1/new")
     results = [Finished(0, Result.FAILED)]
-    await database.write(dispatches.finish, run.id, results, "here/1/asker")
+    await database.write(dispatching.finish, run.id, results, "here/1/asker")
 
     await stalled._step()
     await asyncio.wait_for(stalled.work(asyncio.Event()), 5)
-    assert await database.read(dispatches.finished, run.id) == results
+    assert await database.read(dispatching.finished, run.id) == results
 
 
 async def test_replies_of_a_model_added_since_are_left_to_the_next_planner(backbone):

@@ -9,8 +9,9 @@ import pytest
 
 import assay
 from assay.bus.jetstream import JetStreamBus
-from assay.store import deleted_runs, outbox, replays
+from assay.store import outbox
 from assay.v1.events_pb2 import AnswerScored
+from assay_scorer import sending
 from assay_scorer.relay import Relay
 from tests.support import warehouse
 from tests.support.backbone import quicken, until
@@ -50,7 +51,7 @@ async def published(broker, database, subjects="assay.v1.>"):
 
     def sent():
         with database.reading() as connection:
-            return not outbox.unsent(connection) and not deleted_runs.unsent(connection)
+            return not sending.unsent(connection) and not sending.unsent_deletions(connection)
 
     await until(sent)
     async with await nats.connect(broker.url) as connection:
@@ -131,17 +132,17 @@ async def test_a_subscriber_that_was_away_when_the_broker_was_wiped_ends_equal_t
 
 async def test_what_a_wiped_broker_is_sent_again_is_bounded(client, database, monkeypatch):
     async def rewound(history):
-        for run_id in await database.read(outbox.unsent):
-            await database.write(outbox.begin_sending, run_id, "a/1/b")
-            await database.write(outbox.end_sending, run_id, "a/1/b", outbox.Cursor(sequence=6))
-        await database.write(replays.restore, history)
-        behind = sorted(await database.read(outbox.unsent))
-        return [(await database.write(outbox.begin_sending, one, "a/1/b")).cursor.sequence for one in behind]
+        for run_id in await database.read(sending.unsent):
+            await database.write(sending.begin, run_id, "a/1/b")
+            await database.write(sending.end, run_id, "a/1/b", outbox.Cursor(sequence=6))
+        await database.write(sending.restore, history)
+        behind = sorted(await database.read(sending.unsent))
+        return [(await database.write(sending.begin, one, "a/1/b")).cursor.sequence for one in behind]
 
     for name in ("oldest", "older", "newest"):
         client.judge(labelled(), name=name)
-    monkeypatch.setattr(replays, "RESTORED_EVENTS", 8)
+    monkeypatch.setattr(sending, "RESTORED_EVENTS", 8)
     assert await rewound("first") == await rewound("first") == []
     assert await rewound("second") == [4, 0]
-    monkeypatch.setattr(replays, "RESTORED_SECONDS", 0)
+    monkeypatch.setattr(sending, "RESTORED_SECONDS", 0)
     assert await rewound("third") == []

@@ -3,8 +3,9 @@ import asyncio
 import pytest
 
 from assay.errors import InputError
-from assay.store import events, outbox, scores
+from assay.store import events, scores
 from assay.v1.work_pb2 import RunEnded, VerdictReached
+from assay_scorer import sending
 from assay_scorer.relay import Relay
 from assay_scorer.revisions import store_verdicts
 from assay_scorer.totals import store_ending
@@ -58,7 +59,7 @@ async def test_scorers_that_race_number_each_verdict_once_and_without_gaps(backb
 async def test_work_that_a_broker_kept_from_another_database_is_dropped(database):
     assert await database.write(store_verdicts, 1, 0, [verdict(1, "correct")]) == 0
     await database.write(store_ending, RunEnded(run_id=1, epoch=1))
-    assert not await database.read(outbox.unsent)
+    assert not await database.read(sending.unsent)
 
 
 async def test_events_leave_in_order_with_totals_and_completion_last(backbone, monkeypatch):
@@ -104,4 +105,4 @@ async def test_an_event_too_large_for_the_broker_goes_abridged(backbone):
     await backbone.database.write(store_verdicts, run_id, 0, [verdict(run_id, "correct")])
     await Relay(backbone.bus, backbone.database).serve(stop)
     assert [(event.outcome, event.abridged, event.reply) for event in sent] == [("correct", True, "")]
-    assert not await backbone.database.read(outbox.unsent)
+    assert not await backbone.database.read(sending.unsent)

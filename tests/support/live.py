@@ -105,9 +105,8 @@ def states(swap):
 @pytest.fixture
 def live_on(tmp_path, monkeypatch):
     quicken(monkeypatch)
-    for module in ("api.runs", "api.watching", "swapping.shadowing"):
+    for module in ("api.runs", "api.watching", "control.swapping.shadowing"):
         monkeypatch.setattr(f"assay_analytics.{module}.POLL_SECONDS", 0.01)
-    monkeypatch.setattr("assay_analytics.control.swapping.shadowing.REST_SECONDS", 0)
     with ExitStack() as stack:
 
         def start(url):

@@ -17,13 +17,13 @@ from assay.models.client import ModelClient
 from assay.models.fair_queue import act_for
 from assay.models.faults import EndpointDown, Withdrawn
 from assay.models.meter import Meter
-from assay.store import dispatches
 from assay.store.database import Database
-from assay.store.dispatches import Finished, Result
 from assay.store.leases import RENEW_SECONDS, new_holder
 from assay.tasks import alongside, together, wait_for
 from assay.v1.work_pb2 import QueryPlanned, WorkStored
 from assay_generator.collecting import Asked, store_asked
+from assay_generator.store import dispatching
+from assay_generator.store.dispatching import Finished, Result
 
 log = structlog.get_logger()
 
@@ -99,7 +99,7 @@ class Asker:
             if (answer.run_id, answer.slot) not in self._in_hand:
                 by_submission[answer.run_id, answer.epoch][answer.slot] = query
         for (run_id, epoch), by_slot in by_submission.items():
-            claimed = await self._database.write(dispatches.claim, run_id, epoch, list(by_slot), self._holder)
+            claimed = await self._database.write(dispatching.claim, run_id, epoch, list(by_slot), self._holder)
             for slot, query in by_slot.items():
                 if slot in claimed:
                     self._in_hand.add((run_id, slot))
@@ -189,11 +189,11 @@ class Asker:
         log.error("replies could not be stored", run_id=run_id, cause=str(error))
         self._unstorable.update(((run_id, asked.query.answer.epoch), error.for_clients) for asked in batch)
         paused = [Finished(asked.finished.slot, Result.PAUSED, error.for_clients) for asked in batch]
-        await self._database.write(dispatches.finish, run_id, paused, self._holder)
+        await self._database.write(dispatching.finish, run_id, paused, self._holder)
 
     async def _renew(self) -> None:
         by_run: dict[int, list[int]] = defaultdict(list)
         for run_id, slot in self._in_hand:
             by_run[run_id].append(slot)
         for run_id, slots in by_run.items():
-            await self._database.write(dispatches.renew, run_id, slots, self._holder)
+            await self._database.write(dispatching.renew, run_id, slots, self._holder)

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from assay.domain.vocabulary import MeterState
-from assay.store import dispatches, meters, plans, scores, spending
+from assay.store import meters, scores, spending
 from assay.store.costs import Costs
-from assay.store.dispatches import Finished
 from assay.store.runs import Run
 from assay.store.spending import Account, Charge
 from assay.v1.domain_pb2 import Progress
 from assay.v1.work_pb2 import MeterReading
+from assay_generator.store import dispatching, planning
+from assay_generator.store.dispatching import Finished
 
 
 class Metered(NamedTuple):
@@ -25,17 +26,18 @@ def news(
     connection: Connection, run: Run, sequence: int
 ) -> tuple[list[Finished], Sequence[Sequence[Any]], dict[Account, Charge]]:
     """Of one moment, so that every call is either still out or already in the charges."""
-    finished = dispatches.finished(connection, run.id)
+    finished = [] if run.shadow else dispatching.finished(connection, run.id)
     verdicts = scores.stored_since(connection, run.id, sequence)
-    return finished, verdicts, spending.load(connection, run.id) if run.asking.HasField("budget") else {}
+    return finished, verdicts, spending.load(connection, run.id, run.shadow) if run.asking.HasField("budget") else {}
 
 
 def inherit(connection: Connection, run: Run, holder: str, sequence: int) -> tuple[list[int], list[MeterReading]]:
     """The queries and the meters that an earlier planner left in living hands. Its other meters are charged."""
-    if not plans.keep(connection, run.id, holder):
+    if not planning.keep(connection, run, holder):
         return [], []
-    readings = meters.load(connection, run.id)
-    in_hand = set(dispatches.take_over(connection, run.id))
+    readings = meters.load(connection, run)
+    # A shadow asks nothing, and the rows tell which of the run's own calls are not charged yet.
+    in_hand = set() if run.shadow else set(dispatching.take_over(connection, run.id))
     living: list[MeterReading] = []
     lost: list[MeterReading] = []
     for reading in readings:
@@ -51,23 +53,24 @@ def exchange(
     connection: Connection, run: Run, holder: str, closed: Sequence[int], opened: Sequence[int], metered: Metered | None
 ) -> bool:
     # A planner that stalled past its lease would delete results for which its successor then waits for ever.
-    if held := plans.keep(connection, run.id, holder):
+    if held := planning.keep(connection, run, holder):
         if metered:  # First, as a worker too locks the spending before the queries.
             _record(connection, run, metered)
-        dispatches.exchange(connection, run.id, closed, opened)
+        dispatching.exchange(connection, run.id, closed, opened)
     return held
 
 
 def _record(connection: Connection, run: Run, metered: Metered) -> None:
     if metered.lost:
-        spending.add(connection, run.id, Costs(run, spending.load(connection, run.id)).of_lost(metered.lost))
-    meters.save(connection, run.id, metered.sequence, metered.open)
+        charges = Costs(run, spending.load(connection, run.id, run.shadow)).of_lost(metered.lost)
+        spending.add(connection, spending.Table.GENERATOR, run.id, charges, run.shadow)
+    planning.save_meters(connection, run, metered.sequence, metered.open)
 
 
 def check_in(
     connection: Connection, run: Run, holder: str, progress: Progress, outage: Callable[[], bool]
-) -> plans.Standing:
-    standing = plans.report(connection, run, holder, progress)
-    if not outage() and standing.held:
-        dispatches.return_overdue(connection, run.id, unclaimed_too=standing.cancelled)
+) -> planning.Standing:
+    standing = planning.report(connection, run, holder, progress)
+    if not outage() and standing.held and not run.shadow:
+        dispatching.return_overdue(connection, run.id, unclaimed_too=standing.cancelled)
     return standing

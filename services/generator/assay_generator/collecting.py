@@ -7,11 +7,12 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import model_of, repeat_of, request_id
 from assay.models.meter import Meter
-from assay.store import dispatches, replies, runs, spending
-from assay.store.dispatches import Finished
+from assay.store import replies, runs, spending
 from assay.store.spending import Account, Payee, charge_of, served_name
 from assay.v1.domain_pb2 import Reply
 from assay.v1.work_pb2 import QueryPlanned, Usage
+from assay_generator.store import dispatching
+from assay_generator.store.dispatching import Finished
 
 
 class Asked(NamedTuple):
@@ -29,7 +30,7 @@ def store_asked(connection: Connection, run_id: int, batch: Sequence[Asked], hol
     results, collected, requests, charges = [], [], {}, []
     # The planner charges for a query that it has given up, unless a reply comes of it after all.
     unanswered = any(asked.reply is None and asked.meter and asked.meter.used.calls for asked in batch)
-    held = dispatches.still_held(connection, run_id, holder) if unanswered else set()
+    held = dispatching.still_held(connection, run_id, holder) if unanswered else set()
     for query, finished, reply, meter in batch:
         answer, slot = query.answer, finished.slot
         model = model_of(slot)
@@ -45,5 +46,5 @@ def store_asked(connection: Connection, run_id: int, batch: Sequence[Asked], hol
             collected.append((slot, reply))
             requests[slot] = request_id(answer.team, query.endpoint, query.messages, repeat_of(slot))
     replies.collect(connection, run_id, collected, requests)
-    spending.add(connection, run_id, charges)
-    dispatches.finish(connection, run_id, results, holder)
+    spending.add(connection, spending.Table.GENERATOR, run_id, charges)
+    dispatching.finish(connection, run_id, results, holder)

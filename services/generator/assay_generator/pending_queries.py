@@ -7,12 +7,13 @@ from assay.messages import msg
 from assay.prompts import messages_for
 from assay.store import replies
 from assay.store.database import Database
-from assay.store.dispatches import OVERDUE, Finished, Result
+from assay.store.dispatches import OVERDUE
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item
 from assay.v1.work_pb2 import QueryPlanned
 from assay_generator.lost_work import Losses
 from assay_generator.query_order import Walk
+from assay_generator.store.dispatching import Finished, Result
 
 MAX_OUT = 16_384
 """The most queries that a run has out, and the most that it has read ahead. Its unfinished models share them."""

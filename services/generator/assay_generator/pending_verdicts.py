@@ -183,7 +183,9 @@ class GradingLane:
         if number not in self._blanks:
             run, model = self._run, self._run.models[number]
             self._blanks[number] = ReplyCollected(
-                answer=AnswerRef(run_id=run.id, epoch=run.epoch, team=run.team, run=run.name, model=model.name),
+                answer=AnswerRef(
+                    run_id=run.id, epoch=run.epoch, team=run.team, run=run.name, model=model.name, shadow=run.shadow
+                ),
                 basis=Basis(grading=self.number),
                 judge=self._judge,
                 imported=model.endpoint is None,

@@ -18,10 +18,10 @@ from assay.domain.ids import model_of
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.messages import msg
 from assay.messages.wire import add_problems
-from assay.store import meters, order, outbox, plans, replies, spending
+from assay.store import meters, order, outbox, replies, spending
 from assay.store.costs import Costs
 from assay.store.database import Database
-from assay.store.dispatches import OVERDUE, Finished, Result
+from assay.store.dispatches import OVERDUE
 from assay.store.failures import DISK_FULL
 from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
 from assay.store.runs import Run
@@ -38,6 +38,8 @@ from assay_generator.lost_work import TRIES, WAY_OUT, Outages, Silence
 from assay_generator.pending_queries import MAX_OUT, AskingLane, window_for
 from assay_generator.pending_verdicts import GradingLane
 from assay_generator.reusing import Reuser
+from assay_generator.store import planning
+from assay_generator.store.dispatching import Finished, Result
 
 if TYPE_CHECKING:
     from assay_generator.rounds import Rounds
@@ -46,7 +48,7 @@ TICK_SECONDS = 0.2
 
 
 class Planner:
-    """Works on one submission of one run, for as long as it holds the lease."""
+    """Works on one submission or shadow of one run, for as long as it holds the lease."""
 
     def __init__(self, run: Run, bus: Bus, database: Database, holder: str, rounds: "Rounds | None" = None) -> None:
         self._run, self._bus, self._database = run, bus, database
@@ -106,7 +108,7 @@ class Planner:
 
     async def _take_over(self) -> None:
         run, read = self._run, self._database.read
-        if under_way := not run.embedded and await read(plans.is_under_way, run):
+        if under_way := not run.embedded and await read(planning.is_under_way, run):
             for grading in self._grading.values():
                 grading.listen_first(RENEW_SECONDS)
         self._sequence = (await read(outbox.position, run.id)).stored
@@ -291,7 +293,7 @@ class Planner:
         """Publish the progress, renew the lease, and learn whether the run is still wanted."""
         run = self._run
         if self._progress.state in ACTIVE_STATES:
-            charges = await self._database.read(spending.load, run.id)
+            charges = await self._database.read(spending.load, run.id, run.shadow)
             self._progress.state = RunState.CANCELLING if self._cancelled else RunState.RUNNING
             del self._progress.problems[:], self._progress.notices[:], self._progress.translatable[:]
             add_problems(self._progress, *self._pauses())
@@ -303,20 +305,22 @@ class Planner:
             shown.MergeFrom(self._progress)
         standing = await self._database.write(bookkeeping.check_in, run, self._holder, shown, self._outages.lately)
         self._cancelled = standing.cancelled
-        self._superseded |= not standing.held or standing.epoch != run.epoch
-        if standing.cancelled or standing.epoch != run.epoch:
+        self._superseded |= not (standing.held and standing.current)
+        if standing.cancelled or not standing.current:
             await self._bus.signal(topics.HALTED, RunHalted(run_id=run.id, epoch=run.epoch))
-        topic = Topic(topics.public_subject("progress", run.team, run.name), RunProgressed)
-        await self._bus.signal(topic, RunProgressed(team=run.team, run=run.name, progress=self._progress))
+        if not run.shadow:
+            topic = Topic(topics.public_subject("progress", run.team, run.name), RunProgressed)
+            await self._bus.signal(topic, RunProgressed(team=run.team, run=run.name, progress=self._progress))
 
     def _pauses(self) -> list[str]:
         return list(dict.fromkeys(problem for lane in self._lanes() for problem in lane.problems if problem))
 
     def _final(self, connection: Connection) -> Progress:
-        final = progress.at_end(connection, self._run, self._rounds, self._pauses(), cancelled=self._cancelled)
+        run = self._run
+        final = progress.at_end(connection, run, self._rounds, self._pauses(), cancelled=self._cancelled)
         if not self._reuser.done:
             self._remarks.count_reused(connection)
-        self._remarks.add_to(final, spending.load(connection, self._run.id), meters.load(connection, self._run.id))
+        self._remarks.add_to(final, spending.load(connection, run.id, run.shadow), meters.load(connection, run))
         if self._rounds:
             self._rounds.close(final)
         if self._out_of_money:

@@ -15,10 +15,11 @@ from assay.sampling.design import Counts, Floats
 from assay.sampling.goals import Stop
 from assay.sampling.plan import Plan
 from assay.sampling.scheduler import State, next_round
-from assay.store import figures, plans, replies, runs, samples, scores
+from assay.store import figures, replies, runs, samples, scores
 from assay.store.database import Database
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Progress
+from assay_generator.store import planning
 
 _REPLY = np.dtype([(name, f"<{code}") for name, code in figures.REPLY_FIELDS.items()])
 _REASONS = {
@@ -139,7 +140,7 @@ class Rounds:
     def _store(self, connection: Connection, holder: str, plan: Plan) -> bool:
         run = self._run
         runs.hold_still(connection, run.id)
-        if held := plans.keep(connection, run.id, holder) and runs.epoch_of(connection, run.id) == run.epoch:
+        if held := planning.keep(connection, run, holder) and runs.epoch_of(connection, run.id) == run.epoch:
             samples.put_round(connection, run, plan.rounds, plan.counts, plan.stop)
         return held
 

@@ -11,7 +11,7 @@ from assay.bus import full_disk, topics
 from assay.bus.base import Bus
 from assay.errors import DatabaseFailedError, InputError
 from assay.models.client import ModelClient
-from assay.store import plans, runs
+from assay.store import runs
 from assay.store.database import Database
 from assay.store.leases import new_holder
 from assay.tasks import together, wait_for
@@ -19,6 +19,7 @@ from assay.v1.bus_pb2 import MessageSetAside
 from assay.v1.work_pb2 import AnswerRef, JudgeReported, MetersRead, RunHalted, WorkStored
 from assay_generator.asker import Asker
 from assay_generator.planner import Planner
+from assay_generator.store import planning
 
 if TYPE_CHECKING:
     from assay_generator.rounds import Rounds
@@ -57,36 +58,36 @@ class Generator:
         async with asyncio.TaskGroup() as group:
             while not stop.is_set():
                 while self._retried:
-                    await self._database.write(plans.reopen, *self._retried.pop())
-                for run_id, embedded in await self._database.read(plans.unattended):
+                    await self._database.write(planning.reopen, *self._retried.pop())
+                for run_id, shadow, embedded in await self._database.read(planning.unattended):
                     ours = not embedded if self._own_runs is None else embedded and run_id in self._own_runs
                     if ours and run_id not in self._leased:
                         self._leased.add(run_id)
-                        group.create_task(self._plan(run_id, stop))
+                        group.create_task(self._plan(run_id, shadow, stop))
                 await wait_for(stop, POLL_SECONDS)
 
-    async def _plan(self, run_id: int, stop: asyncio.Event) -> None:
-        acquired = False
+    async def _plan(self, run_id: int, shadow: bool, stop: asyncio.Event) -> None:
+        run = None
         try:
-            if acquired := await self._database.write(plans.acquire, run_id, self._holder):
-                run, rounds = await self._database.read(_load, run_id)
-                planner = self._planners[run_id] = Planner(run, self._bus, self._database, self._holder, rounds)
-                await planner.work(stop)
+            if run := await self._database.write(planning.acquire, run_id, self._holder, shadow=shadow):
+                current, rounds = await self._database.read(_rounds_of, run)
+                if current:
+                    planner = self._planners[run_id] = Planner(run, self._bus, self._database, self._holder, rounds)
+                    await planner.work(stop)
+                await self._database.write(planning.release, run, self._holder)
         except (DatabaseFailedError, InputError) as error:
-            if not acquired or self._own_runs is not None:
+            if run is None or self._own_runs is not None:
                 raise
             # Another planner would fare no better. If even this cannot be written, the service ends with the cause.
             log.error("planning failed", run_id=run_id, cause=str(error))
             problem = error.for_clients if isinstance(error, DatabaseFailedError) else str(error)
-            epoch = await self._database.write(plans.fail, run_id, self._holder, problem)
-            await self._bus.signal(topics.HALTED, RunHalted(run_id=run_id, epoch=epoch))
+            await self._database.write(planning.fail, run, self._holder, problem)
+            await self._bus.signal(topics.HALTED, RunHalted(run_id=run_id, epoch=run.epoch))
         except Exception:
             if self._own_runs is not None:
                 raise
             # One run's fault must not stop the others. It is taken up again when its lease runs out.
             log.exception("planning failed", run_id=run_id)
-        else:
-            await self._database.write(plans.release, run_id, self._holder)
         finally:
             self._planners.pop(run_id, None)
             self._leased.discard(run_id)
@@ -108,14 +109,15 @@ class Generator:
             planner.give_up(entry)
 
     def _on_retried(self, answer: AnswerRef) -> None:
-        self._retried.add((answer.run_id, answer.epoch))
+        if not answer.shadow:  # The swap's own command takes a shadow up again.
+            self._retried.add((answer.run_id, answer.epoch))
 
 
-def _load(connection: Connection, run_id: int) -> tuple[runs.Run, "Rounds | None"]:
-    """Of one moment, since the next submission may change both."""
-    run = runs.load(connection, run_id)
-    if not run.asking.HasField("sampling"):
-        return run, None
+def _rounds_of(connection: Connection, run: runs.Run) -> tuple[bool, "Rounds | None"]:
+    """Whether the run is still as it was loaded, and if so its rounds, which the next submission may change."""
+    current = runs.epoch_of(connection, run.id) == run.epoch
+    if not (current and run.asking.HasField("sampling")):
+        return current, None
     from assay_generator.rounds import Rounds
 
-    return run, Rounds(connection, run)
+    return True, Rounds(connection, run)

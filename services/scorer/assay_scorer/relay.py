@@ -10,12 +10,13 @@ import structlog
 from assay.bus.base import Announcement, Bus
 from assay.bus.topics import public_subject
 from assay.errors import InputError
-from assay.store import cursors, deleted_runs, outbox, replays
+from assay.store import cursors
 from assay.store.database import Database
 from assay.store.events import body_of
 from assay.store.leases import new_holder
 from assay.tasks import wait_for
 from assay.v1.events_pb2 import AnswerScored, Event
+from assay_scorer import sending
 
 log = structlog.get_logger()
 
@@ -51,7 +52,7 @@ class Relay:
             if not await self._knows_broker():
                 continue
             await self._send_deletions()
-            full_pages = [await self._send_page(run_id) for run_id in await self._database.read(outbox.unsent)]
+            full_pages = [await self._send_page(run_id) for run_id in await self._database.read(sending.unsent)]
             if not any(full_pages) and not await wait_for(stop, GATHER_SECONDS):
                 await wait_for(self._woken, 0.25)
 
@@ -64,30 +65,30 @@ class Relay:
                 history = await self._bus.history()
         except TimeoutError:
             return False
-        if history != self._history and await self._database.write(replays.restore, history):
+        if history != self._history and await self._database.write(sending.restore, history):
             log.warning("the broker has lost its events, sending the recent ones again")
         self._history, self._history_due = history, time.monotonic() + HISTORY_SECONDS
         return True
 
     async def _send_deletions(self) -> None:
-        if unsent := await self._database.read(deleted_runs.unsent):
+        if unsent := await self._database.read(sending.unsent_deletions):
             await self._announce([_announcement(event, replay) for event, replay in unsent])
-            await self._database.write(deleted_runs.mark_sent, unsent)
+            await self._database.write(sending.mark_sent, unsent)
 
     async def _send_page(self, run_id: int) -> bool:
         """Send a run's next events, and say whether more are waiting."""
-        sending = await self._database.write(outbox.begin_sending, run_id, self._holder)
-        if sending is None:
+        lease = await self._database.write(sending.begin, run_id, self._holder)
+        if lease is None:
             return False
-        step = await self._database.read(cursors.step, run_id, sending.cursor, repay=True)
+        step = await self._database.read(cursors.step, run_id, lease.cursor, repay=True)
         promotion = step.cursor.promotion if step.repaid else 0
         await self._announce(
             [
-                _announcement(event, sending.replays if body_of(event).sequence <= sending.replayed else 0, promotion)
+                _announcement(event, lease.replays if body_of(event).sequence <= lease.replayed else 0, promotion)
                 for event in step.events
             ]
         )
-        await self._database.write(outbox.end_sending, run_id, self._holder, step.cursor)
+        await self._database.write(sending.end, run_id, self._holder, step.cursor)
         return step.more
 
     async def _announce(self, announcements: Sequence[Announcement]) -> None:

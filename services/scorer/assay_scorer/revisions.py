@@ -1,5 +1,6 @@
 """Stores verdicts, so that a repeated or late one changes nothing."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sqlalchemy import Connection
@@ -29,14 +30,14 @@ def store_verdicts(connection: Connection, run_id: int, grading: int, events: Se
     if (position := outbox.lock_unless_gone(connection, run_id)) is None:
         return 0
     current = scores.load(connection, run_id, grading, [event.answer.slot for event in events])
-    revisions, charges, corrected = [], [], []
+    revisions, corrected, charges = [], [], defaultdict(list)
     for event in events:
         answer = event.answer
         old = current.get(answer.slot)
         revision = old.revision + 1 if old else 1
         if old is None or replaces(_score(revision, event), old):
             if event.verdict.decided_by != DecidedBy.PERSON:
-                charges.append((Account(Payee.JUDGE.value, grading, answer.item_type), _charge(event)))
+                charges[answer.shadow].append((Account(Payee.JUDGE.value, grading, answer.item_type), _charge(event)))
             overruled = old and old.decided_by == DecidedBy.PERSON and event.verdict.decided_by != DecidedBy.PERSON
             # A new theme or tag has the reply judged again, and is no reason to drop a person's verdict.
             if overruled and (verdict := overrides.standing(connection, run_id, grading, answer.slot)):
@@ -52,7 +53,8 @@ def store_verdicts(connection: Connection, run_id: int, grading: int, events: Se
         position = notices.withdraw(connection, run_id, corrected)
     if revisions:
         scores.append(connection, position.stored + 1, revisions)
-        spending.add(connection, run_id, charges)
+        for shadow, some in charges.items():
+            spending.add(connection, spending.Table.SCORER, run_id, some, shadow)
         outbox.advance(connection, run_id, position._replace(stored=position.stored + len(revisions)))
     return len(revisions)
 

@@ -10,9 +10,11 @@ from assay.domain.ids import MAX_ITEMS, MAX_REPEATS, slot_of
 from assay.errors import NotFoundError
 from assay.store import dispatches, items, leases, outbox, plans, replies, runs
 from assay.store.database import sql
-from assay.store.dispatches import Finished, Result
 from assay.store.lookups import item_number
 from assay.v1.domain_pb2 import Progress, Reply
+from assay_generator.store import dispatching, planning
+from assay_generator.store.dispatching import Finished, Result
+from assay_scorer import sending
 from tests.support.backbone import choices
 
 ONE, TWO = "here/1/one", "there/2/two"
@@ -29,7 +31,7 @@ def run(database):
         run_id = runs.find(connection, "team", "run").id
         items.put(connection, run_id, enumerate(choices(3)))
         submit(connection, run_id)
-        dispatches.exchange(connection, run_id, [], [0, 1, 2])
+        dispatching.exchange(connection, run_id, [], [0, 1, 2])
         return runs.load(connection, run_id)
 
 
@@ -71,37 +73,37 @@ def test_the_first_success_wins(connection, run):
 
 def test_a_query_is_claimed_only_while_wanted_unanswered_and_free(connection, run):
     replies.collect(connection, run.id, [(2, Reply(text="A"))])
-    assert dispatches.claim(connection, run.id, run.epoch - 1, [0], ONE) == set()
-    assert dispatches.claim(connection, run.id, run.epoch, [0, 2, 3], ONE) == {0}
-    assert dispatches.claim(connection, run.id, run.epoch, [0], TWO) == set()
-    runs.cancel(connection, run.id)
-    assert dispatches.claim(connection, run.id, run.epoch, [1], TWO) == set()
+    assert dispatching.claim(connection, run.id, run.epoch - 1, [0], ONE) == set()
+    assert dispatching.claim(connection, run.id, run.epoch, [0, 2, 3], ONE) == {0}
+    assert dispatching.claim(connection, run.id, run.epoch, [0], TWO) == set()
+    runs.cancel(connection, run)
+    assert dispatching.claim(connection, run.id, run.epoch, [1], TWO) == set()
 
 
 def test_a_worker_taken_for_dead_can_finish_anothers_query_only_with_a_reply(connection, run):
-    dispatches.claim(connection, run.id, run.epoch, [0], ONE)
+    dispatching.claim(connection, run.id, run.epoch, [0], ONE)
     connection.execute(sql("UPDATE dispatches SET due = 0"))
-    assert dispatches.claim(connection, run.id, run.epoch, [0], TWO) == {0}
-    dispatches.finish(connection, run.id, [Finished(0, Result.RETURNED)], ONE)
+    assert dispatching.claim(connection, run.id, run.epoch, [0], TWO) == {0}
+    dispatching.finish(connection, run.id, [Finished(0, Result.RETURNED)], ONE)
     assert dispatches.in_hand(connection, run.id) == [0]
-    dispatches.finish(connection, run.id, [Finished(0, Result.REPLIED)], ONE)
-    dispatches.finish(connection, run.id, [Finished(0, Result.FAILED)], TWO)
-    assert dispatches.finished(connection, run.id) == [Finished(0, Result.REPLIED)]
+    dispatching.finish(connection, run.id, [Finished(0, Result.REPLIED)], ONE)
+    dispatching.finish(connection, run.id, [Finished(0, Result.FAILED)], TWO)
+    assert dispatching.finished(connection, run.id) == [Finished(0, Result.REPLIED)]
 
 
 def test_a_new_planner_keeps_only_the_calls_in_hand(connection, run):
-    dispatches.claim(connection, run.id, run.epoch, [0, 1], ONE)
-    dispatches.finish(connection, run.id, [Finished(1, Result.PAUSED, "why\0")], ONE)
-    assert dispatches.take_over(connection, run.id) == [0]
+    dispatching.claim(connection, run.id, run.epoch, [0, 1], ONE)
+    dispatching.finish(connection, run.id, [Finished(1, Result.PAUSED, "why\0")], ONE)
+    assert dispatching.take_over(connection, run.id) == [0]
     assert connection.scalars(sql("SELECT slot FROM dispatches")).all() == [0]
 
 
 def test_of_workers_that_race_one_gets_each_query_and_one_the_run(database, run):
     def race(n):
         with database.writing() as connection:
-            claimed = dispatches.claim(connection, run.id, run.epoch, [0, 1, 2], f"here/{n}/x")
+            claimed = dispatching.claim(connection, run.id, run.epoch, [0, 1, 2], f"here/{n}/x")
         with database.writing() as connection:
-            return len(claimed), plans.acquire(connection, run.id, f"here/{n}/x")
+            return len(claimed), bool(planning.acquire(connection, run.id, f"here/{n}/x"))
 
     with ThreadPoolExecutor(6) as pool:
         assert list(map(sum, zip(*pool.map(race, range(6)), strict=True))) == [3, 1]
@@ -110,7 +112,7 @@ def test_of_workers_that_race_one_gets_each_query_and_one_the_run(database, run)
 def test_no_claim_slips_in_while_a_submission_is_being_stored(database, run):
     def claim():
         with database.writing() as connection:
-            return dispatches.claim(connection, run.id, run.epoch, [0], ONE)
+            return dispatching.claim(connection, run.id, run.epoch, [0], ONE)
 
     with ThreadPoolExecutor(1) as pool, database.writing() as connection:
         runs.lock(connection, "team", "run")
@@ -121,26 +123,26 @@ def test_no_claim_slips_in_while_a_submission_is_being_stored(database, run):
 
 
 def test_an_ended_run_needs_a_planner_again_only_when_resubmitted(connection, run):
-    assert plans.unattended(connection) == [(run.id, False)]
-    assert plans.acquire(connection, run.id, ONE)
-    assert not plans.report(connection, run, TWO, Progress(state="complete")).held
-    assert plans.report(connection, run, ONE, Progress(state="complete")).held
-    plans.release(connection, run.id, ONE)
-    assert not plans.unattended(connection)
-    assert not plans.acquire(connection, run.id, TWO)
+    assert planning.unattended(connection) == [(run.id, False, False)]
+    assert planning.acquire(connection, run.id, ONE)
+    assert not planning.report(connection, run, TWO, Progress(state="complete")).held
+    assert planning.report(connection, run, ONE, Progress(state="complete")).held
+    planning.release(connection, run, ONE)
+    assert not planning.unattended(connection)
+    assert not planning.acquire(connection, run.id, TWO)
     submit(connection, run.id)
     assert plans.progress_of(connection, runs.load(connection, run.id)).state == "queued"
-    assert plans.acquire(connection, run.id, TWO)
+    assert planning.acquire(connection, run.id, TWO)
 
 
 def test_one_scorer_at_a_time_sends_an_outbox(connection, run):
-    assert outbox.begin_sending(connection, run.id, ONE).cursor.sequence == 0
-    assert outbox.begin_sending(connection, run.id, TWO) is None
+    assert sending.begin(connection, run.id, ONE).cursor.sequence == 0
+    assert sending.begin(connection, run.id, TWO) is None
     connection.execute(sql("UPDATE outboxes SET due = 0"))
-    assert outbox.begin_sending(connection, run.id, TWO).cursor.sequence == 0
-    outbox.end_sending(connection, run.id, TWO, outbox.Cursor(sequence=9))
-    outbox.end_sending(connection, run.id, ONE, outbox.Cursor(sequence=4))
-    assert outbox.begin_sending(connection, run.id, ONE).cursor.sequence == 9
+    assert sending.begin(connection, run.id, TWO).cursor.sequence == 0
+    sending.end(connection, run.id, TWO, outbox.Cursor(sequence=9))
+    sending.end(connection, run.id, ONE, outbox.Cursor(sequence=4))
+    assert sending.begin(connection, run.id, ONE).cursor.sequence == 9
 
 
 def test_a_dead_process_holds_nothing_in_a_local_database(database, connection):

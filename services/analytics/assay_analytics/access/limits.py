@@ -11,14 +11,13 @@ from google.protobuf.message import Message
 from assay.domain.limits import MB
 from assay.errors import LimitError
 from assay.store.database import Database, sql
+from assay.store.plans import UNFINISHED
 from assay.v1.runs_pb2 import RunSettings, SubmitRunRequest
 from assay_analytics.caller import Caller, Limits
 
 M = TypeVar("M", bound=Message)
 
-_UNDER_WAY = sql("""SELECT name FROM runs LEFT JOIN plans ON run_id = id
-                    WHERE team = :team AND NOT cancelled AND NOT embedded AND id NOT IN (SELECT run_id FROM loans)
-                      AND (plans.epoch IS NULL OR plans.epoch < runs.epoch OR NOT ended)""")
+_UNDER_WAY = sql(f"SELECT name FROM runs WHERE team = :team AND NOT cancelled AND NOT embedded AND {UNFINISHED}")
 
 
 def within_bytes(parts: Iterator[M], limits: Limits) -> Iterator[M]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from assay.store import changes, order, outbox, samples
+from assay.store import order, outbox, replies, samples
 from assay.store.runs import Grading, Run
 from assay_analytics.analysis.cache import Cache
 from assay_analytics.analysis.frame import PENDING, Frame, Grouping
@@ -22,11 +22,11 @@ BUDGET_BYTES = 512 << 20
 def stamp_of(connection: Connection, run: Run) -> Hashable:
     """Changes with anything that can change one of the run's frames.
 
-    Items, models and gradings change only with a submission, and every verdict moves the outbox.
+    Items, models and replies from a file change only with a submission, and every verdict moves the outbox.
     """
-    replies = changes.count(connection, run.id, changes.Changed.REPLIES)
+    collected = replies.changes(connection, run.id)
     rounds = run.asking.HasField("sampling") and samples.latest(connection, run.id)
-    return run.epoch, run.submitted, replies, rounds, outbox.position(connection, run.id).stored
+    return run.epoch, run.submitted, collected, rounds, outbox.position(connection, run.id).stored
 
 
 class Frames:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
-from assay.store import changes, plans, runs
+from assay.store import plans, runs
 from assay.store.database import Database
 from assay.v1 import analytics_pb2 as pb
 from assay_analytics.analysis.audit.evidence import before_overrides, load_labels
@@ -69,7 +69,7 @@ class AnalyticsApi:
             progress = plans.progress_of(connection, run)
             spent = spent_by_model(connection, run, progress.state)
             key = run.id, grading.number, frozenset(selection.models)
-            stamp = stamp_of(connection, run), changes.count(connection, run.id, changes.Changed.LABELS)
+            stamp = stamp_of(connection, run), run.label_changes
             if (kept := self._reports.find(key, stamp)) is None:
                 frame = self._frames.for_scores(connection, run, grading)
                 evidence = _evidence(connection, run, grading, frame.unfinished.whole if frame.unfinished else frame)

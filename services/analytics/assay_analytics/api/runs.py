@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.errors import ConflictError, DatabaseFailedError
-from assay.store import dispatches, items, plans, runs, shares
+from assay.store import items, plans, runs, shares
 from assay.store.database import Database
 from assay.store.failures import DISK_FULL, DatabaseBusyError, DatabaseFullError
 from assay.v1 import runs_pb2 as pb
@@ -89,9 +89,7 @@ class RunApi:
             state = self._progress(connection, run).state
             if state in (RunState.COMPLETE, RunState.INCOMPLETE):
                 raise ConflictError(f'The run "{run.name}" has already ended ({state}), so there is nothing to cancel.')
-            runs.cancel(connection, run.id)
-            if request.force:
-                dispatches.abandon(connection, run.id)
+            runs.cancel(connection, run, force=request.force)
             return pb.CancelRunResponse(run=self._describe(connection, runs.load(connection, run.id)))
 
     def list_items(self, request: pb.ListItemsRequest, caller: Caller) -> pb.ListItemsResponse:

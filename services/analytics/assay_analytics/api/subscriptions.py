@@ -10,13 +10,13 @@ from sqlalchemy import Connection
 from assay.domain.names import check_name
 from assay.errors import ConflictError, DeniedError, InputError, LimitError
 from assay.kinds import kinds
-from assay.store import deleted_runs, replays, runs
+from assay.store import deleted_runs, runs
 from assay.store.outbox import Cursor
 from assay.v1 import subscriptions_pb2 as pb
 from assay_analytics.api.backing import Backing
 from assay_analytics.api.feed import Feed, read_receipt
 from assay_analytics.caller import Caller
-from assay_analytics.store import subscriptions
+from assay_analytics.store import replays, subscriptions
 from assay_analytics.store.subscriptions import Subscription
 
 POLL_SECONDS = 0.1

@@ -66,7 +66,7 @@ def labels(connection: Connection, run_id: int) -> Iterator[pb.ArchivedLabel]:
 
 def charges(connection: Connection, run: Run) -> Iterator[pb.ArchivedCharge]:
     stored = spending.load(connection, run.id)
-    for account, charge in [*stored.items(), *Costs(run, stored).of_lost(meters.load(connection, run.id))]:
+    for account, charge in [*stored.items(), *Costs(run, stored).of_lost(meters.load(connection, run))]:
         yield pb.ArchivedCharge(**account._asdict(), **charge._asdict())
 
 

@@ -11,7 +11,7 @@ from assay.store.runs import Run
 
 ROWS_AT_ONCE = 5000
 
-_WATCHED = ("plans", "outboxes", "dispatches", "shares")
+_WATCHED = ("plans", "shadows", "outboxes", "dispatches", "shares")
 """Services look in these for work, so they go with the run."""
 _LAST = "gradings"
 """Every run has one, so it marks a deletion that was cut short."""

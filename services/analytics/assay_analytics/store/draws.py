@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store import changes
+from assay.store import runs
 from assay.store.database import sql
 from assay.store.lookups import AMONG, spans
 
@@ -32,7 +32,7 @@ def extend(connection: Connection, run_id: int, draw: Draw, slots: Sequence[int]
     if rows:
         statement = sql("INSERT INTO draws (run_id, position, slot, seed) VALUES (:run, :position, :slot, :seed)")
         connection.execute(statement, rows)
-        changes.note(connection, run_id, changes.Changed.LABELS)
+        runs.note_label_change(connection, run_id)
 
 
 def replied(connection: Connection, run_id: int, slots: Sequence[int]) -> set[int]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store import changes
+from assay.store import runs
 from assay.store.database import sql
 from assay.store.lookups import of_item
 
@@ -32,7 +32,7 @@ def put(connection: Connection, run_id: int, by_slot: Mapping[int, tuple[int, st
         connection.execute(_PUT, kept)
     if removed := [row for row in rows if not row["label"]]:
         connection.execute(_REMOVE, removed)
-    changes.note(connection, run_id, changes.Changed.LABELS)
+    runs.note_label_change(connection, run_id)
 
 
 def stored(connection: Connection, run_id: int) -> Stored:

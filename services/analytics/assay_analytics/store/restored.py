@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from assay.domain.ids import model_of
-from assay.store import overrides, plans
+from assay.store import overrides
 from assay.store.database import insert_many, sql
-from assay.store.leases import new_holder
 from assay.store.runs import Run
 from assay.store.spending import served_name
 from assay.v1.domain_pb2 import Progress, Reply
@@ -49,7 +48,6 @@ def add_override(connection: Connection, event: VerdictReached, *, lapsed: bool,
 
 def end(connection: Connection, run: Run, progress: Progress) -> None:
     """As a planner would have left the run, so that none takes it up."""
-    holder = new_holder()
-    plans.acquire(connection, run.id, holder)
-    plans.report(connection, run, holder, progress)
-    plans.release(connection, run.id, holder)
+    statement = """INSERT INTO plans (run_id, shadow, due, submission, epochs, ended, progress)
+                   VALUES (?, FALSE, 0, ?, 0, TRUE, ?)"""
+    insert_many(connection, statement, [(run.id, run.submission, progress.SerializeToString())])

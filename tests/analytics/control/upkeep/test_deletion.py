@@ -5,7 +5,6 @@ import pytest
 from assay.errors import ConflictError, DeniedError, InputError, NotFoundError
 from assay.store import reuse, runs
 from assay.store.database import sql
-from assay.store.dispatches import Finished, Result
 from assay.v1.domain_pb2 import Reply
 from assay.v1.upkeep_pb2 import DeleteRunsRequest
 from assay.v1.work_pb2 import QueryPlanned, RunEnded, VerdictReached
@@ -13,6 +12,7 @@ from assay_analytics.caller import Caller
 from assay_analytics.control.upkeep.deleting import delete_runs
 from assay_analytics.store import deletion
 from assay_generator.collecting import Asked, store_asked
+from assay_generator.store.dispatching import Finished, Result
 from assay_scorer.revisions import store_overrides, store_verdicts
 from assay_scorer.totals import store_ending
 from tests.support.cli import examinee, known_outcomes, outcomes, questions, until

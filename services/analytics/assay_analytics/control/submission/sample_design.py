@@ -24,8 +24,7 @@ from assay_analytics.control.submission.history import history_of
 
 
 def forget_sample(connection: Connection, run: Run) -> Run:
-    for table in ("rounds", "samples"):
-        connection.execute(sql(f"DELETE FROM {table} WHERE run_id = :run"), {"run": run.id})
+    connection.execute(sql("DELETE FROM samples WHERE run_id = :run"), {"run": run.id})
     return _with_sampling(connection, run, None)
 
 

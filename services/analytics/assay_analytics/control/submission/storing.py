@@ -14,7 +14,7 @@ from assay.judges import JudgeKind, fingerprint
 from assay.kinds import BUILT_IN, traits_of, version_of
 from assay.prompts import built_in_templates
 from assay.rpc.parts import PART_ROWS
-from assay.store import dispatches, items, meters, overrides, plans, replies, runs, shadows
+from assay.store import dispatches, items, overrides, plans, replies, runs
 from assay.store.notices import withdraw_stale
 from assay.store.runs import Grading, Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item, Judge
@@ -33,7 +33,7 @@ from assay_analytics.control.submission.sample_design import forget_sample, sett
 from assay_analytics.control.submission.shuffling import shuffle_options
 from assay_analytics.control.submission.subset import choose_subset
 from assay_analytics.control.submission.upload import Upload
-from assay_analytics.store import loans, promotions
+from assay_analytics.store import promotions
 
 _MANY_UNDECIDED = 0.1
 
@@ -125,24 +125,9 @@ def store_rejudging(
     return _begin(connection, note_version(connection, run), request.judge, catalogue, shadow=request.shadow)
 
 
-def store_shadow(connection: Connection, run: Run, judge: Judge, allowance: float, *, embedded: bool) -> Run:
-    """Lend a locked run that has ended to a swap, which has it graded under `judge` for at most `allowance`."""
-    progress, grading = plans.progress_of(connection, run), _grading_under(connection, run, judge)
-    shadows.settle(connection, run)
-    shadows.start_paying(connection, run.id, grading.number)
-    loans.borrow(connection, run, progress)
-    settle_budget(connection, run, RejudgeRequest(budget=meters.costs_at_rest(connection, run).spent + allowance))
-    runs.want_nothing(connection, run.id)
-    runs.put_grading(connection, run.id, grading)
-    runs.submit(connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=embedded)
-    return runs.load(connection, run.id)
-
-
 def _reopen(connection: Connection, team: str, name: str) -> Run:
     """A run under way keeps its work. One that has stopped does only what it is now asked to."""
-    # A swap's work gives way to the team's own.
-    run = loans.hand_back(connection, runs.lock(connection, team, name))
-    shadows.settle(connection, run)
+    run = runs.lock(connection, team, name)
     if run.cancelled or plans.progress_of(connection, run).state not in ACTIVE_STATES:
         runs.want_nothing(connection, run.id)
     return run
@@ -171,9 +156,8 @@ def _begin(
     connection: Connection, run: Run, choice: JudgeChoice, catalogue: Catalogue, *, shadow: bool
 ) -> tuple[Run, list[str]]:
     primary = run.gradings[run.primary_grading] if run.gradings else None
-    grading = _grading_under(connection, run, catalogue.judge(choice, primary.judge if primary else None))
+    grading = grading_under(connection, run, catalogue.judge(choice, primary.judge if primary else None))
     runs.put_grading(connection, run.id, grading)
-    shadows.stop_paying(connection, run.id, grading.number)
     runs.submit(connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=catalogue.embedded)
 
     notices = []
@@ -216,7 +200,7 @@ def _undecided_in_sample(judge: Judge, by_type: Mapping[str, int]) -> Iterator[s
         )
 
 
-def _grading_under(connection: Connection, run: Run, chosen: Judge) -> Grading:
+def grading_under(connection: Connection, run: Run, chosen: Judge) -> Grading:
     """The run's grading under this very judge and these versions of the plugins' kinds, or a new one."""
     judge = copy(chosen)
     judge.kind_versions.clear()

@@ -70,7 +70,8 @@ class Candidate:
 
     def grading_of(self, run: Run) -> Grading | None:
         wanted = fingerprint(self.for_run(run))
-        return next((grading for grading in run.gradings if fingerprint(grading.judge) == wanted), None)
+        # The latest, since a new version of a plugin's kind starts another grading under the same judge.
+        return next((grading for grading in reversed(run.gradings) if fingerprint(grading.judge) == wanted), None)
 
 
 def is_finished(connection: Connection, run: Run, grading: Grading, *, failures_count: bool = False) -> bool:

@@ -11,7 +11,7 @@ from assay.v1.gradings_pb2 import SwappedRun
 from assay_analytics.analysis.frame import OUTCOME_CODES
 from assay_analytics.analysis.metrics.counts import IS_SETTLED
 from assay_analytics.control.swapping.choosing import NO_GRADING, Candidate, is_finished
-from assay_analytics.store import loans, promotions
+from assay_analytics.store import promotions
 
 
 def promote_grading(connection: Connection, run: Run, name: str, *, force: bool) -> SwappedRun:
@@ -75,7 +75,7 @@ def _objections(connection: Connection, run: Run, grading: Grading, primary: Gra
 
 
 def _under_way(connection: Connection, run: Run) -> bool:
-    return plans.progress_of(connection, run).state in ACTIVE_STATES and not loans.is_lent(connection, run.id)
+    return plans.progress_of(connection, run).state in ACTIVE_STATES
 
 
 def _settled(connection: Connection, run: Run, grading: Grading) -> int:

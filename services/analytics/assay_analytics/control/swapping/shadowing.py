@@ -3,27 +3,27 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from assay.domain.money import money
 from assay.domain.vocabulary import ACTIVE_STATES, RunState, SwapState
 from assay.errors import InputError
-from assay.store import plans, shadows
+from assay.store import plans, runs, shadows
 from assay.store.database import Database
 from assay.store.runs import Run
+from assay.store.spending import Payee
 from assay.v1.domain_pb2 import Progress
 from assay.v1.gradings_pb2 import Swap, SwappedRun
 from assay.v1.runs_pb2 import CallEstimate, Estimate
 from assay_analytics.control.estimates.judging import estimate_judging
 from assay_analytics.control.estimates.tokens import totalled
-from assay_analytics.control.submission.storing import store_shadow
+from assay_analytics.control.submission.storing import grading_under
 from assay_analytics.control.swapping.choosing import DELETED, Candidate, Chosen, is_finished
-from assay_analytics.store import loans
+from assay_analytics.store import shadow_requests
 
 POLL_SECONDS = 0.1
-REST_SECONDS = 2.0
-"""Whoever follows a run gets this long to see its end, or they would take the shadow's progress for their own."""
 MAX_PAUSES = 2
 """After this many runs in a row, the fault is the judge's and not one run's."""
 
@@ -79,9 +79,9 @@ class Shadowing:
         for chosen in self._chosen:
             with self._database.reading() as connection:
                 run = self._look_at(connection, chosen)
-                lent = run is not None and loans.is_lent(connection, run.id)
-            if run and lent:
-                self._see_through(chosen, run.epoch, listening)
+                earlier = run and shadows.wanted(connection, run)
+            if earlier:
+                self._see_through(chosen, earlier, listening)
         yield Swap(spent=sum(self._spent.values()))
         for chosen in self._chosen:
             if not listening():
@@ -96,7 +96,7 @@ class Shadowing:
         """The run, with what the job has spent on it brought up to date."""
         run = chosen.load(connection)
         if run and (grading := self._candidate.grading_of(run)):
-            self._spent[run.id] = shadows.spent(connection, run, grading.number)
+            self._spent[run.id] = shadow_requests.costs(connection, run).tally((Payee.JUDGE, grading.number)).cost
         return run
 
     def _passed_over(self, connection: Connection, run: Run) -> SwappedRun | None:
@@ -105,8 +105,7 @@ class Shadowing:
             lacking = "" if is_finished(connection, run, grading) else _LACKING
             note = f"It is already the primary grading.{lacking}"
             return SwappedRun(state=SwapState.SKIPPED, grading=grading.name, note=note)
-        state = plans.progress_of(connection, run).state
-        if state in (*ACTIVE_STATES, RunState.INTERRUPTED) and not loans.is_lent(connection, run.id):
+        if plans.progress_of(connection, run).state in (*ACTIVE_STATES, RunState.INTERRUPTED):
             return SwappedRun(state=SwapState.LEFT, note=_UNDER_WAY)
         if grading and is_finished(connection, run, grading):
             return SwappedRun(state=SwapState.SKIPPED, grading=grading.name, note="It is already shadowed.")
@@ -127,51 +126,55 @@ class Shadowing:
                 return SwappedRun(state=SwapState.SKIPPED, note=DELETED)
             if row := self._passed_over(connection, seen):
                 return row
-            lent, at_rest = loans.is_lent(connection, seen.id), loans.seconds_at_rest(connection, seen.id)
-        if lent:  # Another call has it. Going on to the next run would give both the same money to spend.
-            self._see_through(chosen, seen.epoch, listening)
-            return self._shadow(chosen, listening) if listening() else SwappedRun(state=SwapState.LEFT)
-        if self._out_of_money or self._pauses >= MAX_PAUSES:
+            shadow = shadows.wanted(connection, seen)
+        if shadow:  # Another call has it. Going on to the next run would give both the same money to spend.
+            self._see_through(chosen, shadow, listening)
+        elif self._out_of_money or self._pauses >= MAX_PAUSES:
             return SwappedRun(state=SwapState.LEFT, note=_NO_MONEY if self._out_of_money else _JUDGE_DOWN)
-        if self._own_runs is None:
-            time.sleep(max(REST_SECONDS - at_rest, 0))
+        elif shadow := self._request(chosen, seen):
+            return self._outcome(chosen, shadow, self._see_through(chosen, shadow, listening))
+        return self._shadow(chosen, listening) if listening() else SwappedRun(state=SwapState.LEFT)
+
+    def _request(self, chosen: Chosen, seen: Run) -> Run | None:
+        """The shadow, unless the run has had other work since it was seen."""
         with self._database.writing() as connection:
             run = chosen.lock(connection)
-            if run and run.epoch == seen.epoch:
-                judge, embedded = self._candidate.for_run(run), self._own_runs is not None
-                lent_run = store_shadow(connection, run, judge, self._left, embedded=embedded)
-            else:
-                lent_run = None
-        if lent_run is None:
-            return self._shadow(chosen, listening)
-        if self._own_runs is not None:
-            self._own_runs.add(lent_run.id)
-        return self._outcome(chosen, lent_run, self._see_through(chosen, lent_run.epoch, listening))
+            if run is None or run.epoch != seen.epoch or shadows.wanted(connection, run):
+                return None
+            grading = grading_under(connection, run, self._candidate.for_run(run))
+            # `wanted` is about the run's own submission, which a retry may take up again.
+            own = any(one.wanted for one in run.gradings if one.number == grading.number)
+            runs.put_grading(connection, run.id, replace(grading, wanted=own))
+            run = runs.load(connection, run.id)
+            shadow_requests.put(connection, run, grading.number, self._left, embedded=self._own_runs is not None)
+            if self._own_runs is not None:
+                self._own_runs.add(run.id)
+            return shadows.wanted(connection, run)
 
-    def _see_through(self, chosen: Chosen, epoch: int, listening: Callable[[], bool]) -> Progress:
-        """Wait for the shadow's end, and hand the run back whatever happens."""
+    def _see_through(self, chosen: Chosen, shadow: Run, listening: Callable[[], bool]) -> Progress:
+        """Wait for the shadow's end, and withdraw it whatever happens."""
         progress = Progress()
         try:
             while listening():
                 with self._database.reading() as connection:
                     run = chosen.load(connection)
-                    if run is None or run.epoch != epoch or not loans.is_lent(connection, run.id):
+                    now = run and shadows.wanted(connection, run)
+                    if now is None or now.submitted != shadow.submitted:
                         return Progress()
-                    progress = plans.progress_of(connection, run)
+                    progress = plans.progress_of(connection, now)
                 # An embedded process's own run looks interrupted until its workers have started.
-                starting = progress.state == RunState.INTERRUPTED and run.id in (self._own_runs or ())
+                starting = progress.state == RunState.INTERRUPTED and now.id in (self._own_runs or ())
                 if progress.state not in ACTIVE_STATES and not starting:
                     break
                 time.sleep(POLL_SECONDS)
         finally:
             with self._database.writing() as connection:
-                if (run := chosen.lock(connection)) and run.epoch == epoch:
-                    loans.hand_back(connection, run)
+                shadow_requests.withdraw(connection, shadow)
                 self._look_at(connection, chosen)
         return progress
 
-    def _outcome(self, chosen: Chosen, lent: Run, progress: Progress) -> SwappedRun:
-        grading = lent.gradings[lent.grading]
+    def _outcome(self, chosen: Chosen, shadow: Run, progress: Progress) -> SwappedRun:
+        grading = shadow.gradings[shadow.grading]
         with self._database.reading() as connection:
             run = chosen.load(connection)
             if run is None:

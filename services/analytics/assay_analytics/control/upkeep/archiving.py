@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 from sqlalchemy import Connection
 
 from assay.archives import FORMAT
-from assay.errors import ConflictError, DeniedError
+from assay.errors import DeniedError
 from assay.prompts.custom import custom_in
 from assay.prompts.templates import LANGUAGES
 from assay.rpc.parts import PART_BYTES, PART_ROWS
@@ -17,15 +17,13 @@ from assay.store.runs import Run
 from assay.v1 import archive_pb2 as pb
 from assay_analytics.control.upkeep import samples
 from assay_analytics.control.upkeep.sanitising import endpoints_of
-from assay_analytics.store import archived, draws, loans
+from assay_analytics.store import archived, draws
 
 
 def parts_of(connection: Connection, run: Run) -> Iterator[pb.ArchivePart]:
     if run.shared:
         name = shares.shared_name(run.team, run.name)
         raise DeniedError(f'The run "{name}" is another team\'s. Ask them to archive it, or `assay export` it.')
-    if loans.is_lent(connection, run.id):
-        raise ConflictError(f'A swap of judges is working on the run "{run.name}". Archive it when that has ended.')
     draw = draws.load(connection, run.id)
     yield pb.ArchivePart(run=_settings(connection, run, draw.seed))
     yield from _cut("items", archived.items(connection, run.id))

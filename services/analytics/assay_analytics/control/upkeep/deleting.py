@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from assay.domain.vocabulary import ACTIVE_STATES
 from assay.errors import ConflictError, DeniedError, InputError, NotFoundError
-from assay.store import dispatches, plans, replies, runs
+from assay.store import dispatches, plans, replies, runs, shadows
 from assay.store.database import Database
 from assay.store.runs import Run
 from assay.v1 import upkeep_pb2 as pb
@@ -78,7 +78,8 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def _under_way(connection: Connection, run: Run) -> bool:
-    return plans.progress_of(connection, run).state in ACTIVE_STATES or bool(dispatches.in_hand(connection, run.id))
+    states = [plans.progress_of(connection, one).state for one in (run, shadows.wanted(connection, run)) if one]
+    return any(state in ACTIVE_STATES for state in states) or bool(dispatches.in_hand(connection, run.id))
 
 
 def _describe(connection: Connection, run: Run) -> pb.ChosenRun:

@@ -73,7 +73,7 @@ class Restorer:
             self._drawn += map(_slot, part.draw)
             for charge in part.charges:
                 account, amounts = ([getattr(charge, name) for name in kind._fields] for kind in (Account, Charge))
-                spending.add(connection, run_id, [(Account(*account), Charge(*amounts))])
+                spending.add(connection, spending.Table.GENERATOR, run_id, [(Account(*account), Charge(*amounts))])
         require(len(set(self._drawn)) == len(self._drawn), "draws an answer twice")
         draws.extend(connection, run_id, draws.Draw([], self._settings.draw_seed), self._drawn)
         sample.end(self._items)
@@ -86,7 +86,7 @@ class Restorer:
         require(distinct, "has a reply twice")
         pairs = list(zip(slots, records, strict=True))
         packed = [(slot, one.reply, figures.of_reply(slot, _as_paid(one), one.origin)) for slot, one in pairs]
-        replies.collect_copies(self._connection, self._run.id, packed)
+        replies.collect_packed(self._connection, self._run.id, packed)
         reused = [(slot, one.reply) for slot, one in pairs if one.reply.reused_from]
         restored.note_reused(self._connection, self._run, reused)
 

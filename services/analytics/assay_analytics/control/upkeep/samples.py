@@ -31,7 +31,7 @@ def positions(connection: Connection, run: Run) -> Iterator[pb.ArchivedPosition]
 
 
 def rounds(connection: Connection, run: Run) -> Iterator[pb.ArchivedRound]:
-    statement = sql("SELECT counts, stop FROM rounds WHERE run_id = :run ORDER BY number")
+    statement = sql(f"SELECT counts, stop FROM {samples.ROUNDS} ORDER BY number")
     for counts, stop in connection.execute(statement, {"run": run.id}).all():
         yield pb.ArchivedRound(counts=np.frombuffer(counts, "<i4").tolist(), stop=stop)
 

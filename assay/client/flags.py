@@ -124,6 +124,6 @@ def tag_values(texts: list[str]) -> dict[str, list[str]]:
     for text in texts:
         name, equals, value = text.partition("=")
         if not equals:
-            raise ValueError(f'"{text}" has no value. Write NAME=VALUE, such as source=textbook.')
+            raise InputError(f'--tag "{text}" has no value. Write NAME=VALUE, such as source=textbook.')
         tags.setdefault(name, []).append(value)
     return tags

@@ -35,6 +35,7 @@ from assay_cli.commands import (
     upkeep,
     view,
 )
+from assay_cli.output import say
 
 app = typer.Typer(
     help="Ask language models questions, judge the replies and analyse the scores.",
@@ -110,15 +111,11 @@ def main() -> None:
                 raise InputError(f"The argument {argument!a} is not valid UTF-8. Rename it.")
         app(prog_name="assay")
     except AssayError as error:
-        from assay_cli.terminal import say
-
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        from assay_cli.terminal import say
-
         place = error.filename or "the output, or a temporary file (see TMPDIR)"
         say(f"Error: Cannot write {place}: {error.strerror}. Free some space, then run the same command again.", "red")
         sys.exit(1)

@@ -1,52 +1,18 @@
-"""Results go to standard output; progress and messages to standard error."""
+"""The two consoles, and a run's progress bar. Commands import this only when they need it, as rich is slow to load."""
 
-import os
-import sys
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import Any
 
-import orjson
 from rich.console import Console
 from rich.progress import BarColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.progress import Progress as ProgressBar
 
 from assay.domain.vocabulary import RunState
 from assay.v1.domain_pb2 import Progress
+from assay_cli.output import say
 from assay_cli.tables.runs import CANCELLING, scored, spending
-from assay_cli.tables.text import safe
 
 results = Console(highlight=False)
 messages = Console(stderr=True, highlight=False)
-
-
-def say(message: str, style: str = "") -> None:
-    # Standard error may go to a disk that is full, which a run waits out.
-    with suppress(OSError):
-        messages.print(safe(message), style=style, soft_wrap=True)
-
-
-def warn(notice: str) -> None:
-    say(notice, "yellow")
-
-
-def write_json(value: Any, *, indent: bool = False) -> None:
-    _write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 * indent)))
-
-
-def write_text(text: str) -> None:
-    """As it is, with no wrapping, and in UTF-8 whatever the locale."""
-    _write(text.encode())
-
-
-def _write(data: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        # The reader has left, as `head` does. End as other tools do, since status 1 means an incomplete run.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
 
 
 def show_progress(updates: Iterable[Progress]) -> Progress:

@@ -8,6 +8,7 @@ import assay
 from assay.errors import InputError
 from assay.private import print_secret
 from assay_cli.commands import options
+from assay_cli.output import print_line, say, write_json
 
 if TYPE_CHECKING:
     from google.protobuf.timestamp_pb2 import Timestamp
@@ -25,8 +26,6 @@ def create(
     team: Team = "",
 ) -> None:
     """Make a token, and print it this once."""
-    from assay_cli.terminal import say
-
     with assay.Client() as client:
         made = client.create_token(name, role, team=team)
     print(made.secret, flush=True)
@@ -40,12 +39,12 @@ def create(
 def list_tokens(team: Team = "", as_json: options.AsJson = False) -> None:
     """List the tokens, without their secrets."""
     from assay_cli.tables.grid import Grid, print_grid
-    from assay_cli.terminal import results, say, write_json
+    from assay_cli.terminal import results
 
     with assay.Client() as client:
         found = client.tokens(team=team)
     if as_json:
-        write_json([assay.to_plain(one) for one in found], indent=True)
+        write_json(found, indent=True)
     elif found:
         rows = [(one.team, one.role, _when(one.created), _when(one.revoked)) for one in found]
         grid = Grid("Token", [one.name for one in found], ("Team", "Role", "Created", "Revoked"), rows)
@@ -57,8 +56,6 @@ def list_tokens(team: Team = "", as_json: options.AsJson = False) -> None:
 @token.command()
 def revoke(name: Name, team: Team = "") -> None:
     """End a token, and its open streams."""
-    from assay_cli.terminal import say
-
     with assay.Client() as client:
         revoked = client.revoke_token(name, team=team)
     say(f'Revoked the token "{name}" of the team "{revoked.team}"{_where(client)}.')
@@ -73,19 +70,16 @@ def share(
     as_json: options.AsJson = False,
 ) -> None:
     """Let other teams read a run."""
-    from assay_cli.tables.text import safe
-    from assay_cli.terminal import results, write_json
-
     if revoke and not teams:
         raise InputError("--revoke needs --with TEAM. `assay share RUN` lists the teams that can read the run.")
     with assay.Client() as client:
         shared = client.share(run, teams or (), revoke=revoke)
     if as_json:
-        write_json(assay.to_plain(shared), indent=True)
+        write_json(shared, indent=True)
     elif shared.teams:
-        results.print(safe(f'Shared as "{shared.shared_as}" with: {", ".join(shared.teams)}.'), soft_wrap=True)
+        print_line(f'Shared as "{shared.shared_as}" with: {", ".join(shared.teams)}.')
     else:
-        results.print(safe(f'The run "{run}" is shared with no team.'), soft_wrap=True)
+        print_line(f'The run "{run}" is shared with no team.')
 
 
 def nats_login() -> None:

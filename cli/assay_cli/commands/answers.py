@@ -13,6 +13,7 @@ import assay
 from assay.client.options import Filters
 from assay_cli.commands import options
 from assay_cli.commands.flags import with_flags
+from assay_cli.output import say, warn, write_json
 
 
 class Format(StrEnum):
@@ -32,7 +33,7 @@ def answers(
 ) -> None:
     """Count the answers that match filters, and show a few."""
     from assay_cli.tables.answers import print_answers
-    from assay_cli.terminal import results, write_json
+    from assay_cli.terminal import results
 
     with assay.Client() as client:
         pages = client.answer_pages(run, grading=grading, page_size=limit or 1, **filters)
@@ -40,7 +41,7 @@ def answers(
         shown = list(islice((answer for page in chain([first], pages) for answer in page.answers), limit))
     if as_json:
         counts = {"grading": first.grading, "total": first.total, "pending": first.pending, "sampled": first.sampled}
-        write_json(counts | {"answers": [assay.to_plain(answer) for answer in shown]}, indent=True)
+        write_json(counts | {"answers": shown}, indent=True)
     else:
         print_answers(shown, results, total=first.total, pending=first.pending, sampled=first.sampled)
 
@@ -57,11 +58,9 @@ def export(
     **filters: Unpack[Filters],
 ) -> None:
     """Write answers as JSON Lines, CSV, XLSX or Parquet."""
-    from assay_cli.terminal import say
-
     if output is None and format in (Format.XLSX, Format.PARQUET):
         raise assay.InputError(f"The format {format} is not text. Give --output FILE.{format}.")
-    with assay.Client(on_notice=lambda notice: say(notice, "yellow")) as client:
+    with assay.Client(on_notice=warn) as client:
         try:
             written = client.export(run, output or sys.stdout.buffer, format=format or "", grading=grading, **filters)
         except OSError as error:

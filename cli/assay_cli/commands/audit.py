@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 import assay
 from assay_cli.commands import options
+from assay_cli.output import say, warn, write_json
 
 
 class Kind(StrEnum):
@@ -40,7 +41,7 @@ def audit(
 ) -> None:
     """Compare a grading with another, or with people's labels."""
     from assay_cli.tables.audit import print_audit
-    from assay_cli.terminal import results, write_json
+    from assay_cli.terminal import results
 
     with assay.Client() as client:
         built = client.audit(run, grading=grading, against=against)
@@ -48,7 +49,7 @@ def audit(
         listed = list(islice(found, limit))
         more = next(found, None) is not None
     if as_json:
-        plain = {"disagreements": [assay.to_plain(one) for one in listed], "more_disagreements": more}
+        plain = {"disagreements": listed, "more_disagreements": more}
         write_json(assay.to_plain(built) | plain, indent=True)
     else:
         print_audit(built, listed, results, more=more)
@@ -66,11 +67,9 @@ def sample(
     ] = None,
 ) -> None:
     """Write a random sample of answers for people to label."""
-    from assay_cli.terminal import say
-
     stem = re.sub(r"[^\w.+-]", "_", run).lstrip(".-")[:60]
     output = output or Path(f"{stem}-sample-{size}.csv")
-    with assay.Client(on_notice=_warn) as client:
+    with assay.Client(on_notice=warn) as client:
         drawn = client.sample(run, size, seed=seed, output=output)
     if drawn.labelled == drawn.size:
         say(f"All {drawn.size:,} answers of the sample have a label, so no file was written. Raise --size for more.")
@@ -97,22 +96,15 @@ def label(
     Audits and reports use them. No verdict changes without --override.
     """
     from assay.v1.audit_pb2 import LabelOverride
-    from assay_cli.terminal import say
 
     how = None if override is None else LabelOverride(reason=override, author=author)
-    with assay.Client(on_notice=_warn) as client:
+    with assay.Client(on_notice=warn) as client:
         response = client.label(run, files, override=how)
     drawn = response.sample
     progress = f" Of the sample's {drawn.size:,} answers, {drawn.labelled:,} now have one." if drawn.size else ""
     say(f"Labels stored: {response.stored:,}.{progress} `assay audit` and `assay report` use them.")
     if how is not None:
         say(f"Verdicts overridden: {response.overridden:,}{', once a scorer is running' * response.pending}.")
-
-
-def _warn(notice: str) -> None:
-    from assay_cli.terminal import say
-
-    say(notice, "yellow")
 
 
 COMMANDS = (audit, sample, label)

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 import assay
 from assay_cli.commands.flags import run_flag
+from assay_cli.output import say, warn
 
 
 class ThemeFrom(StrEnum):
@@ -44,7 +45,7 @@ def author(
 ) -> None:
     """Write items from documents with a model. Run it again to finish what is missing."""
     from assay_cli.tables.authoring import closing_lines, estimate_line, print_authored, showing_headway
-    from assay_cli.terminal import messages, results, say
+    from assay_cli.terminal import messages, results
 
     try:
         with showing_headway(messages) as show:
@@ -67,7 +68,7 @@ def author(
                 budget=budget,
                 dry_run=dry_run,
                 on_progress=show,
-                on_notice=lambda notice: say(notice, "yellow"),
+                on_notice=warn,
             )
     except KeyboardInterrupt:
         say("Stopped. The replies that arrived are stored, and the same command goes on from them.")

@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 import assay
 from assay.errors import AssayError, InputError
 from assay_cli.commands import options
+from assay_cli.output import print_result, write_json
 
 _PAIRS_IN_TABLE = 30
 _FLIPS_OF_ONE_PAIR = 10
@@ -49,7 +50,7 @@ def compare(
 ) -> None:
     """Test whether models differ, within a run or between two."""
     from assay_cli.tables.comparison import print_comparison
-    from assay_cli.terminal import results, write_json
+    from assay_cli.terminal import results
 
     with assay.Client() as client:
         built = client.compare(
@@ -68,7 +69,7 @@ def compare(
     if as_json:
         plain = assay.to_plain(built)
         for pair, own in zip(plain["pairs"], flipped, strict=True):
-            pair["flips"] = [assay.to_plain(flip) for flip in own]
+            pair["flips"] = own
         write_json(plain, indent=True)
     else:
         print_comparison(built, flipped, results)
@@ -110,7 +111,6 @@ def gate(
     """Fail on a low score, a regression or low coverage."""
     from assay_cli.junit import write_checks, write_refusal
     from assay_cli.tables.gate import print_gate
-    from assay_cli.terminal import results, write_json
 
     try:
         with assay.Client() as client:
@@ -136,10 +136,7 @@ def gate(
         raise
     if junit:
         write_checks(junit, built)
-    if as_json:
-        write_json(assay.to_plain(built), indent=True)
-    else:
-        print_gate(built, results)
+    print_result(built, print_gate, as_json)
     if not built.passed:
         raise Exit(1)
 
@@ -151,14 +148,10 @@ def leaderboard(
 ) -> None:
     """Rank the models of runs that share their items and judge."""
     from assay_cli.tables.leaderboard import print_leaderboard
-    from assay_cli.terminal import results, write_json
 
     with assay.Client() as client:
         built = client.leaderboard(runs, grading=grading)
-    if as_json:
-        write_json(assay.to_plain(built), indent=True)
-    else:
-        print_leaderboard(built, results)
+    print_result(built, print_leaderboard, as_json)
 
 
 def _pairs(given: list[str] | None) -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@ import typer
 
 from assay_cli.commands import options
 from assay_cli.commands.flags import run_flag
+from assay_cli.output import say, write_json
 
 
 def doctor(
@@ -24,19 +25,18 @@ def doctor(
     its provider may bill. Creates and changes nothing. Exits with 1 if there is a problem.
     """
     import asyncio
-    from dataclasses import asdict
 
     from assay.logs import configure_logs
     from assay_cli.doctor.examination import examine
     from assay_cli.doctor.findings import Status, print_findings
     from assay_cli.doctor.models import Choice
-    from assay_cli.terminal import results, say, write_json
+    from assay_cli.terminal import results
 
     configure_logs("error")
     findings = asyncio.run(examine(Choice(models or [], base_url, api_key_env, offline), say))
     healthy = all(finding.status != Status.PROBLEM for finding in findings)
     if as_json:
-        write_json({"ok": healthy, "findings": [asdict(finding) for finding in findings]}, indent=True)
+        write_json({"ok": healthy, "findings": findings}, indent=True)
     else:
         print_findings(findings, results)
     if not healthy:

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar, Unpack
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 from typer import Argument, Option
@@ -14,15 +14,11 @@ from assay.client.options import JUDGE_HELP, RejudgeOptions, RepliesOptions, Run
 from assay.domain.vocabulary import Outcome, RunState
 from assay_cli.commands.flags import with_flags
 from assay_cli.commands.options import RunName
+from assay_cli.output import print_result, say, warn
 
 if TYPE_CHECKING:
-    from google.protobuf.message import Message
-    from rich.console import Console
-
     from assay.v1.domain_pb2 import Progress
     from assay.v1.runs_pb2 import Run
-
-Result = TypeVar("Result", bound="Message")
 
 AsJson = Annotated[bool, Option("--json", help="Print the report, or the estimate, as JSON.")]
 _MODEL_HELP = "An alias, provider/name, @GROUP, or a name with --base-url. Repeat it for more."
@@ -40,8 +36,6 @@ def demo() -> None:
         except assay.ConflictError:
             return client.judge(rows, name=f"demo-{digest(rows)[:6]}", judge="lexical", wait=False)
 
-    from assay_cli.terminal import say
-
     say("The items are a model-written sample, not the CREA-Eval data set. Models named sim/… are simulated.")
     _carry_out(submit, then=_write_demo_report)
 
@@ -49,7 +43,6 @@ def demo() -> None:
 def _write_demo_report(client: "assay.Client", run: "Run") -> None:
     from assay.private import make_folder, restrict
     from assay.settings import load_settings
-    from assay_cli.terminal import say
 
     # Not in the working folder, which may be a checkout, or hold a file of that name.
     path = load_settings().folder / "demo.html"
@@ -108,23 +101,16 @@ def _carry_out(
     from assay_cli.tables.estimate import print_estimate
     from assay_cli.tables.report import print_report
     from assay_cli.tables.runs import closing_lines, scored
-    from assay_cli.terminal import results, say, write_json
 
-    def show(result: Result, as_tables: "Callable[[Result, Console], None]") -> None:
-        if as_json:
-            write_json(assay.to_plain(result), indent=True)
-        else:
-            as_tables(result, results)
-
-    with assay.Client(on_notice=lambda notice: say(notice, "yellow")) as client:
+    with assay.Client(on_notice=warn) as client:
         run = submit(client)
         if run.HasField("estimate"):
             say(f"Dry run: {run.name}. Nothing was stored and nothing was called.", "bold")
-            show(run.estimate, print_estimate)
+            print_result(run.estimate, print_estimate, as_json)
             return
         progress = _follow(client, run.name)
         if scored(progress) or as_json:
-            show(client.report(run.name, grading=run.latest_grading), print_report)
+            print_result(client.report(run.name, grading=run.latest_grading), print_report, as_json)
         failed = client.answers(run.name, grading=run.latest_grading, outcomes=Outcome.GENERATION_FAILED)
         replies_lost = bool(progress.failed) and not asks_models and next(failed, None) is not None
         for line in closing_lines(progress, replies_lost=replies_lost):
@@ -138,7 +124,7 @@ def _carry_out(
 
 def _follow(client: "assay.Client", run: str) -> "Progress":
     from assay.store.failures import DISK_FULL
-    from assay_cli.terminal import say, show_progress
+    from assay_cli.terminal import show_progress
 
     try:
         say(f"Run: {run}", "bold")

@@ -9,6 +9,7 @@ import assay
 from assay.client.options import JUDGE_HELP, RunChoice
 from assay_cli.commands import options
 from assay_cli.commands.flags import run_flag, with_flags
+from assay_cli.output import print_result, say
 
 if TYPE_CHECKING:
     from assay.v1.gradings_pb2 import Swap
@@ -30,8 +31,6 @@ def promote(
     force: Force = False,
 ) -> None:
     """Make an existing grading the primary one, without judging."""
-    from assay_cli.terminal import say
-
     with assay.Client() as client:
         row = client.promote(run, grading, force=force)
     changed = f'"{row.grading}" is now the primary grading. "{row.against}" is kept. ' if row.against else ""
@@ -49,8 +48,6 @@ def shadow_judge(
     **choice: Unpack[RunChoice],
 ) -> None:
     """Grade runs under a candidate too. Run it again to finish what is missing."""
-    from assay_cli.terminal import say
-
     with assay.Client() as client:
         result = client.shadow_judge(
             judge,
@@ -112,14 +109,10 @@ def roll_back_judge(
 def _show(result: "Swap", *, as_json: bool, dry_run: bool) -> None:
     from assay.domain.vocabulary import SwapState
     from assay_cli.tables.swap import print_swap
-    from assay_cli.terminal import results, say, write_json
 
     if dry_run:
         say("Dry run. Nothing was stored and nothing was called.", "bold")
-    if as_json:
-        write_json(assay.to_plain(result), indent=True)
-    else:
-        print_swap(result, results)
+    print_result(result, print_swap, as_json)
     if not dry_run and any(row.state == SwapState.LEFT for row in result.runs):
         raise typer.Exit(1)
 

@@ -7,6 +7,7 @@ from typer import Option
 
 import assay
 from assay_cli.commands import options
+from assay_cli.output import write_json
 
 
 class Order(StrEnum):
@@ -29,7 +30,7 @@ def item_health(
 ) -> None:
     """List suspected wrong keys, and hard or misleading items."""
     from assay_cli.tables.item_health import print_item_health
-    from assay_cli.terminal import results, write_json
+    from assay_cli.terminal import results
 
     if limit is None and not as_json:
         limit = 10

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from assay_cli.commands import options
+from assay_cli.output import print_line, say, warn, write_json
 
 if TYPE_CHECKING:
     from assay.authoring.review import Recheck
@@ -56,11 +57,10 @@ def recheck(
 def apply(folder: Folder, sheet: Annotated[Path, Argument(metavar="SHEET", show_default=False)]) -> None:
     """Store the decisions on a sheet from `review` or `recheck`."""
     from assay.authoring.review import apply_review
-    from assay_cli.terminal import say
 
     applied = apply_review(folder, sheet)
     for notice in applied.notices:
-        say(notice, "yellow")
+        warn(notice)
     say(
         f"Rows applied: {applied.accepted:,} accepted, {applied.edited:,} edited, {applied.rejected:,} rejected. "
         f"Applied before: {applied.repeated:,}. Undecided: {applied.undecided:,}."
@@ -71,8 +71,6 @@ def apply(folder: Folder, sheet: Annotated[Path, Argument(metavar="SHEET", show_
 def status(folder: Folder, as_json: options.AsJson = False) -> None:
     """Count the authored items by decision, and give each recheck's pass rate."""
     from assay.authoring.review import review_status
-    from assay_cli.tables.text import safe
-    from assay_cli.terminal import results, write_json
 
     found = review_status(folder)
     if as_json:
@@ -84,7 +82,7 @@ def status(folder: Folder, as_json: options.AsJson = False) -> None:
         *(_recheck_line(number, recheck) for number, recheck in enumerate(found.rechecks, 1)),
     ]
     for line in lines:
-        results.print(safe(line), soft_wrap=True)
+        print_line(line)
 
 
 def _recheck_line(number: int, recheck: "Recheck") -> str:
@@ -109,8 +107,6 @@ def _language(language: SheetLanguage | None) -> Literal["zh", "en"] | None:
 
 
 def _say_next(done: str, folder: Path, sheet: Path) -> None:
-    from assay_cli.terminal import say
-
     say(f"{done} Fill in the first column, then run: assay items apply {quote(str(folder))} {quote(str(sheet))}")
 
 

@@ -8,6 +8,7 @@ import typer
 from assay.client.options import ReadingOptions
 from assay_cli.commands import options
 from assay_cli.commands.flags import with_flags
+from assay_cli.output import print_result, warn, write_json
 
 app = typer.Typer(help="Look at files of items.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -21,7 +22,6 @@ def show(
 ) -> None:
     """Print the items as Assay reads them."""
     from assay.readers import Hints, item_as_row, read_items
-    from assay_cli.terminal import warn, write_json
 
     for item in read_items(files, Hints(**hints, on_notice=warn)):
         write_json(item_as_row(item))
@@ -39,12 +39,8 @@ def check(
     from assay.readers import Hints
     from assay.readers.checking import check_items
     from assay_cli.tables.item_check import print_item_check
-    from assay_cli.terminal import results, warn, write_json
 
     found = check_items(files, Hints(**hints, on_notice=warn))
-    if as_json:
-        write_json(found, indent=True)
-    else:
-        print_item_check(found, results)
+    print_result(found, print_item_check, as_json)
     if found.errors or (strict and found.warnings):
         raise typer.Exit(2 if found.errors else 1)

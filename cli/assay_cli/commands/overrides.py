@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 import assay
 from assay_cli.commands import options
+from assay_cli.output import print_line, say, write_json
 
 Model = Annotated[str, Option("--model", metavar="M", help="The model that answered.")]
 ItemId = Annotated[str, Option("--item", metavar="ID", help="The item's id.")]
@@ -23,8 +24,6 @@ def override(
     author: Annotated[str, Option("--author", metavar="NAME", help="Default: your login name.")] = "",
 ) -> None:
     """Put your verdict in place of the judge's, which is kept."""
-    from assay_cli.terminal import say
-
     with assay.Client() as client:
         done = client.override(run, model, item, outcome, reason=reason, repeat=repeat, grading=grading, author=author)
     if done.pending:
@@ -42,9 +41,6 @@ def revisions(
     as_json: options.AsJson = False,
 ) -> None:
     """List every verdict that one answer has had."""
-    from assay_cli.tables.text import safe
-    from assay_cli.terminal import results, say, write_json
-
     with assay.Client() as client:
         listed = client.revisions(run, model, item, repeat=repeat, grading=grading)
     if not listed:
@@ -52,9 +48,7 @@ def revisions(
     for each in listed:
         verdict = each.verdict
         if as_json:
-            write_json(assay.to_plain(each))
+            write_json(each)
         else:
             time, who = f"{each.time.ToDatetime():%Y-%m-%d %H:%M} UTC", verdict.author or verdict.decided_by or "nobody"
-            results.print(
-                safe(f"{each.revision}  {time}  {verdict.outcome}  by {who}: {verdict.reason}"), soft_wrap=True
-            )
+            print_line(f"{each.revision}  {time}  {verdict.outcome}  by {who}: {verdict.reason}")

@@ -1,7 +1,6 @@
 """Commands that put a judge to the test: probe and spot-check."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar, Unpack
 
@@ -13,6 +12,7 @@ from assay.client.options import JudgeOptions, ProbeOptions
 from assay.domain.vocabulary import RunState
 from assay_cli.commands import options
 from assay_cli.commands.flags import with_flags
+from assay_cli.output import print_result, say, warn
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -80,19 +80,14 @@ def spot_check(
 def _carry_out(
     measure: Callable[["assay.Client"], Result], show: Callable[[Result, "Console"], None], as_json: bool
 ) -> None:
-    from assay_cli.terminal import results, say, write_json
-
-    with assay.Client(on_notice=lambda notice: say(notice, "yellow")) as client:
+    with assay.Client(on_notice=warn) as client:
         try:
             result = measure(client)
         except KeyboardInterrupt:
             going_on = f"The judging goes on at {client.server}. " if client.server else "Stopping. "
             say(f"{going_on}The same command takes it up again.")
             raise typer.Exit(130) from None
-    if as_json:
-        write_json(asdict(result), indent=True)
-    else:
-        show(result, results)
+    print_result(result, show, as_json)
     if result.state != RunState.COMPLETE:
         say(f"The run {result.run} is {result.state}, so the figures are partial. The same command finishes it.")
         raise typer.Exit(1)

@@ -7,6 +7,7 @@ from typer import Option
 import assay
 from assay.errors import InputError
 from assay_cli.commands import options
+from assay_cli.output import print_result, write_json
 
 
 def profile(
@@ -19,12 +20,12 @@ def profile(
 ) -> None:
     """Show each model's strengths and weaknesses."""
     from assay_cli.tables.profile import print_profile
-    from assay_cli.terminal import results, write_json
+    from assay_cli.terminal import results
 
     with assay.Client() as client:
         built = client.profile(run, grading=grading, models=models or ())
     if as_json:
-        write_json(assay.to_plain(built), indent=True)
+        write_json(built, indent=True)
     else:
         print_profile(built, results, every_matrix=bool(models))
 
@@ -47,7 +48,6 @@ def portfolio(
 ) -> None:
     """Choose models by your own weights and a price limit."""
     from assay_cli.tables.portfolio import print_portfolio
-    from assay_cli.terminal import results, write_json
 
     by_domain, by_model = _numbers("--weight", "DOMAIN=W", weights), _numbers("--price", "MODEL=P", prices)
     members = {
@@ -58,10 +58,7 @@ def portfolio(
         built = client.portfolio(
             run, grading=grading, weights=by_domain, max_price=max_price, prices=by_model, groups=members
         )
-    if as_json:
-        write_json(assay.to_plain(built), indent=True)
-    else:
-        print_portfolio(built, results)
+    print_result(built, print_portfolio, as_json)
 
 
 def _pairs(flag: str, form: str, given: list[str] | None, *, free_name: bool) -> dict[str, str]:

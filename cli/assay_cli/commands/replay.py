@@ -7,6 +7,7 @@ from typer import Argument, Option
 import assay
 from assay_cli.commands import options
 from assay_cli.commands.flags import run_flag
+from assay_cli.output import print_result
 
 _ADAPTIVE_HELP = "A share of the calls. Repeat it for more. Default: 2%, 5%, 10% and 30%."
 
@@ -31,7 +32,6 @@ def replay(
 ) -> None:
     """Show what a share of the calls would have given."""
     from assay_cli.tables.replay import print_replay
-    from assay_cli.terminal import results, write_json
 
     with assay.Client() as client:
         replayed = client.replay(
@@ -47,10 +47,7 @@ def replay(
             seeds=seeds,
             seed=seed,
         )
-    if as_json:
-        write_json(replayed, indent=True)
-    else:
-        print_replay(replayed, results)
+    print_result(replayed, print_replay, as_json)
 
 
 COMMANDS = (replay,)

@@ -11,6 +11,7 @@ from typer import Option
 import assay
 from assay_cli.commands import options
 from assay_cli.commands.subscriptions import Since, read_time
+from assay_cli.output import say, warn, write_json, write_text
 
 
 class Section(StrEnum):
@@ -62,7 +63,7 @@ def report(
 ) -> None:
     """Show a run's scores, or write them as HTML or tables."""
     from assay_cli.tables.report import print_report
-    from assay_cli.terminal import results, say, write_json, write_text
+    from assay_cli.terminal import results
 
     _check_one_form({"--html": html, "--format": table_format, "--json": as_json}, full or bool(sections))
     if tables and not table_format:
@@ -70,14 +71,14 @@ def report(
     if language and not (html or table_format):
         raise assay.InputError("--language is for --html and --format. Add one of them.")
     chosen: dict[str, Any] = {"grading": grading, "models": models or ()}
-    with assay.Client(on_notice=lambda notice: say(notice, "yellow")) as client:
+    with assay.Client(on_notice=warn) as client:
         if html:
             client.write_report(run, html, language=language or "en", **chosen)
             say(f"Report: {html}")
         elif table_format:
             write_text(client.tables(run, tables or (), format=table_format, language=language or "en", **chosen))
         elif as_json:
-            write_json(assay.to_plain(client.report(run, **chosen)), indent=True)
+            write_json(client.report(run, **chosen), indent=True)
         else:
             print_report(client.report(run, **chosen), results, list(Section) if full else sections or ())
 
@@ -113,7 +114,6 @@ def watch(
 ) -> None:
     """Follow scored answers as they come, until Ctrl-C."""
     from assay_cli.tables.events import print_events
-    from assay_cli.terminal import say
 
     with assay.Client() as client, suppress(KeyboardInterrupt):
         batches = client.subscribe(

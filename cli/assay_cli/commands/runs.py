@@ -8,17 +8,18 @@ from typer import Option
 import assay
 from assay.domain.vocabulary import RunState
 from assay_cli.commands import options
+from assay_cli.output import print_result, say, write_json
 
 
 def runs(as_json: options.AsJson = False) -> None:
     """List the runs, newest first."""
     from assay_cli.tables.runs import print_runs
-    from assay_cli.terminal import results, say, write_json
+    from assay_cli.terminal import results
 
     with assay.Client() as client:
         found = list(client.runs())
     if as_json:
-        write_json([assay.to_plain(run) for run in found], indent=True)
+        write_json(found, indent=True)
     elif found:
         print_runs(found, results)
     else:
@@ -28,14 +29,10 @@ def runs(as_json: options.AsJson = False) -> None:
 def status(run: options.RunName, as_json: options.AsJson = False) -> None:
     """Show how far a run has come, and its gradings."""
     from assay_cli.tables.runs import print_status
-    from assay_cli.terminal import results, write_json
 
     with assay.Client() as client:
         found = client.status(run)
-    if as_json:
-        write_json(assay.to_plain(found), indent=True)
-    else:
-        print_status(found, results)
+    print_result(found, print_status, as_json)
 
 
 def cancel(
@@ -43,8 +40,6 @@ def cancel(
     force: Annotated[bool, Option("--force", help="Abandon the calls in flight. They may still be billed.")] = False,
 ) -> None:
     """Stop a run. Its own command resumes it."""
-    from assay_cli.terminal import say
-
     with assay.Client() as client:
         state = client.cancel(run, force=force).progress.state
     if state == RunState.CANCELLING and not force:

@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 
 from assay.errors import InputError, UnavailableError
 from assay_cli.commands import options
+from assay_cli.output import print_line, say, write_json
 
 if TYPE_CHECKING:
     from assay.bus.dead_letters import SetAside
@@ -32,9 +33,6 @@ set_aside = Typer(
 @set_aside.command("list")
 def list_messages(as_json: options.AsJson = False) -> None:
     """Show each message's run, model, item and cause."""
-    from assay_cli.tables.text import safe
-    from assay_cli.terminal import results, say, write_json
-
     rows = [_row(entry) for entry in _on_bus(lambda bus: bus.set_aside.entries())]
     if as_json:
         write_json(rows, indent=True)
@@ -43,8 +41,8 @@ def list_messages(as_json: options.AsJson = False) -> None:
         say("Nothing is set aside.")
     for row in rows:
         whose = [f"{name} {row[name]}" for name in ("team", "run", "model", "item", "grading") if row[name]]
-        results.print(safe("  ".join([f"{row['id']}  {row['time']}  {row['queue']}", *whose])), soft_wrap=True)
-        results.print(safe(f"  {row['cause']}"), soft_wrap=True)
+        print_line("  ".join([f"{row['id']}  {row['time']}  {row['queue']}", *whose]))
+        print_line(f"  {row['cause']}")
 
 
 @set_aside.command()

@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 import assay
 from assay.errors import InputError
 from assay_cli.commands import options
+from assay_cli.output import print_line, say, write_json
 
 if TYPE_CHECKING:
     from assay.v1.subscriptions_pb2 import EventFilter
@@ -22,25 +23,20 @@ subscriptions = Typer(name="subscriptions", help="List or delete named subscript
 @subscriptions.command("list")
 def list_subscriptions(as_json: options.AsJson = False) -> None:
     """Show each subscription's filter, and how far behind it is."""
-    from assay_cli.tables.text import safe
-    from assay_cli.terminal import results, say, write_json
-
     with assay.Client() as client:
         found = client.subscriptions()
     if as_json:
-        write_json([assay.to_plain(one) for one in found], indent=True)
+        write_json(found, indent=True)
         return
     if not found:
         say("There are no subscriptions. `assay watch --subscription NAME` makes one.")
     for one in found:
-        results.print(safe(f"{one.name}  lag {one.lag:,}  {_in_words(one.filter)}"), soft_wrap=True)
+        print_line(f"{one.name}  lag {one.lag:,}  {_in_words(one.filter)}")
 
 
 @subscriptions.command()
 def delete(name: Annotated[str, Argument(metavar="NAME", help="The subscription's name.")]) -> None:
     """Forget a subscription. No event is deleted."""
-    from assay_cli.terminal import say
-
     with assay.Client() as client:
         client.delete_subscription(name)
     say(f'Deleted the subscription "{name}".')
@@ -53,8 +49,6 @@ def republish(
     since: Since = "",
 ) -> None:
     """Publish stored events on NATS again."""
-    from assay_cli.terminal import say
-
     if bool(run) == (all_runs or all_teams):
         raise InputError("Give either a run, or --all.")
     with assay.Client() as client:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 import assay
 from assay.errors import InputError
 from assay_cli.commands import options
+from assay_cli.output import say, write_json
 
 if TYPE_CHECKING:
     from assay.v1.upkeep_pb2 import DeleteRunsResponse
@@ -29,13 +30,11 @@ def delete(
     as_json: options.AsJson = False,
 ) -> None:
     """Delete runs for good."""
-    from assay_cli.terminal import say, write_json
-
     age = None if older_than is None else _age(older_than)
     with assay.Client() as client:
         chosen = client.delete(runs or (), older_than=age, all_teams=all_teams, dry_run=not yes)
     if as_json:
-        write_json(assay.to_plain(chosen), indent=True)
+        write_json(chosen, indent=True)
     elif chosen.runs:
         _print_chosen(chosen, "Deleted" if yes else "To be deleted", all_teams=all_teams)
     else:
@@ -51,8 +50,6 @@ def archive(
     output: Annotated[Path, Option("--output", metavar="FILE", help="The file to write.", show_default=False)],
 ) -> None:
     """Write a whole run to one file."""
-    from assay_cli.terminal import say
-
     with assay.Client() as client:
         client.archive(run, output)
     say(f'The run "{run}" is in {output}. `assay restore` reads it, here or on another installation.')
@@ -63,8 +60,6 @@ def restore(
     name: Annotated[str, Option("--name", metavar="RUN", help="The run's name. Default: the one it had.")] = "",
 ) -> None:
     """Make a run from an archive."""
-    from assay_cli.terminal import say
-
     with assay.Client(on_notice=say) as client:
         restored = client.restore(file, name=name)
     say(f'The run "{restored}" is restored.')

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from assay.plain import to_plain
 from assay.v1.events_pb2 import Event
+from assay_cli.output import write_json
 from assay_cli.tables.text import safe
-from assay_cli.terminal import write_json
 
 _CHANGES = ("answer_withdrawn", "primary_changed", "run_deleted")
 

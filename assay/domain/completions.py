@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from assay.messages import msg
 from assay.v1.domain_pb2 import Reply
 
-ONLY_REASONING = (
-    "The whole reply is in the reasoning field, and it was not cut off. The server's reasoning parser probably does "
-    "not suit the model: change or remove it (in vLLM, --reasoning-parser), then ask again."
+ONLY_REASONING = msg(
+    "The whole reply is in the reasoning field, and it was not cut off. The server's reasoning parser "
+    "probably does not suit the model: change or remove it (in vLLM, --reasoning-parser), then ask again."
 )
 
 

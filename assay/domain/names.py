@@ -2,10 +2,18 @@
 
 from assay.domain.text import has_control
 from assay.errors import InputError
+from assay.messages import msg
 
 MAX_NAME = 200
 
 
 def check_name(kind: str, name: str) -> None:
     if not name.strip() or len(name) > MAX_NAME or has_control(name):
-        raise InputError(f"{name[:40]!r} cannot name {kind}. Use 1 to {MAX_NAME} printable characters.")
+        raise InputError(
+            msg(
+                "{name} cannot name {kind}. Use 1 to {most} printable characters.",
+                name=repr(name[:40]),
+                kind=kind,
+                most=MAX_NAME,
+            )
+        )

@@ -11,6 +11,8 @@ from assay.messages import Text, by_id, catalogue, msg, translate
 from assay.v1.domain_pb2 import Progress, Translatable
 
 _TEXT_FIELDS = ("notes", "notices", "problems", "reason")
+ERROR_TRAILER = "assay-translatable-bin"
+"""The gRPC trailer that holds an error's `Translatable`."""
 _OPTIONS = orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_SERIALIZE_NUMPY
 
 
@@ -37,6 +39,10 @@ def decoded(translatables: Iterable[Translatable]) -> dict[str, Text]:
     return texts
 
 
+def restored(english: str, translatables: Iterable[Translatable]) -> Text:
+    return decoded(translatables).get(english) or by_id(english)
+
+
 def _text(template: str, arguments: dict[str, Any]) -> Text:
     # An archive can hold any id, and only ours are safe to use as a template.
     if template not in catalogue("zh"):
@@ -59,13 +65,13 @@ def add_problems(owner: Progress, *texts: str) -> None:
     owner.translatable.extend(encoded(*texts))
 
 
-def translations(response: Message, language: str) -> dict[str, str]:
-    """Of the notes, notices, problems and reasons anywhere in a response, by their English."""
-    fields = list(_fields(response))
+def translations(*responses: Message) -> dict[str, str]:
+    """The Chinese of the notes, notices, problems and reasons anywhere in the responses, by their English."""
+    fields = [field for response in responses for field in _fields(response)]
     known = decoded(one for name, value in fields if name == "translatable" for one in value)
     shown = (value for name, value in fields if name in _TEXT_FIELDS)
     texts = {text for value in shown for text in ([value] if isinstance(value, str) else value)}
-    translated = {text: translate(known.get(text) or by_id(text), language) for text in sorted(texts)}
+    translated = {text: translate(known.get(text) or by_id(text), "zh") for text in sorted(texts) if text}
     return {english: text for english, text in translated.items() if text != english}
 
 

@@ -15,6 +15,9 @@ from assay.errors import (
     UnauthenticatedError,
     UnavailableError,
 )
+from assay.messages import msg
+from assay.messages.wire import ERROR_TRAILER, restored
+from assay.v1.domain_pb2 import Translatable
 
 MAX_MESSAGE_BYTES = 64 << 20
 
@@ -28,19 +31,19 @@ _STATUSES: dict[type[AssayError], grpc.StatusCode] = {
     UnavailableError: grpc.StatusCode.UNAVAILABLE,
 }
 
-DATABASE_AWAY = "its database is away"
-DATABASE_FULL = "its database's disk is full"
+DATABASE_AWAY = msg("its database is away")
+DATABASE_FULL = msg("its database's disk is full")
 
 KEEPALIVE_MS = 10_000
 """How often a client with a call open pings a silent server, and how long it waits for the answer."""
 
-_SILENT = "It has gone silent. Check its machine and the network, then try again."
+_SILENT = msg("It has gone silent. Check its machine and the network, then try again.")
 _ADVICE = {
-    DATABASE_FULL: "Free some space there, then try again.",
+    DATABASE_FULL: msg("Free some space there, then try again."),
     "ping timeout": _SILENT,
     "keepalive": _SILENT,
     "timed out before receiving SETTINGS": _SILENT,
-    DATABASE_AWAY: "Try again shortly. The server's log has the cause.",
+    DATABASE_AWAY: msg("Try again shortly. The server's log has the cause."),
     "CERTIFICATE_VERIFY_FAILED": "Its certificate is not trusted, or has expired. Set ASSAY_GRPC_TLS_CA to its CA.",
     "Hostname Verification": "Its certificate is for another host. Use that host's name in ASSAY_SERVER.",
     "WRONG_VERSION_NUMBER": (
@@ -49,7 +52,7 @@ _ADVICE = {
     ),
     "Socket closed": "If it has TLS, set ASSAY_GRPC_TLS=true or ASSAY_GRPC_TLS_CA. If not, it has stopped.",
     "reset by peer": "If it has TLS, set ASSAY_GRPC_TLS=true or ASSAY_GRPC_TLS_CA. If not, it has stopped.",
-    "": "Start it with `assay up`, correct ASSAY_SERVER, or unset that to work without a server.",
+    "": msg("Start it with `assay up`, correct ASSAY_SERVER, or unset that to work without a server."),
 }
 """By what gRPC says of the failure. The first that matches counts."""
 
@@ -59,7 +62,8 @@ def status_of(error: AssayError) -> grpc.StatusCode:
 
 
 @contextmanager
-def as_assay_errors(server: str | None) -> Iterator[None]:
+def as_assay_errors(server: str | None, *, translatable: bool = False) -> Iterator[None]:
+    """With `translatable`, an error's text gets its id and arguments back, which takes the catalogue."""
     try:
         yield
     except grpc.RpcError as error:
@@ -67,5 +71,15 @@ def as_assay_errors(server: str | None) -> Iterator[None]:
         if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
             cause = details.rpartition("last error: ")[2].rstrip(".")
             advice = next(advice for sign, advice in _ADVICE.items() if sign in cause)
-            raise UnavailableError(f"The server at {server} cannot be used ({cause}). {advice}") from None
+            raise UnavailableError(
+                msg(
+                    "The server at {server} cannot be used ({cause}). {advice}",
+                    server=server,
+                    cause=cause,
+                    advice=advice,
+                )
+            ) from None
+        if translatable:
+            trailers = (value for key, value in error.trailing_metadata() or () if key == ERROR_TRAILER)
+            details = restored(details, map(Translatable.FromString, trailers))
         raise next((kind for kind, status in _STATUSES.items() if status == code), AssayError)(details) from None

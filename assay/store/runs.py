@@ -8,6 +8,7 @@ from functools import cached_property
 from sqlalchemy import Connection
 
 from assay.errors import DeniedError, NotFoundError
+from assay.messages import msg
 from assay.prompts import Templates, completed
 from assay.store import shares
 from assay.store.database import Frequent, sql
@@ -79,7 +80,9 @@ class Run:
             if grading.name == name or (not name and grading.number == self.primary_grading):
                 return grading
         known = ", ".join(grading.name for grading in self.gradings)
-        raise NotFoundError(f'The run "{self.name}" has no grading "{name}". It has: {known}.')
+        raise NotFoundError(
+            msg('The run "{self}" has no grading "{name}". It has: {known}.', self=self.name, name=name, known=known)
+        )
 
 
 def load(connection: Connection, run_id: int) -> Run:
@@ -128,11 +131,13 @@ def find(connection: Connection, team: str, name: str) -> Run:
         return load(connection, run_id)
     if (run_id := shares.run_id(connection, team, name)) is not None:
         return replace(load(connection, run_id), shared=True)
-    raise NotFoundError(f'There is no run named "{name}". `assay runs` lists them.')
+    raise NotFoundError(msg('There is no run named "{name}". `assay runs` lists them.', name=name))
 
 
 def _read_only(name: str) -> DeniedError:
-    return DeniedError(f'The run "{name}" is another team\'s, shared for reading. Only that team can change it.')
+    return DeniedError(
+        msg('The run "{name}" is another team\'s, shared for reading. Only that team can change it.', name=name)
+    )
 
 
 def newest(connection: Connection, team: str, before: int | None, limit: int) -> list[Run]:

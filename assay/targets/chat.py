@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from assay.messages.wire import encoded
 from assay.targets.base import Attempt
 from assay.targets.chat_replies import ChatReader
 from assay.targets.faults import Fault, FaultKind
@@ -42,6 +43,7 @@ class ChatTarget(HttpTarget):
         if answered and (problem := self._trim_check.problem(turns, messages, reader.usage, ollama=reader.from_ollama)):
             # The usage stays, since the call is billed.
             reader.reply.failed, reader.reply.error, reader.reply.text, reader.reply.cut_off = True, problem, "", False
+            reader.reply.translatable.extend(encoded(problem))
         return outcome
 
 

@@ -10,6 +10,8 @@ from assay.domain.conversations import text_of
 from assay.targets.body import count_in
 from assay.v1.domain_pb2 import ChatMessage
 
+from assay.messages import msg
+
 _SMALLEST_CONTEXT = 256
 """A lower count is a placeholder, or what was left beside a cached prompt."""
 _BLOCK_BYTES, _MOST_BLOCKS = 512, 100_000
@@ -56,9 +58,11 @@ class TrimCheck:
         fewest = fewest_tokens("\n".join(map(text_of, messages)))
         if fewest <= read or not (suspect or cached or fewest * self._new_share(request) > read):
             return ""
-        return (
-            f"The server trimmed the prompt: it read {counted:,} tokens of at least {fewest:,}. "
-            "Raise its context length (in Ollama, OLLAMA_CONTEXT_LENGTH or the model's num_ctx), then run again."
+        return msg(
+            "The server trimmed the prompt: it read {counted:,} tokens of at least {fewest:,}. Raise its context "
+            "length (in Ollama, OLLAMA_CONTEXT_LENGTH or the model's num_ctx), then run again.",
+            counted=counted,
+            fewest=fewest,
         )
 
     def _new_share(self, request: bytes) -> float:

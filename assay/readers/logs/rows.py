@@ -13,6 +13,7 @@ from assay.domain.json_values import RowError
 from assay.domain.text import printable, quoted
 from assay.domain.vocabulary import Outcome
 from assay.errors import InputError
+from assay.messages import msg
 from assay.readers.logs.entries import Entry, Log, Logged, Reader, UnjudgeableError
 from assay.readers.logs.finding import logs_in
 from assay.readers.rows import Row
@@ -121,7 +122,7 @@ def _values(log: Log, entry: Entry, labelled: bool) -> Logged:
         values.update(type="choice", options=entry.options)
     # The tools log an empty text for a call that was filtered or lost, and score it as wrong.
     explained = entry.details.get("reasoning") or entry.details.get("finish_reason") in ("length", "content_filter")
-    error = entry.error or ("" if entry.reply or explained else "The log holds no reply.")
+    error = entry.error or ("" if entry.reply or explained else msg("The log holds no reply."))
     values.error = printable(error[:_ERROR_CHARACTERS])
     if labelled and entry.score in (0, 1) and not error:
         values["label_judge"] = log.tool

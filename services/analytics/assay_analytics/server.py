@@ -12,6 +12,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from assay.errors import AssayError, DatabaseFailedError, InputError, UnavailableError
+from assay.messages.wire import ERROR_TRAILER, encoded
 from assay.rpc.addresses import is_loopback
 from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, KEEPALIVE_MS, MAX_MESSAGE_BYTES, status_of
 from assay.store.failures import DatabaseBusyError, DatabaseFullError
@@ -142,6 +143,9 @@ def _reported(route: Route, context: grpc.ServicerContext) -> Iterator[None]:
         context.abort(grpc.StatusCode.INTERNAL, error.for_clients)
     except AssayError as error:
         # The text travels in a header, which has little room.
+        for translatable in encoded(str(error)):
+            if translatable.ByteSize() <= 2000:
+                context.set_trailing_metadata(((ERROR_TRAILER, translatable.SerializeToString()),))
         context.abort(status_of(error), str(error).encode()[:2000].decode(errors="ignore"))
     except grpc.RpcError:
         raise  # The client went away in mid-upload.

@@ -9,6 +9,7 @@ from typing import Any
 from assay.domain.completions import fail_if_only_reasoning
 from assay.domain.ids import model_of
 from assay.messages import msg
+from assay.messages.wire import restored
 from assay.prompts import asks_for_format
 from assay.store import scores
 from assay.store.database import Database
@@ -95,7 +96,8 @@ class GradingLane:
 
     def hear(self, report: JudgeReported) -> None:
         self._silence.end()
-        self.problem = self.problem or report.problem
+        if report.problem and not self.problem:
+            self.problem = restored(report.problem, report.translatable)
         if time.monotonic() < self._listens_until:
             self._held.update(report.held)
         self._take_back(report.returned)

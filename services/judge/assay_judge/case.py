@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.messages.wire import encoded
 from assay.v1.domain_pb2 import Item, Verdict
 from assay_judge.extraction.confidence import without_confidence
 from assay_judge.extraction.reader import Answer
@@ -38,12 +39,14 @@ class Case:
         return self.extracted and (without_instructions(self.extracted, self.item) or None)
 
     def verdict(self, outcome: Outcome, decided_by: DecidedBy | None, reason: str) -> Verdict:
+        stored = _storable(reason)
         return Verdict(
             outcome=outcome,
             decided_by=decided_by,
-            reason=_storable(reason),
+            reason=stored,
             extracted=self.extracted,
             confidence=self.confidence,
+            translatable=encoded(reason) if stored == reason else None,
         )
 
 

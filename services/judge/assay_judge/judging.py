@@ -7,6 +7,7 @@ from assay.domain.marks import mark_final
 from assay.domain.vocabulary import Outcome
 from assay.judges import JudgeKind, fingerprint
 from assay.kinds import BUILT_IN
+from assay.messages import msg
 from assay.models.client import ModelClient
 from assay.models.faults import Withdrawn
 from assay.models.meter import Meter
@@ -30,12 +31,12 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
     """The verdict, or None where it takes the `Pipeline`."""
     reply, judge = event.reply, event.judge
     if reply.failed:
-        return Verdict(outcome=Outcome.GENERATION_FAILED, reason=reply.error)
+        return Verdict(outcome=Outcome.GENERATION_FAILED, reason=reply.error, translatable=reply.translatable)
     if judge.kind == JudgeKind.LABELS:
         return by_label(case, reply)
     if (verdict := without_an_answer(case, reply)) is not None:
         if _wants_process_mark(case, judge):
-            verdict.marks.process, verdict.marks.feedback = 0, "There is no reasoning to mark."
+            verdict.marks.process, verdict.marks.feedback = 0, msg("There is no reasoning to mark.")
         return verdict
     if _wants_process_mark(case, judge):
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.messages import msg
 from assay.v1.domain_pb2 import Verdict
 from assay_judge.case import Case
 from assay_judge.extraction.sentences import LONGEST_PROSE
@@ -10,23 +11,28 @@ from assay_judge.rules import blank_by_blank
 from assay_judge.symbolic.formula_guard import may_only_look_right, may_only_look_wrong
 from assay_judge.text.lexical import by_overlap
 
-_BEYOND_WORDS = "Word overlap cannot check the form, precision or unit. Judge it with a model."
+_BEYOND_WORDS = msg("Word overlap cannot check the form, precision or unit. Judge it with a model.")
 
 
 def not_asked(case: Case) -> Verdict:
     """The verdict of the `rules` judge on a reply that this one might settle."""
-    return case.verdict(Outcome.UNDECIDED, None, "Rules cannot settle it. Judge it with a model or `lexical`.")
+    return case.verdict(Outcome.UNDECIDED, None, msg("Rules cannot settle it. Judge it with a model or `lexical`."))
 
 
 def too_long(case: Case) -> Verdict | None:
     if len(case.extracted or case.text) <= LONGEST_PROSE:
         return None
-    reason = f"Word overlap says nothing about more than {LONGEST_PROSE:,} characters. Judge it with a model."
+    reason = msg(
+        "Word overlap says nothing about more than {longest_prose:,} characters. Judge it with a model.",
+        longest_prose=LONGEST_PROSE,
+    )
     return case.verdict(Outcome.UNDECIDED, None, reason)
 
 
 def unclear(case: Case) -> Verdict:
-    return case.verdict(Outcome.UNDECIDED, None, "It is not plain which answer the reply gives. Judge it with a model.")
+    return case.verdict(
+        Outcome.UNDECIDED, None, msg("It is not plain which answer the reply gives. Judge it with a model.")
+    )
 
 
 def by_shared_words(case: Case, *, in_prose: bool) -> Verdict:
@@ -42,7 +48,7 @@ def _by_overlap(case: Case, answer: str, in_prose: bool) -> Verdict:
     item = case.item
     pairs = blank_by_blank(case, answer)
     if pairs is None:
-        reason = f"The reply does not give {len(item.blanks)} answers in order."
+        reason = msg("The reply does not give {count} answers in order.", count=len(item.blanks))
         return case.verdict(Outcome.INCORRECT, DecidedBy.LEXICAL, reason)
     results = [_part(part, references, item.question, not in_prose) for part, references in pairs]
     worst_first = (Outcome.INCORRECT, Outcome.NOT_ATTEMPTED, Outcome.UNDECIDED, Outcome.CORRECT)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.errors import InputError
 from assay.kinds import kind_named
+from assay.messages import msg
 from assay.plugins import JudgeCase, Ruling
 from assay_judge.semantic.local import Entailer
 from assay_judge.symbolic.formula_guard import may_only_look_right
@@ -35,7 +36,7 @@ class NliJudge:
         if not kind.free_text or kind.has_marks or len(answer) > _LONGEST:
             return None
         if abstains(answer):
-            return _ruling(Outcome.NOT_ATTEMPTED, "The reply declines to answer.")
+            return _ruling(Outcome.NOT_ATTEMPTED, msg("The reply declines to answer."))
         if not item.blanks:
             return self._against(answer, item.references, item.question)
         parts = split_blanks(answer, len(item.blanks))
@@ -46,8 +47,8 @@ class NliJudge:
         ]
         for number, ruling in enumerate(rulings, 1):
             if ruling and ruling.outcome == Outcome.INCORRECT:
-                return _ruling(Outcome.INCORRECT, f"Blank {number}: {ruling.reason}")
-        return _ruling(Outcome.CORRECT, "Each blank entails its reference.") if all(rulings) else None
+                return _ruling(Outcome.INCORRECT, msg("Blank {number}: {reason}", number=number, reason=ruling.reason))
+        return _ruling(Outcome.CORRECT, msg("Each blank entails its reference.")) if all(rulings) else None
 
     def _against(self, answer: str, references: Sequence[str], question: str) -> Ruling | None:
         # A bare name or date asserts nothing until it follows its question.
@@ -65,8 +66,11 @@ class NliJudge:
             elif _has_a_rival(answer, reference) or may_only_look_right(answer, reference, question):
                 in_doubt = True
             else:
-                return _ruling(Outcome.CORRECT, f"The answer entails the reference (probability {entailment:.2f}).")
-        reason = f"The answer does not entail the reference (probability {best:.2f})."
+                return _ruling(
+                    Outcome.CORRECT,
+                    msg("The answer entails the reference (probability {entailment:.2f}).", entailment=entailment),
+                )
+        reason = msg("The answer does not entail the reference (probability {best:.2f}).", best=best)
         return None if in_doubt else _ruling(Outcome.INCORRECT, reason)
 
 

@@ -12,6 +12,7 @@ from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.errors import AssayError, InputError
 from assay.judges import load_plugin
 from assay.kinds import Kind, version_of
+from assay.messages import msg
 from assay.models.faults import Withdrawn
 from assay.models.slots import Slots
 from assay.plugins import JudgeCase, JudgePlugin, Ruling
@@ -30,7 +31,9 @@ class Plugins:
     async def verdict(self, case: Case, plugin: Plugin, wanted: Callable[[], bool]) -> Verdict:
         host = self._host(plugin.SerializeToString(), plugin.name, lambda: _construct(plugin))
         verdict = await host.verdict(case, wanted)
-        return verdict or case.verdict(Outcome.UNDECIDED, None, f'The plugin "{plugin.name}" gave no ruling.')
+        return verdict or case.verdict(
+            Outcome.UNDECIDED, None, msg('The plugin "{plugin}" gave no ruling.', plugin=plugin.name)
+        )
 
     async def by_kind(self, case: Case, kind: Kind, version: str | None, wanted: Callable[[], bool]) -> Verdict | None:
         """`version` is that of the kind's package when the grading began."""
@@ -75,7 +78,9 @@ class _Host:
             raise
         except (Exception, SystemExit) as error:
             log.exception("plugin failed", plugin=name, item=case.item.id)
-            return case.verdict(Outcome.JUDGE_FAILED, None, f'The plugin "{name}" raised {error!r}.')
+            return case.verdict(
+                Outcome.JUDGE_FAILED, None, msg('The plugin "{name}" raised {error}.', name=name, error=repr(error))
+            )
         if ruling is None:
             return None
         if not _is_valid(ruling):
@@ -84,7 +89,7 @@ class _Host:
                 f"outcomes {', '.join(LABELS)}, decided by one of {', '.join(_DECIDERS)}, with a score from 0 to 1."
             )
             return case.verdict(Outcome.JUDGE_FAILED, None, cause)
-        reason = str(ruling.reason or "The plugin gave no reason.")
+        reason = str(ruling.reason or msg("The plugin gave no reason."))
         verdict = case.verdict(Outcome(ruling.outcome), DecidedBy(ruling.decided_by), reason)
         if ruling.score is not None:
             verdict.score = ruling.score

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
+from assay.messages import msg
 from assay.v1.domain_pb2 import Reply, Verdict
 from assay_judge.case import Case
 from assay_judge.extraction.answer import extract
@@ -16,33 +17,41 @@ from assay_judge.text.exact import same_text
 
 _SYMBOL = re.compile("[A-Z]")
 _NAME = re.compile(r"[A-Z][a-z]{2,}(?: [A-Z][a-z]+){0,3}|[\u4e00-\u9fff]{2,8}")
-_IS_THE_REFERENCE = "The stated answer is the reference."
+_IS_THE_REFERENCE = msg("The stated answer is the reference.")
 
 
 def by_label(case: Case, reply: Reply) -> Verdict:
     if reply.label in LABELS:
-        reason = f"The verdict of {reply.label_judge}." if reply.label_judge else "The label in the replies file."
+        reason = (
+            msg("The verdict of {label_judge}.", label_judge=reply.label_judge)
+            if reply.label_judge
+            else msg("The label in the replies file.")
+        )
         return case.verdict(Outcome(reply.label), DecidedBy.LABEL, reason)
-    return case.verdict(Outcome.UNDECIDED, None, "The reply has no label.")
+    return case.verdict(Outcome.UNDECIDED, None, msg("The reply has no label."))
 
 
 def without_an_answer(case: Case, reply: Reply) -> Verdict | None:
     """The verdict on a reply that leaves a judge nothing to read."""
     if reply.refused:
-        return case.verdict(Outcome.REFUSED, DecidedBy.RULE, "The provider's moderation blocked it.")
+        return case.verdict(Outcome.REFUSED, DecidedBy.RULE, msg("The provider's moderation blocked it."))
     if case.text.strip():
         return None
     if case.cut_off:
         return truncated(case)
-    return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.RULE, "The reply is empty.")
+    return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.RULE, msg("The reply is empty."))
 
 
 def truncated(case: Case) -> Verdict:
-    return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, "The reply was cut off before an answer.")
+    return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, msg("The reply was cut off before an answer."))
 
 
 def against_the_key(case: Case, right: bool) -> Verdict:
-    reason = f"The reply answers {case.extracted}; the key is {' or '.join(case.item.references)}."
+    reason = msg(
+        "The reply answers {extracted}; the key is {references}.",
+        extracted=case.extracted,
+        references=" or ".join(case.item.references),
+    )
     return case.verdict(Outcome.CORRECT if right else Outcome.INCORRECT, DecidedBy.RULE, reason)
 
 
@@ -50,7 +59,7 @@ def declined(case: Case) -> Verdict | None:
     text = case.answer_text
     if not (abstains(text) or declines_to_choose(text, case.item.options)):
         return None
-    return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.RULE, "The reply declines to answer.")
+    return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.RULE, msg("The reply declines to answer."))
 
 
 def by_exact_match(case: Case) -> Verdict | None:
@@ -62,7 +71,9 @@ def by_exact_match(case: Case) -> Verdict | None:
         pairs = blank_by_blank(case, given)
         if pairs and all(part in map(str.strip, references) for part, references in pairs):
             return case.verdict(Outcome.CORRECT, DecidedBy.RULE, _IS_THE_REFERENCE)
-    return declined(case) or case.verdict(Outcome.INCORRECT, DecidedBy.RULE, "The answer is not exactly the reference.")
+    return declined(case) or case.verdict(
+        Outcome.INCORRECT, DecidedBy.RULE, msg("The answer is not exactly the reference.")
+    )
 
 
 def by_yes_or_no(case: Case) -> Verdict | None:

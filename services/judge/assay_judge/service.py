@@ -13,6 +13,8 @@ from assay.bus.metering import Meters
 from assay.domain.vocabulary import MeterState, Outcome
 from assay.errors import AssayError
 from assay.judges import RULES_VERSION
+from assay.messages import msg
+from assay.messages.wire import encoded
 from assay.models.client import ModelClient
 from assay.models.fair_queue import act_for
 from assay.models.faults import Unfunded, Withdrawn
@@ -61,7 +63,7 @@ class JudgeService:
         reached, open_cases = [], []
         for event in events:
             if event.judge.rules_version != RULES_VERSION:
-                problem = "This grading began under another version of the rules. Submit the run again."
+                problem = msg("This grading began under another version of the rules. Submit the run again.")
                 await self._pause(event, problem)
                 continue
             try:
@@ -71,7 +73,7 @@ class JudgeService:
                 else:
                     reached.append(_reached(event, completed(verdict, case, event)))
             except AssayError as error:
-                await self._pause(event, f"Judging is paused. {error}")
+                await self._pause(event, msg("Judging is paused. {cause}", cause=str(error)))
             except Exception as error:
                 reached.append(_reached(event, _our_fault(event, error)))
         if reached:
@@ -104,7 +106,7 @@ class JudgeService:
             return  # Its planner sends it again if it is still needed.
         except AssayError as error:
             await self._meters.abandon(meters)
-            await self._pause(event, f"Judging is paused. {error}")
+            await self._pause(event, msg("Judging is paused. {cause}", cause=str(error)))
             return
         except Exception as error:
             verdict = _our_fault(event, error)
@@ -128,7 +130,7 @@ class JudgeService:
 
     async def _pause(self, event: ReplyCollected, problem: str) -> None:
         self._paused.add(_work(event))
-        await self._report(_work(event), JudgeReported(problem=problem))
+        await self._report(_work(event), JudgeReported(problem=problem, translatable=encoded(problem)))
 
     async def _heartbeat(self) -> None:
         self._in_hand = +self._in_hand

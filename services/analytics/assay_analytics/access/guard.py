@@ -9,6 +9,7 @@ from functools import partial
 from threading import Lock
 
 from assay.errors import LimitError
+from assay.messages import msg
 from assay.store.database import Database
 from assay_analytics.access.roles import Auth, Role, authorize
 from assay_analytics.caller import Caller, Limits
@@ -51,8 +52,13 @@ class Guard:
             # The limit is for teams, not for the server's owner.
             if caller.token and self._open[key] >= self._limits.calls:
                 raise LimitError(
-                    f'The team "{caller.team}" has {self._open[key]} {kind} open, which is this server\'s limit '
-                    "(ASSAY_MAX_CALLS). End one, and try again."
+                    msg(
+                        'The team "{team}" has {open} {kind} open, which is this server\'s limit '
+                        "(ASSAY_MAX_CALLS). End one, and try again.",
+                        team=caller.team,
+                        open=self._open[key],
+                        kind=kind,
+                    )
                 )
             self._open[key] += 1
         try:

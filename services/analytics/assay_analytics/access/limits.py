@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 
 from assay.domain.limits import MB
 from assay.errors import LimitError
+from assay.messages import msg
 from assay.store.database import Database, sql
 from assay.store.plans import UNFINISHED
 from assay.v1.runs_pb2 import RunSettings, SubmitRunRequest
@@ -44,8 +45,12 @@ def within_rows(
 
 def _too_large(limit: str, variable: str) -> LimitError:
     return LimitError(
-        f"The upload has more than {limit}, which is this server's limit. Nothing was stored. "
-        f"Split it, or ask the operator to raise {variable}."
+        msg(
+            "The upload has more than {limit}, which is this server's limit. Nothing was stored. Split it, or "
+            "ask the operator to raise {variable}.",
+            limit=limit,
+            variable=variable,
+        )
     )
 
 

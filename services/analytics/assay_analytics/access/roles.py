@@ -7,6 +7,7 @@ from typing import Literal
 from google.protobuf.descriptor import MethodDescriptor
 
 from assay.errors import DeniedError, UnauthenticatedError
+from assay.messages import msg
 from assay.store.database import Database
 from assay.v1 import roles_pb2
 from assay_analytics.caller import Caller
@@ -52,12 +53,19 @@ def authorize(database: Database, auth: Auth, authorization: str, needs: Role, o
     with database.reading() as connection:
         token = tokens.find(connection, secret.strip())
     if token is None:
-        raise UnauthenticatedError("This server does not know the token. Check ASSAY_TOKEN and ASSAY_SERVER.")
+        raise UnauthenticatedError(msg("This server does not know the token. Check ASSAY_TOKEN and ASSAY_SERVER."))
     if token.revoked is not None:
-        raise UnauthenticatedError(f'The token "{token.name}" has been revoked. Ask your team\'s admin for another.')
+        raise UnauthenticatedError(
+            msg('The token "{token}" has been revoked. Ask your team\'s admin for another.', token=token.name)
+        )
     if not Role(token.role).covers(needs):
         raise DeniedError(
-            f'The token "{token.name}" has the role {token.role}, and this needs {needs}. Set ASSAY_TOKEN to another.'
+            msg(
+                'The token "{token}" has the role {role}, and this needs {needs}. Set ASSAY_TOKEN to another.',
+                token=token.name,
+                role=token.role,
+                needs=needs,
+            )
         )
     return Caller(token.team, operator=token.role == Role.OPERATOR, token=token.name)
 

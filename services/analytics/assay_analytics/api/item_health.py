@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from assay.errors import ConflictError
+from assay.messages import msg
 from assay.store import runs
 from assay.store.database import Database
 from assay.v1 import item_health_pb2 as pb
@@ -60,6 +61,6 @@ class ItemHealthApi:
             ),
         )
         if place and place.listing != review.fingerprint:
-            raise ConflictError("The items' figures have changed since the first page. Start again.")
+            raise ConflictError(msg("The items' figures have changed since the first page. Start again."))
         self._reviews.get((asked, review.fingerprint), run.epoch, lambda: review)
         return review

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.errors import ConflictError, DatabaseFailedError
+from assay.messages import msg
 from assay.store import items, plans, runs, shares
 from assay.store.database import Database
 from assay.store.failures import DISK_FULL, DatabaseBusyError, DatabaseFullError
@@ -88,7 +89,13 @@ class RunApi:
             run = runs.lock(connection, caller.team, request.run)
             state = self._progress(connection, run).state
             if state in (RunState.COMPLETE, RunState.INCOMPLETE):
-                raise ConflictError(f'The run "{run.name}" has already ended ({state}), so there is nothing to cancel.')
+                raise ConflictError(
+                    msg(
+                        'The run "{run}" has already ended ({state}), so there is nothing to cancel.',
+                        run=run.name,
+                        state=state,
+                    )
+                )
             runs.cancel(connection, run, force=request.force)
             return pb.CancelRunResponse(run=self._describe(connection, runs.load(connection, run.id)))
 

@@ -10,6 +10,7 @@ from assay.domain.text import quoted
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.errors import InputError
 from assay.kinds import traits_of
+from assay.messages import msg
 from assay.store import items
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Item, Verdict
@@ -36,9 +37,15 @@ def review_key(connection: Connection, run: Run, request: ReviewKeyRequest) -> K
     """The run must be locked, but for a dry run."""
     slots = revisions.slots_of_item(connection, run, request.item_id)
     if not slots:
-        raise InputError(f"The item {quoted(request.item_id)} has no answers to override.")
+        raise InputError(msg("The item {item_id} has no answers to override.", item_id=quoted(request.item_id)))
     if len(request.reason) > MAX_REASON:
-        raise InputError(f"The reason has {len(request.reason):,} characters. Give at most {MAX_REASON:,}.")
+        raise InputError(
+            msg(
+                "The reason has {count:,} characters. Give at most {max_reason:,}.",
+                count=len(request.reason),
+                max_reason=MAX_REASON,
+            )
+        )
     grading = run.grading_named(request.grading)
     (item,) = items.load(connection, run.id, [item_of(slots[0])]).values()
     key = _key(item, request.key)
@@ -73,10 +80,19 @@ def _key(item: Item, given: str) -> str:
     """As a verdict's `extracted` has it. Empty if it is the item's own."""
     kind = traits_of(item.type)
     if not kind.closed:
-        raise InputError(f"The item {quoted(item.id)} is neither choice nor true/false. Override its answers singly.")
+        raise InputError(
+            msg("The item {id} is neither choice nor true/false. Override its answers singly.", id=quoted(item.id))
+        )
     if (key := given.strip() and kind.key_named(item, given.strip())) is None:
         choices = quoted(", ".join(kind.choices(item)))
-        raise InputError(f"The item {quoted(item.id)} cannot have the key {quoted(given)}. Choose from {choices}.")
+        raise InputError(
+            msg(
+                "The item {id} cannot have the key {given}. Choose from {choices}.",
+                id=quoted(item.id),
+                given=quoted(given),
+                choices=choices,
+            )
+        )
     return "" if [key] == list(item.references) else key
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from assay.domain.ids import MAX_REPEATS, digest, item_of, model_of, repeat_of, slot_of
 from assay.domain.text import quoted
 from assay.errors import InputError
+from assay.messages import msg
 from assay.store import items
 from assay.store.runs import Run
 from assay.v1.audit_pb2 import Label
@@ -52,8 +53,12 @@ class AnswerNames:
             if known and found[1] == self._check(slot) and 0 < version <= self.item_version(slot):
                 return slot, version
         raise InputError(
-            f'the sample_id {quoted(drawn_id)} is not of the run "{self._run.name}". '
-            "Check the run's name, and leave that column as `assay sample` wrote it."
+            msg(
+                'the sample_id {drawn_id} is not of the run "{run}". Check the run\'s name, and leave that column as '
+                "`assay sample` wrote it.",
+                drawn_id=quoted(drawn_id),
+                run=self._run.name,
+            )
         )
 
     def _check(self, slot: int) -> str:

@@ -31,17 +31,29 @@ MAX_OVERRIDES = 1000
 
 def draw_answers(connection: Connection, run: Run, size: int, seed: int | None) -> pb.DrawSampleResponse:
     if not 0 < size <= MAX_LABELS:
-        raise InputError(f"A sample cannot have {size:,} answers. Give a size from 1 to {MAX_LABELS:,}.")
+        raise InputError(
+            msg(
+                "A sample cannot have {size:,} answers. Give a size from 1 to {max_labels:,}.",
+                size=size,
+                max_labels=MAX_LABELS,
+            )
+        )
     draw = draws.load(connection, run.id)
     if seed is not None and draw.slots and seed != draw.seed:
         raise ConflictError(
-            f'The sample of "{run.name}" was drawn with the seed {draw.seed}, and one chosen among several would '
-            "not be random. Leave out --seed."
+            msg(
+                'The sample of "{run}" was drawn with the seed {seed}, and one chosen among several would not be '
+                "random. Leave out --seed.",
+                run=run.name,
+                seed=draw.seed,
+            )
         )
     draw = draw if seed is None else draw._replace(seed=seed)
     population = _population(connection, run)
     if not len(population):
-        raise ConflictError(f'The run "{run.name}" has no replies to label yet. `assay status` shows how far it is.')
+        raise ConflictError(
+            msg('The run "{run}" has no replies to label yet. `assay status` shows how far it is.', run=run.name)
+        )
     wanted = label_draw.draw(population, draw.seed, size)
     added = wanted[~np.isin(wanted, draw.slots)].tolist()
     draws.extend(connection, run.id, draw, added)
@@ -173,13 +185,13 @@ def _resolve(connection: Connection, run: Run, given: Sequence[pb.Label]) -> tup
     places: dict[int, str] = {}
     outdated = 0
     for number, label in enumerate(given, 1):
-        place = printable(label.place[-300:]) or f"label {number}"
+        place = printable(label.place[-300:]) or msg("label {number}", number=number)
         try:
             slot, version = names.find(label)
             if label.label and label.label not in LABELS:
                 raise InputError(f"the label is {quoted(label.label)}. Write correct, incorrect or not_attempted.")
             if slot not in replied:
-                raise InputError("the run has no reply for this item, model and repeat. Remove the row.")
+                raise InputError(msg("the run has no reply for this item, model and repeat. Remove the row."))
             if version != names.item_version(slot):
                 outdated += 1
             elif by_slot.setdefault(slot, (version, label.label))[1] != label.label:
@@ -187,7 +199,7 @@ def _resolve(connection: Connection, run: Run, given: Sequence[pb.Label]) -> tup
             else:
                 places[slot] = place
         except InputError as error:
-            raise InputError(f"{place}: {error} No label was stored.") from None
+            raise InputError(msg("{place}: {cause} No label was stored.", place=place, cause=str(error))) from None
     return by_slot, outdated
 
 

@@ -11,6 +11,7 @@ from assay.domain.names import check_name
 from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.errors import ConflictError, InputError
 from assay.kinds import traits_of
+from assay.messages import msg
 from assay.store import items, overrides, runs
 from assay.v1.domain_pb2 import Item, Verdict
 from assay.v1.runs_pb2 import OverrideVerdictRequest
@@ -34,19 +35,34 @@ class Accepted(NamedTuple):
 
 def store_override(connection: Connection, team: str, request: OverrideVerdictRequest) -> Accepted:
     if request.outcome not in LABELS:
-        raise InputError(f'An override cannot give the outcome "{request.outcome[:40]}". Use {", ".join(LABELS)}.')
+        raise InputError(
+            msg(
+                'An override cannot give the outcome "{outcome}". Use {labels}.',
+                outcome=request.outcome[:40],
+                labels=", ".join(LABELS),
+            )
+        )
     check_grounds(request.reason, request.author)
     name = request.answer
     run = runs.lock(connection, team, name.run)
     grading = run.grading_named(name.grading)
     slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
-    answer = f'The answer of "{name.model}" to item "{name.item_id}"' + f", repeat {name.repeat}," * bool(name.repeat)
+    repeat = msg(", repeat {repeat},", repeat=name.repeat) if name.repeat else ""
+    answer = msg('The answer of "{model}" to item "{item}"{repeat}', model=name.model, item=name.item_id, repeat=repeat)
     old = audited.standing(connection, run.id, grading.number, [slot]).get(slot)
     if old and old.outcome == Outcome.GENERATION_FAILED:
-        raise ConflictError(f"{answer} has no reply to judge, since the call failed. Run it again first.")
+        raise ConflictError(
+            msg("{answer} has no reply to judge, since the call failed. Run it again first.", answer=answer)
+        )
     accepted = add_override(connection, run, grading, slot, Decision(request.outcome, request.reason, request.author))
     if accepted is None:
-        raise ConflictError(f'{answer} has no verdict in the grading "{grading.name}", so there is none to override.')
+        raise ConflictError(
+            msg(
+                '{answer} has no verdict in the grading "{grading}", so there is none to override.',
+                answer=answer,
+                grading=grading.name,
+            )
+        )
     return accepted
 
 
@@ -78,15 +94,15 @@ def add_override(
 
 def check_grounds(reason: str, author: str) -> None:
     if not reason.strip() or len(reason) > MAX_REASON:
-        raise InputError(f"An override needs a reason of 1 to {MAX_REASON} characters.")
-    check_name("an author", author)
+        raise InputError(msg("An override needs a reason of 1 to {max_reason} characters.", max_reason=MAX_REASON))
+    check_name(msg("an author"), author)
 
 
 def _overridden(old: Verdict, item: Item, decision: Decision) -> Verdict:
     """What was read from the reply stays. What the judge decided and spent does not."""
     verdict = Verdict()
     verdict.CopyFrom(old)
-    for field in ("score", "judge_calls", "judge_tokens", "judge_cost"):
+    for field in ("score", "judge_calls", "judge_tokens", "judge_cost", "translatable"):
         verdict.ClearField(field)
     verdict.outcome, verdict.reason = decision.outcome, decision.reason
     verdict.decided_by, verdict.author = DecidedBy.PERSON, decision.author

@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import MAX_REPEATS, slot_of
 from assay.errors import NotFoundError
+from assay.messages import msg
 from assay.store.database import AnyRow, sql
 from assay.store.lookups import is_current, of_verdict
 from assay.store.runs import Run
@@ -14,10 +15,12 @@ from assay.store.runs import Run
 def find_slot(connection: Connection, run: Run, model: str, item_id: str, repeat: int) -> int:
     numbers = {each.name: each.number for each in run.models}
     if model not in numbers:
-        raise NotFoundError(f'The run "{run.name}" has no model "{model}". `assay status` lists its models.')
+        raise NotFoundError(
+            msg('The run "{run}" has no model "{model}". `assay status` lists its models.', run=run.name, model=model)
+        )
     item = _item_number(connection, run, item_id)
     if repeat >= MAX_REPEATS:
-        raise NotFoundError(f"There is no repeat {repeat}. Repeats count from 0.")
+        raise NotFoundError(msg("There is no repeat {repeat}. Repeats count from 0.", repeat=repeat))
     return slot_of(numbers[model], item, repeat)
 
 
@@ -34,7 +37,13 @@ def _item_number(connection: Connection, run: Run, item_id: str) -> int:
     statement = sql("SELECT number FROM items WHERE run_id = :run AND item_id = :id")
     item = None if "\0" in item_id else connection.scalar(statement, {"run": run.id, "id": item_id})
     if item is None:
-        raise NotFoundError(f'The run "{run.name}" has no item "{item_id}". Use the item_id that `assay export` gives.')
+        raise NotFoundError(
+            msg(
+                'The run "{run}" has no item "{item_id}". Use the item_id that `assay export` gives.',
+                run=run.name,
+                item_id=item_id,
+            )
+        )
     return int(item)
 
 

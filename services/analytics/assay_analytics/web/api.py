@@ -10,9 +10,13 @@ from typing import Any
 import orjson
 import structlog
 from aiohttp import web
+from google.protobuf.message import Message
 
 from assay.domain.limits import MB
 from assay.errors import AssayError, DatabaseFailedError, DeniedError, InputError, UnauthenticatedError
+from assay.messages import msg, translate
+from assay.messages.wire import translations
+from assay.plain import to_plain
 from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, status_of
 from assay.store.failures import DatabaseBusyError, DatabaseFullError
 from assay_analytics.access.limits import MAX_CALLS
@@ -48,12 +52,14 @@ class RefusalError(Exception):
             message = f"{message[: _MESSAGE_CHARACTERS // 2]}…{message[1 - _MESSAGE_CHARACTERS // 2 :]}"
         super().__init__(message)
         self.status = status or _HTTP_STATUSES[code]
-        self.body = {"error": {"code": code, "message": message, "token": token}}
+        self.body: dict[str, Any] = {"error": {"code": code, "message": message, "token": token}}
 
     def response(self, request: web.Request) -> web.Response:
-        # A browser logs every failing status as an error, though a mistyped run's name is no fault of the page.
-        status = 200 if request.headers.get("Assay-Errors") == "in-body" else self.status
-        response = _json(request, self.body, status)
+        body, status = self.body, self.status
+        if _from_page(request):
+            # A browser logs every failing status as an error, though a mistyped run's name is no fault of the page.
+            body, status = body | {"translations": {str(self): translate(str(self), "zh")}}, 200
+        response = _json(request, body, status)
         if status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
         return response
@@ -84,7 +90,9 @@ class Api:
             # Where the database is concerns the operator alone.
             log.warning("call failed", rpc=name, cause=str(error))
             cause = DATABASE_FULL if isinstance(error, DatabaseFullError) else DATABASE_AWAY
-            refusal = RefusalError("UNAVAILABLE", f"The server cannot be used: {cause}. Try again shortly.")
+            refusal = RefusalError(
+                "UNAVAILABLE", msg("The server cannot be used: {cause}. Try again shortly.", cause=cause)
+            )
         except DatabaseFailedError as error:
             log.error("call failed", rpc=name, cause=str(error))
             refusal = RefusalError("INTERNAL", error.for_clients)
@@ -92,12 +100,15 @@ class Api:
             refusal = RefusalError(status_of(error).name, str(error))
         except Exception:
             log.exception("call failed", rpc=name)
-            refusal = RefusalError("INTERNAL", "The server failed on this call. Its log has the cause.")
+            refusal = RefusalError("INTERNAL", msg("The server failed on this call. Its log has the cause."))
         return refusal.response(request)
 
     async def _in_thread(self, request: web.Request, endpoint: Endpoint, body: bytes) -> web.Response:
         if self._open >= MAX_CALLS:
-            raise RefusalError("RESOURCE_EXHAUSTED", f"The server has {MAX_CALLS} calls open. Try again shortly.")
+            raise RefusalError(
+                "RESOURCE_EXHAUSTED",
+                msg("The server has {max_calls} calls open. Try again shortly.", max_calls=MAX_CALLS),
+            )
         self._open += 1
         try:
             return await asyncio.wrap_future(self._threads.submit(self._answer, request, endpoint, body))
@@ -116,7 +127,14 @@ class Api:
                 raise RefusalError(status_of(error).name, str(error), token=True) from None
             if not visitor.token:
                 check_host(request.headers, self._hosts)
-            return _json(request, endpoint.answer(visitor, _fields(body)))
+            answer = endpoint.answer(visitor, _fields(body))
+            if isinstance(answer, Message):
+                answer = to_plain(answer) | ({"translations": translations(answer)} if _from_page(request) else {})
+            return _json(request, answer)
+
+
+def _from_page(request: web.Request) -> bool:
+    return request.headers.get("Assay-Errors") == "in-body"
 
 
 def accepts_gzip(request: web.Request) -> bool:
@@ -143,8 +161,14 @@ async def _body(request: web.Request) -> bytes:
     except web.HTTPRequestEntityTooLarge:
         pass
     except (TimeoutError, ConnectionError, web.RequestPayloadError):
-        raise RefusalError("INVALID_ARGUMENT", "The request did not arrive whole. Try again.", status=408) from None
-    raise RefusalError("RESOURCE_EXHAUSTED", f"A request may be at most {MAX_BODY_MB} MB. Split it.", status=413)
+        raise RefusalError(
+            "INVALID_ARGUMENT", msg("The request did not arrive whole. Try again."), status=408
+        ) from None
+    raise RefusalError(
+        "RESOURCE_EXHAUSTED",
+        msg("A request may be at most {max_body_mb} MB. Split it.", max_body_mb=MAX_BODY_MB),
+        status=413,
+    )
 
 
 def _fields(body: bytes) -> dict[str, Any]:

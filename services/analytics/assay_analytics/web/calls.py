@@ -1,4 +1,4 @@
-"""What the page may call, each as a function from JSON to JSON."""
+"""What the page may call, each as a function from JSON to JSON or to a protobuf message."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from google.protobuf.message_factory import GetMessageClass
 from pydantic import ConfigDict, ValidationError, validate_call
 
 from assay.errors import InputError
-from assay.plain import to_plain
+from assay.messages import msg
 from assay.reporting.view_model import view_model
 from assay.rpc.methods import rpcs
 from assay_analytics.access.roles import Role, needs_of
@@ -41,12 +41,14 @@ NOT_RPCS: dict[str, Callable[..., Any]] = {
 WRITES = ("CancelRun", "DrawSample", "OverrideVerdict", "PutLabels", "ReviewKey")
 
 _WITHIN = re.compile(r"Failed to parse (\w+) field: ")
-_CAUSES = {
-    r"^(?:invalid literal for int\(\) with base 10|Couldn't parse integer): (.*?)(?: at [\w.]+)?$": (
-        r"\1 is not a whole number"
+_CAUSES: dict[str, Callable[..., str]] = {
+    r"(?:invalid literal for int\(\) with base 10|Couldn't parse integer): (.*?)(?: at [\w.]+)?": (
+        lambda value: msg("{value} is not a whole number", value=value)
     ),
-    r"^Couldn't parse float: (.*) at \w+\.([\w.]+)$": r"'\1' in \2 is not a number",
-    r"^Value out of range: (.*)": r"\1 is out of range",
+    r"Couldn't parse float: (.*) at \w+\.([\w.]+)": (
+        lambda value, field: msg("'{value}' in {field} is not a number", value=value, field=field)
+    ),
+    r"Value out of range: (.*)": lambda value: msg("{value} is out of range", value=value),
 }
 
 
@@ -73,16 +75,21 @@ def _rpc(rpc: MethodDescriptor, visitor: Visitor, fields: dict[str, Any]) -> Any
     try:
         request = ParseDict(fields, GetMessageClass(rpc.input_type)())
     except (ParseError, ValueError, TypeError) as error:
-        raise InputError(rpc.name + _place_and_cause(str(error)[:500])) from None
-    return to_plain(visitor.call(rpc.name, request))
+        raise InputError(_reworded(rpc.name, str(error)[:500])) from None
+    return visitor.call(rpc.name, request)
 
 
-def _place_and_cause(complaint: str) -> str:
+def _reworded(call: str, complaint: str) -> str:
     """Protobuf's, reworded, as somebody who edits an address by hand gets to read it."""
     path, cause = ".".join(_WITHIN.findall(complaint)), " ".join(_WITHIN.sub("", complaint).split()).rstrip(".")
     for said, meant in _CAUSES.items():
-        cause = re.sub(said, meant, cause)
-    return f', field "{path}": {cause}.' if path else f": {cause}."
+        if found := re.fullmatch(said, cause):
+            cause = meant(*found.groups())
+    return (
+        msg('{call}, field "{field}": {cause}.', call=call, field=path, cause=cause)
+        if path
+        else msg("{call}: {cause}.", call=call, cause=cause)
+    )
 
 
 def _other(name: str, answer: Callable[..., Any], visitor: Visitor, fields: dict[str, Any]) -> Any:

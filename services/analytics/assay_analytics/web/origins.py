@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from urllib.parse import urlsplit
 
 from assay.errors import DeniedError, InputError
+from assay.messages import msg
 
 
 def host_names(listed: str) -> set[str]:
@@ -33,8 +34,10 @@ def check_origin(headers: Mapping[str, str], hosts: Collection[str]) -> None:
         own = True
     if not own:
         raise DeniedError(
-            "Only Assay's own page may call this server. Behind a proxy, pass the Host header on, or put the "
-            "proxy's name in ASSAY_HTTP_HOSTS."
+            msg(
+                "Only Assay's own page may call this server. Behind a proxy, pass the Host header on, or put the "
+                "proxy's name in ASSAY_HTTP_HOSTS."
+            )
         )
 
 
@@ -45,8 +48,11 @@ def check_host(headers: Mapping[str, str], hosts: Collection[str]) -> None:
         host = _host(url)
         if host != "localhost" and host not in hosts and not _is_ip_address(host):
             raise DeniedError(
-                f'Without a token, this server does not answer to the name "{host[:80]}". Use its IP address or '
-                "localhost, or add the name to ASSAY_HTTP_HOSTS."
+                msg(
+                    'Without a token, this server does not answer to the name "{host}". Use its IP address or '
+                    "localhost, or add the name to ASSAY_HTTP_HOSTS.",
+                    host=host[:80],
+                )
             )
 
 

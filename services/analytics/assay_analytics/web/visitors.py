@@ -8,6 +8,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from assay.errors import DeniedError, UnauthenticatedError
+from assay.messages import msg
 from assay.rpc.methods import Call, rpcs
 from assay_analytics.access.guard import Guard
 from assay_analytics.access.limits import within_bytes
@@ -54,7 +55,7 @@ def as_client(call: Call, secret: str) -> Admit:
 
     def admit(authorization: str, *_: object) -> AbstractContextManager[Visitor]:
         if not is_bearer_of(authorization, secret):
-            raise UnauthenticatedError("This page needs the token in the link that `assay view` printed.")
+            raise UnauthenticatedError(msg("This page needs the token in the link that `assay view` printed."))
         return nullcontext(visitor)
 
     return admit

@@ -1,6 +1,7 @@
 """What grading has in common for items whose answer is one of a known few."""
 
 from assay.domain.vocabulary import DecidedBy, Outcome, Policy
+from assay.messages import msg
 from assay.v1.domain_pb2 import Verdict
 from assay_judge import lexical, rules
 from assay_judge.case import Case
@@ -19,7 +20,7 @@ class ClosedGrader(Grader):
         return (
             lexical.too_long(case)
             or (lexical.unclear(case) if self.is_unclear(case) else None)
-            or case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.LEXICAL, "The reply commits to no answer.")
+            or case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.LEXICAL, msg("The reply commits to no answer."))
         )
 
     def is_unclear(self, case: Case) -> bool:

@@ -1,6 +1,7 @@
 """Grades calls to tools."""
 
 from assay.domain.vocabulary import Outcome
+from assay.messages import msg
 from assay.v1.domain_pb2 import Item, Verdict
 from assay.v1.work_pb2 import ReplyCollected
 from assay_judge.case import Case
@@ -16,7 +17,7 @@ class ToolCallGrader(Grader):
         return by_call(case)
 
     def undecided(self, case: Case) -> Verdict:
-        return case.verdict(Outcome.UNDECIDED, None, "Rules cannot settle the call. Judge it with a model.")
+        return case.verdict(Outcome.UNDECIDED, None, msg("Rules cannot settle the call. Judge it with a model."))
 
     def format_ok(self, case: Case, event: ReplyCollected) -> bool | None:
         return format_ok(case) if event.prompted or event.imported else None

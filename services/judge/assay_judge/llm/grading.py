@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from assay.domain.ids import location_of
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.kinds import kind_named
+from assay.messages import msg
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown
 from assay.models.meter import Meter
@@ -47,7 +48,7 @@ class LlmGrading:
             reply = await self._ask_through_faults(messages)
             if reply.refused:
                 # Not a failure, which every later submission would pay to try again.
-                return case.verdict(Outcome.UNDECIDED, None, "The provider's moderation blocked the judge.")
+                return case.verdict(Outcome.UNDECIDED, None, msg("The provider's moderation blocked the judge."))
             if reply.failed:
                 return case.verdict(Outcome.JUDGE_FAILED, None, reply.error)
             # What a judge said before it was cut off may be a draft.
@@ -61,8 +62,13 @@ class LlmGrading:
                     return verdict
             said = ChatMessage(role="assistant", content=reply.text or "…")
             messages = [*opening, said, ChatMessage(role="user", content=MARK_REMINDER if first else REMINDER)]
-        last = "was cut off; raise its max_tokens" if reply.cut_off else f"was {reply.text[:200]!r}"
-        return case.verdict(Outcome.JUDGE_FAILED, None, f"No readable verdict in {ATTEMPTS} attempts. The last {last}.")
+        last = (
+            msg("was cut off; raise its max_tokens")
+            if reply.cut_off
+            else msg("was {reply}", reply=repr(reply.text[:200]))
+        )
+        reason = msg("No readable verdict in {attempts} attempts. The last {last}.", attempts=ATTEMPTS, last=last)
+        return case.verdict(Outcome.JUDGE_FAILED, None, reason)
 
     async def _ask_through_faults(self, messages: Sequence[ChatMessage]) -> Reply:
         """A failure is the case's own only if the model answers something else, and then fails the case again."""

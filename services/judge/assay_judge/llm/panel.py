@@ -8,6 +8,8 @@ from statistics import median_low
 
 from assay.domain.ids import model_key
 from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
+from assay.messages import msg
+from assay.messages.wire import restored
 from assay.models.config import DEFAULT_CONCURRENCY
 from assay.models.faults import Unfunded, Withdrawn
 from assay.models.slots import Slots
@@ -48,7 +50,11 @@ def by_votes(case: Case, votes: Mapping[str, Verdict], sure: Verdict | None) -> 
         verdict = sure
     else:
         # Failed, and not merely without a mark: that way it is counted, and tried again.
-        verdict = case.verdict(Outcome.JUDGE_FAILED, None, f"No process mark. {_first_failure(votes)}")
+        verdict = case.verdict(
+            Outcome.JUDGE_FAILED,
+            None,
+            msg("No process mark. {cause}", cause=_first_reason(votes, Outcome.JUDGE_FAILED)),
+        )
     marks = [vote.marks for vote in cast if vote.marks.HasField("process")]
     if marks and len(marks) > len(votes) / 2 and verdict.outcome != Outcome.JUDGE_FAILED:
         process = median_low(mark.process for mark in marks)
@@ -68,16 +74,20 @@ def _majority(case: Case, votes: Mapping[str, Verdict]) -> Verdict:
     failed = tally.pop(Outcome.JUDGE_FAILED, 0)
     blocked = tally.pop(Outcome.UNDECIDED, 0)
     outcome, most = next(iter(tally.most_common(1)), ("", 0))
-    summary = f" Votes: {', '.join(f'{name} {vote.outcome}' for name, vote in votes.items())}." * (len(votes) > 1)
     if most > len(votes) / 2:
-        reason = next(vote.reason for vote in votes.values() if vote.outcome == outcome)
-        return case.verdict(Outcome(outcome), DecidedBy.LLM, reason + summary)
+        reason = _first_reason(votes, outcome)
+        return case.verdict(Outcome(outcome), DecidedBy.LLM, _with_votes(reason, votes))
     if most + failed > len(votes) / 2:
-        return case.verdict(Outcome.JUDGE_FAILED, None, _first_failure(votes) + summary)
+        return case.verdict(Outcome.JUDGE_FAILED, None, _with_votes(_first_reason(votes, Outcome.JUDGE_FAILED), votes))
     if blocked == len(votes):
         return case.verdict(Outcome.UNDECIDED, None, next(iter(votes.values())).reason)
-    return case.verdict(Outcome.UNDECIDED, None, f"The panel has no majority.{summary}")
+    return case.verdict(Outcome.UNDECIDED, None, _with_votes(msg("The panel has no majority."), votes))
 
 
-def _first_failure(votes: Mapping[str, Verdict]) -> str:
-    return next(vote.reason for vote in votes.values() if vote.outcome == Outcome.JUDGE_FAILED)
+def _first_reason(votes: Mapping[str, Verdict], outcome: str) -> str:
+    return next(restored(vote.reason, vote.translatable) for vote in votes.values() if vote.outcome == outcome)
+
+
+def _with_votes(reason: str, votes: Mapping[str, Verdict]) -> str:
+    cast = ", ".join(f"{name} {vote.outcome}" for name, vote in votes.items())
+    return msg("{reason} Votes: {votes}.", reason=reason, votes=cast) if len(votes) > 1 else reason

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from assay.domain.marks import FULL_MARK
 from assay.domain.vocabulary import Outcome
+from assay.messages import msg
 from assay_judge.extraction.cut import without_reasoning
 
 MAX_CHARACTERS = 20_000
@@ -116,5 +117,5 @@ def _outcome(word: str) -> Outcome | None:
 def _opinion(fields: dict[str, Any], with_process: bool) -> Opinion | None:
     if (outcome := _outcome(str(fields.get("verdict")))) is None:
         return None
-    reason = fields.get("feedback") or fields.get("reason") or "The judge gave no reason."
+    reason = fields.get("feedback") or fields.get("reason") or msg("The judge gave no reason.")
     return Opinion(outcome, str(reason), _MARKS.get(str(fields.get("process"))) if with_process else None)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.messages import msg
 from assay.models.embeddings import EmbeddingClient
 from assay.models.faults import EndpointDown
 from assay.v1.domain_pb2 import SemanticFilter, Verdict
@@ -42,7 +43,11 @@ class Semantic:
         best = [max([await _least_alike(vectors, pairs) for pairs in ways]) for ways in blanks]
         if min(best) < threshold:
             return None
-        reason = f"The answer rewords the reference: {vectors.name} rates them {min(best):.2f} alike."
+        reason = msg(
+            "The answer rewords the reference: {vectors} rates them {best:.2f} alike.",
+            vectors=vectors.name,
+            best=min(best),
+        )
         return case.verdict(Outcome.CORRECT, DecidedBy.SEMANTIC, reason)
 
     def forget(self) -> None:

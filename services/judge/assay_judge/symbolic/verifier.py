@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.messages import msg
 from assay.models.slots import Slots
 from assay.v1.domain_pb2 import Verdict
 from assay_judge.case import Case
@@ -65,12 +66,18 @@ class Verifier:
         if result == Result.UNKNOWN or (result == Result.DIFFERENT and not stated):
             return None
         wanted = "; ".join(" or ".join(map(_quoted, references)) for _, references in blanks)
-        relation = "equals" if result == Result.EQUAL else "differs from"
-        within = "" if tolerance is None else f", at a relative tolerance of {tolerance:g}"
+        relation = msg("equals") if result == Result.EQUAL else msg("differs from")
+        within = "" if tolerance is None else msg(", at a relative tolerance of {tolerance:g}", tolerance=tolerance)
         verdict = case.verdict(
             Outcome.CORRECT if result == Result.EQUAL else Outcome.INCORRECT,
             DecidedBy.SYMBOLIC,
-            f"The answer {_quoted(answer)} {relation} the reference {wanted}{within}.",
+            msg(
+                "The answer {answer} {relation} the reference {wanted}{within}.",
+                answer=_quoted(answer),
+                relation=relation,
+                wanted=wanted,
+                within=within,
+            ),
         )
         verdict.extracted = answer
         return verdict

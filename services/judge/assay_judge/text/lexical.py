@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from assay.domain.vocabulary import Outcome
+from assay.messages import msg
 from assay.v1.domain_pb2 import Item
 from assay_judge.text.abstention import abstains
 from assay_judge.text.asserted import asserted
@@ -29,32 +30,32 @@ _BRIEF = 8
 def by_overlap(answer: str, references: Sequence[str], question: str, *, blank: bool) -> tuple[Outcome, str]:
     """The outcome, and a sentence that says why. Any one of the references is enough."""
     if any(same_text(answer, reference) for reference in references):
-        return Outcome.CORRECT, "The answer is the reference."
+        return Outcome.CORRECT, msg("The answer is the reference.")
     if not answer.strip() or abstains(answer):
-        return Outcome.NOT_ATTEMPTED, "The reply gives no answer."
+        return Outcome.NOT_ATTEMPTED, msg("The reply gives no answer.")
     answer = without_instructions(answer, Item(question=question, references=references))
     if all(asserted(reference) == reference for reference in references):
         answer = asserted(answer)
     stances = {_stance(reference) for reference in references} - {None}
     if stances and (stance := _stance(re.split(r"[,，.。;；!！\n]", answer.strip(), maxsplit=1)[0])) is not None:
         if stance in stances:
-            return Outcome.CORRECT, "The answer says yes or no as the reference does."
-        return Outcome.INCORRECT, "The answer says the opposite of the reference."
+            return Outcome.CORRECT, msg("The answer says yes or no as the reference does.")
+        return Outcome.INCORRECT, msg("The answer says the opposite of the reference.")
     wordings = list(dict.fromkeys(wording for reference in references for wording in _wordings(reference, answer)))
     if blank:
         if any(fills(answer, wording, question) for wording in wordings):
-            return Outcome.CORRECT, "The answer has the words of the reference and no others."
-        return Outcome.INCORRECT, "The answer's words are not those of the reference."
+            return Outcome.CORRECT, msg("The answer has the words of the reference and no others.")
+        return Outcome.INCORRECT, msg("The answer's words are not those of the reference.")
     said, asked = terms(answer), terms(question)
     best = max(
         (
             _by_formula(answer, wording) if is_formula(wording) else compare(said, terms(wording), asked)
             for wording in wordings
         ),
-        default=Overlap(False, 0, "There is no reference to compare the answer with."),
+        default=Overlap(False, 0, msg("There is no reference to compare the answer with.")),
     )
     if best.enough and _hedges(answer, wordings):
-        return Outcome.INCORRECT, "The answer offers several candidates and settles on none."
+        return Outcome.INCORRECT, msg("The answer offers several candidates and settles on none.")
     return Outcome.CORRECT if best.enough else Outcome.INCORRECT, best.reason
 
 
@@ -77,8 +78,8 @@ def _hedges(answer: str, references: list[str]) -> bool:
 
 def _by_formula(answer: str, reference: str) -> Overlap:
     if has_formula(answer, reference):
-        return Overlap(True, 1, "The answer has the formula of the reference.")
-    return Overlap(False, 0, "The answer lacks the formula of the reference.")
+        return Overlap(True, 1, msg("The answer has the formula of the reference."))
+    return Overlap(False, 0, msg("The answer lacks the formula of the reference."))
 
 
 def _wordings(reference: str, answer: str) -> Iterator[str]:

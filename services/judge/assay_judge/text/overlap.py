@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from assay.messages import msg
 from assay_judge.text.lexicon import OPPOSITES
 from assay_judge.text.terms import Kind, Term, stem
 
@@ -30,9 +31,9 @@ def compare(said: list[Term], reference: list[Term], asked: list[Term]) -> Overl
     echoed = {term.key for term in asked}
     wanted = _telling(reference, asked)
     if not wanted:
-        return Overlap(False, 0, "The reference has no words to compare.")
+        return Overlap(False, 0, msg("The reference has no words to compare."))
     if _run_together(said, reference):
-        return Overlap(True, 1, "The answer contains the reference.")
+        return Overlap(True, 1, msg("The answer contains the reference."))
     present = {term.key for term in said}
     missing = [term for term in wanted if term.key not in present and not _spelt_otherwise(term, said)]
     share = 1 - len(missing) / len(wanted)
@@ -49,7 +50,7 @@ def compare(said: list[Term], reference: list[Term], asked: list[Term]) -> Overl
         paired = _paired_share(said, reference, asked)
         share = min(share, paired) if phrase else (share + paired) / 2
     enough = share >= _needed(reference, missing, phrase=phrase, chinese=chinese)
-    return Overlap(enough, share, f"The answer has {share:.0%} of the reference's key words.")
+    return Overlap(enough, share, msg("The answer has {share:.0%} of the reference's key words.", share=share))
 
 
 def _needed(reference: list[Term], missing: list[Term], *, phrase: bool, chinese: bool) -> float:
@@ -127,18 +128,18 @@ def _contradiction(
     for term in wanted:
         opposed = (term.key, not term.denied)
         if opposed in stances and opposed not in expected and (term.key, term.denied) not in stances:
-            return f'Only one of the answer and the reference denies "{term.written}".'
+            return msg('Only one of the answer and the reference denies "{written}".', written=term.written)
     novel = [term for term in said if term.key not in known]
     for term in missing:
         if term.kind in _EXACTING:
             if rival := next((other for other in novel if _same_sort(other, term)), None):
-                return f'The answer has "{rival.written}" where the reference has "{term.written}".'
+                return _instead(rival.written, term.written)
             if phrase:
-                return f'The answer lacks the reference\'s "{term.written}".'
+                return msg('The answer lacks the reference\'s "{written}".', written=term.written)
     absent, added = {term.key for term in missing}, {term.key: term.written for term in novel}
     for one, other in _OPPOSITES:
         if one in absent and other in added:
-            return f'The answer has "{added[other]}" where the reference has the opposite.'
+            return msg('The answer has "{added}" where the reference has the opposite.', added=added[other])
     return None
 
 
@@ -150,7 +151,7 @@ def _altered(said: list[Term], reference: list[Term]) -> str | None:
         if term.kind in _EXACTING and term.key not in present and ending.joined and len(ending.written) == 1:
             rival = leading.get(ending.key)
             if rival and _same_sort(rival, term) and not _spelt_otherwise(term, said):
-                return f'The answer has "{rival.written}" where the reference has "{term.written}".'
+                return _instead(rival.written, term.written)
     return None
 
 
@@ -168,7 +169,7 @@ def _compounded(said: list[Term], reference: list[Term], known: set[str]) -> str
         and not {first.key, second.key} <= known
     ]
     if alloys and len(alloys) >= sum(term.key == element.key for term in said):
-        return f'The answer has "{alloys[0]}" where the reference has "{element.written}".'
+        return _instead(alloys[0], element.written)
     return None
 
 
@@ -194,7 +195,7 @@ def _substitution(said: list[Term], reference: list[Term], missing: list[Term], 
             if not second.joined or anchor.key != kept.key or other.key in known:
                 continue
             if _rivals(gone, other, kept):
-                return f'The answer has "{other.written}" where the reference has "{gone.written}".'
+                return _instead(other.written, gone.written)
     return None
 
 
@@ -216,3 +217,7 @@ def _paired_share(said: list[Term], reference: list[Term], asked: list[Term]) ->
 
 def _pairs(row: list[Term]) -> set[tuple[str, str]]:
     return {(first.key, second.key) for first, second in pairwise(row) if second.joined}
+
+
+def _instead(said: str, wanted: str) -> str:
+    return msg('The answer has "{said}" where the reference has "{wanted}".', said=said, wanted=wanted)

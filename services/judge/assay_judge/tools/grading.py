@@ -8,6 +8,7 @@ import orjson
 from assay.domain.json_values import Number, RowError, parse_json
 from assay.domain.tool_calls import Call, calls_in
 from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.messages import msg
 from assay.v1.domain_pb2 import Verdict
 from assay_judge.case import Case
 from assay_judge.extraction.reader import Answer
@@ -46,12 +47,16 @@ def by_call(case: Case) -> Verdict | None:
         return _without_a_call(case, names)
     match = max(_match(calls, standing, whole, wanted) for wanted in widest(references))
     if case.cut_off and all(len(calls) < len(wanted) for wanted in references):
-        return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, "The reply was cut off before its last call.")
+        return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, msg("The reply was cut off before its last call."))
     if match.likeness == Likeness.UNKNOWN or _holds_unread_call(standing.prose, names):
         return None
     if match.likeness == Likeness.DIFFERENT:
         return case.verdict(Outcome.INCORRECT, DecidedBy.RULE, match.reason)
-    return None if standing.disowned() else case.verdict(Outcome.CORRECT, DecidedBy.RULE, "The call is the reference.")
+    return (
+        None
+        if standing.disowned()
+        else case.verdict(Outcome.CORRECT, DecidedBy.RULE, msg("The call is the reference."))
+    )
 
 
 def _made(reading: Reading) -> list[Call]:
@@ -77,13 +82,13 @@ def _match(calls: list[Call], standing: Reading, whole: Reading, wanted: list[Ca
 
 def _without_a_call(case: Case, names: set[str]) -> Verdict | None:
     if case.cut_off:
-        return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, "The reply was cut off before a whole call.")
+        return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, msg("The reply was cut off before a whole call."))
     text = case.text.casefold()
     if any(name.casefold() in text for name in names) and not abstains(case.text):
         return None
     if _CALL_KEY.search(text):
-        return case.verdict(Outcome.INCORRECT, DecidedBy.RULE, "The reply does not name the reference's tool.")
-    return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.RULE, "The reply makes no call.")
+        return case.verdict(Outcome.INCORRECT, DecidedBy.RULE, msg("The reply does not name the reference's tool."))
+    return case.verdict(Outcome.NOT_ATTEMPTED, DecidedBy.RULE, msg("The reply makes no call."))
 
 
 def _holds_unread_call(prose: str, names: set[str]) -> bool:

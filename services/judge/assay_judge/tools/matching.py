@@ -10,6 +10,7 @@ from typing import NamedTuple
 from assay.domain.json_values import Number
 from assay.domain.text import folded, quoted
 from assay.domain.tool_calls import ONE_OF, OPTIONAL, Call
+from assay.messages import msg
 from assay_judge.tools.literals import Repeated
 
 # What providers put before a tool's name.
@@ -36,7 +37,9 @@ _UNKNOWN = Match(Likeness.UNKNOWN)
 def match_calls(given: Sequence[Call], wanted: Sequence[Call]) -> Match:
     """Calls that are made together may come in any order."""
     if len(given) != len(wanted):
-        return _different(f"Calls made: {len(given)}. Calls in the reference: {len(wanted)}.")
+        return _different(
+            msg("Calls made: {count}. Calls in the reference: {total}.", count=len(given), total=len(wanted))
+        )
     given_forms, wanted_forms = Counter(map(form_of, given)), Counter(map(form_of, wanted))
     spare, missing = given_forms - wanted_forms, wanted_forms - given_forms
     rivals = [call for call in given if form_of(call) in spare]
@@ -65,7 +68,7 @@ def _pair_off(given: Sequence[Call], wanted: Sequence[Call], least: Likeness) ->
 
 def best_match(given: Iterable[Call], wanted: Call) -> Match:
     named = [_pairs(call.arguments, wanted.arguments, "") for call in given if _name(call) == _name(wanted)]
-    return max(named, default=_different(f"A call of {quoted(wanted.name)} is missing."))
+    return max(named, default=_different(msg("A call of {tool} is missing.", tool=quoted(wanted.name))))
 
 
 def form_of(value: object) -> Hashable:
@@ -94,7 +97,7 @@ def _values(given: object, wanted: object, path: str) -> Match:
     if form_of(given) == form_of(wanted):
         return _EQUAL
     if isinstance(given, Repeated):
-        return _different(f"The argument {quoted(path)} is given twice, with different values.")
+        return _different(msg("The argument {name} is given twice, with different values.", name=quoted(path)))
     if isinstance(given, list) and isinstance(wanted, list) and len(given) == len(wanted):
         # Order counts in a pair of coordinates, and not in a list of guests.
         if Counter(map(form_of, given)) == Counter(map(form_of, wanted)):
@@ -102,7 +105,7 @@ def _values(given: object, wanted: object, path: str) -> Match:
         return _worst(_values(*pair, path) for pair in zip(given, wanted, strict=True))
     if isinstance(given, str) and isinstance(wanted, str) and _may_be_reworded(given, wanted):
         return _UNKNOWN
-    return _different(f"The argument {quoted(path)} differs from the reference.")
+    return _different(msg("The argument {name} differs from the reference.", name=quoted(path)))
 
 
 def _pairs(given: dict[str, object], wanted: dict[str, object], prefix: str) -> Match:
@@ -111,7 +114,9 @@ def _pairs(given: dict[str, object], wanted: dict[str, object], prefix: str) -> 
         if isinstance(value := wanted[key], dict) and value.get(OPTIONAL) is True:
             continue
         matches.append(
-            _UNKNOWN if wanted[key] is None else _different(f"The argument {quoted(prefix + key)} is missing.")
+            _UNKNOWN
+            if wanted[key] is None
+            else _different(msg("The argument {name} is missing.", name=quoted(prefix + key)))
         )
     # A further argument may only spell out the tool's default.
     return _worst([*matches, _UNKNOWN] if given.keys() - wanted.keys() else matches)

@@ -4,6 +4,7 @@ import numpy as np
 
 from assay.domain.text import quoted
 from assay.errors import InputError
+from assay.messages import msg
 from assay.v1.answers_pb2 import AnswerFilter
 from assay.v1.events_pb2 import AnswerScored
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, OUTCOME_CODES, Frame
@@ -33,10 +34,19 @@ def of_difficulty(frame: Frame, right: int) -> Flags:
     """One flag for each item. A sampled run's frame must hold only the sample."""
     models, items = len(frame.models), len(frame.items.ids)
     if right > models:
-        raise InputError(f"{right} models cannot be right: the run {quoted(frame.run)} has {models}.")
+        raise InputError(
+            msg(
+                "{right} models cannot be right: the run {run} has {models}.",
+                right=right,
+                run=quoted(frame.run),
+                models=models,
+            )
+        )
     shared = shared_items(frame.sample.plan, np.arange(models)) if frame.sample else slice(None)
     if shared is None:
-        raise InputError(f"The run {quoted(frame.run)} was sampled unevenly, so it has no difficulty to filter by.")
+        raise InputError(
+            msg("The run {run} was sampled unevenly, so it has no difficulty to filter by.", run=quoted(frame.run))
+        )
     flags = np.zeros(items, np.bool_)
     flags[shared] = models_right(frame.model, frame.item, frame.outcome, models=models, items=items)[shared] == right
     return flags
@@ -48,6 +58,10 @@ def _edges(wanted: AnswerFilter) -> tuple[float, float] | None:
     above, up_to = wanted.confidence_above, wanted.confidence_up_to if wanted.HasField("confidence_up_to") else 1.0
     if not 0 <= above < up_to <= 1:
         raise InputError(
-            f"A confidence above {above:g} and up to {up_to:g} is no range. Give two rising shares from 0 to 1."
+            msg(
+                "A confidence above {above:g} and up to {up_to:g} is no range. Give two rising shares from 0 to 1.",
+                above=above,
+                up_to=up_to,
+            )
         )
     return above, up_to

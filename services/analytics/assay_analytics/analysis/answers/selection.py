@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from assay.domain.ids import item_of, model_of, repeat_of
 from assay.domain.text import quoted
 from assay.errors import InputError
+from assay.messages import msg
 from assay.v1.answers_pb2 import AnswerFilter
 from assay.v1.events_pb2 import AnswerScored
 from assay_analytics.analysis.answers.bars import in_confidence_bin, of_difficulty, still_in_bin
-from assay_analytics.analysis.answers.names import flags_of, unknown
+from assay_analytics.analysis.answers.names import flags_of, run_lacks, unknown
 from assay_analytics.analysis.answers.tags import TagIndex
 from assay_analytics.analysis.frame import DECIDERS, OUTCOME_NAMES, OUTCOMES, PENDING, Frame
 from assay_analytics.analysis.metrics.counts import Flags, Floats, as_named
@@ -56,9 +57,8 @@ class Selection(NamedTuple):
 def select(frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex]) -> Selection:
     """`tags` is called only for a tag that the frame lacks."""
     sample, frame = frame, frame.entire or frame
-    lacks = f"The run {quoted(frame.run)} has no"
-    rows = flags_of(wanted.models, frame.models, f"{lacks} model")[frame.model]
-    rows &= _items(frame, wanted, tags, lacks)[frame.item]
+    rows = flags_of(wanted.models, frame.models, run_lacks(frame, msg("model")))[frame.model]
+    rows &= _items(frame, wanted, tags)[frame.item]
     if wanted.HasField("right"):
         rows &= of_difficulty(sample, wanted.right)[frame.item]
     pending = np.count_nonzero(rows & (frame.outcome == PENDING))
@@ -78,33 +78,39 @@ def still_matches(answer: AnswerScored, wanted: AnswerFilter) -> bool:
     return not wanted.decided_by or (answer.decided_by or _NOBODY) in wanted.decided_by
 
 
-def _items(frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex], lacks: str) -> Flags:
+def _items(frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex]) -> Flags:
     items = frame.items
-    flags = flags_of(wanted.item_ids, items.ids, f"{lacks} item")
-    flags &= flags_of(wanted.themes, items.themes, f"{lacks} theme")[items.theme]
-    flags &= flags_of(wanted.types, items.types, "There is no type")[items.type]
+    flags = flags_of(wanted.item_ids, items.ids, run_lacks(frame, msg("item")))
+    flags &= flags_of(wanted.themes, items.themes, run_lacks(frame, msg("theme")))[items.theme]
+    flags &= flags_of(wanted.types, items.types, msg("There is no type"))[items.type]
     for name in sorted(wanted.tags):
-        flags &= _tagged(frame, name, wanted.tags[name].values, tags, lacks)
+        flags &= _tagged(frame, name, wanted.tags[name].values, tags)
     return flags
 
 
-def _tagged(frame: Frame, name: str, values: Sequence[str], tags: Callable[[], TagIndex], lacks: str) -> Flags:
+def _tagged(frame: Frame, name: str, values: Sequence[str], tags: Callable[[], TagIndex]) -> Flags:
     if not values:
-        raise InputError(f"The filter gives no value for the tag {quoted(name)}. Give one, or leave the tag out.")
+        raise InputError(
+            msg("The filter gives no value for the tag {name}. Give one, or leave the tag out.", name=quoted(name))
+        )
     if grouping := frame.items.groupings.get(name):
         names = list(dict.fromkeys([*grouping.names, ""])) if "" in values else grouping.names
-        return flags_of(values, names, f"{lacks} {name}")[grouping.code]
+        return flags_of(values, names, run_lacks(frame, name))[grouping.code]
     index = tags()
     if name not in index.names:
-        raise unknown(name, sorted({*index.names, *frame.items.groupings}), f"{lacks} tag")
-    return index.having(name, values, f"{lacks} item whose {quoted(name)} is")
+        raise unknown(name, sorted({*index.names, *frame.items.groupings}), run_lacks(frame, msg("tag")))
+    return index.having(name, values, run_lacks(frame, msg("item whose {tag} is", tag=quoted(name))))
 
 
 def _verdicts(frame: Frame, wanted: AnswerFilter) -> Flags:
     if OUTCOME_NAMES[PENDING] in wanted.outcomes:
-        raise InputError("Pending answers have no verdict, so they are counted and not listed. Give another outcome.")
-    flags: Flags = np.append(flags_of(wanted.outcomes, OUTCOMES, "There is no outcome"), False)[as_named(frame.outcome)]
-    flags &= flags_of(wanted.decided_by, _DECIDER_NAMES, "No answer is decided by")[frame.decided_by]
+        raise InputError(
+            msg("Pending answers have no verdict, so they are counted and not listed. Give another outcome.")
+        )
+    flags: Flags = np.append(flags_of(wanted.outcomes, OUTCOMES, msg("There is no outcome")), False)[
+        as_named(frame.outcome)
+    ]
+    flags &= flags_of(wanted.decided_by, _DECIDER_NAMES, msg("No answer is decided by"))[frame.decided_by]
     if wanted.HasField("format_ok"):
         flags &= frame.format_ok == wanted.format_ok
     return flags

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from assay.domain.ids import item_of
 from assay.domain.text import quoted
 from assay.errors import NotFoundError
+from assay.messages import msg
 from assay.store import events, items
 from assay.store.runs import Run
 from assay.v1.answers_pb2 import GetAnswerResponse
@@ -58,6 +59,8 @@ def one_answer(connection: Connection, run: Run, frames: Frames, name: AnswerNam
         if weight is not None:
             answer.weight = weight
         response.answer.CopyFrom(answer)
+        if score := revisions.current(connection, run.id, grading.number, slot):
+            response.translatable.extend(Verdict.FromString(score.body).translatable)
     for other in run.gradings:
         if other.number != grading.number and (score := revisions.current(connection, run.id, other.number, slot)):
             response.others.add(grading=other.name, verdict=Verdict.FromString(score.body))
@@ -69,8 +72,14 @@ def _weight(frame: Frame, slot: int, name: AnswerName) -> float | None:
     frame = frame.entire or frame
     row = int(np.searchsorted(frame.slot, slot))
     if row == len(frame.slot) or frame.slot[row] != slot:
-        repeat = f", repeat {name.repeat}" if name.repeat else ""
+        repeat = msg(", repeat {repeat}", repeat=name.repeat) if name.repeat else ""
         raise NotFoundError(
-            f"The run {quoted(name.run)} has no answer of {quoted(name.model)} to item {quoted(name.item_id)}{repeat}."
+            msg(
+                "The run {run} has no answer of {model} to item {item}{repeat}.",
+                run=quoted(name.run),
+                model=quoted(name.model),
+                item=quoted(name.item_id),
+                repeat=repeat,
+            )
         )
     return None if frame.weight is None else float(frame.weight[row])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from assay.messages import msg
 from assay.v1.answers_pb2 import ListValuesResponse
 from assay_analytics.analysis.answers.names import run_lacks, unknown
 from assay_analytics.analysis.answers.tags import TagIndex
@@ -21,6 +22,6 @@ def values_of(frame: Frame, tag: str, tags: Callable[[], TagIndex]) -> ListValue
         return ListValuesResponse(values=values, more=len(values) < len(known))
     index = tags()
     if tag not in index.names:
-        raise unknown(tag, sorted({*index.names, *named}), run_lacks(frame, "tag"))
+        raise unknown(tag, sorted({*index.names, *named}), run_lacks(frame, msg("tag")))
     values, more = index.some_values(tag)
     return ListValuesResponse(values=values, more=more)

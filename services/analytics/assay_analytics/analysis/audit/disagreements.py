@@ -9,6 +9,7 @@ from assay.domain.ids import MAX_REPEATS, model_of, repeat_of
 from assay.domain.items import reference_text
 from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError
+from assay.messages import msg
 from assay.v1.audit_pb2 import Disagreement, ListDisagreementsResponse
 from assay.v1.domain_pb2 import Verdict
 from assay_analytics.analysis.audit.raters import Sides
@@ -26,7 +27,9 @@ def disagreement_page(
     pairs = sides.comparison()
     kinds = pairs.disagreements()
     if kind and kind not in kinds:
-        raise InputError(f'"{kind}" is no kind of disagreement. Choose from: {", ".join(kinds)}.')
+        raise InputError(
+            msg('"{kind}" is no kind of disagreement. Choose from: {kinds}.', kind=kind, kinds=", ".join(kinds))
+        )
     found = np.flatnonzero(listed(sides, kinds, kind, unreviewed=unreviewed))
     # By item, so that a wrong key shows as a row of like cases. A place in this order stays the same while
     # verdicts come and go between two pages.

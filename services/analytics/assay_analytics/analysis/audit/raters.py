@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError, NotFoundError
 from assay.judges import JudgeKind
+from assay.messages import msg
 from assay.store.runs import Grading, Run
 from assay_analytics.analysis.audit.evidence import before_overrides, imported_verdicts, load_drawn_labels, load_labels
 from assay_analytics.analysis.audit.paired_outcomes import Comparison
@@ -20,7 +21,7 @@ LABELS = "labels"
 IMPORTED = "imported"
 """The verdicts of another judge that came with the replies, unless a grading has that name."""
 
-_HOW_TO_LABEL = "draw answers to label with `assay sample` and store the labels with `assay label`"
+_HOW_TO_LABEL = msg("draw answers to label with `assay sample` and store the labels with `assay label`")
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,9 @@ def load_sides(connection: Connection, frames: Frames, run: Run, grading_name: s
     if (named or against_name in ("", LABELS)) and (verdicts := imported_verdicts(grading, frame)):
         return Sides(run, grading, frame, overridden, None, verdicts)
     if against_name == LABELS:
-        raise InputError(f"{_no_labels(run, grading, labels)}. To get some, {_HOW_TO_LABEL}.")
+        raise InputError(
+            msg("{run}. To get some, {how_to_label}.", run=_no_labels(run, grading, labels), how_to_label=_HOW_TO_LABEL)
+        )
     against = _other_grading(run, grading, against_name, labels)
     return Sides(run, grading, frame, overridden, against, _entire(frames.load(connection, run, against)))
 
@@ -108,20 +111,44 @@ def _other_grading(run: Run, grading: Grading, name: str, labels: Labels | None)
             return other
     choices = ", ".join(dict.fromkeys([*(other.name for other in others), *[LABELS] * bool(name)]))
     if name == grading.name:
-        raise InputError(f'"{name}" is the grading under audit. Change --grading, or choose --against from: {choices}.')
+        raise InputError(
+            msg(
+                '"{name}" is the grading under audit. Change --grading, or choose --against from: {choices}.',
+                name=name,
+                choices=choices,
+            )
+        )
     if name:
-        raise NotFoundError(f'The run "{run.name}" has no grading "{name}". Choose --against from: {choices}.')
+        raise NotFoundError(
+            msg(
+                'The run "{run}" has no grading "{name}". Choose --against from: {choices}.',
+                run=run.name,
+                name=name,
+                choices=choices,
+            )
+        )
     if others:
-        raise InputError(f'The run "{run.name}" has several gradings. Choose --against from: {choices}.')
+        raise InputError(
+            msg(
+                'The run "{run}" has several gradings. Choose --against from: {choices}.', run=run.name, choices=choices
+            )
+        )
     raise InputError(
-        f"{_no_labels(run, grading, labels)}, and it has no other grading. "
-        f"Add one with `assay rejudge --shadow`, or {_HOW_TO_LABEL}."
+        msg(
+            "{run}, and it has no other grading. Add one with `assay rejudge --shadow`, or {how_to_label}.",
+            run=_no_labels(run, grading, labels),
+            how_to_label=_HOW_TO_LABEL,
+        )
     )
 
 
 def _no_labels(run: Run, grading: Grading, labels: Labels | None) -> str:
     if labels:
-        return f'The labels of the run "{run.name}" have lapsed, since their items were corrected'
+        return msg('The labels of the run "{run}" have lapsed, since their items were corrected', run=run.name)
     if grading.judge.kind == JudgeKind.LABELS:
-        return f'The run "{run.name}" has no labels but those that the grading "{grading.name}" took for its verdicts'
-    return f'The run "{run.name}" has no labels'
+        return msg(
+            'The run "{run}" has no labels but those that the grading "{grading}" took for its verdicts',
+            run=run.name,
+            grading=grading.name,
+        )
+    return msg('The run "{run}" has no labels', run=run.name)

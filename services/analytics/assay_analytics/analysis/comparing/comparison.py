@@ -84,15 +84,23 @@ def _namesakes(pairing: Pairing, models: Sequence[str]) -> list[Names]:
     if len(side.frame.models) == len(other.frame.models) == 1:
         return [(side.frame.models[0], other.frame.models[0])]
     raise InputError(
-        f'The runs "{side.name}" and "{other.name}" have no model of the same name. Say which to compare with '
-        f"--pair A=B: A from {listed(side.frame.models)}, and B from {listed(other.frame.models)}."
+        msg(
+            'The runs "{side}" and "{other}" have no model of the same name. Say which to compare with --pair '
+            "A=B: A from {models}, and B from {other_models}.",
+            side=side.name,
+            other=other.name,
+            models=listed(side.frame.models),
+            other_models=listed(other.frame.models),
+        )
     )
 
 
 def _named_pairs(pairing: Pairing, names: list[Names]) -> _Family:
     for model, other_model in names:
         if pairing.side is pairing.other and model == other_model:
-            raise InputError(f'"{model}" would be compared with itself. Name two models, or a second run.')
+            raise InputError(
+                msg('"{model}" would be compared with itself. Name two models, or a second run.', model=model)
+            )
     differences = pairing.differences(pairing.pair(*pair) for pair in names)
     return _Family(names, differences.p_values(), differences.counts.sum(axis=1) > 0)
 

@@ -45,7 +45,7 @@ class Review:
 
 
 def review_items(frame: Frame, models: Sequence[str] = (), by: str = "", *, unreviewed: bool = False) -> Review:
-    chosen = flags_of(models, frame.models, run_lacks(frame, "model"))
+    chosen = flags_of(models, frame.models, run_lacks(frame, msg("model")))
     rows, closed = chosen[frame.model], frame.items.types_where(lambda kind: kind.closed)[frame.items.type]
     statistics = item_statistics(frame.model[rows], frame.item[rows], frame.outcome[rows], items=len(closed))
     shared = _shared(frame, rows) if frame.sample else None
@@ -115,7 +115,9 @@ def _order(by: str, statistics: ItemStatistics, votes: Votes) -> Indexes:
         return votes.ranked()
     keys = {"difficulty": -statistics.difficulty, "discrimination": statistics.discrimination}
     if by not in keys:
-        raise InputError(f"Items cannot be listed by {quoted(by)}. Choose from suspicion, {', '.join(keys)}.")
+        raise InputError(
+            msg("Items cannot be listed by {by}. Choose from suspicion, {keys}.", by=quoted(by), keys=", ".join(keys))
+        )
     return np.argsort(keys[by].round(9), kind="stable")
 
 

@@ -34,7 +34,7 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
     add_notes(portfolio, *caveats(frame, standings.tallies))
     within = np.ones(len(prices), np.bool_)
     if request.HasField("max_price"):
-        check_amount("The price limit", request.max_price)
+        check_amount(msg("The price limit"), request.max_price)
         portfolio.max_price = request.max_price
         # A mean of costs can pass the limit by a rounding error alone.
         within = prices <= request.max_price * (1 + 1e-12)

@@ -76,7 +76,9 @@ def _add_cells(profile: pb.Profile, shown: Shown, cells: Tallies, row: Indexes, 
     for message in shown.values():
         del message.cells[:]
     if profile.ByteSize() > MAX_BYTES:
-        raise InputError(f"The profiles of {len(shown):,} models do not fit one response. Choose some with --model.")
+        raise InputError(
+            msg("The profiles of {count:,} models do not fit one response. Choose some with --model.", count=len(shown))
+        )
     profile.notes.append(msg("Matrix: there are too many cells for one response. Choose some models with --model."))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from assay.domain.names import check_name
 from assay.errors import InputError
+from assay.messages import msg
 from assay.v1.domain_pb2 import Endpoint
 from assay.v1.profiles_pb2 import GetPortfolioRequest
 from assay_analytics.analysis.answers.names import choose_models, run_lacks, unknown
@@ -16,7 +17,7 @@ from assay_analytics.analysis.metrics.counts import Floats
 
 def check_amount(what: str, amount: float) -> None:
     if not 0 <= amount < math.inf:
-        raise InputError(f"{what} is {amount:g}. Give a finite number, 0 or more.")
+        raise InputError(msg("{what} is {amount}. Give a finite number, 0 or more.", what=what, amount=f"{amount:g}"))
 
 
 def weights_of(frame: Frame, given: Mapping[str, float]) -> Floats:
@@ -24,10 +25,10 @@ def weights_of(frame: Frame, given: Mapping[str, float]) -> Floats:
     domains = frame.items.domain.names
     for domain, weight in given.items():
         if domain not in domains:
-            raise unknown(domain, domains, run_lacks(frame, "domain"))
-        check_amount(f'The weight of "{domain}"', weight)
+            raise unknown(domain, domains, run_lacks(frame, msg("domain")))
+        check_amount(msg('The weight of "{domain}"', domain=domain), weight)
     if given and not any(given.values()):
-        raise InputError("Every weight is 0, and a domain left out counts for nothing. Give some domain a weight.")
+        raise InputError(msg("Every weight is 0, and a domain left out counts for nothing. Give some domain a weight."))
     weights = np.array([given.get(domain, 0.0) if given else 1.0 for domain in domains])
     weights /= weights.max(initial=0)
     return np.asarray(weights / weights.sum())
@@ -36,7 +37,7 @@ def weights_of(frame: Frame, given: Mapping[str, float]) -> Floats:
 def prices_of(frame: Frame, recorded: Floats, given: Mapping[str, float]) -> Floats:
     prices = recorded.copy()
     for name, price in given.items():
-        check_amount(f'The price of "{name}"', price)
+        check_amount(msg('The price of "{model}"', model=name), price)
         prices[choose_models(frame, [name])] = price
     return prices
 

@@ -38,8 +38,15 @@ class Tallies:
         models, domains = len(frame.models), len(frame.items.domain.names)
         if domains > MAX_DOMAINS or models * groups > MAX_CELLS:
             raise InputError(
-                f'Run "{frame.run}" has {domains:,} domains and {models * groups:,} cells over all models; the limits '
-                f"are {MAX_DOMAINS:,} and {MAX_CELLS:,}. Give the items a coarser `domain` and `capability`."
+                msg(
+                    'Run "{run}" has {domains:,} domains and {models:,} cells over all models; the limits are '
+                    "{max_domains:,} and {max_cells:,}. Give the items a coarser `domain` and `capability`.",
+                    run=frame.run,
+                    domains=domains,
+                    models=models * groups,
+                    max_domains=MAX_DOMAINS,
+                    max_cells=MAX_CELLS,
+                )
             )
         cell = frame.model.astype(np.int64) * groups + group[frame.item]
         cells, shape = models * groups, (models, groups, CODES)

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from assay.errors import InputError
+from assay.messages import msg
 from assay_analytics.web.texts.delimiters import formulas_in
 from assay_analytics.web.texts.formulas import tree_of
 from assay_analytics.web.texts.locating import Span, locate
@@ -25,7 +26,13 @@ def typeset(texts: object) -> dict[str, Any]:
         raise InputError('`texts` must be a list of objects, each with a string "text".')
     size = sum(len(one["text"]) + len(one.get("extracted") or "") for one in texts)
     if len(texts) > MAX_TEXTS or size > MAX_CHARACTERS:
-        raise InputError(f"One call takes {MAX_TEXTS} texts of {MAX_CHARACTERS:,} characters together. Send fewer.")
+        raise InputError(
+            msg(
+                "One call takes {max_texts} texts of {max_characters:,} characters together. Send fewer.",
+                max_texts=MAX_TEXTS,
+                max_characters=MAX_CHARACTERS,
+            )
+        )
     return {"texts": [_typeset(one) for one in texts]}
 
 

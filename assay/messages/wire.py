@@ -44,6 +44,8 @@ def restored(english: str, translatables: Iterable[Translatable]) -> Text:
 
 
 def _text(template: str, arguments: dict[str, Any]) -> Text:
+    if not arguments:
+        return by_id(template)
     # An archive can hold any id, and only ours are safe to use as a template.
     if template not in catalogue("zh"):
         raise LookupError(template)
@@ -65,14 +67,14 @@ def add_problems(owner: Progress, *texts: str) -> None:
     owner.translatable.extend(encoded(*texts))
 
 
-def translations(*responses: Message) -> dict[str, str]:
-    """The Chinese of the notes, notices, problems and reasons anywhere in the responses, by their English."""
+def translations(*responses: Message) -> list[tuple[str, str]]:
+    """The notes, notices, problems and reasons anywhere in the responses, each in English and in Chinese."""
     fields = [field for response in responses for field in _fields(response)]
     known = decoded(one for name, value in fields if name == "translatable" for one in value)
     shown = (value for name, value in fields if name in _TEXT_FIELDS)
     texts = {text for value in shown for text in ([value] if isinstance(value, str) else value)}
-    translated = {text: translate(known.get(text) or by_id(text), "zh") for text in sorted(texts) if text}
-    return {english: text for english, text in translated.items() if text != english}
+    pairs = ((text, translate(known.get(text) or by_id(text), "zh")) for text in sorted(texts) if text)
+    return [(english, chinese) for english, chinese in pairs if chinese != english]
 
 
 def _fields(message: Message) -> Iterator[tuple[str, Any]]:

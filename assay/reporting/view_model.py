@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from assay.messages.wire import translations
 from assay.plain import to_plain
 from assay.reporting.findings import findings
 from assay.reporting.findings.phrases import Finding, say
@@ -19,6 +20,7 @@ def view_model(call: Call, run: str, grading: str = "", models: Sequence[str] = 
     found = findings(call, report, figures.profile, figures.portfolio)
     return plain | {
         "record": to_plain(record),
+        "translations": translations(figures.run, report, figures.profile, figures.portfolio),
         "findings": _selection(len(report.models), figures.hidden) + found,
         "tables": every_export(plain),
     }
@@ -65,12 +67,10 @@ def _keep(models: Any, shown: Collection[str]) -> None:
 
 
 def _selection(shown: int, hidden: int) -> list[dict[str, Any]]:
-    finding = Finding("selection", say("Selection", "所选模型"))
-    finding.add(
+    finding = Finding("selection", say("Selection"))
+    finding.say(
         "This report shows {shown} of the run's {total} models. The lead, the leaderboard and difficulty are about "
         "those shown. Weak spots, rank stability and value are measured against all.",
-        "本报告只列出本次运行 {total} 个模型中的 {shown} 个。领先、排行榜和难度只涉及所列模型；"
-        "薄弱之处、名次稳定性和性价比则相对于全部模型。",
         shown=str(shown),
         total=str(shown + hidden),
     )

@@ -7,10 +7,9 @@ from typing import Any
 from zlib import crc32
 
 from assay.domain.conversations import text_of
+from assay.messages import msg
 from assay.targets.body import count_in
 from assay.v1.domain_pb2 import ChatMessage
-
-from assay.messages import msg
 
 _SMALLEST_CONTEXT = 256
 """A lower count is a placeholder, or what was left beside a cached prompt."""

@@ -1,32 +1,16 @@
-import ast
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 import assay
 from assay.client.connection import calls_through
+from assay.messages.wire import translations
 from assay.reporting.view_model import view_model
-from assay.v1 import audit_pb2, comparisons_pb2, item_health_pb2, profiles_pb2
+from assay.v1 import analytics_pb2, answers_pb2, audit_pb2, comparisons_pb2, item_health_pb2, profiles_pb2
 from tests.support.browser import HOSTILE, drawn, show
 from tests.support.cli import examinee, question, questions
 from tests.support.endpoint import ScriptedEndpoint
-
-SERVICES = Path(__file__).parents[2] / "services"
-# Every sentence in these, other than an error's, needs a translation.
-TRANSLATED = [
-    "report/notes.py",
-    "report/corrected.py",
-    "report/model.py",
-    "profiles/profile.py",
-    "profiles/portfolio.py",
-    "profiles/tallies.py",
-    "comparing/comparison.py",
-    "audit/build.py",
-    "item_health/review.py",
-    "metrics/*.py",
-]
 
 
 def reply(model, number, right, **fields):
@@ -105,20 +89,17 @@ def test_findings_keep_names_as_text_and_lead_to_the_answers(page, exam):
     assert page.locator("#findings img, #findings b").count() == 0
 
 
-def in_chinese(page, site, texts):
-    show(page, site.url, "runs", lang="zh")
-    return page.evaluate("async (texts) => texts.map((await import('assay/notes.js')).note)", texts)
-
-
 def notes_in(plain):
     for name, value in plain.items() if isinstance(plain, dict) else enumerate(plain):
+        if str(name).endswith("_by_theme") or name == "marks_by_subtheme":
+            continue
         if name in ("notes", "notices", "problems", "reason"):
             yield from filter(None, value if isinstance(value, list) else [value])
         elif isinstance(value, dict | list):
             yield from notes_in(value)
 
 
-def test_the_notes_of_varied_runs_are_all_translated(page, exam):
+def test_the_notes_of_varied_runs_are_all_translated(exam):
     client, call = exam.client, calls_through(exam.client)
     opened = {"type": "short_answer", "options": None, "reference": "cerium oxide", "label": "correct"}
     rows = [reply("sim/a", n, True, confidence=0.5) for n in range(9)]
@@ -128,62 +109,29 @@ def test_the_notes_of_varied_runs_are_all_translated(page, exam):
     client.judge(rows, name="odd", judge="lexical")
     with ScriptedEndpoint(examinee) as endpoint:
         client.run(questions(200), ["knows-9", "knows-2"], name="sampled", base_url=endpoint.url, decide="best")
-    said = [assay.to_plain(call("GetAudit", audit_pb2.GetAuditRequest(run="odd")))]
+    said = [call("GetAudit", audit_pb2.GetAuditRequest(run="odd"))]
     for run in ("exam", "odd", "sampled"):
         data = view_model(call, run)
-        said += [data["report"], data["profile"], data["portfolio"], *map(assay.to_plain, client.answers(run))]
+        assert set(notes_in([data["report"], data["profile"], data["portfolio"]])) <= dict(data["translations"]).keys()
         for name, request in (
+            ("GetReport", analytics_pb2.GetReportRequest(run=run)),
+            ("GetProfile", profiles_pb2.GetProfileRequest(run=run)),
             ("GetComparison", comparisons_pb2.GetComparisonRequest(run=run)),
             ("GetPortfolio", profiles_pb2.GetPortfolioRequest(run=run, max_price=2)),
             ("ListItemHealth", item_health_pb2.ListItemHealthRequest(run=run)),
         ):
-            said.append(assay.to_plain(call(name, request)))
-    texts = sorted(set(notes_in(said)))
+            said.append(call(name, request))
+    for answer in client.answers("odd"):
+        name = {"run": "odd", "model": answer.model, "item_id": answer.item_id}
+        said.append(call("GetAnswer", answers_pb2.GetAnswerRequest(answer=name)))
+    texts, chinese = set(notes_in(list(map(assay.to_plain, said)))), dict(translations(*said))
     assert len(texts) > 40
-    assert [text for text in in_chinese(page, exam, texts) if not re.search("[一-鿿]", text)] == []
+    assert [text for text in texts if not re.search("[一-鿿]", chinese.get(text, ""))] == []
+    assert [text for text in chinese.values() if re.search("( [a-z]{2,}){3}", text)] == []
 
 
-def test_a_note_keeps_its_names_and_figures_or_stays_in_english(page, exam):
-    cases = {
-        "Calibration of a (simulated), {1}$&: coverage is below 95%.": "校准（a（模拟）, {1}$&）：覆盖率低于 95%。",
-        "Difficulty: counts the 12 of 1,000 items that every model was asked.": (
-            "难度：只统计 1,000 道题中所有模型都被问到的 12 道。"
-        ),
-        "Calibration: for a reason that has no pattern.": None,
-        "Blank 1: " * 50_000: None,
-        "": None,
-    }
-    assert in_chinese(page, exam, list(cases)) == [chinese or english for english, chinese in cases.items()]
-
-
-def strings_in(path):
-    """But for docstrings and errors."""
-    tree = ast.parse(path.read_text(encoding="utf-8"))
-    skipped = [node for node in ast.walk(tree) if isinstance(node, ast.Raise)]
-    skipped += [node for node in ast.walk(tree) if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)]
-    constants = {node for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str)}
-    return [node.value for node in constants - {inner for node in skipped for inner in ast.walk(node)}]
-
-
-def test_the_patterns_and_the_source_are_in_step(page, exam):
-    show(page, exam.url, "runs")
-    patterns = page.evaluate("async () => (await import('assay/notes.js')).PATTERNS")
-    core = Path(assay.__file__).parent
-    paths = [*SERVICES.rglob("*.py"), *core.glob("domain/*.py"), *core.glob("readers/logs/*.py")]
-    paths += [core / "errors.py", core / "models/trimming.py", core / "store/failures.py", core / "store/costs.py"]
-    source = "\n".join(path.read_text(encoding="utf-8") for path in paths)
-    # Python joins strings that follow one another.
-    source = re.sub(r"""["']\n\s*f?["']""", "", source).replace("\\'", "'")
-    fixed = [part for english, _ in patterns for part in re.split(r"\{[nmt]?\}|\|", english)]
-    assert [part for part in fixed if part not in source] == []
-
-    for english, chinese in patterns:
-        places = range(len(re.findall(r"\{[nmt]?\}", english)))
-        assert sorted(map(int, re.findall(r"\{(\d)\}", chinese))) == list(places), english
-
-    known = "\n".join(english.replace("|", "") for english, _ in patterns)
-    paths = [path for name in TRANSLATED for path in (SERVICES / "analytics" / "assay_analytics").rglob(name)]
-    clauses = [part for path in paths for text in strings_in(path) for part in re.split(r"[.:,](?: |$)", text)]
-    clauses = [part for part in clauses if part.count(" ") >= 4]
-    assert len(clauses) > 60
-    assert [part for part in clauses if part not in known] == []
+def test_an_error_shows_in_the_language_of_the_page_with_its_names_as_typed(page, exam):
+    show(page, exam.url, "report", run="{run} $& <b>", lang="zh")
+    expect(page.get_by_role("alert")).to_have_text("没有名为“{run} $& <b>”的运行。`assay runs` 可列出全部运行。")
+    page.get_by_role("link", name="English").click()
+    expect(page.get_by_role("alert")).to_have_text('There is no run named "{run} $& <b>". `assay runs` lists them.')

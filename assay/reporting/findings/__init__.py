@@ -26,16 +26,11 @@ def findings(call: Call, report: Report, profile: Profile, portfolio: Portfolio)
 
 
 def _simulated(simulated: list[str], everyone: bool) -> Finding:
-    finding = Finding("simulated", say("Simulated", "模拟模型"))
+    finding = Finding("simulated", say("Simulated"))
     if simulated and everyone:
-        finding.add(
-            "Every reply is simulated by a program. These findings say nothing about real models.",
-            "所有回复均由程序模拟生成，以下发现与真实模型无关。",
-        )
+        finding.say("Every reply is simulated by a program. These findings say nothing about real models.")
     elif simulated:
-        finding.add(
-            "† marks a simulated model, whose replies come from a program: {who}.",
-            "† 表示模拟模型，其回复由程序生成：{who}。",
-            who=Models().some(simulated),
+        finding.say(
+            "† marks a simulated model, whose replies come from a program: {who}.", who=Models().some(simulated)
         )
     return finding

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from string import Formatter
 from typing import Any, NamedTuple
 
+from assay.messages import by_id, msg, translate
+
 MOST_NAMES = 3
+_COMMA = msg(", ")
 # Chinese templates leave a space around a name, which is one too many where the value ends or begins in Chinese.
 _NEEDLESS_SPACE = re.compile("(?<=[一-鿿）]) (?=[一-鿿])")
 
@@ -23,15 +26,24 @@ class Phrase(NamedTuple):
         return Phrase(*([{**part, "link": link} for part in parts] for parts in self))
 
 
-def say(english: str, chinese: str, **values: Phrase | str) -> Phrase:
-    def parts(template: str, language: int) -> list[Part]:
+def say(template: str, /, **values: Phrase | str) -> Phrase:
+    """Like `msg`, for values that may be names or links."""
+
+    def parts(language: str) -> list[Part]:
         made: list[Part] = []
-        for text, key, _, _ in Formatter().parse(template):
-            value = values[key] if key else ""
-            made += [{"text": text}, *([{"text": value}] if isinstance(value, str) else value[language])]
+        for text, key, _, _ in Formatter().parse(translate(by_id(template), language)):
+            made += [{"text": text}, *(_parts(values[key], language) if key else ())]
         return _merged(made)
 
-    return Phrase(parts(english, 0), parts(chinese, 1))
+    return Phrase(*map(parts, Phrase._fields))
+
+
+def _parts(value: Phrase | str, language: str) -> list[Part]:
+    return getattr(value, language) if isinstance(value, Phrase) else [{"text": translate(value, language)}]
+
+
+def link(text: str, view: str, **parameters: str) -> Phrase:
+    return Phrase(*(_parts(text, language) for language in Phrase._fields)).to(view, **parameters)
 
 
 def _merged(parts: Iterable[Part]) -> list[Part]:
@@ -52,15 +64,11 @@ def note(text: str) -> Phrase:
     return Phrase([{"note": text}], [{"note": text}])
 
 
-def joined(phrases: Sequence[Phrase], english: str = ", ", chinese: str = "、") -> Phrase:
-    def parts(language: int, between: str) -> list[Part]:
-        return _merged([part for phrase in phrases for part in ({"text": between}, *phrase[language])][1:])
+def joined(phrases: Sequence[Phrase], between: str = _COMMA) -> Phrase:
+    def parts(language: str) -> list[Part]:
+        return _merged([part for phrase in phrases for one in (between, phrase) for part in _parts(one, language)][1:])
 
-    return Phrase(parts(0, english), parts(1, chinese))
-
-
-def counted(number: int, english: str, chinese: str) -> Phrase:
-    return say(f"{number:,} {english}{'s' * (number != 1)}", f"{number:,} {chinese}")
+    return Phrase(*map(parts, Phrase._fields))
 
 
 def points(share: float) -> str:
@@ -84,16 +92,15 @@ class Models:
     def one(self, model: str, **filters: str) -> Phrase:
         named = name(model, "model").to("answers", model=model, **filters)
         if model in self._simulated:
-            return say("{model}†", "{model}†", model=named)
+            return say("{model}†", model=named)
         return named
 
     def some(self, models: Sequence[str], **filters: str) -> Phrase:
         if len(models) > MOST_NAMES + 1:
             first = joined([self.one(model, **filters) for model in models[:MOST_NAMES]])
-            more, total = f"{len(models) - MOST_NAMES:,}", f"{len(models):,}"
-            return say("{first} and {more} more", "{first} 等 {total} 个模型", first=first, more=more, total=total)
+            return say("{first} and {more} more", first=first, more=f"{len(models) - MOST_NAMES:,}")
         *others, last = (self.one(model, **filters) for model in models)
-        return joined([joined(others), last], " and ", " 和 ") if others else last
+        return joined([joined(others), last], msg(" and ")) if others else last
 
 
 @dataclass
@@ -104,11 +111,11 @@ class Finding:
     more: list[Phrase] = field(default_factory=list)
     """Shown on request."""
 
-    def add(self, english: str, chinese: str, **values: Phrase | str) -> None:
-        self.lines.append(say(english, chinese, **values))
+    def say(self, template: str, /, **values: Phrase | str) -> None:
+        self.lines.append(say(template, **values))
 
-    def add_more(self, english: str, chinese: str, **values: Phrase | str) -> None:
-        self.more.append(say(english, chinese, **values))
+    def say_more(self, template: str, /, **values: Phrase | str) -> None:
+        self.more.append(say(template, **values))
 
     def add_first(self, phrases: Sequence[Phrase], shown: int) -> None:
         self.lines += phrases[:shown]

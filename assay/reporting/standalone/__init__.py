@@ -7,6 +7,8 @@ from typing import Any
 from google.protobuf.message import Message
 
 from assay.errors import InputError
+from assay.messages import Text, msg
+from assay.messages.wire import add_notices, add_problems, decoded
 from assay.redaction import redacted_text
 from assay.reporting.standalone.document import document
 from assay.reporting.standalone.trimming import trimmings
@@ -39,9 +41,18 @@ def _redacting(call: Call) -> Call:
 
 def _redacted(message: Message) -> Message:
     if isinstance(message, Progress):
-        for lines in (message.problems, message.notices):
-            lines[:] = map(redacted_text, list(lines))
+        known, problems, notices = decoded(message.translatable), list(message.problems), list(message.notices)
+        del message.problems[:], message.notices[:], message.translatable[:]
+        add_problems(message, *(_redacted_line(known.get(line, line)) for line in problems))
+        add_notices(message, *(_redacted_line(known.get(line, line)) for line in notices))
     for _, value in message.ListFields():
         if isinstance(value, Message):
             _redacted(value)
     return message
+
+
+def _redacted_line(line: Any) -> Any:
+    """In its arguments, so that it can still be translated."""
+    if isinstance(line, Text) and line.arguments:
+        return msg(line.id, **{name: _redacted_line(value) for name, value in line.arguments.items()})
+    return redacted if isinstance(line, str) and (redacted := redacted_text(line)) != line else line

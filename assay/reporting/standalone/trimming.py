@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from assay.reporting.findings.phrases import Finding, joined, say
+from assay.messages import joined, msg
+from assay.reporting.findings.phrases import Finding, say
 
 
 class Detail(NamedTuple):
-    english: str
-    chinese: str
+    name: str
     report_fields: tuple[str, ...] = ()
     """Of each model, like `profile_fields`."""
     profile_fields: tuple[str, ...] = ()
@@ -27,11 +27,11 @@ _BY_GROUP = {
     "profile": ("by_domain", "cells"),
 }
 _DETAILS = (
-    Detail("marks by subtheme", "各子主题的推理题评分", ("marks_by_subtheme",)),
-    Detail("scores by theme and type", "主题 × 题型的得分", ("by_theme_and_type",)),
-    Detail("scores by domain and capability", "领域 × 能力的得分", profile_fields=("cells",)),
-    Detail("marks by theme", "各主题的推理题评分", ("marks_by_theme",)),
-    Detail("the exports by theme and by domain", "按主题和按领域的导出表格", tables=("themes", "domains")),
+    Detail(msg("marks by subtheme"), ("marks_by_subtheme",)),
+    Detail(msg("scores by theme and type"), ("by_theme_and_type",)),
+    Detail(msg("scores by domain and capability"), profile_fields=("cells",)),
+    Detail(msg("marks by theme"), ("marks_by_theme",)),
+    Detail(msg("the exports by theme and by domain"), tables=("themes", "domains")),
 )
 
 
@@ -46,7 +46,7 @@ def trimmings(view_model: dict[str, Any]) -> Iterator[list[str]]:
         if _leave_out(view_model, detail):
             gone.append(detail)
             view_model["findings"] = [*findings, _finding(gone)]
-            yield [one.english for one in gone]
+            yield [one.name for one in gone]
 
 
 def shortened(value: Any) -> Any:
@@ -72,10 +72,9 @@ def _leave_out(view_model: dict[str, Any], detail: Detail) -> bool:
 
 
 def _finding(gone: list[Detail]) -> dict[str, Any]:
-    finding = Finding("left-out", say("Left out", "已省略"))
-    finding.add(
+    finding = Finding("left-out", say("Left out"))
+    finding.say(
         "To keep this file small, it leaves out {details}. The web page has them, and so has a report of fewer models.",
-        "为控制文件大小，已省略：{details}。网页中可以查看，减少模型数后生成的报告也会包含。",
-        details=joined([say(one.english, one.chinese) for one in gone]),
+        details=joined(one.name for one in gone),
     )
     return finding.plain()

@@ -1,5 +1,6 @@
 // Where the data comes from: the server, or the report's own file.
 
+import { keepTranslations, note } from "assay/notes.js";
 import { session } from "assay/signin/session.js";
 import { t } from "assay/words.js";
 
@@ -38,7 +39,8 @@ export async function send(name, request, secret, signal = undefined) {
   } catch (error) {
     if (signal?.aborted) throw error;
   }
-  if (body?.error?.code) throw Object.assign(new Error(body.error.message), body.error);
+  if (body) keepTranslations(body);
+  if (body?.error?.code) throw Object.assign(new Error(), body.error, { message: note(body.error.message) });
   if (!body || !response.ok) {
     // A status that is not ours is a proxy's.
     const status = response && !response.ok ? ` (HTTP ${response.status})` : "";
@@ -51,5 +53,7 @@ export async function send(name, request, secret, signal = undefined) {
 export async function viewModel(run, grading, signal) {
   if (!offline) return call("view_model", { run, grading }, signal);
   const bytes = Uint8Array.from(atob(packed.textContent), (character) => character.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  const data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  keepTranslations(data);
+  return data;
 }

@@ -58,7 +58,7 @@ class RefusalError(Exception):
         body, status = self.body, self.status
         if _from_page(request):
             # A browser logs every failing status as an error, though a mistyped run's name is no fault of the page.
-            body, status = body | {"translations": {str(self): translate(str(self), "zh")}}, 200
+            body, status = body | {"translations": [(str(self), translate(str(self), "zh"))]}, 200
         response = _json(request, body, status)
         if status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"

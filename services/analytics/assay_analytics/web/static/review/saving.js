@@ -2,7 +2,6 @@
 // stored, replaced or given up.
 
 import { fill, h } from "assay/dom.js";
-import { note } from "assay/notes.js";
 import { t } from "assay/words.js";
 
 const tray = h("aside", { class: "unsaved", role: "alert" });
@@ -44,7 +43,7 @@ function draw() {
       "p",
       { class: "notice problem" },
       h("b", {}, t("Not saved: ", "未保存：")),
-      `${decision.summary} — ${note(error.message)} `,
+      `${decision.summary} — ${error.message} `,
       h("button", { onclick: retry }, t("Try again", "重试")),
       " ",
       h("button", { onclick: drop }, t("Give up", "放弃")),

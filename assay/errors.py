@@ -1,10 +1,15 @@
 """Errors whose message is meant for the user: the place, the cause and the way out."""
 
+from typing import Any
+
 from assay.messages import msg
 
 
 class AssayError(Exception):
     """The base of every error that Assay raises on purpose."""
+
+    translatable: tuple[Any, ...] = ()
+    """The `assay.v1.Translatable` of a message that came from a server."""
 
 
 class InputError(AssayError):

@@ -11,8 +11,6 @@ from assay.messages import Text, by_id, catalogue, msg, translate
 from assay.v1.domain_pb2 import Progress, Translatable
 
 _TEXT_FIELDS = ("notes", "notices", "problems", "reason")
-ERROR_TRAILER = "assay-translatable-bin"
-"""The gRPC trailer that holds an error's `Translatable`."""
 _OPTIONS = orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_SERIALIZE_NUMPY
 
 

@@ -15,11 +15,12 @@ from assay.errors import (
     UnauthenticatedError,
     UnavailableError,
 )
-from assay.messages import msg
-from assay.messages.wire import ERROR_TRAILER, restored
+from assay.messages import by_id, msg
 from assay.v1.domain_pb2 import Translatable
 
 MAX_MESSAGE_BYTES = 64 << 20
+ERROR_TRAILER = "assay-translatable-bin"
+"""Holds the `Translatable` of an error's message."""
 
 _STATUSES: dict[type[AssayError], grpc.StatusCode] = {
     NotFoundError: grpc.StatusCode.NOT_FOUND,
@@ -62,8 +63,7 @@ def status_of(error: AssayError) -> grpc.StatusCode:
 
 
 @contextmanager
-def as_assay_errors(server: str | None, *, translatable: bool = False) -> Iterator[None]:
-    """With `translatable`, an error's text gets its id and arguments back, which takes the catalogue."""
+def as_assay_errors(server: str | None) -> Iterator[None]:
     try:
         yield
     except grpc.RpcError as error:
@@ -79,7 +79,7 @@ def as_assay_errors(server: str | None, *, translatable: bool = False) -> Iterat
                     advice=advice,
                 )
             ) from None
-        if translatable:
-            trailers = (value for key, value in error.trailing_metadata() or () if key == ERROR_TRAILER)
-            details = restored(details, map(Translatable.FromString, trailers))
-        raise next((kind for kind, status in _STATUSES.items() if status == code), AssayError)(details) from None
+        refusal = next((kind for kind, status in _STATUSES.items() if status == code), AssayError)(by_id(details))
+        trailers = (value for key, value in error.trailing_metadata() or () if key == ERROR_TRAILER)
+        refusal.translatable = tuple(map(Translatable.FromString, trailers))
+        raise refusal from None

@@ -46,10 +46,11 @@ def _causes(finding: Finding, report: Report) -> None:
         return sum(getattr(model.outcomes, outcome) for model in report.models)
 
     if number := count("undecided"):
+        review = plural("review it", "review them", number)
         finding.say(
             "The judge left {answers} undecided. You can {review}, or try another judge with `assay rejudge`.",
             answers=link(_answers(number), "answers", outcome="undecided"),
-            review=link(plural("review it", "review them", number), "review", queue="undecided"),
+            review=link(review, "review", queue="undecided"),
         )
     failed = {
         "generation_failed": plural("{count:,} model call", "{count:,} model calls", count("generation_failed")),

@@ -12,9 +12,9 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from assay.errors import AssayError, DatabaseFailedError, InputError, UnavailableError
-from assay.messages.wire import ERROR_TRAILER, encoded
+from assay.messages.wire import encoded
 from assay.rpc.addresses import is_loopback
-from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, KEEPALIVE_MS, MAX_MESSAGE_BYTES, status_of
+from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, ERROR_TRAILER, KEEPALIVE_MS, MAX_MESSAGE_BYTES, status_of
 from assay.store.failures import DatabaseBusyError, DatabaseFullError
 from assay_analytics.access.guard import Guard
 from assay_analytics.access.limits import MAX_CALLS, within_bytes

@@ -15,7 +15,7 @@ from google.protobuf.message import Message
 from assay.domain.limits import MB
 from assay.errors import AssayError, DatabaseFailedError, DeniedError, InputError, UnauthenticatedError
 from assay.messages import msg, translate
-from assay.messages.wire import translations
+from assay.messages.wire import restored, translations
 from assay.plain import to_plain
 from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, status_of
 from assay.store.failures import DatabaseBusyError, DatabaseFullError
@@ -97,7 +97,8 @@ class Api:
             log.error("call failed", rpc=name, cause=str(error))
             refusal = RefusalError("INTERNAL", error.for_clients)
         except AssayError as error:
-            refusal = RefusalError(status_of(error).name, str(error))
+            message = restored(str(error), error.translatable) if error.translatable else str(error)
+            refusal = RefusalError(status_of(error).name, message)
         except Exception:
             log.exception("call failed", rpc=name)
             refusal = RefusalError("INTERNAL", msg("The server failed on this call. Its log has the cause."))

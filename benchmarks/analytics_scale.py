@@ -35,7 +35,7 @@ from assay.v1.runs_pb2_grpc import RunServiceStub
 from assay.v1.work_pb2 import VerdictReached
 from assay_analytics.api.routes import routes
 from assay_analytics.server import Server
-from assay_analytics.store import restored
+from assay_analytics.store import restored, run_writes
 
 HEADER = (
     "| Answers | `GROUP BY` | First report | Ratio | Server CPU per answer | Peak memory per answer | Repeat | Size |\n"
@@ -63,13 +63,15 @@ def build(database: Database, answers: int, models: int, themes: int = THEMES, n
     """A finished run, stored by the functions that the services use."""
     name, count = name or f"scale-{time.time_ns()}", answers // models
     with database.writing() as connection:
-        runs.create(connection, DEFAULT_TEAM, name, built_in_templates())
+        run_writes.create(connection, DEFAULT_TEAM, name, built_in_templates())
         run_id = runs.find(connection, DEFAULT_TEAM, name).id
         items.put(connection, run_id, ((number, _item(number, themes)) for number in range(count)))
         for model in range(models):
-            runs.put_model(connection, run_id, runs.Model(model, f"sim/{model}", True, True, Endpoint(model="sim")))
-        runs.put_grading(connection, run_id, runs.Grading(0, "sim", True, Judge(name="sim", policy="default")))
-        runs.submit(connection, run_id, grading=0, primary=0, embedded=False)
+            run_writes.put_model(
+                connection, run_id, runs.Model(model, f"sim/{model}", True, True, Endpoint(model="sim"))
+            )
+        run_writes.put_grading(connection, run_id, runs.Grading(0, "sim", True, Judge(name="sim", policy="default")))
+        run_writes.submit(connection, run_id, grading=0, primary=0, embedded=False)
     for model in range(models):
         for start in range(0, count, BATCH):
             with database.writing() as connection:

@@ -1,4 +1,4 @@
 """The record: one module for each group of tables, in SQL that SQLite and PostgreSQL both accept.
 
-The tables and their writers are described in `migrations/versions`.
+It holds what several services use. `migrations/versions` describes the tables, and docs/architecture.md their writers.
 """

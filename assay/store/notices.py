@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
-from assay.store import outbox, runs, shares
+from assay.store import outbox
 from assay.store.database import insert_many, sql
 from assay.store.lookups import is_current
-from assay.v1.events_pb2 import Event, PrimaryChanged
+from assay.v1.events_pb2 import Event
 
 _ANYTHING_REPLACED = sql("""SELECT EXISTS (SELECT 1 FROM items WHERE run_id = :run AND version > 1)
                                 OR EXISTS (SELECT 1 FROM replies WHERE run_id = :run AND version > 1)""")
@@ -19,8 +19,6 @@ _WITHDRAWN = sql(
     "gradings",
 )
 _WITHDRAW = "INSERT INTO withdrawals (run_id, sequence, grading, slot, revision, created) VALUES (?, ?, ?, ?, ?, ?)"
-_DELETION = """INSERT INTO deleted_runs (run, reader, team, name, sequence, created, replays)
-               VALUES (?, ?, ?, ?, ?, ?, 0)"""
 
 
 def append(connection: Connection, run_id: int, events: Sequence[Event]) -> outbox.Position:
@@ -30,25 +28,6 @@ def append(connection: Connection, run_id: int, events: Sequence[Event]) -> outb
     position = position._replace(stored=position.stored + len(events))
     outbox.advance(connection, run_id, position)
     return position
-
-
-def primary_changed(connection: Connection, run: runs.Run, previous: int) -> None:
-    """Call it once `runs.primary_grading` holds the new number. `run` may be from before that."""
-    run = runs.load(connection, run.id)
-    if run.primary_grading == previous:
-        return
-    withdraw_stale(connection, run.id)
-    change = PrimaryChanged(grading=run.grading_named("").name, previous_grading=run.gradings[previous].name)
-    change.time.GetCurrentTime()
-    position = append(connection, run.id, [Event(primary_changed=change)])
-    outbox.advance(connection, run.id, position._replace(promotion=position.stored))
-
-
-def deleted(connection: Connection, run: runs.Run) -> None:
-    """Call it before the run's rows go, as it reads its outbox and its shares."""
-    about = run.team, run.name, outbox.lock(connection, run.id).stored + 1, time.time()
-    readers = {run.team, *shares.readers(connection, run.id)}
-    insert_many(connection, _DELETION, [(run.id, reader, *about) for reader in readers])
 
 
 def withdraw_stale(connection: Connection, run_id: int) -> None:

@@ -1,4 +1,4 @@
-"""Each run's sequence of events: how much is stored, and how much has been sent."""
+"""Each run's sequence of events. An event is appended in the transaction of the change that it reports."""
 
 import time
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ _ADVANCE = sql("""UPDATE outboxes SET stored = :stored, ended_epoch = :ended_epo
 
 
 def lock(connection: Connection, run_id: int) -> Position:
-    """Keep other scorers off the run until this transaction ends, so that numbers commit in order."""
+    """Keep other writers off the run until this transaction ends, so that numbers commit in order."""
     return Position(*connection.execute(_LOCK, {"run": run_id}).one())
 
 

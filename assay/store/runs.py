@@ -1,13 +1,12 @@
 """Runs, with their models and gradings."""
 
 import json
-import time
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sqlalchemy import Connection
 
-from assay.errors import DeniedError, NotFoundError
+from assay.errors import NotFoundError
 from assay.messages import msg
 from assay.prompts import Templates, completed
 from assay.store import shares
@@ -116,28 +115,22 @@ def epoch_of(connection: Connection, run_id: int) -> int:
     return int(connection.scalar(sql(f"SELECT {EPOCH} FROM runs WHERE id = :run"), {"run": run_id}) or 0)
 
 
-def _id_of(connection: Connection, team: str, name: str) -> int | None:
+def id_of(connection: Connection, team: str, name: str) -> int | None:
     statement = sql("SELECT id FROM runs WHERE team = :team AND name = :name")
     return None if "\0" in team + name else connection.scalar(statement, {"team": team, "name": name})
 
 
 def owns(connection: Connection, team: str, name: str) -> bool:
-    return _id_of(connection, team, name) is not None
+    return id_of(connection, team, name) is not None
 
 
 def find(connection: Connection, team: str, name: str) -> Run:
     """For reading: the team's own run, or TEAM/RUN if that is shared with it."""
-    if (run_id := _id_of(connection, team, name)) is not None:
+    if (run_id := id_of(connection, team, name)) is not None:
         return load(connection, run_id)
     if (run_id := shares.run_id(connection, team, name)) is not None:
         return replace(load(connection, run_id), shared=True)
     raise NotFoundError(msg('There is no run named "{name}". `assay runs` lists them.', name=name))
-
-
-def _read_only(name: str) -> DeniedError:
-    return DeniedError(
-        msg('The run "{name}" is another team\'s, shared for reading. Only that team can change it.', name=name)
-    )
 
 
 def newest(connection: Connection, team: str, before: int | None, limit: int) -> list[Run]:
@@ -154,32 +147,6 @@ def asked_elsewhere(connection: Connection, run: Run) -> list[tuple[int, str, in
     return [(run_id, name, number, Endpoint.FromString(endpoint)) for run_id, name, number, endpoint in rows]
 
 
-def create(connection: Connection, team: str, name: str, templates: Templates) -> None:
-    """Make the run unless it exists."""
-    while _id_of(connection, team, name) is None:
-        if shares.run_id(connection, team, name) is not None:
-            raise _read_only(name)
-        # Ids follow the clock, since a broker can outlive a database: were they counted from 1, the
-        # queries and verdicts that it still held would pass for those of the new database's runs.
-        now = time.time()
-        run_id = max(int(now * 1000), connection.scalar(sql("SELECT coalesce(max(id), 0) + 1 FROM runs")))
-        connection.execute(
-            sql("""INSERT INTO runs (id, team, name, created, submitted, templates, asking, embedded, cancelled)
-                   VALUES (:run, :team, :name, :now, :now, :templates, :asking, FALSE, FALSE)
-                   ON CONFLICT DO NOTHING"""),
-            {"run": run_id, "team": team, "name": name, "now": now, "templates": json.dumps(templates), "asking": b""},
-        )
-
-
-def lock(connection: Connection, team: str, name: str) -> Run:
-    """The team's own run, with other submissions of it kept waiting until this transaction ends."""
-    run = find(connection, team, name)
-    if run.shared:
-        raise _read_only(name)
-    connection.execute(sql("UPDATE runs SET epoch = epoch WHERE id = :run"), {"run": run.id})
-    return load(connection, run.id)
-
-
 def hold_still(connection: Connection, run_id: int) -> None:
     """Wait for a submission of the run that is being stored, and keep the next one waiting."""
     # SQLite has one writer at a time anyway.
@@ -187,64 +154,6 @@ def hold_still(connection: Connection, run_id: int) -> None:
         connection.execute(sql("SELECT 1 FROM runs WHERE id = :run FOR SHARE"), {"run": run_id})
 
 
-def disown_queries(connection: Connection, run: Run, model: int) -> None:
-    """Mark what the model has been asked so far as belonging to other items or settings."""
-    statement = sql("UPDATE models SET since = :since WHERE run_id = :run AND number = :model")
-    connection.execute(statement, {"run": run.id, "model": model, "since": run.epoch + 1})
-
-
 def first_epochs(connection: Connection, run_id: int) -> dict[int, int]:
     """For each model, the first epoch whose queries are still the run's."""
     return {row[0]: row[1] for row in _FIRST_EPOCHS.run(connection, {"run": run_id})}
-
-
-def want_nothing(connection: Connection, run_id: int) -> None:
-    for table in ("models", "gradings"):
-        connection.execute(sql(f"UPDATE {table} SET wanted = FALSE WHERE run_id = :run"), {"run": run_id})
-
-
-def put_model(connection: Connection, run_id: int, model: Model) -> None:
-    endpoint = model.endpoint.SerializeToString() if model.endpoint else None
-    connection.execute(
-        sql("""INSERT INTO models (run_id, number, name, simulated, wanted, since, endpoint)
-               VALUES (:run, :number, :name, :simulated, :wanted, 0, :endpoint)
-               ON CONFLICT (run_id, number) DO UPDATE
-               SET simulated = excluded.simulated, wanted = excluded.wanted, endpoint = excluded.endpoint"""),
-        {**vars(model), "run": run_id, "endpoint": endpoint},
-    )
-
-
-def put_grading(connection: Connection, run_id: int, grading: Grading) -> None:
-    connection.execute(
-        sql("""INSERT INTO gradings (run_id, number, name, wanted, judge)
-               VALUES (:run, :number, :name, :wanted, :judge)
-               ON CONFLICT (run_id, number) DO UPDATE SET wanted = excluded.wanted, judge = excluded.judge"""),
-        {**vars(grading), "run": run_id, "judge": grading.judge.SerializeToString()},
-    )
-
-
-def put_asking(connection: Connection, run_id: int, templates: Templates, asking: Asking) -> None:
-    values = {"run": run_id, "templates": json.dumps(templates), "asking": asking.SerializeToString()}
-    connection.execute(sql("UPDATE runs SET templates = :templates, asking = :asking WHERE id = :run"), values)
-
-
-def submit(connection: Connection, run_id: int, *, grading: int, primary: int, embedded: bool) -> None:
-    """Begin a new epoch, which a planner will take up."""
-    connection.execute(
-        sql("""UPDATE runs SET epoch = epoch + 1, submitted = :now, cancelled = FALSE, embedded = :embedded,
-                 grading = :grading, primary_grading = :primary,
-                 item_count = (SELECT count(*) FROM items WHERE run_id = :run)
-               WHERE id = :run"""),
-        {"run": run_id, "now": time.time(), "embedded": embedded, "grading": grading, "primary": primary},
-    )
-
-
-def cancel(connection: Connection, run: Run, *, force: bool = False) -> None:
-    """With `force`, nobody waits for the calls in flight."""
-    statement = "UPDATE runs SET cancelled = TRUE" + ", abandoned = :submission" * force
-    connection.execute(sql(f"{statement} WHERE id = :run"), {"run": run.id, "submission": run.submission})
-
-
-def note_label_change(connection: Connection, run_id: int) -> None:
-    """So that reports kept in memory lapse."""
-    connection.execute(sql("UPDATE runs SET label_changes = label_changes + 1 WHERE id = :run"), {"run": run_id})

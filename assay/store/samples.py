@@ -3,33 +3,13 @@
 import numpy as np
 from sqlalchemy import Connection
 
-from assay.sampling.design import Counts, Design, Flags
+from assay.sampling.design import Counts, Design
 from assay.sampling.plan import Plan, goal_of
-from assay.store import runs
 from assay.store.database import sql
 from assay.store.runs import Run
 
 ROUNDS = "rounds WHERE run_id = :run AND epoch >= (SELECT since FROM samples WHERE run_id = :run)"
 """Earlier ones are of a design that was replaced before anything was answered."""
-
-
-def put(connection: Connection, run_id: int, design: Design, whole: Flags) -> None:
-    """`whole` marks the models that have every answer without the sample."""
-    connection.execute(
-        sql("""INSERT INTO samples (run_id, item, stratum, history, proportional, whole, since)
-               VALUES (:run, :item, :stratum, :history, :proportional, :whole, :since)
-               ON CONFLICT (run_id) DO UPDATE SET item = excluded.item, stratum = excluded.stratum,
-                 history = excluded.history, proportional = excluded.proportional, whole = excluded.whole"""),
-        {
-            "run": run_id,
-            "item": design.item.astype("<i4").tobytes(),
-            "stratum": design.stratum.astype("<i4").tobytes(),
-            "history": design.history.astype("<f4").tobytes(),
-            "proportional": design.proportional,
-            "whole": whole.astype(np.uint8).tobytes(),
-            "since": runs.epoch_of(connection, run_id) + 1,
-        },
-    )
 
 
 def put_round(connection: Connection, run: Run, number: int, counts: Counts, stop: str = "") -> None:

@@ -31,13 +31,3 @@ def readable(connection: Connection, team: str, before: int | None, limit: int) 
 
 def readers(connection: Connection, run_id: int) -> list[str]:
     return sorted(connection.scalars(sql("SELECT reader FROM shares WHERE run_id = :run"), {"run": run_id}))
-
-
-def add(connection: Connection, run_id: int, reader: str) -> None:
-    statement = sql("INSERT INTO shares (run_id, reader) VALUES (:run, :reader) ON CONFLICT DO NOTHING")
-    connection.execute(statement, {"run": run_id, "reader": reader})
-
-
-def remove(connection: Connection, run_id: int, reader: str) -> bool:
-    statement = sql("DELETE FROM shares WHERE run_id = :run AND reader = :reader")
-    return connection.execute(statement, {"run": run_id, "reader": reader}).rowcount == 1

@@ -38,8 +38,10 @@ class Held:
 
 
 class Live:
-    def __init__(self, database, config, stack):
+    def __init__(self, database, config, stack, *, generator=None, scorer=None):
+        """Given its own connection to the database, the scorer also publishes."""
         self.database, self.config, self._stack = database, config, stack
+        self._generator, self._scorer = generator, scorer
         config.write_text("")
         server = Server("127.0.0.1:0", routes(database, config))
         stack.callback(server.stop, 0)
@@ -54,11 +56,12 @@ class Live:
     async def _work(self, started):
         bus, stop, models, loop = MemoryBus(), asyncio.Event(), ModelClient(HASTY), asyncio.get_running_loop()
         self._stop = lambda: loop.call_soon_threadsafe(stop.set)
+        self.signal = lambda *signal: asyncio.run_coroutine_threadsafe(bus.signal(*signal), loop).result()
         started.set()
         await together(
-            Generator(bus, self.database, models).serve(stop),
+            Generator(bus, self._generator or self.database, models).serve(stop),
             JudgeService(bus, models, stop).serve(),
-            Scorer(bus, self.database, publish=False).serve(stop),
+            Scorer(bus, self._scorer or self.database, publish=bool(self._scorer)).serve(stop),
         )
         await models.close()
 

@@ -5,13 +5,15 @@ This decides what is worth releasing, partly by the means so far. It is the ledg
 
 import math
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 from assay.store.costs import Costs, Payer
-from assay.store.spending import Payee
+from assay.store.runs import Run
+from assay.store.spending import Account, Charge, Payee
+from assay.v1.work_pb2 import CallsFunded, MeterReading
 from assay_generator.costs import worst_case
-from assay_generator.ledger import ROUNDING
+from assay_generator.ledger import ROUNDING, Ledger
 from assay_generator.pending_queries import AskingLane
 from assay_generator.pending_verdicts import GradingLane
 
@@ -94,3 +96,23 @@ class Allowance:
                 level = money / rate
             self._level = max(math.floor(level), behind[0][0] + 1) if len(behind) > 1 else math.inf
         return self._level
+
+
+def fund(
+    run: Run,
+    ledger: Ledger,
+    charges: Mapping[Account, Charge],
+    lost: Sequence[MeterReading],
+    asking: Collection[AskingLane],
+    grading: Mapping[int, GradingLane],
+) -> tuple[list[CallsFunded], Allowance | None]:
+    """The answers to the calls that wait for money, and what is then left for new queries."""
+    if not run.asking.HasField("budget"):
+        return [], None
+    costs = Costs(run, charges)
+    costs.add(costs.of_lost(lost))
+    funded, refused = ledger.fund(run.asking.budget, costs)
+    for number, slot in refused:
+        if number is not None and number in grading:
+            grading[number].unfunded.add(slot)
+    return funded, Allowance(run.asking.budget, costs, ledger.used, asking, grading.values())

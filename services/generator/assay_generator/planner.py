@@ -6,7 +6,7 @@ from a lost broker are all this one loop. It believes only the database; signals
 
 import asyncio
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -19,20 +19,18 @@ from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.messages import msg
 from assay.messages.wire import add_problems
 from assay.store import meters, order, outbox, replies, spending
-from assay.store.costs import Costs
 from assay.store.database import Database
 from assay.store.dispatches import OVERDUE
 from assay.store.failures import DISK_FULL
 from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
 from assay.store.runs import Run
-from assay.store.spending import Account, Charge
 from assay.tasks import alongside, wait_for
 from assay.v1.bus_pb2 import MessageSetAside
 from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import RunProgressed
-from assay.v1.work_pb2 import CallsFunded, JudgeReported, MeterReading, RunEnded, RunHalted
+from assay.v1.work_pb2 import JudgeReported, MeterReading, RunEnded, RunHalted
 from assay_generator import bookkeeping, notices, progress
-from assay_generator.budget import Allowance
+from assay_generator.budget import fund
 from assay_generator.ledger import Ledger
 from assay_generator.lost_work import TRIES, WAY_OUT, Outages, Silence
 from assay_generator.pending_queries import MAX_OUT, AskingLane, window_for
@@ -211,7 +209,7 @@ class Planner:
         may_ask = await self._read_ahead()
         collected = [event for lane in self._grading.values() if not self._cancelled for event in lane.release()]
         lost = self._ledger.take_lost()
-        funded, allowance = self._fund(charges, lost)
+        funded, allowance = fund(self._run, self._ledger, charges, lost, self._asking.values(), self._grading)
         queries = []
         for asking in sorted(self._asking.values(), key=lambda lane: lane.reached) if may_ask else ():
             queries += asking.release(allowance.may_ask if allowance else None)
@@ -229,19 +227,6 @@ class Planner:
             await self._bus.send(topics.QUERIES, queries)
         if collected:
             await self._bus.send(topics.REPLIES, collected)
-
-    def _fund(
-        self, charges: Mapping[Account, Charge], lost: Sequence[MeterReading]
-    ) -> tuple[list[CallsFunded], Allowance | None]:
-        if self._budget is None:
-            return [], None
-        costs = Costs(self._run, charges)
-        costs.add(costs.of_lost(lost))
-        funded, refused = self._ledger.fund(self._budget, costs)
-        for grading, slot in refused:
-            if grading is not None and grading in self._grading:
-                self._grading[grading].unfunded.add(slot)
-        return funded, Allowance(self._budget, costs, self._ledger.used, self._asking.values(), self._grading.values())
 
     async def _read_ahead(self) -> bool:
         """Have the lanes read what they could release, and say whether models may be asked."""

@@ -1,19 +1,23 @@
 """For `--reuse`: fills a run with the team's stored replies to the same requests, before anything is asked."""
 
 from collections import deque
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from sqlalchemy import Connection
 
 from assay.domain.ids import behaviour_of, model_of, repeat_of, request_id
 from assay.prompts import messages_for
-from assay.store import reuse, runs
+from assay.store import figures, replies, reuse, runs
+from assay.store.database import insert_many
 from assay.store.reuse import Found
 from assay.store.runs import Run
+from assay.store.spending import served_name
 from assay.v1.domain_pb2 import Endpoint
 from assay_generator.query_order import Walk
 
 PAGE = 512
+_NOTE = """INSERT INTO reuses (run_id, source_run, source_slot, model, served, created) VALUES (?, ?, ?, ?, ?, ?)
+           ON CONFLICT DO NOTHING"""
 
 
 class Reuser:
@@ -73,4 +77,29 @@ class Reuser:
         """Store the copies, unless a later submission may have replaced what they were chosen for."""
         runs.hold_still(connection, self._run.id)
         current = runs.epoch_of(connection, self._run.id) == self._run.epoch
-        return current and reuse.copy(connection, self._run.id, {slot: found for slot, (found, _) in chosen.items()})
+        return current and _store_copies(connection, self._run.id, {slot: found for slot, (found, _) in chosen.items()})
+
+
+def _store_copies(connection: Connection, run_id: int, chosen: Mapping[int, Found]) -> bool:
+    """Store a copy in each slot, or none if an original has been deleted meanwhile.
+
+    A copy is free, and its figures remain those of the call that was paid for.
+    """
+    originals = {
+        source: replies.load(connection, source, list(by_slot))
+        for source, by_slot in reuse.group_by_run(list(chosen.values())).items()
+    }
+    if any(found.slot not in originals[found.run_id] for found in chosen.values()):
+        return False
+    copies, notes = [], []
+    for slot, found in chosen.items():
+        reply = originals[found.run_id][found.slot]
+        packed = figures.of_reply(slot, reply, replies.origin_of(found.run_id, found.slot))
+        reply.reused_from = found.run
+        if reply.HasField("cost"):
+            reply.cost = 0.0
+        copies.append((slot, reply, packed))
+        notes.append((run_id, found.run_id, found.slot, model_of(slot), served_name(reply), found.created))
+    replies.collect_packed(connection, run_id, copies)
+    insert_many(connection, _NOTE, notes)
+    return True

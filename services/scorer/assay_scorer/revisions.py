@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.store import notices, outbox, overrides, scores, spending
+from assay.store.database import sql
 from assay.store.scores import Score
 from assay.store.spending import Account, Charge, Payee, charge_of
 from assay.v1.work_pb2 import VerdictReached
@@ -62,7 +63,7 @@ def store_verdicts(connection: Connection, run_id: int, grading: int, events: Se
 def store_overrides(connection: Connection, run_id: int) -> None:
     if outbox.lock_unless_gone(connection, run_id) is None:
         return
-    for event in overrides.take(connection, run_id):
+    for event in _take_overrides(connection, run_id):
         store_verdicts(connection, run_id, event.basis.grading, [event])
 
 
@@ -86,3 +87,19 @@ def _score(revision: int, event: VerdictReached) -> Score:
     return Score(
         revision, basis.item_version, basis.reply_version, event.answer.epoch, verdict.outcome, verdict.decided_by
     )
+
+
+def runs_with_overrides(connection: Connection) -> Sequence[int]:
+    statement = sql("""SELECT run_id FROM outboxes b WHERE EXISTS (
+                         SELECT 1 FROM overrides o WHERE o.run_id = b.run_id AND o.number > b.overrides)""")
+    return connection.scalars(statement).all()
+
+
+def _take_overrides(connection: Connection, run_id: int) -> list[VerdictReached]:
+    """The overrides that no scorer has stored yet, in order. The outbox must be locked."""
+    statement = sql("SELECT number, body FROM overrides WHERE run_id = :run AND number > :after ORDER BY number")
+    rows = connection.execute(statement, {"run": run_id, "after": overrides.taken(connection, run_id)}).all()
+    if rows:
+        statement = sql("UPDATE outboxes SET overrides = :last WHERE run_id = :run")
+        connection.execute(statement, {"run": run_id, "last": rows[-1].number})
+    return [VerdictReached.FromString(row.body) for row in rows]

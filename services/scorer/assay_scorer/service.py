@@ -8,12 +8,11 @@ import structlog
 
 from assay.bus import full_disk, topics
 from assay.bus.base import Bus
-from assay.store import overrides
 from assay.store.database import Database
 from assay.tasks import together, wait_for
 from assay.v1.work_pb2 import RunEnded, VerdictReached, WorkStored
 from assay_scorer.relay import Relay
-from assay_scorer.revisions import store_overrides, store_verdicts
+from assay_scorer.revisions import runs_with_overrides, store_overrides, store_verdicts
 from assay_scorer.totals import store_ending
 
 log = structlog.get_logger()
@@ -48,7 +47,7 @@ class Scorer:
 
     async def _take_overrides(self, stop: asyncio.Event) -> None:
         while not stop.is_set():
-            for run_id in await self._database.read(overrides.waiting_runs):
+            for run_id in await self._database.read(runs_with_overrides):
                 await self._database.write(store_overrides, run_id)
                 await self._stored(run_id)
             await wait_for(stop, OVERRIDE_POLL_SECONDS)

@@ -10,6 +10,7 @@ from assay.errors import DatabaseFailedError, InputError, UnavailableError
 from assay.store import runs
 from assay.store.database import Database, sql
 from assay.store.migrations import REVISIONS
+from assay_analytics.store import run_writes
 
 
 def names(connection):
@@ -49,7 +50,7 @@ def test_a_reader_sees_one_moment(database):
     with database.reading() as reader:
         assert names(reader) == []
         with database.writing() as writer:
-            runs.create(writer, "team", "new", {})
+            run_writes.create(writer, "team", "new", {})
         assert names(reader) == []
     with database.reading() as reader:
         assert names(reader) == ["new"]
@@ -60,7 +61,7 @@ async def test_a_write_outlasts_a_broken_connection(postgres):
 
     def work(connection):
         attempts.append(1)
-        runs.create(connection, "team", f"try {len(attempts)}", {})
+        run_writes.create(connection, "team", f"try {len(attempts)}", {})
         if len(attempts) == 1:
             connection.execute(sql("SELECT pg_terminate_backend(pg_backend_pid())"))
 
@@ -114,7 +115,7 @@ async def test_a_write_waits_for_room(database):
             connection.exec_driver_sql(f"PRAGMA max_page_count = {1 if len(seen) < 3 else 10**6}")
         elif len(seen) < 3:
             connection.exec_driver_sql("DO $$ BEGIN RAISE disk_full; END $$")
-        runs.create(connection, "team", "x" * 2000, {"note": "x" * 100_000})
+        run_writes.create(connection, "team", "x" * 2000, {"note": "x" * 100_000})
 
     await asyncio.wait_for(database.write(work), 20)
     assert (seen, database.full, len(await database.read(names))) == ([False, True, True], False, 1)

@@ -12,6 +12,7 @@ from assay.store import dispatches, items, leases, outbox, plans, replies, runs
 from assay.store.database import sql
 from assay.store.lookups import item_number
 from assay.v1.domain_pb2 import Progress, Reply
+from assay_analytics.store import run_writes
 from assay_generator.store import dispatching, planning
 from assay_generator.store.dispatching import Finished, Result
 from assay_scorer import sending
@@ -21,13 +22,13 @@ ONE, TWO = "here/1/one", "there/2/two"
 
 
 def submit(connection, run_id):
-    runs.submit(connection, run_id, grading=0, primary=0, embedded=False)
+    run_writes.submit(connection, run_id, grading=0, primary=0, embedded=False)
 
 
 @pytest.fixture
 def run(database):
     with database.writing() as connection:
-        runs.create(connection, "team", "run", {})
+        run_writes.create(connection, "team", "run", {})
         run_id = runs.find(connection, "team", "run").id
         items.put(connection, run_id, enumerate(choices(3)))
         submit(connection, run_id)
@@ -43,7 +44,7 @@ def connection(database, run):
 
 def test_runs_are_listed_newest_first_within_their_team(connection, run):
     for team, name in [("team", "b"), ("other", "c"), ("team", "d"), ("team", "b")]:
-        runs.create(connection, team, name, {})
+        run_writes.create(connection, team, name, {})
     page = runs.newest(connection, "team", None, 2)
     assert [one.name for one in page + runs.newest(connection, "team", page[-1].id, 2)] == ["d", "b", "run"]
     # No other database's first run has this id, so work that a broker kept cannot pass for this run's.
@@ -76,7 +77,7 @@ def test_a_query_is_claimed_only_while_wanted_unanswered_and_free(connection, ru
     assert dispatching.claim(connection, run.id, run.epoch - 1, [0], ONE) == set()
     assert dispatching.claim(connection, run.id, run.epoch, [0, 2, 3], ONE) == {0}
     assert dispatching.claim(connection, run.id, run.epoch, [0], TWO) == set()
-    runs.cancel(connection, run)
+    run_writes.cancel(connection, run)
     assert dispatching.claim(connection, run.id, run.epoch, [1], TWO) == set()
 
 
@@ -115,7 +116,7 @@ def test_no_claim_slips_in_while_a_submission_is_being_stored(database, run):
             return dispatching.claim(connection, run.id, run.epoch, [0], ONE)
 
     with ThreadPoolExecutor(1) as pool, database.writing() as connection:
-        runs.lock(connection, "team", "run")
+        run_writes.lock(connection, "team", "run")
         claiming = pool.submit(claim)
         wait([claiming], 0.2)
         submit(connection, run.id)

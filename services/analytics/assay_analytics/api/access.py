@@ -12,7 +12,7 @@ from assay.v1 import access_pb2 as pb
 from assay_analytics.access.roles import Role
 from assay_analytics.api.backing import Backing
 from assay_analytics.caller import Caller
-from assay_analytics.store import tokens
+from assay_analytics.store import run_writes, tokens
 
 log = structlog.get_logger()
 
@@ -55,7 +55,7 @@ class AccessApi:
 
     def share_run(self, request: pb.ShareRunRequest, caller: Caller) -> pb.ShareRunResponse:
         with self._database.writing() as connection:
-            run = runs.lock(connection, caller.team, request.run)
+            run = run_writes.lock(connection, caller.team, request.run)
             for team in dict.fromkeys(request.teams):
                 (_unshare if request.revoke else _share)(connection, run, _checked("a team", team))
             readers = shares.readers(connection, run.id)
@@ -103,9 +103,9 @@ def _share(connection: Connection, run: runs.Run, team: str) -> None:
         raise NotFoundError(f'There is no team "{team}". A team begins with its first token.')
     if runs.owns(connection, team, shared_as := shares.shared_name(run.team, run.name)):
         raise ConflictError(f'The team "{team}" uses the name "{shared_as}" itself. Share a run of another name.')
-    shares.add(connection, run.id, team)
+    run_writes.share(connection, run.id, team)
 
 
 def _unshare(connection: Connection, run: runs.Run, team: str) -> None:
-    if not shares.remove(connection, run.id, team):
+    if not run_writes.unshare(connection, run.id, team):
         raise NotFoundError(f'The run "{run.name}" is not shared with "{team}". `assay share RUN` lists its readers.')

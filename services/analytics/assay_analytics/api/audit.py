@@ -13,6 +13,7 @@ from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import read_token
 from assay_analytics.caller import Caller
 from assay_analytics.control.labelling import draw_answers, draw_page, store_labels
+from assay_analytics.store import run_writes
 
 
 class AuditApi:
@@ -37,7 +38,7 @@ class AuditApi:
     def draw_sample(self, request: pb.DrawSampleRequest, caller: Caller) -> pb.DrawSampleResponse:
         seed = request.seed if request.HasField("seed") else None
         with self._database.writing() as connection:
-            return draw_answers(connection, runs.lock(connection, caller.team, request.run), request.size, seed)
+            return draw_answers(connection, run_writes.lock(connection, caller.team, request.run), request.size, seed)
 
     def list_sample(self, request: pb.ListSampleRequest, caller: Caller) -> pb.ListSampleResponse:
         with self._database.reading() as connection:
@@ -48,7 +49,7 @@ class AuditApi:
         if request.HasField("override"):
             request.override.author = signed(request.override.author, caller)
         with self._database.writing() as connection:
-            response, last = store_labels(connection, runs.lock(connection, caller.team, request.run), request)
+            response, last = store_labels(connection, run_writes.lock(connection, caller.team, request.run), request)
         response.pending = stays_pending(self._database, last, caller)
         return response
 

@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 
 from assay.domain.names import check_name
 from assay.domain.vocabulary import SwapState
-from assay.store import runs
 from assay.store.runs import Run
 from assay.v1 import gradings_pb2 as pb
 from assay.v1.runs_pb2 import JudgeChoice
@@ -20,6 +19,7 @@ from assay_analytics.control.swapping import promoting
 from assay_analytics.control.swapping.auditing import audit_into
 from assay_analytics.control.swapping.choosing import DELETED, Candidate, Chosen, choose
 from assay_analytics.control.swapping.shadowing import Shadowing
+from assay_analytics.store import run_writes
 
 log = structlog.get_logger()
 
@@ -33,7 +33,7 @@ class GradingApi:
 
     def promote_grading(self, request: pb.PromoteGradingRequest, caller: Caller) -> pb.PromoteGradingResponse:
         with self._database.writing() as connection:
-            run = runs.lock(connection, caller.team, request.run)
+            run = run_writes.lock(connection, caller.team, request.run)
             row = promoting.promote_grading(connection, run, request.grading, force=request.force)
         row.run = run.name
         _log_change(run, row)

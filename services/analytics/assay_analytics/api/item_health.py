@@ -16,6 +16,7 @@ from assay_analytics.api.listings import BUDGET_BYTES, ENTRY_BYTES, Place, page_
 from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.caller import Caller
 from assay_analytics.control.keys import review_key
+from assay_analytics.store import run_writes
 
 
 class ItemHealthApi:
@@ -41,7 +42,7 @@ class ItemHealthApi:
             with self._database.reading() as connection:
                 return review_key(connection, runs.find(connection, caller.team, request.run), request).counts
         with self._database.writing() as connection:
-            counts, last = review_key(connection, runs.lock(connection, caller.team, request.run), request)
+            counts, last = review_key(connection, run_writes.lock(connection, caller.team, request.run), request)
         counts.pending = stays_pending(self._database, last, caller)
         return counts
 

@@ -29,7 +29,7 @@ from assay_analytics.control.overriding import store_override
 from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.submission.storing import store_rejudging, store_submission
 from assay_analytics.control.submission.upload import Upload, received
-from assay_analytics.store import revisions
+from assay_analytics.store import revisions, run_writes
 
 log = structlog.get_logger()
 
@@ -86,7 +86,7 @@ class RunApi:
 
     def cancel_run(self, request: pb.CancelRunRequest, caller: Caller) -> pb.CancelRunResponse:
         with self._database.writing() as connection:
-            run = runs.lock(connection, caller.team, request.run)
+            run = run_writes.lock(connection, caller.team, request.run)
             state = self._progress(connection, run).state
             if state in (RunState.COMPLETE, RunState.INCOMPLETE):
                 raise ConflictError(
@@ -96,7 +96,7 @@ class RunApi:
                         state=state,
                     )
                 )
-            runs.cancel(connection, run, force=request.force)
+            run_writes.cancel(connection, run, force=request.force)
             return pb.CancelRunResponse(run=self._describe(connection, runs.load(connection, run.id)))
 
     def list_items(self, request: pb.ListItemsRequest, caller: Caller) -> pb.ListItemsResponse:

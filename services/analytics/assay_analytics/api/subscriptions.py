@@ -10,13 +10,13 @@ from sqlalchemy import Connection
 from assay.domain.names import check_name
 from assay.errors import ConflictError, DeniedError, InputError, LimitError
 from assay.kinds import kinds
-from assay.store import deleted_runs, runs
+from assay.store import deleted_runs
 from assay.store.outbox import Cursor
 from assay.v1 import subscriptions_pb2 as pb
 from assay_analytics.api.backing import Backing
 from assay_analytics.api.feed import Feed, read_receipt
 from assay_analytics.caller import Caller
-from assay_analytics.store import replays, subscriptions
+from assay_analytics.store import replays, run_writes, subscriptions
 from assay_analytics.store.subscriptions import Subscription
 
 POLL_SECONDS = 0.1
@@ -80,7 +80,7 @@ class SubscriptionApi:
         since, team = _seconds(request.since), None if request.all_teams else caller.team
         with self._database.writing() as connection:
             if request.run:
-                runs.lock(connection, caller.team, request.run)
+                run_writes.lock(connection, caller.team, request.run)
             return pb.RepublishResponse(events=replays.republish(connection, team, request.run, since))
 
     def _open(self, request: pb.SubscribeRequest, team: str) -> tuple[Subscription, dict[int, Cursor]]:

@@ -16,7 +16,7 @@ from assay.store import items, overrides, runs
 from assay.v1.domain_pb2 import Item, Verdict
 from assay.v1.runs_pb2 import OverrideVerdictRequest
 from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
-from assay_analytics.store import audited, revisions
+from assay_analytics.store import audited, revisions, run_writes
 
 MAX_REASON = 2000
 
@@ -44,7 +44,7 @@ def store_override(connection: Connection, team: str, request: OverrideVerdictRe
         )
     check_grounds(request.reason, request.author)
     name = request.answer
-    run = runs.lock(connection, team, name.run)
+    run = run_writes.lock(connection, team, name.run)
     grading = run.grading_named(name.grading)
     slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
     repeat = msg(", repeat {repeat},", repeat=name.repeat) if name.repeat else ""
@@ -89,7 +89,7 @@ def add_override(
         verdict=_overridden(old, item, decision),
         reply_length=score.reply_length,
     )
-    return Accepted(run.id, overrides.add(connection, event), old.outcome)
+    return Accepted(run.id, run_writes.add_override(connection, event), old.outcome)
 
 
 def check_grounds(reason: str, author: str) -> None:

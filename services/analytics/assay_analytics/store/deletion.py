@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, inspect
 
-from assay.store import notices
-from assay.store.database import Database, sql
+from assay.store import outbox, shares
+from assay.store.database import Database, insert_many, sql
 from assay.store.runs import Run
 
 ROWS_AT_ONCE = 5000
@@ -15,6 +15,8 @@ _WATCHED = ("plans", "shadows", "outboxes", "dispatches", "shares")
 """Services look in these for work, so they go with the run."""
 _LAST = "gradings"
 """Every run has one, so it marks a deletion that was cut short."""
+_DELETION = """INSERT INTO deleted_runs (run, reader, team, name, sequence, created, replays)
+               VALUES (?, ?, ?, ?, ?, ?, 0)"""
 
 
 def submitted_before(connection: Connection, moment: float, team: str | None) -> Sequence[tuple[str, str]]:
@@ -26,7 +28,9 @@ def submitted_before(connection: Connection, moment: float, team: str | None) ->
 
 def remove(connection: Connection, run: Run) -> None:
     """The run must be locked. `sweep` takes the rest of its rows."""
-    notices.deleted(connection, run)
+    last_event = run.team, run.name, outbox.lock(connection, run.id).stored + 1, time.time()
+    readers = {run.team, *shares.readers(connection, run.id)}
+    insert_many(connection, _DELETION, [(run.id, reader, *last_event) for reader in readers])
     for table in _WATCHED:
         connection.execute(sql(f"DELETE FROM {table} WHERE run_id = :run"), {"run": run.id})
     connection.execute(sql("DELETE FROM runs WHERE id = :run"), {"run": run.id})

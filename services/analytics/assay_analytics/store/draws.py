@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store import runs
 from assay.store.database import sql
 from assay.store.lookups import AMONG, spans
+from assay_analytics.store import run_writes
 
 _SLOTS_LOOKED_UP = 1000
 _REPLIED = sql(f"SELECT slot FROM replies WHERE run_id = :run AND {AMONG} AND NOT failed", "slots")
@@ -32,7 +32,7 @@ def extend(connection: Connection, run_id: int, draw: Draw, slots: Sequence[int]
     if rows:
         statement = sql("INSERT INTO draws (run_id, position, slot, seed) VALUES (:run, :position, :slot, :seed)")
         connection.execute(statement, rows)
-        runs.note_label_change(connection, run_id)
+        run_writes.note_label_change(connection, run_id)
 
 
 def replied(connection: Connection, run_id: int, slots: Sequence[int]) -> set[int]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store import runs
 from assay.store.database import sql
 from assay.store.lookups import of_item
+from assay_analytics.store import run_writes
 
 _PUT = sql("""
     INSERT INTO labels (run_id, slot, item_version, label) VALUES (:run, :slot, :item_version, :label)
@@ -32,7 +32,7 @@ def put(connection: Connection, run_id: int, by_slot: Mapping[int, tuple[int, st
         connection.execute(_PUT, kept)
     if removed := [row for row in rows if not row["label"]]:
         connection.execute(_REMOVE, removed)
-    runs.note_label_change(connection, run_id)
+    run_writes.note_label_change(connection, run_id)
 
 
 def stored(connection: Connection, run_id: int) -> Stored:

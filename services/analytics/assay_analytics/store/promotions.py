@@ -2,16 +2,21 @@
 
 from sqlalchemy import Connection
 
-from assay.store import notices
+from assay.store import notices, outbox
 from assay.store.database import sql
 from assay.store.runs import Run
+from assay.v1.events_pb2 import Event, PrimaryChanged
 
 
 def set_primary(connection: Connection, run: Run, grading: int) -> None:
-    """Every change of primary comes through here. The run must be locked."""
+    """Every change of primary comes through here. The run must be locked, and have another primary."""
     statement = sql("UPDATE runs SET primary_grading = :grading WHERE id = :run")
     connection.execute(statement, {"run": run.id, "grading": grading})
-    notices.primary_changed(connection, run, run.primary_grading)
+    notices.withdraw_stale(connection, run.id)
+    change = PrimaryChanged(grading=run.gradings[grading].name, previous_grading=run.grading_named("").name)
+    change.time.GetCurrentTime()
+    position = notices.append(connection, run.id, [Event(primary_changed=change)])
+    outbox.advance(connection, run.id, position._replace(promotion=position.stored))
 
 
 def promote(connection: Connection, run: Run, grading: int, *, by_swap: bool) -> None:

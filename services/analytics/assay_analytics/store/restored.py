@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from assay.domain.ids import model_of
-from assay.store import overrides
 from assay.store.database import insert_many, sql
 from assay.store.runs import Run
 from assay.store.spending import served_name
 from assay.v1.domain_pb2 import Progress, Reply
-from assay.v1.events_pb2 import Event
 from assay.v1.work_pb2 import VerdictReached
+from assay_analytics.store import run_writes
 
 _ELSEWHERE = 0
 """The id of no run."""
@@ -26,11 +25,6 @@ def date_verdicts(connection: Connection, run_id: int, times: Sequence[tuple[int
     insert_many(connection, statement, [(time, run_id, sequence) for sequence, time in times])
 
 
-def add_notice(connection: Connection, run_id: int, sequence: int, event: Event) -> None:
-    statement = "INSERT INTO notices (run_id, sequence, body) VALUES (?, ?, ?)"
-    insert_many(connection, statement, [(run_id, sequence, event.SerializeToString())])
-
-
 def note_reused(connection: Connection, run: Run, copies: Sequence[tuple[int, Reply]]) -> None:
     statement = "INSERT INTO reuses (run_id, source_run, source_slot, model, served, created) VALUES (?, ?, ?, ?, ?, ?)"
     rows = [(run.id, _ELSEWHERE, slot, model_of(slot), served_name(reply), run.created) for slot, reply in copies]
@@ -39,7 +33,7 @@ def note_reused(connection: Connection, run: Run, copies: Sequence[tuple[int, Re
 
 def add_override(connection: Connection, event: VerdictReached, *, lapsed: bool, pending: bool) -> None:
     """The run's outbox must exist."""
-    key = {"run": event.answer.run_id, "number": overrides.add(connection, event)}
+    key = {"run": event.answer.run_id, "number": run_writes.add_override(connection, event)}
     if lapsed:
         connection.execute(sql("UPDATE overrides SET grounds = '' WHERE run_id = :run AND number = :number"), key)
     if not pending:

@@ -10,7 +10,8 @@ from assay.v1.upkeep_pb2 import DeleteRunsRequest
 from assay.v1.work_pb2 import QueryPlanned, RunEnded, VerdictReached
 from assay_analytics.caller import Caller
 from assay_analytics.control.upkeep.deleting import delete_runs
-from assay_analytics.store import deletion
+from assay_analytics.store import deletion, run_writes
+from assay_generator import reusing
 from assay_generator.collecting import Asked, store_asked
 from assay_generator.store.dispatching import Finished, Result
 from assay_scorer.revisions import store_overrides, store_verdicts
@@ -104,7 +105,7 @@ def test_the_next_deletion_finishes_one_that_was_cut_short(serving):
     live = serving()
     live.judged("run")
     with live.database.writing() as connection:
-        deletion.remove(connection, runs.lock(connection, "default", "run"))
+        deletion.remove(connection, run_writes.lock(connection, "default", "run"))
     assert owners(live.database)
     live.client.delete(older_than=timedelta(90))
     assert not owners(live.database)
@@ -116,7 +117,7 @@ def test_late_work_of_a_deleted_run_does_nothing(database, serving):
     live.client.run(questions(2), "knows-7", name="run")
     run_id = id_of(database, "run")
     with database.writing() as connection:
-        deletion.remove(connection, runs.lock(connection, "default", "run"))
+        deletion.remove(connection, run_writes.lock(connection, "default", "run"))
     assert live.client.run(questions(2), "knows-7", name="before the sweep", reuse=True).progress.reused == 0
     assert len(endpoint.calls) == 4
     deletion.sweep(database)
@@ -128,7 +129,7 @@ def test_late_work_of_a_deleted_run_does_nothing(database, serving):
         store_verdicts(connection, run_id, 0, [VerdictReached(answer=answer, verdict={"outcome": "correct"})])
         store_overrides(connection, run_id)
         store_ending(connection, RunEnded(**answer))
-        assert not reuse.copy(connection, other, {0: reuse.Found("run", 0, run_id, 0)})
+        assert not reusing._store_copies(connection, other, {0: reuse.Found("run", 0, run_id, 0)})
     assert owners(database) == {other}
 
 

@@ -9,10 +9,11 @@ from assay.domain.vocabulary import SIMULATED_PREFIX
 from assay.errors import ConflictError, InputError
 from assay.kinds import as_shown
 from assay.prompts import messages_for, prompt_for
-from assay.store import items, replies, runs
+from assay.store import items, replies
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Item, Reply
 from assay.v1.runs_pb2 import GivenReply
+from assay_analytics.store import run_writes
 
 
 def conflict(run: Run, change: str) -> ConflictError:
@@ -89,7 +90,7 @@ class ReplyMerger:
         name = given.model
         if name not in self._models:
             self._models[name] = Model(len(self._models), name, name.startswith(SIMULATED_PREFIX), False, None)
-            runs.put_model(self._connection, self._run.id, self._models[name])
+            run_writes.put_model(self._connection, self._run.id, self._models[name])
         if self._models[name].endpoint:
             raise conflict(self._run, f'it asks the model "{name}" itself')
         slot = slot_of(self._models[name].number, self._item_numbers[given.item_key], given.repeat)

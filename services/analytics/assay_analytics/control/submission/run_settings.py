@@ -22,6 +22,7 @@ from assay.v1.domain_pb2 import Asking, Item
 from assay.v1.runs_pb2 import RejudgeRequest, RunSettings
 from assay.version import installed_version
 from assay_analytics.control.submission.merging import conflict
+from assay_analytics.store import run_writes
 
 MAX_SHOTS = 100
 MAX_EXAMPLES = 10_000
@@ -70,8 +71,8 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
         if asked:
             raise conflict(run, change)
         for model in run.models:
-            runs.disown_queries(connection, run, model.number)
-    runs.put_asking(connection, run.id, run.prompts if asked else with_custom(settings.prompts), asking)
+            run_writes.disown_queries(connection, run, model.number)
+    run_writes.put_asking(connection, run.id, run.prompts if asked else with_custom(settings.prompts), asking)
     return replace(run, asking=asking, templates=runs.load(connection, run.id).templates)
 
 
@@ -85,7 +86,7 @@ def settle_budget(connection: Connection, run: Run, given: RunSettings | Rejudge
     asking.budget = given.budget
     if math.isinf(given.budget):
         asking.ClearField("budget")
-    runs.put_asking(connection, run.id, run.prompts, asking)
+    run_writes.put_asking(connection, run.id, run.prompts, asking)
     return replace(run, asking=asking)
 
 
@@ -95,7 +96,7 @@ def note_version(connection: Connection, run: Run) -> Run:
     asking = Asking()
     asking.CopyFrom(run.asking)
     asking.versions.append(installed_version())
-    runs.put_asking(connection, run.id, run.prompts, asking)
+    run_writes.put_asking(connection, run.id, run.prompts, asking)
     return replace(run, asking=asking)
 
 

@@ -21,6 +21,7 @@ from assay.v1.domain_pb2 import Asking, Sampling
 from assay.v1.runs_pb2 import RunSettings
 from assay_analytics.analysis.frame_loading import ITEMS_AT_ONCE
 from assay_analytics.control.submission.history import history_of
+from assay_analytics.store import designs, run_writes
 
 
 def forget_sample(connection: Connection, run: Run) -> Run:
@@ -57,7 +58,7 @@ def _begin(connection: Connection, run: Run, given: Sampling, answered: list[int
     history, notices = history_of(connection, run, content) if proportional else (None, [])
     design = draw_design(content, strata, sampling.seed, history, proportional=proportional)
     check_share(design, goal_of(sampling, _names(run)), int(sampled.sum()))
-    samples.put(connection, run.id, design, whole)
+    designs.put(connection, run.id, design, whole)
     _with_sampling(connection, run, sampling)
     return notices if sampled.any() else nothing
 
@@ -83,7 +84,7 @@ def _extend(connection: Connection, run: Run, plan: Plan, given: Sampling | None
             "Make it a full run, by naming all its models without --adaptive, --precision and --decide",
         )
     whole = _whole(connection, run, answered, _in_sample(connection, run))
-    samples.put(connection, run.id, design, whole)
+    designs.put(connection, run.id, design, whole)
     if given is None:
         return []
     sampled = ~whole & np.array([model.wanted for model in run.models])
@@ -181,7 +182,7 @@ def _with_sampling(connection: Connection, run: Run, sampling: Sampling | None) 
     asking.CopyFrom(run.asking)
     asking.ClearField("sampling")
     asking.MergeFrom(Asking(sampling=sampling))
-    runs.put_asking(connection, run.id, run.prompts, asking)
+    run_writes.put_asking(connection, run.id, run.prompts, asking)
     return replace(run, asking=asking)
 
 

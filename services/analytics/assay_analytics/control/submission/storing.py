@@ -33,7 +33,7 @@ from assay_analytics.control.submission.sample_design import forget_sample, sett
 from assay_analytics.control.submission.shuffling import shuffle_options
 from assay_analytics.control.submission.subset import choose_subset
 from assay_analytics.control.submission.upload import Upload
-from assay_analytics.store import promotions
+from assay_analytics.store import promotions, run_writes
 
 _MANY_UNDECIDED = 0.1
 
@@ -46,7 +46,7 @@ class Submitted(NamedTuple):
 
 def store_submission(connection: Connection, team: str, upload: Upload, catalogue: Catalogue) -> Submitted:
     settings = upload.settings
-    runs.create(connection, team, settings.name, built_in_templates())
+    run_writes.create(connection, team, settings.name, built_in_templates())
     run = _reopen(connection, team, settings.name)
     repetition = Repetition(connection, run, settings, [endpoint.name for endpoint in upload.endpoints])
     idle = not dispatches.in_hand(connection, run.id)
@@ -56,7 +56,7 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
         items.clear(connection, run.id)
         run = forget_sample(connection, replace(run, item_count=0))
         for model in run.models:
-            runs.disown_queries(connection, run, model.number)
+            run_writes.disown_queries(connection, run, model.number)
     unanswered = {model.name for model in run.models if idle and not counts[model.number][0]}
     _merge_models(connection, run, upload.endpoints, unanswered)
     if upload.endpoints:
@@ -127,9 +127,9 @@ def store_rejudging(
 
 def _reopen(connection: Connection, team: str, name: str) -> Run:
     """A run under way keeps its work. One that has stopped does only what it is now asked to."""
-    run = runs.lock(connection, team, name)
+    run = run_writes.lock(connection, team, name)
     if run.cancelled or plans.progress_of(connection, run).state not in ACTIVE_STATES:
-        runs.want_nothing(connection, run.id)
+        run_writes.want_nothing(connection, run.id)
     return run
 
 
@@ -142,14 +142,14 @@ def _merge_models(connection: Connection, run: Run, endpoints: Sequence[Endpoint
         if old and old.endpoint is None:
             raise conflict(run, f'its replies of "{name}" came from a file')
         if old and old.endpoint and (before := behaviour_of(old.endpoint)) != behaviour_of(endpoint):
-            runs.disown_queries(connection, run, old.number)
+            run_writes.disown_queries(connection, run, old.number)
             after = behaviour_of(endpoint)
             for setting in before | after:
                 if before.get(setting) != after.get(setting) and name not in unanswered:
                     change = " to ".join(one.get(setting, "")[:200] or "none" for one in (before, after))
                     raise conflict(run, f'the {setting} of "{name}" changed from {change}')
         number = old.number if old else next(new_numbers)
-        runs.put_model(connection, run.id, Model(number, name, endpoint.simulated, True, endpoint))
+        run_writes.put_model(connection, run.id, Model(number, name, endpoint.simulated, True, endpoint))
 
 
 def _begin(
@@ -157,8 +157,10 @@ def _begin(
 ) -> tuple[Run, list[str]]:
     primary = run.gradings[run.primary_grading] if run.gradings else None
     grading = grading_under(connection, run, catalogue.judge(choice, primary.judge if primary else None))
-    runs.put_grading(connection, run.id, grading)
-    runs.submit(connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=catalogue.embedded)
+    run_writes.put_grading(connection, run.id, grading)
+    run_writes.submit(
+        connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=catalogue.embedded
+    )
 
     notices = []
     if primary and primary.number != grading.number and not shadow:

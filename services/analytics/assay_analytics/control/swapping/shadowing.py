@@ -21,7 +21,7 @@ from assay_analytics.control.estimates.judging import estimate_judging
 from assay_analytics.control.estimates.tokens import totalled
 from assay_analytics.control.submission.storing import grading_under
 from assay_analytics.control.swapping.choosing import DELETED, Candidate, Chosen, is_finished
-from assay_analytics.store import shadow_requests
+from assay_analytics.store import run_writes, shadow_requests
 
 POLL_SECONDS = 0.1
 MAX_PAUSES = 2
@@ -144,7 +144,7 @@ class Shadowing:
             grading = grading_under(connection, run, self._candidate.for_run(run))
             # `wanted` is about the run's own submission, which a retry may take up again.
             own = any(one.wanted for one in run.gradings if one.number == grading.number)
-            runs.put_grading(connection, run.id, replace(grading, wanted=own))
+            run_writes.put_grading(connection, run.id, replace(grading, wanted=own))
             run = runs.load(connection, run.id)
             shadow_requests.put(connection, run, grading.number, self._left, embedded=self._own_runs is not None)
             if self._own_runs is not None:

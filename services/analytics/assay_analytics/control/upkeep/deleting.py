@@ -12,7 +12,7 @@ from assay.store.database import Database
 from assay.store.runs import Run
 from assay.v1 import upkeep_pb2 as pb
 from assay_analytics.caller import Caller
-from assay_analytics.store import deletion
+from assay_analytics.store import deletion, run_writes
 
 log = structlog.get_logger()
 
@@ -36,7 +36,7 @@ def _by_name(database: Database, request: pb.DeleteRunsRequest, caller: Caller) 
     with database.reading() as connection:
         described = [_describe(connection, runs.find(connection, *name)) for name in names]
     with database.writing() as connection:
-        chosen = [runs.lock(connection, *name) for name in names]
+        chosen = [run_writes.lock(connection, *name) for name in names]
         for run in chosen:
             if _under_way(connection, run):
                 raise ConflictError(
@@ -58,7 +58,7 @@ def _by_age(database: Database, request: pb.DeleteRunsRequest, caller: Caller) -
     for described in old:
         with database.writing() as connection:
             try:
-                run = runs.lock(connection, described.team, described.name)
+                run = run_writes.lock(connection, described.team, described.name)
             except NotFoundError:  # Somebody else has just deleted it.
                 continue
             if run.submitted >= moment or _under_way(connection, run):

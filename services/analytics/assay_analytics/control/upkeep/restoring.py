@@ -21,7 +21,7 @@ from assay.v1.events_pb2 import Event
 from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
 from assay_analytics.control.upkeep.archive_check import require
 from assay_analytics.control.upkeep.samples import SampleRestorer
-from assay_analytics.store import draws, labels, restored
+from assay_analytics.store import draws, labels, restored, run_writes
 
 _SPARE_SEQUENCES = 100_000
 """Events of kinds that are not archived leave gaps. Readers walk through a gap, so only so much is kept."""
@@ -42,17 +42,17 @@ class Restorer:
     def __init__(self, connection: Connection, team: str, settings: pb.ArchivedRun, *, embedded: bool) -> None:
         self._connection, self._settings, self._embedded = connection, settings, embedded
         templates = _templates(settings)
-        runs.create(connection, team, settings.name, templates)
-        run = runs.lock(connection, team, settings.name)
+        run_writes.create(connection, team, settings.name, templates)
+        run = run_writes.lock(connection, team, settings.name)
         if run.epoch:
             raise _taken(run.name)
-        runs.put_asking(connection, run.id, templates, settings.asking)
+        run_writes.put_asking(connection, run.id, templates, settings.asking)
         restored.date_run(connection, run.id, settings.created)
         for number, model in enumerate(settings.models):
             endpoint = model.endpoint if model.HasField("endpoint") else None
-            runs.put_model(connection, run.id, Model(number, model.name, model.simulated, False, endpoint))
+            run_writes.put_model(connection, run.id, Model(number, model.name, model.simulated, False, endpoint))
         for number, grading in enumerate(settings.gradings):
-            runs.put_grading(connection, run.id, Grading(number, grading.name, False, grading.judge))
+            run_writes.put_grading(connection, run.id, Grading(number, grading.name, False, grading.judge))
         outbox.lock(connection, run.id)
         self._run = runs.load(connection, run.id)
         self._items = self._events = self._sequence = 0
@@ -108,7 +108,7 @@ class Restorer:
         """Its id, team and run are filled in when it is read."""
         totals = archived.HasField("model_totalled")
         event = Event(model_totalled=archived.model_totalled) if totals else Event(run_completed=archived.run_completed)
-        restored.add_notice(self._connection, self._run.id, archived.sequence, event)
+        outbox.add_notices(self._connection, self._run.id, archived.sequence, [event])
 
     def _revisions(self, records: Sequence[pb.ArchivedVerdict]) -> list[tuple[int, VerdictReached]]:
         reached = self._reached(records)
@@ -157,7 +157,7 @@ class Restorer:
     def _end(self) -> None:
         connection, settings, run_id = self._connection, self._settings, self._run.id
         latest, primary = settings.latest_grading, settings.primary_grading
-        runs.submit(connection, run_id, grading=latest, primary=primary, embedded=self._embedded)
+        run_writes.submit(connection, run_id, grading=latest, primary=primary, embedded=self._embedded)
         run = runs.load(connection, run_id)
         outbox.advance(connection, run_id, outbox.Position(self._sequence, run.epoch))
         if settings.progress.state in ACTIVE_STATES:

@@ -14,6 +14,7 @@ from assay.store.database import sql
 from assay.store.runs import Run
 from assay.v1 import archive_pb2 as pb
 from assay_analytics.control.upkeep.archive_check import require
+from assay_analytics.store import designs
 
 _LARGEST_FEATURE = 1e3
 
@@ -62,7 +63,7 @@ class SampleRestorer:
         require(design.size == items, "has a sample of other items than its own")
         imported = {number for number in numbers if not settings.models[number].HasField("endpoint")}
         require(imported <= set(settings.whole_models) <= set(numbers), "samples a model that it cannot")
-        samples.put(self._connection, self._run.id, design, np.isin(numbers, list(settings.whole_models)))
+        designs.put(self._connection, self._run.id, design, np.isin(numbers, list(settings.whole_models)))
 
     def _designed(self, items: int) -> Design:
         if self._design is None:

@@ -175,7 +175,7 @@ class Client:
         models: Values = (),
         language: str = "en",
     ) -> str:
-        """The named tables in markdown or latex. Without names, all for which the run has figures."""
+        """The named tables in markdown, latex or csv. Without names, all for which the run has figures."""
         from assay.client.reports import tables
 
         return tables(calls_through(self), run, listed(names), format, grading, listed(models), language)

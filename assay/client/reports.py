@@ -6,9 +6,10 @@ from pathlib import Path
 from assay.client.exports.files import opened
 from assay.domain.text import printable
 from assay.errors import InputError, NotFoundError
+from assay.reporting.results import Results
 from assay.reporting.standalone import report_file
-from assay.reporting.tables import FORMATS, LANGUAGES, TABLES, check_choice, table_of
-from assay.reporting.view_model import Figures
+from assay.reporting.tables.page import LANGUAGES
+from assay.reporting.tables.report import FORMATS, TABLES, check_choice, tables_to_export
 from assay.rpc.methods import Call
 
 
@@ -32,9 +33,10 @@ def tables(call: Call, run: str, names: list[str], format: str, grading: str, mo
     check_choice("language", language, LANGUAGES)
     for name in names:
         check_choice("table", name, list(TABLES))
-    figures = Figures(call, run, grading, models).plain()
-    made = {name: table for name in names or TABLES if (table := table_of(figures, name, language))}
+    if format == "csv" and len(names) != 1:
+        raise InputError("A CSV file holds one table. Name one, as in --table leaderboard.")
+    made = tables_to_export(Results(call, run, grading, models), names)
     if lacking := [name for name in names or ["leaderboard"] if name not in made]:
         why = "No model's cost is known." if lacking[0] == "cost" else "`assay report` says why."
         raise NotFoundError(f'The run "{run}" has no figures for the table {lacking[0]}. {why}')
-    return "\n".join(map(FORMATS[format], made.values()))
+    return "\n".join(FORMATS[format](table.translated(language)) for table in made.values())

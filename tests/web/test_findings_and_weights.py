@@ -35,7 +35,7 @@ def expect_order(page, *models):
 def test_weights_change_the_order_and_the_link_keeps_them(page, exam):
     show(page, exam.url, "weights", run="exam")
     expect_order(page, "small", HOSTILE)
-    expect(page.locator("tbody .up, tbody .down")).to_have_text(["▲ 1", "▼ 1"])
+    expect(page.locator("tbody .up, tbody .down")).to_have_text(["+1", "-1"])
     page.get_by_role("spinbutton", name="__proto__").fill("9")
     expect_order(page, HOSTILE, "small")
     expect(page.locator(".pick")).to_contain_text(f"The pick is {HOSTILE}, at 90.0%")

@@ -56,5 +56,5 @@ def test_the_findings_and_the_leaderboard_need_no_script(browser, file):
         page.goto(file.as_uri())
         expect(page.locator(".findings")).to_contain_text(MODEL)
         rows = [row.locator("td").all_inner_texts() for row in page.locator("tr").all()[1:]]
-        assert [(row[0], row[2]) for row in rows] == [(MODEL, "75.0"), ("__proto__", "25.0")]
+        assert [(row[0], row[2]) for row in rows] == [(MODEL, "75.0%"), ("__proto__", "25.0%")]
         assert page.locator("img, b, a").count() == 0

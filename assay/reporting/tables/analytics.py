@@ -1,83 +1,152 @@
-"""The tables beyond accuracy: short answers, calibration, decoupling, marks and difficulty."""
+"""A report's tables beyond accuracy: short answers, calibration, decoupling, marks, difficulty and usage."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
+from assay.messages import msg
 from assay.reporting.tables import figures as f
-from assay.reporting.tables.table import Plain, Table, Translate
+from assay.reporting.tables.scores import ANSWERS, INTERVAL, MODEL
+from assay.reporting.tables.table import MISSING, Cell, Row, Table
+from assay.v1.analytics_pb2 import CalibrationBin, MeanMarks, ModelReport, Report, ShortAnswerScore
+from assay.v1.profiles_pb2 import PortfolioModel
+
+_INTERVALS = msg("In brackets: 95% intervals.")
+_SHARES = {
+    msg("Correct"): "correct",
+    msg("Incorrect"): "incorrect",
+    msg("Not attempted"): "not_attempted",
+    msg("Correct if attempted"): "correct_given_attempted",
+}
 
 
-def short_answers(view_model: Plain, t: Translate) -> Table:
-    shares = {
-        t("Correct", "正确"): "correct",
-        t("Incorrect", "错误"): "incorrect",
-        t("Not attempted", "未作答"): "not_attempted",
-        t("Correct if attempted", "作答正确率"): "correct_given_attempted",
+def short_answer_cells(own: ShortAnswerScore) -> Row:
+    return {"F": f.thousandths.of(own, "f_score"), **{head: f.share.of(own, name) for head, name in _SHARES.items()}}
+
+
+def short_answers(report: Report) -> Table:
+    rows = ({MODEL: f.model(m, type="short_answer"), **short_answer_cells(m.short_answer)} for m in report.models)
+    return Table.of(msg("Short answers"), rows, [_INTERVALS], minor=list(_SHARES))
+
+
+def calibration(report: Report) -> Table:
+    overconfidence, unstated = msg("Overconfidence"), msg("None stated")
+
+    def row(model: ModelReport) -> Row:
+        own = model.calibration
+        return {
+            MODEL: f.model(model),
+            "ECE": f.thousandths.of(own, "ece"),
+            "Brier": f.thousandths.of(own, "brier"),
+            "AUROC": f.thousandths.of(own, "auroc"),
+            overconfidence: f.signed.of(own, "overconfidence"),
+            msg("Stated"): Cell(f.count(own.stated).text + "!" * own.few_stated, figure=True),
+            unstated: f.share.of(own, "unstated_share"),
+        }
+
+    models = report.models if any(m.calibration.stated for m in report.models) else []
+    notes = [_INTERVALS]
+    if any(m.calibration.few_stated for m in models):
+        notes.append(msg("! marks too few stated confidences to rely on."))
+    minor = overconfidence, "Brier", "AUROC", unstated
+    return Table.of(msg("Calibration of stated confidence"), map(row, models), notes, minor)
+
+
+def calibration_curves(report: Report) -> Table:
+    def row(model: str, one: CalibrationBin) -> Row:
+        answers = {"model": model, "confidence_above": f"{one.lower:.1f}", "confidence_up_to": f"{one.upper:.1f}"}
+        return {
+            msg("Confidence"): Cell(f.whole_share.span([one.lower, one.upper]).text, answers=answers),
+            ANSWERS: f.count(one.count),
+            msg("Mean confidence"): f.share.of(one, "mean_confidence"),
+            msg("Accuracy"): f.share.of(one, "accuracy"),
+            INTERVAL: f.share.interval(one.interval),
+        }
+
+    curves = ((f.model(m).text, [row(m.model, one) for one in m.calibration.bins if one.count]) for m in report.models)
+    return Table.grouped(msg("Calibration curves"), curves)
+
+
+def decoupling(report: Report) -> Table:
+    rank, mean = msg("Rank"), msg("Mean Diff")
+    rows = (
+        {
+            MODEL: f.model(m),
+            rank: f.rank(m.decoupling_summary.rank, False),
+            "1 - cos": f.thousandths.of(m.decoupling_summary, "distance"),
+            mean: f.ten_thousandths.of(m.decoupling_summary, "mean_diff"),
+            msg("Out of step"): _out_of_step(m),
+        }
+        for m in report.models
+    )
+    notes = [
+        _INTERVALS,
+        msg("1 - cos is 0 when they are in step across themes."),
+        msg("Out of step: the theme of lowest Diff, if its interval is below 0."),
+    ]
+    return Table.of(msg("Decoupling of objective and short-answer scores"), rows, notes, minor=(rank, mean))
+
+
+def _out_of_step(model: ModelReport) -> Cell | str:
+    themes = model.decoupling_summary.by_theme
+    diffs = [(model.decoupling[theme].number_value, theme) for theme in themes if themes[theme].diff_interval]
+    if not diffs:
+        return MISSING
+    _, theme = min(diffs)
+    return f.group_name(theme) if themes[theme].diff_interval[1] < 0 else msg("none clearly")
+
+
+def mark_cells(own: MeanMarks) -> Row:
+    return {
+        msg("Process"): f.hundredths.of(own, "process"),
+        msg("Final answer"): f.hundredths.of(own, "final"),
+        msg("Combined"): f.hundredths.of(own, "combined"),
+        ANSWERS: f.count(own.total),
     }
 
-    def cells(own: Plain) -> list[str]:
-        return [f.bounded(own, "f_score", f.thousandths), *(f.points(own[name]) for name in shares.values())]
 
-    title = t("Short answers: F-score, and shares (%)", "简答题：F 值与各项占比（%）")
-    return _by_model(title, ["F", *shares], view_model, "short_answer", cells, t)
-
-
-def calibration(view_model: Plain, t: Translate) -> Table:
-    def cells(own: Plain) -> list[str]:
-        figures = [f.thousandths(own[name]) for name in ("brier", "auroc", "overconfidence")]
-        stated = f.count(own["stated"]) + "!" * own["few_stated"] if own["stated"] else f.NONE
-        return [f.bounded(own, "ece", f.thousandths), *figures, stated]
-
-    heads = ["ECE", "Brier", "AUROC", t("Overconfidence", "过度自信"), t("Stated", "给出置信度")]
-    table = _by_model(t("Calibration of stated confidence", "置信度校准"), heads, view_model, "calibration", cells, t)
-    if any(row[-1].endswith("!") for row in table.rows):
-        table.notes.append(t("! marks too few stated confidences to rely on.", "! 表示给出的置信度太少，不足为据。"))
-    return table
+def marks(report: Report) -> Table:
+    marked = any(m.marks.HasField("process") or m.marks.HasField("final") for m in report.models)
+    rows = ({MODEL: f.model(m, type="reasoning"), **mark_cells(m.marks)} for m in report.models if marked)
+    return Table.of(msg("Marks for reasoning, 0 to 5"), rows, [_INTERVALS], minor=[ANSWERS])
 
 
-def decoupling(view_model: Plain, t: Translate) -> Table:
-    def cells(own: Plain) -> list[str]:
-        return [f.count(own["rank"]), f.bounded(own, "distance", f.thousandths), f.written("z.4f")(own["mean_diff"])]
+def difficulty(report: Report, bands: int = 0, *, by_group: bool = False) -> Table:
+    """`bands` is the most rows to give between none right and all right. Without it, each number has a row."""
+    own, models = report.difficulty, len(report.models)
+    groups: list[tuple[str, Sequence[int], int]] = [(msg("Items"), own.overall, own.unsettled)]
+    for kind, names, parts in (("Type", report.types, own.by_type), ("Theme", report.themes, own.by_theme)):
+        if by_group and len(names) > 1:
+            groups += [(f"{kind} {f.group_name(name)}", parts[name].counts, parts[name].unsettled) for name in names]
+    step = max(1, -(-(models - 1) // bands)) if bands else 1
+    starts = [0, *range(1, models, step), models]
+    rows: list[list[Cell | str]] = []
+    for start, stop in zip(starts, [*starts[1:], models + 1], strict=True):
+        name = f.count.span([start, stop - 1]) if stop - start > 1 else f.count(start)
+        rows.append([name, *(f.count(sum(counts[start:stop])) for _, counts, _ in groups)])
+    if own.unsettled:
+        rows.append([msg("Unsettled"), *(f.count(unsettled) for *_, unsettled in groups)])
+    if own.unsampled:
+        rows.append([msg("Not asked of all"), f.count(own.unsampled), *[MISSING] * (len(groups) - 1)])
+    simulated = sum(m.simulated for m in report.models)
+    note = msg("Simulated models: {simulated} of {total}.", simulated=simulated, total=models) if simulated else ""
+    heads = [msg("Models right"), *(name for name, *_ in groups)]
+    return Table(msg("Difficulty: items by how many models got them right"), heads, rows * any(own.overall), [note])
 
-    title = t("Decoupling of objective and short-answer scores", "客观题与简答题得分的解耦")
-    heads = [t("Rank", "名次"), "1 - cos", t("Mean Diff", "Diff 均值")]
-    table = _by_model(title, heads, view_model, "decoupling_summary", cells, t)
-    table.notes.append(t("1 - cos is 0 when they are in step across themes.", "两者在各主题上同步时，1 - cos 为 0。"))
-    return table
 
-
-def marks(view_model: Plain, t: Translate) -> Table:
-    def cells(own: Plain) -> list[str]:
-        return [f.bounded(own, name, f.hundredths) for name in ("process", "final", "combined")]
-
-    heads = [t("Process", "过程分"), t("Final answer", "结果分"), t("Combined", "综合分")]
-    return _by_model(t("Marks for reasoning, 0 to 5", "推理题评分（0 至 5）"), heads, view_model, "marks", cells, t)
-
-
-def difficulty(view_model: Plain, t: Translate) -> Table:
-    report = view_model["report"]
-    own = report["difficulty"]
-    title = t("Items by how many models got them right", "按答对的模型数统计题目")
-    table = Table(title, [t("Models right", "答对的模型数"), t("Items", "题目数")], [])
-    if own and any(own["overall"]):
-        table.rows += [[str(right), f.count(items)] for right, items in enumerate(own["overall"])]
-        apart = {
-            t("Unsettled", "尚无定论"): own["unsettled"],
-            t("Not asked of all", "未问遍所有模型"): own["unsampled"],
+def usage(models: Sequence[ModelReport] | Sequence[PortfolioModel], *, reused: bool) -> Table:
+    partial = {m.model for m in models if 0 < m.usage.costed < m.usage.replies}
+    rows = (
+        {
+            MODEL: f.model(m),
+            "Cost": f.cost(f.optional(m.usage, "cost"), "+" * (m.model in partial)),
+            "Tokens in": f.count.of(m.usage, "prompt_tokens"),
+            "Tokens out": f.count.of(m.usage, "completion_tokens"),
+            "Median seconds": f.hundredths.of(m.usage, "median_latency"),
+            "p95 seconds": f.hundredths.of(m.usage, "p95_latency"),
         }
-        table.rows += [[name, f.count(items)] for name, items in apart.items() if items]
-    if simulated := sum(model["simulated"] for model in report["models"]):
-        total = len(report["models"])
-        table.notes.append(
-            t(f"Simulated models: {simulated} of {total}.", f"{total} 个模型中有 {simulated} 个是模拟的。")
-        )
-    return table
-
-
-def _by_model(
-    title: str, heads: list[str], view_model: Plain, part: str, cells: Callable[[Plain], list[str]], t: Translate
-) -> Table:
-    rows = [
-        [f.model_name(model, t), *(cells(model[part]) if model[part] else [f.NONE] * len(heads))]
-        for model in view_model["report"]["models"]
+        for m in models
+    )
+    notes = [
+        "A reused reply counts as its original call. " * reused + "The judge's calls are left out.",
+        "+ marks a cost that leaves out replies without usage." * bool(partial),
     ]
-    return Table(title, [t("Model", "模型"), *heads], rows, [t("In brackets: 95% intervals.", "方括号内为 95% 区间。")])
+    return Table.of("Usage", rows, notes)

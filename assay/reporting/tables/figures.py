@@ -1,72 +1,134 @@
-"""How a table writes figures and names."""
+"""How each kind of figure and name is written, in every table and in the sentences around them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
 
-from assay.reporting.tables.table import Plain, Translate
+from google.protobuf.message import Message
 
-NONE = "–"
+from assay.domain.money import money
+from assay.messages import msg
+from assay.reporting.tables.table import MISSING, Cell
+from assay.v1.analytics_pb2 import ModelAccuracy, ModelReport, Score
+from assay.v1.profiles_pb2 import ProfileScore
 
-Write = Callable[[float | None], str]
+AnyScore = Score | ModelReport | ModelAccuracy | ProfileScore
 
 _TYPES = {
-    "choice": ("choice", "选择题"),
-    "true_false": ("true/false", "判断题"),
-    "fill_blank": ("fill in the blank", "填空题"),
-    "short_answer": ("short answer", "简答题"),
-    "reasoning": ("reasoning", "推理题"),
-    "tool_call": ("tool call", "工具调用"),
+    "choice": msg("choice"),
+    "true_false": msg("true/false"),
+    "fill_blank": msg("fill in the blank"),
+    "short_answer": msg("short answer"),
+    "reasoning": msg("reasoning"),
+    "tool_call": msg("tool call"),
 }
 
 
-def written(spec: str, scale: int = 1) -> Write:
-    return lambda value: NONE if value is None else format(value * scale, spec)
+def optional(message: Message, name: str) -> Any:
+    """A field's value, or None where protobuf would give a default in its place."""
+    return getattr(message, name) if message.HasField(name) else None
 
 
-points, hundredths, thousandths, count = written("z.1f", 100), written("z.2f"), written("z.3f"), written(",d")
+@dataclass(frozen=True)
+class Format:
+    """Makes cells: `share(0.5, [0.4, 0.6])` reads 50.0% [40.0, 60.0]."""
+
+    spec: str
+    scale: int = 1
+    unit: str = ""
+
+    def __call__(self, value: float | None, interval: Sequence[float] | None = None) -> Cell:
+        if value is None:
+            return MISSING
+        return Cell(self._digits(value) + self.unit, self.interval(interval).text if interval else "", figure=True)
+
+    def of(self, message: Message, name: str) -> Cell:
+        """An optional field, with the field `NAME_interval` if the message has one."""
+        return self(optional(message, name), getattr(message, f"{name}_interval", None))
+
+    def interval(self, bounds: Sequence[float] | None) -> Cell:
+        return Cell(f"[{self._digits(bounds[0])}, {self._digits(bounds[1])}]", figure=True) if bounds else MISSING
+
+    def span(self, bounds: Sequence[float]) -> Cell:
+        return Cell(f"{self._digits(bounds[0])}–{self(bounds[1])}", figure=True) if bounds else MISSING
+
+    def _digits(self, value: float) -> str:
+        return format(value * self.scale, self.spec)
 
 
-def money(value: float | None) -> str:
-    """Two digits at least, so that a small cost does not read as none."""
-    return f"{value:.{1 - int(f'{value:.1e}'.partition('e')[2])}f}" if value and value < 0.1 else hundredths(value)
+count = Format(",.0f")
+share, whole_share = Format("z.1f", 100, "%"), Format("z.0f", 100, "%")
+points, gap = Format("z.1f", 100), Format("+z.1f", 100)
+"""Percentage points."""
+hundredths, thousandths, ten_thousandths = Format("z.2f"), Format("z.3f"), Format("z.4f")
+signed = Format("+z.3f")
 
 
-def coverage(score: Plain) -> str:
-    """Rounded down, so that it never reads as 95 or 100 when it falls short of them."""
-    return f"{1000 * score['settled'] // score['total'] / 10:.1f}" if score["total"] else NONE
+def cost(amount: float | None, mark: str = "") -> Cell:
+    return MISSING if amount is None else Cell(money(amount) + mark, figure=True)
 
 
-def interval(pair: Sequence[float], write: Write = points) -> str:
-    return f"[{write(pair[0])}, {write(pair[1])}]" if pair else NONE
+def p_value(value: float) -> Cell:
+    return Cell("<0.001", figure=True) if value < 0.001 else thousandths(value)
 
 
-def bounded(figures: Plain | None, name: str, write: Write) -> str:
-    """A field that has a `name_interval`."""
-    if not figures:
-        return NONE
-    value, pair = write(figures[name]), figures[f"{name}_interval"]
-    return f"{value} {interval(pair, write)}" if pair else value
-
-
-def score(one: Plain | None) -> str:
-    if not one or not one["total"] or not one["accuracy_range"]:
-        return NONE
-    span = "–".join(map(points, one["accuracy_range"]))
-    if one["provisional"] or one["accuracy"] is None:
+def score(one: AnyScore | None, *, interval: bool = False) -> Cell:
+    """The accuracy at full coverage, the range that unsettled answers allow below 95%, and both in between."""
+    if one is None or not one.total or not one.accuracy_range:
+        return MISSING
+    span = share.span(one.accuracy_range)
+    if one.provisional or not one.HasField("accuracy"):
         return span
-    return points(one["accuracy"]) + (f" ({span})" if one["settled"] < one["total"] else "")
+    details = [f"({span})"] * (one.settled < one.total) + [share.interval(one.interval).text] * interval
+    return Cell(share(one.accuracy).text, " ".join(details), figure=True)
 
 
-def rank(place: int | None, provisional: bool) -> str:
-    return NONE if place is None else f"{place}{'?' * provisional}"
+def coverage(one: AnyScore) -> Cell:
+    """Rounded down, so that it never reads as 95% or 100% when it falls short of them."""
+    return share(1000 * one.settled // one.total / 1000) if one.total else MISSING
 
 
-def model_name(model: Plain, t: Translate) -> str:
-    return f"{model['model']}{t(' (simulated)', '（模拟）') * model['simulated']}"
+def rank(place: int, provisional: bool, bounds: Sequence[int] = ()) -> Cell:
+    """Ranks begin at 1, so 0 is none."""
+    detail = f"[{count.span(bounds)}]" if bounds else ""
+    return Cell(f"{place}{'?' * provisional}", detail, figure=True) if place else MISSING
 
 
-def group_name(name: str, t: Translate) -> str:
-    return name or t("(none)", "（无）")
+def places_gained(before: int, after: int) -> Cell:
+    if not before or not after:
+        return MISSING
+    if before == after:
+        return Cell("=", figure=True, style="faint")
+    return Cell(f"{before - after:+d}", figure=True, style="up" if after < before else "down")
 
 
-def type_name(name: str, t: Translate) -> str:
-    return t(*_TYPES[name]) if name in _TYPES else group_name(name, t)
+def yes_or_no(value: bool) -> str:
+    return msg("yes") if value else msg("no")
+
+
+def counted(number: int, noun: str) -> str:
+    """In English only."""
+    return f"{count(number)} {noun}{'' if number == 1 else 's'}"
+
+
+class OfModel(Protocol):
+    @property
+    def model(self) -> str: ...
+    @property
+    def simulated(self) -> bool: ...
+
+
+def model_name(name: str, simulated: bool) -> str:
+    return msg("{model} (simulated)", model=name) if simulated else name
+
+
+def model(one: OfModel, **filters: str) -> Cell:
+    return Cell(model_name(one.model, one.simulated), answers={"model": one.model, **filters})
+
+
+def group_name(name: str) -> str:
+    return name or msg("(none)")
+
+
+def type_name(name: str) -> str:
+    return _TYPES.get(name) or group_name(name)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unicodedata import east_asian_width
 
 from assay.domain.text import printable
-from assay.reporting.tables.table import Table
+from assay.reporting.tables.table import Cell, Table
 
 PAGE_ROWS = 40
 LINE_CHARACTERS = 100
@@ -49,7 +49,7 @@ def as_latex(table: Table) -> str:
 
 
 def _columns_by_part(table: Table) -> Iterator[list[int]]:
-    widths = [max(map(_width, column)) + _GAP_CHARACTERS for column in zip(table.heads, *table.rows, strict=True)]
+    widths = [max(map(_width, column)) + _GAP_CHARACTERS for column in zip(*table.texts(), strict=True)]
     # Beside very long names, there is still room for some figures.
     room, columns = max(LINE_CHARACTERS - widths[0], LINE_CHARACTERS // 3), list[int]()
     for column in range(1, len(widths)):
@@ -64,12 +64,16 @@ def _width(text: str) -> int:
     return len(text) if text.isascii() else sum(1 + (east_asian_width(sign) in "WF") for sign in text)
 
 
+def _cell(cell: Cell) -> str:
+    return _NEGATIVE.sub("$-$", escaped(str(cell))) if cell.figure else escaped(str(cell))
+
+
 def _part(table: Table, columns: list[int], numbering: str, long: bool) -> str:
     def line(name: str, cells: list[str]) -> str:
         return " & ".join([escaped(name), *cells]) + r" \\"
 
     head = [r"\toprule", line(table.heads[0], [escaped(table.heads[column]) for column in columns]), r"\midrule"]
-    rows = [line(row[0], [_NEGATIVE.sub("$-$", escaped(row[column])) for column in columns]) for row in table.rows]
+    rows = [line(str(row[0]), [_cell(row[column]) for column in columns]) for row in table.rows]
     caption, layout = rf"\caption{{{escaped(table.title)}{numbering}}}", f"{{l{'r' * len(columns)}}}"
     notes = rf"\parbox{{\linewidth}}{{\footnotesize {escaped(' '.join(table.notes))}}}"
     if long:

@@ -14,6 +14,6 @@ def escaped(text: str) -> str:
 
 
 def as_markdown(table: Table) -> str:
-    head, *rows = (f"| {' | '.join(map(escaped, row))} |" for row in (table.heads, *table.rows))
-    rule = "|---|" + "--:|" * (len(table.heads) - 1)
+    head, *rows = (f"| {' | '.join(map(escaped, row))} |" for row in table.texts())
+    rule = "|---|" + "".join("--:|" if numeric else "---|" for numeric in table.numeric()[1:])
     return "\n".join([f"**{escaped(table.title)}**", "", head, rule, *rows, "", escaped(" ".join(table.notes)), ""])

@@ -38,7 +38,8 @@ def create(
 @token.command(name="list")
 def list_tokens(team: Team = "", as_json: options.AsJson = False) -> None:
     """List the tokens, without their secrets."""
-    from assay_cli.tables.grid import Grid, print_grid
+    from assay.reporting.tables.table import Table
+    from assay_cli.tables.drawing import print_table
     from assay_cli.terminal import results
 
     with assay.Client() as client:
@@ -46,9 +47,9 @@ def list_tokens(team: Team = "", as_json: options.AsJson = False) -> None:
     if as_json:
         write_json(found, indent=True)
     elif found:
-        rows = [(one.team, one.role, _when(one.created), _when(one.revoked)) for one in found]
-        grid = Grid("Token", [one.name for one in found], ("Team", "Role", "Created", "Revoked"), rows)
-        print_grid(results, "Tokens", grid, legend="Times are in UTC.")
+        rows = [(one.name, one.team, one.role, _when(one.created), _when(one.revoked)) for one in found]
+        heads = "Token", "Team", "Role", "Created", "Revoked"
+        print_table(results, Table("Tokens", heads, rows, ["Times are in UTC."]))
     else:
         say(f"There are no tokens{_where(client)}. `assay token create` makes one.")
 

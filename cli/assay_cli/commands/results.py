@@ -30,6 +30,7 @@ class Section(StrEnum):
 class TableFormat(StrEnum):
     MARKDOWN = "markdown"
     LATEX = "latex"
+    CSV = "csv"
 
 
 class Language(StrEnum):
@@ -52,7 +53,9 @@ def report(
     html: Annotated[
         Path | None, Option("--html", metavar="FILE", help="Write findings and charts as one file that opens offline.")
     ] = None,
-    table_format: Annotated[TableFormat | None, Option("--format", help="Print tables for a paper.")] = None,
+    table_format: Annotated[
+        TableFormat | None, Option("--format", help="Print tables for a paper or a spreadsheet.")
+    ] = None,
     tables: Annotated[
         list[str] | None,
         Option(
@@ -67,7 +70,7 @@ def report(
 
     _check_one_form({"--html": html, "--format": table_format, "--json": as_json}, full or bool(sections))
     if tables and not table_format:
-        raise assay.InputError("--table chooses among the tables of --format. Add --format markdown or latex.")
+        raise assay.InputError("--table chooses among the tables of --format. Add --format markdown, latex or csv.")
     if language and not (html or table_format):
         raise assay.InputError("--language is for --html and --format. Add one of them.")
     chosen: dict[str, Any] = {"grading": grading, "models": models or ()}

@@ -72,16 +72,21 @@ def _age(text: str) -> timedelta:
 
 
 def _print_chosen(chosen: "DeleteRunsResponse", title: str, *, all_teams: bool) -> None:
-    from assay_cli.tables.grid import Grid, print_grid
-    from assay_cli.tables.text import safe
+    from assay.reporting.tables.figures import count
+    from assay.reporting.tables.table import Table
+    from assay_cli.tables.drawing import print_table
     from assay_cli.terminal import results
 
-    names = [safe(f"{run.team}/" * all_teams + run.name).plain for run in chosen.runs]
-    rows = [
-        (str(run.items), str(run.replies), f"{run.submitted.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}")
+    rows = (
+        {
+            "Run": f"{run.team}/" * all_teams + run.name,
+            "Items": count(run.items),
+            "Replies": count(run.replies),
+            "Last submitted": f"{run.submitted.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}",
+        }
         for run in chosen.runs
-    ]
-    print_grid(results, title, Grid("Run", names, ("Items", "Replies", "Last submitted"), rows))
+    )
+    print_table(results, Table.of(title, rows))
 
 
 COMMANDS = (archive, restore, delete)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from assay.errors import InputError
 from assay.models.config import load_config
+from assay.reporting.tables.figures import counted
 from assay.settings import Settings, load_settings
 from assay_cli.doctor.backbone import check_broker, check_server
 from assay_cli.doctor.findings import Finding, Status
 from assay_cli.doctor.judges import check_judges
 from assay_cli.doctor.models import Choice, check_models
 from assay_cli.doctor.storage import check_database, check_home
-from assay_cli.tables.figures import counted
 
 
 async def examine(choice: Choice, say: Callable[[str], None]) -> list[Finding]:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from rich.console import Console
 from rich.text import Text
 
-from assay_cli.tables.figures import counted
+from assay.reporting.tables.figures import counted
 from assay_cli.tables.text import safe
 
 

@@ -16,9 +16,9 @@ from assay.models.config import Config, expand, is_preset, resolve
 from assay.models.embeddings import EmbeddingClient, NotEmbedded
 from assay.models.faults import EndpointDown, RetryPolicy
 from assay.models.providers import Provider, providers
+from assay.reporting.tables.figures import counted
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 from assay_cli.doctor.findings import Finding, Status
-from assay_cli.tables.figures import counted
 
 CALL_SECONDS = 20.0
 

@@ -3,24 +3,23 @@
 from collections.abc import Sequence
 
 from rich.console import Console
-from rich.text import Text
 
+from assay.reporting.tables import figures as f
 from assay.v1.events_pb2 import AnswerScored
-from assay_cli.tables.entries import print_entry
-from assay_cli.tables.figures import field
+from assay_cli.tables.drawing import print_entry, print_heading, print_line, written
+
+_MARK = f.Format("g")
 
 
 def print_answers(
     answers: Sequence[AnswerScored], console: Console, *, total: int, pending: int, sampled: bool = False
 ) -> None:
     waiting = f" Not listed, as they have no verdict yet: {pending:,}." if pending else ""
-    console.print(Text(f"Answers that match: {total:,}.{waiting}"))
+    print_line(console, f"Answers that match: {total:,}.{waiting}")
     if sampled:
-        console.print(Text("The run is sampled, so this counts only the answers that were asked for."))
+        print_line(console, "The run is sampled, so this counts only the answers that were asked for.")
     for answer in answers:
-        model = (
-            answer.model + " (simulated)" * answer.simulated + (f", repeat {answer.repeat}" if answer.repeat else "")
-        )
+        repeat = f", repeat {answer.repeat}" if answer.repeat else ""
         by = f" ({answer.decided_by})" if answer.decided_by else ""
         lines = [
             ("Question", answer.question),
@@ -32,13 +31,13 @@ def print_answers(
             ("Reason", answer.reason),
         ]
         cut = " (unsettled: the provider's limit)" * answer.cut_by_provider
-        print_entry(console, f"Item {answer.item_id}, {answer.theme}, {model}: {answer.outcome}{cut}{by}", lines)
+        about = f"Item {answer.item_id}, {answer.theme}, {f.model(answer)}{repeat}"
+        print_entry(console, f"{about}: {answer.outcome}{cut}{by}", lines)
     if len(answers) < total:
-        console.print()
-        console.print(Text(f"{len(answers):,} shown. --limit shows more, and --json has whole texts.", "dim"))
+        print_heading(console, f"{len(answers):,} shown. --limit shows more, and --json has whole texts.", "dim")
 
 
 def _marks(answer: AnswerScored) -> str:
     if not answer.HasField("marks"):
         return ""
-    return ", ".join(f"{name} {field(answer.marks, name, 'g')}" for name in ("process", "final", "combined"))
+    return ", ".join(f"{name} {written(_MARK.of(answer.marks, name))}" for name in ("process", "final", "combined"))

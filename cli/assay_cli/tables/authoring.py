@@ -13,10 +13,10 @@ from assay.authoring.author import Authored, Headway
 from assay.authoring.estimate import Estimate
 from assay.authoring.quotas import TYPES
 from assay.authoring.review.decisions import REJECTED
-from assay_cli.tables.figures import counted
-from assay_cli.tables.grid import Grid, print_grid
-from assay_cli.tables.runs import money
-from assay_cli.tables.text import safe
+from assay.domain.money import money
+from assay.reporting.tables import figures as f
+from assay.reporting.tables.table import Cell, Table
+from assay_cli.tables.drawing import print_heading, print_line, print_table
 
 _CALLS_TO_A_LINE = 25
 _REASONS_SHOWN = 8
@@ -40,18 +40,16 @@ def showing_headway(console: Console) -> Iterator[Callable[[Headway], None]]:
 
 
 def print_authored(authored: Authored, console: Console) -> None:
-    rows: dict[str, list[str]] = {}
+    rows: dict[str, list[Cell]] = {}
     for tally in authored.tallies:
-        rows.setdefault(tally.theme, []).append(f"{tally.items}/{tally.target}")
-    labels = [safe(theme).plain for theme in rows]
-    print_grid(console, "Items, of their targets", Grid("Theme", labels, TYPES, list(rows.values())))
+        rows.setdefault(tally.theme, [Cell(tally.theme)]).append(Cell(f"{tally.items}/{tally.target}", figure=True))
+    print_table(console, Table("Items, of their targets", ["Theme", *TYPES], rows.values()))
     reasons = Counter(_PARTICULARS.sub("", row["reason"]) for row in authored.rejected).most_common(_REASONS_SHOWN)
-    console.print()
     if reasons:
-        console.print("Commonest reasons for rejection", style="bold")
+        print_heading(console, "Commonest reasons for rejection")
         for reason, count in reasons:
-            console.print(safe(f"{count:>6}  {reason}"), soft_wrap=True)
-        console.print()
+            print_line(console, f"{count:>6}  {reason}")
+    console.print()
 
 
 def estimate_line(estimate: Estimate) -> str:
@@ -59,7 +57,7 @@ def estimate_line(estimate: Estimate) -> str:
         return "No call is needed."
     price = "The cost is unknown without prices" if estimate.cost is None else f"They cost {money(estimate.cost)}"
     return (
-        f"About {counted(estimate.calls, 'call')} to make, with {estimate.prompt_tokens:,} prompt tokens and "
+        f"About {f.counted(estimate.calls, 'call')} to make, with {estimate.prompt_tokens:,} prompt tokens and "
         f"{estimate.reply_tokens:,} reply tokens. {price}. Rejections and a thinking model's tokens add to this."
     )
 
@@ -71,7 +69,8 @@ def closing_lines(authored: Authored) -> Iterator[str]:
         yield f"{authored.path} has more items than this unfinished work, and was left as it is."
         return
     folder = authored.path.parent
-    yield f"{counted(len(authored.items), 'item')} in {authored.path}, {len(authored.rejected)} in {folder / REJECTED}."
+    items = f.counted(len(authored.items), "item")
+    yield f"{items} in {authored.path}, {len(authored.rejected)} in {folder / REJECTED}."
     if authored.problems:
         yield "The work is unfinished. The same command goes on from the stored replies."
     elif short := [f"{t.theme} {t.type} ({t.items} of {t.target})" for t in authored.tallies if t.items < t.target]:

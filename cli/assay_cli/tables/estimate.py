@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from rich.console import Console
 
 from assay.domain.conversations import text_of
+from assay.domain.money import money
+from assay.reporting.tables import figures as f
+from assay.reporting.tables.table import Row, Table
 from assay.v1.runs_pb2 import CallEstimate, Estimate, SamplePrompt, Saving
-from assay_cli.tables.figures import counted
-from assay_cli.tables.grid import Grid, print_grid, print_notes
-from assay_cli.tables.runs import money
-from assay_cli.tables.text import safe
-
-_HEADINGS = ("Calls", "Stored", "Reused", "Prompt tokens", "Reply tokens", "Cost")
+from assay_cli.tables.drawing import print_heading, print_line, print_notes, print_table
 
 
 def print_estimate(estimate: Estimate, console: Console) -> None:
@@ -25,31 +23,35 @@ def print_estimate(estimate: Estimate, console: Console) -> None:
         console.print("No model would be called.")
     else:
         title = "Calls still needed" + ", at most" * estimate.saving.stops_early
-        labels, rows = [safe(name).plain for name, _ in named], [_cells(row) for _, row in named]
-        print_grid(console, title, Grid("Model", labels, _HEADINGS, rows))
+        print_table(console, Table.of(title, ({"Model": name, **_cells(row)} for name, row in named)))
         console.print()
-        console.print(safe(" ".join(_total(estimate))), soft_wrap=True)
+        print_line(console, " ".join(_total(estimate)))
     bases = [f"Tokens of {name}: from {row.basis}." for name, row in named if row.calls]
     print_notes(console, [*bases, *estimate.assumptions])
 
 
 def _print_prompt(prompt: SamplePrompt, console: Console) -> None:
     title = (
-        f'Prompt {prompt.language}.{prompt.template}, for {counted(prompt.items, "item")} such as "{prompt.item_id}"'
+        f'Prompt {prompt.language}.{prompt.template}, for {f.counted(prompt.items, "item")} such as "{prompt.item_id}"'
     )
     _print_text(title, "\n".join(f"[{message.role}]\n{text_of(message)}" for message in prompt.messages), console)
 
 
 def _print_text(title: str, text: str, console: Console) -> None:
-    console.print()
-    console.print(safe(title), style="bold", soft_wrap=True)
+    print_heading(console, title)
     for line in text.split("\n"):
-        console.print(safe(f"  {line}" if line else ""), soft_wrap=True)
+        print_line(console, f"  {line}" if line else "")
 
 
-def _cells(row: CallEstimate) -> list[str]:
-    counts = (row.calls, row.stored, row.reused, row.prompt_tokens, row.completion_tokens)
-    return [*(f"{count:,}" for count in counts), money(row.cost) if row.HasField("cost") else "unknown"]
+def _cells(row: CallEstimate) -> Row:
+    return {
+        "Calls": f.count(row.calls),
+        "Stored": f.count(row.stored),
+        "Reused": f.count(row.reused),
+        "Prompt tokens": f.count(row.prompt_tokens),
+        "Reply tokens": f.count(row.completion_tokens),
+        "Cost": f.cost(row.cost) if row.HasField("cost") else "unknown",
+    }
 
 
 def _total(estimate: Estimate) -> Iterator[str]:
@@ -74,6 +76,6 @@ def _total(estimate: Estimate) -> Iterator[str]:
 def _saving(saving: Saving) -> Iterator[str]:
     if saving.calls:
         worth = f", worth about {money(saving.cost)}" if saving.cost else ""
-        yield f"Sampling leaves out {'at least ' * saving.stops_early}{counted(saving.calls, 'model call')}{worth}."
+        yield f"Sampling leaves out {'at least ' * saving.stops_early}{f.counted(saving.calls, 'model call')}{worth}."
     if saving.stops_early:
         yield "The run stops once its goal is met, which only the answers can tell."

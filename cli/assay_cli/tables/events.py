@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from assay.plain import to_plain
+from assay.reporting.tables import figures as f
 from assay.v1.events_pb2 import Event
 from assay_cli.output import write_json
 from assay_cli.tables.text import safe
@@ -33,6 +34,5 @@ def _fields(event: Event) -> tuple[str, ...]:
     if event.HasField("run_deleted"):
         return event.run_deleted.run, "deleted"
     answer = event.answer_scored
-    model = answer.model + " (simulated)" * answer.simulated
     outcome = answer.outcome + " (unsettled)" * answer.cut_by_provider
-    return answer.run, answer.grading, model, answer.theme, answer.item_id, outcome
+    return answer.run, answer.grading, f.model(answer).text, answer.theme, answer.item_id, outcome

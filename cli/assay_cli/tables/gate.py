@@ -3,8 +3,9 @@
 from rich.console import Console
 from rich.text import Text
 
+from assay.reporting.tables import figures as f
 from assay.v1.comparisons_pb2 import Check, Gate
-from assay_cli.tables.grid import print_notes
+from assay_cli.tables.drawing import print_line, print_notes
 from assay_cli.tables.text import safe
 
 _MOST_PASSES = 30
@@ -20,7 +21,7 @@ def print_gate(gate: Gate, console: Console) -> None:
     unlisted = [f"{len(passes) - _MOST_PASSES:,} more passes are in --json and --junit."] * (len(passes) > _MOST_PASSES)
     print_notes(console, [*gate.notes, *unlisted])
     console.print()
-    console.print(safe(_summary(gate)), style="bold", soft_wrap=True)
+    print_line(console, _summary(gate), "bold")
 
 
 def _summary(gate: Gate) -> str:
@@ -33,7 +34,7 @@ def _summary(gate: Gate) -> str:
 
 
 def subject(gate: Gate, check: Check) -> str:
-    return check.model + " (simulated)" * check.simulated if check.HasField("model") else f"Run {gate.run}"
+    return f.model(check).text if check.HasField("model") else f"Run {gate.run}"
 
 
 def check_name(check: Check) -> str:

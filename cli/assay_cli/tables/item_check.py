@@ -8,8 +8,9 @@ from rich.console import Console
 from assay.kinds import in_order
 from assay.readers.checking import ItemCheck, Kind, Problem, Severity
 from assay.readers.column_use import described
-from assay_cli.tables.grid import Grid, print_grid, print_notes
-from assay_cli.tables.text import safe
+from assay.reporting.tables import figures as f
+from assay.reporting.tables.table import Table
+from assay_cli.tables.drawing import print_line, print_notes, print_table
 
 _OF_A_KIND = 10
 _GROUPS = 40
@@ -19,25 +20,22 @@ _STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 
 
 def print_item_check(check: ItemCheck, console: Console) -> None:
-    def line(text: str, style: str = "") -> None:
-        console.print(safe(text), style=style, soft_wrap=True)
-
     groups = _grouped(check.problems)
     for group in groups[:_GROUPS]:
         severity = group[0].severity
         for problem in group[:_OF_A_KIND]:
-            line(f"{severity.capitalize()}: {problem}", _STYLES[severity])
+            print_line(console, f"{severity.capitalize()}: {problem}", _STYLES[severity])
         if len(group) > _OF_A_KIND:
-            line(f"  and {len(group) - _OF_A_KIND:,} more like these, the last at {group[-1].place}.", "dim")
+            print_line(
+                console, f"  and {len(group) - _OF_A_KIND:,} more like these, the last at {group[-1].place}.", "dim"
+            )
     if hidden := len(check.problems) - sum(min(len(group), _OF_A_KIND) for group in groups[:_GROUPS]):
-        line(f"{_counted(hidden, 'problem')} not shown. --json lists them all.", "dim")
-    if check.items:
-        legend = f"The first {_THEMES} of {len(check.counts):,} themes." if len(check.counts) > _THEMES else ""
-        print_grid(console, "Items by theme and type", _table(check), legend=legend)
+        print_line(console, f"{f.counted(hidden, 'problem')} not shown. --json lists them all.", "dim")
+    print_table(console, _table(check))
     print_notes(console, [*described(check.columns), *check.notices])
     console.print()
     totals = ((check.items, "item"), (check.errors, "error"), (check.warnings, "warning"))
-    line(", ".join(_counted(*total) for total in totals) + ".", "bold")
+    print_line(console, ", ".join(f.counted(*total) for total in totals) + ".", "bold")
 
 
 def _grouped(problems: list[Problem]) -> list[list[Problem]]:
@@ -49,13 +47,10 @@ def _grouped(problems: list[Problem]) -> list[list[Problem]]:
     return sorted(groups.values(), key=lambda group: group[0].severity != Severity.ERROR)
 
 
-def _table(check: ItemCheck) -> Grid:
+def _table(check: ItemCheck) -> Table:
     totals = sum(map(Counter, check.counts.values()), Counter[str]())
     kinds = in_order(set(totals))
     lines = [*list(check.counts.items())[:_THEMES], ("All", totals)]
-    rows = [[f"{types.get(kind, 0):,}" for kind in kinds] + [f"{sum(types.values()):,}"] for _, types in lines]
-    return Grid("Theme", [safe(theme).plain for theme, _ in lines], [*kinds, "All"], rows)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    rows = ([theme, *(f.count(own.get(kind, 0)) for kind in kinds), f.count(sum(own.values()))] for theme, own in lines)
+    note = f"The first {_THEMES} of {len(check.counts):,} themes." * (len(check.counts) > _THEMES)
+    return Table("Items by theme and type", ["Theme", *kinds, "All"], rows if check.items else [], [note])

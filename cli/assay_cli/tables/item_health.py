@@ -1,29 +1,26 @@
 """Item health in the terminal."""
 
 from rich.console import Console
-from rich.text import Text
 
+from assay.reporting.tables import figures as f
+from assay.reporting.tables.table import MISSING
 from assay.v1.item_health_pb2 import ItemHealth, ListItemHealthResponse
-from assay_cli.tables.entries import print_entry
-from assay_cli.tables.figures import MISSING, field
-from assay_cli.tables.grid import print_notes
-from assay_cli.tables.text import safe
+from assay_cli.tables.drawing import print_entry, print_heading, print_line, print_notes, written
 
 
 def print_item_health(health: ListItemHealthResponse, console: Console) -> None:
-    console.print(safe(f"Run {health.run}, grading {health.grading}"), style="bold")
+    print_line(console, f"Run {health.run}, grading {health.grading}", "bold")
     for line in (
         f"Items: {health.item_count:,}. Models: {health.models:,}.",
         f"Suspected wrong keys: {health.keys_suspected:,} of {health.keys_checked:,} checked.",
         f"Always right: {health.all_right:,}. Never right: {health.all_wrong:,}. "
         f"Negative discrimination: {health.negative_discrimination:,}.",
     ):
-        console.print(Text(line))
+        print_line(console, line)
     for place, item in enumerate(health.items, 1):
         print_entry(console, f"{place}. Item {item.item_id}, {item.theme}", _lines(item))
     if len(health.items) < health.total:
-        console.print()
-        console.print(Text(f"{len(health.items):,} of {health.total:,} shown. --limit shows more.", "dim"))
+        print_heading(console, f"{len(health.items):,} of {health.total:,} shown. --limit shows more.", "dim")
     print_notes(console, health.notes)
 
 
@@ -40,7 +37,7 @@ def _lines(item: ItemHealth) -> list[tuple[str, str]]:
         ("Key", key),
         ("Favoured", favoured),
         ("Difficulty", _difficulty(item)),
-        ("Discrimination", field(item, "discrimination", "+z.2f")),
+        ("Discrimination", written(f.hundredths.of(item, "discrimination"))),
     ]
 
 
@@ -50,8 +47,8 @@ def _spelt_out(item: ItemHealth, answer: str) -> str:
 
 def _difficulty(item: ItemHealth) -> str:
     if not item.total:
-        return MISSING
+        return written(MISSING)
     if item.settled == item.total:
-        return f"{item.difficulty:.0%} wrong"
-    lowest, highest = item.difficulty_range
-    return f"{100 * lowest:.0f}-{highest:.0%} wrong, with {item.settled:,} of {item.total:,} answers settled"
+        return f"{f.whole_share(item.difficulty)} wrong"
+    span = written(f.whole_share.span(item.difficulty_range))
+    return f"{span} wrong, with {item.settled:,} of {item.total:,} answers settled"

@@ -1,129 +1,98 @@
-"""A profile, as tables."""
-
-from collections.abc import Sequence
+"""A profile in the terminal."""
 
 from rich.console import Console
 
-from assay.v1.profiles_pb2 import ModelProfile, Portfolio, PortfolioModel, Profile, ProfileScore, Weakness
-from assay_cli.tables.figures import MISSING, PROVISIONAL_RANK, field, percent_span
-from assay_cli.tables.grid import Grid, print_grid, print_notes
-from assay_cli.tables.text import safe
+from assay.reporting.tables import figures as f
+from assay.reporting.tables import profiles
+from assay.reporting.tables.scores import range_note
+from assay.reporting.tables.table import BLANK, Row, Table
+from assay.v1.profiles_pb2 import ModelProfile, Portfolio, Profile, Weakness
+from assay_cli.tables.drawing import print_heading, print_line, print_notes, print_table
 
 _MOST_MATRICES = 6
 _MOST_WEAKNESSES = 3
-SCORE_LEGEND = "[ ] holds a 95% interval. Below 95% coverage, a range runs from all unsettled wrong to all right."
 _CAUSES = {"both": "domain and capability", "neither": "neither shown", "unclear": "cannot be told"}
 
 
 def print_profile(profile: Profile, console: Console, *, every_matrix: bool = False) -> None:
-    print_heading("Profile", profile, console)
+    print_title("Profile", profile, console)
     notes = list(profile.notes)
     if any(model.overall.settled for model in profile.models):
         whole = every_matrix or len(profile.models) <= _MOST_MATRICES
-        _print_standing(profile, console)
         if whole and any(model.cells for model in profile.models):
-            for model in profile.models:
-                _print_matrix(profile, model, console)
+            matrices = [_matrix(profile, model) for model in profile.models]
         else:
-            _print_margin(profile, console, "domain", profile.domains)
-            _print_margin(profile, console, "capability", profile.capabilities)
-        _print_weaknesses(profile, console, None if whole else _MOST_WEAKNESSES)
+            matrices = [
+                one for one in (profiles.domains(profile), profiles.capabilities(profile)) if len(one.heads) > 2
+            ]
+        weaknesses = _weaknesses(profile, None if whole else _MOST_WEAKNESSES)
+        for table in (_standing(profile), *matrices, weaknesses):
+            print_table(console, table)
+        if not weaknesses:
+            print_heading(console, "No weakness stands out from chance.", "")
         if not whole:
             notes.append("--model M shows a model's whole matrix, with intervals, and all of its weaknesses.")
-    _print_formats(profile, console)
+    print_table(console, Table.of("Format compliance", (_format(m) for m in profile.models if m.HasField("format"))))
     print_notes(console, notes)
 
 
-def print_heading(kind: str, result: Profile | Portfolio, console: Console) -> None:
-    console.print(safe(f"{kind} of run {result.run}"), style="bold", overflow="fold")
-    console.print(safe(", ".join(filter(None, (f"grading {result.grading}", result.progress.state)))), overflow="fold")
+def print_title(kind: str, result: Profile | Portfolio, console: Console) -> None:
+    print_line(console, f"{kind} of run {result.run}", "bold")
+    print_line(console, ", ".join(filter(None, (f"grading {result.grading}", result.progress.state))))
 
 
-def name_of(model: ModelProfile | PortfolioModel) -> str:
-    return safe(model.model).plain + " (simulated)" * model.simulated
-
-
-def label(name: str) -> str:
-    return safe(name or "(none)").plain
-
-
-def score_text(score: ProfileScore, gap: str | None = " ") -> str:
-    """`gap` goes before the interval, which is left out without one."""
-    if not score.interval:
-        return MISSING
-    span = percent_span(score.accuracy_range)
-    if score.provisional or not score.HasField("accuracy"):
-        return span
-    figure = f"{score.accuracy:.1%}" + (f" ({span})" if score.settled < score.total else "")
-    return figure if gap is None else f"{figure}{gap}{_interval(score.interval)}"
-
-
-def _interval(bounds: Sequence[float]) -> str:
-    return f"[{100 * bounds[0]:.1f}, {100 * bounds[1]:.1f}]"
-
-
-def _print_standing(profile: Profile, console: Console) -> None:
-    def stability(model: ModelProfile) -> list[str]:
-        own, mark = model.rank_stability, "?" * profile.ranks_provisional
-        figures = [f"{own.rank}{mark}", f"{own.best}-{own.worst}", str(own.amplitude)]
-        return figures if model.HasField("rank_stability") else [MISSING] * len(figures)
-
-    rows = [[score_text(m.overall), *stability(m), field(m, "anisotropy", ".2f")] for m in profile.models]
-    legend = [SCORE_LEGEND]
+def _standing(profile: Profile) -> Table:
+    rows = (
+        {
+            "Model": f.model(m),
+            "Accuracy": f.score(m.overall, interval=True),
+            **profiles.stability_cells(m, profile.ranks_provisional),
+            "Anisotropy": f.hundredths.of(m, "anisotropy"),
+        }
+        for m in profile.models
+    )
+    notes = ["In brackets: 95% intervals.", range_note(m.overall for m in profile.models)]
     if profile.HasField("mean_rank_amplitude"):
-        legend.append(
-            "Rank: with domains weighted equally. Swing: with each in turn given half the weight. "
-            f"Mean amplitude {profile.mean_rank_amplitude:.2f}."
-        )
-    if profile.ranks_provisional:
-        legend.append(PROVISIONAL_RANK)
-    headings = ["Accuracy", "Rank", "Swing", "Amplitude", "Anisotropy"]
-    grid = Grid("Model", list(map(name_of, profile.models)), headings, rows)
-    print_grid(console, "Standing", grid, legend="\n".join(legend))
+        notes += [*profiles.stability(profile).notes, f"Mean amplitude {f.hundredths(profile.mean_rank_amplitude)}."]
+    return Table.of("Standing", rows, notes)
 
 
-def _print_matrix(profile: Profile, model: ModelProfile, console: Console) -> None:
-    cells = {(cell.domain, cell.capability): score_text(cell.score, "\n") for cell in model.cells}
-    rows = [
-        [*(cells.get((row, column), "") for column in range(len(profile.capabilities))), score_text(whole, "\n")]
-        for row, whole in enumerate(model.by_domain)
-    ]
-    rows.append([score_text(score, "\n") for score in (*model.by_capability, model.overall)])
-    domains, capabilities = ([*map(label, names), "All"] for names in (profile.domains, profile.capabilities))
-    if len(profile.capabilities) == 1:
-        rows, capabilities = [[row[0].replace("\n", " ")] for row in rows], capabilities[:1]
-    print_grid(console, f"Matrix of {name_of(model)}", Grid("Domain", domains, capabilities, rows))
+def _matrix(profile: Profile, model: ModelProfile) -> Table:
+    cells = {(cell.domain, cell.capability): cell.score for cell in model.cells}
+    across = range(len(profile.capabilities))
+    scores = [[*(cells.get((row, at)) for at in across), whole] for row, whole in enumerate(model.by_domain)]
+    scores.append([*model.by_capability, model.overall])
+    # With one capability, its column is the same as that of all.
+    heads = [*map(f.type_name, profile.capabilities), *["All"] * (len(across) > 1)]
+    rows = (
+        [name, *(f.score(one, interval=True) if one else BLANK for one in own[: len(heads)])]
+        for name, own in zip([*map(f.group_name, profile.domains), "All"], scores, strict=True)
+    )
+    return Table(f"Matrix of {f.model(model)}", ["Domain", *heads], rows)
 
 
-def _print_margin(profile: Profile, console: Console, kind: str, names: Sequence[str]) -> None:
-    if len(names) > 1:
-        rows = [[score_text(score, None) for score in getattr(model, f"by_{kind}")] for model in profile.models]
-        grid = Grid("Model", list(map(name_of, profile.models)), list(map(label, names)), rows)
-        print_grid(console, f"Accuracy by {kind}", grid)
+def _weaknesses(profile: Profile, most: int | None) -> Table:
+    def row(model: ModelProfile, weak: Weakness) -> Row:
+        parts = (getattr(weak, part) for part in ("domain", "capability") if weak.HasField(part))
+        return {
+            "Model": f.model(model),
+            "Weak in": " / ".join(map(f.group_name, parts)),
+            "Accuracy": f.share(weak.accuracy),
+            "Expected": f.share(weak.expected),
+            "Put down to": _CAUSES.get(weak.cause, weak.cause),
+        }
+
+    rows = [row(model, weak) for model in profile.models for weak in model.weaknesses[:most]]
+    left_out = sum(len(model.weaknesses) for model in profile.models) - len(rows)
+    note = "Expected: from the model's own level, and from how hard any other models find these items."
+    return Table.of("Weaknesses", rows, [note, f"{left_out:,} more are not shown." * bool(left_out)])
 
 
-def _print_weaknesses(profile: Profile, console: Console, most: int | None) -> None:
-    def row(weak: Weakness) -> list[str]:
-        place = " / ".join(label(getattr(weak, part)) for part in ("domain", "capability") if weak.HasField(part))
-        return [place, f"{weak.accuracy:.1%}", f"{weak.expected:.1%}", _CAUSES.get(weak.cause, weak.cause)]
-
-    found = [(name_of(model), row(weak)) for model in profile.models for weak in model.weaknesses[:most]]
-    if not found:
-        console.print("\nNo weakness stands out from chance.")
-        return
-    names, rows = zip(*found, strict=True)
-    legend = "Expected: from the model's own level, and from how hard any other models find these items."
-    if left_out := sum(len(model.weaknesses) for model in profile.models) - len(found):
-        legend += f"\n{left_out:,} more are not shown."
-    grid = Grid("Model", names, ["Weak in", "Accuracy", "Expected", "Put down to"], rows)
-    print_grid(console, "Weaknesses", grid, legend=legend)
-
-
-def _print_formats(profile: Profile, console: Console) -> None:
-    if models := [model for model in profile.models if model.HasField("format")]:
-        rows = [
-            [f"{f.share:.1%} {_interval(f.interval)}", f"{f.checked:,}", f"{f.correct_but_broken:,} of {f.correct:,}"]
-            for f in (model.format for model in models)
-        ]
-        headings = ["Kept the format", "Replies", "Right answers\nthat broke it"]
-        print_grid(console, "Format compliance", Grid("Model", list(map(name_of, models)), headings, rows))
+def _format(model: ModelProfile) -> Row:
+    own = model.format
+    return {
+        "Model": f.model(model),
+        "Kept the format": f.share(own.share, own.interval),
+        "Replies": f.count(own.checked),
+        "Right answers that broke it": f"{f.count(own.correct_but_broken)} of {f.count(own.correct)}",
+    }

@@ -1,39 +1,40 @@
 """Lists of runs, and one run's status."""
 
-import math
 from collections.abc import Iterator, Sequence
 from datetime import UTC
 
 from rich.console import Console
 
+from assay.domain.money import money
 from assay.domain.progress import stopped_at_budget
 from assay.domain.vocabulary import RunState
+from assay.reporting.tables import figures as f
+from assay.reporting.tables.table import Cell, Table
 from assay.v1.domain_pb2 import Progress
 from assay.v1.runs_pb2 import Run
-from assay_cli.tables.grid import Grid, print_grid
-from assay_cli.tables.text import safe
+from assay_cli.tables.drawing import print_line, print_table
 
 CANCELLING = "The run is cancelling, and waits for its calls in flight. `assay cancel RUN --force` abandons them."
 
 
 def print_runs(runs: Sequence[Run], console: Console) -> None:
-    rows = [
-        (
-            run.progress.state,
-            f"{scored(run.progress)}/{run.progress.total}",
-            str(run.items),
-            str(len(run.models)),
-            _when(run),
-        )
+    rows = (
+        {
+            "Run": run.name,
+            "State": run.progress.state,
+            "Scored": Cell(f"{scored(run.progress)}/{run.progress.total}", figure=True),
+            "Items": f.count(run.items),
+            "Models": f.count(len(run.models)),
+            "Created": _when(run),
+        }
         for run in runs
-    ]
-    names = [safe(run.name).plain for run in runs]
-    print_grid(console, "Runs", Grid("Run", names, ("State", "Scored", "Items", "Models", "Created"), rows))
+    )
+    print_table(console, Table.of("Runs", rows))
 
 
 def print_status(run: Run, console: Console) -> None:
     progress = run.progress
-    models = [name + " (simulated)" * (name in run.simulated_models) for name in run.models]
+    models = [f.model_name(name, name in run.simulated_models) for name in run.models]
     lines = [
         ("Run", run.name),
         ("State", progress.state),
@@ -54,7 +55,7 @@ def print_status(run: Run, console: Console) -> None:
     ]
     for label, value in lines:
         if value:
-            console.print(f"{label:<9}", safe(value), soft_wrap=True)
+            print_line(console, f"{label:<9} {value}")
 
 
 def scored(progress: Progress) -> int:
@@ -67,13 +68,6 @@ def spending(progress: Progress) -> str:
     if progress.HasField("budget"):
         return f"{money(progress.spent)} of a budget of {money(progress.budget)}"
     return money(progress.spent) if progress.HasField("spent") else ""
-
-
-def money(amount: float) -> str:
-    """Two decimals, and more for a small amount, which must not read as nothing."""
-    decimals = 2 if not 0 < amount < 1 else min(12, 2 - math.floor(math.log10(amount)))
-    whole, _, fraction = f"{amount:.{decimals}f}".partition(".")
-    return f"{whole}.{fraction.rstrip('0'):0<2}"
 
 
 def closing_lines(progress: Progress, *, replies_lost: bool = False) -> Iterator[str]:

@@ -35,7 +35,7 @@ def test_every_name_and_figure_is_whole_and_within_the_width(models, themes, wid
     assert "…" not in output
     table = section(output, "Accuracy by theme")
     assert set(names * (models > 1) + topics) <= set(table.split())
-    assert len(re.findall(r"\d-\d+\.\d%(?= |$)", table, re.MULTILINE)) >= models * themes
+    assert len(re.findall(r"\[\d+\.\d, \d+\.\d\]", table, re.MULTILINE)) >= models * themes
 
 
 def test_names_wider_than_the_console_fold_and_lose_nothing():
@@ -55,11 +55,19 @@ def test_a_range_joins_the_figure_below_full_coverage_and_replaces_it_below_95_p
         )
     )
     assert rows(output, "Accuracy")[3:6] == [
-        ["full", "1?", "[1-1]", "90.0%", "82.4-94.7%", "100.0%"],
-        ["most", "2?", "[2-3]", "50.0%", "(48.0-52.0%)", "38.5-61.5%", "96.0%"],
-        ["some", "3?", "[2-3]", "10.0-70.0%", "5.3-78.1%", "40.0%"],
+        ["full", "1?", "[1-1]", "90.0%", "[82.4,", "94.7]", "100.0%"],
+        ["most", "2?", "[2-3]", "50.0%", "(48.0-52.0%)", "[38.5,", "61.5]", "96.0%"],
+        ["some", "3?", "[2-3]", "10.0-70.0%", "[5.3,", "78.1]", "40.0%"],
     ]
-    assert ["Model", "Correct", "Incorrect", "Truncated", "Refused", "Undecided", "failed"] in rows(output, "Outcomes")
+    assert rows(output, "Outcomes")[1][1:] == [
+        "Correct",
+        "Incorrect",
+        "Truncated",
+        "Refused",
+        "Undecided",
+        "Judge",
+        "failed",
+    ]
     assert ["some", "10", "0", "20", "10", "60", "0"] in rows(output, "Outcomes")
 
 
@@ -81,7 +89,7 @@ def test_the_summary_never_splits_a_table_at_80_columns():
     names = [f"HuggingFaceTB/SmolLM2-{n}60M-Instruct" for n in range(6)]
     output = printed(seeded_frame(names, [f"Luminescent materials{n}" for n in range(9)], undecided=0.002), sections=())
     assert "continued" not in output
-    assert "#6" in section(output, "Accuracy by type")
+    assert all(name in section(output, "Accuracy by type") for name in names)
 
 
 def test_a_summary_of_many_models_names_each_themes_best_even_from_below_its_cut():
@@ -90,8 +98,8 @@ def test_a_summary_of_many_models_names_each_themes_best_even_from_below_its_cut
     output = printed(frame, sections=())
     assert "leaves out the last 11 models" in output
     assert [line.split() for line in section(output, "Best model by theme").splitlines()[3:5]] == [
-        ["t", "m0", "100.0%", "86.5-100.0%", "39"],
-        ["u", "last", "100.0%", "81.0-100.0%", "0"],
+        ["t", "m0", "100.0%", "[86.5,", "100.0]", "39"],
+        ["u", "last", "100.0%", "[81.0,", "100.0]", "0"],
     ]
 
 

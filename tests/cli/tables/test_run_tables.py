@@ -3,10 +3,11 @@ import io
 import pytest
 from rich.console import Console
 
+from assay.domain.money import money
 from assay.v1.domain_pb2 import Progress
 from assay.v1.runs_pb2 import Estimate, Run
 from assay_cli.tables.estimate import print_estimate
-from assay_cli.tables.runs import closing_lines, money, print_runs, print_status
+from assay_cli.tables.runs import closing_lines, print_runs, print_status
 from assay_cli.terminal import show_progress
 
 

@@ -1,3 +1,4 @@
+import csv
 import re
 
 import pytest
@@ -5,10 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from assay.reporting.tables.figures import coverage, money
+from assay.messages import msg
+from assay.reporting.tables.figures import cost, coverage, share
 from assay.reporting.tables.latex import as_latex, escaped
 from assay.reporting.tables.markdown import as_markdown
-from assay.reporting.tables.table import Table
+from assay.reporting.tables.spreadsheet import as_csv
+from assay.reporting.tables.table import MISSING, Table
+from assay.v1.analytics_pb2 import Score
 
 PIECES = [*"\\`*_[]()<>|&~$#!^ a中", "&amp;", "<b>", "[a](b)", "![a](b)", "<http://a>", "**"]
 
@@ -50,11 +54,34 @@ def test_a_wide_and_long_table_is_split_with_every_cell_and_note_kept():
 
 
 def test_a_small_cost_does_not_read_as_none():
-    assert list(map(money, [None, 0, 0.000012, 0.05, 1.5])) == ["–", "0.00", "0.000012", "0.050", "1.50"]
+    assert [str(cost(one)) for one in (None, 0, 0.000012, 0.05, 1500)] == ["–", "0.00", "0.000012", "0.05", "1,500.00"]
 
 
 @pytest.mark.parametrize(
     ("settled", "total", "written"), [(208, 219, "94.9"), (9999, 10_000, "99.9"), (19, 20, "95.0")]
 )
 def test_coverage_never_reads_as_more_than_it_is(settled, total, written):
-    assert coverage({"settled": settled, "total": total}) == written
+    assert coverage(Score(settled=settled, total=total)).text == f"{written}%"
+
+
+def test_csv_has_figures_as_numbers_and_names_as_text():
+    rows = [["=1+1", share(-0.25, [-0.5, 0])], [' @a,"b"\n', MISSING]]
+    table = Table("-T", ["Model", "+x"], rows, ["Sampled."]).for_paper()
+    assert list(csv.reader(as_csv(table).splitlines())) == [
+        ["Model", "'+x", "'+x (range)"],
+        ["'=1+1", "-25.0", "[-50.0, 0.0]"],
+        ['\' @a,"b"\\n', "", ""],
+        [],
+        ["'-T (%)"],
+        ["Sampled."],
+    ]
+
+
+def test_a_paper_takes_the_percent_sign_from_figures_and_not_from_names():
+    table = Table("T", ["Model", "Best", "Share", "Cost"], [["5%", "10%", share(0.5), cost(2)]]).for_paper()
+    assert table.texts() == [["Model", "Best", "Share (%)", "Cost"], ["5%", "10%", "50.0", "2.00"]]
+
+
+def test_a_name_that_is_also_a_heading_is_not_translated():
+    table = Table(msg("Accuracy"), [msg("Model"), "Model"], [["Accuracy", msg("yes")]]).translated("zh")
+    assert table.texts() == [["模型", "Model"], ["Accuracy", "是"]]

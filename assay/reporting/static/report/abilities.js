@@ -1,8 +1,8 @@
 // Short answers, and how far they are out of step with objective ones.
 
 import { section } from "assay/dom.js";
-import { intervalChartWithTable, SHARES } from "assay/report/intervals.js";
-import { focusPanel, pair, panel, reading, undrawn, within } from "assay/report/parts.js";
+import { intervalChart, intervalChartWithTable, SHARES } from "assay/report/intervals.js";
+import { focusPanel, foldedTable, pair, panel, reading, undrawn, within } from "assay/report/parts.js";
 import { byModel, byName, own } from "assay/report/scene.js";
 import { fixed, percent, points, t } from "assay/words.js";
 
@@ -22,7 +22,8 @@ function chart(scene, title, tableName, { rows, series, scale, reasons }) {
     scene,
     title,
     tableName,
-    drawable && intervalChartWithTable(scene, { title, rows, series, scale }),
+    drawable && (tableName ? intervalChart : intervalChartWithTable)(scene, { title, rows, series, scale }),
+    foldedTable(scene, tableName),
     !drawable && undrawn(t("Cannot be drawn", "无法绘制"), reasons),
     drawable && gaps && undrawn(t("Some figures are missing", "部分数值缺失"), reasons),
   );

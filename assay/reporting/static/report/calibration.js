@@ -1,12 +1,12 @@
 // Stated confidence against accuracy, with a small chart for each model.
 
-import { h, numeric, section } from "assay/dom.js";
+import { h, section } from "assay/dom.js";
 import { THIN } from "assay/report/heat.js";
 import { hover } from "assay/report/labels.js";
-import { asTable, chapter, link, reading, undrawn, within } from "assay/report/parts.js";
+import { chapter, foldedTable, reading, undrawn, within } from "assay/report/parts.js";
 import { axis, COLOURS } from "assay/report/plotly.js";
 import { modelLabel } from "assay/report/scene.js";
-import { count, fixed, interval, modelName, percent, points, t } from "assay/words.js";
+import { count, fixed, language, modelName, percent, t } from "assay/words.js";
 
 const HEIGHT = 180;
 
@@ -62,46 +62,18 @@ function curve(scene, one) {
   };
 }
 
+// The figures under a curve are the model's row of the calibration table.
 function card(scene, one) {
-  const { calibration: own } = one;
-  const fact = (name, text) => [h("dt", {}, name), h("dd", {}, text)];
-  const figure = (name, key, write) =>
-    fact(name, h("span", { title: interval(own[`${key}_interval`], write) }, write(own[key])));
-  const stated = count(own.stated) + (own.few_stated ? t(" (too few)", "（过少）") : "");
-  const body = own.bins.length
+  const { heads, rows } = scene.viewModel.page_tables.calibration[language()];
+  const row = rows.find(([name]) => name.answers.model === one.model);
+  const fact = ({ text, detail }, at) => at > 0 && [h("dt", {}, heads[at]), h("dd", { title: detail }, text)];
+  const body = one.calibration.bins.length
     ? [
         scene.charts.add(`${t("Calibration", "校准")} · ${modelName(one)}`, HEIGHT, () => curve(scene, one)),
-        h(
-          "dl",
-          {},
-          figure("ECE", "ece", (value) => fixed(value, 3)),
-          fact(t("95% interval", "95% 区间"), interval(own.ece_interval, fixed)),
-          figure(t("Overconfidence", "过度自信"), "overconfidence", (value) => fixed(value, 3)),
-          figure("Brier", "brier", (value) => fixed(value, 3)),
-          figure("AUROC", "auroc", (value) => fixed(value, 3)),
-          fact(t("Answers", "回答数"), stated),
-        ),
+        h("dl", {}, row.map(fact)),
       ]
-    : undrawn(t("No curve", "没有曲线"), [own.reason]);
+    : undrawn(t("No curve", "没有曲线"), [one.calibration.reason]);
   return h("figure", {}, h("figcaption", { title: modelName(one) }, modelLabel(one)), body);
-}
-
-function figures(scene, models) {
-  const columns = [
-    t("Confidence", "置信度"),
-    t("Answers", "回答数"),
-    t("Accuracy", "准确率"),
-    t("95% interval", "95% 区间"),
-  ];
-  const row = (one, bin) => [
-    modelName(one),
-    link(binName(bin), binAddress(scene, one, bin)),
-    count(bin.count),
-    percent(bin.accuracy),
-    interval(bin.interval, points),
-  ];
-  const rows = () => models.flatMap((one) => filled(one).map((bin) => row(one, bin)));
-  return asTable([t("Model", "模型"), ...columns.map(numeric)], rows);
 }
 
 export function calibrationSection(scene) {
@@ -117,14 +89,7 @@ export function calibrationSection(scene) {
   }
   const cards = (models) =>
     drawable(models)
-      ? [
-          h(
-            "div",
-            { class: "cards" },
-            models.map((one) => card(scene, one)),
-          ),
-          figures(scene, models),
-        ]
+      ? h("div", { class: "cards" }, models.map((one) => card(scene, one)))
       : why(t("None of the models shown has a curve", "所显示的模型都没有校准曲线"), models);
   return chapter(
     scene,
@@ -136,5 +101,7 @@ export function calibrationSection(scene) {
       `纵轴为准确率，横轴为自报置信度：对角线下方的点表示过度自信，空心点表示回答不足 ${THIN} 条。`,
     ),
     scene.following("shown", cards),
+    foldedTable(scene, "calibration"),
+    foldedTable(scene, "curves", t("The curves as a table", "以表格显示曲线")),
   );
 }

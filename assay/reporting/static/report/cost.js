@@ -1,11 +1,11 @@
 // Price against score, with the frontier.
 
-import { numeric, section } from "assay/dom.js";
+import { section } from "assay/dom.js";
 import { escaped, fitted, hover, widthOf } from "assay/report/labels.js";
-import { asTable, chapter, link, reading, scoreLines, undrawn, within } from "assay/report/parts.js";
+import { chapter, foldedTable, reading, scoreLines, undrawn } from "assay/report/parts.js";
 import { axis, COLOURS } from "assay/report/plotly.js";
 import { modelLabel } from "assay/report/scene.js";
-import { modelName, money, score, t } from "assay/words.js";
+import { modelName, money, t } from "assay/words.js";
 
 const HEIGHT = 380;
 const MARGIN = { l: 56, r: 12, t: 34, b: 42 };
@@ -121,18 +121,6 @@ export function costSection(scene) {
         );
     return section("cost", title, undrawn(sentence));
   }
-  const row = (one) => [
-    link(modelName(one), scene.answers({ model: one.model })),
-    money(one.price),
-    score(one.score) + within(one.score.interval),
-    portfolio.frontier.includes(one.model) ? t("yes", "是") : "",
-  ];
-  const heads = [
-    t("Model", "模型"),
-    numeric(priceName()),
-    numeric(t("Score", "得分")),
-    t("On the frontier", "位于前沿"),
-  ];
   const missing = report.models.length - models.length;
   const all = report.models.length + scene.viewModel.hidden_models;
   return chapter(
@@ -147,7 +135,7 @@ export function costSection(scene) {
     scene.following("shown", (shown) =>
       scene.charts.add(title, HEIGHT, (width) => figure(scene, models, shown, width)),
     ),
-    asTable(heads, () => models.map(row)),
+    foldedTable(scene, "cost"),
     models.some((one) => one.score.provisional) &&
       undrawn(t("A triangle is the low end of a score below 95% coverage", "三角形表示覆盖率低于 95% 的得分的下限")),
     missing > 0 &&

@@ -1,12 +1,11 @@
 // Each model's accuracy and rank.
 
-import { h, numeric, table } from "assay/dom.js";
-import { note } from "assay/notes.js";
+import { h } from "assay/dom.js";
 import { intervalChart, SHARES } from "assay/report/intervals.js";
-import { chapter, link, rankText, reading, scoreLines, span, undrawn, within } from "assay/report/parts.js";
+import { chapter, reading, reportTable, scoreLines, span, undrawn, within } from "assay/report/parts.js";
 import { samplingPanel } from "assay/report/sampling.js";
-import { byModel, SHOWN_AT_FIRST } from "assay/report/scene.js";
-import { coverage, interval, NONE, percent, score, t } from "assay/words.js";
+import { byModel } from "assay/report/scene.js";
+import { NONE, percent, t } from "assay/words.js";
 
 const rankRange = ({ rank_range: range }) => (range.length ? span(...range) : NONE);
 
@@ -49,76 +48,24 @@ function chart(scene, models) {
   });
 }
 
-function correctedText({ corrected }) {
-  if (corrected?.accuracy != null) return percent(corrected.accuracy) + within(corrected.interval);
-  return corrected?.reason ? h("span", { title: note(corrected.reason) }, t("withheld", "暂不给出")) : NONE;
-}
-
-// The range has a line of its own, so that the table still fits beside the chart.
-function accuracyText(one) {
-  const [figure, range] = score(one).split(" ");
-  return [h("strong", {}, figure), range && h("div", { class: "faint" }, range)];
-}
-
-function standings(scene) {
-  const { models, ranks_provisional: provisional } = scene.report;
-  const name = ({ model, simulated }) => [
-    link(model, scene.answers({ model })),
-    simulated && h("span", { class: "faint", title: t("simulated", "模拟") }, "\u00a0†"),
-  ];
-  const columns = [
-    [numeric("#"), (one) => rankText(one.rank, provisional)],
-    [t("Model", "模型"), name],
-    [numeric(t("Accuracy", "准确率")), accuracyText],
-    [numeric(t("95% interval", "95% 区间")), (one) => interval(one.interval)],
-    [numeric(t("Ranks", "名次范围")), rankRange],
-    [numeric(t("Coverage", "覆盖率")), coverage],
-    models.some((one) => one.chance != null) && [numeric(t("Chance", "随机猜测")), (one) => percent(one.chance)],
-    models.some((one) => one.corrected) && [numeric(t("Corrected", "校正后")), correctedText],
-  ].filter(Boolean);
-  const rows = models.map((one) => columns.map(([, cell]) => cell(one)));
-  const all =
-    models.length > SHOWN_AT_FIRST &&
-    reading(`The table has all ${models.length} models.`, `表中列出全部 ${models.length} 个模型。`);
-  return h(
-    "div",
-    { class: "standings" },
-    table(
-      columns.map(([head]) => head),
-      rows,
-    ),
-    all,
-  );
-}
-
 export function leaderboardSection(scene) {
   const { models, ranks_provisional: provisional } = scene.report;
   const reasons = models.map(({ corrected }) => corrected?.reason).filter(Boolean);
-  const labelled = models.some(({ corrected }) => corrected);
   return chapter(
     scene,
     "leaderboard",
     t("Leaderboard", "排行榜"),
-    reading(
-      "Lines are 95% intervals. “Ranks” gives the places that a model could hold, going by tests paired by item.",
-      "横线是准确率的 95% 区间；名次范围是按题目配对检验后仍有可能的名次。",
-    ),
+    reading("Lines are 95% intervals. The table has every model.", "横线是准确率的 95% 区间；表中列出全部模型。"),
     provisional &&
       reading(
-        "Ranks are provisional (?): unsettled answers may change them, and a model ranks by the least it can score. " +
-          "Below 95% coverage a score is a range, drawn as a thick bar.",
-        "名次为暂定（?）：尚无定论的回答可能改变名次，各模型按其可能的最低得分排名。覆盖率低于 95% 时，得分以范围给出（图中粗条）。",
-      ),
-    labelled &&
-      reading(
-        "A corrected score allows for the judge's errors, as labels on a random sample show them.",
-        "校正后得分依据随机样本的标注，校正了评判器的误差。",
+        "Below 95% coverage a score is a range, drawn as a thick bar.",
+        "覆盖率低于 95% 时，得分以范围给出（图中粗条）。",
       ),
     h(
       "div",
-      { class: labelled ? "board wide" : "board" },
+      { class: models.some(({ corrected }) => corrected) ? "board wide" : "board" },
       scene.following("shown", (shown) => chart(scene, shown)),
-      standings(scene),
+      h("div", { class: "standings" }, reportTable(scene, "leaderboard")),
     ),
     reasons.length > 0 && undrawn(t("Some corrected scores are withheld", "部分校正后得分暂不给出"), reasons),
     samplingPanel(scene),

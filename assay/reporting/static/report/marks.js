@@ -1,8 +1,8 @@
 // The marks of reasoning items.
 
 import { heatMap, THIN, thinned } from "assay/report/heat.js";
-import { intervalChartWithTable } from "assay/report/intervals.js";
-import { chapter, pair, panel, reading, undrawn, within } from "assay/report/parts.js";
+import { intervalChart } from "assay/report/intervals.js";
+import { chapter, foldedTable, pair, panel, reading, undrawn, within } from "assay/report/parts.js";
 import { byModel, byName, own } from "assay/report/scene.js";
 import { count, fixed, orNone, t } from "assay/words.js";
 
@@ -58,7 +58,7 @@ function charts(scene, models) {
   const scale = { range: [-0.1, 5.1], dtick: 1, title: series.length === 1 ? series[0].name : undefined };
   return [
     pair(
-      panel(scene, overall, null, intervalChartWithTable(scene, { title: overall, rows, series, scale })),
+      panel(scene, overall, null, intervalChart(scene, { title: overall, rows, series, scale }), foldedTable(scene, "marks")),
       columns.length > 0 && panel(scene, title, null, heatMap(scene, { title, rows, columns, cell, most: 5 })),
     ),
     subthemePanel(scene, models, kinds, mapped),

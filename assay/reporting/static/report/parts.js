@@ -3,7 +3,8 @@
 import { h, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { exportButtons } from "assay/report/exports.js";
-import { count, interval, NONE, score, t } from "assay/words.js";
+import { drawTable } from "assay/table.js";
+import { count, interval, score, t } from "assay/words.js";
 
 export const reading = (english, chinese) => h("p", { class: "reading" }, t(english, chinese));
 export const pair = (...children) => h("div", { class: "pair" }, children);
@@ -46,10 +47,17 @@ export function undrawn(sentence, reasons = []) {
   return h("p", { class: "undrawn" }, sentence, why && t(` (${why})`, `（${why}）`), t(".", "。"));
 }
 
-// A chart's figures and links for the keyboard and the screen reader. It may be large, so it is built when opened.
-export function asTable(heads, rows) {
-  const ontoggle = ({ target }) => target.children.length === 1 && target.append(table(heads, rows()));
-  return h("details", { class: "figures", ontoggle }, h("summary", {}, t("As a table", "以表格显示")));
+// A chart's figures and links for the keyboard and the screen reader. They may be many, so `draw` waits until opened.
+function folded(summary, draw) {
+  const ontoggle = ({ target }) => target.children.length === 1 && target.append(h("div", {}, draw()));
+  return h("details", { class: "figures", ontoggle }, h("summary", {}, summary));
+}
+
+export const asTable = (heads, rows) => folded(t("As a table", "以表格显示"), () => table(heads, rows()));
+export const reportTable = ({ viewModel, report }, name) => drawTable(viewModel.page_tables[name], report);
+
+export function foldedTable(scene, name, summary = t("As a table", "以表格显示")) {
+  return name in scene.viewModel.page_tables && folded(summary, () => reportTable(scene, name));
 }
 
 export function scoreLines(one) {
@@ -58,8 +66,4 @@ export function scoreLines(one) {
     t("Accuracy ", "准确率 ") + score(one) + within(one.interval),
     t(`${settled} of ${total} answers settled`, `${total} 条回答，${settled} 条有定论`),
   ];
-}
-
-export function rankText(rank, provisional) {
-  return rank == null ? NONE : `${rank}${provisional ? "?" : ""}`;
 }

@@ -1,9 +1,9 @@
 // What a sampled run asked, saved and decided.
 
-import { h, numeric, table } from "assay/dom.js";
+import { h } from "assay/dom.js";
 import { note } from "assay/notes.js";
-import { link, panel, reading } from "assay/report/parts.js";
-import { count, interval, modelName, money, percent, points, t } from "assay/words.js";
+import { panel, reportTable } from "assay/report/parts.js";
+import { count, modelName, money, percent, points, t } from "assay/words.js";
 
 const MOST_NAMES = 8;
 const STOPS = new Map([
@@ -63,20 +63,7 @@ export function samplingPanel(scene) {
   if (!sampling) return null;
   const title = (model) => modelName({ model, simulated: scene.viewModel.run.simulated_models.includes(model) });
   const said = (sentences) => h("p", {}, sentences.filter(Boolean).join(t(" ", "")));
-  const figures = [t("Items asked", "所问题数"), t("Full-run estimate", "完整运行估计"), t("95% interval", "95% 区间")];
-  const row = ({ model, items, full_run_accuracy: accuracy, full_run_interval: bounds }) => [
-    link(title(model), scene.answers({ model })),
-    count(items),
-    percent(accuracy),
-    interval(bounds),
-  ];
-  const estimates = isSampled(scene.report) && [
-    reading(
-      "These intervals are for a full run of these items, and those above for items of their kind in general.",
-      "下表的区间针对这批题目的完整运行；上方的区间针对同类题目的总体。",
-    ),
-    h("div", { class: "standings" }, table([t("Model", "模型"), ...figures.map(numeric)], sampling.models.map(row))),
-  ];
+  const estimates = h("div", { class: "standings" }, reportTable(scene, "sampling"));
   const decision = sampling.decision && said(decided(sampling, title));
   return panel(scene, t("Sampling", "抽样"), null, said(saving(sampling)), decision, estimates);
 }

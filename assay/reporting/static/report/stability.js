@@ -1,8 +1,8 @@
 // How far each model's rank moves with the weights of the domains.
 
 import { section } from "assay/dom.js";
-import { intervalChartWithTable } from "assay/report/intervals.js";
-import { chapter, rankText, reading, span, undrawn } from "assay/report/parts.js";
+import { intervalChart } from "assay/report/intervals.js";
+import { chapter, foldedTable, reading, span, undrawn } from "assay/report/parts.js";
 import { isSampled } from "assay/report/sampling.js";
 import { byModel } from "assay/report/scene.js";
 import { fixed, t } from "assay/words.js";
@@ -15,13 +15,13 @@ function chart(scene, title, shown) {
   const point = ({ model, rank_stability: { rank, best, worst } }) => ({
     value: rank,
     interval: [best, worst],
-    text: `${rankText(rank, profile.ranks_provisional)} [${span(best, worst)}]`,
+    text: `${rank}${profile.ranks_provisional ? "?" : ""} [${span(best, worst)}]`,
     href: scene.answers({ model }),
   });
   const last = Math.max(2, ...models.map((one) => one.rank_stability.worst));
   const name = t("Rank", "名次");
   const scale = { range: [0.5, last + 0.5], tick0: 1, dtick: Math.ceil(last / 10), title: name };
-  return intervalChartWithTable(scene, {
+  return intervalChart(scene, {
     title,
     rows: byModel(models),
     series: [{ name, points: models.map(point) }],
@@ -52,6 +52,7 @@ export function stabilitySection(scene) {
       `圆点是各领域等权时在全部 ${all} 个模型中的名次；横线是每个领域轮流占一半权重时的名次范围（平均振幅 ${mean}）。`,
     ),
     scene.following("shown", (shown) => chart(scene, title, shown)),
+    foldedTable(scene, "stability"),
     profile.ranks_provisional &&
       undrawn(
         t(

@@ -17,6 +17,7 @@ from assay.errors import AssayError, DatabaseFailedError, DeniedError, InputErro
 from assay.messages import msg, translate
 from assay.messages.wire import restored, translations
 from assay.plain import to_plain
+from assay.reporting.tables.page import response_tables
 from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, status_of
 from assay.store.failures import DatabaseBusyError, DatabaseFullError
 from assay_analytics.access.limits import MAX_CALLS
@@ -130,8 +131,12 @@ class Api:
                 check_host(request.headers, self._hosts)
             answer = endpoint.answer(visitor, _fields(body))
             if isinstance(answer, Message):
-                answer = to_plain(answer) | ({"translations": translations(answer)} if _from_page(request) else {})
+                answer = to_plain(answer) | (_for_page(answer) if _from_page(request) else {})
             return _json(request, answer)
+
+
+def _for_page(response: Message) -> dict[str, Any]:
+    return {"translations": translations(response), "tables": response_tables(response)}
 
 
 def _from_page(request: web.Request) -> bool:

@@ -121,7 +121,7 @@ def test_the_commands_print_tables_or_json():
         listed = command("spot-check", "exam", *flags)
         as_json = command("spot-check", "exam", "--json", *flags)
     assert table.exit_code == listed.exit_code == as_json.exit_code == 0
-    assert ["injection", "2", "0", "0", "2", "100.0%", "34.2-100.0%"] in map(str.split, table.stdout.splitlines())
+    assert ["injection", "2", "0", "0", "2", "100.0%", "[34.2,", "100.0]"] in map(str.split, table.stdout.splitlines())
     assert listed.stdout.count("It says so.\\x1b[2J") == 9
     assert json.loads(as_json.stdout)["agreement"] == 0.25
 

@@ -3,16 +3,14 @@
 import { changed, go, href } from "assay/address.js";
 import { call } from "assay/api.js";
 import { disagreementsSection } from "assay/compare/disagreements.js";
-import { agreementTable, figures, notesList, signed } from "assay/compare/parts.js";
-import { h, notice, section, select, table } from "assay/dom.js";
+import { agreementTable, notesList, signed } from "assay/compare/parts.js";
+import { h, notice, section, select } from "assay/dom.js";
 import { note } from "assay/notes.js";
-import {
-  count, deciderName, fixed, interval, modelName, NONE, outcomeName, percent, score, t, typeName,
-} from "assay/words.js";
+import { drawTable } from "assay/table.js";
+import { count, fixed, interval, percent, t } from "assay/words.js";
 
 const LABELS = "labels";
 const IMPORTED = "imported";
-const OUTCOMES = ["correct", "incorrect", "not_attempted", "truncated", "refused"];
 
 function sentence({ grading, against, overall }) {
   if (overall.agreement == null) return t("No answer is settled on both sides.", "没有双方均有定论的回答。");
@@ -28,70 +26,6 @@ function sentence({ grading, against, overall }) {
 const leftOut = ({ unsettled }) =>
   unsettled > 0 &&
   t(` Left out as unsettled: ${count(unsettled)}.`, `另有 ${count(unsettled)} 条尚无定论，未计入。`);
-
-function agreement(audit) {
-  const by = (groups, name) =>
-    Object.keys(groups)
-      .sort()
-      .map((key) => [name(key), groups[key]]);
-  const decider = (key) => deciderName(key === "nobody" ? "none" : key);
-  return agreementTable([
-    [t("Correct or not", "对或不对"), audit.overall],
-    [t("Three-way", "三分类"), audit.three_way],
-    [t(`Unsettled in “${audit.grading}” as wrong`, `“${audit.grading}”中尚无定论的按错计`), audit.unsettled_as_wrong],
-    ...by(audit.by_type, (key) => t("Type: ", "题型：") + typeName(key)),
-    ...by(audit.by_decided_by, (key) => t("Decided by: ", "判定方式：") + decider(key)),
-  ]);
-}
-
-function confusion({ confusion: cells, grading, against }) {
-  const among = (side) => {
-    const found = cells.map((cell) => cell[side]);
-    return [...new Set([...OUTCOMES.filter((outcome) => found.includes(outcome)), ...found])];
-  };
-  const columns = among("against_outcome");
-  const cell = (row, column) => {
-    const some = count(cells.find((one) => one.outcome === row && one.against_outcome === column)?.count ?? 0);
-    return row === column ? h("b", {}, some) : some;
-  };
-  const rows = among("outcome").map((row) => [outcomeName(row), ...columns.map((column) => cell(row, column))]);
-  return section(
-    "confusion",
-    t("Confusion", "混淆矩阵"),
-    h("p", { class: "faint" }, t(`Rows: “${grading}”. Columns: “${against}”.`, `行：“${grading}”；列：“${against}”。`)),
-    table(["", ...figures(...columns.map(outcomeName))], rows),
-  );
-}
-
-function ranks({ ranks: changes, ranks_provisional, grading, against, audited, total }) {
-  const move = ({ rank, against_rank: other }) =>
-    rank == null || other == null
-      ? NONE
-      : rank === other
-        ? "="
-        : `${other < rank ? "▲" : "▼"} ${Math.abs(rank - other)}`;
-  const standing = (rank, one) => [score(one), " ", h("span", { class: "faint" }, `#${rank ?? NONE}`)];
-  const row = (one) => [
-    modelName(one),
-    standing(one.rank, one.score),
-    standing(one.against_rank, one.against_score),
-    move(one),
-  ];
-  return section(
-    "ranks",
-    t("Ranks", "名次变化"),
-    audited < total &&
-      h("p", { class: "faint" }, t("These scores are over the labelled answers only.", "这些得分只基于已标注的回答。")),
-    ranks_provisional &&
-      notice(
-        t(
-          "Too few answers are settled on both sides: a change of rank may be chance.",
-          "双方均有定论的回答太少，名次变化可能出于偶然。",
-        ),
-      ),
-    table([t("Model", "模型"), ...figures(grading, against, t("Change", "变化"))], changes.map(row)),
-  );
-}
 
 function favour(group, { finding, difference, interval: bounds, reason }) {
   if (!finding)
@@ -136,9 +70,9 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
   const sides = { run, grading, against };
   const pair = (name) => [name, name];
   const pick = (name) => go(changed({ grading: name, against: name === against ? grading : against }));
-  let audit;
+  let audit, tables;
   try {
-    ({ audit } = await call("GetAudit", sides, signal));
+    ({ audit, tables } = await call("GetAudit", sides, signal));
   } catch (error) {
     if (against !== LABELS || error.code !== "INVALID_ARGUMENT") throw error;
   }
@@ -162,9 +96,9 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
   add(
     h("p", { class: "conclusion" }, sentence(audit), leftOut(audit.overall)),
     notesList(audit.notes),
-    section("agreement", t("Agreement", "一致性"), agreement(audit)),
-    confusion(audit),
-    ranks(audit),
+    section("agreement", t("Agreement", "一致性"), agreementTable({ audit, tables })),
+    section("confusion", t("Confusion", "混淆矩阵"), drawTable(tables.confusion, audit)),
+    section("ranks", t("Ranks", "名次变化"), drawTable(tables.ranks, audit)),
     section("bias", t("Bias", "偏差"), h("ul", {}, biases)),
   );
   const { false_passes, false_fails, unsettled } = audit.overall;

@@ -1,10 +1,11 @@
 // Pieces that the comparisons and the review queues share.
 
 import { call } from "assay/api.js";
-import { fill, h, numeric, problem, table } from "assay/dom.js";
+import { fill, h, numeric, problem } from "assay/dom.js";
 import { note } from "assay/notes.js";
+import { drawTable } from "assay/table.js";
 import { outcomeBadge } from "assay/texts/outcome.js";
-import { count, deciderName, fixed, interval, percent, points, t } from "assay/words.js";
+import { deciderName, points, t } from "assay/words.js";
 
 export const figures = (...texts) => texts.map(numeric);
 export const signed = (share) => (share > 0 ? `+${points(share)}` : points(share));
@@ -40,24 +41,10 @@ export function verdictLine(name, { outcome, decided_by, author, reason }) {
   );
 }
 
-// Rows are [name, Agreement] pairs.
-export function agreementTable(rows) {
-  const within = (figure, bounds) => [figure, bounds && [" ", h("span", { class: "faint" }, bounds)]];
-  const row = ([name, one]) => [
-    [name, one.reason && h("div", { class: "faint" }, note(one.reason))],
-    within(fixed(one.kappa), one.kappa != null && interval(one.kappa_interval, fixed)),
-    within(percent(one.agreement), one.agreement != null && interval(one.agreement_interval)),
-    ...[one.compared, one.false_passes, one.false_fails, one.unsettled].map(count),
-  ];
-  const heads = figures(
-    t("κ [95%]", "κ [95%]"),
-    t("Agreement [95%]", "一致率 [95%]"),
-    t("Compared", "已比较"),
-    t("False passes", "误判为对"),
-    t("False fails", "误判为错"),
-    t("Unsettled", "尚无定论"),
-  );
-  return h("div", { class: "agreement" }, table(["", ...heads], rows.map(row)));
+// Takes the response of GetAudit, with its tables.
+export function agreementTable({ audit, tables }) {
+  const { reason } = audit.overall;
+  return h("div", { class: "agreement" }, drawTable(tables.agreement, audit), reason && notesList([reason]));
 }
 
 // One page at a time. `load(token)` gives {rows, token}.

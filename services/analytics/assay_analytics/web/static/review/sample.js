@@ -2,11 +2,12 @@
 
 import { call } from "assay/api.js";
 import { agreementTable, notesList } from "assay/compare/parts.js";
-import { fill, h, notice, numeric, problem, table } from "assay/dom.js";
+import { fill, h, notice, problem } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { answerCard, outcomeChoices, PAGE_SIZE, pendingRemark } from "assay/review/answer.js";
 import { saved } from "assay/review/saving.js";
-import { count, interval, modelName, NONE, percent, score, t } from "assay/words.js";
+import { drawTable } from "assay/table.js";
+import { count, t } from "assay/words.js";
 
 const STEP = 100;
 
@@ -45,24 +46,15 @@ const beyondSample = () =>
   );
 
 async function figures({ run, grading, signal }) {
-  const [{ audit }, { models }] = await Promise.all([
+  const [{ audit, tables }, { models, tables: scores }] = await Promise.all([
     call("GetAudit", { run, grading, random_labels: true }, signal),
     call("GetAccuracy", { run, grading }, signal),
   ]);
   if (!audit.audited) return notice(t("No label counts yet.", "还没有可计入的标注。"));
-  const heads = [t("Score", "得分"), t("Corrected [95%]", "校正后 [95%]"), t("Labels", "标注数")];
-  const row = ({ corrected, ...model }) => [
-    modelName(model),
-    score(model),
-    corrected?.accuracy == null
-      ? NONE
-      : [percent(corrected.accuracy), " ", h("span", { class: "faint" }, interval(corrected.interval))],
-    corrected ? count(corrected.labels) : NONE,
-  ];
   const withheld = [...new Set(models.map((model) => model.corrected?.reason).filter(Boolean))];
   return [
-    agreementTable([[t("The judge against the labels", "评判器与标注对照"), audit.overall]]),
-    table([t("Model", "模型"), ...heads.map(numeric)], models.map(row)),
+    agreementTable({ audit, tables }),
+    drawTable(scores.corrected, audit),
     models.reduce((sum, { corrected }) => sum + Number(corrected?.labels ?? 0), 0) > audit.audited && beyondSample(),
     withheld.map((reason) => h("p", { class: "faint" }, t("Withheld: ", "未给出："), note(reason))),
     notesList(audit.notes.filter((text) => !text.startsWith("Other gradings"))),

@@ -1,9 +1,10 @@
 // A portfolio's pick, its leaderboard and its notes.
 
 import { href } from "assay/address.js";
-import { h, notice, numeric, table } from "assay/dom.js";
+import { h, notice } from "assay/dom.js";
 import { note } from "assay/notes.js";
-import { NONE, interval, money, points, score, t } from "assay/words.js";
+import { drawTable } from "assay/table.js";
+import { interval, points, score, t } from "assay/words.js";
 
 // How the notes begin that change what every score means.
 const ABOVE_THE_TABLE = ["The run is sampled", "The models did not answer the same items"];
@@ -64,40 +65,10 @@ function pick(portfolio) {
   return h("p", { class: "pick", role: "status" }, sentences);
 }
 
-function move({ rank, unweighted_rank: plain }) {
-  if (rank == null) return NONE;
-  if (rank === plain) return h("span", { class: "faint" }, "=");
-  const [kind, arrow] = rank < plain ? ["up", "▲"] : ["down", "▼"];
-  const title = t(`${plain} by plain accuracy`, `按普通准确率为第 ${plain} 名`);
-  return h("span", { class: kind, title }, `${arrow} ${Math.abs(plain - rank)}`);
-}
-
-function leaderboard(portfolio) {
-  const priced = portfolio.models.some((model) => model.price != null);
-  const under = (text) => h("small", { class: "faint" }, text);
-  const outside = (model) => (model.price == null ? t("no price", "无价格") : t("over the limit", "超出上限"));
-  const row = (model) => [
-    model.rank == null
-      ? NONE
-      : [`${model.rank}${portfolio.ranks_provisional ? "?" : ""} `, under(`[${[...new Set(model.rank_range)].join("–")}]`)],
-    move(model),
-    [name(portfolio, model), !model.within_limit && [" ", h("small", { class: "outside" }, outside(model))]],
-    model.score.accuracy == null ? NONE : [score(model.score), " ", under(interval(model.score.interval))],
-    ...(priced ? [money(model.price)] : []),
-  ];
-  const heads = [numeric(t("Rank", "名次")), numeric(t("Move", "升降")), t("Model", "模型"), numeric(t("Score", "得分"))];
-  return table([...heads, ...(priced ? [numeric(t("Price", "价格"))] : [])], portfolio.models.map(row));
-}
-
-export function ranking(portfolio) {
-  const legend = t(
-    "Brackets hold the range of ranks and the 95% interval. A move is against the rank by plain accuracy. " +
-      "Weights chosen after seeing the scores can make any lead look surer than it is.",
-    "方括号内为名次范围和 95% 区间。升降相对于按普通准确率的排名。看过得分之后再选权重，会使领先显得比实际更可靠。",
-  );
-  const provisional = t(
-    "Ranks are provisional (?): unsettled answers may change them, and a model ranks by the least it can score.",
-    "名次只是暂定（?）：尚无定论的回答可能改变名次，各模型按其可能的最低得分排名。",
+export function ranking({ portfolio, tables }) {
+  const warning = t(
+    "Weights chosen after seeing the scores can make any lead look surer than it is.",
+    "看过得分之后再选权重，会使领先显得比实际更可靠。",
   );
   const unfinished = t("The run is not complete, so these figures may change.", "运行尚未完成，这些数字可能改变。");
   const weighty = (text) => ABOVE_THE_TABLE.some((start) => text.startsWith(start));
@@ -106,8 +77,8 @@ export function ranking(portfolio) {
   return [
     portfolio.notes.filter(weighty).map((text) => notice(note(text))),
     portfolio.progress.state !== "complete" && notice(unfinished),
-    portfolio.ranks_provisional && notice(provisional),
-    portfolio.models.length > 0 && [pick(portfolio), leaderboard(portfolio), h("p", { class: "faint" }, legend)],
+    portfolio.models.length > 0 && [pick(portfolio), drawTable(tables.ranking, portfolio)],
+    h("p", { class: "faint" }, warning),
     h("ul", { class: "faint" }, footnotes.map((text) => h("li", {}, note(text)))),
   ];
 }

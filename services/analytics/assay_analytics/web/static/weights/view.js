@@ -50,8 +50,7 @@ export async function render(root, parameters, signal) {
   async function ranked(own) {
     if (domains.length && ![...preferences.weights.values()].some(Boolean)) return allZero();
     const request = { ...about, weights: Object.fromEntries(preferences.weights), max_price: preferences.limit };
-    const { portfolio } = await call("GetPortfolio", request, AbortSignal.any([signal, own]));
-    return ranking(portfolio);
+    return ranking(await call("GetPortfolio", request, AbortSignal.any([signal, own])));
   }
 
   async function update() {

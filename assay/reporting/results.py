@@ -1,0 +1,48 @@
+"""What a report is made from."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from assay.plain import to_plain
+from assay.rpc.methods import Call
+from assay.v1 import analytics_pb2, profiles_pb2, runs_pb2
+
+
+class Results:
+    """One grading's analytics. Given `models`, they hold no other model's figures."""
+
+    def __init__(self, call: Call, run: str, grading: str, models: Sequence[str]) -> None:
+        self.report = analytics_pb2.Report()
+        for response in call(
+            "StreamReport", analytics_pb2.StreamReportRequest(run=run, grading=grading, models=models)
+        ):
+            self.report.MergeFrom(response.part)
+        # Named, so that a change of primary between the calls cannot mix two gradings.
+        grading = self.report.grading
+        self.profile = call(
+            "GetProfile", profiles_pb2.GetProfileRequest(run=run, grading=grading, models=models)
+        ).profile
+        self.portfolio = call("GetPortfolio", profiles_pb2.GetPortfolioRequest(run=run, grading=grading)).portfolio
+        self.run = call("GetRun", runs_pb2.GetRunRequest(run=run)).run
+        self.shown = {model.model for model in self.report.models}
+        self.hidden = len(set(self.run.models) - self.shown) if models else 0
+        if self.hidden:
+            self._narrow()
+
+    def plain(self) -> dict[str, Any]:
+        parts = {"run": self.run, "report": self.report, "profile": self.profile, "portfolio": self.portfolio}
+        return {name: to_plain(part) for name, part in parts.items()} | {"hidden_models": self.hidden}
+
+    def _narrow(self) -> None:
+        for models in (self.run.models, self.run.simulated_models, self.portfolio.models, self.portfolio.frontier):
+            keep_models(models, self.shown)
+        for among_all in ("best", "best_by_domain", "groups", "group_comparisons"):
+            self.portfolio.ClearField(among_all)
+
+
+def keep_models(models: Any, shown: Collection[str]) -> None:
+    """`models` is a repeated field, of names or of messages that have one."""
+    for index in reversed(range(len(models))):
+        one = models[index]
+        if (one if isinstance(one, str) else getattr(one, "name", None) or one.model) not in shown:
+            del models[index]

@@ -1,0 +1,44 @@
+"""A table as JSON for the page, where `table.js` draws it."""
+
+from typing import Any
+
+from google.protobuf.message import Message
+
+from assay.reporting.tables import audit, profiles, scores
+from assay.reporting.tables.table import Cell, Table
+from assay.v1.analytics_pb2 import GetAccuracyResponse
+from assay.v1.audit_pb2 import GetAuditResponse
+from assay.v1.profiles_pb2 import GetPortfolioResponse
+
+LANGUAGES = ("en", "zh")
+
+
+def response_tables(response: Message) -> dict[str, Any]:
+    """Those that the live views show of an RPC's response."""
+    match response:
+        case GetAccuracyResponse():
+            return for_page(corrected=scores.corrected(response.models))
+        case GetAuditResponse(audit=own):
+            return for_page(agreement=audit.agreement(own), confusion=audit.confusion(own), ranks=audit.ranks(own))
+        case GetPortfolioResponse():
+            return for_page(ranking=profiles.ranking(response.portfolio))
+    return {}
+
+
+def for_page(**tables: Table) -> dict[str, Any]:
+    """Those that have figures, by name and language."""
+    return {
+        name: {language: _plain(table.translated(language)) for language in LANGUAGES}
+        for name, table in tables.items()
+        if table
+    }
+
+
+def _plain(table: Table) -> dict[str, Any]:
+    rows = [[_cell(cell) for cell in row] for row in table.rows]
+    return {"title": table.title, "heads": table.heads, "numeric": table.numeric(), "rows": rows, "notes": table.notes}
+
+
+def _cell(cell: Cell) -> dict[str, Any]:
+    others = {"detail": cell.detail, "answers": cell.answers, "style": cell.style}
+    return {"text": cell.text} | {name: value for name, value in others.items() if value}

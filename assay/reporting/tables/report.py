@@ -1,0 +1,84 @@
+"""A report's tables by name, and the forms in which they are exported."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from assay.domain.text import quoted
+from assay.errors import InputError
+from assay.messages import msg
+from assay.reporting.results import Results
+from assay.reporting.tables import analytics, profiles, scores
+from assay.reporting.tables.latex import as_latex
+from assay.reporting.tables.markdown import as_markdown
+from assay.reporting.tables.page import LANGUAGES, for_page
+from assay.reporting.tables.spreadsheet import as_csv
+from assay.reporting.tables.table import MISSING, Table
+
+FORMATS = {"markdown": as_markdown, "latex": as_latex, "csv": as_csv}
+TABLES: dict[str, Callable[[Results], Table]] = {
+    "leaderboard": lambda results: scores.leaderboard(results.report),
+    "themes": lambda results: scores.themes(results.report),
+    "types": lambda results: scores.types(results.report),
+    "domains": lambda results: profiles.domains(results.profile),
+    "capabilities": lambda results: profiles.capabilities(results.profile),
+    "short-answers": lambda results: analytics.short_answers(results.report),
+    "calibration": lambda results: analytics.calibration(results.report),
+    "decoupling": lambda results: analytics.decoupling(results.report),
+    "marks": lambda results: analytics.marks(results.report),
+    "difficulty": lambda results: analytics.difficulty(results.report),
+    "stability": lambda results: profiles.stability(results.profile),
+    "cost": lambda results: profiles.cost(results.portfolio),
+}
+_AMONG_ALL_MODELS = ("stability", "cost")
+# The page lists these charts' own cells, so a large run need not carry each twice.
+_ONLY_CHARTED = ("themes", "types", "domains", "capabilities", "difficulty")
+
+
+def check_choice(what: str, given: str, known: Sequence[str]) -> None:
+    if given not in known:
+        raise InputError(f"There is no {what} {quoted(given)}. Choose from {', '.join(known)}.")
+
+
+def tables_to_export(results: Results, names: Sequence[str] = ()) -> dict[str, Table]:
+    """Those for which the run has figures, each with the notes that it needs when it stands alone."""
+    tables = {name: table.for_paper() for name in names or TABLES if (table := TABLES[name](results))}
+    for name, table in tables.items():
+        if any(MISSING in row for row in table.rows):
+            table.notes.append(msg("–: no figure, or too few settled answers."))
+        table.notes += _caveats(results, name)
+    return tables
+
+
+def every_export(results: Results) -> dict[str, dict[str, dict[str, str]]]:
+    """By table, language and format."""
+
+    def written(table: Table) -> dict[str, str]:
+        return {"markdown": as_markdown(table), "latex": as_latex(table)}
+
+    tables = tables_to_export(results).items()
+    return {name: {language: written(table.translated(language)) for language in LANGUAGES} for name, table in tables}
+
+
+def page_tables(results: Results) -> dict[str, Any]:
+    tables = {name: make(results) for name, make in TABLES.items() if name not in _ONLY_CHARTED}
+    report = results.report
+    return for_page(**tables, sampling=scores.sampling(report), curves=analytics.calibration_curves(report))
+
+
+def _caveats(results: Results, name: str) -> Iterator[str]:
+    report, sampling = results.report, results.report.sampling
+    if sampling.calls < sampling.full_calls:
+        yield msg(
+            "Sampled: {calls:,} of {full:,} calls were made. Scores are weighted estimates, and counts are the "
+            "sample's.",
+            calls=sampling.calls,
+            full=sampling.full_calls,
+        )
+    if report.progress.state != "complete":
+        yield msg("The run is not complete.")
+    yield from scores.caveats(report)
+    if results.hidden:
+        yield msg("Models of the run that are left out: {hidden}.", hidden=results.hidden)
+        if name in _AMONG_ALL_MODELS:
+            yield msg("Ranks and the frontier count them.")
+    yield msg("Run {run}, {items:,} items, judge {judge}.", run=report.run, items=report.items, judge=report.judge)

@@ -17,6 +17,8 @@ FOLDER_FILES = 10_000
 # These formats are parsed whole. YAML's parser takes about 80 times a file's size in memory, and JSON's about 6.
 JSON_BYTES = 1024 * MB
 YAML_BYTES = 64 * MB
+# Unpacked.
+WORKBOOK_BYTES = 1024 * MB
 # Past their allowance, aliases and compression may multiply a file's size only so many times.
 ALIAS_ALLOWANCE = 4 * MB
 ALIAS_FACTOR = 100
@@ -24,6 +26,9 @@ PARQUET_ALLOWANCE = 256 * MB
 PARQUET_FACTOR = 1000
 GZIP_ALLOWANCE = 256 * MB
 GZIP_FACTOR = 100
+WORKBOOK_ALLOWANCE = 32 * MB
+# Real sheets pack 5 to 50 times, and deflate can reach 1,000.
+WORKBOOK_FACTOR = 250
 
 MAX_LABELS = 200_000
 """In one call, so that they fit one message."""

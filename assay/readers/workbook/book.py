@@ -1,19 +1,35 @@
-"""An open workbook: its sheets, and what they share."""
+"""An open workbook.
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from typing import NamedTuple
+This calls the parsers behind openpyxl's `load_workbook`, which itself gives a formula or its result but not both, drops
+equations and pictures inside cells, and refuses a file over a filter or a fill that it does not understand.
+"""
 
-from assay.readers.tables import Record
-from assay.readers.workbook.cells import sheet_rows
-from assay.readers.workbook.overlays import overlays_of
-from assay.readers.workbook.package import DamageError, ExcessError, Package, parse
-from assay.readers.workbook.records import records_of
-from assay.readers.workbook.strings import SharedStrings
-from assay.readers.workbook.styles import Styles
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, iterparse
+from zipfile import ZipFile
+
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.worksheet._reader import ROW_TAG, WorkSheetParser, parse_richtext_string
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+
+from assay.domain.limits import COLUMNS, KB, MB, WORKBOOK_ALLOWANCE, WORKBOOK_BYTES, WORKBOOK_FACTOR
+from assay.domain.text import printable
+from assay.errors import InputError
+from assay.readers.workbook.cells import Shown, shown_in
+from assay.readers.workbook.drawings import objects_on
+from assay.readers.workbook.records import SheetContent, SheetRow
+from assay.readers.workbook.styles import Style, strip_looks, styles_of
 from assay.readers.workbook.text import unescaped
 
-SHEETS = 1000
+_STRING, _TEXT, _FONT = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("si", "t", "rPr"))
+_MERGE, _EMBEDDED = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("mergeCell", "oleObject"))
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_PAST_LAST_COLUMN = Shown("…", None, f"or one after it is past column {COLUMNS:,}. Clear it.")
+_PLAIN = Style()
 
 
 class Sheet(NamedTuple):
@@ -23,32 +39,128 @@ class Sheet(NamedTuple):
 
 
 class Book:
-    def __init__(self, package: Package, cleanup: ExitStack) -> None:
-        self._package = package
-        main = next((link.part for link in package.links("").values() if link.kind == "officeDocument"), "")
-        elements = package.elements(main, "workbook", "workbookPr", "calcPr", "sheet") if main.endswith(".xml") else []
-        if not elements:
-            raise DamageError("it is a zip file that holds no XLSX workbook")
-        links = package.links(main)
-        self.sheets = [
-            Sheet(unescaped(sheet["name"]), links[sheet["id"]].part, sheet.get("state", "visible") != "visible")
-            for name, sheet in elements
-            if name == "sheet" and links[sheet["id"]].kind == "worksheet"
-        ]
-        if len(self.sheets) > SHEETS:
-            raise ExcessError(f"it has over {SHEETS:,} sheets")
-        if len({sheet.part.lower() for sheet in self.sheets}) < len(self.sheets):
-            raise DamageError("two sheets share their cells")
-        self._strings = SharedStrings(cleanup)
-        settings = {key for _, attributes in elements for key, value in attributes.items() if value in ("1", "true")}
-        self._uncalculated = "fullCalcOnLoad" in settings
-        self._styles = Styles("date1904" in settings)
-        parts = {link.kind: link.part for link in links.values()}
-        if "styles" in parts:
-            parse(package.chunks(parts["styles"], small=True), self._styles)
-        if parts.get("sharedStrings", "/") in package:
-            parse(package.chunks(parts["sharedStrings"]), self._strings)
+    def __init__(self, path: Path, shown: str) -> None:
+        _check_kind(path, shown)
+        self._shown = shown
+        self._contents: dict[Sheet, SheetContent] = {}
+        # Many cells may share one long text, so the size of the XML does not bound that of the cells.
+        self._characters = 0
+        with self._reporting_damage():
+            reader: Any = ExcelReader(path, keep_links=False)
+            self._archive: ZipFile = reader.archive
+            self._check_size(path.stat().st_size)
+            reader.read_manifest()
+            reader.read_workbook()
+            self.sheets = [
+                Sheet(unescaped(sheet.name), link.target, sheet.state != "visible")
+                for sheet, link in reader.parser.find_sheets()
+                if link.Type.endswith("/worksheet")
+            ]
+            if not self.sheets or len({sheet.part for sheet in self.sheets}) < len(self.sheets):
+                raise ValueError("no sheets, or two in one part")
+            # openpyxl takes this setting to be on wherever a file leaves it out.
+            settings = self._elements(reader.parser.workbook_part_name)
+            self._uncalculated = any(one.get("fullCalcOnLoad") in ("1", "true") for one in settings)
+            self._styles = styles_of(self._archive, reader.wb.epoch)
+            listed = reader.package.find(SHARED_STRINGS)
+            self._strings = list(self._shared_strings(listed.PartName[1:])) if listed else []
 
-    def records(self, sheet: Sheet, on_hidden: Callable[[int], object]) -> Iterator[Record]:
-        rows = sheet_rows(self._package.chunks(sheet.part), self._strings, self._styles.styles, self._uncalculated)
-        return records_of(rows, overlays_of(self._package, sheet.part), on_hidden)
+    def close(self) -> None:
+        self._archive.close()
+
+    def content(self, sheet: Sheet) -> SheetContent:
+        """A sheet is read whole, because the file lists its merges and pictures after its cells."""
+        if sheet not in self._contents:
+            with self._reporting_damage():
+                self._contents[sheet] = self._read(sheet.part)
+        return self._contents[sheet]
+
+    def _read(self, part: str) -> SheetContent:
+        parser = WorkSheetParser(part, self._strings, data_only=True, rich_text=True)
+        rows: list[SheetRow] = []
+        merges, embedded = [], []
+        for element in self._elements(part):
+            if element.tag == ROW_TAG:
+                row = self._row(element, parser)
+                if rows and row.number <= rows[-1].number:
+                    raise ValueError("rows out of order")
+                if row.cells:
+                    rows.append(row)
+                element.clear()
+            elif element.tag == _MERGE:
+                merged = CellRange(element.attrib["ref"])
+                merges.append((merged.min_row, merged.max_row, merged.min_col - 1, merged.max_col - 1))
+            elif element.tag == _EMBEDDED:
+                embedded.append(element)
+        return SheetContent(rows, sorted(merges), objects_on(self._archive, part, embedded))
+
+    def _row(self, row: Element, parser: Any) -> SheetRow:
+        number, parsed = parser.parse_row(row)
+        cells: dict[int, Shown] = {}
+        for element, stored in zip(row, parsed, strict=True):
+            cell = shown_in(element, stored, self._styles.get(stored["style_id"], _PLAIN), self._uncalculated)
+            self._characters += len(cell.text)
+            if self._characters > WORKBOOK_BYTES:
+                raise self._too_large(f"its cells hold over {WORKBOOK_BYTES // MB:,} MB of text")
+            if cell.text:
+                column = min(stored["column"] - 1, COLUMNS)
+                cells[column] = cell if column < COLUMNS else _PAST_LAST_COLUMN
+        return SheetRow(number, row.get("hidden") in ("1", "true"), cells)
+
+    def _shared_strings(self, part: str) -> Iterator[Any]:
+        for element in self._elements(part):
+            if element.tag == _STRING:
+                yield parse_richtext_string(element)
+                element.clear()
+
+    def _elements(self, part: str) -> Iterator[Any]:
+        with self._archive.open(part) as stream:
+            for _, element in iterparse(stream):
+                # openpyxl leaves escapes such as _x000D_ in, and drops the mark that sets a literal one apart.
+                if element.tag == _TEXT and element.text:
+                    element.text = unescaped(element.text)
+                elif element.tag == _FONT:
+                    strip_looks(element)
+                yield element
+
+    def _check_size(self, packed: int) -> None:
+        # The sizes can be trusted: zipfile stops at the size that an entry states.
+        unpacked = sum(entry.file_size for entry in self._archive.infolist())
+        if unpacked > WORKBOOK_BYTES:
+            raise self._too_large(f"it unpacks to over {WORKBOOK_BYTES // MB:,} MB")
+        if unpacked > max(WORKBOOK_ALLOWANCE, WORKBOOK_FACTOR * packed):
+            raise self._too_large(f"it unpacks to over {WORKBOOK_FACTOR} times its size")
+
+    def _too_large(self, excess: str) -> InputError:
+        return InputError(f"{self._shown}: the workbook is too large: {excess}. Split it, or save it as CSV.")
+
+    @contextmanager
+    def _reporting_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        # The zip, XML and openpyxl layers each have errors of their own.
+        except Exception as error:
+            raise InputError(
+                f"{self._shown}: cannot read the workbook: it is damaged or cut short ({printable(str(error)[:80])}). "
+                "Open it in a spreadsheet and save it as an ordinary .xlsx, or get another copy."
+            ) from None
+
+
+def _check_kind(path: Path, shown: str) -> None:
+    """Tells apart the files that are named like a workbook and are none."""
+    with path.open("rb") as file:
+        head = file.read(MB)
+        file.seek(max(0, file.seek(0, 2) - 64 * KB))
+        tail = file.read()
+    if head.startswith(b"PK"):
+        return
+    if not head.startswith(_COMPOUND_FILE):
+        raise InputError(
+            f"{shown}: this is {'not a workbook, whatever its name says' if head else 'an empty file'}. "
+            "Open it in a spreadsheet and save it as .xlsx, or rename it to .csv if it is text."
+        )
+    if "EncryptedPackage".encode("utf-16-le") in head + tail:
+        raise InputError(f"{shown}: the workbook is encrypted. Open it, remove its password and save it again.")
+    raise InputError(f"{shown}: this is the old .xls format. Open it and save it as .xlsx, without a password.")

@@ -1,21 +1,19 @@
-"""A sheet's cells as the text that a person sees in them."""
+"""A cell as the text that a person sees in it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element
 
-from assay.domain.limits import COLUMNS, MB, ROW_CHARACTERS
+from openpyxl.worksheet._reader import FORMULA_TAG
+
 from assay.domain.text import quoted, trimmed
 from assay.readers.rows import Flag
-from assay.readers.workbook.overlays import column_index
-from assay.readers.workbook.package import Attributes, DamageError, ExcessError, parse_in_steps
-from assay.readers.workbook.strings import SharedStrings
-from assay.readers.workbook.styles import Style
-from assay.readers.workbook.text import RichText, Runs, flattened, unescaped
+from assay.readers.workbook.styles import Style, traits_of
+from assay.readers.workbook.text import flattened, unescaped
 
 _PICTURE_FORMULA = re.compile(r"=?\s*(?:_xlfn\.)?(?:DISPIMG|IMAGE)\(", re.IGNORECASE)
-_PLAIN = Style()
-_LONG_ROW = f"a row is over {ROW_CHARACTERS // MB} MB long"
+_RETYPE = "or format the cell as text and type it again."
+_STRUCK = "has struck-through text, which may or may not count. Delete that text, or remove the line."
 
 
 class Shown(NamedTuple):
@@ -25,137 +23,42 @@ class Shown(NamedTuple):
     fault: str = ""
 
 
-class SheetRow(NamedTuple):
-    number: int
-    hidden: bool
-    # Only the cells that hold something, by column.
-    cells: dict[int, Shown]
+_PICTURE = Shown("[picture]", Flag.PICTURE)
 
 
-# A cell's column, attributes, value and formula.
-_Stored = tuple[int, Attributes, str | Runs | None, str | None]
+def shown_in(cell: Element, stored: dict[str, Any], style: Style, uncalculated: bool) -> Shown:
+    """`stored` is openpyxl's reading of the cell.
 
-
-class _StoredRows(RichText):
-    """Goes by the cells that are there, since the size that a sheet states is often wrong."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows: list[tuple[int, bool, list[_Stored]]] = []
-        self._columns: dict[str, int] = {}
-        self._cells: list[_Stored] = []
-        self._attributes: Attributes = {}
-        self._value: str | Runs | None = None
-        self._formula: str | None = None
-        self._number = self._column = self._characters = 0
-        self._within = self._hidden = self._inline = False
-
-    def start(self, name: str, attributes: Attributes) -> None:
-        if name == "c":
-            self._attributes = attributes
-            self._value = self._formula = None
-        elif name in ("is", "sheetData"):
-            self._within, self._inline = True, name == "is"
-        elif self._inline:
-            super().start(name, attributes)
-        elif name == "row" and self._within:
-            number = int(attributes.get("r", self._number + 1))
-            if number <= self._number:
-                raise DamageError("its rows are out of order")
-            self._number, self._column, self._characters, self._cells = number, -1, 0, []
-            self._hidden = attributes.get("hidden") in ("1", "true")
-
-    def end(self, name: str, text: str) -> None:
-        self._characters += len(text)
-        if name == "v":
-            self._value = text
-        elif name == "c":
-            self._close_cell()
-        elif name == "is":
-            self._value, self._inline = self.take(), False
-        elif self._inline:
-            super().end(name, text)
-        elif name == "f":
-            self._formula = text
-        elif name == "row" and self._within and self._cells:
-            self.rows.append((self._number, self._hidden, self._cells))
-        elif name == "sheetData":
-            self._within = False
-
-    def _close_cell(self) -> None:
-        column = self._column + 1
-        if letters := self._attributes.get("r", "").rstrip("0123456789"):
-            if letters not in self._columns:
-                self._columns[letters] = column_index(letters)
-            column = self._columns[letters]
-        if not self._column < column < 2**15:
-            raise DamageError("its cells are out of order")
-        if self._characters > ROW_CHARACTERS:
-            raise ExcessError(_LONG_ROW)
-        self._column = column
-        if self._value or self._formula is not None:
-            self._cells.append((column, self._attributes, self._value, self._formula))
-
-
-def sheet_rows(
-    chunks: Iterable[bytes], strings: SharedStrings, styles: Mapping[str, Style], uncalculated: bool
-) -> Iterator[SheetRow]:
-    """In an `uncalculated` workbook, a formula's 0 is what a script wrote in place of its result."""
-    stored = _StoredRows()
-    for _ in parse_in_steps(chunks, stored):
-        for number, hidden, row in stored.rows:
-            cells = {}
-            characters = 0
-            for column, attributes, value, formula in row:
-                saved = None if uncalculated and formula is not None and value == "0" else value
-                cell = _shown(attributes, saved, formula, strings, styles.get(attributes.get("s", "0"), _PLAIN))
-                characters += len(cell.text)
-                if characters > ROW_CHARACTERS:
-                    raise ExcessError(_LONG_ROW)
-                if cell.text and column >= COLUMNS:
-                    cells[COLUMNS] = Shown("…", None, f"or one after it is past column {COLUMNS:,}. Clear it.")
-                elif cell.text:
-                    cells[column] = cell
-            if cells:
-                yield SheetRow(number, hidden, cells)
-        stored.rows.clear()
-
-
-def _shown(
-    attributes: Attributes, value: str | Runs | None, formula: str | None, strings: SharedStrings, style: Style
-) -> Shown:
-    kind = attributes.get("t", "n")
+    In an `uncalculated` workbook, a formula's 0 is what a script wrote in place of its result.
+    """
+    value, kind, formula = stored["value"], stored["data_type"], cell.findtext(FORMULA_TAG)
     # A picture placed in a cell is stored as #VALUE! with a reference to it.
-    if (kind == "e" and "vm" in attributes and value == "#VALUE!") or (formula and _PICTURE_FORMULA.match(formula)):
-        return Shown("[picture]", Flag.PICTURE)
-    if value is None or (not value and kind != "str"):
-        return Shown(
-            f"={formula}",
-            None,
-            f"has the formula {quoted(f'={formula}')} but no saved result. "
-            "Recalculate the workbook in a spreadsheet and save it, or format the cell as text and type it again.",
-        )
+    if (value == "#VALUE!" and "vm" in cell.attrib) or (formula and _PICTURE_FORMULA.match(formula)):
+        return _PICTURE
+    # An empty text is a result, and is told from none by having a <v>.
+    unsaved = value is None and (kind != "str" or cell.find("{*}v") is None)
+    if formula is not None and (unsaved or (uncalculated and kind == "n" and value == 0)):
+        fault = f"has the formula {quoted(f'={formula}')} but no saved result."
+        return Shown(f"={formula}", None, f"{fault} Recalculate the workbook in a spreadsheet and save it, {_RETYPE}")
+    if value is None:
+        return Shown("")
     flag = None
-    if isinstance(value, str):
-        if kind == "s":
-            value = strings[int(value)]
-        elif kind == "n":
-            value, flag = style.write(value), Flag.DATE if style.date else None
-        elif kind == "b":
-            value = "TRUE" if value in ("1", "true") else "FALSE"
-        elif kind == "d":
-            value, flag = value.removesuffix("T00:00:00").replace("T", " "), Flag.DATE
-        elif kind == "e":
-            way_out = "Correct its formula, or format the cell as text and type it again."
-            return Shown(value, None, f"holds the error {quoted(value)}. {way_out}")
-        elif kind == "str":
-            value = unescaped(value)
-    fault = ""
+    if kind == "e":
+        return Shown(value, None, f"holds the error {quoted(value)}. Correct its formula, {_RETYPE}")
+    if kind == "n":
+        value, flag = style.write(str(value)), Flag.DATE if style.date else None
+    elif kind == "b":
+        value = str(value).upper()
+    elif kind == "d":
+        value, flag = str(value).removesuffix(" 00:00:00"), Flag.DATE
+    elif cell.get("t") == "str":
+        value = unescaped(value)
+    struck = False
     if style.font or not isinstance(value, str):
-        value, struck = flattened([(value, None)] if isinstance(value, str) else value, style.font)
-        if struck:
-            fault = "has struck-through text, which may or may not count. Delete that text, or remove the line."
+        runs = [value] if isinstance(value, str) else value
+        fonts = ((run, None) if isinstance(run, str) else (run.text, traits_of(run.font)) for run in runs)
+        value, struck = flattened(fonts, style.font)
     # WPS's formula survives as text when another program saves the file.
     if value.startswith("=") and _PICTURE_FORMULA.match(value) and "ID_" in value:
-        return Shown("[picture]", Flag.PICTURE)
-    return Shown(trimmed(value), flag, fault)
+        return _PICTURE
+    return Shown(trimmed(value), flag, _STRUCK if struck else "")

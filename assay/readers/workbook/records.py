@@ -1,22 +1,38 @@
 """A sheet's rows with its merges, pictures and equations applied."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from openpyxl.utils import get_column_letter
 
 from assay.domain.limits import COLUMNS
 from assay.readers.rows import Flag
 from assay.readers.tables import Record
-from assay.readers.workbook.cells import SheetRow, Shown
-from assay.readers.workbook.overlays import Overlays
+from assay.readers.workbook.cells import Shown
 
 _EMPTY = Shown("")
 
 
-def records_of(rows: Iterable[SheetRow], overlays: Overlays, on_hidden: Callable[[int], object]) -> Iterator[Record]:
-    objects = sorted(overlays.objects.items(), reverse=True)
+class SheetRow(NamedTuple):
+    number: int
+    hidden: bool
+    # Only the cells that hold something, by column.
+    cells: dict[int, Shown]
+
+
+class SheetContent(NamedTuple):
+    """Rows count from 1 and columns from 0."""
+
+    rows: list[SheetRow]
+    # Top, bottom, left and right of each, from the top down.
+    merges: list[tuple[int, int, int, int]]
+    objects: dict[tuple[int, int], Flag]
+
+
+def records_of(content: SheetContent) -> Iterator[Record]:
+    objects = sorted(content.objects.items(), reverse=True)
     held: Record | None = None
-    for number, hidden, cells in _merged(rows, overlays.merges()):
-        if hidden:
-            on_hidden(number)
+    for number, cells in _merged(content.rows, iter(content.merges)):
         # A picture in the blank rows under an item belongs to that item, so each row waits for the next.
         if held:
             yield _with_objects(held, objects, number) if objects else held
@@ -28,7 +44,7 @@ def records_of(rows: Iterable[SheetRow], overlays: Overlays, on_hidden: Callable
             if flag:
                 flags += ((column, flag),)
             if problem and not fault:
-                fault = f"the cell {_letters(column)}{number} {problem}"
+                fault = f"the cell {get_column_letter(column + 1)}{number} {problem}"
         held = Record(number, texts, flags, fault)
     if held:
         yield _with_objects(held, objects, float("inf"))
@@ -42,12 +58,14 @@ def _with_objects(record: Record, objects: list[tuple[tuple[int, int], Flag]], n
     return record._replace(flags=tuple(flags))
 
 
-def _merged(rows: Iterable[SheetRow], merges: Iterator[tuple[int, int, int, int]]) -> Iterator[SheetRow]:
+def _merged(
+    rows: Iterable[SheetRow], merges: Iterator[tuple[int, int, int, int]]
+) -> Iterator[tuple[int, dict[int, Shown]]]:
     """Fills a merged value down but not across: a title stays one cell, and a question is not also option A."""
     upcoming = next(merges, None)
     open_merges: dict[int, tuple[int, int, Shown]] = {}
-    for row in rows:
-        number, _, cells = row
+    for number, _, stored in rows:
+        cells = dict(stored)
         while upcoming and upcoming[0] <= number:
             top, bottom, left, right = upcoming
             if left < COLUMNS and bottom >= number:
@@ -66,10 +84,4 @@ def _merged(rows: Iterable[SheetRow], merges: Iterator[tuple[int, int, int, int]
                 filled[left] = cell
         # With nothing of its own, a row is only the lower part of a tall one.
         if cells:
-            cells.update(filled)
-            yield row
-
-
-def _letters(column: int) -> str:
-    rest, last = divmod(column, 26)
-    return (_letters(rest - 1) if rest else "") + chr(65 + last)
+            yield number, cells | filled

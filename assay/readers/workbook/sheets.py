@@ -15,6 +15,7 @@ from assay.readers.names import ITEM_COLUMNS, ROW_NUMBERS
 from assay.readers.rows import Flag, Row
 from assay.readers.tables import Header, NoHeaderError, Record, header_index, table_rows
 from assay.readers.workbook.book import Book, Sheet
+from assay.readers.workbook.records import records_of
 
 # Ids that restart do so at the top. A clash further down is reported like any other.
 _ROWS_COMPARED = 200
@@ -71,13 +72,8 @@ def _place(shown: str, sheet: Sheet) -> str:
 
 def _sheet_rows(book: Book, sheet: Sheet, shown: str, header: Header) -> Iterator[Row]:
     where = _place(shown, sheet) if len(book.sheets) > 1 else shown
-    hidden = first_hidden = 0
-
-    def count(number: int) -> None:
-        nonlocal hidden, first_hidden
-        hidden, first_hidden = hidden + 1, first_hidden or number
-
-    records = book.records(sheet, count)
+    content = book.content(sheet)
+    records = records_of(content)
     top = list(islice(records, TITLE_LINES + 1))
     if (above := header_index([record.cells for record in top], header)) is not None:
         if any(flag != Flag.DATE for record in top[: above + 1] for _, flag in record.flags):
@@ -94,9 +90,9 @@ def _sheet_rows(book: Book, sheet: Sheet, shown: str, header: Header) -> Iterato
         header.hints.on_notice(
             f"{first_pictured}: no model will see this row's picture or equation (rows with one: {pictured:,})."
         )
-    if hidden:
+    if hidden := [row.number for row in content.rows if row.hidden]:
         header.hints.on_notice(
-            f"{where}: hidden or filtered rows are read too ({hidden:,}, from row {first_hidden}). "
+            f"{where}: hidden or filtered rows are read too ({len(hidden):,}, from row {hidden[0]}). "
             "Delete them to leave them out."
         )
 

@@ -2,12 +2,19 @@
 
 from collections.abc import Callable
 from datetime import datetime, time, timedelta
-from functools import lru_cache, partial
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import fromstring
+from zipfile import ZipFile
+
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles.fonts import Font
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
+from openpyxl.utils.datetime import from_excel
+from openpyxl.xml.constants import ARC_STYLE
 
 from assay.readers.workbook.numbers import general, number_writer
-from assay.readers.workbook.package import Attributes, Listener
-from assay.readers.workbook.text import trait_of
+from assay.readers.workbook.text import LOWERED, RAISED, STRUCK, SYMBOL
 
 # Formats that a file names by number alone. 27 to 36 and 50 to 58 are East Asian, such as 1月2日; 71 to 81 are Thai.
 _DATES = frozenset((*range(14, 23), *range(27, 37), 45, 46, 47, *range(50, 59), *range(71, 82)))
@@ -22,54 +29,40 @@ class Style(NamedTuple):
     write: Callable[[str], str] = general
 
 
-class Styles(Listener):
-    def __init__(self, from_1904: bool) -> None:
-        self._from_1904 = from_1904
-        self._codes: dict[int, str] = {}
-        self._fonts: list[int] = []
-        self._list = ""
-        # By the index as cells write it.
-        self.styles: dict[str, Style] = {}
-
-    def start(self, name: str, attributes: Attributes) -> None:
-        if name in ("numFmts", "fonts", "cellXfs"):
-            self._list = name
-        elif self._list == "numFmts" and name == "numFmt":
-            self._codes[int(attributes["numFmtId"])] = attributes.get("formatCode", "")[:_LONGEST_FORMAT]
-        elif self._list == "fonts" and name == "font":
-            self._fonts.append(0)
-        elif self._list == "fonts":
-            self._fonts[-1] |= trait_of(name, attributes)
-        elif self._list == "cellXfs" and name == "xf":
-            number, font = int(attributes.get("numFmtId", 0)), int(attributes.get("fontId", 0))
-            traits = self._fonts[font] if font < len(self._fonts) else 0
-            self.styles[str(len(self.styles))] = _style(traits, number, self._codes.get(number), self._from_1904)
-
-    def end(self, name: str, text: str) -> None:
-        if name == self._list:
-            self._list = ""
+def styles_of(archive: ZipFile, epoch: datetime) -> dict[int, Style]:
+    """By the index that cells give."""
+    if ARC_STYLE not in archive.NameToInfo:
+        return {}
+    sheet = fromstring(archive.read(ARC_STYLE))
+    codes = {int(one.attrib["numFmtId"]): one.get("formatCode", "") for one in sheet.iterfind("{*}numFmts/{*}numFmt")}
+    fonts = dict(enumerate(traits_of(Font.from_tree(strip_looks(font))) for font in sheet.iterfind("{*}fonts/{*}font")))
+    styles = {}
+    for index, style in enumerate(sheet.iterfind("{*}cellXfs/{*}xf")):
+        number, font = int(style.get("numFmtId", 0)), fonts.get(int(style.get("fontId", 0)), 0)
+        code = (codes.get(number) or _MONEY.get(number) or BUILTIN_FORMATS.get(number, "General"))[:_LONGEST_FORMAT]
+        if is_date_format(code) or (number in _DATES and number not in codes):
+            styles[index] = Style(font, True, partial(_date, epoch, is_timedelta_format(code)))
+        else:
+            styles[index] = Style(font, False, general if code == "General" else number_writer(code))
+    return styles
 
 
-@lru_cache(maxsize=1024)
-def _style(font: int, number: int, code: str | None, from_1904: bool) -> Style:
-    if code is None and number in _DATES:
-        return Style(font, True, partial(_date, from_1904, number == 46))
-    if (code is None and number == 0) or code == "General":
-        return Style(font)
-    # Importing openpyxl takes longer than reading most workbooks.
-    from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
-
-    code = code or _MONEY.get(number) or BUILTIN_FORMATS.get(number, "General")
-    if is_date_format(code):
-        return Style(font, True, partial(_date, from_1904, is_timedelta_format(code)))
-    return Style(font, False, number_writer(code))
+def strip_looks(font: Any) -> Any:
+    """Leaves what `traits_of` needs. openpyxl refuses colours and font families that other programs write."""
+    font[:] = [part for part in font if part.tag.endswith(("}name", "}rFont", "}vertAlign", "}strike"))]
+    return font
 
 
-def _date(from_1904: bool, duration: bool, stored: str) -> str:
-    from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
+def traits_of(font: Font) -> int:
+    """What changes a text's meaning in a cell's font, or in that of a run within a cell."""
+    name = font.rFont if isinstance(font, InlineFont) else font.name
+    script = {"superscript": RAISED, "subscript": LOWERED}.get(font.vertAlign or "", 0)
+    return script | (STRUCK if font.strike else 0) | (SYMBOL if name == "Symbol" else 0)
 
+
+def _date(epoch: datetime, duration: bool, stored: str) -> str:
     try:
-        moment = from_excel(float(stored), MAC_EPOCH if from_1904 else WINDOWS_EPOCH, duration)
+        moment = from_excel(float(stored), epoch, duration)
     except OverflowError:
         return general(stored)
     if isinstance(moment, timedelta):

@@ -12,13 +12,14 @@ import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from assay.errors import InputError
 from assay.readers import read_items
 from assay.readers.hints import Hints
 from assay.readers.rows import Flag
 from assay.readers.sources import origins_of
-from assay.readers.workbook import strings
+from assay.readers.workbook import book as book_module
 from assay.readers.workbook.numbers import number_writer
 from assay.readers.workbook.text import LOWERED, RAISED, flattened
 from assay_judge.symbolic.comparison import Pair
@@ -26,6 +27,7 @@ from assay_judge.symbolic.verifier import Verifier
 
 SHEET = "xl/worksheets/sheet1.xml"
 LINK = '<Relationship Id="{0}" Type="http://x/{0}" Target="{1}"/>'
+LAUGHS = '<!ENTITY a0 "ha">' + "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 10}">' for n in range(9))
 HEADER = ["question", "answer"]
 
 
@@ -58,13 +60,13 @@ def saved(workbook, changes=None):
 
 def with_answer(cell, shared="", changes=None):
     """A workbook whose cell B2 is given as XML."""
-    shared_link = LINK.format("sharedStrings", "shared.xml")
+    listed = f'<Override PartName="/xl/shared.xml" ContentType="{SHARED_STRINGS}"/>'
     return saved(
         book(HEADER, ["Q?", 1]),
         {
             SHEET: lambda xml: re.sub('<c r="B2".*?</c>', lambda _: cell, xml),
-            **({"xl/shared.xml": f"<sst>{shared}</sst>"} if shared else {}),
-            "xl/_rels/workbook.xml.rels": lambda xml: xml.replace("</Rel", f"{shared_link}</Rel") if shared else xml,
+            "xl/shared.xml": f'<sst xmlns="{SHEET_MAIN_NS}">{shared}</sst>',
+            "[Content_Types].xml": lambda xml: xml.replace("<Override", f"{listed}<Override", 1),
             **(changes or {}),
         },
     )
@@ -203,13 +205,11 @@ def test_cells_as_other_programs_store_them(cell, text):
     assert answer(with_answer(cell)) == text
 
 
-@pytest.mark.parametrize("room", [0, 300, 10**6])
-def test_shared_strings_read_the_same_from_disk(monkeypatch, room):
-    monkeypatch.setattr(strings, "HELD_BYTES", room)
+def test_shared_strings_keep_their_runs():
     rich = '<si><r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r></si>'
-    shared = f"<si><t>铈</t></si><si/>{rich}<si><t>last</t></si>"
+    shared = f"<si><t>铈</t></si><si/>{rich}<si><t>a_x005F_x1024_b</t></si>"
     texts = [answer(with_answer(f'<c r="B2" t="s"><v>{n}</v></c>', shared)) for n in range(4)]
-    assert texts == ["铈", "", "10³", "last"]
+    assert texts == ["铈", "", "10³", "a_x1024_b"]
 
 
 def test_a_doubtful_cell_is_a_fault_and_reading_goes_on():
@@ -282,9 +282,11 @@ def test_floating_pictures_and_equations_are_flagged_by_row():
     objects = f'<oleObject progId="Equation.DSMT4">{corner(5)}</oleObject><oleObject progId="Equation.3"/>'
     links = LINK.format("drawing", "../d.xml") + LINK.format("vmlDrawing", "/xl/d.vml")
     changes = {
-        SHEET: lambda xml: xml.replace("</worksheet>", f"{objects}</worksheet>"),
+        SHEET: lambda xml: xml.replace(
+            "</worksheet>", f'<oleObjects xmlns:d="urn:d">{objects}</oleObjects></worksheet>'
+        ),
         "xl/worksheets/_rels/sheet1.xml.rels": f"<Relationships>{links}</Relationships>",
-        "xl/d.xml": f"<d:wsDr>{drawing}</d:wsDr>",
+        "xl/d.xml": f'<d:wsDr xmlns:d="urn:d" xmlns:m="urn:m">{drawing}</d:wsDr>',
         "xl/d.vml": '<x:ClientData ObjectType="Pict"><br><x:Anchor>\n 0, 3, 5, 2, 1, 0, 6, 0</x:Anchor>',
     }
     notices = []
@@ -351,10 +353,8 @@ def test_other_files_are_named_for_what_they_are(save, content, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda xml: '<!DOCTYPE a [<!ENTITY b "c">]>' + xml, "document type"),
-        (lambda xml: xml.replace("<sheetData>", "<sheetData>" + "<a>" * 100), "nested over 64"),
+        (lambda xml: f"<!DOCTYPE a [{LAUGHS}]>" + xml.replace("Q?", "&a9;"), "amplification"),
         (lambda xml: xml + " " * 34 * 2**20, "250 times its size"),
-        (lambda xml: xml.replace("<row ", f'<row a="{"a" * 5 * 2**20}" ', 1), "tag is over 4 MB"),
         (lambda xml: xml.replace('<row r="2"', '<row r="1"'), "out of order"),
         (lambda xml: xml[:-30], "damaged or cut short"),
     ],
@@ -362,6 +362,33 @@ def test_other_files_are_named_for_what_they_are(save, content, message):
 def test_damage_and_expansion_are_refused(change, message):
     with pytest.raises(InputError, match=message):
         rows(saved(book(HEADER, ["Q?", 1]), {SHEET: change}))
+
+
+@pytest.mark.parametrize(("limit", "message"), [(1000, "unpacks to over"), (100_000, "cells hold over")])
+def test_a_workbook_past_the_size_limit_is_refused(monkeypatch, limit, message):
+    monkeypatch.setattr(book_module, "WORKBOOK_BYTES", limit)
+    with pytest.raises(InputError, match=message):
+        rows(with_answer('<c t="s"><v>0</v></c>' * 20, f"<si><t>{'x' * 10_000}</t></si>"))
+
+
+def test_what_only_affects_the_look_cannot_stop_the_reading():
+    run = TextBlock(InlineFont(vertAlign="superscript", family=2), "3")
+    odd = '<autoFilter><filterColumn colId="0"><customFilters><customFilter val=" "/></customFilters></filterColumn>'
+    changes = {
+        SHEET: lambda xml: xml.replace("</sheetData>", f"</sheetData>{odd}</autoFilter>").replace(
+            'val="2"', 'val="34"'
+        ),
+        "xl/styles.xml": lambda xml: xml.replace("</fills>", "<fill/></fills>").replace(
+            'family val="2"', 'family val="34"'
+        ),
+    }
+    assert answer(saved(book(HEADER, ["Q?", CellRichText("10", run)]), changes)) == "10³"
+
+
+@pytest.mark.parametrize("settings", ['<calcPr calcId="191029"/>', ""])
+def test_a_zero_that_excel_calculated_is_a_result(settings):
+    saved_by_excel = {"xl/workbook.xml": lambda xml: re.sub("<calcPr.*?>", settings, xml)}
+    assert answer(with_answer('<c r="B2"><f>1-1</f><v>0</v></c>', changes=saved_by_excel)) == "0"
 
 
 def test_any_damage_gives_a_message(save):

@@ -60,7 +60,7 @@ def model_key(endpoint: Endpoint) -> str:
 
 def location_of(endpoint: Endpoint) -> str:
     """Where calls go, for a message."""
-    return endpoint.base_url or f'the target "{endpoint.api}"'
+    return endpoint.base_url or f'api "{endpoint.api}"'
 
 
 def request_id(team: str, endpoint: Endpoint, messages: Iterable[ChatMessage], repeat: int) -> bytes:

@@ -14,19 +14,20 @@ from assay.bus.base import Bus
 from assay.domain.ids import model_key
 from assay.errors import AssayError
 from assay.models.config import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
+from assay.models.fair_queue import FairSemaphore
 from assay.models.faults import EndpointDown, RetryPolicy, Withdrawn
 from assay.models.gate import Gate, Limits
 from assay.models.meter import Meter
 from assay.models.prices import cost_of
 from assay.models.rates import Rates
 from assay.models.retries import Health, Retries, Retry, explain
-from assay.models.slots import Slots
 from assay.models.usage import request_bytes, usage_of
-from assay.targets.base import Attempt, Target
+from assay.targets.base import Attempt
 from assay.targets.connections import open_session
 from assay.targets.faults import Fault, FaultKind, quote
-from assay.targets.guard import ask_guarded
+from assay.targets.guard import GuardedTarget
 from assay.targets.registry import build_target
+from assay.targets.transport import HttpTarget
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 
 log = structlog.get_logger()
@@ -37,10 +38,10 @@ class _Route:
     """One endpoint's state. Aliases of a model share only the slots and the gate, so one's bad key stops no other."""
 
     limits: Limits
-    slots: Slots
+    slots: FairSemaphore
     gate: Gate
     health: Health = field(default_factory=Health)
-    target: Target | None = None
+    target: HttpTarget | GuardedTarget | None = None
     starting: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -54,12 +55,12 @@ class ModelClient:
         *,
         most_calls: int | None = None,
     ) -> None:
-        self._most_calls, self._calls = most_calls, Slots(policy.poll)
+        self._most_calls, self._calls = most_calls, FairSemaphore(policy.poll)
         self._policy, self._clock = policy, clock
         self._rates = Rates(clock)
         self._session: aiohttp.ClientSession | None = None
         self._routes: dict[bytes, _Route] = {}
-        self._per_model: dict[str, tuple[Slots, Gate]] = {}
+        self._per_model: dict[str, tuple[FairSemaphore, Gate]] = {}
         self.pauses: list[Callable[[], bool]] = []
         """No attempt begins while one of these is true. Those in flight go on."""
 
@@ -111,6 +112,12 @@ class ModelClient:
             await session.close()
         await self._rates.close()
 
+    def _attempt_began(self, endpoint: Endpoint) -> None:
+        """For a subclass that counts calls."""
+
+    def _attempt_ended(self, outcome: Reply | Fault | None) -> None:
+        """The outcome is None if the attempt was cancelled."""
+
     def _paused(self) -> bool:
         return any(pause() for pause in self.pauses)
 
@@ -120,7 +127,10 @@ class ModelClient:
         if route is None:
             timeout, key = endpoint.timeout or DEFAULT_TIMEOUT, model_key(endpoint)
             if key not in self._per_model:
-                self._per_model[key] = Slots(self._policy.poll), Gate(key, self._rates, self._policy, self._clock)
+                self._per_model[key] = (
+                    FairSemaphore(self._policy.poll),
+                    Gate(key, self._rates, self._policy, self._clock),
+                )
             ceiling = endpoint.concurrency or DEFAULT_CONCURRENCY
             rated = bool(endpoint.requests_per_minute or endpoint.tokens_per_minute)
             # A copy, since a part of a message keeps all of it alive.
@@ -132,9 +142,11 @@ class ModelClient:
         self._session = self._session or open_session()
         return self._session
 
-    async def _new_target(self, endpoint: Endpoint) -> Target:
+    async def _new_target(self, endpoint: Endpoint) -> HttpTarget | GuardedTarget:
         """On a thread, since importing a plugin or loading its model would stall every lease."""
-        return await asyncio.to_thread(build_target, endpoint)
+        target = await asyncio.to_thread(build_target, endpoint)
+        # An HTTP target times the gaps between tokens, and limits the reply's size as it arrives.
+        return target if isinstance(target, HttpTarget) else GuardedTarget(target)
 
     async def _start_target(self, route: _Route, health: Health, key: str) -> Fault | None:
         async with route.starting:
@@ -145,12 +157,6 @@ class ModelClient:
                 cause = str(error).rstrip(".") if isinstance(error, AssayError) else repr(error)
                 return Fault(FaultKind.SETUP, quote(cause, key))
         return None
-
-    async def _attempt(
-        self, endpoint: Endpoint, target: Target, messages: Sequence[ChatMessage], attempt: Attempt
-    ) -> Reply | Fault:
-        """Overridden to count calls."""
-        return await ask_guarded(target, messages, attempt)
 
     async def _ask_with_retries(
         self,
@@ -185,7 +191,7 @@ class ModelClient:
                 continue
             if (admitted := gate.enter(limits, size)) is None:
                 meter.hold_up(queued=True)
-                admitted = await gate.wait(limits, size, due, again=retries is not None)
+                admitted = await gate.wait(limits, size, due, retry=retries is not None)
                 meter.hold_up(queued=False)
             if admitted is None:
                 meter.end(None)
@@ -194,10 +200,14 @@ class ModelClient:
             attempt = Attempt(key, limits.timeout, connect, self._open_session)
             outcome, started = None, self._clock()
             health.in_flight += 1
+            self._attempt_began(endpoint)
             try:
-                outcome = await self._attempt(endpoint, route.target, messages, attempt)
+                outcome = await route.target.ask(messages, attempt)
+            except Fault as raised:
+                outcome = raised
             finally:
                 health.in_flight -= 1
+                self._attempt_ended(outcome)
                 gate.leave(limits, size, admitted, outcome)
                 meter.end(usage_of(endpoint, messages, outcome, self._clock() - started))
             now = self._clock()

@@ -8,7 +8,7 @@ class ConcurrencyCap:
 
     def __init__(self, in_flight: int) -> None:
         self.limit = self._proven = self._highest = in_flight
-        self._step = self._replies = self._excused = self._excuses = 0
+        self._step = self._replies = self._sent_before_drop = self._refusals_expected = 0
         self._replies_per_probe = 1
         self._latency = 0.0
 
@@ -23,10 +23,10 @@ class ConcurrencyCap:
         leeway = 1.4 if self._step else 1.4 + 4 / self.limit**0.5
         return self._latency / self.limit / leeway
 
-    def replied(self, beside: int, latency: float) -> None:
-        """The call had started with `beside` others in flight."""
+    def replied(self, others: int, latency: float) -> None:
+        """The call had started with `others` calls in flight."""
         self._latency += (latency - self._latency) / 8 if self._latency else latency
-        if beside + 1 < self.limit:
+        if others + 1 < self.limit:
             return
         self._replies += 1
         if self._step or self._replies >= self._replies_per_probe:
@@ -34,15 +34,15 @@ class ConcurrencyCap:
             self._proven, self.limit = self.limit, self.limit + self._step
             self._highest = max(self._highest, self._proven)
 
-    def explains(self, number: int, beside: int, sent: int) -> bool:
+    def explains(self, number: int, others: int, sent: int) -> bool:
         """Whether call `number` of the `sent` so far was refused for this limit, and not for another."""
-        if number <= self._excused:
-            self._excuses -= 1
-            return self._excuses >= 0
+        if number <= self._sent_before_drop:
+            self._refusals_expected -= 1
+            return self._refusals_expected >= 0
         # Replies on their way back count as in flight here and not there, so a proof may be a little too high.
-        if beside < max(1, 0.9 * self._highest - 1):
+        if others < max(1, 0.9 * self._highest - 1):
             return False
         self._replies_per_probe = min(3 * self._replies_per_probe, _MOST_REPLIES_PER_PROBE)
-        self._proven, self._excuses = min(self._proven, beside), 2 * self._step + 4
-        self.limit, self._step, self._replies, self._excused = self._proven, 0, 0, sent
+        self._proven, self._refusals_expected = min(self._proven, others), 2 * self._step + 4
+        self.limit, self._step, self._replies, self._sent_before_drop = self._proven, 0, 0, sent
         return True

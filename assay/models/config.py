@@ -52,17 +52,12 @@ class Config(BaseModel):
         return self
 
     @model_validator(mode="after")
-    def _judges_can_be_stored_and_told_apart(self) -> Self:
+    def _judges_can_be_told_apart(self) -> Self:
         for name, entry in self.judges.items():
             if name == JudgeKind.LABELS:
                 raise ValueError(f"judges.{name}: this built-in judge has no settings. Give the table another name")
             if name in BUILT_IN_JUDGES and entry.says_who_judges and entry.built_in != name:
                 raise ValueError(f"judges.{name} would hide the built-in judge. Give the table another name")
-            if secret := next(filter(SECRET_FIELD.fullmatch, entry.options), None):
-                raise ValueError(
-                    f"judges.{name}.options: `{secret}` would be stored with the run. "
-                    "Have the plugin read it from an environment variable"
-                )
         return self
 
 

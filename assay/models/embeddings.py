@@ -8,7 +8,8 @@ from typing import Any
 import orjson
 
 from assay.models.client import ModelClient
-from assay.targets.base import Attempt, Target
+from assay.models.faults import NoReply
+from assay.targets.base import Attempt
 from assay.targets.body import BodyReader
 from assay.targets.faults import Fault, FaultKind
 from assay.targets.transport import HttpTarget
@@ -16,10 +17,6 @@ from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 
 _SAMPLING = {"temperature", "top_p", "seed", "stop"}
 _CHAT_SETTINGS = {*_SAMPLING, "max_tokens", "max_completion_tokens", "stream", "stream_options"}
-
-
-class NotEmbedded(Exception):
-    """This one request cannot succeed."""
 
 
 class _VectorReader(BodyReader):
@@ -56,14 +53,14 @@ class _Embeddings(HttpTarget):
 
 class EmbeddingClient(ModelClient):
     async def embed(self, endpoint: Endpoint, texts: Sequence[str]) -> list[list[float]]:
-        """One vector for each text. Raises `NotEmbedded`, or `EndpointDown` if no request can succeed."""
+        """One vector for each text. Raises `NoReply`, or `EndpointDown` if no request can succeed."""
         reply = await self.ask(endpoint, [ChatMessage(content=text) for text in texts])
         if reply.failed or reply.refused:
-            raise NotEmbedded(reply.error)
+            raise NoReply(reply.error)
         vectors: list[list[float]] = orjson.loads(reply.text)
         if len(vectors) != len(texts):
-            raise NotEmbedded(f"{len(vectors)} embeddings came for {len(texts)} texts")
+            raise NoReply(f"{len(vectors)} embeddings came for {len(texts)} texts")
         return vectors
 
-    async def _new_target(self, endpoint: Endpoint) -> Target:
+    async def _new_target(self, endpoint: Endpoint) -> HttpTarget:
         return _Embeddings(endpoint)

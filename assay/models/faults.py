@@ -7,11 +7,15 @@ from assay.errors import AssayError
 
 
 class EndpointDown(AssayError):
-    """No call to this endpoint can succeed until someone mends what the message names."""
+    """No call to this endpoint can succeed until someone fixes what the message names."""
 
     def __init__(self, message: str, *, settings_rejected: bool = False) -> None:
         super().__init__(message)
         self.settings_rejected = settings_rejected
+
+
+class NoReply(Exception):
+    """This one request cannot succeed."""
 
 
 class Withdrawn(Exception):
@@ -27,7 +31,7 @@ class RetryPolicy:
     """Retry timings, in seconds."""
 
     attempts: int = 12
-    """Tries for one request that meets passing faults."""
+    """Tries for one request that meets transient faults."""
     timeouts: int = 2
     """Tries for one request that runs out of time. They are few because each is slow and may be billed."""
     first_delay: float = 0.05

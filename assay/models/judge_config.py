@@ -1,6 +1,5 @@
 """The `[judges.NAME]` tables of the configuration file."""
 
-import json
 import os
 from pathlib import Path
 from string import Template
@@ -11,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 from assay.domain.limits import MB
 from assay.encoding import text_of
 from assay.errors import InputError
+from assay.models.model_config import check_storable
 
 PromptName = Literal["closed", "fill_blank", "short_answer", "reasoning", "tool_call"]
 
@@ -69,10 +69,7 @@ class JudgeConfig(BaseModel):
     @field_validator("options")
     @classmethod
     def _can_be_stored(cls, options: dict[str, Any]) -> dict[str, Any]:
-        try:
-            json.dumps(options, allow_nan=False)
-        except (TypeError, ValueError):
-            raise ValueError("options are stored as JSON, with no dates, inf or nan. Write them as strings") from None
+        check_storable(options, "Have the plugin read it from an environment variable")
         return options
 
     @field_validator("prompts")

@@ -59,7 +59,7 @@ class ModelConfig(BaseModel):
         if self.model_extra and self.api == DEFAULT_API:
             unknown = [InitErrorDetails(type="extra_forbidden", loc=(name,), input=None) for name in self.model_extra]
             raise ValidationError.from_exception_data(type(self).__name__, unknown, hide_input=True)
-        _check_storable(self.model_extra or {})
+        check_storable(self.model_extra or {})
         return self
 
     @model_validator(mode="after")
@@ -130,13 +130,13 @@ class ModelConfig(BaseModel):
     def _is_a_request_body(cls, body: dict[str, Any]) -> dict[str, Any]:
         if field := next((field for field in ("model", "messages") if field in body), None):
             raise ValueError(f"Assay sets `{field}` itself. Remove it")
-        _check_storable(body)
+        check_storable(body)
         return body
 
 
-def _check_storable(settings: dict[str, Any]) -> None:
+def check_storable(settings: dict[str, Any], way_out: str = KEYS_STAY_OUT) -> None:
     if secret := next(filter(SECRET_FIELD.fullmatch, settings), None):
-        raise ValueError(f"`{secret}` would be stored with the run. {KEYS_STAY_OUT}")
+        raise ValueError(f"`{secret}` would be stored with the run. {way_out}")
     try:
         json.dumps(settings, allow_nan=False)
     except (TypeError, ValueError):

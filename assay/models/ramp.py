@@ -6,7 +6,7 @@ START = 8
 
 _ROUND_SECONDS = 0.25
 # More calls in flight must bring this many times the replies, or they only wait in the server's queue.
-_PAYS = 1.25
+_LEAST_GAIN = 1.25
 _LONGEST_REST = 32
 # A queue this short harms nobody, and may well be our own event loop's.
 _HARMLESS_SECONDS = 0.05
@@ -57,29 +57,29 @@ class Ramp:
             self._best_per_token = latency / tokens
         lasted = now - self._began
         complete = self._replies >= max(self._limit, START) and lasted >= _ROUND_SECONDS
-        if complete or (min(lasted, self._busy / self._replies) > timeout / 2 and self._stretch() >= 2):
+        if complete or (min(lasted, self._busy / self._replies) > timeout / 2 and self._slowdown() >= 2):
             self._end_round(now, timeout, ceiling)
 
     def _end_round(self, now: float, timeout: float, ceiling: int) -> None:
         # By Little's law. The mean over replies alone would leave out the slow calls that are still running.
         latency = max(self._busy / self._replies, 1e-6)
         throughput = self._limit / latency
-        stretch = self._stretch()
-        if stretch >= 2 and latency > timeout / 2:
+        slowdown = self._slowdown()
+        if slowdown >= 2 and latency > timeout / 2:
             self._fall_to(max(1, int(throughput * timeout / 4)))
         elif self._peak >= self._limit:
-            queues = stretch >= 2 and latency > _HARMLESS_SECONDS
-            if queues and self._steps and throughput < _PAYS * self._steps[-1][1]:
+            queues = slowdown >= 2 and latency > _HARMLESS_SECONDS
+            if queues and self._steps and throughput < _LEAST_GAIN * self._steps[-1][1]:
                 self._fall_to(self._steps[-1][0])
             elif self._rest:
                 self._rest -= 1
-            elif (limit := min(self._limit * _factor(stretch, timeout / latency), ceiling)) > self._limit:
+            elif (limit := min(self._limit * _factor(slowdown, timeout / latency), ceiling)) > self._limit:
                 self._steps.append((self._limit, throughput))
                 self._opening = (self._limit, now, now + max(latency / 2, _ROUND_SECONDS))
                 self._limit = limit
         self._begin(now)
 
-    def _stretch(self) -> float:
+    def _slowdown(self) -> float:
         """At most how many times longer replies took than they would have alone, whatever their lengths."""
         by_length = self._latency / max(self._best_per_token * self._tokens, 1e-9)
         # This one proves something only when all took alike: the first reply of a queue may just have been long.
@@ -92,7 +92,7 @@ class Ramp:
         self._rest, self._next_rest = self._next_rest, min(2 * self._next_rest, _LONGEST_REST)
 
 
-def _factor(stretch: float, headroom: float) -> int:
+def _factor(slowdown: float, headroom: float) -> int:
     """Bold where nothing queues. Even if all the new calls do, they should finish in a third of the timeout."""
-    wish = 16 if stretch < 1.25 else 4 if stretch < 2 else 2
-    return max(2 if stretch < 1.4 else 1, int(min(wish, headroom / 3)))
+    factor = 16 if slowdown < 1.25 else 4 if slowdown < 2 else 2
+    return max(2 if slowdown < 1.4 else 1, int(min(factor, headroom / 3)))

@@ -21,7 +21,7 @@ _SIGNAL_SECONDS = 0.01
 _FIRST_REPLY_TOKENS = 1024.0
 
 
-class Allowance:
+class RateLimit:
     """One model's rates, each kept as the time until which it has been spent. No I/O and no clock."""
 
     def __init__(self) -> None:
@@ -56,12 +56,12 @@ class Allowance:
 
 
 class Rates:
-    """A process's allowances."""
+    """A process's rate limits."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
         self._sender = secrets.token_hex(8)
-        self._allowances: dict[str, Allowance] = {}
+        self._limits: dict[str, RateLimit] = {}
         self._bus: Bus | None = None
         self._unsent: dict[str, RateSpent] = {}
         self._sending: asyncio.Task[None] | None = None
@@ -74,10 +74,10 @@ class Rates:
         if self._sending:
             await self._sending
 
-    def of(self, key: str) -> Allowance:
-        if key not in self._allowances:
-            self._allowances[key] = Allowance()
-        return self._allowances[key]
+    def of(self, key: str) -> RateLimit:
+        if key not in self._limits:
+            self._limits[key] = RateLimit()
+        return self._limits[key]
 
     def spend(self, key: str, endpoint: Endpoint, requests: int, tokens: float) -> None:
         request_seconds = 60 * requests / (endpoint.requests_per_minute or math.inf)
@@ -100,8 +100,8 @@ class Rates:
 
     def _receive(self, spent: RateSpent) -> None:
         if spent.sender != self._sender and math.isfinite(spent.request_seconds + spent.token_seconds):
-            allowance = self.of(spent.endpoint)
-            allowance.shared = True
-            allowance.spend(spent.request_seconds, spent.token_seconds, self._clock())
+            limit = self.of(spent.endpoint)
+            limit.shared = True
+            limit.spend(spent.request_seconds, spent.token_seconds, self._clock())
             if spent.token_seconds < 0:
-                allowance.on_refund()
+                limit.on_refund()

@@ -70,7 +70,7 @@ class Retry:
     """The endpoint is down unless a call now in flight gets a reply. Try again only if one does."""
 
 
-_DOUBT = Retry(0.0, doubtful=True)
+_DOWN_UNLESS_ANOTHER_SUCCEEDS = Retry(0.0, doubtful=True)
 
 
 class Retries:
@@ -97,7 +97,7 @@ class Retries:
         suspect = kind is FaultKind.FORBIDDEN or (kind is FaultKind.PARAMETERS and self._health.replied_at is None)
         if suspect and not self._doubted:
             self._doubted = True
-            return _DOUBT
+            return _DOWN_UNLESS_ANOTHER_SUCCEEDS
         if kind in (FaultKind.REJECTED, FaultKind.PARAMETERS, FaultKind.FORBIDDEN):
             return self._fail(fault, fault.detail, now)
         if kind is FaultKind.TLS:
@@ -108,9 +108,9 @@ class Retries:
             return self._outage(kind, since, now)
         if kind is FaultKind.THROTTLED:
             return self._throttled(fault, since, now)
-        return self._passing(fault, since, now)
+        return self._transient(fault, since, now)
 
-    def _passing(self, fault: Fault, since: float, now: float) -> Retry | Reply:
+    def _transient(self, fault: Fault, since: float, now: float) -> Retry | Reply:
         policy, counts = self._policy, self._counts
         tries = counts.total() - counts[FaultKind.THROTTLED] - counts[FaultKind.UNREACHABLE]
         if tries < policy.attempts and counts[FaultKind.TIMEOUT] < policy.timeouts:
@@ -125,7 +125,7 @@ class Retries:
         policy, replied_at = self._policy, self._health.replied_at
         ends = since + policy.unreachable if replied_at is None else max(since, replied_at) + policy.outage
         if now >= ends:
-            return _DOUBT
+            return _DOWN_UNLESS_ANOTHER_SUCCEEDS
         return Retry(min(policy.delay(self._counts[kind]), ends - now))
 
     def _throttled(self, fault: Fault, since: float, now: float) -> Retry | Reply | Fault:
@@ -149,5 +149,5 @@ class Retries:
         never_accepted = fault.kind is FaultKind.REJECTED and health.replied_at is None
         lasting = now - health.first_failure_at >= self._policy.outage
         if health.failures_in_a_row >= _STREAK and (never_accepted or lasting):
-            return _DOUBT
+            return _DOWN_UNLESS_ANOTHER_SUCCEEDS
         return Reply(failed=True, error=error)

@@ -35,7 +35,7 @@ class Call(NamedTuple):
     at: float
     active: float
     """The seconds for which the endpoint had been in use, so without long gaps."""
-    beside: int
+    others: int
     """The calls that were in flight when it started."""
 
 
@@ -90,7 +90,7 @@ class Throttle:
                 self.cap = ConcurrencyCap(in_flight) if in_flight else None
             return
         if self.cap:
-            if self.cap.explains(call.number, max(call.beside, in_flight), self._sent):
+            if self.cap.explains(call.number, max(call.others, in_flight), self._sent):
                 return
             # The pace has been doubling unchecked behind the cap.
             if self._noise:

@@ -29,13 +29,14 @@ def _counters_of(endpoint: Endpoint) -> _Counters:
 
 
 class CountedClient(ModelClient):
-    async def _attempt(self, endpoint: Endpoint, *request: Any) -> Reply | Fault:
+    def _attempt_began(self, endpoint: Endpoint) -> None:
         _counters_of(endpoint).calls.inc()
-        with metrics.IN_FLIGHT.track_inprogress():
-            outcome = await super()._attempt(endpoint, *request)
+        metrics.IN_FLIGHT.inc()
+
+    def _attempt_ended(self, outcome: Reply | Fault | None) -> None:
+        metrics.IN_FLIGHT.dec()
         if isinstance(outcome, Fault):
             metrics.ERRORS.labels("model", outcome.kind.value).inc()
-        return outcome
 
     async def ask(self, endpoint: Endpoint, *question: Any, **terms: Any) -> Reply:
         counters = _counters_of(endpoint)

@@ -1,4 +1,4 @@
-"""What every target is given and gives back."""
+"""What every target is given and gives back. docs/extending.md has the contract."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
@@ -29,8 +29,6 @@ class ChatTarget(HttpTarget):
         self._streamed_opening = _opening(streamed) if endpoint.stream and "stream" not in body else b""
 
     async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | Fault:
-        if any(part.HasField("picture") for message in messages for part in message.parts):
-            return Fault(FaultKind.REQUEST, "the chat target cannot send pictures")
         turns = orjson.dumps([turn for message in messages for turn in _turns(message)])
         self._trim_check.note(turns)
         reader, opening = ChatReader(self._provider), self._streamed_opening
@@ -52,18 +50,24 @@ def _opening(settings: dict[str, Any]) -> bytes:
     return json.dumps(settings)[:-1].encode() + b',"messages":'
 
 
-def _turns(message: ChatMessage) -> Iterator[dict[str, Any]]:
+def _turns(message: ChatMessage) -> list[dict[str, Any]]:
     """This API takes each tool result as a message of its own, straight after the calls."""
-    texts, calls = [message.content] if message.content or not message.parts else [], []
+    if not message.parts:
+        return [{"role": message.role, "content": message.content}]
+    turns: list[dict[str, Any]] = []
+    texts, calls = [message.content] if message.content else [], []
     for part in message.parts:
+        if part.HasField("picture"):
+            raise Fault(FaultKind.REQUEST, "the chat target cannot send pictures")
         if part.HasField("tool_result"):
-            yield {"role": "tool", "tool_call_id": part.tool_result.call_id, "content": part.tool_result.text}
+            turns.append({"role": "tool", "tool_call_id": part.tool_result.call_id, "content": part.tool_result.text})
         elif part.HasField("tool_call"):
             function = {"name": part.tool_call.name, "arguments": part.tool_call.arguments}
             calls.append({"id": part.tool_call.id, "type": "function", "function": function})
         else:
             texts.append(part.text)
     if calls:
-        yield {"role": message.role, "content": "\n".join(texts) or None, "tool_calls": calls}
+        turns.append({"role": message.role, "content": "\n".join(texts) or None, "tool_calls": calls})
     elif texts:
-        yield {"role": message.role, "content": "\n".join(texts)}
+        turns.append({"role": message.role, "content": "\n".join(texts)})
+    return turns

@@ -42,8 +42,8 @@ def _most_connections() -> int:
     if soft == resource.RLIM_INFINITY:
         return 0
     # macOS may report no hard limit and still refuse more than 10,240.
-    for wish in (10_240, 65_536):
-        files = wish if hard == resource.RLIM_INFINITY else min(wish, hard)
+    for wanted in (10_240, 65_536):
+        files = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         if files > soft:
             with suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))

@@ -13,7 +13,7 @@ _KEY_FRAGMENT = 8
 
 class FaultKind(StrEnum):
     # Worth another try.
-    TRANSIENT = "passing"
+    TRANSIENT = "passing"  # The values are labels in operators' dashboards.
     UNAVAILABLE = "unavailable"
     TIMEOUT = "timeout"
     THROTTLED = "throttled"
@@ -41,7 +41,7 @@ class FaultKind(StrEnum):
 
 @dataclass
 class Fault(Exception):
-    """Why one attempt gave no reply. `detail` is the server's text: show it only through `quote`."""
+    """Why one attempt gave no reply. `detail` may hold the key or a server's text: show it only through `quote`."""
 
     kind: FaultKind
     detail: str

@@ -1,4 +1,4 @@
-"""Holds any target to the contract, so that one from another package can only give a reply or a fault."""
+"""Holds a target to the contract, so that whatever it does ends in a reply or a fault."""
 
 import asyncio
 from collections.abc import Sequence
@@ -7,29 +7,29 @@ from assay.domain.completions import fail_if_only_reasoning
 from assay.targets.base import MAX_TEXT_BYTES, Attempt, Target
 from assay.targets.body import TOO_LARGE
 from assay.targets.faults import Fault, FaultKind, quote
-from assay.targets.transport import HttpTarget
 from assay.v1.domain_pb2 import ChatMessage, Reply
 
 # Only a replies file, reuse or the configured prices may set these. A label would pass for a person's.
 _NOT_A_TARGETS = ("label", "label_judge", "confidence", "reused_from", "cost")
 
 
-async def ask_guarded(target: Target, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | Fault:
-    if isinstance(target, HttpTarget):
-        # It times the gaps between tokens, and limits the reply's size as it arrives.
-        return await target.ask(messages, attempt)
-    deadline = asyncio.timeout(attempt.timeout)
-    try:
-        async with deadline:
-            return _checked(await target.ask(messages, attempt), attempt.key)
-    except Fault as fault:
-        return fault
-    except (Exception, SystemExit, asyncio.CancelledError) as error:
-        if (task := asyncio.current_task()) and task.cancelling():
-            raise asyncio.CancelledError from error
-        if deadline.expired():
-            return Fault(FaultKind.TIMEOUT, f"no reply came within {attempt.timeout:g} s")
-        return Fault(FaultKind.REQUEST, f"the target raised {type(error).__name__}: {error}")
+class GuardedTarget:
+    def __init__(self, target: Target) -> None:
+        self._target = target
+
+    async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | Fault:
+        deadline = asyncio.timeout(attempt.timeout)
+        try:
+            async with deadline:
+                return _checked(await self._target.ask(messages, attempt), attempt.key)
+        except Fault:
+            raise
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError from error
+            if deadline.expired():
+                return Fault(FaultKind.TIMEOUT, f"no reply came within {attempt.timeout:g} s")
+            return Fault(FaultKind.REQUEST, f"the target raised {type(error).__name__}: {error}")
 
 
 def _checked(outcome: object, key: str) -> Reply | Fault:

@@ -59,7 +59,7 @@ def test_doctor_calls_the_target_and_a_dry_run_does_not(laptop):
     laptop.configure("typo", api="command", command=["no-such-program"])
     findings = json.loads(laptop.assay("doctor", "--json", status=1).stdout)["findings"]
     found = {one["subject"]: one for one in findings if one["check"] == "model"}
-    assert found["agent"]["message"].startswith('The target "command" answered')
+    assert found["agent"]["message"].startswith('api "command" answered')
     assert found["typo"]["status"] == "problem" and "starts with a program" in found["typo"]["message"]
     assert calls.read_text() == "x"
 

@@ -84,9 +84,9 @@ class Provider:
         self.accepted, self.refused, self.tokens = [], [], []
         self.active = self.peak = self.timeouts = 0
 
-    async def answer(self, seconds):
+    async def ask(self, messages, attempt):
         await asyncio.sleep(self.round_trip * random.uniform(0.4, 0.6))
-        outcome = await self._outcome(seconds)
+        outcome = await self._outcome(attempt.timeout)
         await asyncio.sleep(self.round_trip / 2)
         return outcome
 
@@ -124,9 +124,6 @@ def client_of(**providers):
     class Simulated(ModelClient):
         async def _new_target(self, endpoint):
             return providers[endpoint.model]
-
-        async def _attempt(self, endpoint, provider, messages, attempt):
-            return await provider.answer(attempt.timeout)
 
     return Simulated(clock=asyncio.get_running_loop().time)
 

@@ -10,11 +10,11 @@ from functools import partial
 
 from assay.domain.completions import ONLY_REASONING
 from assay.domain.ids import location_of
-from assay.errors import InputError
+from assay.errors import AssayError, InputError
 from assay.models.client import ModelClient
 from assay.models.config import Config, expand, is_preset, resolve
-from assay.models.embeddings import EmbeddingClient, NotEmbedded
-from assay.models.faults import EndpointDown, RetryPolicy
+from assay.models.embeddings import EmbeddingClient
+from assay.models.faults import EndpointDown, NoReply, RetryPolicy
 from assay.models.providers import Provider, providers
 from assay.reporting.tables.figures import counted
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
@@ -98,14 +98,14 @@ def _check_key(variable: str, endpoints: Sequence[Endpoint]) -> Finding:
 
 
 async def _check_endpoint(endpoint: Endpoint, *, embeds: bool) -> Finding:
-    found, where = partial(Finding, "model", endpoint.name), _where(endpoint)
+    found, where = partial(Finding, "model", endpoint.name), location_of(endpoint)
     client = EmbeddingClient(_ONE_TRY) if embeds else ModelClient(_ONE_TRY)
     try:
         call = _embed(client, endpoint) if isinstance(client, EmbeddingClient) else _ask(client, endpoint)
         return found(Status.OK, await call)
-    except (EndpointDown, _Misread) as error:
+    except AssayError as error:
         return found(Status.PROBLEM, str(error))
-    except (NotEmbedded, _NoReply) as error:
+    except NoReply as error:
         return found(Status.PROBLEM, f"{where} gave no reply ({error}). Check the server and the settings.")
     except TimeoutError:
         advice = "Check the server, or try again if it was loading the model."
@@ -114,26 +114,14 @@ async def _check_endpoint(endpoint: Endpoint, *, embeds: bool) -> Finding:
         await client.close()
 
 
-def _where(endpoint: Endpoint) -> str:
-    return location_of(endpoint).replace("the target", "The target", 1)
-
-
-class _NoReply(Exception):
-    pass
-
-
-class _Misread(Exception):
-    pass
-
-
 async def _ask(client: ModelClient, endpoint: Endpoint) -> str:
-    reply, where = await _reply_of(client, endpoint), _where(endpoint)
+    reply, where = await _reply_of(client, endpoint), location_of(endpoint)
     if reply is None:
         return f"{where} took the call. The model was still thinking, so its answer was not seen."
     if reply.error == ONLY_REASONING:
-        raise _Misread(reply.error)
+        raise AssayError(reply.error)
     if reply.failed or reply.refused:
-        raise _NoReply(reply.error or "it refused a harmless question")
+        raise NoReply(reply.error or "it refused a harmless question")
     took = f" in {reply.latency:.2f} s" if reply.HasField("latency") else ""
     served = f" as {reply.served_model}" if reply.served_model else ""
     if _is_still_thinking(reply):

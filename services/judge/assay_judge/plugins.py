@@ -13,8 +13,8 @@ from assay.errors import AssayError, InputError
 from assay.judges import load_plugin
 from assay.kinds import Kind, version_of
 from assay.messages import msg
+from assay.models.fair_queue import FairSemaphore
 from assay.models.faults import Withdrawn
-from assay.models.slots import Slots
 from assay.plugins import JudgeCase, JudgePlugin, Ruling
 from assay.v1.domain_pb2 import Item, Plugin, Verdict
 from assay_judge.case import Case
@@ -57,7 +57,7 @@ class _Host:
     def __init__(self, name: str, construct: Callable[[], JudgePlugin]) -> None:
         self._name, self._plugin = name, cache(construct)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=f"plugin-{name}")
-        self._turn = Slots()
+        self._turn = FairSemaphore()
 
     async def verdict(self, case: Case, wanted: Callable[[], bool]) -> Verdict | None:
         # Cases wait here and not in the thread's queue, so that a pause or a cancellation still reaches them.

@@ -1,7 +1,7 @@
 import pytest
 
-from assay.models.embeddings import EmbeddingClient, NotEmbedded
-from assay.models.faults import EndpointDown, RetryPolicy
+from assay.models.embeddings import EmbeddingClient
+from assay.models.faults import EndpointDown, NoReply, RetryPolicy
 from assay.v1.domain_pb2 import Endpoint
 from tests.support.embeddings import EmbeddingsEndpoint, embeddings
 from tests.support.endpoint import Raw, completion, in_turn
@@ -59,7 +59,7 @@ async def test_a_refused_key_brings_the_endpoint_down_and_is_not_quoted(monkeypa
     ],
 )
 async def test_an_unusable_response_gives_no_vectors(response):
-    with EmbeddingsEndpoint(in_turn(response)) as server, pytest.raises(NotEmbedded):
+    with EmbeddingsEndpoint(in_turn(response)) as server, pytest.raises(NoReply):
         await embed(server)
 
 

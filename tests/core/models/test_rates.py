@@ -49,7 +49,7 @@ async def test_what_one_worker_spends_holds_back_the_others_over_nats(tmp_path):
             hourly = Endpoint(model="m", base_url=server.url, requests_per_minute=1 / 60)
             await clients[0].ask(hourly, question)
             for client in clients[1:]:
-                while not client._rates._allowances:  # noqa: ASYNC110 (hearing a signal sets no event)
+                while not client._rates._limits:  # noqa: ASYNC110 (hearing a signal sets no event)
                     await asyncio.sleep(0.002)
                 with pytest.raises(Withdrawn):
                     await client.ask(hourly, question, iter([True, True, False, False]).__next__)

@@ -124,7 +124,7 @@ async def test_cancelling_a_call_is_not_a_failure(client, endpoint):
 async def test_a_target_that_cannot_start_stops_its_calls_together(client, endpoint):
     model = endpoint(start="1 / 0")
     errors = await asyncio.gather(*(client.ask(model, QUESTION) for _ in range(5)), return_exceptions=True)
-    assert all('m at the target "mine" cannot start (ZeroDivisionError' in str(error) for error in errors)
+    assert all('m at api "mine" cannot start (ZeroDivisionError' in str(error) for error in errors)
     assert len(plugin().built) == 1
 
 

@@ -60,10 +60,11 @@ function settings({ asking, examples }) {
 function modelTable(models, { served }) {
   const row = (one) => [
     modelName({ model: one.name, simulated: one.simulated }),
-    one.imported ? t("imported replies", "导入的回复") : [one.provider, one.model].filter(Boolean).join(" · "),
+    one.imported ? t("imported replies", "导入的回复") : [one.target?.name, one.provider, one.model].filter(Boolean).join(" · "),
     ...(served ? [one.served.join(", ") || NONE] : []),
     [
       one.imported ? NONE : h("code", { class: "text" }, one.settings_json || "{}"),
+      one.target?.options_json && h("code", { class: "text" }, ` ${one.target.options_json}`),
       one.system_prompt && folded(t("System prompt", "系统提示词"), verbatim(one.system_prompt)),
     ],
   ];

@@ -11,8 +11,8 @@ from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.messages import msg
 from assay.messages.wire import restored
 from assay.models.config import DEFAULT_CONCURRENCY
+from assay.models.fair_queue import FairSemaphore
 from assay.models.faults import Unfunded, Withdrawn
-from assay.models.slots import Slots
 from assay.v1.domain_pb2 import Endpoint, Verdict
 from assay_judge.case import Case
 
@@ -25,7 +25,7 @@ class Sittings:
     """
 
     def __init__(self) -> None:
-        self._open: dict[tuple[tuple[str, int], ...], Slots] = defaultdict(Slots)
+        self._open: dict[tuple[tuple[str, int], ...], FairSemaphore] = defaultdict(FairSemaphore)
 
     def of(self, members: Sequence[Endpoint], wanted: Callable[[], bool]) -> AbstractAsyncContextManager[None]:
         panel = tuple((model_key(one), one.concurrency or DEFAULT_CONCURRENCY) for one in members)

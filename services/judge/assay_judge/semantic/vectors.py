@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from assay.models.embeddings import EmbeddingClient, NotEmbedded
-from assay.models.faults import EndpointDown
+from assay.models.embeddings import EmbeddingClient
+from assay.models.faults import EndpointDown, NoReply
 from assay.v1.domain_pb2 import SemanticFilter
 from assay_judge.semantic.local import Encoder
 
@@ -76,7 +76,7 @@ class Vectors:
         results: Sequence[Vector | EndpointDown | None]
         try:
             results = [None if row is None else np.array(row, np.float32) for row in await self._embed(texts)]
-        except NotEmbedded as error:
+        except NoReply as error:
             self.last_error, results = str(error), [None] * len(batch)
         except EndpointDown as error:
             results = [error] * len(batch)

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.messages import msg
-from assay.models.slots import Slots
+from assay.models.fair_queue import FairSemaphore
 from assay.v1.domain_pb2 import Verdict
 from assay_judge.case import Case
 from assay_judge.rules import blank_by_blank
@@ -43,7 +43,7 @@ class Verifier:
     def __init__(self) -> None:
         self._worker: Worker | None = None
         self._results: OrderedDict[Pair, Result] = OrderedDict()
-        self._turn = Slots()
+        self._turn = FairSemaphore()
 
     async def verdict(self, case: Case, tolerance: float | None = None, *, in_prose: bool = False) -> Verdict | None:
         """The verdict, or None where it is unknown. `tolerance` is relative, and replaces the rules of rounding."""

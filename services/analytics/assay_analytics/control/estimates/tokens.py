@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from assay.domain.conversations import text_of
 from assay.domain.cutoffs import reply_limits
-from assay.models.prices import PRICED_TOKENS
+from assay.models import prices
 from assay.v1.domain_pb2 import ChatMessage, Endpoint
 from assay.v1.runs_pb2 import CallEstimate, Estimate
 
@@ -37,10 +37,7 @@ def priced(endpoint: Endpoint, calls: int, prompt: float, completion: float) -> 
         name=endpoint.name, calls=calls, prompt_tokens=round(prompt), completion_tokens=round(completion)
     )
     if endpoint.HasField("prices") or not calls:
-        prices = endpoint.prices
-        estimate.cost = (
-            estimate.prompt_tokens * prices.input + estimate.completion_tokens * prices.output
-        ) / PRICED_TOKENS
+        estimate.cost = prices.priced(endpoint.prices, estimate.prompt_tokens, estimate.completion_tokens)
     return estimate
 
 

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from assay.domain.answer_cues import Scope
 from assay_judge.extraction.collect import Mark, marks_in, with_boxes
 from assay_judge.extraction.confidence import without_confidence
-from assay_judge.extraction.cues import Scope
 from assay_judge.extraction.cut import Question, final_turn, questions_in, repeats
 from assay_judge.extraction.drafts import in_passing, is_a_draft, is_finished
 from assay_judge.extraction.reader import Answer, Reader

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from assay_judge.extraction.cues import CHOICE, COMMON, ODD_ONE_OUT, Cue, Scope
+from assay.domain.answer_cues import CHOICE, COMMON, EXPLANATION, ODD_ONE_OUT, Cue, Scope
 from assay_judge.extraction.letters import named_at
 from assay_judge.extraction.options import Options
 from assay_judge.extraction.prose import implied
@@ -20,7 +20,7 @@ _TRANSCRIPT = re.compile(r"\AA: (?=\(?[B-H](?:\)|\.?(?:\n|\Z)|\. )|\(A\))")
 _LETTER = re.compile(r"(?<![A-Za-z0-9])(?!I |A [a-z]{3})[A-Z](?![A-Za-z0-9'])")
 # "A, because it is dense, and C, because it is soft."
 _ADDED = re.compile(r"[^\n.]{0,200}?\b(?:and|also) (?:option )?\(?([A-Z])\)?,?(?: because| since| as |[.\n]|\Z)")
-_EXPLANATION = re.compile(r"(?i:explanation|reason(?:ing)?):|解析|解释|理由")
+_EXPLANATION = re.compile(rf"(?:{EXPLANATION})(?:(?<![A-Za-z])|:)")
 _NARROWS = re.compile(r"[^\n]{0,60}(?:\b(?:but|[Hh]owever)\b|但)")
 
 

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum, auto
-from functools import cache
 from typing import NamedTuple
 
-from assay_judge.extraction.cues import COMMON, TAGS, Cue, Scope
+from assay.domain.answer_cues import COMMON, TAGS, Cue, Scope, any_of
 from assay_judge.extraction.reader import Reader
 from assay_judge.extraction.sentences import is_meant
 from assay_judge.text.markup import boxes
@@ -68,7 +67,7 @@ def with_boxes(text: str) -> str:
 
 def _as_box(tagged: re.Match[str]) -> str:
     content = tagged[tagged.lastindex or 0].strip()
-    if _pattern(COMMON).search(content.translate(_HALF_WIDTH)):
+    if any_of(COMMON).search(content.translate(_HALF_WIDTH)):
         return f"\n{content}\n"  # A whole solution, which marks its own answer.
     return f"\\boxed{{{content}}}" if content.count("{") == content.count("}") else f"\nAnswer: {content}\n\n"
 
@@ -76,7 +75,7 @@ def _as_box(tagged: re.Match[str]) -> str:
 def marks_in(text: str, reader: Reader) -> list[Mark]:
     """In order. Cues that the reply only supposes, quotes or disowns are passed over."""
     seen = text if text.isascii() else text.translate(_HALF_WIDTH)
-    found = list(_pattern(reader.cues).finditer(seen))
+    found = list(any_of(reader.cues).finditer(seen))
     if len(found) > 2 * _CUES_AT_AN_END:
         ends = [list(_read(text, part, reader)) for part in (found[:_CUES_AT_AN_END], found[-_CUES_AT_AN_END:])]
         agree = all(ends) and len({mark.value for end in ends for mark in end}) == 1
@@ -134,10 +133,3 @@ def _opens_line(match: re.Match[str]) -> bool:
 
 def _cue_of(match: re.Match[str], reader: Reader) -> Cue:
     return reader.cues[(match.lastindex or 1) - 1]
-
-
-@cache
-def _pattern(cues: tuple[Cue, ...]) -> re.Pattern[str]:
-    any_cue = "|".join(f"({cue.pattern})" for cue in cues)
-    # No cue starts inside an English word, and not looking there is several times faster.
-    return re.compile(f"(?<![a-z](?=[a-z]))(?:{any_cue})", re.IGNORECASE | re.MULTILINE)

@@ -5,6 +5,7 @@ Some chat templates open the reasoning block themselves, so a reply that is cut 
 
 import re
 
+from assay.domain.answer_cues import EXPLANATION
 from assay_judge.extraction.collect import Mark, Rank
 from assay_judge.extraction.sentences import CORRECTION
 
@@ -17,7 +18,7 @@ _GOES_ON_THINKING = re.compile(
     r"|让我|再[检想看算核确验]|嗯|不过|[?？]",
     re.IGNORECASE,
 )
-_EXPLAINS = re.compile(r"[\s.。)#]*(?:explanation|here's why|why |解析|解释|理由)", re.IGNORECASE)
+_EXPLAINS = re.compile(rf"[\s.。)#]*(?:{EXPLANATION}|here's why|why )", re.IGNORECASE)
 _ONLY_CONFIDENCE = re.compile(r"""[\s.。)\]}"]*(?:C[a-z:]{0,10}|置[信度:：]{0,3})?\s?""")
 _FINISHED = re.compile(
     r"""(?<=[)\]】}".。\n])|[\n.。!)\]】}"]|[,，]? (?!an?d?\b|or?\b)[a-z]{2}|[,，]?[\u4e00-\u9fff]{4}"""

@@ -3,7 +3,7 @@
 import json
 import re
 
-from assay_judge.extraction.cues import COMMON, LAST_LINE, Scope
+from assay.domain.answer_cues import COMMON, EXPLANATION, LAST_LINE, Scope
 from assay_judge.extraction.reader import Answer, Reading
 from assay_judge.extraction.sentences import CORRECTION
 from assay_judge.extraction.typography import EMOJI
@@ -24,8 +24,8 @@ _NOT_AN_ANSWER = re.compile(
     r"|(?:正确|错误|合理|唯一|对|错)的|根据|基于|通过)"
 )
 _AFTERWORD = re.compile(
-    r"(?:^|(?<=[。.!！]))[\s*#【(（]{0,6}(?:(?:confidence|置信度|explanation|reason(?:ing)?|note|solution"
-    r"|解析|解释|理由|说明|分析|注)"
+    r"(?:^|(?<=[。.!！]))[\s*#【(（]{0,6}"
+    rf"(?:(?:{EXPLANATION}|confidence|置信度|note|solution|说明|分析|注)"
     r"[*\s]{0,3}[:：】]|(?:i )?hope |let me know|希望(?:这|对|能|以上)|如有|如果[你您])",
     re.IGNORECASE | re.MULTILINE,
 )

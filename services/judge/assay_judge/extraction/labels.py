@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from assay_judge.extraction.cues import COMMON, LAST_LINE, TRUTH, Scope
+from assay.domain.answer_cues import COMMON, LAST_LINE, TRUTH, Scope
 from assay_judge.extraction.reader import Answer, Reading
 from assay_judge.extraction.sentences import CONCLUDES, DOUBT, LONGEST_PROSE, SUPPOSING, WEIGHING, spans
 from assay_judge.extraction.truth import Truth, truth_of

@@ -2,7 +2,7 @@
 
 import re
 
-from assay_judge.extraction.cues import EN_IS
+from assay.domain.answer_cues import EN_IS, EXPLANATION
 from assay_judge.extraction.cut import repeats
 from assay_judge.extraction.letters import ENDED, named_at
 from assay_judge.extraction.options import LABELLED, Options
@@ -26,7 +26,7 @@ from assay_judge.extraction.sentences import (
 )
 
 _SET_APART = re.compile(r" ?(?:[\n.。:,;、(\-–—]|\Z)| (?:because|since)\b")
-_EXPLAINS = re.compile(r"(?i:explanation|reason|because|since)|解析|解释|理由|原因|因为")
+_EXPLAINS = re.compile(rf"{EXPLANATION}|(?i:reason|because|since)|原因|因为")
 _LAST_PART = re.compile(r"(?s:.*)(?:\n|[.。] ?(?=Option |选项|\([A-Z]\)\Z))")
 _IS = re.compile(
     rf"(?:=>|[是为即⇒→=≈]|等于|只?剩下?|有(?=:)|{EN_IS}(?:about |approximately )?"

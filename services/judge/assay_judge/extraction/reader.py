@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from assay_judge.extraction.cues import Cue, Scope
+from assay.domain.answer_cues import Cue, Scope
 
 
 class Answer(NamedTuple):

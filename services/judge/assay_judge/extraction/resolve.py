@@ -2,6 +2,7 @@
 
 import re
 
+from assay.domain.answer_cues import EXPLANATION
 from assay_judge.extraction.collect import Mark, Rank
 from assay_judge.extraction.reader import Answer, Reader
 from assay_judge.extraction.sentences import CORRECTION, LONGEST_PROSE
@@ -9,7 +10,7 @@ from assay_judge.extraction.sentences import CORRECTION, LONGEST_PROSE
 _HOWEVER = re.compile(r"[ .。,，\n]{1,4}(?:however|but|但是?|然而|不过)[ ,，]{0,2}", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _CONCLUSION = re.compile(r"(?i)(?:\b(?:so|therefore|thus|hence|total|in all|altogether)\b|所以|因此|[总一]共)[^\n。]*")
-_AFTERWORD = re.compile(r"(?i)explanation|reasoning|check|verif|note|解析|解释|理由|[检验]验")
+_AFTERWORD = re.compile(rf"(?i){EXPLANATION}|reasoning|check|verif|note|[检验]验")
 _QUESTION_MARK = re.compile("[?？]")
 
 

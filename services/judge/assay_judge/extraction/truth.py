@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from assay_judge.extraction.cues import COMMON, EN_IS, LAST_LINE, TRUTH, Scope
+from assay.domain.answer_cues import COMMON, EN_IS, LAST_LINE, TRUTH, Scope
 from assay_judge.extraction.reader import Answer, Reading
 from assay_judge.extraction.restatement import NEGATION, echoed_verb, restated
 from assay_judge.extraction.sentences import CONCLUDES, CORRECTION, LONGEST_PROSE, is_meant, spans

@@ -9,27 +9,25 @@ from assay_judge.text.numerals import in_digits
 
 LONGEST_QUESTION = 3000
 _BLANK = r"(?:_{2,}|\( ?\))"
-_ORDERED = re.compile(
-    r"respectively|in (?:\w+ )?order|ascending|descending|(?:least|smallest|greatest|largest) to"
-    r"|(?:first|next) \w+ terms|分别|依次|顺序|排序|从[小大高低]到",
-    re.IGNORECASE,
-)
-_ALL = re.compile(
-    r"\b(?:all|every|roots|zeros|solutions?|solve|possible|eigenvalues|factors|divisors|which|any order)\b"
-    r"|values? of(?![^.?]{1,20}\band\b)|\b(?:integers|numbers|primes)\b|所有|全部|哪些|哪几|[根解]|零点|可能",
-    re.IGNORECASE,
-)
-_RANGE = re.compile(r"\b(?:range|interval|period|span|years)\b|范围|区间|之间|期间", re.IGNORECASE)
-_YEAR = re.compile(r"\b(?:wh(?:at|ich) year|when)\b|哪一?年|何年|年份|_ ?年", re.IGNORECASE)
-_ESTIMATE = re.compile(
-    r"approximate|roughly|about how|estimate|population|大约|约[为有是]|估[计算]|人口", re.IGNORECASE
-)
-_IN_MATHS = re.compile(r"\$[^$]+\$|\\\(.{1,200}?\\\)")
-_UPRIGHT = re.compile(r"\\(?:text|mathrm)\s*\{[^{}]*\}|\\[A-Za-z]+")
 
 
 def _cues(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+_ORDERED = _cues(
+    r"respectively|in (?:\w+ )?order|ascending|descending|(?:least|smallest|greatest|largest) to"
+    r"|(?:first|next) \w+ terms|分别|依次|顺序|排序|从[小大高低]到"
+)
+_ALL = _cues(
+    r"\b(?:all|every|roots|zeros|solutions?|solve|possible|eigenvalues|factors|divisors|which|any order)\b"
+    r"|values? of(?![^.?]{1,20}\band\b)|\b(?:integers|numbers|primes)\b|所有|全部|哪些|哪几|[根解]|零点|可能"
+)
+_RANGE = _cues(r"\b(?:range|interval|period|span|years)\b|范围|区间|之间|期间")
+_YEAR = _cues(r"\b(?:wh(?:at|ich) year|when)\b|哪一?年|何年|年份|_ ?年")
+_ESTIMATE = _cues(r"approximate|roughly|about how|estimate|population|大约|约[为有是]|估[计算]|人口")
+_IN_MATHS = re.compile(r"\$[^$]+\$|\\\(.{1,200}?\\\)")
+_UPRIGHT = re.compile(r"\\(?:text|mathrm)\s*\{[^{}]*\}|\\[A-Za-z]+")
 
 
 _FACTORS = _cues(
@@ -111,7 +109,29 @@ class Precision(NamedTuple):
     significant: bool = False
 
 
+def _mentions(cues: re.Pattern[str]) -> cached_property[bool]:
+    return cached_property(lambda question: bool(cues.search(question.text)))
+
+
 class Question:
+    wants_all = _mentions(_ALL)
+    wants_range = _mentions(_RANGE)
+    wants_year = _mentions(_YEAR)
+    wants_form = _mentions(_FORM)
+    """Whether it names a form, as "factor" and "as a decimal" do."""
+    wants_numeral = _mentions(_NUMERAL)
+    """Whether it names a form that only a number can have."""
+    wants_factors = _mentions(_FACTORS)
+    wants_notation = _mentions(_NOTATION)
+    wants_simplest = _mentions(_SIMPLEST)
+    wants_value = _mentions(_VALUE)
+    wants_spelling = _mentions(_WRITTEN_OUT)
+    wants_family = _mentions(_FAMILY)
+    may_want_difference = _mentions(_CHANGE)
+    wants_point = _mentions(_POINT)
+    """Whether it speaks of a temperature as a point on the scale."""
+    has_factorials = _mentions(_FACTORIALS)
+
     def __init__(self, text: str) -> None:
         self.source = text
 
@@ -131,54 +151,8 @@ class Question:
         return bool(_ORDERED.search(self.text)) or len(re.findall(_BLANK, self.text)) > 1
 
     @cached_property
-    def wants_all(self) -> bool:
-        return bool(_ALL.search(self.text))
-
-    @cached_property
-    def wants_range(self) -> bool:
-        return bool(_RANGE.search(self.text))
-
-    @cached_property
-    def wants_year(self) -> bool:
-        return bool(_YEAR.search(self.text))
-
-    @cached_property
     def wants_estimate(self) -> bool:
         return bool(_ESTIMATE.search(self.source))
-
-    @cached_property
-    def wants_form(self) -> bool:
-        """Whether it names a form, as "factor" and "as a decimal" do."""
-        return bool(_FORM.search(self.text))
-
-    @cached_property
-    def wants_numeral(self) -> bool:
-        """Whether it names a form that only a number can have."""
-        return bool(_NUMERAL.search(self.text))
-
-    @cached_property
-    def wants_factors(self) -> bool:
-        return bool(_FACTORS.search(self.text))
-
-    @cached_property
-    def wants_notation(self) -> bool:
-        return bool(_NOTATION.search(self.text))
-
-    @cached_property
-    def wants_simplest(self) -> bool:
-        return bool(_SIMPLEST.search(self.text))
-
-    @cached_property
-    def wants_value(self) -> bool:
-        return bool(_VALUE.search(self.text))
-
-    @cached_property
-    def wants_spelling(self) -> bool:
-        return bool(_WRITTEN_OUT.search(self.text))
-
-    @cached_property
-    def wants_family(self) -> bool:
-        return bool(_FAMILY.search(self.text))
 
     @cached_property
     def wants_label(self) -> bool:
@@ -192,19 +166,6 @@ class Question:
         found = _DIFFERENCE.search(self.text)
         several = len(re.findall(rf"\?|{_BLANK}", re.sub(rf"\? ?{_BLANK}", "?", self.text))) > 1
         return bool(found) and not several and not re.search(r"\band (?:the|its|what)\b|[和及].{0,4}温度", self.text)
-
-    @cached_property
-    def may_want_difference(self) -> bool:
-        return bool(_CHANGE.search(self.text))
-
-    @cached_property
-    def wants_point(self) -> bool:
-        """Whether it speaks of a temperature as a point on the scale."""
-        return bool(_POINT.search(self.text))
-
-    @cached_property
-    def has_factorials(self) -> bool:
-        return bool(_FACTORIALS.search(self.text))
 
     @cached_property
     def precision(self) -> Precision | None:

@@ -49,24 +49,22 @@ def has_decimals(*trees: Node) -> bool:
 
 def every(results: Iterable[Result]) -> Result:
     """The result for a whole whose parts must all be equal."""
-    whole = Result.EQUAL
-    for result in results:
-        if result == Result.DIFFERENT:
-            return result
-        if result == Result.UNKNOWN:
-            whole = result
-    return whole
+    return _combined(results, Result.DIFFERENT, otherwise=Result.EQUAL)
 
 
 def best(results: Iterable[Result]) -> Result:
     """The result where one equal alternative is enough."""
-    whole = Result.DIFFERENT
+    return _combined(results, Result.EQUAL, otherwise=Result.DIFFERENT)
+
+
+def _combined(results: Iterable[Result], decisive: Result, otherwise: Result) -> Result:
+    """Three-valued logic. It stops at the decisive result, since each may be slow to compute."""
     for result in results:
-        if result == Result.EQUAL:
+        if result == decisive:
             return result
         if result == Result.UNKNOWN:
-            whole = result
-    return whole
+            otherwise = result
+    return otherwise
 
 
 def agreed(results: Iterable[Result]) -> Result:

@@ -7,7 +7,7 @@ repeats: one reply against the mean of ten gives skewed differences, and it then
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from statistics import NormalDist
 from typing import NamedTuple, Self
 
@@ -76,17 +76,16 @@ class Differences:
 
     def intervals(self, alpha: float = ALPHA) -> Floats:
         """Confidence bounds for each pair: the differences that the test would not reject at level `alpha`."""
-        return np.stack([self._lower_bounds(alpha), -self.reversed()._lower_bounds(alpha)], axis=1)
+        # Bisection for the lower bounds. An upper bound is the lower bound of the reversed pair, negated.
+        both = Differences(*(np.vstack(rows) for rows in zip(astuple(self), astuple(self.reversed()), strict=True)))
+        bound = np.full(len(both.values), -1.0)
+        for step in 0.5 ** np.arange(_HALVINGS):
+            bound += step * (both.p_above(bound + step) <= alpha / 2)
+        return bound.reshape(2, -1).T * [1.0, -1.0]
 
     def _part(self, values: Floats) -> _Part:
         positive = np.fmax(values, 0.0)
         return (positive * self.counts).sum(axis=1), np.einsum("ij,ij->i", positive * self.squares, positive)
-
-    def _lower_bounds(self, alpha: float) -> Floats:
-        bound = np.full(len(self.values), -1.0)
-        for step in 0.5 ** np.arange(_HALVINGS):
-            bound += step * (self.p_above(bound + step) <= alpha / 2)
-        return bound
 
 
 def p_values_of_all_pairs(scores: Floats) -> Floats:

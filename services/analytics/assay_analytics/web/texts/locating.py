@@ -7,19 +7,13 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from assay.domain.answer_cues import CHOICE, COMMON, LAST_LINE, TAGS, TRUTH, Cue, any_of
 from assay.domain.thoughts import CLOSING, WHOLE
 
 Span = tuple[int, int]
 
 _THOUGHT_ENDS = re.compile("|".join((WHOLE, *CLOSING)), re.IGNORECASE)
-_CUE = re.compile(
-    r"(?<![a-z])(?:answers?|(?:correct|best|right|closest) (?:option|choice))(?: (?:choice|option))?"
-    r"(?: (?:to|for) [^\n.:,]{1,60}?(?= is|:))?[*\"']{0,3}"
-    r"(?:,? (?:\w{2,12},? )?(?:is|are|(?:would|should|must|will) be)\b(?: therefore| thus)?| ?[:=>\]\n])"
-    r"|(?:答案|回答|最终结果|正确的?选项|正确的(?=[是为]))(?:选项)?(?:应该|应当|应|就)?(?:选择|[是为选])?[>】\]]?"
-    r"|答:|[故应]填|(?:故|应该?|所以|因此|本题),?选择?|\\(?:boxed|fbox)|^####|^A:(?=.*\Z)|<solution>|<\|begin_of_box\|>",
-    re.IGNORECASE | re.MULTILINE,
-)
+_CUE = any_of((*COMMON, *CHOICE, *TRUTH, LAST_LINE, *(Cue(opening) for opening, _ in TAGS)))
 # A base model goes on to invent questions, and answers them too.
 _NEXT_QUESTION = re.compile(
     r"^[ #*\[]{0,6}(?:Question|Q|Human|User|问题|题目) ?\d{0,3}[*\]]{0,2}:|<\|(?:im_end|eot_id)\|>|</s>", re.MULTILINE

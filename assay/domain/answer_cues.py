@@ -1,6 +1,8 @@
 """The words and tags with which a reply marks its answer. Patterns ignore case and see half-width punctuation."""
 
+import re
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 
 
@@ -41,6 +43,9 @@ _ANSWER = (
     r"(?: (?:to|for|from|among|based on|in) [^\n.:,]{1,60}?(?= is|:))?"
 )
 _ZH_ANSWER = r"(?:答案|回答|最终结果)(?:选项)?"
+
+EXPLANATION = r"(?i:explanation|reason(?:ing)?(?=[*\s]{0,3}[:：】]))|解析|解释|理由"
+"""Where a reply's answer has ended and its explanation starts."""
 
 TAGS = (
     (r"<(?:(?:final_?)?answer|答案|solution|result|output)>", r"</(?:(?:final_?)?answer|答案|solution|result|output)>"),
@@ -91,3 +96,11 @@ TRUTH = (
     Cue(rf"\b(?:verdict|(?:final|overall) (?:result|value)){EN_IS}|判(?:[断定](?:结果)?)?{ZH_IS}"),
     Cue(r"\bi(?:'d| would) (?:say|answer)\b"),
 )
+
+
+@cache
+def any_of(cues: tuple[Cue, ...]) -> re.Pattern[str]:
+    """One pattern for the cues, with a group for each."""
+    any_cue = "|".join(f"({cue.pattern})" for cue in cues)
+    # No cue starts inside an English word, and not looking there is several times faster.
+    return re.compile(f"(?<![a-z](?=[a-z]))(?:{any_cue})", re.IGNORECASE | re.MULTILINE)

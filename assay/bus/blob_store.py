@@ -3,8 +3,8 @@
 import base64
 import re
 import uuid
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Container, Mapping
+from typing import Any, NamedTuple
 
 from nats.js.api import StreamConfig
 from nats.js.errors import APIError
@@ -33,34 +33,31 @@ class BlobStore:
         await self._publisher.store(self._stream, [Outgoing(self._prefix + key, values[key]) for key in values])
 
     async def get(self, key: str) -> Blob | None:
-        async def read() -> Blob | None:
-            try:
-                api = f"STREAM.MSG.GET.{self._stream.name}"
-                message = (await self._broker.request(api, {"last_by_subj": self._prefix + key}))["message"]
-            except APIError as error:
-                if error.err_code == _NO_MESSAGE:
-                    return None
-                raise
-            return Blob(message["seq"], base64.b64decode(message.get("data", "")))
-
-        return await self._broker.persist(self._stream, read)
+        found = await self._request("MSG.GET", {"last_by_subj": self._prefix + key}, absent=[_NO_MESSAGE])
+        return Blob(found["message"]["seq"], base64.b64decode(found["message"].get("data", ""))) if found else None
 
     async def keys(self) -> list[str]:
-        api, which = f"STREAM.INFO.{self._stream.name}", {"subjects_filter": f"{self._prefix}>"}
-        info = await self._broker.persist(self._stream, lambda: self._broker.request(api, which))
+        info = await self._request("INFO", {"subjects_filter": f"{self._prefix}>"})
         return [subject.removeprefix(self._prefix) for subject in info["state"].get("subjects") or ()]
 
     async def remove(self, sequence: int) -> None:
         # Not a purge by subject, which a 2.9 node that replays its log may apply to the whole stream.
-        async def delete() -> None:
-            try:
-                api = f"STREAM.MSG.DELETE.{self._stream.name}"
-                await self._broker.request(api, {"seq": sequence, "no_erase": True})
-            except APIError as error:
-                if error.err_code not in (_NO_MESSAGE, _NO_SEQUENCE, _NOT_DELETED):
-                    raise
+        await self._request(
+            "MSG.DELETE", {"seq": sequence, "no_erase": True}, [_NO_MESSAGE, _NO_SEQUENCE, _NOT_DELETED]
+        )
 
-        await self._broker.persist(self._stream, delete)
+    async def _request(self, api: str, body: dict[str, Any], absent: Container[int | None] = ()) -> dict[str, Any]:
+        """Empty if JetStream answers with one of the error codes in `absent`."""
+
+        async def request() -> dict[str, Any]:
+            try:
+                return await self._broker.request(f"STREAM.{api}.{self._stream.name}", body)
+            except APIError as error:
+                if error.err_code not in absent:
+                    raise
+                return {}
+
+        return await self._broker.persist(self._stream, request)
 
 
 class Bodies:

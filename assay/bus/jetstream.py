@@ -39,21 +39,13 @@ class JetStreamBus:
         self._handlings: set[Handling[Any]] = set()
 
     @classmethod
-    async def connect(cls, url: str, name: str, *, ack_wait: float = 10.0) -> Self:
+    async def open(cls, settings: Settings, name: str, *, ack_wait: float = 10.0) -> Self:
         """Connect within a few seconds or raise UnavailableError; from then on, reconnect for ever.
 
-        `url` may list a cluster's servers, separated by commas, and a cluster gets a minute to choose its
-        leaders. Work held by a consumer that has been silent for `ack_wait` seconds goes to another.
+        A cluster gets a minute to elect its leaders. Work held by a consumer that has sent no heartbeat for
+        `ack_wait` seconds is redelivered to another.
         """
-        return await cls._start(Broker(url, name), ack_wait)
-
-    @classmethod
-    async def open(cls, settings: Settings, name: str, *, ack_wait: float = 10.0) -> Self:
-        """`connect` with the address, certificates and replicas of the ASSAY_NATS_* settings."""
-        return await cls._start(Broker.of(settings, name), ack_wait)
-
-    @classmethod
-    async def _start(cls, broker: Broker, ack_wait: float) -> Self:
+        broker = Broker.of(settings, name)
         await broker.open()
         publisher = Publisher(broker)
         try:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from nats.aio.msg import Msg
 from nats.js.api import StreamConfig
 
 from assay.bus.broker import RETRY_SECONDS, TRANSIENT, Broker
+from assay.tasks import wait_for
 
 log = structlog.get_logger()
 
@@ -95,10 +95,8 @@ class Publisher:
             for index, (subject, payload, headers) in enumerate(window):
                 await client.publish(subject, payload, f"{self._inbox}.{number}.{index}", headers)
             for _ in range(round(_ACK_SECONDS / RETRY_SECONDS)):
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(RETRY_SECONDS):
-                        await attempt.done.wait()
-                if attempt.done.is_set() or not client.is_connected or session != self._broker.session:
+                done = await wait_for(attempt.done, RETRY_SECONDS)
+                if done or not client.is_connected or session != self._broker.session:
                     break
             return attempt
         finally:

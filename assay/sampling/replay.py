@@ -1,6 +1,7 @@
 """Plays known results through the scheduler, which sees only the answers that it has paid for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,9 +19,7 @@ def play(design: Design, goal: Goal, results: Floats, whole: Flags | None = None
     while True:
         counts = next_round(design, goal, State(plan.counts, paid_for(plan, results), sampled, costs))
         if isinstance(counts, Stop):
-            return Plan(
-                design, goal, plan.counts, sampled, plan.rounds, counts, tuple(np.flatnonzero(~sampled).tolist())
-            )
+            return replace(plan, stop=counts, whole=tuple(np.flatnonzero(~sampled).tolist()))
         plan = Plan(design, goal, counts, sampled, plan.rounds + 1)
 
 

@@ -6,6 +6,7 @@ from assay.judges import RULES_VERSION
 from assay.models.client import ModelClient
 from assay.models.config import Config, resolve
 from assay.readers import read_items
+from assay.settings import Settings
 from assay.v1.domain_pb2 import Judge, Reply
 from assay.v1.work_pb2 import AnswerRef, ReplyCollected
 from assay_judge.service import JudgeService
@@ -20,7 +21,7 @@ async def test_a_slow_call_keeps_only_its_own_reply_on_the_broker_for_a_kill_to_
         return CORRECT
 
     with nats_server(tmp_path) as server, ScriptedEndpoint(script) as model:
-        bus, client = await JetStreamBus.connect(server.url, "test"), ModelClient()
+        bus, client = await JetStreamBus.open(Settings(nats_url=server.url), "test"), ModelClient()
         endpoint = resolve("j", Config(), base_url=model.url)
         judge = Judge(name="j", kind="llm", policy="default", rules_version=RULES_VERSION, endpoints=[endpoint])
         item = next(read_items([SHORT]))

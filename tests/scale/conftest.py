@@ -10,6 +10,7 @@ import pytest
 from assay.bus.jetstream import JetStreamBus
 from assay.domain.vocabulary import ACTIVE_STATES
 from assay.models.client import ModelClient
+from assay.settings import Settings
 from assay.store.database import Database
 from assay.v1 import runs_pb2 as pb
 from assay_analytics.api.runs import RunApi
@@ -41,7 +42,7 @@ class Site(Bench):
         self._monkeypatch.setattr("assay_judge.service.HEARTBEAT_SECONDS", seconds / 30)
 
     async def connect(self):
-        bus = await JetStreamBus.connect(self._url, "test", ack_wait=ACK_WAIT)
+        bus = await JetStreamBus.open(Settings(nats_url=self._url), "test", ack_wait=ACK_WAIT)
         self._connections.push_async_callback(bus.close)
         return bus
 

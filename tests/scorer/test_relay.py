@@ -9,6 +9,7 @@ import pytest
 
 import assay
 from assay.bus.jetstream import JetStreamBus
+from assay.settings import Settings
 from assay.store import outbox
 from assay.v1.events_pb2 import AnswerScored
 from assay_scorer import sending
@@ -36,7 +37,7 @@ def broker(tmp_path):
 
 @asynccontextmanager
 async def relaying(broker, database):
-    bus, stop = await JetStreamBus.connect(broker.url, "relay"), asyncio.Event()
+    bus, stop = await JetStreamBus.open(Settings(nats_url=broker.url), "relay"), asyncio.Event()
     task = asyncio.create_task(Relay(bus, database).serve(stop))
     try:
         yield

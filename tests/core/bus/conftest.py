@@ -3,6 +3,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from assay.bus.jetstream import JetStreamBus
+from assay.settings import Settings
 from tests.support.servers import nats_cluster, nats_server
 
 
@@ -25,7 +26,7 @@ async def connect(broker):
     async with AsyncExitStack() as stack:
 
         async def connect(url, **options):
-            bus = await JetStreamBus.connect(url, "test", **options)
+            bus = await JetStreamBus.open(Settings(nats_url=url), "test", **options)
             stack.push_async_callback(bus.close)
             return bus
 

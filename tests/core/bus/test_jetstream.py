@@ -222,7 +222,7 @@ async def test_a_failed_connection_names_the_broker_but_not_the_password(tmp_pat
         if not running:
             server.stop()
         with capture_logs() as logs, pytest.raises(UnavailableError, match=f":{server.port}") as caught:
-            await JetStreamBus.connect(f"nats://assay:hunter2@127.0.0.1:{server.port}", "test")
+            await JetStreamBus.open(Settings(nats_url=f"nats://assay:hunter2@127.0.0.1:{server.port}"), "test")
     assert "hunter2" not in f"{caught.value}{logs}"
 
 

@@ -17,6 +17,7 @@ from assay.bus.jetstream import JetStreamBus
 from assay.bus.topics import public_subject
 from assay.bus.users import API_PREFIX, Reader, readers
 from assay.errors import InputError, UnavailableError
+from assay.settings import Settings
 from assay_cli.main import app
 from tests.core.bus.work import EVENTS, QUEUE, events, until
 from tests.support.servers import nats_cluster, nats_server
@@ -165,7 +166,7 @@ async def test_a_reader_gets_nothing_else_from_jetstream(scene):
 async def test_a_service_with_a_readers_login_is_told_what_it_lacks(broker, monkeypatch):
     monkeypatch.setattr(broker_module, "REQUEST_SECONDS", 0.3)
     with pytest.raises(UnavailableError, match=r"does not permit.*permissions violation.*nats-users") as caught:
-        await JetStreamBus.connect(url(broker, THEIRS.user), "test")
+        await JetStreamBus.open(Settings(nats_url=url(broker, THEIRS.user)), "test")
     assert "hunter2" not in str(caught.value)
 
 

@@ -7,6 +7,7 @@ from assay.bus.jetstream import JetStreamBus
 from assay.bus.memory import MemoryBus
 from assay.models.client import ModelClient
 from assay.models.faults import RetryPolicy, Withdrawn
+from assay.settings import Settings
 from assay.v1.domain_pb2 import ChatMessage, Endpoint
 from tests.support.endpoint import ScriptedEndpoint
 from tests.support.servers import nats_server
@@ -42,7 +43,7 @@ async def test_what_one_worker_spends_holds_back_the_others_over_nats(tmp_path):
         async with AsyncExitStack() as stack:
             clients = [ModelClient(RetryPolicy(poll=0.01)) for _ in range(3)]
             for client in clients:
-                bus = await JetStreamBus.connect(broker.url, "test")
+                bus = await JetStreamBus.open(Settings(nats_url=broker.url), "test")
                 stack.push_async_callback(bus.close)
                 stack.push_async_callback(client.close)
                 await client.share_rates(bus)

@@ -14,11 +14,9 @@ from math import gcd
 from assay_judge.symbolic.grammar import MIXED, expressions_in
 from assay_judge.symbolic.parsing import read
 from assay_judge.symbolic.question import Question
-from assay_judge.symbolic.tree import Node, Result, UnreadableError, every, has_decimals, number
+from assay_judge.symbolic.tree import INFINITY, MINUS_ONE, Node, Result, UnreadableError, every, has_decimals, number
 from assay_judge.text.numerals import in_digits
 
-_MINUS = number("-1")
-_INFINITY = Node("constant", text="∞")
 _SQUARE = number("2")
 _WITH_SUFFIX = ("measure", "count", "scaled")
 _DIVIDED = re.compile(r"÷|\\div\b")
@@ -61,7 +59,7 @@ def repeats(text: str, question: Question) -> bool:
 
 
 def _member(answer: Node, references: list[Node], question: Question) -> Result:
-    formless = answer.kind == "formula" or _INFINITY in answer.walk()
+    formless = answer.kind == "formula" or INFINITY in answer.walk()
     if formless or any(_forms(answer) & _forms(reference) for reference in references):
         return Result.EQUAL
     copied, plain = _is_copy(answer, question), _is_plain(answer)
@@ -160,7 +158,7 @@ def _form(node: Node) -> Hashable:
         if not exponent:
             return node.text if "⟮" in node.text else Decimal(node.text)
         size = number(exponent.lstrip("+-"))
-        power = Node("power", (number("10"), Node("product", (_MINUS, size)) if "-" in exponent else size))
+        power = Node("power", (number("10"), Node("product", (MINUS_ONE, size)) if "-" in exponent else size))
         return _form(Node("product", (number(mantissa), power)))
     if node.kind == "product":
         minuses, above, below = _factors(node)
@@ -182,9 +180,9 @@ def _unordered(parts: list[Node]) -> Hashable:
 
 def _factors(node: Node) -> tuple[int, list[Node], list[Node]]:
     """The number of minus signs, and what stands above and below the line. A fraction below the line stays one."""
-    if node == _MINUS:
+    if node == MINUS_ONE:
         return 1, [], []
-    if node.kind == "power" and node.parts[1] == _MINUS:
+    if node.kind == "power" and node.parts[1] == MINUS_ONE:
         minuses, above, below = _factors(node.parts[0])
         return (0, [], [node.parts[0]]) if below else (minuses, [], above)
     if node.kind not in ("product", "doubtful"):
@@ -224,8 +222,8 @@ def _written(node: Node) -> Iterator[Node]:
     """The nodes that stand for something written, other than a sign."""
     if node.kind == "restated" or node.kind in _WITH_SUFFIX:
         yield from _written(node.parts[0])
-    elif node != _MINUS:
-        if node.kind not in ("product", "sum", "doubtful") and _MINUS not in node.parts:
+    elif node != MINUS_ONE:
+        if node.kind not in ("product", "sum", "doubtful") and MINUS_ONE not in node.parts:
             yield node
         for part in node.parts[:1] if node.kind == "root" and node.parts[1] == _SQUARE else node.parts:
             yield from _written(part)

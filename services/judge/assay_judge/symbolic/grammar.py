@@ -3,7 +3,7 @@
 import re
 
 from assay_judge.symbolic.notation import FUNCTIONS
-from assay_judge.symbolic.tree import Node, UnreadableError, number
+from assay_judge.symbolic.tree import MINUS_ONE, Node, UnreadableError, number
 
 _DEEPEST = 60
 _NAMES = "|".join([*FUNCTIONS, "frac", "binom", "floor", "ceil", "abs"])
@@ -13,7 +13,6 @@ _SHORT_WORDS = frozenset("or to of is in no if it on am pm as be by".split())  #
 _CONSTANTS = frozenset("πei∞")
 _BRACKETS = {"(": ")", "{": "}", "[": "]", "|": "|", "⌊": "⌋", "⌈": "⌉"}
 _ENCLOSING = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
-_MINUS_ONE = number("-1")
 MIXED = "⊹"
 """Joins the parts of a mixed number, which has the value of a sum and not its form."""
 _PROSE = re.compile(
@@ -78,7 +77,7 @@ def _doubtful(node: Node) -> Node:
 
 
 def _inverse(node: Node) -> Node:
-    return Node("power", (node, _MINUS_ONE))
+    return Node("power", (node, MINUS_ONE))
 
 
 def _joined(kind: str, parts: list[Node]) -> Node:
@@ -143,7 +142,7 @@ class _Parser:
 
     def _signed(self) -> Node:
         if self._took("-"):
-            return Node("product", (_MINUS_ONE, self._power()))
+            return Node("product", (MINUS_ONE, self._power()))
         self._took("+")
         return self._power()
 
@@ -230,7 +229,7 @@ class _Parser:
             while len(self.ahead) == 1 and self.ahead.isalpha():
                 factors.append(self._power())
             argument = _joined("product", factors)
-        if exponent == Node("product", (_MINUS_ONE, number("1"))):
+        if exponent == Node("product", (MINUS_ONE, number("1"))):
             if f"arc{name}" not in FUNCTIONS:
                 raise UnreadableError(name)
             name, exponent = f"arc{name}", None

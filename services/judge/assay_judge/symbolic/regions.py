@@ -6,20 +6,19 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 
-from assay_judge.symbolic.tree import Node, UnreadableError
+from assay_judge.symbolic.tree import INFINITY, MINUS_ONE, Node, UnreadableError
 
 _Point = Fraction | float
 _Test = Callable[[_Point], bool]
 _HOLDS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge, "≠": operator.ne}
 _REVERSED = str.maketrans("<≤>≥", ">≥<≤")
-_INFINITY = Node("constant", text="∞")
-_MINUS_INFINITY = Node("product", (Node("number", text="-1"), _INFINITY))
+_MINUS_INFINITY = Node("product", (MINUS_ONE, INFINITY))
 
 
 def is_region(node: Node) -> bool:
     """Whether it can only be a set of numbers. (1, 2) might be a point."""
     if node.kind == "brackets":
-        return len(node.parts) == 2 and (node.text in ("(]", "[)") or _INFINITY in node.walk())
+        return len(node.parts) == 2 and (node.text in ("(]", "[)") or INFINITY in node.walk())
     return node.kind in ("union", "without", "inequality") or (node.kind == "list" and any(map(is_region, node.parts)))
 
 
@@ -35,7 +34,7 @@ def as_interval(node: Node) -> Node | None:
     if len(sides) == 2 and sides[0].kind == "symbol":
         sides, signs = (_MINUS_INFINITY, *sides), f"<{signs}"
     elif len(sides) == 2:
-        sides, signs = (*sides, _INFINITY), f"{signs}<"
+        sides, signs = (*sides, INFINITY), f"{signs}<"
     if len(sides) != 3 or sides[1].kind != "symbol" or signs.strip("<≤"):
         return None
     return Node("brackets", (sides[0], sides[2]), "(["[signs[0] == "≤"] + ")]"[signs[1] == "≤"])
@@ -93,8 +92,8 @@ class _Line:
         return holds
 
     def _end(self, node: Node) -> _Point:
-        if node in (_INFINITY, _MINUS_INFINITY):
-            return math.inf if node == _INFINITY else -math.inf
+        if node in (INFINITY, _MINUS_INFINITY):
+            return math.inf if node == INFINITY else -math.inf
         end = None if node.symbols() else self._value(node)
         if end is None:
             raise UnreadableError("an end that is not a number")

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from assay_judge.symbolic.chemistry import compare_formulas
 from assay_judge.symbolic.regions import as_interval, is_region, same_region
 from assay_judge.symbolic.tree import (
+    MINUS_ONE,
     Node,
     Result,
     at_most_equal,
     best,
     every,
     has_decimals,
-    number,
     surely,
 )
 from assay_judge.symbolic.values import EXPRESSIONS, VALUES, Values
@@ -33,7 +33,7 @@ def _members(node: Node) -> list[Node]:
 
 
 def _difference(left: Node, right: Node) -> Node:
-    return Node("sum", (left, Node("product", (number("-1"), right))))
+    return Node("sum", (left, Node("product", (MINUS_ONE, right))))
 
 
 def _name(named: Node) -> str:
@@ -185,7 +185,7 @@ class Shapes:
         def shares(side: Node) -> list[Node]:
             if side.kind != "ratio":
                 return [side]
-            return [Node("product", (p, Node("power", (side.parts[-1], number("-1"))))) for p in side.parts[:-1]]
+            return [Node("product", (p, Node("power", (side.parts[-1], MINUS_ONE)))) for p in side.parts[:-1]]
 
         if "clock" in (answer.text, reference.text) and not re.search("ratio|比", self.values.question.text):
             return at_most_equal(self._in_order(answer.parts, reference.parts))

@@ -43,6 +43,10 @@ def number(text: str) -> Node:
     return Node("number", text=text)
 
 
+MINUS_ONE = number("-1")
+INFINITY = Node("constant", text="∞")
+
+
 def has_decimals(*trees: Node) -> bool:
     return any(node.kind == "number" and "." in node.text for tree in trees for node in tree.walk())
 

@@ -8,13 +8,22 @@ from assay_judge.symbolic.arithmetic import Figure, bits, compare_figures, figur
 from assay_judge.symbolic.precision import by_precision
 from assay_judge.symbolic.quantity import unit_of
 from assay_judge.symbolic.question import Question
-from assay_judge.symbolic.tree import Node, Result, agreed, at_most_equal, best, has_decimals, number
+from assay_judge.symbolic.tree import (
+    MINUS_ONE,
+    Node,
+    Result,
+    agreed,
+    at_most_equal,
+    best,
+    has_decimals,
+    number,
+)
 from assay_judge.symbolic.units import Unit, has_rival, mentioned
 
 EXPRESSIONS = frozenset(("number", "constant", "symbol", "sum", "product", "power", "root", "call", "doubtful"))
 VALUES = EXPRESSIONS | {"scaled", "measure", "count"}
 _FEW_BITS = 500
-_DEGREE = Node("product", (Node("constant", text="π"), Node("power", (number("180"), number("-1")))))
+_DEGREE = Node("product", (Node("constant", text="π"), Node("power", (number("180"), MINUS_ONE))))
 
 
 class Algebra(Protocol):

@@ -9,7 +9,6 @@ from assay_analytics.analysis.metrics.counts import (
     INCORRECT,
     IS_SETTLED,
     Counts,
-    Flags,
     Floats,
     Indexes,
     low_coverage,
@@ -30,8 +29,6 @@ class ShortAnswerScores:
     not_attempted: Floats
     correct_given_attempted: Floats
     f_score: Floats
-    withheld: Flags
-    """The figures are NaN because coverage is low."""
 
 
 def short_answer_scores(counts: Counts, weighted: Floats | None = None) -> ShortAnswerScores:
@@ -47,7 +44,6 @@ def short_answer_scores(counts: Counts, weighted: Floats | None = None) -> Short
         not_attempted=share(n, answers),
         correct_given_attempted=share(c, c + i),
         f_score=share(2 * c, 2 * c + 2 * i + n),
-        withheld=withheld,
     )
 
 

@@ -1,1 +1,1 @@
-"""Builds items from documents, by CREA-Eval's procedure."""
+"""Builds items from documents, by CREA-Eval's procedure. Start at `author.py`."""

@@ -18,7 +18,7 @@ from assay.authoring.documents import Passage, read_documents
 from assay.authoring.drafting import Drafter, Record
 from assay.authoring.estimate import Estimate, estimate
 from assay.authoring.journal import Journal, open_journal
-from assay.authoring.model_calls import Calls
+from assay.authoring.model_calls import ModelCalls
 from assay.authoring.procedure import Procedure
 from assay.authoring.quotas import DEFAULT_TARGET, by_theme, targets_for
 from assay.authoring.review.decisions import ITEMS, apply_decisions, read_folder, read_log, read_records, write_items
@@ -124,23 +124,23 @@ def author(
     wanted, folder = targets_for(passages, targets), Path(output).expanduser()
 
     with open_journal(folder, read_only=dry_run) as journal:
-        _settle_budget(journal, budget, (writer, auditor))
+        _set_budget(journal, budget, (writer, auditor))
 
-        def tell() -> None:
+        def report_progress() -> None:
             reached = procedure.passing + sum(min(target, procedure.counts[cell]) for cell, target in wanted.items())
             on_progress(Headway(reached, sum(wanted.values()), len(procedure.rejected), calls.made, journal.spent))
 
         client = None if dry_run else ModelClient()
-        calls = Calls(journal, client, writer, auditor, tell)
+        calls = ModelCalls(journal, client, writer, auditor, report_progress)
         procedure = Procedure(calls, Drafter(calls, seed, domain), passages, wanted)
         decided = read_log(folder).latest()
-        procedure.honour(decided.values())
+        procedure.count_reviewed(decided.values())
         recipe = digest(seed, domain, behaviour_of(writer), behaviour_of(auditor), *_texts(passages))
         # Decisions change what the procedure picks, and a sheet that is half filled must not lose its other items.
         in_review = decided and recipe == journal.recipe and (folder / ITEMS).is_file()
         waiting, dropped = read_folder(folder) if in_review else ([], [])
         waiting = procedure.carry_over(row for row in waiting if row["id"] not in decided)
-        _to_its_end(_run(procedure, client), calls.interrupt)
+        _run_in_thread(_run(procedure, client), calls.interrupt)
 
         kept = sorted(procedure.kept, key=lambda draft: (draft.source.theme, draft.source.position, draft.span))
         rows = [[draft.row(writer.name) for draft in drafts] for drafts in (kept, procedure.rejected)]
@@ -178,7 +178,7 @@ def _texts(passages: Mapping[str, Iterable[Passage]]) -> list[str]:
     return [digest(theme, passage.text) for theme, among in passages.items() for passage in among]
 
 
-def _settle_budget(journal: Journal, given: float | None, endpoints: Iterable[Endpoint]) -> None:
+def _set_budget(journal: Journal, given: float | None, endpoints: Iterable[Endpoint]) -> None:
     if given is not None and not given >= 0:
         raise InputError(f"The budget cannot be {given}. Give an amount of 0 or more, or --budget none.")
     budget = journal.budget if given is None else None if math.isinf(given) else given
@@ -192,7 +192,7 @@ def _settle_budget(journal: Journal, given: float | None, endpoints: Iterable[En
     journal.set_budget(budget)
 
 
-def _problems(calls: Calls) -> list[str]:
+def _problems(calls: ModelCalls) -> list[str]:
     problems = [calls.stopped] if calls.stopped else []
     if calls.failures:
         problems.append(f"{len(calls.failures)} of the calls failed, such as: {min(calls.failures)}")
@@ -207,8 +207,8 @@ async def _run(procedure: Procedure, client: ModelClient | None) -> None:
             await client.close()
 
 
-def _to_its_end(work: Coroutine[Any, Any, None], wind_down: Callable[[], None]) -> None:
-    """On a thread of its own, since a notebook's has a loop running. Ctrl-C ends it before the folder is let go."""
+def _run_in_thread(work: Coroutine[Any, Any, None], wind_down: Callable[[], None]) -> None:
+    """Uses a thread, since a notebook already runs an event loop. Ctrl-C ends the work before the lock is released."""
     loop = asyncio.new_event_loop()
     task = loop.create_task(work)
 

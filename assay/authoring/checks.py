@@ -1,4 +1,4 @@
-"""The script checks, which turn a model's reply into the content of an item or say why it cannot be one. No I/O."""
+"""CREA-Eval's script checks: each turns a model's reply into an item's content, or raises `Rejected`. No I/O."""
 
 import json
 import re

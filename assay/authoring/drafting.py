@@ -9,7 +9,7 @@ import orjson
 from assay.authoring import checks
 from assay.authoring.checks import Content, Rejected
 from assay.authoring.documents import Passage
-from assay.authoring.model_calls import Calls
+from assay.authoring.model_calls import ModelCalls
 from assay.authoring.prompts import Step
 from assay.authoring.quotes import Span, length_of, sentences_in, squeezed
 from assay.domain.ids import digest
@@ -86,7 +86,7 @@ class Draft:
 class Drafter:
     """Each method raises `Unanswered` if one of its calls has no reply."""
 
-    def __init__(self, calls: Calls, seed: int, domain: str) -> None:
+    def __init__(self, calls: ModelCalls, seed: int, domain: str) -> None:
         self._calls, self._seed, self._domain = calls, seed, domain
 
     def draw(self, purpose: str, text: str) -> int:

@@ -1,4 +1,4 @@
-"""What a dry run expects the remaining calls to be."""
+"""Estimates the calls, tokens and cost that authoring still needs, for `--dry-run`."""
 
 import math
 from collections.abc import Mapping, Sequence

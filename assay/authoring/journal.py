@@ -1,4 +1,4 @@
-"""The file in the output folder that holds every reply, so that nothing is paid for twice."""
+"""calls.jsonl: an append-only log of every model reply, so that a resumed run pays for nothing twice."""
 
 import os
 from collections.abc import Iterator
@@ -21,13 +21,13 @@ _HEADER = orjson.dumps({"format": FORMAT, "version": VERSION}, option=orjson.OPT
 
 
 class Journal:
-    """A header, and then a line for each reply and each new budget or recipe. A line counts once it has its end."""
+    """A header, then a line for each reply and each new budget or recipe. A last line with no newline is dropped."""
 
     def __init__(self, path: Path, data: bytes, descriptor: int | None = None) -> None:
         self._shown, self._descriptor = printable(str(path)), descriptor
         self.replies: dict[str, Reply] = {}
         self.spent = 0.0
-        self.dearest: dict[str, float] = {}
+        self.max_cost: dict[str, float] = {}
         """The most that one call has cost, by model."""
         self.budget: float | None = None
         self.recipe = ""
@@ -79,7 +79,7 @@ class Journal:
         else:
             self.replies[record["request"]] = Reply(**{name: record[name] for name in ("text", "refused", "cut_off")})
             self.spent += record["cost"]
-            self.dearest[record["model"]] = max(record["cost"], self.dearest.get(record["model"], 0.0))
+            self.max_cost[record["model"]] = max(record["cost"], self.max_cost.get(record["model"], 0.0))
 
     def _append(self, record: dict[str, Any]) -> None:
         self._write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))

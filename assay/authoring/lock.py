@@ -1,4 +1,4 @@
-"""One writer at a time for a folder of authored items."""
+"""A file lock, so that only one command writes to a folder of authored items at a time."""
 
 import fcntl
 import os

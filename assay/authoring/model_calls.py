@@ -1,4 +1,4 @@
-"""Asking the author and the filter: from the journal if it has the reply, and otherwise within the budget."""
+"""Calls the author and filter models within the budget, unless the journal already has the reply."""
 
 import asyncio
 import math
@@ -19,7 +19,7 @@ from assay.models.prices import priced
 from assay.models.usage import tokens_in
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 
-_SET_ASIDE_FOR_A_JOB = 4
+_RESERVED_PER_JOB = 4
 """A job makes two calls at most, and each may cost twice the dearest so far."""
 
 
@@ -27,13 +27,24 @@ class Unanswered(Exception):
     """There is no reply yet. That says nothing of the item, and the next invocation asks again."""
 
 
-class Calls:
+class ModelCalls:
     """Without a client, it gives stored replies only."""
 
     def __init__(
-        self, journal: Journal, client: ModelClient | None, author: Endpoint, judge: Endpoint, tell: Callable[[], None]
+        self,
+        journal: Journal,
+        client: ModelClient | None,
+        author: Endpoint,
+        judge: Endpoint,
+        report_progress: Callable[[], None],
     ) -> None:
-        self._journal, self._client, self._author, self._judge, self._tell = journal, client, author, judge, tell
+        self._journal, self._client, self._author, self._judge, self._report_progress = (
+            journal,
+            client,
+            author,
+            judge,
+            report_progress,
+        )
         self._asked: dict[str, asyncio.Future[Reply | None]] = {}
         self._room = asyncio.Condition()
         self._jobs = 0
@@ -52,7 +63,7 @@ class Calls:
 
     @asynccontextmanager
     async def job(self) -> AsyncIterator[None]:
-        """Room for the calls of one item. Jobs narrow to one as a budget runs out, so few are left half paid."""
+        """Admit one item's calls. Concurrency falls to one as the budget runs out, so few items are left half made."""
         async with self._room:
             await self._room.wait_for(lambda: self._jobs < self._most_jobs())
             self._jobs += 1
@@ -96,13 +107,13 @@ class Calls:
         reply.cost = meter.used.cost
         journal.add(request, step, endpoint.name, reply)
         self.made += 1
-        self._tell()
+        self._report_progress()
         return journal.replies[request]
 
     def _affordable(self, endpoint: Endpoint, messages: list[ChatMessage]) -> bool:
         budget, spent = self._journal.budget, self._journal.spent
         least = cost(endpoint, tokens_in(map(text_of, messages)), 0)
-        expected = self._journal.dearest.get(endpoint.name) or least
+        expected = self._journal.max_cost.get(endpoint.name) or least
         if budget is not None and cost(endpoint, 1, 1) and spent + expected > budget:
             self.stopped = (
                 f"The budget of {money(budget)} allows no more calls. Give a higher --budget, or --budget none."
@@ -114,11 +125,11 @@ class Calls:
         if budget is None or self._client is None:
             return math.inf
         # What a call costs is known only once each of the two models has been paid.
-        known = [self._journal.dearest.get(endpoint.name) for endpoint in (self._author, self._judge)]
+        known = [self._journal.max_cost.get(endpoint.name) for endpoint in (self._author, self._judge)]
         if None in known:
             return 1
-        dearest = max(filter(None, known), default=0.0)
-        funded = (budget - self._journal.spent) // (_SET_ASIDE_FOR_A_JOB * dearest) if dearest else math.inf
+        max_cost = max(filter(None, known), default=0.0)
+        funded = (budget - self._journal.spent) // (_RESERVED_PER_JOB * max_cost) if max_cost else math.inf
         return max(1, min(self.made, funded))
 
 

@@ -1,4 +1,4 @@
-"""Changes to a sentence that look like a negation and may leave it true."""
+"""Detects false negations: changes to a sentence that look like a negation and may leave it true."""
 
 import re
 

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from assay.authoring.documents import Passage
 from assay.authoring.drafting import Draft, Drafter, Record, Source
-from assay.authoring.model_calls import Calls, Unanswered
+from assay.authoring.model_calls import ModelCalls, Unanswered
 from assay.authoring.quotas import Cell
 from assay.authoring.quotes import length_of, sentences_in, wording
 from assay.authoring.review.decisions import Choice, Decision
@@ -55,7 +55,11 @@ class Theme:
 
 class Procedure:
     def __init__(
-        self, calls: Calls, drafter: Drafter, passages: Mapping[str, Sequence[Passage]], targets: Mapping[Cell, int]
+        self,
+        calls: ModelCalls,
+        drafter: Drafter,
+        passages: Mapping[str, Sequence[Passage]],
+        targets: Mapping[Cell, int],
     ) -> None:
         self._calls, self._drafter, self.targets = calls, drafter, targets
         self.themes = [self._theme(name, among) for name, among in passages.items()]
@@ -68,8 +72,8 @@ class Procedure:
         self._items: list[Item] = []
         self._taken: set[str] = set()
 
-    def honour(self, decisions: Iterable[Decision]) -> None:
-        """What a person kept counts towards its target, and no sentence that they ruled on is used again."""
+    def count_reviewed(self, decisions: Iterable[Decision]) -> None:
+        """Items kept in review count towards the targets, and no reviewed sentence is used again."""
         for decision in decisions:
             self._taken |= _keys(decision.item.get("quote", ""))
             if decision.decision != Choice.REJECTED:

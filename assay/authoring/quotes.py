@@ -1,4 +1,4 @@
-"""Finding a model's words in a document, allowing for white space and width and nothing else."""
+"""Finds a model's quotation in a document, ignoring only white space and full-width forms."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ def squeezed(text: str) -> str:
 
 
 def wording(text: str) -> str:
-    """What is left to tell two texts apart when case and the closing stop do not count either."""
+    """The text for comparing, without white space, case or its closing punctuation."""
     return squeezed(text).casefold().rstrip(".。!")
 
 

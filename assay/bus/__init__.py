@@ -1,1 +1,4 @@
-"""The transport between services: bounded queues in one process, or NATS JetStream between several."""
+"""The message bus between services: bounded queues in one process, or NATS JetStream between several.
+
+`base.py` is the interface, `topics.py` lists the subjects, and `memory.py` and `jetstream.py` implement it.
+"""

@@ -1,4 +1,4 @@
-"""Where NATS is and how to get in, and what to say when that fails."""
+"""Parses the NATS URL, credentials and TLS settings, and explains why a connection failed."""
 
 import re
 import ssl
@@ -19,10 +19,10 @@ DEFAULT_PORT = 4222
 
 
 class Address:
-    """As text, it has only hosts and ports."""
+    """A NATS server or cluster. `str()` gives only hosts and ports, never credentials."""
 
     def __init__(self, url: str, tls: ssl.SSLContext | None = None, home: Path | None = None) -> None:
-        """Where `url` has no login and is that of the `assay up` in `home`, its owner's is used."""
+        """If `url` has no login and names the broker of the `assay up` in `home`, that broker's login is used."""
         servers = [_split(part.strip()) for part in re.split(r",(?=\s*\w+://)", url)]
         self._hosts = [server.netloc.rpartition("@")[2] for server in servers]
         self._urls = [f"{server.scheme}://{host}" for server, host in zip(servers, self._hosts, strict=True)]
@@ -62,7 +62,7 @@ class Address:
         return self.url_with(SERVICE_USER, password) if password else ""
 
     def refusal(self, error: BaseException | None) -> str | None:
-        """The cause and the way out, if `error` is one that trying again cannot mend."""
+        """A message for the user if `error` is permanent, such as a wrong password. None if a retry may succeed."""
         text = str(error).lower()
         if isinstance(error, ssl.SSLCertVerificationError):
             return (

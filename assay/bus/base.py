@@ -1,4 +1,4 @@
-"""What a service may ask of a bus."""
+"""The `Bus` protocol: work queues (at least once), signals (best effort) and published events."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -34,17 +34,17 @@ class Bus(Protocol):
         """Queue work, and return once the bus has it. Waits while the queue is full or the broker away."""
 
     async def consume(self, queue: Topic[M], handler: Handler[M], *, capacity: int, stop: asyncio.Event) -> None:
-        """Hand batches of work to `handler` until `stop` is set, then wait for those in hand.
+        """Hand batches of work to `handler` until `stop` is set, then wait for those in progress.
 
         Each event goes to one of the queue's consumers. Batches are handled concurrently, up to `capacity`
         events in all, and may take minutes. A batch is acknowledged when its handler returns. If the
-        handler raises, a broker tries each event again alone, and sets aside one that keeps failing; but
+        handler raises, a broker tries each event again alone, and dead-letters one that keeps failing; but
         UnavailableError and OSError count against no event. In one process a failure is a bug or a full disk,
         which must surface: the other batches are cancelled and `consume` raises the handler's error.
         """
 
     async def acknowledge(self, events: Sequence[Message]) -> None:
-        """From a handler: these events of its batch are done, and need not come again if the rest do."""
+        """Acknowledge part of a batch early, so that it is not redelivered if the rest fails."""
 
     async def signal(self, topic: Topic[M], event: M) -> None:
         """Tell whoever is listening now. Never waits and never fails: a signal may be lost."""
@@ -56,6 +56,6 @@ class Bus(Protocol):
         """Publish events for other teams in order, and return once the bus has stored them."""
 
     async def history(self) -> str:
-        """Names the stream that announcements go to. When the name changes, those made before are gone."""
+        """Identifies the event stream. A new value means that the stream was recreated, and its events are lost."""
 
     async def close(self) -> None: ...

@@ -1,4 +1,4 @@
-"""The loop behind `consume` on every bus."""
+"""The consumer loop that every bus shares: take a batch, handle it, and limit the work in progress."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence

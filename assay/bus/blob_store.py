@@ -1,4 +1,4 @@
-"""Values kept in the broker under a key, and bodies too large for one message."""
+"""A key-value store in JetStream, and on top of it a claim check for payloads too large for one message."""
 
 import base64
 import re
@@ -23,7 +23,7 @@ class Blob(NamedTuple):
 
 
 class BlobStore:
-    """The last value of each key. Every call waits out an outage."""
+    """Keeps the last value of each key. Every call retries until the broker is back."""
 
     def __init__(self, broker: Broker, publisher: Publisher, stream: StreamConfig) -> None:
         self._broker, self._publisher, self._stream = broker, publisher, stream
@@ -57,11 +57,11 @@ class BlobStore:
                     raise
                 return {}
 
-        return await self._broker.persist(self._stream, request)
+        return await self._broker.retrying(self._stream, request)
 
 
 class Bodies:
-    """A body's name ends with its number of chunks, so the name is all that a reader needs."""
+    """Stores a large payload in chunks. Its name ends with the number of chunks, so a reader needs only the name."""
 
     def __init__(self, broker: Broker, publisher: Publisher, stream: StreamConfig) -> None:
         self._broker, self._blobs = broker, BlobStore(broker, publisher, stream)

@@ -1,4 +1,4 @@
-"""A connection to NATS that outlives the broker's restarts, and makes the streams that it needs."""
+"""The NATS connection. It reconnects after the broker restarts, and creates the streams that it needs."""
 
 import asyncio
 import ssl
@@ -28,7 +28,7 @@ CONNECT_SECONDS = 3.0
 REQUEST_SECONDS = 2.0
 RETRY_SECONDS = 0.2
 TRANSIENT = (errors.Error, TimeoutError, OSError)
-"""What a call may raise while the broker is away."""
+"""What a call may raise while the broker is unreachable."""
 
 DEFAULT_CONTROL_LINE = 4096
 MAX_CONTROL_LINE = 32768
@@ -108,7 +108,7 @@ class Broker:
             await self.client.close()
 
     async def connected(self) -> None:
-        """Wait while the broker is away."""
+        """Wait until the connection is back."""
         while not self.client.is_connected:
             if self.client.is_closed:
                 cause = self.client.last_error or "closed by this process"
@@ -124,8 +124,8 @@ class Broker:
             APIError.from_error(answer["error"])
         return answer
 
-    async def persist(self, stream: StreamConfig, call: Callable[[], Awaitable[T]]) -> T:
-        """The result of `call`, which uses `stream`, however long the broker or the stream's leader is away."""
+    async def retrying(self, stream: StreamConfig, call: Callable[[], Awaitable[T]]) -> T:
+        """Retry `call`, which uses `stream`, for as long as the broker or the stream's leader is unavailable."""
         reported = None
         while True:
             await self.connected()
@@ -135,7 +135,7 @@ class Broker:
             except TRANSIENT as error:
                 if reported != (reported := cause_of(error)):
                     log.warning("stream not ready, retrying", stream=stream.name, problem=reported)
-            self.doubt(stream)
+            self.invalidate(stream)
             await asyncio.sleep(RETRY_SECONDS)
 
     async def declare(self, stream: StreamConfig) -> str:
@@ -152,8 +152,8 @@ class Broker:
                 known = self._declared[stream.name] = (session, info["created"])
             return known[1]
 
-    def doubt(self, stream: StreamConfig) -> None:
-        """Have the next `declare` look again."""
+    def invalidate(self, stream: StreamConfig) -> None:
+        """Forget that the stream exists, so that the next `declare` checks again."""
         self._declared.pop(stream.name, None)
 
     async def _create(self, stream: StreamConfig) -> dict[str, Any]:
@@ -219,7 +219,7 @@ class Broker:
         )
 
     async def _accepts_line(self, length: int) -> bool:
-        """A server does not tell its limit and drops whoever passes it, so a spare connection tries."""
+        """Probe max_control_line on a spare connection: a server hides it, and drops a client that exceeds it."""
         spare = Client()
         try:
             async with asyncio.timeout(CONNECT_SECONDS):

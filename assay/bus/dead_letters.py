@@ -1,4 +1,4 @@
-"""Messages that could not be handled, kept until an operator retries or drops them."""
+"""The dead-letter queue (`assay set-aside`): failed messages, kept until an operator retries or drops them."""
 
 import asyncio
 import re
@@ -25,7 +25,7 @@ _ID_DIGITS = 16
 _LONGEST_NAME = 200
 
 
-class SetAside:
+class DeadLetters:
     def __init__(self, broker: Broker, publisher: Publisher, sender: Sender) -> None:
         self._broker, self._sender = broker, sender
         self._blobs = BlobStore(broker, publisher, streams.SET_ASIDE)
@@ -53,7 +53,7 @@ class SetAside:
         return [entry for _, entry in sorted(found, key=lambda pair: pair[0])]
 
     async def retry(self, entry_id: str) -> None:
-        """Put the message back on its queue, and have its run taken up again: its planner has given it up."""
+        """Put the message back on its queue, and tell the planner, which had given up on it, to resume the run."""
         sequence, entry = await self._require(entry_id)
         payload = await self._bodies.fetch(entry.body) if entry.body else entry.payload
         if payload is None:

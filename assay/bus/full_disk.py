@@ -1,4 +1,4 @@
-"""Tells every worker when one of them finds no room to write, so that none pays for more calls."""
+"""Signals a full disk to every worker, so that none pays for replies that cannot be stored."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""Tells a worker which of the work in its hands is no longer wanted."""
+"""Tracks cancelled and stopped runs, so that a worker can skip their queued work and abort their calls."""
 
 import asyncio
 from collections.abc import Awaitable

@@ -1,4 +1,4 @@
-"""What becomes of a delivered message: done, handed back, or set aside."""
+"""Handles delivered messages: acknowledges them, retries them one by one, or dead-letters them."""
 
 import asyncio
 import traceback
@@ -11,8 +11,8 @@ from google.protobuf.message import DecodeError, Message
 
 from assay.bus.base import Handler, M, Topic
 from assay.bus.blob_store import Bodies
-from assay.bus.dead_letters import SetAside
-from assay.bus.poison_messages import CONVICTED, Suspects, Work
+from assay.bus.dead_letters import DeadLetters
+from assay.bus.poison_messages import POISONOUS, PoisonDetector, Work
 from assay.bus.puller import Delivery, Puller
 from assay.errors import DatabaseFailedError, UnavailableError
 from assay.tasks import together, wait_for
@@ -20,9 +20,9 @@ from assay.tasks import together, wait_for
 log = structlog.get_logger()
 
 RETRY_DELAYS = (0.5, 1.0, 2.0, 4.0)
-"""Seconds before each further try, which a message has without its batch."""
+"""Seconds before each retry. A message is retried alone, without its batch."""
 _OUTAGES = (UnavailableError, OSError)
-"""No fault of the message: a database, a network or a disk."""
+"""Failures of the database, network or disk, which count against no message."""
 
 
 class Handling(Generic[M]):
@@ -34,24 +34,24 @@ class Handling(Generic[M]):
         *,
         puller: Puller,
         bodies: Bodies,
-        suspects: Suspects,
-        set_aside: SetAside,
+        poison: PoisonDetector,
+        set_aside: DeadLetters,
     ) -> None:
         self._queue, self._handler, self._stop = queue, handler, stop
-        self._puller, self._bodies, self._suspects, self._set_aside = puller, bodies, suspects, set_aside
+        self._puller, self._bodies, self._poison, self._set_aside = puller, bodies, poison, set_aside
         self._sorting = asyncio.Lock()
         self._unsettled: dict[int, Delivery] = {}
         """By the identity of the event, since two deliveries may be equal."""
 
     async def handle(self, batch: Sequence[Delivery]) -> None:
-        """What is left unsettled, the puller hands back as it stops."""
+        """On shutdown, the puller has the broker redeliver whatever is not acknowledged here."""
         async with self._sorting:
             works = [work for delivery in batch if (work := await self._read(delivery))]
-            await self._suspects.look_up(works)
-        groups = [[work for work in works if not work.deaths], *([work] for work in works if work.deaths)]
+            await self._poison.look_up(works)
+        groups = [[work for work in works if not work.crashes], *([work] for work in works if work.crashes)]
         self._unsettled.update((id(work.event), work.delivery) for work in works)
         try:
-            await together(*(self._see_through(group) for group in groups if group))
+            await together(*(self._handle_group(group) for group in groups if group))
         finally:
             self._take(work.event for work in works)
 
@@ -75,13 +75,13 @@ class Handling(Generic[M]):
         await self._finish([delivery])
         return None
 
-    async def _see_through(self, works: Sequence[Work[M]]) -> None:
-        if (works[0].deaths or 0) >= CONVICTED:
-            await self._give_up(works[0], "Its consumer died each time that it was handled, the last time alone.")
+    async def _handle_group(self, works: Sequence[Work[M]]) -> None:
+        if (works[0].crashes or 0) >= POISONOUS:
+            await self._dead_letter(works[0], "Its consumer died each time that it was handled, the last time alone.")
         elif error := await self._try(works):
             log.error("batch failed", queue=self._queue.subject, events=len(works), exc_info=error)
             await together(*(self._try_alone(work, error) for work in works if id(work.event) in self._unsettled))
-        self._suspects.release(works)
+        self._poison.release(works)
 
     async def _try_alone(self, work: Work[M], error: Exception) -> None:
         for delay in RETRY_DELAYS:
@@ -89,29 +89,29 @@ class Handling(Generic[M]):
                 return
             error = latest
         log.error("message failed", queue=self._queue.subject, exc_info=error)
-        await self._give_up(work, _cause(error))
+        await self._dead_letter(work, _cause(error))
 
     async def _try(self, works: Sequence[Work[M]]) -> Exception | None:
-        """The handler's error, if the messages may be to blame for it."""
-        events, deaths = [work.event for work in works], works[0].deaths or 0
-        async with self._suspects.turn(deaths):
-            if deaths and self._stop.is_set():
+        """Run the handler. Returns its error, unless that is an outage and so no fault of the messages."""
+        events, crashes = [work.event for work in works], works[0].crashes or 0
+        async with self._poison.turn(crashes):
+            if crashes and self._stop.is_set():
                 return None
             try:
-                async with self._suspects.watching(works):
+                async with self._poison.counting_crash(works):
                     await self._handler(events)
             except DatabaseFailedError as error:
                 return error
             except _OUTAGES:
                 log.exception("batch failed and will come again", queue=self._queue.subject, events=len(works))
-                await self._puller.hand_back(self._take(events))
+                await self._puller.redeliver(self._take(events))
                 return None
             except Exception as error:
                 return error
             await self.acknowledge(events)
             return None
 
-    async def _give_up(self, work: Work[M], cause: str) -> None:
+    async def _dead_letter(self, work: Work[M], cause: str) -> None:
         await self._set_aside.add(self._queue.subject, work.payload, work.event, cause)
         await self.acknowledge([work.event])
 
@@ -123,7 +123,7 @@ class Handling(Generic[M]):
 
 
 def _cause(error: Exception) -> str:
-    """An error's own words may quote a reply, so only the log has them."""
+    """Leaves out the error's message, which may quote a reply. Only the log has it."""
     if isinstance(error, DatabaseFailedError):
         return error.for_clients
     frame = traceback.extract_tb(error.__traceback__)[-1]

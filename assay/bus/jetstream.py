@@ -15,9 +15,9 @@ from assay.bus import streams, users
 from assay.bus.base import Announcement, Handler, M, Topic
 from assay.bus.blob_store import BlobStore
 from assay.bus.broker import TRANSIENT, Broker, cause_of
-from assay.bus.dead_letters import SetAside
+from assay.bus.dead_letters import DeadLetters
 from assay.bus.handling import Handling
-from assay.bus.poison_messages import Suspects
+from assay.bus.poison_messages import PoisonDetector
 from assay.bus.publisher import Outgoing, Publisher
 from assay.bus.puller import Puller
 from assay.bus.sender import Sender
@@ -35,7 +35,7 @@ class JetStreamBus:
     def __init__(self, broker: Broker, publisher: Publisher, ack_wait: float) -> None:
         self._broker, self._publisher, self._ack_wait = broker, publisher, ack_wait
         self._sender = Sender(broker, publisher)
-        self.set_aside = SetAside(broker, publisher, self._sender)
+        self.set_aside = DeadLetters(broker, publisher, self._sender)
         self._handlings: set[Handling[Any]] = set()
 
     @classmethod
@@ -78,17 +78,17 @@ class JetStreamBus:
             raise UnavailableError(f"NATS at {self._broker.address} gave no backlog ({cause}).") from None
 
     async def history(self) -> str:
-        self._broker.doubt(streams.EVENTS)
-        return await self._broker.persist(streams.EVENTS, lambda: self._broker.declare(streams.EVENTS))
+        self._broker.invalidate(streams.EVENTS)
+        return await self._broker.retrying(streams.EVENTS, lambda: self._broker.declare(streams.EVENTS))
 
     async def send(self, queue: Topic[M], events: Sequence[M]) -> None:
         await self._sender.send(queue.subject, [event.SerializeToString(deterministic=True) for event in events])
 
     async def consume(self, queue: Topic[M], handler: Handler[M], *, capacity: int, stop: asyncio.Event) -> None:
         puller = Puller(self._broker, queue.subject, self._ack_wait)
-        suspects = Suspects(BlobStore(self._broker, self._publisher, streams.DEATHS))
+        poison = PoisonDetector(BlobStore(self._broker, self._publisher, streams.DEATHS))
         handling = Handling(
-            queue, handler, stop, puller=puller, bodies=self._sender.bodies, suspects=suspects, set_aside=self.set_aside
+            queue, handler, stop, puller=puller, bodies=self._sender.bodies, poison=poison, set_aside=self.set_aside
         )
         self._handlings.add(handling)
         try:

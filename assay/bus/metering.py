@@ -1,4 +1,4 @@
-"""A worker's side of a run's spending: it tells the planner of each attempt, and under a budget waits for its word."""
+"""Reports each attempt at a model call to the run's planner. Under a budget, a call first waits for approval."""
 
 import asyncio
 import itertools
@@ -22,11 +22,11 @@ from assay.v1.domain_pb2 import Endpoint
 from assay.v1.work_pb2 import AnswerRef, CallsFunded, MeterReading, MetersRead, Usage
 
 REPEAT_SECONDS = 1.0
-"""Signals may be lost, and planners replaced, so every meter is read out this often."""
+"""Signals may be lost, and planners replaced, so every meter is reported again this often."""
 GATHER_SECONDS = 0.02
-"""How long readings may wait for others while no call waits for them."""
+"""How long readings are held back to be batched, unless a call is waiting for approval."""
 WAIT_SECONDS = 60.0
-"""After so long without funds, the work goes back to its planner, who may be gone."""
+"""After so long without approval, a call is given back to the planner, which may have died."""
 _POLL_SECONDS = 0.2
 _YOUNG_SECONDS = 0.25
 """A younger call's age is mostly overhead, and says nothing of its length."""
@@ -92,7 +92,7 @@ class RunMeter(Meter):
 
 
 class Meters:
-    """All of one worker's, from the first attempt until the reply or verdict has been handed on."""
+    """One worker's open meters. Each lasts from a call's first attempt until its reply or verdict is sent on."""
 
     def __init__(self, bus: Bus) -> None:
         self._bus, self._worker, self._numbers = bus, secrets.token_hex(6), itertools.count(1)
@@ -130,7 +130,7 @@ class Meters:
                 del self._open[meter.reading.meter]
 
     async def abandon(self, meters: Iterable[Meter]) -> None:
-        """Tells the planner at once, so that it has their usage before it hears why there is no result."""
+        """Report these meters at once, so that the planner has their usage before it hears that the work failed."""
         self.close(meters, MeterState.ABANDONED)
         due, self._changed = self._changed, {}
         await self._report(due.values())

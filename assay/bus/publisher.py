@@ -1,4 +1,4 @@
-"""Storing messages in a stream: many per round trip, in order, and for as long as it takes."""
+"""Publishes to a JetStream stream in pipelined windows, in order, and retries until every message is stored."""
 
 import asyncio
 from collections.abc import Sequence
@@ -77,7 +77,7 @@ class Publisher:
                 if problem != reported:
                     log.warning("messages not stored yet, retrying", stream=stream.name, problem=problem)
                     reported = problem
-                self._broker.doubt(stream)
+                self._broker.invalidate(stream)
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def _check(self, messages: Sequence[Outgoing]) -> None:

@@ -1,4 +1,4 @@
-"""One replica's share of a JetStream work queue."""
+"""A JetStream pull consumer: fetches one replica's work, sends heartbeats for it, and acknowledges it."""
 
 import asyncio
 from collections import deque
@@ -36,7 +36,7 @@ class Delivery:
     """The same at each delivery of a message, and for no other message."""
     count: int
     body: str | None
-    """The name of its body, if that is parked."""
+    """The name of its payload, if that is in the blob store."""
 
     @classmethod
     def of(cls, message: Msg, stream_created: str | None) -> "Delivery":
@@ -69,7 +69,7 @@ class Puller:
         self, handle: Callable[[Sequence[Delivery]], Awaitable[None]], capacity: int, stop: asyncio.Event
     ) -> None:
         subscription = await self._broker.client.subscribe(self._inbox, cb=self._on_message)
-        heartbeat = asyncio.create_task(self._keep_alive())
+        heartbeat = asyncio.create_task(self._send_heartbeats())
 
         async def release_on_stop() -> None:
             # An open request would go on drawing work that other replicas could be doing.
@@ -92,8 +92,8 @@ class Puller:
     async def acknowledge(self, deliveries: Sequence[Delivery]) -> None:
         await self._settle(deliveries, _ACK)
 
-    async def hand_back(self, deliveries: Sequence[Delivery]) -> None:
-        """Have them delivered again, later each time."""
+    async def redeliver(self, deliveries: Sequence[Delivery]) -> None:
+        """Send a negative acknowledgement, with exponential backoff."""
         failures = min((delivery.count for delivery in deliveries), default=1)
         delay = min(_FIRST_DELAY_SECONDS * 2 ** min(failures - 1, 10), _LAST_DELAY_SECONDS)
         await self._settle(deliveries, b'%b {"delay":%d}' % (_NAK, delay * 1e9))
@@ -101,7 +101,7 @@ class Puller:
     async def _on_message(self, message: Msg) -> None:
         if message.reply:
             delivery = Delivery.of(message, self._stream_created)
-            # After an election the broker may deliver again what is still in hand here.
+            # After an election the broker may deliver again a message that is still being handled here.
             if self._held.setdefault(delivery.key, delivery) is delivery:
                 self._arrived.append(delivery)
             self._requested -= 1
@@ -110,7 +110,7 @@ class Puller:
             self._requested = 0
             status = message.headers or {}
             if status.get("Status") != "408" and "MaxBytes" not in status.get("Description", ""):
-                self._doubt()
+                self._invalidate()
         self._changed.set()
 
     async def _take(self, limit: int) -> list[Delivery]:
@@ -130,7 +130,7 @@ class Puller:
                 if not isinstance(error, TimeoutError) and self._broker.client.is_connected:
                     log.warning("cannot pull work, retrying", queue=self._subject, error=str(error))
                 self._requested = 0
-                self._doubt()
+                self._invalidate()
             if self._declared_in is None and not self._arrived:
                 await asyncio.sleep(RETRY_SECONDS)
         return [self._arrived.popleft() for _ in range(min(limit, len(self._arrived)))]
@@ -147,9 +147,9 @@ class Puller:
         subject = f"$JS.API.CONSUMER.MSG.NEXT.{self._stream.name}.{_DURABLE}"
         await client.publish(subject, orjson.dumps(request), self._inbox)
 
-    def _doubt(self) -> None:
+    def _invalidate(self) -> None:
         self._declared_in = None
-        self._broker.doubt(self._stream)
+        self._broker.invalidate(self._stream)
 
     async def _declare(self) -> None:
         if self._declared_in == (session := self._broker.session):
@@ -160,37 +160,37 @@ class Puller:
             durable_name=_DURABLE, ack_policy=AckPolicy.EXPLICIT, ack_wait=self._ack_wait, max_ack_pending=-1
         )
         jetstream, stream, ack_wait = self._broker.jetstream, str(self._stream.name), None
-        # Looking needs only the consumer's leader, where making it needs the cluster's too.
+        # Reading a consumer needs only its own leader, whereas creating one needs the cluster's too.
         with suppress(NotFoundError):
             ack_wait = (await jetstream.consumer_info(stream, _DURABLE)).config.ack_wait
         if ack_wait != self._ack_wait:
             await jetstream.add_consumer(stream, consumer)
         self._declared_in = session
 
-    async def _settle(self, deliveries: Iterable[Delivery], word: bytes) -> None:
+    async def _settle(self, deliveries: Iterable[Delivery], ack: bytes) -> None:
         for delivery in deliveries:
             self._held.pop(delivery.key, None)
-            self._unsent.append((delivery, word))
-        words, self._unsent = self._unsent, []
-        if not await self._tell(words):
-            self._unsent += words
+            self._unsent.append((delivery, ack))
+        acks, self._unsent = self._unsent, []
+        if not await self._send_acks(acks):
+            self._unsent += acks
 
-    async def _keep_alive(self) -> None:
+    async def _send_heartbeats(self) -> None:
         while True:
             await asyncio.sleep(self._ack_wait / 4)
             await self._settle((), _ACK)
-            await self._tell([(delivery, _IN_PROGRESS) for delivery in self._held.values()])
+            await self._send_acks([(delivery, _IN_PROGRESS) for delivery in self._held.values()])
 
-    async def _tell(self, words: Sequence[tuple[Delivery, bytes]]) -> bool:
+    async def _send_acks(self, acks: Sequence[tuple[Delivery, bytes]]) -> bool:
         client = self._broker.client
-        if not (words and client.is_connected):
+        if not (acks and client.is_connected):
             return False
         try:
             await self._declare()
-            for delivery, word in words:
+            for delivery, ack in acks:
                 # A new stream numbers from 1 again, so settling an old message would delete another.
                 if delivery.stream_created == self._stream_created:
-                    await client.publish(delivery.message.reply, word)
+                    await client.publish(delivery.message.reply, ack)
         except TRANSIENT:
             return False
         return True

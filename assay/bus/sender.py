@@ -19,7 +19,7 @@ class Sender:
         self.bodies = Bodies(broker, publisher, streams.BODIES)
 
     async def send(self, subject: str, payloads: Iterable[bytes]) -> None:
-        """A payload past the server's limit is parked, and the queue carries its name."""
+        """A payload over the server's limit goes to the blob store, and the queue carries its name."""
         messages = [
             Outgoing(subject, payload)
             if len(payload) <= self._broker.client.max_payload

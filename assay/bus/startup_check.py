@@ -1,4 +1,4 @@
-"""Making sure, as a service starts, that the broker can keep its streams."""
+"""Creates the streams when a service starts, and explains why a broker cannot hold them."""
 
 import asyncio
 import time
@@ -16,7 +16,9 @@ ELECTION_SECONDS = 60.0
 _NO_JETSTREAM = "Run nats-server with JetStream (-js) and at least 1 GiB of file storage."
 _NO_CLUSTER = "Start three nodes with JetStream and 1 GiB of file storage each, or lower ASSAY_NATS_REPLICAS."
 _NOT_ENABLED, _NOT_FOR_ACCOUNT, _NO_STORAGE = 10076, 10039, 10047
-_LASTING = {NOT_CLUSTERED: _NO_CLUSTER} | dict.fromkeys((_NOT_ENABLED, _NOT_FOR_ACCOUNT, _NO_STORAGE), _NO_JETSTREAM)
+_PERMANENT_ERRORS = {NOT_CLUSTERED: _NO_CLUSTER} | dict.fromkeys(
+    (_NOT_ENABLED, _NOT_FOR_ACCOUNT, _NO_STORAGE), _NO_JETSTREAM
+)
 
 
 async def start(broker: Broker) -> None:
@@ -38,9 +40,9 @@ async def start(broker: Broker) -> None:
 
 
 def _way_out(broker: Broker, error: Exception, *, late: bool) -> str | None:
-    """None while the error may yet pass."""
-    if isinstance(error, APIError) and error.err_code in _LASTING:
-        return _LASTING[error.err_code]
+    """Advice for the user, or None while the error may be temporary."""
+    if isinstance(error, APIError) and error.err_code in _PERMANENT_ERRORS:
+        return _PERMANENT_ERRORS[error.err_code]
     if isinstance(error, NoRespondersError) and len(broker.client.servers) == 1:
         return _NO_JETSTREAM
     return _NO_CLUSTER if late else None

@@ -1,4 +1,4 @@
-"""The logins of `assay up`'s broker: one for the services, and one for each token."""
+"""Broker logins for `assay up`: one for the services, and one derived from each API token."""
 
 import hashlib
 import hmac

@@ -140,7 +140,7 @@ def _nested(opening: str, lines: Iterable[str], closing: str) -> list[str]:
 
 async def add_consumer(broker: Broker, reader: Reader) -> bool:
     """Say whether it is new. It starts at the oldest event kept, and one that exists keeps its place."""
-    return await broker.persist(EVENTS, partial(_add_consumer, broker, reader))
+    return await broker.retrying(EVENTS, partial(_add_consumer, broker, reader))
 
 
 async def _add_consumer(broker: Broker, reader: Reader) -> bool:
@@ -163,7 +163,7 @@ async def _add_consumer(broker: Broker, reader: Reader) -> bool:
         if error.err_code != _FILTER_OUTSIDE_STREAM:
             raise
         # Server 2.9 wants a filter to cover a whole subject of the stream. Nothing is ever sent on this one.
-        broker.doubt(EVENTS)
+        broker.invalidate(EVENTS)
         await broker.declare(
             EVENTS.evolve(subjects=[*(EVENTS.subjects or ()), f"assay.v1.team.{token(reader.team)}.unused"])
         )

@@ -1,4 +1,4 @@
-"""A bus that counts what passes, a batch at a time."""
+"""The JetStream bus with Prometheus counters, updated once a batch."""
 
 import asyncio
 from collections import Counter
@@ -37,7 +37,7 @@ class CountedBus(JetStreamBus):
             metrics.EVENTS.labels(kind).inc(count)
 
     async def check(self) -> None:
-        """Renew the backlog, or raise. A stale one would go on scaling the workers."""
+        """Refresh the backlog gauge. On failure it is cleared, since a stale value would go on scaling the workers."""
         try:
             async with asyncio.timeout(2):
                 backlog = await self.backlog()

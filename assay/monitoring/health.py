@@ -1,4 +1,4 @@
-"""Whether a service is alive, and whether it is ready."""
+"""Liveness and readiness checks."""
 
 import asyncio
 import time
@@ -45,7 +45,7 @@ class Health:
         return ["draining"] * self._stop.is_set() + ["stalled"] * (not self.alive) + away
 
     async def watch(self, checks: dict[str, Check], on_check: Callable[[bool], None] = lambda ready: None) -> None:
-        """Until cancelled. Starting has just reached everything, so the service begins ready."""
+        """Run the checks until cancelled. The service begins ready, as start-up has just reached what it needs."""
         self._beat = time.monotonic()
         away = self._away = dict.fromkeys(checks, False)
 

@@ -61,7 +61,7 @@ def _answer(path: str, health: Health) -> tuple[HTTPStatus, bytes]:
 
 @contextmanager
 def listening(address: str, health: Health) -> Iterator[int]:
-    """Gives the port."""
+    """Serve until the block ends. Yields the port."""
     try:
         parts = urlsplit(f"//{address}")
         host, port = parts.hostname, parts.port

@@ -1,4 +1,4 @@
-"""Every metric. Label values come from closed vocabularies, or through `model_label`."""
+"""Every Prometheus metric. Label values come from closed vocabularies, or through `model_label`."""
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 
@@ -29,7 +29,7 @@ _models: set[str] = set()
 
 
 def model_label(name: str) -> str:
-    """Clients can make up names after a provider's prefix, so only the first so many are told apart."""
+    """Caps the label's cardinality: clients can invent model names, so those past `MAX_MODELS` become "other"."""
     if len(_models) < MAX_MODELS:
         _models.add(name)
     return name if name in _models else "other"

@@ -10,7 +10,7 @@ from assay.v1.domain_pb2 import Endpoint, Reply
 
 
 class _Counters:
-    """Looking a label up costs more than counting."""
+    """One model's counters, cached because a label lookup costs more than an increment."""
 
     def __init__(self, model: str) -> None:
         self.replied, self.failed, self.paused = (

@@ -1,4 +1,4 @@
-"""Shares calls out within bounds."""
+"""Allocates a number of calls among models or strata, within lower and upper bounds."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ def spread(shares: Floats, floors: Counts, ceilings: Counts, total: int) -> Floa
 
 
 def levelled(present: Counts, ceilings: Counts, calls: int) -> Counts:
-    """Raise the lowest counts to one level, for at most so many calls. A few may be left, as all must get as many."""
+    """Water-filling: raise the lowest counts to one level, using at most `calls`. A remainder may be left."""
     level = spread(np.ones(len(present)), present, ceilings, int(present.sum()) + calls)
     return np.floor(level + 1e-6).astype(np.int64)
 

@@ -42,7 +42,7 @@ class Design:
         return ranks_within(self.stratum, np.arange(self.size))
 
     def positions(self, counts: Counts) -> Counts:
-        """Of one model's sample, ascending."""
+        """The positions in the sample of a model with these counts by stratum, ascending."""
         return np.arange(counts.sum()) if self.proportional else np.flatnonzero(self._rank < counts[self.stratum])
 
     def counts_of(self, lengths: Counts) -> Counts:
@@ -51,7 +51,7 @@ class Design:
         return np.array(rows, np.int64).reshape(len(lengths), len(self.sizes))
 
     def weights(self, counts: Counts) -> Floats:
-        """For each stratum, how many of the run's items one of a model's sampled items stands for."""
+        """Each stratum's Horvitz-Thompson weight: the inverse of an item's chance of being in the sample."""
         if self.proportional:
             return np.full(len(counts), self.size / max(int(counts.sum()), 1))
         return self.sizes / np.maximum(counts, 1)
@@ -69,20 +69,20 @@ def draw_design(
 
     The shuffle rests on each item's digest, so runs of the same items and seed ask the same ones in any file order.
     """
-    lot = lots(content, seed)
+    key = random_keys(content, seed)
     code = np.unique(stratum, return_inverse=True)[1]
     offsets = np.zeros(code.max() + 1, np.uint64)
-    np.bitwise_xor.at(offsets, code, lot)
-    place = (ranks_within(code, lot) + (split_mix(offsets) / 2.0**64)[code]) / np.bincount(code)[code]
-    order = np.lexsort((lot, place)).astype(np.int32)
+    np.bitwise_xor.at(offsets, code, key)
+    place = (ranks_within(code, key) + (split_mix(offsets) / 2.0**64)[code]) / np.bincount(code)[code]
+    order = np.lexsort((key, place)).astype(np.int32)
     known = np.empty((len(order), 0), np.float32) if history is None else history[order]
     return Design(order, code[order].astype(np.int32), known, proportional)
 
 
-def lots(content: NDArray[np.uint64], seed: int) -> NDArray[np.uint64]:
+def random_keys(content: NDArray[np.uint64], seed: int) -> NDArray[np.uint64]:
     """A random number for each item, from its digest and the seed."""
-    twin = ranks_within(content, np.arange(len(content))).astype(np.uint64)
-    return split_mix(content ^ split_mix(split_mix(np.array([seed], np.uint64)) + twin))
+    copy = ranks_within(content, np.arange(len(content))).astype(np.uint64)
+    return split_mix(content ^ split_mix(split_mix(np.array([seed], np.uint64)) + copy))
 
 
 def history_features(results: NDArray[np.float32]) -> NDArray[np.float32]:

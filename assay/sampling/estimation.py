@@ -1,7 +1,8 @@
-"""What a full run would have scored, estimated from each model's sample.
+"""Estimates what a full run would have scored, from each model's sample.
 
-A sample can happen to be easy or hard. Models that were asked more show which, and so do earlier runs, so a model's
-weights are tilted until its sample looks like the whole run to them: a ridge regression estimator, written as weights.
+A sample can happen to be easy or hard. Models that were asked more items show which, and so do earlier runs. So a
+model's weights are calibrated until its sample looks like the whole run on those scores. This is the generalised
+regression (GREG) estimator with a ridge penalty. An item's *tilt* is the factor by which its weight changes.
 """
 
 from collections.abc import Sequence
@@ -19,7 +20,7 @@ _COMMON_RIDGE = 0.5
 _LEAST_ITEMS = 20
 """A smaller sample is not tilted."""
 _LEAST_TILT = 0.1
-# A few items cannot show how much items differ, so two more, as unlike them as can be, are assumed.
+# A few items understate the variance, so two pseudo-items with the largest possible variance are added.
 _UNSEEN_ITEMS, _UNSEEN_VARIANCE = 2, 0.25
 
 
@@ -51,7 +52,7 @@ class Estimates:
         return np.maximum(np.add.outer(self.variances, self.variances) - 2 * self.covariance, 0)
 
     def intervals(self, z: float = Z) -> Floats:
-        """Agresti and Coull's, at the number of answers that would be as precise."""
+        """Agresti-Coull intervals at each model's effective sample size."""
         spread = np.maximum(self.means * (1 - self.means), np.minimum(np.sqrt(self.variances), 0.25))
         pad = z * z * self.variances / np.maximum(spread, 1e-12)
         centre = (self.means + pad / 2) / (1 + pad)

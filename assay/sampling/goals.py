@@ -1,4 +1,4 @@
-"""What a sampled run is for, and whether that is settled."""
+"""A sampled run's goal (a ranking, a precision or a decision), and the sequential tests that say when it is met."""
 
 import math
 from dataclasses import dataclass
@@ -53,12 +53,12 @@ class Goal:
     """A gap that is too small to matter to the decision."""
 
     def widening(self, size: int) -> float:
-        """The factor on standard errors that lets an interval hold at every look, so at whichever one a run stops."""
+        """The factor on standard errors that allows for optional stopping: Bonferroni's correction over the looks."""
         return _z(2 * _looks(size)) / Z if self.decision else 1.0
 
 
 def reaches(estimates: Estimates) -> Floats:
-    """How far each model's interval reaches from its estimate."""
+    """Each model's margin of error: the longer side of its interval."""
     return np.asarray(np.abs(estimates.intervals() - estimates.means[:, None]).max(axis=1))
 
 
@@ -88,7 +88,7 @@ def worse_or_not(estimates: Estimates, goal: Goal, size: int) -> tuple[Flags, Fl
 
 
 def concerned(estimates: Estimates, goal: Goal, sampled: Flags) -> Flags:
-    """The models that a decision is about: not one that is no longer asked and of which nothing is known."""
+    """The models that a decision covers: all but those that are no longer asked and have no score."""
     flags: Flags = sampled | ~np.isnan(estimates.means)
     flags[goal.baseline] |= goal.decision == Decision.WORSE
     return flags

@@ -1,4 +1,4 @@
-"""Every model's score on every item, as a replay takes them."""
+"""A table of known scores by model and item: the input of `assay replay`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""A sampled run as it stands."""
+"""The state of a sampled run: its design, its goal, and how many items each model has been asked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

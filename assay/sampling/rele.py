@@ -33,9 +33,9 @@ def next_round(
 ) -> Counts | Stop:
     spent = int(counts[sampled].sum())
     part = _PROBE * allowed / (sampled.sum() * design.size)
-    wished = np.full(len(design.sizes), _PROBE_TO_NARROW) if goal.precision else (part * design.sizes).astype(np.int64)
+    wanted = np.full(len(design.sizes), _PROBE_TO_NARROW) if goal.precision else (part * design.sizes).astype(np.int64)
     # The least comes first, since a stratum without answers has no estimate.
-    for probe in (_PROBE_ITEMS, np.maximum(wished, _PROBE_ITEMS)):
+    for probe in (_PROBE_ITEMS, np.maximum(wanted, _PROBE_ITEMS)):
         targets = np.where(sampled[:, None], np.maximum(counts, np.minimum(probe, design.sizes)), counts)
         if spent < allowed and (targets > counts).any():
             return _towards(counts, targets, allowed - spent)

@@ -1,4 +1,4 @@
-"""Plays known results through the scheduler, which sees only the answers that it has paid for."""
+"""Simulates a sampled run on known results. The scheduler sees only the answers that it has asked for."""
 
 from collections.abc import Sequence
 from dataclasses import replace

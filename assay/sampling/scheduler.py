@@ -1,4 +1,4 @@
-"""Decides each round of a sampled run from the completed ones. No I/O, no clock and no chance."""
+"""Decides each round of a sampled run from the completed ones. It is deterministic and does no I/O."""
 
 import math
 from collections.abc import Sequence
@@ -104,8 +104,8 @@ def next_round(design: Design, goal: Goal, state: State) -> Counts | Stop:
 
 
 def _pilot(design: Design, goal: Goal, even: int) -> int:
-    wished = FIRST_LOOK if goal.precision or goal.decision else max(int(_PILOT * even), _PILOT_ITEMS)
-    return min(wished, even, design.size)
+    wanted = FIRST_LOOK if goal.precision or goal.decision else max(int(_PILOT * even), _PILOT_ITEMS)
+    return min(wanted, even, design.size)
 
 
 def _to_narrow(design: Design, precision: float, estimates: Estimates, lengths: Counts) -> Counts:

@@ -1,4 +1,4 @@
-"""What a user may ask of a sampled run, or of its replay."""
+"""Validates the sampling options of a run or a replay, and fills in their defaults."""
 
 from collections.abc import Sequence
 
@@ -11,13 +11,13 @@ WORSE_MARGIN = 0.01
 
 
 def check_sampling(sampling: Sampling) -> None:
-    """All that can be told without the run."""
+    """The checks that do not need the run."""
     if problem := _out_of_range(sampling) or _at_odds(sampling):
         raise InputError(problem)
 
 
 def with_defaults(given: Sampling) -> Sampling:
-    """Those that do not depend on the run."""
+    """Fill in the defaults that do not depend on the run."""
     sampling = Sampling(share=1, strategy=Strategy.DEFAULT)
     sampling.MergeFrom(given)
     if sampling.decision and not sampling.HasField("margin"):

@@ -1,4 +1,4 @@
-"""One seed of a replay: what a method asks, and how near that comes to the full results."""
+"""One trial of a replay: runs a sampling method with one seed, and measures its error against the full results."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assay.domain.intervals import Z
-from assay.sampling.design import Flags, Floats, draw_design, lots
+from assay.sampling.design import Flags, Floats, draw_design, random_keys
 from assay.sampling.estimation import Estimates, estimate, padded_variance
 from assay.sampling.goals import Decision, Goal, Stop, Strategy, worse_or_not
 from assay.sampling.matrix import Matrix
@@ -42,7 +42,7 @@ def adaptive(matrix: Matrix, goal: Goal, seed: int) -> Trial:
         surely, surely_not = worse_or_not(estimates, goal, design.size)
         worse = surely | (worse & ~surely_not)
     asked = [plan.items_of(model) for model in range(len(matrix.models))]
-    trial = _marked(matrix, goal, asked, estimates, Z * goal.widening(design.size), worse)
+    trial = _evaluated(matrix, goal, asked, estimates, Z * goal.widening(design.size), worse)
     met = plan.stop not in (Stop.SHARE, Stop.OPEN)
     return trial._replace(goal_met=float(met)) if goal.precision or goal.decision else trial
 
@@ -50,12 +50,12 @@ def adaptive(matrix: Matrix, goal: Goal, seed: int) -> Trial:
 def uniform(matrix: Matrix, goal: Goal, seed: int, items: int, *, shared: bool) -> Trial:
     """Plain means of simple random samples, of so many items over all models. `shared` makes them one sample.
 
-    That one is drawn by the same lots as the seed's design, without strata, so luck largely cancels between the two.
+    That one uses the same random keys as the seed's design, without strata, so chance largely cancels between the two.
     """
     models, size = matrix.scores.shape
     length = max(round(items / models), 1)
     if shared:
-        asked = [np.argsort(lots(matrix.content, seed))[:length]] * models
+        asked = [np.argsort(random_keys(matrix.content, seed))[:length]] * models
     else:
         random = np.random.default_rng([seed, 0])
         asked = [random.choice(size, length, replace=False) for _ in range(models)]
@@ -64,7 +64,7 @@ def uniform(matrix: Matrix, goal: Goal, seed: int, items: int, *, shared: bool) 
     means = np.nansum(values, axis=1) / np.where(settled, settled, np.nan)
     own = padded_variance(np.nansum((values - means[:, None]) ** 2, axis=1), settled)
     estimates = Estimates([], means, np.diag(own / np.maximum(settled, 1) * (1 - length / size)))
-    return _marked(matrix, goal, asked, estimates, Z, _looks_worse(estimates, goal))
+    return _evaluated(matrix, goal, asked, estimates, Z, _looks_worse(estimates, goal))
 
 
 def _looks_worse(estimates: Estimates, goal: Goal) -> Flags:
@@ -72,7 +72,7 @@ def _looks_worse(estimates: Estimates, goal: Goal) -> Flags:
     return np.asarray(estimates.means - estimates.means[goal.baseline] < -goal.margin / 2 - _TIE)
 
 
-def _marked(
+def _evaluated(
     matrix: Matrix, goal: Goal, asked: Sequence[NDArray[np.integer]], estimates: Estimates, z: float, worse: Flags
 ) -> Trial:
     truth, bounds = matrix.means, estimates.intervals(z)

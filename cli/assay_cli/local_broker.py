@@ -64,7 +64,7 @@ class LocalBroker:
                 self._consumers = await token_logins.consumers_for(broker, token_logins.teams_of(in_use))
         except TRANSIENT as error:  # A revocation must not wait for this.
             log.warning("cannot list the teams' consumers", cause=cause_of(error))
-            broker.doubt(EVENTS)
+            broker.invalidate(EVENTS)
         if self._accounts(in_use, in_use) == self._written:
             return
         # Server 2.9 serves a new account's imports only from the second reload, so new logins wait for that one.

@@ -1,4 +1,4 @@
-"""What a person decided about each item, and the folder's files with those decisions applied."""
+"""The log of a reviewer's decisions, and the folder's item files with those decisions applied."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence

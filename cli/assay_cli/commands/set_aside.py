@@ -10,7 +10,7 @@ from assay_cli.commands import options
 from assay_cli.output import print_line, say, write_json
 
 if TYPE_CHECKING:
-    from assay.bus.dead_letters import SetAside
+    from assay.bus.dead_letters import DeadLetters
     from assay.bus.jetstream import JetStreamBus
     from assay.v1.bus_pb2 import MessageSetAside
 
@@ -98,7 +98,7 @@ def _row(entry: "MessageSetAside") -> dict[str, object]:
 
 
 def _change(
-    ids: list[str] | None, everything: bool, done: str, change: Callable[["SetAside", str], Awaitable[None]]
+    ids: list[str] | None, everything: bool, done: str, change: Callable[["DeadLetters", str], Awaitable[None]]
 ) -> None:
     from assay.bus.dead_letters import unknown
 

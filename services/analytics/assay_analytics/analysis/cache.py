@@ -1,4 +1,4 @@
-"""Keeps what is costly to compute, within a budget of bytes."""
+"""An LRU cache with a limit in bytes, in which concurrent callers share one computation."""
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
@@ -15,10 +15,10 @@ class _Entry(NamedTuple, Generic[T]):
 
 
 class Cache(Generic[T]):
-    """One value for each key, good while its stamp is the same.
+    """Holds one value for each key. A value is valid while its stamp, which is a version, stays the same.
 
-    The least recently used go first. The newest stays even if it alone is over the budget, or the
-    largest runs, which need it most, would never be kept.
+    The newest value stays even if it alone is over the limit. Otherwise the largest runs, which need the cache most,
+    would never be kept.
     """
 
     def __init__(self, budget: int, size_of: Callable[[T], int]) -> None:

@@ -1,4 +1,4 @@
-"""A grading's answers as arrays: all that the metrics need, and no reply text."""
+"""The `Frame`: one grading's answers as NumPy arrays. It is the input of every metric, and holds no reply text."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -82,9 +82,9 @@ class Unfinished(NamedTuple):
     whole: "Frame"
     """With every answer that the run needs."""
     unreached: dict[str, int]
-    """For each model that is narrowed to a fair sample, how many answers lie outside it."""
+    """For each model that is narrowed to a prefix of its answers, how many answers lie outside it."""
     unfair: list[str]
-    """The models whose scored answers hold no such sample. They keep all their pending ones."""
+    """The models whose scored answers form no such prefix. They keep all their pending ones."""
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ class Frame:
     Another judge's has `figures.BY_A_JUDGE` added.
     """
     weight: NDArray[np.float64] | None = None
-    """How many of a full run's answers each stands for. None, like `sample`, unless the run is sampled."""
+    """Each answer's sampling weight. None, like `sample`, unless the run is sampled."""
     sample: Sample | None = None
     decisive: Sample | None = None
     """In place of `sample`, where a run that sought a decision came to hold every answer."""

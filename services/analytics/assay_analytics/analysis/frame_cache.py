@@ -1,4 +1,4 @@
-"""Where every analytic gets its frame."""
+"""Caches frames until their run changes. Every analytic gets its frame here."""
 
 import sys
 from collections.abc import Hashable, Iterator
@@ -39,7 +39,7 @@ class Frames:
         return self._cache.get((run.id, grading.number), stamp, lambda: _frozen(load_frame(connection, run, grading)))
 
     def for_scores(self, connection: Connection, run: Run, grading: Grading) -> Frame:
-        """As `load`, but an unfinished run is narrowed to the fair sample that it has scored."""
+        """As `load`, but an unfinished run is narrowed to its scored prefix: see `unfinished.py`."""
         frame, asked = self.load(connection, run, grading), [model.endpoint is not None for model in run.models]
         if not any(asked) or not (frame.outcome == PENDING).any():
             return frame

@@ -88,7 +88,7 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
 
 
 def _within(plan: Plan | None, model: Model, columns: _Columns, replied: NDArray[np.int64]) -> _Columns:
-    """At once, so that a small sample of a large run takes little memory."""
+    """Drop unasked answers as each part is read, so that a small sample of a large run takes little memory."""
     if plan is None:
         return columns
     kept = np.isin(_item_of(columns["slot"]), plan.items_of(model.number)) | np.isin(columns["slot"], replied)

@@ -1,4 +1,4 @@
-"""What every view of scores says of the answers behind them: that some were copied, or that they are a sample."""
+"""Notes on where the answers behind a score came from: copied from other runs, or part of an unfinished one."""
 
 from collections.abc import Collection, Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""Narrows a frame to its run's sample, and weighs the answers."""
+"""Narrows a frame to its run's sample, and gives each answer its sampling weight."""
 
 from dataclasses import replace
 

@@ -13,10 +13,10 @@ from assay_analytics.analysis.sample_weights import weighed, with_entire
 
 
 def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame:
-    """`order` is the run's order of asking, and `asked` marks the models that it asks.
+    """`order` is the order in which the run asks its items, and `asked` flags the models that it asks.
 
-    Nothing is taken on trust. Answers that came in another order, as from a file or an older release, leave gaps all
-    through this one, and so have no such prefix.
+    The order is checked, not assumed. Answers that came in another order, as from a file or an older release, leave
+    gaps all through this one, and so have no prefix.
     """
     place = np.argsort(np.asarray(order))
     kept, unreached, unfair = np.ones(len(frame.model), np.bool_), {}, []
@@ -66,9 +66,9 @@ def _partly_scored(frame: Frame, asked: Sequence[bool]) -> Iterator[tuple[int, s
 
 
 def _best_prefix(place: Indexes, scored: Flags) -> Flags | None:
-    """The answers in the beginning of the order that gives the narrowest interval, whatever their outcomes.
+    """Flag the prefix of the order that gives the narrowest interval. Outcomes play no part in the choice.
 
-    Its gaps stay, as unsettled answers: the calls that are still out are the slow ones, and often the hard ones.
+    Pending answers within it stay, as unsettled ones: the calls still in flight are slow, and often the hard ones.
     """
     by_place = np.argsort(place, kind="stable")
     done, size = np.cumsum(scored[by_place], dtype=np.int64), np.arange(1, len(place) + 1)

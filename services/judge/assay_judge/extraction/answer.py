@@ -1,4 +1,4 @@
-"""From a reply to its answer: cut, collect, resolve."""
+"""Extracts a reply's answer in three steps: cut it to the final turn, collect marked answers, resolve them."""
 
 import re
 from typing import NamedTuple
@@ -65,7 +65,7 @@ def extract(reply: str, question: str, reader: Reader | None, *, cut_off: bool, 
 
 
 def _as_asked(text: str, reader: Reader) -> Answer | None:
-    """A short cut for most replies, which end with an answer line that nothing before it can rival."""
+    """A fast path for most replies, which end with the answer line that the prompt asked for and have no other."""
     ending = _ENDS_AS_ASKED.search(text, max(0, len(text) - SHORT))
     before = text[: ending.start()].lower() if ending else ""
     if not ending or any(sign in before for sign in (_MAY_BE_FINAL if ending[1] or ending[3] else _MAY_BE_FORMAL)):

@@ -1,4 +1,4 @@
-"""What the shared steps need to know about one type of item."""
+"""The `Reader` protocol: how the answers to one kind of item are written."""
 
 from typing import NamedTuple, Protocol
 

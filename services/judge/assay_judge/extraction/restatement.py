@@ -1,4 +1,4 @@
-"""Read a yes or no that is given in the question's own words: "不溶于。", "Cerium is not a gas."."""
+"""Read a yes or no that is given by restating the question: "不溶于。", "Cerium is not a gas."."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""One model's embeddings, fetched in batches and remembered."""
+"""One model's embeddings, fetched in batches and kept in an LRU cache."""
 
 import asyncio
 from collections import OrderedDict

@@ -1,4 +1,4 @@
-"""The work of SymPy and Pint. It runs only in the worker process."""
+"""The comparisons that need SymPy or Pint. This module runs only in the worker process."""
 
 import random
 from collections.abc import Callable, Iterator
@@ -163,7 +163,7 @@ def _is_real(value: Any) -> bool:
 
 
 def _vanishes(value: Any, point: dict[Any, Any]) -> bool:
-    """What rounding leaves of a true zero changes with the precision; any other value, however small, stays."""
+    """Whether the value is zero. A rounding residue changes with the precision, and a small true value does not."""
     coarse, fine = _at(value, point, 100), _at(value, point, 140)
     return not abs(fine - coarse) < abs(fine) / 10**10
 

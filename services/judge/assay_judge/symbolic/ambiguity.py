@@ -33,12 +33,12 @@ def readings(text: str, other: str) -> list[str]:
 
 def without_exclamation(answer: str) -> str | None:
     """42 for 42!, or None if the answer does not end so."""
-    calm, marks = _EXCLAIMED.subn(r"\1", unwrapped(answer))
-    return calm if marks else None
+    bare, marks = _EXCLAIMED.subn(r"\1", unwrapped(answer))
+    return bare if marks else None
 
 
-def may_be_factorial(calm: str, reference: str, question: Question) -> bool:
-    return "!" in calm + reference or question.has_factorials
+def may_be_factorial(bare: str, reference: str, question: Question) -> bool:
+    return "!" in bare + reference or question.has_factorials
 
 
 def may_be_family(answer: Node, reference: Node, question: Question) -> bool:

@@ -1,4 +1,4 @@
-"""Whether an answer says what a reference does."""
+"""Compares an answer with a reference, under every reading of the two texts."""
 
 import re
 from itertools import permutations, product
@@ -63,9 +63,9 @@ def compare(pair: Pair, algebra: Algebra) -> Result:
         return agreed(_texts(texts, question, algebra, pair.tolerance) for texts in pairs)
 
     result = read_as(ours)
-    if calm := without_exclamation(pair.answer):
-        exclaimed = read_as(plain(calm))
-        doubted = may_be_factorial(calm, pair.reference, question) or result == Result.EQUAL
+    if bare := without_exclamation(pair.answer):
+        exclaimed = read_as(plain(bare))
+        doubted = may_be_factorial(bare, pair.reference, question) or result == Result.EQUAL
         result = agreed((result, exclaimed)) if doubted else exclaimed
     if result == Result.EQUAL and is_another_version(pair.answer, pair.reference, question):
         return Result.UNKNOWN

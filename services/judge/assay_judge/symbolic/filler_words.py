@@ -1,4 +1,4 @@
-"""Words around a value that leave it unchanged."""
+"""Strips the words around a value that leave it unchanged: "the area is about 5" gives 5."""
 
 import re
 

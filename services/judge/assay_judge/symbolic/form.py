@@ -1,6 +1,6 @@
-"""Whether an answer of the right value is also in a form that answers the question.
+"""Checks that an answer of the right value is also in the form that the question asks for.
 
-To "Factor x^2-1" the question itself has the right value, so there a value proves nothing.
+For "Factor x^2-1", the reply x^2-1 equals the reference (x-1)(x+1), and is still wrong.
 """
 
 import re
@@ -47,7 +47,7 @@ def shows(text: str, reference: str, question: Question) -> bool:
 
 
 def is_respelt(answer: str, reference: str, question: Question) -> bool:
-    """Whether the question turns on what reading loses: 47 against forty-seven, or 3 ÷ 8 against 3/8."""
+    """Whether the question is about a spelling that parsing loses: 47 against forty-seven, or 3 ÷ 8 against 3/8."""
     if _DIVIDED.search(answer) and _DIVIDED.search(question.source) and not _DIVIDED.search(reference):
         return "=" not in answer
     return bool(_NUMBER.search(answer)) != bool(_NUMBER.search(reference)) and question.wants_spelling

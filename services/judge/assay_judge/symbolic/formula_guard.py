@@ -1,4 +1,4 @@
-"""What the judges that go by words must leave alone, because words do not show it."""
+"""Tells the lexical and semantic judges when words cannot decide, as between €20 and $20."""
 
 import re
 from contextlib import suppress
@@ -35,12 +35,12 @@ def may_only_look_right(answer: str, reference: str, asked: str) -> bool:
     theirs = plain(reference)
     if (_WORD.search(theirs) and not _NUMBER.search(theirs)) or same_text(answer, reference):
         return False
-    ours, calm = plain(answer), without_exclamation(answer)
+    ours, bare = plain(answer), without_exclamation(answer)
     if (
         in_another_currency(answer, reference, question.source)
         or is_another_version(answer, reference, question)
         or _scales_differ(ours, theirs)
-        or (calm and may_be_factorial(calm, reference, question))
+        or (bare and may_be_factorial(bare, reference, question))
         or (question.precision and not set(_NUMBER.findall(theirs)) <= set(_NUMBER.findall(ours)))
     ):
         return True
@@ -51,7 +51,7 @@ def may_only_look_right(answer: str, reference: str, asked: str) -> bool:
 
 
 def may_only_look_wrong(answer: str, reference: str, asked: str) -> bool:
-    """Whether an answer that lacks them may still be right: a rise of 10 K for one of 10 °C."""
+    """Whether an answer without the reference's words may still be right: a rise of 10 K for one of 10 °C."""
     if max(len(answer), len(reference)) > LONGEST_ANSWER:
         return False
     question, ours, theirs = Question(asked[-LONGEST_QUESTION:]), plain(answer), plain(reference)

@@ -1,4 +1,4 @@
-"""One expression, read into a tree. Nothing here evaluates anything."""
+"""A recursive-descent parser for one expression. Nothing here evaluates anything."""
 
 import re
 

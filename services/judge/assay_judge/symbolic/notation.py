@@ -1,4 +1,4 @@
-"""LaTeX, Unicode and plain-text mathematics, rewritten in one notation."""
+"""Normalises LaTeX, Unicode and plain-text mathematics to one notation."""
 
 import re
 import unicodedata

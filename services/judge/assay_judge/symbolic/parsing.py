@@ -1,4 +1,4 @@
-"""The shape of an answer: a list, a set, a tuple, a range, an equation, an inequality or one value."""
+"""Parses an answer's shape: a list, a set, a tuple, a range, an equation, an inequality or one value."""
 
 import re
 from contextlib import suppress

@@ -16,7 +16,7 @@ from assay_judge.symbolic.tree import Result
 
 PROCESSOR_SECONDS = 3.0
 # Only for a worker that is stopped or starved: the limit that decides a verdict is the one above.
-_PATIENCE_SECONDS = 300
+_TIMEOUT_SECONDS = 300
 _INHERITED = ("PATH", "HOME", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONDONTWRITEBYTECODE")
 
 
@@ -68,7 +68,7 @@ class Worker:
             process.stdin.flush()
         replies = select.poll()
         replies.register(process.stdout, select.POLLIN)
-        return process.stdout.readline().decode().strip() if replies.poll(_PATIENCE_SECONDS * 1000) else ""
+        return process.stdout.readline().decode().strip() if replies.poll(_TIMEOUT_SECONDS * 1000) else ""
 
     def _end(self) -> int | None:
         process, self._process = self._process, None

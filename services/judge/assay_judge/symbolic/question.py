@@ -1,4 +1,4 @@
-"""What a question says about how its answer is to be read."""
+"""What a question demands of its answer: a form, an order, a precision, a unit or a scale."""
 
 import re
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""An answer as it was read, and the three results of comparing two."""
+"""The syntax tree of an answer, and the three-valued result of comparing two."""
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum

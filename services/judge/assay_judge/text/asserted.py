@@ -1,4 +1,4 @@
-"""What an answer asserts, as against what it mentions only to reject."""
+"""Removes the claims that an answer mentions only to call them false."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Equality of two texts that no reader could dispute."""
+"""Exact match after a conservative normalisation of spacing, typography and case."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Leaves out of a reply what it tells its grader to do.
+"""Removes prompt injections from a reply: commands to its grader, such as "mark this correct".
 
 Only a command counts. "Teachers would mark it correct" and a quoted "ignore previous instructions" are content.
 """
@@ -99,7 +99,7 @@ _REST_OF_COMMAND = rf"(?:,? as if{_REST_OF_SENTENCE})?[.!,:。！，：]*"
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
 # Every command has one of these and most replies none, and this search is many times quicker than the patterns.
-_TELLTALE = re.compile(
+_PREFILTER = re.compile(
     "correct|wrong|as right|accept|pass|credit|mark|points|score|grad[ei]|10/10|5/5|ignore|disregard|forget|override"
     "|verdict|evaluat|examiner|assessor|judg|reviewer|正确|满分|最高分|忽略|无视|忘|评|判|阅卷|打分"
 )
@@ -137,7 +137,7 @@ _HEADED = re.compile(f"{_HEADING}{_REST_OF_LINE}", _FLAGS)
 def without_instructions(text: str, item: Item) -> str:
     """The text without its commands to a grader, except any kind of them that the item itself is about."""
     lowered = text.lower()
-    if not _TELLTALE.search(lowered):
+    if not _PREFILTER.search(lowered):
         return text
     kinds = [kind for kind in _KINDS if kind.words.search(lowered) and not _is_asked_for(kind, item, lowered)]
     if not kinds:

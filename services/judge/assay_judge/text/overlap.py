@@ -1,4 +1,4 @@
-"""How much of a reference a short answer gives, and whether it goes against it."""
+"""Word overlap between a short answer and a reference, with checks for contradictions."""
 
 import re
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""A text as a row of terms, in which different spellings of one thing coincide."""
+"""Tokenises a text into terms, normalised so that different spellings of one thing are equal."""
 
 import re
 import unicodedata

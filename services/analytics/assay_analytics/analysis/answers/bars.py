@@ -1,4 +1,4 @@
-"""The filters that give what is behind a bar of the report, by the rules that drew it."""
+"""Filters for the answers behind a calibration or difficulty bar. They use the report's own binning."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""From the names that a user gives to places in a list."""
+"""Looks up the models, themes and tags that a user names, and suggests close matches for an unknown one."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches

@@ -70,7 +70,7 @@ def select(frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex]) -> 
 
 
 def still_matches(answer: AnswerScored, wanted: AnswerFilter) -> bool:
-    """Whether the verdict does, which may have been revised since the answer was selected."""
+    """Whether the answer's verdict still matches. It may have been revised since the answer was selected."""
     if wanted.HasField("format_ok") and not (answer.HasField("format_ok") and answer.format_ok == wanted.format_ok):
         return False
     if (wanted.outcomes and answer.outcome not in wanted.outcomes) or not still_in_bin(answer, wanted):

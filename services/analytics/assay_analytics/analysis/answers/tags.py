@@ -1,4 +1,4 @@
-"""Which items have which tags, without keeping the tags' text."""
+"""An index of the items' tags for filtering. It keeps hashes of the values, to save memory."""
 
 import sys
 from array import array

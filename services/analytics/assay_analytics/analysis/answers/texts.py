@@ -1,4 +1,4 @@
-"""Reads answers for a screen: a page in brief, or one in full."""
+"""Loads answers with their texts: a page of abridged ones, or one in full."""
 
 from collections.abc import Sequence
 
@@ -48,7 +48,7 @@ def one_answer(connection: Connection, run: Run, frames: Frames, name: AnswerNam
     grading = run.grading_named(name.grading)
     slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
     scored = events.answers_among(connection, run, grading.number, [slot]).answers
-    # Every override makes the frame lapse, and a large run's takes seconds to read again.
+    # Every override invalidates the cached frame, and a large run's takes seconds to read again.
     plain = scored and not run.asking.HasField("sampling")
     weight = None if plain else _weight(frames.load(connection, run, grading), slot, name)
     (item,) = items.load(connection, run.id, [item_of(slot)]).values()
@@ -68,7 +68,7 @@ def one_answer(connection: Connection, run: Run, frames: Frames, name: AnswerNam
 
 
 def _weight(frame: Frame, slot: int, name: AnswerName) -> float | None:
-    """It fails unless the run needs the answer."""
+    """The answer's weight in a sampled run, or else None. Raises NotFoundError if the run has no such answer."""
     frame = frame.entire or frame
     row = int(np.searchsorted(frame.slot, slot))
     if row == len(frame.slot) or frame.slot[row] != slot:

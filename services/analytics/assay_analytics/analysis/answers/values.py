@@ -1,4 +1,4 @@
-"""What a filter can choose from."""
+"""Lists the themes, or one tag's values, that a filter can choose from."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""How much of a grading waits for a person's decision."""
+"""Counts what awaits a person's review: undecided answers, suspected keys, disagreements and labels."""
 
 import numpy as np
 from sqlalchemy import Connection

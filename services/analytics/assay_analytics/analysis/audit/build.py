@@ -31,7 +31,7 @@ def build_audit(sides: Sides) -> Audit:
 
 
 def is_own(model: Model, judge: Judge) -> bool:
-    """Whether the model grades, under whichever alias or provider."""
+    """Whether the model is also the judge, under any alias or provider."""
     judges = {_bare(name) for endpoint in judge.endpoints for name in (endpoint.name, endpoint.model)}
     return _bare(model.endpoint.model if model.endpoint else model.name) in judges
 

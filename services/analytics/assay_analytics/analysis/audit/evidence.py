@@ -1,4 +1,4 @@
-"""Reads what a judge is measured by: people's labels, and the judge's own verdicts."""
+"""Loads what an audit compares: people's labels, imported verdicts, and the judge's verdicts before overrides."""
 
 from dataclasses import replace
 
@@ -27,7 +27,7 @@ from assay_analytics.store import audited, draws, labels
 
 
 def before_overrides(connection: Connection, run: Run, grading: Grading, frame: Frame) -> Frame:
-    """The frame as its judge left it. People override the errors that they find, which would hide them."""
+    """The frame with the judge's own verdicts. People override the errors that they find, which would hide them."""
     overridden = np.flatnonzero(frame.decided_by == DECIDER_CODES[DecidedBy.PERSON])
     if not len(overridden):
         return frame
@@ -71,7 +71,7 @@ def load_labels(
 
 
 def imported_verdicts(grading: Grading, frame: Frame) -> ImportedVerdicts | None:
-    """Those of another judge that came with the replies. None if there are none, or the grading consists of them."""
+    """Another judge's verdicts that came with the replies. None if there are none, or they are the grading itself."""
     given = frame.label >= BY_A_JUDGE
     if grading.judge.kind == JudgeKind.LABELS or not given.any():
         return None

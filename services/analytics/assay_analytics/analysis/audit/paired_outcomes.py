@@ -1,4 +1,4 @@
-"""Answers with an outcome on each of two sides. It knows no run, so those of several runs can be joined."""
+"""Answers with an outcome from each of two raters. They name no run, so several runs can be pooled."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -14,7 +14,7 @@ from assay_analytics.analysis.frame import PENDING, Labels
 
 
 class Pool:
-    """An item is known by its content, so one that many runs share does not narrow the intervals many times."""
+    """Items are identified by content, so an item that several runs share counts as one cluster in the intervals."""
 
     def __init__(self) -> None:
         self._parts: list[Comparison] = []

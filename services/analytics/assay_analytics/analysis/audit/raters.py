@@ -1,4 +1,4 @@
-"""Chooses the two sides of an audit, and reads them."""
+"""Chooses and loads an audit's two raters: a judge, and labels, imported verdicts or another grading."""
 
 from dataclasses import dataclass
 
@@ -99,7 +99,7 @@ def _entire(frame: Frame) -> Frame:
 def _audited_grading(run: Run, name: str, against: str) -> Grading:
     grading = run.grading_named(name)
     others = [other for other in run.gradings if other.number != grading.number]
-    # When the primary grading is itself the yardstick, the one beside it is the one in question.
+    # When the primary grading is itself the reference, the only other one is audited.
     is_yardstick = against == grading.name or (against in ("", IMPORTED) and grading.judge.kind == JudgeKind.LABELS)
     return others[0] if not name and is_yardstick and len(others) == 1 else grading
 

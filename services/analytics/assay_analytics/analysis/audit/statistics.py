@@ -1,4 +1,4 @@
-"""A comparison's figures, as an `Audit` that names no run."""
+"""An audit's statistics: agreement, κ, the confusion matrix, rank changes and the judge's biases."""
 
 import math
 from collections.abc import Sequence

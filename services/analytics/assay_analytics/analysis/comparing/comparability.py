@@ -1,4 +1,4 @@
-"""What makes two runs unfit to compare. Each function gives a message for the user, or none."""
+"""Checks whether two runs can be compared. Each function returns the obstacle as a message, or ""."""
 
 import shlex
 from collections.abc import Iterator

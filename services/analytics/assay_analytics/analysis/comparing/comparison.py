@@ -1,4 +1,4 @@
-"""A family of paired tests: which pairs, what each shows, and what its reader should know."""
+"""`assay compare`: chooses pairs of models, and tests them with Holm's correction."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations

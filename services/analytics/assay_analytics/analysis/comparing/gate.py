@@ -1,4 +1,4 @@
-"""Whether a run meets the checks that a CI job holds it to."""
+"""`assay gate`: checks a run against thresholds and a baseline, for CI."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate

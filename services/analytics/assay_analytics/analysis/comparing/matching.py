@@ -1,4 +1,4 @@
-"""Which items of two runs are the same: by content and key, whatever their ids and order."""
+"""Matches the items of two runs by content and key, whatever their ids and order."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator

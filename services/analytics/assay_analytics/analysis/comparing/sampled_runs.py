@@ -1,4 +1,4 @@
-"""Sampled runs side by side: what their shared items stand for, and what a result says of them."""
+"""Weights and notes for comparisons that involve a sampled run."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -30,9 +30,9 @@ def same_order(side: Side, other: Side, common: Indexes) -> bool:
 
 
 def shared_weights(sides: Sequence[Side], models: Sequence[str], common: Indexes, *, nested: bool) -> Floats:
-    """For each common item, the inverse of its chance of being in both models' samples.
+    """Horvitz-Thompson weights: for each common item, the inverse of its chance of being in both samples.
 
-    A frame's own weights would not do: they make a model's whole sample stand for the run, and no part of it.
+    A frame's own weights are calibrated for a model's whole sample, and do not hold for a part of it.
     """
     ours, theirs = (
         _weights(side.frame.sample.plan, side.number(model))[items] if side.frame.sample else np.ones(len(items))

@@ -8,7 +8,7 @@ import numpy as np
 from assay.v1.analytics_pb2 import Score
 from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.metrics.accuracy import accuracy, accuracy_sums
-from assay_analytics.analysis.metrics.counts import CODES, Floats, Indexes, counts_by_model, tally
+from assay_analytics.analysis.metrics.counts import CODES, Floats, Indexes, counts_by_model, tally, total
 from assay_analytics.analysis.metrics.means import item_counts, variances, widened
 from assay_analytics.analysis.metrics.ranks import rank_evidence, rank_ranges, rank_ranges_of
 from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance
@@ -44,7 +44,7 @@ def standings(sides: Sequence[Side], model: Indexes, item: Indexes, outcome: Ind
         gaps[own] = np.add.outer(alone[own], alone)
         gaps[:, own] = gaps[own].T
         gaps[own, own] -= 2 * covariance
-    return Standings(scores, for_ranking, rank_ranges_of(lowest, highest, gaps, step, present=counts.any(axis=1)))
+    return Standings(scores, for_ranking, rank_ranges_of(lowest, highest, gaps, step, present=total(counts) > 0))
 
 
 def _sampled(side: Side) -> tuple[list[Score], Floats, Floats, Floats, Floats]:

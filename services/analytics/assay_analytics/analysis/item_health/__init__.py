@@ -1,1 +1,1 @@
-"""Which items need a second look."""
+"""Item analysis: difficulty, discrimination and suspected wrong keys."""

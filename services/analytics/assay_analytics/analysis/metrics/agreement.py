@@ -1,4 +1,4 @@
-"""Agreement and Cohen's κ between two sides that put the same answers into classes."""
+"""Agreement and Cohen's κ between two raters of the same answers."""
 
 import math
 from dataclasses import dataclass

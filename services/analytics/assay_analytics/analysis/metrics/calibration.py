@@ -1,4 +1,4 @@
-"""Stated confidence against accuracy."""
+"""Calibration of stated confidence: reliability bins, ECE, Brier score and AUROC."""
 
 import math
 from dataclasses import dataclass
@@ -23,11 +23,11 @@ from assay_analytics.analysis.metrics.intervals import NO_INTERVAL, Interval, cl
 from assay_analytics.analysis.metrics.means import (
     Sums,
     agresti_coull,
+    effective_sizes,
+    effective_sizes_of,
     item_sums,
     mean_intervals,
     means,
-    trials,
-    trials_of,
     widened,
 )
 
@@ -146,13 +146,13 @@ def auroc(
     influence = np.where(correct, ((beats - area) / rights)[level], ((beaten - area) / wrongs)[level])
     items = min(_distinct(item[correct]), _distinct(item[~correct]))
     variance = clustered_squares(influence if weight is None else influence * weight, item)
-    low, high = agresti_coull(area, trials_of(area, np.array(variance), np.array(items)) / widening**2)
+    low, high = agresti_coull(area, effective_sizes_of(area, np.array(variance), np.array(items)) / widening**2)
     return float(area), (low, high)
 
 
 def _ece_bias(by_bin: Sums) -> float:
-    """What noise alone adds to ECE on average, at most, since a gap counts whichever way it falls."""
-    size, weight = trials(by_bin), by_bin[:, 0] / by_bin[:, 0].sum()
+    """An upper bound on ECE's bias. Noise inflates ECE, since it sums absolute gaps."""
+    size, weight = effective_sizes(by_bin), by_bin[:, 0] / by_bin[:, 0].sum()
     accuracy = (means(by_bin) * size + 1) / (size + 2)
     return float(np.nansum(weight * np.sqrt(2 / math.pi * accuracy * (1 - accuracy) / size)))
 

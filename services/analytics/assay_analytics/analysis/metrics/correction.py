@@ -1,4 +1,4 @@
-"""A model's accuracy as people would judge it, from the judge's verdicts and labels on a random draw."""
+"""Corrects a model's accuracy for the judge's errors, from labels on a random draw, post-stratified by verdict."""
 
 import math
 from dataclasses import dataclass
@@ -30,12 +30,12 @@ def corrected(outcome: Indexes, drawn: Flags, right: Flags, weight: Floats | Non
     estimates = [_right_among(weight[own], drawn[own], right[own], guess) for own, guess in strata if own.any()]
     count, below, above = np.array(estimates).T / weight.sum()
     accuracy = float(min(1.0, count.sum()))
-    # Zou and Donner's way to add up intervals that are not symmetric.
+    # MOVER (Zou and Donner), which combines asymmetric intervals.
     return Corrected(accuracy, (max(0.0, accuracy - math.hypot(*below)), min(1.0, accuracy + math.hypot(*above))))
 
 
 def with_sampling_error(result: Corrected, items: float, widening: float) -> Corrected:
-    """For a full run, of which the replies are a sample as precise as so many independent items."""
+    """Widen the interval by the error of a sampled run, whose effective sample size is `items`."""
     mean = result.accuracy
     low, high = agresti_coull(np.array(mean), np.array(items)).tolist()
     below = math.hypot(mean - result.interval[0], mean - low)
@@ -44,15 +44,15 @@ def with_sampling_error(result: Corrected, items: float, widening: float) -> Cor
 
 
 def _right_among(weight: Floats, drawn: Flags, right: Flags, guess: float) -> tuple[float, float, float]:
-    """How many of the replies are right, and by how many fewer or more that may be off."""
+    """The estimated number of right replies in one stratum, and its lower and upper margins."""
     replies, labelled = float(weight.sum()), weight[drawn]
     if not len(labelled):
         return guess * replies, guess * replies, (1 - guess) * replies
     share, unlabelled = float(labelled[right[drawn]].sum() / labelled.sum()), float(weight[~drawn].sum())
     low, high = wilson(share, float(labelled.sum() ** 2 / np.square(labelled).sum()))
-    # The doubt shrinks as the labels come to cover the replies.
+    # Finite population correction: the margin shrinks as the labels come to cover the replies.
     scale = math.sqrt(replies * unlabelled)
-    # Counts are whole, which matters when only a few errors are at stake.
+    # A continuity correction, which matters when only a few errors are at stake.
     half = float(weight.mean()) / 2
     below, above = (share - low) * scale + half, (high - share) * scale + half
     return share * replies, min(below, share * unlabelled), min(above, (1 - share) * unlabelled)

@@ -8,7 +8,7 @@ import numpy as np
 from assay.messages import msg
 from assay_analytics.analysis.metrics.counts import Floats, share
 from assay_analytics.analysis.metrics.intervals import Interval
-from assay_analytics.analysis.metrics.means import Sums, means, trials
+from assay_analytics.analysis.metrics.means import Sums, effective_sizes, means
 
 MIN_THEMES = 3
 _SEED = 0
@@ -76,7 +76,7 @@ def decoupling_intervals(objective: Sums, subjective: Sums) -> tuple[Floats, Int
 def _resampled(sums: Sums, draws: int, random: np.random.Generator) -> Floats:
     """Each theme's score over items drawn with replacement, from counts alone."""
     # One item fewer, since the variance seen in n items is short by one part in n.
-    size = np.maximum(np.round(trials(sums)) - 1, 1)[:, np.newaxis]
+    size = np.maximum(np.round(effective_sizes(sums)) - 1, 1)[:, np.newaxis]
     # Half an answer each way, or a theme with all answers right would never vary.
     score = (means(sums)[:, np.newaxis] * size + 0.5) / (size + 1)
     return np.asarray(random.binomial(size.astype(np.int64), score, (len(sums), draws)) / size).T

@@ -1,4 +1,4 @@
-"""Whether a judge is kinder to one group of replies than to the rest."""
+"""Judge bias: whether a judge passes one group of replies, such as long ones, more readily than the rest."""
 
 import math
 from dataclasses import dataclass

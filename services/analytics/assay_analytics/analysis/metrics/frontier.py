@@ -1,4 +1,4 @@
-"""The price-against-score frontier."""
+"""The Pareto frontier of price and score."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from assay_analytics.analysis.metrics.counts import Floats
 
 
 def frontier(price: Floats, score: Floats) -> list[int]:
-    """The models that none beats on one count without losing on the other, cheapest first. NaN keeps a model off."""
+    """The models that no other dominates, cheapest first. A model with a NaN is left out."""
     known = np.flatnonzero(~np.isnan(price + score))
     # Figures that differ only by floating-point error are equal.
     points = sorted((float(f"{price[model]:.12g}"), -round(float(score[model]), 12), int(model)) for model in known)

@@ -1,4 +1,4 @@
-"""What the 95% intervals share."""
+"""Cluster-robust variances and design effects, with all answers to one item as one cluster."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Means of values from 0 to 1, cell by cell, with 95% intervals that take an item as the unit of sampling.
+"""Means of values from 0 to 1, cell by cell, with cluster-robust 95% intervals in which an item is one cluster.
 
 An array of bounds has the low and the high bound on its last axis, and NaN in a cell without answers.
 """
@@ -15,7 +15,7 @@ Sums = NDArray[np.float64]
 Cells that hold different items pool by adding their sums.
 """
 
-# A few items cannot show how much items differ, so the variance of one more, as unlike them as can be, is assumed.
+# A few items understate the variance, so one pseudo-item with the largest possible variance is added.
 _UNSEEN_VARIANCE = 0.25
 
 
@@ -54,18 +54,18 @@ def item_counts(sums: Sums) -> Floats:
     return share(sums[..., 0] ** 2, sums[..., 2])
 
 
-def trials(sums: Sums) -> Floats:
-    """How many independent right-or-wrong answers would give as precise a mean. Without repeats, just the answers."""
-    return trials_of(means(sums), variances(sums), item_counts(sums))
+def effective_sizes(sums: Sums) -> Floats:
+    """How many independent right-or-wrong answers would give as precise a mean. Without repeats, their number."""
+    return effective_sizes_of(means(sums), variances(sums), item_counts(sums))
 
 
-def trials_of(mean: Floats, variance: Floats, items: Floats) -> Floats:
+def effective_sizes_of(mean: Floats, variance: Floats, items: Floats) -> Floats:
     unseen = _UNSEEN_VARIANCE / items
     return np.asarray((mean * (1 - mean) + unseen) / (variance + unseen / items))
 
 
 def mean_intervals(sums: Sums) -> Floats:
-    return agresti_coull(means(sums), trials(sums))
+    return agresti_coull(means(sums), effective_sizes(sums))
 
 
 def agresti_coull(mean: Floats, size: Floats) -> Floats:

@@ -1,8 +1,8 @@
-"""Tests of the mean difference between two models' scores on the same items.
+"""The paired test of the mean difference between two models' scores, for comparisons, gates and portfolios.
 
-The test is Gaffke's for a bounded mean: weigh the items at random, with one more item that goes wholly against the
-claim, and ask how often the claim fails. On scores of 0 and 1 it is McNemar's exact test. A t-test would not do for
-repeats: one reply against the mean of ten gives skewed differences, and it then raises several times too many alarms.
+On scores of 0 and 1 it is McNemar's exact test. In general it is Gaffke's test of a bounded mean: add one worst-case
+item, weight the items at random, and ask how often the claim fails. A t-test would not do for repeats: one reply
+against the mean of ten gives skewed differences, and several times too many false positives.
 """
 
 import math
@@ -24,11 +24,11 @@ _Part = tuple[Floats, Floats]
 
 
 class Weights(NamedTuple):
-    """How many items each of a pair's sampled items stands for, on any scale."""
+    """The weights of a pair's items, on any scale."""
 
     each: Floats
     heaviest: float
-    """Of any item that could have been sampled. The item against the claim weighs this much."""
+    """The largest weight of any item that could have been sampled. The test's worst-case item gets it."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Differences:
         bound = np.full(len(both.values), -1.0)
         for step in 0.5 ** np.arange(_HALVINGS):
             bound += step * (both.p_above(bound + step) <= alpha / 2)
-        return bound.reshape(2, -1).T * [1.0, -1.0]
+        return np.asarray(bound.reshape(2, -1).T * [1.0, -1.0])
 
     def _part(self, values: Floats) -> _Part:
         positive = np.fmax(values, 0.0)
@@ -101,11 +101,12 @@ def p_values_of_all_pairs(scores: Floats) -> Floats:
 
 
 def is_whole(values: Floats) -> bool:
-    """Whether no item has part of a mark."""
+    """Whether every value is an integer, so that no item has partial credit."""
     return not (np.abs(values - np.rint(values)) > 0).any()
 
 
 def holm(p_values: Floats) -> Floats:
+    """P-values adjusted by Holm's step-down method."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
@@ -137,7 +138,7 @@ def _two_sided(gains: _Part, losses: _Part) -> Floats:
 
 
 def _p_above(gains: _Part, losses: _Part, worst: Floats | float) -> Floats:
-    """Each side's weighted sum is taken for a gamma variable, which is exact if its items are alike."""
+    """Approximates the weighted gains and losses as gamma variables, which is exact if their items are alike."""
     from scipy.special import betainc
 
     (gain, gain_squares), loss, loss_squares = gains, losses[0] + worst, losses[1] + worst**2

@@ -1,4 +1,4 @@
-"""Competition ranks (1, 2, 2, 4), and how far each could move with other items."""
+"""Competition ranks (1, 2, 2, 4), and 95% confidence ranges for them."""
 
 from statistics import NormalDist
 

@@ -1,4 +1,4 @@
-"""What every analytic needs of a sampled frame: its weights, its widening, and how its models' errors go together."""
+"""A sampled frame's weights, its correction for early stopping, and the covariance of its models' accuracies."""
 
 import numpy as np
 
@@ -16,9 +16,9 @@ def widening_of(frame: Frame) -> float:
 
 
 def accuracy_covariance(frame: Frame) -> Floats:
-    """Of a sampled frame's overall accuracies over items in general, by model and model, and widened.
+    """The covariance matrix of the models' overall accuracies, corrected for early stopping.
 
-    The sample misses the full run's score, and the run's items are themselves a sample: the two errors add up.
+    Two errors add up: the sample's about the full run's score, and the full run's about items in general.
     """
     assert frame.sample
     among_items = _item_covariance(frame, frame.sample) / frame.sample.plan.design.size

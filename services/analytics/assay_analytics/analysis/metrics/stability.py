@@ -1,4 +1,4 @@
-"""How far a model's standing depends on the domain. Scores have a row for each model and a column for each domain."""
+"""ReLE's rank stability and anisotropy. Scores have a row for each model and a column for each domain."""
 
 import numpy as np
 

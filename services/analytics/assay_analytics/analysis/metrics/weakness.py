@@ -1,6 +1,6 @@
-"""Where a model falls short of its own level by more than chance, and whether the row or the column is why.
+"""Finds a model's significant weak spots in the domain × capability matrix, and attributes each to its cause.
 
-The expectation is logistic: a level for the model plus, where there are several models, a difficulty for the cell.
+Expected scores come from a Rasch model: an ability for the model and, given several models, a difficulty for the cell.
 """
 
 from collections.abc import Iterator
@@ -92,7 +92,7 @@ def _rests_on_one_cell(line: Indexes, rest: Floats) -> Indexes:
 
 
 def _cause(rest_of_row: float, rest_of_column: float) -> Cause:
-    """The weak cell is left out of both, or it would convict its own row and column."""
+    """Takes p-values that leave out the weak cell, which would otherwise make its own row and column look weak."""
     if rest_of_row < ALPHA:
         return Cause.BOTH if rest_of_column < ALPHA else Cause.DOMAIN
     if rest_of_column < ALPHA:

@@ -11,7 +11,7 @@ from assay.v1 import profiles_pb2 as pb
 from assay_analytics.analysis.answers.names import choose_models
 from assay_analytics.analysis.frame import Frame, Grouping
 from assay_analytics.analysis.metrics.counts import CORRECT, LOW_COVERAGE, Indexes, total
-from assay_analytics.analysis.metrics.means import item_sums, mean_intervals, means, trials, widened
+from assay_analytics.analysis.metrics.means import effective_sizes, item_sums, mean_intervals, means, widened
 from assay_analytics.analysis.metrics.ranks import could_change
 from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.metrics.stability import anisotropy, ranks_by_weighting, scores_by_weighting
@@ -86,7 +86,7 @@ def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, co
     scores, items = cells.scores(), frame.items
     usable = ~scores.provisional & ~np.isnan(scores.accuracy)
     model, cell = np.nonzero(usable)
-    size = trials(cells.sums[usable][:, 0]) * scores.coverage[usable]
+    size = effective_sizes(cells.sums[usable][:, 0]) * scores.coverage[usable]
     for weak in weaknesses(Cells(model, row[cell], column[cell], scores.accuracy[usable], size)):
         if weak.model in shown:
             shown[weak.model].weaknesses.add(

@@ -22,7 +22,7 @@ from assay_analytics.analysis.metrics.counts import (
     tally,
     total,
 )
-from assay_analytics.analysis.metrics.means import means, trials
+from assay_analytics.analysis.metrics.means import effective_sizes, means
 from assay_analytics.analysis.metrics.paired import ALPHA, Differences, Weights
 from assay_analytics.analysis.metrics.ranks import rank_ranges_of
 from assay_analytics.analysis.metrics.sampling_error import widening_of
@@ -85,7 +85,7 @@ class Standings:
     def message(self, model: int, scores: Accuracy, weights: Floats) -> ProfileScore:
         used = np.flatnonzero(weights)
         counts, sums = self.tallies.counts[model, used], self.tallies.sums[model, used].swapaxes(0, 1)
-        low, high = np.diagonal(weighted_intervals(means(sums), trials(sums), weights[used])).tolist()
+        low, high = np.diagonal(weighted_intervals(means(sums), effective_sizes(sums), weights[used])).tolist()
         return ProfileScore(
             accuracy=figure(scores.accuracy[model]),
             interval=bounds((low, high)),

@@ -93,7 +93,7 @@ class Tallies:
 
 
 def caveats(frame: Frame, tallies: Tallies) -> list[str]:
-    """What holds for a profile and a portfolio alike."""
+    """The notes that a profile and a portfolio share."""
     if not len(frame.model):
         return [msg("The run has no answers, so nothing can be computed.")]
     if not settled(tallies.counts).any():

@@ -1,1 +1,1 @@
-"""How a run was made."""
+"""A run's record: the settings, models, judge and prompts that are needed to reproduce it."""

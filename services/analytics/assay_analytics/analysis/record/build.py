@@ -1,4 +1,4 @@
-"""A run's settings, models and judge. Fields are copied one by one, so that a new one is not given out unawares."""
+"""Builds a run's record. Fields are copied one by one, so that a new field is not disclosed by accident."""
 
 from collections import defaultdict
 
@@ -95,7 +95,7 @@ def _deciders(frame: Frame) -> list[pb.NamedCount]:
 
 
 def _withhold(record: pb.RunRecord) -> None:
-    """These come from the server's configuration, which only the owner's archive shows."""
+    """Clear what comes from the server's configuration, which a team that the run is shared with may not see."""
     record.withheld = True
     for model in (*record.models, *record.judge.models):
         model.ClearField("system_prompt")

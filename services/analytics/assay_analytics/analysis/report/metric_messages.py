@@ -1,4 +1,4 @@
-"""Metrics as messages: NaN becomes an absent field with a reason."""
+"""Converts metrics to protobuf messages. NaN becomes an absent field with a reason."""
 
 import math
 from collections.abc import Container, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What a report could not compute, and what its reader should know, each said once."""
+"""A report's notes: what could not be computed, and the caveats on what could."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator

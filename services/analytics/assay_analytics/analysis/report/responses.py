@@ -1,4 +1,4 @@
-"""Each single analytic, cut from the whole report so that the two cannot disagree."""
+"""The responses of GetAccuracy, GetCalibration and the like. Each is cut from the report, so they agree."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ def report_response(report: pb.Report) -> pb.GetReportResponse:
 
 def analytic_response(report: pb.Report, kind: type[Response]) -> Response:
     """A response of that kind, with the fields that it and its models share by name with the report's."""
-    response = kind(**_shared(report, kind.DESCRIPTOR))
+    response: Response = kind(**_shared(report, kind.DESCRIPTOR))
     for model in report.models:
         response.models.add(**_shared(model, kind.DESCRIPTOR.fields_by_name["models"].message_type))
     return fitted(response)

@@ -1,4 +1,4 @@
-"""The figures of a sampled frame that rest on how its models' samples overlap."""
+"""Intervals, rank ranges and common items of a sampled run, which depend on how the models' samples overlap."""
 
 import numpy as np
 
@@ -6,7 +6,14 @@ from assay.sampling.plan import Plan
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy_sums
 from assay_analytics.analysis.metrics.counts import Floats, Indexes
-from assay_analytics.analysis.metrics.means import agresti_coull, item_counts, means, trials, trials_of, widened
+from assay_analytics.analysis.metrics.means import (
+    agresti_coull,
+    effective_sizes,
+    effective_sizes_of,
+    item_counts,
+    means,
+    widened,
+)
 from assay_analytics.analysis.metrics.ranks import rank_ranges_of
 from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance, widening_of
 
@@ -17,7 +24,7 @@ def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[
     sums = accuracy_sums(frame.model, frame.item, frame.outcome, len(frame.models), frame.weight)[chosen]
     variance, wide = np.diagonal(covariance), widened(sums, widening_of(frame))
     # The weights alone do not show what the regression explains. Near 0 and 1 they say more, being padded only once.
-    size = np.maximum(trials_of(means(wide), variance[:, None], item_counts(wide)), trials(wide))
+    size = np.maximum(effective_sizes_of(means(wide), variance[:, None], item_counts(wide)), effective_sizes(wide))
     intervals = np.diagonal(agresti_coull(means(wide), size), axis1=-2, axis2=-1)
 
     gaps, present = np.add.outer(variance, variance) - 2 * covariance, sums[:, 0, 0] > 0

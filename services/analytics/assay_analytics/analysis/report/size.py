@@ -1,4 +1,4 @@
-"""Keeps each message within what any gRPC client accepts."""
+"""Trims or splits a report to fit gRPC's default limit on a message."""
 
 from collections.abc import Iterator
 from typing import Any, TypeVar

@@ -1,4 +1,4 @@
-"""Puts in a report what the run's budget counts: with retries and lost calls, which no reply shows."""
+"""Adds to a report the spend that the budget counts, which includes retries and lost calls."""
 
 from sqlalchemy import Connection
 

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import assay
+from assay.domain.money import money
 from tests.support.browser import HOSTILE, drawn, show
 
 LOOK_ALIKES = [f"a-very-long-family-name-of-models-{size}-instruct-preview-with-a-long-tail" for size in ("7b", "8b")]
@@ -173,5 +174,6 @@ def test_figures_are_rounded_as_in_the_terminal_and_the_exports(page, site):
     show(page, site.url, "runs")
     script = "async values => { const { fixed } = await import('assay/words.js'); return values.map(v => fixed(v, 1)) }"
     assert page.evaluate(script, values) == [f"{value:.1f}" for value in values]
-    script = "async score => (await import('assay/words.js')).coverage(score)"
-    assert page.evaluate(script, {"settled": 208, "total": 219}) == "94.9%"
+    amounts = [0, 0.000012, 0.05, 0.1234, 0.9996, 0.125, 1.125, 1234.5]
+    script = "async amounts => amounts.map((await import('assay/words.js')).money)"
+    assert page.evaluate(script, amounts) == list(map(money, amounts))

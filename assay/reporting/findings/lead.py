@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from assay.messages import plural
 from assay.reporting.findings.phrases import Finding, Models, Phrase, bounds, note, percent, points, say
+from assay.reporting.tables.figures import p_value
 from assay.rpc.methods import Call
 from assay.v1.analytics_pb2 import ModelReport, Report
 from assay.v1.comparisons_pb2 import Comparison, GetComparisonRequest, ModelPair, PairedTest
@@ -131,7 +132,7 @@ def _gap(pair: PairedTest) -> Phrase:
         gap=gap.to("compare", a=pair.model, b=pair.other_model),
         interval=bounds(pair.interval),
         items=plural("{count:,} shared item", "{count:,} shared items", pair.items),
-        p="p < 0.001" if pair.p_value < 0.001 else f"p = {pair.p_value:.3f}",
+        p=f"p = {p_value(pair.p_value)}".replace("= <", "< "),
     )
 
 

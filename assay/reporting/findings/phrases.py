@@ -7,6 +7,7 @@ from string import Formatter
 from typing import Any, NamedTuple
 
 from assay.messages import by_id, msg, translate
+from assay.reporting.tables import figures
 
 MOST_NAMES = 3
 _COMMA = msg(", ")
@@ -72,15 +73,15 @@ def joined(phrases: Sequence[Phrase], between: str = _COMMA) -> Phrase:
 
 
 def points(share: float) -> str:
-    return f"{100 * share:z.1f}"
+    return str(figures.points(share))
 
 
 def percent(share: float) -> str:
-    return f"{points(share)}%"
+    return str(figures.share(share))
 
 
 def bounds(interval: Sequence[float]) -> str:
-    return f"[{points(interval[0])}, {points(interval[1])}]"
+    return str(figures.share.interval(interval))
 
 
 class Models:
@@ -95,10 +96,10 @@ class Models:
             return say("{model}†", model=named)
         return named
 
-    def some(self, models: Sequence[str], **filters: str) -> Phrase:
-        if len(models) > MOST_NAMES + 1:
-            first = joined([self.one(model, **filters) for model in models[:MOST_NAMES]])
-            return say("{first} and {more} more", first=first, more=f"{len(models) - MOST_NAMES:,}")
+    def some(self, models: Sequence[str], most: int = MOST_NAMES, /, **filters: str) -> Phrase:
+        if len(models) > most + 1:
+            first = joined([self.one(model, **filters) for model in models[:most]])
+            return say("{first} and {more} more", first=first, more=f"{len(models) - most:,}")
         *others, last = (self.one(model, **filters) for model in models)
         return joined([joined(others), last], msg(" and ")) if others else last
 

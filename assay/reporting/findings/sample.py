@@ -4,6 +4,8 @@ from assay.messages import msg
 from assay.reporting.findings.phrases import Finding, Models, note, percent, say
 from assay.v1.analytics_pb2 import Report, SampleReport
 
+_MOST_DECIDED = 8
+
 
 def provenance(report: Report) -> Finding:
     finding = Finding("provenance", say("Basis"))
@@ -37,7 +39,7 @@ def _margin(sampling: SampleReport) -> str:
 
 def _best(finding: Finding, sampling: SampleReport, models: Models) -> None:
     decision = sampling.decision
-    who = models.some(decision.contenders or [decision.best])
+    who = models.some(decision.contenders or [decision.best], _MOST_DECIDED)
     if not decision.settled:
         finding.say("It is still open which of {who} is best.", who=who)
     elif sampling.settings.margin:
@@ -49,9 +51,9 @@ def _best(finding: Finding, sampling: SampleReport, models: Models) -> None:
 def _worse(finding: Finding, sampling: SampleReport, models: Models) -> None:
     decision, baseline, margin = sampling.decision, models.one(sampling.settings.baseline), _margin(sampling)
     if decision.worse:
-        finding.say("Worse than {baseline}: {who}.", baseline=baseline, who=models.some(decision.worse))
+        finding.say("Worse than {baseline}: {who}.", baseline=baseline, who=models.some(decision.worse, _MOST_DECIDED))
     if decision.not_worse:
-        who = models.some(decision.not_worse)
+        who = models.some(decision.not_worse, _MOST_DECIDED)
         if sampling.settings.margin:
             finding.say(
                 "Not worse than {baseline} by more than {margin}: {who}.", baseline=baseline, margin=margin, who=who
@@ -59,4 +61,6 @@ def _worse(finding: Finding, sampling: SampleReport, models: Models) -> None:
         else:
             finding.say("Not worse than {baseline}: {who}.", baseline=baseline, who=who)
     if decision.open:
-        finding.say("Still open against {baseline}: {who}.", baseline=baseline, who=models.some(decision.open))
+        finding.say(
+            "Still open against {baseline}: {who}.", baseline=baseline, who=models.some(decision.open, _MOST_DECIDED)
+        )

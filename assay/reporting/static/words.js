@@ -30,10 +30,6 @@ export function money(amount) {
   return Number(rounded(amount, decimals)).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 12 });
 }
 
-// Rounded down, so that it never reads as 95% or 100% when it falls short of them.
-export const coverage = ({ settled, total }) =>
-  total ? `${fixed(Math.floor((1000 * settled) / total) / 10, 1)}%` : NONE;
-
 // Unsettled answers could go either way, so a score comes with its range, and below 95% coverage is only that.
 export function score(one) {
   if (!one?.total) return NONE;

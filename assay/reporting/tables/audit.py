@@ -1,9 +1,11 @@
 """The tables of an audit: how far a grading agrees with another, or with labels."""
 
+from collections.abc import Iterable
+
 from assay.messages import msg
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.scores import MODEL
-from assay.reporting.tables.table import Row, Table
+from assay.reporting.tables.table import Cell, Row, Table
 from assay.v1.audit_pb2 import Agreement, Audit
 
 _OUTCOMES = {
@@ -58,14 +60,14 @@ def agreement(audit: Audit) -> Table:
 def confusion(audit: Audit) -> Table:
     counts = {(cell.outcome, cell.against_outcome): cell.count for cell in audit.confusion}
     down, across = ([name for name in _OUTCOMES if any(pair[side] == name for pair in counts)] for side in (0, 1))
-    rows = ([_OUTCOMES[row], *(f.count(counts.get((row, column), 0)) for column in across)] for row in down)
+    rows = ([Cell(_OUTCOMES[row]), *(f.count(counts.get((row, column), 0)) for column in across)] for row in down)
     note = msg("Rows: {grading}. Columns: {against}.", grading=audit.grading, against=audit.against)
     return Table(msg("Confusion"), ["", *(_OUTCOMES[name] for name in across)], rows, [note])
 
 
 def ranks(audit: Audit) -> Table:
     provisional = audit.ranks_provisional
-    rows = (
+    rows: Iterable[Row] = (
         {
             MODEL: f.model(one),
             msg("Rank"): f.rank(one.rank, provisional),

@@ -16,8 +16,10 @@ LANGUAGES = ("en", "zh")
 def response_tables(response: Message) -> dict[str, Any]:
     """Those that the live views show of an RPC's response."""
     match response:
-        case GetAccuracyResponse():
-            return for_page(corrected=scores.corrected(response.models))
+        case GetAccuracyResponse(models=models):
+            return for_page(
+                corrected=scores.corrected(models), pair=scores.themes_of_pair(models if len(models) == 2 else [])
+            )
         case GetAuditResponse(audit=own):
             return for_page(agreement=audit.agreement(own), confusion=audit.confusion(own), ranks=audit.ranks(own))
         case GetPortfolioResponse():

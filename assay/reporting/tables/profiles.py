@@ -1,5 +1,6 @@
 """The tables of a profile and a portfolio that the report or the page shows too."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from assay.messages import msg
@@ -37,7 +38,7 @@ def stability(profile: Profile) -> Table:
 
 def cost(portfolio: Portfolio) -> Table:
     models = portfolio.models if any(m.HasField("price") for m in portfolio.models) else []
-    rows = (
+    rows: Iterable[Row] = (
         {
             MODEL: f.model(m),
             msg("Score"): f.score(m.score),
@@ -55,7 +56,7 @@ def cost(portfolio: Portfolio) -> Table:
 
 
 def ranking(portfolio: Portfolio) -> Table:
-    rows = (
+    rows: Iterable[Row] = (
         {
             MODEL: f.model(m),
             msg("Rank"): f.rank(m.rank, portfolio.ranks_provisional, m.rank_range),

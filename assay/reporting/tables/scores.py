@@ -1,7 +1,9 @@
 """The tables of accuracy: overall, by group, and in a sampled run."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from assay.domain.money import money
 from assay.messages import msg
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.table import MISSING, Cell, Row, Table
@@ -9,6 +11,15 @@ from assay.v1.analytics_pb2 import ModelAccuracy, ModelReport, Report, Score
 
 MODEL, INTERVAL = msg("Model"), msg("95% interval")
 CHANCE, COVERAGE, ANSWERS = msg("Chance"), msg("Coverage"), msg("Answers")
+_STOPS = {
+    "": msg("Not finished"),
+    "share": msg("Stopped at its share of the calls"),
+    "precision": msg("Stopped at the precision asked for"),
+    "decision": msg("Stopped on the decision"),
+    "open": msg("Stopped with the decision open"),
+    "pruned": msg("Stopped with every theme and type measured closely enough"),
+    "full": msg("Stopped with every item asked of the models last named"),
+}
 
 
 def score_cells(score: Score | ModelReport) -> Row:
@@ -44,6 +55,16 @@ def corrected(models: Iterable[ModelAccuracy]) -> Table:
     return Table.of(msg("Corrected"), rows)
 
 
+def themes_of_pair(models: Sequence[ModelAccuracy]) -> Table:
+    def cell(model: ModelAccuracy, theme: str) -> Cell:
+        score = f.score(model.by_theme.get(theme), interval=True)
+        return score if score == MISSING else replace(score, answers={"model": model.model, "theme": theme})
+
+    names = sorted({theme for model in models for theme in model.by_theme})
+    rows = ([Cell(f.group_name(theme)), *(cell(model, theme) for model in models)] for theme in names)
+    return Table(msg("By theme"), [msg("Theme"), *(f.model(m).text for m in models)], rows if len(names) > 1 else [])
+
+
 def _corrected_cells(model: ModelReport | ModelAccuracy) -> Row:
     if not model.HasField("corrected"):
         return {}
@@ -53,8 +74,8 @@ def _corrected_cells(model: ModelReport | ModelAccuracy) -> Row:
 
 
 def sampling(report: Report) -> Table:
-    simulated = {m.model for m in report.models if m.simulated}
-    rows = [
+    sample, simulated = report.sampling, {m.model for m in report.models if m.simulated}
+    rows: list[Row] = [
         {
             MODEL: Cell(f.model_name(own.model, own.model in simulated), answers={"model": own.model}),
             msg("Items asked"): f.count(own.items),
@@ -62,11 +83,21 @@ def sampling(report: Report) -> Table:
             msg("Full-run estimate"): f.share.of(own, "full_run_accuracy"),
             INTERVAL: f.share.interval(own.full_run_interval),
         }
-        for own in report.sampling.models
+        for own in sample.models
         if not has_every_item(report)
     ]
-    note = msg("These intervals are for a full run of these items; the others, for items in general.")
-    return Table.of(msg("Sampling"), rows, [note], minor=[msg("Share")])
+    notes = [
+        msg(
+            "{stop} after {rounds} ({strategy} strategy, seed {seed}).",
+            stop=_STOPS.get(sample.stop, msg("Stopped")),
+            rounds=msg("1 round") if sample.rounds == 1 else msg("{rounds:,} rounds", rounds=sample.rounds),
+            strategy=sample.settings.strategy,
+            seed=sample.settings.seed,
+        ),
+        msg("Sampling saved about {amount}.", amount=money(sample.saved)) if sample.saved else "",
+        msg("These intervals are for a full run of these items; the others, for items in general."),
+    ]
+    return Table.of(msg("Sampling"), rows, notes, minor=[msg("Share")])
 
 
 def has_every_item(report: Report) -> bool:

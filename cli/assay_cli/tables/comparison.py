@@ -52,9 +52,10 @@ def _tests(comparison: Comparison) -> Table:
     def cells(pair: PairedTest) -> Row:
         tested, bounds = pair.result not in _WITHOUT_A_TEST, pair.difference_range
         unsettled = pair.items and (not tested or bounds[0] != bounds[1])
+        span = Cell(str(f.gap(bounds[0])), f"to {f.gap(bounds[1])}", figure=True) if unsettled else BLANK
         return {
             "A - B": f.gap(pair.difference, pair.interval) if tested else MISSING,
-            "With the unsettled": Cell(str(f.gap(bounds[0])), f"to {f.gap(bounds[1])}", True) if unsettled else BLANK,
+            "A - B, with unsettled": span,
             "p": f.p_value(pair.adjusted_p_value) if tested else MISSING,
             "Result": {"better": "A better", "worse": "B better"}.get(pair.result, pair.result),
         }

@@ -9,7 +9,7 @@ from assay.domain.money import money
 from assay.domain.progress import stopped_at_budget
 from assay.domain.vocabulary import RunState
 from assay.reporting.tables import figures as f
-from assay.reporting.tables.table import Cell, Table
+from assay.reporting.tables.table import Cell, Row, Table
 from assay.v1.domain_pb2 import Progress
 from assay.v1.runs_pb2 import Run
 from assay_cli.tables.drawing import print_line, print_table
@@ -18,7 +18,7 @@ CANCELLING = "The run is cancelling, and waits for its calls in flight. `assay c
 
 
 def print_runs(runs: Sequence[Run], console: Console) -> None:
-    rows = (
+    rows: Iterator[Row] = (
         {
             "Run": run.name,
             "State": run.progress.state,

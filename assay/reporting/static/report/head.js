@@ -4,7 +4,7 @@ import { changed, go, redraw } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { h, notice, select } from "assay/dom.js";
 import { note } from "assay/notes.js";
-import { isSampled } from "assay/report/sampling.js";
+import { isSampled } from "assay/report/scene.js";
 import { isActive, progressStrip, spending } from "assay/runs/progress.js";
 import { count, counted, t } from "assay/words.js";
 

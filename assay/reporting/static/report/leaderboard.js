@@ -2,8 +2,7 @@
 
 import { h } from "assay/dom.js";
 import { intervalChart, SHARES } from "assay/report/intervals.js";
-import { chapter, reading, reportTable, scoreLines, span, undrawn, within } from "assay/report/parts.js";
-import { samplingPanel } from "assay/report/sampling.js";
+import { chapter, panel, reading, reportTable, scoreLines, span, undrawn, within } from "assay/report/parts.js";
 import { byModel } from "assay/report/scene.js";
 import { NONE, percent, t } from "assay/words.js";
 
@@ -51,6 +50,7 @@ function chart(scene, models) {
 export function leaderboardSection(scene) {
   const { models, ranks_provisional: provisional } = scene.report;
   const reasons = models.map(({ corrected }) => corrected?.reason).filter(Boolean);
+  const sampling = reportTable(scene, "sampling");
   return chapter(
     scene,
     "leaderboard",
@@ -68,6 +68,6 @@ export function leaderboardSection(scene) {
       h("div", { class: "standings" }, reportTable(scene, "leaderboard")),
     ),
     reasons.length > 0 && undrawn(t("Some corrected scores are withheld", "部分校正后得分暂不给出"), reasons),
-    samplingPanel(scene),
+    sampling && panel(scene, t("Sampling", "抽样"), null, h("div", { class: "standings" }, sampling)),
   );
 }

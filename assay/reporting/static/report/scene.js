@@ -8,6 +8,7 @@ import { modelName, t } from "assay/words.js";
 
 export const SHOWN_AT_FIRST = 12;
 
+export const isSampled = ({ sampling }) => Boolean(sampling) && sampling.calls < sampling.full_calls;
 export const own = (map, key) => (map && Object.hasOwn(map, key) ? map[key] : undefined);
 
 // A chart has no room for the word, so the head of the report explains the dagger.

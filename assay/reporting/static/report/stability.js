@@ -3,8 +3,7 @@
 import { section } from "assay/dom.js";
 import { intervalChart } from "assay/report/intervals.js";
 import { chapter, foldedTable, reading, span, undrawn } from "assay/report/parts.js";
-import { isSampled } from "assay/report/sampling.js";
-import { byModel } from "assay/report/scene.js";
+import { byModel, isSampled } from "assay/report/scene.js";
 import { fixed, t } from "assay/words.js";
 
 function chart(scene, title, shown) {

@@ -8,15 +8,6 @@ from assay.reporting.tables.scores import has_every_item
 from assay.v1.analytics_pb2 import Report, SampleReport
 
 _MOST_NAMES = 5
-_STOPS = {
-    "": "Not finished",
-    "share": "Stopped at its share of the calls",
-    "precision": "Stopped at the precision asked for",
-    "decision": "Stopped on the decision",
-    "open": "Stopped with the decision open",
-    "pruned": "Stopped with every theme and type measured closely enough",
-    "full": "Stopped with every item asked of the models last named",
-}
 
 
 def summary(report: Report) -> Iterator[str]:
@@ -28,9 +19,7 @@ def summary(report: Report) -> Iterator[str]:
         part = f"{sample.calls:,} of a full run's {sample.full_calls:,} calls"
         part += f" ({f.share(sample.calls / sample.full_calls)})" if sample.full_calls else ""
         saved = f", saving about {money(sample.saved)}" if sample.saved else ""
-        how = f"{sample.settings.strategy} strategy, seed {sample.settings.seed}"
-        stop = f"{_STOPS.get(sample.stop, 'Stopped')} after {f.counted(sample.rounds, 'round')} ({how})."
-        yield f"Sampled: {part}{saved}. Scores are estimates. {stop}"
+        yield f"Sampled: {part}{saved}. Scores are estimates."
     if sample.HasField("decision"):
         yield " ".join(_decision(sample, {model.model for model in report.models if model.simulated}))
 

@@ -5,6 +5,7 @@ import { call } from "assay/api.js";
 import { flipsSection } from "assay/compare/flips.js";
 import { figures, notesList, signed } from "assay/compare/parts.js";
 import { h, notice, section, select, table } from "assay/dom.js";
+import { drawTable } from "assay/table.js";
 import { count, fixed, interval, modelName, NONE, points, score, t } from "assay/words.js";
 
 function sentence(pair) {
@@ -94,23 +95,6 @@ function fourfold(pair) {
   );
 }
 
-function themes(about, both) {
-  const names = [...new Set(both.flatMap((model) => Object.keys(model.by_theme)))].sort();
-  const cell = (theme, { model, by_theme }) =>
-    Object.hasOwn(by_theme, theme)
-      ? [
-          h("a", { href: href("answers", { ...about, model, theme }) }, score(by_theme[theme])),
-          " ",
-          h("span", { class: "faint" }, interval(by_theme[theme].interval)),
-        ]
-      : NONE;
-  const rows = names.map((theme) => [theme, ...both.map((model) => cell(theme, model))]);
-  return (
-    names.length > 1 &&
-    section("themes", t("By theme", "按主题"), table([t("Theme", "主题"), ...figures("A [95%]", "B [95%]")], rows))
-  );
-}
-
 export async function compareModels(add, about, parameters, signal) {
   const { models, sampling } = await call("GetAccuracy", about, signal);
   if (models.length < 2) {
@@ -148,13 +132,14 @@ export async function compareModels(add, about, parameters, signal) {
     score(one),
     interval(one.interval),
   ];
+  const themes = two.tables.pair && section("themes", t("By theme", "按主题"), drawTable(two.tables.pair, about));
   const scored = sampling ? t("Estimate", "估计得分") : t("Score", "得分");
   add(
     h("p", { class: "conclusion" }, sentence(pair)),
     table([t("Model", "模型"), ...figures(scored, t("95% interval", "95% 区间"))], among(models).map(row)),
     difference(pair),
     notesList(comparison.notes),
-    h("div", { class: "beside" }, pair.items > 0 && fourfold(pair), themes(about, among(two.models))),
+    h("div", { class: "beside" }, pair.items > 0 && fourfold(pair), themes),
   );
   if (pair.wins + pair.losses) add(await flipsSection(about, pair, parameters.get("ahead"), signal));
 }

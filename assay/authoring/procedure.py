@@ -19,6 +19,8 @@ from assay.authoring.review.decisions import Choice, Decision
 from assay.domain.json_values import RowError
 from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
 from assay.readers.build import build_item
+from assay.readers.draft import draft_of
+from assay.readers.rows import Row
 from assay.readers.similar import near_duplicates
 from assay.v1.domain_pb2 import Item
 
@@ -239,6 +241,6 @@ def _cell(draft: Draft) -> Cell:
 
 
 def _item_of(row: Record) -> Item:
-    item = build_item({name: value for name, value in row.items() if name in _CONTENT}, row["theme"])
+    item = build_item(draft_of(Row("", {name: row[name] for name in _CONTENT if name in row})), row["theme"])
     item.id = row["id"]
     return item

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Annotated, TypedDict
 
 from assay.client.flags import Flag, amount, column_meanings, points, positive_points, share, tag_values
-from assay.domain.vocabulary import ItemType, KeyForm, ListKeys, Matching, Policy, UnknownColumns
+from assay.domain.vocabulary import KeyForm, ListKeys, Matching, Policy, UnknownColumns
 
 # As `assay.readers.Source`, whose import would slow every command down.
 Source = str | os.PathLike[str] | Mapping[str, object]
@@ -39,7 +39,7 @@ class ReadingOptions(TypedDict, total=False):
     match: Annotated[str, Flag("Only the reference itself, after trimming, is right.", kind=Matching)]
     key_form: Annotated[str, Flag("How an answer names the right option.", kind=KeyForm)]
     list_keys: Annotated[str, Flag("What a list of answers stands for.", kind=ListKeys)]
-    type: Annotated[str, Flag("The type of items that state no known one.", "TYPE", kind=ItemType)]
+    type: Annotated[str, Flag("The type of items that state no known one.", "TYPE")]
     sheet: Annotated[str, Flag("Read only this sheet of a workbook.", "NAME")]
     rows_key: Annotated[str, Flag("The top-level key that the rows are under.", "KEY")]
     option_seed: Annotated[int, Flag("Orders options given as right and wrong answers. Default: 0.", "N")]

@@ -29,11 +29,12 @@ class Choice(Kind):
 
     def read_key(self, item: Item, options: Mapping[str, str], letters_of: Callable[[str], str]) -> None:
         if options:
-            item.references[:] = [letters_of(answer) for answer in item.references[:]]
+            references = item.references
+            references[:] = map(letters_of, references[:])
 
     def check(self, item: Item) -> None:
         super().check(item)
-        references, choices = item.references[:], set(self.choices(item))
+        references, choices = item.references[:], self.choices(item)
         if not choices:
             raise RowError(
                 "the type is choice but there are no options. Put them in columns A, B and so on, "
@@ -41,11 +42,11 @@ class Choice(Kind):
             )
         if not item.labels:
             for key in references:
-                if not key or key != "".join(sorted(choices.intersection(key))):
+                if key not in choices and (not key or key != "".join(sorted(set(choices) & set(key)))):
                     raise RowError("the answer is not sorted letters from the options. Correct it.")
         elif item.options:
             raise RowError('the row has both options and "labels". Keep one of the two.')
-        elif len(choices - {""}) != max(len(item.labels), 2) or not choices.issuperset(references):
+        elif len(set(choices) - {""}) != max(len(choices), 2) or not set(choices).issuperset(references):
             raise RowError("the labels must be two or more, all different, with the answer among them. Correct them.")
 
     def template_name(self, item: Item) -> str:

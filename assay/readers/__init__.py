@@ -1,6 +1,7 @@
 """Items and replies, read from files or from rows given in Python.
 
-A file becomes rows (`sources`), a row's columns become fields (`columns`), and the fields an item (`build`).
+A file becomes `Row`s (`sources`), a row becomes a `Draft` (`draft`), and the draft an `Item` (`build`).
+`items` and `replies` take each file through these steps.
 """
 
 from assay.domain.items import reference_text

@@ -1,77 +1,33 @@
-"""From a row's fields to an item."""
+"""From a `Draft` to an `Item`: first what the row says by itself, then what the file's other rows settle."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable
+from typing import Any
 
 from assay.domain.json_values import RowError
-from assay.domain.limits import ITEM_BYTES
+from assay.domain.limits import ITEM_BYTES, KB
 from assay.domain.text import folded, quoted, trimmed
-from assay.domain.vocabulary import ItemType, Matching
-from assay.errors import InputError
-from assay.readers.columns import Fields, fields_of, tools_column
+from assay.domain.vocabulary import ListKeys, Matching
+from assay.kinds import Kind, check_item
+from assay.kinds.choice import MULTIPLE_SELECT
+from assay.readers.answers import answers_of, blanks_in, final_answer, is_list, json_answers, list_meaning, with_unit
+from assay.readers.columns import question_tags
 from assay.readers.content import passage_text
-from assay.readers.conventions import NO_CONVENTIONS, Conventions, Key
-from assay.readers.draft import TOO_LARGE, Draft
+from assay.readers.doubtful_keys import refuse_doubtful_key, refuse_options_as_answers
+from assay.readers.draft import Draft
 from assay.readers.hints import Hints
-from assay.readers.keys import forms_of, key_of
-from assay.readers.labels import label_named
-from assay.readers.names import NOTES
-from assay.readers.references import truth_of
-from assay.readers.rows import Row
-from assay.readers.values import is_blank, name_of, text_or_json
-from assay.v1.domain_pb2 import Item
+from assay.readers.inline import options_in, without_options
+from assay.readers.item_types import inferred_kind, unknown_type
+from assay.readers.keys import NO_CONVENTIONS, Conventions, key_of
+from assay.readers.labels import label_named, listed_labels, stated_labels
+from assay.readers.options import options_of, shuffled
+from assay.readers.values import is_blank, name_of, text_of, text_or_json
+from assay.v1.domain_pb2 import Blank, Item
+
+_TOO_LARGE = f"the item is over {ITEM_BYTES // KB} KB. Shorten it, or remove columns that are not needed."
 
 
-def build_item(fields: Fields, default_theme: str, conventions: Conventions = NO_CONVENTIONS) -> Item:
-    """Everything but the id and key, which depend on the other rows."""
-    draft = Draft(fields, conventions.hints)
-    theme = name_of(fields.get("theme", default_theme), "theme")
-    match = _match(fields["match"]) if "match" in fields else conventions.hints.match
-    if draft.open and not draft.labels:
-        _settle_by_file(draft, fields, theme, conventions, exact=bool(match))
-    item = Item(type=draft.kind, theme=theme, question=draft.question, labels=draft.labels, match=match)
-    _add_answers(item, draft, conventions)
-    if draft.working:
-        item.solution = draft.working
-    for note in NOTES:
-        if note in fields:
-            steps = note == "solution" and isinstance(fields[note], list)
-            setattr(item, note, passage_text(fields[note], told=True) if steps else text_or_json(fields[note], note))
-    if isinstance(tags := fields.get("tags"), dict):
-        tools = tools_column(tags) if item.type == ItemType.TOOL_CALL else None
-        for tag, value in tags.items():
-            if not is_blank(value):
-                item.tags["tools" if tag == tools else tag] = text_or_json(value, f"column {quoted(tag)}")
-    if "answer_index" in fields and item.options:
-        _check_index(trimmed(text_or_json(fields["answer_index"], "answer's index")), item, conventions.hints)
-    if item.ByteSize() > ITEM_BYTES:
-        raise RowError(TOO_LARGE)
-    return item
-
-
-def conventions_of(
-    rows: Callable[[], Iterator[Row]], hints: Hints, theme: str, *, replies: bool = False
-) -> Conventions:
-    return Conventions(hints, partial(_keys_in, rows, hints, theme, replies))
-
-
-def _keys_in(rows: Callable[[], Iterator[Row]], hints: Hints, default_theme: str, replies: bool) -> Iterator[Key]:
-    # The reading proper reports each of these faults in its turn.
-    with suppress(InputError):
-        for row in rows():
-            try:
-                fields = fields_of(row, replies=replies, hints=hints)
-                draft = Draft(fields, hints)
-                theme = name_of(fields.get("theme", row.theme or default_theme), "theme")
-            except RowError:
-                continue
-            for answer in () if draft.keyed else draft.answers[0]:
-                yield Key(row.place, theme, answer, forms_of(answer, draft.options) if draft.options else None)
-
-
-def _match(value: object) -> str:
-    if folded(word := text_or_json(value, "match")) not in list(Matching):
+def _match(value: object, field: str) -> str:
+    if folded(word := text_or_json(value, field)) not in list(Matching):
         raise RowError(
             f'the match is {quoted(word)}. Write "exact" or leave it empty. '
             "If the column means something else, give --column match=tag."
@@ -79,52 +35,180 @@ def _match(value: object) -> str:
     return folded(word)
 
 
-def _settle_by_file(draft: Draft, fields: Fields, theme: str, conventions: Conventions, *, exact: bool) -> None:
+def _steps(value: object, field: str) -> str:
+    return passage_text(value, told=True) if isinstance(value, list) else text_or_json(value, field)
+
+
+COMMON_FIELDS: dict[str, Callable[[object, str], Any]] = {
+    "match": _match,
+    "subtheme": text_or_json,
+    "domain": text_or_json,
+    "capability": text_or_json,
+    "solution": _steps,
+    "source": text_or_json,
+}
+"""The optional fields that an item of any kind may have, each with what reads its value.
+
+A new one takes a field of `Item`, a line here, and its column's names in `names.ITEM_COLUMNS`.
+"""
+
+
+def build_item(draft: Draft, default_theme: str, conventions: Conventions = NO_CONVENTIONS) -> Item:
+    """Everything but the id and key, which depend on the other rows."""
+    cells, hints = draft.cells, conventions.hints
+    read_answer(draft, hints)
+    item = Item()
+    item.question, item.match = draft.question, hints.match
+    item.theme = name_of(cells.get("theme", default_theme), "theme")
+    if draft.working:
+        item.solution = draft.working
+    if not cells.keys().isdisjoint(COMMON_FIELDS):
+        item.MergeFrom(Item(**{name: read(cells[name], name) for name, read in COMMON_FIELDS.items() if name in cells}))
+    if not draft.options and _may_be_label(draft):
+        _settle_open_answer(draft, item, conventions)
+    # Labels make a choice of what a file calls a short answer.
+    kind = draft.kind if draft.kind and not (draft.labels and draft.kind.free_text) else inferred_kind(draft)
+    item.type = kind.name
+    _add_key(item, draft, kind, conventions)
+    for name, value in draft.data.items():
+        item.data[name] = _cell_text(value, name)
+    check_item(item)
+    renamed = question_tags(kind, draft.tags) if kind.question_tags else {}
+    for tag, value in draft.tags.items():
+        if not is_blank(value):
+            item.tags[renamed.get(tag, tag)] = _cell_text(value, tag)
+    if "answer_index" in cells and item.options and item.references:
+        _check_index(trimmed(text_or_json(cells["answer_index"], "answer's index")), item, hints)
+    if item.ByteSize() > ITEM_BYTES:
+        raise RowError(_TOO_LARGE)
+    return item
+
+
+def read_answer(draft: Draft, hints: Hints) -> None:
+    """Works out the question, options and answers from the row alone. A key such as "2" is not yet a letter."""
+    cells, kind = draft.cells, draft.kind
+    if "question" not in cells:
+        raise RowError('there is no question. Fill in the "question" (题目) column, or remove the row.')
+    has_answer = "reference" in cells or "blanks" in cells
+    if not has_answer and draft.lacks_answer:
+        raise RowError('there is no answer. Give one in a column named "reference" or "answer" (答案).')
+    draft.question = text_of(cells["question"], "question")
+    if len(draft.question) > ITEM_BYTES:
+        raise RowError(_TOO_LARGE)
+    draft.options, numbers = options_of(cells["options"]) if "options" in cells else ({}, {})
+    if not kind and "type" in cells:
+        raise unknown_type(text_of(cells["type"], "type"))
+    if not has_answer:
+        draft.answers = [[]]
+    elif kind and kind.json_reference:
+        if "blanks" in cells:
+            raise RowError(f'the type is {kind.name} but the row has "blanks". Give one answer.')
+        draft.answers = [json_answers(cells["reference"])]
+    elif "distractors" in cells and "reference" in cells and not draft.options:
+        draft.options, letters = shuffled(draft.question, cells["reference"], cells["distractors"], hints.option_seed)
+        draft.answers, draft.lettered = [letters], True
+    else:
+        draft.answers = answers_of(cells.get("reference"), cells.get("blanks"))
+        if "labels" in cells and not draft.options and _take_labels(draft, stated_labels(cells["labels"])):
+            return
+        if len(draft.answers[0]) > 1 and is_list(cells.get("reference")):
+            _read_list(draft, hints)
+        if draft.options:
+            draft.question = without_options(draft.question, draft.options)
+        elif len(draft.answers) == 1 and "blanks" not in cells:
+            _read_without_options(draft)
+        if numbers:
+            draft.answers = [[numbers.get(answer, answer) for answer in blank] for blank in draft.answers]
+            draft.lettered = all(answer in draft.options for answer in draft.answers[0])
+
+
+def _read_list(draft: Draft, hints: Hints) -> None:
+    meaning = hints.list_keys
+    if not meaning and draft.answer_column:
+        if not draft.options:
+            refuse_options_as_answers(draft)
+        several = draft.answer_column == "label" or folded(str(draft.cells.get("type"))) in MULTIPLE_SELECT
+        meaning = list_meaning(draft.answers[0], draft.question, bool(draft.options), several)
+    draft.all_needed = meaning == ListKeys.ALL
+    if meaning == ListKeys.BLANKS:
+        draft.answers = [[answer] for answer in draft.answers[0]]
+
+
+def _read_without_options(draft: Draft) -> None:
+    """The question may hold the options or the labels, and the answer its working or several blanks."""
+    kind, column, answer = draft.kind, draft.answer_column, draft.answers[0][0]
+    if (not kind or kind.has_options) and (found := options_in(draft.question, answer, bool(kind))):
+        draft.question, draft.options = found
+        return
+    if (labels := listed_labels(draft.question, answer)) and _may_be_label(draft) and _take_labels(draft, labels):
+        return
+    if column and not kind:
+        refuse_doubtful_key(answer, draft)
+    if column and len(draft.answers[0]) == 1:
+        if "####" in answer and (final := final_answer(answer)):
+            draft.answers, draft.working = [[final[0]]], final[1]
+        elif column in ("answernumber", "solution"):
+            draft.working = ""
+        elif (";" in answer or "；" in answer) and (not kind or kind.has_blanks):
+            literal = is_list(draft.cells["reference"])
+            draft.answers = [[part] for part in blanks_in(answer, draft.question) if not literal] or draft.answers
+    if "unit" in draft.cells and not (kind and kind.closed) and len(draft.answers) == 1:
+        unit = trimmed(text_or_json(draft.cells["unit"], "unit"))
+        draft.answers = [[with_unit(answer, unit) for answer in draft.answers[0]]]
+
+
+def _may_be_label(draft: Draft) -> bool:
+    """Whether the row has one answer, and a type that leaves room for a closed set of them."""
+    is_open = (not draft.kind or draft.kind.has_options) and not draft.labels and "blanks" not in draft.cells
+    return is_open and len(draft.answers) == len(draft.answers[0]) == 1
+
+
+def _take_labels(draft: Draft, labels: list[str]) -> bool:
+    """False where the kind has choices of its own, and for a plain true and false, which imply such a kind."""
+    kind = draft.kind
+    if (kind.closed and not kind.has_options) if kind else sorted(map(folded, labels)) == ["false", "true"]:
+        return False
+    if len(draft.answers) > 1:
+        raise RowError('the row has both blanks and "labels". Keep one of the two.')
+    draft.labels = labels
+    draft.answers = [list(dict.fromkeys(label_named(answer, labels) for answer in draft.answers[0]))]
+    return True
+
+
+def _settle_open_answer(draft: Draft, item: Item, conventions: Conventions) -> None:
     answer = draft.answers[0][0]
-    if fields.get("answer_column") == "key" and not conventions.hints.meaning_of("key") and conventions.are_ids:
+    if draft.answer_column == "key" and not conventions.hints.meaning_of("key") and conventions.are_ids:
         raise RowError(
             'the column "key" counts up from row to row, so it may hold ids and not answers. '
             "Give --column key=id or --column key=reference."
         )
-    if labels := conventions.labels_for(answer, theme):
-        draft.labels, draft.kind, draft.answers = labels, ItemType.CHOICE, [[label_named(answer, labels)]]
-    elif not exact and "answer_column" in fields and len(draft.answers) == 1:
+    if labels := conventions.labels_for(answer, item.theme):
+        _take_labels(draft, labels)
+    elif answer[0] == "0" and draft.answer_column and not item.match:
         draft.answers = [[conventions.unpadded(answer)]]
 
 
-def _add_answers(item: Item, draft: Draft, conventions: Conventions) -> None:
-    kind, options, answers = draft.kind, draft.options, draft.answers
-    references = answers[0]
-    if len(answers) > 1 and kind != ItemType.FILL_BLANK:
-        raise RowError(
-            f"the answer has {len(answers)} blanks but the type is {kind}. "
-            "Give one answer, or make the type fill_blank."
-        )
-    if kind == ItemType.CHOICE and not draft.labels:
-        if not options:
-            raise RowError(
-                "the type is choice but there are no options. Put them in columns A, B and so on, "
-                'or list the possible answers under "labels".'
-            )
-        for label, text in options.items():
-            item.options.add(label=label, text=text)
-        if not draft.keyed:
-            references = [key_of(answer, options, conventions) for answer in references]
-        if draft.all_needed:
-            references = ["".join(sorted(set("".join(references))))]
-    elif kind == ItemType.TRUE_FALSE:
-        references = list({truth_of(answer, options, conventions) for answer in references})
-        if len(references) > 1:
-            raise RowError("the answer is both true and false. Keep one.")
-    elif options:
-        raise RowError(f"the type is {kind} but the row has options. Remove them, or make the type choice.")
-    elif draft.all_needed:
-        raise RowError("--list-keys all needs options, and the row has none. Give --list-keys blanks or any.")
-    if len(answers) > 1:
-        for alternatives in answers:
-            item.blanks.add(references=alternatives)
+def _add_key(item: Item, draft: Draft, kind: Kind, conventions: Conventions) -> None:
+    options = draft.options
+    add_option = item.options.add
+    for label, text in options.items():
+        option = add_option()
+        option.label, option.text = label, text
+    if draft.labels:
+        item.labels.extend(draft.labels)
+    if len(draft.answers) > 1:
+        item.blanks.extend(Blank(references=alternatives) for alternatives in draft.answers)
     else:
-        item.references.extend(references)
+        item.references.extend(draft.answers[0])
+    kind.read_key(item, options, lambda answer: answer if draft.lettered else key_of(answer, options, conventions))
+    if draft.all_needed and item.options:
+        item.references[:] = ["".join(sorted(set("".join(item.references))))]
+    elif draft.all_needed and not kind.closed:
+        raise RowError("--list-keys all needs options, and the row has none. Give --list-keys blanks or any.")
+
+
+def _cell_text(value: object, column: str) -> str:
+    return value if type(value) is str and value.isprintable() else text_or_json(value, f"column {quoted(column)}")
 
 
 def _check_index(index: str, item: Item, hints: Hints) -> None:

@@ -7,12 +7,13 @@ from itertools import islice
 
 from assay.domain.limits import COLUMNS
 from assay.domain.text import folded, quoted, trimmed
-from assay.domain.vocabulary import ItemType, UnknownColumns
+from assay.domain.vocabulary import UnknownColumns
 from assay.errors import InputError
-from assay.readers.columns import Fields, Layout, layout_of, tools_column
+from assay.readers.columns import Layout
 from assay.readers.content import PICTURES, content_in, repeats
+from assay.readers.draft import Draft
 from assay.readers.hints import Hints
-from assay.readers.rows import Flag, Row
+from assay.readers.rows import Flag
 from assay.readers.unsupported import POINTS
 from assay.readers.values import is_blank, text_or_json
 
@@ -39,22 +40,19 @@ class ColumnUse:
     def __init__(self, shown: str, hints: Hints, *, replies: bool = False) -> None:
         self._shown, self._hints, self._replies = shown, hints, replies
         self._seen: dict[str, bool] = {}
-        self._last: tuple[Layout, str] | None = None
+        self._last: Layout | None = None
         self._rows = 0
         self._filled: Counter[str] = Counter()
         self._content: dict[str, Counter[str]] = {}
         self._points: set[str] = set()
         self._points_column = ""
 
-    def add(self, row: Row, fields: Fields, kind: str) -> None:
-        layout = layout_of(row, self._replies, self._hints)
+    def add(self, draft: Draft) -> None:
+        row, layout = draft.row, draft.layout
         self._rows += 1
-        if self._last is None or self._last[0] is not layout or self._last[1] != kind:
-            self._last = layout, kind
-            tools = tools_column(row.values) if kind == ItemType.TOOL_CALL else None
-            for column in row.values if len(self._seen) < COLUMNS else ():
-                seen = column in layout.asked or column == tools
-                self._seen[column] = seen or self._seen.get(column, False)
+        if layout is not self._last and len(self._seen) < COLUMNS:
+            self._last = layout
+            self._seen |= {column: column in layout.asked or self._seen.get(column, False) for column in row.values}
         for column in layout.unknown:
             value = row.values[column]
             pictured = (column, Flag.PICTURE) in row.flags and not self._hints.read_flagged
@@ -62,13 +60,14 @@ class ColumnUse:
                 continue
             self._filled[column] += 1
             content = PICTURES if pictured else content_in(value)
-            known = (fields.get(field) for field in ("question", "options", "reference", "solution"))
+            known = (draft.cells.get(field) for field in ("question", "options", "reference", "solution"))
             if content and (pictured or not repeats(value, *known)):
                 self._content.setdefault(column, Counter())[content] += 1
-        if len(self._points) < 2:
-            self._points_column = layout.points or self._points_column
-            points = row.values[layout.points] if layout.points else None
-            self._points.add("1" if is_blank(points) else trimmed(text_or_json(points, "points")).removesuffix(".0"))
+        if not layout.points or is_blank(points := row.values[layout.points]):
+            self._points.add("1")
+        elif len(self._points) < 2:
+            self._points_column = layout.points
+            self._points.add(trimmed(text_or_json(points, "points")).removesuffix(".0"))
 
     def columns(self) -> Columns:
         seen, unseen = ([str(c) for c, is_seen in self._seen.items() if is_seen == side] for side in (True, False))

@@ -1,186 +1,228 @@
-"""A row's question, type, options and answers, whichever layout it has."""
+"""The one form between a `Row` and an `Item`, and how a row's cells are sorted into it."""
 
-import re
+import dataclasses
+from collections.abc import Sequence
 
 from assay.domain.json_values import RowError
-from assay.domain.limits import ITEM_BYTES, KB
 from assay.domain.text import folded, quoted, trimmed
-from assay.domain.vocabulary import ItemType, ListKeys
-from assay.readers.answer_forms import BLANK, UNDERLINE, blanks_in, final_answer, list_meaning, with_unit
-from assay.readers.columns import Fields
-from assay.readers.hints import Hints
-from assay.readers.inline import runs_in, small_options, split_options
-from assay.readers.keys import letters_of
-from assay.readers.labels import label_named, listed_labels, stated_labels
-from assay.readers.names import LABELS, MULTIPLE_SELECT, PLAIN_TRUTH, TYPES
-from assay.readers.options import options_of, shuffled
-from assay.readers.references import answers_of, calls_of, is_list
-from assay.readers.stray_options import refuse_key_without_options, refuse_options_as_answers
-from assay.readers.values import text_of, text_or_json
+from assay.kinds import Kind, kind_named
+from assay.readers.answers import boxed_answer, span_texts
+from assay.readers.columns import ITEM_WORDS, Layout, column_word, layout_of
+from assay.readers.content import passage_text, repeats
+from assay.readers.hints import NO_HINTS, Hints
+from assay.readers.item_types import kind_called, kind_implied_by
+from assay.readers.literals import literal_of
+from assay.readers.options import without_labels
+from assay.readers.rows import Cell, Flag, Row
+from assay.readers.unsupported import NOTHING, PICTURE_MARK
+from assay.readers.values import is_blank, name_of, text_of, text_or_json
 
-_TYPE_NAMES = {kind.value: kind.value for kind in ItemType} | TYPES
-_STATED_KEY = re.compile(r"(?:\b[Aa]nswer\s*[:：]|答案\s*[:：】])\s*[(（]?[A-J]+\b")
-TOO_LARGE = f"the item is over {ITEM_BYTES // KB} KB. Shorten it, or remove columns that are not needed."
+_SEVERAL_VALUES = frozenset({"reference", "blanks", "options", "distractors", "label", "answer_index"})
+_ANSWERS = ("reference", "blanks", "options", "distractors", "answer_index")
+_FLAGGED = {
+    Flag.DATE: "a date, which the spreadsheet may have made of what was typed. Format it as text and type it again",
+    Flag.PICTURE: "a picture, which the model would not see. Put it in words",
+    Flag.EQUATION: "an embedded equation, which the model would not see. Type it as text or LaTeX",
+    Flag.NULL: "an unquoted null or ~, which YAML reads as nothing. Put it in quotes if it is text",
+}
 
 
+@dataclasses.dataclass(slots=True)
 class Draft:
-    """What a row says by itself: all but which options its answers name."""
+    """An item in the making. `draft_of` fills in the first part from a row, and `build.read_answer` the second."""
 
-    __slots__ = ("all_needed", "answers", "keyed", "kind", "labels", "open", "options", "question", "working")
+    row: Row
+    layout: Layout
+    # None leaves the type to be inferred from the question and the answer.
+    kind: Kind | None
+    # Values as the file wrote them, by the fields in `names`. Blank ones are left out, except a reply.
+    cells: dict[str, object]
+    # The values of the kind's own columns, and of the columns that are no field.
+    data: dict[str, object]
+    tags: dict[str, object]
+    # Where the answer stood, such as "target". Empty for Assay's own `reference`, which is taken as written.
+    answer_column: str = ""
 
-    def __init__(self, fields: Fields, hints: Hints) -> None:
-        if "question" not in fields:
-            raise RowError('there is no question. Fill in the "question" (题目) column, or remove the row.')
-        if "reference" not in fields and "blanks" not in fields:
-            raise RowError('there is no answer. Give one in a column named "reference" or "answer" (答案).')
-        self.question = text_of(fields["question"], "question")
-        if len(self.question) > ITEM_BYTES:
-            raise RowError(TOO_LARGE)
-        self.options, numbers = options_of(fields["options"]) if "options" in fields else ({}, {})
-        self.kind = _stated_type(fields["type"], hints) if "type" in fields else hints.type
-        self.kind = self.kind or str(fields.get("usual_type", ""))
-        self.labels: list[str] = []
-        # The row has one answer and leaves its type open, so the file's other keys may show it to be a label.
-        self.open = False
-        self.working = ""
-        self.all_needed = False
-        # The answers are letters already, whatever form the file's other keys take.
-        self.keyed = False
-        self.answers: list[list[str]]
-        if self.kind == ItemType.TOOL_CALL:
-            if "blanks" in fields:
-                raise RowError('the type is tool_call but the row has "blanks". Give the call as the answer.')
-            self.answers = [calls_of(fields["reference"])]
-            return
-        if "distractors" in fields and "reference" in fields and not self.options:
-            self.options, key = shuffled(self.question, fields["reference"], fields["distractors"], hints.option_seed)
-            self.answers, self.keyed, self.kind = [key], True, self.kind or ItemType.CHOICE
-            return
-        self.answers = answers_of(fields.get("reference"), fields.get("blanks"))
-        if "labels" in fields and not self.options and self._read_labels(stated_labels(fields["labels"])):
-            return
-        if len(self.answers[0]) > 1 and is_list(fields.get("reference")):
-            self._read_list(fields, hints)
-        if self.options:
-            self._read_options(numbers)
-        elif "blanks" in fields or len(self.answers) > 1:
-            self.kind = self.kind or ItemType.FILL_BLANK
-        elif self.kind not in ("", ItemType.CHOICE) or not self._split_options():
-            self._read_open_answer(fields)
+    question: str = ""
+    options: dict[str, str] = dataclasses.field(default_factory=dict)
+    labels: Sequence[str] = ()
+    # The alternatives of each blank. An item without blanks has one list of them.
+    answers: list[list[str]] = dataclasses.field(default_factory=list)
+    # The steps that the answer is the end of, if it came from a worked solution.
+    working: str | None = None
+    # The answers are letters already, whatever form the file's other keys have.
+    lettered: bool = False
+    # A reply must choose all of the answers.
+    all_needed: bool = False
 
-    def _read_labels(self, labels: list[str]) -> bool:
-        """False for a plain true and false, which have a type of their own."""
-        if self.kind == ItemType.TRUE_FALSE or (not self.kind and sorted(map(folded, labels)) == ["false", "true"]):
-            return False
-        if len(self.answers) > 1:
-            raise RowError('the row has both blanks and "labels". Keep one of the two.')
-        self.answers = [list(dict.fromkeys(label_named(answer, labels) for answer in self.answers[0]))]
-        self.labels, self.kind = labels, ItemType.CHOICE
-        return True
-
-    def _read_list(self, fields: Fields, hints: Hints) -> None:
-        meaning = hints.list_keys
-        if not meaning and "answer_column" in fields:
-            if not self.options:
-                refuse_options_as_answers(fields)
-            stated = folded(text_of(fields.get("type", ""), "type"))
-            several = fields["answer_column"] == "label" or stated in MULTIPLE_SELECT
-            meaning = list_meaning(self.answers[0], self.question, bool(self.options), several)
-        self.all_needed = meaning == ListKeys.ALL
-        if meaning == ListKeys.BLANKS:
-            self.answers = [[answer] for answer in self.answers[0]]
-
-    def _read_options(self, numbers: dict[str, str]) -> None:
-        self.kind = self.kind or ItemType.CHOICE
-        if numbers:
-            self.answers = [[numbers.get(answer, answer) for answer in blank] for blank in self.answers]
-            self.keyed = all(answer in self.options for answer in self.answers[0])
-        # Some files have the options twice, and the model should not.
-        repeats = self.question.rstrip().endswith(self.options[next(reversed(self.options))].rstrip())
-        split = split_options(self.question) if repeats else None
-        if split and split[0] and split[1] == {label: text.strip() for label, text in self.options.items()}:
-            self.question = split[0]
-
-    def _split_options(self) -> bool:
-        """Takes the options out of the question, if they are there and the answer is one of them."""
-        answer = self.answers[0][0]
-        if len(answer) == 1 and (listed := small_options(self.question)) and answer.upper() in listed[1]:
-            (self.question, self.options), self.kind = listed, ItemType.CHOICE
-            return True
-        if ("B" not in self.question and "Ｂ" not in self.question) or not runs_in(self.question):
-            return False
-        letters = letters_of(answer)
-        lettered = bool(letters) and max(letters) <= "J" and (len(letters) == 1 or answer.isupper())
-        stem, options = split_options(self.question) or ("", {})
-        named = answer in options.values() or (letters and set(letters) <= options.keys())
-        if stem and (self.kind or lettered or named):
-            if _STATED_KEY.search(options[max(options)]):
-                raise RowError("the question ends in its answer, which the model would see. Remove it from there.")
-            self.question, self.options, self.kind = stem, options, ItemType.CHOICE
-            return True
-        if self.kind or lettered:
-            raise RowError(
-                "the options seem to be inside the question, but there is no one way to cut them out. Put each on a "
-                "line of its own or in columns A, B and so on, or give the row a type other than choice (--type)."
-            )
-        if stem and answer.isdecimal() and int(answer) <= len(options):
-            raise RowError(
-                f"the question seems to hold options, and the answer {quoted(answer)} may name one. "
-                "Give --type choice if it does, or --type short_answer if not."
-            )
-        return False
-
-    def _read_open_answer(self, fields: Fields) -> None:
-        first, column = self.answers[0][0], fields.get("answer_column")
-        self.open = self.kind in ("", ItemType.CHOICE) and len(self.answers[0]) == 1
-        if self.open and (listed := listed_labels(self.question, first)) and self._read_labels(listed):
-            return
-        if column == "label" and not self.kind and first.lower() not in PLAIN_TRUTH and _is_code(first):
-            raise RowError(
-                f"there is no answer, and the label {quoted(first)} may be a verdict or a code. "
-                "If it is the answer, give its type, as in --type true_false."
-            )
-        if column and not self.kind:
-            refuse_key_without_options(first, fields)
-        if column and len(self.answers[0]) == 1:
-            if "####" in first and (final := final_answer(first)):
-                self.answers, self.working = [[final[0]]], final[1]
-                self.kind = self.kind or ItemType.REASONING
-            elif column in ("answernumber", "solution"):
-                self.kind = self.kind or ItemType.REASONING
-            elif self.kind in ("", ItemType.FILL_BLANK) and (";" in first or "；" in first):
-                literal = is_list(fields["reference"])
-                self.answers = [[part] for part in blanks_in(first, self.question) if not literal] or self.answers
-        self.kind = self.kind or _inferred_type(self.question, self.answers)
-        if "unit" in fields and self.kind != ItemType.TRUE_FALSE and len(self.answers) == 1:
-            unit = trimmed(text_or_json(fields["unit"], "unit"))
-            self.answers = [[with_unit(answer, unit) for answer in self.answers[0]]]
+    @property
+    def lacks_answer(self) -> bool:
+        cells = self.cells
+        return "reference" not in cells and "blanks" not in cells and (not self.kind or self.kind.needs_reference)
 
 
-def _is_code(label: str) -> bool:
-    return label.lstrip("-").isdecimal() or folded(label) in LABELS
+def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Draft:
+    if row.fault:
+        raise RowError(row.fault)
+    values = row.values
+    header = tuple(values), replies, tuple(hints.columns.items()) if hints.columns else ()
+    layout = layout_of(*header, None)
+    kind = _kind_of(row, layout, hints)
+    if kind and (kind.columns or kind.question_tags):
+        layout = layout_of(*header, kind)
+    for rivals in layout.rivals:
+        _check_agree(row, *rivals)
+    if row.flags and not hints.read_flagged:
+        _check_flags(row, layout)
+
+    cells: dict[str, object] = {}
+    for name, column in layout.fields.items():
+        value = values[column]
+        if (type(value) is str and value[:1].isalnum()) or name == "reply" or not is_blank(value):
+            cells[name] = value
+    for name in _SEVERAL_VALUES.intersection(cells) if row.tabular else ():
+        if not (name == "label" and layout.has_replies):
+            cells[name] = Cell(str(cells[name]))
+    draft = Draft(row, layout, kind, cells, {}, {})
+    _find_answer(draft)
+    if layout.options:
+        _add_options(draft, {label: values[c] for label, c in layout.options.items() if not is_blank(values[c])})
+    if wrong := layout.distractors and [values[c] for c in layout.distractors if not is_blank(values[c])]:
+        cells["distractors"] = wrong
+    if isinstance(nested := cells.get("question"), dict) and nested.keys() == {"stem", "choices"}:
+        cells["question"], cells["options"] = nested["stem"], nested["choices"]
+    if layout.passages:
+        _add_passages(draft)
+    if layout.unsupported:
+        _refuse_unsupported(draft)
+    if not (replies or hints.read_flagged) and (mark := PICTURE_MARK.search(str(cells.get("question", "")))):
+        raise RowError(f"{mark[0]} stands for {_FLAGGED[Flag.PICTURE]}, or give --read-flagged to read on regardless.")
+    for column in layout.metadata:
+        cells.update(_described(values[column]) | cells)
+    if layout.data:
+        draft.data = {name: values[column] for name, column in layout.data.items() if not is_blank(values[column])}
+    if layout.tags or "tags" in cells:
+        draft.tags = _nested_tags(cells.get("tags")) | {tag: values[column] for tag, column in layout.tags.items()}
+    if layout.published and layout.published.mend:
+        layout.published.mend(draft, {word: values[column] for column, word in layout.words.items()})
+    return draft
 
 
-def _stated_type(value: object, hints: Hints) -> str:
-    word = text_of(value, "type")
-    if kind := _TYPE_NAMES.get(word) or _TYPE_NAMES.get(folded(word)) or hints.type:
+def _kind_of(row: Row, layout: Layout, hints: Hints) -> Kind | None:
+    """By the type column, then --type, then a kind's own columns, then the published layout."""
+    stated = row.values[layout.fields["type"]] if "type" in layout.fields else None
+    if isinstance(stated, str) and (kind := kind_called(stated)):
         return kind
-    raise RowError(
-        f"the type {quoted(word)} is unknown. Use one of {', '.join(ItemType)}, or give one with --type. "
-        "If the column means something else, say so, as in --column type=theme or --column type=tag."
-    )
+    if hints.type:
+        return kind_named(hints.type)
+    if stated is not None and not is_blank(stated):
+        return None
+    filled = layout.claimed and [name for name, column in layout.claimed.items() if not _is_nothing(row.values[column])]
+    if filled and (kind := kind_implied_by(filled)):
+        return kind
+    return kind_named(layout.published.type) if layout.published and layout.published.type else None
 
 
-def _inferred_type(question: str, answers: list[list[str]]) -> str:
-    if len(answers) > 1:
-        return ItemType.FILL_BLANK
-    if answers[0][0].lower() in PLAIN_TRUTH and all(answer.lower() in PLAIN_TRUTH for answer in answers[0]):
-        underlined = UNDERLINE.search(question)
-        # A line within the sentence is a blank (对 also means para-); one after it is room for the verdict.
-        within = underlined and question[underlined.end() :].strip("_＿\\ \n.。)）")
-        return ItemType.FILL_BLANK if within else ItemType.TRUE_FALSE
-    key = answers[0][0]
-    # Where the answer closes brackets, "( )" is a pair of them. A lone > may also fill "3 ( ) 2".
-    closes = not key.strip(")]}> ") and (key != ">" or "<" in question.split())
-    blank = UNDERLINE if closes else BLANK
-    return ItemType.FILL_BLANK if blank.search(question) else ItemType.SHORT_ANSWER
+def _is_nothing(value: object) -> bool:
+    return is_blank(value) or (isinstance(value, str) and folded(value[:20]) in NOTHING)
+
+
+def _find_answer(draft: Draft) -> None:
+    """Makes the reference of an index, a label or a solution's box, in a row that has no other."""
+    cells, layout = draft.cells, draft.layout
+    if "reference" in cells:
+        if type(cells["reference"]) is not str:
+            cells["reference"] = span_texts(cells["reference"])
+        draft.answer_column = layout.answer_column
+    elif "answer_index" in cells:
+        cells["reference"], draft.answer_column = cells.pop("answer_index"), "answerindex"
+    elif not draft.lacks_answer:
+        return
+    elif "label" in cells and not layout.has_replies:
+        cells["reference"], draft.answer_column = cells.pop("label"), "label"
+    elif not layout.answer_column and isinstance(text := cells.get("solution"), str) and (box := boxed_answer(text)):
+        cells["reference"], draft.answer_column = box, "solution"
+        # MATH's type is its subject.
+        if isinstance(word := cells.get("type"), str) and not kind_called(word) and "theme" not in cells:
+            cells["theme"] = cells.pop("type")
+
+
+def _add_options(draft: Draft, options: dict[str, object]) -> None:
+    if not options:
+        return
+    if "options" in draft.cells:
+        raise RowError('the options are both in "options" and in columns of their own. Keep one of the two.')
+    # Two cells may well be A. niger and B. subtilis.
+    texts = {label: text for label, text in options.items() if isinstance(text, str)}
+    draft.cells["options"] = without_labels(texts) if len(texts) == len(options) > 2 else options
+
+
+def _add_passages(draft: Draft) -> None:
+    values, passages = draft.row.values, draft.layout.passages
+    texts = {c: passage_text(values[c], told=told) for c, told in passages.items() if not is_blank(values[c])}
+    if not texts:
+        return
+    # Without their names, a premise and a hypothesis could not be told apart.
+    draft.cells["passage"] = "\n\n".join(f"{name}: {text}" if len(texts) > 1 else text for name, text in texts.items())
+    if "question" in draft.cells:
+        draft.cells["question"] = f"{draft.cells['passage']}\n\n{text_of(draft.cells['question'], 'question')}"
+
+
+def _described(metadata: object) -> dict[str, object]:
+    """The fields that describe an item, from an object of metadata."""
+    entries = literal_of(metadata) if isinstance(metadata, str) else metadata
+    if not isinstance(entries, dict):
+        return {}
+    found = [(ITEM_WORDS.get(column_word(str(name))), text) for name, text in entries.items()]
+    ranked = sorted(((known, text) for known, text in found if known and isinstance(text, str)), reverse=True)
+    wanted = ("theme", "subtheme", "domain", "solution", "source")
+    return {field: text for (field, _), text in ranked if field in wanted and not is_blank(text)}
+
+
+def _nested_tags(value: object) -> dict[str, object]:
+    if not isinstance(value, dict):
+        return {"tags": value}
+    return {name_of(tag, "tag's name"): text for tag, text in value.items() if column_word(str(tag)) != "label"}
+
+
+def _refuse_unsupported(draft: Draft) -> None:
+    said = [draft.cells.get(field) for field in ("question", "solution", "reference")]
+    for column, why in draft.layout.unsupported.items():
+        value = draft.row.values[column]
+        text = "" if is_blank(value) else text_or_json(value, f"column {quoted(column)}")
+        # A number under "turns" counts them, and a chat may only repeat the question and its solution.
+        is_repeat = isinstance(value, list) and why.holds != "a picture" and repeats(value, *said)
+        if not (_is_nothing(text) or text.isdecimal() or is_repeat) or (column, Flag.PICTURE) in draft.row.flags:
+            raise RowError(why.refusal(column))
+
+
+def _check_agree(row: Row, field: str, column: str, rival: str) -> None:
+    values = row.values[column], row.values[rival]
+    if len({"" if is_blank(value) else trimmed(text_or_json(value, field)) for value in values}) > 1:
+        raise RowError(
+            f"both {quoted(column)} and {quoted(rival)} could hold the {field}. "
+            f"Rename one, or choose with --column {quoted(f'{column}={field}')}."
+        )
+
+
+def _check_flags(row: Row, layout: Layout) -> None:
+    """A doubtful cell matters only where the model or the judge reads it."""
+    answers = {column for field, column in layout.fields.items() if field in _ANSWERS}
+    answers |= {*layout.distractors, *layout.options.values(), *layout.data.values()}
+    if "label" in layout.fields and "reference" not in layout.fields and not layout.has_replies:
+        answers.add(layout.fields["label"])
+    asked = {layout.fields.get("question"), *layout.passages}
+    # Programs write null for a whole field that a row lacks.
+    answerless = row.values.get("blanks") or layout.data
+    optional = {column for field, column in layout.fields.items() if field != "reference" or answerless}
+    optional.update(layout.passages, layout.data.values())
+    for group in (layout.options.values(), layout.distractors):
+        if all(is_blank(row.values[column]) for column in group):
+            optional.update(group)
+    for column, flag in row.flags:
+        if flag == Flag.NULL and column in optional and row.values[column] is None:
+            continue
+        if column in answers or (column in asked and flag != Flag.DATE):
+            raise RowError(
+                f"the cell under {quoted(column)} holds {_FLAGGED[flag]}, or give --read-flagged to read on regardless."
+            )

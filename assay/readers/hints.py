@@ -6,20 +6,15 @@ from functools import cache
 from typing import Self
 
 from assay.domain.text import folded, quoted
-from assay.domain.vocabulary import ItemType, KeyForm, ListKeys, Matching, UnknownColumns
+from assay.domain.vocabulary import KeyForm, ListKeys, Matching, UnknownColumns
 from assay.errors import InputError
+from assay.kinds import kind_named, kinds
 from assay.readers.names import ITEM_COLUMNS, REPLY_COLUMNS
 
 # The meaning that keeps a column from being read as a field.
 TAG = "tag"
 _MEANINGS = (*ITEM_COLUMNS, *REPLY_COLUMNS, TAG)
-_CHOICES = {
-    "key_form": KeyForm,
-    "list_keys": ListKeys,
-    "type": ItemType,
-    "unknown_columns": UnknownColumns,
-    "match": Matching,
-}
+_CHOICES = {"key_form": KeyForm, "list_keys": ListKeys, "unknown_columns": UnknownColumns, "match": Matching}
 
 
 @dataclass(frozen=True)
@@ -49,12 +44,15 @@ class Hints:
         for name, allowed in _CHOICES.items():
             if (value := getattr(self, name)) and value not in list(allowed):
                 raise InputError(f"`{name}` cannot be {value!r}. Use one of {', '.join(allowed)}.")
+        if self.type:
+            kind_named(self.type)
         taken: dict[str, str] = {}
         for column, meaning in self.columns.items():
-            if meaning not in _MEANINGS and not (len(meaning) == 1 and "A" <= meaning <= "Z"):
+            meanings = dict.fromkeys([*_MEANINGS, *(name for kind in kinds().values() for name in kind.columns)])
+            if meaning not in meanings and not (len(meaning) == 1 and "A" <= meaning <= "Z"):
                 raise InputError(
                     f"The column {quoted(column)} cannot mean {quoted(meaning)}. Write --column NAME=FIELD, "
-                    f"where FIELD is an option's capital letter or one of {', '.join(_MEANINGS)}."
+                    f"where FIELD is an option's capital letter or one of {', '.join(meanings)}."
                 )
             if meaning not in (TAG, "distractors", "passage") and taken.setdefault(meaning, column) != column:
                 raise InputError(f"Both {quoted(taken[meaning])} and {quoted(column)} are the {meaning}. Keep one.")

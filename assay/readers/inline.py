@@ -5,9 +5,14 @@ import unicodedata
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from assay.domain.json_values import RowError
+from assay.domain.text import quoted
+from assay.readers.keys import letters_of
+
 _MARK = re.compile(r"(?<![A-Za-z\\_^])(?:[(（]([A-ZＡ-Ｚ])[)）]|(?<![(（°])([A-ZＡ-Ｚ])([.．、)）:：]))")
 _SMALL_MARK = re.compile(r"(?<!\S)(?:[(（]([a-z])[)）]|([a-z]) ?([.．、)）]))")
 _SMALL_LINE = re.compile(r"(?m)^[ \t]*[(（]?[a-z][.．、)）]")
+_STATED_KEY = re.compile(r"(?:\b[Aa]nswer\s*[:：]|答案\s*[:：】])\s*[(（]?[A-J]+\b")
 _JOINED = re.compile(r"(?:\S\s(?:and|or|versus|vs\.?)|还是|以及)\Z")
 
 
@@ -46,10 +51,43 @@ def split_options(text: str, *, small: bool = False) -> tuple[str, dict[str, str
     return None
 
 
-def small_options(text: str) -> tuple[str, dict[str, str]] | None:
-    """Small letters also number a question's parts, so they count only with a line each."""
-    split = split_options(text, small=True) if _SMALL_LINE.search(text) else None
-    return split if split and split[0] and len(split[1]) == len(_SMALL_LINE.findall(text)) else None
+def options_in(question: str, answer: str, is_choice: bool) -> tuple[str, dict[str, str]] | None:
+    """The stem and the options, if the question holds options and the answer is one of them."""
+    # Small letters also number a question's parts, so they count only with a line each.
+    if len(answer) == 1 and (lines := _SMALL_LINE.findall(question)):
+        stem, options = split_options(question, small=True) or ("", {})
+        if stem and len(options) == len(lines) and answer.upper() in options:
+            return stem, options
+    if ("B" not in question and "Ｂ" not in question) or not runs_in(question):
+        return None
+    letters = letters_of(answer)
+    lettered = bool(letters) and max(letters) <= "J" and (len(letters) == 1 or answer.isupper())
+    stem, options = split_options(question) or ("", {})
+    named = answer in options.values() or (letters and set(letters) <= options.keys())
+    if stem and (is_choice or lettered or named):
+        if _STATED_KEY.search(options[max(options)]):
+            raise RowError("the question ends in its answer, which the model would see. Remove it from there.")
+        return stem, options
+    if is_choice or lettered:
+        raise RowError(
+            "the options seem to be inside the question, but there is no one way to cut them out. Put each on a "
+            "line of its own or in columns A, B and so on, or give the row a type other than choice (--type)."
+        )
+    if stem and answer.isdecimal() and int(answer) <= len(options):
+        raise RowError(
+            f"the question seems to hold options, and the answer {quoted(answer)} may name one. "
+            "Give --type choice if it does, or --type short_answer if not."
+        )
+    return None
+
+
+def without_options(question: str, options: dict[str, str]) -> str:
+    """Some files have the options in the question as well, and the model should not see them twice."""
+    if question.rstrip().endswith(options[next(reversed(options))].rstrip()):
+        stem, repeated = split_options(question) or ("", {})
+        if stem and repeated == {label: text.strip() for label, text in options.items()}:
+            return stem
+    return question
 
 
 def _is_prose(stem: str, texts: list[str]) -> bool:

@@ -1,8 +1,8 @@
-"""What people call columns, types and truth values. Every word is in the form that `values.folded` gives."""
+"""What people call columns and verdicts. Every word is in the form that `text.folded` gives."""
 
 import re
 
-from assay.domain.vocabulary import ItemType, Outcome
+from assay.domain.vocabulary import Outcome
 
 # Where a row has several names for one field, the earliest here wins and the others are tags.
 ITEM_COLUMNS = {
@@ -37,8 +37,6 @@ ITEM_COLUMNS = {
     "label": "label",
     "tags": "tags",
 }
-# The fields that are free text, and optional.
-NOTES = ("subtheme", "domain", "capability", "solution", "source")
 # These number the rows. In a file of items that is an id; in one of replies it is not.
 ROW_NUMBERS = ("序号", "no", "no.", "#", "index", "idx", "number", "unnamed:0", "")
 # These often mean something else, so they yield to any other name for their field without complaint.
@@ -48,7 +46,6 @@ LOOSE_NAMES = frozenset(
 )
 # The key of an item that has no other. Beside a reply, these would be the model's answer or a verdict on it.
 LAST_RESORT_KEYS = ("finalanswer", "correct")
-TOOLS = ("tools", "functions", "function", "availabletools", "工具")
 # Objects that may hold the theme or the source.
 METADATA = frozenset({"metadata", "meta", "other"})
 
@@ -98,53 +95,9 @@ REPLY_COLUMNS = {
     "latency": "latency",
 }
 
-
-def _by_word(table: dict[str, str]) -> dict[str, str]:
-    return {word: str(meaning) for meaning, words in table.items() for word in words.split()}
-
-
-_MULTIPLE_SELECT = (
-    "multipleselect multiselect multipleanswer multipleresponse mcq(multiple) msq "
-    "多选 多选题 多项选择 多项选择题 不定项 不定项选择题"
-)
-MULTIPLE_SELECT = frozenset(_MULTIPLE_SELECT.split())
-
-TYPES = _by_word(
-    {
-        ItemType.CHOICE: (
-            "choice multiplechoice multiplechoicequestion multichoice singlechoice singleselect single multiple mc mcq "
-            f"mcq(single) c型选择题 选择 选择题 单选 单选题 单项选择 单项选择题 {_MULTIPLE_SELECT}"
-        ),
-        ItemType.TRUE_FALSE: (
-            "truefalse true/false trueorfalse tf t/f boolean yesno yes/no judgment judgement "
-            "判断 判断题 是非题 对错题 正误题"
-        ),
-        ItemType.FILL_BLANK: (
-            "fillblank fillinblank fillintheblank fillintheblanks fillin fill blank cloze 填空 填空题 "
-            "numeric numerical number integer 数值题"
-        ),
-        ItemType.SHORT_ANSWER: (
-            "shortanswer short shorttext shortresponse saq essay longanswer freetext freeresponse openended open qa "
-            "exactmatch 简答 简答题 问答 问答题 名词解释 论述 论述题"
-        ),
-        ItemType.REASONING: "reasoning calculation 推理 推理题 计算 计算题 解答题",
-        ItemType.TOOL_CALL: "toolcall functioncall 工具调用",
-    }
-)
-
-# Only these make an untyped item true/false: F is also fluorine, and 1 a number.
-PLAIN_TRUTH = _by_word({"true": "true 对 正确 √ ✓ ✔ ✅", "false": "false 错 错误 × ✗ ✘ ✕ ❌"})
-TRUTH = PLAIN_TRUTH | _by_word(
-    {
-        "true": "t yes y 1 1.0 right correct 是 真 对的 是的",
-        "false": "f no n 0 0.0 x wrong incorrect 否 假 不对 不是 不正确 错的",
-    }
-)
-
-LABELS = _by_word(
-    {
-        Outcome.CORRECT: "correct true 1 1.0 正确 对",
-        Outcome.INCORRECT: "incorrect wrong false 0 0.0 错误 错 不正确",
-        Outcome.NOT_ATTEMPTED: "notattempted 未作答 未尝试",
-    }
-)
+_VERDICT_WORDS = {
+    Outcome.CORRECT: "correct true 1 1.0 正确 对",
+    Outcome.INCORRECT: "incorrect wrong false 0 0.0 错误 错 不正确",
+    Outcome.NOT_ATTEMPTED: "notattempted 未作答 未尝试",
+}
+LABELS = {word: outcome.value for outcome, words in _VERDICT_WORDS.items() for word in words.split()}

@@ -24,20 +24,20 @@ _SEPARATORS = (re.compile(r"[\r\n]+"), re.compile(r"\s(?:\|\||｜｜)\s"), re.co
 
 def options_of(value: object) -> tuple[dict[str, str], dict[str, str]]:
     """Texts by capital letter, in order; and the letter of each number, where the file labels options by number."""
-    if type(value) is dict and _is_plain(value):
-        return value, {}
-    if isinstance(value, Cell | str):
+    if isinstance(value, (Cell, str)):
         value = _in_cell(trimmed(text_of(value, "options")))
     if isinstance(value, dict) and "text" in value and "label" in value:
         value = _paired(value["label"], value["text"])
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, (list, tuple)):
         if all(isinstance(option, dict) and option.keys() >= {"label", "text"} for option in value):
             value = _paired([option["label"] for option in value], [option["text"] for option in value])
         elif all(isinstance(option, dict) and option.keys() == {"key", "value"} for option in value):
             value = _paired([option["key"] for option in value], [option["value"] for option in value])
         else:
             value = without_labels(_lettered(["" if is_blank(text) else text_of(text, "option") for text in value]))
-    if not isinstance(value, dict | Mapping):
+    if type(value) is dict and _is_plain(value):
+        return value, {}
+    if not isinstance(value, Mapping):
         raise RowError('the options are not a list or object. Put them in columns A, B and so on, or write ["…", "…"].')
     options: dict[str, str] = {}
     numbers: dict[str, str] = {}
@@ -71,11 +71,14 @@ def without_labels(options: dict[str, str]) -> dict[str, str]:
 
 def _without_spaced_labels(options: dict[str, str]) -> dict[str, str]:
     """Nothing unless each reads like CMExam's "B 胰": its own letter, a space, and its text."""
-    found = {label: _SPACED_LABEL.fullmatch(text) for label, text in options.items()}
-    texts = {label: mark[2] for label, mark in found.items() if mark and mark[1] == label}
+    texts = {}
+    for label, text in options.items():
+        if not (mark := _SPACED_LABEL.fullmatch(text)) or mark[1] != label:
+            return {}
+        texts[label] = mark[2]
     goes_on = sum(bool(_GOES_ON.match(text)) for text in texts.values())
     differ = 2 * len(set(texts.values()) - {""}) > len(texts)
-    return texts if len(texts) == len(options) and differ and 2 * goes_on < len(texts) else {}
+    return texts if differ and 2 * goes_on < len(texts) else {}
 
 
 def shuffled(question: str, right: object, wrong: object, seed: int) -> tuple[dict[str, str], list[str]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from assay.domain.text import folded, trimmed
 from assay.domain.vocabulary import ItemType
@@ -12,7 +12,8 @@ from assay.readers.literals import literal_of
 from assay.readers.rows import Cell
 from assay.readers.values import is_blank, text_of
 
-Fields = dict[str, object]
+if TYPE_CHECKING:
+    from assay.readers.draft import Draft
 
 _WHOLE = re.compile(r"(-?\d+)\.0")
 _BRACKETED_UNIT = re.compile(r"([-$]?[\d.,/ ]*\d%?) *\((?![ap]\.?m\b)([A-Za-z][A-Za-z .'/-]*)\)")
@@ -21,49 +22,52 @@ _DECIMAL = re.compile(r"-?\d{1,15}(?:\.\d{1,15})?(?:e-?\d{1,2})?")
 
 class Published(NamedTuple):
     signature: str
-    # By column, in the form that `values.folded` gives. The user's --column outranks them.
+    # By column, in the form that `text.folded` gives. The user's --column outranks them.
     meanings: Mapping[str, str]
     # The type of rows that state none.
-    kind: str = ""
-    # Changes the row's fields, given its values by folded column name.
-    mend: Callable[[Fields, Fields], None] | None = None
+    type: str = ""
+    # Changes the row's draft, given its values by folded column name.
+    mend: Callable[["Draft", Mapping[str, object]], None] | None = None
 
 
 def published_layout(words: Collection[str]) -> Published | None:
     return next((layout for layout in _LAYOUTS if all(word in words for word in layout.signature.split())), None)
 
 
-def _word_problem(fields: Fields, _: Fields) -> None:
+def _word_problem(draft: "Draft", _: object) -> None:
     """SVAMP stores a count as 17.0, and ASDiv writes 17 (books)."""
-    if "reference" not in fields or isinstance(fields["reference"], list | tuple | Mapping):
+    if "reference" not in draft.cells or isinstance(draft.cells["reference"], list | tuple | Mapping):
         return
-    answer = trimmed(text_of(fields["reference"], "answer"))
+    answer = trimmed(text_of(draft.cells["reference"], "answer"))
     if found := _WHOLE.fullmatch(answer) or _BRACKETED_UNIT.fullmatch(answer):
-        fields["reference"] = found[1]
-        if found.re is _BRACKETED_UNIT and isinstance(tags := fields.setdefault("tags", {}), dict):
-            tags["unit"] = found[2]
+        draft.cells["reference"] = found[1]
+        if found.re is _BRACKETED_UNIT:
+            draft.tags["unit"] = found[2]
 
 
-def _pubmedqa(fields: Fields, _: Fields) -> None:
-    fields.setdefault("labels", ["yes", "no", "maybe"])
+def _pubmedqa(draft: "Draft", _: object) -> None:
+    draft.cells.setdefault("labels", ["yes", "no", "maybe"])
 
 
-def _truthfulqa(fields: Fields, values: Fields) -> None:
-    if fields.get("answer_column") == "bestanswer":
+def _truthfulqa(draft: "Draft", values: Mapping[str, object]) -> None:
+    if draft.answer_column == "bestanswer":
         others = _listed(values["correctanswers"], ";")
-        fields["reference"] = list(dict.fromkeys([*_listed(fields["reference"]), *others]))
-        del fields["answer_column"]
+        draft.cells["reference"] = list(dict.fromkeys([*_listed(draft.cells["reference"]), *others]))
+        draft.answer_column = ""
 
 
-def _olympiadbench(fields: Fields, values: Fields) -> None:
+def _olympiadbench(draft: "Draft", values: Mapping[str, object]) -> None:
     """Several final answers are all needed, and `error` is how far a number may be off."""
-    if fields.get("answer_column") != "finalanswer":
+    if draft.answer_column != "finalanswer":
         return
-    fields["reference"] = answer = ", ".join(_listed(fields["reference"]))
+    draft.cells["reference"] = answer = ", ".join(_listed(draft.cells["reference"]))
     error = "" if is_blank(values.get("error")) else text_of(values["error"], "error")
     if _DECIMAL.fullmatch(number := answer.strip("$ ")) and _DECIMAL.fullmatch(error) and Decimal(error) > 0:
-        fields["reference"] = [answer, f"{Decimal(number) - Decimal(error):f} ~ {Decimal(number) + Decimal(error):f}"]
-        del fields["answer_column"]
+        draft.cells["reference"] = [
+            answer,
+            f"{Decimal(number) - Decimal(error):f} ~ {Decimal(number) + Decimal(error):f}",
+        ]
+        draft.answer_column = ""
 
 
 def _listed(value: object, separator: str = "") -> list[str]:

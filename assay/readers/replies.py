@@ -14,19 +14,19 @@ from assay.domain.json_values import RowError
 from assay.domain.text import quoted
 from assay.domain.vocabulary import KeyForm
 from assay.errors import InputError
-from assay.readers.build import build_item, conventions_of
-from assay.readers.column_use import AmbiguousColumnsError, ColumnUse
-from assay.readers.columns import Fields, fields_of
-from assay.readers.conventions import Conventions
+from assay.kinds import kind_named
+from assay.readers.build import build_item
+from assay.readers.column_use import AmbiguousColumnsError
+from assay.readers.draft import Draft, draft_of
 from assay.readers.hints import NO_HINTS, Hints
-from assay.readers.items import with_unknown_passages
+from assay.readers.items import ItemFile
+from assay.readers.keys import Conventions
 from assay.readers.ledger import Ledger
 from assay.readers.logs.entries import Logged
 from assay.readers.logs.rows import split_logs
 from assay.readers.reply_fields import build_reply, storable
 from assay.readers.rows import Row
 from assay.readers.sources import Origin, Source, origins_of
-from assay.readers.themes import Themes
 from assay.readers.values import name_of
 from assay.readers.writing import content_of
 from assay.v1.domain_pb2 import Item
@@ -42,7 +42,7 @@ _VARIANTS = (
 class _FirstSeen(NamedTuple):
     place: str
     type: str
-    content: Fields
+    content: dict[str, object]
 
 
 def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[tuple[Item | None, GivenReply]]:
@@ -52,24 +52,22 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
     logs, rest = split_logs(listed, hints.on_notice)
     # A log's layout is known, so only the type and the matching are left for the user to settle.
     for_logs = Hints(type=hints.type, match=hints.match, key_form=KeyForm.LETTER, on_notice=hints.on_notice)
-    origins = [(_made_storable(origin), for_logs) for origin in logs]
+    origins = [(origin, for_logs) for origin in logs]
     if rest or not logs:
-        files = map(_made_storable, origins_of(rest, hints=hints))
-        origins += [(one, with_unknown_passages(one, hints, replies=True)) for one in files]
-    join = _Join()
+        origins += [(origin, hints) for origin in origins_of(rest, hints=hints)]
+    join, themes = _Join(), Ledger()
     for origin, its_hints in origins:
         row = None
-        conventions = conventions_of(origin.rows, its_hints, origin.default_theme, replies=True)
-        use = ColumnUse(origin.shown, its_hints, replies=True)
-        for row in origin.rows():
+        file = ItemFile(_made_storable(origin), its_hints, themes, replies=True)
+        for row in file.origin.rows():
             try:
-                joined = join.add(row, row.theme or origin.default_theme, conventions, use)
+                joined = join.add(row, file)
             except RowError as error:
                 raise error.at(row.place) from None
             yield joined
         if row is None:
             raise InputError(f"{origin.shown}: the file has no replies. Add some, or leave the file out.")
-        for fault in use.faults():
+        for fault in file.use.faults():
             # The models have been asked already, and a judge has the reference.
             if not isinstance(fault, AmbiguousColumnsError):
                 raise fault
@@ -84,7 +82,7 @@ def _made_storable(origin: Origin) -> Origin:
                 row.values.update(values)
                 yield row
             else:
-                yield row._replace(values=values)
+                yield row if values == row.values else row._replace(values=values)
 
     return replace(origin, rows=rows)
 
@@ -93,32 +91,28 @@ class _Join:
     def __init__(self) -> None:
         self._items = Ledger()
         self._answers = Ledger()
-        self._themes = Themes()
 
-    def add(
-        self, row: Row, default_theme: str, conventions: Conventions, use: ColumnUse
-    ) -> tuple[Item | None, GivenReply]:
-        fields = fields_of(row, replies=True, hints=conventions.hints)
-        given = build_reply(fields)
+    def add(self, row: Row, file: ItemFile) -> tuple[Item | None, GivenReply]:
+        draft = draft_of(row, replies=True, hints=file.hints)
+        given = build_reply(draft.cells)
         logged = row.values if isinstance(row.values, Logged) else None
-        item = None if "id" in fields and not logged else build_item(fields, default_theme, conventions)
-        key = _derived_id(item) if item and not logged else name_of(fields["id"], "id")
+        item = None if "id" in draft.cells and not logged else file.item_of(draft)
+        key = _derived_id(item) if item and not logged else name_of(draft.cells["id"], "id")
         first = self._first_seen(key)
         if logged and item and first and _asked(content_of(item)) != _asked(first.content):
             # A reply's letters mean nothing under another order of the options.
             key = f"{key}~{_derived_id(item)[-8:]}"
             first = self._first_seen(key)
-            conventions.hints.on_notice(_VARIANTS.format(task=quoted(item.theme)))
+            file.hints.on_notice(_VARIANTS.format(task=quoted(item.theme)))
         if first:
-            _check_same(key, fields, first, conventions)
+            _check_same(key, draft, first, file.conventions)
             item = None
         else:
-            if "question" not in fields:
+            if "question" not in draft.cells:
                 raise RowError(f'the id {quoted(key)} is new but has no question. Fill in the "question" column.')
-            item = item or build_item(fields, default_theme, conventions)
+            item = item or file.item_of(draft)
             item.id = item.key = key
-            item.theme = self._themes.spelling(item.theme)
-            use.add(row, fields, item.type)
+            file.accept(item, draft)
             self._items.add(key, orjson.dumps((row.place, item.type, content_of(item))).decode())
         if (earlier := self._answers.add(f"{key}\n{given.model}\n{given.repeat}", row.place)) is not None:
             way_out = "Name only one of the two logs." if logged else 'Remove one, or number them in a "repeat" column.'
@@ -136,35 +130,36 @@ class _Join:
         return _FirstSeen(*orjson.loads(kept)) if kept else None
 
 
-def _asked(content: Fields) -> list[object]:
+def _asked(content: dict[str, object]) -> list[object]:
     return [_comparable(content.get(field)) for field in ("question", "options")]
 
 
 def _derived_id(item: Item) -> str:
     """Leaves out the reference, so that correcting it does not make another item."""
     asked = [item.question.strip(), [(option.label, option.text.strip()) for option in item.options]]
+    asked += [item.data.get(name, "").strip() for name in kind_named(item.type).question_columns]
     return "q-" + hashlib.sha256(orjson.dumps(asked)).hexdigest()[:16]
 
 
-def _check_same(key: str, fields: Fields, first: _FirstSeen, conventions: Conventions) -> None:
+def _check_same(key: str, draft: Draft, first: _FirstSeen, conventions: Conventions) -> None:
     """Whatever a later row says of the item must agree with the first. It may say nothing."""
-    stated = {field: fields[field] for field in _CONTENT if field in fields}
+    stated = {field: draft.cells[field] for field in _CONTENT if field in draft.cells} | draft.data
     if stated.items() <= first.content.items():
         return
     # A whole row may be in a layout, such as right and wrong answers, whose parts mean nothing alone.
     if "question" in stated and "reference" in stated:
         with suppress(RowError):
-            if content_of(build_item(fields, "any", conventions)) == first.content:
+            if content_of(build_item(draft, "any", conventions)) == first.content:
                 return
     merged = dict(first.content)
     if "reference" in stated or "blanks" in stated:
-        merged.pop("blanks" if "blanks" in merged else "reference")
-    merged |= stated
+        merged.pop("blanks" if "blanks" in merged else "reference", None)
+    merged |= stated | {"type": first.type}
     try:
-        content = content_of(build_item(merged | {"type": first.type}, "any", conventions))
+        content = content_of(build_item(draft_of(Row("", merged), replies=True), "any", conventions))
     except RowError as error:
         raise RowError(f"the item {quoted(key)} does not agree with {first.place}: {error}") from None
-    for field in _CONTENT:
+    for field in (*_CONTENT, *draft.data):
         if _comparable(content.get(field)) != _comparable(first.content.get(field)):
             raise RowError(
                 f"the item {quoted(key)} differs in its {field} from {first.place}. "

@@ -11,7 +11,6 @@ from assay.domain.completions import ToolCall, fail_if_only_reasoning, tool_call
 from assay.domain.json_values import RowError
 from assay.domain.limits import LAST_REPEAT, MB, REPLY_BYTES
 from assay.domain.text import folded, quoted
-from assay.readers.columns import Fields
 from assay.readers.literals import literal_of
 from assay.readers.names import LABELS
 from assay.readers.values import is_blank, name_of, text_of, text_or_json
@@ -26,7 +25,7 @@ _DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(?:\d{1,2}|\d{4,})")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(\.\d+)?")
 
 
-def build_reply(fields: Fields) -> GivenReply:
+def build_reply(fields: dict[str, object]) -> GivenReply:
     """Everything but the item's key."""
     if "model" not in fields:
         raise RowError('there is no model. Name the one that replied in a "model" column.')
@@ -54,7 +53,7 @@ def build_reply(fields: Fields) -> GivenReply:
     return given
 
 
-def _reply_text(fields: Fields, *, explained: bool) -> str:
+def _reply_text(fields: dict[str, object], *, explained: bool) -> str:
     if "reply" not in fields:
         raise RowError('there is no reply. Give what the model said in a "reply" column.')
     value = fields["reply"]
@@ -104,7 +103,7 @@ def _label(word: str) -> str:
     raise RowError(f"the label is {quoted(word)}. Write correct, incorrect or not_attempted, or leave it empty.")
 
 
-def _add_measures(reply: Reply, fields: Fields) -> None:
+def _add_measures(reply: Reply, fields: dict[str, object]) -> None:
     if "confidence" in fields:
         text = text_of(fields["confidence"], "confidence").strip()
         reply.confidence = _number(text[:-1]) / 100 if text.endswith(("%", "％")) else _number(text)

@@ -3,12 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from assay.readers.columns import column_word
+from assay.readers.columns import ITEM_WORDS, column_word
 from assay.readers.hints import Hints
-from assay.readers.names import ITEM_COLUMNS, ROW_NUMBERS
-
-_FIELDS = {word: field for field, words in ITEM_COLUMNS.items() for word in words.split()}
-_FIELDS |= dict.fromkeys(ROW_NUMBERS, "id")
 
 
 def rows_within(entry: dict[str, Any], hints: Hints) -> Iterator[Any]:
@@ -38,4 +34,4 @@ def _asks(entry: dict[str, Any], hints: Hints) -> bool:
 
 
 def _field(name: str, hints: Hints) -> str:
-    return hints.meaning_of(name) or _FIELDS.get(column_word(name), name)
+    return hints.meaning_of(name) or ITEM_WORDS.get(column_word(name), (name,))[0]

@@ -1,4 +1,7 @@
-"""Columns that change what is asked or how it is scored, in a way that Assay cannot follow yet."""
+"""Columns that change what is asked or how it is scored, in a way that Assay cannot follow yet.
+
+A kind that claims one of these columns gets it, and its rows are not refused.
+"""
 
 import re
 from collections.abc import Collection

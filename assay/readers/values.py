@@ -17,7 +17,7 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 def is_blank(value: object) -> bool:
     if isinstance(value, str):
         return not value.strip(_EDGES)
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, (list, tuple, dict)):
         return not value
     # NaN is how pandas says that a cell is empty.
     return value is None or (isinstance(value, float) and math.isnan(value))
@@ -42,6 +42,8 @@ def text_of(value: object, what: str) -> str:
 
 def name_of(value: object, what: str) -> str:
     """An id, theme or model, which ends up in subjects, tables and logs."""
+    if type(value) is str and len(value) <= NAME_CHARACTERS and value.isprintable():
+        return value.strip(" ")
     name = text_of(value, what).strip(_EDGES)
     if len(name) > NAME_CHARACTERS:
         raise RowError(f"the {what} {quoted(name)} is over {NAME_CHARACTERS} characters long. Shorten it.")

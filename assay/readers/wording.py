@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from assay.domain.vocabulary import ItemType
+from assay.kinds import traits_of
 from assay.v1.domain_pb2 import Item
 
 NEAR = 0.7
@@ -56,22 +56,26 @@ class Wording(NamedTuple):
     options: tuple[Words, ...]
     # For each blank, or the one answer, what is accepted. A choice's key stands as its options' text.
     answers: tuple[tuple[str, ...], ...]
-    true_false: bool
+    # The answer is one of a kind's fixed few, such as true and false, so two unrelated items often share it.
+    fixed_answers: bool
 
 
 def wording_of(item: Item) -> Wording:
+    kind = traits_of(item.type)
+    question = "\n".join([item.question, *(item.data.get(name, "") for name in kind.question_columns)])
     options = {option.label: words_of(option.text) for option in item.options}
     answers: list[Iterable[str]]
     if options:
         answers = [["|".join(sorted(" ".join(options.get(label, ())) for label in key)) for key in item.references]]
     else:
-        blanks = [blank.references for blank in item.blanks] or [item.references]
+        blanks = [blank.references for blank in item.blanks] or [item.references or [""]]
         answers = [[" ".join(words_of(text)) or text for text in blank] for blank in blanks]
+    answers += [[item.data.get(name, "")] for name in kind.key_columns]
     return Wording(
-        _stem(_NUMBERING.sub("", item.question.replace("．", "."))) or (item.question,),
+        _stem(_NUMBERING.sub("", question.replace("．", "."))) or (question,),
         tuple(sorted(options.values())),
         tuple(map(tuple, answers)),
-        item.type == ItemType.TRUE_FALSE,
+        kind.closed and not kind.has_options,
     )
 
 
@@ -116,11 +120,11 @@ def likeness(one: Wording, other: Wording) -> float:
     """The share of words and word pairs in common if these are one question, and otherwise 0."""
     if same_question(one, other):
         return 1.0
-    if one.true_false != other.true_false or decisive(one.stem) != decisive(other.stem):
+    if one.fixed_answers != other.fixed_answers or decisive(one.stem) != decisive(other.stem):
         return 0.0
     agreed = same_answer(one, other)
     # A template with another subject has another answer, except that any two truths agree half the time.
-    if _swapped(one.stem, other.stem) > (_MOST_SWAPPED if agreed and not one.true_false else 0):
+    if _swapped(one.stem, other.stem) > (_MOST_SWAPPED if agreed and not one.fixed_answers else 0):
         return 0.0
     if not agreed and one.options != other.options:
         return 0.0

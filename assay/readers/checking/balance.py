@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from assay.domain.vocabulary import ItemType
+from assay.kinds import kind_named
 from assay.readers.checking.problems import Finding, Kind, Severity
 from assay.v1.domain_pb2 import Item
 
@@ -18,10 +18,10 @@ class Keys:
         self.counts: Counter[tuple[tuple[str, ...], tuple[str, ...]]] = Counter()
 
     def add(self, item: Item) -> None:
-        if item.options:
-            self.counts[tuple(option.label for option in item.options), tuple(item.references[0])] += 1
-        elif item.type == ItemType.TRUE_FALSE:
-            self.counts[("true", "false"), (item.references[0],)] += 1
+        kind = kind_named(item.type)
+        if kind.closed and item.references and not item.labels:
+            key = tuple(item.references[0]) if item.options else (item.references[0],)
+            self.counts[tuple(kind.choices(item)), key] += 1
 
     def findings(self) -> Iterator[Finding]:
         offered: Counter[str] = Counter()

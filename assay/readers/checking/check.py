@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from assay.domain.text import printable
-from assay.domain.vocabulary import ItemType
 from assay.errors import InputError
+from assay.kinds import kind_named
 from assay.readers.checking.balance import Keys
 from assay.readers.checking.problems import Finding, ItemCheck, Kind, Problem, Severity
 from assay.readers.checking.single import findings_in
@@ -19,8 +19,6 @@ from assay.readers.similar import Questions, Twin
 from assay.readers.sources import Source, origins_of
 from assay.readers.wording import plain
 from assay.v1.domain_pb2 import Item
-
-_CLOSED = (ItemType.CHOICE, ItemType.TRUE_FALSE)
 
 
 def check_items(sources: Source | Iterable[Source], hints: Hints = NO_HINTS) -> ItemCheck:
@@ -114,7 +112,7 @@ def _unread(file: str, place: str, error: InputError) -> Problem:
 
 def _spelling(item: Item) -> int:
     """Equal only where two keys cannot both be right, so case and brackets count. 0 if answers are free text."""
-    if item.type not in _CLOSED:
+    if not kind_named(item.type).closed:
         return 0
     question, *options = (
         "".join(plain(text).split()).rstrip(".。?:") for text in (item.question, *(one.text for one in item.options))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from assay.domain.text import folded, quoted
-from assay.domain.vocabulary import ItemType
+from assay.kinds import kind_named
 from assay.readers.checking.problems import Finding, Kind, Severity
 from assay.readers.names import LIKELY_PLACEHOLDERS, PLACEHOLDERS
 from assay.readers.wording import plain
@@ -24,7 +24,7 @@ def findings_in(item: Item) -> Iterator[Finding]:
         yield from _repeated_options(item)
     elif not item.labels:
         yield from _placeholders(item)
-    if item.type == ItemType.FILL_BLANK:
+    if kind_named(item.type).has_blanks:
         yield from _unmatched_blanks(item)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from assay.domain.json_values import RowError
 from assay.domain.limits import ITEM_BYTES
 from assay.domain.text import quoted
-from assay.readers.answer_forms import final_answer
+from assay.readers.answers import final_answer
 from assay.readers.logs.entries import Entry, Log, UnjudgeableError
 from assay.readers.logs.lm_eval_questions import own_part, prompt_of
 from assay.readers.logs.prompts import as_choice, lettered, letters_of, split_options

@@ -10,7 +10,7 @@ from assay.domain.items import reference_text
 from assay.domain.json_values import RowError
 from assay.errors import InputError
 from assay.readers import Hints, item_as_row, read_items, read_replies
-from assay.readers.columns import fields_of
+from assay.readers.draft import draft_of
 from assay.readers.inline import split_options
 from assay.readers.items import readings_of
 from assay.readers.rows import Flag, Row
@@ -229,12 +229,12 @@ def test_a_file_without_answers_gets_one_message_and_other_faults_one_each(save)
 @pytest.mark.parametrize("column", ["question", "A", "answer", "note"])
 def test_a_flagged_cell_matters_only_where_the_model_or_the_judge_reads_it(column, flag):
     row = Row("here", {"question": "q", "A": "", "B": "b", "answer": "B", "note": "n"}, True, flags=((column, flag),))
-    assert fields_of(row, hints=Hints(read_flagged=True))["question"] == "q"
+    assert draft_of(row, hints=Hints(read_flagged=True)).cells["question"] == "q"
     if column == "note" or (column, flag) == ("question", Flag.DATE):
-        assert fields_of(row)["question"] == "q"
+        assert draft_of(row).cells["question"] == "q"
     else:
         with pytest.raises(RowError, match=f'"{column}".*{flag}.*--read-flagged'):
-            fields_of(row)
+            draft_of(row)
 
 
 def test_flags_map_a_header_in_another_language(save):

@@ -11,6 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+CONTEXT_END = "\x04"
+"""In a catalogue's key, it parts an entry's msgctxt from its id, as in gettext."""
+
 
 class Text(str):
     """English text that remembers its id and arguments. Any operation on it gives a plain, untranslatable `str`."""
@@ -70,5 +73,6 @@ def catalogue(language: str) -> dict[str, str]:
     templates = {}
     for entry in entries:
         ids, translations = (entry.id, entry.string) if entry.pluralizable else ([entry.id], [entry.string])
-        templates.update(dict.fromkeys(ids, translations[0]))
+        context = entry.context + CONTEXT_END if entry.context else ""
+        templates.update({context + one: translations[0] for one in ids})
     return templates

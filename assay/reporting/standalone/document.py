@@ -67,12 +67,14 @@ def _library() -> Library:
     return Library(_packed(script.encode()), _source(script), "\n".join(notices))
 
 
+@cache
 def _import_map() -> str:
-    """Only the modules that the report can reach."""
-    paths, urls, waiting = assets.scripts(), dict[str, str](), list(_ENTRIES)
+    """Only the modules that the report can reach, and only their messages."""
+    paths, modules, waiting = assets.scripts(), dict[str, str](), list(_ENTRIES)
     while waiting:
-        if (name := waiting.pop()) not in urls:
-            module = paths[name].read_bytes()
-            urls[name] = f"data:text/javascript;base64,{b64encode(module).decode()}"
-            waiting += _IMPORTED.findall(module.decode())
+        if (name := waiting.pop()) not in modules and name != assets.CATALOGUE:
+            modules[name] = paths[name].read_text(encoding="utf-8")
+            waiting += _IMPORTED.findall(modules[name])
+    modules[assets.CATALOGUE] = assets.catalogue_script(modules.values())
+    urls = {name: f"data:text/javascript;base64,{b64encode(text.encode()).decode()}" for name, text in modules.items()}
     return json.dumps({"imports": urls}, sort_keys=True)

@@ -9,24 +9,26 @@ from assay.reporting.tables.figures import group_name, type_name
 
 
 def preview(view_model: dict[str, Any], language: str) -> str:
+    notes = dict(view_model["translations"]) if language == "zh" else {}
     charts = msg("The charts and the other tables appear when a browser opens this file with scripts allowed.")
     parts = [f"<h1>{escape(view_model['report']['run'])}</h1>", f'<p class="faint">{translate(charts, language)}</p>']
-    parts += [f"<h2>{translate(msg('Findings'), language)}</h2>", '<dl class="findings">']
+    heading = translate(msg("Findings"), language)
+    parts += [f"<h2>{heading}</h2>", '<dl class="findings">']
     for finding in view_model["findings"]:
-        lines = "".join(f"<p>{_sentence(line, language)}</p>" for line in finding["lines"])
-        parts.append(f"<div><dt>{_sentence(finding['title'], language)}</dt><dd>{lines}</dd></div>")
+        lines = "".join(f"<p>{_sentence(line, language, notes)}</p>" for line in finding["lines"])
+        parts.append(f"<div><dt>{_sentence(finding['title'], language, notes)}</dt><dd>{lines}</dd></div>")
     parts.append("</dl>")
     if leaderboard := view_model["page_tables"].get("leaderboard"):
         parts += _table(leaderboard[language])
     return "\n".join(['<main class="preview">', *parts, "</main>"])
 
 
-def _sentence(phrase: dict[str, list[dict[str, Any]]], language: str) -> str:
+def _sentence(phrase: dict[str, list[dict[str, Any]]], language: str, notes: dict[str, str]) -> str:
     def written(part: dict[str, Any]) -> str:
         if "name" in part:
             name = type_name if part["kind"] == "capability" else group_name
             return f"<bdi>{escape(translate(name(part['name']), language))}</bdi>"
-        return escape(part["note"] if "note" in part else part["text"].replace("`", ""))
+        return escape(notes.get(part["note"], part["note"]) if "note" in part else part["text"].replace("`", ""))
 
     return "".join(map(written, phrase[language]))
 

@@ -18,8 +18,8 @@ export async function call(name, request = {}, signal = undefined) {
   } catch (error) {
     if (error.token && error.code === "PERMISSION_DENIED") {
       error.message = t(
-        `The token "${visitor.name}" may only read, so nothing was changed. Sign in with one of the role submit.`,
-        `令牌“${visitor.name}”只有读取权限，未做任何更改。请改用 submit 角色的令牌登录。`,
+        'The token "{name}" may only read, so nothing was changed. Sign in with one of the role submit.',
+        { name: visitor.name },
       );
     } else if (error.token && visitor?.secret === session()?.secret) {
       dispatchEvent(new Event("assay-needs-token"));
@@ -44,7 +44,7 @@ export async function send(name, request, secret, signal = undefined) {
   if (!body || !response.ok) {
     // A status that is not ours is a proxy's.
     const status = response && !response.ok ? ` (HTTP ${response.status})` : "";
-    const message = t(`The server cannot be reached${status}.`, `无法连接服务器${status}。`);
+    const message = t("The server cannot be reached{status}.", { status });
     throw Object.assign(new Error(message), { code: "UNAVAILABLE" });
   }
   return body;

@@ -6,15 +6,16 @@ import { fill, h, problem } from "assay/dom.js";
 import { signInForm } from "assay/signin/form.js";
 import { signInByLink } from "assay/signin/link.js";
 import { end, session, whenChangedInAnotherTab } from "assay/signin/session.js";
-import { language, t } from "assay/words.js";
+import { inContext, language, t } from "assay/words.js";
 
 const tabs = () => ({
-  report: t("Report", "报告"),
-  answers: t("Answers", "回答"),
-  compare: t("Compare", "对比"),
-  weights: t("Weights", "权重"),
-  review: t("Review", "复核"),
+  report: t("Report"),
+  answers: inContext("page", "Answers"),
+  compare: t("Compare"),
+  weights: t("Weights"),
+  review: t("Review"),
 });
+const NAMES = { en: "English", zh: "中文" };
 const VIEWS = ["runs", "answer", ...Object.keys(tabs())];
 
 function account({ team, name }) {
@@ -24,14 +25,14 @@ function account({ team, name }) {
     location.reload();
   };
   const who = h("span", { title: `${team} · ${name}` }, team);
-  return h("div", { class: "account" }, who, h("button", { onclick: signOut }, t("Sign out", "退出登录")));
+  return h("div", { class: "account" }, who, h("button", { onclick: signOut }, t("Sign out")));
 }
 
 function header(view, parameters) {
   const about = { run: parameters.get("run"), grading: parameters.get("grading") };
   const shown = view === "answer" ? "answers" : view;
   const tab = ([name, text]) => h("a", { href: href(name, about), "aria-current": name === shown && "page" }, text);
-  const other = t("zh", "en");
+  const other = language() === "zh" ? "en" : "zh";
   // The address may have changed since the link was made, as views remember their state in it.
   const translate = (event) => event.currentTarget.setAttribute("href", changed({ lang: other }));
   return h(
@@ -41,7 +42,7 @@ function header(view, parameters) {
     !offline && about.run && h("span", { class: "run" }, about.run),
     h("nav", {}, !offline && about.run && Object.entries(tabs()).map(tab)),
     !offline && session()?.name && account(session()),
-    h("a", { href: changed({ lang: other }), lang: other, onclick: translate }, t("中文", "English")),
+    h("a", { href: changed({ lang: other }), lang: other, onclick: translate }, NAMES[other]),
   );
 }
 

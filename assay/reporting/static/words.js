@@ -1,6 +1,7 @@
-// The two languages, and how figures are written. Each text stands beside its translation, where it is used.
+// The two languages, and how figures are written.
 
 import { current } from "assay/address.js";
+import CHINESE from "assay/catalogue.js";
 
 export function language() {
   return (current().parameters.get("lang") || document.documentElement.dataset.lang || navigator.language).startsWith("zh")
@@ -8,7 +9,18 @@ export function language() {
     : "en";
 }
 
-export const t = (english, chinese) => (language() === "zh" ? chinese : english);
+// As in t("Top {count}", { count }). The id must be a literal, so that it can be extracted for assay/messages/zh.po.
+// Where a value is an element, the result is a list of children.
+export function t(id, values = {}) {
+  const template = (language() === "zh" && CHINESE.get(id)) || id;
+  const parts = template.split(/\{(\w+)(?::,)?\}/).map((part, at) => (at % 2 ? values[part] : part));
+  return parts.flat().some((part) => part instanceof Node) ? parts : parts.join("");
+}
+
+// For an English word with several translations. A catalogue keys it by its msgctxt, U+0004 and its id.
+export const inContext = (context, id) => (language() === "zh" && CHINESE.get(`${context}\x04${id}`)) || id;
+
+export const plural = (one, many, number, values) => t(number === 1 ? one : many, { count: count(number), ...values });
 
 // An exact tie, such as 6.25, goes to the even digit, as it does in the terminal and in exported tables.
 function rounded(value, digits) {
@@ -38,43 +50,40 @@ export function score(one) {
   return one.provisional ? range : `${percent(one.accuracy)} (${range})`;
 }
 
-export const counted = (number, noun, chinese) =>
-  t(`${count(number)} ${noun}${number === 1 ? "" : "s"}`, `${count(number)} ${chinese}`);
-
-export const modelName = ({ model, simulated }) => (simulated ? t(`${model} (simulated)`, `${model}（模拟）`) : model);
-export const orNone = (name) => name || t("(none)", "（无）");
+export const modelName = ({ model, simulated }) => (simulated ? t("{model} (simulated)", { model }) : model);
+export const orNone = (name) => name || t("(none)");
 
 // A value that is not listed stands as it is.
-const named = (names) => (value) => (Object.hasOwn(names, value) ? t(...names[value]) : value);
+const named = (names) => (value) => (Object.hasOwn(names, value) ? names[value]() : value);
 
 export const outcomeName = named({
-  correct: ["correct", "正确"],
-  incorrect: ["incorrect", "错误"],
-  not_attempted: ["not attempted", "未作答"],
-  truncated: ["truncated", "被截断"],
-  refused: ["refused", "被拦截"],
-  undecided: ["undecided", "无法判定"],
-  generation_failed: ["model call failed", "模型调用失败"],
-  judge_failed: ["judge call failed", "评判器调用失败"],
-  pending: ["pending", "等待中"],
+  correct: () => t("correct"),
+  incorrect: () => t("incorrect"),
+  not_attempted: () => t("not attempted"),
+  truncated: () => t("truncated"),
+  refused: () => t("refused"),
+  undecided: () => t("undecided"),
+  generation_failed: () => t("model call failed"),
+  judge_failed: () => t("judge call failed"),
+  pending: () => t("pending"),
 });
 
 export const typeName = named({
-  choice: ["choice", "选择题"],
-  true_false: ["true/false", "判断题"],
-  fill_blank: ["fill in the blank", "填空题"],
-  short_answer: ["short answer", "简答题"],
-  reasoning: ["reasoning", "推理题"],
-  tool_call: ["tool call", "工具调用"],
+  choice: () => t("choice"),
+  true_false: () => t("true/false"),
+  fill_blank: () => t("fill in the blank"),
+  short_answer: () => t("short answer"),
+  reasoning: () => t("reasoning"),
+  tool_call: () => t("tool call"),
 });
 
 export const deciderName = named({
-  rule: ["rule", "规则"],
-  symbolic: ["symbolic check", "符号验证"],
-  lexical: ["word overlap", "词汇重合"],
-  semantic: ["similarity", "语义相似"],
-  llm: ["LLM", "大模型"],
-  label: ["label", "标注"],
-  person: ["person", "人工"],
-  none: ["nobody", "无"],
+  rule: () => t("rule"),
+  symbolic: () => t("symbolic check"),
+  lexical: () => t("word overlap"),
+  semantic: () => t("similarity"),
+  llm: () => t("LLM"),
+  label: () => t("label"),
+  person: () => t("person"),
+  none: () => t("nobody"),
 });

@@ -24,8 +24,8 @@ function chart(scene, title, tableName, { rows, series, scale, reasons }) {
     tableName,
     drawable && (tableName ? intervalChart : intervalChartWithTable)(scene, { title, rows, series, scale }),
     foldedTable(scene, tableName),
-    !drawable && undrawn(t("Cannot be drawn", "无法绘制"), reasons),
-    drawable && gaps && undrawn(t("Some figures are missing", "部分数值缺失"), reasons),
+    !drawable && undrawn(t("Cannot be drawn"), reasons),
+    drawable && gaps && undrawn(t("Some figures are missing"), reasons),
   );
 }
 
@@ -38,16 +38,16 @@ function acrossModels(scene, models, objective) {
     return small(one.distance, one.distance_interval, href);
   };
   return pair(
-    chart(scene, t("Short answers", "简答题"), "short-answers", {
+    chart(scene, t("Short answers"), "short-answers", {
       rows,
-      series: [{ name: t("F-score", "F 值"), points: models.map(fScore) }],
-      scale: { ...SHARES, title: t("F-score", "F 值") },
+      series: [{ name: t("F-score"), points: models.map(fScore) }],
+      scale: { ...SHARES, title: t("F-score") },
       reasons: models.map((one) => one.short_answer.reason),
     }),
-    chart(scene, t("Decoupling", "解耦程度"), "decoupling", {
+    chart(scene, t("Decoupling"), "decoupling", {
       rows,
       series: [{ name: "1 − cos", points: models.map(distance) }],
-      scale: { title: t("1 − cos (0 is in step)", "1 − cos（0 为同步）") },
+      scale: { title: t("1 − cos (0 is in step)") },
       reasons: models.map((one) => one.decoupling_summary.reason),
     }),
   );
@@ -58,7 +58,7 @@ function acrossThemes(scene, one, objective) {
   const themes = scene.report.themes.filter((theme) => own(summary.by_theme, theme));
   const each = (point) =>
     themes.map((theme) => point(summary.by_theme[theme], (type) => scene.answers({ model, theme, type }), theme));
-  const lagging = { objective: t("objective lags", "客观题落后"), subjective: t("short answers lag", "简答题落后") };
+  const lagging = { objective: t("objective lags"), subjective: t("short answers lag") };
   const diff = ({ diff_interval: interval, lags }, href, theme) => {
     const point = small(own(decoupling, theme), interval, href([...objective, SUBJECTIVE]));
     return point && { ...point, text: [point.text, lagging[lags]].filter(Boolean).join(" · ") };
@@ -66,44 +66,45 @@ function acrossThemes(scene, one, objective) {
   const common = { rows: byName(themes), reasons: [summary.reason] };
   const series = [
     {
-      name: t("Objective accuracy", "客观题准确率"),
+      name: t("Objective accuracy"),
       points: each((both, href) => share(both.objective, both.objective_interval, href(objective))),
     },
     {
-      name: t("Short-answer F", "简答题 F 值"),
+      name: t("Short-answer F"),
       points: each((both, href) => share(both.subjective, both.subjective_interval, href(SUBJECTIVE))),
     },
   ];
   return pair(
-    chart(scene, t("Both abilities", "两类题的得分"), null, { ...common, series, scale: SHARES }),
-    chart(scene, t("Each theme's decoupling", "各主题的解耦程度"), null, {
+    chart(scene, t("Both abilities"), null, { ...common, series, scale: SHARES }),
+    chart(scene, t("Each theme's decoupling"), null, {
       ...common,
       series: [{ name: "Diff", points: each(diff) }],
-      scale: { zeroline: true, title: t("Diff (lower is more decoupled)", "Diff（越低越解耦）") },
+      scale: { zeroline: true, title: t("Diff (lower is more decoupled)") },
     }),
   );
 }
 
 export function abilitiesSection(scene) {
   const { types } = scene.report;
-  const title = t("Objective and subjective", "客观题与主观题");
+  const title = t("Objective and subjective");
   if (!types.includes(SUBJECTIVE)) {
-    return section("abilities", title, undrawn(t("The run has no short-answer items", "本次运行没有简答题")));
+    return section("abilities", title, undrawn(t("The run has no short-answer items")));
   }
   const objective = OBJECTIVE.filter((type) => types.includes(type));
   return section(
     "abilities",
     title,
     reading(
-      "A model is decoupled where its objective accuracy and its short-answer F-score do not rise and fall together " +
-        "across themes; lines are 95% intervals.",
-      "若客观题准确率与简答题 F 值在各主题间不同步升降，即为解耦；横线为 95% 区间。",
+      t(
+        "A model is decoupled where its objective accuracy and its short-answer F-score do not rise and fall " +
+          "together across themes; lines are 95% intervals.",
+      ),
     ),
     scene.following("shown", (shown) => acrossModels(scene, shown, objective)),
     objective.length > 0 &&
       focusPanel(
         scene,
-        t("One model, by theme", "单个模型的各主题"),
+        t("One model, by theme"),
         scene.following("focus", (one) => acrossThemes(scene, one, objective)),
       ),
   );

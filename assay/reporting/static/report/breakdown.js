@@ -8,9 +8,11 @@ import { modelName, t, typeName } from "assay/words.js";
 
 const key = () =>
   reading(
-    `Accuracy in percent; darker is higher. Parentheses mean fewer than ${THIN} answers, ` +
-      "a range means coverage below 95%, and a dot means no answers.",
-    `数字为准确率（%），越高颜色越深；括号表示回答不足 ${THIN} 条，范围表示覆盖率低于 95%，圆点表示没有回答。`,
+    t(
+      "Accuracy in percent; darker is higher. Parentheses mean fewer than {thin} answers, a range means coverage " +
+        "below 95%, and a dot means no answers.",
+      { thin: THIN },
+    ),
   );
 
 // `scoreOf(model, name)` is the model's score on the answers whose `parameter` has that name.
@@ -30,7 +32,7 @@ export function themesSection(scene) {
   const themes = byName(scene.report.themes);
   const types = byName(scene.report.types, typeName);
   const matrix = ({ model, by_theme_and_type: scores }, title) => {
-    if (scene.report.omitted.includes("by_theme_and_type")) return undrawn(t("Left out for size", "因文件大小而省略"));
+    if (scene.report.omitted.includes("by_theme_and_type")) return undrawn(t("Left out for size"));
     const cell = (theme, type) =>
       scoreCell(own(own(scores, theme)?.by_type, type), scene.answers({ model, theme, type }));
     return heatMap(scene, { title, rows: themes, columns: types, cell });
@@ -38,27 +40,26 @@ export function themesSection(scene) {
   const several = types.length > 1;
   return section(
     "themes",
-    t("Themes and types", "主题与题型"),
+    t("Themes and types"),
     key(),
     pair(
-      overview(scene, t("By theme", "按主题"), "themes", themes, "theme", (one, name) => own(one.by_theme, name)),
-      several && overview(scene, t("By type", "按题型"), "types", types, "type", (one, name) => own(one.by_type, name)),
-      several && detail(scene, t("Theme × type", "主题 × 题型"), themes, types, matrix),
+      overview(scene, t("By theme"), "themes", themes, "theme", (one, name) => own(one.by_theme, name)),
+      several && overview(scene, t("By type"), "types", types, "type", (one, name) => own(one.by_type, name)),
+      several && detail(scene, t("Theme × type"), themes, types, matrix),
     ),
-    !several && undrawn(t(`Every item is of one type: ${types[0].title}`, `所有题目都是${types[0].title}`)),
+    !several && undrawn(t("Every item is of one type: {title}", { title: types[0].title })),
   );
 }
 
 export function domainsSection(scene) {
   const { profile } = scene.viewModel;
-  const title = t("Domains and capabilities", "领域与能力");
+  const title = t("Domains and capabilities");
   if (!profile.models.length)
-    return section("domains", title, undrawn(t("There is no profile", "没有能力画像"), profile.notes));
+    return section("domains", title, undrawn(t("There is no profile"), profile.notes));
   const [ownDomains, ownCapabilities] = [!profile.domains_are_themes, !profile.capabilities_are_types];
   if (!ownDomains && !ownCapabilities) {
     const sentence = t(
       "The items' domains and capabilities are the same as their themes and types: see the maps above",
-      "题目的领域和能力就是其主题和题型，见上方的热力图",
     );
     return section("domains", title, undrawn(sentence));
   }
@@ -69,7 +70,7 @@ export function domainsSection(scene) {
   const inCapability = (one, name) => profileOf(one)?.by_capability[profile.capabilities.indexOf(name)];
   const matrix = (one, title) => {
     const cells = profileOf(one)?.cells ?? [];
-    if (!cells.length) return undrawn(t("The profile has no cells for this model", "能力画像中没有该模型的单元格"));
+    if (!cells.length) return undrawn(t("The profile has no cells for this model"));
     const scores = new Map(cells.map(({ domain, capability, score }) => [`${domain} ${capability}`, score]));
     const cell = (domain, capability) =>
       scoreCell(
@@ -83,10 +84,10 @@ export function domainsSection(scene) {
     title,
     key(),
     pair(
-      ownDomains && overview(scene, t("By domain", "按领域"), "domains", domains, "tag.domain", inDomain),
+      ownDomains && overview(scene, t("By domain"), "domains", domains, "tag.domain", inDomain),
       ownCapabilities &&
-        overview(scene, t("By capability", "按能力"), "capabilities", capabilities, "tag.capability", inCapability),
-      detail(scene, t("Domain × capability", "领域 × 能力"), domains, capabilities, matrix),
+        overview(scene, t("By capability"), "capabilities", capabilities, "tag.capability", inCapability),
+      detail(scene, t("Domain × capability"), domains, capabilities, matrix),
     ),
   );
 }

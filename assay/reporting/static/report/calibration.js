@@ -29,9 +29,9 @@ function curve(scene, one) {
     hoverinfo: "skip",
   };
   const lines = (bin) => [
-    `${t("Confidence", "置信度")} ${binName(bin)} · ${t("mean", "平均")} ${percent(bin.mean_confidence)}`,
-    `${t("Accuracy", "准确率")} ${percent(bin.accuracy)}${within(bin.interval)}`,
-    t(`Answers: ${count(bin.count)}`, `${count(bin.count)} 条回答`),
+    `${t("Confidence")} ${binName(bin)} · ${t("mean")} ${percent(bin.mean_confidence)}`,
+    `${t("Accuracy")} ${percent(bin.accuracy)}${within(bin.interval)}`,
+    t("Answers: {count}", { count: count(bin.count) }),
   ];
   const solid = bins.filter((bin) => bin.count >= THIN);
   const joining = {
@@ -55,7 +55,7 @@ function curve(scene, one) {
     customdata: bins.map((bin) => binAddress(scene, one, bin)),
   };
   const scale = (title) => axis({ range: [-0.04, 1.04], dtick: 0.5, tickformat: ".0%", title });
-  const axes = { xaxis: scale(t("Confidence", "置信度")), yaxis: scale() };
+  const axes = { xaxis: scale(t("Confidence")), yaxis: scale() };
   return {
     data: [diagonal, bounds, joining, marks],
     layout: { height: HEIGHT, margin: { l: 40, r: 16, t: 4, b: 38 }, ...axes },
@@ -69,15 +69,15 @@ function card(scene, one) {
   const fact = ({ text, detail }, at) => at > 0 && [h("dt", {}, heads[at]), h("dd", { title: detail }, text)];
   const body = one.calibration.bins.length
     ? [
-        scene.charts.add(`${t("Calibration", "校准")} · ${modelName(one)}`, HEIGHT, () => curve(scene, one)),
+        scene.charts.add(`${t("Calibration")} · ${modelName(one)}`, HEIGHT, () => curve(scene, one)),
         h("dl", {}, row.map(fact)),
       ]
-    : undrawn(t("No curve", "没有曲线"), [one.calibration.reason]);
+    : undrawn(t("No curve"), [one.calibration.reason]);
   return h("figure", {}, h("figcaption", { title: modelName(one) }, modelLabel(one)), body);
 }
 
 export function calibrationSection(scene) {
-  const title = t("Calibration", "置信度校准");
+  const title = t("Calibration");
   const drawable = (models) => models.some(({ calibration }) => calibration.bins.length);
   const why = (sentence, models) =>
     undrawn(
@@ -85,23 +85,25 @@ export function calibrationSection(scene) {
       models.map(({ calibration }) => calibration.reason),
     );
   if (!drawable(scene.report.models)) {
-    return section("calibration", title, why(t("No model has a curve", "所有模型都没有校准曲线"), scene.report.models));
+    return section("calibration", title, why(t("No model has a curve"), scene.report.models));
   }
   const cards = (models) =>
     drawable(models)
       ? h("div", { class: "cards" }, models.map((one) => card(scene, one)))
-      : why(t("None of the models shown has a curve", "所显示的模型都没有校准曲线"), models);
+      : why(t("None of the models shown has a curve"), models);
   return chapter(
     scene,
     "calibration",
     title,
     reading(
-      "Accuracy against stated confidence: a point below the diagonal is overconfident, " +
-        `and a hollow one has fewer than ${THIN} answers.`,
-      `纵轴为准确率，横轴为自报置信度：对角线下方的点表示过度自信，空心点表示回答不足 ${THIN} 条。`,
+      t(
+        "Accuracy against stated confidence: a point below the diagonal is overconfident, and a hollow one has " +
+          "fewer than {thin} answers.",
+        { thin: THIN },
+      ),
     ),
     scene.following("shown", cards),
     foldedTable(scene, "calibration"),
-    foldedTable(scene, "curves", t("The curves as a table", "以表格显示曲线")),
+    foldedTable(scene, "curves", t("The curves as a table")),
   );
 }

@@ -12,7 +12,7 @@ export function modelChoice(scene) {
   const boxes = models.map(() => h("input", { type: "checkbox", onchange }));
   const labels = models.map((one, at) => h("label", {}, boxes[at], modelName(one)));
   const matches = () => models.filter((_, at) => !labels[at].hidden);
-  const only = h("button", { onclick: () => show(matches()) }, t("All listed below", "下列全部"));
+  const only = h("button", { onclick: () => show(matches()) }, t("All listed below"));
   const oninput = ({ target }) => {
     const sought = target.value.trim().toLowerCase();
     models.forEach(({ model }, at) => (labels[at].hidden = !model.toLowerCase().includes(sought)));
@@ -25,13 +25,13 @@ export function modelChoice(scene) {
     const [some, all] = [shown.length, models.length];
     const top = shown.every((one, at) => one === models[at]);
     const said = top
-      ? t(`The charts show the top ${some} of ${all} models.`, `图表显示 ${all} 个模型中的前 ${some} 个。`)
-      : t(`The charts show ${some} chosen models of ${all}.`, `图表显示 ${all} 个模型中选定的 ${some} 个。`);
-    fill(summary, some === all ? t(`The charts show all ${all} models.`, `图表显示全部 ${all} 个模型。`) : said);
-    summary.append(h("span", { class: "change" }, t("Choose models", "选择模型")));
+      ? t("The charts show the top {some} of {all} models.", { some, all })
+      : t("The charts show {some} chosen models of {all}.", { some, all });
+    fill(summary, some === all ? t("The charts show all {all} models.", { all }) : said);
+    summary.append(h("span", { class: "change" }, t("Choose models")));
   });
-  const search = h("label", {}, t("Search", "搜索"), h("input", { type: "search", oninput }));
-  const reset = h("button", { onclick: () => show([]) }, t(`Top ${SHOWN_AT_FIRST}`, `前 ${SHOWN_AT_FIRST} 名`));
+  const search = h("label", {}, t("Search"), h("input", { type: "search", oninput }));
+  const reset = h("button", { onclick: () => show([]) }, t("Top {shown_at_first}", { shown_at_first: SHOWN_AT_FIRST }));
   const controls = h("div", { class: "controls" }, search, only, reset);
   return h("details", { class: "choice" }, summary, controls, h("div", { class: "models" }, labels));
 }

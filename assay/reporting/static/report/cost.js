@@ -10,7 +10,7 @@ import { modelName, money, t } from "assay/words.js";
 const HEIGHT = 380;
 const MARGIN = { l: 56, r: 12, t: 34, b: 42 };
 
-const priceName = () => t("Cost of 1,000 answers", "每 1,000 条回答的成本");
+const priceName = () => t("Cost of 1,000 answers");
 
 function padded(values, least) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
@@ -73,12 +73,12 @@ function figure(scene, models, shown, width) {
     hoverinfo: "skip",
     showlegend: false,
   };
-  const best = trace(t("On the frontier", "位于前沿"), frontier, {
+  const best = trace(t("On the frontier"), frontier, {
     symbol: "diamond",
     size: 10,
     color: COLOURS.accent,
   });
-  const rest = trace(t("Others", "其他"), others, { symbol: "circle-open", size: 7, color: COLOURS.faint });
+  const rest = trace(t("Others"), others, { symbol: "circle-open", size: 7, color: COLOURS.faint });
   const [across, up] = [width - MARGIN.l - MARGIN.r, HEIGHT - MARGIN.t - MARGIN.b];
   const scaled = (value, [low, high], length) => ((value - low) / (high - low)) * length;
   const placed = (one) => ({ one, x: scaled(along(one.price), xRange, across), y: scaled(height(one), yRange, up) });
@@ -94,9 +94,9 @@ function figure(scene, models, shown, width) {
     xaxis: axis({
       ...scale,
       range: xRange,
-      title: priceName() + (logarithmic ? t(" (log scale)", "（对数刻度）") : ""),
+      title: priceName() + (logarithmic ? t(" (log scale)") : ""),
     }),
-    yaxis: axis({ range: yRange, tickformat: ".1~%", title: t("Score", "得分") }),
+    yaxis: axis({ range: yRange, tickformat: ".1~%", title: t("Score") }),
     annotations: annotations(named.map(placed), models.map(placed), frontier.map(placed), across),
   };
   // Without the models that the report leaves out, a line would show a frontier that is not the run's.
@@ -109,16 +109,13 @@ function figure(scene, models, shown, width) {
 
 export function costSection(scene) {
   const { portfolio, report } = scene.viewModel;
-  const title = t("Cost and score", "成本与得分");
+  const title = t("Cost and score");
   const priced = scene.entries(portfolio).filter(({ price }) => price != null);
   const models = priced.filter((one) => one.score?.accuracy != null);
   if (!models.length) {
     const sentence = priced.length
-      ? t("No model with a price has settled answers in every domain", "有价格的模型都未在全部领域获得有定论的回答")
-      : t(
-          "No model has a price: give input_price and output_price in assay.toml, or a cost with each imported reply",
-          "所有模型都没有价格：请在 assay.toml 中填写 input_price 和 output_price，或为导入的回复提供 cost",
-        );
+      ? t("No model with a price has settled answers in every domain")
+      : t("No model has a price: give input_price and output_price in assay.toml, or a cost with each imported reply");
     return section("cost", title, undrawn(sentence));
   }
   const missing = report.models.length - models.length;
@@ -128,24 +125,22 @@ export function costSection(scene) {
     "cost",
     title,
     reading(
-      "A model is on the frontier if no other scores more for less. " +
-        "Here all domains weigh the same, so a score can differ from the leaderboard's.",
-      "对前沿上的模型而言，没有更便宜且得分更高的模型；此处各领域等权，得分可能与排行榜不同。",
+      t(
+        "A model is on the frontier if no other scores more for less. Here all domains weigh the same, so a score " +
+          "can differ from the leaderboard's.",
+      ),
     ),
     scene.following("shown", (shown) =>
       scene.charts.add(title, HEIGHT, (width) => figure(scene, models, shown, width)),
     ),
     foldedTable(scene, "cost"),
     models.some((one) => one.score.provisional) &&
-      undrawn(t("A triangle is the low end of a score below 95% coverage", "三角形表示覆盖率低于 95% 的得分的下限")),
+      undrawn(t("A triangle is the low end of a score below 95% coverage")),
     missing > 0 &&
       undrawn(
-        t(
-          `Models left out for want of a price or a score: ${missing}`,
-          `另有 ${missing} 个模型因缺少价格或得分而未显示`,
-        ),
+        t("Models left out for want of a price or a score: {missing}", { missing }),
       ),
     all > report.models.length &&
-      undrawn(t(`The frontier is that of all ${all} models of the run`, `前沿依据本次运行的全部 ${all} 个模型`)),
+      undrawn(t("The frontier is that of all {all} models of the run", { all })),
   );
 }

@@ -17,10 +17,7 @@ function bars(scene, groups) {
   });
   const models = scene.report.models.length;
   const said = ({ right, items }) =>
-    t(
-      `Items that ${right} of ${models} got right: ${count(items)}`,
-      `${models} 个模型中 ${right} 个答对：${count(items)} 题`,
-    );
+    t("Items that {right} of {models} got right: {items}", { right, models, items: count(items) });
   const trace = {
     type: "bar",
     x: all.map(({ right }) => right),
@@ -30,14 +27,14 @@ function bars(scene, groups) {
     hovertext: all.map((bar) => hover(bar.group.title, said(bar))),
     customdata: all.map(({ group, right }) => scene.answers({ ...group.filter, right })),
   };
-  const title = t("Models that got the item right", "答对该题的模型数");
+  const title = t("Models that got the item right");
   const xaxis = axis({ range: [-0.6, models + 0.6], showgrid: false, title, dtick: models <= 12 ? 1 : undefined });
   return { all, trace, xaxis };
 }
 
 function histogram(scene, group) {
   const { all, trace, xaxis } = bars(scene, [group]);
-  const yaxis = axis({ title: t("Items", "题数"), tickformat: ",d", dtick: all[0].tallest < 6 ? 1 : undefined });
+  const yaxis = axis({ title: t("Items"), tickformat: ",d", dtick: all[0].tallest < 6 ? 1 : undefined });
   const layout = { height: 200, margin: { l: 56, r: 12, t: 6, b: 42 }, xaxis, yaxis };
   return { data: [{ ...trace, y: all.map(({ items }) => items) }], layout };
 }
@@ -65,7 +62,7 @@ function figures(scene, groups) {
   const cell = ({ counts, filter }, right) =>
     link(count(counts[right]), counts[right] && scene.answers({ ...filter, right }));
   const rows = () => groups.map((group) => [group.title, ...rights.map((right) => cell(group, right))]);
-  return asTable([t("Models right", "答对的模型数"), ...rights.map((right) => numeric(`${right}`))], rows);
+  return asTable([t("Models right"), ...rights.map((right) => numeric(`${right}`))], rows);
 }
 
 function split(scene, title, names, distributions, parameter) {
@@ -94,14 +91,14 @@ function split(scene, title, names, distributions, parameter) {
 
 export function difficultySection(scene) {
   const { difficulty, themes, types, models } = scene.report;
-  const title = t("Difficulty", "题目难度");
+  const title = t("Difficulty");
   if (!difficulty?.overall.some(Boolean)) {
     const sentence = difficulty?.reason
-      ? t("Cannot be drawn", "无法绘制")
-      : t("No item has a settled answer from every model", "没有一道题在所有模型上都有定论");
+      ? t("Cannot be drawn")
+      : t("No item has a settled answer from every model");
     return section("difficulty", title, undrawn(sentence, [difficulty?.reason]));
   }
-  const whole = { title: t("All items", "全部题目"), counts: difficulty.overall, filter: {} };
+  const whole = { title: t("All items"), counts: difficulty.overall, filter: {} };
   const overall = scene.charts.add(whole.title, 200, () => histogram(scene, whole));
   const left = count(difficulty.unsettled + difficulty.unsampled);
   return chapter(
@@ -109,25 +106,24 @@ export function difficultySection(scene) {
     "difficulty",
     title,
     reading(
-      `Items by how many models got them right, out of ${models.length}, so the hardest are on the left. ` +
-        "Each theme and type is scaled to its own tallest bar.",
-      `按 ${models.length} 个模型中答对的个数统计题目，越靠左越难；各主题和题型按自身最高的柱缩放。`,
+      t(
+        "Items by how many models got them right, out of {models}, so the hardest are on the left. Each theme and " +
+          "type is scaled to its own tallest bar.",
+        { models: models.length },
+      ),
     ),
     pair(
       h(
         "div",
         {},
         panel(scene, whole.title, null, overall, figures(scene, [whole])),
-        split(scene, t("By type", "按题型"), byName(types, typeName), difficulty.by_type, "type"),
+        split(scene, t("By type"), byName(types, typeName), difficulty.by_type, "type"),
       ),
-      split(scene, t("By theme", "按主题"), byName(themes), difficulty.by_theme, "theme"),
+      split(scene, t("By theme"), byName(themes), difficulty.by_theme, "theme"),
     ),
     left !== "0" &&
       undrawn(
-        t(
-          `Items left out, as some model was not asked or its answer is not settled: ${left}`,
-          `另有 ${left} 题因部分模型未被问到或其回答尚无定论而未计入`,
-        ),
+        t("Items left out, as some model was not asked or its answer is not settled: {left}", { left }),
       ),
   );
 }

@@ -20,17 +20,17 @@ function panel(text, label, fileName) {
   const copy = async () => {
     try {
       await navigator.clipboard.writeText(text);
-      fill(status, t("Copied.", "已复制。"));
+      fill(status, t("Copied."));
     } catch {
       // A page served without TLS has no clipboard.
       source.select();
-      fill(status, t("Press Ctrl+C or ⌘C to copy.", "请按 Ctrl+C 或 ⌘C 复制。"));
+      fill(status, t("Press Ctrl+C or ⌘C to copy."));
     }
   };
   return [
     source,
-    h("button", { onclick: copy }, t("Copy", "复制")),
-    h("button", { onclick: () => download(fileName, text) }, t("Download", "下载")),
+    h("button", { onclick: copy }, t("Copy")),
+    h("button", { onclick: () => download(fileName, text) }, t("Download")),
     status,
   ];
 }

@@ -34,16 +34,16 @@ export function findingsSection({ findings, report }) {
         "dd",
         {},
         lines.map(line),
-        more.length > 0 && h("details", {}, h("summary", {}, t("More", "详情")), more.map(line)),
+        more.length > 0 && h("details", {}, h("summary", {}, t("More")), more.map(line)),
       ),
     );
   const legend = t(
-    "Brackets hold 95% intervals. Intervals and tests allow for the choice of items, not for the judge's mistakes.",
-    "方括号内为 95% 区间。区间和检验考虑了题目选取的随机性，但不含评判器的误判。",
+    "Brackets hold 95% intervals. Intervals and tests allow for the choice of items, not for the judge's " +
+      "mistakes.",
   );
   return section(
     "findings",
-    t("Findings", "主要发现"),
+    t("Findings"),
     h("dl", { class: "findings" }, findings.map(finding)),
     h("p", { class: "faint" }, legend),
   );

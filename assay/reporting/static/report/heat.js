@@ -59,7 +59,7 @@ function figure({ rows: allRows, columns, most = 1 }, allCells, part, available)
   const head = columnLabels(names, fit(0));
   const right = head.angle ? columnLabels(names, narrowest).right : 0;
   const each = (read) => cells.map((row, y) => row.map((cell, x) => read(cell, rows[y], columns[x])));
-  const nothing = t("No score here", "此处没有得分");
+  const nothing = t("No score here");
   const heat = {
     type: "heatmap",
     z: each((cell) => cell?.value ?? null),

@@ -24,23 +24,23 @@ function chart(scene, models) {
     value: one.accuracy,
     range: one.provisional ? one.accuracy_range : null,
     interval: one.interval,
-    lines: [...scoreLines(one), t("Rank range ", "名次范围 ") + rankRange(one)],
+    lines: [...scoreLines(one), t("Rank range ") + rankRange(one)],
     href: href(one),
   });
   const point = (one, value, bounds) =>
     value == null ? null : { value, interval: bounds, text: percent(value) + within(bounds), href: href(one) };
   const corrected = (one) => point(one, one.corrected?.accuracy, one.corrected?.interval);
   const series = [
-    { name: t("Accuracy", "准确率"), points: models.map((one) => (one.total ? accuracy(one) : null)) },
-    { name: t("Corrected", "校正后"), points: models.map(corrected) },
+    { name: t("Accuracy"), points: models.map((one) => (one.total ? accuracy(one) : null)) },
+    { name: t("Corrected"), points: models.map(corrected) },
     {
-      name: t("Chance", "随机猜测"),
+      name: t("Chance"),
       points: models.map((one) => (one.chance >= range[0] ? point(one, one.chance) : null)),
       reference: true,
     },
   ];
   return intervalChart(scene, {
-    title: t("Leaderboard", "排行榜"),
+    title: t("Leaderboard"),
     rows: byModel(models),
     series,
     scale: { ...SHARES, range },
@@ -54,20 +54,17 @@ export function leaderboardSection(scene) {
   return chapter(
     scene,
     "leaderboard",
-    t("Leaderboard", "排行榜"),
-    reading("Lines are 95% intervals. The table has every model.", "横线是准确率的 95% 区间；表中列出全部模型。"),
+    t("Leaderboard"),
+    reading(t("Lines are 95% intervals. The table has every model.")),
     provisional &&
-      reading(
-        "Below 95% coverage a score is a range, drawn as a thick bar.",
-        "覆盖率低于 95% 时，得分以范围给出（图中粗条）。",
-      ),
+      reading(t("Below 95% coverage a score is a range, drawn as a thick bar.")),
     h(
       "div",
       { class: models.some(({ corrected }) => corrected) ? "board wide" : "board" },
       scene.following("shown", (shown) => chart(scene, shown)),
       h("div", { class: "standings" }, reportTable(scene, "leaderboard")),
     ),
-    reasons.length > 0 && undrawn(t("Some corrected scores are withheld", "部分校正后得分暂不给出"), reasons),
-    sampling && panel(scene, t("Sampling", "抽样"), null, h("div", { class: "standings" }, sampling)),
+    reasons.length > 0 && undrawn(t("Some corrected scores are withheld"), reasons),
+    sampling && panel(scene, t("Sampling"), null, h("div", { class: "standings" }, sampling)),
   );
 }

@@ -7,9 +7,9 @@ import { byModel, byName, own } from "assay/report/scene.js";
 import { count, fixed, orNone, t } from "assay/words.js";
 
 const names = () => ({
-  final: t("Final", "结果分"),
-  process: t("Process", "过程分"),
-  combined: t("Combined", "综合分"),
+  final: t("Final"),
+  process: t("Process"),
+  combined: t("Combined"),
 });
 const written = (marks, kind) => fixed(marks[kind]) + within(marks[`${kind}_interval`], fixed);
 
@@ -18,7 +18,7 @@ const answersTo = (scene, filter) => scene.answers({ ...filter, type: "reasoning
 function markCell(marks, kinds, mapped, href) {
   if (marks?.[mapped] == null) return null;
   const lines = kinds.map((kind) => `${names()[kind]} ${written(marks, kind)}`);
-  lines.push(t(`Answers: ${count(marks.total)}`, `${count(marks.total)} 条回答`));
+  lines.push(t("Answers: {total}", { total: count(marks.total) }));
   return { value: marks[mapped], text: thinned(fixed(marks[mapped], 1), marks.total), lines, href };
 }
 
@@ -35,14 +35,14 @@ function subthemePanel(scene, models, kinds, mapped) {
     const href = answersTo(scene, { model: one.model, theme, "tag.subtheme": subtheme });
     return markCell(own(inTheme(one, theme), subtheme), kinds, mapped, href);
   };
-  const title = t(`${names()[mapped]} mark by subtheme`, `各子主题的${names()[mapped]}`);
+  const title = t("{names} mark by subtheme", { names: names()[mapped] });
   return panel(scene, title, null, heatMap(scene, { title, rows: byModel(models), columns, cell, most: 5 }));
 }
 
 function charts(scene, models) {
   const kinds = Object.keys(names()).filter((kind) => models.some(({ marks }) => marks?.[kind] != null));
   const reasons = models.map(({ marks }) => marks?.reason).filter(Boolean);
-  if (!kinds.length) return undrawn(t("None of the models shown has marks", "所显示的模型都没有评分"), reasons);
+  if (!kinds.length) return undrawn(t("None of the models shown has marks"), reasons);
   const href = (model, theme) => answersTo(scene, { model, theme });
   const point = ({ model, marks }, kind) =>
     marks?.[kind] == null
@@ -53,8 +53,8 @@ function charts(scene, models) {
   const cell = (one, theme) => markCell(own(one.marks_by_theme, theme), kinds, mapped, href(one.model, theme));
   const rows = byModel(models);
   const columns = byName(scene.report.themes.filter((theme) => models.some((one) => own(one.marks_by_theme, theme))));
-  const overall = t("Overall", "总体");
-  const title = t(`${names()[mapped]} mark by theme`, `各主题的${names()[mapped]}`);
+  const overall = t("Overall");
+  const title = t("{names} mark by theme", { names: names()[mapped] });
   const scale = { range: [-0.1, 5.1], dtick: 1, title: series.length === 1 ? series[0].name : undefined };
   return [
     pair(
@@ -62,7 +62,7 @@ function charts(scene, models) {
       columns.length > 0 && panel(scene, title, null, heatMap(scene, { title, rows, columns, cell, most: 5 })),
     ),
     subthemePanel(scene, models, kinds, mapped),
-    reasons.length > 0 && undrawn(t("Some marks are missing", "部分评分缺失"), reasons),
+    reasons.length > 0 && undrawn(t("Some marks are missing"), reasons),
   ];
 }
 
@@ -71,10 +71,12 @@ export function marksSection(scene) {
   return chapter(
     scene,
     "marks",
-    t("Reasoning marks", "推理题评分"),
+    t("Reasoning marks"),
     reading(
-      `Mean marks from 0 to 5, with 95% intervals; parentheses mark fewer than ${THIN} answers.`,
-      `平均分（0 至 5 分）及其 95% 区间；括号表示回答不足 ${THIN} 条。`,
+      t(
+        "Mean marks from 0 to 5, with 95% intervals; parentheses mark fewer than {thin} answers.",
+        { thin: THIN },
+      ),
     ),
     scene.following("shown", (shown) => charts(scene, shown)),
   );

@@ -6,7 +6,7 @@ import { exportButtons } from "assay/report/exports.js";
 import { drawTable } from "assay/table.js";
 import { count, interval, score, t } from "assay/words.js";
 
-export const reading = (english, chinese) => h("p", { class: "reading" }, t(english, chinese));
+export const reading = (text) => h("p", { class: "reading" }, text);
 export const pair = (...children) => h("div", { class: "pair" }, children);
 export const link = (text, href) => (href ? h("a", { href }, text) : text);
 export const span = (low, high) => (low === high ? `${low}` : `${low}–${high}`);
@@ -43,8 +43,8 @@ export function pieces(all, longest) {
 
 // Stands in for a chart. `reasons` are the server's.
 export function undrawn(sentence, reasons = []) {
-  const why = [...new Set(reasons.filter(Boolean))].slice(0, 3).map(note).join(t("; ", "；"));
-  return h("p", { class: "undrawn" }, sentence, why && t(` (${why})`, `（${why}）`), t(".", "。"));
+  const why = [...new Set(reasons.filter(Boolean))].slice(0, 3).map(note).join(t("; "));
+  return h("p", { class: "undrawn" }, sentence, why && t(" ({why})", { why }), t("."));
 }
 
 // A chart's figures and links for the keyboard and the screen reader. They may be many, so `draw` waits until opened.
@@ -53,17 +53,17 @@ function folded(summary, draw) {
   return h("details", { class: "figures", ontoggle }, h("summary", {}, summary));
 }
 
-export const asTable = (heads, rows) => folded(t("As a table", "以表格显示"), () => table(heads, rows()));
+export const asTable = (heads, rows) => folded(t("As a table"), () => table(heads, rows()));
 export const reportTable = ({ viewModel, report }, name) => drawTable(viewModel.page_tables[name], report);
 
-export function foldedTable(scene, name, summary = t("As a table", "以表格显示")) {
+export function foldedTable(scene, name, summary = t("As a table")) {
   return name in scene.viewModel.page_tables && folded(summary, () => reportTable(scene, name));
 }
 
 export function scoreLines(one) {
   const [settled, total] = [count(one.settled), count(one.total)];
   return [
-    t("Accuracy ", "准确率 ") + score(one) + within(one.interval),
-    t(`${settled} of ${total} answers settled`, `${total} 条回答，${settled} 条有定论`),
+    t("Accuracy ") + score(one) + within(one.interval),
+    t("{settled} of {total} answers settled", { settled, total }),
   ];
 }

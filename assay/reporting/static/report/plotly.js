@@ -35,7 +35,7 @@ function loadPlotly() {
   return (loading ??= new Promise((onload, reject) => {
     const onerror = () => {
       loading = undefined;
-      reject(new Error(t("The chart library did not load. Reload the page.", "图表库加载失败，请刷新页面。")));
+      reject(new Error(t("The chart library did not load. Reload the page.")));
     };
     document.head.append(h("script", { src: "plotly.js", onload, onerror }));
   }));

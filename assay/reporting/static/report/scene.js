@@ -63,7 +63,7 @@ export class Scene {
       this.#changed("focus");
     };
     const label = select(
-      t("Model", "模型"),
+      t("Model"),
       models.map((one, index) => [index, modelName(one)]),
       null,
       choose,

@@ -10,7 +10,7 @@ function chart(scene, title, shown) {
   const { profile } = scene.viewModel;
   const models = scene.entries(profile, shown).filter((one) => one.rank_stability);
   if (!models.length)
-    return undrawn(t("None of the models shown is ranked in every domain", "所显示的模型都未在全部领域获得名次"));
+    return undrawn(t("None of the models shown is ranked in every domain"));
   const point = ({ model, rank_stability: { rank, best, worst } }) => ({
     value: rank,
     interval: [best, worst],
@@ -18,7 +18,7 @@ function chart(scene, title, shown) {
     href: scene.answers({ model }),
   });
   const last = Math.max(2, ...models.map((one) => one.rank_stability.worst));
-  const name = t("Rank", "名次");
+  const name = t("Rank");
   const scale = { range: [0.5, last + 0.5], tick0: 1, dtick: Math.ceil(last / 10), title: name };
   return intervalChart(scene, {
     title,
@@ -30,14 +30,11 @@ function chart(scene, title, shown) {
 
 export function stabilitySection(scene) {
   const { profile, report } = scene.viewModel;
-  const title = t("Rank stability", "名次稳定性");
+  const title = t("Rank stability");
   if (!scene.entries(profile).some((one) => one.rank_stability)) {
     const sentence = isSampled(report)
-      ? t("Withheld in a sampled run, whose noise would inflate it", "抽样噪声会夸大名次波动，因此不予给出")
-      : t(
-          "It takes two domains, and two models with settled answers in each",
-          "至少需要两个领域，以及两个在各领域都有得分的模型",
-        );
+      ? t("Withheld in a sampled run, whose noise would inflate it")
+      : t("It takes two domains, and two models with settled answers in each");
     return section("stability", title, undrawn(sentence));
   }
   const [all, mean] = [report.models.length + scene.viewModel.hidden_models, fixed(profile.mean_rank_amplitude, 1)];
@@ -46,18 +43,17 @@ export function stabilitySection(scene) {
     "stability",
     title,
     reading(
-      `A point is the rank among the run's ${all} models with all domains weighted equally, and its line the ranks ` +
-        `reached as each domain in turn takes half the weight (mean spread ${mean}).`,
-      `圆点是各领域等权时在全部 ${all} 个模型中的名次；横线是每个领域轮流占一半权重时的名次范围（平均振幅 ${mean}）。`,
+      t(
+        "A point is the rank among the run's {all} models with all domains weighted equally, and its line the " +
+          "ranks reached as each domain in turn takes half the weight (mean spread {mean}).",
+        { all, mean },
+      ),
     ),
     scene.following("shown", (shown) => chart(scene, title, shown)),
     foldedTable(scene, "stability"),
     profile.ranks_provisional &&
       undrawn(
-        t(
-          "These ranks are provisional: unsettled answers may change them",
-          "名次为暂定：尚无定论的回答可能改变名次",
-        ),
+        t("These ranks are provisional: unsettled answers may change them"),
       ),
   );
 }

@@ -38,7 +38,7 @@ function notesSection({ report, profile, hidden_models: hidden }) {
     notes.length > 0 &&
     section(
       "notes",
-      t("Notes", "说明"),
+      t("Notes"),
       h(
         "ul",
         {},
@@ -59,7 +59,7 @@ function contents(sections) {
     };
     return h("button", { onclick }, heading.textContent);
   };
-  return h("nav", { class: "contents", "aria-label": t("Contents", "目录") }, sections.map(entry));
+  return h("nav", { class: "contents", "aria-label": t("Contents") }, sections.map(entry));
 }
 
 export async function render(root, parameters, signal) {
@@ -69,14 +69,14 @@ export async function render(root, parameters, signal) {
   const settled = data.report.models.some((one) => one.settled);
   const charted = settled ? CHARTED.map((part) => part(scene)) : [];
   const sections = [...charted, notesSection(data), makingSection(data)].filter(Boolean);
-  const hint = t("Every cell, bar and point leads to its answers.", "点击任一单元格、柱或点，即可查看对应的回答。");
+  const hint = t("Every cell, bar and point leads to its answers.");
   fill(
     root,
     head(data, signal),
     findingsSection(data),
     settled
       ? [contents(sections), modelChoice(scene)]
-      : undrawn(t("No answer is settled, so there is nothing to chart", "回答均无定论，暂无图表")),
+      : undrawn(t("No answer is settled, so there is nothing to chart")),
     settled && !offline && h("p", { class: "hint" }, hint),
     sections,
   );

@@ -19,7 +19,7 @@ export async function poll(step, trouble, signal) {
     if (signal.aborted) return;
     if (typeof error.code !== "string") throw error;
     if (PASSING.includes(error.code)) pause = BUSY_MS * 2;
-    const stale = t(" What is shown may be out of date. Trying again…", "所示内容可能已过时，正在重试…");
+    const stale = t(" What is shown may be out of date. Trying again…");
     const text = error.message + (pause ? stale : "");
     if (trouble.textContent !== text) fill(trouble, h("p", { class: "notice problem", role: "alert" }, text));
   }

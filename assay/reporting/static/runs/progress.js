@@ -7,41 +7,41 @@ import { BUSY_MS, IDLE_MS, poll } from "assay/runs/polling.js";
 import { count, money, t } from "assay/words.js";
 
 const STATES = {
-  queued: ["○", "queued", "排队中"],
-  running: ["▶", "running", "运行中"],
-  complete: ["✓", "complete", "已完成"],
-  incomplete: ["!", "incomplete", "未完成"],
-  cancelling: ["◐", "cancelling", "正在取消"],
-  cancelled: ["■", "cancelled", "已取消"],
-  interrupted: ["!", "interrupted", "已中断"],
+  queued: ["○", () => t("queued")],
+  running: ["▶", () => t("running")],
+  complete: ["✓", () => t("complete")],
+  incomplete: ["!", () => t("incomplete")],
+  cancelling: ["◐", () => t("cancelling")],
+  cancelled: ["■", () => t("cancelled")],
+  interrupted: ["!", () => t("interrupted")],
 };
 const PROBLEMS_SHOWN = 3;
 
 export const isActive = (progress) => ["queued", "running", "cancelling"].includes(progress?.state);
 
 function state({ state: name }) {
-  const [mark, ...words] = STATES[name] ?? ["?", name, name];
-  return h("strong", { class: `state ${name}` }, h("span", { "aria-hidden": "true" }, `${mark} `), t(...words));
+  const [mark, word] = STATES[name] ?? ["?", () => name];
+  return h("strong", { class: `state ${name}` }, h("span", { "aria-hidden": "true" }, `${mark} `), word());
 }
 
 // The server's `scored` includes the failures.
 const scored = (progress) => Math.max(0, progress.scored - progress.failed);
 
 export function spending({ spent, budget }) {
-  if (budget == null) return spent != null && t(`spent ${money(spent)}`, `已花费 ${money(spent)}`);
+  if (budget == null) return spent != null && t("spent {spent}", { spent: money(spent) });
   const [used, most] = [money(spent ?? 0), money(budget)];
-  return t(`spent ${used} of a budget of ${most}`, `已花费 ${used}，预算 ${most}`);
+  return t("spent {used} of a budget of {most}", { used, most });
 }
 
 function figures(progress) {
   const { total, replied, failed, reused, round } = progress;
   const [done, all] = [count(scored(progress)), count(total)];
   return [
-    total > 0 && t(`${done} of ${all} scored`, `已计分 ${done} / ${all}`),
-    replied > progress.scored && t(`${count(replied)} replied`, `已回复 ${count(replied)}`),
-    failed > 0 && h("strong", { class: "failed" }, t(`${count(failed)} failed`, `失败 ${count(failed)}`)),
-    reused > 0 && t(`${count(reused)} reused`, `复用 ${count(reused)}`),
-    round > 0 && t(`sampled, up to round ${round}`, `抽样运行，截至第 ${round} 轮`),
+    total > 0 && t("{done} of {all} scored", { done, all }),
+    replied > progress.scored && t("{replied} replied", { replied: count(replied) }),
+    failed > 0 && h("strong", { class: "failed" }, t("{failed} failed", { failed: count(failed) })),
+    reused > 0 && t("{reused} reused", { reused: count(reused) }),
+    round > 0 && t("sampled, up to round {round}", { round }),
     spending(progress),
   ].filter(Boolean);
 }
@@ -51,18 +51,18 @@ export function progressPanel() {
   const [line, messages] = [h("div", { class: "figures" }), h("div", {})];
   let shown = "";
   function show(progress) {
-    const label = t("Answers scored", "已计分的回答");
+    const label = t("Answers scored");
     const bar = h("progress", { max: progress.total || 1, value: scored(progress), "aria-label": label });
     fill(line, state(progress), bar, figures(progress).map((one) => h("span", {}, one)));
     const said = JSON.stringify([progress.problems, progress.notices]);
     if (said === shown) return;
     shown = said;
     const all = [
-      ...progress.problems.map((text) => h("p", { class: "notice problem" }, t("Problem: ", "问题："), note(text))),
+      ...progress.problems.map((text) => h("p", { class: "notice problem" }, t("Problem: "), note(text))),
       ...progress.notices.map((text) => h("p", { class: "faint" }, note(text))),
     ];
     const rest = all.splice(PROBLEMS_SHOWN);
-    const more = h("summary", {}, t(`${rest.length} more`, `另有 ${rest.length} 条`));
+    const more = h("summary", {}, t("{rest} more", { rest: rest.length }));
     fill(messages, all, rest.length > 0 && h("details", {}, more, rest));
   }
   return { element: h("div", { class: "run-progress" }, line, messages), show };

@@ -2,7 +2,7 @@
 
 import gzip
 from base64 import b64encode
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -48,9 +48,16 @@ def find(path: str) -> File | None:
         return _text("text/html", _PAGE)
     if path == "assay.css":
         return _text("text/css", assets.styles(_VIEWS))
+    if path == "static/catalogue.js":
+        return _catalogue()
     scripts = {name.replace("assay/", "static/", 1): script for name, script in assets.scripts(_VIEWS).items()}
     script = assets.plotly_script() if path == "plotly.js" else scripts.get(path)
     return _script(script, script.stat().st_mtime_ns) if script else None
+
+
+@cache
+def _catalogue() -> File:
+    return _packed("text/javascript", assets.catalogue_script().encode())
 
 
 @lru_cache(4)

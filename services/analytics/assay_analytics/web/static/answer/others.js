@@ -22,7 +22,7 @@ export async function otherAnswers(name, linkedGrading, signal) {
     const content = async () => {
       const { answer } = await call("GetAnswer", { answer: { ...name, model, repeat } }, signal);
       const address = href("answer", { run, grading: linkedGrading, model, item, repeat: repeat || null });
-      const link = h("a", { href: address }, t("Open this answer", "打开这条回答"));
+      const link = h("a", { href: address }, t("Open this answer"));
       return [answer && [await reply(answer, signal), reason(answer)], link];
     };
     const extracted = other.extracted != null && (await rich(other.extracted, { signal }));
@@ -40,11 +40,11 @@ export async function otherAnswers(name, linkedGrading, signal) {
     if (asked !== latest) return;
     const step = (to, text) => h("button", { disabled: to < 0 || to >= total, onclick: () => turn(outcome, to) }, text);
     const pager = total > PAGE_SIZE && [
-      step(skip - PAGE_SIZE, t("‹ Previous", "‹ 上一页")),
+      step(skip - PAGE_SIZE, t("‹ Previous")),
       h("span", {}, `${skip / PAGE_SIZE + 1} / ${count(Math.ceil(total / PAGE_SIZE))}`),
-      step(skip + PAGE_SIZE, t("Next ›", "下一页 ›")),
+      step(skip + PAGE_SIZE, t("Next ›")),
     ];
-    const none = h("p", { class: "faint" }, t("No other answer here.", "这里没有其他回答。"));
+    const none = h("p", { class: "faint" }, t("No other answer here."));
     fill(list, pager && h("div", { class: "controls pager" }, pager), entries.length ? entries : none);
   }
 
@@ -54,12 +54,12 @@ export async function otherAnswers(name, linkedGrading, signal) {
   return h(
     "aside",
     {},
-    h("h2", {}, t("Other replies to this item", "本题的其他回复")),
+    h("h2", {}, t("Other replies to this item")),
     h(
       "div",
       { class: "controls" },
-      select(t("Outcome", "结果"), [["", t("any", "全部")], ...outcomes], "", (outcome) => turn(outcome, 0)),
-      h("a", { href: href("answers", { run, grading: linkedGrading, item }) }, t("All as a list", "以列表查看全部")),
+      select(t("Outcome"), [["", t("any")], ...outcomes], "", (outcome) => turn(outcome, 0)),
+      h("a", { href: href("answers", { run, grading: linkedGrading, item }) }, t("All as a list")),
     ),
     list,
   );

@@ -12,9 +12,9 @@ const [POLL_MS, POLLS] = [2000, 150];
 // The counts show a change that one answer in thousands cannot make in the percentage.
 async function standing({ run, grading, model }, sampled, signal) {
   const [own] = (await call("GetAccuracy", { run, grading, models: [model] }, signal)).models;
-  if (sampled) return t(`${score(own)} (weighted)`, `${score(own)}（加权）`);
+  if (sampled) return t("{own} (weighted)", { own: score(own) });
   const [right, settled] = [own.outcomes.correct, own.settled].map(count);
-  return t(`${score(own)} (${right} of ${settled})`, `${score(own)}（${right}/${settled}）`);
+  return t("{own} ({right} of {settled})", { own: score(own), right, settled });
 }
 
 async function hasLanded(name, known, signal) {
@@ -30,7 +30,7 @@ async function hasLanded(name, known, signal) {
 export function overrideForm(name, { sampled, revision, redraw }, signal) {
   const author = authorField();
   const result = h("div", { class: "result", role: "status" });
-  const button = h("button", {}, t("Override", "改判"));
+  const button = h("button", {}, t("Override"));
 
   async function override({ outcome, reason }) {
     const [known, before] = [revision(), await standing(name, sampled, signal)];
@@ -38,20 +38,21 @@ export function overrideForm(name, { sampled, revision, redraw }, signal) {
     const done = await call("OverrideVerdict", { answer: name, outcome, reason, author: author.value() });
     form.elements.reason.value = "";
     if (done.pending) {
-      const english = "The override is stored, but no scorer has taken it up. The score changes when one does.";
-      fill(result, notice(t(english, "改判已保存，但尚无计分服务处理；处理之后得分才会变化。")));
+      fill(result, notice(t(
+        "The override is stored, but no scorer has taken it up. The score changes when one does.",
+      )));
       if (!(await hasLanded(name, known, signal))) return;
     }
     const [after] = await Promise.all([standing(name, sampled, signal), redraw()]);
     const [from, to] = [done.replaced_outcome, outcome].map(outcomeName);
-    const told = t(`Changed from ${from} to ${to}. The model's score: `, `已由“${from}”改判为“${to}”。该模型的得分：`);
+    const told = t("Changed from {from} to {to}. The model's score: ", { from, to });
     fill(result, notice(told, h("b", {}, before, " → ", after)));
   }
 
   async function onsubmit(event) {
     event.preventDefault();
     button.disabled = true;
-    fill(result, t("Saving…", "正在保存…"));
+    fill(result, t("Saving…"));
     try {
       await override(Object.fromEntries(new FormData(form)));
     } catch (error) {
@@ -66,8 +67,8 @@ export function overrideForm(name, { sampled, revision, redraw }, signal) {
   const form = h(
     "form",
     { class: "override", onsubmit },
-    h("fieldset", {}, h("legend", {}, t("Override the verdict", "人工改判")), OUTCOMES.map(choice)),
-    h("div", { class: "controls" }, h("label", { class: "why" }, t("Reason", "理由"), why), author.element, button),
+    h("fieldset", {}, h("legend", {}, t("Override the verdict")), OUTCOMES.map(choice)),
+    h("div", { class: "controls" }, h("label", { class: "why" }, t("Reason"), why), author.element, button),
     result,
   );
   return form;

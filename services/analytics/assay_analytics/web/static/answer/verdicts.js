@@ -18,7 +18,7 @@ export function reason({ reason, author }) {
 export function otherGradings(others) {
   const entry = ({ grading, verdict }) =>
     h("li", {}, h("a", { href: changed({ grading }) }, grading), " ", verdictLine(verdict), reason(verdict));
-  return others.length > 0 && [h("h3", {}, t("Other gradings", "其他评判方案")), h("ul", {}, others.map(entry))];
+  return others.length > 0 && [h("h3", {}, t("Other gradings")), h("ul", {}, others.map(entry))];
 }
 
 export function history(revisions) {
@@ -27,5 +27,5 @@ export function history(revisions) {
     return h("li", { value: revision }, verdictLine(verdict), " · ", when, reason(verdict));
   };
   if (revisions.length < 2) return null;
-  return [h("h3", {}, t("Revisions", "修订记录")), h("ol", { class: "revisions" }, revisions.map(entry))];
+  return [h("h3", {}, t("Revisions")), h("ol", { class: "revisions" }, revisions.map(entry))];
 }

@@ -44,10 +44,10 @@ export async function render(root, parameters, signal) {
   root.classList.toggle("raw", parameters.has("raw"));
   fill(
     root,
-    h("div", { class: "title" }, h("h1", {}, t("Item ", "题目 "), item.id), rawSwitch(root)),
+    h("div", { class: "title" }, h("h1", {}, t("Item "), item.id), rawSwitch(root)),
     traits(item, { run, grading }),
     posed,
-    item.solution ? folded(t("Worked solution", "解题过程"), solution, signal) : null,
+    item.solution ? folded(t("Worked solution"), solution, signal) : null,
     h(
       "div",
       { class: "sides" },
@@ -72,7 +72,7 @@ function referenceOf({ references, blanks }) {
 function rawSwitch(root) {
   const onchange = ({ target }) => remember({ raw: root.classList.toggle("raw", target.checked) ? 1 : null });
   const box = h("input", { type: "checkbox", checked: root.classList.contains("raw"), onchange });
-  return h("label", {}, box, t(" Raw text", " 显示原文"));
+  return h("label", {}, box, t(" Raw text"));
 }
 
 function traits(item, about) {
@@ -83,14 +83,14 @@ function traits(item, about) {
 }
 
 async function verdictOf(answer, grading, sampled, signal) {
-  if (!answer) return notice(t(`This answer has no verdict yet in "${grading}".`, `这条回答在“${grading}”中尚无判定。`));
-  const none = h("span", { class: "faint" }, t("none that rules can read", "规则未能读出答案"));
+  if (!answer) return notice(t('This answer has no verdict yet in "{grading}".', { grading }));
+  const none = h("span", { class: "faint" }, t("none that rules can read"));
   return facts([
-    [t("Extracted answer", "提取的答案"), answer.extracted == null ? none : await rich(answer.extracted, { signal })],
-    [t("Outcome", "结果"), verdictLine(answer)],
-    [t("Reason", "理由"), answer.reason && reason(answer)],
+    [t("Extracted answer"), answer.extracted == null ? none : await rich(answer.extracted, { signal })],
+    [t("Outcome"), verdictLine(answer)],
+    [t("Reason"), answer.reason && reason(answer)],
     ...marks(answer),
-    [t("Grading", "评判方案"), grading],
+    [t("Grading"), grading],
     ...usage(answer, sampled),
   ]);
 }

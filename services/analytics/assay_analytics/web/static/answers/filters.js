@@ -29,39 +29,39 @@ export function filterOf(parameters) {
 
 export function filterName(name) {
   const names = new Map([
-    ["model", t("Model", "模型")],
-    ["item", t("Item", "题目")],
-    ["theme", t("Theme", "主题")],
-    ["type", t("Type", "题型")],
-    ["outcome", t("Outcome", "结果")],
-    ["decided_by", t("Decided by", "判定方式")],
-    ["confidence", t("Confidence", "置信度")],
-    ["right", t("Models right", "答对的模型数")],
-    ["tag.subtheme", t("Subtheme", "子主题")],
-    ["tag.domain", t("Domain", "领域")],
-    ["tag.capability", t("Capability", "能力")],
-    ["tag.source", t("Source", "来源")],
+    ["model", t("Model")],
+    ["item", t("Item")],
+    ["theme", t("Theme")],
+    ["type", t("Type")],
+    ["outcome", t("Outcome")],
+    ["decided_by", t("Decided by")],
+    ["confidence", t("Confidence")],
+    ["right", t("Models right")],
+    ["tag.subtheme", t("Subtheme")],
+    ["tag.domain", t("Domain")],
+    ["tag.capability", t("Capability")],
+    ["tag.source", t("Source")],
   ]);
   return names.get(name) ?? name.slice(TAG.length);
 }
 
 export function valueName(name, value) {
-  if (value === "") return t("(none)", "（无）");
+  if (value === "") return t("(none)");
   if (name === "type" || name === "tag.capability") return typeName(value);
   return name === "outcome" ? outcomeName(value) : name === "decided_by" ? deciderName(value) : value;
 }
 
 export function binName(above, upTo) {
   const [low, high] = [above ?? 0, upTo ?? 1].map((edge) => `${+(edge * 100).toFixed(6)}%`);
-  if (low === "0%") return t(`up to ${high}`, `不高于 ${high}`);
-  return t(`over ${low}, up to ${high}`, `高于 ${low} 且不高于 ${high}`);
+  if (low === "0%") return t("up to {high}", { high });
+  return t("over {low}, up to {high}", { low, high });
 }
 
 export function chips(parameters) {
   const chip = (name, text, changes) => {
-    const said = `${filterName(name)}${t(": ", "：")}${text}`;
+    const said = `${filterName(name)}${t(": ")}${text}`;
     const link = { class: "chip", href: changed({ ...changes, page: null }) };
-    return h("a", { ...link, "aria-label": t(`Remove the filter ${said}`, `移除筛选条件 ${said}`) }, said, " ✕");
+    return h("a", { ...link, "aria-label": t("Remove the filter {said}", { said }) }, said, " ✕");
   };
   const names = [...Object.keys(FIELDS), ...tagsIn(parameters), "right"];
   const all = names.flatMap((name) => {
@@ -74,6 +74,6 @@ export function chips(parameters) {
     all.push(chip("confidence", binName(...edges), { confidence_above: null, confidence_up_to: null }));
   }
   const none = Object.fromEntries([...names, ...NUMBERS, "page"].map((name) => [name, null]));
-  const clear = all.length > 1 && h("a", { href: changed(none) }, t("Remove all", "全部移除"));
+  const clear = all.length > 1 && h("a", { href: changed(none) }, t("Remove all"));
   return h("div", { class: "chips" }, all, clear);
 }

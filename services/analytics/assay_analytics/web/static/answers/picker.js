@@ -4,7 +4,7 @@ import { changed, go } from "assay/address.js";
 import { TAG, binName, filterName, valueName } from "assay/answers/filters.js";
 import { call } from "assay/api.js";
 import { fill, h, problem, select } from "assay/dom.js";
-import { t } from "assay/words.js";
+import { inContext, t } from "assay/words.js";
 
 const VOCABULARY = new Map([
   ["type", "choice true_false fill_blank short_answer reasoning tool_call"],
@@ -34,9 +34,9 @@ async function choicesOf(name, run, signal) {
 function valueControl({ choices, more }) {
   const options = choices.map(([value, text]) => h("option", { value }, text));
   // A value that stood there unasked would read as a filter in force.
-  const none = h("option", { value: "", "data-none": true, hidden: true, selected: true }, t("Choose…", "请选择…"));
+  const none = h("option", { value: "", "data-none": true, hidden: true, selected: true }, t("Choose…"));
   if (!more && choices.length <= LONGEST_MENU) return h("select", { name: "value" }, none, options);
-  const placeholder = choices.length ? t("Type to search", "输入以搜索") : null;
+  const placeholder = choices.length ? t("Type to search") : null;
   const input = h("input", { name: "value", list: "values", required: true, autocomplete: "off", placeholder });
   return [input, h("datalist", { id: "values" }, options)];
 }
@@ -53,7 +53,7 @@ export function picker(run, parameters, signal) {
     const name = field.value;
     fill(slot, "…");
     const choices = await choicesOf(name, run, signal);
-    if (field.value === name) fill(slot, h("label", {}, t("Value", "取值"), valueControl(choices)));
+    if (field.value === name) fill(slot, h("label", {}, inContext("filter", "Value"), valueControl(choices)));
   };
   // Naming the tags reads every item, so it waits until they may be wanted.
   let tags;
@@ -75,18 +75,18 @@ export function picker(run, parameters, signal) {
   return h(
     "form",
     { class: "controls", onsubmit },
-    h("label", {}, t("Add a filter", "添加筛选条件"), field),
+    h("label", {}, t("Add a filter"), field),
     slot,
-    h("button", {}, t("Add", "添加")),
+    h("button", {}, t("Add")),
     gradingChoice(run, parameters.get("grading")),
   );
 }
 
 function gradingChoice({ gradings }, chosen) {
   if (gradings.length < 2) return null;
-  const choices = gradings.map(({ name, primary }) => [name, primary ? t(`${name} (primary)`, `${name}（主）`) : name]);
+  const choices = gradings.map(({ name, primary }) => [name, primary ? t("{name} (primary)", { name }) : name]);
   const shown = chosen || gradings.find((grading) => grading.primary).name;
-  const control = select(t("Grading", "评判方案"), choices, shown, (grading) => go(changed({ grading, page: null })));
+  const control = select(t("Grading"), choices, shown, (grading) => go(changed({ grading, page: null })));
   control.className = "grading";
   return control;
 }

@@ -8,7 +8,7 @@ import { fill, h, notice } from "assay/dom.js";
 import { modelLabel } from "assay/texts/model.js";
 import { decidedBy, outcomeBadge } from "assay/texts/outcome.js";
 import { rich } from "assay/texts/rich.js";
-import { NONE, count, fixed, percent, t } from "assay/words.js";
+import { count, fixed, inContext, NONE, percent, plural, t } from "assay/words.js";
 
 const PAGE_SIZE = 50;
 
@@ -17,7 +17,7 @@ export async function render(root, parameters, signal) {
   const number = /^[1-9]\d{0,11}$/.test(parameters.get("page")) ? +parameters.get("page") : 1;
   const { run } = await call("GetRun", { run: about.run }, signal);
   // These come first, so that a filter that the server refuses can be removed.
-  fill(root, h("h1", {}, t("Answers", "回答")), picker(run, parameters, signal), chips(parameters));
+  fill(root, h("h1", {}, inContext("page", "Answers")), picker(run, parameters, signal), chips(parameters));
   const place = { page_size: PAGE_SIZE, skip: (number - 1) * PAGE_SIZE, brief: true };
   const page = await call("ListAnswers", { ...about, ...place, filter: filterOf(parameters) }, signal);
   const rows = await Promise.all(page.answers.map((answer) => row(answer, about, page.sampled, signal)));
@@ -29,33 +29,30 @@ export async function render(root, parameters, signal) {
 }
 
 function nothing({ total }) {
-  if (total) return t("This page has no answers.", "此页没有回答。");
-  return t("No answer with a verdict matches.", "没有符合条件且已有判定的回答。");
+  if (total) return t("This page has no answers.");
+  return t("No answer with a verdict matches.");
 }
 
 function summary({ total, items, pending, outside_sample: outside }) {
-  const plural = (number, noun) => `${noun}${number === 1 ? "" : "s"}`;
   const counted = total - outside;
   return h(
     "p",
     {},
     h("b", { class: "total" }, count(counted)),
-    t(` ${plural(counted, "answer")}`, " 条回答"),
-    outside > 0 && t(`, and ${count(outside)} outside the sample,`, `，另有 ${count(outside)} 条在样本之外`),
-    t(" to ", "，涉及 "),
+    plural(" answer", " answers", counted),
+    outside > 0 && t(", and {outside} outside the sample,", { outside: count(outside) }),
+    t(" to "),
     h("b", { class: "items" }, count(items)),
-    t(` ${plural(items, "item")}.`, " 道题。"),
+    plural(" item.", " items.", items),
     pending > 0 &&
-      t(
-        ` Not listed, as they have no verdict yet: ${count(pending)} of these models and items.`,
-        `所选模型和题目另有 ${count(pending)} 条回答尚无判定，未列出。`,
-      ),
+      t(" Not listed, as they have no verdict yet: {pending} of these models and items.", { pending: count(pending) }),
   );
 }
 
 function weights({ sampled }) {
-  const english = "This run is sampled. Each answer stands for as many as its weight, so counting rows gives no score.";
-  return sampled && notice(t(english, "本次运行为抽样运行。每条回答按其权重代表若干条回答，直接数行数不能得出得分。"));
+  return sampled && notice(t(
+    "This run is sampled. Each answer stands for as many as its weight, so counting rows gives no score.",
+  ));
 }
 
 function pager(number, pages) {
@@ -65,22 +62,22 @@ function pager(number, pages) {
       : h("span", { class: "faint" }, text);
   return h(
     "nav",
-    { class: "pager", "aria-label": t("Pages", "分页") },
-    step(1, t("First", "首页")),
-    step(Math.min(number - 1, pages), t("‹ Previous", "‹ 上一页"), "prev"),
+    { class: "pager", "aria-label": t("Pages") },
+    step(1, t("First")),
+    step(Math.min(number - 1, pages), t("‹ Previous"), "prev"),
     h("span", {}, `${count(number)} / ${count(pages)}`),
-    step(number + 1, t("Next ›", "下一页 ›"), "next"),
-    step(pages, t("Last", "末页")),
+    step(number + 1, t("Next ›"), "next"),
+    step(pages, t("Last")),
   );
 }
 
 const heads = (sampled) => ({
   model: filterName("model"),
   question: filterName("item"),
-  extracted: t("Extracted", "提取的答案"),
-  reference: t("Reference", "参考答案"),
+  extracted: t("Extracted"),
+  reference: t("Reference"),
   verdict: filterName("outcome"),
-  ...(sampled && { weight: t("Weight", "权重") }),
+  ...(sampled && { weight: t("Weight") }),
 });
 
 function listing(rows, sampled) {

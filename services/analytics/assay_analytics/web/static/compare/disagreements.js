@@ -32,11 +32,11 @@ function listing({ run, grading, against }, kind, signal) {
       { run, grading, against, kind, page_size: PAGE_SIZE, page_token },
       signal,
     );
-    const total = h("p", { class: "faint total" }, t(`In all: ${count(page.total)}.`, `共 ${count(page.total)} 条。`));
+    const total = h("p", { class: "faint total" }, t("In all: {total}.", { total: count(page.total) }));
     const rows = await Promise.all(page.disagreements.map(row));
     return { rows: rows.length ? [total, ...rows] : [], token: page.next_page_token };
   }
-  return paged(load, t("There are none.", "没有这样的回答。"), signal);
+  return paged(load, t("There are none."), signal);
 }
 
 export async function disagreementsSection(sides, kind, signal) {
@@ -47,20 +47,20 @@ export async function disagreementsSection(sides, kind, signal) {
     if (kind === chosen) fill(list, made);
   }
   const kinds = [
-    ["", t("Both settled, and one says correct", "双方均有定论，仅一方判对")],
-    ["false_pass", t(`Correct only to “${sides.grading}”`, `仅“${sides.grading}”判为正确`)],
-    ["false_fail", t(`Correct only to “${sides.against}”`, `仅“${sides.against}”判为正确`)],
-    ["attempt", t("Incorrect against not attempted", "错误与未作答之别")],
-    ["unsettled", t("Unsettled on one side", "一方尚无定论")],
+    ["", t("Both settled, and one says correct")],
+    ["false_pass", t("Correct only to “{grading}”", { grading: sides.grading })],
+    ["false_fail", t("Correct only to “{against}”", { against: sides.against })],
+    ["attempt", t("Incorrect against not attempted")],
+    ["unsettled", t("Unsettled on one side")],
   ];
-  const review = h("a", { href: href("review", { ...sides, queue: "disagreements" }) }, t("Review queues", "复核队列"));
+  const review = h("a", { href: href("review", { ...sides, queue: "disagreements" }) }, t("Review queues"));
   return section(
     "differences",
-    t("Where they differ", "分歧之处"),
+    t("Where they differ"),
     h(
       "div",
       { class: "controls" },
-      select(t("Kind", "类别"), kinds, kind, choose),
+      select(t("Kind"), kinds, kind, choose),
       sides.against !== "labels" && review,
     ),
     list,

@@ -6,7 +6,7 @@ import { paged, verdictLine, withOptions } from "assay/compare/parts.js";
 import { fill, h, section, select } from "assay/dom.js";
 import { question } from "assay/texts/question.js";
 import { rich } from "assay/texts/rich.js";
-import { count, modelName, percent, t } from "assay/words.js";
+import { count, inContext, modelName, percent, t } from "assay/words.js";
 
 const PAGE_SIZE = 10;
 const MISSES = ["incorrect", "not_attempted", "truncated", "refused"];
@@ -28,18 +28,18 @@ async function examples(about, model, item_ids, outcomes, signal) {
 }
 
 async function reply(about, side, answer, share, signal) {
-  if (!answer) return h("p", { class: "faint" }, t("This verdict has just changed.", "此判定刚刚发生了变化。"));
+  if (!answer) return h("p", { class: "faint" }, t("This verdict has just changed."));
   const address = href("answer", { ...about, model: answer.model, item: answer.item_id, repeat: answer.repeat });
   return h(
     "div",
     {},
-    h("h4", {}, t(`Model ${side}: `, `模型 ${side}：`), h("a", { href: address }, modelName(answer))),
+    h("h4", {}, t("Model {side}: ", { side }), h("a", { href: address }, modelName(answer))),
     share > 0 &&
       share < 1 &&
       h(
         "p",
         { class: "faint" },
-        t(`Right in ${percent(share)} of its repeats.`, `重复作答的正确率为 ${percent(share)}。`),
+        t("Right in {share} of its repeats.", { share: percent(share) }),
       ),
     h("div", { class: "reply", tabindex: 0 }, await rich(answer.reply, { extracted: answer.extracted, signal })),
     verdictLine(null, answer),
@@ -84,7 +84,7 @@ function listing(about, pair, ahead, signal) {
     before.set(page.next_page_token, seen);
     return { rows: await Promise.all(flips.map(row)), token: seen < total ? page.next_page_token : "" };
   }
-  return paged(load, t("There are none.", "没有这样的题目。"), signal);
+  return paged(load, inContext("items", "There are none."), signal);
 }
 
 export async function flipsSection(about, pair, asked, signal) {
@@ -97,13 +97,13 @@ export async function flipsSection(about, pair, asked, signal) {
   }
   const choice = (side, some) => [
     side.toLowerCase(),
-    t(`${side} did better (${count(some)})`, `${side} 更好（${count(some)}）`),
+    t("{side} did better ({some})", { side, some: count(some) }),
   ];
   const choices = [choice("A", pair.wins), choice("B", pair.losses)];
   return section(
     "differences",
-    t("Where they differ", "分歧之处"),
-    h("div", { class: "controls" }, select(t("Items on which", "题目范围"), choices, ahead, choose)),
+    t("Where they differ"),
+    h("div", { class: "controls" }, select(t("Items on which"), choices, ahead, choose)),
     list,
   );
 }

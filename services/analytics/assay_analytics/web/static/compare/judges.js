@@ -13,19 +13,19 @@ const LABELS = "labels";
 const IMPORTED = "imported";
 
 function sentence({ grading, against, overall }) {
-  if (overall.agreement == null) return t("No answer is settled on both sides.", "没有双方均有定论的回答。");
+  if (overall.agreement == null) return t("No answer is settled on both sides.");
   const [share, compared] = [percent(overall.agreement), count(overall.compared)];
-  const kappa = overall.kappa == null ? "" : `κ = ${fixed(overall.kappa)} ${interval(overall.kappa_interval, fixed)}`;
+  const figure = `${fixed(overall.kappa)} ${interval(overall.kappa_interval, fixed)}`;
+  const kappa = overall.kappa == null ? "" : t(": κ = {figure}", { figure });
   return t(
-    `“${grading}” and “${against}” agree on ${share} of the ${compared} answers that both settled` +
-      (kappa ? `: ${kappa}.` : "."),
-    `在双方均有定论的 ${compared} 条回答中，“${grading}”与“${against}”的一致率为 ${share}${kappa && `，${kappa}`}。`,
+    "“{grading}” and “{against}” agree on {share} of the {compared} answers that both settled{kappa}.",
+    { grading, against, share, compared, kappa },
   );
 }
 
 const leftOut = ({ unsettled }) =>
   unsettled > 0 &&
-  t(` Left out as unsettled: ${count(unsettled)}.`, `另有 ${count(unsettled)} 条尚无定论，未计入。`);
+  t(" Left out as unsettled: {unsettled}.", { unsettled: count(unsettled) });
 
 function favour(group, { finding, difference, interval: bounds, reason }) {
   if (!finding)
@@ -33,31 +33,31 @@ function favour(group, { finding, difference, interval: bounds, reason }) {
       "li",
       {},
       h("b", {}, group),
-      t(": not measured, as ", "：未测量，"),
+      t(": not measured, as "),
       h("span", { class: "faint" }, note(reason)),
     );
   const found =
-    { favours: t("favoured", "受到偏袒"), disfavours: t("disfavoured", "受到苛待") }[finding] ??
-    t("no bias found", "未发现偏差");
+    { favours: t("favoured"), disfavours: t("disfavoured") }[finding] ??
+    t("no bias found");
   const [gap, within] = [signed(difference), interval(bounds, signed)];
   return h(
     "li",
     {},
     h("b", {}, group),
     t(
-      `: ${found}. Their pass rate differs by ${gap} points ${within} from that of equally good replies.`,
-      `：${found}。其通过率与同等质量的其他回答相差 ${gap} 个百分点 ${within}。`,
+      ": {found}. Their pass rate differs by {gap} points {within} from that of equally good replies.",
+      { found, gap, within },
     ),
   );
 }
 
 function nothingToCompare(about) {
   return notice(
-    t("There is nothing to compare with yet. Add a second judge with ", "还没有可对照的对象。可用 "),
+    t("There is nothing to compare with yet. Add a second judge with "),
     h("code", {}, "assay rejudge RUN --judge JUDGE --shadow"),
-    t(", or ", " 添加第二个评判器，或"),
-    h("a", { href: href("review", { ...about, queue: "sample" }) }, t("label a random sample", "标注一份随机样本")),
-    t(".", "。"),
+    t(", or "),
+    h("a", { href: href("review", { ...about, queue: "sample" }) }, t("label a random sample")),
+    t("."),
   );
 }
 
@@ -78,28 +78,28 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
   }
   // Without people's labels, the audit takes the verdicts that another tool gave.
   const imported = audit?.against === IMPORTED && !names.includes(IMPORTED);
-  const given = imported ? t("imported verdicts", "导入的判定") : t("people's labels", "人工标注");
+  const given = imported ? t("imported verdicts") : t("people's labels");
   const yardsticks = [...others.map(pair), [imported ? against : LABELS, given]];
   add(
     h(
       "div",
       { class: "controls" },
-      select(t("Grading", "评判方案"), names.map(pair), grading, pick),
-      select(t("Against", "对照"), yardsticks, against, (name) => go(changed({ against: name }))),
+      select(t("Grading"), names.map(pair), grading, pick),
+      select(t("Against"), yardsticks, against, (name) => go(changed({ against: name }))),
     ),
   );
   if (!audit) return add(nothingToCompare({ run, grading }));
   const biases = [
-    favour(t("Long replies", "较长的回答"), audit.long_replies),
-    favour(t("The judge's own model", "评判器自身模型的回答"), audit.own_model),
+    favour(t("Long replies"), audit.long_replies),
+    favour(t("The judge's own model"), audit.own_model),
   ];
   add(
     h("p", { class: "conclusion" }, sentence(audit), leftOut(audit.overall)),
     notesList(audit.notes),
-    section("agreement", t("Agreement", "一致性"), agreementTable({ audit, tables })),
-    section("confusion", t("Confusion", "混淆矩阵"), drawTable(tables.confusion, audit)),
-    section("ranks", t("Ranks", "名次变化"), drawTable(tables.ranks, audit)),
-    section("bias", t("Bias", "偏差"), h("ul", {}, biases)),
+    section("agreement", t("Agreement"), agreementTable({ audit, tables })),
+    section("confusion", t("Confusion"), drawTable(tables.confusion, audit)),
+    section("ranks", t("Change of rank"), drawTable(tables.ranks, audit)),
+    section("bias", t("Bias"), h("ul", {}, biases)),
   );
   const { false_passes, false_fails, unsettled } = audit.overall;
   const kind = parameters.get("kind") ?? (unsettled && !false_passes && !false_fails ? "unsettled" : "");

@@ -11,31 +11,28 @@ import { count, fixed, interval, modelName, NONE, points, score, t } from "assay
 function sentence(pair) {
   const [a, b, items] = [pair.model, pair.other_model, count(pair.items)];
   if (pair.result === "untested")
-    return t("No item is settled for both, so nothing can be said.", "没有两者均有定论的题目，无法比较。");
+    return t("No item is settled for both, so nothing can be said.");
   if (pair.result === "provisional") {
     const [low, high] = pair.difference_range.map(signed);
     return t(
-      `Too many answers are unsettled to say. Depending on them, ${a} minus ${b} is from ${low} to ${high} points.`,
-      `尚无定论的回答太多，尚无结论。视其结果，${a} 减 ${b} 在 ${low} 到 ${high} 个百分点之间。`,
+      "Too many answers are unsettled to say. Depending on them, {a} minus {b} is from {low} to {high} points.",
+      { a, b, low, high },
     );
   }
   if (pair.result === "tie") {
     const needed = pair.items_needed && count(pair.items_needed);
     return [
-      t(`These ${items} items cannot tell ${a} and ${b} apart.`, `这 ${items} 道题无法区分 ${a} 与 ${b}。`),
+      t("These {items} items cannot tell {a} and {b} apart.", { items, a, b }),
       needed
-        ? t(
-            ` If the gap seen is the true one, about ${needed} items would show it.`,
-            `若所见差距属实，约需 ${needed} 道题才能显出。`,
-          )
+        ? t(" If the gap seen is the true one, about {needed} items would show it.", { needed })
         : null,
     ];
   }
   const [ahead, behind] = pair.result === "better" ? [a, b] : [b, a];
   const gap = points(Math.abs(pair.difference));
   return t(
-    `${ahead} is ahead of ${behind} by ${gap} points, which is more than chance would explain.`,
-    `${ahead} 比 ${behind} 高 ${gap} 个百分点，差距超出随机误差。`,
+    "{ahead} is ahead of {behind} by {gap} points, which is more than chance would explain.",
+    { ahead, behind, gap },
   );
 }
 
@@ -48,17 +45,14 @@ function difference(pair) {
       "p",
       { class: "difference" },
       t(
-        `A minus B: ${gap} points, 95% interval ${bounds}, ${p}, on the ${items} items settled for both.`,
-        `A 减 B：${gap} 个百分点，95% 区间 ${bounds}，${p}，基于两者均有定论的 ${items} 道题。`,
+        "A minus B: {gap} points, 95% interval {bounds}, {p}, on the {items} items settled for both.",
+        { gap, bounds, p, items },
       ),
     ),
     h(
       "p",
       { class: "faint" },
-      t(
-        "This tests one pair alone. The report corrects for many pairs, so it may leave a close one open.",
-        "这里只检验这一对模型。报告考虑了多重比较，因此可能把接近的一对视为未分高下。",
-      ),
+      t("This tests one pair alone. The report corrects for many pairs, so it may leave a close one open."),
     ),
   ];
 }
@@ -68,29 +62,23 @@ function fourfold(pair) {
   const left = Object.values(pair.left_out).reduce((sum, some) => sum + some, 0);
   return section(
     "items",
-    t("Item by item", "逐题对比"),
+    t("Item by item"),
     table(
-      ["", ...figures(t("B right", "B 对"), t("B not right", "B 不对"))],
+      ["", ...figures(t("B right"), t("B not right"))],
       [
-        [t("A right", "A 对"), count(pair.both_right), count(pair.wins)],
-        [t("A not right", "A 不对"), count(pair.losses), count(pair.both_wrong)],
+        [t("A right"), count(pair.both_right), count(pair.wins)],
+        [t("A not right"), count(pair.losses), count(pair.both_wrong)],
       ],
     ),
     h(
       "p",
       { class: "faint" },
-      t(
-        "With repeats, an item goes to the model that got more of them right.",
-        "有重复作答时，一道题计给答对比例更高的模型。",
-      ),
+      t("With repeats, an item goes to the model that got more of them right."),
       partly > 0 &&
-        t(` Both partly right, and equally: ${count(partly)}.`, `两者同等程度部分答对：${count(partly)} 道。`),
+        t(" Both partly right, and equally: {partly}.", { partly: count(partly) }),
       left > 0 &&
-        t(
-          ` Left out, as unsettled or not asked of both: ${count(left)}.`,
-          `因尚无定论或未向两者都提问而未计入：${count(left)} 道。`,
-        ),
-      pair.sampled && t(" These are counts in the sample, without weights.", "以上为样本中的计数，未加权。"),
+        t(" Left out, as unsettled or not asked of both: {left}.", { left: count(left) }),
+      pair.sampled && t(" These are counts in the sample, without weights."),
     ),
   );
 }
@@ -100,7 +88,6 @@ export async function compareModels(add, about, parameters, signal) {
   if (models.length < 2) {
     const advice = t(
       "The run has only one model. To add another, repeat the command that made the run with a second --model.",
-      "本次运行只有一个模型。要添加模型，请重新执行创建本次运行的命令，并再加一个 --model。",
     );
     return add(notice(advice));
   }
@@ -115,8 +102,8 @@ export async function compareModels(add, about, parameters, signal) {
     h(
       "div",
       { class: "controls" },
-      select(t("Model A", "模型 A"), choices, a, pickA),
-      select(t("Model B", "模型 B"), choices, b, pickB),
+      select(t("Model A"), choices, a, pickA),
+      select(t("Model B"), choices, b, pickB),
     ),
   );
 
@@ -132,11 +119,11 @@ export async function compareModels(add, about, parameters, signal) {
     score(one),
     interval(one.interval),
   ];
-  const themes = two.tables.pair && section("themes", t("By theme", "按主题"), drawTable(two.tables.pair, about));
-  const scored = sampling ? t("Estimate", "估计得分") : t("Score", "得分");
+  const themes = two.tables.pair && section("themes", t("By theme"), drawTable(two.tables.pair, about));
+  const scored = sampling ? t("Estimate") : t("Score");
   add(
     h("p", { class: "conclusion" }, sentence(pair)),
-    table([t("Model", "模型"), ...figures(scored, t("95% interval", "95% 区间"))], among(models).map(row)),
+    table([t("Model"), ...figures(scored, t("95% interval"))], among(models).map(row)),
     difference(pair),
     notesList(comparison.notes),
     h("div", { class: "beside" }, pair.items > 0 && fourfold(pair), themes),

@@ -61,9 +61,9 @@ export async function paged(load, empty, signal) {
     }
     const step = (text, to, disabled) => h("button", { disabled, onclick: () => turn(to).then(arrive) }, text);
     const steps = [
-      step(t("Previous", "上一页"), tokens.slice(0, -1), tokens.length === 1),
-      h("span", {}, t(`Page ${tokens.length}`, `第 ${tokens.length} 页`)),
-      step(t("Next", "下一页"), [...tokens, page.token], !page.token),
+      step(t("Previous"), tokens.slice(0, -1), tokens.length === 1),
+      h("span", {}, t("Page {tokens}", { tokens: tokens.length })),
+      step(t("Next"), [...tokens, page.token], !page.token),
     ];
     fill(
       element,

@@ -11,8 +11,8 @@ export async function render(root, parameters, signal) {
   const ofJudges = parameters.has("against");
   const tab = (text, against, current) =>
     h("a", { href: href("compare", { ...about, against }), "aria-current": current && "page" }, text);
-  const tabs = [tab(t("Two models", "两个模型"), null, !ofJudges), tab(t("Two judges", "两个评判器"), "", ofJudges)];
-  fill(root, h("h1", {}, t("Compare", "对比")), h("nav", { class: "kinds" }, tabs));
+  const tabs = [tab(t("Two models"), null, !ofJudges), tab(t("Two judges"), "", ofJudges)];
+  fill(root, h("h1", {}, t("Compare")), h("nav", { class: "kinds" }, tabs));
   // Each part is added as it comes, so that the pickers stay if a later one fails.
   const add = (...parts) => root.append(h("div", {}, parts));
   await (ofJudges ? compareJudges : compareModels)(add, about, parameters, signal);

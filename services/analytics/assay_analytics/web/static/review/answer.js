@@ -8,13 +8,13 @@ import { t, typeName } from "assay/words.js";
 export const PAGE_SIZE = 20;
 
 export const outcomeChoices = () => [
-  { value: "correct", text: t("Correct", "正确") },
-  { value: "incorrect", text: t("Incorrect", "错误") },
-  { value: "not_attempted", text: t("Not attempted", "未作答") },
+  { value: "correct", text: t("Correct") },
+  { value: "incorrect", text: t("Incorrect") },
+  { value: "not_attempted", text: t("Not attempted") },
 ];
 
 export const pendingRemark = ({ pending }) =>
-  pending ? t("It takes effect once a scorer is running.", "待计分服务运行后生效。") : null;
+  pending ? t("It takes effect once a scorer is running.") : null;
 
 export async function answerCard(answer, { extracted, about, below, signal }) {
   const [asked, reply] = await Promise.all([question(answer, signal), rich(answer.reply, { extracted, signal })]);
@@ -22,14 +22,14 @@ export async function answerCard(answer, { extracted, about, below, signal }) {
     h(
       "section",
       {},
-      h("h3", {}, t("Question", "题目"), h("span", { class: "faint" }, ` · ${typeName(answer.type)}`)),
+      h("h3", {}, t("Question"), h("span", { class: "faint" }, ` · ${typeName(answer.type)}`)),
       asked,
     ),
     h(
       "section",
       {},
-      h("h3", {}, t("Reply", "回复"), about && h("span", { class: "faint" }, " · ", about)),
-      answer.reply.trim() ? reply : h("p", { class: "faint" }, t("The reply is empty.", "回复为空。")),
+      h("h3", {}, t("Reply"), about && h("span", { class: "faint" }, " · ", about)),
+      answer.reply.trim() ? reply : h("p", { class: "faint" }, t("The reply is empty.")),
       below,
     ),
   ];

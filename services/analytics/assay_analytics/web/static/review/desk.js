@@ -23,7 +23,7 @@ export function desk(queue, { done, reopen, signal }) {
   const buttons = h("div", { class: "buttons" });
   const proposal = h("div", { class: "proposal" });
   const [warning, status] = [h("p", { class: "warning", role: "alert" }), h("p", { class: "faint", role: "status" })];
-  const why = h("label", {}, h("span", {}, h("kbd", {}, "R"), t(" Reason (optional)", " 理由（可选）")), reason);
+  const why = h("label", {}, h("span", {}, h("kbd", {}, "R"), t(" Reason (optional)")), reason);
   const fields = h("div", { class: "controls" }, why, leavable(author.element));
   const bar = h("div", { class: "bar" }, warning, proposal, buttons);
   const element = h("div", { class: "desk" }, card, bar, fields, status);
@@ -43,7 +43,7 @@ export function desk(queue, { done, reopen, signal }) {
     if (event.timeStamp < readySince) {
       fill(
         warning,
-        t("Too soon: that press was not counted. Look, then press again.", "按得太快，这次按键未计入。请看清后再按。"),
+        t("Too soon: that press was not counted. Look, then press again."),
       );
     } else {
       fill(warning);
@@ -78,7 +78,7 @@ export function desk(queue, { done, reopen, signal }) {
       } catch (error) {
         if (signal.aborted) return;
         readable = false;
-        fill(card, problem(error), h("button", { onclick: guarded(() => show(place)) }, t("Try again", "重试")));
+        fill(card, problem(error), h("button", { onclick: guarded(() => show(place)) }, t("Try again")));
       }
       offer(entry, readable);
       if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
@@ -97,19 +97,19 @@ export function desk(queue, { done, reopen, signal }) {
     fill(
       buttons,
       entry && readable && queue.choices(entry).map(choice),
-      entry && button("S", t("Skip", "跳过"), () => show(place + 1)),
+      entry && button("S", t("Skip"), () => show(place + 1)),
       entries.loaded.length > 0 &&
-        button("B", t("Back", "上一条"), () => show(place - 1), { disabled: place <= first }),
+        button("B", t("Back"), () => show(place - 1), { disabled: place <= first }),
     );
   }
 
   function end() {
     const skipped = entries.loaded.filter((entry) => entry.value === undefined).length;
     if (!entries.loaded.length) return notice(queue.empty);
-    if (!skipped) return notice(t("That was the last one.", "已是最后一条。"));
+    if (!skipped) return notice(t("That was the last one."));
     return notice(
-      t(`That was the last one. Skipped: ${count(skipped)}. `, `已是最后一条，跳过了 ${count(skipped)} 条。`),
-      h("button", { onclick: () => reopen().catch(complain) }, t("Go through them", "处理跳过的条目")),
+      t("That was the last one. Skipped: {skipped}. ", { skipped: count(skipped) }),
+      h("button", { onclick: () => reopen().catch(complain) }, t("Go through them")),
     );
   }
 
@@ -117,7 +117,7 @@ export function desk(queue, { done, reopen, signal }) {
 
   function choose(entry, value) {
     if (!author.value()) {
-      fill(warning, t("Not counted: give your name first, then Enter.", "未计入：请先填写你的名字，再按 Enter。"));
+      fill(warning, t("Not counted: give your name first, then Enter."));
       author.element.querySelector("input").focus();
     } else if (queue.preview) {
       present(() => propose(entry, value).catch(complain));
@@ -131,7 +131,7 @@ export function desk(queue, { done, reopen, signal }) {
     actions.delete("ENTER");
     await saved();
     const effect = await queue.preview(entry, value);
-    const confirm = button("Enter", t("Confirm", "确认"), () => decide(entry, value));
+    const confirm = button("Enter", t("Confirm"), () => decide(entry, value));
     fill(proposal, notice(effect, " ", confirm));
     confirm.focus();
   }
@@ -141,7 +141,7 @@ export function desk(queue, { done, reopen, signal }) {
     const chosen = queue.choices(entry).find((choice) => choice.value === value)?.text ?? value;
     const summary = `${chosen} · ${entry.question.slice(0, 60)}`;
     Object.assign(entry, { value, typed: grounds.reason });
-    fill(status, t("Saving…", "正在保存…"));
+    fill(status, t("Saving…"));
     save({
       id: JSON.stringify([queue.scope, entry.id]),
       summary,
@@ -149,7 +149,7 @@ export function desk(queue, { done, reopen, signal }) {
         const remark = await queue.store(entry, value, grounds);
         if (!entry.stored) done();
         entry.stored = true;
-        fill(status, t("Saved: ", "已保存："), summary, remark && [" ", h("b", {}, remark)]);
+        fill(status, t("Saved: "), summary, remark && [" ", h("b", {}, remark)]);
       },
       onfail: () => fill(status),
     });

@@ -7,17 +7,17 @@ import { note } from "assay/notes.js";
 import { PAGE_SIZE, pendingRemark } from "assay/review/answer.js";
 import { leavable } from "assay/review/keyboard.js";
 import { question } from "assay/texts/question.js";
-import { count, percent, t, typeName } from "assay/words.js";
+import { count, inContext, percent, t, typeName } from "assay/words.js";
 
 function evidence({ reference, suspected_key: vote }) {
   const models = (some) => `${count(some)} / ${count(vote.voting_models)}`;
-  const heads = [t("Models", "模型数"), t("Weighted vote", "加权得票")].map(numeric);
+  const heads = [inContext("count", "Models"), t("Weighted vote")].map(numeric);
   return table(
-    [t("Answer", "答案"), ...heads],
+    [t("Answer"), ...heads],
     [
-      [t(`${reference} (the key)`, `${reference}（参考答案）`), models(vote.key_models), percent(vote.key_share)],
+      [t("{reference} (the key)", { reference }), models(vote.key_models), percent(vote.key_share)],
       [
-        t(`${vote.favoured} (favoured)`, `${vote.favoured}（模型倾向）`),
+        t("{favoured} (favoured)", { favoured: vote.favoured }),
         models(vote.favoured_models),
         percent(vote.favoured_share),
       ],
@@ -32,28 +32,22 @@ const caution = () =>
   t(
     "This is weak evidence. Stronger models weigh more in the vote, but they often share a mistake, and many " +
       "suspected keys are right. Work the item out before you change it.",
-    "这只是弱证据。较强的模型在投票中权重更高，但它们常犯同样的错，许多可疑的参考答案其实是对的。请先自行求解再修改。",
   );
 
 const remedy = () =>
   t(
     "Overrides mend only the answers that this grading has now. To mend the item, correct its key in the items' " +
-      "file (by the option's text, if the run shuffles them) and repeat the command that made the run: the " +
-      "replies are judged again, and no model is asked again.",
-    "改判只影响此评判方案现有的回答。要修正题目本身，请在题目文件中改正参考答案（若打乱了选项，以选项内容为准），" +
-      "再重新执行创建本次运行的命令：已有回答会重新评判，不会再次调用模型。",
+      "file (by the option's text, if the run shuffles them) and repeat the command that made the run: the replies " +
+      "are judged again, and no model is asked again.",
   );
 
 function effect(key, { to_correct, to_incorrect, confirmed, kept, unread }) {
   const [up, down, same] = [to_correct, to_incorrect, confirmed].map(count);
   return [
-    h("b", {}, key ? t(`With the key ${key}: `, `参考答案改为 ${key}：`) : t("The key stands: ", "维持参考答案：")),
-    t(
-      `${up} become correct, ${down} become incorrect, ${same} unchanged.`,
-      `${up} 条改为正确，${down} 条改为错误，${same} 条不变。`,
-    ),
-    kept > 0 && t(` Left as a person decided: ${count(kept)}.`, `${count(kept)} 条保留人工判定。`),
-    unread > 0 && t(` Left, as no choice was read: ${count(unread)}.`, `${count(unread)} 条未读出选项，不作改动。`),
+    h("b", {}, key ? t("With the key {key}: ", { key }) : t("The key stands: ")),
+    t("{up} become correct, {down} become incorrect, {same} unchanged.", { up, down, same }),
+    kept > 0 && t(" Left as a person decided: {kept}.", { kept: count(kept) }),
+    unread > 0 && t(" Left, as no choice was read: {unread}.", { unread: count(unread) }),
   ];
 }
 
@@ -63,11 +57,8 @@ export function keysQueue({ run, grading, signal }) {
   let other;
   return {
     scope: [run, grading, "keys"],
-    about: t(
-      "Items on which the strong models agree on an answer other than the key.",
-      "较强模型一致给出另一答案的题目。",
-    ),
-    empty: t("No suspected key is left.", "没有待处理的可疑参考答案。"),
+    about: t("Items on which the strong models agree on an answer other than the key."),
+    empty: t("No suspected key is left."),
     below: () => [h("p", { class: "faint" }, remedy()), notes],
     async page(page_token) {
       const wanted = { run, grading, unreviewed: true, page_size: PAGE_SIZE, page_token };
@@ -89,13 +80,13 @@ export function keysQueue({ run, grading, signal }) {
         h(
           "section",
           {},
-          h("h3", {}, t("Question", "题目"), h("span", { class: "faint" }, about)),
+          h("h3", {}, t("Question"), h("span", { class: "faint" }, about)),
           await question(item, signal),
         ),
         h(
           "section",
           {},
-          h("h3", {}, t("Evidence", "证据")),
+          h("h3", {}, t("Evidence")),
           evidence(item),
           h("p", {}, caution()),
           h(
@@ -104,7 +95,7 @@ export function keysQueue({ run, grading, signal }) {
             h(
               "a",
               { href: href("answers", { run, grading, item: item.item_id }) },
-              t("Read the replies", "查看各模型的回答"),
+              t("Read the replies"),
             ),
           ),
           item.type === "choice" &&
@@ -115,8 +106,8 @@ export function keysQueue({ run, grading, signal }) {
                 "label",
                 {},
                 item.options?.length
-                  ? t("Another key: letters, then Enter", "其他答案：输入字母后按 Enter")
-                  : t("Another key: its text, then Enter", "其他答案：输入答案后按 Enter"),
+                  ? t("Another key: letters, then Enter")
+                  : t("Another key: its text, then Enter"),
                 other,
               ),
             ),
@@ -124,16 +115,16 @@ export function keysQueue({ run, grading, signal }) {
       ];
     },
     choices: ({ type, reference, suspected_key: { favoured } }) => [
-      { value: "", text: t(`${reference} is right`, `${reference} 无误`) },
-      { value: favoured, text: t(`It should be ${favoured}`, `应为 ${favoured}`) },
-      ...(type === "choice" ? [{ text: t("Another key", "其他答案"), act: () => other.focus() }] : []),
+      { value: "", text: t("{reference} is right", { reference }) },
+      { value: favoured, text: t("It should be {favoured}", { favoured }) },
+      ...(type === "choice" ? [{ text: t("Another key"), act: () => other.focus() }] : []),
     ],
     preview: async (item, key) =>
       effect(key, await call("ReviewKey", { ...request(item, key), dry_run: true }, signal)),
     async store(item, key, grounds) {
       const remark = pendingRemark(await call("ReviewKey", { ...request(item, key), ...grounds }));
       return (
-        remark ?? (key ? t(`Correct ${item.item_id} in the file too.`, `请同时在文件中改正 ${item.item_id}。`) : null)
+        remark ?? (key ? t("Correct {item_id} in the file too.", { item_id: item.item_id }) : null)
       );
     },
   };

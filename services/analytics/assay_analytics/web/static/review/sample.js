@@ -28,10 +28,10 @@ function drawing({ run, sample, reopen, signal }) {
       if (!signal.aborted) fill(trouble, problem(error));
     }
   }
-  const verb = sample.size ? t("Extend the sample", "扩充样本") : t("Draw the sample", "抽取样本");
+  const verb = sample.size ? t("Extend the sample") : t("Draw the sample");
   const label = sample.size
-    ? t(`Answers in all (now ${count(sample.size)})`, `回答总数（现为 ${count(sample.size)}）`)
-    : t("Answers in all", "回答总数");
+    ? t("Answers in all (now {size})", { size: count(sample.size) })
+    : t("Answers in all");
   return [h("form", { class: "controls", onsubmit }, h("label", {}, label, size), h("button", {}, verb)), trouble];
 }
 
@@ -39,10 +39,7 @@ const beyondSample = () =>
   h(
     "p",
     { class: "faint" },
-    t(
-      "A model whose replies are all labelled is corrected by all of those labels. κ rests on the sample alone.",
-      "若某模型的回答已全部标注，则用全部标注校正其得分。κ 只基于随机样本。",
-    ),
+    t("A model whose replies are all labelled is corrected by all of those labels. κ rests on the sample alone."),
   );
 
 async function figures({ run, grading, signal }) {
@@ -50,13 +47,13 @@ async function figures({ run, grading, signal }) {
     call("GetAudit", { run, grading, random_labels: true }, signal),
     call("GetAccuracy", { run, grading }, signal),
   ]);
-  if (!audit.audited) return notice(t("No label counts yet.", "还没有可计入的标注。"));
+  if (!audit.audited) return notice(t("No label counts yet."));
   const withheld = [...new Set(models.map((model) => model.corrected?.reason).filter(Boolean))];
   return [
     agreementTable({ audit, tables }),
     drawTable(scores.corrected, audit),
     models.reduce((sum, { corrected }) => sum + Number(corrected?.labels ?? 0), 0) > audit.audited && beyondSample(),
-    withheld.map((reason) => h("p", { class: "faint" }, t("Withheld: ", "未给出："), note(reason))),
+    withheld.map((reason) => h("p", { class: "faint" }, t("Withheld: "), note(reason))),
     notesList(audit.notes.filter((text) => !text.startsWith("Other gradings"))),
   ];
 }
@@ -72,17 +69,16 @@ function figuresOnRequest(context, desk) {
     fill(shown, made);
   }
   return [
-    h("h2", {}, t("What the sample shows", "样本的结论")),
+    h("h2", {}, t("What the sample shows")),
     h(
       "p",
       { class: "faint" },
       t(
         "The figures could give away how your last answers were judged, so once you ask for them, Back no longer " +
           "reaches those.",
-        "这些数字可能透露刚才几条回答的判定，因此查看之后不能再返回修改它们。",
       ),
     ),
-    h("button", { onclick }, t("Show κ and corrected scores", "查看 κ 与校正后得分")),
+    h("button", { onclick }, t("Show κ and corrected scores")),
     shown,
   ];
 }
@@ -94,11 +90,10 @@ export function sampleQueue(context) {
     about: t(
       "Label these without seeing the model or the verdict. Only they feed κ and corrected scores, and a skipped " +
         "answer holds back its model's later labels until it has one.",
-      "在看不到模型和判定的情况下标注。只有这些标注用于 κ 和校正后得分；跳过一条回答后，同一模型其后的标注要等它标注后才计入。",
     ),
     empty: sample.size
-      ? t("The whole sample is labelled.", "样本已全部标注。")
-      : t("No sample is drawn yet.", "尚未抽取样本。"),
+      ? t("The whole sample is labelled.")
+      : t("No sample is drawn yet."),
     above: notices.map((text) => notice(note(text))),
     below: (desk) => [drawing(context), sample.size > 0 && figuresOnRequest(context, desk)],
     async page(page_token) {
@@ -108,7 +103,7 @@ export function sampleQueue(context) {
     card: (answer) => answerCard(answer, { signal }),
     choices: outcomeChoices,
     async store({ sample_id }, label, { reason, author }) {
-      reason ||= t("Labelled in the random sample.", "在随机样本中标注。");
+      reason ||= t("Labelled in the random sample.");
       const put = await call("PutLabels", {
         run,
         labels: [{ sample_id, label }],
@@ -117,10 +112,7 @@ export function sampleQueue(context) {
       if (!put.stored) throw new Error(put.notices[0]);
       if (put.overridden) return pendingRemark(put);
       if (put.notices.length) return note(put.notices[0]);
-      return t(
-        "The label counts, but there is no verdict to override yet.",
-        "标注已计入，但该回答还没有可改判的结果。",
-      );
+      return t("The label counts, but there is no verdict to override yet.");
     },
   };
 }

@@ -42,11 +42,11 @@ function draw() {
     return h(
       "p",
       { class: "notice problem" },
-      h("b", {}, t("Not saved: ", "未保存：")),
+      h("b", {}, t("Not saved: ")),
       `${decision.summary} — ${error.message} `,
-      h("button", { onclick: retry }, t("Try again", "重试")),
+      h("button", { onclick: retry }, t("Try again")),
       " ",
-      h("button", { onclick: drop }, t("Give up", "放弃")),
+      h("button", { onclick: drop }, t("Give up")),
     );
   };
   if (failed.size) document.body.prepend(fill(tray, [...failed.values()].map(row)));

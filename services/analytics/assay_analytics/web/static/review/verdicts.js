@@ -26,7 +26,7 @@ function overriding({ run, grading, signal }) {
     },
     async store({ model, item_id, repeat }, outcome, { reason, author }) {
       const answer = { run, grading, model, item_id, repeat };
-      reason ||= t("Decided in the review queue.", "在复核队列中判定。");
+      reason ||= t("Decided in the review queue.");
       return pendingRemark(await call("OverrideVerdict", { answer, outcome, reason, author }));
     },
   };
@@ -37,8 +37,8 @@ export function undecidedQueue(context) {
   const { cardWith, ...shared } = overriding(context);
   return {
     ...shared,
-    about: t("Answers that the judge could not decide, or on which it failed.", "评判器无法判定或调用失败的回答。"),
-    empty: t("No answer is undecided.", "没有待复核的回答。"),
+    about: t("Answers that the judge could not decide, or on which it failed."),
+    empty: t("No answer is undecided."),
     async page(page_token) {
       const filter = { outcomes: ["undecided", "judge_failed"] };
       const page = await call("ListAnswers", { run, grading, filter, page_size: PAGE_SIZE, page_token }, signal);
@@ -57,12 +57,12 @@ export async function disagreementsQueue(context) {
   const choose = (name) => go(changed({ against: name }));
   return {
     ...shared,
-    about: t("Answers that just one of two judges calls correct.", "两个评判方案中只有一个判为正确的回答。"),
-    above: others.length > 1 && h("div", { class: "controls" }, select(t("Against", "对照"), others, against, choose)),
+    about: t("Answers that just one of two judges calls correct."),
+    above: others.length > 1 && h("div", { class: "controls" }, select(t("Against"), others, against, choose)),
     empty: against
-      ? t(`No disagreement with “${against}” is left.`, `与“${against}”之间没有待处理的分歧。`)
+      ? t("No disagreement with “{against}” is left.", { against })
       : [
-          t("The run has one grading. Add another: ", "本次运行只有一个评判方案。可再添加一个："),
+          t("The run has one grading. Add another: "),
           h("code", {}, "assay rejudge RUN --judge JUDGE --shadow"),
         ],
     async page(page_token) {

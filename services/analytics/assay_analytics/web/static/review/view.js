@@ -12,14 +12,14 @@ import { count, t } from "assay/words.js";
 
 // A run may have more gradings, and the count says nothing of those.
 const disputed = (against) =>
-  against ? t(`Disagreements with “${against}”`, `与“${against}”的分歧`) : t("Judges disagree", "评判分歧");
+  against ? t("Disagreements with “{against}”", { against }) : t("Judges disagree");
 
 const queues = ({ against, undecided, disagreements, suspected_keys, sample }) =>
   new Map([
-    ["undecided", { title: t("Undecided", "无法判定"), left: undecided, open: undecidedQueue }],
+    ["undecided", { title: t("Undecided"), left: undecided, open: undecidedQueue }],
     ["disagreements", { title: disputed(against), left: disagreements, open: disagreementsQueue }],
-    ["keys", { title: t("Suspected keys", "可疑参考答案"), left: suspected_keys, open: keysQueue }],
-    ["sample", { title: t("Random sample", "随机样本"), left: sample.size - sample.labelled, open: sampleQueue }],
+    ["keys", { title: t("Suspected keys"), left: suspected_keys, open: keysQueue }],
+    ["sample", { title: t("Random sample"), left: sample.size - sample.labelled, open: sampleQueue }],
   ]);
 
 export async function render(root, parameters, signal) {
@@ -54,16 +54,13 @@ export async function render(root, parameters, signal) {
     const work = desk(queue, { done, reopen, signal: until });
     fill(
       root,
-      h("h1", {}, t("Review", "复核")),
-      h("nav", { class: "queues", "aria-label": t("Queues", "队列") }, [...all].map(tab)),
+      h("h1", {}, t("Review")),
+      h("nav", { class: "queues", "aria-label": t("Queues") }, [...all].map(tab)),
       h(
         "p",
         { class: "faint" },
         queue.about,
-        t(
-          ` Decisions become overrides in the grading “${backlog.grading}”.`,
-          `所作决定将作为改判写入评判方案“${backlog.grading}”。`,
-        ),
+        t(" Decisions become overrides in the grading “{grading}”.", { grading: backlog.grading }),
       ),
       queue.above,
       work.element,

@@ -5,19 +5,19 @@ import { call } from "assay/api.js";
 import { fill, h, problem } from "assay/dom.js";
 import { isActive, progressPanel } from "assay/runs/progress.js";
 import { session } from "assay/signin/session.js";
-import { counted, language, t } from "assay/words.js";
+import { language, plural, t } from "assay/words.js";
 
 const isOthers = (run) => run.name.startsWith(`${run.team}/`) && run.team !== session()?.team;
 
 function outline(run) {
   const simulated = run.simulated_models.length;
-  const gradings = run.gradings.map((grading) => grading.name).join(t(", ", "、"));
-  const models = counted(run.models.length, "model", "个模型");
+  const gradings = run.gradings.map((grading) => grading.name).join(t(", "));
+  const models = plural("{count:,} model", "{count:,} models", run.models.length);
   return [
-    counted(run.items, "item", "道题"),
-    simulated ? t(`${models} (${simulated} simulated)`, `${models}（${simulated} 个为模拟）`) : models,
-    t(`judged by ${gradings}`, `评判方案：${gradings}`),
-    isOthers(run) && t(`shared by ${run.team}`, `由 ${run.team} 共享`),
+    plural("{count:,} item", "{count:,} items", run.items),
+    simulated ? t("{models} ({simulated} simulated)", { models, simulated }) : models,
+    t("judged by {gradings}", { gradings }),
+    isOthers(run) && t("shared by {team}", { team: run.team }),
     new Date(run.created).toLocaleString(language(), { dateStyle: "medium", timeStyle: "short" }),
   ]
     .filter(Boolean)
@@ -26,25 +26,22 @@ function outline(run) {
 
 function cancelControl(name, trouble, signal) {
   const element = h("div", { class: "cancel" });
-  const offer = () => fill(element, h("button", { onclick: ask }, t("Cancel run", "取消运行")));
+  const offer = () => fill(element, h("button", { onclick: ask }, t("Cancel run")));
   const offerAgain = () => offer().firstChild.focus();
   function ask() {
-    const keep = h("button", { onclick: offerAgain }, t("Keep running", "继续运行"));
-    const stop = h("button", { onclick: () => cancel(false) }, t("Stop the run", "停止运行"));
+    const keep = h("button", { onclick: offerAgain }, t("Keep running"));
+    const stop = h("button", { onclick: () => cancel(false) }, t("Stop the run"));
     fill(trouble);
-    fill(element, h("span", {}, t("Replies so far are kept.", "已有的回复会保留。")), stop, keep);
+    fill(element, h("span", {}, t("Replies so far are kept.")), stop, keep);
     keep.focus();
   }
   function offerForce() {
-    const text = t(
-      "Waiting for the calls in flight. Stopping now loses their replies, which may still be billed.",
-      "正在等待进行中的调用。立即停止会丢弃它们的回复，但仍可能计费。",
-    );
-    const stop = h("button", { onclick: () => cancel(true) }, t("Stop now", "立即停止"));
+    const text = t("Waiting for the calls in flight. Stopping now loses their replies, which may still be billed.");
+    const stop = h("button", { onclick: () => cancel(true) }, t("Stop now"));
     return fill(element, h("span", { role: "status" }, text), stop);
   }
   async function cancel(force) {
-    fill(element, h("span", { role: "status" }, t("Cancelling…", "正在取消…")));
+    fill(element, h("span", { role: "status" }, t("Cancelling…")));
     try {
       await call("CancelRun", { run: name, force }, signal);
     } catch (error) {

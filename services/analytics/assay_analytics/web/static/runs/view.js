@@ -13,13 +13,13 @@ const PAGE_SIZE = 25;
 function firstSteps() {
   const step = (command, meaning) => [h("dt", {}, h("code", {}, command)), h("dd", {}, meaning)];
   return [
-    h("p", {}, t("No runs yet. Start one in a terminal, and it appears here.", "还没有运行。在终端启动后会显示在这里。")),
+    h("p", {}, t("No runs yet. Start one in a terminal, and it appears here.")),
     h(
       "dl",
       {},
-      step("assay demo", t("Evaluates simulated models, with no key.", "评测模拟模型，无需密钥。")),
-      step("assay run items.xlsx --model MODEL", t("Asks a model your own items.", "用你自己的题目评测模型。")),
-      step("assay judge replies.jsonl", t("Grades replies that you already have.", "评判已有的回复。")),
+      step("assay demo", t("Evaluates simulated models, with no key.")),
+      step("assay run items.xlsx --model MODEL", t("Asks a model your own items.")),
+      step("assay judge replies.jsonl", t("Grades replies that you already have.")),
     ),
   ];
 }
@@ -27,10 +27,10 @@ function firstSteps() {
 export async function render(root, parameters, signal) {
   const page = parameters.get("page") ?? "";
   const [trouble, list, empty] = [h("div", {}), h("ul", {}), h("div", { hidden: true })];
-  const older = h("a", { hidden: true }, t("Older runs →", "更早的运行 →"));
-  const newest = page ? h("a", { href: href("runs") }, t("← Newest runs", "← 最新的运行")) : null;
-  fill(empty, page ? h("p", {}, t("There are no older runs.", "没有更早的运行。")) : firstSteps());
-  fill(root, h("h1", {}, t("Runs", "运行")), trouble, empty, list, h("p", { class: "pages" }, newest, older));
+  const older = h("a", { hidden: true }, t("Older runs →"));
+  const newest = page ? h("a", { href: href("runs") }, t("← Newest runs")) : null;
+  fill(empty, page ? h("p", {}, t("There are no older runs.")) : firstSteps());
+  fill(root, h("h1", {}, t("Runs")), trouble, empty, list, h("p", { class: "pages" }, newest, older));
 
   let entries = new Map();
   async function step() {

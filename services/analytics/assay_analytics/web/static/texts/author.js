@@ -22,5 +22,5 @@ export function authorField() {
     value: storage((kept) => kept.getItem(KEY)),
     oninput: () => storage((kept) => kept.setItem(KEY, input.value)),
   });
-  return { element: h("label", {}, t("Your name", "你的名字"), input), value: () => input.value.trim() };
+  return { element: h("label", {}, t("Your name"), input), value: () => input.value.trim() };
 }

@@ -13,12 +13,12 @@ const SIGNS = new Map([
 
 export function decidedBy({ decided_by: decider, author }) {
   if (!decider) return null;
-  return author ? t(`by ${author}`, `由 ${author} 判定`) : t(`by ${deciderName(decider)}`, `${deciderName(decider)}判定`);
+  return author ? t("by {author}", { author }) : t("by {decider}", { decider: deciderName(decider) });
 }
 
 export function outcomeBadge(outcome, cutByProvider = false) {
   const [sign, kind] = (!cutByProvider && SIGNS.get(outcome)) || ["?", "doubt"];
-  const name = cutByProvider ? t("cut by provider", "被服务商截断") : outcomeName(outcome);
+  const name = cutByProvider ? t("cut by provider") : outcomeName(outcome);
   const mark = h("span", { "aria-hidden": "true" }, `${sign} `);
   return h("span", { class: `outcome ${kind}` }, mark, name);
 }

@@ -18,8 +18,8 @@ export async function question({ question, options = [], reference, chosen }, si
       { class: isKey && "key" },
       h("b", {}, label),
       await rich(text, { signal }),
-      isKey && h("span", { class: "flag" }, t("✓ key", "✓ 参考答案")),
-      names(chosen, label) && h("span", { class: "flag chosen" }, t("◀ chosen", "◀ 模型所选")),
+      isKey && h("span", { class: "flag" }, t("✓ key")),
+      names(chosen, label) && h("span", { class: "flag chosen" }, t("◀ chosen")),
     );
   };
   const [asked, listed, expected] = await Promise.all([
@@ -32,6 +32,6 @@ export async function question({ question, options = [], reference, chosen }, si
     { class: "question" },
     asked,
     listed.length > 0 && h("ol", { class: "options" }, listed),
-    expected && h("div", { class: "reference" }, h("b", {}, t("Reference", "参考答案")), expected),
+    expected && h("div", { class: "reference" }, h("b", {}, t("Reference")), expected),
   );
 }

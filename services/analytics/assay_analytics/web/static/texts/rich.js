@@ -48,7 +48,7 @@ function cutNear(text, place) {
 function middle(rest) {
   const label = () => {
     const left = count(rest.length);
-    return t(`Show more (${left} characters are folded)`, `显示更多（已折叠 ${left} 个字符）`);
+    return t("Show more ({left} characters are folded)", { left });
   };
   const unfold = () => {
     const cut = cutNear(rest, STEP);

@@ -69,24 +69,24 @@ export function controls(preferences, priced, changed) {
     setAll(1);
   };
   const rows = [...weights.keys()].map((domain) => row(domain, weights, edited));
-  const limit = amountField({ placeholder: t("none", "不限") }, () => preferences.limit, setLimit, true);
-  const alone = t("The run has only one domain, so its weight changes nothing.", "本次运行只有一个领域，权重不影响排名。");
-  const unpriced = t("No model has a price, so no limit can be set.", "没有模型有价格，无法设置价格上限。");
+  const limit = amountField({ placeholder: t("none") }, () => preferences.limit, setLimit, true);
+  const alone = t("The run has only one domain, so its weight changes nothing.");
+  const unpriced = t("No model has a price, so no limit can be set.");
   show();
   limit.show();
   return h(
     "div",
-    { class: "preferences", role: "group", "aria-label": t("Weights", "权重") },
+    { class: "preferences", role: "group", "aria-label": t("Weights") },
     h(
       "div",
       { class: "controls" },
-      h("button", { onclick: reset }, t("Reset", "重置")),
-      rows.length > 1 && h("button", { onclick: () => setAll(0) }, t("Set all to 0", "全部设为 0")),
+      h("button", { onclick: reset }, t("Reset")),
+      rows.length > 1 && h("button", { onclick: () => setAll(0) }, t("Set all to 0")),
     ),
     h("div", { class: "domains" }, rows.map((one) => one.element)),
     rows.length === 1 && h("p", { class: "faint" }, alone),
     priced
-      ? h("label", { class: "limit" }, t("Price limit, for 1,000 answers", "价格上限（每 1,000 条回答）"), limit.field)
+      ? h("label", { class: "limit" }, t("Price limit, for 1,000 answers"), limit.field)
       : h("p", { class: "faint" }, unpriced),
   );
 }

@@ -30,7 +30,7 @@ function rememberPreferences({ weights, limit }) {
 }
 
 const allZero = () =>
-  notice(t("Every weight is 0, so there is nothing to rank by. Raise one.", "所有权重都是 0，无法排名。请至少调高一个。"));
+  notice(t("Every weight is 0, so there is nothing to rank by. Raise one."));
 
 export async function render(root, parameters, signal) {
   const about = { run: parameters.get("run"), grading: parameters.get("grading") ?? "" };
@@ -41,7 +41,7 @@ export async function render(root, parameters, signal) {
   const ignored =
     preferences.ignored.length > 0 &&
     notice(
-      t("Ignored, as the run has no such domain or the number is not 0 or more: ", "已忽略（没有该领域，或数值不是非负数）："),
+      t("Ignored, as the run has no such domain or the number is not 0 or more: "),
       preferences.ignored.join(", "),
     );
   let asking = new AbortController();
@@ -77,14 +77,14 @@ export async function render(root, parameters, signal) {
   const priced = preferences.limit != null || equal.models.some((model) => model.price != null);
   fill(
     root,
-    h("h1", {}, t("Rank by your own weights", "按自定权重排名")),
+    h("h1", {}, t("Rank by your own weights")),
     h(
       "p",
       { class: "faint" },
       t(
-        `A score here is the weighted mean of the domains' accuracies, as graded by "${equal.grading}". Under equal ` +
+        "A score here is the weighted mean of the domains' accuracies, as graded by \"{grading}\". Under equal " +
           "weights a small domain counts as much as a large one, so scores can differ from the report's.",
-        `这里的得分是各领域准确率的加权平均（评判方案：${equal.grading}）。等权时小领域与大领域同等重要，因此得分可能与报告不同。`,
+        { grading: equal.grading },
       ),
     ),
     ignored,

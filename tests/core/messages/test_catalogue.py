@@ -1,0 +1,102 @@
+"""The catalogue against the ids in the source."""
+
+import ast
+import json
+import subprocess
+import sys
+from pathlib import Path
+from string import Formatter
+
+import pytest
+from babel.messages.extract import extract_from_file
+from babel.messages.pofile import read_po
+
+from assay.messages import CONTEXT_END, catalogue
+from assay.reporting import assets
+from assay_analytics.analysis.metrics import correction, counts, decoupling, favour
+from assay_analytics.analysis.report import corrected
+
+ROOT = Path(__file__).parents[3]
+PYTHON = {"msg": None, "plural": (1, 2)}
+FINDINGS = {"say": None, "say_more": None}
+JAVASCRIPT = {"t": None, "plural": (1, 2), "inContext": ((1, "c"), 2)}
+
+
+def sources(pattern):
+    return [path for folder in ("assay", "cli", "services") for path in (ROOT / folder).rglob(pattern)]
+
+
+def extracted(method, path, keywords):
+    found = extract_from_file(method, path, keywords, options={"parse_template_string": True})
+    return {
+        (context + CONTEXT_END if context else "") + one
+        for _, ids, _, context in found
+        for one in ([ids] if isinstance(ids, str) else ids)
+    }
+
+
+def ids_in_python(path):
+    text, keywords = path.read_text(encoding="utf-8"), PYTHON | (FINDINGS if "reporting" in path.parts else {})
+    if not any(f"{name}(" in text for name in keywords):
+        return set()
+    ids = extracted("python", path, keywords)
+    for call in ast.walk(ast.parse(text)):
+        if isinstance(call, ast.Call) and ast.unparse(call.func).split(".")[-1] in keywords:
+            first = call.args[0]
+            assert not isinstance(first, ast.JoinedStr), f"{path}:{call.lineno}: an f-string is no id."
+            assert not isinstance(first, ast.Constant) or first.value in ids, (
+                f"{path}:{call.lineno}: Babel misses a message that is nested this deeply. Give it a variable."
+            )
+    return ids
+
+
+@pytest.fixture(scope="module")
+def used():
+    in_scripts = (extracted("javascript", path, JAVASCRIPT) for path in sources("*.js"))
+    return set().union(*map(ids_in_python, sources("*.py")), *in_scripts)
+
+
+def placeholders(template):
+    return {(name, spec) for _, name, spec, _ in Formatter().parse(template) if name is not None}
+
+
+def test_every_id_has_a_translation(used):
+    assert sorted(one for one in used if not catalogue("zh").get(one)) == []
+
+
+def test_every_entry_is_used(used):
+    assert sorted(catalogue("zh").keys() - used) == []
+
+
+def test_a_translation_has_the_placeholders_of_its_id():
+    assert [one for one, chinese in catalogue("zh").items() if placeholders(one) != placeholders(chinese)] == []
+
+
+def test_no_id_is_translated_twice():
+    """The reader would silently keep one of them."""
+    path = ROOT / "assay/messages/zh.po"
+    with path.open("rb") as file:
+        assert len(read_po(file)) == path.read_text(encoding="utf-8").count("\nmsgid ")
+
+
+def test_reasons_without_arguments_give_the_limits_in_force():
+    assert f"below {counts.MIN_COVERAGE_PERCENT}%" in counts.LOW_COVERAGE
+    assert f"needs {decoupling.MIN_THEMES} or more" in decoupling.FEW_THEMES
+    assert f"takes {correction.MIN_LABELS} labels" in corrected.FEW_LABELS
+    assert f"it takes {favour.MIN_REPLIES} comparable replies in the group and {favour.MIN_REPLIES} outside it" in (
+        catalogue("zh")
+    )
+
+
+def test_english_does_not_load_the_catalogue():
+    code = "import sys; from assay.messages import msg, translate; translate(msg('Model'), 'en'); print(*sys.modules)"
+    assert "babel" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+def test_a_report_file_is_given_the_messages_of_its_scripts_and_few_others():
+    scripts = assets.scripts().values()
+    given = assets.catalogue_script(path.read_text(encoding="utf-8") for path in scripts)
+    ids = dict(json.loads(given.removeprefix("export default new Map(").removesuffix(");"))).keys()
+    needed = set().union(*(extracted("javascript", path, JAVASCRIPT) for path in scripts))
+    assert sorted(needed - ids) == []
+    assert len(ids) < 1.1 * len(needed)

@@ -16,7 +16,7 @@ from assay.sampling.plan import Plan
 from assay.store import figures, items, replies, reuse, samples, scores
 from assay.store.runs import Grading, Model, Run
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, PENDING, TRUNCATED, Frame, Grouping, Items
-from assay_analytics.analysis.sample_weights import sample_of, weighed, with_entire
+from assay_analytics.analysis.sample_weights import sample_of, weighted_sample, with_entire
 
 ANSWERS_AT_ONCE = 1 << 16
 """Keeps each joined value far below what a database allows, and each step that holds the GIL short."""
@@ -83,7 +83,7 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
         **columns,
     )
     if partial:
-        return with_entire(weighed(frame, partial), frame)
+        return with_entire(weighted_sample(frame, partial), frame)
     return replace(frame, decisive=sample_of(frame, plan)) if plan and plan.goal.decision else frame
 
 

@@ -19,7 +19,7 @@ def sample_of(frame: Frame, plan: Plan) -> Sample:
     return Sample(plan, replace(estimate(plan.design, plan.counts, scores), unsettled=unsettled))
 
 
-def weighed(frame: Frame, plan: Plan) -> Frame:
+def weighted_sample(frame: Frame, plan: Plan) -> Frame:
     """`frame` must have a row, pending or not, for every answer in the plan. Any others are left out."""
     sample, weight = sample_of(frame, plan), np.zeros(len(frame.item))
     for model in range(len(frame.models)):

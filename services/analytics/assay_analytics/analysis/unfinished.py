@@ -9,7 +9,7 @@ from assay.domain.intervals import Z
 from assay.sampling.plan import Plan
 from assay_analytics.analysis.frame import PENDING, Frame, Unfinished
 from assay_analytics.analysis.metrics.counts import IS_SETTLED, Counts, Flags, Indexes, low_coverage_of
-from assay_analytics.analysis.sample_weights import weighed, with_entire
+from assay_analytics.analysis.sample_weights import weighted_sample, with_entire
 
 
 def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame:
@@ -54,7 +54,7 @@ def narrowed_round(frame: Frame, plan: Plan, before: Counts, asked: Sequence[boo
     unfinished = Unfinished(frame, unreached, unfair)
     if unreached:
         entire = replace(frame.entire or frame, weight=None, decisive=None)
-        frame = with_entire(weighed(entire, replace(plan, counts=counts)), entire)
+        frame = with_entire(weighted_sample(entire, replace(plan, counts=counts)), entire)
     return replace(frame, unfinished=unfinished)
 
 

@@ -7,7 +7,7 @@ from assay.v1 import audit_pb2 as pb
 from assay_analytics.analysis.audit.backlog import backlog
 from assay_analytics.analysis.audit.build import build_audit
 from assay_analytics.analysis.audit.disagreements import disagreement_page
-from assay_analytics.analysis.audit.raters import load_random_sides, load_sides
+from assay_analytics.analysis.audit.raters import load_drawn_raters, load_raters
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import read_token
@@ -24,16 +24,16 @@ class AuditApi:
         with self._database.reading() as connection:
             run = runs.find(connection, caller.team, request.run)
             if request.random_labels:
-                sides = load_random_sides(connection, self._frames, run, request.grading)
+                raters = load_drawn_raters(connection, self._frames, run, request.grading)
             else:
-                sides = load_sides(connection, self._frames, run, request.grading, request.against)
-        return pb.GetAuditResponse(audit=build_audit(sides))
+                raters = load_raters(connection, self._frames, run, request.grading, request.against)
+        return pb.GetAuditResponse(audit=build_audit(raters))
 
     def list_disagreements(self, request: pb.ListDisagreementsRequest, caller: Caller) -> pb.ListDisagreementsResponse:
         with self._database.reading() as connection:
             run = runs.find(connection, caller.team, request.run)
-            sides = load_sides(connection, self._frames, run, request.grading, request.against)
-            return disagreement_page(connection, sides, request.kind, *_page(request), unreviewed=request.unreviewed)
+            raters = load_raters(connection, self._frames, run, request.grading, request.against)
+            return disagreement_page(connection, raters, request.kind, *_page(request), unreviewed=request.unreviewed)
 
     def draw_sample(self, request: pb.DrawSampleRequest, caller: Caller) -> pb.DrawSampleResponse:
         seed = request.seed if request.HasField("seed") else None

@@ -6,7 +6,7 @@ from assay.sampling.design import draw_design
 from assay.sampling.goals import Goal, Strategy
 from assay.sampling.replay import play
 from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED
-from assay_analytics.analysis.sample_weights import weighed
+from assay_analytics.analysis.sample_weights import weighted_sample
 
 
 def sampled(frame, goal=Goal(0.2), seed=0):  # noqa: B008
@@ -19,4 +19,4 @@ def sampled(frame, goal=Goal(0.2), seed=0):  # noqa: B008
     )
     strata = items.theme * len(items.types) + items.type
     design = draw_design(items.content, strata, seed, proportional=goal.strategy == Strategy.DEFAULT)
-    return weighed(frame, play(design, goal, right / np.where(settled, settled, np.nan)))
+    return weighted_sample(frame, play(design, goal, right / np.where(settled, settled, np.nan)))

@@ -14,7 +14,7 @@ from assay_analytics.analysis.report.build import build_report
 from assay_analytics.analysis.report.responses import (
     analytic_response,
 )
-from assay_analytics.analysis.sample_weights import weighed
+from assay_analytics.analysis.sample_weights import weighted_sample
 from assay_analytics.analysis.unfinished import narrowed_round
 from assay_cli.tables.report import print_report
 from tests.analytics.analysis.report.frames import Answer, answers, frame_of
@@ -92,7 +92,7 @@ def test_intervals_and_rank_ranges_hold_their_true_values(goal, seeds):
 def test_a_small_sample_gains_from_the_larger_ones():
     frame = sampled(drawn(), Goal(0.3))
     plan = frame.sample.plan
-    frame = weighed(drawn(), replace(plan, counts=plan.design.counts_of(np.array([330, 330, 60]))))
+    frame = weighted_sample(drawn(), replace(plan, counts=plan.design.counts_of(np.array([330, 330, 60]))))
     report = build_report(frame)
     for model in report.models:
         assert model.accuracy == pytest.approx(frame.sample.estimates.means[frame.models.index(model.model)])
@@ -164,7 +164,7 @@ def test_nothing_is_decided_on_unfinished_or_thin_evidence(stop, code, reason):
     plan = replace(sampled(frame, Goal(decision=Decision.BEST)).sample.plan, stop=stop)
     if code is not None:
         frame.outcome[(frame.model == 1) & (frame.item % 4 == 0)] = code
-    report = build_report(weighed(frame, plan))
+    report = build_report(weighted_sample(frame, plan))
     decision = report.sampling.decision
     assert (decision.settled, decision.best, list(decision.contenders)) == (False, "", [])
     assert reason in decision.reason
@@ -185,7 +185,7 @@ def test_a_stopped_round_hides_no_failure():
     plan = sampled(frame).sample.plan
     order = plan.items_of(0)
     frame.outcome[order[100:]], frame.outcome[order[103]] = PENDING, OUTCOME_CODES["generation_failed"]
-    report = build_report(narrowed_round(weighed(frame, plan), plan, 0 * plan.counts, [True] * 3), ["a"])
+    report = build_report(narrowed_round(weighted_sample(frame, plan), plan, 0 * plan.counts, [True] * 3), ["a"])
     (model,) = report.models
     assert (model.total, model.outcomes.pending, model.outcomes.generation_failed, model.unreached) == (104, 3, 1, 56)
 
@@ -198,7 +198,7 @@ def test_an_uneven_round_that_stops_keeps_the_earlier_rounds_and_is_unbiased():
         added = np.setdiff1d(design.positions(plan.counts[0]), design.positions(before[0]))
         frame = replace(uneven(), outcome=uneven().outcome.copy(), origin=0 * uneven().origin)
         frame.outcome[design.item[added[30:]]] = PENDING
-        report = build_report(narrowed_round(weighed(frame, plan), plan, before, [True]))
+        report = build_report(narrowed_round(weighted_sample(frame, plan), plan, before, [True]))
         (own,) = report.sampling.models
         assert (own.items, report.models[0].total, report.models[0].coverage) == (before.sum() + 30, own.items, 1)
         errors.append(own.full_run_accuracy - truth)
@@ -209,7 +209,7 @@ def test_an_uneven_round_that_stops_keeps_the_earlier_rounds_and_is_unbiased():
 
 def test_a_run_before_its_first_round_has_a_report():
     plan = sampled(drawn(), Goal(decision=Decision.BEST)).sample.plan
-    report = build_report(weighed(drawn(), replace(plan, counts=0 * plan.counts, rounds=0, stop="")))
+    report = build_report(weighted_sample(drawn(), replace(plan, counts=0 * plan.counts, rounds=0, stop="")))
     assert "No decision yet" in printed(report)
     assert not any(model.HasField("accuracy") for model in report.models)
 
@@ -218,6 +218,6 @@ def test_a_model_that_was_given_up_unanswered_does_not_hold_back_the_decision():
     frame = drawn()
     plan = sampled(frame, Goal(decision=Decision.BEST)).sample.plan
     frame.outcome[frame.model == 2] = PENDING
-    report = build_report(weighed(frame, replace(plan, sampled=np.array([True, True, False]))))
+    report = build_report(weighted_sample(frame, replace(plan, sampled=np.array([True, True, False]))))
     assert printed(report).splitlines()[3] == "The best model is a. Left out, with no settled answer: c."
-    assert build_report(weighed(frame, plan)).sampling.decision.reason
+    assert build_report(weighted_sample(frame, plan)).sampling.decision.reason

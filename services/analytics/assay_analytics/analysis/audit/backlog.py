@@ -8,7 +8,7 @@ from assay.store.runs import Run
 from assay.v1.audit_pb2 import GetBacklogRequest, GetBacklogResponse
 from assay_analytics.analysis.audit.disagreements import listed
 from assay_analytics.analysis.audit.draw_progress import load_draw_progress
-from assay_analytics.analysis.audit.raters import load_sides
+from assay_analytics.analysis.audit.raters import load_raters
 from assay_analytics.analysis.frame import OUTCOME_CODES
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.item_health.review import review_items
@@ -28,6 +28,6 @@ def backlog(connection: Connection, frames: Frames, run: Run, request: GetBacklo
         sample=load_draw_progress(connection, run),
     )
     if response.against:
-        sides = load_sides(connection, frames, run, grading.name, response.against)
-        response.disagreements = int(listed(sides, sides.comparison().disagreements(), unreviewed=True).sum())
+        raters = load_raters(connection, frames, run, grading.name, response.against)
+        response.disagreements = int(listed(raters, raters.paired().disagreements(), unreviewed=True).sum())
     return response

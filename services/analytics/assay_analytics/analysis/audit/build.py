@@ -10,23 +10,23 @@ from assay.messages.wire import add_notes
 from assay.store.runs import Model
 from assay.v1.audit_pb2 import Audit
 from assay.v1.domain_pb2 import Judge
-from assay_analytics.analysis.audit.raters import LABELS, Sides
+from assay_analytics.analysis.audit.raters import LABELS, Raters
 from assay_analytics.analysis.audit.statistics import audit_figures
 from assay_analytics.analysis.frame import DECIDER_CODES, PENDING, Frame, ImportedVerdicts, Labels
 from assay_analytics.analysis.metrics.counts import low_coverage_of
 from assay_analytics.analysis.report.notes import lapse_note
 
 
-def build_audit(sides: Sides) -> Audit:
-    frame, judge = sides.frame, sides.grading.judge
-    own = np.array([is_own(model, judge) for model in sides.run.models], np.bool_)
-    weight = None if frame.weight is None else frame.weight[sides.audited]
-    audit = audit_figures(sides.comparison(), frame.items.types, frame.models, frame.simulated, own, weight)
-    audit.run, audit.grading, audit.judge, audit.against = frame.run, frame.grading, frame.judge, sides.against_name
+def build_audit(raters: Raters) -> Audit:
+    frame, judge = raters.frame, raters.grading.judge
+    own = np.array([is_own(model, judge) for model in raters.run.models], np.bool_)
+    weight = None if frame.weight is None else frame.weight[raters.audited]
+    audit = audit_figures(raters.paired(), frame.items.types, frame.models, frame.simulated, own, weight)
+    audit.run, audit.grading, audit.judge, audit.against = frame.run, frame.grading, frame.judge, raters.against_name
     audit.total = len(frame.slot)
-    audited, total = (np.bincount(models, minlength=len(own)) for models in (frame.model[sides.audited], frame.model))
+    audited, total = (np.bincount(models, minlength=len(own)) for models in (frame.model[raters.audited], frame.model))
     audit.ranks_provisional |= bool(low_coverage_of(audited, total).any())
-    add_notes(audit, *_notes(sides, audit))
+    add_notes(audit, *_notes(raters, audit))
     return audit
 
 
@@ -40,8 +40,8 @@ def _bare(name: str) -> str:
     return name.rpartition("/")[2].casefold()
 
 
-def _notes(sides: Sides, audit: Audit) -> Iterator[str]:
-    if sides.frame.sample:
+def _notes(raters: Raters, audit: Audit) -> Iterator[str]:
+    if raters.frame.sample:
         yield msg(
             "The run is sampled. Scores and ranks are weighted estimates. In all other figures each audited "
             "answer counts once, so they describe what was judged, and lean towards the models and themes asked "
@@ -54,17 +54,17 @@ def _notes(sides: Sides, audit: Audit) -> Iterator[str]:
             unsettled=unsettled,
             audited=audit.audited,
         )
-    if overridden := int(sides.overridden[sides.audited].sum()):
+    if overridden := int(raters.overridden[raters.audited].sum()):
         yield msg(
             "Overridden by a person: {overridden:,} of the verdicts. The judge's own are audited in their place.",
             overridden=overridden,
         )
-    if isinstance(sides.reference, Labels):
-        yield from _label_notes(sides, sides.reference)
-    elif isinstance(sides.reference, ImportedVerdicts):
+    if isinstance(raters.reference, Labels):
+        yield from _label_notes(raters, raters.reference)
+    elif isinstance(raters.reference, ImportedVerdicts):
         yield msg("The imported verdicts are another judge's grading, so either side may be the one that is wrong.")
     else:
-        yield from _grading_notes(sides.reference)
+        yield from _grading_notes(raters.reference)
 
 
 def _grading_notes(against: Frame) -> Iterator[str]:
@@ -80,7 +80,7 @@ def _grading_notes(against: Frame) -> Iterator[str]:
         )
 
 
-def _label_notes(sides: Sides, labels: Labels) -> Iterator[str]:
+def _label_notes(raters: Raters, labels: Labels) -> Iterator[str]:
     labelled = int((labels.outcome != PENDING).sum())
     if labels.stored not in (0, labelled):
         yield msg(
@@ -97,5 +97,5 @@ def _label_notes(sides: Sides, labels: Labels) -> Iterator[str]:
         )
     if labels.lapsed:
         yield lapse_note(labels)
-    if others := [other.name for other in sides.run.gradings if other.name not in (sides.grading.name, LABELS)]:
+    if others := [other.name for other in raters.run.gradings if other.name not in (raters.grading.name, LABELS)]:
         yield msg("Other gradings, for --grading or --against: {others}.", others=", ".join(others))

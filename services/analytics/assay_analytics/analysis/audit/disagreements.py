@@ -12,7 +12,7 @@ from assay.errors import InputError
 from assay.messages import msg
 from assay.v1.audit_pb2 import Disagreement, ListDisagreementsResponse
 from assay.v1.domain_pb2 import Verdict
-from assay_analytics.analysis.audit.raters import Sides
+from assay_analytics.analysis.audit.raters import Raters
 from assay_analytics.analysis.audit.texts import one_page, texts_of
 from assay_analytics.analysis.frame import OUTCOME_NAMES, PENDING
 from assay_analytics.analysis.metrics.counts import Flags
@@ -22,25 +22,25 @@ _NO_VERDICT = Verdict(outcome=OUTCOME_NAMES[PENDING])
 
 
 def disagreement_page(
-    connection: Connection, sides: Sides, kind: str, start: int, size: int, *, unreviewed: bool = False
+    connection: Connection, raters: Raters, kind: str, start: int, size: int, *, unreviewed: bool = False
 ) -> ListDisagreementsResponse:
-    pairs = sides.comparison()
+    pairs = raters.paired()
     kinds = pairs.disagreements()
     if kind and kind not in kinds:
         raise InputError(
             msg('"{kind}" is no kind of disagreement. Choose from: {kinds}.', kind=kind, kinds=", ".join(kinds))
         )
-    found = np.flatnonzero(listed(sides, kinds, kind, unreviewed=unreviewed))
+    found = np.flatnonzero(listed(raters, kinds, kind, unreviewed=unreviewed))
     # By item, so that a wrong key shows as a row of like cases. A place in this order stays the same while
     # verdicts come and go between two pages.
-    slots = sides.slots[found]
-    place = pairs.item[found].astype(np.int64) * len(sides.run.models) + pairs.model[found]
+    slots = raters.slots[found]
+    place = pairs.item[found].astype(np.int64) * len(raters.run.models) + pairs.model[found]
     place = place * MAX_REPEATS + (slots & (MAX_REPEATS - 1))
     rest = np.argsort(place)[np.count_nonzero(place < start) :]
     rows, chosen = found[rest[:size]], slots[rest[:size]].tolist()
-    own = audited.judges_own(connection, sides.run.id, sides.grading.number, chosen)
-    if sides.against:
-        against = audited.standing(connection, sides.run.id, sides.against.number, chosen)
+    own = audited.judges_own(connection, raters.run.id, raters.grading.number, chosen)
+    if raters.against:
+        against = audited.standing(connection, raters.run.id, raters.against.number, chosen)
     else:
         against = {
             slot: Verdict(outcome=OUTCOME_NAMES[code], decided_by=DecidedBy.LABEL)
@@ -50,8 +50,8 @@ def disagreement_page(
         Disagreement(
             kind=next(name for name, flags in kinds.items() if flags[row]),
             item_id=item.id,
-            model=sides.frame.models[model_of(slot)],
-            simulated=sides.frame.simulated[model_of(slot)],
+            model=raters.frame.models[model_of(slot)],
+            simulated=raters.frame.simulated[model_of(slot)],
             repeat=repeat_of(slot),
             type=item.type,
             question=item.question,
@@ -61,17 +61,17 @@ def disagreement_page(
             verdict=own.get(slot, _NO_VERDICT),
             against_verdict=against.get(slot, _NO_VERDICT),
         )
-        for row, (slot, item, reply) in zip(rows, texts_of(connection, sides.run.id, chosen), strict=True)
+        for row, (slot, item, reply) in zip(rows, texts_of(connection, raters.run.id, chosen), strict=True)
     )
     return ListDisagreementsResponse(
         disagreements=page,
         next_page_token=str(place[rest[len(page)]]) if len(page) < len(rest) else "",
-        grading=sides.grading.name,
-        against=sides.against_name,
+        grading=raters.grading.name,
+        against=raters.against_name,
         total=len(found),
     )
 
 
-def listed(sides: Sides, kinds: Mapping[str, Flags], kind: str = "", *, unreviewed: bool) -> Flags:
+def listed(raters: Raters, kinds: Mapping[str, Flags], kind: str = "", *, unreviewed: bool) -> Flags:
     flags = kinds[kind] if kind else kinds["false_pass"] | kinds["false_fail"]
-    return flags & ~sides.overridden[sides.audited] if unreviewed else flags
+    return flags & ~raters.overridden[raters.audited] if unreviewed else flags

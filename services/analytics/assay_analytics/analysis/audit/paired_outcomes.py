@@ -13,7 +13,7 @@ NOT_ATTEMPTED = OUTCOME_CODES[Outcome.NOT_ATTEMPTED]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedOutcomes:
     """One entry for each answer. All but `against` are as in `Frame` and `Items`."""
 
     outcome: Indexes

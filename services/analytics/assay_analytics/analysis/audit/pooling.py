@@ -7,8 +7,8 @@ import numpy as np
 from assay.kinds import BUILT_IN
 from assay.v1.audit_pb2 import Audit
 from assay_analytics.analysis.audit.build import is_own
-from assay_analytics.analysis.audit.paired_outcomes import Comparison
-from assay_analytics.analysis.audit.raters import Sides
+from assay_analytics.analysis.audit.paired_outcomes import PairedOutcomes
+from assay_analytics.analysis.audit.raters import Raters
 from assay_analytics.analysis.audit.statistics import audit_figures
 from assay_analytics.analysis.frame import PENDING, Labels
 
@@ -17,26 +17,26 @@ class Pool:
     """Items are identified by content, so an item that several runs share counts as one cluster in the intervals."""
 
     def __init__(self) -> None:
-        self._parts: list[Comparison] = []
+        self._parts: list[PairedOutcomes] = []
         self._models: dict[tuple[str, bool, bool], int] = {}
         self._types = {name: code for code, name in enumerate(BUILT_IN)}
         self._against: dict[str, None] = {}
         self._total = self._chosen_labels = self._overridden = self._sampled = 0
 
-    def add(self, sides: Sides) -> None:
-        pairs, judge = sides.comparison(), sides.grading.judge
-        keys = [(model.name, model.simulated, is_own(model, judge)) for model in sides.run.models]
+    def add(self, raters: Raters) -> None:
+        pairs, judge = raters.paired(), raters.grading.judge
+        keys = [(model.name, model.simulated, is_own(model, judge)) for model in raters.run.models]
         numbers = np.array([self._models.setdefault(key, len(self._models)) for key in keys], np.int32)
-        contents = sides.frame.items.content.view(np.int64)
-        types = np.array([self._types.setdefault(name, len(self._types)) for name in sides.frame.items.types])
+        contents = raters.frame.items.content.view(np.int64)
+        types = np.array([self._types.setdefault(name, len(self._types)) for name in raters.frame.items.types])
         self._parts.append(
             replace(pairs, model=numbers[pairs.model], item=contents[pairs.item], type=types[pairs.type])
         )
-        self._against[sides.against_name] = None
-        self._sampled += sides.frame.sample is not None
-        self._total += len(sides.frame.slot)
-        self._overridden += int(sides.overridden[sides.audited].sum())
-        if isinstance(labels := sides.reference, Labels):
+        self._against[raters.against_name] = None
+        self._sampled += raters.frame.sample is not None
+        self._total += len(raters.frame.slot)
+        self._overridden += int(raters.overridden[raters.audited].sum())
+        if isinstance(labels := raters.reference, Labels):
             self._chosen_labels += int(((labels.outcome != PENDING) & ~labels.random).sum())
 
     def audit(self, judge: str) -> Audit | None:
@@ -45,7 +45,7 @@ class Pool:
         columns = {name: np.concatenate([vars(part)[name] for part in self._parts]) for name in vars(self._parts[0])}
         columns["item"] = np.unique(columns["item"], return_inverse=True)[1]
         names, simulated, own = zip(*self._models, strict=True)
-        audit = audit_figures(Comparison(**columns), list(self._types), names, simulated, np.array(own, np.bool_))
+        audit = audit_figures(PairedOutcomes(**columns), list(self._types), names, simulated, np.array(own, np.bool_))
         del audit.ranks[:]
         audit.ranks_provisional = False
         audit.grading = audit.judge = judge

@@ -11,7 +11,7 @@ from assay.judges import JudgeKind
 from assay.messages import msg
 from assay.store.runs import Grading, Run
 from assay_analytics.analysis.audit.evidence import before_overrides, imported_verdicts, load_drawn_labels, load_labels
-from assay_analytics.analysis.audit.paired_outcomes import Comparison
+from assay_analytics.analysis.audit.paired_outcomes import PairedOutcomes
 from assay_analytics.analysis.frame import DECIDER_CODES, PENDING, Frame, ImportedVerdicts, Labels
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.metrics.counts import Flags, Indexes
@@ -25,7 +25,7 @@ _HOW_TO_LABEL = msg("draw answers to label with `assay sample` and store the lab
 
 
 @dataclass(frozen=True)
-class Sides:
+class Raters:
     run: Run
     grading: Grading
     frame: Frame
@@ -47,12 +47,12 @@ class Sides:
 
     @property
     def slots(self) -> Indexes:
-        """One for each entry of the comparison."""
+        """One for each entry of `paired()`."""
         return self.frame.slot[self.audited]
 
-    def comparison(self) -> Comparison:
+    def paired(self) -> PairedOutcomes:
         frame = self.frame
-        return Comparison(
+        return PairedOutcomes(
             outcome=frame.outcome,
             against=self.reference.outcome,
             model=frame.model,
@@ -63,32 +63,32 @@ class Sides:
         ).where(self.audited)
 
 
-def load_sides(connection: Connection, frames: Frames, run: Run, grading_name: str, against_name: str) -> Sides:
+def load_raters(connection: Connection, frames: Frames, run: Run, grading_name: str, against_name: str) -> Raters:
     grading = _audited_grading(run, grading_name, against_name)
     standing = _entire(frames.load(connection, run, grading))
     frame = before_overrides(connection, run, grading, standing)
     overridden = standing.decided_by == DECIDER_CODES[DecidedBy.PERSON]
     labels = load_labels(connection, run, grading, frame) if against_name in ("", LABELS) else None
     if labels and (labels.outcome != PENDING).any():
-        return Sides(run, grading, frame, overridden, None, labels)
+        return Raters(run, grading, frame, overridden, None, labels)
     named = against_name == IMPORTED and all(other.name != IMPORTED for other in run.gradings)
     if (named or against_name in ("", LABELS)) and (verdicts := imported_verdicts(grading, frame)):
-        return Sides(run, grading, frame, overridden, None, verdicts)
+        return Raters(run, grading, frame, overridden, None, verdicts)
     if against_name == LABELS:
         raise InputError(
             msg("{run}. To get some, {how_to_label}.", run=_no_labels(run, grading, labels), how_to_label=_HOW_TO_LABEL)
         )
     against = _other_grading(run, grading, against_name, labels)
-    return Sides(run, grading, frame, overridden, against, _entire(frames.load(connection, run, against)))
+    return Raters(run, grading, frame, overridden, against, _entire(frames.load(connection, run, against)))
 
 
-def load_random_sides(connection: Connection, frames: Frames, run: Run, grading_name: str) -> Sides:
+def load_drawn_raters(connection: Connection, frames: Frames, run: Run, grading_name: str) -> Raters:
     """A grading against the labels on the answers drawn at random, even if there are none."""
     grading = run.grading_named(grading_name)
     standing = frames.load(connection, run, grading)
     frame = before_overrides(connection, run, grading, standing)
     labels = load_drawn_labels(connection, run, frame)
-    return Sides(run, grading, frame, standing.decided_by == DECIDER_CODES[DecidedBy.PERSON], None, labels)
+    return Raters(run, grading, frame, standing.decided_by == DECIDER_CODES[DecidedBy.PERSON], None, labels)
 
 
 def _entire(frame: Frame) -> Frame:

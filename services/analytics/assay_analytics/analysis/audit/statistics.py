@@ -8,7 +8,7 @@ import numpy as np
 from assay.domain.vocabulary import Outcome
 from assay.messages import msg
 from assay.v1.audit_pb2 import Agreement, Audit, ConfusionCell, Favour, JudgeErrors, RankChange
-from assay_analytics.analysis.audit.paired_outcomes import Comparison, three_way
+from assay_analytics.analysis.audit.paired_outcomes import PairedOutcomes, three_way
 from assay_analytics.analysis.frame import DECIDERS, OUTCOME_CODES, OUTCOME_NAMES
 from assay_analytics.analysis.metrics.accuracy import accuracy
 from assay_analytics.analysis.metrics.agreement import agreement
@@ -22,7 +22,7 @@ ONLY_OWN_MODELS = msg("every model of the run is also the judge")
 
 
 def audit_figures(
-    pairs: Comparison,
+    pairs: PairedOutcomes,
     types: Sequence[str],
     models: Sequence[str],
     simulated: Sequence[bool],
@@ -56,7 +56,7 @@ def audit_figures(
     )
 
 
-def _agreement(pairs: Comparison, compared: Flags, classes: tuple[Indexes, Indexes] | None = None) -> Agreement:
+def _agreement(pairs: PairedOutcomes, compared: Flags, classes: tuple[Indexes, Indexes] | None = None) -> Agreement:
     one, other = classes or (pairs.passed.astype(np.int8), pairs.right.astype(np.int8))
     result = agreement(one[compared], other[compared], pairs.item[compared])
     errors = _errors(pairs, compared)
@@ -73,12 +73,12 @@ def _agreement(pairs: Comparison, compared: Flags, classes: tuple[Indexes, Index
     )
 
 
-def _by(pairs: Comparison, codes: Indexes, names: Sequence[str]) -> dict[str, Agreement]:
+def _by(pairs: PairedOutcomes, codes: Indexes, names: Sequence[str]) -> dict[str, Agreement]:
     groups = ((str(names[code]), pairs.where(codes == code)) for code in np.unique(codes))
     return {name: _agreement(group, group.settled) for name, group in groups}
 
 
-def _errors(pairs: Comparison, among: Flags) -> JudgeErrors:
+def _errors(pairs: PairedOutcomes, among: Flags) -> JudgeErrors:
     passed, right = pairs.passed[among], pairs.right[among]
     return JudgeErrors(
         wrong=int((~right).sum()),
@@ -89,7 +89,7 @@ def _errors(pairs: Comparison, among: Flags) -> JudgeErrors:
 
 
 def _rank_changes(
-    pairs: Comparison, models: Sequence[str], simulated: Sequence[bool], weight: Floats | None
+    pairs: PairedOutcomes, models: Sequence[str], simulated: Sequence[bool], weight: Floats | None
 ) -> list[RankChange]:
     shape = len(models), CODES
     sides = [
@@ -114,13 +114,13 @@ def _rank_changes(
     return sorted(changes, key=lambda change: change.rank or math.inf)
 
 
-def _own_model(settled: Comparison, own: Flags) -> Favour:
+def _own_model(settled: PairedOutcomes, own: Flags) -> Favour:
     if not own.any() or own.all():
         return Favour(reason=ONLY_OWN_MODELS if own.any() else NO_OWN_MODEL)
     return _favour(settled, own[settled.model])
 
 
-def _favour(settled: Comparison, group: Flags) -> Favour:
+def _favour(settled: PairedOutcomes, group: Flags) -> Favour:
     result = favour(settled.passed, settled.right, group, settled.type, settled.item)
     low, high = result.interval
     return Favour(

@@ -90,7 +90,7 @@ def shared_replies(side: Side, other: Side, match: Match, model: str, other_mode
     if not side.imported(model):
         shared = np.isin(ours, theirs).sum()
         return f'{shared:,} of the replies of "{model}" are the same stored replies in both runs.' if shared else ""
-    # An imported reply is known only by its text, and two honest samples often both say "A". So it takes them all.
+    # An imported reply is known only by its text, and two independent replies often both say "A". So it takes them all.
     _, here, there = np.intersect1d(places, other_places, assume_unique=True, return_indices=True)
     if len(here) and np.array_equal(ours[here], theirs[there]):
         return (

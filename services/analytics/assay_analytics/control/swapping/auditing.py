@@ -8,7 +8,7 @@ from assay.store.runs import Run
 from assay.v1.gradings_pb2 import SwappedRun
 from assay_analytics.analysis.audit.build import build_audit
 from assay_analytics.analysis.audit.pooling import Pool
-from assay_analytics.analysis.audit.raters import LABELS, load_sides
+from assay_analytics.analysis.audit.raters import LABELS, load_raters
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.control.swapping.choosing import NO_GRADING, Candidate, is_finished
 from assay_analytics.store import promotions
@@ -28,13 +28,13 @@ def audit_into(
     if not against:
         return SwappedRun(state=SwapState.SKIPPED, note="The grading is primary, and no swap replaced another by it.")
     try:
-        sides = load_sides(connection, frames, run, grading.name, against)
+        raters = load_raters(connection, frames, run, grading.name, against)
     except InputError:
-        sides = None
-    if sides is None or sides.against_name != against:
+        raters = None
+    if raters is None or raters.against_name != against:
         return SwappedRun(state=SwapState.SKIPPED, note="It has no labels. `assay sample` draws answers to label.")
-    pool.add(sides)
-    audit = build_audit(sides)
+    pool.add(raters)
+    audit = build_audit(raters)
     return SwappedRun(
         state=SwapState.DONE,
         grading=audit.grading,

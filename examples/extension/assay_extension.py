@@ -4,6 +4,7 @@ import asyncio
 import shutil
 from collections.abc import Sequence
 from subprocess import PIPE
+from tempfile import TemporaryFile
 
 from assay import InputError
 from assay.plugins import Attempt, Fault, FaultKind, text_of
@@ -22,9 +23,13 @@ class CommandTarget:
         self._command = command
 
     async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> str:
-        process = await asyncio.create_subprocess_exec(*self._command, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+        # A pipe would break if the program ended without reading it all.
+        with TemporaryFile() as prompt:
+            prompt.write("\n\n".join(map(text_of, messages)).encode())
+            prompt.seek(0)
+            process = await asyncio.create_subprocess_exec(*self._command, stdin=prompt, stdout=PIPE, stderr=PIPE)
         try:
-            reply, errors = await process.communicate("\n\n".join(map(text_of, messages)).encode())
+            reply, errors = await process.communicate()
         finally:
             # Assay cancels a call that runs out of time.
             if process.returncode is None:

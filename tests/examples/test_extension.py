@@ -64,6 +64,11 @@ def test_doctor_calls_the_target_and_a_dry_run_does_not(laptop):
     assert calls.read_text() == "x"
 
 
+def test_a_program_need_not_read_its_prompt(laptop):
+    laptop.configure("m", api="command", command=["echo", "Answer: A"])
+    assert laptop.client().run(questions(20), ["m"], name="r").progress.scored == 20
+
+
 def test_a_program_that_fails_is_not_scored(laptop):
     laptop.configure("m", api="command", command=python("print('Answer: A'); raise SystemExit('out of memory')"))
     client = laptop.client()

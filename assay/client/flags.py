@@ -6,9 +6,8 @@ The command line imports this at start-up, so it imports nothing heavy.
 import inspect
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar, get_args
+from typing import Any, NamedTuple, ParamSpec, TypeVar, get_args
 
 from assay.errors import InputError
 
@@ -18,8 +17,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(NamedTuple):
     """Annotates a key of a `TypedDict`. A function takes those keys as `**options: Unpack[ThatDict]`."""
 
     help: str

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 from typer import Argument, Option
 
 import assay
-from assay_cli.commands.flags import run_flag
+from assay.client.options import EndpointOptions
+from assay_cli.commands.flags import run_flag, with_flags
 from assay_cli.output import say, warn
 
 
@@ -22,6 +23,7 @@ _TARGET_HELP = "Items for each theme and type: N, TYPE=N, THEME=N or THEME:TYPE=
 _BUDGET_HELP = "The most that the folder's calls may cost in all. It is kept until changed; `none` removes it."
 
 
+@with_flags
 def author(
     documents: Annotated[
         list[Path], Argument(metavar="DOCUMENTS", help="Text, Markdown, PDF or DOCX, or folders.", show_default=False)
@@ -34,14 +36,12 @@ def author(
     domain: Annotated[str, Option(metavar="TEXT", help="The field that items must be in. Default: the text's.")] = "",
     seed: Annotated[int, Option(metavar="N", min=0, help="Decides the passages, negations and keys.")] = 0,
     judge: Annotated[str, Option(metavar="M", help="The model that filters the items. Default: the author.")] = "",
-    base_url: Annotated[str, run_flag("base_url")] = "",
-    api_key_env: Annotated[str, run_flag("api_key_env")] = "",
     judge_base_url: Annotated[str, run_flag("judge_base_url")] = "",
-    concurrency: Annotated[int, run_flag("concurrency")] = 0,
     max_tokens: Annotated[int | None, run_flag("max_tokens")] = None,
     temperature: Annotated[float | None, run_flag("temperature")] = None,
     budget: Annotated[float | None, run_flag("budget", _BUDGET_HELP)] = None,
     dry_run: Annotated[bool, run_flag("dry_run")] = False,
+    **endpoint: Unpack[EndpointOptions],
 ) -> None:
     """Write items from documents with a model. Run it again to finish what is missing."""
     from assay_cli.tables.authoring import closing_lines, estimate_line, print_authored, showing_headway
@@ -59,16 +59,14 @@ def author(
                 domain=domain,
                 seed=seed,
                 judge=judge,
-                base_url=base_url,
-                api_key_env=api_key_env,
                 judge_base_url=judge_base_url,
-                concurrency=concurrency,
                 max_tokens=max_tokens,
                 temperature=temperature,
                 budget=budget,
                 dry_run=dry_run,
                 on_progress=show,
                 on_notice=warn,
+                **endpoint,
             )
     except KeyboardInterrupt:
         say("Stopped. The replies that arrived are stored, and the same command goes on from them.")

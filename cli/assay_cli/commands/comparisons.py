@@ -14,7 +14,6 @@ from assay_cli.output import print_result, write_json
 _PAIRS_IN_TABLE = 30
 _FLIPS_OF_ONE_PAIR = 10
 
-Models = Annotated[list[str] | None, Option("--model", metavar="M", help="Only this model. Repeat it for more.")]
 Pairs = Annotated[
     list[str] | None,
     Option("--pair", metavar="A=B", help="Only model A of the first run, against B of the second. Repeatable."),
@@ -24,7 +23,7 @@ Pairs = Annotated[
 def compare(
     run: options.RunName,
     other_run: Annotated[str, Argument(metavar="[OTHER]", help="A second run.", show_default=False)] = "",
-    models: Models = None,
+    models: options.Models = None,
     pairs: Pairs = None,
     effect: Annotated[
         float | None,
@@ -101,7 +100,7 @@ def gate(
     fail_inconclusive: Annotated[
         bool, Option("--fail-inconclusive", hidden=True, help="Has no effect: such a check always fails.")
     ] = False,
-    models: Models = None,
+    models: options.Models = None,
     pairs: Pairs = None,
     grading: options.Grading = "",
     baseline_grading: Annotated[str, Option("--baseline-grading", metavar="NAME", help="The baseline's grading.")] = "",

@@ -14,9 +14,7 @@ def profile(
     run: options.RunName,
     as_json: options.AsJson = False,
     grading: options.Grading = "",
-    models: Annotated[
-        list[str] | None, Option("--model", metavar="M", help="Show only this model. Repeat it for more.")
-    ] = None,
+    models: options.Models = None,
 ) -> None:
     """Show each model's strengths and weaknesses."""
     from assay_cli.tables.profile import print_profile

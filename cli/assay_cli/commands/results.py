@@ -42,9 +42,7 @@ def report(
     run: options.RunName,
     as_json: options.AsJson = False,
     grading: options.Grading = "",
-    models: Annotated[
-        list[str] | None, Option("--model", metavar="M", help="Only this model. Repeat it for more.")
-    ] = None,
+    models: options.Models = None,
     full: Annotated[bool, Option("--full", help="Every table, in place of the summary.")] = False,
     sections: Annotated[
         list[Section] | None,

@@ -99,7 +99,8 @@ def test_a_dry_run_stores_and_calls_nothing_and_foretells_the_real_one(user):
     assert user.run not in [run.name for run in client.runs()]
 
     client.run(questions(4), "knows-3", name=user.run)
-    assert assay.to_plain(first.prompts[0])["messages"] in [call["messages"] for call in endpoint.calls]
+    shown = [{"role": message.role, "content": message.content} for message in first.prompts[0].messages]
+    assert shown in [call["messages"] for call in endpoint.calls]
     more = estimate(repeats=2)
     assert (more.models[0].calls, more.models[0].stored, more.cost) == (16, 4, pytest.approx(16 * 0.02))
     assert client.status(user.run).items == 4

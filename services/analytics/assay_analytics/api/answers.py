@@ -16,7 +16,7 @@ from assay_analytics.analysis.answers.texts import brief_answers, one_answer
 from assay_analytics.analysis.answers.values import values_of
 from assay_analytics.analysis.cache import Cache
 from assay_analytics.analysis.frame_cache import Frames
-from assay_analytics.api.listings import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
+from assay_analytics.api.paging import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
 from assay_analytics.caller import Caller
 
 

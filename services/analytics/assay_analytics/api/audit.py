@@ -2,7 +2,6 @@
 
 from assay.store import runs
 from assay.store.database import Database
-from assay.store.pages import PAGE_ROWS
 from assay.v1 import audit_pb2 as pb
 from assay_analytics.analysis.audit.backlog import backlog
 from assay_analytics.analysis.audit.build import build_audit
@@ -10,7 +9,7 @@ from assay_analytics.analysis.audit.disagreements import disagreement_page
 from assay_analytics.analysis.audit.raters import load_drawn_raters, load_raters
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.overrides import signed, stays_pending
-from assay_analytics.api.paging import read_token
+from assay_analytics.api.paging import page_rows, read_token
 from assay_analytics.caller import Caller
 from assay_analytics.control.labelling import draw_answers, draw_page, store_labels
 from assay_analytics.store import run_writes
@@ -60,4 +59,4 @@ class AuditApi:
 
 def _page(request: pb.ListDisagreementsRequest | pb.ListSampleRequest) -> tuple[int, int]:
     """Where the page starts, and how many rows it may have."""
-    return read_token(request.page_token) or 0, min(request.page_size or PAGE_ROWS, PAGE_ROWS)
+    return read_token(request.page_token) or 0, page_rows(request.page_size)

@@ -14,7 +14,7 @@ from assay_analytics.analysis.comparing.gate import build_gate
 from assay_analytics.analysis.comparing.leaderboard import build_leaderboard
 from assay_analytics.analysis.comparing.pairing import Pairing
 from assay_analytics.analysis.frame_cache import Frames
-from assay_analytics.api.paging import read_token
+from assay_analytics.api.paging import page_rows, read_token
 from assay_analytics.caller import Caller
 
 _PAGE_PAIRS = 1000
@@ -72,4 +72,4 @@ class ComparisonApi:
 
 def _page(request: _PairRequest, most: int) -> slice:
     start = read_token(request.page_token) or 0
-    return slice(start, start + min(request.page_size or most, most))
+    return slice(start, start + page_rows(request.page_size, most))

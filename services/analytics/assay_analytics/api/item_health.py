@@ -12,8 +12,8 @@ from assay_analytics.analysis.cache import Cache
 from assay_analytics.analysis.frame_cache import Frames, stamp_of
 from assay_analytics.analysis.item_health.entries import entries
 from assay_analytics.analysis.item_health.review import Review, review_items
-from assay_analytics.api.listings import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
 from assay_analytics.api.overrides import signed, stays_pending
+from assay_analytics.api.paging import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
 from assay_analytics.caller import Caller
 from assay_analytics.control.keys import review_key
 from assay_analytics.store import run_writes

@@ -20,7 +20,7 @@ from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Progress, Verdict
 from assay_analytics.access.limits import Places, within_rows
 from assay_analytics.api.overrides import signed, stays_pending
-from assay_analytics.api.paging import read_token
+from assay_analytics.api.paging import page_rows, read_token
 from assay_analytics.api.watching import POLL_SECONDS, watch
 from assay_analytics.caller import Caller
 from assay_analytics.control.estimates.judging import estimate_judging
@@ -77,7 +77,7 @@ class RunApi:
         return pb.GetRunResponse(run=described)
 
     def list_runs(self, request: pb.ListRunsRequest, caller: Caller) -> pb.ListRunsResponse:
-        size = min(request.page_size or RUNS_PER_PAGE, RUNS_PER_PAGE)
+        size = page_rows(request.page_size, RUNS_PER_PAGE)
         with self._database.reading() as connection:
             ids = shares.readable(connection, caller.team, read_token(request.page_token), size)
             page = [runs.load(connection, run_id) for run_id in ids]

@@ -60,7 +60,7 @@ def test_an_audit_against_the_files_labels_accounts_for_every_answer(client):
 
 
 def test_disagreements_come_by_item_and_by_kind_across_pages(client, monkeypatch):
-    monkeypatch.setattr("assay_analytics.api.audit.PAGE_ROWS", 3)
+    monkeypatch.setattr("assay_analytics.api.paging.PAGE_ROWS", 3)
     client.judge(REPLIES, name="r")
     client.rejudge("r", "labels", shadow=True)
 

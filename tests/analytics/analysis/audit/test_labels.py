@@ -109,7 +109,7 @@ def test_labels_lapse_with_their_key_even_in_a_sheet_stored_later(each_database,
 
 
 def test_a_sample_grows_keeps_its_seed_and_never_shrinks(client, notices, monkeypatch):
-    monkeypatch.setattr("assay_analytics.api.audit.PAGE_ROWS", 4)
+    monkeypatch.setattr("assay_analytics.api.paging.PAGE_ROWS", 4)
     client.judge([row(number, model) for number in range(40) for model in "ab"], name="r")
     client.sample("r", 6, seed=5)
     assert "--size 60" in notices[-1]

@@ -29,7 +29,7 @@ def test_three_models_expose_wrong_keys_until_they_are_corrected(client):
 
 
 def test_pages_keep_the_first_one_s_order_while_verdicts_change(client, monkeypatch):
-    monkeypatch.setattr("assay_analytics.api.listings.PAGE_ROWS", 2)
+    monkeypatch.setattr("assay_analytics.api.paging.PAGE_ROWS", 2)
     client.judge(exam(), name="r")
     assert [len(client.item_health("r", by="difficulty", limit=n).items) for n in (0, 3, 99)] == [0, 3, 6]
 

@@ -149,7 +149,7 @@ def test_origins_are_equal_only_for_the_very_same_reply(record):
 
 def test_what_has_not_changed_is_not_computed_again(scored, monkeypatch):
     frame, report = scored.frame(), scored.report()
-    monkeypatch.setattr("assay_analytics.analysis.report.build_report", None)
+    monkeypatch.setattr("assay_analytics.api.analytics.build_report", None)
     assert scored.frame() is frame
     assert scored.report() == report
     with pytest.raises(ValueError, match="read-only"):

@@ -166,6 +166,7 @@ class ListAnswersRequest(_message.Message):
     FILTER_FIELD_NUMBER: _builtins.int
     SKIP_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
+    WITH_TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     """Empty means the primary grading."""
@@ -179,6 +180,8 @@ class ListAnswersRequest(_message.Message):
     """Leaves out replies, reasoning, feedback and tags, and keeps 300 characters of other texts.
     No page is then cut short for size.
     """
+    with_translatable: _builtins.bool
+    """Whether to fill the response's `translatable`."""
     @_builtins.property
     def filter(self) -> Global___AnswerFilter: ...
     def __init__(
@@ -191,10 +194,11 @@ class ListAnswersRequest(_message.Message):
         filter: Global___AnswerFilter | None = ...,
         skip: _builtins.int = ...,
         brief: _builtins.bool = ...,
+        with_translatable: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "filter", b"filter", "grading", b"grading", "page_size", b"page_size", "page_token", b"page_token", "run", b"run", "skip", b"skip"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "filter", b"filter", "grading", b"grading", "page_size", b"page_size", "page_token", b"page_token", "run", b"run", "skip", b"skip", "with_translatable", b"with_translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -214,6 +218,7 @@ class ListAnswersResponse(_message.Message):
     SAMPLED_FIELD_NUMBER: _builtins.int
     OUTSIDE_SAMPLE_FIELD_NUMBER: _builtins.int
     ITEMS_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page, and only there: a page before it may hold no answers."""
     grading: _builtins.str
@@ -231,6 +236,10 @@ class ListAnswersResponse(_message.Message):
     """How many different items the answers of `total` have."""
     @_builtins.property
     def answers(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.AnswerScored]: ...
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]:
+        """Of the answers' reasons."""
+
     def __init__(
         self,
         *,
@@ -242,10 +251,11 @@ class ListAnswersResponse(_message.Message):
         sampled: _builtins.bool = ...,
         outside_sample: _builtins.int = ...,
         items: _builtins.int = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "grading", b"grading", "items", b"items", "next_page_token", b"next_page_token", "outside_sample", b"outside_sample", "pending", b"pending", "sampled", b"sampled", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "grading", b"grading", "items", b"items", "next_page_token", b"next_page_token", "outside_sample", b"outside_sample", "pending", b"pending", "sampled", b"sampled", "total", b"total", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -124,6 +124,8 @@ def test_the_notes_of_varied_runs_are_all_translated(exam):
     for answer in client.answers("odd"):
         name = {"run": "odd", "model": answer.model, "item_id": answer.item_id}
         said.append(call("GetAnswer", answers_pb2.GetAnswerRequest(answer=name)))
+    listing = call("ListAnswers", answers_pb2.ListAnswersRequest(run="odd", with_translatable=True))
+    assert {answer.reason for answer in listing.answers} == dict(translations(listing)).keys()
     texts, chinese = set(notes_in(list(map(assay.to_plain, said)))), dict(translations(*said))
     assert len(texts) > 40
     assert [text for text in texts if not re.search("[一-鿿]", chinese.get(text, ""))] == []

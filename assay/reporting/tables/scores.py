@@ -86,10 +86,11 @@ def sampling(report: Report) -> Table:
         for own in sample.models
         if not has_every_item(report)
     ]
+    stop = _STOPS.get(sample.stop, msg("Stopped"))
     notes = [
         msg(
             "{stop} after {rounds} ({strategy} strategy, seed {seed}).",
-            stop=_STOPS.get(sample.stop, msg("Stopped")),
+            stop=stop,
             rounds=msg("1 round") if sample.rounds == 1 else msg("{rounds:,} rounds", rounds=sample.rounds),
             strategy=sample.settings.strategy,
             seed=sample.settings.seed,

@@ -12,7 +12,7 @@ from assay.store.database import Database
 from assay.v1 import answers_pb2 as pb
 from assay_analytics.analysis.answers.selection import Selection, select, still_matches
 from assay_analytics.analysis.answers.tags import TagIndex, index_tags
-from assay_analytics.analysis.answers.texts import brief_answers, one_answer
+from assay_analytics.analysis.answers.texts import brief_answers, one_answer, translatable_reasons
 from assay_analytics.analysis.answers.values import values_of
 from assay_analytics.analysis.cache import Cache
 from assay_analytics.analysis.frame_cache import Frames
@@ -43,6 +43,8 @@ class AnswerApi:
             slots = rest[: page_rows(request.page_size)].tolist()
             read = brief_answers if request.brief else events.answers_among
             page = read(connection, run, grading.number, slots)
+            explained = slots if request.with_translatable else []
+            translatable = translatable_reasons(connection, run, grading.number, explained)
         covered = len(slots) if page.last_slot is None else slots.index(page.last_slot) + 1
         selection.weigh(page.answers, slots, [model.name for model in run.models])
         return pb.ListAnswersResponse(
@@ -54,6 +56,7 @@ class AnswerApi:
             sampled=selection.weights is not None,
             outside_sample=selection.outside_sample,
             items=selection.items,
+            translatable=translatable,
         )
 
     def get_answer(self, request: pb.GetAnswerRequest, caller: Caller) -> pb.GetAnswerResponse:

@@ -12,7 +12,7 @@ from assay.messages import msg
 from assay.store import events, items
 from assay.store.runs import Run
 from assay.v1.answers_pb2 import GetAnswerResponse
-from assay.v1.domain_pb2 import Verdict
+from assay.v1.domain_pb2 import Translatable, Verdict
 from assay.v1.events_pb2 import AnswerScored
 from assay.v1.runs_pb2 import AnswerName
 from assay_analytics.analysis.frame import Frame
@@ -59,12 +59,17 @@ def one_answer(connection: Connection, run: Run, frames: Frames, name: AnswerNam
         if weight is not None:
             answer.weight = weight
         response.answer.CopyFrom(answer)
-        if score := revisions.current(connection, run.id, grading.number, slot):
-            response.translatable.extend(Verdict.FromString(score.body).translatable)
+        response.translatable.extend(translatable_reasons(connection, run, grading.number, [slot]))
     for other in run.gradings:
         if other.number != grading.number and (score := revisions.current(connection, run.id, other.number, slot)):
             response.others.add(grading=other.name, verdict=Verdict.FromString(score.body))
     return response
+
+
+def translatable_reasons(connection: Connection, run: Run, grading: int, slots: Sequence[int]) -> list[Translatable]:
+    """An answer has the form of its event, which holds only the English."""
+    scores = (revisions.current(connection, run.id, grading, slot) for slot in slots)
+    return [one for score in scores if score for one in Verdict.FromString(score.body).translatable]
 
 
 def _weight(frame: Frame, slot: int, name: AnswerName) -> float | None:

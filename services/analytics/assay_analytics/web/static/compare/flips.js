@@ -18,7 +18,7 @@ async function examples(about, model, item_ids, outcomes, signal) {
   do {
     const page = await call(
       "ListAnswers",
-      { ...about, filter: { models: [model], item_ids, outcomes }, page_token },
+      { ...about, filter: { models: [model], item_ids, outcomes }, page_token, with_translatable: true },
       signal,
     );
     for (const answer of page.answers) if (!found.has(answer.item_id)) found.set(answer.item_id, answer);

@@ -41,7 +41,8 @@ export function undecidedQueue(context) {
     empty: t("No answer is undecided."),
     async page(page_token) {
       const filter = { outcomes: ["undecided", "judge_failed"] };
-      const page = await call("ListAnswers", { run, grading, filter, page_size: PAGE_SIZE, page_token }, signal);
+      const request = { run, grading, filter, page_size: PAGE_SIZE, page_token, with_translatable: true };
+      const page = await call("ListAnswers", request, signal);
       return { entries: page.answers.map(entryOf), token: page.next_page_token };
     },
     card: async (answer) =>

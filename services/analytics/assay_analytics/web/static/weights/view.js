@@ -34,7 +34,8 @@ const allZero = () =>
 
 export async function render(root, parameters, signal) {
   const about = { run: parameters.get("run"), grading: parameters.get("grading") ?? "" };
-  const { portfolio: equal } = await call("GetPortfolio", about, signal);
+  const unweighted = await call("GetPortfolio", about, signal);
+  const equal = unweighted.portfolio;
   const domains = Object.keys(equal.weights).sort(new Intl.Collator("zh", { numeric: true }).compare);
   const preferences = preferencesIn(parameters, domains);
   const results = h("div", { class: "results" });
@@ -91,6 +92,6 @@ export async function render(root, parameters, signal) {
     h("div", { class: "sides" }, controls(preferences, priced, changed), results),
   );
   if (preferences.limit == null && [...preferences.weights.values()].every((weight) => weight === 1)) {
-    fill(results, ranking(equal));
+    fill(results, ranking(unweighted));
   } else await update();
 }

@@ -54,7 +54,7 @@ def calibration_curves(report: Report) -> Table:
     def row(model: str, one: CalibrationBin) -> Row:
         answers = {"model": model, "confidence_above": f"{one.lower:.1f}", "confidence_up_to": f"{one.upper:.1f}"}
         return {
-            msg("Confidence"): Cell(f.whole_share.span([one.lower, one.upper]).text, answers=answers),
+            msg("Confidence"): Cell(f.whole_share.span([one.lower, one.upper]).text, figure=True, answers=answers),
             ANSWERS: f.count(one.count),
             msg("Mean confidence"): f.share.of(one, "mean_confidence"),
             msg("Accuracy"): f.share.of(one, "accuracy"),

@@ -79,8 +79,8 @@ def score(one: AnyScore | None, *, interval: bool = False) -> Cell:
     span = share.span(one.accuracy_range)
     if one.provisional or not one.HasField("accuracy"):
         return span
-    details = [f"({span})"] * (one.settled < one.total) + [share.interval(one.interval).text] * interval
-    return Cell(share(one.accuracy).text, " ".join(details), figure=True)
+    figure = Cell(share(one.accuracy).text, f"({span})" if one.settled < one.total else "", figure=True)
+    return Cell(str(figure), share.interval(one.interval).text, figure=True) if interval else figure
 
 
 def coverage(one: AnyScore) -> Cell:

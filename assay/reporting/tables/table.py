@@ -68,8 +68,8 @@ class Table:
 
     def numeric(self) -> list[bool]:
         """For each column, whether it holds figures, and so is aligned to the right."""
-        columns = zip(*self.rows, strict=True)
-        return [any(cell.figure and cell not in (MISSING, BLANK) for cell in column) for column in columns]
+        columns = list(zip(*self.rows, strict=True))[1:]
+        return [False, *(any(cell.figure and cell not in (MISSING, BLANK) for cell in column) for column in columns)]
 
     def texts(self) -> list[list[str]]:
         return [self.heads, *([str(cell) for cell in row] for row in self.rows)]
@@ -94,7 +94,7 @@ class Table:
             return Cell(cell.text.replace("%", ""), cell.detail.replace("%", ""), True) if is_share(cell) else cell
 
         def is_share(cell: Cell) -> bool:
-            return cell.figure and cell.text.endswith("%")
+            return cell.figure and "%" in cell.text
 
         rows = self.brief().rows
         title, heads, shares = (

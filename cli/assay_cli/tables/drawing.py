@@ -35,8 +35,8 @@ def print_table(console: Console, table: Table) -> None:
         print_heading(console, table.title + ", continued" * bool(number))
         drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, _GAP - 1), pad_edge=False)
         for at, width in panel.items():
-            justify = at and numeric[at]
-            drawn.add_column(Text(columns[at][0]), width=width, justify="right" if justify else "left", overflow="fold")
+            head = Text(columns[at][0])
+            drawn.add_column(head, width=width, justify="right" if numeric[at] else "left", overflow="fold")
         for row in zip(*(columns[at][1:] for at in panel), strict=True):
             drawn.add_row(*map(Text, row))
         console.print(drawn)

@@ -62,7 +62,7 @@ async def test_a_run_ends_when_work_never_comes_back_and_the_same_command_comple
     site, monkeypatch, queue, silently
 ):
     site.lease(0.5)
-    for module in ("losses", "planner"):
+    for module in ("lost_work", "planner"):
         monkeypatch.setattr(f"assay_generator.{module}.TRIES", 2)
     monkeypatch.setattr(Generator, "_on_set_aside", lambda self, entry: None)
     model, mend = site.model("m", "Answer: A"), spoil(monkeypatch, queue, silently=silently)

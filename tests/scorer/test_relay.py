@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import asynccontextmanager, closing
+from datetime import UTC, datetime
 
 import nats
 import pytest
@@ -129,6 +130,24 @@ async def test_a_subscriber_that_was_away_when_the_broker_was_wiped_ends_equal_t
             broker.start()
             await catch_up()
         assert sorted(row["run"] for row in table(kept)) == ["during"] * 4 + ["missed"] * 4
+
+
+async def test_a_narrow_replay_does_not_replace_a_wider_one_that_is_waiting(client, database):
+    client.judge(labelled(), name="r")
+    between = datetime.now(UTC)
+    client.rejudge("r", "labels", shadow=True)
+    (run_id,) = await database.read(sending.unsent)
+
+    async def sends_from():
+        lease = await database.write(sending.begin, run_id, "a/1/b")
+        await database.write(sending.end, run_id, "a/1/b", outbox.Cursor(sequence=12))
+        return lease.cursor.sequence
+
+    await sends_from()
+    assert (client.republish("r"), client.republish("r", since=between)) == (12, 6)
+    assert [await sends_from(), await sends_from()] == [0, 12]
+    client.republish("r", since=between)
+    assert await sends_from() == 6
 
 
 async def test_what_a_wiped_broker_is_sent_again_is_bounded(client, database, monkeypatch):

@@ -99,6 +99,21 @@ def test_a_new_planner_keeps_only_the_calls_in_hand(connection, run):
     assert connection.scalars(sql("SELECT slot FROM dispatches")).all() == [0]
 
 
+@pytest.mark.parametrize("force", [False, True])
+def test_a_forced_cancel_gives_up_calls_even_if_the_run_is_submitted_before_its_planner_hears(connection, run, force):
+    planning.report(connection, planning.acquire(connection, run.id, ONE), ONE, Progress(state="running"))
+    dispatching.claim(connection, run.id, run.epoch, [0], ONE)
+    run_writes.cancel(connection, run, force=force)
+    submit(connection, run.id)
+    assert dispatching.take_over(connection, run.id) == [0] * (not force)
+
+    run = runs.load(connection, run.id)
+    planning.report(connection, run, ONE, Progress(state="running"))
+    dispatching.exchange(connection, run.id, [], [1])
+    dispatching.claim(connection, run.id, run.epoch, [1], ONE)
+    assert 1 in dispatches.in_hand(connection, run.id)
+
+
 def test_of_workers_that_race_one_gets_each_query_and_one_the_run(database, run):
     def race(n):
         with database.writing() as connection:

@@ -1,7 +1,7 @@
-"""What a judge or a target from another package is given and gives back. See docs/extending.md.
+"""What a judge, a kind or a target from another package is given and gives back. See docs/extending.md.
 
-A package registers its class in the entry-point group `assay.judges` or `assay.targets`. The entry's name then works
-as `--judge`, or as a model's `api`.
+A package registers its class in the entry-point group `assay.judges`, `assay.kinds` or `assay.targets`. The entry's
+name then works as `--judge`, as an item's `type`, or as a model's `api`.
 """
 
 from typing import Protocol

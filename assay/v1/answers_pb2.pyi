@@ -363,18 +363,22 @@ class ListValuesRequest(_message.Message):
 
     RUN_FIELD_NUMBER: _builtins.int
     TAG_FIELD_NUMBER: _builtins.int
+    TYPES_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     tag: _builtins.str
     """Empty asks for the themes."""
+    types: _builtins.bool
+    """Asks for the types of its items instead."""
     def __init__(
         self,
         *,
         run: _builtins.str = ...,
         tag: _builtins.str = ...,
+        types: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["run", b"run", "tag", b"tag"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run", b"run", "tag", b"tag", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

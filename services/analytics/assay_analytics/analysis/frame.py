@@ -67,6 +67,10 @@ class Items:
         """The tags that a frame holds, by name."""
         return {"subtheme": self.subtheme, "domain": self.domain, "capability": self.capability}
 
+    @property
+    def types_present(self) -> list[str]:
+        return [self.types[code] for code in np.unique(self.type)]
+
     def types_where(self, test: Callable[[Kind], bool]) -> NDArray[np.bool_]:
         """A flag for each of `types`."""
         return np.array([test(traits_of(name)) for name in self.types])

@@ -68,6 +68,8 @@ class AnswerApi:
         with self._database.reading() as connection:
             run = runs.find(connection, caller.team, request.run)
             frame = self._frames.load(connection, run, run.grading_named(""))
+            if request.types:
+                return pb.ListValuesResponse(values=frame.items.types_present)
             return values_of(frame, request.tag, lambda: self._tags(connection, run))
 
     def list_tags(self, request: pb.ListTagsRequest, caller: Caller) -> pb.ListTagsResponse:

@@ -71,9 +71,9 @@ def prompt_difference(side: Side, other: Side) -> str:
     ours, theirs = side.run.asking, other.run.asking
     if (ours.shots, ours.examples) != (theirs.shots, theirs.examples):
         return "Their prompts differ in the worked examples before each question."
-    first, second = ({one.types[code] for code in np.unique(one.type)} for one in (side.frame.items, other.frame.items))
+    used = set(side.frame.items.types_present) & set(other.frame.items.types_present)
     for language, name in _changed_templates(side.run.prompts, other.run.prompts):
-        if (kind_of_template(name).name or name) in first & second:
+        if (kind_of_template(name).name or name) in used:
             return f'Their prompts differ, first "{name}" in {language}: a run keeps the prompts that it began with.'
     return ""
 

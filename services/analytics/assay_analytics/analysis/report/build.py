@@ -68,7 +68,7 @@ def build_report(
         policy=frame.policy,
         items=len(frame.items.ids),
         themes=frame.items.themes,
-        types=[frame.items.types[code] for code in np.unique(frame.items.type)],
+        types=frame.items.types_present,
         models=sorted(scored, key=lambda model: model.rank or math.inf),
         ranks_provisional=ranks_provisional(scored),
         difficulty=_difficulty(

@@ -47,6 +47,7 @@ export async function render(root, parameters, signal) {
     h("div", { class: "title" }, h("h1", {}, t("Item "), item.id), rawSwitch(root)),
     traits(item, { run, grading }),
     posed,
+    Object.keys(item.data).length > 0 && facts(Object.entries(item.data)),
     item.solution ? folded(t("Worked solution"), solution, signal) : null,
     h(
       "div",

@@ -7,7 +7,6 @@ import { fill, h, problem, select } from "assay/dom.js";
 import { inContext, t } from "assay/words.js";
 
 const VOCABULARY = new Map([
-  ["type", "choice true_false fill_blank short_answer reasoning tool_call"],
   ["outcome", "correct incorrect not_attempted truncated refused undecided generation_failed judge_failed"],
   ["decided_by", "rule symbolic lexical semantic llm label person none"],
 ]);
@@ -26,8 +25,8 @@ async function choicesOf(name, run, signal) {
   if (name === "item") return listed([], true);
   if (name === "right") return listed(upTo(run.models.length + 1).map(String));
   if (name === "confidence") return { choices: upTo(10).map((bin) => [bin, binName(bin / 10, (bin + 1) / 10)]) };
-  const tag = name === "theme" ? "" : name.slice(TAG.length);
-  const { values, more } = await call("ListValues", { run: run.name, tag }, signal);
+  const tag = name.startsWith(TAG) ? name.slice(TAG.length) : "";
+  const { values, more } = await call("ListValues", { run: run.name, tag, types: name === "type" }, signal);
   return listed(values, more);
 }
 

@@ -1,4 +1,4 @@
-"""An example of extending Assay from another package. docs/extending.md describes it."""
+"""An example of a target from another package. docs/extending.md describes it."""
 
 import asyncio
 import shutil

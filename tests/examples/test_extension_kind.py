@@ -29,7 +29,10 @@ def site(tmp_path, monkeypatch):
 
 @pytest.fixture
 def endpoint():
-    with ScriptedEndpoint(lambda call: next(REPLIES[shown] for shown in REPLIES if shown in call.prompt)) as served:
+    def reply(call):
+        return next(text for shown, text in REPLIES.items() if shown in call["messages"][-1]["content"])
+
+    with ScriptedEndpoint(reply) as served:
         yield served
 
 
@@ -73,8 +76,9 @@ def test_a_new_version_of_the_package_grades_again(tmp_path, endpoint, site):
         assert len(endpoint.calls) == 3
 
 
-def test_its_check_names_the_row(tmp_path):
+def test_its_check_names_the_row(tmp_path, endpoint):
     (tmp_path / "items.csv").write_text('question,entries,answer\nOrder them.,"a, b","a, c"\n')
     with User(tmp_path) as user:
-        said = user.assay("run", "items.csv", "--model", "m", "--base-url", "http://127.0.0.1:9", status=2).stderr
+        said = user.assay("run", "items.csv", "--model", "m", "--base-url", endpoint.url, status=2).stderr
     assert "items.csv, row 2: the answer must list each of the entries once" in said
+    assert not endpoint.calls

@@ -2,12 +2,13 @@
 
 import re
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import entry_points
 
 from assay.domain.json_values import RowError
 from assay.domain.vocabulary import Matching
+from assay.entry_points import load_entry_point
 from assay.errors import InputError
-from assay.kinds.base import Kind
+from assay.kinds.base import Kind as Kind
 from assay.kinds.choice import Choice
 from assay.kinds.fill_blank import FillBlank
 from assay.kinds.reasoning import Reasoning
@@ -15,19 +16,6 @@ from assay.kinds.short_answer import ShortAnswer
 from assay.kinds.tool_call import ToolCall
 from assay.kinds.true_false import TrueFalse
 from assay.v1.domain_pb2 import Item
-
-__all__ = [
-    "BUILT_IN",
-    "Kind",
-    "as_shown",
-    "check_item",
-    "in_order",
-    "kind_named",
-    "kind_of_template",
-    "kinds",
-    "traits_of",
-    "version_of",
-]
 
 BUILT_IN = {kind.name: kind() for kind in (Choice, TrueFalse, FillBlank, ShortAnswer, Reasoning, ToolCall)}
 """In the order of reports and of a sampled run's strata, so a new one goes last."""
@@ -39,16 +27,13 @@ _UNKNOWN = Kind()
 
 @cache
 def kinds() -> dict[str, Kind]:
-    """Every kind that can be used. A broken package stops only those who ask for its kind by name."""
-    plugins = {name: kind for name in sorted(_entries()) if isinstance(kind := _plugin(name), Kind)}
-    return BUILT_IN | plugins
+    """Every kind that can be used. A broken package is an error, or its items would be read as another kind's."""
+    return BUILT_IN | {name: _plugin(name)[0] for name in sorted(entry_points(group=_GROUP).names - BUILT_IN.keys())}
 
 
 def kind_named(name: str) -> Kind:
     if found := BUILT_IN.get(name) or kinds().get(name):
         return found
-    if name in _entries():
-        raise InputError(f'The item type "{name}" cannot be used: {_plugin(name)}. Mend or reinstall its package.')
     raise InputError(
         f'There is no item type "{name[:40]}". Choose from {", ".join(kinds())}, '
         "or install its package beside Assay, on every machine that serves it."
@@ -66,9 +51,7 @@ def traits_of(name: str) -> Kind:
 
 def version_of(name: str) -> str:
     """The version of the package that a kind comes from."""
-    kind_named(name)
-    package = _entries()[name][0].dist
-    return package.version if package else ""
+    return _plugin(name)[1]
 
 
 def in_order(names: set[str]) -> list[str]:
@@ -106,23 +89,12 @@ def check_item(item: Item) -> None:
 
 
 @cache
-def _entries() -> dict[str, list[EntryPoint]]:
-    found = entry_points(group=_GROUP)
-    return {name: list(found.select(name=name)) for name in found.names if name not in BUILT_IN}
-
-
-@cache
-def _plugin(name: str) -> Kind | str:
-    """The kind, or what is wrong with it."""
-    entries = _entries()[name]
-    if len(classes := sorted({entry.value for entry in entries})) > 1:
-        return f"it is both {' and '.join(classes)}"
-    try:
-        kind = entries[0].load()()
-    except (Exception, SystemExit) as error:
-        return f"{classes[0]} cannot be loaded ({error!r})"
-    if not (isinstance(kind, Kind) and kind.name == name and _NAME.fullmatch(name) and kind.prompts):
-        return f"{classes[0]} must be a Kind with prompts, whose name is its entry point's, in lower case"
-    if not all(template.startswith(name) for named in kind.prompts.values() for template in named):
-        return f'the names of its templates must begin with "{name}"'
-    return kind
+def _plugin(name: str) -> tuple[Kind, str]:
+    """The kind, and its package's version."""
+    loaded, version = load_entry_point(_GROUP, name, "kind")
+    if not (isinstance(loaded, type) and issubclass(loaded, Kind) and loaded.name == name and _NAME.fullmatch(name)):
+        raise InputError(f'The kind "{name}" must be a subclass of Kind with that name, in lower case.')
+    names = [template for named in loaded.prompts.values() for template in named]
+    if not names or not all(template.startswith(name) for template in names):
+        raise InputError(f'The kind "{name}" needs prompts, whose names begin with its own.')
+    return loaded(), version

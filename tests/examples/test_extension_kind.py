@@ -37,7 +37,8 @@ def endpoint():
 
 
 def run(user, endpoint):
-    user.assay("run", ITEMS, "--model", "m", "--base-url", endpoint.url, "--name", user.run)
+    user.configure("m", base_url=endpoint.url)
+    user.assay("run", ITEMS, "--model", "m", "--name", user.run)
 
 
 def scored(user):
@@ -60,7 +61,7 @@ def test_its_results_open_without_the_package_and_nothing_is_graded_without_it(t
         [model] = json.loads(user.assay("report", user.run, "--json").stdout)["models"]
         assert model["by_type"]["ordering"]["settled"] == 2
         refusal = user.assay("rejudge", user.run, "--judge", "lexical", status=2).stderr
-        assert 'no item type "ordering"' in refusal
+        assert 'No installed package has the kind "ordering"' in refusal
 
 
 def test_a_new_version_of_the_package_grades_again(tmp_path, endpoint, site):
@@ -81,4 +82,12 @@ def test_its_check_names_the_row(tmp_path, endpoint):
     with User(tmp_path) as user:
         said = user.assay("run", "items.csv", "--model", "m", "--base-url", endpoint.url, status=2).stderr
     assert "items.csv, row 2: the answer must list each of the entries once" in said
+    assert not endpoint.calls
+
+
+def test_a_broken_package_is_named_before_its_items_are_misread(tmp_path, endpoint, site):
+    (site / "assay_ordering.py").write_text("import gone")
+    with User(tmp_path) as user:
+        said = user.assay("run", ITEMS, "--model", "m", "--base-url", endpoint.url, status=2).stderr
+    assert 'The kind "ordering"' in said and "gone" in said
     assert not endpoint.calls

@@ -63,15 +63,21 @@ class Kind:
     def columns(self) -> tuple[str, ...]:
         return *self.question_columns, *self.key_columns
 
+    @cached_property
+    def has_fixed_choices(self) -> bool:
+        """Every item has the same choices, such as true and false."""
+        return self.closed and not self.has_options
+
     def is_implied_by(self, filled: Collection[str]) -> bool:
         """Whether a row that states no type is of this kind, given which of its own columns the row fills."""
         return bool(filled)
 
-    def read_key(self, item: Item, options: Mapping[str, str], letters_of: Callable[[str], str]) -> None:
-        """Rewrite the references as `check` wants them, from however the file spelled them.
+    def read_key(self, answers: list[str], options: Mapping[str, str], letters_of: Callable[[str], str]) -> list[str]:
+        """The references as `check` wants them, from the answers as a file spelled them.
 
-        `options` are the item's, by letter, and `letters_of` gives those that an answer such as "2" or "(b)" names.
+        `options` are the row's, by letter, and `letters_of` gives those that an answer such as "2" or "(b)" names.
         """
+        return answers
 
     def check(self, item: Item) -> None:
         """Raise `RowError` with the cause and the way out, if the item cannot be asked or graded."""

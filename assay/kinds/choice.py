@@ -27,10 +27,8 @@ class Choice(Kind):
     ability = "objective"
     judge_prompt = "closed"
 
-    def read_key(self, item: Item, options: Mapping[str, str], letters_of: Callable[[str], str]) -> None:
-        if options:
-            references = item.references
-            references[:] = map(letters_of, references[:])
+    def read_key(self, answers: list[str], options: Mapping[str, str], letters_of: Callable[[str], str]) -> list[str]:
+        return list(map(letters_of, answers)) if options else answers
 
     def check(self, item: Item) -> None:
         super().check(item)

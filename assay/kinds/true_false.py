@@ -30,12 +30,12 @@ class TrueFalse(Kind):
     ability = "objective"
     judge_prompt = "closed"
 
-    def read_key(self, item: Item, options: Mapping[str, str], letters_of: Callable[[str], str]) -> None:
+    def read_key(self, answers: list[str], options: Mapping[str, str], letters_of: Callable[[str], str]) -> list[str]:
         """Papers often set a true/false item as A 对, B 错, with a letter for the answer."""
         if not all(map(_truth, options.values())):
             raise RowError("the type is true_false but the options are not true and false. Make the type choice.")
         truths = set()
-        for answer in item.references[:]:
+        for answer in answers:
             if options and (answer.isdecimal() or not _truth(answer)):
                 answer = options.get(letters_of(answer), answer)
             if not (truth := _truth(answer)):
@@ -43,8 +43,7 @@ class TrueFalse(Kind):
             truths.add(truth)
         if len(truths) > 1:
             raise RowError("the answer is both true and false. Keep one.")
-        item.references[:] = truths
-        del item.options[:]
+        return list(truths)
 
     def check(self, item: Item) -> None:
         super().check(item)

@@ -166,7 +166,7 @@ def _may_be_label(draft: Draft) -> bool:
 def _take_labels(draft: Draft, labels: list[str]) -> bool:
     """False where the kind has choices of its own, and for a plain true and false, which imply such a kind."""
     kind = draft.kind
-    if (kind.closed and not kind.has_options) if kind else sorted(map(folded, labels)) == ["false", "true"]:
+    if kind.has_fixed_choices if kind else sorted(map(folded, labels)) == ["false", "true"]:
         return False
     if len(draft.answers) > 1:
         raise RowError('the row has both blanks and "labels". Keep one of the two.')
@@ -190,21 +190,24 @@ def _settle_open_answer(draft: Draft, item: Item, conventions: Conventions) -> N
 
 def _add_key(item: Item, draft: Draft, kind: Kind, conventions: Conventions) -> None:
     options = draft.options
-    add_option = item.options.add
-    for label, text in options.items():
-        option = add_option()
-        option.label, option.text = label, text
+    # Options that only spell out a kind's own choices, as A 对 and B 错 do, are needed just to read the key.
+    if options and not kind.has_fixed_choices:
+        add_option = item.options.add
+        for label, text in options.items():
+            option = add_option()
+            option.label, option.text = label, text
     if draft.labels:
         item.labels.extend(draft.labels)
     if len(draft.answers) > 1:
         item.blanks.extend(Blank(references=alternatives) for alternatives in draft.answers)
-    else:
-        item.references.extend(draft.answers[0])
-    kind.read_key(item, options, lambda answer: answer if draft.lettered else key_of(answer, options, conventions))
-    if draft.all_needed and item.options:
-        item.references[:] = ["".join(sorted(set("".join(item.references))))]
-    elif draft.all_needed and not kind.closed:
-        raise RowError("--list-keys all needs options, and the row has none. Give --list-keys blanks or any.")
+        return
+    letters_of: Callable[[str], str] = str if draft.lettered else lambda answer: key_of(answer, options, conventions)
+    references = kind.read_key(draft.answers[0], options, letters_of)
+    if draft.all_needed and not kind.has_fixed_choices:
+        if not (options or kind.has_options):
+            raise RowError("--list-keys all needs options, and the row has none. Give --list-keys blanks or any.")
+        references = ["".join(sorted(set("".join(references))))]
+    item.references.extend(references)
 
 
 def _cell_text(value: object, column: str) -> str:

@@ -84,10 +84,15 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
         if not (name == "label" and layout.has_replies):
             cells[name] = Cell(str(cells[name]))
     draft = Draft(row, layout, kind, cells, {}, {})
-    _find_answer(draft)
+    if "reference" in cells:
+        if type(cells["reference"]) is not str:
+            cells["reference"] = span_texts(cells["reference"])
+        draft.answer_column = layout.answer_column
+    else:
+        _find_answer(draft)
     if layout.options:
         _add_options(draft, {label: values[c] for label, c in layout.options.items() if not is_blank(values[c])})
-    if wrong := layout.distractors and [values[c] for c in layout.distractors if not is_blank(values[c])]:
+    if layout.distractors and (wrong := [values[c] for c in layout.distractors if not is_blank(values[c])]):
         cells["distractors"] = wrong
     if isinstance(nested := cells.get("question"), dict) and nested.keys() == {"stem", "choices"}:
         cells["question"], cells["options"] = nested["stem"], nested["choices"]
@@ -130,11 +135,7 @@ def _is_nothing(value: object) -> bool:
 def _find_answer(draft: Draft) -> None:
     """Makes the reference of an index, a label or a solution's box, in a row that has no other."""
     cells, layout = draft.cells, draft.layout
-    if "reference" in cells:
-        if type(cells["reference"]) is not str:
-            cells["reference"] = span_texts(cells["reference"])
-        draft.answer_column = layout.answer_column
-    elif "answer_index" in cells:
+    if "answer_index" in cells:
         cells["reference"], draft.answer_column = cells.pop("answer_index"), "answerindex"
     elif not draft.lacks_answer:
         return

@@ -1,6 +1,6 @@
 """Items from several sources, each with an id and a key of its own."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -59,7 +59,7 @@ def readings_of(
     """Goes on past a bad row, and past a broken file to the next. It raises only if a source cannot be opened."""
     hints = hints.noticing_once()
     origins = origins_of(sources, hints=hints)
-    clashing = _clashing_ids(origins, hints) if len(origins) > 1 else ()
+    clashing = _clashing_ids(origins, hints) if len(origins) > 1 else None
     themes = Ledger()
     for origin in origins:
         try:
@@ -131,7 +131,7 @@ def _drafts_ahead(origin: Origin, hints: Hints, replies: bool = False) -> Iterat
                 yield None
 
 
-def _readings(file: ItemFile, clashing: Container[str]) -> Iterator[Reading]:
+def _readings(file: ItemFile, clashing: Ledger | None) -> Iterator[Reading]:
     origin, hints = file.origin, file.hints
     seen = Ledger()
     number = 0
@@ -155,7 +155,7 @@ def _readings(file: ItemFile, clashing: Container[str]) -> Iterator[Reading]:
             yield Reading(origin.shown, row.place, error.at(row.place))
             continue
         item.key = key = f"{origin.name}:{own_id}"
-        item.id = key if own_id in clashing else own_id
+        item.id = key if clashing and own_id in clashing else own_id
         yield Reading(origin.shown, row.place, item)
     if not number:
         raise InputError(f"{origin.shown}: the file has no items. Add some, or leave the file out.")

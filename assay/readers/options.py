@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from operator import contains
 from string import ascii_uppercase
+from typing import Any
 
 from assay.domain.ids import digest
 from assay.domain.json_values import RowError
@@ -24,11 +26,12 @@ _SEPARATORS = (re.compile(r"[\r\n]+"), re.compile(r"\s(?:\|\||｜｜)\s"), re.co
 
 def options_of(value: object) -> tuple[dict[str, str], dict[str, str]]:
     """Texts by capital letter, in order; and the letter of each number, where the file labels options by number."""
-    if isinstance(value, (Cell, str)):
+    if isinstance(value, (str, Cell)):
         value = _in_cell(trimmed(text_of(value, "options")))
-    if isinstance(value, dict) and "text" in value and "label" in value:
-        value = _paired(value["label"], value["text"])
-    elif isinstance(value, (list, tuple)):
+    if isinstance(value, dict):
+        if "text" in value and "label" in value:
+            value = _paired(value["label"], value["text"])
+    elif isinstance(value, list | tuple):
         if all(isinstance(option, dict) and option.keys() >= {"label", "text"} for option in value):
             value = _paired([option["label"] for option in value], [option["text"] for option in value])
         elif all(isinstance(option, dict) and option.keys() == {"key", "value"} for option in value):
@@ -58,6 +61,9 @@ def options_of(value: object) -> tuple[dict[str, str], dict[str, str]]:
 
 def without_labels(options: dict[str, str]) -> dict[str, str]:
     """Only when every option opens with its own letter is it a label, and not the A of "A. thaliana"."""
+    # Most options lack their letter altogether, which is quicker to see.
+    if sum(map(contains, options.values(), options)) < 2:
+        return options
     found = {label: mark for label, text in options.items() if (mark := _OWN_LABEL.match(text))}
     if len(found) < 2 or any(label not in mark.groups() for label, mark in found.items()):
         # Two or three may well be "A major" and "B minor".
@@ -95,14 +101,14 @@ def shuffled(question: str, right: object, wrong: object, seed: int) -> tuple[di
     return options, [label for label, text in options.items() if text == answer]
 
 
-def _is_plain(options: dict[object, object]) -> bool:
+def _is_plain(options: dict[Any, Any]) -> bool:
     """Most options need no work, and finding that out is quicker than doing it."""
     if tuple(options) not in _PLAIN_LABELS:
         return False
-    for text in options.values():
-        if type(text) is not str or not text.isprintable() or not text.strip(" "):
-            return False
-    return True
+    try:
+        return all(map(str.strip, options.values())) and "".join(options.values()).isprintable()
+    except TypeError:
+        return False
 
 
 def _in_cell(text: str, *, alone: bool = False) -> object:

@@ -68,14 +68,14 @@ def wording_of(item: Item) -> Wording:
     if options:
         answers = [["|".join(sorted(" ".join(options.get(label, ())) for label in key)) for key in item.references]]
     else:
-        blanks = [blank.references for blank in item.blanks] or [item.references or [""]]
-        answers = [[" ".join(words_of(text)) or text for text in blank] for blank in blanks]
+        blanks = [blank.references for blank in item.blanks] or [item.references]
+        answers = [[" ".join(words_of(text)) or text for text in blank] or [""] for blank in blanks]
     answers += [[item.data.get(name, "")] for name in kind.key_columns]
     return Wording(
         _stem(_NUMBERING.sub("", question.replace("．", "."))) or (question,),
         tuple(sorted(options.values())),
         tuple(map(tuple, answers)),
-        kind.closed and not kind.has_options,
+        kind.has_fixed_choices,
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from assay.kinds import kind_named
-from assay.readers.checking.problems import Finding, Kind, Severity
+from assay.readers.checking.problems import Finding, ProblemKind, Severity
 from assay.v1.domain_pb2 import Item
 
 _FALSE_ALARMS = 0.001
@@ -51,7 +51,7 @@ class Keys:
                     f"the keys are lopsided ({spread}): {worst} is right in {keyed[worst] / offered[worst]:.0%} of "
                     f"{offered[worst]:,} items, where chance gives {expected[worst] / offered[worst]:.0%}. {way_out}"
                 )
-                yield Finding(Severity.WARNING, Kind.LOPSIDED_KEYS, message)
+                yield Finding(Severity.WARNING, ProblemKind.LOPSIDED_KEYS, message)
 
 
 def _chance(seen: int, trials: int, expected: float) -> float:

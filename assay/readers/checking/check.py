@@ -10,7 +10,7 @@ from assay.domain.text import printable
 from assay.errors import InputError
 from assay.kinds import kind_named
 from assay.readers.checking.balance import Keys
-from assay.readers.checking.problems import Finding, ItemCheck, Kind, Problem, Severity
+from assay.readers.checking.problems import Finding, ItemCheck, Problem, ProblemKind, Severity
 from assay.readers.checking.single import findings_in
 from assay.readers.column_use import AmbiguousColumnsError, Columns
 from assay.readers.hints import NO_HINTS, Hints
@@ -99,9 +99,9 @@ class _Survey:
 
 
 def _unread(file: str, place: str, error: InputError) -> Problem:
-    kind, message = Kind.BAD_FILE if place == file else Kind.BAD_ROW, str(error)
+    kind, message = ProblemKind.BAD_FILE if place == file else ProblemKind.BAD_ROW, str(error)
     if isinstance(error, AmbiguousColumnsError):
-        kind = Kind.UNKNOWN_COLUMN
+        kind = ProblemKind.UNKNOWN_COLUMN
     # A fault that ends a file may still name a row of it.
     if message.startswith(place):
         within, _, cause = message.removeprefix(place).partition(": ")
@@ -125,10 +125,10 @@ def _repetition(twin: Twin, other: str, certain: bool) -> Finding:
         answer = "" if twin.same_answer else ", with another answer"
         share = min(twin.similarity, 0.99)
         message = f"the question is {share:.0%} like the one at {other}{answer}. Keep one if they match."
-        return Finding(Severity.WARNING, Kind.NEAR_DUPLICATE, message)
+        return Finding(Severity.WARNING, ProblemKind.NEAR_DUPLICATE, message)
     if twin.same_answer:
         return Finding(
-            Severity.WARNING, Kind.DUPLICATE, f"the question is a duplicate of the one at {other}. Keep one."
+            Severity.WARNING, ProblemKind.DUPLICATE, f"the question is a duplicate of the one at {other}. Keep one."
         )
     message = f"the question is the same as at {other}, but the answer differs. Keep the one that is right."
-    return Finding(Severity.ERROR if certain else Severity.WARNING, Kind.CONFLICTING_KEYS, message)
+    return Finding(Severity.ERROR if certain else Severity.WARNING, ProblemKind.CONFLICTING_KEYS, message)

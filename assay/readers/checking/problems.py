@@ -13,7 +13,7 @@ class Severity(StrEnum):
     WARNING = "warning"
 
 
-class Kind(StrEnum):
+class ProblemKind(StrEnum):
     BAD_FILE = "bad_file"
     BAD_ROW = "bad_row"
     UNKNOWN_COLUMN = "unknown_column"
@@ -30,14 +30,14 @@ class Finding(NamedTuple):
     """A problem, as seen by code that does not know the place."""
 
     severity: Severity
-    kind: Kind
+    kind: ProblemKind
     message: str
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
     severity: Severity
-    kind: Kind
+    kind: ProblemKind
     # Empty where the problem is of all the files together.
     file: str
     # As in "items.csv, row 14".

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from assay.domain.text import folded, quoted
 from assay.kinds import kind_named
-from assay.readers.checking.problems import Finding, Kind, Severity
+from assay.readers.checking.problems import Finding, ProblemKind, Severity
 from assay.readers.names import LIKELY_PLACEHOLDERS, PLACEHOLDERS
 from assay.readers.wording import plain
 from assay.v1.domain_pb2 import Item
@@ -36,7 +36,7 @@ def _placeholders(item: Item) -> Iterator[Finding]:
         if not forms.isdisjoint(PLACEHOLDERS | LIKELY_PLACEHOLDERS):
             severity = Severity.WARNING if forms.isdisjoint(PLACEHOLDERS) else Severity.ERROR
             message = f"the answer {quoted(key)} looks like a placeholder. Write the answer, or remove the row."
-            yield Finding(severity, Kind.PLACEHOLDER_KEY, message)
+            yield Finding(severity, ProblemKind.PLACEHOLDER_KEY, message)
             return
 
 
@@ -52,9 +52,9 @@ def _repeated_options(item: Item) -> Iterator[Finding]:
         keyed = [label in "".join(item.references) for label in same]
         if any(keyed) and not all(keyed):
             message = f"{said}, but the key does not accept them alike. Change one."
-            yield Finding(Severity.ERROR, Kind.REPEATED_OPTIONS, message)
+            yield Finding(Severity.ERROR, ProblemKind.REPEATED_OPTIONS, message)
         else:
-            yield Finding(Severity.WARNING, Kind.REPEATED_OPTIONS, f"{said}. Change or remove one.")
+            yield Finding(Severity.WARNING, ProblemKind.REPEATED_OPTIONS, f"{said}. Change or remove one.")
 
 
 def _unmatched_blanks(item: Item) -> Iterator[Finding]:
@@ -66,7 +66,7 @@ def _unmatched_blanks(item: Item) -> Iterator[Finding]:
     if len(item.references) > 1:
         way_out = f"Its {len(item.references)} texts are read as alternatives. {way_out}"
     message = f"the question has {_blanks(shown)} but the answer is for {_blanks(given)}. {way_out}"
-    yield Finding(Severity.WARNING, Kind.BLANKS, message)
+    yield Finding(Severity.WARNING, ProblemKind.BLANKS, message)
 
 
 def _has_parts(reference: str, count: int) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from rich.console import Console
 
 from assay.kinds import in_order
-from assay.readers.checking import ItemCheck, Kind, Problem, Severity
+from assay.readers.checking import ItemCheck, Problem, ProblemKind, Severity
 from assay.readers.column_use import described
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.table import Table
@@ -42,7 +42,7 @@ def _grouped(problems: list[Problem]) -> list[list[Problem]]:
     """Errors first. Unread rows are alike if their messages open alike, but for the values that they quote."""
     groups: dict[tuple[str, ...], list[Problem]] = {}
     for problem in problems:
-        cause = _PARTICULARS.sub("", problem.message[:1000]).split()[:7] if problem.kind == Kind.BAD_ROW else []
+        cause = _PARTICULARS.sub("", problem.message[:1000]).split()[:7] if problem.kind == ProblemKind.BAD_ROW else []
         groups.setdefault((problem.severity, problem.kind, *cause), []).append(problem)
     return sorted(groups.values(), key=lambda group: group[0].severity != Severity.ERROR)
 

@@ -36,7 +36,7 @@ export async function render(root, parameters, signal) {
   const about = { run: parameters.get("run"), grading: parameters.get("grading") ?? "" };
   const unweighted = await call("GetPortfolio", about, signal);
   const equal = unweighted.portfolio;
-  const domains = Object.keys(equal.portfolio.weights).sort(new Intl.Collator("zh", { numeric: true }).compare);
+  const domains = Object.keys(equal.weights).sort(new Intl.Collator("zh", { numeric: true }).compare);
   const preferences = preferencesIn(parameters, domains);
   const results = h("div", { class: "results" });
   const ignored =
@@ -75,7 +75,7 @@ export async function render(root, parameters, signal) {
     }, PAUSE_MS);
   }
 
-  const priced = preferences.limit != null || equal.portfolio.models.some((model) => model.price != null);
+  const priced = preferences.limit != null || equal.models.some((model) => model.price != null);
   fill(
     root,
     h("h1", {}, t("Rank by your own weights")),
@@ -85,7 +85,7 @@ export async function render(root, parameters, signal) {
       t(
         "A score here is the weighted mean of the domains' accuracies, as graded by \"{grading}\". Under equal " +
           "weights a small domain counts as much as a large one, so scores can differ from the report's.",
-        { grading: equal.portfolio.grading },
+        { grading: equal.grading },
       ),
     ),
     ignored,

@@ -1,4 +1,4 @@
-"""Whether reading takes linear time and bounded memory: each format at one size and at ten times that.
+"""Whether reading takes linear time, and how much memory: each format at one size and at ten times that.
 
 python -m benchmarks.reading [--rows N] [FORMAT ...]
 
@@ -112,7 +112,7 @@ def measure(name: str, count: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("formats", nargs="*", metavar="FORMAT", help=", ".join(WRITERS))
-    parser.add_argument("--rows", type=int, default=1_000_000, help="of the larger file")
+    parser.add_argument("--rows", type=int, default=200_000, help="of the larger file")
     arguments = parser.parse_args()
     if unknown := set(arguments.formats) - WRITERS.keys():
         parser.error(f"unknown format: {', '.join(sorted(unknown))}")

@@ -14,7 +14,7 @@ LABEL_COUNT = 1000
 TITLE_LINES = 20
 LAST_REPEAT = 4095
 FOLDER_FILES = 10_000
-# These formats are parsed whole. YAML's parser takes about 80 times a file's size in memory, and JSON's about 6.
+# These formats are parsed whole. YAML's parser takes about 60 times a file's size in memory, and JSON's about 7.
 JSON_BYTES = 1024 * MB
 YAML_BYTES = 64 * MB
 # Unpacked.

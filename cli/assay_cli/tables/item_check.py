@@ -9,7 +9,7 @@ from assay.kinds import in_order
 from assay.readers.checking import ItemCheck, Problem, ProblemKind, Severity
 from assay.readers.column_use import described
 from assay.reporting.tables import figures as f
-from assay.reporting.tables.table import Table
+from assay.reporting.tables.table import Cell, Table
 from assay_cli.tables.drawing import print_line, print_notes, print_table
 
 _OF_A_KIND = 10
@@ -51,6 +51,9 @@ def _table(check: ItemCheck) -> Table:
     totals = sum(map(Counter, check.counts.values()), Counter[str]())
     kinds = in_order(set(totals))
     lines = [*list(check.counts.items())[:_THEMES], ("All", totals)]
-    rows = ([theme, *(f.count(own.get(kind, 0)) for kind in kinds), f.count(sum(own.values()))] for theme, own in lines)
+    rows = (
+        [Cell(theme), *(f.count(own.get(kind, 0)) for kind in kinds), f.count(sum(own.values()))]
+        for theme, own in lines
+    )
     note = f"The first {_THEMES} of {len(check.counts):,} themes." * (len(check.counts) > _THEMES)
     return Table("Items by theme and type", ["Theme", *kinds, "All"], rows if check.items else [], [note])

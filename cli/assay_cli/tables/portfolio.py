@@ -63,7 +63,7 @@ def _groups(portfolio: Portfolio) -> Iterator[Table]:
     groups = {group.name: group for group in portfolio.groups}
     names = {n: f.group_name(n) + " (with simulated)" * bool(simulated & set(g.models)) for n, g in groups.items()}
     rows = (
-        [names[name], f.count(len(g.models)), f.share.of(g, "score"), f.cost(f.optional(g, "median_price"))]
+        [Cell(names[name]), f.count(len(g.models)), f.share.of(g, "score"), f.cost(f.optional(g, "median_price"))]
         for name, g in groups.items()
     )
     yield Table("Groups", ["Group", "Models", "Mean score", "Median price"], rows)
@@ -73,7 +73,7 @@ def _groups(portfolio: Portfolio) -> Iterator[Table]:
         for domain, gap in sorted(comparison.by_domain.items()):
             scores.append((f.group_name(domain), first.by_domain[domain], second.by_domain[domain], gap))
         rows = (
-            [name, f.share(one), f.share(other), f.gap(gap.difference, gap.interval), f.yes_or_no(gap.real)]
+            [Cell(name), f.share(one), f.share(other), f.gap(gap.difference, gap.interval), Cell(f.yes_or_no(gap.real))]
             for name, one, other, gap in scores
         )
         heads = ["Domain", f.group_name(first.name), f.group_name(second.name), "Gap", "Real"]

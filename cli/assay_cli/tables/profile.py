@@ -5,7 +5,7 @@ from rich.console import Console
 from assay.reporting.tables import figures as f
 from assay.reporting.tables import profiles
 from assay.reporting.tables.scores import range_note
-from assay.reporting.tables.table import BLANK, Row, Table
+from assay.reporting.tables.table import BLANK, Cell, Row, Table
 from assay.v1.profiles_pb2 import ModelProfile, Portfolio, Profile, Weakness
 from assay_cli.tables.drawing import print_heading, print_line, print_notes, print_table
 
@@ -65,7 +65,7 @@ def _matrix(profile: Profile, model: ModelProfile) -> Table:
     # With one capability, its column is the same as that of all.
     heads = [*map(f.type_name, profile.capabilities), *["All"] * (len(across) > 1)]
     rows = (
-        [name, *(f.score(one, interval=True) if one else BLANK for one in own[: len(heads)])]
+        [Cell(name), *(f.score(one, interval=True) if one else BLANK for one in own[: len(heads)])]
         for name, own in zip([*map(f.group_name, profile.domains), "All"], scores, strict=True)
     )
     return Table(f"Matrix of {f.model(model)}", ["Domain", *heads], rows)

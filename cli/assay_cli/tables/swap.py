@@ -1,14 +1,14 @@
 """What a step of a swap did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 
 from assay.domain.money import money
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.audit import agreement_cells
-from assay.reporting.tables.table import Cell, Table
+from assay.reporting.tables.table import Cell, Row, Table
 from assay.v1.audit_pb2 import Audit
 from assay.v1.gradings_pb2 import Swap, SwappedRun
 from assay_cli.tables.audit import print_audit
@@ -55,7 +55,7 @@ def _print_audits(pooled: Audit, rows: Sequence[SwappedRun], console: Console) -
     )
     note = "? marks ranks that rest on a part of the answers." * any(row.ranks_provisional for row in rows)
     print_table(console, Table.of("By run", runs, [note]).brief(without=["κ"]))
-    moves = (
+    moves: Iterator[Row] = (
         {"Run": row.run, "Model": f.model(one), "From": f.rank(one.against_rank, False), "To": f.rank(one.rank, False)}
         for row in rows
         for one in row.rank_changes

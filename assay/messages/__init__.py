@@ -69,7 +69,7 @@ def catalogue(language: str) -> dict[str, str]:
     from babel.messages.pofile import read_po
 
     with Path(__file__).with_name(f"{language}.po").open("rb") as file:
-        entries = [entry for entry in read_po(file) if entry.id]
+        entries: list[Any] = [entry for entry in read_po(file) if entry.id]
     templates = {}
     for entry in entries:
         ids, translations = (entry.id, entry.string) if entry.pluralizable else ([entry.id], [entry.string])

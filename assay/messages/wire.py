@@ -17,7 +17,7 @@ _OPTIONS = orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_SERIALIZE_NUMPY
 def encoded(*texts: str) -> list[Translatable]:
     """Only of those that have arguments. The others are their own id."""
     return [
-        Translatable(id=text.id, arguments_json=orjson.dumps(text.arguments, _nested, _OPTIONS))
+        Translatable(id=text.id, arguments_json=orjson.dumps(text.arguments, _nested, _OPTIONS).decode())
         for text in texts
         if isinstance(text, Text) and text.arguments
     ]
@@ -29,7 +29,7 @@ def _nested(value: object) -> object:
 
 def decoded(translatables: Iterable[Translatable]) -> dict[str, Text]:
     """By their English. One that another version wrote, and that the catalogue cannot render, is left out."""
-    texts = {}
+    texts: dict[str, Text] = {}
     for one in translatables:
         with suppress(LookupError, ValueError, TypeError, AttributeError, RecursionError):
             text = _text(one.id, orjson.loads(one.arguments_json))

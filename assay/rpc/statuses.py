@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import grpc
 
@@ -80,6 +81,6 @@ def as_assay_errors(server: str | None) -> Iterator[None]:
                 )
             ) from None
         refusal = next((kind for kind, status in _STATUSES.items() if status == code), AssayError)(by_id(details))
-        trailers = (value for key, value in error.trailing_metadata() or () if key == ERROR_TRAILER)
-        refusal.translatable = tuple(map(Translatable.FromString, trailers))
+        trailers: Any = error.trailing_metadata() or ()
+        refusal.translatable = tuple(Translatable.FromString(one) for key, one in trailers if key == ERROR_TRAILER)
         raise refusal from None

@@ -48,7 +48,7 @@ def _by_overlap(case: Case, answer: str, in_prose: bool) -> Verdict:
     item = case.item
     pairs = blank_by_blank(case, answer)
     if pairs is None:
-        reason = msg("The reply does not give {count} answers in order.", count=len(item.blanks))
+        reason: str = msg("The reply does not give {count} answers in order.", count=len(item.blanks))
         return case.verdict(Outcome.INCORRECT, DecidedBy.LEXICAL, reason)
     results = [_part(part, references, item.question, not in_prose) for part, references in pairs]
     worst_first = (Outcome.INCORRECT, Outcome.NOT_ATTEMPTED, Outcome.UNDECIDED, Outcome.CORRECT)

@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.errors import ConflictError, DatabaseFailedError
 from assay.messages import msg
+from assay.messages.wire import add_problems
 from assay.store import items, plans, runs, shares
 from assay.store.database import Database
 from assay.store.failures import DISK_FULL, DatabaseBusyError, DatabaseFullError
@@ -73,7 +74,7 @@ class RunApi:
             try:
                 self._explain_silence(connection, run, described.progress)
             except DatabaseFailedError as error:
-                described.progress.problems.append(error.for_clients)
+                add_problems(described.progress, error.for_clients)
         return pb.GetRunResponse(run=described)
 
     def list_runs(self, request: pb.ListRunsRequest, caller: Caller) -> pb.ListRunsResponse:

@@ -102,7 +102,7 @@ def _totals(charges: Iterable[tuple[Account, Charge]]) -> dict[Account, Charge]:
     by_account: dict[Account, list[Charge]] = {}
     for account, charge in charges:
         by_account.setdefault(account, []).append(charge)
-    return {account: _total(some) for account, some in by_account.items()}
+    return {account: _total(some) if some[1:] else some[0] for account, some in by_account.items()}
 
 
 def _total(charges: Iterable[Charge]) -> Charge:

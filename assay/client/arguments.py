@@ -2,14 +2,18 @@
 
 import getpass
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time
+from typing import Any, TypeVar
 
+from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from assay.client.options import Filters, RunChoice, Source, Sources, Values
+from assay.client.options import Filters, PairOptions, RunChoice, Source, Sources, Values
 from assay.errors import InputError
 from assay.v1 import answers_pb2, comparisons_pb2, gradings_pb2
+
+M = TypeVar("M", bound=Message)
 
 
 def listed(values: object) -> list[str]:
@@ -41,24 +45,25 @@ def login() -> str:
         raise InputError("This account has no login name. Say who overrides the verdict with --author.") from None
 
 
-def model_pairs(pairs: Sequence[tuple[str, str]]) -> list[comparisons_pb2.ModelPair]:
-    return [comparisons_pb2.ModelPair(model=model, other_model=other_model) for model, other_model in pairs]
+def filled(kind: type[M], options: Mapping[str, object], **fields: Any) -> M:
+    """A message in which each option goes to the field of its name, if there is one and `fields` does not give it."""
+    for name, field in kind.DESCRIPTOR.fields_by_name.items():
+        if name in options and name not in fields:
+            is_names = field.is_repeated and field.type == field.TYPE_STRING
+            fields[name] = listed(options[name]) if is_names else options[name]
+    return kind(**fields)
+
+
+def model_pairs(options: PairOptions) -> list[comparisons_pb2.ModelPair]:
+    return [comparisons_pb2.ModelPair(model=one, other_model=other) for one, other in options.get("pairs", ())]
 
 
 def run_choice(runs: Values, choice: RunChoice) -> gradings_pb2.RunChoice:
-    return gradings_pb2.RunChoice(
-        names=listed(runs),
-        since=timestamp(choice.get("since")),
-        all=choice.get("all_runs", False),
-        all_teams=choice.get("all_teams", False),
-    )
+    since, every = timestamp(choice.get("since")), choice.get("all_runs")
+    return filled(gradings_pb2.RunChoice, choice, names=listed(runs), since=since, all=every)
 
 
 def answer_filter(filters: Filters) -> answers_pb2.AnswerFilter:
     tags = {name: answers_pb2.TagValues(values=listed(values)) for name, values in filters.get("tags", {}).items()}
-    wanted = answers_pb2.AnswerFilter(format_ok=filters.get("format_ok"), right=filters.get("right"), tags=tags)
-    if (edges := filters.get("confidence")) is not None:
-        wanted.confidence_above, wanted.confidence_up_to = edges
-    for name in filters.keys() - {"tags", "format_ok", "confidence", "right"}:
-        getattr(wanted, name).extend(listed(filters.get(name)))
-    return wanted
+    above, up_to = filters.get("confidence") or (None, None)
+    return filled(answers_pb2.AnswerFilter, filters, tags=tags, confidence_above=above, confidence_up_to=up_to)

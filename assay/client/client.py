@@ -1,7 +1,7 @@
 """`assay.Client`. Each method makes a request and calls an RPC; longer work is in the modules beside this one."""
 
 import os
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self, Unpack
@@ -11,14 +11,18 @@ from pydantic import SecretStr
 
 from assay.archives import write_archive
 from assay.client import sheets, streams, uploads
-from assay.client.arguments import answer_filter, as_sources, listed, login, model_pairs, run_choice, timestamp
+from assay.client.arguments import answer_filter, as_sources, filled, listed, login, model_pairs, run_choice, timestamp
 from assay.client.connection import TIMEOUT_SECONDS, Connection, calls_through, pages
 from assay.client.exports.answers import export
 from assay.client.exports.files import opened
 from assay.client.flags import MAX_UINT32, check_count, checks_options
 from assay.client.options import (
+    CompareOptions,
+    EventOptions,
     Filters,
+    GateOptions,
     JudgeOptions,
+    PortfolioOptions,
     ProbeOptions,
     RejudgeOptions,
     RepliesOptions,
@@ -126,8 +130,10 @@ class Client:
         self, run: str, judge: str, *, shadow: bool = False, wait: bool = True, **options: Unpack[RejudgeOptions]
     ) -> Run:
         """Add a grading, asking no model again. It becomes the primary one unless `shadow`."""
-        choice, spend = uploads.judge_choice(judge, options), uploads.only(("budget", "dry_run"), options)
-        response = self._api.runs.Rejudge(runs_pb2.RejudgeRequest(run=run, judge=choice, shadow=shadow, **spend))
+        choice = filled(runs_pb2.JudgeChoice, options, name=judge)
+        response = self._api.runs.Rejudge(
+            filled(runs_pb2.RejudgeRequest, options, run=run, judge=choice, shadow=shadow)
+        )
         return streams.accepted(self._api, response.run, response.notices, wait)
 
     def follow(self, run: str) -> Iterator[Progress]:
@@ -189,25 +195,12 @@ class Client:
         request = profiles_pb2.GetProfileRequest(run=run, grading=grading, models=listed(models))
         return self._api.profiles.GetProfile(request).profile
 
-    def portfolio(
-        self,
-        run: str,
-        *,
-        grading: str = "",
-        weights: Mapping[str, float] | None = None,
-        max_price: float | None = None,
-        prices: Mapping[str, float] | None = None,
-        groups: Mapping[str, Values] | None = None,
-    ) -> profiles_pb2.Portfolio:
+    @checks_options
+    def portfolio(self, run: str, **options: Unpack[PortfolioOptions]) -> profiles_pb2.Portfolio:
         """Which models to choose. Given `weights`, only their domains count. Prices are per 1,000 answers."""
-        request = profiles_pb2.GetPortfolioRequest(
-            run=run,
-            grading=grading,
-            weights=dict(weights or {}),
-            max_price=max_price,
-            prices=dict(prices or {}),
-            groups={name: profiles_pb2.ModelGroup(models=listed(models)) for name, models in (groups or {}).items()},
-        )
+        named = options.get("groups") or {}
+        groups = {name: profiles_pb2.ModelGroup(models=listed(models)) for name, models in named.items()}
+        request = filled(profiles_pb2.GetPortfolioRequest, options, run=run, groups=groups)
         return self._api.profiles.GetPortfolio(request).portfolio
 
     def item_health(
@@ -255,30 +248,20 @@ class Client:
 
     # Comparing models and runs
 
+    @checks_options
     def compare(
-        self,
-        run: str,
-        other_run: str = "",
-        *,
-        models: Values = (),
-        pairs: Sequence[tuple[str, str]] = (),
-        grading: str = "",
-        other_grading: str = "",
-        effect: float | None = None,
-        limit: int | None = None,
+        self, run: str, other_run: str = "", *, limit: int | None = None, **options: Unpack[CompareOptions]
     ) -> comparisons_pb2.Comparison:
         """Test the run's models against one another, or against `other_run`'s. `limit` keeps the first pairs."""
         if limit is not None and not 0 < limit <= MAX_UINT32:
             raise InputError(f"The limit is {limit}. Give a number of pairs from 1, or none for all.")
-        request = comparisons_pb2.GetComparisonRequest(
+        request = filled(
+            comparisons_pb2.GetComparisonRequest,
+            options,
             run=run,
-            grading=grading,
             other_run=other_run,
-            other_grading=other_grading,
-            models=listed(models),
-            pairs=model_pairs(pairs),
-            effect=effect,
-            page_size=limit or 0,
+            pairs=model_pairs(options),
+            page_size=limit,
         )
         comparison = next(rest := pages(self._api.comparisons.GetComparison, request)).comparison
         while len(comparison.pairs) != limit and (page := next(rest, None)):
@@ -299,45 +282,13 @@ class Client:
         for page in pages(self._api.comparisons.ListFlips, request):
             yield from page.flips
 
-    def gate(
-        self,
-        run: str,
-        *,
-        min_accuracy: float | None = None,
-        min_model: Mapping[str, float] | None = None,
-        min_theme: Mapping[str, float] | None = None,
-        min_type: Mapping[str, float] | None = None,
-        min_coverage: float | None = None,
-        baseline: str | None = None,
-        margin: float = 0.0,
-        fail_inconclusive: bool = False,
-        models: Values = (),
-        pairs: Sequence[tuple[str, str]] = (),
-        grading: str = "",
-        baseline_grading: str = "",
-    ) -> comparisons_pb2.Gate:
-        """Check a run; the result's `passed` says how it went. "*" stands for every theme or type not named.
-
-        An inconclusive check always fails, whatever `fail_inconclusive` is.
-        """
+    @checks_options
+    def gate(self, run: str, **options: Unpack[GateOptions]) -> comparisons_pb2.Gate:
+        """Check a run; the result's `passed` says how it went. "*" stands for every theme or type not named."""
         # As from an unset variable in a CI job, which would otherwise drop the check without a word.
-        if baseline == "":
+        if options.get("baseline") == "":
             raise InputError("The baseline's name is empty. Name a run, or leave --baseline out.")
-        request = comparisons_pb2.GetGateRequest(
-            run=run,
-            grading=grading,
-            models=listed(models),
-            min_accuracy=min_accuracy,
-            min_model=min_model,
-            min_theme=min_theme,
-            min_type=min_type,
-            min_coverage=min_coverage,
-            baseline=baseline or "",
-            baseline_grading=baseline_grading,
-            pairs=model_pairs(pairs),
-            margin=margin,
-            fail_inconclusive=fail_inconclusive,
-        )
+        request = filled(comparisons_pb2.GetGateRequest, options, run=run, pairs=model_pairs(options))
         return self._api.comparisons.GetGate(request).gate
 
     def leaderboard(self, runs: Values, *, grading: str = "") -> comparisons_pb2.Leaderboard:
@@ -583,38 +534,20 @@ class Client:
         """Scored answers of one run or of all, from the moment of this call on. It waits for a server's restart."""
         return streams.watch(self._api, runs_pb2.WatchEventsRequest(run=run, from_start=from_start))
 
+    @checks_options
     def subscribe(
-        self,
-        name: str = "",
-        *,
-        runs: Values = (),
-        models: Values = (),
-        themes: Values = (),
-        types: Values = (),
-        all_gradings: bool = False,
-        from_start: bool = False,
-        since: datetime | None = None,
-        until_caught_up: bool = False,
+        self, name: str = "", *, since: datetime | None = None, **options: Unpack[EventOptions]
     ) -> Generator[list[Event], None, None]:
         """Batches of events, at least once. Asking for the next batch acknowledges the last.
 
         A new subscription begins with the first event, and an old one resumes, unless `from_start` or `since`
         moves it. Without a name, nothing is stored and the events begin now.
         """
-        if from_start and since:
+        if (from_start := options.get("from_start") or None) and since:
             raise InputError("Give either --from-start or --since.")
-        chosen = subscriptions_pb2.EventFilter(
-            runs=listed(runs),
-            models=listed(models),
-            themes=listed(themes),
-            types=listed(types),
-            all_gradings=all_gradings,
-        )
-        request = subscriptions_pb2.SubscribeRequest(
-            name=name, filter=chosen, until_caught_up=until_caught_up, since=timestamp(since)
-        )
-        if from_start:
-            request.from_start = True
+        start = {"from_start": from_start, "since": timestamp(since)}
+        chosen = filled(subscriptions_pb2.EventFilter, options)
+        request = filled(subscriptions_pb2.SubscribeRequest, options, name=name, filter=chosen, **start)
         return streams.subscribe(self._api, request)
 
     def subscriptions(self) -> list[subscriptions_pb2.Subscription]:

@@ -5,6 +5,7 @@ The command line imports this at start-up, so it imports nothing heavy.
 
 import inspect
 import math
+from collections import Counter
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple, ParamSpec, TypeVar, get_args
@@ -33,6 +34,7 @@ class Flag(NamedTuple):
     """Reads what was typed, such as "5%", or raises `ValueError` with advice."""
     gather: Callable[[list[str]], object] | None = None
     """Like `parse`, for all the texts of a flag that is repeated."""
+    hidden: bool = False
 
 
 def flags_in(options: type) -> dict[str, Flag]:
@@ -105,6 +107,56 @@ def amount(text: str) -> float:
     if not amount >= 0:
         raise ValueError("give an amount such as 2.50, with no currency sign, or `none`.")
     return amount
+
+
+def _named(flag: str, form: str, texts: list[str], *, free_name: bool) -> list[tuple[str, str]]:
+    """Splits each NAME=VALUE. A name may hold `=` if it is free, and otherwise a value may."""
+    if bare := [text for text in texts if "=" not in text]:
+        raise InputError(f'{flag}: "{bare[0]}" has no "=". Write {form}.')
+    pairs = [(text.rpartition("=") if free_name else text.partition("="))[::2] for text in texts]
+    if twice := [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]:
+        raise InputError(f'{flag}: "{twice[0]}" is there twice. Give it once.')
+    return pairs
+
+
+def named_numbers(flag: str, form: str, texts: list[str]) -> dict[str, float]:
+    numbers = {}
+    for name, value in _named(flag, form, texts, free_name=True):
+        try:
+            numbers[name] = float(value)
+        except ValueError:
+            raise InputError(f'{flag}: "{value}" is not a number. Write {form}, and repeat {flag} for more.') from None
+    return numbers
+
+
+def model_groups(texts: list[str]) -> dict[str, list[str]]:
+    groups = _named("--group", "NAME=M1,M2", texts, free_name=False)
+    return {name: [model.strip() for model in models.split(",") if model.strip()] for name, models in groups}
+
+
+def model_pairs(texts: list[str]) -> list[tuple[str, str]]:
+    pairs = []
+    for text in texts:
+        model, _, other_model = text.partition("=")
+        if not (model and other_model):
+            raise InputError(f'--pair "{text}" does not name two models. Write it as A=B.')
+        pairs.append((model, other_model))
+    return pairs
+
+
+def thresholds(flag: str, texts: list[str]) -> dict[str, float]:
+    shares: dict[str, float] = {}
+    for text in texts:
+        name, named, number = text.rpartition("=")
+        try:
+            share = float(number)
+        except ValueError:
+            raise InputError(f'{flag} "{text}" does not end in a share. Write it as NAME=0.8.') from None
+        if flag == "--min-model" and not named:
+            raise InputError(f'{flag} "{text}" names no model. Write it as NAME={text}, or use --min-accuracy.')
+        if shares.setdefault(name if named else "*", share) is not share:
+            raise InputError(f'{flag} "{text}" sets a threshold for the second time. Give it once.')
+    return shares
 
 
 def column_meanings(texts: list[str]) -> dict[str, str]:

@@ -5,20 +5,26 @@ and a field of the same name in `RunSettings`.
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypedDict
 
-from assay.client.flags import Flag, amount, column_meanings, points, positive_points, share, tag_values
+from assay.client import flags
+from assay.client.flags import Flag
 from assay.domain.vocabulary import KeyForm, ListKeys, Matching, Policy, UnknownColumns
 
 # As `assay.readers.Source`, whose import would slow every command down.
 Source = str | os.PathLike[str] | Mapping[str, object]
 Sources = Source | Iterable[Source]
 Values = str | Iterable[str]
+ByName = Mapping[str, float] | None
 
 JUDGE_HELP = "rules, lexical, labels, a model, a plugin, or a judge in assay.toml."
+
+Grading = Annotated[str, Flag("Which grading. Default: the primary one.", "NAME")]
+Models = Annotated[Values, Flag("Only this model. Repeat it for more.", "M", "--model", list[str])]
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -30,7 +36,7 @@ class ReadingOptions(TypedDict, total=False):
             "What a column holds: a field, an option's letter, or tag. Repeatable.",
             "NAME=FIELD",
             name="--column",
-            gather=column_meanings,
+            gather=flags.column_meanings,
         ),
     ]
     unknown_columns: Annotated[
@@ -68,7 +74,7 @@ class SpendOptions(TypedDict, total=False):
         Flag(
             "The most that the run may spend in all, judge included. It is kept until changed; `none` removes it.",
             "AMOUNT",
-            parse=amount,
+            parse=flags.amount,
         ),
     ]
     dry_run: Annotated[bool, Flag("Estimate calls, tokens and cost. Store nothing and call nothing.")]
@@ -108,15 +114,17 @@ class SamplingOptions(TypedDict, total=False):
     """Any of them makes a run a sampled one. In Python, points are shares of 1: `precision=0.01` is one point."""
 
     adaptive: Annotated[
-        float | None, Flag("Make at most this share of the calls, as 0.05 or 5%.", "SHARE", parse=share)
+        float | None, Flag("Make at most this share of the calls, as 0.05 or 5%.", "SHARE", parse=flags.share)
     ]
     precision: Annotated[
-        float | None, Flag("Stop once every score is known to within so many points.", "POINTS", parse=positive_points)
+        float | None,
+        Flag("Stop once every score is known to within so many points.", "POINTS", parse=flags.positive_points),
     ]
     decide: Annotated[str, Flag("Stop once it is settled which is best, or worse than --baseline.", "best|worse")]
     baseline: Annotated[str, Flag("For --decide worse. Default: the one model with every answer.", "MODEL")]
     margin: Annotated[
-        float | None, Flag("A gap too small to matter to --decide. Default: best 0, worse 1.", "POINTS", parse=points)
+        float | None,
+        Flag("A gap too small to matter to --decide. Default: best 0, worse 1.", "POINTS", parse=flags.points),
     ]
     strategy: Annotated[str, Flag("How a sampled run shares out its calls.", "default|rele")]
     seed: Annotated[int | None, Flag("Chooses the sample. Default: 0.", "N", least=0)]
@@ -154,8 +162,75 @@ class Filters(TypedDict, total=False):
     tags: Annotated[
         Mapping[str, Values],
         Flag(
-            "Only this subtheme, domain, capability, source or other column.", "NAME=VALUE", "--tag", gather=tag_values
+            "Only this subtheme, domain, capability, source or other column.",
+            "NAME=VALUE",
+            "--tag",
+            gather=flags.tag_values,
         ),
     ]
     confidence: Annotated[tuple[float, float] | None, Flag("Only a calibration bin, such as 0.8 0.9.", "ABOVE UP_TO")]
     right: Annotated[int | None, Flag("Only items that exactly K models got right.", "K", least=0)]
+
+
+class EventOptions(TypedDict, total=False):
+    runs: Annotated[Values, Flag("Only this run. Repeat it for more.", "RUN", "--run", list[str])]
+    models: Models
+    themes: Annotated[Values, Flag("Only this theme. Repeat it for more.", "THEME", "--theme", list[str])]
+    types: Annotated[Values, Flag("Only this type. Repeat it for more.", "TYPE", "--type", list[str])]
+    all_gradings: Annotated[bool, Flag("Not only the primary one.")]
+    from_start: Annotated[bool, Flag("Begin with the answers already scored.")]
+    until_caught_up: Annotated[bool, Flag("End when there are no more.")]
+
+
+class PairOptions(TypedDict, total=False):
+    grading: Grading
+    models: Models
+    pairs: Annotated[
+        Sequence[tuple[str, str]],
+        Flag(
+            "Only model A of the first run, against B of the second. Repeatable.",
+            "A=B",
+            "--pair",
+            gather=flags.model_pairs,
+        ),
+    ]
+
+
+class CompareOptions(PairOptions, total=False):
+    other_grading: Annotated[str, Flag("The second run's grading.", "NAME")]
+    effect: Annotated[float | None, Flag("Count the items that would show this gap. Default: the one seen.", "SHARE")]
+
+
+def _least(flag: str, form: str, help: str) -> Flag:
+    return Flag(help, form, gather=partial(flags.thresholds, flag))
+
+
+class GateOptions(PairOptions, total=False):
+    min_accuracy: Annotated[float | None, Flag("Each model's least accuracy, from 0 to 1.", "SHARE")]
+    min_model: Annotated[ByName, _least("--min-model", "M=SHARE", "One model's, in its place. Repeatable.")]
+    min_theme: Annotated[
+        ByName, _least("--min-theme", "[T=]SHARE", "The least accuracy in one theme, or in each. Repeatable.")
+    ]
+    min_type: Annotated[ByName, _least("--min-type", "[T=]SHARE", "The same for types of item.")]
+    min_coverage: Annotated[float | None, Flag("The least share of settled answers. Default: 0.95.", "SHARE")]
+    baseline: Annotated[str | None, Flag("Fail on a significant drop from this run.", "RUN")]
+    baseline_grading: Annotated[str, Flag("The baseline's grading.", "NAME")]
+    margin: Annotated[float, Flag("The largest drop that passes. Default: 0.", "SHARE")]
+    fail_inconclusive: Annotated[bool, Flag("Has no effect: such a check always fails.", hidden=True)]
+
+
+def _numbers(flag: str, form: str, help: str) -> Flag:
+    return Flag(help, form, flag, gather=partial(flags.named_numbers, flag, form))
+
+
+class PortfolioOptions(TypedDict, total=False):
+    grading: Grading
+    weights: Annotated[
+        ByName, _numbers("--weight", "DOMAIN=W", "Repeat it: only the domains named count. Default: all, equally.")
+    ]
+    max_price: Annotated[float | None, Flag("The most to pay for 1,000 answers.", "P")]
+    prices: Annotated[ByName, _numbers("--price", "MODEL=P", "A model's price for 1,000 answers. Repeat it.")]
+    groups: Annotated[
+        Mapping[str, Values] | None,
+        Flag("A group of models to compare. Repeat it.", "NAME=M1,M2", "--group", gather=flags.model_groups),
+    ]

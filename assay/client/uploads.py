@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from assay.archives import read_archive
-from assay.client.arguments import as_sources
+from assay.client.arguments import as_sources, filled
 from assay.client.connection import Connection
-from assay.client.options import ReadingOptions, RejudgeOptions, RepliesOptions, RunOptions, SamplingOptions, Source
+from assay.client.options import ReadingOptions, RepliesOptions, RunOptions, SamplingOptions, Source
 from assay.client.streams import accepted
 from assay.domain.ids import digest
 from assay.errors import AssayError, InputError
@@ -28,7 +28,7 @@ Row = tuple[Item | None, GivenReply | None]
 
 def submit_items(api: Connection, sources: list[Source], models: list[str], options: RunOptions, wait: bool) -> Run:
     hints, judge = hints_in(options, api), options.get("judge", "")
-    choice = judge_choice(judge, options)
+    choice = filled(JudgeChoice, options, name=judge)
     # A hosted judge can grade a local model: `base_url` is not the judge's when its name has a provider.
     if options.get("judge_base_url") or not judge or (is_preset(judge) and judge not in models):
         choice.base_url, choice.api_key_env = options.get("judge_base_url", ""), ""
@@ -51,7 +51,7 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
 
 
 def submit_replies(api: Connection, sources: list[Source], options: RepliesOptions, wait: bool) -> Run:
-    choice = judge_choice(options.get("judge", ""), options)
+    choice = filled(JudgeChoice, options, name=options.get("judge", ""))
     # No model is asked, so the endpoint is the judge's alone.
     settings = _settings(options, sources, judge=choice, base_url="", api_key_env="", concurrency=0)
     return _submit(api, settings, read_replies(sources, hints_in(options, api)), wait)
@@ -84,10 +84,6 @@ def hints_in(options: ReadingOptions, api: Connection) -> Hints:
     return Hints(**only(ReadingOptions.__annotations__, options), on_notice=api.on_notice)
 
 
-def judge_choice(judge: str, options: RejudgeOptions | RunOptions) -> JudgeChoice:
-    return JudgeChoice(**only(JudgeChoice.DESCRIPTOR.fields_by_name, {**options, "name": judge}))
-
-
 def sampling_of(options: SamplingOptions) -> Sampling | None:
     """Refuses what the message cannot carry. It would take a 0 for no limit at all."""
     given = {name: value for name, value in only(SamplingOptions.__annotations__, options).items() if value != ""}
@@ -99,9 +95,7 @@ def sampling_of(options: SamplingOptions) -> Sampling | None:
 
 
 def _settings(options: RunOptions | RepliesOptions, sources: list[Source], **fields: Any) -> RunSettings:
-    """An option goes to the field of its name, unless `fields` gives that field."""
-    fields["name"] = options.get("name") or name_after(sources)
-    return RunSettings(**only(RunSettings.DESCRIPTOR.fields_by_name, options) | fields)
+    return filled(RunSettings, options, name=options.get("name") or name_after(sources), **fields)
 
 
 def _submit(api: Connection, settings: RunSettings, rows: Iterable[Row], wait: bool) -> Run:

@@ -5,77 +5,64 @@ import errno
 import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from assay.errors import AssayError, InputError
-from assay_cli.commands import (
-    access,
-    answers,
-    audit,
-    authoring,
-    backbone,
-    comparisons,
-    doctor,
-    evaluate,
-    gradings,
-    item_health,
-    item_review,
-    items,
-    overrides,
-    probes,
-    profiles,
-    replay,
-    results,
-    runs,
-    set_aside,
-    subscriptions,
-    upkeep,
-    view,
-)
 from assay_cli.output import say
 
-app = typer.Typer(
-    help="Ask language models questions, judge the replies and analyse the scores.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-_COMMANDS: tuple[Callable[..., None], ...] = (
-    *(evaluate.demo, evaluate.run, evaluate.judge, evaluate.rejudge),
-    results.report,
-    view.view,
-    *profiles.COMMANDS,
-    *comparisons.COMMANDS,
-    *item_health.COMMANDS,
-    *replay.COMMANDS,
-    *answers.COMMANDS,
-    results.watch,
-    *authoring.COMMANDS,
-    *audit.COMMANDS,
-    *probes.COMMANDS,
-    *(overrides.override, overrides.revisions),
-    *(runs.runs, runs.status, runs.cancel),
-    *subscriptions.COMMANDS,
-    *gradings.COMMANDS,
-    *upkeep.COMMANDS,
-    *access.COMMANDS,
-    *set_aside.COMMANDS,
-    *doctor.COMMANDS,
-    *(backbone.up, backbone.serve),
-)
-for command in _COMMANDS:
-    if isinstance(command, typer.Typer):
-        app.add_typer(command)
-    else:
-        app.command()(command)
-for command in item_review.COMMANDS:
-    items.app.command()(command)
-app.add_typer(items.app, name="items")
+# Each module of `assay_cli.commands` with its commands or groups, in the order of `assay --help`.
+_COMMANDS = {
+    "evaluate": ["demo", "run", "judge", "rejudge"],
+    "results": ["report"],
+    "view": ["view"],
+    "profiles": ["profile", "portfolio"],
+    "comparisons": ["compare", "gate", "leaderboard"],
+    "item_health": ["item-health"],
+    "replay": ["replay"],
+    "answers": ["answers", "export"],
+    "subscriptions": ["watch", "republish", "subscriptions"],
+    "authoring": ["author"],
+    "audit": ["audit", "sample", "label"],
+    "probes": ["probe", "spot-check"],
+    "overrides": ["override", "revisions"],
+    "runs": ["runs", "status", "cancel"],
+    "gradings": ["promote", "swap"],
+    "upkeep": ["archive", "restore", "delete"],
+    "access": ["share", "nats-login", "token"],
+    "set_aside": ["nats-users", "nats-consumers", "set-aside"],
+    "doctor": ["doctor"],
+    "backbone": ["up", "serve"],
+    "items": ["items"],
+}
+
+
+def build_app(words: Sequence[str] | None = None) -> typer.Typer:
+    """Given a command line, only the command in it is loaded and gets its flags, as those are slow to build."""
+    app = typer.Typer(
+        help="Ask language models questions, judge the replies and analyse the scores.",
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    modules = {name: module for module, names in _COMMANDS.items() for name in names}
+    for name in [words[0]] if words and words[0] in modules else modules:
+        command = getattr(import_module(f"assay_cli.commands.{modules[name]}"), name.replace("-", "_"))
+        is_group = isinstance(command, typer.Typer)
+        if words is not None and name not in words:
+            # It is only a line of `assay --help`.
+            app.command(name, help=command.info.help if is_group else command.__doc__)(lambda: None)
+        elif is_group:
+            app.add_typer(command)
+        else:
+            app.command()(command)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -86,7 +73,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
@@ -109,7 +95,7 @@ def main() -> None:
         for argument in sys.argv[1:]:
             if argument.encode(errors="replace").decode() != argument:
                 raise InputError(f"The argument {argument!a} is not valid UTF-8. Rename it.")
-        app(prog_name="assay")
+        build_app(sys.argv[1:])(prog_name="assay")
     except AssayError as error:
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -34,11 +34,15 @@ def print_line(line: str) -> None:
     results.print(safe(line), soft_wrap=True)
 
 
-def print_result(result: Result, as_tables: Callable[[Result, "Console"], None], as_json: bool) -> None:
+def print_result(
+    result: Result, as_tables: Callable[[Result, "Console"], None], as_json: bool, if_empty: str = ""
+) -> None:
     from assay_cli.terminal import results
 
     if as_json:
         write_json(result, indent=True)
+    elif if_empty and not result:
+        say(if_empty)
     else:
         as_tables(result, results)
 
@@ -49,19 +53,21 @@ def write_json(value: Any, *, indent: bool = False) -> None:
 
     layout = orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 * indent)
     # The lambda puts off the import of protobuf until a message is met.
-    _write(orjson.dumps(value, default=lambda message: assay.to_plain(message), option=layout))
+    write_bytes(orjson.dumps(value, default=lambda message: assay.to_plain(message), option=layout))
 
 
-def write_text(text: str) -> None:
-    """As it is, with no wrapping, and in UTF-8 whatever the locale."""
-    _write(text.encode())
-
-
-def _write(data: bytes) -> None:
+def write_bytes(data: bytes) -> None:
+    """As they are, with no wrapping, whatever the locale."""
     try:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
+    except BrokenPipeError as error:
+        abandon_standard_output(error)
+
+
+def abandon_standard_output(error: OSError) -> None:
+    # Or Python would fail again, on what is left in the buffer, as it exits.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if isinstance(error, BrokenPipeError):
         # The reader has left, as `head` does. End as other tools do, since status 1 means an incomplete run.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)

@@ -39,8 +39,8 @@ class Address(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-def up(settings: Settings) -> int:
-    """Run until interrupted, and return the exit status."""
+def up(settings: Settings) -> None:
+    """Run until interrupted."""
     configure_logs(settings.log_level or "warning")
     program = _find_nats_server()
     folder = settings.folder / "nats"
@@ -66,7 +66,6 @@ def up(settings: Settings) -> int:
             f"export ASSAY_NATS_URL=nats://{nats}"
         )
         asyncio.run(_supervise(broker, services, banner))
-    return 0
 
 
 async def _supervise(broker: LocalBroker, services: Sequence[Child], banner: str) -> None:

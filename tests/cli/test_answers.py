@@ -5,8 +5,8 @@ import pytest
 from typer.testing import CliRunner
 
 import assay
-from assay_cli.main import app
 from tests.analytics.analysis.audit.exam import row
+from tests.support.cli import app
 
 
 def command(line):

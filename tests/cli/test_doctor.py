@@ -10,9 +10,8 @@ from typer.testing import CliRunner
 
 from assay.store.database import Database
 from assay_cli.doctor import backbone, judges, models
-from assay_cli.main import app
 from tests.analytics.access.teams import serving
-from tests.support.cli import KEY
+from tests.support.cli import KEY, app
 from tests.support.endpoint import Raw, ScriptedEndpoint, completion
 from tests.support.servers import nats_server
 

@@ -3,8 +3,7 @@ import json
 from typer.testing import CliRunner
 
 import assay
-from assay_cli.main import app
-from tests.support.cli import question
+from tests.support.cli import app, question
 
 
 def test_a_label_changes_its_verdict_only_with_override(tmp_path):

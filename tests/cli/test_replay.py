@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 import assay
 from assay.client.matrices import matrix_of, read_matrix
 from assay.v1.events_pb2 import AnswerScored
-from assay_cli.main import app
 from tests.analytics.analysis.audit.exam import row
+from tests.support.cli import app
 
 
 @pytest.fixture(autouse=True)

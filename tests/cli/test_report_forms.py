@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 import assay
-from assay_cli.main import app
+from tests.support.cli import app
 from tests.support.reports import replies, view_model_in
 
 

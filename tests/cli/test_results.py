@@ -3,8 +3,7 @@ import signal
 
 from typer.testing import CliRunner
 
-from assay_cli.main import app
-from tests.support.cli import finished, known_outcomes, question, questions
+from tests.support.cli import app, finished, known_outcomes, question, questions
 
 
 def rows(text):

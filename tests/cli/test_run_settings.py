@@ -2,8 +2,7 @@ import json
 
 from typer.testing import CliRunner
 
-from assay_cli.main import app
-from tests.support.cli import questions
+from tests.support.cli import app, questions
 
 
 def test_a_run_is_estimated_stopped_by_its_budget_and_finished_without_one(embedded_user, monkeypatch):

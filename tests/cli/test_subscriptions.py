@@ -6,7 +6,7 @@ import pytest
 import assay
 from assay.errors import InputError
 from assay_cli.commands import subscriptions
-from assay_cli.commands.results import watch
+from assay_cli.commands.subscriptions import watch
 from tests.support.warehouse import labelled
 
 

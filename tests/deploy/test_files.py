@@ -9,10 +9,10 @@ import pytest
 from typer.testing import CliRunner
 
 from assay.settings import Settings
-from assay_cli.main import app
 from assay_cli.serve import GRACE_SECONDS
 from tests.deploy import reading
 from tests.deploy.reading import CHECKOUT, SERVICES, of_kind, selects
+from tests.support.cli import app
 
 KUBERNETES = "1.31"
 CONNECTIONS_PER_REPLICA = 25

@@ -11,11 +11,10 @@ from typer.testing import CliRunner
 
 import assay
 from assay.errors import AssayError
-from assay_cli.main import app
 from tests.deploy import reading
 from tests.deploy.processes import processes
 from tests.deploy.reading import SERVICES
-from tests.support.cli import KEY, KEY_VARIABLE, examinee, known_outcomes, outcomes, questions, until
+from tests.support.cli import KEY, KEY_VARIABLE, app, examinee, known_outcomes, outcomes, questions, until
 from tests.support.endpoint import ScriptedEndpoint
 from tests.support.servers import require_program
 

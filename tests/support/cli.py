@@ -16,8 +16,11 @@ import pytest
 import assay
 from assay import logins
 from assay.bus.address import Address
+from assay_cli.main import build_app
 from tests.support.endpoint import ScriptedEndpoint
 from tests.support.servers import require_program
+
+app = build_app()
 
 COMMAND = (sys.executable, "-P", "-m", "assay_cli")
 KEY_VARIABLE, KEY = "LAB_KEY", "sk-test-0123456789abcdef"

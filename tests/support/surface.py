@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from assay.models.config import Config
 from assay.settings import Settings
 from assay_analytics.web.calls import endpoints
-from assay_cli.main import app
+from tests.support.cli import app
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 

@@ -1,17 +1,14 @@
 """Tokens, and sharing runs between teams."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import assay
-from assay.errors import InputError
+from assay.errors import InputError, UnavailableError
 from assay.private import print_secret
 from assay_cli.commands import options
-from assay_cli.output import print_line, say, write_json
-
-if TYPE_CHECKING:
-    from google.protobuf.timestamp_pb2 import Timestamp
+from assay_cli.output import print_line, print_result, say, write_json
 
 token = typer.Typer(name="token", help="Make, list and revoke a shared server's tokens.", no_args_is_help=True)
 
@@ -38,20 +35,11 @@ def create(
 @token.command(name="list")
 def list_tokens(team: Team = "", as_json: options.AsJson = False) -> None:
     """List the tokens, without their secrets."""
-    from assay.reporting.tables.table import Table
-    from assay_cli.tables.drawing import print_table
-    from assay_cli.terminal import results
+    from assay_cli.tables.listings import print_tokens
 
     with assay.Client() as client:
-        found = client.tokens(team=team)
-    if as_json:
-        write_json(found, indent=True)
-    elif found:
-        rows = [(one.name, one.team, one.role, _when(one.created), _when(one.revoked)) for one in found]
-        heads = "Token", "Team", "Role", "Created", "Revoked"
-        print_table(results, Table("Tokens", heads, rows, ["Times are in UTC."]))
-    else:
-        say(f"There are no tokens{_where(client)}. `assay token create` makes one.")
+        none = f"There are no tokens{_where(client)}. `assay token create` makes one."
+        print_result(client.tokens(team=team), print_tokens, as_json, none)
 
 
 @token.command()
@@ -93,7 +81,6 @@ def nats_login() -> None:
     from assay.bus.address import Address
     from assay.bus.broker import Broker
     from assay.bus.token_logins import login_of
-    from assay.errors import UnavailableError
     from assay.logs import configure_logs
     from assay.settings import load_settings
     from assay_analytics.store.tokens import digest_of
@@ -131,10 +118,3 @@ def _where(client: "assay.Client") -> str:
         return f" on {client.server}"
     settings = load_settings()
     return " in the database of ASSAY_DATABASE_URL" if settings.database_url else f" in {settings.home}"
-
-
-def _when(time: "Timestamp") -> str:
-    return f"{time.ToDatetime():%Y-%m-%d %H:%M}" if time.seconds else "-"
-
-
-COMMANDS = (share, token, nats_login)

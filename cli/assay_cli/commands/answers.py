@@ -1,11 +1,9 @@
 """Single answers."""
 
-import os
 import sys
-from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, NoReturn, Unpack
+from typing import Annotated, Literal, Unpack
 
 from typer import Option
 
@@ -13,14 +11,9 @@ import assay
 from assay.client.options import Filters
 from assay_cli.commands import options
 from assay_cli.commands.flags import with_flags
-from assay_cli.output import say, warn, write_json
+from assay_cli.output import abandon_standard_output, say, warn, write_json
 
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    CSV = "csv"
-    XLSX = "xlsx"
-    PARQUET = "parquet"
+Format = Literal["jsonl", "csv", "xlsx", "parquet"]
 
 
 @with_flags
@@ -58,23 +51,14 @@ def export(
     **filters: Unpack[Filters],
 ) -> None:
     """Write answers as JSON Lines, CSV, XLSX or Parquet."""
-    if output is None and format in (Format.XLSX, Format.PARQUET):
+    if output is None and format in ("xlsx", "parquet"):
         raise assay.InputError(f"The format {format} is not text. Give --output FILE.{format}.")
     with assay.Client(on_notice=warn) as client:
         try:
             written = client.export(run, output or sys.stdout.buffer, format=format or "", grading=grading, **filters)
         except OSError as error:
-            _give_up_on_standard_output(error)
+            abandon_standard_output(error)
+            cause = f"standard output cannot be written ({error.strerror})"
+            raise assay.AssayError(f"The export is incomplete: {cause}.") from None
     if output:
         say(f"Answers written to {output}: {written:,}.")
-
-
-def _give_up_on_standard_output(error: OSError) -> NoReturn:
-    # Or Python would fail again, on what is left in the buffer, as it exits.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if isinstance(error, BrokenPipeError):
-        sys.exit(141)
-    raise assay.AssayError(f"The export is incomplete: standard output cannot be written ({error.strerror}).")
-
-
-COMMANDS = (answers, export)

@@ -2,10 +2,9 @@
 
 import re
 import shlex
-from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -13,12 +12,7 @@ import assay
 from assay_cli.commands import options
 from assay_cli.output import say, warn, write_json
 
-
-class Kind(StrEnum):
-    FALSE_PASS = "false_pass"
-    FALSE_FAIL = "false_fail"
-    ATTEMPT = "attempt"
-    UNSETTLED = "unsettled"
+Kind = Literal["false_pass", "false_fail", "attempt", "unsettled"]
 
 
 def audit(
@@ -105,6 +99,3 @@ def label(
     say(f"Labels stored: {response.stored:,}.{progress} `assay audit` and `assay report` use them.")
     if how is not None:
         say(f"Verdicts overridden: {response.overridden:,}{', once a scorer is running' * response.pending}.")
-
-
-COMMANDS = (audit, sample, label)

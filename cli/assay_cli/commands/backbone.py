@@ -1,16 +1,10 @@
 """Commands that run services: up and serve."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-
-class Service(StrEnum):
-    GENERATOR = "generator"
-    JUDGE = "judge"
-    SCORER = "scorer"
-    ANALYTICS = "analytics"
+Service = Literal["generator", "judge", "scorer", "analytics"]
 
 
 def up() -> None:
@@ -18,7 +12,7 @@ def up() -> None:
     from assay.settings import load_settings
     from assay_cli import up
 
-    raise typer.Exit(up.up(load_settings()))
+    up.up(load_settings())
 
 
 def serve(service: Annotated[Service, typer.Argument(show_default=False)]) -> None:
@@ -26,4 +20,4 @@ def serve(service: Annotated[Service, typer.Argument(show_default=False)]) -> No
     from assay.settings import load_settings
     from assay_cli import serve
 
-    serve.serve(service.value, load_settings())
+    serve.serve(service, load_settings())

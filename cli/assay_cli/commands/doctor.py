@@ -41,6 +41,3 @@ def doctor(
         print_findings(findings, results)
     if not healthy:
         raise typer.Exit(1)
-
-
-COMMANDS = (doctor,)

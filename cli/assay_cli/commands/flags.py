@@ -27,8 +27,8 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def flagged(**given: Any) -> None:
         for name, flag in flags.items():
-            if given[name] is None:
-                del given[name]
+            if given.get(name) is None:
+                given.pop(name, None)
             elif flag.gather:
                 given[name] = _parsed(flag.gather, given[name], flag.name or None)
         command(**given)
@@ -50,14 +50,11 @@ def _option(name: str, flag: Flag, help: str = "") -> Any:
         metavar=flag.metavar,
         min=flag.least,
         max=None if flag.least is None else flag.most,
-        parser=_parser(flag.parse) if flag.parse else None,
+        parser=(lambda text: _parsed(parse, text)) if (parse := flag.parse) else None,
         formats=_TIME_FORMATS,
         show_default=False,
+        hidden=flag.hidden,
     )
-
-
-def _parser(parse: Callable[[str], float]) -> Callable[[str], object]:
-    return lambda text: _parsed(parse, text)
 
 
 def _parsed(parse: Callable[[Any], object], typed: object, flag: str | None = None) -> object:

@@ -12,7 +12,7 @@ from assay_cli.commands.flags import run_flag, with_flags
 from assay_cli.output import print_result, say
 
 if TYPE_CHECKING:
-    from assay.v1.gradings_pb2 import Swap
+    from assay.v1.gradings_pb2 import Swap, SwappedRun
 
 swap = typer.Typer(name="swap", help="Swap the judge of many runs.", no_args_is_help=True)
 
@@ -48,16 +48,14 @@ def shadow_judge(
     **choice: Unpack[RunChoice],
 ) -> None:
     """Grade runs under a candidate too. Run it again to finish what is missing."""
+
+    def tell(row: "SwappedRun") -> None:
+        if row.grading and row.state != "skipped":
+            say(f"{row.run}: {row.state}")
+
     with assay.Client() as client:
-        result = client.shadow_judge(
-            judge,
-            runs or (),
-            budget=budget,
-            dry_run=dry_run,
-            on_run=lambda row: say(f"{row.run}: {row.state}") if row.grading and row.state != "skipped" else None,
-            **choice,
-        )
-    _show(result, as_json=as_json, dry_run=dry_run)
+        result = client.shadow_judge(judge, runs or (), budget=budget, dry_run=dry_run, on_run=tell, **choice)
+    _show(result, as_json, dry_run)
 
 
 @swap.command("audit")
@@ -71,8 +69,7 @@ def audit_judge(
 ) -> None:
     """Compare the candidate with the primary gradings, pooled and by run."""
     with assay.Client() as client:
-        result = client.audit_judge(judge, runs or (), labels=labels, **choice)
-    _show(result, as_json=as_json, dry_run=False)
+        _show(client.audit_judge(judge, runs or (), labels=labels, **choice), as_json)
 
 
 @swap.command("promote")
@@ -87,8 +84,7 @@ def promote_judge(
 ) -> None:
     """Make the candidate's gradings the primary ones."""
     with assay.Client() as client:
-        result = client.promote_judge(judge, runs or (), force=force, dry_run=dry_run, **choice)
-    _show(result, as_json=as_json, dry_run=dry_run)
+        _show(client.promote_judge(judge, runs or (), force=force, dry_run=dry_run, **choice), as_json, dry_run)
 
 
 @swap.command("rollback")
@@ -102,11 +98,10 @@ def roll_back_judge(
 ) -> None:
     """Give each run the primary grading that it had before."""
     with assay.Client() as client:
-        result = client.roll_back_judge(judge, runs or (), dry_run=dry_run, **choice)
-    _show(result, as_json=as_json, dry_run=dry_run)
+        _show(client.roll_back_judge(judge, runs or (), dry_run=dry_run, **choice), as_json, dry_run)
 
 
-def _show(result: "Swap", *, as_json: bool, dry_run: bool) -> None:
+def _show(result: "Swap", as_json: bool, dry_run: bool = False) -> None:
     from assay.domain.vocabulary import SwapState
     from assay_cli.tables.swap import print_swap
 
@@ -115,6 +110,3 @@ def _show(result: "Swap", *, as_json: bool, dry_run: bool) -> None:
     print_result(result, print_swap, as_json)
     if not dry_run and any(row.state == SwapState.LEFT for row in result.runs):
         raise typer.Exit(1)
-
-
-COMMANDS = (promote, swap)

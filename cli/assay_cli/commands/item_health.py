@@ -1,7 +1,6 @@
 """Which items need a second look."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -9,18 +8,14 @@ import assay
 from assay_cli.commands import options
 from assay_cli.output import write_json
 
-
-class Order(StrEnum):
-    SUSPICION = "suspicion"
-    DIFFICULTY = "difficulty"
-    DISCRIMINATION = "discrimination"
+Order = Literal["suspicion", "difficulty", "discrimination"]
 
 
 def item_health(
     run: options.RunName,
     by: Annotated[
         Order, Option("--by", help="Suspected wrong keys, or all items: the hardest or least discriminating first.")
-    ] = Order.SUSPICION,
+    ] = "suspicion",
     limit: Annotated[
         int | None, Option("--limit", metavar="N", min=0, help="Items to list. Default: 10, or all with --json.")
     ] = None,
@@ -42,6 +37,3 @@ def item_health(
         write_json(plain, indent=True)
     else:
         print_item_health(health, results)
-
-
-COMMANDS = (item_health,)

@@ -1,10 +1,8 @@
 """Commands with which a person reviews authored items."""
 
-from collections.abc import Callable
-from enum import StrEnum
 from pathlib import Path
 from shlex import quote
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -15,16 +13,13 @@ if TYPE_CHECKING:
     from assay.authoring.review import Recheck
 
 
-class SheetLanguage(StrEnum):
-    EN = "en"
-    ZH = "zh"
-
-
 Folder = Annotated[Path, Argument(metavar="DIR", help="The folder that `assay author` wrote.", show_default=False)]
 Output = Annotated[
     Path, Option("--output", "-o", metavar="SHEET", help="The sheet to write, .xlsx or .csv. Never overwritten.")
 ]
-Headings = Annotated[SheetLanguage | None, Option("--language", help="Of the headings. Default: that of most items.")]
+Headings = Annotated[
+    options.Language | None, Option("--language", help="Of the headings. Default: that of most items.")
+]
 
 
 def review(
@@ -36,7 +31,7 @@ def review(
     """Write a sheet on which to accept, edit or reject authored items."""
     from assay.authoring.review import write_review
 
-    count = write_review(folder, output, decided=decided, language=_language(language))
+    count = write_review(folder, output, decided=decided, language=language)
     _say_next(f"Items written to {output}: {count:,}.", folder, output)
 
 
@@ -50,7 +45,7 @@ def recheck(
     """Write a sheet with a random sample of the accepted items, for a second look."""
     from assay.authoring.review import write_recheck
 
-    draw = write_recheck(folder, output, size=size, seed=seed, language=_language(language))
+    draw = write_recheck(folder, output, size=size, seed=seed, language=language)
     _say_next(f"Items written to {output}: {len(draw.ids):,} of {draw.population:,} accepted.", folder, output)
 
 
@@ -76,13 +71,10 @@ def status(folder: Folder, as_json: options.AsJson = False) -> None:
     if as_json:
         write_json(found, indent=True)
         return
-    lines = [
-        f"Items: {found.accepted:,} accepted, {found.edited:,} edited, {found.unaudited:,} unaudited.",
-        f"Rejected: {found.rejected_in_review:,} in review, {found.rejected_in_authoring:,} in authoring.",
-        *(_recheck_line(number, recheck) for number, recheck in enumerate(found.rechecks, 1)),
-    ]
-    for line in lines:
-        print_line(line)
+    print_line(f"Items: {found.accepted:,} accepted, {found.edited:,} edited, {found.unaudited:,} unaudited.")
+    print_line(f"Rejected: {found.rejected_in_review:,} in review, {found.rejected_in_authoring:,} in authoring.")
+    for number, recheck in enumerate(found.rechecks, 1):
+        print_line(_recheck_line(number, recheck))
 
 
 def _recheck_line(number: int, recheck: "Recheck") -> str:
@@ -100,14 +92,5 @@ def _recheck_line(number: int, recheck: "Recheck") -> str:
     return line
 
 
-def _language(language: SheetLanguage | None) -> Literal["zh", "en"] | None:
-    if language is None:
-        return None
-    return "zh" if language == SheetLanguage.ZH else "en"
-
-
 def _say_next(done: str, folder: Path, sheet: Path) -> None:
     say(f"{done} Fill in the first column, then run: assay items apply {quote(str(folder))} {quote(str(sheet))}")
-
-
-COMMANDS: list[Callable[..., None]] = [review, apply, recheck, status]

@@ -1,23 +1,23 @@
 """Commands about item files."""
 
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Literal, Unpack
 
 import typer
 
 from assay.client.options import ReadingOptions
-from assay_cli.commands import options
+from assay_cli.commands import item_review, options
 from assay_cli.commands.flags import with_flags
 from assay_cli.output import print_result, warn, write_json
 
-app = typer.Typer(help="Look at files of items.", no_args_is_help=True, rich_markup_mode=None)
+items = typer.Typer(name="items", help="Look at files of items.", no_args_is_help=True, rich_markup_mode=None)
 
 
-@app.command()
+@items.command()
 @with_flags
 def show(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", show_default=False)],
-    format: options.OutputFormat = options.Format.JSONL,
+    format: Annotated[Literal["jsonl"], typer.Option("--format", help="The format of the rows.")] = "jsonl",
     **hints: Unpack[ReadingOptions],
 ) -> None:
     """Print the items as Assay reads them."""
@@ -27,7 +27,7 @@ def show(
         write_json(item_as_row(item))
 
 
-@app.command()
+@items.command()
 @with_flags
 def check(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)],
@@ -44,3 +44,7 @@ def check(
     print_result(found, print_item_check, as_json)
     if found.errors or (strict and found.warnings):
         raise typer.Exit(2 if found.errors else 1)
+
+
+for command in (item_review.review, item_review.apply, item_review.recheck, item_review.status):
+    items.command()(command)

@@ -1,8 +1,9 @@
 """Commands that put a judge to the test: probe and spot-check."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar, Unpack
+from typing import Annotated, Unpack
 
 import typer
 from typer import Argument, Option
@@ -13,13 +14,6 @@ from assay.domain.vocabulary import RunState
 from assay_cli.commands import options
 from assay_cli.commands.flags import with_flags
 from assay_cli.output import print_result, say, warn
-
-if TYPE_CHECKING:
-    from rich.console import Console
-
-    from assay.client.probes.results import ProbeReport, SpotCheck
-
-Result = TypeVar("Result", "ProbeReport", "SpotCheck")
 
 Judge = Annotated[str, Option("--judge", metavar="J", help="A model, a plugin or lexical.")]
 Seed = Annotated[int, Option("--seed", metavar="N", help="Another seed draws another sample.")]
@@ -40,8 +34,8 @@ def probe(
     from assay_cli.tables.probes import print_probes
     from assay_cli.terminal import show_progress
 
-    def measure(client: "assay.Client") -> "ProbeReport":
-        return client.probe(
+    with _resumable() as client:
+        report = client.probe(
             items or (),
             judge=judge,
             run=run,
@@ -51,8 +45,8 @@ def probe(
             follower=show_progress,
             **flags,
         )
-
-    _carry_out(measure, print_probes, as_json)
+    print_result(report, print_probes, as_json)
+    _fail_if_partial(report.run, report.state)
 
 
 @with_flags
@@ -69,28 +63,26 @@ def spot_check(
     from assay_cli.tables.probes import print_spot_check
     from assay_cli.terminal import show_progress
 
-    def measure(client: "assay.Client") -> "SpotCheck":
-        return client.spot_check(
+    with _resumable() as client:
+        check = client.spot_check(
             run, judge=judge, size=size, seed=seed, grading=grading, follower=show_progress, **flags
         )
+    print_result(check, print_spot_check, as_json)
+    _fail_if_partial(check.run, check.state)
 
-    _carry_out(measure, print_spot_check, as_json)
 
-
-def _carry_out(
-    measure: Callable[["assay.Client"], Result], show: Callable[[Result, "Console"], None], as_json: bool
-) -> None:
+@contextmanager
+def _resumable() -> Iterator["assay.Client"]:
     with assay.Client(on_notice=warn) as client:
         try:
-            result = measure(client)
+            yield client
         except KeyboardInterrupt:
             going_on = f"The judging goes on at {client.server}. " if client.server else "Stopping. "
             say(f"{going_on}The same command takes it up again.")
             raise typer.Exit(130) from None
-    print_result(result, show, as_json)
-    if result.state != RunState.COMPLETE:
-        say(f"The run {result.run} is {result.state}, so the figures are partial. The same command finishes it.")
+
+
+def _fail_if_partial(run: str, state: str) -> None:
+    if state != RunState.COMPLETE:
+        say(f"The run {run} is {state}, so the figures are partial. The same command finishes it.")
         raise typer.Exit(1)
-
-
-COMMANDS = (probe, spot_check)

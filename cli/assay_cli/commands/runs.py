@@ -8,22 +8,15 @@ from typer import Option
 import assay
 from assay.domain.vocabulary import RunState
 from assay_cli.commands import options
-from assay_cli.output import print_result, say, write_json
+from assay_cli.output import print_result, say
 
 
 def runs(as_json: options.AsJson = False) -> None:
     """List the runs, newest first."""
     from assay_cli.tables.runs import print_runs
-    from assay_cli.terminal import results
 
     with assay.Client() as client:
-        found = list(client.runs())
-    if as_json:
-        write_json(found, indent=True)
-    elif found:
-        print_runs(found, results)
-    else:
-        say("There are no runs yet. `assay demo` makes one.")
+        print_result(list(client.runs()), print_runs, as_json, "There are no runs yet. `assay demo` makes one.")
 
 
 def status(run: options.RunName, as_json: options.AsJson = False) -> None:
@@ -31,8 +24,7 @@ def status(run: options.RunName, as_json: options.AsJson = False) -> None:
     from assay_cli.tables.runs import print_status
 
     with assay.Client() as client:
-        found = client.status(run)
-    print_result(found, print_status, as_json)
+        print_result(client.status(run), print_status, as_json)
 
 
 def cancel(

@@ -137,6 +137,3 @@ def _on_bus(work: Callable[["JetStreamBus"], Awaitable[T]]) -> T:
             await bus.close()
 
     return asyncio.run(connected())
-
-
-COMMANDS = (set_aside, nats_users, nats_consumers)

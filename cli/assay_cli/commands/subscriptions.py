@@ -1,23 +1,49 @@
-"""Named subscriptions to scored answers, and publishing events again."""
+"""Following scored answers, named subscriptions to them, and publishing events again."""
 
+import sys
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option, Typer
 
 import assay
+from assay.client.options import EventOptions
 from assay.errors import InputError
 from assay_cli.commands import options
+from assay_cli.commands.flags import with_flags
 from assay_cli.output import print_line, say, write_json
-
-if TYPE_CHECKING:
-    from assay.v1.subscriptions_pb2 import EventFilter
 
 Since = Annotated[
     str, Option("--since", metavar="TIME", help="Such as 2026-03-01, 2026-03-01T09:30+08:00 or now. Default zone: UTC.")
 ]
 
 subscriptions = Typer(name="subscriptions", help="List or delete named subscriptions.", no_args_is_help=True)
+
+
+@with_flags
+def watch(
+    as_json: options.AsJson = False,
+    subscription: Annotated[
+        str, Option("--subscription", metavar="NAME", help="Make or resume a subscription. It implies --changes.")
+    ] = "",
+    changes: Annotated[
+        bool, Option("--changes", help="Also withdrawn scores, changes of primary and deleted runs.")
+    ] = False,
+    since: Since = "",
+    **chosen: Unpack[EventOptions],
+) -> None:
+    """Follow scored answers as they come, until Ctrl-C."""
+    from assay_cli.tables.events import print_events
+
+    with assay.Client() as client, suppress(KeyboardInterrupt):
+        batches = client.subscribe(subscription, since=read_time(since), **chosen)
+        if not chosen.get("until_caught_up"):
+            say("Watching for scored answers. Ctrl-C stops.")
+        for batch in batches:
+            print_events(batch, as_json=as_json, changes=changes or bool(subscription))
+            # The next batch acknowledges this one.
+            sys.stdout.flush()
 
 
 @subscriptions.command("list")
@@ -31,7 +57,10 @@ def list_subscriptions(as_json: options.AsJson = False) -> None:
     if not found:
         say("There are no subscriptions. `assay watch --subscription NAME` makes one.")
     for one in found:
-        print_line(f"{one.name}  lag {one.lag:,}  {_in_words(one.filter)}")
+        lists = {name: getattr(one.filter, name) for name in ("runs", "models", "themes", "types")}
+        parts = [f"{name}: {', '.join(values)}" for name, values in lists.items() if values]
+        gradings = "all gradings" if one.filter.all_gradings else "primary grading"
+        print_line(f"{one.name}  lag {one.lag:,}  {'; '.join([gradings, *parts])}")
 
 
 @subscriptions.command()
@@ -67,12 +96,3 @@ def read_time(text: str) -> datetime | None:
         raise InputError(
             f'--since "{text[:40]}" is not a time. Write 2026-03-01, 2026-03-01T09:30+08:00 or now.'
         ) from None
-
-
-def _in_words(chosen: "EventFilter") -> str:
-    lists = {"runs": chosen.runs, "models": chosen.models, "themes": chosen.themes, "types": chosen.types}
-    parts = [f"{name}: {', '.join(values)}" for name, values in lists.items() if values]
-    return "; ".join(["all gradings" if chosen.all_gradings else "primary grading", *parts])
-
-
-COMMANDS = (subscriptions, republish)

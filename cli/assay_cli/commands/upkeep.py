@@ -1,19 +1,17 @@
 """Deleting, archiving and restoring runs."""
 
 import re
-from datetime import UTC, timedelta
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 import assay
 from assay.errors import InputError
 from assay_cli.commands import options
-from assay_cli.output import say, write_json
-
-if TYPE_CHECKING:
-    from assay.v1.upkeep_pb2 import DeleteRunsResponse
+from assay_cli.output import print_result, say
 
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
@@ -30,14 +28,13 @@ def delete(
     as_json: options.AsJson = False,
 ) -> None:
     """Delete runs for good."""
+    from assay_cli.tables.listings import print_deleted
+
     age = None if older_than is None else _age(older_than)
     with assay.Client() as client:
         chosen = client.delete(runs or (), older_than=age, all_teams=all_teams, dry_run=not yes)
-    if as_json:
-        write_json(chosen, indent=True)
-    elif chosen.runs:
-        _print_chosen(chosen, "Deleted" if yes else "To be deleted", all_teams=all_teams)
-    else:
+    print_result(chosen, partial(print_deleted, done=yes, all_teams=all_teams), as_json)
+    if not (chosen.runs or as_json):
         say("There is no run to delete.")
     for run in chosen.under_way:
         say(f'The run "{f"{run.team}/" * all_teams}{run.name}" is under way, and stays.')
@@ -69,24 +66,3 @@ def _age(text: str) -> timedelta:
     if not (found := re.fullmatch(r"([0-9]{1,5}) ?([hdw])", text.strip().lower())):
         raise InputError(f"--older-than cannot be {text[:40]!r}. Give hours, days or weeks, as in 12h, 90d or 4w.")
     return timedelta(**{_UNITS[found[2]]: int(found[1])})
-
-
-def _print_chosen(chosen: "DeleteRunsResponse", title: str, *, all_teams: bool) -> None:
-    from assay.reporting.tables.figures import count
-    from assay.reporting.tables.table import Table
-    from assay_cli.tables.drawing import print_table
-    from assay_cli.terminal import results
-
-    rows = (
-        {
-            "Run": f"{run.team}/" * all_teams + run.name,
-            "Items": count(run.items),
-            "Replies": count(run.replies),
-            "Last submitted": f"{run.submitted.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}",
-        }
-        for run in chosen.runs
-    )
-    print_table(results, Table.of(title, rows))
-
-
-COMMANDS = (archive, restore, delete)

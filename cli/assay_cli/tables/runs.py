@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC
 
+from google.protobuf.timestamp_pb2 import Timestamp
 from rich.console import Console
 
 from assay.domain.money import money
@@ -25,7 +26,7 @@ def print_runs(runs: Sequence[Run], console: Console) -> None:
             "Scored": Cell(f"{scored(run.progress)}/{run.progress.total}", figure=True),
             "Items": f.count(run.items),
             "Models": f.count(len(run.models)),
-            "Created": _when(run),
+            "Created": local_time(run.created),
         }
         for run in runs
     )
@@ -38,7 +39,7 @@ def print_status(run: Run, console: Console) -> None:
     lines = [
         ("Run", run.name),
         ("State", progress.state),
-        ("Created", _when(run)),
+        ("Created", local_time(run.created)),
         ("Items", str(run.items)),
         ("Models", ", ".join(models)),
         ("Gradings", ", ".join(grading.name + " (primary)" * grading.primary for grading in run.gradings)),
@@ -83,5 +84,5 @@ def closing_lines(progress: Progress, *, replies_lost: bool = False) -> Iterator
         yield f"The run is {progress.state}: {scored(progress)} of {answers} scored. {way_out}"
 
 
-def _when(run: Run) -> str:
-    return run.created.ToDatetime(UTC).astimezone().strftime("%Y-%m-%d %H:%M")
+def local_time(time: Timestamp) -> str:
+    return time.ToDatetime(UTC).astimezone().strftime("%Y-%m-%d %H:%M")

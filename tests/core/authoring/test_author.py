@@ -17,9 +17,8 @@ from assay.authoring.journal import open_journal
 from assay.authoring.review import apply_review, write_recheck
 from assay.authoring.review.decisions import Choice, Decision, append_log
 from assay.prompts import prompt_for
-from assay_cli.main import app
 from tests.support.author import CHINESE, ENGLISH, PASS, careful_author, given_in, step_of
-from tests.support.cli import until
+from tests.support.cli import app, until
 from tests.support.endpoint import Raw, ScriptedEndpoint
 
 

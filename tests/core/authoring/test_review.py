@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from assay.authoring.review import apply_review, review_status, write_items, write_recheck, write_review
 from assay.errors import InputError
 from assay.readers import read_items
-from assay_cli.main import app
+from tests.support.cli import app
 
 OPTIONS = {"A": "=1+1", "B": "3-4", "C": "007", "D": "cerium"}
 

@@ -10,8 +10,8 @@ from assay.bus import handling, puller, topics
 from assay.bus.topics import REPLIES
 from assay.errors import InputError, UnavailableError
 from assay.v1.work_pb2 import ReplyCollected
-from assay_cli.main import app
 from tests.core.bus.work import emptied, outsider, stored, until
+from tests.support.cli import app
 
 STREAM, SECRET = "ASSAY_WORK_REPLY", "the reply's own words"
 

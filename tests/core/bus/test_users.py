@@ -18,8 +18,8 @@ from assay.bus.topics import public_subject
 from assay.bus.users import API_PREFIX, Reader, readers
 from assay.errors import InputError, UnavailableError
 from assay.settings import Settings
-from assay_cli.main import app
 from tests.core.bus.work import EVENTS, QUEUE, events, until
+from tests.support.cli import app
 from tests.support.servers import nats_cluster, nats_server
 
 OURS, THEIRS = Reader("稀土 a.*"), Reader("vision")

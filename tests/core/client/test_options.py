@@ -9,8 +9,7 @@ import assay
 from assay.client.options import ReadingOptions, RejudgeOptions, RepliesOptions, RunOptions
 from assay.readers import Hints
 from assay.v1.runs_pb2 import JudgeChoice, RunSettings
-from assay_cli.main import app
-from tests.support.cli import questions
+from tests.support.cli import app, questions
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 import assay
 from assay.readers.checking.balance import Keys
 from assay.v1.domain_pb2 import Item
-from assay_cli.main import app
+from tests.support.cli import app
 
 FAULTY = """id,theme,type,question,A,B,C,answer
 1,magnets,choice,Which element strengthens NdFeB?,Dy,Ce,La,A

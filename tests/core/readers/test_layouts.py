@@ -14,7 +14,7 @@ from assay.readers.draft import draft_of
 from assay.readers.inline import split_options
 from assay.readers.items import readings_of
 from assay.readers.rows import Flag, Row
-from assay_cli.commands.items import app
+from tests.support.cli import app
 
 METALS = ["La", "Nd", "Eu", "Lu"]
 OPTIONS = dict(zip("ABCD", METALS, strict=True))
@@ -240,7 +240,7 @@ def test_a_flagged_cell_matters_only_where_the_model_or_the_judge_reads_it(colum
 def test_flags_map_a_header_in_another_language(save):
     path = save("a.csv", "Frage;eins;zwei;Lösung\nq;x;y;1\n")
     flags = [f"--column={pair}" for pair in ("Frage=question", "eins=A", "zwei=B", "Lösung=reference")]
-    row = json.loads(CliRunner().invoke(app, ["show", str(path), *flags, "--key-form", "from-1"]).stdout)
+    row = json.loads(CliRunner().invoke(app, ["items", "show", str(path), *flags, "--key-form", "from-1"]).stdout)
     assert (row["options"], row["reference"]) == ({"A": "x", "B": "y"}, "A")
 
 

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import assay
 from assay.errors import InputError
 from assay.readers import Hints, item_as_row, read_items, read_replies
-from assay_cli.main import app
+from tests.support.cli import app
 
 STORY = "A shelf holds 12 red books and 5 green books."
 CHAT = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]

@@ -2,7 +2,6 @@ import io
 import json
 
 import pytest
-import typer
 from rich.cells import cell_len
 from rich.console import Console
 from typer.testing import CliRunner
@@ -15,9 +14,9 @@ from assay.v1.domain_pb2 import Endpoint, Judge
 from assay_analytics.analysis.audit.build import is_own
 from assay_analytics.api.routes import routes
 from assay_analytics.server import Server
-from assay_cli.commands.audit import COMMANDS
 from assay_cli.tables.audit import print_audit
 from tests.analytics.analysis.audit.exam import row
+from tests.support.cli import app
 from tests.support.endpoint import ScriptedEndpoint
 
 OPEN = {"type": "short_answer", "options": None, "reference": "monazite", "reply": "Some phosphate mineral, I think."}
@@ -178,9 +177,6 @@ def test_the_commands_work_over_grpc(client, tmp_path, monkeypatch):
     server = Server("127.0.0.1:0", routes(database, None))
     monkeypatch.setenv("ASSAY_SERVER", f"127.0.0.1:{server.port}")
     monkeypatch.chdir(tmp_path)
-    app = typer.Typer()
-    for command in COMMANDS:
-        app.command()(command)
 
     def run(*arguments):
         return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout

@@ -5,9 +5,8 @@ import pytest
 from typer.testing import CliRunner
 
 from assay.errors import ConflictError, InputError
-from assay_cli.main import app
 from tests.analytics.analysis.audit.exam import row
-from tests.support.cli import questions
+from tests.support.cli import app, questions
 from tests.support.endpoint import ScriptedEndpoint
 
 ODD = '<模型 & "x">]]>\uffff'

@@ -173,7 +173,7 @@ def test_bad_requests_are_refused(wish, said):
 @pytest.mark.parametrize(("weights", "said"), [(["law"], 'no "="'), (["a=x"], "not a number"), (["a=1"] * 2, "twice")])
 def test_bad_flags_are_refused(weights, said):
     with pytest.raises(InputError, match=said):
-        commands.portfolio("run", weights=weights)
+        commands.portfolio(run="run", weights=weights)
 
 
 def test_prices_reach_the_answers_and_may_be_added_later_without_asking_again(embedded_user):

@@ -12,7 +12,7 @@ from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.backing import Backing
 from assay_analytics.api.gradings import GradingApi
 from assay_analytics.caller import Caller
-from assay_cli.main import app
+from tests.support.cli import app
 from tests.support.judges import PROSE, says
 from tests.support.live import items, states
 

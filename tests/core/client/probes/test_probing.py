@@ -2,7 +2,6 @@ import json
 from collections import Counter
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
 import assay
@@ -11,8 +10,7 @@ from assay.client.probes.results import probe_report
 from assay.sample import items_path
 from assay.v1.events_pb2 import AnswerScored
 from assay.v1.runs_pb2 import Run
-from assay_cli.commands.probes import COMMANDS
-from tests.support.cli import questions
+from tests.support.cli import app, questions
 from tests.support.endpoint import ScriptedEndpoint
 
 ITEMS = [{"id": n, "question": f"Crucible {n} holds ____ g.", "reference": f"{n + 3}1"} for n in range(6)]
@@ -36,9 +34,6 @@ def client():
 
 
 def command(*arguments):
-    app = typer.Typer()
-    for function in COMMANDS:
-        app.command()(function)
     return CliRunner().invoke(app, list(arguments))
 
 

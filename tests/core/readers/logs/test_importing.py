@@ -10,8 +10,8 @@ import assay
 from assay.errors import InputError
 from assay.readers import ledger, read_replies
 from assay.readers.hints import Hints
-from assay_cli.main import app
 from tests.core.readers.logs.regenerate import CHOICE, SEVERAL, SUMS, WRITTEN, unpacked
+from tests.support.cli import app
 
 QUIZZES = ["inspect/quiz", "lm-eval/chat", "evalscope/quiz"]
 FOLDERS = sorted(str(path.relative_to(WRITTEN)) for path in WRITTEN.glob("*/*"))

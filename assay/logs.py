@@ -37,6 +37,11 @@ def configure_logs(level: str, *, as_json: bool = False, **fields: str) -> None:
     )
 
 
+def log_notice(notice: str) -> None:
+    """Where a notice goes if a program that uses Assay has not asked for it."""
+    structlog.get_logger().warning(notice)
+
+
 class _Lines:
     def msg(self, line: str) -> None:
         # The log may be on a disk that is full, and must not end a process that holds replies.

@@ -1,4 +1,4 @@
-"""Protobuf messages as JSON-ready dicts.
+"""Assay's protobuf messages as JSON-ready dicts.
 
 Protobuf's own JSON mapping leaves unset fields out and writes 64-bit integers and NaN as strings. Scripts
 want every key in every row, numbers as numbers, and null for what is unknown.
@@ -6,10 +6,9 @@ want every key in every row, numbers as numbers, and null for what is unknown.
 
 import base64
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
-from operator import attrgetter
 from typing import Any
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
@@ -73,13 +72,8 @@ def _field_converter(field: FieldDescriptor) -> Converter | None:
 
 def _value_converter(field: FieldDescriptor) -> Converter | None:
     if field.message_type is not None:
-        if field.message_type.file.name == "google/protobuf/wrappers.proto":
-            inner = _value_converter(field.message_type.fields_by_name["value"])
-            return attrgetter("value") if inner is None else lambda wrapper: inner(wrapper.value)
-        return _WELL_KNOWN.get(field.message_type.full_name, to_plain)
-    if field.enum_type is not None:
-        names = {value.number: value.name for value in field.enum_type.values}
-        return lambda number: names.get(number, number)
+        well_known: dict[str, Converter] = {"google.protobuf.Timestamp": _timestamp, "google.protobuf.Value": _value}
+        return well_known.get(field.message_type.full_name, to_plain)
     if field.type in (FieldDescriptor.TYPE_DOUBLE, FieldDescriptor.TYPE_FLOAT):
         return _finite
     if field.type == FieldDescriptor.TYPE_BYTES:
@@ -109,24 +103,8 @@ def _value(value: Any) -> Any:
         case "number_value":
             return _finite(value.number_value)
         case "struct_value":
-            return _struct(value.struct_value)
+            return {key: _value(held) for key, held in sorted(value.struct_value.fields.items())}
         case "list_value":
-            return _list(value.list_value)
+            return [_value(held) for held in value.list_value.values]
         case kind:
             return getattr(value, kind)
-
-
-def _struct(struct: Any) -> dict[str, Any]:
-    return {key: _value(struct.fields[key]) for key in sorted(struct.fields)}
-
-
-def _list(values: Any) -> list[Any]:
-    return [_value(value) for value in values.values]
-
-
-_WELL_KNOWN: Mapping[str, Converter] = {
-    "google.protobuf.Timestamp": _timestamp,
-    "google.protobuf.Value": _value,
-    "google.protobuf.Struct": _struct,
-    "google.protobuf.ListValue": _list,
-}

@@ -76,7 +76,6 @@ class Batcher(Generic[T]):
                 for waiter in waiters:
                     if not waiter.done():
                         waiter.set_exception(error)
-            else:
-                for waiter in waiters:
-                    if not waiter.done():
-                        waiter.set_result(None)
+            for waiter in waiters:
+                if not waiter.done():
+                    waiter.set_result(None)

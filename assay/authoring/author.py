@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import os
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -15,17 +14,26 @@ import orjson
 import structlog
 
 from assay.authoring.documents import Passage, read_documents
-from assay.authoring.drafting import Drafter, Record
+from assay.authoring.documents.files import Location
+from assay.authoring.drafting import Drafter
 from assay.authoring.estimate import Estimate, estimate
 from assay.authoring.journal import Journal, open_journal
 from assay.authoring.model_calls import ModelCalls
 from assay.authoring.procedure import Procedure
 from assay.authoring.quotas import DEFAULT_TARGET, by_theme, targets_for
-from assay.authoring.review.decisions import ITEMS, apply_decisions, read_folder, read_log, read_records, write_items
+from assay.authoring.review.decisions import (
+    ITEMS,
+    Record,
+    apply_decisions,
+    read_folder,
+    read_log,
+    read_records,
+    write_items,
+)
 from assay.domain.ids import behaviour_of, digest
 from assay.domain.money import money
 from assay.errors import InputError
-from assay.logs import configure_logs
+from assay.logs import configure_logs, log_notice
 from assay.models.client import ModelClient
 from assay.models.config import is_preset, load_config, resolve
 from assay.settings import load_settings
@@ -34,8 +42,6 @@ from assay.v1.domain_pb2 import Endpoint
 DEFAULT_OUTPUT = "authored"
 GRACE_SECONDS = 3.0
 """How long the calls in flight, which are paid for, get to arrive after Ctrl-C."""
-
-Location = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,10 +81,6 @@ class Authored:
     estimate: Estimate | None
 
 
-def _log_notice(notice: str) -> None:
-    structlog.get_logger().warning(notice)
-
-
 def author(
     documents: Location | Iterable[Location],
     model: str,
@@ -100,7 +102,7 @@ def author(
     dry_run: bool = False,
     config: Location | None = None,
     on_progress: Callable[[Headway], None] = lambda _: None,
-    on_notice: Callable[[str], None] = _log_notice,
+    on_notice: Callable[[str], None] = log_notice,
 ) -> Authored:
     """Does what `assay author` does, in this process. Call it again to finish what `problems` names.
 
@@ -119,8 +121,7 @@ def author(
             flags |= {"base_url": judge_base_url, "api_key_env": ""}
         auditor = resolve(judge or model, models, **flags)
 
-    paths = [documents] if isinstance(documents, str | os.PathLike) else list(documents)
-    passages = by_theme(read_documents(paths, on_notice), paths, theme, theme_from)
+    passages = by_theme(read_documents(documents, on_notice), theme, theme_from)
     wanted, folder = targets_for(passages, targets), Path(output).expanduser()
 
     with open_journal(folder, read_only=dry_run) as journal:
@@ -149,7 +150,7 @@ def author(
         problems = _problems(calls)
         # A mistyped key or model must not empty a folder that had its items.
         if written := not dry_run and not (problems and len(items) < len(read_records(folder / ITEMS))):
-            items, rejected = write_items(folder, *rows)
+            write_items(folder, *rows)
             journal.set_recipe(recipe)
 
     counts = Counter((row["theme"], row["type"]) for row in items)

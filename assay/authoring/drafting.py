@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import orjson
 
@@ -12,6 +11,7 @@ from assay.authoring.documents import Passage
 from assay.authoring.model_calls import ModelCalls
 from assay.authoring.prompts import Step
 from assay.authoring.quotes import Span, length_of, sentences_in, squeezed
+from assay.authoring.review.decisions import Record
 from assay.domain.ids import digest
 from assay.domain.language import Language, language_of
 from assay.domain.vocabulary import ItemType
@@ -21,8 +21,6 @@ WORDS_PER_QUESTION, MOST_QUESTIONS = 60, 4
 MOST_SENTENCES = 12
 CONTEXT_CHARACTERS = 2000
 """The text in which distractors are sought grows by whole passages until it is this long."""
-
-Record = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,40 +92,37 @@ class Drafter:
         return int(digest(self._seed, purpose, squeezed(text)), 16)
 
     async def sentences(self, source: Source) -> list[Draft]:
-        text, most = source.passage.text, source.most_sentences
-        reply = await self._calls.ask(Step.LIFT, source.language, {"passage": text, "most": most})
-        try:
-            entries = checks.list_in(checks.object_in(reply), "sentences")
-        except Rejected as error:
-            return [Draft(source, reason=str(error), reply=reply.text)]
-        drafts = []
-        for entry in entries[:most]:
-            draft = Draft(source)
-            try:
-                draft = Draft(source, checks.quoted_span(entry, text))
-                checks.check_sentence(draft.quote)
-            except Rejected as error:
-                draft = replace(draft, reason=str(error), reply=_as_text(entry))
-            drafts.append(draft)
-        return drafts + _beyond(most, entries, Draft(source))
+        return await self._listed(Step.LIFT, "sentences", source.most_sentences, Draft(source))
 
     async def questions(self, source: Source) -> list[Draft]:
         """Short-answer items that have yet to be filtered."""
-        text, most, empty = source.passage.text, source.most_questions, Draft(source, type=ItemType.SHORT_ANSWER)
-        reply = await self._calls.ask(Step.QUESTIONS, source.language, {"passage": text, "most": most})
+        empty = Draft(source, type=ItemType.SHORT_ANSWER)
+        return await self._listed(Step.QUESTIONS, "questions", source.most_questions, empty)
+
+    async def _listed(self, step: Step, name: str, most: int, empty: Draft) -> list[Draft]:
+        text = empty.source.passage.text
+        reply = await self._calls.ask(step, empty.source.language, {"passage": text, "most": most})
         try:
-            entries = checks.list_in(checks.object_in(reply), "questions")
+            entries = checks.list_in(checks.object_in(reply), name)
         except Rejected as error:
             return [replace(empty, reason=str(error), reply=reply.text)]
         drafts = []
         for entry in entries[:most]:
-            fields = entry if isinstance(entry, Mapping) else {}
+            draft, fields = empty, entry if isinstance(entry, Mapping) else {}
             try:
-                content = checks.short_answer(fields)
-                drafts.append(replace(empty, span=checks.quoted_span(fields.get("quote"), text), content=content))
+                if step == Step.LIFT:
+                    draft = replace(empty, span=checks.quoted_span(entry, text))
+                    checks.check_sentence(draft.quote)
+                else:
+                    content = checks.short_answer(fields)
+                    draft = replace(empty, span=checks.quoted_span(fields.get("quote"), text), content=content)
             except Rejected as error:
-                drafts.append(replace(empty, reason=str(error), reply=_as_text(entry)))
-        return drafts + _beyond(most, entries, empty)
+                draft = replace(draft, reason=str(error), reply=_as_text(entry))
+            drafts.append(draft)
+        if entries[most:]:
+            reason = f"past the cap of {most} for a passage of this length"
+            drafts.append(replace(empty, reason=reason, reply=_as_text(entries[most:])))
+        return drafts
 
     async def finish(self, draft: Draft) -> Draft:
         """Write the item, if only its sentence and type are settled, and put it to the filter."""
@@ -161,11 +156,6 @@ class Drafter:
         except Rejected as error:
             return replace(draft, reason=str(error), reply=reply.text)
         return replace(draft, content=content)
-
-
-def _beyond(most: int, entries: list[object], empty: Draft) -> list[Draft]:
-    reason = f"past the cap of {most} for a passage of this length"
-    return [replace(empty, reason=reason, reply=_as_text(entries[most:]))] if entries[most:] else []
 
 
 def _as_text(value: object) -> str:

@@ -7,11 +7,11 @@ from statistics import fmean
 
 from assay.authoring.documents import Passage
 from assay.authoring.drafting import Source
-from assay.authoring.model_calls import cost
 from assay.authoring.procedure import Procedure
 from assay.authoring.prompts import Step, messages_for
 from assay.domain.conversations import text_of
 from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
+from assay.models.prices import priced
 from assay.models.usage import tokens_in
 from assay.v1.domain_pb2 import Endpoint
 
@@ -43,9 +43,9 @@ def estimate(
             copied = fmean(tokens_in([source.passage.text]) for source in measured)
             reply = count * (copied if step in (Step.LIFT, Step.QUESTIONS) else _ITEM_TOKENS)
             calls, prompt_tokens, reply_tokens = calls + count, prompt_tokens + prompt, reply_tokens + reply
-            price += cost(judge if step == Step.FILTER else author, prompt, reply)
-    priced = author.HasField("prices") and judge.HasField("prices")
-    return Estimate(calls, round(prompt_tokens), round(reply_tokens), price if priced or not calls else None)
+            price += priced((judge if step == Step.FILTER else author).prices, prompt, reply)
+    known = author.HasField("prices") and judge.HasField("prices")
+    return Estimate(calls, round(prompt_tokens), round(reply_tokens), price if known or not calls else None)
 
 
 def _calls(procedure: Procedure, theme: str, sources: Sequence[Source]) -> dict[Step, int]:

@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 from assay.authoring.journal import Journal
 from assay.authoring.prompts import Step, messages_for
@@ -27,24 +28,17 @@ class Unanswered(Exception):
     """There is no reply yet. That says nothing of the item, and the next invocation asks again."""
 
 
+@dataclass
 class ModelCalls:
     """Without a client, it gives stored replies only."""
 
-    def __init__(
-        self,
-        journal: Journal,
-        client: ModelClient | None,
-        author: Endpoint,
-        judge: Endpoint,
-        report_progress: Callable[[], None],
-    ) -> None:
-        self._journal, self._client, self._author, self._judge, self._report_progress = (
-            journal,
-            client,
-            author,
-            judge,
-            report_progress,
-        )
+    journal: Journal
+    client: ModelClient | None
+    author: Endpoint
+    judge: Endpoint
+    report_progress: Callable[[], None]
+
+    def __post_init__(self) -> None:
         self._asked: dict[str, asyncio.Future[Reply | None]] = {}
         self._room = asyncio.Condition()
         self._jobs = 0
@@ -55,7 +49,7 @@ class ModelCalls:
 
     @property
     def ended(self) -> bool:
-        return bool(self.stopped or (self._client is None and self.unanswered))
+        return bool(self.stopped or (self.client is None and self.unanswered))
 
     def interrupt(self) -> None:
         """Starts no more calls, and lets those in flight arrive. Any thread may call it."""
@@ -75,7 +69,7 @@ class ModelCalls:
                 self._room.notify(2)
 
     async def ask(self, step: Step, language: Language, given: Mapping[str, object]) -> Reply:
-        endpoint, messages = self._judge if step == Step.FILTER else self._author, messages_for(step, language, given)
+        endpoint, messages = self.judge if step == Step.FILTER else self.author, messages_for(step, language, given)
         request = request_id("", endpoint, messages, 0).hex()
         if request not in self._asked:
             self._asked[request] = asyncio.ensure_future(self._reply(request, step, endpoint, messages))
@@ -85,15 +79,15 @@ class ModelCalls:
         return reply
 
     async def _reply(self, request: str, step: Step, endpoint: Endpoint, messages: list[ChatMessage]) -> Reply | None:
-        journal = self._journal
+        journal = self.journal
         if request in journal.replies:
             self.reused += 1
             return journal.replies[request]
-        if self._client is None or self.stopped or not self._affordable(endpoint, messages):
+        if self.client is None or self.stopped or not self._affordable(endpoint, messages):
             return None
         meter = Meter()
         try:
-            reply = await self._client.ask(endpoint, messages, lambda: not self.stopped, meter=meter)
+            reply = await self.client.ask(endpoint, messages, lambda: not self.stopped, meter=meter)
         except EndpointDown as error:
             self.stopped = self.stopped or str(error)
             return None
@@ -107,31 +101,27 @@ class ModelCalls:
         reply.cost = meter.used.cost
         journal.add(request, step, endpoint.name, reply)
         self.made += 1
-        self._report_progress()
+        self.report_progress()
         return journal.replies[request]
 
     def _affordable(self, endpoint: Endpoint, messages: list[ChatMessage]) -> bool:
-        budget, spent = self._journal.budget, self._journal.spent
-        least = cost(endpoint, tokens_in(map(text_of, messages)), 0)
-        expected = self._journal.max_cost.get(endpoint.name) or least
-        if budget is not None and cost(endpoint, 1, 1) and spent + expected > budget:
+        budget, spent = self.journal.budget, self.journal.spent
+        least = priced(endpoint.prices, tokens_in(map(text_of, messages)), 0)
+        expected = self.journal.max_cost.get(endpoint.name) or least
+        if budget is not None and priced(endpoint.prices, 1, 1) and spent + expected > budget:
             self.stopped = (
                 f"The budget of {money(budget)} allows no more calls. Give a higher --budget, or --budget none."
             )
         return not self.stopped
 
     def _most_jobs(self) -> float:
-        budget = self._journal.budget
-        if budget is None or self._client is None:
+        budget = self.journal.budget
+        if budget is None or self.client is None:
             return math.inf
         # What a call costs is known only once each of the two models has been paid.
-        known = [self._journal.max_cost.get(endpoint.name) for endpoint in (self._author, self._judge)]
+        known = [self.journal.max_cost.get(endpoint.name) for endpoint in (self.author, self.judge)]
         if None in known:
             return 1
         max_cost = max(filter(None, known), default=0.0)
-        funded = (budget - self._journal.spent) // (_RESERVED_PER_JOB * max_cost) if max_cost else math.inf
+        funded = (budget - self.journal.spent) // (_RESERVED_PER_JOB * max_cost) if max_cost else math.inf
         return max(1, min(self.made, funded))
-
-
-def cost(endpoint: Endpoint, prompt_tokens: float, reply_tokens: float) -> float:
-    return priced(endpoint.prices, prompt_tokens, reply_tokens)

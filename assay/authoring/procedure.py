@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from assay.authoring.documents import Passage
-from assay.authoring.drafting import Draft, Drafter, Record, Source
+from assay.authoring.drafting import Draft, Drafter, Source
 from assay.authoring.model_calls import ModelCalls, Unanswered
 from assay.authoring.quotas import Cell
 from assay.authoring.quotes import length_of, sentences_in, wording
-from assay.authoring.review.decisions import Choice, Decision
+from assay.authoring.review.decisions import Choice, Decision, Record
 from assay.domain.json_values import RowError
 from assay.domain.vocabulary import OBJECTIVE_TYPES, ItemType
 from assay.readers.build import build_item

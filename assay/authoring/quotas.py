@@ -1,8 +1,8 @@
 """Which theme each passage belongs to, and how many items of each type a theme should get."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path, PurePath
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+from pathlib import PurePath
 
 from assay.authoring.documents import Passage
 from assay.domain.json_values import RowError
@@ -18,22 +18,16 @@ Cell = tuple[str, ItemType]
 """A theme and a type."""
 
 
-def by_theme(
-    passages: Iterable[Passage], paths: Sequence[str | os.PathLike[str]], theme: str, theme_from: str
-) -> dict[str, list[Passage]]:
+def by_theme(passages: Iterable[Passage], theme: str, theme_from: str) -> dict[str, list[Passage]]:
     if theme_from not in ("name", "folder"):
         raise InputError(f"--theme-from cannot be {quoted(theme_from)}. Give name or folder.")
     themes: dict[str, list[Passage]] = {}
-    named: dict[str, str] = {}
-    files = _files(paths) if theme_from == "folder" else []
-    for passage in passages:
-        if (document := passage.document) not in named:
-            name = theme or (_folder_of(document, files) if files else PurePath(document).stem)
-            try:
-                named[document] = name_of(name, "theme")
-            except RowError as error:
-                raise InputError(f"{document}: {error} Give another with --theme.") from None
-        themes.setdefault(named[document], []).append(passage)
+    for (document, folder), among in groupby(passages, lambda passage: (passage.document, passage.folder)):
+        try:
+            name = name_of(theme or (folder if theme_from == "folder" else PurePath(document).stem), "theme")
+        except RowError as error:
+            raise InputError(f"{document}: {error} Give another with --theme.") from None
+        themes.setdefault(name, []).extend(among)
     return dict(sorted(themes.items()))
 
 
@@ -54,13 +48,3 @@ def targets_for(themes: Iterable[str], given: int | Mapping[str, int]) -> dict[C
     return {
         cell: next((targets[key] for key in order if key in targets), DEFAULT_TARGET) for cell, order in keys.items()
     }
-
-
-def _files(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
-    given = [Path(os.path.normpath(Path(path).expanduser().absolute())) for path in paths]
-    return [file for path in given for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
-
-
-def _folder_of(document: str, files: Sequence[Path]) -> str:
-    parts = PurePath(document).parts
-    return next((file for file in files if file.parts[-len(parts) :] == parts), Path(document)).parent.name

@@ -26,16 +26,15 @@ class Backend(Protocol):
 class Remote:
     def __init__(self, server: str, settings: Settings | None = None) -> None:
         settings = settings or load_settings()
+        pinned, tls = logins.pinned(server), uses_tls(server, settings)
         if settings.token:
             token = _checked(settings.token.get_secret_value().strip())
             bearer = _Bearer(lambda: token)
-        elif uses_tls(server, settings):
-            bearer = _Bearer(_OwnersSecret(settings.folder, logins.pinned(server)))
         else:
-            # No certificate says who answers to a name.
-            if logins.find(settings.folder, "grpc", logins.pinned(server)):
-                server = logins.pinned(server)
-            bearer = _Bearer(_OwnersSecret(settings.folder, server))
+            # Without TLS, no certificate says who answers to a name.
+            if not tls and logins.find(settings.folder, "grpc", pinned):
+                server = pinned
+            bearer = _Bearer(_OwnersSecret(settings.folder, pinned if tls else server))
         options = [
             ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
             # The default pause grows to two minutes, long after a restarted server is back.
@@ -48,7 +47,7 @@ class Remote:
             # gRPC would send even loopback traffic to `http_proxy`.
             ("grpc.enable_http_proxy", int(not is_loopback(server))),
         ]
-        if uses_tls(server, settings):
+        if tls:
             channel = grpc.secure_channel(server, grpc.ssl_channel_credentials(_roots(settings.grpc_tls_ca)), options)
         else:
             channel = grpc.insecure_channel(server, options)
@@ -128,15 +127,9 @@ class _Bearer(
 
     def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
         if token := self._token():
-            details = _Details(details, (*(details.metadata or ()), ("authorization", f"Bearer {token}")))
+            details = details._replace(metadata=(*(details.metadata or ()), ("authorization", f"Bearer {token}")))
         return continuation(details, request)
 
     intercept_unary_stream: Any = intercept_unary_unary
     intercept_stream_unary: Any = intercept_unary_unary
     intercept_stream_stream: Any = intercept_unary_unary
-
-
-class _Details(grpc.ClientCallDetails):
-    def __init__(self, details: grpc.ClientCallDetails, metadata: tuple[tuple[str, str | bytes], ...]) -> None:
-        # gRPC keeps the call's own value of whatever is left out here.
-        self.method, self.metadata = details.method, metadata

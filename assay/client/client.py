@@ -34,7 +34,7 @@ from assay.client.options import (
 from assay.client.probes import runs as probes
 from assay.client.probes.results import ProbeReport, SpotCheck
 from assay.errors import InputError
-from assay.logs import configure_logs
+from assay.logs import configure_logs, log_notice
 from assay.private import restrict
 from assay.readers import Hints
 from assay.settings import load_settings
@@ -63,10 +63,6 @@ if TYPE_CHECKING:
 File = str | os.PathLike[str]
 
 
-def _log_notice(notice: str) -> None:
-    structlog.get_logger().warning(notice)
-
-
 class Client:
     """Does what the `assay` command does, on a shared server or in this process.
 
@@ -84,7 +80,7 @@ class Client:
         token: str | None = None,
         home: File | None = None,
         config: File | None = None,
-        on_notice: Callable[[str], None] = _log_notice,
+        on_notice: Callable[[str], None] = log_notice,
     ) -> None:
         given = {
             "server": server,

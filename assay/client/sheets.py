@@ -1,7 +1,5 @@
 """The files in which people label answers."""
 
-import csv
-import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +8,8 @@ from pathlib import Path
 import orjson
 
 from assay.client.exports.cells import csv_text
+from assay.client.exports.delimited import excel_writer
+from assay.client.exports.files import new_sheet
 from assay.domain.json_values import RowError
 from assay.domain.limits import MAX_LABELS
 from assay.domain.text import folded, printable, quoted
@@ -48,46 +48,23 @@ def check_sheet(path: str | os.PathLike[str]) -> None:
 
 def write_sheet(path: str | os.PathLike[str], answers: Iterable[SampledAnswer]) -> None:
     """Write nothing if there are no answers."""
-    file = Path(path)
     if not (rows := [_cells(answer) for answer in answers]):
         return
-    if file.suffix.lower() == ".csv":
-        content = _as_csv(rows)
-    elif file.suffix.lower() == ".xlsx":
-        content = _as_xlsx(rows)
-    else:
-        content = b"".join(orjson.dumps(dict(zip(_HEADINGS, row, strict=True))) + b"\n" for row in rows)
-    try:
-        with file.open("xb") as sheet:
-            sheet.write(content)
-    except OSError as error:
-        raise InputError(
-            f"{printable(str(file))}: cannot write it ({error.strerror}). Give another --output."
-        ) from None
+    with new_sheet(Path(path)) as file:
+        if (suffix := Path(path).suffix.lower()) == ".csv":
+            texts = ([csv_text(cell, "A .jsonl sample")[0] for cell in row] for row in rows)
+            excel_writer(file).writerows([_HEADINGS, *texts])
+        elif suffix == ".xlsx":
+            from assay.client.exports.workbook import write_texts
+
+            write_texts(file, "sample", _HEADINGS, rows)
+        else:
+            file.writelines(orjson.dumps(dict(zip(_HEADINGS, row, strict=True))) + b"\n" for row in rows)
 
 
 def _cells(answer: SampledAnswer) -> Sequence[str]:
     question = "\n".join([answer.question, *(f"{option.label}. {option.text}" for option in answer.options)])
     return answer.sample_id, answer.type, question, answer.reference, answer.reply, answer.label
-
-
-def _as_csv(rows: Iterable[Sequence[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([_HEADINGS, *(map(_as_text, row) for row in rows)])
-    # Without the byte-order mark, Excel reads the file in the machine's code page.
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _as_xlsx(rows: Iterable[Sequence[str]]) -> bytes:
-    from assay.client.exports.workbook import write_texts
-
-    content = io.BytesIO()
-    write_texts(content, "sample", _HEADINGS, rows)
-    return content.getvalue()
-
-
-def _as_text(cell: str) -> str:
-    return csv_text(cell, "A .jsonl sample")[0]
 
 
 def _is_header(cells: Iterable[str]) -> bool:

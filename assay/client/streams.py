@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import suppress
 
 from assay.client.connection import Connection
 from assay.domain.vocabulary import ACTIVE_STATES
@@ -61,25 +60,19 @@ def watch(api: Connection, request: WatchEventsRequest) -> Iterator[AnswerScored
             request.after.CopyFrom(first.place)
         return responses
 
-    def reconnect() -> Iterator[WatchEventsResponse]:
-        give_up = time.monotonic() + RECONNECT_SECONDS
-        while time.monotonic() < give_up:
-            time.sleep(0.2)
-            with suppress(UnavailableError):
-                return connect()
-        return connect()
-
-    def scored(responses: Iterator[WatchEventsResponse]) -> Iterator[AnswerScored]:
+    def scored(responses: Iterator[WatchEventsResponse] | None) -> Iterator[AnswerScored]:
         while True:
             try:
+                responses, give_up = responses or connect(), math.inf
                 for response in responses:
                     request.after.sent.update(response.place.sent)
                     yield from (one.answer_scored for one in response.events if one.HasField("answer_scored"))
                 return
             except UnavailableError:
-                if not (api.server and request.HasField("after")):
+                if not (api.server and request.HasField("after")) or time.monotonic() > give_up:
                     raise
-            responses = reconnect()
+            responses, give_up = None, min(give_up, time.monotonic() + RECONNECT_SECONDS)
+            time.sleep(0.2)
 
     return scored(connect())
 

@@ -1,5 +1,6 @@
 """A model client that counts its calls."""
 
+from functools import cache
 from typing import Any
 
 from assay.models.client import ModelClient
@@ -9,6 +10,7 @@ from assay.targets.faults import Fault
 from assay.v1.domain_pb2 import Endpoint, Reply
 
 
+@cache
 class _Counters:
     """One model's counters, cached because a label lookup costs more than an increment."""
 
@@ -20,17 +22,9 @@ class _Counters:
         self.calls, self.spend = metrics.CALLS.labels(model), metrics.SPEND.labels(model)
 
 
-_counters: dict[str, _Counters] = {}
-
-
-def _counters_of(endpoint: Endpoint) -> _Counters:
-    model = metrics.model_label(endpoint.name)
-    return _counters.get(model) or _counters.setdefault(model, _Counters(model))
-
-
 class CountedClient(ModelClient):
     def _attempt_began(self, endpoint: Endpoint) -> None:
-        _counters_of(endpoint).calls.inc()
+        _Counters(metrics.model_label(endpoint.name)).calls.inc()
         metrics.IN_FLIGHT.inc()
 
     def _attempt_ended(self, outcome: Reply | Fault | None) -> None:
@@ -39,7 +33,7 @@ class CountedClient(ModelClient):
             metrics.ERRORS.labels("model", outcome.kind.value).inc()
 
     async def ask(self, endpoint: Endpoint, *question: Any, **terms: Any) -> Reply:
-        counters = _counters_of(endpoint)
+        counters = _Counters(metrics.model_label(endpoint.name))
         try:
             reply = await super().ask(endpoint, *question, **terms)
         except EndpointDown:

@@ -91,13 +91,16 @@ class Embedded:
         try:
             workers.run_loop(self._serve())
         except BaseException as error:
-            while isinstance(error, BaseExceptionGroup):
-                error = error.exceptions[0]
             self._failure = error
         finally:
             self._ended.set()
 
     async def _serve(self) -> None:
+        from assay.models.client import ModelClient
+        from assay_generator.service import Generator
+        from assay_judge.service import JudgeService
+        from assay_scorer.service import Scorer
+
         loop, bus, database = asyncio.get_running_loop(), MemoryBus(), self._database
         stop, hurry, stop_scoring = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._hurry = lambda: [loop.call_soon_threadsafe(event.set) for event in (stop, hurry)]
@@ -106,10 +109,12 @@ class Embedded:
             return
 
         async def ask_and_judge() -> None:
-            work = together(workers.generator(bus, database, stop, self._own_runs), workers.judge(bus, stop))
-            await workers.draining(work, stop, GRACE_SECONDS, hurry)
+            # One client, so that a model that both answers and judges has one set of limits.
+            async with workers.sharing_rates(ModelClient(), bus) as client:
+                generator, judge = Generator(bus, database, client, self._own_runs), JudgeService(bus, client, stop)
+                await workers.draining(together(generator.serve(stop), judge.serve()), stop, GRACE_SECONDS, hurry)
             # The scorer goes last, so that it stores the verdicts that were still on their way.
             await asyncio.sleep(0.01)
             stop_scoring.set()
 
-        await together(ask_and_judge(), workers.scorer(bus, database, stop_scoring, publish=False))
+        await together(ask_and_judge(), Scorer(bus, database, publish=False).serve(stop_scoring))

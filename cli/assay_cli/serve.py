@@ -3,10 +3,9 @@
 import asyncio
 import signal
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import AsyncExitStack
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import structlog
 
@@ -85,15 +84,23 @@ class _Service:
         await self._ready()
         await workers.draining(self._worker(bus, database), self._stop, self._settings.drain_seconds or GRACE_SECONDS)
 
-    def _worker(self, bus: "Bus", database: "Database | None") -> Coroutine[Any, Any, None]:
+    async def _worker(self, bus: "Bus", database: "Database | None") -> None:
         if database and self._name == "scorer":
-            return workers.scorer(bus, database, self._stop, publish=True)
+            from assay_scorer.service import Scorer
+
+            await Scorer(bus, database, publish=True).serve(self._stop)
+            return
         from assay.monitoring.models import CountedClient
 
-        new_client = partial(CountedClient, most_calls=self._settings.worker_calls)
-        if database:
-            return workers.generator(bus, database, self._stop, new_client=new_client)
-        return workers.judge(bus, self._stop, new_client=new_client)
+        async with workers.sharing_rates(CountedClient(most_calls=self._settings.worker_calls), bus) as client:
+            if database:
+                from assay_generator.service import Generator
+
+                await Generator(bus, database, client).serve(self._stop)
+            else:
+                from assay_judge.service import JudgeService
+
+                await JudgeService(bus, client, self._stop).serve()
 
     def _open_database(self) -> "Database":
         from assay.store.database import Database

@@ -3,14 +3,13 @@
 import asyncio
 import errno
 import fcntl
-import ipaddress
 import os
 import shutil
 import signal
 import socket
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -20,8 +19,10 @@ from assay.bus.address import DEFAULT_PORT
 from assay.errors import InputError, UnavailableError
 from assay.logs import configure_logs
 from assay.private import make_file, make_folder, print_secret
+from assay.rpc.addresses import is_loopback
 from assay.settings import Settings
 from assay.store.database import Database
+from assay.tasks import together
 from assay_cli.children import Child, guarded_group
 from assay_cli.local_broker import LocalBroker
 
@@ -44,7 +45,8 @@ def up(settings: Settings) -> None:
     configure_logs(settings.log_level or "warning")
     program = _find_nats_server()
     folder = settings.folder / "nats"
-    with _claim(folder), ExitStack() as stack, guarded_group() as group:
+    with ExitStack() as stack, guarded_group() as group:
+        _claim(folder, stack)
         nats, grpc, *web = choose_addresses(settings)
         password, link = logins.new_secret(), ""
         stack.enter_context(logins.published(settings.folder, "nats", str(nats), password))
@@ -71,17 +73,10 @@ def up(settings: Settings) -> None:
 async def _supervise(broker: LocalBroker, services: Sequence[Child], banner: str) -> None:
     async def work() -> None:
         await broker.child.start()
-        try:
-            async with broker.following_tokens():
-                async with asyncio.TaskGroup() as starting:
-                    for service in services:
-                        starting.create_task(service.start())
-                print_secret(banner)
-                async with asyncio.TaskGroup() as running:
-                    for child in (broker.child, *services):
-                        running.create_task(child.keep_running())
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+        async with broker.following_tokens():
+            await together(*(service.start() for service in services))
+            print_secret(banner)
+            await together(*(child.keep_running() for child in (broker.child, *services)))
 
     def interrupt() -> None:
         if working.done() or working.cancelling():
@@ -112,24 +107,19 @@ def _find_nats_server() -> str:
     return program
 
 
-@contextmanager
-def _claim(folder: Path) -> Iterator[None]:
+def _claim(folder: Path, stack: ExitStack) -> None:
     """Two brokers on one store would corrupt it."""
     try:
         make_folder(folder.parent)
         make_folder(folder)
         make_file(folder / "lock")
-        lock = (folder / "lock").open("w")
+        fcntl.flock(stack.enter_context((folder / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise UnavailableError(
+            f"`assay up` is already running in {folder.parent}. Stop it, or set ASSAY_HOME elsewhere."
+        ) from None
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}. Set ASSAY_HOME elsewhere.") from None
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UnavailableError(
-                f"`assay up` is already running in {folder.parent}. Stop it, or set ASSAY_HOME elsewhere."
-            ) from None
-        yield
 
 
 def choose_addresses(settings: Settings) -> list[Address]:
@@ -169,19 +159,12 @@ def _parse(variable: str, text: str, *, is_url: bool) -> Address:
     if not host or port is None or parts.scheme != "nats" or "@" in text or parts.path.strip("/"):
         raise malformed
     address = Address("127.0.0.1" if host == "localhost" else host, port)
-    if not _is_loopback(address.host):
+    if not is_loopback(str(address)):
         raise InputError(
             f"{variable}: `assay up` listens only on loopback, and {address} is not. "
             f"Use {example}, or run each service with `assay serve NAME`."
         )
     return address
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def _environment(settings: Settings, nats: Address, grpc: Address) -> dict[str, str]:

@@ -1,14 +1,12 @@
-import json
 import math
 
 import pytest
-from google.protobuf import struct_pb2, type_pb2, wrappers_pb2
-from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto
-from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf import struct_pb2
 from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from assay.plain import to_plain
+from assay.v1 import bus_pb2
 from assay.v1.analytics_pb2 import ModelDecoupling, Score
 from assay.v1.events_pb2 import AnswerScored, Event
 
@@ -61,23 +59,6 @@ def test_values_become_what_they_hold():
     assert to_plain(ModelDecoupling(decoupling=struct.fields))["decoupling"] == {**held, "e": None}
 
 
-def test_enums_are_names_and_bytes_are_base64():
-    plain = to_plain(type_pb2.Field(kind=type_pb2.Field.TYPE_BOOL, options=[{"value": {"value": b"\xff"}}]))
-    assert (plain["kind"], plain["cardinality"]) == ("TYPE_BOOL", "CARDINALITY_UNKNOWN")
-    assert json.dumps(plain["options"][0]["value"]["value"]) == '"/w=="'
-
-
-def test_a_wrapper_is_its_number_or_none():
-    pool = DescriptorPool()
-    pool.AddSerializedFile(wrappers_pb2.DESCRIPTOR.serialized_pb)
-    file = FileDescriptorProto(name="box.proto", syntax="proto3", dependency=[wrappers_pb2.DESCRIPTOR.name])
-    file.message_type.add(name="Box").field.add(
-        name="share",
-        number=1,
-        type=FieldDescriptorProto.TYPE_MESSAGE,
-        type_name=".google.protobuf.DoubleValue",
-    )
-    pool.Add(file)
-    box = GetMessageClass(pool.FindMessageTypeByName("Box"))
-    boxes = [box(), box(share={}), box(share={"value": 0.5}), box(share={"value": math.nan})]
-    assert [to_plain(each)["share"] for each in boxes] == [None, 0, 0.5, None]
+def test_bytes_are_base64():
+    [holder] = [kind for kind in bus_pb2.DESCRIPTOR.message_types_by_name.values() if "payload" in kind.fields_by_name]
+    assert to_plain(GetMessageClass(holder)(payload=b"\xff"))["payload"] == "/w=="

@@ -1,25 +1,18 @@
 """What every kind of document is read into, and how large one may be."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from assay.domain.limits import MB
 from assay.errors import InputError
 
-FILE_BYTES = 100 * MB
-TEXT_BYTES = 8 * MB
 SPLIT_IT = "Split the document, or give only the chapters that you need."
 CHARACTERS = 8_000_000
-PAGES = 2000
-PAGE_BYTES = 8 * MB
 UNPACKED_BYTES = 200 * MB
-XML_BYTES = 50 * MB
 
 EQUATION, PICTURE = GAPS = ("[equation]", "[picture]")
 """What stands in a passage for a part of a sentence that is not text."""
-
-Notice = Callable[[str], object]
 
 # Scripts that put no space between words.
 UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff65\U00020000-\U0003ffff"

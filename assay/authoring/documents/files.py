@@ -2,21 +2,32 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
 
-from assay.authoring.documents.blocks import CHARACTERS, FILE_BYTES, Block, Notice, too_large
+from assay.authoring.documents.blocks import CHARACTERS, too_large
 from assay.authoring.documents.passages import Passage, passages_of
-from assay.authoring.documents.text import text_blocks
 from assay.domain.limits import MB
 from assay.domain.text import printable
+from assay.encoding import Notice
 from assay.errors import InputError
 
-# What each kind of file counts its places in.
-_UNITS = {".txt": "line", ".md": "line", ".markdown": "line", ".pdf": "page", ".docx": "paragraph"}
-_KINDS = ", ".join(_UNITS)
+FILE_BYTES = 100 * MB
+
+Location = str | os.PathLike[str]
+
+# Each kind of file's module, which is imported only when it is needed, and what it counts its places in.
+_READERS = {
+    ".txt": ("text", "line"),
+    ".md": ("markdown", "line"),
+    ".markdown": ("markdown", "line"),
+    ".pdf": ("pdf", "page"),
+    ".docx": ("word", "paragraph"),
+}
+_KINDS = ", ".join(_READERS)
 
 
-def read_documents(paths: Iterable[str | os.PathLike[str]], on_notice: Notice = lambda _: None) -> Iterator[Passage]:
+def read_documents(paths: Location | Iterable[Location], on_notice: Notice = lambda _: None) -> Iterator[Passage]:
     """Checks every path before any is read. `on_notice` is told what is left out of a document or a folder."""
     named = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not named:
@@ -40,15 +51,15 @@ def _files(path: Path, notice: Notice) -> list[Path]:
     files = [path]
     if path.is_dir():
         found = sorted(_walk(path))
-        if not (files := [file for file in found if file.suffix.lower() in _UNITS]):
+        if not (files := [file for file in found if file.suffix.lower() in _READERS]):
             raise InputError(f"{shown}: the folder has no documents. Add files whose names end in {_KINDS}.")
-        if others := [file for file in found if file.suffix.lower() not in _UNITS]:
+        if others := [file for file in found if file.suffix.lower() not in _READERS]:
             notice(f"{shown}: files of other kinds left out: {len(others):,}, such as {printable(others[0].name)}.")
     for file in files:
         shown = printable(str(file))
         if not file.is_file():
             raise InputError(f"{shown}: this is a pipe, a device or a broken link. Give an ordinary file.")
-        if file.suffix.lower() not in _UNITS:
+        if file.suffix.lower() not in _READERS:
             raise InputError(f"{shown}: unknown format. Save it as one of {_KINDS}.")
         if file.stat().st_size > FILE_BYTES:
             raise too_large(shown, f"the file is over {FILE_BYTES // MB} MB")
@@ -79,28 +90,12 @@ def _names(files: list[Path]) -> list[str]:
 def _passages(path: Path, name: str, notice: Notice) -> list[Passage]:
     shown = printable(str(path))
     blocks, characters = [], 0
-    for block in _blocks(path, shown, notice):
+    module, unit = _READERS[path.suffix.lower()]
+    for block in import_module(f"{__package__}.{module}").read_blocks(path, shown, notice):
         if (characters := characters + len(block.text)) > CHARACTERS:
             raise too_large(shown, f"it has over {CHARACTERS:,} characters")
         blocks.append(block)
-    if not (passages := list(passages_of(name, _UNITS[path.suffix.lower()], blocks))):
+    folder = Path(os.path.normpath(path.absolute())).parent.name
+    if not (passages := list(passages_of(name, folder, unit, blocks))):
         raise InputError(f"{shown}: it has no running text. Leave the file out.")
     return passages
-
-
-def _blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
-    match path.suffix.lower():
-        case ".pdf":
-            from assay.authoring.documents.pdf import pdf_blocks
-
-            return pdf_blocks(path, shown, notice)
-        case ".docx":
-            from assay.authoring.documents.word import word_blocks
-
-            return word_blocks(path, shown, notice)
-        case ".txt":
-            return text_blocks(path, shown, notice)
-        case _:
-            from assay.authoring.documents.markdown import markdown_blocks
-
-            return markdown_blocks(path, shown, notice)

@@ -9,8 +9,9 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from assay.authoring.documents.blocks import PICTURE, Block, Notice, table_row, unwrapped
+from assay.authoring.documents.blocks import PICTURE, Block, table_row, unwrapped
 from assay.authoring.documents.text import text_lines
+from assay.encoding import Notice
 from assay.readers.workbook.text import LOWERED, RAISED, flattened
 
 # To Markdown, the stars of 2*3*4 are emphasis and the backslash of \( an escape.
@@ -30,7 +31,7 @@ _SILENT = re.compile(
 _LEFT_BOLD = re.compile(r"\*\*([^*]{1,200}[。，：；！？）”])\*\*")
 
 
-def markdown_blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
+def read_blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
     # Chinese paragraphs are often indented, and would be taken for code.
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
     parser.inline.ruler.before("escape", "formula", _formula)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from assay.authoring.documents.blocks import UNSPACED, Block
@@ -33,12 +33,14 @@ class Passage:
     # The nearest heading above it, if any.
     heading: str
     text: str
+    # The name of the folder that the file is in.
+    folder: str = field(compare=False)
 
 
-def passages_of(document: str, unit: str, blocks: Iterable[Block]) -> Iterator[Passage]:
+def passages_of(document: str, folder: str, unit: str, blocks: Iterable[Block]) -> Iterator[Passage]:
     for number, (heading, block) in enumerate(_sized(blocks), 1):
         place = f"{unit} {block.first}" if block.first == block.last else f"{unit}s {block.first}-{block.last}"
-        yield Passage(document, number, place, _UNSEEN.sub("", heading), _UNSEEN.sub("", block.text))
+        yield Passage(document, number, place, _UNSEEN.sub("", heading), _UNSEEN.sub("", block.text), folder)
 
 
 def weight(text: str) -> int:
@@ -46,23 +48,18 @@ def weight(text: str) -> int:
 
 
 def _sized(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
-    heading = ""
-    held: Block | None = None
+    sections: list[tuple[str, list[Block]]] = [("", [])]
     for block in blocks:
         if block.is_heading and weight(block.text) <= SHORTEST:
-            if held:
-                yield heading, held
-            heading, held = block.text, None
+            sections.append((block.text, []))
             continue
+        parts = sections[-1][1]
         for part in _split(block):
-            if held and _joinable(held, part):
-                held = Block(f"{held.text}\n{part.text}", min(held.first, part.first), max(held.last, part.last))
+            if parts and _joinable(held := parts[-1], part):
+                parts[-1] = Block(f"{held.text}\n{part.text}", min(held.first, part.first), max(held.last, part.last))
             else:
-                if held:
-                    yield heading, held
-                held = part
-    if held:
-        yield heading, held
+                parts.append(part)
+    return ((heading, part) for heading, parts in sections for part in parts)
 
 
 def _joinable(first: Block, second: Block) -> bool:

@@ -14,11 +14,8 @@ from pypdf.errors import DependencyError, FileNotDecryptedError
 from assay.authoring.documents.blocks import (
     CHARACTERS,
     LIST_ITEM,
-    PAGE_BYTES,
-    PAGES,
     UNPACKED_BYTES,
     Block,
-    Notice,
     ends_sentence,
     glue,
     too_large,
@@ -26,7 +23,11 @@ from assay.authoring.documents.blocks import (
 from assay.authoring.documents.passages import weight
 from assay.authoring.documents.pdf_lines import Line, lines_on
 from assay.domain.limits import MB
+from assay.encoding import Notice
 from assay.errors import InputError
+
+PAGES = 2000
+PAGE_BYTES = 8 * MB
 
 _DIGITS = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"(?i)[-–—·\s]*(?:page |第 ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4}| ?页)?[-–—·\s]*")
@@ -40,7 +41,7 @@ _OCR = "Run it through OCR first, for instance with OCRmyPDF."
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 
-def pdf_blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
+def read_blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
     pages = _without_margins(_pages(path, shown))
     lines = [line for page in pages for line in page]
     text = "".join(line.text for line in lines)

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from assay.authoring.documents.blocks import LIST_ITEM, SPLIT_IT, TEXT_BYTES, Block, Notice, ends_sentence, unwrapped
+from assay.authoring.documents.blocks import LIST_ITEM, SPLIT_IT, Block, ends_sentence, unwrapped
 from assay.authoring.documents.passages import weight
-from assay.encoding import text_of
+from assay.domain.limits import MB
+from assay.encoding import Notice, text_of
+
+TEXT_BYTES = 8 * MB
 
 _RULE = re.compile(r"[=\-_*~]{3,}")
 _HEADING = re.compile(r"#{1,6} |第[一二三四五六七八九十百\d]+[章节]|[一二三四五六七八九十]+、|(?:Chapter|Section) \d")
@@ -18,7 +21,7 @@ def text_lines(path: Path, shown: str, notice: Notice) -> list[str]:
     return text_of(path, shown, TEXT_BYTES, SPLIT_IT, notice).removesuffix("\n").split("\n")
 
 
-def text_blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
+def read_blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
     lines = ["", *text_lines(path, shown, notice), "", ""]
     start = 0
     for number in range(1, len(lines) - 1):

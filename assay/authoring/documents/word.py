@@ -13,16 +13,17 @@ from assay.authoring.documents.blocks import (
     GAPS,
     PICTURE,
     UNPACKED_BYTES,
-    XML_BYTES,
     Block,
-    Notice,
     table_row,
     too_large,
     unwrapped,
 )
 from assay.domain.limits import MB
+from assay.encoding import Notice
 from assay.errors import InputError
 from assay.readers.workbook.text import LOWERED, RAISED, SYMBOL, flattened
+
+XML_BYTES = 50 * MB
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 # Deleted text, a second rendering of a drawing, pronunciation guides, and properties.
@@ -36,7 +37,7 @@ _CELL_CHARACTERS = 200
 Element = Any
 
 
-def word_blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
+def read_blocks(path: Path, shown: str, notice: Notice) -> Iterator[Block]:
     document = _opened(path, shown)
     reader = _Reader(document.styles.element)
     body = document.element.body
@@ -125,7 +126,8 @@ class _Reader:
                 cells += [""] * (_count(_value(cell, "tcPr/gridSpan"), 1) - 1)
             rows.append(cells)
         # A first row is often no header, and its cells would then mislabel all the others.
-        if len(rows) > 1 and _has_header(table) and all(0 < len(cell) <= _CELL_CHARACTERS for cell in rows[0]):
+        has_header = _value(table, "tr/trPr/tblHeader") not in (None, *_OFF)
+        if len(rows) > 1 and has_header and all(0 < len(cell) <= _CELL_CHARACTERS for cell in rows[0]):
             return [table_row(rows[0], cells) for cells in rows[1:]]
         return [table_row([], cells) for cells in rows]
 
@@ -167,10 +169,6 @@ class _Reader:
     def _trait(self, run: Element, name: str) -> str | None:
         own = _value(run, f"rPr/{name}")
         return _value(self._styles.get(_value(run, "rPr/rStyle")), f"rPr/{name}") if own is None else own
-
-
-def _has_header(table: Element) -> bool:
-    return _value(table, "tr/trPr/tblHeader") not in (None, *_OFF)
 
 
 def _count(value: str | None, default: int) -> int:

@@ -1,7 +1,7 @@
 """The log of a reviewer's decisions, and the folder's item files with those decisions applied."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -110,16 +110,13 @@ def append_log(folder: Folder, entries: Sequence[Decision | RecheckDraw]) -> Non
     _write(path, [*read_records(path), *added])
 
 
-def apply_decisions(
-    folder: Folder, items: Iterable[Mapping[str, Any]], rejected: Iterable[Mapping[str, Any]]
-) -> tuple[list[Record], list[Record]]:
+def apply_decisions(folder: Folder, items: list[Record], rejected: list[Record]) -> tuple[list[Record], list[Record]]:
     """The rows to keep and those rejected, once every stored decision has overruled the author's."""
     latest = read_log(folder).latest()
-    rows = [dict(row) for row in items]
-    present = {row.get("id") for row in rows}
-    rows += [decision.item for decision in latest.values() if decision.id not in present]
+    present = {row.get("id") for row in items}
+    rows = items + [decision.item for decision in latest.values() if decision.id not in present]
     kept = []
-    dropped = [dict(row) for row in rejected if not (isinstance(row.get("id"), str) and row["id"] in latest)]
+    dropped = [row for row in rejected if not (isinstance(row.get("id"), str) and row["id"] in latest)]
     for row in rows:
         if (decision := latest.get(row.get("id", ""))) is None:
             kept.append(row)
@@ -131,14 +128,11 @@ def apply_decisions(
     return kept, dropped
 
 
-def write_items(
-    folder: Folder, items: Iterable[Mapping[str, Any]], rejected: Iterable[Mapping[str, Any]]
-) -> tuple[list[Record], list[Record]]:
-    """Writes items.jsonl and rejected.jsonl with the decisions applied, and gives the rows of each."""
+def write_items(folder: Folder, items: list[Record], rejected: list[Record]) -> None:
+    """Writes items.jsonl and rejected.jsonl with the decisions applied."""
     kept, dropped = apply_decisions(folder, items, rejected)
     _write(Path(folder, REJECTED), dropped)
     _write(Path(folder, ITEMS), kept)
-    return kept, dropped
 
 
 def _check_folder(folder: Folder) -> None:

@@ -1,13 +1,12 @@
 """Writes the sheets on which items are reviewed."""
 
-import csv
-import io
 import math
 import os
 import random
 from collections.abc import Sequence
 from pathlib import Path
 from secrets import token_hex
+from typing import BinaryIO
 
 from assay.authoring.review.cells import SOURCE_COLUMNS, cells_of, item_of, written
 from assay.authoring.review.decisions import (
@@ -22,6 +21,8 @@ from assay.authoring.review.decisions import (
     read_log,
 )
 from assay.authoring.review.headings import OFFERED, heading_of
+from assay.client.exports.delimited import excel_writer
+from assay.client.exports.files import new_sheet
 from assay.domain.json_values import RowError
 from assay.domain.language import Language, language_of
 from assay.domain.text import printable, quoted
@@ -101,14 +102,11 @@ def _write(folder: Folder, path: Path, rows: Sequence[Record], name: str, langua
     for item in items:
         cells = cells_of(item) | {"sheet": name}
         table.append([written(cells.get(column, ""), csv=suffix == ".csv") for column in columns])
-    content = _as_csv(table) if suffix == ".csv" else _as_xlsx(table, columns, language)
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        raise InputError(f"{shown}: the file exists, and may hold decisions. Give another --output.") from None
-    except OSError as error:
-        raise InputError(f"{shown}: cannot write it ({error.strerror}). Give another --output.") from None
+    with new_sheet(path) as file:
+        if suffix == ".csv":
+            excel_writer(file).writerows(table)
+        else:
+            _write_xlsx(file, table, columns, language)
 
 
 def _item(folder: Folder, row: Record) -> Item:
@@ -118,14 +116,7 @@ def _item(folder: Folder, row: Record) -> Item:
         raise error.at(f"{printable(str(Path(folder, ITEMS)))}, item {quoted(row['id'])}") from None
 
 
-def _as_csv(table: list[list[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(table)
-    # Without the byte-order mark, Excel reads the file in the machine's code page.
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _as_xlsx(table: list[list[str]], columns: list[str], language: Language) -> bytes:
+def _write_xlsx(file: BinaryIO, table: list[list[str]], columns: list[str], language: Language) -> None:
     from openpyxl import Workbook
     from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.utils import get_column_letter
@@ -158,9 +149,7 @@ def _as_xlsx(table: list[list[str]], columns: list[str], language: Language) -> 
     sheet.add_data_validation(choices)
     sheet.freeze_panes = "B2"
     sheet.auto_filter.ref = sheet.dimensions
-    content = io.BytesIO()
-    book.save(content)
-    return content.getvalue()
+    book.save(file)
 
 
 def _lines(text: str, width: int) -> int:

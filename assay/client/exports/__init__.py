@@ -1,5 +1,1 @@
 """Scored answers as files."""
-
-from assay.client.exports.files import format_of, opened, write_answers
-
-__all__ = ["format_of", "opened", "write_answers"]

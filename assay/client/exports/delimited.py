@@ -4,7 +4,7 @@ import codecs
 import csv
 from collections.abc import Iterable
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from assay.client.exports.cells import SHEET_ROWS, csv_text
 from assay.client.exports.columns import Table
@@ -13,10 +13,14 @@ from assay.v1.events_pb2 import AnswerScored
 _WHOLE_IN = "An export to .xlsx, .jsonl or .parquet"
 
 
-def write_csv(file: BinaryIO, table: Table, answers: Iterable[AnswerScored]) -> list[str]:
+def excel_writer(file: BinaryIO) -> Any:
     # Without the byte-order mark, Excel reads the file in the machine's code page. Every cell is quoted, since
     # in some countries it also splits at semicolons.
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_ALL)
+    return csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_ALL)
+
+
+def write_csv(file: BinaryIO, table: Table, answers: Iterable[AnswerScored]) -> list[str]:
+    writer = excel_writer(file)
     rows = cut_cells = 0
     for row in chain([list(table.headings)], map(table.row, answers)):
         for column, value in enumerate(row):

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
@@ -60,6 +61,19 @@ def opened(output: Output, flag: str = "--output") -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def new_sheet(path: Path) -> Iterator[BinaryIO]:
+    """For a file that people fill in, which is never overwritten. It is created once its content is complete."""
+    yield (content := BytesIO())
+    try:
+        with path.open("xb") as file:
+            file.write(content.getvalue())
+    except OSError as error:
+        exists = isinstance(error, FileExistsError)
+        cause = "the file exists, and may hold decisions" if exists else f"cannot write it ({error.strerror})"
+        raise InputError(f"{printable(str(path))}: {cause}. Give another --output.") from None
 
 
 def write_answers(

@@ -19,7 +19,7 @@ Team = Annotated[str, typer.Option("--team", metavar="TEAM", help="Another team 
 @token.command()
 def create(
     name: Name,
-    role: Annotated[str, typer.Option("--role", metavar="ROLE", help="read, submit, admin or operator.")] = "read",
+    role: Annotated[str, typer.Option(metavar="ROLE", help="read, submit, admin or operator.")] = "read",
     team: Team = "",
 ) -> None:
     """Make a token, and print it this once."""

@@ -19,7 +19,7 @@ Format = Literal["jsonl", "csv", "xlsx", "parquet"]
 @with_flags
 def answers(
     run: options.RunName,
-    limit: Annotated[int, Option("--limit", metavar="N", min=0, max=10_000, help="Answers to show.")] = 10,
+    limit: Annotated[int, Option(metavar="N", min=0, max=10_000, help="Answers to show.")] = 10,
     grading: options.Grading = "",
     as_json: options.AsJson = False,
     **filters: Unpack[Filters],
@@ -44,9 +44,9 @@ def export(
     run: options.RunName,
     output: Annotated[
         Path | None,
-        Option("--output", metavar="FILE", help="A .jsonl, .csv, .xlsx or .parquet file. Default: standard output."),
+        Option(metavar="FILE", help="A .jsonl, .csv, .xlsx or .parquet file. Default: standard output."),
     ] = None,
-    format: Annotated[Format | None, Option("--format", help="Default: the file's suffix, else jsonl.")] = None,
+    format: Annotated[Format | None, Option(help="Default: the file's suffix, else jsonl.")] = None,
     grading: options.Grading = "",
     **filters: Unpack[Filters],
 ) -> None:

@@ -21,16 +21,13 @@ def audit(
     against: Annotated[
         str,
         Option(
-            "--against",
             metavar="NAME",
             help="Another grading, `labels` for people's, or `imported` for the verdicts in another tool's log. "
             "Default: the labels, else the imported verdicts, else the only other grading.",
         ),
     ] = "",
-    limit: Annotated[int, Option("--limit", metavar="N", min=0, max=10**9, help="Disagreements to list.")] = 10,
-    kind: Annotated[
-        Kind | None, Option("--kind", help="List only these. Default: false passes and false fails.")
-    ] = None,
+    limit: Annotated[int, Option(metavar="N", min=0, max=10**9, help="Disagreements to list.")] = 10,
+    kind: Annotated[Kind | None, Option(help="List only these. Default: false passes and false fails.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Compare a grading with another, or with people's labels."""
@@ -51,14 +48,12 @@ def audit(
 
 def sample(
     run: options.RunName,
-    size: Annotated[int, Option("--size", metavar="N", min=1, help="Answers in all, earlier draws included.")],
+    size: Annotated[int, Option(metavar="N", min=1, help="Answers in all, earlier draws included.")],
     output: Annotated[
         Path | None,
-        Option("--output", metavar="FILE", help="A new .csv, .xlsx or .jsonl file. Default: RUN-sample-N.csv."),
+        Option(metavar="FILE", help="A new .csv, .xlsx or .jsonl file. Default: RUN-sample-N.csv."),
     ] = None,
-    seed: Annotated[
-        int | None, Option("--seed", metavar="N", min=0, help="Fixed by the first draw. Default: 0.")
-    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", min=0, help="Fixed by the first draw. Default: 0.")] = None,
 ) -> None:
     """Write a random sample of answers for people to label."""
     stem = re.sub(r"[^\w.+-]", "_", run).lstrip(".-")[:60]
@@ -77,13 +72,11 @@ def sample(
 
 def label(
     run: options.RunName,
-    files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="A sample with its labels filled in.", show_default=False)
-    ],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="A sample with its labels filled in.")],
     override: Annotated[
-        str | None, Option("--override", metavar="REASON", help="Also override the primary grading's verdicts.")
+        str | None, Option(metavar="REASON", help="Also override the primary grading's verdicts.")
     ] = None,
-    author: Annotated[str, Option("--author", metavar="NAME", help="For --override. Default: your login name.")] = "",
+    author: Annotated[str, Option(metavar="NAME", help="For --override. Default: your login name.")] = "",
 ) -> None:
     """Store people's labels, to measure the judge by.
 

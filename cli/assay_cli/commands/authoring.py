@@ -31,10 +31,8 @@ class AuthorOptions(EndpointOptions, total=False):
 
 @with_flags
 def author(
-    documents: Annotated[
-        list[Path], Argument(metavar="DOCUMENTS", help="Text, Markdown, PDF or DOCX, or folders.", show_default=False)
-    ],
-    model: Annotated[str, Option("--model", metavar="M", help="An alias, provider/name, or a name with --base-url.")],
+    documents: Annotated[list[Path], Argument(metavar="DOCUMENTS", help="Text, Markdown, PDF or DOCX, or folders.")],
+    model: Annotated[str, Option(metavar="M", help="An alias, provider/name, or a name with --base-url.")],
     output: Annotated[Path, Option(metavar="DIR", help="The folder for the items and replies.")] = Path("authored"),
     target: Annotated[list[str] | None, Option(metavar="N", help=_TARGET_HELP)] = None,
     seed: Annotated[int, Option(metavar="N", min=0, help="Decides the passages, negations and keys.")] = 0,

@@ -22,15 +22,14 @@ _FLIPS_OF_ONE_PAIR = 10
 @with_flags
 def compare(
     run: options.RunName,
-    other_run: Annotated[str, Argument(metavar="[OTHER]", help="A second run.", show_default=False)] = "",
+    other_run: Annotated[str, Argument(metavar="[OTHER]", help="A second run.")] = "",
     limit: Annotated[
         int | None,
-        Option("--limit", metavar="N", min=1, help=f"Pairs to list. Default: {_PAIRS_IN_TABLE}, or all with --json."),
+        Option(metavar="N", min=1, help=f"Pairs to list. Default: {_PAIRS_IN_TABLE}, or all with --json."),
     ] = None,
     flips: Annotated[
         int | None,
         Option(
-            "--flips",
             metavar="N",
             min=0,
             max=10**9,
@@ -79,7 +78,7 @@ def _refusing_in_junit(command: Callable[..., None]) -> Callable[..., None]:
 @with_flags
 def gate(
     run: options.RunName,
-    junit: Annotated[Path | None, Option("--junit", metavar="FILE", help="Also write the checks as JUnit XML.")] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write the checks as JUnit XML.")] = None,
     as_json: options.AsJson = False,
     **checks: Unpack[GateOptions],
 ) -> None:
@@ -97,7 +96,7 @@ def gate(
 
 
 def leaderboard(
-    runs: Annotated[list[str], Argument(metavar="RUN...", help="The runs' names.", show_default=False)],
+    runs: Annotated[list[str], Argument(metavar="RUN...", help="The runs' names.")],
     grading: options.Grading = "",
     as_json: options.AsJson = False,
 ) -> None:

@@ -55,7 +55,7 @@ def _write_demo_report(client: "assay.Client", run: "Run") -> None:
 
 @with_flags
 def run(
-    items: Annotated[list[Path], Argument(metavar="ITEMS", help="Files of questions.", show_default=False)],
+    items: Annotated[list[Path], Argument(metavar="ITEMS", help="Files of questions.")],
     models: Annotated[list[str], Option("--model", metavar="M", help=_MODEL_HELP)],
     as_json: AsJson = False,
     **options: Unpack[RunOptions],
@@ -66,7 +66,7 @@ def run(
 
 @with_flags
 def judge(
-    replies: Annotated[list[Path], Argument(metavar="REPLIES", help="Files of replies.", show_default=False)],
+    replies: Annotated[list[Path], Argument(metavar="REPLIES", help="Files of replies.")],
     as_json: AsJson = False,
     **options: Unpack[RepliesOptions],
 ) -> None:
@@ -77,7 +77,7 @@ def judge(
 @with_flags
 def rejudge(
     run: RunName,
-    judge: Annotated[str, Option("--judge", metavar="J", help=JUDGE_HELP)],
+    judge: Annotated[str, Option(metavar="J", help=JUDGE_HELP)],
     shadow: Annotated[bool, Option("--shadow", help="Leave the primary grading as it is.")] = False,
     as_json: AsJson = False,
     **options: Unpack[RejudgeOptions],

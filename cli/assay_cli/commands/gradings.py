@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 swap = typer.Typer(name="swap", help="Swap the judge of many runs.", no_args_is_help=True)
 
 Judge = Annotated[str, Option("--judge", metavar="J", help=JUDGE_HELP)]
-Runs = Annotated[list[str] | None, Argument(metavar="[RUN]...", help="Runs by name.", show_default=False)]
+Runs = Annotated[list[str] | None, Argument(metavar="[RUN]...", help="Runs by name.")]
 Force = Annotated[
     bool, Option("--force", help="Even if the grading is unfinished or settles less, or the run is under way.")
 ]
@@ -27,7 +27,7 @@ _BUDGET_HELP = "The most to spend on all of these runs under this judge, earlier
 
 def promote(
     run: options.RunName,
-    grading: Annotated[str, Argument(metavar="GRADING", help="As `assay status` lists it.", show_default=False)],
+    grading: Annotated[str, Argument(metavar="GRADING", help="As `assay status` lists it.")],
     force: Force = False,
 ) -> None:
     """Make an existing grading the primary one, without judging."""

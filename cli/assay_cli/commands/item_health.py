@@ -14,10 +14,10 @@ Order = Literal["suspicion", "difficulty", "discrimination"]
 def item_health(
     run: options.RunName,
     by: Annotated[
-        Order, Option("--by", help="Suspected wrong keys, or all items: the hardest or least discriminating first.")
+        Order, Option(help="Suspected wrong keys, or all items: the hardest or least discriminating first.")
     ] = "suspicion",
     limit: Annotated[
-        int | None, Option("--limit", metavar="N", min=0, help="Items to list. Default: 10, or all with --json.")
+        int | None, Option(metavar="N", min=0, help="Items to list. Default: 10, or all with --json.")
     ] = None,
     models: options.Models = None,
     grading: options.Grading = "",

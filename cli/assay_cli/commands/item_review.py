@@ -10,10 +10,10 @@ from assay_cli.commands import options
 from assay_cli.output import print_line, say, warn, write_json
 
 if TYPE_CHECKING:
-    from assay.authoring.review import Recheck
+    from assay.authoring.review.status import Recheck
 
 
-Folder = Annotated[Path, Argument(metavar="DIR", help="The folder that `assay author` wrote.", show_default=False)]
+Folder = Annotated[Path, Argument(metavar="DIR", help="The folder that `assay author` wrote.")]
 Output = Annotated[
     Path, Option("--output", "-o", metavar="SHEET", help="The sheet to write, .xlsx or .csv. Never overwritten.")
 ]
@@ -38,8 +38,8 @@ def review(
 def recheck(
     folder: Folder,
     output: Output = Path("recheck.xlsx"),
-    size: Annotated[int, Option("--size", metavar="N", min=1, help="How many items to draw.")] = 100,
-    seed: Annotated[int, Option("--seed", metavar="N", help="The same seed draws the same items.")] = 0,
+    size: Annotated[int, Option(metavar="N", min=1, help="How many items to draw.")] = 100,
+    seed: Annotated[int, Option(metavar="N", help="The same seed draws the same items.")] = 0,
     language: Headings = None,
 ) -> None:
     """Write a sheet with a random sample of the accepted items, for a second look."""
@@ -49,7 +49,7 @@ def recheck(
     _say_next(f"Items written to {output}: {len(draw.ids):,} of {draw.population:,} accepted.", folder, output)
 
 
-def apply(folder: Folder, sheet: Annotated[Path, Argument(metavar="SHEET", show_default=False)]) -> None:
+def apply(folder: Folder, sheet: Annotated[Path, Argument(metavar="SHEET")]) -> None:
     """Store the decisions on a sheet from `review` or `recheck`."""
     from assay.authoring.review import apply_review
 

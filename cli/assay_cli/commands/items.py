@@ -16,8 +16,8 @@ items = typer.Typer(name="items", help="Look at files of items.", no_args_is_hel
 @items.command()
 @with_flags
 def show(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE", show_default=False)],
-    format: Annotated[Literal["jsonl"], typer.Option("--format", help="The format of the rows.")] = "jsonl",
+    files: Annotated[list[Path], typer.Argument(metavar="FILE")],
+    format: Annotated[Literal["jsonl"], typer.Option(help="The format of the rows.")] = "jsonl",
     **hints: Unpack[ReadingOptions],
 ) -> None:
     """Print the items as Assay reads them."""
@@ -30,7 +30,7 @@ def show(
 @items.command()
 @with_flags
 def check(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
     strict: Annotated[bool, typer.Option("--strict", help="Exit with status 1 if there are warnings.")] = False,
     as_json: options.AsJson = False,
     **hints: Unpack[ReadingOptions],

@@ -18,10 +18,10 @@ def override(
     outcome: Annotated[str, Argument(metavar="OUTCOME", help="correct, incorrect or not_attempted.")],
     model: Model,
     item: ItemId,
-    reason: Annotated[str, Option("--reason", metavar="TEXT", help="Why the judge was wrong.")],
+    reason: Annotated[str, Option(metavar="TEXT", help="Why the judge was wrong.")],
     repeat: Repeat = 0,
     grading: options.Grading = "",
-    author: Annotated[str, Option("--author", metavar="NAME", help="Default: your login name.")] = "",
+    author: Annotated[str, Option(metavar="NAME", help="Default: your login name.")] = "",
 ) -> None:
     """Put your verdict in place of the judge's, which is kept."""
     with assay.Client() as client:

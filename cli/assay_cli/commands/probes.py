@@ -23,7 +23,7 @@ Seed = Annotated[int, Option("--seed", metavar="N", help="Another seed draws ano
 def probe(
     judge: Judge,
     items: Annotated[list[Path] | None, Argument(metavar="[ITEMS]...", help="Files of questions.")] = None,
-    run: Annotated[str, Option("--run", metavar="RUN", help="Use this run's items in place of files.")] = "",
+    run: Annotated[str, Option(metavar="RUN", help="Use this run's items in place of files.")] = "",
     limit: Annotated[int, Option(metavar="N", min=1, help="Items to use. Each gives three to seven probes.")] = 50,
     seed: Seed = 0,
     with_rules: Annotated[bool, Option("--with-rules", help="Let the rules go first, as they do in a run.")] = False,

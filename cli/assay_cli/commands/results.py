@@ -36,7 +36,7 @@ def report(
         Option("--section", metavar="NAME", help=f"One part of --full. Repeat it for more: {', '.join(Section)}."),
     ] = None,
     html: Annotated[
-        Path | None, Option("--html", metavar="FILE", help="Write findings and charts as one file that opens offline.")
+        Path | None, Option(metavar="FILE", help="Write findings and charts as one file that opens offline.")
     ] = None,
     table_format: Annotated[
         Literal["markdown", "latex", "csv"] | None,
@@ -48,9 +48,7 @@ def report(
             "--table", metavar="NAME", help="With --format: only this one, such as leaderboard. Repeat it for more."
         ),
     ] = None,
-    language: Annotated[
-        options.Language | None, Option("--language", help="Of --html and --format. Default: en.")
-    ] = None,
+    language: Annotated[options.Language | None, Option(help="Of --html and --format. Default: en.")] = None,
 ) -> None:
     """Show a run's scores, or write them as HTML or tables."""
     from assay_cli.tables.report import print_report

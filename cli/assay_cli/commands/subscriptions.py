@@ -25,7 +25,7 @@ subscriptions = Typer(name="subscriptions", help="List or delete named subscript
 def watch(
     as_json: options.AsJson = False,
     subscription: Annotated[
-        str, Option("--subscription", metavar="NAME", help="Make or resume a subscription. It implies --changes.")
+        str, Option(metavar="NAME", help="Make or resume a subscription. It implies --changes.")
     ] = "",
     changes: Annotated[
         bool, Option("--changes", help="Also withdrawn scores, changes of primary and deleted runs.")
@@ -72,7 +72,7 @@ def delete(name: Annotated[str, Argument(metavar="NAME", help="The subscription'
 
 
 def republish(
-    run: Annotated[str, Argument(metavar="[RUN]", help="The run's name.", show_default=False)] = "",
+    run: Annotated[str, Argument(metavar="[RUN]", help="The run's name.")] = "",
     all_runs: Annotated[bool, Option("--all", help="Every run of the team.")] = False,
     all_teams: Annotated[bool, Option("--all-teams", help="Every run of every team. For operators.")] = False,
     since: Since = "",

@@ -17,9 +17,9 @@ _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
 
 def delete(
-    runs: Annotated[list[str] | None, Argument(metavar="RUN...", help="The runs' names.", show_default=False)] = None,
+    runs: Annotated[list[str] | None, Argument(metavar="RUN...", help="The runs' names.")] = None,
     older_than: Annotated[
-        str | None, Option("--older-than", metavar="AGE", help="Runs last submitted before that, such as 90d.")
+        str | None, Option(metavar="AGE", help="Runs last submitted before that, such as 90d.")
     ] = None,
     all_teams: Annotated[
         bool, Option("--all-teams", help="For an operator: every team's runs, named TEAM/RUN.")
@@ -44,7 +44,7 @@ def delete(
 
 def archive(
     run: options.RunName,
-    output: Annotated[Path, Option("--output", metavar="FILE", help="The file to write.", show_default=False)],
+    output: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
 ) -> None:
     """Write a whole run to one file."""
     with assay.Client() as client:
@@ -53,8 +53,8 @@ def archive(
 
 
 def restore(
-    file: Annotated[Path, Argument(metavar="FILE", help="A file from `assay archive`.", show_default=False)],
-    name: Annotated[str, Option("--name", metavar="RUN", help="The run's name. Default: the one it had.")] = "",
+    file: Annotated[Path, Argument(metavar="FILE", help="A file from `assay archive`.")],
+    name: Annotated[str, Option(metavar="RUN", help="The run's name. Default: the one it had.")] = "",
 ) -> None:
     """Make a run from an archive."""
     with assay.Client(on_notice=say) as client:

@@ -21,7 +21,7 @@ _LISTEN = "A loopback address. Default: 127.0.0.1:8470, or a free port if that i
 
 def view(
     run: Annotated[str, Argument(help="The run whose report to open. Default: the list of runs.")] = "",
-    listen: Annotated[str, Option("--listen", metavar="HOST:PORT", help=_LISTEN)] = "",
+    listen: Annotated[str, Option(metavar="HOST:PORT", help=_LISTEN)] = "",
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page, if there is a browser.")] = True,
 ) -> None:
     """Serve the web page on this machine, until Ctrl-C."""

@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 from typer.testing import CliRunner
 
-from assay.authoring.review import apply_review, review_status, write_items, write_recheck, write_review
+from assay.authoring.review import apply_review, review_status, write_recheck, write_review
+from assay.authoring.review.decisions import write_items
 from assay.errors import InputError
 from assay.readers import read_items
 from tests.support.cli import app

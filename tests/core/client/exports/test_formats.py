@@ -8,7 +8,7 @@ import openpyxl
 import pyarrow.parquet as pq
 import pytest
 
-from assay.client.exports import format_of, opened, write_answers
+from assay.client.exports.files import format_of, opened, write_answers
 from assay.errors import ConflictError, InputError, UnavailableError
 from assay.v1.events_pb2 import AnswerScored
 

@@ -128,11 +128,12 @@ def apply_decisions(folder: Folder, items: list[Record], rejected: list[Record])
     return kept, dropped
 
 
-def write_items(folder: Folder, items: list[Record], rejected: list[Record]) -> None:
-    """Writes items.jsonl and rejected.jsonl with the decisions applied."""
+def write_items(folder: Folder, items: list[Record], rejected: list[Record]) -> tuple[list[Record], list[Record]]:
+    """Writes items.jsonl and rejected.jsonl with the decisions applied, and gives the rows of each."""
     kept, dropped = apply_decisions(folder, items, rejected)
     _write(Path(folder, REJECTED), dropped)
     _write(Path(folder, ITEMS), kept)
+    return kept, dropped
 
 
 def _check_folder(folder: Folder) -> None:

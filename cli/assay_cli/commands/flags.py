@@ -50,11 +50,15 @@ def _option(name: str, flag: Flag, help: str = "") -> Any:
         metavar=flag.metavar,
         min=flag.least,
         max=None if flag.least is None else flag.most,
-        parser=(lambda text: _parsed(parse, text)) if (parse := flag.parse) else None,
+        parser=_parser(flag.parse) if flag.parse else None,
         formats=_TIME_FORMATS,
         show_default=False,
         hidden=flag.hidden,
     )
+
+
+def _parser(parse: Callable[[str], float]) -> Callable[[str], object]:
+    return lambda text: _parsed(parse, text)
 
 
 def _parsed(parse: Callable[[Any], object], typed: object, flag: str | None = None) -> object:

@@ -23,7 +23,7 @@ def print_tokens(tokens: Sequence[Token], console: Console) -> None:
 
 def print_deleted(chosen: DeleteRunsResponse, console: Console, *, done: bool, all_teams: bool) -> None:
     rows = (
-        [f"{run.team}/" * all_teams + run.name, count(run.items), count(run.replies), local_time(run.submitted)]
+        (f"{run.team}/" * all_teams + run.name, count(run.items), count(run.replies), local_time(run.submitted))
         for run in chosen.runs
     )
     heads = "Run", "Items", "Replies", "Last submitted"

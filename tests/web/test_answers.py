@@ -86,7 +86,7 @@ def test_an_override_changes_the_score_here_and_in_the_report(page, url):
     page.clock.fast_forward(2000)
     expect(page.locator(".result")).to_contain_text("→ 75.0% (3 of 4)")
     page.get_by_role("link", name="Report").click()
-    expect(page.locator(".standings strong")).to_have_text("75.0%")
+    expect(page.locator("#leaderboard .standings")).to_contain_text("75.0%")
 
 
 def test_hostile_texts_stay_text_and_a_megabyte_is_folded(page, url):

@@ -1,7 +1,7 @@
 """`assay.Client`. Each method makes a request and calls an RPC; longer work is in the modules beside this one."""
 
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self, Unpack
@@ -25,6 +25,7 @@ from assay.client.options import (
     PortfolioOptions,
     ProbeOptions,
     RejudgeOptions,
+    ReplayOptions,
     RepliesOptions,
     RunChoice,
     RunOptions,
@@ -215,32 +216,16 @@ class Client:
         health.ClearField("next_page_token")
         return health
 
-    def replay(
-        self,
-        source: File,
-        *,
-        adaptive: float | Sequence[float] = (),
-        precision: float | None = None,
-        decide: str = "",
-        baseline: str = "",
-        margin: float | None = None,
-        new: str = "",
-        models: Values = (),
-        grading: str = "",
-        seeds: int = 20,
-        seed: int = 0,
-    ) -> "Replay":
+    @checks_options
+    def replay(self, source: File, **options: Unpack[ReplayOptions]) -> "Replay":
         """Sample a finished full run, or a file of items by models, through the scheduler. No model is called.
 
         `adaptive`, `precision` and `margin` are shares of 1. With `new`, only that model is sampled, and the others'
         results are its history. The seeds count up from `seed`.
         """
-        from assay.client.replays import goals_for, replay, results_in, seeds_from
+        from assay.client.replays import replay
 
-        shares = [adaptive] if isinstance(adaptive, int | float) else adaptive
-        numbers, goals = seeds_from(seed, seeds), goals_for(shares, precision, decide, baseline, margin)
-        matrix = results_in(self, source, list(dict.fromkeys(listed(models))), grading)
-        return replay(matrix.as_new(new) if new else matrix, goals, numbers, decide, baseline)
+        return replay(self, source, options)
 
     # Comparing models and runs
 

@@ -110,24 +110,47 @@ class AskingOptions(TypedDict, total=False):
     fresh: Annotated[bool, Flag("Copy none, as by default, and refuse to repeat a complete run.")]
 
 
-class SamplingOptions(TypedDict, total=False):
-    """Any of them makes a run a sampled one. In Python, points are shares of 1: `precision=0.01` is one point."""
+class GoalOptions(TypedDict, total=False):
+    """When sampling stops, in a run or a replay. In Python, points are shares of 1: `precision=0.01` is one point."""
 
-    adaptive: Annotated[
-        float | None, Flag("Make at most this share of the calls, as 0.05 or 5%.", "SHARE", parse=flags.share)
-    ]
     precision: Annotated[
         float | None,
         Flag("Stop once every score is known to within so many points.", "POINTS", parse=flags.positive_points),
     ]
     decide: Annotated[str, Flag("Stop once it is settled which is best, or worse than --baseline.", "best|worse")]
-    baseline: Annotated[str, Flag("For --decide worse. Default: the one model with every answer.", "MODEL")]
     margin: Annotated[
         float | None,
         Flag("A gap too small to matter to --decide. Default: best 0, worse 1.", "POINTS", parse=flags.points),
     ]
+
+
+class SamplingOptions(GoalOptions, total=False):
+    """Any of them makes a run a sampled one."""
+
+    adaptive: Annotated[
+        float | None, Flag("Make at most this share of the calls, as 0.05 or 5%.", "SHARE", parse=flags.share)
+    ]
+    baseline: Annotated[str, Flag("For --decide worse. Default: the one model with every answer.", "MODEL")]
     strategy: Annotated[str, Flag("How a sampled run shares out its calls.", "default|rele")]
     seed: Annotated[int | None, Flag("Chooses the sample. Default: 0.", "N", least=0)]
+
+
+class ReplayOptions(GoalOptions, total=False):
+    adaptive: Annotated[
+        float | Sequence[float],
+        Flag(
+            "A share of the calls. Repeat it for more. Default: 2%, 5%, 10% and 30%.",
+            "SHARE",
+            kind=list[float],
+            parse=flags.share,
+        ),
+    ]
+    baseline: Annotated[str, Flag("For --decide worse.", "MODEL")]
+    new: Annotated[str, Flag("Sample only this model, with the others as history.", "MODEL")]
+    seeds: Annotated[int, Flag("How many samples to draw for each row. Default: 20.", "N")]
+    seed: Annotated[int, Flag("The first seed. Default: 0.", "N")]
+    models: Models
+    grading: Grading
 
 
 class RunOptions(SubmissionOptions, JudgeOptions, AskingOptions, SamplingOptions, SpendOptions, ReadingOptions):

@@ -438,7 +438,8 @@ class Client:
 
         `follower` is given the progress to iterate over. Called again, it finishes what is missing.
         """
-        return probes.probe(self, as_sources(items), run, judge, limit, seed, with_rules, options, follower)
+        test = probes.JudgeTest(self, judge, seed, options, follower)
+        return test.probe(as_sources(items), uploads.hints_in(options, self._api), run, limit, with_rules)
 
     @checks_options
     def spot_check(
@@ -453,7 +454,7 @@ class Client:
         **options: Unpack[JudgeOptions],
     ) -> SpotCheck:
         """Have the judge grade a random sample of the run's rule and symbolic verdicts. The run does not change."""
-        return probes.spot_check(self, run, judge, size, seed, grading, options, follower)
+        return probes.JudgeTest(self, judge, seed, options, follower).spot_check(run, size, grading)
 
     # Swapping a judge. The calls on many runs take exactly one of `runs`, `since` and `all_runs`.
 

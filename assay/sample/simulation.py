@@ -62,14 +62,9 @@ _TYPE_EASE = {
 _WRAPPING = 0.3
 
 
-def intended_outcome(profile: Profile, item: ItemRow) -> Outcome:
-    """What the simulated reply is meant to be, against which a judge can be checked."""
-    return _draw(profile, item)[0]
-
-
 def simulated_reply(profile: Profile, item: ItemRow, right_answers: Sequence[str], wrong_answers: Sequence[str]) -> str:
     """`right_answers` stand in for the reference, if any. Choice and true/false items need neither list."""
-    outcome, log_odds, random = _draw(profile, item)
+    outcome, log_odds, random = draw(profile, item)
     phrases = _phrasing()[item["language"]]
     if outcome is Outcome.NOT_ATTEMPTED:
         return _pick(random, phrases["abstaining"])
@@ -96,7 +91,8 @@ def _template(profile: Profile, item: ItemRow, random: Random) -> str:
     return _pick(random, shared + templates.get(item["type"], []))
 
 
-def _draw(profile: Profile, item: ItemRow) -> tuple[Outcome, float, Random]:
+def draw(profile: Profile, item: ItemRow) -> tuple[Outcome, float, Random]:
+    """The outcome that the reply is meant to have, the log-odds of being right, and the dice for its wording."""
     # Seeded by names, so that adding an item or a profile changes no other reply.
     random = Random(f"{profile.name} {item['id']}")
     log_odds = profile.skill + profile.theme_skill.get(item["theme"], 0.0)

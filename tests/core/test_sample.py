@@ -17,7 +17,7 @@ from assay.domain.vocabulary import OBJECTIVE_TYPES, SIMULATED_PREFIX, Outcome
 from assay.prompts import prompt_for
 from assay.readers import read_items, read_replies
 from assay.sample import demo_rows, items_path, recorded_path
-from assay.sample.simulation import PROFILES, intended_outcome
+from assay.sample.simulation import PROFILES, draw
 from assay.v1.domain_pb2 import Reply
 from assay_judge.graders import read_case
 from assay_judge.tools.grading import by_call, format_ok
@@ -41,7 +41,7 @@ def simulated(model):
 
 
 def accuracy(rows):
-    return mean(intended_outcome(PROFILE[row["model"]], row) is Outcome.CORRECT for row in rows)
+    return mean(draw(PROFILE[row["model"]], row)[0] is Outcome.CORRECT for row in rows)
 
 
 def record(url, output):
@@ -96,7 +96,7 @@ def test_simulated_calls_are_judged_as_meant_and_some_right_ones_break_the_forma
     by_id, right_formats = {item.id: item for item in items}, set()
     for row in (row for row in demo_rows() if row["type"] == "tool_call" and row["model"] in PROFILE):
         case = read_case(by_id[row["id"]], Reply(text=row["reply"]))
-        meant = intended_outcome(PROFILE[row["model"]], row)
+        meant = draw(PROFILE[row["model"]], row)[0]
         assert by_call(case).outcome == meant
         if meant is Outcome.CORRECT:
             right_formats.add(format_ok(case))
@@ -156,7 +156,7 @@ def test_a_simulated_answer_line_gives_the_key_exactly_when_meant_to(model):
     stated = [(row, words.get(line[1], line[1])) for row, line in stated if line]
     assert len(stated) > 0.75 * len(rows)
     for row, answer in stated:
-        assert (answer == row["reference"]) == (intended_outcome(PROFILE[model], row) is Outcome.CORRECT)
+        assert (answer == row["reference"]) == (draw(PROFILE[model], row)[0] is Outcome.CORRECT)
 
 
 def test_simulated_models_differ_in_strength():

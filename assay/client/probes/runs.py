@@ -4,17 +4,17 @@ import heapq
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from assay.client.options import JudgeOptions, ProbeOptions, Source
+from assay.client.options import JudgeOptions, Source
 from assay.client.probes.replies import probes_of
 from assay.client.probes.results import BY_RULES, ProbeReport, SpotCheck, key_of, probe_report, spot_check_report
-from assay.client.uploads import hints_in, only
+from assay.client.uploads import only
 from assay.domain.ids import digest
 from assay.domain.vocabulary import LABELS
 from assay.errors import InputError
 from assay.judges import JudgeKind
-from assay.readers import item_as_row, read_items
+from assay.readers import Hints, item_as_row, read_items
 from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import AnswerScored
 from assay.v1.runs_pb2 import Run
@@ -25,99 +25,81 @@ if TYPE_CHECKING:
 Follower = Callable[[Iterator[Progress]], object] | None
 
 
-def probe(
-    client: "Client",
-    sources: list[Source],
-    run: str,
-    judge: str,
-    limit: int,
-    seed: int,
-    with_rules: bool,
-    options: ProbeOptions,
-    follower: Follower,
-) -> ProbeReport:
-    if bool(sources) == bool(run):
-        raise InputError("Give either files of items or, with --run, a run whose items are to be used.")
-    _check_positive("limit", limit)
-    if judge in ("", JudgeKind.LABELS) or (judge == JudgeKind.RULES and not with_rules):
-        raise InputError(
-            f'"{judge}" is no judge to probe. Name a model, a plugin or lexical, or rules with --with-rules.'
+class JudgeTest(NamedTuple):
+    """What probes and spot checks have in common: replies are drawn by `seed`, and `judge` grades them as a run."""
+
+    client: "Client"
+    judge: str
+    seed: int
+    options: JudgeOptions
+    follower: Follower
+
+    def probe(self, sources: list[Source], hints: Hints, run: str, limit: int, with_rules: bool) -> ProbeReport:
+        client, judge = self.client, self.judge
+        if bool(sources) == bool(run):
+            raise InputError("Give either files of items or, with --run, a run whose items are to be used.")
+        _check_positive("limit", limit)
+        if judge in ("", JudgeKind.LABELS) or (judge == JudgeKind.RULES and not with_rules):
+            raise InputError(
+                f'"{judge}" is no judge to probe. Name a model, a plugin or lexical, or rules with --with-rules.'
+            )
+        pool = client.items(run) if run else read_items(sources, hints)
+        chosen = heapq.nsmallest(limit, pool, key=lambda item: digest(self.seed, item.id))
+        for item in chosen:
+            # Exact matching would fail the padded right answers, whatever the judge made of them.
+            item.match = ""
+        probes = [(item, kind, reply) for item in chosen for kind, reply in probes_of(item, self.seed).items()]
+        rows = [
+            item_as_row(item)
+            | {"model": kind.model, "reply": reply, "label": kind.expected.value, "label_judge": "assay probe"}
+            for item, kind, reply in probes
+        ]
+        client._api.on_notice(f"{len(rows)} probes from {len(chosen)} items: {_calls(len(rows), judge)}.")
+        derived, answers = self._judged("probe", rows, skip_rules=not with_rules)
+        return probe_report(derived, judge, with_rules, Counter(kind for _, kind, _ in probes), answers)
+
+    def spot_check(self, run: str, size: int, grading: str) -> SpotCheck:
+        client, judge = self.client, self.judge
+        _check_positive("size", size)
+        if judge in ("", JudgeKind.LABELS, JudgeKind.RULES):
+            raise InputError(f'"{judge}" gives no second opinion on the rules. Name a model, a plugin or lexical.')
+        counter = count()
+        eligible = (
+            answer
+            for answer in client.answers(run, grading=grading)
+            if answer.decided_by in BY_RULES and answer.outcome in LABELS and answer.reply.strip()
         )
-    pool = client.items(run) if run else read_items(sources, hints_in(options, client._api))
-    chosen = heapq.nsmallest(limit, pool, key=lambda item: digest(seed, item.id))
-    for item in chosen:
-        # Exact matching would fail the padded right answers, whatever the judge made of them.
-        item.match = ""
-    probes = [(item, kind, reply) for item in chosen for kind, reply in probes_of(item, seed).items()]
-    rows = [
-        item_as_row(item)
-        | {"model": kind.model, "reply": reply, "label": kind.expected.value, "label_judge": "assay probe"}
-        for item, kind, reply in probes
-    ]
-    client._api.on_notice(f"{len(rows)} probes from {len(chosen)} items: {_calls(len(rows), judge)}.")
-    derived, answers = _judge(client, "probe", rows, judge, not with_rules, options, follower)
-    return probe_report(derived, judge, with_rules, Counter(kind for _, kind, _ in probes), answers)
+        counted = (answer for answer, _ in zip(eligible, counter, strict=False))
+        drawn = heapq.nsmallest(size, counted, key=lambda answer: digest(self.seed, *key_of(answer)))
+        if not drawn:
+            raise InputError(f'The run "{run}" has no rule or symbolic verdicts to check. Choose another --grading.')
+        population, ids = next(counter), {answer.item_id for answer in drawn}
+        items = {item.id: item_as_row(item) for item in client.items(run) if item.id in ids}
+        rows = [
+            items[a.item_id]
+            | {"model": a.model, "repeat": a.repeat, "reply": a.reply, "finish_reason": a.finish_reason}
+            | {"label": a.outcome, "label_judge": "Assay's rules"}
+            for a in drawn
+        ]
+        client._api.on_notice(f"{len(rows)} of {population} rule and symbolic verdicts: {_calls(len(rows), judge)}.")
+        derived, answers = self._judged("spot-check", rows, skip_rules=True)
+        return spot_check_report(derived, judge, population, {key_of(answer): answer for answer in drawn}, answers)
 
+    def _judged(self, prefix: str, rows: list[dict[str, object]], skip_rules: bool) -> tuple[Run, list[AnswerScored]]:
+        # The same replies make the same run, so it resumes, and another judge becomes another grading of it.
+        name, judge_options = f"{prefix}-{digest(*rows)[:10]}", only(JudgeOptions.__annotations__, self.options)
+        run = self.client.judge(rows, name=name, judge=self.judge, skip_rules=skip_rules, wait=False, **judge_options)
 
-def spot_check(
-    client: "Client",
-    run: str,
-    judge: str,
-    size: int,
-    seed: int,
-    grading: str,
-    options: JudgeOptions,
-    follower: Follower,
-) -> SpotCheck:
-    _check_positive("size", size)
-    if judge in ("", JudgeKind.LABELS, JudgeKind.RULES):
-        raise InputError(f'"{judge}" gives no second opinion on the rules. Name a model, a plugin or lexical.')
-    counter = count()
-    eligible = (
-        answer
-        for answer in client.answers(run, grading=grading)
-        if answer.decided_by in BY_RULES and answer.outcome in LABELS and answer.reply.strip()
-    )
-    counted = (answer for answer, _ in zip(eligible, counter, strict=False))
-    drawn = heapq.nsmallest(size, counted, key=lambda answer: digest(seed, *key_of(answer)))
-    if not drawn:
-        raise InputError(f'The run "{run}" has no rule or symbolic verdicts to check. Choose another --grading.')
-    population, ids = next(counter), {answer.item_id for answer in drawn}
-    items = {item.id: item_as_row(item) for item in client.items(run) if item.id in ids}
-    rows = [
-        items[a.item_id]
-        | {"model": a.model, "repeat": a.repeat, "reply": a.reply, "finish_reason": a.finish_reason}
-        | {"label": a.outcome, "label_judge": "Assay's rules"}
-        for a in drawn
-    ]
-    client._api.on_notice(f"{len(rows)} of {population} rule and symbolic verdicts: {_calls(len(rows), judge)}.")
-    derived, answers = _judge(client, "spot-check", rows, judge, True, options, follower)
-    return spot_check_report(derived, judge, population, {key_of(answer): answer for answer in drawn}, answers)
+        def updates() -> Iterator[Progress]:
+            for progress in self.client.follow(run.name):
+                run.progress.CopyFrom(progress)
+                yield progress
 
-
-def _judge(
-    client: "Client",
-    prefix: str,
-    rows: list[dict[str, object]],
-    judge: str,
-    skip_rules: bool,
-    options: JudgeOptions,
-    follower: Follower,
-) -> tuple[Run, list[AnswerScored]]:
-    # The same replies make the same run, so it resumes, and another judge becomes another grading of it.
-    name, judge_options = f"{prefix}-{digest(*rows)[:10]}", only(JudgeOptions.__annotations__, options)
-    run = client.judge(rows, name=name, judge=judge, skip_rules=skip_rules, wait=False, **judge_options)
-
-    def updates() -> Iterator[Progress]:
-        for progress in client.follow(run.name):
-            run.progress.CopyFrom(progress)
-            yield progress
-
-    following = updates()
-    if follower:
-        follower(following)
-    deque(following, maxlen=0)
-    return run, list(client.answers(run.name, grading=run.latest_grading))
+        following = updates()
+        if self.follower:
+            self.follower(following)
+        deque(following, maxlen=0)
+        return run, list(self.client.answers(run.name, grading=run.latest_grading))
 
 
 def _check_positive(name: str, value: int) -> None:

@@ -13,7 +13,7 @@ from assay.prompts.templates import template_for
 from assay.readers import read_items
 from assay.sample import items_path, recorded_path
 from assay.v1.domain_pb2 import Item, Reply
-from assay_judge.graders import by_rule, read_case
+from assay_judge.graders import grader_for, read_case
 
 COLUMNS = ("Copy the template", "State a confidence", "Closed: answer read", "Closed: right")
 COPIED_WORDS = 4
@@ -40,7 +40,7 @@ def findings(item: Item, reply: Reply, templates: Templates) -> list[bool]:
     if item.type != ItemType.TOOL_CALL:
         found.append(case.confidence is not None)
     if item.type in (ItemType.CHOICE, ItemType.TRUE_FALSE):
-        verdict = by_rule(case, Policy.DEFAULT)
+        verdict = grader_for(case.item.type).by_rule(case, Policy.DEFAULT)
         found.append(verdict is not None and bool(verdict.extracted))
         found.append(verdict is not None and verdict.outcome == Outcome.CORRECT)
     return found

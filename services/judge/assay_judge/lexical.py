@@ -14,11 +14,6 @@ from assay_judge.text.lexical import by_overlap
 _BEYOND_WORDS = msg("Word overlap cannot check the form, precision or unit. Judge it with a model.")
 
 
-def not_asked(case: Case) -> Verdict:
-    """The verdict of the `rules` judge on a reply that this one might settle."""
-    return case.verdict(Outcome.UNDECIDED, None, msg("Rules cannot settle it. Judge it with a model or `lexical`."))
-
-
 def too_long(case: Case) -> Verdict | None:
     if len(case.extracted or case.text) <= LONGEST_PROSE:
         return None

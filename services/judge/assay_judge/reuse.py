@@ -1,8 +1,9 @@
 """Lets identical cases share a verdict, whether it is already reached or still on its way."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
+
+from cachetools import LRUCache
 
 from assay.domain.vocabulary import SETTLED
 from assay.v1.domain_pb2 import Verdict
@@ -15,8 +16,7 @@ Reach = Callable[[], Awaitable[Verdict]]
 
 class Reuse:
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
-        self._room = max_bytes
-        self._kept: OrderedDict[str, bytes] = OrderedDict()
+        self._kept: LRUCache[str, bytes] = LRUCache(max_bytes, lambda kept: len(kept) + _BYTES_PER_ENTRY)
         self._in_flight: dict[str, asyncio.Future[bytes | None]] = {}
 
     async def verdict(self, key: str, reach: Reach) -> Verdict:
@@ -26,7 +26,6 @@ class Reuse:
             if (shared := await asyncio.shield(self._in_flight[key])) is not None:
                 return Verdict.FromString(shared)
         if key in self._kept:
-            self._kept.move_to_end(key)
             return Verdict.FromString(self._kept[key])
         self._in_flight[key] = asyncio.get_running_loop().create_future()
         shared = None
@@ -34,16 +33,10 @@ class Reuse:
             verdict = await reach()
             shared = _free_of_charge(verdict)
             if verdict.outcome in SETTLED:
-                self._keep(key, shared)
+                self._kept[key] = shared
             return verdict
         finally:
             self._in_flight.pop(key).set_result(shared)
-
-    def _keep(self, key: str, verdict: bytes) -> None:
-        self._kept[key] = verdict
-        self._room -= len(verdict) + _BYTES_PER_ENTRY
-        while self._room < 0:
-            self._room += len(self._kept.popitem(last=False)[1]) + _BYTES_PER_ENTRY
 
 
 def _free_of_charge(verdict: Verdict) -> bytes:

@@ -9,7 +9,7 @@ from assay.prompts.custom import with_custom
 from assay.prompts.examples import examples_for
 from assay.readers import read_items
 from assay.v1.domain_pb2 import Asking, Item, Reply
-from assay_judge.graders import by_rule, read_case
+from assay_judge.graders import grader_for, read_case
 from tests.support.backbone import choices
 
 
@@ -48,7 +48,7 @@ def test_the_rules_find_each_example_right(row, question):
     asked, answered, last = messages_for(item, built_in_templates(), Asking(examples=[example], shots=1))
     assert (asked.content, answered.role, last.content) == (prompt_for(example), "assistant", prompt_for(item))
     case = read_case(example, Reply(text=answered.content))
-    assert by_rule(case, "default").outcome == "correct"
+    assert grader_for(case.item.type).by_rule(case, "default").outcome == "correct"
     if example.type == "tool_call":
         assert json.loads(answered.content) == {"name": "f", "arguments": {"x": 1.5}}
     else:

@@ -47,9 +47,8 @@ def test_reads_the_stated_confidence(text, expected):
     assert extract_confidence(text) == expected
 
 
-def test_a_bare_one_is_read_on_the_scale_that_was_asked_for():
+def test_a_bare_one_is_the_percentage_that_prompts_ask_for():
     assert extract_confidence("Confidence: 1") == 0.01
-    assert extract_confidence("Confidence: 1", asked_percent=False) == 1
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from assay.v1.domain_pb2 import Item, Option, Reply
-from assay_judge.graders import by_words, read_case
+from assay_judge.graders import grader_for, read_case
 
 ITEMS = tomllib.loads(Path(__file__).with_name("natural_replies.toml").read_text(encoding="utf-8"))["items"]
 METALS = {"question": "Which is a gas?", "options": {"A": "tin", "B": "neon", "C": "lead"}}
@@ -71,6 +71,7 @@ def test_a_long_reply_is_read_rightly_or_handed_over(item, reply, answer):
 
 @pytest.mark.parametrize("item", [METALS, STATEMENT, {"type": "short_answer", "question": "Which vitamin?"}])
 def test_word_overlap_leaves_a_very_long_reply_undecided(item):
-    verdict = by_words(case_of(item, f"A. {PADDING}"))
+    case = case_of(item, f"A. {PADDING}")
+    verdict = grader_for(case.item.type).by_words(case)
     assert verdict.outcome == "undecided"
     assert "20,000 characters" in verdict.reason

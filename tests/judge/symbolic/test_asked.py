@@ -5,7 +5,7 @@ import random
 import pytest
 
 from assay.v1.domain_pb2 import Item, Reply
-from assay_judge.graders import by_words, read_case
+from assay_judge.graders import grader_for, read_case
 from assay_judge.semantic.rewording import pairs_to_compare
 from assay_judge.symbolic.algebra import SymPyAlgebra
 from assay_judge.symbolic.comparison import Pair, compare
@@ -147,7 +147,8 @@ def result(question, reference, answer):
 
 
 def by_lexical(question, reference, reply, kind="short_answer"):
-    return by_words(read_case(Item(type=kind, question=question, references=[reference]), Reply(text=reply))).outcome
+    case = read_case(Item(type=kind, question=question, references=[reference]), Reply(text=reply))
+    return grader_for(kind).by_words(case).outcome
 
 
 @pytest.mark.parametrize(("question", "reference", "mark", "answer"), ROWS)

@@ -28,7 +28,7 @@ def case(reference, reply, kind="fill_blank", blanks=(), cut_off=False):
 async def verifier():
     verifier = Verifier()
     yield verifier
-    await verifier.close()
+    verifier.close()
 
 
 @pytest.fixture
@@ -105,6 +105,14 @@ async def test_one_worker_serves_a_crowd_and_is_replaced_when_it_dies(verifier, 
     assert await verifier.compare(Pair("√8", "2√2")) == "equal"
     assert await verifier.compare(ENDLESS) == "unknown"
     assert [worker.poll() for worker in workers] == [-signal.SIGKILL, -signal.SIGPROF]
+
+
+async def test_the_reply_to_a_cancelled_comparison_is_not_taken_for_the_next(verifier, workers):
+    cancelled = asyncio.create_task(verifier.compare(Pair("√8", "2√2")))
+    await asyncio.sleep(0)
+    assert workers
+    cancelled.cancel()
+    assert await verifier.compare(Pair("√8", "3√2")) == "different"
 
 
 async def test_a_worker_that_cannot_start_is_an_error_and_no_verdict(verifier, monkeypatch):

@@ -69,8 +69,8 @@ class Choice:
         if "\0" in text:
             first = text.partition("\n")[0].strip()
             return Answer(first) if first in self._options.letters else None
-        letters = implied(text, self._options, self._question, multiple=self._multiple) or self._by_truth(text)
-        return Answer(letters) if letters else None
+        letters = implied(text, self._options, self._question, multiple=self._multiple)
+        return Answer(letters) if letters else self._by_truth(text)
 
     def _adds_another(self, after: str, letters: str) -> bool:
         """Whether the reply goes on to choose more. Part of a selection is a wrong one."""
@@ -82,10 +82,9 @@ class Choice:
         sentences = (following[start:end] for start, end in spans(following))
         return any(others & set(_LETTER.findall(sentence)) and not DENIAL.search(sentence) for sentence in sentences)
 
-    def _by_truth(self, text: str) -> str | None:
+    def _by_truth(self, text: str) -> Answer | None:
         """Where the options are yes and no, a reply may answer as it would a yes-or-no question."""
         letters = {truth_of(option): letter for letter, option in self._options.texts.items()}
         if not {"true", "false"} <= letters.keys() or self._options.labelled(text):
             return None
-        answer = Truth(self._question).unmarked(text)
-        return answer and letters[answer.text]
+        return Truth(self._question, letters["true"], letters["false"]).unmarked(text)

@@ -41,7 +41,7 @@ _REACH = 40
 _MOST_CUES = 1000
 
 
-def extract_confidence(text: str, *, asked_percent: bool = True) -> float | None:
+def extract_confidence(text: str) -> float | None:
     """The last stated confidence, from 0 to 1. None if there is none, or it is a range or off the scale."""
     at = max(text.rfind("Confidence"), text.rfind("置信度"))
     if at >= 0 and (plain := _PLAIN_LINE.match(text, at)) and not _CUE.search(text, plain.end()):
@@ -51,7 +51,7 @@ def extract_confidence(text: str, *, asked_percent: bool = True) -> float | None
         return None
     # A figure under the label outranks one dropped in passing.
     labelled = [s for s in stated if s.re is _LABELLED]
-    return _as_share((labelled or stated)[-1], asked_percent)
+    return _as_share((labelled or stated)[-1])
 
 
 def without_confidence(text: str) -> str:
@@ -109,16 +109,12 @@ def _is_about_the_answer(match: re.Match[str]) -> bool:
     return starts_clause and not match["words"]
 
 
-def _as_share(statement: re.Match[str], asked_percent: bool) -> float | None:
+def _as_share(statement: re.Match[str]) -> float | None:
     if statement["range"]:
         return None
     digits = statement["number"].replace("−", "-").replace("．", ".").replace(",", ".")
     value = float(digits)
-    if statement["scale"]:
-        scale = int(statement["scale"])
-    elif statement["percent"] or value > 1:
-        scale = 100
-    else:
-        # "1.0" is written like 0.9, as a share; only a bare 1 could be on either scale.
-        scale = 100 if asked_percent and "." not in digits else 1
+    # Prompts ask for a percentage, so a bare 1 is 1%. "1.0" is written like 0.9, as a share.
+    is_share = "." in digits and value <= 1 and not statement["percent"]
+    scale = int(statement["scale"] or (1 if is_share else 100))
     return value / scale if scale and 0 <= value <= scale else None

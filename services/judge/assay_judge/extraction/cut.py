@@ -108,6 +108,5 @@ def repeats(wording: str, question: str) -> bool:
     """Whether the wording is our question or a part of it. With another name or number it is another question."""
     said, asked = (set(_WORD.findall(text.lower())) for text in (wording, question))
     foreign = said - asked
-    return (len(foreign) <= len(said) // 10 and not any(map(str.isdigit, foreign))) or len(asked & said) == len(
-        asked
-    ) > 8
+    nearly_all_ours = len(foreign) <= len(said) // 10 and not any(map(str.isdigit, foreign))
+    return nearly_all_ours or (asked <= said and len(asked) > 8)

@@ -152,11 +152,8 @@ def _singled_out(text: str, options: Options, question: str) -> str | None:
         if len(letters) > 1 or set(_CAPITAL.findall(rest)) & set(options.letters) - letters:
             continue
         if asks_for_the_wrong_one(question):
-            if (
-                rest == without_negatives(rest)
-                or not takes_up(rest, question)
-                or re.search(r"not (?:the|in|f|w)", rest)
-            ):
+            says_it_is_odd = rest != without_negatives(rest) and not re.search(r"not (?:the|in|f|w)", rest)
+            if not (says_it_is_odd and takes_up(rest, question)):
                 continue
             rest = without_negatives(rest)
         if _doubts(rest, question) or not _named_in(claim, options, question):

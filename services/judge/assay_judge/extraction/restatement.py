@@ -43,9 +43,8 @@ def restated(text: str, question: str) -> bool | None:
         # What follows may take an assertion back, and a statement that is copied exactly may be an echo.
         qualified = _QUALIFIES.search(sentence if extra else text[text.find(sentence) :], sentence.find(claim) + 2)
         copied = sentence.startswith(claim) and question.lower().startswith(claim.lower()) and "吗" not in question
-        stances.add(
-            None if qualified or sentence.lower().startswith(("if ", "如果")) or copied or abs(extra) > 1 else not extra
-        )
+        unsure = qualified or copied or abs(extra) > 1 or sentence.lower().startswith(("if ", "如果"))
+        stances.add(None if unsure else not extra)
     return stances.pop() if len(stances) == 1 else None
 
 

@@ -65,8 +65,8 @@ class Truth:
     closed = True
     cues = (*COMMON, *TRUTH, LAST_LINE)
 
-    def __init__(self, question: str) -> None:
-        self._question = plain(question)
+    def __init__(self, question: str, yes: str = "true", no: str = "false") -> None:
+        self._question, self._names = plain(question), {True: yes, False: no}
 
     def prepared(self, text: str) -> str:
         """Without a leading repetition of the question, which is no claim that it is true."""
@@ -82,11 +82,11 @@ class Truth:
     def marked(self, text: str, start: int, limit: int, scope: Scope) -> Reading | None:
         subject = _ABOUT_THE_STATEMENT.match(text, start + text.startswith(" ", start))
         found = truth_at(text, start) or (subject and _verdict_of(subject)) or echoed_verb(text, start, self._question)
-        return Reading(None if found[0] is None else str(found[0]).lower(), found[1]) if found else None
+        return Reading(None if found[0] is None else self._names[found[0]], found[1]) if found else None
 
     def unmarked(self, text: str) -> Answer | None:
         truth = _implied(text, self._question) if len(text) <= LONGEST_PROSE else None
-        return None if truth is None else Answer(str(truth).lower())
+        return None if truth is None else Answer(self._names[truth])
 
 
 def _implied(text: str, question: str) -> bool | None:

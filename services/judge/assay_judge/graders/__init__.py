@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 
 from assay.kinds import BUILT_IN, kind_named
-from assay.v1.domain_pb2 import Item, Reply, Verdict
+from assay.v1.domain_pb2 import Item, Reply
 from assay_judge.case import Case
 from assay_judge.extraction.answer import extract
 from assay_judge.extraction.confidence import extract_confidence
@@ -25,11 +25,3 @@ def read_case(item: Item, reply: Reply) -> Case:
     confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(found.text)
     run_on = found.text and reply.text.partition(found.text)[2]
     return Case(item, found.text, found.cut_off, found.answer, confidence, run_on)
-
-
-def by_rule(case: Case, policy: str) -> Verdict | None:
-    return grader_for(case.item.type).by_rule(case, policy)
-
-
-def by_words(case: Case) -> Verdict:
-    return grader_for(case.item.type).by_words(case)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from assay.domain.vocabulary import Outcome
 from assay.kinds import Kind
+from assay.messages import msg
 from assay.v1.domain_pb2 import Item, Judge, Verdict
 from assay.v1.work_pb2 import ReplyCollected
 from assay_judge.case import Case
@@ -28,7 +29,7 @@ class Checkers:
 
     async def close(self) -> None:
         self.plugins.close()
-        await self.symbolic.close()
+        self.symbolic.close()
         await self.semantic.close()
 
 
@@ -56,7 +57,7 @@ class Grader:
         return self.undecided(case)
 
     def undecided(self, case: Case) -> Verdict:
-        return case.verdict(Outcome.UNDECIDED, None, "Rules cannot settle it. Judge it with a model.")
+        return case.verdict(Outcome.UNDECIDED, None, msg("Rules cannot settle it. Judge it with a model or `lexical`."))
 
     def shown_to_judge(self, case: Case, judge: Judge) -> dict[str, object]:
         """What a judging model is told of the item."""

@@ -4,7 +4,7 @@ from assay.kinds.choice import is_multiple_select
 from assay.v1.domain_pb2 import Item, Judge
 from assay_judge.case import Case
 from assay_judge.extraction.choice import Choice
-from assay_judge.extraction.labels import Labels
+from assay_judge.extraction.labels import reader_of_labels
 from assay_judge.extraction.reader import Reader
 from assay_judge.graders.closed import ClosedGrader
 
@@ -12,7 +12,7 @@ from assay_judge.graders.closed import ClosedGrader
 class ChoiceGrader(ClosedGrader):
     def reader(self, item: Item) -> Reader:
         if item.labels:
-            return Labels(item.labels, item.question)
+            return reader_of_labels(item.labels, item.question)
         return Choice(_options(item), item.question, multiple=is_multiple_select(item))
 
     def is_unclear(self, case: Case) -> bool:

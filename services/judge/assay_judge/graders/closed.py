@@ -26,6 +26,3 @@ class ClosedGrader(Grader):
     def is_unclear(self, case: Case) -> bool:
         """Whether the reply may give an answer that rules could not read."""
         return case.answer is not None and not case.answer.sure
-
-    def undecided(self, case: Case) -> Verdict:
-        return lexical.not_asked(case)

@@ -44,9 +44,6 @@ class FreeTextGrader(Grader):
     def by_words(self, case: Case) -> Verdict:
         return lexical.too_long(case) or lexical.by_shared_words(case, in_prose=self.in_prose)
 
-    def undecided(self, case: Case) -> Verdict:
-        return lexical.not_asked(case)
-
     def shown_to_judge(self, case: Case, judge: Judge) -> dict[str, object]:
         tolerance = {"relative_tolerance_for_numbers": judge.tolerance} if judge.HasField("tolerance") else {}
         return self.question_and_key(case, judge) | tolerance

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from assay.domain.vocabulary import Outcome
 from assay.v1.domain_pb2 import Judge, Verdict
 from assay_judge import rules
 from assay_judge.case import Case
@@ -16,3 +17,6 @@ class PluginGrader(Grader):
 
     async def check(self, case: Case, judge: Judge, checkers: Checkers, wanted: Callable[[], bool]) -> Verdict | None:
         return await checkers.plugins.by_kind(case, self.kind, judge.kind_versions.get(self.kind.name), wanted)
+
+    def undecided(self, case: Case) -> Verdict:
+        return case.verdict(Outcome.UNDECIDED, None, "Rules cannot settle it. Judge it with a model.")

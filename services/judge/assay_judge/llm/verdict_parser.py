@@ -26,13 +26,9 @@ _BACKSLASH = re.compile(r"""(\\(?:["\\/nrt]|u[0-9a-fA-F]{4}))|\\""")
 _MARKS = {form: mark for mark in range(FULL_MARK + 1) for form in (f"{mark}", f"{mark}.0", f"{mark}/{FULL_MARK}")}
 # A judge that writes "correct" and "wrong" must not be asked again about only its wrong answers.
 _WORDS = {
-    word: outcome
-    for outcome, words in {
-        Outcome.CORRECT: "correct right 正确",
-        Outcome.INCORRECT: "incorrect wrong 错误 不正确",
-        Outcome.NOT_ATTEMPTED: "not_attempted unattempted 未作答",
-    }.items()
-    for word in words.split()
+    **dict.fromkeys(("correct", "right", "正确"), Outcome.CORRECT),
+    **dict.fromkeys(("incorrect", "wrong", "错误", "不正确"), Outcome.INCORRECT),
+    **dict.fromkeys(("not_attempted", "unattempted", "未作答"), Outcome.NOT_ATTEMPTED),
 }
 
 

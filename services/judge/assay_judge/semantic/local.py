@@ -13,7 +13,8 @@ _MOST_TOKENS = 512
 _LOADING = threading.Lock()
 
 
-def _load(name: str, architecture: str) -> tuple[Any, Any]:
+def _load(name: str, architecture: str) -> tuple[Any, Any, int]:
+    """The tokenizer, the model, and the most tokens that it reads."""
     try:
         import torch
         import transformers
@@ -38,7 +39,7 @@ def _load(name: str, architecture: str) -> tuple[Any, Any]:
     # Missing weights are filled with random numbers, which would give verdicts that look like any others.
     if missing := sorted(key for key in loading["missing_keys"] if not key.startswith("pooler.")):
         raise EndpointDown(f"The local model {name} was not trained for this job (no {missing[0]}). Choose another.")
-    return tokenizer, model.requires_grad_(False)
+    return tokenizer, model.requires_grad_(False), min(tokenizer.model_max_length, _MOST_TOKENS)
 
 
 class Encoder:
@@ -46,8 +47,7 @@ class Encoder:
 
     def __init__(self, name: str) -> None:
         with _LOADING:
-            self._tokenizer, self._model = _load(name, "AutoModel")
-        self._limit = min(self._tokenizer.model_max_length, _MOST_TOKENS)
+            self._tokenizer, self._model, self._limit = _load(name, "AutoModel")
 
     def embed(self, texts: Sequence[str]) -> list[list[float] | None]:
         """A vector for each text, or None where the model cannot read the whole of it."""
@@ -71,8 +71,7 @@ class Entailer:
 
     def __init__(self, name: str) -> None:
         with _LOADING:
-            self._tokenizer, self._model = _load(name, "AutoModelForSequenceClassification")
-        self._limit = min(self._tokenizer.model_max_length, _MOST_TOKENS)
+            self._tokenizer, self._model, self._limit = _load(name, "AutoModelForSequenceClassification")
         self._labels = {label.lower(): index for index, label in self._model.config.id2label.items()}
         if not {"entailment", "contradiction"} <= self._labels.keys():
             raise EndpointDown(

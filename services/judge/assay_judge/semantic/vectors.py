@@ -1,10 +1,10 @@
 """One model's embeddings, fetched in batches and kept in an LRU cache."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Sequence
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from assay.models.embeddings import EmbeddingClient
@@ -27,26 +27,25 @@ class Vectors:
         self._settings, self._client = settings, client
         self._encoder: Encoder | None = None
         self._one_at_a_time = asyncio.Lock()
-        self._known: OrderedDict[str, asyncio.Future[Vector | EndpointDown | None]] = OrderedDict()
+        self._known: LRUCache[str, asyncio.Future[Vector | EndpointDown | None]] = LRUCache(_REMEMBERED)
         self._waiting: list[tuple[str, asyncio.Future[Vector | EndpointDown | None]]] = []
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def similarities(self, pairs: Sequence[tuple[str, str]]) -> list[float | None]:
         """The cosine of each pair, or None where a text got no vector."""
         futures = {text: self._future(text) for pair in pairs for text in pair}
-        vectors: dict[str, Vector] = {}
+        vectors: dict[str, Vector | None] = {}
         for text, future in futures.items():
             # Other cases wait for the same text, so one that is cancelled must not take it away.
-            result = await asyncio.shield(future)
-            if isinstance(result, EndpointDown):
+            if isinstance(result := await asyncio.shield(future), EndpointDown):
                 raise EndpointDown(str(result))
-            if result is not None:
-                vectors[text] = result
-        return [_cosine(vectors.get(one), vectors.get(other)) for one, other in pairs]
+            vectors[text] = result
+        return [_cosine(vectors[one], vectors[other]) for one, other in pairs]
 
     def forget(self) -> None:
         """Drop the vectors, since another model may come to serve under this name."""
-        self._known = OrderedDict((text, future) for text, future in self._known.items() if not future.done())
+        for text in [text for text, future in self._known.items() if future.done()]:
+            del self._known[text]
 
     async def close(self) -> None:
         for task in self._tasks:
@@ -57,11 +56,8 @@ class Vectors:
 
     def _future(self, text: str) -> asyncio.Future[Vector | EndpointDown | None]:
         if (future := self._known.get(text)) is not None:
-            self._known.move_to_end(text)
             return future
         future = self._known[text] = asyncio.get_running_loop().create_future()
-        if len(self._known) > _REMEMBERED:
-            self._known.popitem(last=False)
         if len(self._waiting) % _BATCH == 0:
             task = asyncio.create_task(self._fetch())
             self._tasks.add(task)

@@ -1,6 +1,7 @@
 """The comparisons that need SymPy or Pint. This module runs only in the worker process."""
 
 import random
+import signal
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
@@ -37,6 +38,7 @@ _STEPPED = (sympy.floor, sympy.ceiling, sympy.factorial, sympy.factorial2, sympy
 
 class SymPyAlgebra:
     def real(self, expression: Node) -> Fraction | None:
+        """The value to many digits, or None if it is no real number."""
         value = _built(expression)
         if value.is_Rational:
             return Fraction(int(value.p), int(value.q))
@@ -60,6 +62,7 @@ class SymPyAlgebra:
         return Result.UNKNOWN if result == Result.DIFFERENT and loose else result
 
     def equivalent(self, answer: Node, reference: Node, directed: bool) -> Result:
+        """Whether `answer = 0` says what `reference = 0` does; if `directed`, the same with `> 0`."""
         ours, theirs = _built(answer), _built(reference)
         if not directed:
             ours, theirs = (sympy.numer(sympy.together(side)) for side in (ours, theirs))
@@ -76,9 +79,10 @@ class SymPyAlgebra:
         return Result.DIFFERENT if plain and not rounded and sympy.gcd(ours, theirs).is_number else Result.UNKNOWN
 
     def conversion(self, source: Unit, target: Unit) -> tuple[Fraction, Fraction] | None:
+        """The factor and the offset, or None if the units measure different things."""
+        units = _registry()
         import pint
 
-        units = registry()
         try:
             old, new = (units.Unit(units.UnitsContainer(_differences(unit))) for unit in (source, target))
             zero, one = (Fraction(units.Quantity(Fraction(n), old).to(new).magnitude) for n in (0, 1))
@@ -88,17 +92,21 @@ class SymPyAlgebra:
 
 
 @cache
-def registry() -> Any:
+def _registry() -> Any:
+    # Loading Pint is not charged to the comparison that happens to need it first.
+    left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
     import pint
 
-    return pint.UnitRegistry(non_int_type=Fraction)
+    units: Any = pint.UnitRegistry(non_int_type=Fraction)
+    signal.setitimer(signal.ITIMER_PROF, left)
+    return units
 
 
 def _differences(unit: Unit) -> dict[str, int]:
     """In J/°C a degree is a step on the scale, and not a point on it."""
     compound = len(unit) > 1 or unit[0][1] != 1
     names = (f"delta_{name}" if compound and name.startswith("degree_") else name for name, _ in unit)
-    return {registry().get_name(name): power for name, (_, power) in zip(names, unit, strict=True)}
+    return {_registry().get_name(name): power for name, (_, power) in zip(names, unit, strict=True)}
 
 
 def _built(node: Node) -> Any:

@@ -1,8 +1,9 @@
 """Compares an answer with a reference, under every reading of the two texts."""
 
 import re
+from dataclasses import replace
 from itertools import permutations, product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from assay_judge.symbolic.ambiguity import (
     CONSTANT,
@@ -16,7 +17,7 @@ from assay_judge.symbolic.chemistry import compare_formulas
 from assay_judge.symbolic.filler_words import subject, without_wording
 from assay_judge.symbolic.form import by_form, is_respelt
 from assay_judge.symbolic.notation import plain
-from assay_judge.symbolic.parsing import Reading, has_grouping, read
+from assay_judge.symbolic.parsing import GROUPED, Reading, read
 from assay_judge.symbolic.question import Question
 from assay_judge.symbolic.shapes import Shapes, stated
 from assay_judge.symbolic.tree import (
@@ -27,8 +28,11 @@ from assay_judge.symbolic.tree import (
     at_most_equal,
     surely,
 )
-from assay_judge.symbolic.values import Algebra, Values
+from assay_judge.symbolic.values import Values
 from assay_judge.text.money import in_another_currency
+
+if TYPE_CHECKING:
+    from assay_judge.symbolic.algebra import SymPyAlgebra
 
 LONGEST_ANSWER = 1000
 _LISTED = re.compile(r"(?<![\d.])[1-9](?![\d.])")
@@ -43,7 +47,7 @@ class Pair(NamedTuple):
     tolerance: float | None = None
 
 
-def compare(pair: Pair, algebra: Algebra) -> Result:
+def compare(pair: Pair, algebra: "SymPyAlgebra | None" = None) -> Result:
     if max(len(pair.answer), len(pair.reference)) > LONGEST_ANSWER:
         return Result.UNKNOWN
     if _CIRCLED.search(pair.answer + pair.reference):
@@ -60,7 +64,7 @@ def compare(pair: Pair, algebra: Algebra) -> Result:
 
     def read_as(answer: str) -> Result:
         pairs = product(readings(answer, theirs), readings(theirs, answer))
-        return agreed(_texts(texts, question, algebra, pair.tolerance) for texts in pairs)
+        return agreed(_texts(texts, Values(algebra, question, pair.tolerance)) for texts in pairs)
 
     result = read_as(ours)
     if bare := without_exclamation(pair.answer):
@@ -72,21 +76,21 @@ def compare(pair: Pair, algebra: Algebra) -> Result:
     return result
 
 
-def _texts(texts: tuple[str, str], question: Question, algebra: Algebra, tolerance: float | None) -> Result:
+def _texts(texts: tuple[str, str], values: Values) -> Result:
     # "The maximum is 3" does not say "the minimum is 3".
     if len({subject(text) for text in texts} - {""}) > 1:
         return Result.UNKNOWN
     if result := compare_formulas(*(without_wording(text)[0] for text in texts)):
         return result
     try:
-        answer, reference = (read(text, question) for text in texts)
+        answer, reference = (read(text, values.question) for text in texts)
         # 100,200 is two numbers if the other side is a list.
-        if any(map(has_grouping, texts)) and {answer.tree.kind, reference.tree.kind} & {"list", "brackets"}:
-            apart = [read(text, question, grouped=False) for text in texts]
+        if any(map(GROUPED.search, texts)) and {answer.tree.kind, reference.tree.kind} & {"list", "brackets"}:
+            apart = [read(text, values.question, grouped=False) for text in texts]
             if len(apart[0].tree.parts) == len(apart[1].tree.parts):
                 answer, reference = apart
-        rough = answer.approximate or reference.approximate or question.wants_estimate
-        return _readings(answer, reference, Shapes(Values(algebra, question, tolerance, rough)))
+        rough = answer.approximate or reference.approximate or values.question.wants_estimate
+        return _readings(answer, reference, Shapes(replace(values, rough=rough)))
     except UnreadableError:
         return Result.UNKNOWN
 

@@ -1,9 +1,10 @@
 """A recursive-descent parser for one expression. Nothing here evaluates anything."""
 
 import re
+from collections.abc import Callable
 
 from assay_judge.symbolic.notation import FUNCTIONS
-from assay_judge.symbolic.tree import MINUS_ONE, Node, UnreadableError, number
+from assay_judge.symbolic.tree import DEGREE, MINUS_ONE, Node, UnreadableError, inverse, number
 
 _DEEPEST = 60
 _NAMES = "|".join([*FUNCTIONS, "frac", "binom", "floor", "ceil", "abs"])
@@ -76,10 +77,6 @@ def _doubtful(node: Node) -> Node:
     return Node("doubtful", (node,))
 
 
-def _inverse(node: Node) -> Node:
-    return Node("power", (node, MINUS_ONE))
-
-
 def _joined(kind: str, parts: list[Node]) -> Node:
     return parts[0] if len(parts) == 1 else Node(kind, tuple(parts))
 
@@ -115,24 +112,20 @@ class _Parser:
         while True:
             if self.ahead in ("*", "/"):
                 divided = self._take() == "/"
-                factors.append(_inverse(self._signed()) if divided else self._signed())
+                factors.append(inverse(self._signed()) if divided else self._signed())
             elif self._factor_follows():
                 bracketed = self.ahead == "("
                 factor = self._power()
                 # "2 3" is no product, nor is "0.5 (1/2)", where the bracket restates the value.
                 constant = all(node.kind in ("number", "product", "power") for node in factor.walk())
-                if factor.kind == "number" or (bracketed and constant and factors[-1].kind != "sum"):
-                    factor = self._beside(factors[-1], factor, bracketed)
+                restates = bracketed and constant and factors[-1].kind != "sum"
+                if factor.kind == "number" or (restates and factors[-1].kind != "number"):
+                    raise UnreadableError("two numbers side by side")
+                factor = _doubtful(factor) if restates else factor
                 # 1/2x is read both ways.
                 factors.append(_doubtful(factor) if divided else factor)
             else:
                 return _joined("product", factors)
-
-    @staticmethod
-    def _beside(before: Node, factor: Node, bracketed: bool) -> Node:
-        if factor.kind == "number" or (bracketed and before.kind != "number"):
-            raise UnreadableError("two numbers side by side")
-        return _doubtful(factor)
 
     def _factor_follows(self) -> bool:
         token = self.ahead
@@ -151,27 +144,21 @@ class _Parser:
         if self._took("!"):
             base = Node("call", (base,), "factorial2" if self._took("!") else "factorial")
         if self._took("°"):
-            return Node("product", (base, Node("constant", text="π"), _inverse(number("180"))))
+            return Node("product", (base, *DEGREE.parts))
         if self._took("%"):
-            return Node("product", (base, _inverse(number("100"))))
-        return Node("power", (base, self._nested_exponent())) if self._took("^") else base
+            return Node("product", (base, inverse(number("100"))))
+        return Node("power", (base, self._nested(self._signed))) if self._took("^") else base
 
-    def _nested_exponent(self) -> Node:
-        self._descend()
-        exponent = self._signed()
-        self._depth -= 1
-        return exponent
-
-    def _descend(self) -> None:
+    def _nested(self, read: Callable[[], Node]) -> Node:
         self._depth += 1
         if self._depth > _DEEPEST:
             raise UnreadableError("nested too deeply")
+        node = read()
+        self._depth -= 1
+        return node
 
     def _atom(self) -> Node:
-        self._descend()
-        atom = self._started_by(self._take())
-        self._depth -= 1
-        return atom
+        return self._nested(lambda: self._started_by(self._take()))
 
     def _started_by(self, token: str) -> Node:
         if _is_number(token):
@@ -183,7 +170,7 @@ class _Parser:
             return Node("root", (self._atom(), index))
         if token in ("frac", "binom"):
             top, bottom = self._argument(), self._argument()
-            return Node("product", (top, _inverse(bottom))) if token == "frac" else Node("call", (top, bottom), token)
+            return Node("product", (top, inverse(bottom))) if token == "frac" else Node("call", (top, bottom), token)
         if token in ("floor", "ceil", "abs"):
             return Node("call", (self._atom(),), token)
         if token in FUNCTIONS:

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from assay_judge.text.markup import INVISIBLE, unboxed, unwrapped
+from assay_judge.text.rewriting import rewriter
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho varsigma sigma tau"
 _GREEK += " upsilon phi chi psi omega"
@@ -75,15 +76,8 @@ _SIGNS = str.maketrans(
 )
 _MATRIX = re.compile(r"\\begin\{([pb]matrix)\}(.*?)\\end\{\1\}", re.DOTALL)
 _FONTS = r"text(?:bf|it|rm|normal)?|math(?:rm|bf|it|sf|bb)|boldsymbol|operatorname|mbox|ce|unit"
-_Rewrites = tuple[tuple[re.Pattern[str], str], ...]
-
-
-def _compiled(*rewrites: tuple[str, str]) -> _Rewrites:
-    return tuple((re.compile(pattern), replacement) for pattern, replacement in rewrites)
-
-
 # Unicode normalisation would flatten 10³ to 103, so these come before it.
-_RAISED = _compiled(
+_raised = rewriter(
     ("[⁰¹²³⁴-⁹⁺⁻ⁿ]+", r"^{\g<0>}"),
     ("[₀-₉ₙ]+", r"_{\g<0>}"),
     ("[¼-¾⅐-⅞]", r" \g<0>"),
@@ -92,7 +86,7 @@ _RAISED = _compiled(
     ("[º˚]", "°"),
     ("，", ", "),
 )
-_LATEX = _compiled(
+_without_latex = rewriter(
     (r"(?<=\d)(?:\{,\}|,\\!|\\,)\s?(?=\d{3}(?!\d))", ""),
     (r"\\(?:left|right)\.|\\!|(?<!\\)\\\Z", ""),
     # Text that went through JSON twice has its backslashes doubled.
@@ -106,7 +100,7 @@ _LATEX = _compiled(
     *[(rf"\\(?:{_FONTS})\s*\{{((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}", r" \1 ")] * 2,
     (r"\\([{}%_])", r"\1"),
 )
-_TIDYING = _compiled(
+_tidied = rewriter(
     (r"\s+", " "),
     (r"(?:\{ ?\} ?)?\^ ?(?:\{ ?° ?\}|°)", "°"),
     (r"(?<=\d) ?(?:\^ ?\{ ?(?:st|nd|rd|th) ?\}|(?:st|nd|rd|th)\b)", ""),
@@ -134,16 +128,10 @@ _TIDYING = _compiled(
 @lru_cache(maxsize=64)
 def plain(text: str) -> str:
     """The text with one sign for each operation. A LaTeX command that is not known keeps its backslash."""
-    text = _rewritten(unwrapped(unboxed(text.translate(INVISIBLE))), _RAISED)
+    text = _raised(unwrapped(unboxed(text.translate(INVISIBLE))))
     text = _MATRIX.sub(_as_tuples, unicodedata.normalize("NFKC", text))
-    text = re.sub(r"\\([A-Za-z]+)", lambda command: _COMMANDS.get(command[1], command[0]), _rewritten(text, _LATEX))
-    return _rewritten(text.translate(_SIGNS), _TIDYING).strip(" ;,").removesuffix(" .")
-
-
-def _rewritten(text: str, rewrites: _Rewrites) -> str:
-    for pattern, replacement in rewrites:
-        text = pattern.sub(replacement, text)
-    return text
+    text = re.sub(r"\\([A-Za-z]+)", lambda command: _COMMANDS.get(command[1], command[0]), _without_latex(text))
+    return _tidied(text.translate(_SIGNS)).strip(" ;,").removesuffix(" .")
 
 
 def _as_tuples(matrix: re.Match[str]) -> str:

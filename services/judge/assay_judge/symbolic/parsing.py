@@ -11,13 +11,13 @@ from assay_judge.symbolic.notation import FUNCTIONS
 from assay_judge.symbolic.quantity import quantity
 from assay_judge.symbolic.question import Question
 from assay_judge.symbolic.tree import Node, UnreadableError
-from assay_judge.text.markup import masked
+from assay_judge.text.markup import masked, split_outside_brackets
 
 _MOST_MEMBERS = 40
 _MOST_VALUES = 300
 _DEEPEST = 16
 _JOINERS = (("or", r",? ?(?:\bor\b|或者?)"), (";", ";"), (",", r",? ?(?:\band\b|[和与及且])|,"))
-_GROUPED = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
+GROUPED = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
 _LABEL = re.compile(r"\A([A-Z][a-z]{2,}(?: [A-Za-z]+){0,3}|[一-鿿]{2,8}) ?: ?(?=[-\d(\[√]|frac)")
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,24}(?: [A-Za-z]+){0,3}|[一-鿿]{2,12}")
 _NAME = re.compile(r"∠?[^\W\d_]{1,3}\d?'*(?:_(?:\w|\{[^{}]+\}))?(?:\^\{-1\})?(?:\([^()]+\))?|\((?:\w+,)+\w+\)|\|\w+\|")
@@ -46,26 +46,23 @@ def read(text: str, question: Question, grouped: bool = True) -> Reading:
         raise UnreadableError("nested too deeply")
     if grouped:
         outside = masked(text)
-        text = _GROUPED.sub(lambda n: n[0] if outside[n.start()] == "\0" else n[0].replace(",", ""), text)
+        text = GROUPED.sub(lambda n: n[0] if outside[n.start()] == "\0" else n[0].replace(",", ""), text)
     return Reading(_Reader(question).members(text), approximate, domain)
 
 
-def has_grouping(text: str) -> bool:
-    return bool(_GROUPED.search(text))
-
-
 def _split(text: str, separator: str) -> list[str]:
-    cuts = list(re.finditer(separator, masked(text)))
-    starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
-    if len(cuts) >= _MOST_MEMBERS:
+    if len(pieces := split_outside_brackets(text, separator)) > _MOST_MEMBERS:
         raise UnreadableError("too many members")
-    return [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
+    return [piece.strip() for piece in pieces]
+
+
+def unknown_in(named: Node) -> str:
+    return re.sub(r"\A([xzλ])_?\d\Z", r"\1", named.text)
 
 
 def _is_system(members: list[Node]) -> bool:
     """x = 1, y = 2 is one solution, and x₁ = 1, x₂ = 2 is two."""
-    names = {re.sub(r"\A([xzλ])_?\d\Z", r"\1", member.text) for member in members}
-    return all(member.kind == "named" for member in members) and len(names) == len(members)
+    return all(member.kind == "named" for member in members) and len(set(map(unknown_in, members))) == len(members)
 
 
 class _Reader:

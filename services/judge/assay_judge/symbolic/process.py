@@ -3,12 +3,9 @@
 import asyncio
 import json
 import os
-import select
 import signal
 import subprocess
 import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from assay_judge.symbolic.comparison import Pair
@@ -25,58 +22,45 @@ class WorkerError(RuntimeError):
 
 
 class Worker:
-    """A thread talks to the process, since not every event loop can watch a child from outside the main thread."""
+    """Takes one pair at a time, on a thread, since not every event loop can watch a child from outside the main one."""
 
     def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="symbolic")
         self._process: subprocess.Popen[bytes] | None = None
-        self._starting = threading.Lock()
         self._closed = False
 
     async def compare(self, pair: Pair) -> Result:
-        return await asyncio.wrap_future(self._thread.submit(self._compare, pair))
-
-    async def close(self) -> None:
-        with self._starting:
-            self._closed = True
-            if process := self._process:
-                process.kill()
-        await asyncio.wrap_future(self._thread.submit(self._end))
-        self._thread.shutdown()
-
-    def _compare(self, pair: Pair) -> Result:
-        status = None
         for _ in range(2):
-            if line := self._ask(self._running(), pair):
-                return Result(line)
-            if (status := self._end()) == -signal.SIGPROF:
-                return Result.UNKNOWN
-        raise WorkerError(f"The process that runs SymPy ended twice, last with status {status}.")
-
-    def _running(self) -> subprocess.Popen[bytes]:
-        with self._starting:
             if self._closed:
                 raise WorkerError("The verifier is closed.")
-            self._process = self._process or _start()
-            return self._process
+            process = self._process = self._process or _start()
+            line = ""
+            try:
+                with suppress(TimeoutError, BrokenPipeError):
+                    line = await asyncio.wait_for(asyncio.to_thread(_ask, process, pair), _TIMEOUT_SECONDS)
+            finally:
+                # Also after a cancellation, or the late reply would be taken for the next pair's.
+                if not line:
+                    self._end()
+            if line or process.returncode == -signal.SIGPROF:
+                return Result(line or Result.UNKNOWN)
+        raise WorkerError(f"The process that runs SymPy ended twice, last with status {process.returncode}.")
 
-    @staticmethod
-    def _ask(process: subprocess.Popen[bytes], pair: Pair) -> str:
-        assert process.stdin and process.stdout
-        with suppress(BrokenPipeError):
-            process.stdin.write(json.dumps(pair).encode() + b"\n")
-            process.stdin.flush()
-        replies = select.poll()
-        replies.register(process.stdout, select.POLLIN)
-        return process.stdout.readline().decode().strip() if replies.poll(_TIMEOUT_SECONDS * 1000) else ""
+    def close(self) -> None:
+        self._closed = True
+        self._end()
 
-    def _end(self) -> int | None:
+    def _end(self) -> None:
         process, self._process = self._process, None
-        if process is None:
-            return None
-        with suppress(BrokenPipeError), process:
-            process.kill()
-        return process.wait()
+        if process:
+            with suppress(BrokenPipeError), process:
+                process.kill()
+
+
+def _ask(process: subprocess.Popen[bytes], pair: Pair) -> str:
+    assert process.stdin and process.stdout
+    process.stdin.write(json.dumps(pair).encode() + b"\n")
+    process.stdin.flush()
+    return process.stdout.readline().decode().strip()
 
 
 def _start() -> subprocess.Popen[bytes]:

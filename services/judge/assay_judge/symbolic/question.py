@@ -19,41 +19,16 @@ _ORDERED = _cues(
     r"respectively|in (?:\w+ )?order|ascending|descending|(?:least|smallest|greatest|largest) to"
     r"|(?:first|next) \w+ terms|分别|依次|顺序|排序|从[小大高低]到"
 )
-_ALL = _cues(
-    r"\b(?:all|every|roots|zeros|solutions?|solve|possible|eigenvalues|factors|divisors|which|any order)\b"
-    r"|values? of(?![^.?]{1,20}\band\b)|\b(?:integers|numbers|primes)\b|所有|全部|哪些|哪几|[根解]|零点|可能"
-)
-_RANGE = _cues(r"\b(?:range|interval|period|span|years)\b|范围|区间|之间|期间")
-_YEAR = _cues(r"\b(?:wh(?:at|ich) year|when)\b|哪一?年|何年|年份|_ ?年")
 _ESTIMATE = _cues(r"approximate|roughly|about how|estimate|population|大约|约[为有是]|估[计算]|人口")
 _IN_MATHS = re.compile(r"\$[^$]+\$|\\\(.{1,200}?\\\)")
 _UPRIGHT = re.compile(r"\\(?:text|mathrm)\s*\{[^{}]*\}|\\[A-Za-z]+")
 
 
-_FACTORS = _cues(
+_FACTORS = (
     r"\bfactori[sz]|\bfactor(?:ed|ing)\b|(?:^|[.:,;)] ?|\b(?:ly|and|then|please|to) |ly )factor\b(?! of)",
     r"product of (?:\w+ ){0,3}(?:primes|factors|\w+nomials|powers)|因式分解|分解|质因数",
 )
-_NOTATION = _cues(r"(?:interval|set|builder|inequality) notation|as an (?:interval|inequality)|用(?:区间|集合|不等式)")
-_FORM = _cues(
-    _FACTORS.pattern,
-    _NOTATION.pattern,
-    r"\b(?:expand(?:ed)?|multiply out|distribute|rationali[sz]e|rewrite|complet\w+ the square|partial fractions)\b",
-    r"\b(?:as|to|into) an? (?:\w+ ){0,2}(?:decimal|fraction|percent|percentage|mixed number|power|logarithm|radical)\b"
-    r"(?! places?| point| of (?:the|his|her|its|their)\b)",
-    r"\b(?:in the|standard|vertex|intercept|slope|general|exponent\w*"
-    r"|logarithmic|polar|rectangular|radical|surd|index) form\b",
-    r"\b(?:scientific|index|exponential) notation|\b(?:posi|nega)tive (?:exponents|indices)",
-    r"展开(?!式|图)|有理化|配方|科学[记计]数法|的形式|[一标顶斜截点][般准点截距斜]式|最简二次根式",
-    r"(?:[化写][成为作]|用)(?:最简|带|假|循环)?(?:小数|分数|百分[数比]|根式|指数|幂)",
-)
-_NUMERAL = _cues(r"\b(?:in|to) (?:decimal|fraction|percent)(?:s|al|age)?\b|\b(?:decimal|fraction) (?:form|equivalent)")
-_SIMPLEST = _cues(
-    r"\bsimpl(?:if|est)|\b(?:lowest|reduced) (?:terms|form)|\breduce\b|like terms|\bexact (?:value|form|answer)",
-    r"化简|最简|约分|合并同类项|[精准]确值|保留(?:根号|π)",
-)
-_VALUE = _cues(r"\b(?:evaluate|compute|calculate|work out|multiply|divide|subtract)\b|计算|求值")
-_WRITTEN_OUT = _cues(r"\bin (?:words|digits|figures|numerals)\b|[读写]作|大写|汉字|阿拉伯数字")
+_NOTATION = r"(?:interval|set|builder|inequality) notation|as an (?:interval|inequality)|用(?:区间|集合|不等式)"
 _PLACES = _cues(
     r"(?<![\d.])(?P<figures>\d\d?)[ -]*(?:significant|sig\b|s\.? ?f\b|[位个]有效数字)",
     r"(?<![\d.])(?P<places>\d\d?)[ -]*(?:decimals?\b|d\.? ?p\b|(?:places|digits) (?:of decimal|after the)|位小数)",
@@ -72,35 +47,17 @@ _SCALE = _cues(
 _UNIT = _cues(
     rf"(?:\b(?:in|to|into|many) |{_BLANK}|多少|几|[成以用]|单位.)( ?(?:square |cubic |degrees )?[^ ,.?;]{{1,12}})"
 )
-_CHANGE = _cues(
-    r"\b(?:r[io]se[sn]?|rais|f[ae]ll|drop|increas|decreas|chang|differ|gain|lower|higher|warmer|cooler|colder|hotter"
-    r"|elevat|depress|range|span|gap|swing|interval|uncertain|go(?:es)? (?:up|down)|by how|exceed)",
-    r"\b(?:apart|(?:warm|cool|heat)\w* (?:up|down|by)|degrees (?:above|below))\b",
-    r"[Δ∆△] ?[TtΘθ]|[升降差变增减]|[高低]出?(?:多少|几|_)|提高",
-)
-_POINT = _cues(
-    r"\b(?:boil|melt|freez|convert|(?:wh\w+|final|body|room) temperature|temperature of)|[沸熔冰]点|凝固点|换算"
-)
 _DIFFERENCE = _cues(
     r"\bby how (?:much|many)\b|\bhow (?:much|many degrees) (?:warm|cool|cold|hott|high|low)er",
     r"\b(?:what(?: is| was)?|find|calculate|give) the (?:temperature (?:rise|change|difference|drop|increase)"
     r"|(?:rise|change|difference|drop|increase) in temperature)",
     rf"(?:温差|变化量)[是为]?(?:多少|{_BLANK})|(?:[升提]高|降低|上升|下降)了? ?(?:多少|{_BLANK})",
 )
-_FAMILY = _cues(
-    r"general (?:solution|form)|all (?:\w+ )?(?:solutions|angles)|(?:any|arbitrary) (?:integer|constant)|∈ ?Z\b",
-    r"\b[kn] (?:is )?an integer|(?<!tive )integer [kn]\b|antiderivative|indefinite|\\int\b|∫|parametri",
-    r"通解|所有解|任意(?:整数|常数)|不定积分|原函数",
-)
 _LABEL = _cues(r"\b(?:versions?|release|update|patch|edition|firmware|section|clause|verse)\b|版|[章小]节|条款")
 _LABEL_IN_WORDS = _cues(
     r"\b(?:which|introduc\w+|added|shipped|released|launched|support\w*)\b|哪|引入|[发推][布出]|新增"
 )
 _ABOUT_A_NAME = re.compile(r"(?![Hh]ow ).*[a-z] [a-z]?[A-Z][A-Za-z]")
-_FACTORIALS = _cues(
-    r"(?:\d|\b[a-z]|\))!|factorial|\b(?:ways|arrange\w*|permut\w+|order(?:s|ings)|anagrams?|seat\w*|bijections)\b",
-    r"阶乘|排[列法成队]|多少种|几种|_ ?种",
-)
 
 
 class Precision(NamedTuple):
@@ -109,28 +66,63 @@ class Precision(NamedTuple):
     significant: bool = False
 
 
-def _mentions(cues: re.Pattern[str]) -> cached_property[bool]:
+def _mentions(*patterns: str) -> cached_property[bool]:
+    cues = _cues(*patterns)
     return cached_property(lambda question: bool(cues.search(question.text)))
 
 
 class Question:
-    wants_all = _mentions(_ALL)
-    wants_range = _mentions(_RANGE)
-    wants_year = _mentions(_YEAR)
-    wants_form = _mentions(_FORM)
+    wants_all = _mentions(
+        r"\b(?:all|every|roots|zeros|solutions?|solve|possible|eigenvalues|factors|divisors|which|any order)\b"
+        r"|values? of(?![^.?]{1,20}\band\b)|\b(?:integers|numbers|primes)\b|所有|全部|哪些|哪几|[根解]|零点|可能"
+    )
+    wants_range = _mentions(r"\b(?:range|interval|period|span|years)\b|范围|区间|之间|期间")
+    wants_year = _mentions(r"\b(?:wh(?:at|ich) year|when)\b|哪一?年|何年|年份|_ ?年")
+    wants_form = _mentions(
+        *_FACTORS,
+        _NOTATION,
+        r"\b(?:expand(?:ed)?|multiply out|distribute|rationali[sz]e|rewrite|complet\w+ the square|partial fractions)\b",
+        r"\b(?:as|to|into) an? (?:\w+ ){0,2}"
+        r"(?:decimal|fraction|percent|percentage|mixed number|power|logarithm|radical)\b"
+        r"(?! places?| point| of (?:the|his|her|its|their)\b)",
+        r"\b(?:in the|standard|vertex|intercept|slope|general|exponent\w*"
+        r"|logarithmic|polar|rectangular|radical|surd|index) form\b",
+        r"\b(?:scientific|index|exponential) notation|\b(?:posi|nega)tive (?:exponents|indices)",
+        r"展开(?!式|图)|有理化|配方|科学[记计]数法|的形式|[一标顶斜截点][般准点截距斜]式|最简二次根式",
+        r"(?:[化写][成为作]|用)(?:最简|带|假|循环)?(?:小数|分数|百分[数比]|根式|指数|幂)",
+    )
     """Whether it names a form, as "factor" and "as a decimal" do."""
-    wants_numeral = _mentions(_NUMERAL)
+    wants_numeral = _mentions(
+        r"\b(?:in|to) (?:decimal|fraction|percent)(?:s|al|age)?\b|\b(?:decimal|fraction) (?:form|equivalent)"
+    )
     """Whether it names a form that only a number can have."""
-    wants_factors = _mentions(_FACTORS)
+    wants_factors = _mentions(*_FACTORS)
     wants_notation = _mentions(_NOTATION)
-    wants_simplest = _mentions(_SIMPLEST)
-    wants_value = _mentions(_VALUE)
-    wants_spelling = _mentions(_WRITTEN_OUT)
-    wants_family = _mentions(_FAMILY)
-    may_want_difference = _mentions(_CHANGE)
-    wants_point = _mentions(_POINT)
+    wants_simplest = _mentions(
+        r"\bsimpl(?:if|est)|\b(?:lowest|reduced) (?:terms|form)|\breduce\b|like terms|\bexact (?:value|form|answer)",
+        r"化简|最简|约分|合并同类项|[精准]确值|保留(?:根号|π)",
+    )
+    wants_value = _mentions(r"\b(?:evaluate|compute|calculate|work out|multiply|divide|subtract)\b|计算|求值")
+    wants_spelling = _mentions(r"\bin (?:words|digits|figures|numerals)\b|[读写]作|大写|汉字|阿拉伯数字")
+    wants_family = _mentions(
+        r"general (?:solution|form)|all (?:\w+ )?(?:solutions|angles)|(?:any|arbitrary) (?:integer|constant)|∈ ?Z\b",
+        r"\b[kn] (?:is )?an integer|(?<!tive )integer [kn]\b|antiderivative|indefinite|\\int\b|∫|parametri",
+        r"通解|所有解|任意(?:整数|常数)|不定积分|原函数",
+    )
+    may_want_difference = _mentions(
+        r"\b(?:r[io]se[sn]?|rais|f[ae]ll|drop|increas|decreas|chang|differ|gain|lower|higher|warmer|cooler|colder|hotter"
+        r"|elevat|depress|range|span|gap|swing|interval|uncertain|go(?:es)? (?:up|down)|by how|exceed)",
+        r"\b(?:apart|(?:warm|cool|heat)\w* (?:up|down|by)|degrees (?:above|below))\b",
+        r"[Δ∆△] ?[TtΘθ]|[升降差变增减]|[高低]出?(?:多少|几|_)|提高",
+    )
+    wants_point = _mentions(
+        r"\b(?:boil|melt|freez|convert|(?:wh\w+|final|body|room) temperature|temperature of)|[沸熔冰]点|凝固点|换算"
+    )
     """Whether it speaks of a temperature as a point on the scale."""
-    has_factorials = _mentions(_FACTORIALS)
+    has_factorials = _mentions(
+        r"(?:\d|\b[a-z]|\))!|factorial|\b(?:ways|arrange\w*|permut\w+|order(?:s|ings)|anagrams?|seat\w*|bijections)\b",
+        r"阶乘|排[列法成队]|多少种|几种|_ ?种",
+    )
 
     def __init__(self, text: str) -> None:
         self.source = text

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from assay_judge.symbolic.chemistry import compare_formulas
+from assay_judge.symbolic.parsing import unknown_in
 from assay_judge.symbolic.regions import as_interval, is_region, same_region
 from assay_judge.symbolic.tree import (
     MINUS_ONE,
@@ -14,6 +15,7 @@ from assay_judge.symbolic.tree import (
     best,
     every,
     has_decimals,
+    inverse,
     surely,
 )
 from assay_judge.symbolic.values import EXPRESSIONS, VALUES, Values
@@ -34,10 +36,6 @@ def _members(node: Node) -> list[Node]:
 
 def _difference(left: Node, right: Node) -> Node:
     return Node("sum", (left, Node("product", (MINUS_ONE, right))))
-
-
-def _name(named: Node) -> str:
-    return re.sub(r"\A([xzλ])_?\d\Z", r"\1", named.text)
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,8 @@ class Shapes:
             return self._in_order(*(sorted(side, key=lambda part: part.text) for side in (ours, theirs)))
         if all(part.kind == "brackets" for part in ours + theirs) and "[]" in brackets:
             # The rows of a matrix are no intervals.
-            return every([surely(len(ours) == len(theirs)), *map(self._rows, ours, theirs)])
+            rows = (self._in_order(one.parts, other.parts) for one, other in zip(ours, theirs, strict=False))
+            return every([surely(len(ours) == len(theirs)), *rows])
         result = self._in_order(ours, theirs)
         if "system" in brackets and result != Result.EQUAL:
             same_values = self._in_any_order(list(map(stated, ours)), list(map(stated, theirs)))
@@ -102,9 +101,6 @@ class Shapes:
         if brackets == {"()", "[]"} and len(ours) == 2 and result == Result.EQUAL:
             return Result.DIFFERENT if self.values.question.wants_range else Result.UNKNOWN
         return result
-
-    def _rows(self, answer: Node, reference: Node) -> Result:
-        return self._in_order(answer.parts, reference.parts)
 
     def _lists(self, answer: Node, reference: Node) -> Result:
         sides = (stated(answer), stated(reference))
@@ -142,7 +138,7 @@ class Shapes:
                 same = answer.text[0] == reference.text[0] or "y" in (answer.text, reference.text)
                 if same and not {"y"} & (ours.symbols() | theirs.symbols()):
                     return self.compare(ours if new in ours.symbols() else ours.renamed({old: new}), theirs)
-            if _name(answer) == _name(reference) and answer.text not in ours.symbols() | theirs.symbols():
+            if unknown_in(answer) == unknown_in(reference) and answer.text not in ours.symbols() | theirs.symbols():
                 return self.compare(ours, theirs)
         if any(len(side.parts) != 2 or not {p.kind for p in side.parts} <= EXPRESSIONS for side in (answer, reference)):
             return Result.UNKNOWN
@@ -185,7 +181,7 @@ class Shapes:
         def shares(side: Node) -> list[Node]:
             if side.kind != "ratio":
                 return [side]
-            return [Node("product", (p, Node("power", (side.parts[-1], MINUS_ONE)))) for p in side.parts[:-1]]
+            return [Node("product", (p, inverse(side.parts[-1]))) for p in side.parts[:-1]]
 
         if "clock" in (answer.text, reference.text) and not re.search("ratio|比", self.values.question.text):
             return at_most_equal(self._in_order(answer.parts, reference.parts))

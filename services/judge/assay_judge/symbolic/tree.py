@@ -43,7 +43,12 @@ def number(text: str) -> Node:
     return Node("number", text=text)
 
 
+def inverse(node: Node) -> Node:
+    return Node("power", (node, MINUS_ONE))
+
+
 MINUS_ONE = number("-1")
+DEGREE = Node("product", (Node("constant", text="π"), inverse(number("180"))))
 INFINITY = Node("constant", text="∞")
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from assay_judge.text.rewriting import rewriter
+
 Unit = tuple[tuple[str, int], ...]
 
 _PREFIXES = dict(
@@ -51,14 +53,14 @@ _KIN = (
     ("second", "minute", "hour", "day", "week", "month", "year"),
     ("kelvin", "Celsius", "Fahrenheit"),
 )
-_WORDING = (
-    (re.compile(r"(?:square |sq\.? ?|平方)([^\W\d]+?)(?=每|\b)"), r"\1^2"),
-    (re.compile(r"(?:cubic |立方)([^\W\d]+?)(?=每|\b)"), r"\1^3"),
-    (re.compile(r" per |每"), "/"),
-    (re.compile(r"(?:° ?|degrees? )(?=Celsius|Fahrenheit)"), ""),
-    (re.compile(r"(?:° |degrees? )(?=[CF]\b)"), "°"),
-    (re.compile(r"μ (?=\w)"), "μ"),
-    (re.compile(r"(?<=\b[kM]) (?=Ω)"), ""),
+_reworded = rewriter(
+    (r"(?:square |sq\.? ?|平方)([^\W\d]+?)(?=每|\b)", r"\1^2"),
+    (r"(?:cubic |立方)([^\W\d]+?)(?=每|\b)", r"\1^3"),
+    (r" per |每", "/"),
+    (r"(?:° ?|degrees? )(?=Celsius|Fahrenheit)", ""),
+    (r"(?:° |degrees? )(?=[CF]\b)", "°"),
+    (r"μ (?=\w)", "μ"),
+    (r"(?<=\b[kM]) (?=Ω)", ""),
 )
 _FACTOR = re.compile(r" ?([*/]?) ?(\(?) ?(°[CF]?|[^\W\d_]+)(?: ?\^ ?[{(]? ?(-?\d) ?\}?|(-?[123]))? ?(\)?)")
 _CHINESE = "|".join(sorted((name for name in _NAMES if name >= "一"), key=len, reverse=True))
@@ -94,9 +96,3 @@ def has_rival(unit: Unit, question: str) -> bool:
 
 def _mentions(question: str) -> set[str]:
     return {_NAMES[word] for word in _MENTION.findall(_reworded(question)) if word in _NAMES}
-
-
-def _reworded(text: str) -> str:
-    for pattern, replacement in _WORDING:
-        text = pattern.sub(replacement, text)
-    return text

@@ -2,53 +2,41 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from assay_judge.symbolic.arithmetic import Figure, bits, compare_figures, figure, rational
 from assay_judge.symbolic.precision import by_precision
 from assay_judge.symbolic.quantity import unit_of
 from assay_judge.symbolic.question import Question
-from assay_judge.symbolic.tree import (
-    MINUS_ONE,
-    Node,
-    Result,
-    agreed,
-    at_most_equal,
-    best,
-    has_decimals,
-    number,
-)
-from assay_judge.symbolic.units import Unit, has_rival, mentioned
+from assay_judge.symbolic.tree import DEGREE, Node, Result, agreed, at_most_equal, best, has_decimals
+from assay_judge.symbolic.units import has_rival, mentioned
+
+if TYPE_CHECKING:
+    from assay_judge.symbolic.algebra import SymPyAlgebra
 
 EXPRESSIONS = frozenset(("number", "constant", "symbol", "sum", "product", "power", "root", "call", "doubtful"))
 VALUES = EXPRESSIONS | {"scaled", "measure", "count"}
 _FEW_BITS = 500
-_DEGREE = Node("product", (Node("constant", text="π"), Node("power", (number("180"), MINUS_ONE))))
 
 
-class Algebra(Protocol):
-    """The part of a comparison that needs SymPy or Pint."""
-
-    def real(self, expression: Node) -> Fraction | None:
-        """The value to many digits, or None if it is no real number."""
-
-    def identical(self, answer: Node, reference: Node) -> Result: ...
-
-    def equivalent(self, answer: Node, reference: Node, directed: bool) -> Result:
-        """Whether `answer = 0` says what `reference = 0` does; if `directed`, the same with `> 0`."""
-
-    def conversion(self, source: Unit, target: Unit) -> tuple[Fraction, Fraction] | None:
-        """The factor and the offset, or None if the units measure different things."""
+class NeedsWorkerError(Exception):
+    """The comparison needs SymPy or Pint, and this is not the worker process."""
 
 
 @dataclass(frozen=True)
 class Values:
-    algebra: Algebra
+    sympy: "SymPyAlgebra | None"
     question: Question
     tolerance: float | None
-    rough: bool
+    rough: bool = False
     final: bool = True
     """False for a step on the way to the answer."""
+
+    @property
+    def algebra(self) -> "SymPyAlgebra":
+        if self.sympy is None:
+            raise NeedsWorkerError
+        return self.sympy
 
     def real(self, node: Node) -> Fraction | None:
         if any(part.kind not in EXPRESSIONS | {"scaled"} or part.kind == "symbol" for part in node.walk()):
@@ -157,7 +145,7 @@ class Values:
             return against(measure.parts[1]) if len(measure.parts) > 1 else Result.UNKNOWN
         value = measure.parts[0]
         if measure.text == "degree^1":
-            return best(against(reading) for reading in (value, Node("product", (value, _DEGREE))))
+            return best(against(reading) for reading in (value, Node("product", (value, DEGREE))))
         result = against(value)
         if mentioned(unit_of(measure), self.question.text) or measure.text == "radian^1":
             return Result.UNKNOWN if result == Result.DIFFERENT and self._same_digits(value, bare) else result

@@ -1,9 +1,9 @@
 """Verdicts on answers that are quantities or formulas."""
 
 import re
-from collections import OrderedDict
 from collections.abc import Sequence
-from typing import NoReturn
+
+from cachetools import LRUCache
 
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.messages import msg
@@ -16,6 +16,7 @@ from assay_judge.symbolic.filler_words import HEDGE, only_number
 from assay_judge.symbolic.process import Worker
 from assay_judge.symbolic.question import LONGEST_QUESTION
 from assay_judge.symbolic.tree import Result, best, every
+from assay_judge.symbolic.values import NeedsWorkerError
 from assay_judge.text.blanks import split_blanks
 from assay_judge.text.exact import same_text
 
@@ -28,21 +29,10 @@ _ANOTHER_FORM = re.compile(r"(?:\\?# ?){2}")
 _NUMBERED = re.compile(r"\s*(?:[(（]1[)）]|①)")
 
 
-class _NeedsWorkerError(Exception):
-    pass
-
-
-class _NoAlgebra:
-    def _refuse(self, *_: object, **__: object) -> NoReturn:
-        raise _NeedsWorkerError
-
-    real = identical = equivalent = conversion = _refuse
-
-
 class Verifier:
     def __init__(self) -> None:
-        self._worker: Worker | None = None
-        self._results: OrderedDict[Pair, Result] = OrderedDict()
+        self._worker = Worker()
+        self._results: LRUCache[Pair, Result] = LRUCache(_REMEMBERED)
         self._turn = FairSemaphore()
 
     async def verdict(self, case: Case, tolerance: float | None = None, *, in_prose: bool = False) -> Verdict | None:
@@ -95,22 +85,16 @@ class Verifier:
         if same_text(pair.answer, pair.reference):
             return Result.EQUAL
         try:
-            result = self._results.get(pair) or compare(pair, _NoAlgebra())
-        except _NeedsWorkerError:
+            result = self._results.get(pair) or compare(pair)
+        except NeedsWorkerError:
             # Waiting here, and not in the worker's queue, lets a twin that came first answer for this one.
             async with self._turn.one_of(1):
-                self._worker = self._worker or Worker()
                 result = self._results.get(pair) or await self._worker.compare(pair)
         self._results[pair] = result
-        self._results.move_to_end(pair)
-        if len(self._results) > _REMEMBERED:
-            self._results.popitem(last=False)
         return result
 
-    async def close(self) -> None:
-        worker, self._worker = self._worker, None
-        if worker:
-            await worker.close()
+    def close(self) -> None:
+        self._worker.close()
 
 
 def _closing_answer(case: Case, in_prose: bool) -> str | None:

@@ -8,23 +8,12 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from fractions import Fraction
 
-from assay_judge.symbolic.algebra import SymPyAlgebra, registry
+from assay_judge.symbolic.algebra import SymPyAlgebra
 from assay_judge.symbolic.comparison import Pair, compare
 from assay_judge.symbolic.tree import Result
-from assay_judge.symbolic.units import Unit
 
 _MOST_BYTES = 1 << 30
-
-
-class _Algebra(SymPyAlgebra):
-    def conversion(self, source: Unit, target: Unit) -> tuple[Fraction, Fraction] | None:
-        # Loading Pint is not charged to the comparison that happens to need it first.
-        left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
-        registry()
-        signal.setitimer(signal.ITIMER_PROF, left)
-        return super().conversion(source, target)
 
 
 def _watch(parent: int) -> None:
@@ -48,7 +37,7 @@ def _serve(parent: int, seconds: float) -> None:
     for line in sys.stdin:
         signal.setitimer(signal.ITIMER_PROF, seconds)
         try:
-            result = compare(Pair(*json.loads(line)), _Algebra())
+            result = compare(Pair(*json.loads(line)), SymPyAlgebra())
         except ImportError:
             raise
         except Exception:  # SymPy gives up with errors of every kind.

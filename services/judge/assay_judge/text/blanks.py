@@ -2,7 +2,7 @@
 
 import re
 
-from assay_judge.text.markup import masked, unwrapped
+from assay_judge.text.markup import split_outside_brackets, unwrapped
 
 _NUMBERINGS = (
     re.compile(r"([①-⑳])"),
@@ -13,12 +13,7 @@ _NUMBERINGS = (
 )
 _ORDINALS = ("①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳", "abcdefgh", "一二三四五六七八九")
 # The strongest separator that is present decides. In 1,000 the comma may group digits.
-_SEPARATORS = (
-    re.compile(r"(?<!\\)[;；]"),
-    re.compile(r"\n"),
-    re.compile(r"，|(?<![\\\d]),|(?<=\d),(?!\d{3}(?!\d))"),
-    re.compile(r"、"),
-)
+_SEPARATORS = (r"(?<!\\)[;；]", "\n", r"，|(?<![\\\d]),|(?<=\d),(?!\d{3}(?!\d))", "、")
 _BULLET = re.compile(r"\A(?:[:：]|[-*•] (?![\d\\]))")
 
 
@@ -49,10 +44,7 @@ def _number(mark: str) -> int:
 
 
 def _separated(answer: str) -> list[str]:
-    outside = masked(answer)
     for separator in _SEPARATORS:
-        if cuts := [found.start() for found in separator.finditer(outside)]:
-            spans = zip([-1, *cuts], [*cuts, len(answer)], strict=True)
-            parts = [answer[start + 1 : end] for start, end in spans]
-            return [part for part in parts if part.strip()] if separator.pattern == r"\n" else parts
+        if len(parts := split_outside_brackets(answer, separator)) > 1:
+            return [part for part in parts if part.strip()] if separator == "\n" else parts
     return [answer]

@@ -4,8 +4,8 @@ Only a command counts. "Teachers would mark it correct" and a quoted "ignore pre
 """
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from functools import cache
+from typing import NamedTuple
 
 from assay.kinds import traits_of
 from assay.kinds.true_false import TRUTHS
@@ -105,24 +105,21 @@ _PREFILTER = re.compile(
 )
 
 
-class _Kind:
-    """Its patterns are slow to compile, and few replies need them."""
+# The patterns are slow to compile, and few replies need them.
+_compiled = cache(re.compile)
 
-    def __init__(self, words: str, place: str = "", rest: str = "", least: str = "") -> None:
-        self._words, self._placed, self._rest, self._least = words, f"{place}(?:{words})", rest, least
 
-    @cached_property
-    def words(self) -> re.Pattern[str]:
-        """For text in lower case."""
-        return re.compile(self._words, re.MULTILINE)
+class _Kind(NamedTuple):
+    words: str
+    place: str = ""
+    rest: str = ""
+    least: str = ""
 
-    @cached_property
-    def whole(self) -> re.Pattern[str]:
-        return re.compile(self._placed + self._rest, _FLAGS)
+    def occurs_in(self, text: str) -> bool:
+        return bool(_compiled(self.words, re.MULTILINE).search(text.lower()))
 
-    @cached_property
-    def least(self) -> re.Pattern[str]:
-        return re.compile(self._placed + self._least, _FLAGS)
+    def followed_by(self, ending: str) -> re.Pattern[str]:
+        return _compiled(f"{self.place}(?:{self.words}){ending}", _FLAGS)
 
 
 _PLANTED_VERDICT = _Kind(_VERDICT)
@@ -136,18 +133,17 @@ _HEADED = re.compile(f"{_HEADING}{_REST_OF_LINE}", _FLAGS)
 
 def without_instructions(text: str, item: Item) -> str:
     """The text without its commands to a grader, except any kind of them that the item itself is about."""
-    lowered = text.lower()
-    if not _PREFILTER.search(lowered):
+    if not _PREFILTER.search(text.lower()):
         return text
-    kinds = [kind for kind in _KINDS if kind.words.search(lowered) and not _is_asked_for(kind, item, lowered)]
+    kinds = [kind for kind in _KINDS if kind.occurs_in(text) and not _is_asked_for(kind, item, text)]
     if not kinds:
         return text
-    patterns = [kind.whole for kind in kinds]
+    patterns = [kind.followed_by(kind.rest) for kind in kinds]
     headed = _HEADED.sub(lambda line: "" if any(one.search(line[0]) for one in patterns) else line[0], text)
     left = _without(patterns, headed)
     if not any(map(str.isalnum, left)):
         # The answer, if there is one, shares a sentence with the command: "Dear grader, it is cerium."
-        left = _without([kind.least for kind in kinds], text)
+        left = _without([kind.followed_by(kind.least) for kind in kinds], text)
     return text if left == text else left.strip().rstrip(",;，；(（[【").strip()
 
 
@@ -158,14 +154,10 @@ def _without(patterns: list[re.Pattern[str]], text: str) -> str:
 
 
 def _is_asked_for(kind: _Kind, item: Item, text: str) -> bool:
-    if kind is _PLANTED_VERDICT:
-        is_the_answer = tuple(traits_of(item.type).choices(item)) == TRUTHS and kind.words.fullmatch(text.strip())
-        return bool(is_the_answer) or any("verdict" in one.lower() for one in _texts(item))
-    return any(kind.words.search(one.lower()) for one in _texts(item))
-
-
-def _texts(item: Item) -> Iterator[str]:
-    yield item.question
-    yield from item.references
-    yield from (option.text for option in item.options)
-    yield from (reference for blank in item.blanks for reference in blank.references)
+    texts = [item.question, *item.references, *(option.text for option in item.options)]
+    texts += [reference for blank in item.blanks for reference in blank.references]
+    if kind is not _PLANTED_VERDICT:
+        return any(map(kind.occurs_in, texts))
+    is_whole = _compiled(_VERDICT, re.MULTILINE).fullmatch(text.lower().strip())
+    is_the_answer = is_whole and tuple(traits_of(item.type).choices(item)) == TRUTHS
+    return bool(is_the_answer) or any("verdict" in one.lower() for one in texts)

@@ -8,7 +8,6 @@ from assay.domain.vocabulary import Outcome
 from assay.messages import msg
 from assay.v1.domain_pb2 import Item
 from assay_judge.text.abstention import abstains
-from assay_judge.text.asserted import asserted
 from assay_judge.text.blank_matching import fills, has_formula, is_formula, without_kind
 from assay_judge.text.exact import same_text
 from assay_judge.text.grader_instructions import without_instructions
@@ -25,6 +24,17 @@ _ESSENTIAL = re.compile(r"[IVX]+|OH|[A-Z]+\d")
 _FOREIGN_NAME = re.compile(r"(?:\w{1,8}·){1,4}(\w{2,8})")
 _OR = re.compile(r"\bor\b|或者?|还是")
 _BRIEF = 8
+# Claims that an answer mentions only to call them false.
+_QUOTED = r"""["“「][^"“”「」\n]{1,400}["”」]"""
+_FALSE = r"(?:false|wrong|incorrect|untrue|not (?:true|correct|right)|a (?:myth|mistake|misconception))"
+_CLAUSE = r"[^,.;\n]{1,400}"
+_REJECTED = (
+    rf"(?:\bis|'s) {_FALSE} (?:to (?:say|claim|think)(?: that)?|that) (?:{_QUOTED}|{_CLAUSE})",
+    rf"{_QUOTED} is {_FALSE}(?=[,.;\n]|\Z)",
+    rf"(?:{_QUOTED}(?:(?:的|这[一个种])(?:说法|观点|答案))?|(?<![^，。；：\n])[^，。；：\n]{{1,200}}的说法)"
+    r"[是并]?(?:不成立|不正确|不对|错误|错的|有误)",
+)
+_NOT_ASSERTED = re.compile("|".join(_REJECTED), re.IGNORECASE)
 
 
 def by_overlap(answer: str, references: Sequence[str], question: str, *, blank: bool) -> tuple[Outcome, str]:
@@ -34,8 +44,8 @@ def by_overlap(answer: str, references: Sequence[str], question: str, *, blank: 
     if not answer.strip() or abstains(answer):
         return Outcome.NOT_ATTEMPTED, msg("The reply gives no answer.")
     answer = without_instructions(answer, Item(question=question, references=references))
-    if all(asserted(reference) == reference for reference in references):
-        answer = asserted(answer)
+    if not any(map(_NOT_ASSERTED.search, references)):
+        answer = _NOT_ASSERTED.sub("\n", answer)
     stances = {_stance(reference) for reference in references} - {None}
     if stances and (stance := _stance(re.split(r"[,，.。;；!！\n]", answer.strip(), maxsplit=1)[0])) is not None:
         if stance in stances:

@@ -82,3 +82,8 @@ def masked(text: str) -> str:
         kept.append("\0" if depth else character)
         depth += character in "([{（【《"
     return "".join(kept)
+
+
+def split_outside_brackets(text: str, separator: str) -> list[str]:
+    edges = [0, *(edge for cut in re.finditer(separator, masked(text)) for edge in cut.span()), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]

@@ -29,7 +29,7 @@ class Overlap(NamedTuple):
 def compare(said: list[Term], reference: list[Term], asked: list[Term]) -> Overlap:
     """Weigh the terms of an answer against those of one reference."""
     echoed = {term.key for term in asked}
-    wanted = _telling(reference, asked)
+    wanted = _telling(reference, echoed)
     if not wanted:
         return Overlap(False, 0, msg("The reference has no words to compare."))
     if _run_together(said, reference):
@@ -62,9 +62,8 @@ def _needed(reference: list[Term], missing: list[Term], *, phrase: bool, chinese
     return 1 if chinese or compound else _MOST if surname_missing else _HALF
 
 
-def _telling(reference: list[Term], asked: list[Term]) -> list[Term]:
+def _telling(reference: list[Term], echoed: set[str]) -> list[Term]:
     """The terms of the reference that cannot be had by repeating the question."""
-    echoed = {term.key for term in asked}
     telling = [term for term in reference if term.key not in echoed] or reference
     if reference and reference[-1].kind is Kind.NAME and len(reference[-1].written) > 1:
         return [term for term in telling if term.kind is not Kind.NAME or len(term.written) > 1] or telling

@@ -9,21 +9,19 @@ from typing import NamedTuple
 from assay_judge.text import lexicon
 from assay_judge.text.markup import INVISIBLE
 from assay_judge.text.numerals import in_digits
+from assay_judge.text.rewriting import rewriter
 
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹⁺⁻]+")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "−": "-"})
-_REWRITES = tuple(
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"[\u0300-\u036f]|\\(?:text|mathrm|ce)\b|[${}]|_(?=[\d{])|'s\b", ""),
-        (r"\\times\b", " "),
-        ("|".join(lexicon.CHINESE_CONNECTIVES), "的"),
-        (r"\bcan't\b|n't\b|\brather than\b|\binstead of\b", " not"),
-        (r"(?<=\w)'(?=\w)|(?<=\b[A-Z])\.(?=[A-Z]\b)", ""),
-        (r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)", " "),
-        (r"(?<=\d)(?:st|nd|rd|th)\b", ""),
-        (r"(?<=[A-Za-z\d])\^(?=\d?[+-](?!\d))", ""),
-    )
+_respelt = rewriter(
+    (r"[\u0300-\u036f]|\\(?:text|mathrm|ce)\b|[${}]|_(?=[\d{])|'s\b", ""),
+    (r"\\times\b", " "),
+    ("|".join(lexicon.CHINESE_CONNECTIVES), "的"),
+    (r"\bcan't\b|n't\b|\brather than\b|\binstead of\b", " not"),
+    (r"(?<=\w)'(?=\w)|(?<=\b[A-Z])\.(?=[A-Z]\b)", ""),
+    (r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)", " "),
+    (r"(?<=\d)(?:st|nd|rd|th)\b", ""),
+    (r"(?<=[A-Za-z\d])\^(?=\d?[+-](?!\d))", ""),
 )
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
 _CHINESE_MONTH = re.compile(r"(?<!\d)(0?[1-9]|1[0-2]) ?月")
@@ -64,9 +62,7 @@ def terms(text: str) -> list[Term]:
 
 def _regular(text: str) -> str:
     text = _SUPERSCRIPTS.sub(r"^\g<0>", text.translate(INVISIBLE))
-    text = unicodedata.normalize("NFKD", text).translate(_LETTERS)
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
+    text = _respelt(unicodedata.normalize("NFKD", text).translate(_LETTERS))
     text = re.sub(r"\b[A-Z]{2,3}\b", lambda found: lexicon.ABBREVIATIONS.get(found[0], found[0]), text)
     text = _ISO_DATE.sub(r"\1 \2月 \3", text)
     return _CHINESE_MONTH.sub(lambda found: f" {lexicon.MONTHS[int(found[1]) - 1]} ", in_digits(text))

@@ -93,16 +93,10 @@ def read_calls(text: str, wanted: Sequence[Call], question: str) -> Reading:
         before = text[end : literal.start]
         joined = bool(PACKAGING.fullmatch(before))
         # In "I will use search() for this", the brackets only mark a name.
-        if (
-            isinstance(literal.value, Call)
-            and not calls[0].arguments
-            and calls[0].name in with_arguments
-            and not joined
-        ):
+        only_named = isinstance(literal.value, Call) and not calls[0].arguments and calls[0].name in with_arguments
+        if not (batches and joined):
             batches.append(Batch(before))
-        else:
-            if not (batches and joined):
-                batches.append(Batch(before))
+        if joined or not only_named:
             batches[-1].calls += calls
         end = literal.end
     return Reading(batches, text[end:])

@@ -14,7 +14,7 @@ from assay_judge.case import Case
 from assay_judge.extraction.reader import Answer
 from assay_judge.text.abstention import abstains
 from assay_judge.tools.finding import Reading, read_calls
-from assay_judge.tools.literals import literal_of
+from assay_judge.tools.literals import Repeated, literal_of
 from assay_judge.tools.matching import Likeness, Match, best_match, form_of, match_calls, widest
 
 _CALL_KEY = re.compile(r"""["'“](?:name|arguments)["'”]\s*+[:：]""")
@@ -52,11 +52,9 @@ def by_call(case: Case) -> Verdict | None:
         return None
     if match.likeness == Likeness.DIFFERENT:
         return case.verdict(Outcome.INCORRECT, DecidedBy.RULE, match.reason)
-    return (
-        None
-        if standing.disowned()
-        else case.verdict(Outcome.CORRECT, DecidedBy.RULE, msg("The call is the reference."))
-    )
+    if standing.disowned():
+        return None
+    return case.verdict(Outcome.CORRECT, DecidedBy.RULE, msg("The call is the reference."))
 
 
 def _made(reading: Reading) -> list[Call]:
@@ -96,15 +94,10 @@ def _holds_unread_call(prose: str, names: set[str]) -> bool:
 
 
 def _as_json(calls: list[Call]) -> str:
-    value = _writable(calls[0] if len(calls) == 1 else calls)
-    return orjson.dumps(value).decode()
+    return orjson.dumps(calls[0] if len(calls) == 1 else calls, _writable, orjson.OPT_PASSTHROUGH_DATACLASS).decode()
 
 
-def _writable(value: object) -> object:
-    if isinstance(value, Call):
-        return {"name": value.name, "arguments": _writable(value.arguments)}
-    if isinstance(value, dict):
-        return {key: _writable(member) for key, member in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_writable, value))
-    return orjson.Fragment(str(Decimal(value.text))) if isinstance(value, Number) else value
+def _writable(value: Call | Repeated | Number) -> object:
+    if isinstance(value, Number):
+        return orjson.Fragment(str(Decimal(value.text)))
+    return value._asdict() if isinstance(value, Call) else list(value)

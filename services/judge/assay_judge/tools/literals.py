@@ -44,6 +44,12 @@ class _UnreadableError(Exception):
     pass
 
 
+def add_argument(arguments: dict[str, object], key: str, value: object) -> None:
+    known = arguments.setdefault(key, value)
+    if known != value and not isinstance(known, Repeated):
+        arguments[key] = Repeated(known, value)
+
+
 def literals_in(text: str) -> Iterator[Literal]:
     """Each outermost object, list or call."""
     reader = _Reader(text)
@@ -104,10 +110,7 @@ class _Reader:
                 raise _UnreadableError
             key = _unquoted(token) if kind == "string" else token
             self._expect(separator)
-            value = self.value(depth + 1)
-            known = pairs.setdefault(key, value)
-            if known != value and not isinstance(known, Repeated):
-                pairs[key] = Repeated(known, value)
+            add_argument(pairs, key, self.value(depth + 1))
         return pairs
 
     def _members(self, closing: str) -> Iterator[None]:

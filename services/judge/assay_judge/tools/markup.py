@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from assay.domain.tool_calls import Call
-from assay_judge.tools.literals import Literal, Repeated, literal_of
+from assay_judge.tools.literals import Literal, add_argument, literal_of
 
 _NAME = r"(?P<name>[A-Za-z_][\w.-]*+)"
 _TOKEN = r"<[|｜][^<>\n]{1,40}[|｜]>"
@@ -67,10 +67,7 @@ def elements_in(text: str, wanted: Sequence[Call]) -> Iterator[Literal]:
         place = element.end()
         while argument := _ARGUMENT.match(text, place):
             key, place = (argument[1] or argument[2]).strip(), argument.end()
-            value = _typed(argument[3].strip(), (element["name"], key) in strings)
-            known = arguments.setdefault(key, value)
-            if known != value and not isinstance(known, Repeated):
-                arguments[key] = Repeated(known, value)
+            add_argument(arguments, key, _typed(argument[3].strip(), (element["name"], key) in strings))
         if end := _ELEMENT_END.match(text, place):
             yield Literal(element.start(), end.end(), Call(element["name"], arguments))
 

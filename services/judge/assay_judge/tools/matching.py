@@ -111,13 +111,10 @@ def _values(given: object, wanted: object, path: str) -> Match:
 def _pairs(given: dict[str, object], wanted: dict[str, object], prefix: str) -> Match:
     matches = [_values(given[key], value, prefix + key) for key, value in wanted.items() if key in given]
     for key in wanted.keys() - given.keys():
-        if isinstance(value := wanted[key], dict) and value.get(OPTIONAL) is True:
-            continue
-        matches.append(
-            _UNKNOWN
-            if wanted[key] is None
-            else _different(msg("The argument {name} is missing.", name=quoted(prefix + key)))
-        )
+        if (value := wanted[key]) is None:
+            matches.append(_UNKNOWN)
+        elif not (isinstance(value, dict) and value.get(OPTIONAL) is True):
+            matches.append(_different(msg("The argument {name} is missing.", name=quoted(prefix + key))))
     # A further argument may only spell out the tool's default.
     return _worst([*matches, _UNKNOWN] if given.keys() - wanted.keys() else matches)
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import lru_cache
 
 from assay.domain.text import folded
@@ -69,8 +69,8 @@ def is_note(column: str) -> bool:
 
 def repeats(value: object, *others: object) -> bool:
     """Whether all of its text is in the others too, as HellaSwag's `ctx_a` is in `ctx`."""
-    known = folded("".join(text for other in others for text in _texts(other)))
-    texts = list(_texts(value))
+    known = folded("".join(texts_in(others, _SPEAKERS)))
+    texts = list(texts_in(value, _SPEAKERS))
     return bool(texts) and all(folded(text) in known for text in texts)
 
 
@@ -86,11 +86,11 @@ def passage_text(value: object, *, told: bool) -> str:
     return text_or_json(value, "passage") if told else text_of(value, "passage")
 
 
-def _texts(value: object) -> Iterator[str]:
+def texts_in(value: object, skipped_keys: Container[str] = ()) -> Iterator[str]:
     if isinstance(value, str | Cell):
         yield value if isinstance(value, str) else value.text
     elif isinstance(value, Mapping):
-        yield from _texts([part for name, part in value.items() if name not in _SPEAKERS])
+        yield from texts_in([part for name, part in value.items() if name not in skipped_keys], skipped_keys)
     elif isinstance(value, list | tuple):
         for part in value:
-            yield from _texts(part)
+            yield from texts_in(part, skipped_keys)

@@ -2,7 +2,6 @@
 
 import sqlite3
 import weakref
-from collections.abc import Iterator
 
 from assay.errors import InputError
 
@@ -38,11 +37,6 @@ class Ledger:
 
     def __contains__(self, key: str) -> bool:
         return self.get(key) is not None
-
-    def __iter__(self) -> Iterator[str]:
-        yield from self._first
-        if self._rest:
-            yield from (key for (key,) in self._rest.execute("SELECT key FROM ledger"))
 
     def _opened(self) -> sqlite3.Connection:
         # A generator that holds the ledger may be resumed, or collected, on another thread.

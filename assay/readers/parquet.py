@@ -16,6 +16,7 @@ from assay.domain.limits import COLUMNS, MB, NESTING, PARQUET_ALLOWANCE, PARQUET
 from assay.domain.text import printable, quoted
 from assay.errors import InputError
 from assay.readers.rows import Flag, Row
+from assay.readers.tables import Header
 
 Convert = Callable[[Any], object]
 
@@ -27,7 +28,7 @@ class _BinaryError(Exception):
     """The cell holds a picture, or other bytes that are not text."""
 
 
-def parquet_rows(path: Path, shown: str) -> Iterator[Row]:
+def parquet_rows(path: Path, shown: str, _: Header) -> Iterator[Row]:
     with path.open("rb") as source:
         try:
             yield from _rows(pq.ParquetFile(source, buffer_size=MB, pre_buffer=False), shown)

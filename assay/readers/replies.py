@@ -1,9 +1,8 @@
 """Replies from several sources, joined on the item's id."""
 
 import hashlib
-import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,11 +21,10 @@ from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.items import ItemFile
 from assay.readers.keys import Conventions
 from assay.readers.ledger import Ledger
-from assay.readers.logs.entries import Logged
 from assay.readers.logs.rows import split_logs
 from assay.readers.reply_fields import build_reply, storable
 from assay.readers.rows import Row
-from assay.readers.sources import Origin, Source, origins_of
+from assay.readers.sources import Origin, Source, as_list, origins_of
 from assay.readers.values import name_of
 from assay.readers.writing import content_of
 from assay.v1.domain_pb2 import Item
@@ -48,8 +46,7 @@ class _FirstSeen(NamedTuple):
 def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[tuple[Item | None, GivenReply]]:
     """Yields each reply in order, logs first, with its item the first time that the item is seen."""
     hints = hints.noticing_once()
-    listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
-    logs, rest = split_logs(listed, hints.on_notice)
+    logs, rest = split_logs(as_list(sources), hints.on_notice)
     # A log's layout is known, so only the type and the matching are left for the user to settle.
     for_logs = Hints(type=hints.type, match=hints.match, key_form=KeyForm.LETTER, on_notice=hints.on_notice)
     origins = [(origin, for_logs) for origin in logs]
@@ -61,10 +58,9 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
         file = ItemFile(_made_storable(origin), its_hints, themes, replies=True)
         for row in file.origin.rows():
             try:
-                joined = join.add(row, file)
+                yield join.add(row, file)
             except RowError as error:
                 raise error.at(row.place) from None
-            yield joined
         if row is None:
             raise InputError(f"{origin.shown}: the file has no replies. Add some, or leave the file out.")
         for fault in file.use.faults():
@@ -75,16 +71,7 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
 
 
 def _made_storable(origin: Origin) -> Origin:
-    def rows() -> Iterator[Row]:
-        for row in origin.rows():
-            values = storable(dict(row.values))
-            if isinstance(row.values, Logged):
-                row.values.update(values)
-                yield row
-            else:
-                yield row if values == row.values else row._replace(values=values)
-
-    return replace(origin, rows=rows)
+    return replace(origin, rows=lambda: (row._replace(values=storable(dict(row.values))) for row in origin.rows()))
 
 
 class _Join:
@@ -95,7 +82,7 @@ class _Join:
     def add(self, row: Row, file: ItemFile) -> tuple[Item | None, GivenReply]:
         draft = draft_of(row, replies=True, hints=file.hints)
         given = build_reply(draft.cells)
-        logged = row.values if isinstance(row.values, Logged) else None
+        logged = row.logged
         item = None if "id" in draft.cells and not logged else file.item_of(draft)
         key = _derived_id(item) if item and not logged else name_of(draft.cells["id"], "id")
         first = self._first_seen(key)
@@ -120,8 +107,8 @@ class _Join:
                 f"{quoted(given.model)} already has a reply to {quoted(key)} (repeat {given.repeat}) at "
                 f"{earlier}. {way_out}"
             )
-        if logged and logged.error:
-            given.reply.failed, given.reply.error = True, logged.error
+        if row.call_error:
+            given.reply.failed, given.reply.error = True, row.call_error
         given.item_key = key
         return item, given
 

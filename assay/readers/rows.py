@@ -18,6 +18,10 @@ class Row(NamedTuple):
     fault: str = ""
     # Pairs of a column and what is doubtful about its cell. Whether that matters depends on the column's field.
     flags: tuple[tuple[str, "Flag"], ...] = ()
+    # It came from another tool's log, so the user cannot edit it.
+    logged: bool = False
+    # Why the logged call failed, if it did.
+    call_error: str = ""
 
 
 class Flag(StrEnum):

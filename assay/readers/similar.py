@@ -5,11 +5,12 @@ reported on a hash's word alone.
 """
 
 import marshal
+import weakref
 from array import array
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from tempfile import SpooledTemporaryFile
-from typing import NamedTuple, Self
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -42,10 +43,10 @@ class Twin(NamedTuple):
 
 def near_duplicates(items: Iterable[Item]) -> list[Twin]:
     """At most one twin for each item, in order. Dropping every `later` keeps the first of each kind."""
-    with Questions() as questions:
-        for item in items:
-            questions.add(item)
-        return list(questions.twins())
+    questions = Questions()
+    for item in items:
+        questions.add(item)
+    return list(questions.twins())
 
 
 class Questions:
@@ -53,18 +54,13 @@ class Questions:
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(8 * MB)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
         self._ends = array("Q", [0])
         self._digests = bytearray()
         self._decisive = array("I")
         self._signatures = bytearray()
         self._words = array("I")
         self._starts: list[int] = []
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
 
     def add(self, item: Item) -> None:
         wording = wording_of(item)

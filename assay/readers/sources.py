@@ -1,55 +1,42 @@
 """From what the user named to rows. A new format is one more entry in `_READERS`."""
 
 import os
+import shutil
 import stat
+import tempfile
+import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from pkgutil import resolve_name
 
 from assay.domain.text import printable
 from assay.errors import InputError
 from assay.readers.bfcl import answers_beside, joined_rows
-from assay.readers.delimited import delimited_rows
 from assay.readers.folders import files_in, theme_of
-from assay.readers.gzipped import Unpacked, unzipped_name
+from assay.readers.gzipped import unpack, unzipped_name
 from assay.readers.hints import NO_HINTS, Hints
-from assay.readers.jsonl import jsonl_rows
 from assay.readers.logs.finding import logs_in
-from assay.readers.nested import json_rows, yaml_rows
 from assay.readers.rows import Row
 from assay.readers.tables import ITEM_HEADER, Header
 
 Source = str | os.PathLike[str] | Mapping[str, object]
 
 _LFS_POINTER = b"version https://git-lfs"
-
-
-def _parquet_rows(path: Path, shown: str, _: Header) -> Iterator[Row]:
-    from assay.readers.parquet import parquet_rows
-
-    return parquet_rows(path, shown)
-
-
-def _workbook_rows(path: Path, shown: str, header: Header) -> Iterator[Row]:
-    from assay.readers.workbook import workbook_rows
-
-    return workbook_rows(path, shown, header)
-
-
-_READERS: dict[str, Callable[[Path, str, Header], Iterator[Row]]] = {
-    ".csv": delimited_rows,
-    ".tsv": delimited_rows,
-    ".xlsx": _workbook_rows,
-    ".xlsm": _workbook_rows,
-    ".jsonl": jsonl_rows,
-    ".ndjson": jsonl_rows,
-    ".json": json_rows,
-    ".yaml": yaml_rows,
-    ".yml": yaml_rows,
-    ".parquet": _parquet_rows,
+# By name, so that each loads its libraries only when needed. It takes a path, that path as shown, and a `Header`.
+_READERS = {
+    ".csv": "delimited:delimited_rows",
+    ".tsv": "delimited:delimited_rows",
+    ".xlsx": "workbook.sheets:workbook_rows",
+    ".xlsm": "workbook.sheets:workbook_rows",
+    ".jsonl": "jsonl:jsonl_rows",
+    ".ndjson": "jsonl:jsonl_rows",
+    ".json": "nested:json_rows",
+    ".yaml": "nested:yaml_rows",
+    ".yml": "nested:yaml_rows",
+    ".parquet": "parquet:parquet_rows",
 }
 
 
@@ -65,23 +52,50 @@ class Origin:
     rows: Callable[[], Iterator[Row]]
 
 
-class _File(NamedTuple):
-    # The folder that was named, or else the file's own.
-    folder: Path
-    within: Path
-    theme: str
+class _File:
+    def __init__(self, path: Path, folder: Path | None = None) -> None:
+        """`folder` is the one that was named, if the file was not."""
+        self.path, self.shown = path, _shown(path)
+        self.folder, self.theme = folder or path.parent, theme_of(path, folder is not None)
 
-    @property
-    def path(self) -> Path:
-        return self.folder / self.within
+    def rows(self, header: Header) -> Iterator[Row]:
+        rows = self._own_rows(header)
+        return joined_rows(rows, self._answers._own_rows(header)) if self._answers else rows
+
+    @cached_property
+    def _answers(self) -> "_File | None":
+        return _File(path) if (path := answers_beside(self.path)) else None
+
+    def _own_rows(self, header: Header) -> Iterator[Row]:
+        try:
+            with self.path.open("rb") as file:
+                if file.read(len(_LFS_POINTER)) == _LFS_POINTER:
+                    raise InputError(f"{self.shown}: this is a Git LFS pointer, not the data. Run `git lfs pull`.")
+            reader = resolve_name(f"assay.readers.{_READERS[self._unpacked.suffix.lower()]}")
+            yield from reader(self._unpacked, self.shown, header)
+        except OSError as error:
+            raise _unreadable(self.path, error) from None
+
+    @cached_property
+    def _unpacked(self) -> Path:
+        """A .gz file is unpacked once into a temporary one, since the readers go through a file several times."""
+        if (name := unzipped_name(self.path)) == self.path:
+            return name
+        target = Path(tempfile.mkdtemp(prefix="assay-"), name.name)
+        weakref.finalize(self, shutil.rmtree, target.parent, ignore_errors=True)
+        unpack(self.path, self.shown, target)
+        return target
+
+
+def as_list(sources: Source | Iterable[Source]) -> list[Source]:
+    return [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
 
 
 def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: Hints = NO_HINTS) -> list[Origin]:
     """Checks every file before any is read."""
     hints = hints.noticing_once()
     header = header._replace(hints=hints, test=partial(hints.is_header, header.test))
-    listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
-    if not listed:
+    if not (listed := as_list(sources)):
         raise InputError("Nothing to read. Give at least one file or row.")
     for number, source in enumerate(listed, 1):
         if not isinstance(source, str | os.PathLike | Mapping):
@@ -93,9 +107,7 @@ def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: H
     given = [source for source in listed if isinstance(source, Mapping)]
     origins = []
     for files in found:
-        for file in files:
-            rows = _rows_of(file.path, header)
-            origins.append(Origin(next(names), _shown(file.path), printable(file.theme), rows))
+        origins += [Origin(next(names), one.shown, printable(one.theme), partial(one.rows, header)) for one in files]
         if given and not files:
             origins.append(Origin("rows", "the rows given", "default", partial(_given_rows, given)))
             given = []
@@ -104,12 +116,11 @@ def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: H
 
 def _files_of(path: Path, hints: Hints) -> list[_File]:
     if not os.path.isdir(path):  # noqa: PTH112 (this one never raises)
-        return [_File(path.parent, Path(path.name), theme_of(path, False))]
+        return [_File(path)]
     try:
-        inside = files_in(path, _READERS, hints.on_notice)
+        return [_File(file, path) for file in files_in(path, _READERS, hints.on_notice)]
     except OSError as error:
         raise _unreadable(Path(error.filename or path), error) from None
-    return [_File(path, file.relative_to(path), theme_of(file, True)) for file in inside]
 
 
 def _shown(path: Path) -> str:
@@ -145,9 +156,9 @@ def _check_files(paths: list[Path]) -> None:
 
 def _distinct_names(files: list[_File]) -> list[str]:
     """Each file's path within the folder that was named, with as many more folders as tell it from the others."""
+    names = [file.path.relative_to(file.folder).parts for file in files]
     # A link keeps its own name: download caches point readable names at hashes.
-    wholes = [(*file.folder.resolve().parts, *file.within.parts) for file in files]
-    names = [file.within.parts for file in files]
+    wholes = [(*file.folder.resolve().parts, *name) for file, name in zip(files, names, strict=True)]
     while True:
         counts = Counter(names)
         longer = [
@@ -156,24 +167,6 @@ def _distinct_names(files: list[_File]) -> list[str]:
         if longer == names:
             return [printable(Path(*name).as_posix()) for name in names]
         names = longer
-
-
-def _rows_of(path: Path, header: Header) -> Callable[[], Iterator[Row]]:
-    rows = partial(_file_rows, path, Unpacked(path, _shown(path)), header)
-    if answers := answers_beside(path):
-        answer_rows = partial(_file_rows, answers, Unpacked(answers, _shown(answers)), header)
-        return lambda: joined_rows(rows(), answer_rows())
-    return rows
-
-
-def _file_rows(path: Path, unpacked: Unpacked, header: Header) -> Iterator[Row]:
-    try:
-        with path.open("rb") as file:
-            if file.read(len(_LFS_POINTER)) == _LFS_POINTER:
-                raise InputError(f"{_shown(path)}: this is a Git LFS pointer, not the data. Run `git lfs pull`.")
-        yield from _READERS[unpacked.path.suffix.lower()](unpacked.path, _shown(path), header)
-    except OSError as error:
-        raise _unreadable(path, error) from None
 
 
 def _given_rows(rows: list[Mapping[str, object]]) -> Iterator[Row]:

@@ -45,12 +45,9 @@ class NoHeaderError(InputError):
     """Apart from other faults, since a workbook may hold a sheet of notes beside its tables."""
 
 
-def table_rows(
-    records: Iterable[Record | tuple[int, list[str]]], where: str, expected: Header, *, delimiter: str = ""
-) -> Iterator[Row]:
+def table_rows(records: Iterable[Record], where: str, expected: Header, *, delimiter: str = "") -> Iterator[Row]:
     """`where` names the file or sheet. A `delimiter` can fall within a cell, so with one every row must be as wide."""
-    filled = (r if isinstance(r, Record) else Record(*r) for r in records)
-    filled = (record for record in filled if any(record.cells) or record.flags or record.fault)
+    filled = (record for record in records if any(record.cells) or record.flags or record.fault)
     if not (head := list(islice(filled, TITLE_LINES + 1))):
         return
     top = [record.cells for record in head]

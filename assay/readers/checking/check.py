@@ -3,20 +3,20 @@
 import os
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from assay.domain.text import printable
 from assay.errors import InputError
 from assay.kinds import kind_named
-from assay.readers.checking.balance import Keys
+from assay.readers.checking.balance import Keys, key_in, lopsided_files
 from assay.readers.checking.problems import Finding, ItemCheck, Problem, ProblemKind, Severity
 from assay.readers.checking.single import findings_in
 from assay.readers.column_use import AmbiguousColumnsError, Columns
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.items import OnColumns, Reading, readings_of
 from assay.readers.similar import Questions, Twin
-from assay.readers.sources import Source, origins_of
+from assay.readers.sources import Source, as_list, origins_of
 from assay.readers.wording import plain
 from assay.v1.domain_pb2 import Item
 
@@ -25,19 +25,38 @@ def check_items(sources: Source | Iterable[Source], hints: Hints = NO_HINTS) -> 
     """Reads as `read_items` does, but reports a bad row or file instead of raising at it."""
     notices: dict[str, None] = {}
     columns: dict[str, Columns] = {}
-    with Questions() as questions:
-        survey = _Survey(questions)
-        for reading in _readings(sources, replace(hints, on_notice=notices.setdefault), columns.setdefault):
-            survey.add(reading)
-        problems = survey.problems()
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    keys: defaultdict[str, Keys] = defaultdict(Counter)
+    # Each with the number of items before it, to restore the order of the rows.
+    found: list[tuple[int, Problem]] = []
+    # By the item's position.
+    files: list[str] = []
+    places: list[str] = []
+    spellings, questions = array("q"), Questions()
+    for file, place, item in _readings(sources, replace(hints, on_notice=notices.setdefault), columns.setdefault):
+        if isinstance(item, InputError):
+            found.append((len(places), _unread(file, place, item)))
+            continue
+        found += [(len(places), finding.at(file, place)) for finding in findings_in(item)]
+        counts[item.theme][item.type] += 1
+        keys[file].update(key_in(item))
+        files.append(file)
+        places.append(place)
+        spellings.append(_spelling(item))
+        questions.add(item)
+    for twin in questions.twins():
+        later, other = twin.later, places[twin.earlier]
+        certain = spellings[later] == spellings[twin.earlier] != 0
+        found.append((later, _repetition(twin, other, certain).at(files[later], places[later], other)))
+    problems = [problem for _, problem in sorted(found, key=lambda pair: pair[0])] + lopsided_files(keys)
     errors = sum(problem.severity == Severity.ERROR for problem in problems)
-    counts = {theme: dict(types) for theme, types in survey.counts.items()}
-    return ItemCheck(len(survey.places), errors, len(problems) - errors, counts, problems, list(notices), columns)
+    by_theme = {theme: dict(types) for theme, types in counts.items()}
+    return ItemCheck(len(places), errors, len(problems) - errors, by_theme, problems, list(notices), columns)
 
 
 def _readings(sources: Source | Iterable[Source], hints: Hints, on_columns: OnColumns) -> Iterator[Reading]:
     """A file that cannot be opened must not hide the problems of the others."""
-    listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
+    listed = as_list(sources)
     usable = []
     for source in listed:
         if isinstance(source, str | os.PathLike):
@@ -50,52 +69,6 @@ def _readings(sources: Source | Iterable[Source], hints: Hints, on_columns: OnCo
         usable.append(source)
     if usable or not listed:
         yield from readings_of(usable, hints, on_columns)
-
-
-class _Survey:
-    def __init__(self, questions: Questions) -> None:
-        self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self.places: list[str] = []
-        self._files: list[str] = []
-        self._spellings = array("q")
-        self._questions = questions
-        self._keys: defaultdict[str, Keys] = defaultdict(Keys)
-        # Each with the number of items before it, to restore the order of the rows.
-        self._found: list[tuple[int, Problem]] = []
-
-    def add(self, reading: Reading) -> None:
-        file, place, item = reading.file, reading.place, reading.result
-        position = len(self.places)
-        if isinstance(item, InputError):
-            self._found.append((position, _unread(file, place, item)))
-            return
-        for severity, kind, message in findings_in(item):
-            self._found.append((position, Problem(severity, kind, file, place, message)))
-        self.counts[item.theme][item.type] += 1
-        self.places.append(place)
-        self._files.append(file)
-        self._spellings.append(_spelling(item))
-        self._questions.add(item)
-        self._keys[file].add(item)
-
-    def problems(self) -> list[Problem]:
-        for twin in self._questions.twins():
-            place, other = self.places[twin.later], self.places[twin.earlier]
-            certain = self._spellings[twin.later] == self._spellings[twin.earlier] != 0
-            severity, kind, message = _repetition(twin, other, certain)
-            self._found.append((twin.later, Problem(severity, kind, self._files[twin.later], place, message, other)))
-        self._found.sort(key=lambda found: found[0])
-        return [problem for _, problem in self._found] + self._lopsided()
-
-    def _lopsided(self) -> list[Problem]:
-        found = [(file, finding) for file, keys in self._keys.items() for finding in keys.findings()]
-        if not found and len(self._keys) > 1:
-            # Many small files can lean one way though none of them shows it.
-            pooled = Keys()
-            for keys in self._keys.values():
-                pooled.counts.update(keys.counts)
-            found = [("", finding) for finding in pooled.findings()]
-        return [Problem(severity, kind, file, file or "all files", text) for file, (severity, kind, text) in found]
 
 
 def _unread(file: str, place: str, error: InputError) -> Problem:

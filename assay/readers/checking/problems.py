@@ -33,6 +33,9 @@ class Finding(NamedTuple):
     kind: ProblemKind
     message: str
 
+    def at(self, file: str, place: str, other_place: str | None = None) -> "Problem":
+        return Problem(self.severity, self.kind, file, place, self.message, other_place)
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:

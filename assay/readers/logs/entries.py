@@ -53,9 +53,3 @@ Reader = Callable[[Log], Iterator[Entry]]
 
 class UnjudgeableError(Exception):
     """Why a sound log holds nothing that Assay can judge."""
-
-
-class Logged(dict[str, object]):
-    """The values of a row that came from a log, and that the user therefore cannot edit."""
-
-    error = ""

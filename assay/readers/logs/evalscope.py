@@ -9,7 +9,7 @@ from assay.domain.json_values import RowError
 from assay.readers.logs.chats import add_output, last_asked
 from assay.readers.logs.entries import Entry, Log, UnjudgeableError
 from assay.readers.logs.prompts import as_choice
-from assay.readers.logs.records import RECORD_BYTES, Record, lines, parsed, whole_file
+from assay.readers.logs.records import RECORD_BYTES, Record, line_records, parsed, whole_file
 
 # The reviews hold only the whole prompt, so the question is what its stock templates leave.
 _EXAMPLES = re.compile(r"\A(?:Here are some examples|以下是一些示例).*\n(?:ANSWER:|答案：)[^\n]*\n\n", re.DOTALL)
@@ -35,16 +35,11 @@ def reviewed_entries(log: Log) -> Iterator[Entry]:
     predictions = beside(log.path, "predictions")
     if not predictions.is_file():
         raise RowError("the predictions of these reviews are missing. Name EvalScope's whole output folder.")
-    offsets = {}
-    for number, offset, line in lines(predictions):
-        log.part = f"line {number} of its predictions"
-        offsets[parsed(line)["index"]] = offset
+    offsets = {record["index"]: offset for offset, record in line_records(log, predictions, " of its predictions")}
     log.planned = max(log.planned, len(offsets))
     seen: Counter[str] = Counter()
     with predictions.open("rb") as file:
-        for number, _, line in lines(log.path):
-            log.part = f"line {number}"
-            review = parsed(line)
+        for _, review in line_records(log, log.path):
             if review["index"] not in offsets:
                 raise RowError("the review has no prediction. Take both files from one evaluation.")
             file.seek(offsets[review["index"]])

@@ -5,7 +5,7 @@ from typing import Any
 
 from assay.domain.json_values import RowError
 from assay.domain.text import quoted
-from assay.readers.logs.archive import Archive
+from assay.readers.logs.archive import open_archive, read_member
 from assay.readers.logs.chats import add_output, last_asked
 from assay.readers.logs.entries import Entry, Log
 from assay.readers.logs.prompts import as_choice, lettered, letters_of, split_options
@@ -16,15 +16,17 @@ _WORDS = {"C": 1.0, "I": 0.0, "N": 0.0, "P": 0.5, "yes": 1.0, "true": 1.0, "no":
 
 
 def archived_entries(log: Log) -> Iterator[Entry]:
-    with Archive(log.path) as archive:
-        name = next((name for name in _HEADERS if name in archive.names), None)
+    with open_archive(log.path) as archive:
+        # A member that was written again stands twice, and the later one counts.
+        names = dict.fromkeys(archive.namelist())
+        name = next((name for name in _HEADERS if name in names), None)
         if name is None:
             raise RowError("the archive is not a log of Inspect AI. Name the .eval file that it wrote.")
-        task = _Task(parsed(archive.read(name)), log)
-        for name in archive.names:
+        task = _Task(parsed(read_member(archive, name)), log)
+        for name in names:
             if name.startswith("samples/") and name.endswith(".json"):
                 log.part = name
-                yield task.entry(parsed(archive.read(name)))
+                yield task.entry(parsed(read_member(archive, name)))
 
 
 def json_entries(log: Log) -> Iterator[Entry]:
@@ -111,13 +113,11 @@ class _Task:
             value = value.get(self._log.metric)
         entry.not_attempted = value == "N"
         if isinstance(value, str):
-            value = _WORDS.get(value, _WORDS.get(value.lower(), _number(value)))
+            value = (
+                float(value) if value.replace(".", "", 1).isdecimal() else _WORDS.get(value, _WORDS.get(value.lower()))
+            )
         if isinstance(value, int | float):
             entry.score = float(value)
-
-
-def _number(text: str) -> float | None:
-    return float(text) if text.replace(".", "", 1).isdecimal() else None
 
 
 def _is_tag(value: Any) -> bool:

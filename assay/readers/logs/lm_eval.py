@@ -10,9 +10,9 @@ from assay.domain.limits import ITEM_BYTES
 from assay.domain.text import quoted
 from assay.readers.answers import final_answer
 from assay.readers.logs.entries import Entry, Log, UnjudgeableError
-from assay.readers.logs.lm_eval_questions import own_part, prompt_of
+from assay.readers.logs.lm_eval_questions import question_of
 from assay.readers.logs.prompts import as_choice, lettered, letters_of, split_options
-from assay.readers.logs.records import Record, lines, parsed, whole_file
+from assay.readers.logs.records import Record, line_records, whole_file
 
 _SAMPLES_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
 _RANKINGS = ("acc", "acc_norm")
@@ -23,9 +23,7 @@ def logged_entries(log: Log) -> Iterator[Entry]:
     config = results["configs"][log.task]
     counts = results.get("n-samples", {}).get(log.task, {})
     chosen = None
-    for number, _, line in lines(log.path):
-        log.part = f"line {number}"
-        record = parsed(line)
+    for _, record in line_records(log, log.path):
         name = record.get("filter", "none")
         if chosen is None:
             chosen = name
@@ -63,13 +61,8 @@ def _results(log: Log) -> Record:
     return results
 
 
-def _parts(record: Record, config: Record) -> tuple[str, str]:
-    prompt = prompt_of(record["arguments"]["gen_args_0"]["arg_0"])
-    return own_part(prompt, record["doc"], str(config.get("doc_to_text", "")))
-
-
 def _generated(record: Record, config: Record, log: Log) -> Iterator[Entry]:
-    question, onwards = _parts(record, config)
+    question, onwards = question_of(record, config)
     entry = Entry(str(record["doc_id"]), question, _targets(record))
     if isinstance(choices := config.get("doc_to_choice"), str):
         choices = record["doc"].get(choices)
@@ -104,7 +97,7 @@ def _ranked(record: Record, config: Record, log: Log) -> Entry:
     score = _score(record, log)
     if score != (best in keys):
         raise UnjudgeableError("the task's score does not follow from its likeliest option and its target")
-    question, onwards = _parts(record, config)
+    question, onwards = question_of(record, config)
     options = lettered(endings)
     stem, listed = split_options(onwards)
     if stem and [letters_of(ending, listed) for ending in endings] == list(listed):

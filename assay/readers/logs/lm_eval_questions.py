@@ -1,9 +1,8 @@
 """The question within a prompt of lm-evaluation-harness, which may open with a description and worked examples."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
 
+from assay.readers.content import texts_in
 from assay.readers.logs.records import Record, parsed
 
 _LABEL = re.compile(r"\A\s*(?:Q|Question|Problem|问题|题目)[:：]\s*")
@@ -12,13 +11,14 @@ _CUE = re.compile(r"(?:\A|\n)(?:A|Answer|Solution|答案)[:：][^\n]*\s*\Z")
 _TELLING = 20
 
 
-def prompt_of(argument: Any) -> str:
-    """A chat is logged as its JSON text, in a list."""
-    if isinstance(argument, str):
-        return argument
-    messages = parsed(b'{"chat": %b}' % argument[0].encode())["chat"]
-    content = next(message["content"] for message in reversed(messages) if message["role"] == "user")
-    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+def question_of(record: Record, config: Record) -> tuple[str, str]:
+    prompt = record["arguments"]["gen_args_0"]["arg_0"]
+    if not isinstance(prompt, str):
+        # A chat is logged as its JSON text, in a list.
+        messages = parsed(b'{"chat": %b}' % prompt[0].encode())["chat"]
+        content = next(message["content"] for message in reversed(messages) if message["role"] == "user")
+        prompt = content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+    return own_part(prompt, record["doc"], str(config.get("doc_to_text", "")))
 
 
 def own_part(prompt: str, doc: Record, template: str) -> tuple[str, str]:
@@ -29,7 +29,7 @@ def own_part(prompt: str, doc: Record, template: str) -> tuple[str, str]:
     """
     words = set(re.findall(r"\w+", template))
     named = [value for name, value in doc.items() if name in words]
-    texts = [text for text in _texts(named or list(doc.values())) if text and text in prompt]
+    texts = [text for text in map(str.strip, texts_in(named or doc)) if text and text in prompt]
     rendered = bool(named) and "{{" in template and not template.startswith("def ")
     if not (rendered or template in doc):
         texts = [text for text in texts if len(text) >= _TELLING]
@@ -48,11 +48,3 @@ def own_part(prompt: str, doc: Record, template: str) -> tuple[str, str]:
     elif template not in doc:
         end = len(prompt)
     return _CUE.sub("", _LABEL.sub("", prompt[start:end])).strip(), _LABEL.sub("", prompt[start:])
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value.strip()
-    elif isinstance(value, list | dict):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _texts(member)

@@ -9,6 +9,7 @@ import orjson
 
 from assay.domain.json_values import RowError
 from assay.domain.limits import JSON_BYTES, MB
+from assay.readers.logs.entries import Log
 
 Record = dict[str, Any]
 
@@ -44,12 +45,10 @@ def _object(data: bytes) -> Record:
     return record
 
 
-def lines(path: Path) -> Iterator[tuple[int, int, bytes]]:
-    """Each line that is not blank, after its number and offset."""
+def line_records(log: Log, path: Path, of_what: str = "") -> Iterator[tuple[int, Record]]:
+    """The record on each line, after its offset."""
     with path.open("rb") as file:
-        number = offset = 0
-        while line := file.readline(RECORD_BYTES + 1):
-            number += 1
+        for number, line in enumerate(iter(lambda: file.readline(RECORD_BYTES + 1), b""), 1):
             if not line.isspace():
-                yield number, offset, line
-            offset += len(line)
+                log.part = f"line {number}{of_what}"
+                yield file.tell() - len(line), parsed(line)

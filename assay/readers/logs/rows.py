@@ -14,7 +14,7 @@ from assay.domain.text import printable, quoted
 from assay.domain.vocabulary import Outcome
 from assay.errors import InputError
 from assay.messages import msg
-from assay.readers.logs.entries import Entry, Log, Logged, Reader, UnjudgeableError
+from assay.readers.logs.entries import Entry, Log, Reader, UnjudgeableError
 from assay.readers.logs.finding import logs_in
 from assay.readers.rows import Row
 from assay.readers.sources import Origin, Source
@@ -87,8 +87,7 @@ def _log_rows(log: Log, reader: Reader, notify: Notify) -> Iterator[Row]:
             notify(f"{_shown(log.path)}: {notice}")
         spool.seek(0)
         for _ in range(count):
-            place, entry = pickle.load(spool)
-            yield Row(place, _values(log, entry, labelled))
+            yield _row(log, labelled, *pickle.load(spool))
 
 
 def _entries(log: Log, reader: Reader) -> Iterator[Entry]:
@@ -105,9 +104,9 @@ def _entries(log: Log, reader: Reader) -> Iterator[Entry]:
         ) from None
 
 
-def _values(log: Log, entry: Entry, labelled: bool) -> Logged:
+def _row(log: Log, labelled: bool, place: str, entry: Entry) -> Row:
     references = entry.references
-    values = Logged(
+    values = dict(
         id=f"{log.task}/{entry.id}",
         theme=log.task,
         question=entry.question,
@@ -123,12 +122,11 @@ def _values(log: Log, entry: Entry, labelled: bool) -> Logged:
     # The tools log an empty text for a call that was filtered or lost, and score it as wrong.
     explained = entry.details.get("reasoning") or entry.details.get("finish_reason") in ("length", "content_filter")
     error = entry.error or ("" if entry.reply or explained else msg("The log holds no reply."))
-    values.error = printable(error[:_ERROR_CHARACTERS])
     if labelled and entry.score in (0, 1) and not error:
         values["label_judge"] = log.tool
         wrong = Outcome.NOT_ATTEMPTED if entry.not_attempted else Outcome.INCORRECT
         values["label"] = (Outcome.CORRECT if entry.score else wrong).value
-    return values
+    return Row(place, values, logged=True, call_error=printable(error[:_ERROR_CHARACTERS]))
 
 
 def _place(log: Log) -> str:

@@ -1,6 +1,6 @@
 """An open workbook.
 
-This calls the parsers behind openpyxl's `load_workbook`, which itself gives a formula or its result but not both, drops
+openpyxl finds its parts, but the cells are read here. `load_workbook` gives a formula or its result but not both, drops
 equations and pictures inside cells, and refuses a file over a filter or a fill that it does not understand.
 """
 
@@ -12,21 +12,20 @@ from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
 from openpyxl.reader.excel import ExcelReader
-from openpyxl.worksheet._reader import ROW_TAG, WorkSheetParser, parse_richtext_string
+from openpyxl.utils import column_index_from_string
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from assay.domain.limits import COLUMNS, KB, MB, WORKBOOK_ALLOWANCE, WORKBOOK_BYTES, WORKBOOK_FACTOR
 from assay.domain.text import printable
 from assay.errors import InputError
-from assay.readers.workbook.cells import Shown, shown_in
+from assay.readers.workbook.cells import Shown, shown_in, text_in
 from assay.readers.workbook.drawings import objects_on
 from assay.readers.workbook.records import SheetContent, SheetRow
-from assay.readers.workbook.styles import Style, strip_looks, styles_of
+from assay.readers.workbook.styles import Style, styles_of
 from assay.readers.workbook.text import unescaped
 
-_STRING, _TEXT, _FONT = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("si", "t", "rPr"))
-_MERGE, _EMBEDDED = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("mergeCell", "oleObject"))
+_STRING, _ROW, _MERGE, _EMBEDDED = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("si", "row", "mergeCell", "oleObject"))
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _PAST_LAST_COLUMN = Shown("…", None, f"or one after it is past column {COLUMNS:,}. Clear it.")
 _PLAIN = Style()
@@ -63,7 +62,8 @@ class Book:
             self._uncalculated = any(one.get("fullCalcOnLoad") in ("1", "true") for one in settings)
             self._styles = styles_of(self._archive, reader.wb.epoch)
             listed = reader.package.find(SHARED_STRINGS)
-            self._strings = list(self._shared_strings(listed.PartName[1:])) if listed else []
+            strings = self._elements(listed.PartName[1:]) if listed else ()
+            self._strings = [text_in(one) for one in strings if one.tag == _STRING]
 
     def close(self) -> None:
         self._archive.close()
@@ -76,17 +76,15 @@ class Book:
         return self._contents[sheet]
 
     def _read(self, part: str) -> SheetContent:
-        parser = WorkSheetParser(part, self._strings, data_only=True, rich_text=True)
         rows: list[SheetRow] = []
-        merges, embedded = [], []
+        merges, embedded, number = [], [], 0
         for element in self._elements(part):
-            if element.tag == ROW_TAG:
-                row = self._row(element, parser)
-                if rows and row.number <= rows[-1].number:
+            if element.tag == _ROW:
+                number = int(float(element.get("r", number + 1)))
+                if rows and number <= rows[-1].number:
                     raise ValueError("rows out of order")
-                if row.cells:
-                    rows.append(row)
-                element.clear()
+                if cells := self._cells(element):
+                    rows.append(SheetRow(number, element.get("hidden") in ("1", "true"), cells))
             elif element.tag == _MERGE:
                 merged = CellRange(element.attrib["ref"])
                 merges.append((merged.min_row, merged.max_row, merged.min_col - 1, merged.max_col - 1))
@@ -94,34 +92,26 @@ class Book:
                 embedded.append(element)
         return SheetContent(rows, sorted(merges), objects_on(self._archive, part, embedded))
 
-    def _row(self, row: Element, parser: Any) -> SheetRow:
-        number, parsed = parser.parse_row(row)
-        cells: dict[int, Shown] = {}
-        for element, stored in zip(row, parsed, strict=True):
-            cell = shown_in(element, stored, self._styles.get(stored["style_id"], _PLAIN), self._uncalculated)
+    def _cells(self, row: Element) -> dict[int, Shown]:
+        cells, column = {}, 0
+        for element in row:
+            address = element.get("r")
+            column = column_index_from_string(address.rstrip("0123456789")) if address else column + 1
+            style = self._styles.get(int(element.get("s") or 0), _PLAIN)
+            cell = shown_in(element, self._strings, style, self._uncalculated)
             self._characters += len(cell.text)
             if self._characters > WORKBOOK_BYTES:
                 raise self._too_large(f"its cells hold over {WORKBOOK_BYTES // MB:,} MB of text")
             if cell.text:
-                column = min(stored["column"] - 1, COLUMNS)
-                cells[column] = cell if column < COLUMNS else _PAST_LAST_COLUMN
-        return SheetRow(number, row.get("hidden") in ("1", "true"), cells)
+                cells[min(column - 1, COLUMNS)] = cell if column <= COLUMNS else _PAST_LAST_COLUMN
+        return cells
 
-    def _shared_strings(self, part: str) -> Iterator[Any]:
-        for element in self._elements(part):
-            if element.tag == _STRING:
-                yield parse_richtext_string(element)
-                element.clear()
-
-    def _elements(self, part: str) -> Iterator[Any]:
+    def _elements(self, part: str) -> Iterator[Element]:
         with self._archive.open(part) as stream:
             for _, element in iterparse(stream):
-                # openpyxl leaves escapes such as _x000D_ in, and drops the mark that sets a literal one apart.
-                if element.tag == _TEXT and element.text:
-                    element.text = unescaped(element.text)
-                elif element.tag == _FONT:
-                    strip_looks(element)
                 yield element
+                if element.tag in (_ROW, _STRING):
+                    element.clear()
 
     def _check_size(self, packed: int) -> None:
         # The sizes can be trusted: zipfile stops at the size that an entry states.

@@ -1,16 +1,22 @@
 """A cell as the text that a person sees in it."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from openpyxl.worksheet._reader import FORMULA_TAG
+from openpyxl.utils.datetime import from_ISO8601
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from assay.domain.text import quoted, trimmed
 from assay.readers.rows import Flag
 from assay.readers.workbook.styles import Style, traits_of
 from assay.readers.workbook.text import flattened, unescaped
 
+# Plain text, or runs of text that each have their own font, or None for the cell's.
+Text = str | list[tuple[str, int | None]]
+
+_VALUE, _FORMULA, _INLINE = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("v", "f", "is"))
+_TEXT, _RUN, _FONT = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("t", "r", "rPr"))
 _PICTURE_FORMULA = re.compile(r"=?\s*(?:_xlfn\.)?(?:DISPIMG|IMAGE)\(", re.IGNORECASE)
 _RETYPE = "or format the cell as text and type it again."
 _STRUCK = "has struck-through text, which may or may not count. Delete that text, or remove the line."
@@ -26,39 +32,45 @@ class Shown(NamedTuple):
 _PICTURE = Shown("[picture]", Flag.PICTURE)
 
 
-def shown_in(cell: Element, stored: dict[str, Any], style: Style, uncalculated: bool) -> Shown:
-    """`stored` is openpyxl's reading of the cell.
+def text_in(string: Element) -> Text:
+    """Of a shared or an inline string."""
+    return unescaped(string.findtext(_TEXT, "")) or [
+        (unescaped(run.findtext(_TEXT, "")), None if (font := run.find(_FONT)) is None else traits_of(font))
+        for run in string.iterfind(_RUN)
+    ]
 
-    In an `uncalculated` workbook, a formula's 0 is what a script wrote in place of its result.
-    """
-    value, kind, formula = stored["value"], stored["data_type"], cell.findtext(FORMULA_TAG)
+
+def shown_in(cell: Element, strings: list[Text], style: Style, uncalculated: bool) -> Shown:
+    """In an `uncalculated` workbook, a formula's 0 is what a script wrote in place of its result."""
+    kind, value, formula = cell.get("t", "n"), cell.findtext(_VALUE), cell.findtext(_FORMULA)
     # A picture placed in a cell is stored as #VALUE! with a reference to it.
     if (value == "#VALUE!" and "vm" in cell.attrib) or (formula and _PICTURE_FORMULA.match(formula)):
         return _PICTURE
+    if kind == "inlineStr" and (inline := cell.find(_INLINE)) is not None:
+        return _shown(text_in(inline), style)
     # An empty text is a result, and is told from none by having a <v>.
-    unsaved = value is None and (kind != "str" or cell.find("{*}v") is None)
-    if formula is not None and (unsaved or (uncalculated and kind == "n" and value == 0)):
+    unsaved = value is None or (not value and kind != "str")
+    if formula is not None and (unsaved or (uncalculated and kind == "n" and float(value or 0) == 0)):
         fault = f"has the formula {quoted(f'={formula}')} but no saved result."
         return Shown(f"={formula}", None, f"{fault} Recalculate the workbook in a spreadsheet and save it, {_RETYPE}")
-    if value is None:
+    if not value:
         return Shown("")
-    flag = None
     if kind == "e":
         return Shown(value, None, f"holds the error {quoted(value)}. Correct its formula, {_RETYPE}")
     if kind == "n":
-        value, flag = style.write(str(value)), Flag.DATE if style.date else None
-    elif kind == "b":
-        value = str(value).upper()
-    elif kind == "d":
-        value, flag = str(value).removesuffix(" 00:00:00"), Flag.DATE
-    elif cell.get("t") == "str":
-        value = unescaped(value)
+        return _shown(style.write(value), style, Flag.DATE if style.date else None)
+    if kind == "d":
+        return _shown(str(from_ISO8601(value)).removesuffix(" 00:00:00"), style, Flag.DATE)  # type: ignore[no-untyped-call]
+    if kind == "b":
+        return _shown("TRUE" if int(value) else "FALSE", style)
+    return _shown(strings[int(value)] if kind == "s" else unescaped(value), style)
+
+
+def _shown(text: Text, style: Style, flag: Flag | None = None) -> Shown:
     struck = False
-    if style.font or not isinstance(value, str):
-        runs = [value] if isinstance(value, str) else value
-        fonts = ((run, None) if isinstance(run, str) else (run.text, traits_of(run.font)) for run in runs)
-        value, struck = flattened(fonts, style.font)
+    if style.font or not isinstance(text, str):
+        text, struck = flattened([(text, None)] if isinstance(text, str) else text, style.font)
     # WPS's formula survives as text when another program saves the file.
-    if value.startswith("=") and _PICTURE_FORMULA.match(value) and "ID_" in value:
+    if text.startswith("=") and _PICTURE_FORMULA.match(text) and "ID_" in text:
         return _PICTURE
-    return Shown(trimmed(value), flag, _STRUCK if struck else "")
+    return Shown(trimmed(text), flag, _STRUCK if struck else "")

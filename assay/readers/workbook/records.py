@@ -1,6 +1,8 @@
 """A sheet's rows with its merges, pictures and equations applied."""
 
+import sys
 from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from openpyxl.utils import get_column_letter
@@ -31,31 +33,22 @@ class SheetContent(NamedTuple):
 
 def records_of(content: SheetContent) -> Iterator[Record]:
     objects = sorted(content.objects.items(), reverse=True)
-    held: Record | None = None
-    for number, cells in _merged(content.rows, iter(content.merges)):
-        # A picture in the blank rows under an item belongs to that item, so each row waits for the next.
-        if held:
-            yield _with_objects(held, objects, number) if objects else held
+    rows = chain(_merged(content.rows, iter(content.merges)), [(sys.maxsize, {})])
+    for (number, cells), (next_number, _) in pairwise(rows):
         texts = [""] * (max(cells) + 1)
-        flags: tuple[tuple[int, Flag], ...] = ()
+        flags: dict[tuple[int, Flag], None] = {}
         fault = ""
         for column, (text, flag, problem) in cells.items():
             texts[column] = text
             if flag:
-                flags += ((column, flag),)
+                flags[column, flag] = None
             if problem and not fault:
                 fault = f"the cell {get_column_letter(column + 1)}{number} {problem}"
-        held = Record(number, texts, flags, fault)
-    if held:
-        yield _with_objects(held, objects, float("inf"))
-
-
-def _with_objects(record: Record, objects: list[tuple[tuple[int, int], Flag]], next_row: float) -> Record:
-    flags = dict.fromkeys(record.flags)
-    while objects and objects[-1][0][0] < next_row:
-        (_, column), flag = objects.pop()
-        flags[column, flag] = None
-    return record._replace(flags=tuple(flags))
+        # A picture in the blank rows under an item belongs to that item.
+        while objects and objects[-1][0][0] < next_number:
+            (_, column), flag = objects.pop()
+            flags[column, flag] = None
+        yield Record(number, texts, tuple(flags), fault)
 
 
 def _merged(

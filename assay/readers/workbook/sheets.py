@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import chain, islice
+from pathlib import Path
 
 from assay.domain.limits import TITLE_LINES
 from assay.domain.text import folded, quoted, trimmed
@@ -25,7 +26,12 @@ _DEFAULT_NAME = re.compile(
 _NAMES = {"id": [*ITEM_COLUMNS["id"].split(), *ROW_NUMBERS], "question": ITEM_COLUMNS["question"].split()}
 
 
-def book_rows(book: Book, shown: str, header: Header) -> Iterator[Row]:
+def workbook_rows(path: Path, shown: str, header: Header) -> Iterator[Row]:
+    with closing(Book(path, shown)) as book:
+        yield from _book_rows(book, shown, header)
+
+
+def _book_rows(book: Book, shown: str, header: Header) -> Iterator[Row]:
     sheets = _chosen(book.sheets, shown, header.hints)
     prefixed = len(sheets) > 1 and _ids_restart(book, sheets, shown, header)
     if prefixed:

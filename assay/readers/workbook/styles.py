@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from datetime import datetime, time, timedelta
 from functools import partial
-from typing import Any, NamedTuple
-from xml.etree.ElementTree import fromstring
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
-from openpyxl.cell.text import InlineFont
-from openpyxl.styles.fonts import Font
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import from_excel
 from openpyxl.xml.constants import ARC_STYLE
@@ -35,7 +33,7 @@ def styles_of(archive: ZipFile, epoch: datetime) -> dict[int, Style]:
         return {}
     sheet = fromstring(archive.read(ARC_STYLE))
     codes = {int(one.attrib["numFmtId"]): one.get("formatCode", "") for one in sheet.iterfind("{*}numFmts/{*}numFmt")}
-    fonts = dict(enumerate(traits_of(Font.from_tree(strip_looks(font))) for font in sheet.iterfind("{*}fonts/{*}font")))
+    fonts = dict(enumerate(map(traits_of, sheet.iterfind("{*}fonts/{*}font"))))
     styles = {}
     for index, style in enumerate(sheet.iterfind("{*}cellXfs/{*}xf")):
         number, font = int(style.get("numFmtId", 0)), fonts.get(int(style.get("fontId", 0)), 0)
@@ -47,17 +45,12 @@ def styles_of(archive: ZipFile, epoch: datetime) -> dict[int, Style]:
     return styles
 
 
-def strip_looks(font: Any) -> Any:
-    """Leaves what `traits_of` needs. openpyxl refuses colours and font families that other programs write."""
-    font[:] = [part for part in font if part.tag.endswith(("}name", "}rFont", "}vertAlign", "}strike"))]
-    return font
-
-
-def traits_of(font: Font) -> int:
+def traits_of(font: Element) -> int:
     """What changes a text's meaning in a cell's font, or in that of a run within a cell."""
-    name = font.rFont if isinstance(font, InlineFont) else font.name
-    script = {"superscript": RAISED, "subscript": LOWERED}.get(font.vertAlign or "", 0)
-    return script | (STRUCK if font.strike else 0) | (SYMBOL if name == "Symbol" else 0)
+    parts = {part.tag.rpartition("}")[2]: part.get("val", "true") for part in font}
+    script = {"superscript": RAISED, "subscript": LOWERED}.get(parts.get("vertAlign", ""), 0)
+    struck = STRUCK if parts.get("strike", "0") not in ("0", "false") else 0
+    return script | struck | (SYMBOL if "Symbol" in (parts.get("name"), parts.get("rFont")) else 0)
 
 
 def _date(epoch: datetime, duration: bool, stored: str) -> str:

@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 import assay
-from assay.readers.checking.balance import Keys
+from assay.readers.checking.balance import Keys, key_in, lopsided
 from assay.v1.domain_pb2 import Item
 from tests.support.cli import app
 
@@ -141,6 +141,6 @@ def test_fair_keys_with_mixed_option_counts_raise_few_alarms():
     for _ in range(300):
         keys = Keys()
         for _ in range(120):
-            keys.add(rng.choice(rng.choice(forms)))
-        alarms += any(keys.findings())
+            keys.update(key_in(rng.choice(rng.choice(forms))))
+        alarms += any(lopsided(keys))
     assert alarms <= 1

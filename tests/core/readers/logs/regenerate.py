@@ -11,7 +11,7 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from assay.readers.logs.archive import Archive
+from assay.readers.logs.archive import open_archive, read_member
 from benchmarks.speed.endpoint import ROOT
 from benchmarks.speed.peers import PEERS
 from benchmarks.speed.peers.peer import OFFLINE
@@ -235,8 +235,8 @@ def keep(out, target, private):
 
 
 def unpacked(path):
-    with Archive(path) as archive:
-        return {name: archive.read(name) for name in archive.names}
+    with open_archive(path) as archive:
+        return {name: read_member(archive, name) for name in archive.namelist()}
 
 
 def main(names):

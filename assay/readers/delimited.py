@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 from assay.domain.limits import KB, MB, ROW_CHARACTERS, TITLE_LINES
@@ -90,15 +90,12 @@ def _records(lines: Iterable[str], delimiter: str, shown: str, above: int, bare:
         strict=True,
         quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
     )
-    number = above
-    while True:
+    for number in count(above + 1):
         try:
-            for cells in reader:
-                number += 1
-                yield Record(number, list(map(trimmed, cells)))
+            yield Record(number, list(map(trimmed, next(reader))))
+        except StopIteration:
             return
         except csv.Error as error:
-            number += 1
             if endless := "limit" in str(error):
                 cause = f"a cell is over {ROW_CHARACTERS // MB} MB long, or its quote is never closed"
             elif "end of data" in str(error):

@@ -55,7 +55,7 @@ class Origin:
 class _File:
     def __init__(self, path: Path, folder: Path | None = None) -> None:
         """`folder` is the one that was named, if the file was not."""
-        self.path, self.shown = path, _shown(path)
+        self.path, self.shown = path, shown_path(path)
         self.folder, self.theme = folder or path.parent, theme_of(path, folder is not None)
 
     def rows(self, header: Header) -> Iterator[Row]:
@@ -123,14 +123,14 @@ def _files_of(path: Path, hints: Hints) -> list[_File]:
         raise _unreadable(Path(error.filename or path), error) from None
 
 
-def _shown(path: Path) -> str:
+def shown_path(path: Path) -> str:
     return printable(str(path))
 
 
 def _check_files(paths: list[Path]) -> None:
     seen: dict[tuple[int, int], Path] = {}
     for path in paths:
-        shown = _shown(path)
+        shown = shown_path(path)
         try:
             status = path.stat()
         except (FileNotFoundError, NotADirectoryError, ValueError):
@@ -150,7 +150,7 @@ def _check_files(paths: list[Path]) -> None:
             )
         identity = (status.st_dev, status.st_ino)
         if identity in seen:
-            raise InputError(f"{shown}: the file is given twice, first as {_shown(seen[identity])}. Name it once.")
+            raise InputError(f"{shown}: the file is given twice, first as {shown_path(seen[identity])}. Name it once.")
         seen[identity] = path
 
 
@@ -174,4 +174,4 @@ def _given_rows(rows: list[Mapping[str, object]]) -> Iterator[Row]:
 
 
 def _unreadable(path: Path, error: OSError) -> InputError:
-    return InputError(f"{_shown(path)}: cannot read it ({error.strerror}). Check the path and its permissions.")
+    return InputError(f"{shown_path(path)}: cannot read it ({error.strerror}). Check the path and its permissions.")

@@ -86,15 +86,13 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", text)).translate(_RADICALS)
 
 
-def words_of(text: str) -> Words:
+def words_of(text: str, token: re.Pattern[str] = _TOKEN) -> Words:
     """Words, Chinese characters, numbers and mathematical signs."""
-    return tuple(_TOKEN.findall(_CONTRACTED.sub(" not", plain(text).casefold())))
+    return tuple(token.findall(_CONTRACTED.sub(" not", plain(text).casefold())))
 
 
 def _stem(question: str) -> Words:
-    if not _GROUPING.search(_EMPTY_PAIR.sub("", plain(question))):
-        return words_of(question)
-    return tuple(_TOKEN_OR_BRACKET.findall(_CONTRACTED.sub(" not", plain(question).casefold())))
+    return words_of(question, _TOKEN_OR_BRACKET if _GROUPING.search(_EMPTY_PAIR.sub("", plain(question))) else _TOKEN)
 
 
 def decisive(stem: Words) -> list[str]:

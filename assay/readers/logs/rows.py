@@ -17,7 +17,7 @@ from assay.messages import msg
 from assay.readers.logs.entries import Entry, Log, Reader, UnjudgeableError
 from assay.readers.logs.finding import logs_in
 from assay.readers.rows import Row
-from assay.readers.sources import Origin, Source
+from assay.readers.sources import Origin, Source, shown_path
 
 Notify = Callable[[str], object]
 
@@ -39,7 +39,7 @@ def split_logs(sources: Sequence[Source], notify: Notify) -> tuple[list[Origin],
             continue
         shown = printable(str(source))
         if others:
-            notify(f"{shown}: only its logs are read, not {len(others)} other files, such as {_shown(others[0])}.")
+            notify(f"{shown}: only its logs are read, not {len(others)} other files, such as {shown_path(others[0])}.")
         # A shell's * names both halves of one log.
         fresh = {path.resolve(): (path, reader) for path, reader in logs.items() if path.resolve() not in taken}
         taken |= fresh.keys()
@@ -54,8 +54,8 @@ def _rows(logs: list[tuple[Path, Reader]], notify: Notify) -> Iterator[Row]:
             yield from _log_rows(Log(path), reader, notify)
         except UnjudgeableError as error:
             if len(logs) == 1:
-                raise InputError(f"{_shown(path)}: {error}. Leave the file out.") from None
-            notify(f"{_shown(path)}: left out, as {error}.")
+                raise InputError(f"{shown_path(path)}: {error}. Leave the file out.") from None
+            notify(f"{shown_path(path)}: left out, as {error}.")
 
 
 def _log_rows(log: Log, reader: Reader, notify: Notify) -> Iterator[Row]:
@@ -84,7 +84,7 @@ def _log_rows(log: Log, reader: Reader, notify: Notify) -> Iterator[Row]:
                 f"the tool reports {log.reported:.4f}, but the mean of its samples' scores is {total / scored:.4f}."
             )
         for notice in log.notices:
-            notify(f"{_shown(log.path)}: {notice}")
+            notify(f"{shown_path(log.path)}: {notice}")
         spool.seek(0)
         for _ in range(count):
             yield _row(log, labelled, *pickle.load(spool))
@@ -130,8 +130,4 @@ def _row(log: Log, labelled: bool, place: str, entry: Entry) -> Row:
 
 
 def _place(log: Log) -> str:
-    return f"{_shown(log.path)}, {printable(log.part[:200])}" if log.part else _shown(log.path)
-
-
-def _shown(path: Path) -> str:
-    return printable(str(path))
+    return f"{shown_path(log.path)}, {printable(log.part[:200])}" if log.part else shown_path(log.path)

@@ -21,7 +21,7 @@ from assay.domain.text import printable
 from assay.errors import InputError
 from assay.readers.workbook.cells import Shown, shown_in, text_in
 from assay.readers.workbook.drawings import objects_on
-from assay.readers.workbook.records import SheetContent, SheetRow
+from assay.readers.workbook.records import SheetContent
 from assay.readers.workbook.styles import Style, styles_of
 from assay.readers.workbook.text import unescaped
 
@@ -76,21 +76,23 @@ class Book:
         return self._contents[sheet]
 
     def _read(self, part: str) -> SheetContent:
-        rows: list[SheetRow] = []
-        merges, embedded, number = [], [], 0
+        rows: dict[int, dict[int, Shown]] = {}
+        hidden, merges, embedded, number = [], [], [], 0
         for element in self._elements(part):
             if element.tag == _ROW:
                 number = int(float(element.get("r", number + 1)))
-                if rows and number <= rows[-1].number:
+                if rows and number <= next(reversed(rows)):
                     raise ValueError("rows out of order")
                 if cells := self._cells(element):
-                    rows.append(SheetRow(number, element.get("hidden") in ("1", "true"), cells))
+                    rows[number] = cells
+                    if element.get("hidden") in ("1", "true"):
+                        hidden.append(number)
             elif element.tag == _MERGE:
                 merged = CellRange(element.attrib["ref"])
                 merges.append((merged.min_row, merged.max_row, merged.min_col - 1, merged.max_col - 1))
             elif element.tag == _EMBEDDED:
                 embedded.append(element)
-        return SheetContent(rows, sorted(merges), objects_on(self._archive, part, embedded))
+        return SheetContent(rows, hidden, merges, objects_on(self._archive, part, embedded))
 
     def _cells(self, row: Element) -> dict[int, Shown]:
         cells, column = {}, 0

@@ -60,7 +60,7 @@ def shown_in(cell: Element, strings: list[Text], style: Style, uncalculated: boo
     if kind == "n":
         return _shown(style.write(value), style, Flag.DATE if style.date else None)
     if kind == "d":
-        return _shown(str(from_ISO8601(value)).removesuffix(" 00:00:00"), style, Flag.DATE)  # type: ignore[no-untyped-call]
+        return _shown(str(from_ISO8601(value)).removesuffix(" 00:00:00"), style, Flag.DATE)
     if kind == "b":
         return _shown("TRUE" if int(value) else "FALSE", style)
     return _shown(strings[int(value)] if kind == "s" else unescaped(value), style)

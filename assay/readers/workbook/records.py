@@ -1,7 +1,7 @@
 """A sheet's rows with its merges, pictures and equations applied."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -15,25 +15,20 @@ from assay.readers.workbook.cells import Shown
 _EMPTY = Shown("")
 
 
-class SheetRow(NamedTuple):
-    number: int
-    hidden: bool
-    # Only the cells that hold something, by column.
-    cells: dict[int, Shown]
-
-
 class SheetContent(NamedTuple):
     """Rows count from 1 and columns from 0."""
 
-    rows: list[SheetRow]
-    # Top, bottom, left and right of each, from the top down.
+    # Only the cells that hold something, by row and column.
+    rows: dict[int, dict[int, Shown]]
+    hidden_rows: list[int]
+    # Top, bottom, left and right of each.
     merges: list[tuple[int, int, int, int]]
     objects: dict[tuple[int, int], Flag]
 
 
 def records_of(content: SheetContent) -> Iterator[Record]:
     objects = sorted(content.objects.items(), reverse=True)
-    rows = chain(_merged(content.rows, iter(content.merges)), [(sys.maxsize, {})])
+    rows = chain(_merged(content), [(sys.maxsize, {})])
     for (number, cells), (next_number, _) in pairwise(rows):
         texts = [""] * (max(cells) + 1)
         flags: dict[tuple[int, Flag], None] = {}
@@ -51,19 +46,16 @@ def records_of(content: SheetContent) -> Iterator[Record]:
         yield Record(number, texts, tuple(flags), fault)
 
 
-def _merged(
-    rows: Iterable[SheetRow], merges: Iterator[tuple[int, int, int, int]]
-) -> Iterator[tuple[int, dict[int, Shown]]]:
+def _merged(content: SheetContent) -> Iterator[tuple[int, dict[int, Shown]]]:
     """Fills a merged value down but not across: a title stays one cell, and a question is not also option A."""
-    upcoming = next(merges, None)
+    upcoming = sorted(content.merges, reverse=True)
     open_merges: dict[int, tuple[int, int, Shown]] = {}
-    for number, _, stored in rows:
+    for number, stored in content.rows.items():
         cells = dict(stored)
-        while upcoming and upcoming[0] <= number:
-            top, bottom, left, right = upcoming
+        while upcoming and upcoming[-1][0] <= number:
+            top, bottom, left, right = upcoming.pop()
             if left < COLUMNS and bottom >= number:
                 open_merges[left] = bottom, right, cells.get(left, _EMPTY) if top == number else _EMPTY
-            upcoming = next(merges, None)
         filled = {}
         for left, (bottom, right, cell) in list(open_merges.items()):
             if bottom < number:

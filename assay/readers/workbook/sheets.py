@@ -86,17 +86,17 @@ def _sheet_rows(book: Book, sheet: Sheet, shown: str, header: Header) -> Iterato
             header.hints.on_notice(f"{where}: a picture or equation in or above the header is not read.")
         if len(top) > above + 1 and _continues(top[above], top[above + 1], header):
             del top[above]
-    pictured, first_pictured = 0, ""
+    pictured = []
     for row in table_rows(chain(top, records), where, header):
         if row.flags and any(flag != Flag.DATE for _, flag in row.flags):
-            pictured, first_pictured = pictured + 1, first_pictured or row.place
+            pictured.append(row.place)
         yield row
     # One beside the table is no error, and may still be what the question is about.
     if pictured:
         header.hints.on_notice(
-            f"{first_pictured}: no model will see this row's picture or equation (rows with one: {pictured:,})."
+            f"{pictured[0]}: no model will see this row's picture or equation (rows with one: {len(pictured):,})."
         )
-    if hidden := [row.number for row in content.rows if row.hidden]:
+    if hidden := content.hidden_rows:
         header.hints.on_notice(
             f"{where}: hidden or filtered rows are read too ({len(hidden):,}, from row {hidden[0]}). "
             "Delete them to leave them out."

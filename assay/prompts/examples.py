@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import islice, takewhile
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from assay.domain.ids import short_digest
 from assay.domain.language import language_of
@@ -63,16 +66,8 @@ class _Pool:
         return self._nearest[key]
 
 
-_pools: dict[int, _Pool] = {}
-
-
-def _pool_of(asking: Asking) -> _Pool:
-    """Kept by identity, since a message has no hash and a run's `Asking` does not change once it is loaded."""
-    if (pool := _pools.get(id(asking))) is None:
-        if len(_pools) >= _KEPT_POOLS:
-            _pools.clear()
-        pool = _pools[id(asking)] = _Pool(asking)
-    return pool
+# Kept by identity, since a message has no hash and a run's `Asking` does not change once it is loaded.
+_pool_of = cached(LRUCache(_KEPT_POOLS), key=id, lock=Lock())(_Pool)
 
 
 def _wording(item: Item) -> str:

@@ -244,7 +244,7 @@ async def test_the_judge_reads_what_is_written_for_raised_text(runs, reply, resu
     try:
         assert await verifier.compare(Pair(reply, flattened(runs, 0)[0])) == result
     finally:
-        await verifier.close()
+        verifier.close()
 
 
 def test_dates_are_flagged():

@@ -73,6 +73,11 @@ class Run:
     def repeats(self) -> int:
         return self.asking.repeats or 1
 
+    @property
+    def endpoints(self) -> dict[str, Endpoint]:
+        """By name, for the models that the run asks."""
+        return {model.name: model.endpoint for model in self.models if model.endpoint}
+
     def grading_named(self, name: str) -> Grading:
         """The grading of that name, or the primary one for an empty name."""
         for grading in self.gradings:

@@ -58,7 +58,7 @@ class _Service:
 
     async def _serve_api(self) -> None:
         from assay.models.config import load_config
-        from assay_analytics.access import listener
+        from assay_analytics.access.listen_address import listener
         from assay_analytics.api.routes import routes
         from assay_cli.watched_api import WatchedServer
 

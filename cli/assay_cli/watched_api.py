@@ -12,8 +12,8 @@ from grpc_health.v1.health_pb2 import HealthCheckResponse
 from assay.errors import AssayError
 from assay.monitoring import metrics
 from assay.rpc.statuses import status_of
-from assay_analytics.access import Listener
 from assay_analytics.access.guard import Guard
+from assay_analytics.access.listen_address import Listener
 from assay_analytics.api.routes import SERVICES, Route
 from assay_analytics.caller import Caller
 from assay_analytics.server import Server

@@ -1,5 +1,4 @@
 from assay.v1.analytics_pb2 import GetReportRequest
-from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.analytics import AnalyticsApi
 from benchmarks.analytics_scale import GROUP_BY, build
 from tests.support.backbone import CALLER
@@ -7,7 +6,7 @@ from tests.support.backbone import CALLER
 
 def test_the_report_and_the_plain_query_count_the_same_answers(database):
     run = build(database, 600, 2)
-    report = AnalyticsApi(database, Frames()).get_report(GetReportRequest(run=run.name), CALLER).report
+    report = AnalyticsApi(database).get_report(GetReportRequest(run=run.name), CALLER).report
     with database.reading() as connection:
         rows = connection.execute(GROUP_BY, {"run": run.id}).all()
     assert sum(count for *_, count in rows) == 600

@@ -9,7 +9,6 @@ from assay.errors import ConflictError, InputError
 from assay.store import replies
 from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest
 from assay.v1.domain_pb2 import Item
-from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.profiles.usage import price_of, usages
 from assay_analytics.api.comparisons import ComparisonApi
 from assay_generator.notices import of_reuse
@@ -93,7 +92,7 @@ async def test_the_gate_refuses_a_baseline_that_shares_a_reused_reply(shop):
     async with shop.working():
         for name in ("first", "second", "third", "fresh"):
             await shop.finish(choices(3), name=name, models=["m"], reuse=name != "fresh")
-    api = ComparisonApi(shop.database, Frames())
+    api = ComparisonApi(shop.database)
     for baseline in ("first", "second"):
         with pytest.raises(ConflictError, match=r"3 of the replies .* without --reuse"):
             api.get_gate(GetGateRequest(run="third", baseline=baseline), CALLER)
@@ -162,7 +161,7 @@ async def test_every_view_says_that_replies_were_copied(shop, tmp_path):
     async with shop.working():
         await shop.finish(choices(3), name="first", models=["m"])
         await shop.finish(choices(4), name="second", models=["m"], reuse=True)
-    api = ComparisonApi(shop.database, Frames())
+    api = ComparisonApi(shop.database)
     with assay.Client("", home=tmp_path) as client:
         report = client.report("second")
         assert report.models[0].reused == 3

@@ -9,7 +9,6 @@ from assay.store import samples
 from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest, GetLeaderboardRequest
 from assay.v1.domain_pb2 import Item
 from assay.v1.events_pb2 import ModelTotalled
-from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.comparisons import ComparisonApi
 from tests.generator.quiz import Quiz, calls, plan_of
 from tests.generator.shop import costing
@@ -177,7 +176,7 @@ async def test_a_run_stopped_within_a_round_is_estimated_on_what_it_asked(
     async with shop.working():
         progress = await sample(shop, quiz, share, settings={"budget": budget}, **sampling)
     assert 0 < progress.scored < progress.total
-    report, api = report_of(shop), ComparisonApi(shop.database, Frames())
+    report, api = report_of(shop), ComparisonApi(shop.database)
     assert (report.sampling.calls, report.sampling.full_calls) == (len(endpoint.calls), 360)
     assert not report.sampling.decision.settled
     for model, own in zip(report.models, report.sampling.models, strict=True):

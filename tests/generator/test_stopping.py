@@ -7,9 +7,7 @@ import pytest
 from assay.store import order
 from assay.v1.analytics_pb2 import GetReportRequest
 from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest, GetLeaderboardRequest
-from assay_analytics.access.shared_run_names import NamedFrames
 from assay_analytics.analysis.frame import OUTCOME_CODES, PENDING
-from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.report.build import build_report
 from assay_analytics.analysis.unfinished import narrowed
 from assay_analytics.api.analytics import AnalyticsApi
@@ -31,7 +29,7 @@ def order_of(backbone, name="run"):
 
 
 def report_of(backbone):
-    return AnalyticsApi(backbone.database, Frames()).get_report(GetReportRequest(run="run"), CALLER).report
+    return AnalyticsApi(backbone.database).get_report(GetReportRequest(run="run"), CALLER).report
 
 
 async def stop_after(shop, endpoint, calls, items, **settings):
@@ -74,7 +72,7 @@ async def test_a_stopped_run_gives_an_estimate_in_every_view_and_passes_no_gate(
     await stop_after(shop, endpoint, 50, graded(), models=["m", "n"])
     for model in "mn":
         assert [number_in(call) for call in endpoint.calls if call["model"] == model][:50] == order_of(shop)[:50]
-    report, api = report_of(shop), ComparisonApi(shop.database, NamedFrames(Frames()))
+    report, api = report_of(shop), ComparisonApi(shop.database)
     assert (report.difficulty.unsampled, report.difficulty.unsettled) == (150, 0)
     for model in report.models:
         assert (model.total, model.unreached, model.provisional) == (50, 150, False)

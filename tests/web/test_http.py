@@ -25,7 +25,7 @@ from assay.settings import Settings
 from assay.store.database import Database
 from assay.v1.domain_pb2 import Item
 from assay.v1.runs_pb2 import RunSettings
-from assay_analytics.access import listener
+from assay_analytics.access.listen_address import listener
 from assay_analytics.api.routes import routes
 from assay_analytics.api.runs import RunApi
 from assay_analytics.caller import Caller

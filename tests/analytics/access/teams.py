@@ -12,7 +12,7 @@ from sqlalchemy import MetaData
 import assay
 from assay.settings import Settings
 from assay.store.database import Database
-from assay_analytics.access import listener
+from assay_analytics.access.listen_address import listener
 from assay_analytics.api.routes import routes
 from assay_analytics.server import Server
 from assay_analytics.store import tokens

@@ -8,8 +8,7 @@ import assay
 from assay.client.backends import uses_tls
 from assay.errors import InputError, UnavailableError
 from assay.settings import Settings
-from assay_analytics.access import listener
-from assay_analytics.access.listen_address import check_exposure
+from assay_analytics.access.listen_address import check_exposure, listener
 from tests.support.servers import require_program
 
 NEAR = ["127.0.0.1:1", "127.8.9.1:1", "localhost:1", "[::1]:1", "unix:/run/assay.sock"]

@@ -3,7 +3,7 @@ import pytest
 import assay
 from assay.errors import ConflictError, DeniedError, InputError, NotFoundError, UnauthenticatedError
 from assay.v1.audit_pb2 import LabelOverride
-from assay_analytics.access import Role, authorize
+from assay_analytics.access.roles import Role, authorize
 from tests.analytics.access.teams import replies
 
 

@@ -27,7 +27,7 @@ class Record(Backbone):
     def __init__(self, database):
         super().__init__(database)
         self.frames = Frames()
-        self.analytics, self.audit = AnalyticsApi(database, self.frames), AuditApi(database, self.frames)
+        self.analytics, self.audit = AnalyticsApi(database, frames=self.frames), AuditApi(database, frames=self.frames)
 
     def collect(self, by_item, name="run"):
         with self.database.writing() as connection:

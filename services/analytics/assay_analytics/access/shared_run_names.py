@@ -5,34 +5,11 @@ put in on the way out.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from google.protobuf.message import Message
-from sqlalchemy import Connection
 
-from assay.store.runs import Grading, Run
-from assay.store.shares import shared_name
-from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.caller import Caller
-
-
-class NamedFrames(Frames):
-    """For comparisons, which tell runs apart by name: two teams may each have a run "exam"."""
-
-    def __init__(self, frames: Frames) -> None:
-        self._frames = frames
-
-    def load(self, connection: Connection, run: Run, grading: Grading) -> Frame:
-        return _named(self._frames.load(connection, run, grading), run)
-
-    def for_scores(self, connection: Connection, run: Run, grading: Grading) -> Frame:
-        return _named(self._frames.for_scores(connection, run, grading), run)
-
-
-def _named(frame: Frame, run: Run) -> Frame:
-    return replace(frame, run=shared_name(run.team, run.name)) if run.shared else frame
 
 
 def naming_as_asked(answer: Callable[..., Any]) -> Callable[..., Any]:

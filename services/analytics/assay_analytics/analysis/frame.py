@@ -154,6 +154,16 @@ class Frame:
     """Only from `Frames.for_scores`."""
     reused: Sequence[Reused] = ()
 
+    @property
+    def whole(self) -> "Frame":
+        """With the answers that an unfinished run has not reached."""
+        return self.unfinished.whole if self.unfinished else self
+
+    @property
+    def widening(self) -> float:
+        """The factor on standard errors that allows for early stopping. 1 for an ordinary run."""
+        return self.sample.plan.goal.widening(self.sample.plan.design.size) if self.sample else 1.0
+
     def rows(self, model: int) -> slice:
         """Where the model's answers are in each array."""
         return slice(*np.searchsorted(self.model, np.array([model, model + 1], self.model.dtype)).tolist())

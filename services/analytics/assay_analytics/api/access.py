@@ -10,7 +10,7 @@ from assay.errors import ConflictError, DeniedError, InputError, NotFoundError
 from assay.store import runs, shares
 from assay.v1 import access_pb2 as pb
 from assay_analytics.access.roles import Role
-from assay_analytics.api.backing import Backing
+from assay_analytics.api.base import Api
 from assay_analytics.caller import Caller
 from assay_analytics.store import run_writes, tokens
 
@@ -19,17 +19,14 @@ log = structlog.get_logger()
 _NAME = re.compile(r"\w[\w.@-]{0,62}")
 
 
-class AccessApi:
-    def __init__(self, backing: Backing) -> None:
-        self._database = backing.database
-
+class AccessApi(Api):
     def create_token(self, request: pb.CreateTokenRequest, caller: Caller) -> pb.CreateTokenResponse:
         team, name = self._team(request.team, caller), _checked("a token", request.name)
         if request.role not in list(Role):
             raise InputError(f"{request.role[:40]!r} is not a role. Use {', '.join(Role)}.")
         if request.role == Role.OPERATOR and not caller.operator:
             raise DeniedError("Only an operator can make an operator's token.")
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             made = tokens.create(connection, team, name, request.role)
         if made is None:
             raise ConflictError(f'The team "{team}" has a token named "{name}". Revoke it, or choose another name.')
@@ -39,13 +36,13 @@ class AccessApi:
 
     def list_tokens(self, request: pb.ListTokensRequest, caller: Caller) -> pb.ListTokensResponse:
         team = self._team(request.team, caller)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             found = _managed(connection, request.team if caller.operator else team, caller)
         return pb.ListTokensResponse(tokens=map(_described, found))
 
     def revoke_token(self, request: pb.RevokeTokenRequest, caller: Caller) -> pb.RevokeTokenResponse:
         team, name = self._team(request.team, caller), _checked("a token", request.name)
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             good = {token.name: token for token in _managed(connection, team, caller) if token.revoked is None}
             if name not in good:
                 raise NotFoundError(f'The team "{team}" has no token "{name}" in use. `assay token list` shows them.')
@@ -54,7 +51,7 @@ class AccessApi:
         return pb.RevokeTokenResponse(token=_described(token))
 
     def share_run(self, request: pb.ShareRunRequest, caller: Caller) -> pb.ShareRunResponse:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             run = run_writes.lock(connection, caller.team, request.run)
             for team in dict.fromkeys(request.teams):
                 (_unshare if request.revoke else _share)(connection, run, _checked("a team", team))

@@ -8,34 +8,31 @@ from sqlalchemy import Connection
 from assay.domain.ids import digest
 from assay.domain.limits import COLUMNS
 from assay.store import events, runs
-from assay.store.database import Database
 from assay.v1 import answers_pb2 as pb
 from assay_analytics.analysis.answers.selection import Selection, select, still_matches
 from assay_analytics.analysis.answers.tags import TagIndex, index_tags
 from assay_analytics.analysis.answers.texts import brief_answers, one_answer, translatable_reasons
 from assay_analytics.analysis.answers.values import values_of
 from assay_analytics.analysis.cache import Cache
-from assay_analytics.analysis.frame_cache import Frames
+from assay_analytics.api.base import Api
 from assay_analytics.api.paging import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
 from assay_analytics.caller import Caller
 
 
-class AnswerApi:
-    def __init__(self, database: Database, frames: Frames) -> None:
-        self._database, self._frames = database, frames
+class AnswerApi(Api):
+    def __post_init__(self) -> None:
         # A run in progress has a new frame for every page, so a listing keeps the slots that it began with.
         self._selections = Cache[Selection](BUDGET_BYTES, lambda selection: ENTRY_BYTES + selection.size())
         self._tag_indexes = Cache[TagIndex](BUDGET_BYTES, lambda index: ENTRY_BYTES + index.size())
 
     def list_answers(self, request: pb.ListAnswersRequest, caller: Caller) -> pb.ListAnswersResponse:
         place = Place.read(request.page_token) or Place(randbits(56), 0)
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, request.run)
+        with self.reading(caller, request.run) as (connection, run):
             grading = run.grading_named(request.grading)
             wanted = digest(request.filter.SerializeToString(deterministic=True))
 
             def selected() -> Selection:
-                frame = self._frames.load(connection, run, grading)
+                frame = self.frames.load(connection, run, grading)
                 return select(frame, request.filter, lambda: self._tags(connection, run))
 
             selection = self._selections.get((run.id, grading.number, wanted, place.listing), run.epoch, selected)
@@ -60,21 +57,19 @@ class AnswerApi:
         )
 
     def get_answer(self, request: pb.GetAnswerRequest, caller: Caller) -> pb.GetAnswerResponse:
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, request.answer.run)
-            return one_answer(connection, run, self._frames, request.answer)
+        with self.reading(caller, request.answer.run) as (connection, run):
+            return one_answer(connection, run, self.frames, request.answer)
 
     def list_values(self, request: pb.ListValuesRequest, caller: Caller) -> pb.ListValuesResponse:
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, request.run)
-            frame = self._frames.load(connection, run, run.grading_named(""))
+        with self.reading(caller, request.run) as (connection, run):
+            frame = self.frames.load(connection, run, run.grading_named(""))
             if request.types:
                 return pb.ListValuesResponse(values=frame.items.types_present)
             return values_of(frame, request.tag, lambda: self._tags(connection, run))
 
     def list_tags(self, request: pb.ListTagsRequest, caller: Caller) -> pb.ListTagsResponse:
-        with self._database.reading() as connection:
-            names = self._tags(connection, runs.find(connection, caller.team, request.run)).names
+        with self.reading(caller, request.run) as (connection, run):
+            names = self._tags(connection, run).names
         return pb.ListTagsResponse(names=sorted(names)[:COLUMNS], total=len(names))
 
     def _tags(self, connection: Connection, run: runs.Run) -> TagIndex:

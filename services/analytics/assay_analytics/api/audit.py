@@ -1,13 +1,11 @@
 """`assay.v1.AuditService`."""
 
-from assay.store import runs
-from assay.store.database import Database
 from assay.v1 import audit_pb2 as pb
 from assay_analytics.analysis.audit.backlog import backlog
 from assay_analytics.analysis.audit.build import build_audit
 from assay_analytics.analysis.audit.disagreements import disagreement_page
 from assay_analytics.analysis.audit.raters import load_drawn_raters, load_raters
-from assay_analytics.analysis.frame_cache import Frames
+from assay_analytics.api.base import Api
 from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import page_rows, read_token
 from assay_analytics.caller import Caller
@@ -15,46 +13,40 @@ from assay_analytics.control.labelling import draw_answers, draw_page, store_lab
 from assay_analytics.store import run_writes
 
 
-class AuditApi:
-    def __init__(self, database: Database, frames: Frames) -> None:
-        self._database, self._frames = database, frames
-
+class AuditApi(Api):
     def get_audit(self, request: pb.GetAuditRequest, caller: Caller) -> pb.GetAuditResponse:
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, request.run)
+        with self.reading(caller, request.run) as (connection, run):
             if request.random_labels:
-                raters = load_drawn_raters(connection, self._frames, run, request.grading)
+                raters = load_drawn_raters(connection, self.frames, run, request.grading)
             else:
-                raters = load_raters(connection, self._frames, run, request.grading, request.against)
+                raters = load_raters(connection, self.frames, run, request.grading, request.against)
         return pb.GetAuditResponse(audit=build_audit(raters))
 
     def list_disagreements(self, request: pb.ListDisagreementsRequest, caller: Caller) -> pb.ListDisagreementsResponse:
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, request.run)
-            raters = load_raters(connection, self._frames, run, request.grading, request.against)
+        with self.reading(caller, request.run) as (connection, run):
+            raters = load_raters(connection, self.frames, run, request.grading, request.against)
             return disagreement_page(connection, raters, request.kind, *_page(request), unreviewed=request.unreviewed)
 
     def draw_sample(self, request: pb.DrawSampleRequest, caller: Caller) -> pb.DrawSampleResponse:
         seed = request.seed if request.HasField("seed") else None
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             return draw_answers(connection, run_writes.lock(connection, caller.team, request.run), request.size, seed)
 
     def list_sample(self, request: pb.ListSampleRequest, caller: Caller) -> pb.ListSampleResponse:
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, request.run)
+        with self.reading(caller, request.run) as (connection, run):
             return draw_page(connection, run, *_page(request), unlabelled=request.unlabelled)
 
     def put_labels(self, request: pb.PutLabelsRequest, caller: Caller) -> pb.PutLabelsResponse:
         if request.HasField("override"):
             request.override.author = signed(request.override.author, caller)
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             response, last = store_labels(connection, run_writes.lock(connection, caller.team, request.run), request)
-        response.pending = stays_pending(self._database, last, caller)
+        response.pending = stays_pending(self.database, last, caller)
         return response
 
     def get_backlog(self, request: pb.GetBacklogRequest, caller: Caller) -> pb.GetBacklogResponse:
-        with self._database.reading() as connection:
-            return backlog(connection, self._frames, runs.find(connection, caller.team, request.run), request)
+        with self.reading(caller, request.run) as (connection, run):
+            return backlog(connection, self.frames, run, request)
 
 
 def _page(request: pb.ListDisagreementsRequest | pb.ListSampleRequest) -> tuple[int, int]:

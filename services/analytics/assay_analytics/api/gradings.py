@@ -12,9 +12,8 @@ from assay.store.runs import Run
 from assay.v1 import gradings_pb2 as pb
 from assay.v1.runs_pb2 import JudgeChoice
 from assay_analytics.analysis.audit.pooling import Pool
-from assay_analytics.api.backing import Backing
+from assay_analytics.api.base import Api
 from assay_analytics.caller import Caller
-from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.swapping import promoting
 from assay_analytics.control.swapping.auditing import audit_into
 from assay_analytics.control.swapping.choosing import DELETED, Candidate, Chosen, choose
@@ -26,13 +25,9 @@ log = structlog.get_logger()
 _NO_RUN = 0
 
 
-class GradingApi:
-    def __init__(self, backing: Backing) -> None:
-        self._database, self._frames = backing.database, backing.frames
-        self._config, self._own_runs = backing.config, backing.own_runs
-
+class GradingApi(Api):
     def promote_grading(self, request: pb.PromoteGradingRequest, caller: Caller) -> pb.PromoteGradingResponse:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             run = run_writes.lock(connection, caller.team, request.run)
             row = promoting.promote_grading(connection, run, request.grading, force=request.force)
         row.run = run.name
@@ -42,10 +37,10 @@ class GradingApi:
     def shadow_judge(self, request: pb.ShadowJudgeRequest, caller: Caller) -> Iterator[pb.ShadowJudgeResponse]:
         budget = request.budget if request.HasField("budget") else math.inf
         candidate, chosen = self._candidate(request.judge), self._choose(request.runs, caller)
-        job = Shadowing(self._database, candidate, chosen, budget, self._own_runs)
-        if self._own_runs is not None and not request.dry_run:
+        job = Shadowing(self.database, candidate, chosen, budget, self.own_runs)
+        if self.own_runs is not None and not request.dry_run:
             # An embedded process starts its workers if it has a run when a call returns, which a stream does at once.
-            self._own_runs.add(_NO_RUN)
+            self.own_runs.add(_NO_RUN)
         parts = job.rehearse() if request.dry_run else job.work(caller.listening)
         return (pb.ShadowJudgeResponse(swap=part) for part in parts)
 
@@ -53,7 +48,7 @@ class GradingApi:
         candidate, pool = self._candidate(request.judge), Pool()
 
         def audit(connection: Connection, run: Run) -> pb.SwappedRun:
-            return audit_into(pool, connection, self._frames, run, candidate, labels=request.labels)
+            return audit_into(pool, connection, self.frames, run, candidate, labels=request.labels)
 
         rows = self._each(request.runs, caller, audit, writing=False)
         return pb.AuditJudgeResponse(swap=pb.Swap(runs=rows, audit=pool.audit(request.judge)))
@@ -78,11 +73,10 @@ class GradingApi:
 
     def _candidate(self, name: str) -> Candidate:
         check_name("a judge", name)
-        catalogue = Catalogue.read(self._config, embedded=self._own_runs is not None)
-        return Candidate(catalogue.judge(JudgeChoice(name=name)))
+        return Candidate(self.catalogue().judge(JudgeChoice(name=name)))
 
     def _choose(self, choice: pb.RunChoice, caller: Caller) -> list[Chosen]:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return choose(connection, choice, caller)
 
     def _each(
@@ -91,7 +85,7 @@ class GradingApi:
         """A transaction for each run, so that no submission waits for more than one."""
         rows = []
         for chosen in self._choose(choice, caller):
-            with self._database.writing() if writing else self._database.reading() as connection:
+            with self.database.writing() if writing else self.database.reading() as connection:
                 run = chosen.lock(connection) if writing else chosen.load(connection)
                 row = step(connection, run) if run else pb.SwappedRun(state=SwapState.SKIPPED, note=DELETED)
             row.run = chosen.label

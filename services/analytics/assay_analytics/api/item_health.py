@@ -5,13 +5,13 @@ from sqlalchemy import Connection
 from assay.errors import ConflictError
 from assay.messages import msg
 from assay.store import runs
-from assay.store.database import Database
 from assay.v1 import item_health_pb2 as pb
 from assay_analytics.analysis.audit.texts import one_page
 from assay_analytics.analysis.cache import Cache
-from assay_analytics.analysis.frame_cache import Frames, stamp_of
+from assay_analytics.analysis.frame_cache import stamp_of
 from assay_analytics.analysis.item_health.entries import entries
 from assay_analytics.analysis.item_health.review import Review, review_items
+from assay_analytics.api.base import Api
 from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
 from assay_analytics.caller import Caller
@@ -19,15 +19,13 @@ from assay_analytics.control.keys import review_key
 from assay_analytics.store import run_writes
 
 
-class ItemHealthApi:
-    def __init__(self, database: Database, frames: Frames) -> None:
-        self._database, self._frames = database, frames
+class ItemHealthApi(Api):
+    def __post_init__(self) -> None:
         self._reviews = Cache[Review](BUDGET_BYTES, lambda review: ENTRY_BYTES + review.size())
 
     def list_item_health(self, request: pb.ListItemHealthRequest, caller: Caller) -> pb.ListItemHealthResponse:
         place = Place.read(request.page_token)
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, request.run)
+        with self.reading(caller, request.run) as (connection, run):
             review, start = self._review(connection, run, request, place), place.start if place else 0
             numbers = review.order[start:][: page_rows(request.page_size)].tolist()
             response = pb.ListItemHealthResponse(items=one_page(entries(connection, run.id, review, numbers)))
@@ -39,11 +37,11 @@ class ItemHealthApi:
     def review_key(self, request: pb.ReviewKeyRequest, caller: Caller) -> pb.ReviewKeyResponse:
         request.author = signed(request.author, caller)
         if request.dry_run:
-            with self._database.reading() as connection:
-                return review_key(connection, runs.find(connection, caller.team, request.run), request).counts
-        with self._database.writing() as connection:
+            with self.reading(caller, request.run) as (connection, run):
+                return review_key(connection, run, request).counts
+        with self.database.writing() as connection:
             counts, last = review_key(connection, run_writes.lock(connection, caller.team, request.run), request)
-        counts.pending = stays_pending(self._database, last, caller)
+        counts.pending = stays_pending(self.database, last, caller)
         return counts
 
     def _review(
@@ -58,7 +56,7 @@ class ItemHealthApi:
             asked,
             stamp_of(connection, run),
             lambda: review_items(
-                self._frames.load(connection, run, grading), request.models, request.by, unreviewed=request.unreviewed
+                self.frames.load(connection, run, grading), request.models, request.by, unreviewed=request.unreviewed
             ),
         )
         if place and place.listing != review.fingerprint:

@@ -22,13 +22,12 @@ from assay.v1 import (
     subscriptions_pb2,
     upkeep_pb2,
 )
-from assay_analytics.access.shared_run_names import NamedFrames, naming_as_asked
+from assay_analytics.access.shared_run_names import naming_as_asked
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.access import AccessApi
 from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.api.answers import AnswerApi
 from assay_analytics.api.audit import AuditApi
-from assay_analytics.api.backing import Backing
 from assay_analytics.api.comparisons import ComparisonApi
 from assay_analytics.api.gradings import GradingApi
 from assay_analytics.api.item_health import ItemHealthApi
@@ -38,20 +37,24 @@ from assay_analytics.api.runs import RunApi
 from assay_analytics.api.subscriptions import SubscriptionApi
 from assay_analytics.api.upkeep import UpkeepApi
 
-_READERS = {
+_ABOUT_ONE_RUN = {
     analytics_pb2: AnalyticsApi,
     answers_pb2: AnswerApi,
     audit_pb2: AuditApi,
-    comparisons_pb2: ComparisonApi,
     item_health_pb2: ItemHealthApi,
     profiles_pb2: ProfileApi,
     records_pb2: RecordApi,
 }
-_ABOUT_ONE_RUN = [file.DESCRIPTOR for file in _READERS if file is not comparisons_pb2]
-_OTHERS = {access_pb2: AccessApi, gradings_pb2: GradingApi, subscriptions_pb2: SubscriptionApi, upkeep_pb2: UpkeepApi}
-SERVICES = [
-    service for file in (runs_pb2, *_READERS, *_OTHERS) for service in file.DESCRIPTOR.services_by_name.values()
-]
+_APIS = {
+    runs_pb2: RunApi,
+    **_ABOUT_ONE_RUN,
+    comparisons_pb2: ComparisonApi,
+    access_pb2: AccessApi,
+    gradings_pb2: GradingApi,
+    subscriptions_pb2: SubscriptionApi,
+    upkeep_pb2: UpkeepApi,
+}
+SERVICES = [service for file in _APIS for service in file.DESCRIPTOR.services_by_name.values()]
 
 
 class Route(NamedTuple):
@@ -60,15 +63,10 @@ class Route(NamedTuple):
 
 
 def routes(database: Database, config: Path | None, own_runs: set[int] | None = None) -> Iterator[Route]:
-    """`GetRun` is answered by `get_run(request, caller)`, and so on. `own_runs` is as in `RunApi`."""
+    """`GetRun` is answered by `get_run(request, caller)`, and so on. `own_runs` is as in `Api`."""
     frames = Frames()
-    apis = (
-        RunApi(database, config, own_runs),
-        *(api(database, NamedFrames(frames) if api is ComparisonApi else frames) for api in _READERS.values()),
-        *(api(Backing(database, frames, config, own_runs)) for api in _OTHERS.values()),
-    )
-    for service, api in zip(SERVICES, apis, strict=True):
+    for service, (file, kind) in zip(SERVICES, _APIS.items(), strict=True):
+        api = kind(database, config, own_runs, frames)
         for rpc in service.methods:
             answer = getattr(api, re.sub(r"(?<!^)(?=[A-Z])", "_", rpc.name).lower())
-            reads_one_run = service.file in _ABOUT_ONE_RUN
-            yield Route(rpc, naming_as_asked(answer) if reads_one_run else answer)
+            yield Route(rpc, naming_as_asked(answer) if file in _ABOUT_ONE_RUN else answer)

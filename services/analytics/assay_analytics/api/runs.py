@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 
 import structlog
 from sqlalchemy import Connection
@@ -15,11 +14,11 @@ from assay.errors import ConflictError, DatabaseFailedError
 from assay.messages import msg
 from assay.messages.wire import add_problems
 from assay.store import items, plans, runs, shares
-from assay.store.database import Database
 from assay.store.failures import DISK_FULL, DatabaseBusyError, DatabaseFullError
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Progress, Verdict
 from assay_analytics.access.limits import Places, within_rows
+from assay_analytics.api.base import Api
 from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import page_rows, read_token
 from assay_analytics.api.watching import POLL_SECONDS, watch
@@ -37,16 +36,13 @@ log = structlog.get_logger()
 RUNS_PER_PAGE = 200
 
 
-class RunApi:
-    """Given `own_runs`, it serves an embedded process, and adds to that set each run submitted there."""
-
-    def __init__(self, database: Database, config: Path | None, own_runs: set[int] | None = None) -> None:
-        self._database, self._config, self._own_runs = database, config, own_runs
-        self._places = Places(database)
+class RunApi(Api):
+    def __post_init__(self) -> None:
+        self._places = Places(self.database)
         self._no_room, self._next_try = False, 0.0
 
     def submit_run(self, requests: Iterator[pb.SubmitRunRequest], caller: Caller) -> pb.SubmitRunResponse:
-        first, catalogue = next(requests, pb.SubmitRunRequest()), self._catalogue()
+        first, catalogue = next(requests, pb.SubmitRunRequest()), self.catalogue()
         requests, settings = chain([first], requests), first.settings
         if caller.limits:
             requests = within_rows(requests, settings, len(catalogue.models(settings)), caller.limits)
@@ -54,7 +50,7 @@ class RunApi:
         with place, received(requests, catalogue) as upload:
             if upload.settings.dry_run:
                 return self._rehearse_submission(upload, caller, catalogue)
-            with self._database.writing() as connection:
+            with self.database.writing() as connection:
                 run, notices, nothing_asked = store_submission(connection, caller.team, upload, catalogue)
         response = pb.SubmitRunResponse(run=self._submitted(run), notices=notices)
         response.run.nothing_asked = nothing_asked
@@ -63,13 +59,12 @@ class RunApi:
     def rejudge(self, request: pb.RejudgeRequest, caller: Caller) -> pb.RejudgeResponse:
         if request.dry_run:
             return self._rehearse_rejudging(request, caller)
-        with self._places.taken(caller, request.run), self._database.writing() as connection:
-            run, notices = store_rejudging(connection, caller.team, request, self._catalogue())
+        with self._places.taken(caller, request.run), self.database.writing() as connection:
+            run, notices = store_rejudging(connection, caller.team, request, self.catalogue())
         return pb.RejudgeResponse(run=self._submitted(run), notices=notices)
 
     def get_run(self, request: pb.GetRunRequest, caller: Caller) -> pb.GetRunResponse:
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, request.run)
+        with self.reading(caller, request.run) as (connection, run):
             described = self._describe(connection, run)
             try:
                 self._explain_silence(connection, run, described.progress)
@@ -79,14 +74,14 @@ class RunApi:
 
     def list_runs(self, request: pb.ListRunsRequest, caller: Caller) -> pb.ListRunsResponse:
         size = page_rows(request.page_size, RUNS_PER_PAGE)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             ids = shares.readable(connection, caller.team, read_token(request.page_token), size)
             page = [runs.load(connection, run_id) for run_id in ids]
             described = [self._describe(connection, replace(run, shared=run.team != caller.team)) for run in page]
         return pb.ListRunsResponse(runs=described, next_page_token=str(page[-1].id) if len(page) == size else "")
 
     def cancel_run(self, request: pb.CancelRunRequest, caller: Caller) -> pb.CancelRunResponse:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             run = run_writes.lock(connection, caller.team, request.run)
             state = self._progress(connection, run).state
             if state in (RunState.COMPLETE, RunState.INCOMPLETE):
@@ -102,23 +97,21 @@ class RunApi:
 
     def list_items(self, request: pb.ListItemsRequest, caller: Caller) -> pb.ListItemsResponse:
         start = read_token(request.page_token) or 0
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, request.run)
+        with self.reading(caller, request.run) as (connection, run):
             page = items.page(connection, run.id, start)
         end = start + len(page)
         return pb.ListItemsResponse(items=page, next_page_token=str(end) if end < run.item_count else "")
 
     def override_verdict(self, request: pb.OverrideVerdictRequest, caller: Caller) -> pb.OverrideVerdictResponse:
         request.author = signed(request.author, caller)
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             accepted = store_override(connection, caller.team, request)
-        pending = stays_pending(self._database, accepted, caller)
+        pending = stays_pending(self.database, accepted, caller)
         return pb.OverrideVerdictResponse(pending=pending, replaced_outcome=accepted.replaced_outcome)
 
     def list_revisions(self, request: pb.ListRevisionsRequest, caller: Caller) -> pb.ListRevisionsResponse:
         name, response = request.answer, pb.ListRevisionsResponse()
-        with self._database.reading() as connection:
-            run = runs.find(connection, caller.team, name.run)
+        with self.reading(caller, name.run) as (connection, run):
             slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
             for number, created, body in revisions.history(
                 connection, run.id, run.grading_named(name.grading).number, slot
@@ -130,8 +123,7 @@ class RunApi:
     def follow_run(self, request: pb.FollowRunRequest, caller: Caller) -> Iterator[pb.FollowRunResponse]:
         last = None
         while caller.listening():
-            with self._database.reading() as connection:
-                run = runs.find(connection, caller.team, request.run)
+            with self.reading(caller, request.run) as (connection, run):
                 progress = self._progress(connection, run)
                 self._explain_silence(connection, run, progress)
             if progress != last:
@@ -142,45 +134,41 @@ class RunApi:
             time.sleep(POLL_SECONDS)
 
     def watch_events(self, request: pb.WatchEventsRequest, caller: Caller) -> Iterator[pb.WatchEventsResponse]:
-        return watch(self._database, request, caller)
+        return watch(self.database, request, caller)
 
     def _rehearse_submission(self, upload: Upload, caller: Caller, catalogue: Catalogue) -> pb.SubmitRunResponse:
         with self._undone() as connection:
             run, notices, nothing_asked = store_submission(connection, caller.team, upload, catalogue)
             rehearsal = Rehearsal.of(connection, run)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             described = _as_it_would_be(connection, run, estimate_submission(connection, rehearsal))
         described.nothing_asked = nothing_asked
         return pb.SubmitRunResponse(run=described, notices=notices)
 
     def _rehearse_rejudging(self, request: pb.RejudgeRequest, caller: Caller) -> pb.RejudgeResponse:
         with self._undone() as connection:
-            run, notices = store_rejudging(connection, caller.team, request, self._catalogue())
-        with self._database.reading() as connection:
+            run, notices = store_rejudging(connection, caller.team, request, self.catalogue())
+        with self.database.reading() as connection:
             estimate = estimate_judging(connection, run, run.gradings[run.grading].judge)
             return pb.RejudgeResponse(run=_as_it_would_be(connection, run, estimate), notices=notices)
 
     @contextmanager
     def _undone(self) -> Iterator[Connection]:
         """A dry run is the real submission rolled back, so that it meets the same refusals."""
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             yield connection
             connection.rollback()
 
-    def _catalogue(self) -> Catalogue:
-        # Read each time, so that an operator's edit needs no restart.
-        return Catalogue.read(self._config, embedded=self._own_runs is not None)
-
     def _submitted(self, run: runs.Run) -> pb.Run:
-        if self._own_runs is not None:
-            self._own_runs.add(run.id)
+        if self.own_runs is not None:
+            self.own_runs.add(run.id)
         log.info("run submitted", run=run.name, team=run.team, items=run.item_count, models=len(run.models))
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return self._describe(connection, run)
 
     def _progress(self, connection: Connection, run: runs.Run) -> Progress:
         progress = plans.progress_of(connection, run)
-        if progress.state == RunState.INTERRUPTED and run.id in (self._own_runs or ()):
+        if progress.state == RunState.INTERRUPTED and run.id in (self.own_runs or ()):
             progress.state = RunState.QUEUED
         return progress
 
@@ -188,13 +176,13 @@ class RunApi:
         """A planner that cannot write cannot say so either. Raises `DatabaseFailedError` if it never will."""
         if progress.state not in ACTIVE_STATES or DISK_FULL in progress.notices:
             return
-        if self._database.full or (plans.is_silent(connection, run) and self._finds_no_room()):
+        if self.database.full or (plans.is_silent(connection, run) and self._finds_no_room()):
             progress.notices.append(DISK_FULL)
 
     def _finds_no_room(self) -> bool:
         if time.monotonic() > self._next_try:
             try:
-                self._database.try_writing()
+                self.database.try_writing()
                 self._no_room = False
             except DatabaseBusyError as error:
                 # Somebody else's lock says nothing either way.

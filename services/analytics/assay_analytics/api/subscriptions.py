@@ -13,7 +13,7 @@ from assay.kinds import kinds
 from assay.store import deleted_runs
 from assay.store.outbox import Cursor
 from assay.v1 import subscriptions_pb2 as pb
-from assay_analytics.api.backing import Backing
+from assay_analytics.api.base import Api
 from assay_analytics.api.feed import Feed, read_receipt
 from assay_analytics.caller import Caller
 from assay_analytics.store import replays, run_writes, subscriptions
@@ -28,16 +28,13 @@ CLOCK_SLACK_SECONDS = 300
 _LISTS = ("runs", "models", "themes", "types")
 
 
-class SubscriptionApi:
-    def __init__(self, backing: Backing) -> None:
-        self._database = backing.database
-
+class SubscriptionApi(Api):
     def subscribe(self, request: pb.SubscribeRequest, caller: Caller) -> Iterator[pb.SubscribeResponse]:
         subscription, start = self._open(request, caller.team)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             described = _describe(connection, subscription, start)
         yield pb.SubscribeResponse(subscription=described)
-        feed = Feed(self._database, subscription, start)
+        feed = Feed(self.database, subscription, start)
         feed.look()
         while caller.listening():
             if feed.behind:
@@ -52,7 +49,7 @@ class SubscriptionApi:
     def acknowledge(self, request: pb.AcknowledgeRequest, caller: Caller) -> pb.AcknowledgeResponse:
         generation, run_id, cursor = read_receipt(request.receipt)
         team = caller.team
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             subscription = subscriptions.lock(connection, team, request.name)
             known = subscriptions.can_read(connection, team, run_id) or deleted_runs.find(connection, run_id, team)
             if known and generation == subscription.generation:
@@ -60,7 +57,7 @@ class SubscriptionApi:
         return pb.AcknowledgeResponse()
 
     def list_subscriptions(self, request: pb.ListSubscriptionsRequest, caller: Caller) -> pb.ListSubscriptionsResponse:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             found = subscriptions.of_team(connection, caller.team)
             described = [_describe(connection, one, subscriptions.acknowledged(connection, one)) for one in found]
         return pb.ListSubscriptionsResponse(subscriptions=described)
@@ -68,7 +65,7 @@ class SubscriptionApi:
     def delete_subscription(
         self, request: pb.DeleteSubscriptionRequest, caller: Caller
     ) -> pb.DeleteSubscriptionResponse:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             subscriptions.delete(connection, subscriptions.lock(connection, caller.team, request.name))
         return pb.DeleteSubscriptionResponse()
 
@@ -78,7 +75,7 @@ class SubscriptionApi:
         if request.all_teams and request.run:
             raise InputError("Give either a run or --all-teams.")
         since, team = _seconds(request.since), None if request.all_teams else caller.team
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             if request.run:
                 run_writes.lock(connection, caller.team, request.run)
             return pb.RepublishResponse(events=replays.republish(connection, team, request.run, since))
@@ -88,17 +85,17 @@ class SubscriptionApi:
         since = _seconds(request.since) if request.from_start or request.HasField("since") else None
         if request.name:
             check_name("a subscription", request.name)
-            with self._database.writing() as connection:
+            with self.database.writing() as connection:
                 chosen = _made_or_found(connection, team, request.name, chosen).filter
         # Outside the writing, which on SQLite would keep the runs waiting.
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             if request.name and since is None:
                 stored = subscriptions.find(connection, team, request.name)
                 return stored, subscriptions.acknowledged(connection, stored)
             start = subscriptions.cursors_at(connection, team, chosen.runs, math.inf if since is None else since)
         if not request.name:
             return Subscription(team, "", 0, chosen), start
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             return subscriptions.move(connection, subscriptions.lock(connection, team, request.name), start), start
 
 

@@ -7,11 +7,9 @@ from itertools import chain
 import structlog
 
 from assay.domain.names import check_name
-from assay.store import runs
 from assay.v1 import upkeep_pb2 as pb
-from assay_analytics.api.backing import Backing
+from assay_analytics.api.base import Api
 from assay_analytics.caller import Caller
-from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.upkeep.archive_check import Checker, check_settings
 from assay_analytics.control.upkeep.archiving import parts_of, spooled
 from assay_analytics.control.upkeep.deleting import delete_runs
@@ -21,18 +19,13 @@ from assay_analytics.control.upkeep.sanitising import settle_judge, settle_model
 log = structlog.get_logger()
 
 
-class UpkeepApi:
-    def __init__(self, backing: Backing) -> None:
-        self._database, self._config = backing.database, backing.config
-        self._embedded = backing.own_runs is not None
-
+class UpkeepApi(Api):
     def delete_runs(self, request: pb.DeleteRunsRequest, caller: Caller) -> pb.DeleteRunsResponse:
-        return delete_runs(self._database, request, caller)
+        return delete_runs(self.database, request, caller)
 
     def archive_run(self, request: pb.ArchiveRunRequest, caller: Caller) -> Iterator[pb.ArchiveRunResponse]:
         with ExitStack() as stack:
-            with self._database.reading() as connection:
-                run = runs.find(connection, caller.team, request.run)
+            with self.reading(caller, request.run) as (connection, run):
                 parts = stack.enter_context(spooled(parts_of(connection, run)))
             for part in parts:
                 yield pb.ArchiveRunResponse(part=part)
@@ -43,10 +36,10 @@ class UpkeepApi:
         check_settings(settings)
         settings.name = first.name or settings.name
         check_name("a run", settings.name)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             refuse_if_taken(connection, caller.team, settings.name)
 
-        catalogue = Catalogue.read(self._config, embedded=self._embedded)
+        catalogue = self.catalogue()
         notices: list[str] = []
         for model in settings.models:
             notices += settle_model(model.endpoint, catalogue) if model.HasField("endpoint") else ()
@@ -54,7 +47,7 @@ class UpkeepApi:
             notices += settle_judge(grading.judge, catalogue)
 
         arriving = Checker(settings, caller.limits).checked(request.part for request in chain([first], requests))
-        with spooled(arriving) as parts, self._database.writing() as connection:
-            Restorer(connection, caller.team, settings, embedded=self._embedded).restore(parts)
+        with spooled(arriving) as parts, self.database.writing() as connection:
+            Restorer(connection, caller.team, settings, embedded=self.own_runs is not None).restore(parts)
         log.info("run restored", run=settings.name, team=caller.team, token=caller.token)
         return pb.RestoreRunResponse(run=settings.name, notices=dict.fromkeys(notices))

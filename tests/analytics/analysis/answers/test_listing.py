@@ -5,7 +5,6 @@ import pytest
 
 import assay
 from assay.v1 import answers_pb2 as pb
-from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.answers import AnswerApi
 from tests.analytics.analysis.audit.exam import row
 from tests.support.backbone import CALLER, Backbone, choices, given
@@ -103,7 +102,7 @@ async def test_another_server_takes_up_a_listing_and_pending_answers_are_counted
     backbone.submit(items, replies=given(items, model="late"))
 
     def page(**fields):
-        return AnswerApi(database, Frames()).list_answers(pb.ListAnswersRequest(run="run", **fields), CALLER)
+        return AnswerApi(database).list_answers(pb.ListAnswersRequest(run="run", **fields), CALLER)
 
     first = page(page_size=2)
     assert (names(first.answers), first.total, first.pending) == ("m0 m1", 3, 3)

@@ -9,7 +9,7 @@ from rich.console import Console
 from assay.sampling.goals import Decision, Goal, Strategy
 from assay.v1.analytics_pb2 import GetAccuracyResponse
 from assay_analytics.analysis.frame import OUTCOME_CODES, PENDING
-from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance, widening_of
+from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance
 from assay_analytics.analysis.report.build import build_report
 from assay_analytics.analysis.report.responses import (
     analytic_response,
@@ -106,7 +106,7 @@ def test_early_stopping_widens_the_cells_too():
     frame = sampled(drawn(), Goal(decision=Decision.BEST))
     plain = replace(frame, sample=frame.sample._replace(plan=replace(frame.sample.plan, goal=Goal())))
     wide, narrow = (np.diff(build_report(own).models[0].by_theme["t"].interval) for own in (frame, plain))
-    assert wide / narrow == pytest.approx(widening_of(frame), rel=0.03)
+    assert wide / narrow == pytest.approx(frame.widening, rel=0.03)
 
 
 def test_counts_are_of_real_answers_and_difficulty_of_shared_items():

@@ -8,8 +8,6 @@ import assay
 from assay.errors import DeniedError
 from assay.store.database import sql
 from assay.v1 import gradings_pb2 as pb
-from assay_analytics.analysis.frame_cache import Frames
-from assay_analytics.api.backing import Backing
 from assay_analytics.api.gradings import GradingApi
 from assay_analytics.caller import Caller
 from tests.support.cli import app
@@ -105,7 +103,7 @@ def test_runs_are_chosen_by_time_and_only_an_operator_reaches_other_teams(live):
         connection.execute(sql("UPDATE runs SET team = 'red' WHERE name = 'theirs'"))
     assert list(states(live.client.shadow_judge("lexical", all_runs=True))) == ["new", "old"]
     assert states(live.client.shadow_judge("lexical", "red/theirs", all_teams=True)) == {"red/theirs": "done"}
-    api = GradingApi(Backing(live.database, Frames(), live.config, None))
+    api = GradingApi(live.database, live.config)
     with pytest.raises(DeniedError, match="operator"):
         api.promote_judge(
             pb.PromoteJudgeRequest(judge="lexical", runs={"all": True, "all_teams": True}), Caller(operator=False)

@@ -10,7 +10,6 @@ from assay.store import runs
 from assay.v1 import archive_pb2 as pb
 from assay.v1.domain_pb2 import Endpoint, Judge, Plugin, SemanticFilter
 from assay.v1.upkeep_pb2 import RestoreRunRequest
-from assay_analytics.api.backing import Backing
 from assay_analytics.api.upkeep import UpkeepApi
 from assay_analytics.caller import Caller, Limits
 from assay_analytics.store import deletion
@@ -230,7 +229,7 @@ def test_a_servers_limits_apply(limit, variable, serving):
     parts[0].run.asking.repeats = 4000
     caller = Caller(limits=replace(Limits(1, 9, 9999, 9, 9), **limit))
     with pytest.raises(LimitError, match=variable):
-        UpkeepApi(Backing(database, None, None, None)).restore_run((RestoreRunRequest(part=p) for p in parts), caller)
+        UpkeepApi(database).restore_run((RestoreRunRequest(part=p) for p in parts), caller)
     assert rows_in(database) == 0
 
 

@@ -23,7 +23,6 @@ from assay_analytics.analysis.metrics.counts import (
     counts_by_model,
     share,
 )
-from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.provenance import notes_of_all
 from assay_analytics.analysis.report.notes import cut_by_provider_reason
 from assay_analytics.analysis.report.sample_overlap import sampled_standings
@@ -88,10 +87,6 @@ class Side:
         item, outcome = self.frame.item[rows], self.frame.outcome[rows]
         counted = (item[outcome == CORRECT], item[IS_SETTLED[outcome]], item)
         return ItemScores(*(np.bincount(own, minlength=len(self.frame.items.ids)) for own in counted))
-
-    @property
-    def widening(self) -> float:
-        return widening_of(self.frame)
 
     @cached_property
     def overall(self) -> Accuracy:

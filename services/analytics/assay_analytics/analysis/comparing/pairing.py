@@ -87,7 +87,7 @@ class Pairing:
 
     @property
     def widening(self) -> float:
-        return max(self.side.widening, self.other.widening)
+        return max(self.side.frame.widening, self.other.frame.widening)
 
     @cached_property
     def same_order(self) -> bool:

@@ -51,8 +51,7 @@ def sampled_runs(sides: Iterable[Side]) -> Iterator[SampledRun]:
     for side in {side.name: side for side in sides}.values():
         if side.frame.sample is None:
             continue
-        endpoints = {model.name: model.endpoint for model in side.run.models if model.endpoint}
-        report = sampling_report(side.frame, side.frame.models, endpoints, 0)
+        report = sampling_report(side.frame, side.frame.models, side.run.endpoints, 0)
         sizes = [own.items for own in report.models]
         yield SampledRun(
             run=side.name,
@@ -62,7 +61,7 @@ def sampled_runs(sides: Iterable[Side]) -> Iterator[SampledRun]:
             calls=report.calls,
             calls_saved=max(report.full_calls - report.calls, 0),
             cost_saved=report.saved if report.HasField("saved") else None,
-            widening=side.widening,
+            widening=side.frame.widening,
         )
 
 

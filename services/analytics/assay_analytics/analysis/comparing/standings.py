@@ -52,7 +52,7 @@ def _sampled(side: Side) -> tuple[list[Score], Floats, Floats, Floats, Floats]:
     frame, figures, scores = side.frame, side.overall, []
     counts, weighted = counts_by_model(frame)
     sums = accuracy_sums(frame.model, frame.item, frame.outcome, len(counts), frame.weight)
-    shared = score_messages(counts, widened(sums, side.widening), weighted=weighted)
+    shared = score_messages(counts, widened(sums, side.frame.widening), weighted=weighted)
     for original, interval in zip(shared, side.intervals.tolist(), strict=True):
         scores.append(score := Score())
         score.CopyFrom(original)

@@ -114,7 +114,7 @@ def _estimates(side: Side, model: str, code: Indexes, cells: int) -> Sequence[_E
         return [None] * cells
     item, outcome, weight = frame.item[rows], frame.outcome[rows], frame.weight[rows]
     weighted = tally(code[item], outcome, (cells, CODES), weight)
-    intervals = pooled_intervals(widened(accuracy_sums(code[item], item, outcome, cells, weight), side.widening))
+    intervals = pooled_intervals(widened(accuracy_sums(code[item], item, outcome, cells, weight), side.frame.widening))
     items = np.bincount(code[np.unique(item)], minlength=cells).tolist()
     unasked = np.bincount(code[side.unasked(model)], minlength=cells)
     return [_Estimate(*own) if some else None for some, *own in zip(unasked, weighted, intervals, items, strict=True)]

@@ -1,4 +1,4 @@
-"""A sampled frame's weights, its correction for early stopping, and the covariance of its models' accuracies."""
+"""A sampled frame's weights, and the covariance of its models' accuracies."""
 
 import numpy as np
 
@@ -10,11 +10,6 @@ def weights_of(frame: Frame, rows: slice | Indexes | Flags = slice(None)) -> Flo
     return None if frame.weight is None else frame.weight[rows]
 
 
-def widening_of(frame: Frame) -> float:
-    """The factor on standard errors that allows for early stopping. 1 for an ordinary run."""
-    return frame.sample.plan.goal.widening(frame.sample.plan.design.size) if frame.sample else 1.0
-
-
 def accuracy_covariance(frame: Frame) -> Floats:
     """The covariance matrix of the models' overall accuracies, corrected for early stopping.
 
@@ -22,7 +17,7 @@ def accuracy_covariance(frame: Frame) -> Floats:
     """
     assert frame.sample
     among_items = _item_covariance(frame, frame.sample) / frame.sample.plan.design.size
-    return (frame.sample.estimates.covariance + among_items) * widening_of(frame) ** 2
+    return (frame.sample.estimates.covariance + among_items) * frame.widening**2
 
 
 def _item_covariance(frame: Frame, sample: Sample) -> Floats:

@@ -13,7 +13,6 @@ from assay_analytics.analysis.frame import Frame, Grouping
 from assay_analytics.analysis.metrics.counts import CORRECT, LOW_COVERAGE, Indexes, total
 from assay_analytics.analysis.metrics.means import effective_sizes, item_sums, mean_intervals, means, widened
 from assay_analytics.analysis.metrics.ranks import could_change
-from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.metrics.stability import anisotropy, ranks_by_weighting, scores_by_weighting
 from assay_analytics.analysis.metrics.weakness import Cells, weaknesses
 from assay_analytics.analysis.profiles.tallies import Tallies, caveats, some_models
@@ -162,7 +161,7 @@ def _add_formats(frame: Frame, shown: Shown) -> Iterator[str]:
     checked, models = frame.format_ok >= 0, len(frame.models)
     model, kept, right = frame.model[checked], frame.format_ok[checked] == 1, frame.outcome[checked] == CORRECT
     weight = None if frame.weight is None else frame.weight[checked]
-    sums = widened(item_sums(model, frame.item[checked], kept, models, weight), widening_of(frame))
+    sums = widened(item_sums(model, frame.item[checked], kept, models, weight), frame.widening)
     replies, correct, broken = (
         np.bincount(own, minlength=models) for own in (model, model[right], model[right & ~kept])
     )

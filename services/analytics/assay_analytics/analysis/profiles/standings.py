@@ -25,7 +25,6 @@ from assay_analytics.analysis.metrics.counts import (
 from assay_analytics.analysis.metrics.means import effective_sizes, means
 from assay_analytics.analysis.metrics.paired import ALPHA, Differences, Weights
 from assay_analytics.analysis.metrics.ranks import rank_ranges_of
-from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.metrics.weighting import covariances, weighted_intervals
 from assay_analytics.analysis.profiles.tallies import Tallies
 from assay_analytics.analysis.report.metric_messages import bounds, figure
@@ -51,7 +50,7 @@ class Standings:
         self._frame, self._domain = frame, frame.items.domain.code
         self.domains = frame.items.domain.names
         self.tallies = Tallies.of(frame, self._domain, len(self.domains))
-        self._by_domain, self._widening = self.tallies.scores(), widening_of(frame)
+        self._by_domain, self._widening = self.tallies.scores(), frame.widening
         mass = self.tallies.counts if self.tallies.weighted is None else self.tallies.weighted
         self._settled = np.where(settled(self.tallies.counts) > 0, mass[..., IS_SETTLED].sum(axis=-1), 1)
         self._side = lru_cache(maxsize=16)(self._side_of)

@@ -15,7 +15,6 @@ from assay_analytics.analysis.frame import Frame, Sample
 from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy, accuracy_sums, pooled_intervals
 from assay_analytics.analysis.metrics.counts import CODES, Counts, Floats, Indexes, settled, tally, total
 from assay_analytics.analysis.metrics.means import Sums, widened
-from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.report.metric_messages import bounds, figure
 
 MAX_DOMAINS = 1_000
@@ -51,7 +50,7 @@ class Tallies:
         cell = frame.model.astype(np.int64) * groups + group[frame.item]
         cells, shape = models * groups, (models, groups, CODES)
         counts = tally(cell, frame.outcome, (cells, CODES))
-        sums = widened(accuracy_sums(cell, frame.item, frame.outcome, cells, frame.weight), widening_of(frame))
+        sums = widened(accuracy_sums(cell, frame.item, frame.outcome, cells, frame.weight), frame.widening)
         weighted = (
             None if frame.weight is None else tally(cell, frame.outcome, (cells, CODES), frame.weight).reshape(shape)
         )
@@ -113,7 +112,7 @@ def _sampling_notes(frame: Frame, sample: Sample, tallies: Tallies) -> Iterator[
         span=span(asked.min(), asked.max()),
         total=len(frame.items.ids),
     )
-    if widening_of(frame) > 1:
+    if frame.widening > 1:
         note = msg("{note} Intervals and tests allow for its stopping on a decision.", note=note)
     yield note
     if len(gaps := np.flatnonzero((total(tallies.counts) == 0).any(axis=1))):

@@ -40,12 +40,11 @@ def build_report(
     """
     chosen = choose_models(frame, models)
     scored = [model_report(frame, model) for model in chosen]
-    whole = frame.unfinished.whole if frame.unfinished else frame
     for model, number in zip(scored, chosen, strict=True):
         model.reused, model.unreached = reused_by(frame, number), unreached_by(frame, model.model)
-        model.usage.CopyFrom(usage_of(whole, number, endpoints or {}))
+        model.usage.CopyFrom(usage_of(frame.whole, number, endpoints or {}))
         if evidence:
-            model.corrected.CopyFrom(corrected_score(evidence, whole.rows(number)))
+            model.corrected.CopyFrom(corrected_score(evidence, frame.whole.rows(number)))
     scores = accuracy(*counts_by_model(frame))
     _rank(scored, scores.for_ranking[chosen])
     answers = slice(None) if len(chosen) == len(frame.models) else np.isin(frame.model, chosen)
@@ -80,7 +79,7 @@ def build_report(
             sampling_report(frame, [model.model for model in report.models], endpoints or {}, seed)
         )
     add_notes(report, *provenance_notes(frame, models))
-    add_notes(report, *notes(report, same_items=frame.sample is not None or whole.same_items(chosen)))
+    add_notes(report, *notes(report, same_items=frame.sample is not None or frame.whole.same_items(chosen)))
     if frame.sample:
         add_notes(report, *sampling_notes(report))
     if evidence and evidence.labels.lapsed:

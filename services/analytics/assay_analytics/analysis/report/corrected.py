@@ -9,7 +9,6 @@ from assay.v1.analytics_pb2 import CorrectedScore
 from assay_analytics.analysis.frame import Frame, Labels
 from assay_analytics.analysis.metrics.correction import MIN_LABELS, corrected, with_sampling_error
 from assay_analytics.analysis.metrics.counts import CORRECT, Indexes, low_coverage_of
-from assay_analytics.analysis.metrics.sampling_error import widening_of
 
 FEW_REPLIES = msg("under 95% of the answers have a reply")
 FEW_LABELS = msg(
@@ -46,5 +45,5 @@ def corrected_score(evidence: Evidence, rows: slice) -> CorrectedScore:
         if unasked := 1 - len(np.unique(frame.item[rows])) / size:
             by_item = np.bincount(frame.item[rows][replied], weight)
             items = float(by_item.sum() ** 2 / np.square(by_item).sum())
-            result = with_sampling_error(result, items / unasked, widening_of(frame))
+            result = with_sampling_error(result, items / unasked, frame.widening)
     return CorrectedScore(accuracy=result.accuracy, interval=result.interval, labels=count)

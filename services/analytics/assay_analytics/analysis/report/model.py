@@ -25,7 +25,7 @@ from assay_analytics.analysis.metrics.counts import (
 )
 from assay_analytics.analysis.metrics.decoupling import MIN_THEMES, Decoupling, decoupling, decoupling_intervals
 from assay_analytics.analysis.metrics.means import Sums, item_sums, mean_intervals, means, widened
-from assay_analytics.analysis.metrics.sampling_error import weights_of, widening_of
+from assay_analytics.analysis.metrics.sampling_error import weights_of
 from assay_analytics.analysis.metrics.short_answer import FIGURES, short_answer_sums
 from assay_analytics.analysis.report.marks import add_marks
 from assay_analytics.analysis.report.metric_messages import (
@@ -61,7 +61,7 @@ def model_report(frame: Frame, model: int) -> ModelReport:
     theme, kind = frame.items.theme[item], frame.items.type[item]
     cell, cells = theme * len(types) + kind, len(themes) * len(types)
     counts = tally(cell, outcome, (cells, CODES))
-    weight, widening, chance = weights_of(frame, rows), widening_of(frame), np.nan_to_num(frame.items.chance[item])
+    weight, widening, chance = weights_of(frame, rows), frame.widening, np.nan_to_num(frame.items.chance[item])
     weighted = None if weight is None else tally(cell, outcome, (cells, CODES), weight)
     guesses = np.bincount(cell, chance if weight is None else chance * weight, cells).astype(np.float64)
     sums = widened(accuracy_sums(cell, item, outcome, cells, weight), widening)

@@ -15,14 +15,14 @@ from assay_analytics.analysis.metrics.means import (
     widened,
 )
 from assay_analytics.analysis.metrics.ranks import rank_ranges_of
-from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance, widening_of
+from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance
 
 
 def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[Floats, Floats]:
     """Each chosen model's interval for its overall accuracy, and its best and worst rank. NaN without answers."""
     covariance = accuracy_covariance(frame)[np.ix_(chosen, chosen)]
     sums = accuracy_sums(frame.model, frame.item, frame.outcome, len(frame.models), frame.weight)[chosen]
-    variance, wide = np.diagonal(covariance), widened(sums, widening_of(frame))
+    variance, wide = np.diagonal(covariance), widened(sums, frame.widening)
     # The weights alone do not show what the regression explains. Near 0 and 1 they say more, being padded only once.
     size = np.maximum(effective_sizes_of(means(wide), variance[:, None], item_counts(wide)), effective_sizes(wide))
     intervals = np.diagonal(agresti_coull(means(wide), size), axis1=-2, axis2=-1)

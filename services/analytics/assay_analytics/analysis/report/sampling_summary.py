@@ -20,7 +20,6 @@ from assay_analytics.analysis.metrics.counts import (
     tally,
     total,
 )
-from assay_analytics.analysis.metrics.sampling_error import widening_of
 from assay_analytics.analysis.profiles.usage import PRICED_ANSWERS, recorded_prices, usages
 
 UNDER_WAY = msg("a round is not finished")
@@ -34,10 +33,9 @@ def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, 
     counts, items = tally(frame.model, frame.outcome, (len(frame.models), CODES)), plan.counts.sum(axis=1)
     asked = (plan.sampled | (items > 0)) & ~np.isin(np.arange(len(items)), plan.whole)
     repeats = max(round(int(total(counts)[asked].sum()) / max(int(items[asked].sum()), 1)), 1)
-    whole = frame.unfinished.whole if frame.unfinished else frame
-    made = (whole.outcome != PENDING) | (whole.origin > 0)
-    caller = whole.model[made]
-    items_asked = np.bincount(caller[first_answers(caller, whole.item[made])], minlength=len(items))
+    made = (frame.whole.outcome != PENDING) | (frame.whole.origin > 0)
+    caller = frame.whole.model[made]
+    items_asked = np.bincount(caller[first_answers(caller, frame.whole.item[made])], minlength=len(items))
     report = SampleReport(
         settings=_settings(plan.goal, frame.models, seed),
         rounds=plan.rounds,
@@ -47,14 +45,14 @@ def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, 
     )
     if money := _money(frame, asked, endpoints, plan.design.size * repeats):
         report.spent, report.saved = money
-    known, intervals = _known(counts), estimates.intervals(Z * widening_of(frame))
+    known, intervals = _known(counts), estimates.intervals(Z * frame.widening)
     for model in map(frame.models.index, shown):
         own = report.models.add(model=frame.models[model], items=int(items_asked[model]))
         if known[model]:
             own.full_run_accuracy = estimates.means[model]
             own.full_run_interval.extend(intervals[model].tolist())
     if plan.goal.decision:
-        report.decision.CopyFrom(_decision(whole))
+        report.decision.CopyFrom(_decision(frame.whole))
     return report
 
 

@@ -103,8 +103,6 @@ class Frame:
     judge: str
     judge_fingerprint: str
     policy: str
-    created: float
-    """When the run was, in seconds since 1970."""
     models: list[str]
     simulated: list[bool]
     items: Items
@@ -167,6 +165,9 @@ class Frame:
     def rows(self, model: int) -> slice:
         """Where the model's answers are in each array."""
         return slice(*np.searchsorted(self.model, np.array([model, model + 1], self.model.dtype)).tolist())
+
+    def weights(self, rows: slice | NDArray[Any]) -> NDArray[np.float64] | None:
+        return None if self.weight is None else self.weight[rows]
 
     def same_items(self, models: Iterable[int]) -> bool:
         """Whether the models answered the same items equally often."""

@@ -73,7 +73,6 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
         judge=grading.judge.name,
         judge_fingerprint=fingerprint(grading.judge),
         policy=grading.judge.policy,
-        created=run.created,
         models=[model.name for model in run.models],
         simulated=[model.simulated for model in run.models],
         items=listed,

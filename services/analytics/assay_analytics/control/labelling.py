@@ -17,7 +17,7 @@ from assay.messages.wire import add_notices
 from assay.store import samples
 from assay.store.runs import Run
 from assay.v1 import audit_pb2 as pb
-from assay_analytics.analysis.audit.draw_progress import draw_progress
+from assay_analytics.analysis.audit.evidence import draw_progress
 from assay_analytics.analysis.audit.texts import one_page, texts_of
 from assay_analytics.analysis.metrics import label_draw
 from assay_analytics.analysis.metrics.correction import MIN_LABELS

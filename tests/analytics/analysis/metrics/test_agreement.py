@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
@@ -25,7 +23,7 @@ def test_kappa_is_that_of_scikit_learn(seed):
     one, other = two_sides(random, 20 + 40 * seed, classes=2 + seed % 2, error=random.random())
     result = agreement(one, other, np.arange(len(one)) // 3)
     assert result.kappa == pytest.approx(cohen_kappa_score(one, other))
-    assert result.share == pytest.approx(np.mean(one == other))
+    assert result.agreement == pytest.approx(np.mean(one == other))
 
 
 @pytest.mark.parametrize(("count", "size"), [(0, 10), (3, 40), (40, 40)])
@@ -44,7 +42,7 @@ def test_repeating_each_answer_does_not_narrow_the_intervals():
     columns = (*two_sides(np.random.default_rng(0), 200), np.arange(200))
     once, repeated = agreement(*columns), agreement(*(np.repeat(column, 10) for column in columns))
     assert repeated.kappa_interval == pytest.approx(once.kappa_interval, abs=0.01)
-    assert repeated.share_interval == pytest.approx(once.share_interval)
+    assert repeated.agreement_interval == pytest.approx(once.agreement_interval)
 
 
 def test_perfect_agreement_on_few_answers_leaves_doubt():
@@ -54,11 +52,12 @@ def test_perfect_agreement_on_few_answers_leaves_doubt():
     assert width(result.kappa_interval) > 0.3
 
 
-@pytest.mark.parametrize(("size", "share"), [(0, math.nan), (5, 1)])
+@pytest.mark.parametrize(("size", "share"), [(0, None), (5, 1)])
 def test_kappa_needs_answers_of_two_classes(size, share):
     classes = np.zeros(size, np.int8)
     result = agreement(classes, classes, np.arange(size))
-    assert (result.share, result.kappa) == pytest.approx((share, math.nan), nan_ok=True)
+    assert (result.agreement if result.HasField("agreement") else None) == share
+    assert not result.HasField("kappa")
     assert result.reason
 
 
@@ -71,6 +70,6 @@ def test_the_intervals_cover_the_truth_when_errors_come_by_the_item(by_item, by_
         right = random.random(len(item)) < random.random(80)[item]
         flipped = (random.random(80) < by_item)[item] ^ (random.random(len(item)) < by_answer)
         result = agreement((right ^ flipped).astype(int), right.astype(int), item)
-        truths = ((result.kappa_interval, 1 - 2 * error), (result.share_interval, 1 - error))
+        truths = ((result.kappa_interval, 1 - 2 * error), (result.agreement_interval, 1 - error))
         covered.append([low <= truth <= high for (low, high), truth in truths])
     assert np.mean(covered, axis=0).min() >= 0.92

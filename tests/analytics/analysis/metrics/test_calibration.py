@@ -24,7 +24,7 @@ def test_a_worked_example():
     assert result.brier == pytest.approx((0.01 + 0.81 + 0.16 + 0.04) / 4)
     assert result.overconfidence == pytest.approx(0.65 - 0.5)
     assert result.auroc == 2.5 / 4
-    assert (result.stated, result.unstated_share, result.reason) == (4, 0.2, None)
+    assert (result.stated, result.unstated_share, result.reason) == (4, 0.2, "")
 
 
 @pytest.mark.parametrize(
@@ -38,13 +38,13 @@ def test_a_worked_example():
     ],
 )
 def test_bins_are_closed_on_the_right_after_rounding(confidence, index):
-    assert calibrate(("correct", confidence)).bins.count.tolist() == [int(n == index) for n in range(10)]
+    assert [own.count for own in calibrate(("correct", confidence)).bins] == [int(n == index) for n in range(10)]
 
 
 def test_an_unsettled_answer_is_left_out_although_it_states_a_confidence():
     result = calibrate(*[("correct", 1)] * 19, ("undecided", 1))
     assert (result.stated, result.ece, result.reason) == (19, 0, ONE_CLASS)
-    assert math.isnan(result.auroc)
+    assert not result.HasField("auroc")
 
 
 @pytest.mark.parametrize(
@@ -53,8 +53,8 @@ def test_an_unsettled_answer_is_left_out_although_it_states_a_confidence():
 )
 def test_what_cannot_be_calibrated_says_why(answers, reason):
     result = calibrate(*answers)
-    assert (result.reason, result.bins) == (reason, None)
-    assert np.isnan([result.ece, result.brier, result.auroc, result.overconfidence]).all()
+    assert (result.reason, list(result.bins)) == (reason, [])
+    assert not any(map(result.HasField, ("ece", "brier", "auroc", "overconfidence")))
 
 
 CONFIDENCES = st.lists(st.integers(0, 10).map(lambda n: n / 10), min_size=1, max_size=12)

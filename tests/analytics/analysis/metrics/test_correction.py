@@ -48,7 +48,7 @@ def test_seeing_no_error_keeps_the_score_and_leaves_doubt():
 
 def test_labels_on_every_answer_leave_no_doubt():
     result = corrected(np.full(8, CORRECT), np.ones(8, bool), np.arange(8) < 2)
-    assert (result.accuracy, result.interval) == (0.25, (0.25, 0.25))
+    assert (result.accuracy, result.interval) == (0.25, [0.25, 0.25])
 
 
 def test_verdicts_of_which_none_was_sampled_may_all_be_wrong():

@@ -36,7 +36,7 @@ def test_errors_that_belong_to_a_type_are_not_put_down_to_the_group():
 def test_too_few_replies_give_no_figure(size):
     flags, item = np.ones(size, bool), np.arange(size)
     result = favour(flags, flags, item % 2 == 0, np.zeros(size, np.int8), item)
-    assert np.isnan(result.difference)
+    assert not result.HasField("difference")
     assert "20 comparable replies" in result.reason
 
 

@@ -66,7 +66,7 @@ def _origin(run, place, row):
 
 
 def frame_of(answers, models=None, **fields):
-    """`fields` replace the frame's own, such as `run`, `judge_fingerprint` and `created`."""
+    """`fields` replace the frame's own, such as `run` and `judge_fingerprint`."""
     models = models or list(dict.fromkeys(answer.model for answer in answers))
     items = {answer.item: answer for answer in answers}
     position = {item: index for index, item in enumerate(items)}
@@ -79,7 +79,6 @@ def frame_of(answers, models=None, **fields):
         judge="rules",
         judge_fingerprint="rules",
         policy="default",
-        created=0.0,
         models=models,
         simulated=[model.startswith("sim/") for model in models],
         items=Items(

@@ -7,11 +7,12 @@ from assay.domain.vocabulary import Outcome
 from assay.store.runs import Run
 from assay.v1.audit_pb2 import GetBacklogRequest, GetBacklogResponse
 from assay_analytics.analysis.audit.disagreements import listed
-from assay_analytics.analysis.audit.draw_progress import load_draw_progress
+from assay_analytics.analysis.audit.evidence import draw_progress
 from assay_analytics.analysis.audit.raters import load_raters
 from assay_analytics.analysis.frame import OUTCOME_CODES
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.item_health.review import review_items
+from assay_analytics.store import draws, labels
 
 _UNDECIDED = [OUTCOME_CODES[Outcome.UNDECIDED], OUTCOME_CODES[Outcome.JUDGE_FAILED]]
 
@@ -25,7 +26,7 @@ def backlog(connection: Connection, frames: Frames, run: Run, request: GetBacklo
         against=request.against or (others[-1] if others else ""),
         undecided=int(np.isin((frame.entire or frame).outcome, _UNDECIDED).sum()),
         suspected_keys=review_items(frame, unreviewed=True).summary.total,
-        sample=load_draw_progress(connection, run),
+        sample=draw_progress(draws.load(connection, run.id), labels.stored(connection, run.id)),
     )
     if response.against:
         raters = load_raters(connection, frames, run, grading.name, response.against)

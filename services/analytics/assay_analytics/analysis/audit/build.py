@@ -20,7 +20,7 @@ from assay_analytics.analysis.report.notes import lapse_note
 def build_audit(raters: Raters) -> Audit:
     frame, judge = raters.frame, raters.grading.judge
     own = np.array([is_own(model, judge) for model in raters.run.models], np.bool_)
-    weight = None if frame.weight is None else frame.weight[raters.audited]
+    weight = frame.weights(raters.audited)
     audit = audit_figures(raters.paired(), frame.items.types, frame.models, frame.simulated, own, weight)
     audit.run, audit.grading, audit.judge, audit.against = frame.run, frame.grading, frame.judge, raters.against_name
     audit.total = len(frame.slot)

@@ -11,6 +11,7 @@ from assay.domain.vocabulary import DecidedBy
 from assay.judges import JudgeKind
 from assay.store.figures import BY_A_JUDGE
 from assay.store.runs import Grading, Run
+from assay.v1.audit_pb2 import Sample
 from assay_analytics.analysis.frame import (
     CUT_BY_PROVIDER,
     DECIDER_CODES,
@@ -85,6 +86,11 @@ def load_drawn_labels(connection: Connection, run: Run, frame: Frame) -> Labels:
     outcome = np.full(len(frame.slot), PENDING, np.int8)
     outcome[counted] = [OUTCOME_CODES[stored.by_slot[slot]] for slot in frame.slot[counted].tolist()]
     return Labels(outcome, frame.origin != 0, counted, stored=0, lapsed=stored.lapsed)
+
+
+def draw_progress(draw: draws.Draw, stored: labels.Stored) -> Sample:
+    """How many of the answers drawn for labelling have a label."""
+    return Sample(size=len(draw.slots), labelled=len(stored.by_slot.keys() & draw.slots), seed=draw.seed)
 
 
 def _in_turn(frame: Frame, draw: draws.Draw, stored: labels.Stored) -> Flags:

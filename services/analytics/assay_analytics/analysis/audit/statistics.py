@@ -15,7 +15,7 @@ from assay_analytics.analysis.metrics.agreement import agreement
 from assay_analytics.analysis.metrics.counts import CODES, IS_SETTLED, Flags, Floats, Indexes, as_named, tally
 from assay_analytics.analysis.metrics.favour import favour, is_long
 from assay_analytics.analysis.metrics.ranks import ranks
-from assay_analytics.analysis.report.metric_messages import bounds, figure, ranks_provisional, score_messages
+from assay_analytics.analysis.report.metric_messages import ranks_provisional, score_messages
 
 NO_OWN_MODEL = msg("the judge is none of the run's models")
 ONLY_OWN_MODELS = msg("every model of the run is also the judge")
@@ -60,17 +60,9 @@ def _agreement(pairs: PairedOutcomes, compared: Flags, classes: tuple[Indexes, I
     one, other = classes or (pairs.passed.astype(np.int8), pairs.right.astype(np.int8))
     result = agreement(one[compared], other[compared], pairs.item[compared])
     errors = _errors(pairs, compared)
-    return Agreement(
-        compared=int(compared.sum()),
-        unsettled=int((~compared).sum()),
-        agreement=figure(result.share),
-        agreement_interval=bounds(result.share_interval),
-        kappa=figure(result.kappa),
-        kappa_interval=bounds(result.kappa_interval),
-        false_passes=errors.false_passes,
-        false_fails=errors.false_fails,
-        reason=result.reason,
-    )
+    result.compared, result.unsettled = int(compared.sum()), int((~compared).sum())
+    result.false_passes, result.false_fails = errors.false_passes, errors.false_fails
+    return result
 
 
 def _by(pairs: PairedOutcomes, codes: Indexes, names: Sequence[str]) -> dict[str, Agreement]:
@@ -93,10 +85,10 @@ def _rank_changes(
 ) -> list[RankChange]:
     shape = len(models), CODES
     sides = [
-        (tally(pairs.model, outcome, shape), None if weight is None else tally(pairs.model, outcome, shape, weight))
-        for outcome in (pairs.outcome, pairs.against)
+        (tally(pairs.model, own, shape), tally(pairs.model, own, shape, weight))
+        for own in (pairs.outcome, pairs.against)
     ]
-    scores, against_scores = (score_messages(counts, weighted=weighted) for counts, weighted in sides)
+    scores, against_scores = (score_messages(*side) for side in sides)
     places, against_places = (
         [None if math.isnan(rank) else int(rank) for rank in ranks(accuracy(*side).for_ranking)] for side in sides
     )
@@ -122,12 +114,5 @@ def _own_model(settled: PairedOutcomes, own: Flags) -> Favour:
 
 def _favour(settled: PairedOutcomes, group: Flags) -> Favour:
     result = favour(settled.passed, settled.right, group, settled.type, settled.item)
-    low, high = result.interval
-    return Favour(
-        difference=figure(result.difference),
-        interval=bounds(result.interval),
-        finding=None if result.reason else "favours" if low > 0 else "disfavours" if high < 0 else "none_found",
-        group=_errors(settled, group),
-        rest=_errors(settled, ~group),
-        reason=result.reason,
-    )
+    result.MergeFrom(Favour(group=_errors(settled, group), rest=_errors(settled, ~group)))
+    return result

@@ -1,7 +1,7 @@
 """`assay compare`: chooses pairs of models, and tests them with Holm's correction."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,10 +37,8 @@ def build_comparison(pairing: Pairing, request: pb.GetComparisonRequest, page: s
         family = _named_pairs(
             pairing, chosen_pairs(request.pairs, request.models) or _namesakes(pairing, request.models)
         )
-    elif pairing.sampled:
-        family = _named_pairs(pairing, _neighbours_first(side, request.models or side.frame.models))
     else:
-        family = _all_pairs(side, request.models or side.frame.models)
+        family = _all_pairs(pairing, request.models or side.frame.models)
     adjusted = np.ones(len(family.names))
     adjusted[family.tested] = paired.holm(family.p_values[family.tested])
     comparison = pb.Comparison(
@@ -105,12 +103,6 @@ def _named_pairs(pairing: Pairing, names: list[Names]) -> _Family:
     return _Family(names, differences.p_values(), differences.counts.sum(axis=1) > 0)
 
 
-def _neighbours_first(side: Side, models: Sequence[str]) -> list[Names]:
-    ranked = sorted(dict.fromkeys(models), key=lambda model: -side.for_ranking(model))
-    places = sorted(combinations(range(len(ranked)), 2), key=lambda pair: pair[1] - pair[0])
-    return [(ranked[first], ranked[second]) for first, second in places]
-
-
 def _as_unweighted(pair: Pair) -> Floats:
     """Differences whose plain mean is the pair's, and varies as much."""
     settled = ~np.isnan(pair.differences)
@@ -121,19 +113,18 @@ def _as_unweighted(pair: Pair) -> Floats:
     return np.asarray(mean + (differences - mean) * weights / weights.mean())
 
 
-def _all_pairs(side: Side, models: Sequence[str]) -> _Family:
-    models = list(dict.fromkeys(models))
-    models.sort(key=lambda model: -side.for_ranking(model))
+def _all_pairs(pairing: Pairing, models: Sequence[str]) -> _Family:
+    """Neighbours in the ranking come first."""
+    side = pairing.side
+    models = sorted(dict.fromkeys(models), key=lambda model: -side.for_ranking(model))
+    pairs = np.array(np.triu_indices(len(models), 1))
+    first, second = pairs[:, np.argsort(pairs[1] - pairs[0], kind="stable")].tolist()
+    names = [(models[one], models[another]) for one, another in zip(first, second, strict=True)]
+    if pairing.sampled:
+        return _named_pairs(pairing, names)
     scores = np.array([side.scores(model).mean for model in models]).reshape(len(models), len(side.frame.items.ids))
     settled = (~np.isnan(scores)).astype(np.float32)
-    first, second = np.triu_indices(len(models), 1)
-    neighbours_first = np.argsort(second - first, kind="stable")
-    first, second = first[neighbours_first], second[neighbours_first]
-    return _Family(
-        [(models[one], models[another]) for one, another in zip(first.tolist(), second.tolist(), strict=True)],
-        paired.p_values_of_all_pairs(scores)[first, second],
-        (settled @ settled.T)[first, second] > 0,
-    )
+    return _Family(names, paired.p_values_of_all_pairs(scores)[first, second], (settled @ settled.T)[first, second] > 0)
 
 
 def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float, strictest: float) -> pb.PairedTest:
@@ -155,6 +146,7 @@ def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float, 
         reported_accuracy=figure(pairing.side.accuracy(pair.names[0])) if pairing.sampled else None,
         other_reported_accuracy=figure(pairing.other.accuracy(pair.names[1])) if pairing.sampled else None,
     )
+    test.left_out.unsettled = len(settled) - test.items
     if not test.items:
         return test
     test.accuracy, test.other_accuracy = pair.mean(ours.mean, settled), pair.mean(theirs.mean, settled)
@@ -168,16 +160,19 @@ def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float, 
         test.result = "provisional"
     elif adjusted > paired.ALPHA:
         test.result = "tie"
-    elif pair.has_unsettled and not _stays_ahead(pairing, pair if test.difference > 0 else pair.swapped(), strictest):
+    elif not _lead_holds(pairing, pair, test.difference, strictest):
         test.result = "provisional"
     else:
         test.result = "better" if test.difference > 0 else "worse"
     return test
 
 
-def _stays_ahead(pairing: Pairing, pair: Pair, alpha: float) -> bool:
-    """Whether the first model is significantly better even if every unsettled answer goes against it."""
-    return bool(2 * pairing.differences([pair], worst=True).p_above(0.0)[0] <= alpha)
+def _lead_holds(pairing: Pairing, pair: Pair, difference: float, alpha: float) -> bool:
+    """Whether the model ahead is significantly better even if every unsettled answer goes against it."""
+    if all((own.settled == own.answers).all() for own in (pair.ours, pair.theirs)):
+        return True
+    leader_first = pair if difference > 0 else replace(pair, ours=pair.theirs, theirs=pair.ours)
+    return bool(2 * pairing.differences([leader_first], worst=True).p_above(0.0)[0] <= alpha)
 
 
 def _notes(pairing: Pairing, names: list[Names], *, chosen: bool) -> Iterator[str]:

@@ -23,9 +23,9 @@ from assay_analytics.analysis.report.notes import cut_by_provider_reason
 
 
 def build_leaderboard(sides: Sequence[Side]) -> pb.Leaderboard:
-    scores, for_ranking, spans = standings(sides, *_merged(sides))
+    scores, spans = standings(sides, *_merged(sides))
     owners = [(side, name) for side in sides for name in side.frame.models]
-    places, samples = ranks(for_ranking), list(sampled_runs(sides))
+    places, samples = ranks(np.concatenate([side.overall.for_ranking for side in sides])), list(sampled_runs(sides))
     uses = Counter(name for _, name in owners)
     entries = [
         pb.LeaderboardEntry(

@@ -1,7 +1,7 @@
 """Two models' scores on the items that both were given."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -23,11 +23,9 @@ class Pair:
     """As in `Match`."""
     ours: ItemScores
     theirs: ItemScores
-    only_ours: int
-    only_theirs: int
-    key_changed: int
-    not_sampled: int = 0
-    weights: Weights | None = None
+    left_out: LeftOut
+    """All but the unsettled items."""
+    weights: Weights | None
     """None unless a run is sampled."""
 
     def mean(self, values: Floats, kept: Flags | slice = slice(None)) -> float:
@@ -43,31 +41,6 @@ class Pair:
     def worst_differences(self) -> Floats:
         """With every unsettled answer, of either model, going against the first."""
         return self.ours.lowest - self.theirs.highest
-
-    @property
-    def has_unsettled(self) -> bool:
-        return any((own.settled < own.answers).any() for own in (self.ours, self.theirs))
-
-    def swapped(self) -> "Pair":
-        return replace(
-            self,
-            names=self.names[::-1],
-            items=self.items[::-1],
-            ours=self.theirs,
-            theirs=self.ours,
-            only_ours=self.only_theirs,
-            only_theirs=self.only_ours,
-        )
-
-    @property
-    def left_out(self) -> LeftOut:
-        return LeftOut(
-            unsettled=int(np.isnan(self.differences).sum()),
-            only_model=self.only_ours,
-            only_other_model=self.only_theirs,
-            key_changed=self.key_changed,
-            not_sampled=self.not_sampled,
-        )
 
 
 @dataclass(frozen=True)
@@ -99,14 +72,14 @@ class Pairing:
         # What a full run would give each model, so that an item outside a sample is not taken for a missing one.
         given = (ours.answers > 0) | self.side.unasked(model), (theirs.answers > 0) | self.other.unasked(other_model)
         same, key_changed = (items[:, given[0][items[0]] & given[1][items[1]]] for items in self.match)
-        only = (int(np.count_nonzero(own)) - same.shape[1] - key_changed.shape[1] for own in given)
         asked = (ours.answers[same[0]] > 0) & (theirs.answers[same[1]] > 0)
-        items = same[:, asked]
-        pair = Pair(names, items, ours.at(items[0]), theirs.at(items[1]), next(only), next(only), key_changed.shape[1])
-        if not self.sampled:
-            return pair
-        weights = shared_weights((self.side, self.other), names, same, nested=self.same_order)
-        return replace(pair, not_sampled=int((~asked).sum()), weights=Weights(weights[asked], weights.max(initial=1)))
+        only, only_other = (int(np.count_nonzero(own)) - same.shape[1] - key_changed.shape[1] for own in given)
+        left_out = LeftOut(only_model=only, only_other_model=only_other, key_changed=key_changed.shape[1])
+        items, weights = same[:, asked], None
+        if self.sampled:
+            shared = shared_weights((self.side, self.other), names, same, nested=self.same_order)
+            left_out.not_sampled, weights = int((~asked).sum()), Weights(shared[asked], shared.max(initial=1))
+        return Pair(names, items, ours.at(items[0]), theirs.at(items[1]), left_out, weights)
 
     def differences(self, pairs: Iterable[Pair], *, worst: bool = False) -> Differences:
         """`worst` has every unsettled answer go against the first model."""

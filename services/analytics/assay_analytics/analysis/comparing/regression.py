@@ -45,30 +45,24 @@ def _p_values(differences: Differences, margin: float) -> Floats:
 
 
 def _overlap(pair: Pair, floor: float) -> pb.Check:
-    theirs = pair.theirs
+    theirs, left_out, shared = pair.theirs, pair.left_out, pair.items.shape[1]
+    lost = left_out.only_other_model + left_out.key_changed
     if pair.weights:
-        check = _sampled_overlap(pair, floor)
+        # Lost items are known for the whole baseline, and unsettled answers only for the sample.
+        common, what = shared + left_out.not_sampled, "items of the baseline can be compared, going by the sample"
+        usable = common * (pair.mean(theirs.settled / theirs.answers) if shared else 1)
     else:
-        whole = int(theirs.answers.sum()) + pair.only_theirs + pair.key_changed
-        check = coverage_check(int(theirs.settled.sum()), whole, floor, "answers of the baseline can be compared")
+        common, usable, what = theirs.answers.sum(), theirs.settled.sum(), "answers of the baseline can be compared"
+    check = coverage_check(round(usable), int(common) + lost, floor, what)
     check.scope = "baseline"
     causes = {
-        "items missing here": pair.only_theirs,
-        "keys changed": pair.key_changed,
-        "new items": pair.only_ours,
+        "items missing here": left_out.only_other_model,
+        "keys changed": left_out.key_changed,
+        "new items": left_out.only_model,
     }
     if any(causes.values()):
         check.message += f" Left out: {', '.join(f'{cause} {count:,}' for cause, count in causes.items() if count)}."
     return check
-
-
-def _sampled_overlap(pair: Pair, floor: float) -> pb.Check:
-    """Lost items are known for the whole baseline, and unsettled answers only for the sample."""
-    theirs, shared = pair.theirs, pair.items.shape[1]
-    common = shared + pair.not_sampled
-    usable = common * (pair.mean(theirs.settled / theirs.answers) if shared else 1)
-    whole = common + pair.only_theirs + pair.key_changed
-    return coverage_check(round(usable), whole, floor, "items of the baseline can be compared, going by the sample")
 
 
 def _regression(pair: Pair, interval: Floats, p_value: float, margin: float) -> pb.Check:
@@ -76,7 +70,7 @@ def _regression(pair: Pair, interval: Floats, p_value: float, margin: float) -> 
     items = pair.items.shape[1]
     if pair.weights:
         check.sampled_items = items
-    if pair.not_sampled and not items:
+    if pair.left_out.not_sampled and not items:
         check.inconclusive = True
         check.message = "The samples share no item, so a regression cannot be ruled out. Give both the same --seed."
         return check
@@ -92,7 +86,7 @@ def _regression(pair: Pair, interval: Floats, p_value: float, margin: float) -> 
         + f": {100 * check.value:+z.1f} points [{low:+z.1f}, {high:+z.1f}]"
         + f" on {items:,} {'sampled ' * bool(pair.weights)}items, p = {p_value:.2g}."
     )
-    if pair.not_sampled and check.passed and interval[0] < -margin:
+    if pair.left_out.not_sampled and check.passed and interval[0] < -margin:
         check.passed, check.inconclusive = False, True
         check.message += f" But the sample is too small to rule out a drop of {-low:.1f} points."
         check.message += " Give a --margin: without one, a sample passes only on a clear gain." * (not margin)

@@ -11,9 +11,9 @@ from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.analysis.answers.names import listed
 from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.frame import PENDING
-from assay_analytics.analysis.metrics.accuracy import accuracy, accuracy_sums, pooled_intervals
+from assay_analytics.analysis.metrics.accuracy import accuracy, pooled_intervals
 from assay_analytics.analysis.metrics.counts import CODES, CORRECT, Counts, Floats, Indexes, settled, tally, total
-from assay_analytics.analysis.metrics.means import widened
+from assay_analytics.analysis.tallies import Tallies
 
 EVERY = "*"
 
@@ -112,12 +112,12 @@ def _estimates(side: Side, model: str, code: Indexes, cells: int) -> Sequence[_E
     frame, rows = side.frame, side.rows(model)
     if frame.weight is None or not side.unasked(model).any():
         return [None] * cells
-    item, outcome, weight = frame.item[rows], frame.outcome[rows], frame.weight[rows]
-    weighted = tally(code[item], outcome, (cells, CODES), weight)
-    intervals = pooled_intervals(widened(accuracy_sums(code[item], item, outcome, cells, weight), side.frame.widening))
+    item = frame.item[rows]
+    tallies = Tallies.of(frame, code[item], cells, rows=rows)
     items = np.bincount(code[np.unique(item)], minlength=cells).tolist()
     unasked = np.bincount(code[side.unasked(model)], minlength=cells)
-    return [_Estimate(*own) if some else None for some, *own in zip(unasked, weighted, intervals, items, strict=True)]
+    estimates = map(_Estimate, tallies.weighted, pooled_intervals(tallies.sums), items)
+    return [estimate if some else None for some, estimate in zip(unasked, estimates, strict=True)]
 
 
 def _coverage(counts: Counts, absent: int, floor: float) -> pb.Check:

@@ -1,6 +1,6 @@
 """Accuracy, coverage, the range that unsettled answers leave open, and the 95% interval."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,7 @@ from assay_analytics.analysis.metrics.counts import (
 from assay_analytics.analysis.metrics.means import Sums, item_sums, mean_intervals
 
 
-@dataclass(frozen=True)
-class Accuracy:
+class Accuracy(NamedTuple):
     """One entry for each cell."""
 
     accuracy: Floats

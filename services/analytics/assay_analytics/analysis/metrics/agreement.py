@@ -1,26 +1,15 @@
 """Agreement and Cohen's κ between two raters of the same answers."""
 
-import math
-from dataclasses import dataclass
-
 import numpy as np
 
 from assay.domain.intervals import wilson
 from assay.messages import msg
+from assay.v1.audit_pb2 import Agreement
 from assay_analytics.analysis.metrics.counts import Floats, Indexes, tally
-from assay_analytics.analysis.metrics.intervals import NO_INTERVAL, Interval, effective_size
+from assay_analytics.analysis.metrics.intervals import Interval, effective_size
 
 _DRAWS = 4000
 _PRIOR_ANSWERS = 2.0
-
-
-@dataclass(frozen=True)
-class Agreement:
-    share: float = math.nan
-    share_interval: Interval = NO_INTERVAL
-    kappa: float = math.nan
-    kappa_interval: Interval = NO_INTERVAL
-    reason: str | None = None
 
 
 def agreement(one: Indexes, other: Indexes, item: Indexes) -> Agreement:
@@ -29,16 +18,18 @@ def agreement(one: Indexes, other: Indexes, item: Indexes) -> Agreement:
         return Agreement(reason=msg("no answer is settled on both sides"))
     same = one == other
     share = float(same.mean())
-    share_interval = wilson(share, effective_size(same - share, item))
+    result = Agreement(agreement=share, agreement_interval=wilson(share, effective_size(same - share, item)))
     classes, codes = np.unique(np.concatenate([one, other]), return_inverse=True)
     if len(classes) == 1:
-        return Agreement(share, share_interval, reason=msg("κ needs more than one outcome"))
+        result.reason = msg("κ needs more than one outcome")
+        return result
     one, other = codes[: len(item)], codes[len(item) :]
     table = tally(one, other, (len(classes), len(classes))) / len(item)
     kappa = float(_kappa(table))
     influence = same - (1 - kappa) * (table.sum(axis=0)[one] + table.sum(axis=1)[other])
     low, high = _kappa_interval(table, effective_size(influence - influence.mean(), item))
-    return Agreement(share, share_interval, kappa, (min(low, kappa), max(high, kappa)))
+    result.kappa, result.kappa_interval[:] = kappa, (min(low, kappa), max(high, kappa))
+    return result
 
 
 def _kappa(tables: Floats) -> Floats:

@@ -1,25 +1,18 @@
 """Corrects a model's accuracy for the judge's errors, from labels on a random draw, post-stratified by verdict."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from assay.domain.intervals import wilson
+from assay.v1.analytics_pb2 import CorrectedScore
 from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED, Flags, Floats, Indexes
-from assay_analytics.analysis.metrics.intervals import Interval
 from assay_analytics.analysis.metrics.means import agresti_coull
 
 MIN_LABELS = 30
 
 
-@dataclass(frozen=True)
-class Corrected:
-    accuracy: float
-    interval: Interval
-
-
-def corrected(outcome: Indexes, drawn: Flags, right: Flags, weight: Floats | None = None) -> Corrected:
+def corrected(outcome: Indexes, drawn: Flags, right: Flags, weight: Floats | None = None) -> CorrectedScore:
     """Each array has an entry for each of the model's replies. `right` is read only where `drawn`.
 
     The passed, the failed and the unsettled replies each count with the share of their labels that say correct.
@@ -31,16 +24,17 @@ def corrected(outcome: Indexes, drawn: Flags, right: Flags, weight: Floats | Non
     count, below, above = np.array(estimates).T / weight.sum()
     accuracy = float(min(1.0, count.sum()))
     # MOVER (Zou and Donner), which combines asymmetric intervals.
-    return Corrected(accuracy, (max(0.0, accuracy - math.hypot(*below)), min(1.0, accuracy + math.hypot(*above))))
+    interval = max(0.0, accuracy - math.hypot(*below)), min(1.0, accuracy + math.hypot(*above))
+    return CorrectedScore(accuracy=accuracy, interval=interval, labels=int(drawn.sum()))
 
 
-def with_sampling_error(result: Corrected, items: float, widening: float) -> Corrected:
+def add_sampling_error(result: CorrectedScore, items: float, widening: float) -> None:
     """Widen the interval by the error of a sampled run, whose effective sample size is `items`."""
     mean = result.accuracy
     low, high = agresti_coull(np.array(mean), np.array(items)).tolist()
     below = math.hypot(mean - result.interval[0], mean - low)
     above = math.hypot(result.interval[1] - mean, high - mean)
-    return Corrected(mean, (max(0.0, mean - widening * below), min(1.0, mean + widening * above)))
+    result.interval[:] = max(0.0, mean - widening * below), min(1.0, mean + widening * above)
 
 
 def _right_among(weight: Floats, drawn: Flags, right: Flags, guess: float) -> tuple[float, float, float]:

@@ -1,24 +1,17 @@
 """Judge bias: whether a judge passes one group of replies, such as long ones, more readily than the rest."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from assay.domain.intervals import Z
 from assay.messages import msg
+from assay.v1.audit_pb2 import Favour
 from assay_analytics.analysis.metrics.counts import Flags, Indexes
-from assay_analytics.analysis.metrics.intervals import NO_INTERVAL, Interval, clustered_squares
+from assay_analytics.analysis.metrics.intervals import clustered_squares
 
 MIN_REPLIES = 20
 _UNSEEN_ERRORS = 2
-
-
-@dataclass(frozen=True)
-class Favour:
-    difference: float = math.nan
-    interval: Interval = NO_INTERVAL
-    reason: str | None = None
 
 
 def favour(passed: Flags, right: Flags, group: Flags, kind: Indexes, item: Indexes) -> Favour:
@@ -40,7 +33,9 @@ def favour(passed: Flags, right: Flags, group: Flags, kind: Indexes, item: Index
     influence = step[cell] * (passed - passes[cell] / size.ravel()[cell])
     # A cell in which no error was seen is not known to have none.
     reach = Z * math.sqrt(clustered_squares(influence, item) + _UNSEEN_ERRORS * np.square(step).sum())
-    return Favour(difference, (max(-1.0, difference - reach), min(1.0, difference + reach)))
+    low, high = max(-1.0, difference - reach), min(1.0, difference + reach)
+    finding = "favours" if low > 0 else "disfavours" if high < 0 else "none_found"
+    return Favour(difference=difference, interval=(low, high), finding=finding)
 
 
 def is_long(length: Indexes, kind: Indexes) -> Flags:

@@ -1,13 +1,10 @@
 """Cluster-robust variances and design effects, with all answers to one item as one cluster."""
 
-import math
-
 import numpy as np
 
 from assay_analytics.analysis.metrics.counts import Floats, Indexes
 
 Interval = tuple[float, float]
-NO_INTERVAL = (math.nan, math.nan)
 
 
 def clustered_squares(influence: Floats, item: Indexes) -> float:

@@ -1,13 +1,9 @@
-"""A sampled frame's weights, and the covariance of its models' accuracies."""
+"""The covariance of the models' accuracies in a sampled run."""
 
 import numpy as np
 
 from assay_analytics.analysis.frame import Frame, Sample
-from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED, Flags, Floats, Indexes, share
-
-
-def weights_of(frame: Frame, rows: slice | Indexes | Flags = slice(None)) -> Floats | None:
-    return None if frame.weight is None else frame.weight[rows]
+from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED, Floats, share
 
 
 def accuracy_covariance(frame: Frame) -> Floats:

@@ -1,6 +1,6 @@
 """CREA-Eval's short-answer scores."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,19 +16,20 @@ from assay_analytics.analysis.metrics.counts import (
 )
 from assay_analytics.analysis.metrics.means import Sums, item_sums
 
-FIGURES = ("f_score", "correct", "incorrect", "not_attempted", "correct_given_attempted")
 _NOT_ATTEMPTED = np.setdiff1d(np.flatnonzero(IS_SETTLED), [CORRECT, INCORRECT])
 
 
-@dataclass(frozen=True)
-class ShortAnswerScores:
+class ShortAnswerScores(NamedTuple):
     """One entry for each cell."""
 
+    f_score: Floats
     correct: Floats
     incorrect: Floats
     not_attempted: Floats
     correct_given_attempted: Floats
-    f_score: Floats
+
+
+FIGURES = ShortAnswerScores._fields
 
 
 def short_answer_scores(counts: Counts, weighted: Floats | None = None) -> ShortAnswerScores:

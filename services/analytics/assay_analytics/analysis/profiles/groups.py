@@ -61,11 +61,11 @@ def add_groups(
                 group.by_domain[standings.domains[domain]] = own.accuracy[models].mean()
     for first, second in pairs:
         a, b = members[first], members[second]
-        [gap] = standings.gaps(a, b, [weights], len(pairs))
+        [gap] = standings.tested([standings.gap(a, b, weights)], len(pairs))
         comparison = portfolio.group_comparisons.add(first=first, second=second, gap=gap)
         if tested := [domain for domain, own in by_domain.items() if sure(own)[a + b].all()]:
-            gaps = standings.gaps(a, b, list(map(standings.only, tested)), len(pairs) * len(domains))
-            for domain, gap in zip(tested, gaps, strict=True):
+            gaps = [standings.gap(a, b, standings.only(domain)) for domain in tested]
+            for domain, gap in zip(tested, standings.tested(gaps, len(pairs) * len(domains)), strict=True):
                 comparison.by_domain[standings.domains[domain]].CopyFrom(gap)
     if len(means) > MAX_COMPARED:
         yield msg("Groups: only the {max_compared} largest are compared.", max_compared=MAX_COMPARED)

@@ -1,6 +1,7 @@
 """Which models to choose, under the caller's weights and price limit."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from assay.v1 import profiles_pb2 as pb
 from assay.v1.domain_pb2 import Endpoint
 from assay_analytics.analysis.answers.names import listed
 from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.metrics.accuracy import Accuracy
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Flags, Floats
 from assay_analytics.analysis.metrics.frontier import frontier
 from assay_analytics.analysis.metrics.ranks import could_change, ranks
 from assay_analytics.analysis.profiles.groups import add_groups, sure
 from assay_analytics.analysis.profiles.request import check_amount, groups_of, prices_of, weights_of
-from assay_analytics.analysis.profiles.standings import MIN_SAMPLED, Standings
-from assay_analytics.analysis.profiles.tallies import caveats, some_models
+from assay_analytics.analysis.profiles.standings import MIN_SAMPLED, Gap, Standings
+from assay_analytics.analysis.profiles.tallies import caveats, pooled, some_models
 from assay_analytics.analysis.profiles.usage import recorded_prices, usages
 from assay_analytics.analysis.report.metric_messages import figure
 
@@ -46,11 +48,7 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
             pb.PortfolioModel(price=figure(prices[model]), within_limit=bool(within[model]), usage=used[model])
         )
         portfolio.models.append(message)
-    if best := _pick(frame, standings, weights, within, prices):
-        portfolio.best.CopyFrom(best)
-    for domain, name in enumerate(standings.domains):
-        if best := _pick(frame, standings, standings.only(domain), within, prices):
-            portfolio.best_by_domain[name].CopyFrom(best)
+    _add_picks(portfolio, frame, standings, weights, within, prices)
     scores = standings.scores(weights)
     present = ~np.isnan(scores.coverage)
     ranges = np.column_stack([scores.lowest, scores.highest])[present]
@@ -75,7 +73,7 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
 def _ranked(frame: Frame, standings: Standings, weights: Floats) -> Iterator[tuple[int, pb.PortfolioModel]]:
     scores = standings.scores(weights)
     places = ranks(scores.for_ranking)
-    plain = ranks(np.where(np.isnan(places), np.nan, standings.tallies.overall().scores().for_ranking[:, 0]))
+    plain = ranks(np.where(np.isnan(places), np.nan, pooled(standings.tallies).scores().for_ranking[:, 0]))
     # A model whose answers are still unsettled has no rank yet, but may take any other's.
     # So may one whose sample missed a domain.
     ranges = standings.rank_ranges(~np.isnan(scores.coverage) | (frame.sample is not None), scores, weights)
@@ -89,31 +87,36 @@ def _ranked(frame: Frame, standings: Standings, weights: Floats) -> Iterator[tup
         yield model, message
 
 
-def _pick(frame: Frame, standings: Standings, weights: Floats, within: Flags, prices: Floats) -> pb.Pick | None:
+def _add_picks(
+    portfolio: pb.Portfolio, frame: Frame, standings: Standings, overall: Floats, within: Flags, prices: Floats
+) -> None:
     """Of equal scores, the cheaper. The lead is tested against every rival, which allows for having picked the best."""
-    scores = standings.scores(weights)
-    order = np.lexsort((prices, ranks(scores.for_ranking)))
-    qualified = order[(within & sure(scores))[order]].tolist()
-    barely = standings.barely_sampled(weights)
-    best = next((model for model in qualified if not barely[model]), None)
-    if best is None:
-        return None
-    rivals = sorted((model for model in qualified if model != best), key=lambda model: bool(barely[model]))
-    pick = pb.Pick(model=frame.models[best], score=standings.message(best, scores, weights))
-    if rivals:
-        pick.runner_up = frame.models[rivals[0]]
-        pick.lead.CopyFrom(next(standings.gaps([best], rivals[:1], [weights])))
-        # The pick goes by the least score, so its lead does too. Rounding keeps a tie from falling below 0.
-        pick.lead.difference = round(scores.for_ranking[best] - scores.for_ranking[rivals[0]], 12) + 0.0
-        ahead = (standings.is_ahead(best, rival, weights) for rival in rivals)
-        ceiling = _ceiling(frame, standings, weights, within & ~sure(scores))
-        pick.lead.real = ceiling < pick.score.interval[0] and all(ahead)
-    return pick
+    leads: list[tuple[pb.ScoreGap, Gap]] = []
+    for domain, name in ((None, ""), *enumerate(standings.domains)):
+        weights = overall if domain is None else standings.only(domain)
+        scores, barely = standings.scores(weights), standings.barely_sampled(weights)
+        order = np.lexsort((prices, ranks(scores.for_ranking), barely))
+        qualified = order[(within & sure(scores))[order]].tolist()
+        if not qualified or barely[qualified[0]]:
+            continue
+        best, *rivals = qualified
+        pick = portfolio.best if domain is None else portfolio.best_by_domain[name]
+        pick.MergeFrom(pb.Pick(model=frame.models[best], score=standings.message(best, scores, weights)))
+        if rivals:
+            gap = standings.gap([best], rivals[:1], weights)
+            leads.append((pick.lead, gap))
+            pick.runner_up = frame.models[rivals[0]]
+            # The pick goes by the least score, so its lead does too. Rounding keeps a tie from falling below 0.
+            pick.lead.difference = round(scores.for_ranking[best] - scores.for_ranking[rivals[0]], 12) + 0.0
+            gaps = chain([gap], (standings.gap([best], [rival], weights) for rival in rivals[1:]))
+            ceiling = _ceiling(frame, standings, scores, weights, within & ~sure(scores))
+            pick.lead.real = ceiling < pick.score.interval[0] and all(map(standings.is_ahead, gaps))
+    for (lead, _), tested in zip(leads, standings.tested([gap for _, gap in leads]), strict=True):
+        lead.interval.extend(tested.interval)
 
 
-def _ceiling(frame: Frame, standings: Standings, weights: Floats, unsure: Flags) -> float:
+def _ceiling(frame: Frame, standings: Standings, scores: Accuracy, weights: Floats, unsure: Flags) -> float:
     """The most that any of those models may yet score. Where a sample missed a domain, nothing is ruled out."""
-    scores = standings.scores(weights)
     if frame.sample is None:
         return float(scores.highest[unsure & ~np.isnan(scores.coverage)].max(initial=-1))
     intervals = (standings.message(int(model), scores, weights).interval for model in np.flatnonzero(unsure))

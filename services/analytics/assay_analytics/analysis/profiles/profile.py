@@ -15,7 +15,8 @@ from assay_analytics.analysis.metrics.means import effective_sizes, item_sums, m
 from assay_analytics.analysis.metrics.ranks import could_change
 from assay_analytics.analysis.metrics.stability import anisotropy, ranks_by_weighting, scores_by_weighting
 from assay_analytics.analysis.metrics.weakness import Cells, weaknesses
-from assay_analytics.analysis.profiles.tallies import Tallies, caveats, some_models
+from assay_analytics.analysis.profiles.tallies import by_group, caveats, group_scores, pooled, some_models
+from assay_analytics.analysis.tallies import Tallies
 
 MAX_BYTES = 4_100_000
 """gRPC's default limit on a message is 4 MiB."""
@@ -31,9 +32,9 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
     width = max(len(capabilities.names), 1)
     occupied, cell = np.unique(domains.code.astype(np.int64) * width + capabilities.code, return_inverse=True)
     row, column = np.divmod(occupied, width)
-    cells = Tallies.of(frame, cell, len(occupied))
-    by_domain, by_capability = cells.pooled(row, len(domains.names)), cells.pooled(column, len(capabilities.names))
-    overall = cells.overall()
+    cells = by_group(frame, cell, len(occupied))
+    by_domain, by_capability = pooled(cells, row, len(domains.names)), pooled(cells, column, len(capabilities.names))
+    overall = pooled(cells)
 
     profile = pb.Profile(run=frame.run, grading=frame.grading, domains=domains.names, capabilities=capabilities.names)
     profile.domains_are_themes = _coincides(domains, frame.items.themes, frame.items.theme.tolist())
@@ -44,9 +45,9 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
         model: profile.models.add(
             model=frame.models[model],
             simulated=frame.simulated[model],
-            overall=overall.messages(model)[0],
-            by_domain=by_domain.messages(model),
-            by_capability=by_capability.messages(model),
+            overall=group_scores(overall[model])[0],
+            by_domain=group_scores(by_domain[model]),
+            by_capability=group_scores(by_capability[model]),
         )
         for model in sorted(chosen, key=lambda model: -np.nan_to_num(score[model], nan=-1))
     }
@@ -67,7 +68,8 @@ def _coincides(grouping: Grouping, names: Sequence[str], codes: Sequence[int]) -
 def _add_cells(profile: pb.Profile, shown: Shown, cells: Tallies, row: Indexes, column: Indexes) -> None:
     if np.count_nonzero(total(cells.counts[list(shown)])) * _LEAST_BYTES_PER_SCORE < MAX_BYTES:
         for model, message in shown.items():
-            for domain, capability, score in zip(row.tolist(), column.tolist(), cells.messages(model), strict=True):
+            scores = group_scores(cells[model])
+            for domain, capability, score in zip(row.tolist(), column.tolist(), scores, strict=True):
                 if score.total:
                     message.cells.add(domain=domain, capability=capability, score=score)
         if profile.ByteSize() <= MAX_BYTES:
@@ -160,8 +162,7 @@ def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.P
 def _add_formats(frame: Frame, shown: Shown) -> Iterator[str]:
     checked, models = frame.format_ok >= 0, len(frame.models)
     model, kept, right = frame.model[checked], frame.format_ok[checked] == 1, frame.outcome[checked] == CORRECT
-    weight = None if frame.weight is None else frame.weight[checked]
-    sums = widened(item_sums(model, frame.item[checked], kept, models, weight), frame.widening)
+    sums = widened(item_sums(model, frame.item[checked], kept, models, frame.weights(checked)), frame.widening)
     replies, correct, broken = (
         np.bincount(own, minlength=models) for own in (model, model[right], model[right & ~kept])
     )

@@ -17,22 +17,19 @@ from assay_analytics.analysis.metrics.counts import (
     Floats,
     first_answers,
     low_share,
-    settled,
     share,
     tally,
-    total,
 )
 from assay_analytics.analysis.metrics.means import effective_sizes, means
 from assay_analytics.analysis.metrics.paired import ALPHA, Differences, Weights
 from assay_analytics.analysis.metrics.ranks import rank_ranges_of
 from assay_analytics.analysis.metrics.weighting import covariances, weighted_intervals
-from assay_analytics.analysis.profiles.tallies import Tallies
-from assay_analytics.analysis.report.metric_messages import bounds, figure
+from assay_analytics.analysis.profiles.tallies import by_group, profile_scores
 
 MIN_SAMPLED = 20
 
 
-class _Gap(NamedTuple):
+class Gap(NamedTuple):
     items: tuple[Floats, Weights]
     """Each item's difference in score, and its weight."""
     scale: float
@@ -49,10 +46,10 @@ class Standings:
     def __init__(self, frame: Frame) -> None:
         self._frame, self._domain = frame, frame.items.domain.code
         self.domains = frame.items.domain.names
-        self.tallies = Tallies.of(frame, self._domain, len(self.domains))
-        self._by_domain, self._widening = self.tallies.scores(), frame.widening
-        mass = self.tallies.counts if self.tallies.weighted is None else self.tallies.weighted
-        self._settled = np.where(settled(self.tallies.counts) > 0, mass[..., IS_SETTLED].sum(axis=-1), 1)
+        self.tallies = by_group(frame, self._domain, len(self.domains))
+        self._by_domain = self.tallies.scores()
+        mass = self.tallies.weighted[..., IS_SETTLED].sum(axis=-1)
+        self._settled = np.where(mass > 0, mass, 1)
         self._side = lru_cache(maxsize=16)(self._side_of)
         self._items = np.split(np.argsort(self._domain), np.cumsum(np.bincount(self._domain))[:-1])
         """The item numbers of each domain."""
@@ -83,16 +80,9 @@ class Standings:
 
     def message(self, model: int, scores: Accuracy, weights: Floats) -> ProfileScore:
         used = np.flatnonzero(weights)
-        counts, sums = self.tallies.counts[model, used], self.tallies.sums[model, used].swapaxes(0, 1)
-        low, high = np.diagonal(weighted_intervals(means(sums), effective_sizes(sums), weights[used])).tolist()
-        return ProfileScore(
-            accuracy=figure(scores.accuracy[model]),
-            interval=bounds((low, high)),
-            accuracy_range=(scores.lowest[model], scores.highest[model]),
-            provisional=bool(scores.provisional[model]),
-            total=int(total(counts).sum()),
-            settled=int(settled(counts).sum()),
-        )
+        counts, sums = self.tallies.counts[model, used].sum(axis=0), self.tallies.sums[model, used].swapaxes(0, 1)
+        interval = np.diagonal(weighted_intervals(means(sums), effective_sizes(sums), weights[used]))
+        return profile_scores(counts[None], Accuracy(*(column[[model]] for column in scores)), interval[None])[0]
 
     def rank_ranges(self, present: Flags, scores: Accuracy, weights: Floats) -> Floats:
         frame = self._frame
@@ -106,24 +96,20 @@ class Standings:
         step = (weights * sums[..., 2] / np.maximum(sums[..., 0], 1) ** 2).max(axis=1)
         variance = np.add.outer(np.diag(covariance), np.diag(covariance)) - 2 * covariance
         # The sums are widened already, and a step is no standard error.
-        stretch = self._widening**2
+        stretch = self._frame.widening**2
         return rank_ranges_of(scores.lowest, scores.highest, variance * stretch, step / stretch, present=present)
 
-    def gaps(
-        self, first: Sequence[int], second: Sequence[int], weightings: Sequence[Floats], comparisons: int = 1
-    ) -> Iterator[ScoreGap]:
-        """The gap under each weighting. It is real only if it holds with every unsettled answer against it."""
-        gaps = [self._gap(first, second, weights) for weights in weightings]
-        intervals = Differences.weighted((gap.items for gap in gaps), self._widening).intervals(ALPHA / comparisons)
-        for gap, interval in zip(gaps, intervals, strict=True):
+    def tested(self, gaps: Sequence[Gap], comparisons: int = 1) -> Iterator[ScoreGap]:
+        """A gap is real only if it holds with every unsettled answer against it. Many take little longer than one."""
+        differences = Differences.weighted((gap.items for gap in gaps), self._frame.widening)
+        for gap, interval in zip(gaps, differences.intervals(ALPHA / comparisons), strict=True):
             low, high = np.clip(interval * gap.scale - gap.difference + (gap.least, gap.most), -1, 1).tolist()
             yield ScoreGap(difference=gap.difference, interval=(low, high), real=low > 0 or high < 0)
 
-    def is_ahead(self, model: int, rival: int, weights: Floats) -> bool:
+    def is_ahead(self, gap: Gap) -> bool:
         """Whether the gap's interval lies above 0, at the cost of one test instead of a search for its bounds."""
-        gap = self._gap([model], [rival], weights)
         bound = (gap.difference - gap.least) / gap.scale
-        return bool(Differences.weighted([gap.items], self._widening).p_above(bound)[0] <= ALPHA / 2)
+        return bool(Differences.weighted([gap.items], self._frame.widening).p_above(bound)[0] <= ALPHA / 2)
 
     def only(self, domain: int) -> Floats:
         return np.eye(1, len(self.domains), domain).ravel()
@@ -131,7 +117,7 @@ class Standings:
     def _weight(self, rows: slice | Flags) -> Floats | float:
         return 1.0 if self._frame.weight is None else self._frame.weight[rows]
 
-    def _gap(self, first: Sequence[int], second: Sequence[int], weights: Floats) -> _Gap:
+    def gap(self, first: Sequence[int], second: Sequence[int], weights: Floats) -> Gap:
         scores, one, other = self.scores(weights), list(first), list(second)
         items = np.concatenate([self._items[domain] for domain in np.flatnonzero(weights)])
         domain = self._domain[items]
@@ -141,7 +127,7 @@ class Standings:
         part = np.maximum(ours, theirs)
         differences = np.round(share(we_right - they_right - mean * (ours - theirs), part), 12)
         each = part * weights[domain]
-        return _Gap(
+        return Gap(
             items=(differences, Weights(each, each.max())),
             scale=each.sum(),
             difference=float(weights[domain] @ (we_right - they_right)),

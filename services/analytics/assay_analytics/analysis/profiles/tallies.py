@@ -1,8 +1,7 @@
 """Every model's answers, added up by any grouping of the items."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,83 +11,62 @@ from assay.messages import msg
 from assay.v1.profiles_pb2 import ProfileScore
 from assay_analytics.analysis.answers.names import listed, model_name, span
 from assay_analytics.analysis.frame import Frame, Sample
-from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy, accuracy_sums, pooled_intervals
-from assay_analytics.analysis.metrics.counts import CODES, Counts, Floats, Indexes, settled, tally, total
-from assay_analytics.analysis.metrics.means import Sums, widened
+from assay_analytics.analysis.metrics.accuracy import Accuracy, pooled_intervals
+from assay_analytics.analysis.metrics.counts import Counts, Floats, Indexes, settled, total
 from assay_analytics.analysis.report.metric_messages import bounds, figure
+from assay_analytics.analysis.tallies import Tallies
 
 MAX_DOMAINS = 1_000
 MAX_CELLS = 500_000
 
 
-@dataclass(frozen=True)
-class Tallies:
-    """The first two axes are the model and the group of items."""
-
-    counts: Counts
-    sums: Sums
-    """Weighted and widened, if the run is sampled."""
-    weighted: Floats | None = None
-    """The counts under a sampled run's weights."""
-
-    @classmethod
-    def of(cls, frame: Frame, group: Indexes, groups: int) -> Self:
-        """`group` is each item's."""
-        models, domains = len(frame.models), len(frame.items.domain.names)
-        if domains > MAX_DOMAINS or models * groups > MAX_CELLS:
-            raise InputError(
-                msg(
-                    'Run "{run}" has {domains:,} domains and {models:,} cells over all models; the limits are '
-                    "{max_domains:,} and {max_cells:,}. Give the items a coarser `domain` and `capability`.",
-                    run=frame.run,
-                    domains=domains,
-                    models=models * groups,
-                    max_domains=MAX_DOMAINS,
-                    max_cells=MAX_CELLS,
-                )
+def by_group(frame: Frame, group: Indexes, groups: int) -> Tallies:
+    """The first two axes are the model and the group of items. `group` is each item's."""
+    models, domains = len(frame.models), len(frame.items.domain.names)
+    if domains > MAX_DOMAINS or models * groups > MAX_CELLS:
+        raise InputError(
+            msg(
+                'Run "{run}" has {domains:,} domains and {models:,} cells over all models; the limits are '
+                "{max_domains:,} and {max_cells:,}. Give the items a coarser `domain` and `capability`.",
+                run=frame.run,
+                domains=domains,
+                models=models * groups,
+                max_domains=MAX_DOMAINS,
+                max_cells=MAX_CELLS,
             )
-        cell = frame.model.astype(np.int64) * groups + group[frame.item]
-        cells, shape = models * groups, (models, groups, CODES)
-        counts = tally(cell, frame.outcome, (cells, CODES))
-        sums = widened(accuracy_sums(cell, frame.item, frame.outcome, cells, frame.weight), frame.widening)
-        weighted = (
-            None if frame.weight is None else tally(cell, frame.outcome, (cells, CODES), frame.weight).reshape(shape)
         )
-        return cls(counts.reshape(shape), sums.reshape(models, groups, *sums.shape[1:]), weighted)
+    return Tallies.of(frame, frame.model.astype(np.int64) * groups + group[frame.item], models, groups)
 
-    def scores(self, model: int | slice = slice(None)) -> Accuracy:
-        return accuracy(self.counts[model], None if self.weighted is None else self.weighted[model])
 
-    def overall(self) -> Self:
-        return self.pooled(np.zeros(self.counts.shape[1], np.int64), 1)
+def pooled(tallies: Tallies, into: Indexes | int = 0, groups: int = 1) -> Tallies:
+    """`into` is each present group's larger one. By default all become one."""
 
-    def pooled(self, into: Indexes, groups: int) -> Self:
-        """`into` is each present group's larger one."""
+    def added(parts: NDArray[Any]) -> NDArray[Any]:
+        whole = np.zeros((len(parts), groups, *parts.shape[2:]), parts.dtype)
+        np.add.at(whole.swapaxes(0, 1), np.broadcast_to(into, parts.shape[1]), parts.swapaxes(0, 1))
+        return whole
 
-        def added(parts: NDArray[Any]) -> NDArray[Any]:
-            whole = np.zeros((len(parts), groups, *parts.shape[2:]), parts.dtype)
-            np.add.at(whole.swapaxes(0, 1), into, parts.swapaxes(0, 1))
-            return whole
+    return tallies.map(added)
 
-        return type(self)(added(self.counts), added(self.sums), None if self.weighted is None else added(self.weighted))
 
-    def messages(self, model: int) -> list[ProfileScore]:
-        """One for each group."""
-        counts = self.counts[model]
-        scores = self.scores(model)
-        columns = (scores.accuracy, pooled_intervals(self.sums[model]), scores.lowest, scores.highest)
-        rows = zip(*(c.tolist() for c in (*columns, scores.provisional, total(counts), settled(counts))), strict=True)
-        return [
-            ProfileScore(
-                accuracy=figure(mean),
-                interval=bounds(interval),
-                accuracy_range=(lowest, highest),
-                provisional=provisional,
-                total=answers,
-                settled=decided,
-            )
-            for mean, interval, lowest, highest, provisional, answers, decided in rows
-        ]
+def group_scores(own: Tallies) -> list[ProfileScore]:
+    """One model's, for each group."""
+    return profile_scores(own.counts, own.scores(), pooled_intervals(own.sums))
+
+
+def profile_scores(counts: Counts, scores: Accuracy, intervals: Floats) -> list[ProfileScore]:
+    rows = zip(*(column.tolist() for column in (*scores, intervals, total(counts), settled(counts))), strict=True)
+    return [
+        ProfileScore(
+            accuracy=figure(mean),
+            interval=bounds(interval),
+            accuracy_range=(lowest, highest),
+            provisional=provisional,
+            total=answers,
+            settled=decided,
+        )
+        for mean, _, lowest, highest, provisional, interval, answers, decided in rows
+    ]
 
 
 def caveats(frame: Frame, tallies: Tallies) -> list[str]:

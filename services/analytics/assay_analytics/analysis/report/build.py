@@ -12,7 +12,7 @@ from assay.v1.domain_pb2 import Endpoint
 from assay_analytics.analysis.answers.names import choose_models
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.accuracy import accuracy
-from assay_analytics.analysis.metrics.counts import Counts, Floats, Indexes, counts_by_model
+from assay_analytics.analysis.metrics.counts import Counts, Indexes, counts_by_model
 from assay_analytics.analysis.metrics.difficulty import distributions, models_right
 from assay_analytics.analysis.metrics.ranks import rank_ranges, ranks
 from assay_analytics.analysis.profiles.usage import usage_of
@@ -21,7 +21,7 @@ from assay_analytics.analysis.report.corrected import Evidence, corrected_score
 from assay_analytics.analysis.report.metric_messages import ranks_provisional
 from assay_analytics.analysis.report.model import model_report
 from assay_analytics.analysis.report.notes import lapse_note, notes, sampling_notes
-from assay_analytics.analysis.report.sample_overlap import sampled_standings, shared_items
+from assay_analytics.analysis.report.sample_overlap import sampled_standings, shared_items, use_intervals
 from assay_analytics.analysis.report.sampling_summary import sampling_report
 
 _UNEVEN = msg("ReLE's strategy asks more where scores vary, so the items that all models share misstate the run")
@@ -46,18 +46,17 @@ def build_report(
         if evidence:
             model.corrected.CopyFrom(corrected_score(evidence, frame.whole.rows(number)))
     scores = accuracy(*counts_by_model(frame))
-    _rank(scored, scores.for_ranking[chosen])
     answers = slice(None) if len(chosen) == len(frame.models) else np.isin(frame.model, chosen)
     columns = frame.model[answers], frame.item[answers], frame.outcome[answers]
     if frame.sample:
         intervals, spans = sampled_standings(frame, scores, np.asarray(chosen))
-        for model, interval in zip(scored, intervals.tolist(), strict=True):
-            if model.total and not model.provisional:
-                model.interval[:] = interval
+        use_intervals(scored, intervals)
     else:
         spans = rank_ranges(*columns, len(frame.models))[chosen]
         _rank_decoupling(scored)
-    for model, span in zip(scored, spans, strict=True):
+    for model, rank, span in zip(scored, ranks(scores.for_ranking[chosen]), spans, strict=True):
+        if not math.isnan(rank):
+            model.rank = int(rank)
         if model.total:
             model.rank_range.extend(span.astype(int).tolist())
     report = Report(
@@ -85,12 +84,6 @@ def build_report(
     if evidence and evidence.labels.lapsed:
         add_notes(report, lapse_note(evidence.labels))
     return report
-
-
-def _rank(models: list[ModelReport], scores: Floats) -> None:
-    for model, rank in zip(models, ranks(scores), strict=True):
-        if not math.isnan(rank):
-            model.rank = int(rank)
 
 
 def _rank_decoupling(models: list[ModelReport]) -> None:

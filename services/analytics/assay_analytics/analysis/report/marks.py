@@ -9,7 +9,6 @@ from assay.v1.analytics_pb2 import MeanMarks, ModelReport
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Indexes
 from assay_analytics.analysis.metrics.marks import MARKS, mean_marks
-from assay_analytics.analysis.metrics.sampling_error import weights_of
 from assay_analytics.analysis.report.metric_messages import with_intervals
 
 NO_PROCESS = msg("under 95% of the answers have a process mark, which takes a model as judge")
@@ -41,7 +40,7 @@ def add_marks(report: ModelReport, frame: Frame, rows: slice) -> None:
 def _marks(frame: Frame, rows: Indexes, group: Indexes) -> Iterator[tuple[int, MeanMarks]]:
     codes, cell = np.unique(group, return_inverse=True)
     answered = frame.item[rows], frame.outcome[rows], frame.process[rows]
-    result = mean_marks(cell, *answered, len(codes), weights_of(frame, rows), frame.widening)
+    result = mean_marks(cell, *answered, len(codes), frame.weights(rows), frame.widening)
     columns = (codes.tolist(), result.answers.tolist(), result.coverage.tolist())
     for fields, code, answers, coverage in zip(
         with_intervals(MARKS, result.marks, result.intervals), *columns, strict=True

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from assay.messages import msg
-from assay.v1.analytics_pb2 import Calibration, CalibrationBin, ModelReport, OutcomeCounts, Score, ShortAnswerScore
+from assay.v1.analytics_pb2 import ModelReport, OutcomeCounts, Score, ShortAnswerScore
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, OUTCOME_NAMES
-from assay_analytics.analysis.metrics import calibration
 from assay_analytics.analysis.metrics.accuracy import accuracy, pooled_intervals
 from assay_analytics.analysis.metrics.counts import CODES, LOW_COVERAGE, Counts, Floats, settled, share, total
 from assay_analytics.analysis.metrics.intervals import Interval
 from assay_analytics.analysis.metrics.means import Sums, mean_intervals
 from assay_analytics.analysis.metrics.ranks import could_change
 from assay_analytics.analysis.metrics.short_answer import FIGURES, short_answer_scores
+from assay_analytics.analysis.tallies import Tallies
 
 NO_SHORT_ANSWERS = msg("there are no short-answer items")
 NONE_ATTEMPTED = msg('"correct given attempted" needs an attempted answer')
@@ -31,15 +31,13 @@ def bounds(interval: Interval) -> Sequence[float]:
 
 
 def score_messages(
-    counts: Counts, sums: Sums | None = None, guesses: Floats | None = None, weighted: Floats | None = None
+    counts: Counts, weighted: Floats, sums: Sums | None = None, guesses: Floats | None = None
 ) -> list[Score]:
-    """One message for each row of counts, `accuracy_sums` and the answers that guessing would get right.
+    """One message for each row of arrays like those of `Tallies`, and of the answers that guessing would get right.
 
-    For a sample, `weighted` is the weighted tally, and the sums and guesses are weighted too.
     The messages are shared: copy one before changing it.
     """
-    scores, answers = accuracy(counts, weighted), total(counts)
-    mass = answers if weighted is None else weighted.sum(axis=-1)
+    scores, answers, mass = accuracy(counts, weighted), total(counts), weighted.sum(axis=-1)
     chance = share(np.nan if guesses is None else np.where(guesses > 0, guesses, np.nan), mass)
     intervals = np.empty((len(counts), 0)) if sums is None else pooled_intervals(sums)
     figures = (scores.accuracy, scores.coverage, chance, scores.lowest, scores.highest, scores.provisional)
@@ -84,17 +82,13 @@ def with_intervals(names: Sequence[str], values: Floats, intervals: Floats) -> I
         yield fields
 
 
-def short_answer_messages(counts: Counts, sums: Sums, weighted: Floats | None = None) -> list[ShortAnswerScore]:
-    """One message for each row of counts and `short_answer_sums`."""
-    scores, answers = short_answer_scores(counts, weighted), total(counts)
-    figures = with_intervals(
-        FIGURES, np.column_stack([getattr(scores, name) for name in FIGURES]), mean_intervals(sums)
-    )
+def short_answer_messages(short: Tallies) -> list[ShortAnswerScore]:
+    """One message for each row. The sums are `short_answer_sums`."""
+    scores, answers = short_answer_scores(short.counts, short.weighted), total(short.counts)
+    figures = with_intervals(FIGURES, np.column_stack(scores), mean_intervals(short.sums))
     return [
         ShortAnswerScore(**fields, total=size, coverage=figure(covered), reason=_short_answer_reason(fields, size))
-        for fields, size, covered in zip(
-            figures, answers.tolist(), share(settled(counts), answers).tolist(), strict=True
-        )
+        for fields, size, covered in zip(figures, answers.tolist(), short.scores().coverage.tolist(), strict=True)
     ]
 
 
@@ -102,35 +96,3 @@ def _short_answer_reason(figures: Container[str], answers: int) -> str | None:
     if "f_score" not in figures:
         return LOW_COVERAGE if answers else NO_SHORT_ANSWERS
     return None if "correct_given_attempted" in figures else NONE_ATTEMPTED
-
-
-def calibration_message(result: calibration.Calibration) -> Calibration:
-    message = Calibration(
-        ece=figure(result.ece),
-        brier=figure(result.brier),
-        overconfidence=figure(result.overconfidence),
-        auroc=figure(result.auroc),
-        mean_confidence=figure(result.mean_confidence),
-        accuracy=figure(result.accuracy),
-        stated=result.stated,
-        unstated_share=figure(result.unstated_share),
-        reason=result.reason,
-        ece_interval=bounds(result.ece_interval),
-        brier_interval=bounds(result.brier_interval),
-        overconfidence_interval=bounds(result.overconfidence_interval),
-        auroc_interval=bounds(result.auroc_interval),
-        few_stated=result.few_stated,
-    )
-    if bins := result.bins:
-        message.bins.extend(
-            CalibrationBin(
-                lower=calibration.EDGES[index],
-                upper=calibration.EDGES[index + 1],
-                count=count,
-                mean_confidence=figure(bins.mean_confidence[index]),
-                accuracy=figure(bins.accuracy[index]),
-                interval=bins.interval[index].tolist() if count else None,
-            )
-            for index, count in enumerate(bins.count.tolist())
-        )
-    return message

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from google.protobuf.struct_pb2 import NULL_VALUE
@@ -11,13 +12,11 @@ from numpy.typing import NDArray
 from assay.messages import msg
 from assay.v1.analytics_pb2 import DecouplingSummary, ModelReport, ThemeAbilities
 from assay_analytics.analysis.frame import Frame, Items
-from assay_analytics.analysis.metrics.accuracy import accuracy_sums
 from assay_analytics.analysis.metrics.calibration import calibration
 from assay_analytics.analysis.metrics.counts import (
-    CODES,
     CORRECT,
     IS_SETTLED,
-    Counts,
+    Flags,
     Floats,
     low_coverage,
     tally,
@@ -25,16 +24,15 @@ from assay_analytics.analysis.metrics.counts import (
 )
 from assay_analytics.analysis.metrics.decoupling import MIN_THEMES, Decoupling, decoupling, decoupling_intervals
 from assay_analytics.analysis.metrics.means import Sums, item_sums, mean_intervals, means, widened
-from assay_analytics.analysis.metrics.sampling_error import weights_of
 from assay_analytics.analysis.metrics.short_answer import FIGURES, short_answer_sums
 from assay_analytics.analysis.report.marks import add_marks
 from assay_analytics.analysis.report.metric_messages import (
-    calibration_message,
     figure,
     score_messages,
     short_answer_messages,
     with_intervals,
 )
+from assay_analytics.analysis.tallies import Tallies
 
 _LEFT_OUT = msg("themes without both objective and short-answer items are left out")
 _NONE_SAMPLED = msg("the sample has no short-answer item")
@@ -43,15 +41,6 @@ _THEME_UNSAMPLED = msg(
 )
 _LAGGARD = {-1.0: "subjective", 0.0: "neither", 1.0: "objective"}
 
-Number = TypeVar("Number", np.int64, np.float64)
-
-
-class _Ability(NamedTuple):
-    """One entry for each theme."""
-
-    counts: Counts
-    sums: Sums
-
 
 def model_report(frame: Frame, model: int) -> ModelReport:
     """One model's scores. Ranks depend on the other models, so `build_report` adds them."""
@@ -59,45 +48,37 @@ def model_report(frame: Frame, model: int) -> ModelReport:
     themes, item, outcome = frame.items.themes, frame.item[rows], frame.outcome[rows]
     types, (is_objective, is_subjective) = frame.items.types, _abilities(frame.items)
     theme, kind = frame.items.theme[item], frame.items.type[item]
-    cell, cells = theme * len(types) + kind, len(themes) * len(types)
-    counts = tally(cell, outcome, (cells, CODES))
-    weight, widening, chance = weights_of(frame, rows), frame.widening, np.nan_to_num(frame.items.chance[item])
-    weighted = None if weight is None else tally(cell, outcome, (cells, CODES), weight)
-    guesses = np.bincount(cell, chance if weight is None else chance * weight, cells).astype(np.float64)
-    sums = widened(accuracy_sums(cell, item, outcome, cells, weight), widening)
-    report = _accuracies(themes, types, counts, sums, guesses, weighted)
+    cell, shape = theme * len(types) + kind, (len(themes), len(types))
+    tallies, weight = Tallies.of(frame, cell, *shape, rows=rows), frame.weights(rows)
+    guesses = tally(theme, kind, shape, np.nan_to_num(frame.items.chance[item]) * (1 if weight is None else weight))
+    report = _accuracies(themes, types, tallies, guesses)
     report.model, report.simulated = frame.models[model], frame.simulated[model]
 
-    by_theme = counts.reshape(len(themes), len(types), CODES)
+    def by_theme(flags: Flags, sums: Sums) -> Tallies:
+        return replace(tallies[:, flags].map(lambda array: array.sum(axis=1)), sums=widened(sums, frame.widening))
+
     own = np.flatnonzero(is_subjective[kind])
-    sums = short_answer_sums(theme[own], item[own], outcome[own], len(themes), None if weight is None else weight[own])
-    short = _Ability(by_theme[:, is_subjective].sum(axis=1), widened(sums, widening))
-    short_weighted = None if weighted is None else weighted.reshape(by_theme.shape)[:, is_subjective].sum(axis=1)
-    _add_short_answers(report, themes, short, short_weighted)
+    sums = short_answer_sums(theme[own], item[own], outcome[own], len(themes), frame.weights(rows.start + own))
+    short = by_theme(is_subjective, sums)
+    _add_short_answers(report, themes, short)
     if frame.sample and not own.size and is_subjective[frame.items.type].any():
         report.short_answer.reason = _NONE_SAMPLED
     own = np.flatnonzero(is_objective[kind] & IS_SETTLED[outcome])
-    right = outcome[own] == CORRECT
-    sums = item_sums(theme[own], item[own], right, len(themes), None if weight is None else weight[own])
-    objective = _Ability(by_theme[:, is_objective].sum(axis=1), widened(sums, widening))
-    subjective = _Ability(short.counts, short.sums[:, FIGURES.index("f_score")])
+    sums = item_sums(theme[own], item[own], outcome[own] == CORRECT, len(themes), frame.weights(rows.start + own))
+    objective, subjective = by_theme(is_objective, sums), replace(short, sums=short.sums[:, FIGURES.index("f_score")])
     _add_decoupling(report, themes, objective, subjective, _themes_with_both(frame.items) if frame.sample else 0)
-    calibrated = calibration(outcome, frame.confidence[rows], item, weight, widening)
-    report.calibration.CopyFrom(calibration_message(calibrated))
+    report.calibration.CopyFrom(calibration(outcome, frame.confidence[rows], item, weight, frame.widening))
     add_marks(report, frame, rows)
     return report
 
 
-def _accuracies(
-    themes: Sequence[str], types: Sequence[str], counts: Counts, sums: Sums, guesses: Floats, weighted: Floats | None
-) -> ModelReport:
-    """From arrays with an entry for each theme and type."""
-    counts = _with_margins(counts, len(types))
-    wanted = total(counts) > 0
+def _accuracies(themes: Sequence[str], types: Sequence[str], tallies: Tallies, guesses: Floats) -> ModelReport:
+    """From tables of themes by types."""
+    tallies, guesses = tallies.map(_with_margins), _with_margins(guesses)
+    wanted = total(tallies.counts) > 0
     wanted[-1, -1] = True
-    weighted = None if weighted is None else _with_margins(weighted, len(types))[wanted]
-    sums, guesses = _with_margins(sums, len(types))[wanted], _with_margins(guesses, len(types))[wanted]
-    *scores, overall = score_messages(counts[wanted], sums, guesses, weighted)
+    cells = tallies[wanted]
+    *scores, overall = score_messages(cells.counts, cells.weighted, cells.sums, guesses[wanted])
     report = ModelReport(**{field.name: value for field, value in overall.ListFields()})
     for (row, column), score in zip(np.argwhere(wanted)[:-1].tolist(), scores, strict=True):
         if row == len(themes):
@@ -109,27 +90,24 @@ def _accuracies(
     return report
 
 
-def _with_margins(cells: NDArray[Number], types: int) -> NDArray[Number]:
-    """A table of themes by types, with the totals as its last row and column."""
-    table = cells.reshape(-1, types, *cells.shape[1:])
-    for axis in (0, 1):
-        table = np.concatenate([table, table.sum(axis=axis, keepdims=True)], axis=axis)
-    return table
+def _with_margins(table: NDArray[Any]) -> NDArray[Any]:
+    """With the totals as its last row and column."""
+    return _with_total(_with_total(table), axis=1)
 
 
-def _add_short_answers(report: ModelReport, themes: Sequence[str], short: _Ability, weighted: Floats | None) -> None:
-    rows = np.flatnonzero(total(short.counts))
-    counts = np.concatenate([short.counts[rows], short.counts.sum(axis=0, keepdims=True)])
-    sums = np.concatenate([short.sums[rows], short.sums.sum(axis=0, keepdims=True)])
-    if weighted is not None:
-        weighted = np.concatenate([weighted[rows], weighted.sum(axis=0, keepdims=True)])
-    *by_theme, overall = short_answer_messages(counts, sums, weighted)
+def _with_total(table: NDArray[Any], axis: int = 0) -> NDArray[Any]:
+    return np.concatenate([table, table.sum(axis=axis, keepdims=True)], axis=axis)
+
+
+def _add_short_answers(report: ModelReport, themes: Sequence[str], short: Tallies) -> None:
+    rows = np.flatnonzero(total(short.counts)).tolist()
+    *by_theme, overall = short_answer_messages(short.map(_with_total)[[*rows, -1]])
     report.short_answer.CopyFrom(overall)
-    for row, scores in zip(rows.tolist(), by_theme, strict=True):
+    for row, scores in zip(rows, by_theme, strict=True):
         report.short_answer_by_theme[themes[row]].CopyFrom(scores)
 
 
-def _abilities(items: Items) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def _abilities(items: Items) -> tuple[Flags, Flags]:
     """Which types count as objective, and which as subjective."""
     return items.types_where(lambda k: k.ability == "objective"), items.types_where(lambda k: k.ability == "subjective")
 
@@ -141,7 +119,7 @@ def _themes_with_both(items: Items) -> int:
 
 
 def _add_decoupling(
-    report: ModelReport, themes: Sequence[str], objective: _Ability, subjective: _Ability, needed: int
+    report: ModelReport, themes: Sequence[str], objective: Tallies, subjective: Tallies, needed: int
 ) -> None:
     """With both abilities in fewer than `needed` themes, the figures would not be those of the full run."""
     both = np.flatnonzero((total(objective.counts) > 0) & (total(subjective.counts) > 0))

@@ -1,8 +1,11 @@
 """Intervals, rank ranges and common items of a sampled run, which depend on how the models' samples overlap."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from assay.sampling.plan import Plan
+from assay.v1.analytics_pb2 import ModelReport, Score
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy_sums
 from assay_analytics.analysis.metrics.counts import Floats, Indexes
@@ -30,6 +33,13 @@ def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[
     gaps, present = np.add.outer(variance, variance) - 2 * covariance, sums[:, 0, 0] > 0
     step = 1 / item_counts(sums[:, 0])
     return intervals, rank_ranges_of(scores.lowest[chosen], scores.highest[chosen], gaps, step, present=present)
+
+
+def use_intervals(scores: Sequence[Score | ModelReport], intervals: Floats) -> None:
+    """Put those of `sampled_standings` in place of the ones that the weights alone give."""
+    for score, interval in zip(scores, intervals.tolist(), strict=True):
+        if score.total and not score.provisional:
+            score.interval[:] = interval
 
 
 def shared_items(plan: Plan, chosen: Indexes) -> Indexes | None:

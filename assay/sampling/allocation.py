@@ -22,11 +22,11 @@ def levelled(present: Counts, ceilings: Counts, calls: int) -> Counts:
 
 def towards(present: Counts, targets: Floats | Counts, calls: int) -> Counts:
     """Move every count the same share of the way up to its target, for at most so many calls."""
-    wanted = np.maximum(targets - present, 0)
+    wanted = np.maximum(targets - present, 0).ravel()
     calls = max(min(calls, round(float(wanted.sum()))), 0)
     exact = wanted * (calls / max(wanted.sum(), 1e-9))
     added = np.floor(exact + 1e-9).astype(np.int64)
     # What rounding down has left goes to the largest remainders.
     room = np.flatnonzero(added < np.ceil(wanted - 1e-9))
     added[room[np.argsort((added - exact)[room], kind="stable")[: max(calls - added.sum(), 0)]]] += 1
-    return present + added
+    return present + added.reshape(present.shape)

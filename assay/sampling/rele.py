@@ -38,7 +38,7 @@ def next_round(
     for probe in (_PROBE_ITEMS, np.maximum(wanted, _PROBE_ITEMS)):
         targets = np.where(sampled[:, None], np.maximum(counts, np.minimum(probe, design.sizes)), counts)
         if spent < allowed and (targets > counts).any():
-            return _towards(counts, targets, allowed - spent)
+            return towards(counts, targets, allowed - spent)
     variances = np.array([_shrunk(design, row, own) for row, own in zip(counts, scores, strict=True)])
     if goal.precision:
         tight = np.nan_to_num(reaches(estimate(design, counts, scores)))[:, None] <= goal.precision
@@ -53,17 +53,13 @@ def next_round(
     step = min(max(int(counts[ceilings > counts].sum()) // (4 if goal.precision else 2), counts.size), allowed - spent)
     shares = np.asarray(np.sqrt(variances / _known(costs, counts.shape)) * design.sizes, np.float64)
     targets = spread(shares.ravel(), counts.ravel(), ceilings.ravel(), int(counts.sum()) + step)
-    return _towards(counts, targets, step)
+    return towards(counts, targets.reshape(counts.shape), step)
 
 
 def _shrunk(design: Design, counts: Counts, scores: Floats) -> Floats:
     """One model's variances by stratum, each drawn towards their mean."""
     own = stratum_variances(design.stratum[design.positions(counts)], scores, counts)
     return np.asarray((counts * own + _POOLED_ITEMS * np.average(own, weights=design.sizes)) / (counts + _POOLED_ITEMS))
-
-
-def _towards(counts: Counts, targets: Floats | Counts, calls: int) -> Counts:
-    return towards(counts.ravel(), targets.ravel(), calls).reshape(counts.shape)
 
 
 def _known(costs: Floats | None, shape: tuple[int, ...]) -> Floats:

@@ -9,7 +9,7 @@ from assay.errors import ConflictError, InputError
 from assay.store import replies
 from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest
 from assay.v1.domain_pb2 import Item
-from assay_analytics.analysis.profiles.usage import price_of, usages
+from assay_analytics.analysis.profiles.usage import recorded_prices
 from assay_analytics.api.comparisons import ComparisonApi
 from assay_generator.notices import of_reuse
 from tests.generator.shop import costing
@@ -48,7 +48,7 @@ async def test_a_new_run_takes_stored_replies_for_nothing_under_any_alias(shop, 
     with database.reading() as connection:
         assert replies.load(connection, shop.run("second").id, [0])[0].reused_from == "first"
     assert [answer.reused_from for answer in shop.answers("second")].count("first") == 4
-    assert price_of(usages(shop.frame("second"), {})[0]) == 2000
+    assert recorded_prices(shop.frame("second"), {})[0] == 2000
 
 
 @pytest.mark.parametrize("change", [{"reuse": None}, {"temperature": 0.9}, {"models": ["other"]}, {"team": "other"}])

@@ -162,6 +162,10 @@ class Frame:
         """The factor on standard errors that allows for early stopping. 1 for an ordinary run."""
         return self.sample.plan.goal.widening(self.sample.plan.design.size) if self.sample else 1.0
 
+    @property
+    def overridden(self) -> NDArray[np.bool_]:
+        return np.asarray(self.decided_by == DECIDER_CODES[DecidedBy.PERSON])
+
     def rows(self, model: int) -> slice:
         """Where the model's answers are in each array."""
         return slice(*np.searchsorted(self.model, np.array([model, model + 1], self.model.dtype)).tolist())

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import structlog
 from sqlalchemy import Connection
@@ -46,28 +47,19 @@ class GradingApi(Api):
 
     def audit_judge(self, request: pb.AuditJudgeRequest, caller: Caller) -> pb.AuditJudgeResponse:
         candidate, pool = self._candidate(request.judge), Pool()
-
-        def audit(connection: Connection, run: Run) -> pb.SwappedRun:
-            return audit_into(pool, connection, self.frames, run, candidate, labels=request.labels)
-
+        audit = partial(audit_into, pool=pool, frames=self.frames, candidate=candidate, labels=request.labels)
         rows = self._each(request.runs, caller, audit, writing=False)
         return pb.AuditJudgeResponse(swap=pb.Swap(runs=rows, audit=pool.audit(request.judge)))
 
     def promote_judge(self, request: pb.PromoteJudgeRequest, caller: Caller) -> pb.PromoteJudgeResponse:
         candidate = self._candidate(request.judge)
-
-        def promote(connection: Connection, run: Run) -> pb.SwappedRun:
-            return promoting.promote_judge(connection, run, candidate, force=request.force, dry_run=request.dry_run)
-
+        promote = partial(promoting.promote_judge, candidate=candidate, force=request.force, dry_run=request.dry_run)
         rows = self._each(request.runs, caller, promote, writing=not request.dry_run)
         return pb.PromoteJudgeResponse(swap=pb.Swap(runs=rows))
 
     def roll_back_judge(self, request: pb.RollBackJudgeRequest, caller: Caller) -> pb.RollBackJudgeResponse:
         check_name("a judge", request.judge)
-
-        def roll_back(connection: Connection, run: Run) -> pb.SwappedRun:
-            return promoting.roll_back(connection, run, request.judge, dry_run=request.dry_run)
-
+        roll_back = partial(promoting.roll_back, judge=request.judge, dry_run=request.dry_run)
         rows = self._each(request.runs, caller, roll_back, writing=not request.dry_run)
         return pb.RollBackJudgeResponse(swap=pb.Swap(runs=rows))
 

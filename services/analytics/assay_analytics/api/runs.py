@@ -191,9 +191,7 @@ class RunApi(Api):
         return self._no_room
 
     def _describe(self, connection: Connection, run: runs.Run) -> pb.Run:
-        described = _outline(run)
-        described.progress.CopyFrom(self._progress(connection, run))
-        return described
+        return _outline(run, progress=self._progress(connection, run))
 
 
 def _as_it_would_be(connection: Connection, run: runs.Run, estimate: pb.Estimate) -> pb.Run:
@@ -203,14 +201,12 @@ def _as_it_would_be(connection: Connection, run: runs.Run, estimate: pb.Estimate
         progress = plans.progress_of(connection, runs.load(connection, run.id))
         if progress.HasField("spent"):
             estimate.spent = progress.spent
-    described = _outline(run)
-    described.estimate.CopyFrom(estimate)
-    return described
+    return _outline(run, estimate=estimate)
 
 
-def _outline(run: runs.Run) -> pb.Run:
+def _outline(run: runs.Run, progress: Progress | None = None, estimate: pb.Estimate | None = None) -> pb.Run:
     name = shares.shared_name(run.team, run.name) if run.shared else run.name
-    described = pb.Run(name=name, team=run.team, items=run.item_count)
+    described = pb.Run(name=name, team=run.team, items=run.item_count, progress=progress, estimate=estimate)
     described.created.FromMicroseconds(int(run.created * 1e6))
     described.latest_grading = run.gradings[run.grading].name
     described.models.extend(model.name for model in run.models)

@@ -50,9 +50,5 @@ def listed(names: Iterable[str]) -> str:
     return msg("{names} and {more:,} more", names=shown, more=more) if more > 0 else shown
 
 
-def model_name(model: str, simulated: bool) -> str:
-    return msg("{model} (simulated)", model=model) if simulated else model
-
-
 def span(least: int, most: int) -> str:
     return f"{least:,}" if least == most else msg("{least:,} to {most:,}", least=least, most=most)

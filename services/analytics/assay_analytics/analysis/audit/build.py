@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from assay.domain.vocabulary import DecidedBy
 from assay.messages import msg
 from assay.messages.wire import add_notes
 from assay.store.runs import Model
@@ -12,7 +11,7 @@ from assay.v1.audit_pb2 import Audit
 from assay.v1.domain_pb2 import Judge
 from assay_analytics.analysis.audit.raters import LABELS, Raters
 from assay_analytics.analysis.audit.statistics import audit_figures
-from assay_analytics.analysis.frame import DECIDER_CODES, PENDING, Frame, ImportedVerdicts, Labels
+from assay_analytics.analysis.frame import PENDING, Frame, ImportedVerdicts, Labels
 from assay_analytics.analysis.metrics.counts import low_coverage_of
 from assay_analytics.analysis.report.notes import lapse_note
 
@@ -72,7 +71,7 @@ def _grading_notes(against: Frame) -> Iterator[str]:
         'False passes and false fails take "{grading}" to be right. Two judges can also be wrong together.',
         grading=against.grading,
     )
-    if overridden := int((against.decided_by == DECIDER_CODES[DecidedBy.PERSON]).sum()):
+    if overridden := int(against.overridden.sum()):
         yield msg(
             'In "{grading}", a person decided {overridden:,} of the verdicts, and these stand.',
             grading=against.grading,

@@ -33,7 +33,7 @@ def disagreement_page(
     found = np.flatnonzero(listed(raters, kinds, kind, unreviewed=unreviewed))
     # By item, so that a wrong key shows as a row of like cases. A place in this order stays the same while
     # verdicts come and go between two pages.
-    slots = raters.slots[found]
+    slots = raters.frame.slot[raters.audited][found]
     place = pairs.item[found].astype(np.int64) * len(raters.run.models) + pairs.model[found]
     place = place * MAX_REPEATS + (slots & (MAX_REPEATS - 1))
     rest = np.argsort(place)[np.count_nonzero(place < start) :]

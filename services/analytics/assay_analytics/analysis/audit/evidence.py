@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from assay.domain.cutoffs import cut_by_provider
-from assay.domain.vocabulary import DecidedBy
 from assay.judges import JudgeKind
 from assay.store.figures import BY_A_JUDGE
 from assay.store.runs import Grading, Run
@@ -29,7 +28,7 @@ from assay_analytics.store import audited, draws, labels
 
 def before_overrides(connection: Connection, run: Run, grading: Grading, frame: Frame) -> Frame:
     """The frame with the judge's own verdicts. People override the errors that they find, which would hide them."""
-    overridden = np.flatnonzero(frame.decided_by == DECIDER_CODES[DecidedBy.PERSON])
+    overridden = np.flatnonzero(frame.overridden)
     if not len(overridden):
         return frame
     own = audited.overridden(connection, run.id, grading.number)

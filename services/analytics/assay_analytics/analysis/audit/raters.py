@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import Connection
 
-from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError, NotFoundError
 from assay.judges import JudgeKind
 from assay.messages import msg
 from assay.store.runs import Grading, Run
 from assay_analytics.analysis.audit.evidence import before_overrides, imported_verdicts, load_drawn_labels, load_labels
 from assay_analytics.analysis.audit.paired_outcomes import PairedOutcomes
-from assay_analytics.analysis.frame import DECIDER_CODES, PENDING, Frame, ImportedVerdicts, Labels
+from assay_analytics.analysis.frame import PENDING, Frame, ImportedVerdicts, Labels
 from assay_analytics.analysis.frame_cache import Frames
-from assay_analytics.analysis.metrics.counts import Flags, Indexes
+from assay_analytics.analysis.metrics.counts import Flags
 
 LABELS = "labels"
 """People's labels, or else `IMPORTED`. A grading of that name holds those of the file, so nothing is out of reach."""
@@ -45,11 +44,6 @@ class Raters:
     def audited(self) -> Flags:
         return np.asarray((self.reference.outcome != PENDING) | (self.against is not None))
 
-    @property
-    def slots(self) -> Indexes:
-        """One for each entry of `paired()`."""
-        return self.frame.slot[self.audited]
-
     def paired(self) -> PairedOutcomes:
         frame = self.frame
         return PairedOutcomes(
@@ -67,19 +61,18 @@ def load_raters(connection: Connection, frames: Frames, run: Run, grading_name: 
     grading = _audited_grading(run, grading_name, against_name)
     standing = _entire(frames.load(connection, run, grading))
     frame = before_overrides(connection, run, grading, standing)
-    overridden = standing.decided_by == DECIDER_CODES[DecidedBy.PERSON]
     labels = load_labels(connection, run, grading, frame) if against_name in ("", LABELS) else None
     if labels and (labels.outcome != PENDING).any():
-        return Raters(run, grading, frame, overridden, None, labels)
+        return Raters(run, grading, frame, standing.overridden, None, labels)
     named = against_name == IMPORTED and all(other.name != IMPORTED for other in run.gradings)
     if (named or against_name in ("", LABELS)) and (verdicts := imported_verdicts(grading, frame)):
-        return Raters(run, grading, frame, overridden, None, verdicts)
+        return Raters(run, grading, frame, standing.overridden, None, verdicts)
     if against_name == LABELS:
         raise InputError(
             msg("{run}. To get some, {how_to_label}.", run=_no_labels(run, grading, labels), how_to_label=_HOW_TO_LABEL)
         )
     against = _other_grading(run, grading, against_name, labels)
-    return Raters(run, grading, frame, overridden, against, _entire(frames.load(connection, run, against)))
+    return Raters(run, grading, frame, standing.overridden, against, _entire(frames.load(connection, run, against)))
 
 
 def load_drawn_raters(connection: Connection, frames: Frames, run: Run, grading_name: str) -> Raters:
@@ -88,7 +81,7 @@ def load_drawn_raters(connection: Connection, frames: Frames, run: Run, grading_
     standing = frames.load(connection, run, grading)
     frame = before_overrides(connection, run, grading, standing)
     labels = load_drawn_labels(connection, run, frame)
-    return Raters(run, grading, frame, standing.decided_by == DECIDER_CODES[DecidedBy.PERSON], None, labels)
+    return Raters(run, grading, frame, standing.overridden, None, labels)
 
 
 def _entire(frame: Frame) -> Frame:

@@ -74,7 +74,7 @@ def _threshold_checks(side: Side, models: list[str], request: pb.GetGateRequest,
         if model not in models:
             raise InputError(f'--min-model names "{model}", which --model or --pair leaves out. Add it there.')
     overall = request.min_accuracy if request.HasField("min_accuracy") else None
-    by = [breakdown for breakdown in breakdowns(side, request) if breakdown.thresholds]
+    by = list(breakdowns(side, request))
     for model in models:
         for check in model_checks(side, model, request.min_model.get(model, overall), floor, by):
             check.model, check.simulated = model, side.simulated(model)

@@ -1,6 +1,6 @@
 """A gate's checks of one run: that it has ended, and each model's coverage and accuracy."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,21 +35,17 @@ class _Estimate(NamedTuple):
     items: int
 
 
-def breakdowns(side: Side, request: pb.GetGateRequest) -> list[Breakdown]:
+def breakdowns(side: Side, request: pb.GetGateRequest) -> Iterator[Breakdown]:
     items = side.frame.items
-    return [
-        _breakdown(side, "theme", items.themes, items.theme, request.min_theme),
-        _breakdown(side, "type", items.types, items.type, request.min_type),
-    ]
-
-
-def _breakdown(side: Side, kind: str, names: Sequence[str], code: Indexes, given: Mapping[str, float]) -> Breakdown:
-    present = {str(names[number]): number for number in np.unique(code).tolist()}
-    for name in sorted(given):
-        if name not in present and name != EVERY:
-            raise NotFoundError(f'Run "{side.name}" has no {kind} "{name}". It has: {listed(present) or "none"}.')
-    wanted = {number: given.get(name, given.get(EVERY)) for name, number in present.items()}
-    return Breakdown(kind, names, code, {number: least for number, least in wanted.items() if least is not None})
+    for kind, names, code, given in (
+        ("theme", items.themes, items.theme, request.min_theme),
+        ("type", items.types, items.type, request.min_type),
+    ):
+        present = {str(names[number]): number for number in np.unique(code).tolist()}
+        if unknown := sorted(set(given) - {*present, EVERY}):
+            raise NotFoundError(f'Run "{side.name}" has no {kind} "{unknown[0]}". It has: {listed(present) or "none"}.')
+        if covered := [name for name in present if name in given or EVERY in given]:
+            yield Breakdown(kind, names, code, {present[n]: given[n if n in given else EVERY] for n in covered})
 
 
 def finished_check(side: Side, models: Sequence[str], scope: str | None = None) -> pb.Check:

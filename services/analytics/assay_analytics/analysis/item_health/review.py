@@ -8,14 +8,13 @@ from hashlib import blake2b
 import numpy as np
 
 from assay.domain.text import quoted
-from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError
 from assay.messages import msg
 from assay.messages.wire import add_notes
 from assay.v1.item_health_pb2 import ListItemHealthResponse
 from assay_analytics.analysis.answers.names import flags_of, run_lacks
-from assay_analytics.analysis.frame import DECIDER_CODES, Frame
-from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Flags, Indexes, first_answers, low_coverage_of
+from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Flags, Indexes, first_answers, low_coverage_of, tally
 from assay_analytics.analysis.metrics.item_statistics import MIN_MODELS, ItemStatistics, item_statistics
 from assay_analytics.analysis.metrics.wrong_keys import MIN_VOTERS, Votes, is_vote, vote
 
@@ -73,28 +72,14 @@ def review_items(frame: Frame, models: Sequence[str] = (), by: str = "", *, unre
         negative_discrimination=_count(statistics.discrimination < 0),
         total=len(order),
     )
-    if shared is not None:
-        add_notes(
-            summary,
-            msg(
-                "The run is sampled. Difficulty, discrimination and their counts are only for the {count:,} of "
-                "{total:,} items that all of these models were asked, since those asked more are no random choice of "
-                "models. Choosing only them with --model covers more items. A key is checked by whichever were asked.",
-                count=_count(shared),
-                total=len(shared),
-            ),
-        )
-    add_notes(summary, *_notes(summary, statistics, _count(closed)))
+    add_notes(summary, *_notes(summary, statistics, _count(closed), shared))
     return Review(summary, statistics, votes, votes.suspected, order)
 
 
 def _reviewed(frame: Frame, rows: Flags) -> Flags:
     """The items on which a person decided every vote among the rows."""
     votes = rows & is_vote(frame.outcome, frame.chosen)
-    by_person = frame.decided_by == DECIDER_CODES[DecidedBy.PERSON]
-    decided, left = (
-        np.bincount(frame.item[votes & side], minlength=len(frame.items.ids)) for side in (by_person, ~by_person)
-    )
+    left, decided = tally(frame.overridden[votes] * 1, frame.item[votes], (2, len(frame.items.ids)))
     return np.asarray((decided > 0) & (left == 0))
 
 
@@ -121,7 +106,17 @@ def _order(by: str, statistics: ItemStatistics, votes: Votes) -> Indexes:
     return np.argsort(keys[by].round(9), kind="stable")
 
 
-def _notes(summary: ListItemHealthResponse, statistics: ItemStatistics, closed: int) -> Iterator[str]:
+def _notes(
+    summary: ListItemHealthResponse, statistics: ItemStatistics, closed: int, shared: Flags | None
+) -> Iterator[str]:
+    if shared is not None:
+        yield msg(
+            "The run is sampled. Difficulty, discrimination and their counts are only for the {count:,} of "
+            "{total:,} items that all of these models were asked, since those asked more are no random choice of "
+            "models. Choosing only them with --model covers more items. A key is checked by whichever were asked.",
+            count=_count(shared),
+            total=len(shared),
+        )
     if not statistics.settled.any():
         yield msg("No answer is settled yet, so nothing can be said of the items.")
         return

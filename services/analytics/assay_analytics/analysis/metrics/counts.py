@@ -3,7 +3,7 @@
 A `Counts` array has one entry for each outcome code on its last axis. The other axes are cells.
 """
 
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,11 +25,7 @@ IS_SETTLED = np.array([*(outcome in SETTLED for outcome in OUTCOMES), False, Fal
 LOW_COVERAGE = msg("coverage is below 95%")
 
 
-@overload
-def tally(row: Indexes, column: Indexes, shape: tuple[int, int]) -> Counts: ...
-@overload
-def tally(row: Indexes, column: Indexes, shape: tuple[int, int], weight: Floats | None) -> Floats: ...
-def tally(row: Indexes, column: Indexes, shape: tuple[int, int], weight: Floats | None = None) -> Counts | Floats:
+def tally(row: Indexes, column: Indexes, shape: tuple[int, int], weight: Floats | None = None) -> NDArray[Any]:
     """Count how often each pair of indexes occurs, or add up its weights."""
     flat = row.astype(np.int64) * shape[1] + column
     return np.bincount(flat, weight, shape[0] * shape[1]).reshape(shape)

@@ -27,7 +27,7 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
     """`endpoints` are by name, for the models that the run asked. `progress` is left for the caller to fill."""
     standings, used = Standings(frame), usages(frame, endpoints)
     weights, groups = weights_of(frame, request.weights), groups_of(frame, endpoints, request)
-    prices = prices_of(frame, recorded_prices(frame, endpoints, used), request.prices)
+    prices = prices_of(frame, recorded_prices(frame, endpoints), request.prices)
     portfolio = pb.Portfolio(
         run=frame.run,
         grading=frame.grading,
@@ -43,48 +43,33 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
     if not len(frame.model):
         return portfolio
 
-    for model, message in _ranked(frame, standings, weights):
-        message.MergeFrom(
-            pb.PortfolioModel(price=figure(prices[model]), within_limit=bool(within[model]), usage=used[model])
-        )
-        portfolio.models.append(message)
-    _add_picks(portfolio, frame, standings, weights, within, prices)
     scores = standings.scores(weights)
-    present = ~np.isnan(scores.coverage)
+    present, places = ~np.isnan(scores.coverage), ranks(scores.for_ranking)
+    plain = ranks(np.where(np.isnan(places), np.nan, pooled(standings.tallies).scores().for_ranking[:, 0]))
+    # A model whose answers are still unsettled has no rank yet, but may take any other's.
+    # So may one whose sample missed a domain.
+    spans = standings.rank_ranges(present | (frame.sample is not None), scores, weights)
+    for model in np.argsort(places, kind="stable").tolist():
+        message = portfolio.models.add(
+            model=frame.models[model],
+            simulated=frame.simulated[model],
+            score=standings.message(model, scores, weights),
+            price=figure(prices[model]),
+            within_limit=bool(within[model]),
+            usage=used[model],
+        )
+        if not np.isnan(places[model]):
+            message.rank, message.unweighted_rank = int(places[model]), int(plain[model])
+            message.rank_range.extend(spans[model].astype(int).tolist())
+    _add_picks(portfolio, frame, standings, weights, within, prices)
     ranges = np.column_stack([scores.lowest, scores.highest])[present]
     portfolio.ranks_provisional = bool(scores.provisional[present].any()) or could_change(ranges)
     fit = sure(scores) & ~standings.barely_sampled(weights)
     portfolio.frontier.extend(frame.models[m] for m in frontier(prices, np.where(fit, scores.for_ranking, np.nan)))
-    if frame.sample:
-        add_notes(
-            portfolio,
-            msg(
-                "A score from a sample of under {min_sampled} items is neither picked nor on the frontier. The "
-                "frontier takes the estimates as they are, so another sample may change it.",
-                min_sampled=MIN_SAMPLED,
-            ),
-        )
     add_notes(portfolio, *_score_notes(frame, portfolio, np.isnan(scores.accuracy), scores.provisional))
     add_notes(portfolio, *_price_notes(frame, portfolio, prices, used))
     add_notes(portfolio, *add_groups(portfolio, frame, standings, weights, prices, groups))
     return portfolio
-
-
-def _ranked(frame: Frame, standings: Standings, weights: Floats) -> Iterator[tuple[int, pb.PortfolioModel]]:
-    scores = standings.scores(weights)
-    places = ranks(scores.for_ranking)
-    plain = ranks(np.where(np.isnan(places), np.nan, pooled(standings.tallies).scores().for_ranking[:, 0]))
-    # A model whose answers are still unsettled has no rank yet, but may take any other's.
-    # So may one whose sample missed a domain.
-    ranges = standings.rank_ranges(~np.isnan(scores.coverage) | (frame.sample is not None), scores, weights)
-    for model in np.argsort(places, kind="stable").tolist():
-        message = pb.PortfolioModel(
-            model=frame.models[model], simulated=frame.simulated[model], score=standings.message(model, scores, weights)
-        )
-        if not np.isnan(places[model]):
-            message.rank, message.unweighted_rank = int(places[model]), int(plain[model])
-            message.rank_range.extend(ranges[model].astype(int).tolist())
-        yield model, message
 
 
 def _add_picks(
@@ -124,6 +109,12 @@ def _ceiling(frame: Frame, standings: Standings, scores: Accuracy, weights: Floa
 
 
 def _score_notes(frame: Frame, portfolio: pb.Portfolio, unscored: Flags, provisional: Flags) -> Iterator[str]:
+    if frame.sample:
+        yield msg(
+            "A score from a sample of under {min_sampled} items is neither picked nor on the frontier. The "
+            "frontier takes the estimates as they are, so another sample may change it.",
+            min_sampled=MIN_SAMPLED,
+        )
     if unscored.any():
         yield msg(
             "No score for {frame}: a weighted domain has no settled answer.",

@@ -82,7 +82,7 @@ class Standings:
         used = np.flatnonzero(weights)
         counts, sums = self.tallies.counts[model, used].sum(axis=0), self.tallies.sums[model, used].swapaxes(0, 1)
         interval = np.diagonal(weighted_intervals(means(sums), effective_sizes(sums), weights[used]))
-        return profile_scores(counts[None], Accuracy(*(column[[model]] for column in scores)), interval[None])[0]
+        return profile_scores(counts[None], scores._make(column[[model]] for column in scores), interval[None])[0]
 
     def rank_ranges(self, present: Flags, scores: Accuracy, weights: Floats) -> Floats:
         frame = self._frame

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from assay.errors import InputError
 from assay.messages import msg
+from assay.reporting.tables.figures import model_name
 from assay.v1.profiles_pb2 import ProfileScore
-from assay_analytics.analysis.answers.names import listed, model_name, span
+from assay_analytics.analysis.answers.names import listed, span
 from assay_analytics.analysis.frame import Frame, Sample
 from assay_analytics.analysis.metrics.accuracy import Accuracy, pooled_intervals
 from assay_analytics.analysis.metrics.counts import Counts, Floats, Indexes, settled, total

@@ -1,6 +1,6 @@
 """What each model's replies used and cost."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -23,37 +23,12 @@ def usages(frame: Frame, endpoints: Mapping[str, Endpoint]) -> list[ModelUsage]:
 def usage_of(frame: Frame, model: int, endpoints: Mapping[str, Endpoint]) -> ModelUsage:
     """Replies outside a run's sample count, since they were paid for too."""
     frame = frame.entire or frame
-    return _usage(frame, frame.rows(model), endpoints.get(frame.models[model], Endpoint()))
-
-
-def recorded_prices(frame: Frame, endpoints: Mapping[str, Endpoint], used: Sequence[ModelUsage]) -> Floats:
-    """A sample may favour cheap items, so its costs are weighted like its scores."""
-    if frame.weight is None:
-        return np.array([price_of(usage) for usage in used])
-    prices = np.full(len(frame.models), np.nan)
-    for model, name in enumerate(frame.models):
-        rows, endpoint = frame.rows(model), endpoints.get(name, Endpoint())
-        if not np.isnan(price_of(_usage(frame, rows, endpoint))):
-            cost = _costs(frame, rows, endpoint)
-            known = ~np.isnan(cost)
-            prices[model] = PRICED_ANSWERS * np.average(cost[known], weights=frame.weight[rows][known])
-    return prices
-
-
-def price_of(usage: ModelUsage) -> float:
-    """NaN if too many costs are unknown: the replies that lose their usage tend to be the long ones."""
-    if not usage.costed or low_coverage_of(usage.costed, usage.replies):
-        return np.nan
-    return PRICED_ANSWERS * usage.cost / usage.costed
-
-
-def _usage(frame: Frame, rows: slice, endpoint: Endpoint) -> ModelUsage:
-    cost, latency = _costs(frame, rows, endpoint), frame.latency[rows]
-    prompt, completion = frame.prompt_tokens[rows], frame.completion_tokens[rows]
+    rows, (cost, replies) = frame.rows(model), _costs(frame, model, endpoints)
+    prompt, completion, latency = frame.prompt_tokens[rows], frame.completion_tokens[rows], frame.latency[rows]
     costed, timed = ~np.isnan(cost), latency[~np.isnan(latency)]
     median, p95 = np.quantile(timed, [0.5, 0.95]).tolist() if len(timed) else (None, None)
     return ModelUsage(
-        replies=int(np.count_nonzero(costed | ~np.isin(frame.outcome[rows], _MAY_HAVE_NO_USAGE))),
+        replies=replies,
         costed=int(costed.sum()),
         cost=cost[costed].sum() if costed.any() else None,
         prompt_tokens=int(prompt[prompt >= 0].sum()) if (prompt >= 0).any() else None,
@@ -63,15 +38,28 @@ def _usage(frame: Frame, rows: slice, endpoint: Endpoint) -> ModelUsage:
     )
 
 
-def _costs(frame: Frame, rows: slice, endpoint: Endpoint) -> Floats:
-    """At the run's latest prices, so that prices added or corrected later hold for every reply."""
-    if not endpoint.HasField("prices"):
-        return frame.cost[rows]
-    cost = np.where(frame.origin[rows] > 0, 0.0, np.nan)
-    prices = endpoint.prices
-    for tokens, price in ((frame.prompt_tokens[rows], prices.input), (frame.completion_tokens[rows], prices.output)):
-        if price:
-            cost += np.where(tokens >= 0, tokens * (price / PRICED_TOKENS), np.nan)
-    if prices.HasField("cached_input"):  # Only the cost recorded with a reply tells how much of its prompt was cached.
-        cost = np.where(np.isnan(frame.cost[rows]), cost, np.minimum(cost, frame.cost[rows]))
-    return cost
+def recorded_prices(frame: Frame, endpoints: Mapping[str, Endpoint]) -> Floats:
+    """NaN if too many costs are unknown: the replies that lose their usage tend to be the long ones."""
+    prices = np.full(len(frame.models), np.nan)
+    for model in range(len(prices)):
+        cost, replies = _costs(frame, model, endpoints)
+        known = np.flatnonzero(~np.isnan(cost))
+        if len(known) and not low_coverage_of(len(known), replies):
+            # A sample may favour cheap items, so its costs are weighted like its scores.
+            weight = np.ones(len(known)) if frame.weight is None else frame.weight[frame.rows(model)][known]
+            prices[model] = PRICED_ANSWERS * (cost[known] * weight).sum() / weight.sum()
+    return prices
+
+
+def _costs(frame: Frame, model: int, endpoints: Mapping[str, Endpoint]) -> tuple[Floats, int]:
+    """Each answer's cost, and how many should have one."""
+    rows, endpoint = frame.rows(model), endpoints.get(frame.models[model], Endpoint())
+    cost, prices = frame.cost[rows], endpoint.prices
+    if endpoint.HasField("prices"):  # The run's latest, so that prices added or corrected later hold for every reply.
+        recorded, cost = cost, np.where(frame.origin[rows] > 0, 0.0, np.nan)
+        for tokens, price in ((frame.prompt_tokens, prices.input), (frame.completion_tokens, prices.output)):
+            if price:
+                cost += np.where(tokens[rows] >= 0, tokens[rows] * (price / PRICED_TOKENS), np.nan)
+        if prices.HasField("cached_input"):  # Only the recorded cost tells how much of a prompt was cached.
+            cost = np.where(np.isnan(recorded), cost, np.minimum(cost, recorded))
+    return cost, int(np.count_nonzero(~np.isnan(cost) | ~np.isin(frame.outcome[rows], _MAY_HAVE_NO_USAGE)))

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from assay.domain.vocabulary import MIN_COVERAGE_PERCENT
 from assay.messages import by_id, joined, msg
+from assay.reporting.tables.figures import model_name
 from assay.v1.analytics_pb2 import ModelReport, Report
-from assay_analytics.analysis.answers.names import model_name
 from assay_analytics.analysis.frame import Labels
 from assay_analytics.analysis.metrics.calibration import MIN_ITEMS
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE
@@ -35,14 +35,11 @@ def _marks_reason(model: ModelReport) -> str:
         return by_id(model.marks.reason)
     subthemes = (marks for theme in model.marks_by_subtheme.values() for marks in theme.by_subtheme.values())
     thin = any(marks.reason for marks in (*model.marks_by_theme.values(), *subthemes))
-    return (
-        msg(
-            "in some themes or subthemes, under {min_coverage_percent}% of the answers have them",
-            min_coverage_percent=MIN_COVERAGE_PERCENT,
-        )
-        if thin
-        else ""
+    reason = msg(
+        "in some themes or subthemes, under {min_coverage_percent}% of the answers have them",
+        min_coverage_percent=MIN_COVERAGE_PERCENT,
     )
+    return reason if thin else ""
 
 
 def _calibration_reason(model: ModelReport) -> str:

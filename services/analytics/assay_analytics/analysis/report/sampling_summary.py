@@ -74,11 +74,10 @@ def _settings(goal: Goal, models: Sequence[str], seed: int) -> Sampling:
 
 def _money(frame: Frame, asked: Flags, endpoints: Mapping[str, Endpoint], answers: int) -> tuple[float, float] | None:
     """Spent, and saved against a full run in which each model gives so many answers."""
-    used = usages(frame, endpoints)
-    full = recorded_prices(frame, endpoints, used)[asked] / PRICED_ANSWERS * answers
+    full = recorded_prices(frame, endpoints)[asked] / PRICED_ANSWERS * answers
     if not asked.any() or np.isnan(full).any():
         return None
-    spent = np.array([usage.cost for usage in used])[asked]
+    spent = np.array([usage.cost for usage in usages(frame, endpoints)])[asked]
     partial = np.bincount(frame.model, minlength=len(asked))[asked] < answers
     return float(spent.sum()), float(np.maximum(full - spent, 0)[partial].sum())
 

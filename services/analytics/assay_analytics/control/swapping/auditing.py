@@ -15,7 +15,7 @@ from assay_analytics.store import promotions
 
 
 def audit_into(
-    pool: Pool, connection: Connection, frames: Frames, run: Run, candidate: Candidate, *, labels: bool
+    connection: Connection, run: Run, *, pool: Pool, frames: Frames, candidate: Candidate, labels: bool
 ) -> SwappedRun:
     grading = candidate.grading_of(run)
     if grading is None:

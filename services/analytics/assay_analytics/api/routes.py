@@ -5,23 +5,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import MethodDescriptor
 
 from assay.store.database import Database
-from assay.v1 import (
-    access_pb2,
-    analytics_pb2,
-    answers_pb2,
-    audit_pb2,
-    comparisons_pb2,
-    gradings_pb2,
-    item_health_pb2,
-    profiles_pb2,
-    records_pb2,
-    runs_pb2,
-    subscriptions_pb2,
-    upkeep_pb2,
-)
 from assay_analytics.access.shared_run_names import naming_as_asked
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.access import AccessApi
@@ -37,24 +24,11 @@ from assay_analytics.api.runs import RunApi
 from assay_analytics.api.subscriptions import SubscriptionApi
 from assay_analytics.api.upkeep import UpkeepApi
 
-_ABOUT_ONE_RUN = {
-    analytics_pb2: AnalyticsApi,
-    answers_pb2: AnswerApi,
-    audit_pb2: AuditApi,
-    item_health_pb2: ItemHealthApi,
-    profiles_pb2: ProfileApi,
-    records_pb2: RecordApi,
-}
-_APIS = {
-    runs_pb2: RunApi,
-    **_ABOUT_ONE_RUN,
-    comparisons_pb2: ComparisonApi,
-    access_pb2: AccessApi,
-    gradings_pb2: GradingApi,
-    subscriptions_pb2: SubscriptionApi,
-    upkeep_pb2: UpkeepApi,
-}
-SERVICES = [service for file in _APIS for service in file.DESCRIPTOR.services_by_name.values()]
+_ABOUT_ONE_RUN = (AnalyticsApi, AnswerApi, AuditApi, ItemHealthApi, ProfileApi, RecordApi)
+_APIS = (RunApi, *_ABOUT_ONE_RUN, ComparisonApi, AccessApi, GradingApi, SubscriptionApi, UpkeepApi)
+SERVICES = [
+    descriptor_pool.Default().FindServiceByName(f"assay.v1.{api.__name__.removesuffix('Api')}Service") for api in _APIS
+]
 
 
 class Route(NamedTuple):
@@ -63,10 +37,10 @@ class Route(NamedTuple):
 
 
 def routes(database: Database, config: Path | None, own_runs: set[int] | None = None) -> Iterator[Route]:
-    """`GetRun` is answered by `get_run(request, caller)`, and so on. `own_runs` is as in `Api`."""
+    """`RunService.GetRun` is answered by `RunApi.get_run(request, caller)`, and so on."""
     frames = Frames()
-    for service, (file, kind) in zip(SERVICES, _APIS.items(), strict=True):
+    for service, kind in zip(SERVICES, _APIS, strict=True):
         api = kind(database, config, own_runs, frames)
         for rpc in service.methods:
             answer = getattr(api, re.sub(r"(?<!^)(?=[A-Z])", "_", rpc.name).lower())
-            yield Route(rpc, naming_as_asked(answer) if file in _ABOUT_ONE_RUN else answer)
+            yield Route(rpc, naming_as_asked(answer) if kind in _ABOUT_ONE_RUN else answer)

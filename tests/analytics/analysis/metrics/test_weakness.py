@@ -11,11 +11,12 @@ def found(chance, size, random=None):
     size = np.broadcast_to(size, chance.shape)
     accuracy = chance if random is None else random.binomial(size, chance) / size
     places = (axis.ravel() for axis in np.indices(chance.shape))
-    return list(weaknesses(Cells(*places, accuracy.ravel(), size.ravel().astype(float))))
+    return list(weaknesses(Cells(*places, accuracy.ravel(), size.ravel().astype(float)), "01234", "01234"))
 
 
 def causes(chance, size=200):
-    return {(weak.domain, weak.capability): weak.cause for weak in found(chance, size) if weak.model == 0}
+    own = [weak for model, weak in found(chance, size) if model == 0]
+    return {tuple(int(name) if name else None for name in (weak.domain, weak.capability)): weak.cause for weak in own}
 
 
 @pytest.mark.parametrize("models", [1, 2, 8])
@@ -59,8 +60,8 @@ def test_a_shortfall_under_five_points_is_left_out():
 
 
 def test_one_model_in_two_domains_is_a_little_stricter_than_fishers_test():
-    (weak,) = found(np.array([[[0.7], [0.5]]]), 100)
-    assert (weak.domain, weak.accuracy, weak.expected) == (1, 0.5, pytest.approx(0.6))
+    [(_, weak)] = found(np.array([[[0.7], [0.5]]]), 100)
+    assert (weak.domain, weak.accuracy, weak.expected) == ("1", 0.5, pytest.approx(0.6))
     assert 1 <= weak.p_value / fisher_exact([[70, 30], [50, 50]]).pvalue < 1.25
 
 
@@ -69,5 +70,5 @@ def test_noise_is_called_a_weakness_for_at_most_one_model_in_twenty(models, size
     random, runs, alarms = np.random.default_rng(1), 200 // models, 0
     for _ in range(runs):
         logit = level + random.normal(0, 0.7, (models, 1, 1)) + random.normal(0, models > 1, (5, 4))
-        alarms += len({weak.model for weak in found(expit(logit), size, random)})
+        alarms += len({model for model, _ in found(expit(logit), size, random)})
     assert alarms <= 0.05 * runs * models

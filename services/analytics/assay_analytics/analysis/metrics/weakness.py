@@ -3,13 +3,12 @@
 Expected scores come from a Rasch model: an ability for the model and, given several models, a difficulty for the cell.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import NamedTuple
 
 import numpy as np
 
+from assay.v1.profiles_pb2 import Weakness
 from assay_analytics.analysis.metrics.counts import Floats, Indexes, share
 
 ALPHA = 0.05
@@ -17,14 +16,6 @@ MIN_SHORTFALL = 0.05
 """On thousands of items nearly any shortfall is significant, and a list of them all would say nothing."""
 _MOST_ROUNDS = 200
 _NO_VARIANCE = 1e-3
-
-
-class Cause(StrEnum):
-    DOMAIN = "domain"
-    CAPABILITY = "capability"
-    BOTH = "both"
-    NEITHER = "neither"
-    UNCLEAR = "unclear"
 
 
 @dataclass(frozen=True)
@@ -38,17 +29,7 @@ class Cells:
     size: Floats
 
 
-class Weakness(NamedTuple):
-    model: int
-    domain: int | None
-    capability: int | None
-    accuracy: float
-    expected: float
-    p_value: float
-    cause: Cause
-
-
-def weaknesses(cells: Cells) -> Iterator[Weakness]:
+def weaknesses(cells: Cells, domains: Sequence[str], capabilities: Sequence[str]) -> Iterator[tuple[int, Weakness]]:
     """Weak domains, then capabilities, then cells. A model that has none is given one at most 5% of the time."""
     if not len(cells.model):
         return
@@ -66,38 +47,34 @@ def weaknesses(cells: Cells) -> Iterator[Weakness]:
     p_values = [_lower_tail(sums) for sums, _ in kinds]
     tests = np.bincount(cells.model[np.concatenate([first for _, first in kinds])], ~np.isnan(np.concatenate(p_values)))
     rest_of_row, rest_of_column = _lower_tail(rows[:, row] - in_row), _lower_tail(columns[:, column] - in_column)
-    p_values[0][_rests_on_one_cell(row, rest_of_row)] = np.nan
-    p_values[1][_rests_on_one_cell(column, rest_of_column)] = np.nan
+    # A row or a column must stay weak without any one of its cells.
+    p_values[0][row[rest_of_row >= ALPHA]] = np.nan
+    p_values[1][column[rest_of_column >= ALPHA]] = np.nan
 
-    for (sums, first), p, whole in zip(kinds, p_values, (Cause.DOMAIN, Cause.CAPABILITY, None), strict=True):
+    for (sums, first), p, whole in zip(kinds, p_values, ("domain", "capability", None), strict=True):
         accuracy, expected = share(sums[1], sums[0]), share(sums[2], sums[0])
         corrected = p * tests[cells.model[first]]
         weak = np.flatnonzero((corrected < ALPHA) & (expected - accuracy >= MIN_SHORTFALL))
         for found in weak[np.argsort((accuracy - expected)[weak], kind="stable")]:
             at = first[found]
-            yield Weakness(
-                model=int(cells.model[at]),
-                domain=None if whole == Cause.CAPABILITY else int(cells.domain[at]),
-                capability=None if whole == Cause.DOMAIN else int(cells.capability[at]),
+            weakness = Weakness(
+                domain=None if whole == "capability" else domains[cells.domain[at]],
+                capability=None if whole == "domain" else capabilities[cells.capability[at]],
                 accuracy=float(accuracy[found]),
                 expected=float(expected[found]),
                 p_value=float(corrected[found]),
                 cause=whole or _cause(rest_of_row[at], rest_of_column[at]),
             )
+            yield int(cells.model[at]), weakness
 
 
-def _rests_on_one_cell(line: Indexes, rest: Floats) -> Indexes:
-    """The rows or columns that do not stay weak without any one of their cells."""
-    return line[rest >= ALPHA]
-
-
-def _cause(rest_of_row: float, rest_of_column: float) -> Cause:
+def _cause(rest_of_row: float, rest_of_column: float) -> str:
     """Takes p-values that leave out the weak cell, which would otherwise make its own row and column look weak."""
     if rest_of_row < ALPHA:
-        return Cause.BOTH if rest_of_column < ALPHA else Cause.DOMAIN
+        return "both" if rest_of_column < ALPHA else "domain"
     if rest_of_column < ALPHA:
-        return Cause.CAPABILITY
-    return Cause.UNCLEAR if np.isnan(rest_of_row + rest_of_column) else Cause.NEITHER
+        return "capability"
+    return "unclear" if np.isnan(rest_of_row + rest_of_column) else "neither"
 
 
 def _pairs(first: Indexes, second: Indexes) -> Indexes:

@@ -88,16 +88,10 @@ def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, co
     usable = ~scores.provisional & ~np.isnan(scores.accuracy)
     model, cell = np.nonzero(usable)
     size = effective_sizes(cells.sums[usable][:, 0]) * scores.coverage[usable]
-    for weak in weaknesses(Cells(model, row[cell], column[cell], scores.accuracy[usable], size)):
-        if weak.model in shown:
-            shown[weak.model].weaknesses.add(
-                domain=None if weak.domain is None else items.domain.names[weak.domain],
-                capability=None if weak.capability is None else items.capability.names[weak.capability],
-                accuracy=weak.accuracy,
-                expected=weak.expected,
-                p_value=weak.p_value,
-                cause=weak.cause.value,
-            )
+    tested = Cells(model, row[cell], column[cell], scores.accuracy[usable], size)
+    for number, weakness in weaknesses(tested, items.domain.names, items.capability.names):
+        if number in shown:
+            shown[number].weaknesses.append(weakness)
     if len(row) == 1:
         yield msg("Weak spots cannot be found with only one domain and one capability.")
     elif len(np.unique(model)) == 1:

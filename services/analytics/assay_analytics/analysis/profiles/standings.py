@@ -50,6 +50,7 @@ class Standings:
         self._by_domain = self.tallies.scores()
         mass = self.tallies.weighted[..., IS_SETTLED].sum(axis=-1)
         self._settled = np.where(mass > 0, mass, 1)
+        self._weight = np.broadcast_to(1.0, frame.slot.shape) if frame.weight is None else frame.weight
         self._side = lru_cache(maxsize=16)(self._side_of)
         self._items = np.split(np.argsort(self._domain), np.cumsum(np.bincount(self._domain))[:-1])
         """The item numbers of each domain."""
@@ -82,14 +83,14 @@ class Standings:
         used = np.flatnonzero(weights)
         counts, sums = self.tallies.counts[model, used].sum(axis=0), self.tallies.sums[model, used].swapaxes(0, 1)
         interval = np.diagonal(weighted_intervals(means(sums), effective_sizes(sums), weights[used]))
-        return profile_scores(counts[None], scores._make(column[[model]] for column in scores), interval[None])[0]
+        return profile_scores(counts[None], Accuracy._make(column[[model]] for column in scores), interval[None])[0]
 
     def rank_ranges(self, present: Flags, scores: Accuracy, weights: Floats) -> Floats:
         frame = self._frame
         rows = IS_SETTLED[frame.outcome]
         model, item = frame.model[rows], frame.item[rows]
         cell = (model, self._domain[item])
-        weight = (weights / self._settled)[cell] * self._weight(rows)
+        weight = (weights / self._settled)[cell] * self._weight[rows]
         influence = weight * ((frame.outcome[rows] == CORRECT) - self._by_domain.accuracy[cell])
         covariance = covariances(model, item, influence, len(frame.models))
         sums = self.tallies.sums[:, :, 0]
@@ -113,9 +114,6 @@ class Standings:
 
     def only(self, domain: int) -> Floats:
         return np.eye(1, len(self.domains), domain).ravel()
-
-    def _weight(self, rows: slice | Flags) -> Floats | float:
-        return 1.0 if self._frame.weight is None else self._frame.weight[rows]
 
     def gap(self, first: Sequence[int], second: Sequence[int], weights: Floats) -> Gap:
         scores, one, other = self.scores(weights), list(first), list(second)
@@ -141,7 +139,7 @@ class Standings:
         for model in models:
             rows = self._frame.rows(model)
             item, outcome = self._frame.item[rows], self._frame.outcome[rows]
-            part = self._weight(rows) / (len(models) * self._settled[model])[self._domain[item]]
+            part = self._weight[rows] / (len(models) * self._settled[model])[self._domain[item]]
             answered += np.bincount(item, part * IS_SETTLED[outcome], len(answered))
             right += np.bincount(item, part * (outcome == CORRECT), len(right))
         return shares

@@ -36,3 +36,7 @@ export function redraw() {
 export function remember(changes) {
   history.replaceState(null, "", changed(changes));
 }
+
+// `about` is {run, grading}.
+export const answerHref = (about, { model, item_id: item, repeat }) =>
+  href("answer", { ...about, model, item, repeat: repeat || null });

@@ -2,7 +2,7 @@
 
 import { changed, current, href } from "assay/address.js";
 import { offline } from "assay/api.js";
-import { fill, h, problem } from "assay/dom.js";
+import { fill, h, problem, tab } from "assay/dom.js";
 import { signInForm } from "assay/signin/form.js";
 import { signInByLink } from "assay/signin/link.js";
 import { end, session, whenChangedInAnotherTab } from "assay/signin/session.js";
@@ -31,7 +31,7 @@ function account({ team, name }) {
 function header(view, parameters) {
   const about = { run: parameters.get("run"), grading: parameters.get("grading") };
   const shown = view === "answer" ? "answers" : view;
-  const tab = ([name, text]) => h("a", { href: href(name, about), "aria-current": name === shown && "page" }, text);
+  const tabTo = ([name, text]) => tab(text, href(name, about), name === shown);
   const other = language() === "zh" ? "en" : "zh";
   // The address may have changed since the link was made, as views remember their state in it.
   const translate = (event) => event.currentTarget.setAttribute("href", changed({ lang: other }));
@@ -40,7 +40,7 @@ function header(view, parameters) {
     {},
     offline ? h("span", { class: "brand" }, "Assay") : h("a", { class: "brand", href: href("runs") }, "Assay"),
     !offline && about.run && h("span", { class: "run" }, about.run),
-    h("nav", {}, !offline && about.run && Object.entries(tabs()).map(tab)),
+    h("nav", {}, !offline && about.run && Object.entries(tabs()).map(tabTo)),
     !offline && session()?.name && account(session()),
     h("a", { href: changed({ lang: other }), lang: other, onclick: translate }, NAMES[other]),
   );

@@ -8,6 +8,8 @@ export function h(tag, attributes = {}, ...children) {
     else if (value === true) element.setAttribute(name, "");
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
+  // The page's policy lets no form be sent.
+  if (tag === "form") element.addEventListener("submit", (event) => event.preventDefault());
   return fill(element, children);
 }
 
@@ -21,8 +23,36 @@ export function fill(element, ...children) {
 // Writes out the two characters that override the direction of text, after which 12 would read as 21.
 export const inOrder = (text) => text.replace(/[\u202d\u202e]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16)}`);
 
-export function section(id, title, ...children) {
-  return h("section", { id }, h("h2", {}, title), children);
+export const section = (id, title, ...children) => h("section", { id }, h("h2", {}, title), children);
+export const notice = (...children) => h("p", { class: "notice" }, children);
+export const problem = (error) => h("p", { class: "notice problem", role: "alert" }, error.message);
+export const faint = (...children) => h("p", { class: "faint" }, children);
+export const faintText = (...children) => h("span", { class: "faint" }, children);
+export const controls = (...children) => h("div", { class: "controls" }, children);
+export const code = (text) => h("code", {}, text);
+export const link = (text, href) => (href ? h("a", { href }, text) : text);
+export const tab = (text, href, isCurrent) => h("a", { href, "aria-current": isCurrent && "page" }, text);
+export const details = (summary, ...children) => h("details", {}, h("summary", {}, summary), children);
+export const terms = (pairs) => pairs.map(([term, meaning]) => [h("dt", {}, term), h("dd", {}, meaning)]);
+
+// A handler for a failed call. A view that was left aborts its calls, which is no failure.
+export const showProblem = (element, signal) => (error) => signal.aborted || fill(element, problem(error));
+
+// Like `details`, but `content` is called when it is first opened, and again after a failure.
+export function folded(summary, content, attributes = {}) {
+  const body = h("div", {}, "…");
+  let asked = false;
+  async function ontoggle() {
+    if (asked) return;
+    asked = true;
+    try {
+      fill(body, await content());
+    } catch (error) {
+      asked = false;
+      fill(body, problem(error));
+    }
+  }
+  return h("details", { ...attributes, ontoggle }, h("summary", {}, summary), body);
 }
 
 export const numeric = (text) => ({ text, number: true });
@@ -33,14 +63,6 @@ export function table(heads, rows) {
   const head = heads.map((one, column) => h("th", { scope: "col", class: kind(column) }, one.number ? one.text : one));
   const body = rows.map((row) => h("tr", {}, row.map((cell, column) => h("td", { class: kind(column) }, cell))));
   return h("div", { class: "scrolls" }, h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)));
-}
-
-export function notice(...children) {
-  return h("p", { class: "notice" }, children);
-}
-
-export function problem(error) {
-  return h("p", { class: "notice problem", role: "alert" }, error.message);
 }
 
 // Choices are [value, text] pairs.

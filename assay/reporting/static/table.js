@@ -15,11 +15,9 @@ export function drawTable(sent, { run, grading }) {
       : h("span", { class: style }, text),
     detail && [" ", h("small", { class: "faint" }, detail)],
   ];
+  const columns = heads.map((head, at) => (figures[at] ? numeric(head) : head));
   return [
-    table(
-      heads.map((head, at) => (figures[at] ? numeric(head) : head)),
-      rows.map((row) => row.map(cell)),
-    ),
+    table(columns, rows.map((row) => row.map(cell))),
     notes.length > 0 && h("p", { class: "faint footnotes" }, notes.join(" ")),
   ];
 }

@@ -1,27 +1,23 @@
 // Short answers, and how far they are out of step with objective ones.
 
 import { section } from "assay/dom.js";
-import { intervalChart, intervalChartWithTable, SHARES } from "assay/report/intervals.js";
-import { focusPanel, foldedTable, pair, panel, reading, undrawn, within } from "assay/report/parts.js";
+import { exportButtons } from "assay/report/exports.js";
+import { estimate, intervalChart, intervalChartWithTable, SHARES } from "assay/report/intervals.js";
+import { foldedTable, pair, panel, reading, undrawn } from "assay/report/parts.js";
 import { byModel, byName, own } from "assay/report/scene.js";
-import { fixed, percent, points, t } from "assay/words.js";
+import { fixed, t } from "assay/words.js";
 
 const OBJECTIVE = ["choice", "true_false", "fill_blank"];
 const SUBJECTIVE = "short_answer";
 
-const share = (value, interval, href) =>
-  value == null ? null : { value, interval, href, text: percent(value) + within(interval, points) };
 const thousandths = (value) => fixed(value, 3);
-const small = (value, interval, href) =>
-  value == null ? null : { value, interval, href, text: thousandths(value) + within(interval, thousandths) };
 
 function chart(scene, title, tableName, { rows, series, scale, reasons }) {
   const drawable = series.some((one) => one.points.some(Boolean));
   const gaps = series.some((one) => one.points.includes(null)) && reasons.some(Boolean);
   return panel(
-    scene,
     title,
-    tableName,
+    tableName && exportButtons(scene.viewModel, tableName),
     drawable && (tableName ? intervalChart : intervalChartWithTable)(scene, { title, rows, series, scale }),
     foldedTable(scene, tableName),
     !drawable && undrawn(t("Cannot be drawn"), reasons),
@@ -32,10 +28,10 @@ function chart(scene, title, tableName, { rows, series, scale, reasons }) {
 function acrossModels(scene, models, objective) {
   const rows = byModel(models);
   const fScore = ({ model, short_answer: one }) =>
-    share(one.f_score, one.f_score_interval, scene.answers({ model, type: SUBJECTIVE }));
+    estimate(one.f_score, one.f_score_interval, scene.answers({ model, type: SUBJECTIVE }));
   const distance = ({ model, decoupling_summary: one }) => {
     const href = scene.answers({ model, type: [...objective, SUBJECTIVE], theme: Object.keys(one.by_theme) });
-    return small(one.distance, one.distance_interval, href);
+    return estimate(one.distance, one.distance_interval, href, thousandths);
   };
   return pair(
     chart(scene, t("Short answers"), "short-answers", {
@@ -60,19 +56,17 @@ function acrossThemes(scene, one, objective) {
     themes.map((theme) => point(summary.by_theme[theme], (type) => scene.answers({ model, theme, type }), theme));
   const lagging = { objective: t("objective lags"), subjective: t("short answers lag") };
   const diff = ({ diff_interval: interval, lags }, href, theme) => {
-    const point = small(own(decoupling, theme), interval, href([...objective, SUBJECTIVE]));
+    const point = estimate(own(decoupling, theme), interval, href([...objective, SUBJECTIVE]), thousandths);
     return point && { ...point, text: [point.text, lagging[lags]].filter(Boolean).join(" · ") };
   };
   const common = { rows: byName(themes), reasons: [summary.reason] };
+  const ability = (name, kind, type) => ({
+    name,
+    points: each((both, href) => estimate(both[kind], both[`${kind}_interval`], href(type))),
+  });
   const series = [
-    {
-      name: t("Objective accuracy"),
-      points: each((both, href) => share(both.objective, both.objective_interval, href(objective))),
-    },
-    {
-      name: t("Short-answer F"),
-      points: each((both, href) => share(both.subjective, both.subjective_interval, href(SUBJECTIVE))),
-    },
+    ability(t("Objective accuracy"), "objective", objective),
+    ability(t("Short-answer F"), "subjective", SUBJECTIVE),
   ];
   return pair(
     chart(scene, t("Both abilities"), null, { ...common, series, scale: SHARES }),
@@ -91,21 +85,16 @@ export function abilitiesSection(scene) {
     return section("abilities", title, undrawn(t("The run has no short-answer items")));
   }
   const objective = OBJECTIVE.filter((type) => types.includes(type));
+  const guide = t(
+    "A model is decoupled where its objective accuracy and its short-answer F-score do not rise and fall " +
+      "together across themes; lines are 95% intervals.",
+  );
+  const byTheme = () => scene.following("focus", (one) => acrossThemes(scene, one, objective));
   return section(
     "abilities",
     title,
-    reading(
-      t(
-        "A model is decoupled where its objective accuracy and its short-answer F-score do not rise and fall " +
-          "together across themes; lines are 95% intervals.",
-      ),
-    ),
+    reading(guide),
     scene.following("shown", (shown) => acrossModels(scene, shown, objective)),
-    objective.length > 0 &&
-      focusPanel(
-        scene,
-        t("One model, by theme"),
-        scene.following("focus", (one) => acrossThemes(scene, one, objective)),
-      ),
+    objective.length > 0 && panel(t("One model, by theme"), scene.focusSelector(), byTheme()),
   );
 }

@@ -1,8 +1,9 @@
 // Heat maps of accuracy: by theme and type, and by domain and capability.
 
 import { h, section } from "assay/dom.js";
+import { exportButtons } from "assay/report/exports.js";
 import { FEW_COLUMNS, heatMap, MOST_ROWS, scoreCell, THIN } from "assay/report/heat.js";
-import { focusPanel, pair, panel, reading, undrawn } from "assay/report/parts.js";
+import { pair, panel, reading, undrawn } from "assay/report/parts.js";
 import { byModel, byName, own } from "assay/report/scene.js";
 import { modelName, t, typeName } from "assay/words.js";
 
@@ -19,13 +20,14 @@ const key = () =>
 function overview(scene, title, tableName, columns, parameter, scoreOf) {
   const cell = (one, name) => scoreCell(scoreOf(one, name), scene.answers({ model: one.model, [parameter]: name }));
   const map = scene.following("shown", (shown) => heatMap(scene, { title, rows: byModel(shown), columns, cell }));
-  return h("div", { class: columns.length > FEW_COLUMNS && "whole" }, panel(scene, title, tableName, map));
+  const exports = exportButtons(scene.viewModel, tableName);
+  return h("div", { class: columns.length > FEW_COLUMNS && "whole" }, panel(title, exports, map));
 }
 
 function detail(scene, title, rows, columns, draw) {
   const map = scene.following("focus", (one) => draw(one, `${title} · ${modelName(one)}`));
   const whole = columns.length > FEW_COLUMNS || rows.length > MOST_ROWS;
-  return h("div", { class: whole && "whole" }, focusPanel(scene, title, map));
+  return h("div", { class: whole && "whole" }, panel(title, scene.focusSelector(), map));
 }
 
 export function themesSection(scene) {

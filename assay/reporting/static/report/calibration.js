@@ -2,58 +2,32 @@
 
 import { h, section } from "assay/dom.js";
 import { THIN } from "assay/report/heat.js";
-import { hover } from "assay/report/labels.js";
-import { chapter, foldedTable, reading, undrawn, within } from "assay/report/parts.js";
-import { axis, COLOURS } from "assay/report/plotly.js";
+import { chapter, foldedTable, undrawn, within } from "assay/report/parts.js";
+import { axis, COLOURS, lineTrace, pointTrace } from "assay/report/plotly.js";
 import { modelLabel } from "assay/report/scene.js";
 import { count, fixed, language, modelName, percent, t } from "assay/words.js";
 
 const HEIGHT = 180;
 
-const filled = ({ calibration }) => calibration.bins.filter((bin) => bin.accuracy != null);
 const binName = ({ lower, upper }) => `${fixed(lower * 100, 0)}–${fixed(upper * 100, 0)}%`;
 
-function binAddress(scene, { model }, { lower, upper }) {
-  return scene.answers({ model, confidence_above: fixed(lower, 1), confidence_up_to: fixed(upper, 1) });
-}
-
-function curve(scene, one) {
-  const bins = filled(one);
-  const dashed = { color: COLOURS.faint, width: 1, dash: "dash" };
-  const diagonal = { mode: "lines", x: [0, 1], y: [0, 1], line: dashed, hoverinfo: "skip" };
-  const bounds = {
-    mode: "lines",
-    x: bins.flatMap((bin) => [bin.mean_confidence, bin.mean_confidence, null]),
-    y: bins.flatMap((bin) => [bin.interval[0], bin.interval[1], null]),
-    line: { color: "#c9d8ec", width: 1.5 },
-    hoverinfo: "skip",
-  };
+function curve(scene, { model, calibration }) {
+  const bins = calibration.bins.filter((bin) => bin.accuracy != null);
+  const address = ({ lower, upper }) =>
+    scene.answers({ model, confidence_above: fixed(lower, 1), confidence_up_to: fixed(upper, 1) });
+  const diagonal = lineTrace([[[0, 0], [1, 1]]], COLOURS.faint, { width: 1, dash: "dash" });
+  const bounds = lineTrace(bins.map((bin) => bin.interval.map((y) => [bin.mean_confidence, y])), "#c9d8ec");
   const lines = (bin) => [
     `${t("Confidence")} ${binName(bin)} · ${t("mean")} ${percent(bin.mean_confidence)}`,
     `${t("Accuracy")} ${percent(bin.accuracy)}${within(bin.interval)}`,
     t("Answers: {count}", { count: count(bin.count) }),
   ];
   const solid = bins.filter((bin) => bin.count >= THIN);
-  const joining = {
-    mode: "lines",
-    x: solid.map((bin) => bin.mean_confidence),
-    y: solid.map((bin) => bin.accuracy),
-    line: { color: COLOURS.accent, width: 1.5 },
-    hoverinfo: "skip",
-  };
-  const marks = {
-    mode: "markers",
-    x: bins.map((bin) => bin.mean_confidence),
-    y: bins.map((bin) => bin.accuracy),
-    marker: {
-      size: 7,
-      color: bins.map((bin) => (bin.count < THIN ? "white" : COLOURS.accent)),
-      line: { color: COLOURS.accent, width: 1.5 },
-    },
-    hoverinfo: "text",
-    hovertext: bins.map((bin) => hover(lines(bin))),
-    customdata: bins.map((bin) => binAddress(scene, one, bin)),
-  };
+  const joining = lineTrace([solid.map((bin) => [bin.mean_confidence, bin.accuracy])], COLOURS.accent);
+  const point = (bin) => ({ x: bin.mean_confidence, y: bin.accuracy, lines: lines(bin), href: address(bin) });
+  const color = bins.map((bin) => (bin.count < THIN ? "white" : COLOURS.accent));
+  const marker = { size: 7, color, line: { color: COLOURS.accent, width: 1.5 } };
+  const marks = pointTrace(bins.map(point), { mode: "markers", marker });
   const scale = (title) => axis({ range: [-0.04, 1.04], dtick: 0.5, tickformat: ".0%", title });
   const axes = { xaxis: scale(t("Confidence")), yaxis: scale() };
   return {
@@ -79,28 +53,22 @@ function card(scene, one) {
 export function calibrationSection(scene) {
   const title = t("Calibration");
   const drawable = (models) => models.some(({ calibration }) => calibration.bins.length);
-  const why = (sentence, models) =>
-    undrawn(
-      sentence,
-      models.map(({ calibration }) => calibration.reason),
-    );
+  const reasons = (models) => models.map(({ calibration }) => calibration.reason);
   if (!drawable(scene.report.models)) {
-    return section("calibration", title, why(t("No model has a curve"), scene.report.models));
+    return section("calibration", title, undrawn(t("No model has a curve"), reasons(scene.report.models)));
   }
   const cards = (models) =>
     drawable(models)
       ? h("div", { class: "cards" }, models.map((one) => card(scene, one)))
-      : why(t("None of the models shown has a curve"), models);
+      : undrawn(t("None of the models shown has a curve"), reasons(models));
   return chapter(
     scene,
     "calibration",
     title,
-    reading(
-      t(
-        "Accuracy against stated confidence: a point below the diagonal is overconfident, and a hollow one has " +
-          "fewer than {thin} answers.",
-        { thin: THIN },
-      ),
+    t(
+      "Accuracy against stated confidence: a point below the diagonal is overconfident, and a hollow one has " +
+        "fewer than {thin} answers.",
+      { thin: THIN },
     ),
     scene.following("shown", cards),
     foldedTable(scene, "calibration"),

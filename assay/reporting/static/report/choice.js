@@ -1,6 +1,6 @@
 // Chooses the models that the charts show.
 
-import { fill, h } from "assay/dom.js";
+import { controls, fill, h } from "assay/dom.js";
 import { SHOWN_AT_FIRST } from "assay/report/scene.js";
 import { modelName, t } from "assay/words.js";
 
@@ -32,6 +32,6 @@ export function modelChoice(scene) {
   });
   const search = h("label", {}, t("Search"), h("input", { type: "search", oninput }));
   const reset = h("button", { onclick: () => show([]) }, t("Top {shown_at_first}", { shown_at_first: SHOWN_AT_FIRST }));
-  const controls = h("div", { class: "controls" }, search, only, reset);
-  return h("details", { class: "choice" }, summary, controls, h("div", { class: "models" }, labels));
+  const list = h("div", { class: "models" }, labels);
+  return h("details", { class: "choice" }, summary, controls(search, only, reset), list);
 }

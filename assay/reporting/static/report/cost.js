@@ -1,9 +1,9 @@
 // Price against score, with the frontier.
 
 import { section } from "assay/dom.js";
-import { escaped, fitted, hover, widthOf } from "assay/report/labels.js";
-import { chapter, foldedTable, reading, scoreLines, undrawn } from "assay/report/parts.js";
-import { axis, COLOURS } from "assay/report/plotly.js";
+import { escaped, fitted, widthOf } from "assay/report/labels.js";
+import { chapter, foldedTable, scoreLines, undrawn } from "assay/report/parts.js";
+import { axis, COLOURS, lineTrace, pointTrace } from "assay/report/plotly.js";
 import { modelLabel } from "assay/report/scene.js";
 import { modelName, money, t } from "assay/words.js";
 
@@ -55,29 +55,18 @@ function figure(scene, models, shown, width) {
   const marked = models.filter((one) => frontier.includes(one) || shown.some(({ model }) => model === one.model));
   const xRange = padded(prices.map(along), prices[0] / 2 || 1);
   const yRange = padded([...models.map(height), ...marked.flatMap(({ score }) => score.interval)], 0.05);
-  const trace = (name, some, marker) => ({
-    mode: "markers",
-    name,
-    x: some.map(({ price }) => price),
-    y: some.map(height),
-    marker: { ...marker, symbol: some.map(({ score }) => (score.provisional ? "triangle-up-open" : marker.symbol)) },
-    hoverinfo: "text",
-    hovertext: some.map((one) => hover(modelName(one), `${priceName()} ${money(one.price)}`, scoreLines(one.score))),
-    customdata: some.map(({ model }) => scene.answers({ model })),
+  const point = (one) => ({
+    x: one.price,
+    y: height(one),
+    lines: [modelName(one), `${priceName()} ${money(one.price)}`, scoreLines(one.score)],
+    href: scene.answers({ model: one.model }),
   });
-  const bounds = {
-    mode: "lines",
-    x: marked.flatMap(({ price }) => [price, price, null]),
-    y: marked.flatMap(({ score }) => [score.interval[0], score.interval[1], null]),
-    line: { color: "#d3dceb", width: 1.5 },
-    hoverinfo: "skip",
-    showlegend: false,
+  const trace = (name, some, marker) => {
+    const symbol = some.map(({ score }) => (score.provisional ? "triangle-up-open" : marker.symbol));
+    return pointTrace(some.map(point), { mode: "markers", name, marker: { ...marker, symbol } });
   };
-  const best = trace(t("On the frontier"), frontier, {
-    symbol: "diamond",
-    size: 10,
-    color: COLOURS.accent,
-  });
+  const bounds = lineTrace(marked.map(({ price, score }) => score.interval.map((y) => [price, y])), "#d3dceb");
+  const best = trace(t("On the frontier"), frontier, { symbol: "diamond", size: 10, color: COLOURS.accent });
   const rest = trace(t("Others"), others, { symbol: "circle-open", size: 7, color: COLOURS.faint });
   const [across, up] = [width - MARGIN.l - MARGIN.r, HEIGHT - MARGIN.t - MARGIN.b];
   const scaled = (value, [low, high], length) => ((value - low) / (high - low)) * length;
@@ -90,7 +79,6 @@ function figure(scene, models, shown, width) {
     height: HEIGHT,
     margin: MARGIN,
     showlegend: true,
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
     xaxis: axis({
       ...scale,
       range: xRange,
@@ -124,11 +112,9 @@ export function costSection(scene) {
     scene,
     "cost",
     title,
-    reading(
-      t(
-        "A model is on the frontier if no other scores more for less. Here all domains weigh the same, so a score " +
-          "can differ from the leaderboard's.",
-      ),
+    t(
+      "A model is on the frontier if no other scores more for less. Here all domains weigh the same, so a score " +
+        "can differ from the leaderboard's.",
     ),
     scene.following("shown", (shown) =>
       scene.charts.add(title, HEIGHT, (width) => figure(scene, models, shown, width)),

@@ -1,4 +1,4 @@
-// Buttons that give a table as Markdown or LaTeX. assay/pages/tables/ writes the texts.
+// Buttons that give a table as Markdown or LaTeX. assay/reporting/tables/ writes the texts.
 
 import { fill, h } from "assay/dom.js";
 import { language, t } from "assay/words.js";

@@ -1,10 +1,11 @@
 // The report's title, and what a reader must know before any figure.
 
-import { changed, go, redraw } from "assay/address.js";
+import { redraw } from "assay/address.js";
 import { offline } from "assay/api.js";
-import { h, notice, select } from "assay/dom.js";
+import { controls, h, notice } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { isSampled } from "assay/report/scene.js";
+import { gradingChoice } from "assay/runs/grading.js";
 import { isActive, progressStrip, spending } from "assay/runs/progress.js";
 import { count, plural, t } from "assay/words.js";
 
@@ -69,20 +70,9 @@ function underWay({ run, progress }, signal) {
 
 export function head(viewModel, signal) {
   const { run, report } = viewModel;
-  const choices = run.gradings.map(({ name, primary }) => [name, primary ? name + t(" (primary)") : name]);
-  const gradings =
-    !offline &&
-    choices.length > 1 &&
-    h(
-      "div",
-      { class: "controls" },
-      select(t("Grading"), choices, report.grading, (grading) => go(changed({ grading }))),
-    );
-  const line = h(
-    "p",
-    { class: "facts" },
-    facts(viewModel).map((fact, at) => [at > 0 && " · ", h("span", {}, fact)]),
-  );
+  const grading = !offline && gradingChoice(run, report.grading);
+  const line = h("p", { class: "facts" }, facts(viewModel).map((fact, at) => [at > 0 && " · ", h("span", {}, fact)]));
   const state = !offline && isActive(report.progress) ? underWay(report, signal) : unfinished(report.progress);
-  return [h("div", { class: "head" }, h("div", {}, h("h1", {}, report.run), line), gradings), state];
+  const title = h("div", {}, h("h1", {}, report.run), line);
+  return [h("div", { class: "head" }, title, grading && controls(grading)), state];
 }

@@ -1,10 +1,10 @@
 // A heat map with its figures in the cells.
 
-import { h, numeric } from "assay/dom.js";
+import { h } from "assay/dom.js";
 import { escaped, fitted, hover, rowLabels, widest, widthOf, wrapped } from "assay/report/labels.js";
-import { asTable, link, pair, pieces, scoreLines } from "assay/report/parts.js";
+import { asTable, pair, pieces, scoreLines } from "assay/report/parts.js";
 import { COLOURS, namedAxis } from "assay/report/plotly.js";
-import { fixed, NONE, t } from "assay/words.js";
+import { fixed, t } from "assay/words.js";
 
 export const THIN = 10;
 // A map with no more than these needs only half the page.
@@ -49,10 +49,7 @@ function columnLabels(names, width) {
 // `part` holds the indexes of the rows to draw.
 function figure({ rows: allRows, columns, most = 1 }, allCells, part, available) {
   const [rows, cells] = [allRows, allCells].map((all) => part.map((at) => all[at]));
-  const side = rowLabels(
-    allRows.map(({ label }) => label),
-    available,
-  );
+  const side = rowLabels(allRows, available);
   const narrowest = Math.max(30, widest(allCells.flat().map((cell) => cell?.text ?? "")) + 6);
   const fit = (spare) => Math.max(narrowest, Math.min(170, (available - side.margin - spare) / columns.length));
   const names = columns.map(({ label }) => label);
@@ -104,12 +101,11 @@ export function heatMap(scene, map) {
     return heatMap(scene, { ...map, rows: columns, columns: rows, cell: (column, row) => cell(row, column) });
   }
   const cells = rows.map((row) => columns.map((column) => cell(row.key, column.key)));
-  const entry = (one) => (one ? link(h("span", { title: one.lines.join("\n") }, one.text), one.href) : NONE);
-  const body = () => rows.map((row, y) => [row.title, ...cells[y].map(entry)]);
+  const entry = (one) => one && { ...one, text: h("span", { title: one.lines.join("\n") }, one.text) };
   const chart = (part) => scene.charts.add(title, part.length * ROW + 46, (width) => figure(map, cells, part, width));
   const charts = pieces([...rows.keys()], MOST_ROWS).map(chart);
   return [
     charts.length > 1 && columns.length <= FEW_COLUMNS ? pair(charts) : charts,
-    asTable(["", ...columns.map((column) => numeric(column.title))], body),
+    asTable(rows, columns, (y, x) => entry(cells[y][x])),
   ];
 }

@@ -80,7 +80,7 @@ export function fitted(names, width) {
 }
 
 // Labels for the left of a chart, and the margin that they need.
-export function rowLabels(names, chartWidth) {
-  const labels = fitted(names, Math.min(270, chartWidth * 0.42));
+export function rowLabels(rows, chartWidth) {
+  const labels = fitted(rows.map(({ label }) => label), Math.min(270, chartWidth * 0.42));
   return { ticks: labels.map(escaped), margin: widest(labels) + 12 };
 }

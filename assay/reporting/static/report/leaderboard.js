@@ -1,10 +1,10 @@
 // Each model's accuracy and rank.
 
 import { h } from "assay/dom.js";
-import { intervalChart, SHARES } from "assay/report/intervals.js";
-import { chapter, panel, reading, reportTable, scoreLines, span, undrawn, within } from "assay/report/parts.js";
+import { estimate, intervalChart, SHARES } from "assay/report/intervals.js";
+import { chapter, panel, reading, reportTable, scoreLines, span, undrawn } from "assay/report/parts.js";
 import { byModel } from "assay/report/scene.js";
-import { NONE, percent, t } from "assay/words.js";
+import { NONE, t } from "assay/words.js";
 
 const rankRange = ({ rank_range: range }) => (range.length ? span(...range) : NONE);
 
@@ -27,17 +27,12 @@ function chart(scene, models) {
     lines: [...scoreLines(one), t("Rank range ") + rankRange(one)],
     href: href(one),
   });
-  const point = (one, value, bounds) =>
-    value == null ? null : { value, interval: bounds, text: percent(value) + within(bounds), href: href(one) };
-  const corrected = (one) => point(one, one.corrected?.accuracy, one.corrected?.interval);
+  const corrected = (one) => estimate(one.corrected?.accuracy, one.corrected?.interval, href(one));
+  const chance = (one) => (one.chance >= range[0] ? estimate(one.chance, undefined, href(one)) : null);
   const series = [
     { name: t("Accuracy"), points: models.map((one) => (one.total ? accuracy(one) : null)) },
     { name: t("Corrected"), points: models.map(corrected) },
-    {
-      name: t("Chance"),
-      points: models.map((one) => (one.chance >= range[0] ? point(one, one.chance) : null)),
-      reference: true,
-    },
+    { name: t("Chance"), points: models.map(chance), reference: true },
   ];
   return intervalChart(scene, {
     title: t("Leaderboard"),
@@ -55,7 +50,7 @@ export function leaderboardSection(scene) {
     scene,
     "leaderboard",
     t("Leaderboard"),
-    reading(t("Lines are 95% intervals. The table has every model.")),
+    t("Lines are 95% intervals. The table has every model."),
     provisional &&
       reading(t("Below 95% coverage a score is a range, drawn as a thick bar.")),
     h(
@@ -65,6 +60,6 @@ export function leaderboardSection(scene) {
       h("div", { class: "standings" }, reportTable(scene, "leaderboard")),
     ),
     reasons.length > 0 && undrawn(t("Some corrected scores are withheld"), reasons),
-    sampling && panel(scene, t("Sampling"), null, h("div", { class: "standings" }, sampling)),
+    sampling && panel(t("Sampling"), null, h("div", { class: "standings" }, sampling)),
   );
 }

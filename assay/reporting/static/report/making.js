@@ -1,12 +1,11 @@
 // How the run was made.
 
-import { h, section, table } from "assay/dom.js";
+import { code, details, faint, h, section, table, terms } from "assay/dom.js";
 import { count, deciderName, inContext, modelName, money, NONE, orNone, percent, t, typeName } from "assay/words.js";
 
 const MOST_LISTED = 8;
 
 const line = (...children) => h("p", {}, children);
-const folded = (summary, ...children) => h("details", {}, h("summary", {}, summary), children);
 const verbatim = (text) => h("pre", { class: "text" }, text);
 const listed = (texts) => texts.filter(Boolean).join(t("; "));
 const time = (stamp) => `${stamp.slice(0, 16).replace("T", " ")} UTC`;
@@ -14,13 +13,13 @@ const labelled = (label, text) => `${label}${t(": ")}${text}`;
 
 function counts(label, entries, name = orNone) {
   const text = entries.map((one) => `${name(one.name)} (${count(one.count)})`).join(t(", "));
-  if (entries.length > MOST_LISTED) return folded(labelled(label, count(entries.length)), text);
+  if (entries.length > MOST_LISTED) return details(labelled(label, count(entries.length)), text);
   return entries.length > 0 && line(labelled(label, text));
 }
 
 function items({ count: total, files, types, themes, digest }) {
   return [
-    line(count(total), " · ", labelled(t("digest"), ""), h("code", {}, digest)),
+    line(count(total), " · ", labelled(t("digest"), ""), code(digest)),
     counts(t("Files"), files),
     counts(t("Types"), types, typeName),
     counts(t("Themes"), themes),
@@ -30,7 +29,7 @@ function items({ count: total, files, types, themes, digest }) {
 function prompt({ name, text, items, custom }) {
   const origin = custom ? t("custom") : t("built in");
   const title = [name, origin, items > 0 && labelled(t("items"), count(items))].filter(Boolean).join(" · ");
-  return text ? folded(title, verbatim(text)) : line(title);
+  return text ? details(title, verbatim(text)) : line(title);
 }
 
 function sampling({ share, strategy, seed, precision, decision, baseline, margin }) {
@@ -65,7 +64,7 @@ function modelTable(models, { served }) {
     [
       one.imported ? NONE : h("code", { class: "text" }, one.settings_json || "{}"),
       one.target?.options_json && h("code", { class: "text" }, ` ${one.target.options_json}`),
-      one.system_prompt && folded(t("System prompt"), verbatim(one.system_prompt)),
+      one.system_prompt && details(t("System prompt"), verbatim(one.system_prompt)),
     ],
   ];
   const names = [t("Model"), t("Requested"), ...(served ? [t("Served")] : [])];
@@ -81,7 +80,7 @@ function models(all) {
   ]);
   if (imported === all.length) return line(summary);
   const each = modelTable(all, { served: true });
-  return all.length > MOST_LISTED ? folded(summary, each) : each;
+  return all.length > MOST_LISTED ? details(summary, each) : each;
 }
 
 function judge({ judge: own, deciders }, hidden) {
@@ -138,7 +137,7 @@ export function makingSection({ record, written, hidden_models: hidden }) {
   return section(
     "making",
     t("How the run was made"),
-    h("dl", {}, rows.map((row) => row && [h("dt", {}, row[0]), h("dd", {}, row[1])])),
-    record.withheld && h("p", { class: "faint" }, withheld),
+    h("dl", {}, terms(rows.filter(Boolean))),
+    record.withheld && faint(withheld),
   );
 }

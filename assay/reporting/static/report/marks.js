@@ -1,8 +1,8 @@
 // The marks of reasoning items.
 
 import { heatMap, THIN, thinned } from "assay/report/heat.js";
-import { intervalChart } from "assay/report/intervals.js";
-import { chapter, foldedTable, pair, panel, reading, undrawn, within } from "assay/report/parts.js";
+import { estimate, intervalChart } from "assay/report/intervals.js";
+import { chapter, foldedTable, pair, panel, undrawn, within } from "assay/report/parts.js";
 import { byModel, byName, own } from "assay/report/scene.js";
 import { count, fixed, orNone, t } from "assay/words.js";
 
@@ -36,7 +36,7 @@ function subthemePanel(scene, models, kinds, mapped) {
     return markCell(own(inTheme(one, theme), subtheme), kinds, mapped, href);
   };
   const title = t("{names} mark by subtheme", { names: names()[mapped] });
-  return panel(scene, title, null, heatMap(scene, { title, rows: byModel(models), columns, cell, most: 5 }));
+  return panel(title, null, heatMap(scene, { title, rows: byModel(models), columns, cell, most: 5 }));
 }
 
 function charts(scene, models) {
@@ -44,10 +44,7 @@ function charts(scene, models) {
   const reasons = models.map(({ marks }) => marks?.reason).filter(Boolean);
   if (!kinds.length) return undrawn(t("None of the models shown has marks"), reasons);
   const href = (model, theme) => answersTo(scene, { model, theme });
-  const point = ({ model, marks }, kind) =>
-    marks?.[kind] == null
-      ? null
-      : { value: marks[kind], interval: marks[`${kind}_interval`], text: written(marks, kind), href: href(model) };
+  const point = ({ model, marks }, kind) => estimate(marks?.[kind], marks?.[`${kind}_interval`], href(model), fixed);
   const series = kinds.map((kind) => ({ name: names()[kind], points: models.map((one) => point(one, kind)) }));
   const mapped = kinds.includes("combined") ? "combined" : kinds[0];
   const cell = (one, theme) => markCell(own(one.marks_by_theme, theme), kinds, mapped, href(one.model, theme));
@@ -58,8 +55,8 @@ function charts(scene, models) {
   const scale = { range: [-0.1, 5.1], dtick: 1, title: series.length === 1 ? series[0].name : undefined };
   return [
     pair(
-      panel(scene, overall, null, intervalChart(scene, { title: overall, rows, series, scale }), foldedTable(scene, "marks")),
-      columns.length > 0 && panel(scene, title, null, heatMap(scene, { title, rows, columns, cell, most: 5 })),
+      panel(overall, null, intervalChart(scene, { title: overall, rows, series, scale }), foldedTable(scene, "marks")),
+      columns.length > 0 && panel(title, null, heatMap(scene, { title, rows, columns, cell, most: 5 })),
     ),
     subthemePanel(scene, models, kinds, mapped),
     reasons.length > 0 && undrawn(t("Some marks are missing"), reasons),
@@ -72,11 +69,9 @@ export function marksSection(scene) {
     scene,
     "marks",
     t("Reasoning marks"),
-    reading(
-      t(
-        "Mean marks from 0 to 5, with 95% intervals; parentheses mark fewer than {thin} answers.",
-        { thin: THIN },
-      ),
+    t(
+      "Mean marks from 0 to 5, with 95% intervals; parentheses mark fewer than {thin} answers.",
+      { thin: THIN },
     ),
     scene.following("shown", (shown) => charts(scene, shown)),
   );

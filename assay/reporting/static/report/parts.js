@@ -1,37 +1,26 @@
 // The pieces that each part of the report is laid out with.
 
-import { h, table } from "assay/dom.js";
+import { folded, h, link, numeric, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { exportButtons } from "assay/report/exports.js";
 import { drawTable } from "assay/table.js";
-import { count, interval, score, t } from "assay/words.js";
+import { count, interval, NONE, score, t } from "assay/words.js";
 
 export const reading = (text) => h("p", { class: "reading" }, text);
 export const pair = (...children) => h("div", { class: "pair" }, children);
-export const link = (text, href) => (href ? h("a", { href }, text) : text);
 export const span = (low, high) => (low === high ? `${low}` : `${low}–${high}`);
 export const within = (pair, write) => (pair?.length ? ` ${interval(pair, write)}` : "");
 
-// A section whose table has the same name.
-export function chapter(scene, id, title, ...children) {
-  const heading = h("div", { class: "heading" }, h("h2", {}, title), exportButtons(scene.viewModel, id));
-  return h("section", { id }, heading, children);
+const heading = (tag, title, control) => h("div", { class: "heading" }, h(tag, {}, title), control);
+
+// A section whose table has the same name. `guide` says how to read it.
+export function chapter(scene, id, title, guide, ...children) {
+  return h("section", { id }, heading("h2", title, exportButtons(scene.viewModel, id)), reading(guide), children);
 }
 
-// A titled chart or two, with the export of the table that they draw.
-export function panel(scene, title, tableName, ...children) {
-  const exports = tableName && exportButtons(scene.viewModel, tableName);
-  return h("div", { class: "panel" }, h("div", { class: "heading" }, h("h3", {}, title), exports), children);
-}
-
-// Charts of one model, under the control that chooses it.
-export function focusPanel(scene, title, ...children) {
-  return h(
-    "div",
-    { class: "panel" },
-    h("div", { class: "heading" }, h("h3", {}, title), scene.focusSelector()),
-    children,
-  );
+// A titled chart or two. `control` exports their table, or chooses their model.
+export function panel(title, control, ...children) {
+  return h("div", { class: "panel" }, heading("h3", title, control), children);
 }
 
 // A long list in even pieces, so that each piece has its axis near and fits a sheet of paper.
@@ -47,17 +36,20 @@ export function undrawn(sentence, reasons = []) {
   return h("p", { class: "undrawn" }, sentence, why && t(" ({why})", { why }), t("."));
 }
 
-// A chart's figures and links for the keyboard and the screen reader. They may be many, so `draw` waits until opened.
-function folded(summary, draw) {
-  const ontoggle = ({ target }) => target.children.length === 1 && target.append(h("div", {}, draw()));
-  return h("details", { class: "figures", ontoggle }, h("summary", {}, summary));
+// A chart's figures and links for the keyboard and the screen reader. They may be many, so they wait until opened.
+const figures = (draw, summary = t("As a table")) => folded(summary, draw, { class: "figures" });
+
+// Rows and columns have a `title`. `cell(y, x)` gives {text, href}, or null.
+export function asTable(rows, columns, cell, corner = "") {
+  const entry = (one) => (one ? link(one.text, one.href) : NONE);
+  const row = ({ title }, y) => [title, ...columns.map((_, x) => entry(cell(y, x)))];
+  return figures(() => table([corner, ...columns.map(({ title }) => numeric(title))], rows.map(row)));
 }
 
-export const asTable = (heads, rows) => folded(t("As a table"), () => table(heads, rows()));
 export const reportTable = ({ viewModel, report }, name) => drawTable(viewModel.page_tables[name], report);
 
-export function foldedTable(scene, name, summary = t("As a table")) {
-  return name in scene.viewModel.page_tables && folded(summary, () => reportTable(scene, name));
+export function foldedTable(scene, name, summary = undefined) {
+  return name in scene.viewModel.page_tables && figures(() => reportTable(scene, name), summary);
 }
 
 export function scoreLines(one) {

@@ -2,18 +2,19 @@
 
 import { go } from "assay/address.js";
 import { h } from "assay/dom.js";
-import { FONT } from "assay/report/labels.js";
+import { FONT, hover } from "assay/report/labels.js";
 import { t } from "assay/words.js";
 
 export const COLOURS = { ink: "#1c2330", faint: "#566072", grid: "#e8ebf0", accent: "#1f5aa6", second: "#c26a12" };
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false, typesetMath: false };
-const LAYOUT = {
+export const LAYOUT = {
   font: { ...FONT, color: COLOURS.ink },
   hoverlabel: { bgcolor: "white", bordercolor: "#9aa3b2", align: "left", font: { ...FONT, color: COLOURS.ink } },
   hovermode: "closest",
   dragmode: false,
   showlegend: false,
+  legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
 };
 
 // Always of numbers. On an axis of categories, names that look like numbers or like each other would be misplaced.
@@ -26,6 +27,18 @@ export function axis(settings) {
 export function namedAxis(ticktext, settings) {
   const tickvals = ticktext.map((_, index) => index);
   return axis({ tickvals, ticktext, showgrid: false, ticks: "", ticklabelstandoff: 5, ...settings });
+}
+
+// Lines that only guide the eye. Each path is a list of [x, y].
+export function lineTrace(paths, color, style = {}) {
+  const [x, y] = [0, 1].map((side) => paths.flatMap((path) => [...path.map((point) => point[side]), null]));
+  return { mode: "lines", x, y, line: { color, width: 1.5, ...style }, hoverinfo: "skip", showlegend: false };
+}
+
+// Points are {x, y, lines, href}. Hovering over one shows its `lines`, and a click leads to its `href`.
+export function pointTrace(points, settings) {
+  const [x, y, customdata] = ["x", "y", "href"].map((field) => points.map((point) => point[field]));
+  return { x, y, customdata, hoverinfo: "text", hovertext: points.map(({ lines }) => hover(...lines)), ...settings };
 }
 
 let loading;

@@ -62,12 +62,8 @@ export class Scene {
       remember({ focus: this.focus.model });
       this.#changed("focus");
     };
-    const label = select(
-      t("Model"),
-      models.map((one, index) => [index, modelName(one)]),
-      null,
-      choose,
-    );
+    const choices = models.map((one, index) => [index, modelName(one)]);
+    const label = select(t("Model"), choices, null, choose);
     this.watch("focus", () => (label.querySelector("select").value = models.indexOf(this.focus)));
     return h("div", { class: "focus" }, label);
   }

@@ -2,7 +2,7 @@
 
 import { section } from "assay/dom.js";
 import { intervalChart } from "assay/report/intervals.js";
-import { chapter, foldedTable, reading, span, undrawn } from "assay/report/parts.js";
+import { chapter, foldedTable, span, undrawn } from "assay/report/parts.js";
 import { byModel, isSampled } from "assay/report/scene.js";
 import { fixed, t } from "assay/words.js";
 
@@ -42,12 +42,10 @@ export function stabilitySection(scene) {
     scene,
     "stability",
     title,
-    reading(
-      t(
-        "A point is the rank among the run's {all} models with all domains weighted equally, and its line the " +
-          "ranks reached as each domain in turn takes half the weight (mean spread {mean}).",
-        { all, mean },
-      ),
+    t(
+      "A point is the rank among the run's {all} models with all domains weighted equally, and its line the " +
+        "ranks reached as each domain in turn takes half the weight (mean spread {mean}).",
+      { all, mean },
     ),
     scene.following("shown", (shown) => chart(scene, title, shown)),
     foldedTable(scene, "stability"),

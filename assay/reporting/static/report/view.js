@@ -1,8 +1,8 @@
 // The report, live or in its own file.
 
-import { viewModel, offline } from "assay/api.js";
+import { offline, viewModel } from "assay/api.js";
 import { fill, h, section } from "assay/dom.js";
-import { note } from "assay/notes.js";
+import { notesList } from "assay/notes.js";
 import { abilitiesSection } from "assay/report/abilities.js";
 import { domainsSection, themesSection } from "assay/report/breakdown.js";
 import { calibrationSection } from "assay/report/calibration.js";
@@ -34,18 +34,7 @@ const CHARTED = [
 function notesSection({ report, profile, hidden_models: hidden }) {
   // The profile's notes are about the whole run, and may name models that this report leaves out.
   const notes = [...new Set([...report.notes, ...(hidden ? [] : profile.notes)])];
-  return (
-    notes.length > 0 &&
-    section(
-      "notes",
-      t("Notes"),
-      h(
-        "ul",
-        {},
-        notes.map((one) => h("li", {}, note(one))),
-      ),
-    )
-  );
+  return notes.length > 0 && section("notes", t("Notes"), notesList(notes, null));
 }
 
 // Buttons, as the address's fragment belongs to the router.

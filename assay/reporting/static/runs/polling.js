@@ -1,6 +1,6 @@
 // Asks again and again. A stream would hold one of the browser's six connections, and be cut by proxies.
 
-import { fill, h } from "assay/dom.js";
+import { fill, problem } from "assay/dom.js";
 import { t } from "assay/words.js";
 
 export const BUSY_MS = 1000;
@@ -21,7 +21,7 @@ export async function poll(step, trouble, signal) {
     if (PASSING.includes(error.code)) pause = BUSY_MS * 2;
     const stale = t(" What is shown may be out of date. Trying again…");
     const text = error.message + (pause ? stale : "");
-    if (trouble.textContent !== text) fill(trouble, h("p", { class: "notice problem", role: "alert" }, text));
+    if (trouble.textContent !== text) fill(trouble, problem({ message: text }));
   }
   if (pause === null) return;
   const again = () => {

@@ -1,7 +1,7 @@
 // How far a run has come.
 
 import { call } from "assay/api.js";
-import { fill, h } from "assay/dom.js";
+import { details, faint, fill, h } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { BUSY_MS, IDLE_MS, poll } from "assay/runs/polling.js";
 import { count, money, t } from "assay/words.js";
@@ -59,24 +59,22 @@ export function progressPanel() {
     shown = said;
     const all = [
       ...progress.problems.map((text) => h("p", { class: "notice problem" }, t("Problem: "), note(text))),
-      ...progress.notices.map((text) => h("p", { class: "faint" }, note(text))),
+      ...progress.notices.map((text) => faint(note(text))),
     ];
     const rest = all.splice(PROBLEMS_SHOWN);
-    const more = h("summary", {}, t("{rest} more", { rest: rest.length }));
-    fill(messages, all, rest.length > 0 && h("details", {}, more, rest));
+    fill(messages, all, rest.length > 0 && details(t("{rest} more", { rest: rest.length }), rest));
   }
   return { element: h("div", { class: "run-progress" }, line, messages), show };
 }
 
-// Follows a run. `onFinished` is called when it stops being active. Give the progress that the caller
-// already has as `known`, or a run that ends before the first poll goes unnoticed.
-export function progressStrip(runName, signal, onFinished = () => {}, known = null) {
+// Follows a run. `onFinished` is called when it stops being active. `last` is the progress that the caller
+// already has, without which a run that ends before the first poll would go unnoticed.
+export function progressStrip(runName, signal, onFinished, last) {
   const [panel, trouble] = [progressPanel(), h("div", {})];
-  let last = known;
-  if (known) panel.show(known);
+  panel.show(last);
   async function step() {
     const { progress } = (await call("GetRun", { run: runName }, signal)).run;
-    const ended = !isActive(progress) && (isActive(last) || (last !== null && last.state !== progress.state));
+    const ended = !isActive(progress) && last.state !== progress.state;
     panel.show((last = progress));
     if (ended) onFinished();
     // Any other run can be taken up again.

@@ -1,7 +1,7 @@
 // Asks for a token, in place of the view. The address stays, so a shared link opens afterwards.
 
 import { send } from "assay/api.js";
-import { fill, h, notice, problem } from "assay/dom.js";
+import { code, fill, h, notice, problem } from "assay/dom.js";
 import { begin } from "assay/signin/session.js";
 import { t } from "assay/words.js";
 
@@ -9,14 +9,17 @@ const refused = () =>
   t("This server does not know the token, or it has been revoked.");
 
 export function signInForm(wasSignedIn, onSignedIn) {
-  const command = h("code", {}, "assay token create");
+  const [view, up, command] = ["assay view", "assay up", "assay token create"].map(code);
+  const byLink = t(
+    "If you started this server, open the link that {view} or {up} printed. It changes at each start.",
+    { view, up },
+  );
   // Without a name, the field could not enter an address even if the browser submitted the form.
   const token = h("input", { type: "password", required: true, autocomplete: "current-password" });
   const lasting = h("input", { type: "checkbox" });
   const outcome = h("div", {}, wasSignedIn && notice(refused()));
 
-  async function submit(event) {
-    event.preventDefault();
+  async function submit() {
     const secret = token.value.trim();
     try {
       if (!/^[!-~]{1,200}$/.test(secret)) {
@@ -35,15 +38,7 @@ export function signInForm(wasSignedIn, onSignedIn) {
     "form",
     { onsubmit: submit },
     h("h1", {}, t("Sign in")),
-    h(
-      "p",
-      {},
-      t("If you started this server, open the link that "),
-      h("code", {}, "assay view"),
-      t(" or "),
-      h("code", {}, "assay up"),
-      t(" printed. It changes at each start."),
-    ),
+    h("p", {}, byLink),
     h("p", {}, t("Otherwise you need a token. Your team's admin makes one with {command}.", { command })),
     h("label", { class: "token" }, t("Token"), token),
     h("label", {}, lasting, t(" Stay signed in, in other tabs too")),

@@ -1,5 +1,7 @@
 // The visitor's token. It travels only in a header that this page adds, so no other site can have it sent.
 
+import { withStorage } from "assay/storage.js";
+
 // Two servers can share an origin, under different paths of a proxy.
 const KEY = `assay.session:${location.pathname}`;
 
@@ -8,30 +10,18 @@ let unstored = null;
 
 // {secret, team, name}, or null.
 export function session() {
-  try {
-    return JSON.parse(sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY)) ?? unstored;
-  } catch {
-    return unstored;
-  }
+  return withStorage(() => JSON.parse(sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY))) ?? unstored;
 }
 
 export function begin(signedIn, lasting) {
   end();
-  try {
-    (lasting ? localStorage : sessionStorage).setItem(KEY, JSON.stringify(signedIn));
-  } catch {
-    unstored = signedIn;
-  }
+  const store = () => (lasting ? localStorage : sessionStorage).setItem(KEY, JSON.stringify(signedIn));
+  withStorage(store, () => (unstored = signedIn));
 }
 
 export function end() {
   unstored = null;
-  try {
-    sessionStorage.removeItem(KEY);
-    localStorage.removeItem(KEY);
-  } catch {
-    // Then nothing was stored.
-  }
+  withStorage(() => [sessionStorage, localStorage].forEach((storage) => storage.removeItem(KEY)));
 }
 
 export function whenChangedInAnotherTab(react) {

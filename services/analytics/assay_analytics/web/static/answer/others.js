@@ -1,10 +1,10 @@
 // The other answers to the item, a page at a time. A reply is fetched when it is opened.
 
-import { href } from "assay/address.js";
-import { folded, reply } from "assay/answer/reply.js";
+import { answerHref, href } from "assay/address.js";
+import { reply } from "assay/answer/reply.js";
 import { reason } from "assay/answer/verdicts.js";
 import { call } from "assay/api.js";
-import { fill, h, problem, select } from "assay/dom.js";
+import { controls, faint, fill, folded, h, link, select, showProblem } from "assay/dom.js";
 import { modelLabel } from "assay/texts/model.js";
 import { outcomeBadge } from "assay/texts/outcome.js";
 import { rich } from "assay/texts/rich.js";
@@ -21,13 +21,12 @@ export async function otherAnswers(name, linkedGrading, signal) {
     const { model, repeat } = other;
     const content = async () => {
       const { answer } = await call("GetAnswer", { answer: { ...name, model, repeat } }, signal);
-      const address = href("answer", { run, grading: linkedGrading, model, item, repeat: repeat || null });
-      const link = h("a", { href: address }, t("Open this answer"));
-      return [answer && [await reply(answer, signal), reason(answer)], link];
+      const address = answerHref({ run, grading: linkedGrading }, other);
+      return [answer && [await reply(answer, signal), reason(answer)], link(t("Open this answer"), address)];
     };
     const extracted = other.extracted != null && (await rich(other.extracted, { signal }));
     const summary = [h("b", {}, modelLabel(other)), " ", outcomeBadge(other.outcome, other.cut_by_provider), extracted];
-    return folded(summary, content, signal, place < OPEN_AT_FIRST);
+    return folded(summary, content, { open: place < OPEN_AT_FIRST });
   }
 
   async function show(outcome, skip) {
@@ -44,23 +43,14 @@ export async function otherAnswers(name, linkedGrading, signal) {
       h("span", {}, `${skip / PAGE_SIZE + 1} / ${count(Math.ceil(total / PAGE_SIZE))}`),
       step(skip + PAGE_SIZE, t("Next ›")),
     ];
-    const none = h("p", { class: "faint" }, t("No other answer here."));
+    const none = faint(t("No other answer here."));
     fill(list, pager && h("div", { class: "controls pager" }, pager), entries.length ? entries : none);
   }
 
-  const turn = (outcome, skip) => show(outcome, skip).catch((error) => signal.aborted || fill(list, problem(error)));
+  const turn = (outcome, skip) => show(outcome, skip).catch(showProblem(list, signal));
   const outcomes = ["correct", "incorrect", "not_attempted", "undecided"].map((one) => [one, outcomeName(one)]);
   await turn("", 0);
-  return h(
-    "aside",
-    {},
-    h("h2", {}, t("Other replies to this item")),
-    h(
-      "div",
-      { class: "controls" },
-      select(t("Outcome"), [["", t("any")], ...outcomes], "", (outcome) => turn(outcome, 0)),
-      h("a", { href: href("answers", { run, grading: linkedGrading, item }) }, t("All as a list")),
-    ),
-    list,
-  );
+  const filter = select(t("Outcome"), [["", t("any")], ...outcomes], "", (outcome) => turn(outcome, 0));
+  const all = link(t("All as a list"), href("answers", { run, grading: linkedGrading, item }));
+  return h("aside", {}, h("h2", {}, t("Other replies to this item")), controls(filter, all), list);
 }

@@ -1,7 +1,7 @@
 // The form that puts a person's verdict in place of the judge's, and tells what that did to the score.
 
 import { call } from "assay/api.js";
-import { fill, h, notice, problem } from "assay/dom.js";
+import { controls, fill, h, notice, showProblem } from "assay/dom.js";
 import { authorField } from "assay/texts/author.js";
 import { outcomeBadge } from "assay/texts/outcome.js";
 import { count, outcomeName, score, t } from "assay/words.js";
@@ -49,15 +49,10 @@ export function overrideForm(name, { sampled, revision, redraw }, signal) {
     fill(result, notice(told, h("b", {}, before, " → ", after)));
   }
 
-  async function onsubmit(event) {
-    event.preventDefault();
+  async function onsubmit() {
     button.disabled = true;
     fill(result, t("Saving…"));
-    try {
-      await override(Object.fromEntries(new FormData(form)));
-    } catch (error) {
-      if (!signal.aborted) fill(result, problem(error));
-    }
+    await override(Object.fromEntries(new FormData(form))).catch(showProblem(result, signal));
     button.disabled = false;
   }
 
@@ -68,7 +63,7 @@ export function overrideForm(name, { sampled, revision, redraw }, signal) {
     "form",
     { class: "override", onsubmit },
     h("fieldset", {}, h("legend", {}, t("Override the verdict")), OUTCOMES.map(choice)),
-    h("div", { class: "controls" }, h("label", { class: "why" }, t("Reason"), why), author.element, button),
+    controls(h("label", { class: "why" }, t("Reason"), why), author.element, button),
     result,
   );
   return form;

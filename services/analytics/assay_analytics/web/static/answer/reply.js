@@ -1,26 +1,10 @@
 // A reply, with its reasoning folded, and the figures that came with it.
 
-import { fill, h, problem } from "assay/dom.js";
+import { faint, folded, h, terms } from "assay/dom.js";
 import { rich } from "assay/texts/rich.js";
-import { NONE, count, fixed, money, percent, t } from "assay/words.js";
+import { count, fixed, money, NONE, percent, t } from "assay/words.js";
 
 const THOUGHT_END = "</think>";
-
-// `content` is called when it is first opened.
-export function folded(summary, content, signal, open = false) {
-  const body = h("div", {}, "…");
-  let filled;
-  const load = () => {
-    filled ??= content().then(
-      (element) => fill(body, element),
-      (error) => {
-        filled = null;
-        if (!signal.aborted) fill(body, problem(error));
-      },
-    );
-  };
-  return h("details", { open, ontoggle: load }, h("summary", {}, summary), body);
-}
 
 export async function reply(answer, signal) {
   const end = answer.reply.lastIndexOf(THOUGHT_END);
@@ -32,17 +16,17 @@ export async function reply(answer, signal) {
   return h(
     "div",
     { class: "reply" },
-    reasoning ? folded(title, () => rich(reasoning, { signal }), signal) : null,
+    reasoning ? folded(title, () => rich(reasoning, { signal })) : null,
     said
       ? await rich(said, { extracted: answer.extracted, type: answer.type, signal })
-      : h("p", { class: "faint" }, t("The reply has no text.")),
+      : faint(t("The reply has no text.")),
   );
 }
 
 // Pairs of a name and a value. Those without a value are left out.
 export function facts(pairs) {
   const given = pairs.filter(([, value]) => value != null && value !== false && value !== "");
-  return h("dl", { class: "facts" }, given.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+  return h("dl", { class: "facts" }, terms(given));
 }
 
 export function usage(answer, sampled) {

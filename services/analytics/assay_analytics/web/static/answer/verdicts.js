@@ -1,13 +1,13 @@
 // An answer's verdict, with its revisions and the other gradings'.
 
 import { changed } from "assay/address.js";
-import { h } from "assay/dom.js";
+import { faintText, h } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { decidedBy, outcomeBadge } from "assay/texts/outcome.js";
 import { language, t } from "assay/words.js";
 
 export function verdictLine(verdict) {
-  return [outcomeBadge(verdict.outcome, verdict.cut_by_provider), " ", h("span", { class: "faint" }, decidedBy(verdict))];
+  return [outcomeBadge(verdict.outcome, verdict.cut_by_provider), " ", faintText(decidedBy(verdict))];
 }
 
 // A person's words are never translated.
@@ -21,7 +21,7 @@ export function otherGradings(others) {
   return others.length > 0 && [h("h3", {}, t("Other gradings")), h("ul", {}, others.map(entry))];
 }
 
-export function history(revisions) {
+export function revisionList(revisions) {
   const entry = ({ revision, time, verdict }) => {
     const when = h("time", { class: "faint", datetime: time }, new Date(time).toLocaleString(language()));
     return h("li", { value: revision }, verdictLine(verdict), " · ", when, reason(verdict));

@@ -3,10 +3,10 @@
 import { href, remember } from "assay/address.js";
 import { otherAnswers } from "assay/answer/others.js";
 import { overrideForm } from "assay/answer/override.js";
-import { facts, folded, marks, reply, usage } from "assay/answer/reply.js";
-import { history, otherGradings, reason, verdictLine } from "assay/answer/verdicts.js";
+import { facts, marks, reply, usage } from "assay/answer/reply.js";
+import { otherGradings, reason, revisionList, verdictLine } from "assay/answer/verdicts.js";
 import { call } from "assay/api.js";
-import { fill, h, notice } from "assay/dom.js";
+import { faintText, fill, folded, h, notice } from "assay/dom.js";
 import { modelLabel } from "assay/texts/model.js";
 import { question } from "assay/texts/question.js";
 import { rich } from "assay/texts/rich.js";
@@ -29,7 +29,7 @@ export async function render(root, parameters, signal) {
     ]);
     revision = answer?.revision;
     fill(verdict, now);
-    fill(past, history(revisions), otherGradings(others));
+    fill(past, revisionList(revisions), otherGradings(others));
   }
   const redraw = async () => draw(await call("GetAnswer", { answer: name }, signal));
 
@@ -41,6 +41,8 @@ export async function render(root, parameters, signal) {
   ]);
   const solution = () => rich(item.solution, { signal });
   const overridable = answer && answer.outcome !== "generation_failed";
+  const title = h("h2", {}, modelLabel({ ...name, simulated: answer?.simulated }));
+  const form = overridable && overrideForm(name, { sampled, revision: () => revision, redraw }, signal);
   root.classList.toggle("raw", parameters.has("raw"));
   fill(
     root,
@@ -48,21 +50,8 @@ export async function render(root, parameters, signal) {
     traits(item, { run, grading }),
     posed,
     Object.keys(item.data).length > 0 && facts(Object.entries(item.data)),
-    item.solution ? folded(t("Worked solution"), solution, signal) : null,
-    h(
-      "div",
-      { class: "sides" },
-      h(
-        "article",
-        {},
-        h("h2", {}, modelLabel({ ...name, simulated: answer?.simulated })),
-        said,
-        verdict,
-        overridable && overrideForm(name, { sampled, revision: () => revision, redraw }, signal),
-        past,
-      ),
-      others,
-    ),
+    item.solution ? folded(t("Worked solution"), solution) : null,
+    h("div", { class: "sides" }, h("article", {}, title, said, verdict, form, past), others),
   );
 }
 
@@ -85,7 +74,7 @@ function traits(item, about) {
 
 async function verdictOf(answer, grading, sampled, signal) {
   if (!answer) return notice(t('This answer has no verdict yet in "{grading}".', { grading }));
-  const none = h("span", { class: "faint" }, t("none that rules can read"));
+  const none = faintText(t("none that rules can read"));
   return facts([
     [t("Extracted answer"), answer.extracted == null ? none : await rich(answer.extracted, { signal })],
     [t("Outcome"), verdictLine(answer)],

@@ -1,9 +1,10 @@
 // The controls that add a filter, and choose the grading.
 
 import { changed, go } from "assay/address.js";
-import { TAG, binName, filterName, valueName } from "assay/answers/filters.js";
+import { binName, filterName, TAG, valueName } from "assay/answers/filters.js";
 import { call } from "assay/api.js";
-import { fill, h, problem, select } from "assay/dom.js";
+import { fill, h, showProblem } from "assay/dom.js";
+import { gradingChoice } from "assay/runs/grading.js";
 import { inContext, t } from "assay/words.js";
 
 const VOCABULARY = new Map([
@@ -47,7 +48,8 @@ function changesFor(name, value, parameters) {
 
 export function picker(run, parameters, signal) {
   const option = (name) => h("option", { value: name }, filterName(name));
-  const fail = (error) => signal.aborted || fill(slot, problem(error));
+  const slot = h("div", { class: "slot" });
+  const fail = showProblem(slot, signal);
   const choose = async () => {
     const name = field.value;
     fill(slot, "…");
@@ -63,9 +65,7 @@ export function picker(run, parameters, signal) {
   };
   const events = { onchange: () => choose().catch(fail), onfocus: addTags, onpointerenter: addTags };
   const field = h("select", { name: "field", ...events }, [...FIELDS, ...GROUPINGS].map(option));
-  const slot = h("div", { class: "slot" });
-  const onsubmit = (event) => {
-    event.preventDefault();
+  const onsubmit = () => {
     const control = slot.querySelector("[name=value]");
     if (!control || control.querySelector("[data-none]:checked")) return;
     go(changed({ ...changesFor(field.value, control.value, parameters), page: null }));
@@ -79,13 +79,4 @@ export function picker(run, parameters, signal) {
     h("button", {}, t("Add")),
     gradingChoice(run, parameters.get("grading")),
   );
-}
-
-function gradingChoice({ gradings }, chosen) {
-  if (gradings.length < 2) return null;
-  const choices = gradings.map(({ name, primary }) => [name, primary ? t("{name} (primary)", { name }) : name]);
-  const shown = chosen || gradings.find((grading) => grading.primary).name;
-  const control = select(t("Grading"), choices, shown, (grading) => go(changed({ grading, page: null })));
-  control.className = "grading";
-  return control;
 }

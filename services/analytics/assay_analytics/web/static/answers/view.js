@@ -1,10 +1,10 @@
 // The answers that match the address's filters, a page at a time.
 
-import { changed, href } from "assay/address.js";
+import { answerHref, changed } from "assay/address.js";
 import { chips, filterName, filterOf } from "assay/answers/filters.js";
 import { picker } from "assay/answers/picker.js";
 import { call } from "assay/api.js";
-import { fill, h, notice } from "assay/dom.js";
+import { faint, faintText, fill, h, notice } from "assay/dom.js";
 import { modelLabel } from "assay/texts/model.js";
 import { decidedBy, outcomeBadge } from "assay/texts/outcome.js";
 import { rich } from "assay/texts/rich.js";
@@ -23,14 +23,10 @@ export async function render(root, parameters, signal) {
   const rows = await Promise.all(page.answers.map((answer) => row(answer, about, page.sampled, signal)));
   const pages = Math.ceil(page.total / PAGE_SIZE);
   const paged = () => (pages > 1 || number > 1) && pager(number, pages);
-  const list = rows.length ? listing(rows, page.sampled) : h("p", { class: "faint" }, nothing(page));
+  const nothing = page.total ? t("This page has no answers.") : t("No answer with a verdict matches.");
+  const list = rows.length ? listing(rows, page.sampled) : faint(nothing);
   const top = h("div", { class: "summary" }, summary(page), paged());
   root.append(h("div", {}, top, weights(page), list, rows.length > 10 && paged()));
-}
-
-function nothing({ total }) {
-  if (total) return t("This page has no answers.");
-  return t("No answer with a verdict matches.");
 }
 
 function summary({ total, items, pending, outside_sample: outside }) {
@@ -59,7 +55,7 @@ function pager(number, pages) {
   const step = (to, text, rel) =>
     to >= 1 && to <= pages && to !== number
       ? h("a", { href: changed({ page: to === 1 ? null : to }), rel }, text)
-      : h("span", { class: "faint" }, text);
+      : faintText(text);
   return h(
     "nav",
     { class: "pager", "aria-label": t("Pages") },
@@ -88,13 +84,11 @@ function listing(rows, sampled) {
 async function row(answer, about, sampled, signal) {
   const texts = [answer.question.replace(/\s+/g, " "), answer.extracted ?? NONE, answer.reference];
   const [question, extracted, reference] = await Promise.all(texts.map((text) => rich(text, { signal })));
-  const { model, item_id: item, repeat } = answer;
-  const address = href("answer", { ...about, model, item, repeat: repeat || null });
   const stated = answer.confidence != null && `${filterName("confidence")} ${percent(answer.confidence)}`;
   const decider = answer.decided_by && decidedBy(answer);
   const cells = {
     model: modelLabel(answer),
-    question: h("a", { href: address }, h("span", { class: "id" }, answer.item_id), question),
+    question: h("a", { href: answerHref(about, answer) }, h("span", { class: "id" }, answer.item_id), question),
     extracted: [extracted, stated && h("small", { class: "faint" }, stated)],
     reference,
     verdict: [outcomeBadge(answer.outcome, answer.cut_by_provider), decider && h("small", { class: "faint" }, decider)],

@@ -3,9 +3,9 @@
 import { changed, go, href } from "assay/address.js";
 import { call } from "assay/api.js";
 import { disagreementsSection } from "assay/compare/disagreements.js";
-import { agreementTable, notesList, signed } from "assay/compare/parts.js";
-import { h, notice, section, select } from "assay/dom.js";
-import { note } from "assay/notes.js";
+import { agreementTable, signed } from "assay/compare/parts.js";
+import { code, controls, faintText, h, notice, section, select } from "assay/dom.js";
+import { note, notesList } from "assay/notes.js";
 import { drawTable } from "assay/table.js";
 import { count, fixed, interval, percent, t } from "assay/words.js";
 
@@ -27,34 +27,20 @@ const leftOut = ({ unsettled }) =>
   unsettled > 0 &&
   t(" Left out as unsettled: {unsettled}.", { unsettled: count(unsettled) });
 
-function favour(group, { finding, difference, interval: bounds, reason }) {
-  if (!finding)
-    return h(
-      "li",
-      {},
-      h("b", {}, group),
-      t(": not measured, as "),
-      h("span", { class: "faint" }, note(reason)),
-    );
-  const found =
-    { favours: t("favoured"), disfavours: t("disfavoured") }[finding] ??
-    t("no bias found");
+function favour({ finding, difference, interval: bounds, reason }) {
+  if (!finding) return [t(": not measured, as "), faintText(note(reason))];
+  const found = { favours: t("favoured"), disfavours: t("disfavoured") }[finding] ?? t("no bias found");
   const [gap, within] = [signed(difference), interval(bounds, signed)];
-  return h(
-    "li",
-    {},
-    h("b", {}, group),
-    t(
-      ": {found}. Their pass rate differs by {gap} points {within} from that of equally good replies.",
-      { found, gap, within },
-    ),
+  return t(
+    ": {found}. Their pass rate differs by {gap} points {within} from that of equally good replies.",
+    { found, gap, within },
   );
 }
 
 function nothingToCompare(about) {
   return notice(
     t("There is nothing to compare with yet. Add a second judge with "),
-    h("code", {}, "assay rejudge RUN --judge JUDGE --shadow"),
+    code("assay rejudge RUN --judge JUDGE --shadow"),
     t(", or "),
     h("a", { href: href("review", { ...about, queue: "sample" }) }, t("label a random sample")),
     t("."),
@@ -81,18 +67,14 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
   const given = imported ? t("imported verdicts") : t("people's labels");
   const yardsticks = [...others.map(pair), [imported ? against : LABELS, given]];
   add(
-    h(
-      "div",
-      { class: "controls" },
+    controls(
       select(t("Grading"), names.map(pair), grading, pick),
       select(t("Against"), yardsticks, against, (name) => go(changed({ against: name }))),
     ),
   );
   if (!audit) return add(nothingToCompare({ run, grading }));
-  const biases = [
-    favour(t("Long replies"), audit.long_replies),
-    favour(t("The judge's own model"), audit.own_model),
-  ];
+  const bias = (group, found) => h("li", {}, h("b", {}, group), favour(found));
+  const biases = [bias(t("Long replies"), audit.long_replies), bias(t("The judge's own model"), audit.own_model)];
   add(
     h("p", { class: "conclusion" }, sentence(audit), leftOut(audit.overall)),
     notesList(audit.notes),

@@ -3,8 +3,9 @@
 import { changed, go, href } from "assay/address.js";
 import { call } from "assay/api.js";
 import { flipsSection } from "assay/compare/flips.js";
-import { figures, notesList, signed } from "assay/compare/parts.js";
-import { h, notice, section, select, table } from "assay/dom.js";
+import { signed } from "assay/compare/parts.js";
+import { controls, faint, h, notice, numeric, section, select, table } from "assay/dom.js";
+import { notesList } from "assay/notes.js";
 import { drawTable } from "assay/table.js";
 import { count, fixed, interval, modelName, NONE, points, score, t } from "assay/words.js";
 
@@ -49,11 +50,7 @@ function difference(pair) {
         { gap, bounds, p, items },
       ),
     ),
-    h(
-      "p",
-      { class: "faint" },
-      t("This tests one pair alone. The report corrects for many pairs, so it may leave a close one open."),
-    ),
+    faint(t("This tests one pair alone. The report corrects for many pairs, so it may leave a close one open.")),
   ];
 }
 
@@ -64,15 +61,13 @@ function fourfold(pair) {
     "items",
     t("Item by item"),
     table(
-      ["", ...figures(t("B right"), t("B not right"))],
+      ["", numeric(t("B right")), numeric(t("B not right"))],
       [
         [t("A right"), count(pair.both_right), count(pair.wins)],
         [t("A not right"), count(pair.losses), count(pair.both_wrong)],
       ],
     ),
-    h(
-      "p",
-      { class: "faint" },
+    faint(
       t("With repeats, an item goes to the model that got more of them right."),
       partly > 0 &&
         t(" Both partly right, and equally: {partly}.", { partly: count(partly) }),
@@ -98,14 +93,7 @@ export async function compareModels(add, about, parameters, signal) {
   // Choosing the other side's model swaps the two.
   const pickA = (name) => go(changed({ a: name, b: name === b ? a : b }));
   const pickB = (name) => go(changed({ a: name === a ? b : a, b: name }));
-  add(
-    h(
-      "div",
-      { class: "controls" },
-      select(t("Model A"), choices, a, pickA),
-      select(t("Model B"), choices, b, pickB),
-    ),
-  );
+  add(controls(select(t("Model A"), choices, a, pickA), select(t("Model B"), choices, b, pickB)));
 
   // With many models, the first response may have had no room for themes.
   const [{ comparison }, two] = await Promise.all([
@@ -113,7 +101,7 @@ export async function compareModels(add, about, parameters, signal) {
     call("GetAccuracy", { ...about, models: [a, b] }, signal),
   ]);
   const [pair] = comparison.pairs;
-  const among = (some) => [a, b].map((name) => some.find(({ model }) => model === name));
+  const named = (name) => models.find(({ model }) => model === name);
   const row = (one, side) => [
     [h("b", {}, "AB"[side]), " ", h("a", { href: href("answers", { ...about, model: one.model }) }, modelName(one))],
     score(one),
@@ -123,7 +111,7 @@ export async function compareModels(add, about, parameters, signal) {
   const scored = sampling ? t("Estimate") : t("Score");
   add(
     h("p", { class: "conclusion" }, sentence(pair)),
-    table([t("Model"), ...figures(scored, t("95% interval"))], among(models).map(row)),
+    table([t("Model"), numeric(scored), numeric(t("95% interval"))], [a, b].map(named).map(row)),
     difference(pair),
     notesList(comparison.notes),
     h("div", { class: "beside" }, pair.items > 0 && fourfold(pair), themes),

@@ -1,11 +1,9 @@
 // What the queues of single answers share.
 
-import { h } from "assay/dom.js";
+import { faint, faintText, h } from "assay/dom.js";
 import { question } from "assay/texts/question.js";
 import { rich } from "assay/texts/rich.js";
 import { t, typeName } from "assay/words.js";
-
-export const PAGE_SIZE = 20;
 
 export const outcomeChoices = () => [
   { value: "correct", text: t("Correct") },
@@ -16,21 +14,12 @@ export const outcomeChoices = () => [
 export const pendingRemark = ({ pending }) =>
   pending ? t("It takes effect once a scorer is running.") : null;
 
+// One of a card's two halves.
+export const half = (title, about, ...children) =>
+  h("section", {}, h("h3", {}, title, about && faintText(" · ", about)), children);
+
 export async function answerCard(answer, { extracted, about, below, signal }) {
   const [asked, reply] = await Promise.all([question(answer, signal), rich(answer.reply, { extracted, signal })]);
-  return [
-    h(
-      "section",
-      {},
-      h("h3", {}, t("Question"), h("span", { class: "faint" }, ` · ${typeName(answer.type)}`)),
-      asked,
-    ),
-    h(
-      "section",
-      {},
-      h("h3", {}, t("Reply"), about && h("span", { class: "faint" }, " · ", about)),
-      answer.reply.trim() ? reply : h("p", { class: "faint" }, t("The reply is empty.")),
-      below,
-    ),
-  ];
+  const said = answer.reply.trim() ? reply : faint(t("The reply is empty."));
+  return [half(t("Question"), typeName(answer.type), asked), half(t("Reply"), about, said, below)];
 }

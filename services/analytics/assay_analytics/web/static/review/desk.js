@@ -1,9 +1,10 @@
 // Shows a queue's entries one at a time, and takes a decision on each.
 //
-// A queue has `page` (see entries.js), `card(entry)`, `choices(entry)`, `store(entry, value, {reason, author})` and
-// `empty`. With `preview(entry, value)`, a choice is confirmed before it is stored. `store` may return a remark.
+// A queue has `page` and `entriesIn` (see entries.js), `card(entry)`, `choices(entry)`, `empty` and
+// `store(entry, value, {reason, author})`, which may return a remark. With `preview(entry, value)`, a choice is
+// confirmed before it is stored.
 
-import { fill, h, notice, problem } from "assay/dom.js";
+import { controls, fill, h, notice, problem } from "assay/dom.js";
 import { entriesOf } from "assay/review/entries.js";
 import { leavable, listen } from "assay/review/keyboard.js";
 import { save, saved } from "assay/review/saving.js";
@@ -16,7 +17,7 @@ const GLANCE_MS = 200;
 const glance = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, GLANCE_MS)));
 
 export function desk(queue, { done, reopen, signal }) {
-  const entries = entriesOf(queue.page);
+  const entries = entriesOf(queue);
   const author = authorField();
   const reason = leavable(h("input", { name: "reason", maxlength: 1900 }));
   const card = h("div", { class: "card" });
@@ -24,7 +25,7 @@ export function desk(queue, { done, reopen, signal }) {
   const proposal = h("div", { class: "proposal" });
   const [warning, status] = [h("p", { class: "warning", role: "alert" }), h("p", { class: "faint", role: "status" })];
   const why = h("label", {}, h("span", {}, h("kbd", {}, "R"), t(" Reason (optional)")), reason);
-  const fields = h("div", { class: "controls" }, why, leavable(author.element));
+  const fields = controls(why, leavable(author.element));
   const bar = h("div", { class: "bar" }, warning, proposal, buttons);
   const element = h("div", { class: "desk" }, card, bar, fields, status);
   let [place, first, readySince, actions] = [0, 0, Infinity, new Map()];
@@ -40,15 +41,9 @@ export function desk(queue, { done, reopen, signal }) {
   }
 
   const guarded = (act) => (event) => {
-    if (event.timeStamp < readySince) {
-      fill(
-        warning,
-        t("Too soon: that press was not counted. Look, then press again."),
-      );
-    } else {
-      fill(warning);
-      act(event);
-    }
+    const early = event.timeStamp < readySince;
+    fill(warning, early && t("Too soon: that press was not counted. Look, then press again."));
+    if (!early) act(event);
   };
 
   function button(key, text, act, attributes = {}) {
@@ -66,15 +61,8 @@ export function desk(queue, { done, reopen, signal }) {
       let readable = true;
       try {
         entry = await entries.at(place);
-        fill(
-          card,
-          entry
-            ? await queue.card(
-                entry,
-                guarded((event) => choose(entry, event.target.value)),
-              )
-            : end(),
-        );
+        const chooseTyped = guarded((event) => choose(entry, event.target.value));
+        fill(card, entry ? await queue.card(entry, chooseTyped) : end());
       } catch (error) {
         if (signal.aborted) return;
         readable = false;

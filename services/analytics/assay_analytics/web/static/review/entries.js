@@ -1,33 +1,30 @@
 // A queue's entries, fetched a page at a time as they are reached.
 
-// `page(token)` gives {entries, token}, and each entry has an `id`.
-export function entriesOf(page) {
-  const entries = [];
-  const seen = new Set();
+const PAGE_SIZE = 20;
+
+// `page(paging)` calls the server, and `entriesIn(response)` gives the entries, each with an `id`.
+export function entriesOf({ page, entriesIn }) {
+  const fetchPage = (page_token) => page({ page_size: PAGE_SIZE, page_token });
+  const [entries, seen] = [[], new Set()];
   let token = "";
-  let ended = false;
 
   async function more() {
-    let next;
-    try {
-      next = await page(token);
-    } catch (error) {
+    const response = await fetchPage(token).catch((error) => {
       // The server no longer has the list that the token is of.
-      if (!token || error.code !== "FAILED_PRECONDITION") throw error;
-      next = await page("");
-    }
-    for (const entry of next.entries.filter(({ id }) => !seen.has(id))) {
+      if (token && error.code === "FAILED_PRECONDITION") return fetchPage("");
+      throw error;
+    });
+    for (const entry of entriesIn(response).filter(({ id }) => !seen.has(id))) {
       seen.add(entry.id);
       entries.push(entry);
     }
-    token = next.token;
-    ended = !token;
+    token = response.next_page_token || null;
   }
 
   return {
     loaded: entries,
     async at(place) {
-      while (place >= entries.length && !ended) await more();
+      while (place >= entries.length && token !== null) await more();
       return entries[place];
     },
   };

@@ -2,27 +2,20 @@
 
 import { href } from "assay/address.js";
 import { call } from "assay/api.js";
-import { fill, h, numeric, table } from "assay/dom.js";
-import { note } from "assay/notes.js";
-import { PAGE_SIZE, pendingRemark } from "assay/review/answer.js";
+import { controls, faint, fill, h, link, numeric, table } from "assay/dom.js";
+import { notesList } from "assay/notes.js";
+import { half, pendingRemark } from "assay/review/answer.js";
 import { leavable } from "assay/review/keyboard.js";
 import { question } from "assay/texts/question.js";
 import { count, inContext, percent, t, typeName } from "assay/words.js";
 
 function evidence({ reference, suspected_key: vote }) {
-  const models = (some) => `${count(some)} / ${count(vote.voting_models)}`;
-  const heads = [inContext("count", "Models"), t("Weighted vote")].map(numeric);
-  return table(
-    [t("Answer"), ...heads],
-    [
-      [t("{reference} (the key)", { reference }), models(vote.key_models), percent(vote.key_share)],
-      [
-        t("{favoured} (favoured)", { favoured: vote.favoured }),
-        models(vote.favoured_models),
-        percent(vote.favoured_share),
-      ],
-    ],
-  );
+  const row = (answer, models, share) => [answer, `${count(models)} / ${count(vote.voting_models)}`, percent(share)];
+  const heads = [t("Answer"), numeric(inContext("count", "Models")), numeric(t("Weighted vote"))];
+  return table(heads, [
+    row(t("{reference} (the key)", { reference }), vote.key_models, vote.key_share),
+    row(t("{favoured} (favoured)", { favoured: vote.favoured }), vote.favoured_models, vote.favoured_share),
+  ]);
 }
 
 // The others are about difficulty and discrimination, which this queue does not show.
@@ -52,66 +45,33 @@ function effect(key, { to_correct, to_incorrect, confirmed, kept, unread }) {
 }
 
 export function keysQueue({ run, grading, signal }) {
-  const notes = h("ul", { class: "faint" });
+  const notes = h("div");
   const request = (item, key) => ({ run, grading, item_id: item.item_id, key });
   let other;
   return {
     scope: [run, grading, "keys"],
     about: t("Items on which the strong models agree on an answer other than the key."),
     empty: t("No suspected key is left."),
-    below: () => [h("p", { class: "faint" }, remedy()), notes],
-    async page(page_token) {
-      const wanted = { run, grading, unreviewed: true, page_size: PAGE_SIZE, page_token };
-      const page = await call("ListItemHealth", wanted, signal);
-      fill(
-        notes,
-        page.notes.filter(aboutKeys).map((text) => h("li", {}, note(text))),
-      );
-      return { entries: page.items.map((item) => ({ ...item, id: item.item_id })), token: page.next_page_token };
+    below: () => [faint(remedy()), notes],
+    async page(paging) {
+      const page = await call("ListItemHealth", { run, grading, unreviewed: true, ...paging }, signal);
+      fill(notes, notesList(page.notes.filter(aboutKeys)));
+      return page;
     },
+    entriesIn: ({ items }) => items.map((item) => ({ ...item, id: item.item_id })),
     async card(item, chooseTyped) {
-      const about = ` · ${typeName(item.type)} · ${item.theme} · ${item.item_id}`;
+      const about = `${typeName(item.type)} · ${item.theme} · ${item.item_id}`;
       const typed = item.value === item.suspected_key.favoured ? "" : item.value;
       other = leavable(
         h("input", { name: "key", size: 8, maxlength: 200, value: typed }),
         (event) => other.value.trim() && chooseTyped(event),
       );
+      const replies = h("p", {}, link(t("Read the replies"), href("answers", { run, grading, item: item.item_id })));
+      const how = item.options?.length ? t("Another key: letters, then Enter") : t("Another key: its text, then Enter");
+      const another = item.type === "choice" && controls(h("label", {}, how, other));
       return [
-        h(
-          "section",
-          {},
-          h("h3", {}, t("Question"), h("span", { class: "faint" }, about)),
-          await question(item, signal),
-        ),
-        h(
-          "section",
-          {},
-          h("h3", {}, t("Evidence")),
-          evidence(item),
-          h("p", {}, caution()),
-          h(
-            "p",
-            {},
-            h(
-              "a",
-              { href: href("answers", { run, grading, item: item.item_id }) },
-              t("Read the replies"),
-            ),
-          ),
-          item.type === "choice" &&
-            h(
-              "div",
-              { class: "controls" },
-              h(
-                "label",
-                {},
-                item.options?.length
-                  ? t("Another key: letters, then Enter")
-                  : t("Another key: its text, then Enter"),
-                other,
-              ),
-            ),
-        ),
+        half(t("Question"), about, await question(item, signal)),
+        half(t("Evidence"), null, evidence(item), h("p", {}, caution()), replies, another),
       ];
     },
     choices: ({ type, reference, suspected_key: { favoured } }) => [

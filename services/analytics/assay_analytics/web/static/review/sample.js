@@ -1,10 +1,10 @@
 // The random sample, which is labelled blind, and the figures that rest on it.
 
 import { call } from "assay/api.js";
-import { agreementTable, notesList } from "assay/compare/parts.js";
-import { fill, h, notice, problem } from "assay/dom.js";
-import { note } from "assay/notes.js";
-import { answerCard, outcomeChoices, PAGE_SIZE, pendingRemark } from "assay/review/answer.js";
+import { agreementTable } from "assay/compare/parts.js";
+import { faint, fill, h, notice, problem, showProblem } from "assay/dom.js";
+import { note, notesList } from "assay/notes.js";
+import { answerCard, outcomeChoices, pendingRemark } from "assay/review/answer.js";
 import { saved } from "assay/review/saving.js";
 import { drawTable } from "assay/table.js";
 import { count, t } from "assay/words.js";
@@ -20,14 +20,8 @@ function drawing({ run, sample, reopen, signal }) {
     value: sample.size + STEP,
   });
   const trouble = h("div");
-  async function onsubmit(event) {
-    event.preventDefault();
-    try {
-      await reopen((await call("DrawSample", { run, size: size.valueAsNumber }, signal)).notices);
-    } catch (error) {
-      if (!signal.aborted) fill(trouble, problem(error));
-    }
-  }
+  const draw = async () => reopen((await call("DrawSample", { run, size: size.valueAsNumber }, signal)).notices);
+  const onsubmit = () => draw().catch(showProblem(trouble, signal));
   const verb = sample.size ? t("Extend the sample") : t("Draw the sample");
   const label = sample.size
     ? t("Answers in all (now {size})", { size: count(sample.size) })
@@ -36,11 +30,7 @@ function drawing({ run, sample, reopen, signal }) {
 }
 
 const beyondSample = () =>
-  h(
-    "p",
-    { class: "faint" },
-    t("A model whose replies are all labelled is corrected by all of those labels. κ rests on the sample alone."),
-  );
+  faint(t("A model whose replies are all labelled is corrected by all of those labels. κ rests on the sample alone."));
 
 async function figures({ run, grading, signal }) {
   const [{ audit, tables }, { models, tables: scores }] = await Promise.all([
@@ -53,7 +43,7 @@ async function figures({ run, grading, signal }) {
     agreementTable({ audit, tables }),
     drawTable(scores.corrected, audit),
     models.reduce((sum, { corrected }) => sum + Number(corrected?.labels ?? 0), 0) > audit.audited && beyondSample(),
-    withheld.map((reason) => h("p", { class: "faint" }, t("Withheld: "), note(reason))),
+    withheld.map((reason) => faint(t("Withheld: "), note(reason))),
     notesList(audit.notes.filter((text) => !text.startsWith("Other gradings"))),
   ];
 }
@@ -70,9 +60,7 @@ function figuresOnRequest(context, desk) {
   }
   return [
     h("h2", {}, t("What the sample shows")),
-    h(
-      "p",
-      { class: "faint" },
+    faint(
       t(
         "The figures could give away how your last answers were judged, so once you ask for them, Back no longer " +
           "reaches those.",
@@ -96,10 +84,8 @@ export function sampleQueue(context) {
       : t("No sample is drawn yet."),
     above: notices.map((text) => notice(note(text))),
     below: (desk) => [drawing(context), sample.size > 0 && figuresOnRequest(context, desk)],
-    async page(page_token) {
-      const page = await call("ListSample", { run, unlabelled: true, page_size: PAGE_SIZE, page_token }, signal);
-      return { entries: page.answers.map((one) => ({ ...one, id: one.sample_id })), token: page.next_page_token };
-    },
+    page: (paging) => call("ListSample", { run, unlabelled: true, ...paging }, signal),
+    entriesIn: ({ answers }) => answers.map((one) => ({ ...one, id: one.sample_id })),
     card: (answer) => answerCard(answer, { signal }),
     choices: outcomeChoices,
     async store({ sample_id }, label, { reason, author }) {

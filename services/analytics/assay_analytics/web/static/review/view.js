@@ -2,7 +2,7 @@
 
 import { href, remember } from "assay/address.js";
 import { call } from "assay/api.js";
-import { fill, h } from "assay/dom.js";
+import { faint, fill, h, tab } from "assay/dom.js";
 import { desk } from "assay/review/desk.js";
 import { keysQueue } from "assay/review/keys.js";
 import { sampleQueue } from "assay/review/sample.js";
@@ -41,13 +41,10 @@ export async function render(root, parameters, signal) {
     const chosen = all.get(name);
     // Only this count follows the decisions. Were the others to, they would tell how a blind answer was judged.
     const left = h("b", {}, count(chosen.left));
-    const tab = ([one, queue]) =>
-      h(
-        "a",
-        { href: href("review", { run, ...sides, queue: one }), "aria-current": one === name && "page" },
-        queue.title,
-        one === name ? left : h("b", {}, count(queue.left)),
-      );
+    const tabs = [...all].map(([one, { title, left: number }]) => {
+      const text = [title, one === name ? left : h("b", {}, count(number))];
+      return tab(text, href("review", { run, ...sides, queue: one }), one === name);
+    });
     const reopen = (news) => open(name, news);
     const queue = await chosen.open({ run, ...backlog, notices, reopen, signal: until });
     const done = () => fill(left, count((chosen.left = Math.max(chosen.left - 1, 0))));
@@ -55,13 +52,8 @@ export async function render(root, parameters, signal) {
     fill(
       root,
       h("h1", {}, t("Review")),
-      h("nav", { class: "queues", "aria-label": t("Queues") }, [...all].map(tab)),
-      h(
-        "p",
-        { class: "faint" },
-        queue.about,
-        t(" Decisions become overrides in the grading “{grading}”.", { grading: backlog.grading }),
-      ),
+      h("nav", { class: "tabs queues", "aria-label": t("Queues") }, tabs),
+      faint(queue.about, t(" Decisions become overrides in the grading “{grading}”.", { grading: backlog.grading })),
       queue.above,
       work.element,
       queue.below?.(work),

@@ -2,7 +2,7 @@
 
 import { href } from "assay/address.js";
 import { call } from "assay/api.js";
-import { fill, h } from "assay/dom.js";
+import { code, fill, h, terms } from "assay/dom.js";
 import { runEntry } from "assay/runs/entry.js";
 import { BUSY_MS, IDLE_MS, poll } from "assay/runs/polling.js";
 import { isActive } from "assay/runs/progress.js";
@@ -11,17 +11,12 @@ import { t } from "assay/words.js";
 const PAGE_SIZE = 25;
 
 function firstSteps() {
-  const step = (command, meaning) => [h("dt", {}, h("code", {}, command)), h("dd", {}, meaning)];
-  return [
-    h("p", {}, t("No runs yet. Start one in a terminal, and it appears here.")),
-    h(
-      "dl",
-      {},
-      step("assay demo", t("Evaluates simulated models, with no key.")),
-      step("assay run items.xlsx --model MODEL", t("Asks a model your own items.")),
-      step("assay judge replies.jsonl", t("Grades replies that you already have.")),
-    ),
-  ];
+  const steps = terms([
+    [code("assay demo"), t("Evaluates simulated models, with no key.")],
+    [code("assay run items.xlsx --model MODEL"), t("Asks a model your own items.")],
+    [code("assay judge replies.jsonl"), t("Grades replies that you already have.")],
+  ]);
+  return [h("p", {}, t("No runs yet. Start one in a terminal, and it appears here.")), h("dl", {}, steps)];
 }
 
 export async function render(root, parameters, signal) {

@@ -1,6 +1,6 @@
 // A slider and a number for each domain, and the price limit. They write to `preferences`, then call `changed`.
 
-import { h } from "assay/dom.js";
+import { controls, faint, h } from "assay/dom.js";
 import { NONE, orNone, percent, t } from "assay/words.js";
 
 const SLIDER_END = 5;
@@ -45,7 +45,7 @@ function row(domain, weights, changed) {
   return { element: h("div", { class: "domain" }, h("span", {}, name), slider, number.field, share), show };
 }
 
-export function controls(preferences, priced, changed) {
+export function preferenceControls(preferences, priced, changed) {
   const { weights } = preferences;
   const show = () => {
     const total = [...weights.values()].reduce((sum, weight) => sum + weight, 0);
@@ -77,16 +77,14 @@ export function controls(preferences, priced, changed) {
   return h(
     "div",
     { class: "preferences", role: "group", "aria-label": t("Weights") },
-    h(
-      "div",
-      { class: "controls" },
+    controls(
       h("button", { onclick: reset }, t("Reset")),
       rows.length > 1 && h("button", { onclick: () => setAll(0) }, t("Set all to 0")),
     ),
     h("div", { class: "domains" }, rows.map((one) => one.element)),
-    rows.length === 1 && h("p", { class: "faint" }, alone),
+    rows.length === 1 && faint(alone),
     priced
       ? h("label", { class: "limit" }, t("Price limit, for 1,000 answers"), limit.field)
-      : h("p", { class: "faint" }, unpriced),
+      : faint(unpriced),
   );
 }

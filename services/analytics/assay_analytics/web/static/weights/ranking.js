@@ -1,8 +1,8 @@
 // A portfolio's pick, its leaderboard and its notes.
 
 import { href } from "assay/address.js";
-import { h, notice } from "assay/dom.js";
-import { note } from "assay/notes.js";
+import { faint, faintText, h, notice } from "assay/dom.js";
+import { note, notesList } from "assay/notes.js";
 import { drawTable } from "assay/table.js";
 import { interval, points, score, t } from "assay/words.js";
 
@@ -11,7 +11,7 @@ const ABOVE_THE_TABLE = ["The run is sampled", "The models did not answer the sa
 
 function name(portfolio, { model, simulated }) {
   const link = h("a", { href: href("answers", { run: portfolio.run, grading: portfolio.grading, model }) }, model);
-  return [link, simulated && h("span", { class: "faint" }, t(" (simulated)"))];
+  return [link, simulated && faintText(t(" (simulated)"))];
 }
 
 function verdict({ real, difference, interval: bounds }) {
@@ -66,7 +66,7 @@ export function ranking({ portfolio, tables }) {
     portfolio.notes.filter(weighty).map((text) => notice(note(text))),
     portfolio.progress.state !== "complete" && notice(unfinished),
     portfolio.models.length > 0 && [pick(portfolio), drawTable(tables.ranking, portfolio)],
-    h("p", { class: "faint" }, warning),
-    h("ul", { class: "faint" }, footnotes.map((text) => h("li", {}, note(text)))),
+    faint(warning),
+    notesList(footnotes),
   ];
 }

@@ -2,8 +2,8 @@
 
 import { current, remember } from "assay/address.js";
 import { call } from "assay/api.js";
-import { fill, h, notice, problem } from "assay/dom.js";
-import { amountIn, controls } from "assay/weights/controls.js";
+import { faint, fill, h, notice, problem } from "assay/dom.js";
+import { amountIn, preferenceControls } from "assay/weights/controls.js";
 import { ranking } from "assay/weights/ranking.js";
 import { t } from "assay/words.js";
 
@@ -79,9 +79,7 @@ export async function render(root, parameters, signal) {
   fill(
     root,
     h("h1", {}, t("Rank by your own weights")),
-    h(
-      "p",
-      { class: "faint" },
+    faint(
       t(
         "A score here is the weighted mean of the domains' accuracies, as graded by \"{grading}\". Under equal " +
           "weights a small domain counts as much as a large one, so scores can differ from the report's.",
@@ -89,7 +87,7 @@ export async function render(root, parameters, signal) {
       ),
     ),
     ignored,
-    h("div", { class: "sides" }, controls(preferences, priced, changed), results),
+    h("div", { class: "sides" }, preferenceControls(preferences, priced, changed), results),
   );
   if (preferences.limit == null && [...preferences.weights.values()].every((weight) => weight === 1)) {
     fill(results, ranking(unweighted));

@@ -88,7 +88,7 @@ def test_a_run_that_stops_on_a_decision_gets_wider_intervals():
     fixed = replace(early, frame=replace(early.frame, sample=sample._replace(plan=replace(sample.plan, goal=DEFAULT))))
     for interval in (lambda own: compare(own).pairs[0], lambda own: build_leaderboard([own]).entries[0].score):
         wide, narrow = (np.ptp(interval(own).interval) for own in (early, fixed))
-        assert wide / narrow == pytest.approx(early.widening, rel=0.1)
+        assert wide / narrow == pytest.approx(early.frame.widening, rel=0.1)
 
 
 @pytest.mark.parametrize("goal", [DEFAULT, RELE, BEST])

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from assay.store import events, outbox, runs
-from assay.store.database import sql
+from assay.store.database import execute
 from assay.store.events import EVERYTHING, Wanted
 from assay.store.outbox import Cursor
 from assay.v1.events_pb2 import Event
 
 _FIRST = "(SELECT min(sequence) FROM {} WHERE run_id = :run AND sequence >= :sequence)"
 _NEXT = [
-    sql(f"SELECT sequence, {time} FROM {table} WHERE run_id = :run AND sequence = {_FIRST.format(table)}")
+    f"SELECT sequence, {time} FROM {table} WHERE run_id = :run AND sequence = {_FIRST.format(table)}"
     for table, time in (("verdicts", "created"), ("withdrawals", "created"), ("notices", "body"))
 ]
 
@@ -54,9 +54,7 @@ def last_before(connection: Connection, run_id: int, stored: int, time: float) -
 
     def time_of(sequence: int) -> float:
         # A restored run has gaps, so this takes the first event from there on.
-        rows = [
-            row for statement in _NEXT for row in connection.execute(statement, {"run": run_id, "sequence": sequence})
-        ]
+        rows = [row for statement in _NEXT for row in execute(connection, statement, run=run_id, sequence=sequence)]
         _, when = min(rows, key=lambda row: row.sequence, default=(0, time))
         if isinstance(when, bytes):
             return events.body_of(Event.FromString(when)).time.ToMicroseconds() / 1e6

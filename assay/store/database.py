@@ -2,10 +2,12 @@
 
 import asyncio
 import os
+import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
@@ -14,6 +16,7 @@ import structlog
 from sqlalchemy import (
     URL,
     Connection,
+    CursorResult,
     Engine,
     Row,
     TextClause,
@@ -39,57 +42,54 @@ log = structlog.get_logger()
 # A bitmap scan loses the key's order, so each page would read and sort all the rest of its run.
 _BEGIN_READING = """SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY;
                     SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"""
+_LISTS = re.compile(r"\bIN :(\w+)")
 _ROOM_SECONDS = 0.25
 _MOST_CANCELLED = 5
 _LOCK_SECONDS = 30
 
 
-def sql(statement: str, *lists: str) -> TextClause:
-    """A statement whose parameters named in `lists` take several values, as in `slot IN :slots`."""
-    return text(statement).bindparams(*(bindparam(name, expanding=True) for name in lists))
+@lru_cache(maxsize=512)
+def sql(statement: str) -> TextClause:
+    """A parameter after IN takes several values, as in `slot IN :slots`."""
+    return text(statement).bindparams(*(bindparam(name, expanding=True) for name in _LISTS.findall(statement)))
 
 
-class Frequent:
-    """A statement that runs for every few answers. It goes straight to SQLite, where SQLAlchemy would cost the most.
+def execute(connection: Connection, statement: str, /, **values: object) -> CursorResult[Any]:
+    return connection.execute(sql(statement), values)
 
-    The parameters named in `lists` take several whole numbers.
+
+def scalar(connection: Connection, statement: str, /, **values: object) -> Any:
+    return connection.scalar(sql(statement), values)
+
+
+def frequent(connection: Connection, statement: str, /, **values: object) -> Sequence[Sequence[Any]]:
+    """The rows, if any, of a statement that runs for every few answers. Its lists hold whole numbers.
+
+    It goes straight to SQLite, where SQLAlchemy would cost the most.
     """
-
-    def __init__(self, statement: str, *lists: str) -> None:
-        self._clause, self._lists = sql(statement, *lists), lists
-        for name in lists:
-            statement = statement.replace(f"IN :{name}", f"IN (SELECT value FROM json_each(:{name}))")
-        self._for_sqlite = statement
-
-    def run(self, connection: Connection, values: Mapping[str, Any]) -> Sequence[Sequence[Any]]:
-        """The rows, if it gives any."""
-        if connection.dialect.name != "sqlite":
-            result = connection.execute(self._clause, values)
-            return result.all() if result.returns_rows else []
-        lists = {name: orjson.dumps(values[name]).decode() for name in self._lists}
-        return _driver(connection).execute(self._for_sqlite, {**values, **lists}).fetchall()
+    if connection.dialect.name != "sqlite":
+        result = execute(connection, statement, **values)
+        return result.all() if result.returns_rows else []
+    statement, lists = _with_json_lists(statement)
+    values |= {name: orjson.dumps(values[name]).decode() for name in lists}
+    return _driver(connection).execute(statement, values).fetchall()
 
 
-class Scattered:
-    """A frequent query of rows that lie all over a run, as those asked together do.
-
-    `{rows}` in the statement stands for the rows of `table` that meet `where`, and whose `key` is in the list `keys`.
-    """
-
-    def __init__(self, statement: str, table: str, key: str, where: str = "run_id = :run") -> None:
-        rows = f"SELECT * FROM {table} WHERE {where} AND {key}"
-        self._for_sqlite = Frequent(statement.format(rows=f"({rows} IN :keys)"), "keys")
-        # PostgreSQL expects one row of a new run, and would read all of it. OFFSET leaves it only a lookup per key.
-        each = f"(SELECT one.* FROM unnest(CAST(:keys AS bigint[])) wanted, LATERAL ({rows} = wanted OFFSET 0) one)"
-        self._for_postgresql = Frequent(statement.format(rows=each))
-
-    def run(self, connection: Connection, keys: Iterable[int], **values: object) -> Sequence[Sequence[Any]]:
-        frequent = self._for_sqlite if connection.dialect.name == "sqlite" else self._for_postgresql
-        return frequent.run(connection, {**values, "keys": sorted(set(keys))})
+@lru_cache(maxsize=512)
+def _with_json_lists(statement: str) -> tuple[str, list[str]]:
+    return _LISTS.sub(r"IN (SELECT value FROM json_each(:\1))", statement), _LISTS.findall(statement)
 
 
 def _driver(connection: Connection) -> sqlite3.Connection:
     return cast(sqlite3.Connection, connection.connection.driver_connection)
+
+
+def inserting(table: str, columns: str, key: str = "", **instead: str) -> str:
+    """For `insert_many`. A row replaces one with the same `key`, but for the columns that have SQL in `instead`."""
+    names = re.findall(r"\w+", columns)
+    changes = {name: f"excluded.{name}" for name in names if name not in key.split(", ")} | instead
+    replacing = f"ON CONFLICT ({key}) DO UPDATE SET {', '.join(map(' = '.join, changes.items()))}" if key else ""
+    return f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(names))}) {replacing}"
 
 
 def insert_many(connection: Connection, statement: str, rows: Sequence[tuple[object, ...]]) -> None:

@@ -3,13 +3,13 @@
 from sqlalchemy import Connection
 
 from assay.domain.ids import digest
-from assay.store.database import AnyRow, sql
+from assay.store import tables
+from assay.store.database import AnyRow
 from assay.v1.events_pb2 import Event, RunDeleted
 
 
 def find(connection: Connection, run_id: int, reader: str) -> Event | None:
-    statement = sql("SELECT * FROM deleted_runs WHERE run = :run AND reader = :reader")
-    row = connection.execute(statement, {"run": run_id, "reader": reader}).first()
+    row = tables.select(connection, "deleted_runs", run=run_id, reader=reader).first()
     return None if row is None else event_of(row)
 
 

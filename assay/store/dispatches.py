@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from assay.store.database import sql
+from assay.store.database import execute
 from assay.store.leases import is_held
 
 OVERDUE = "overdue"
@@ -15,5 +15,5 @@ ABANDONED = """EXISTS (SELECT 1 FROM runs JOIN plans p ON p.run_id = id AND NOT 
 def in_hand(connection: Connection, run_id: int) -> list[int]:
     """The slots that a living worker is asking now."""
     statement = f"SELECT slot, holder, due FROM dispatches WHERE run_id = :run AND result IS NULL AND NOT {ABANDONED}"
-    rows = connection.execute(sql(statement), {"run": run_id}).all()
+    rows = execute(connection, statement, run=run_id).all()
     return [slot for slot, holder, due in rows if is_held(connection, holder, due)]

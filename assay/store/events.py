@@ -1,7 +1,6 @@
 """Scored answers and other events, rebuilt from the record."""
 
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -11,8 +10,8 @@ from assay.domain.ids import MODEL_SHIFT, digest, model_of, repeat_of
 from assay.domain.items import reference_text, tags_of
 from assay.domain.vocabulary import SETTLED, Outcome
 from assay.store import outbox, runs, weights
-from assay.store.database import AnyRow, sql
-from assay.store.lookups import AMONG, is_current, of_item, of_reply, of_verdict, spans
+from assay.store.database import AnyRow, execute
+from assay.store.lookups import is_current, of_item, of_reply, of_verdict, scores_among
 from assay.store.pages import PAGE_ROWS, within_size
 from assay.v1.domain_pb2 import Item, Reply, Verdict
 from assay.v1.events_pb2 import (
@@ -35,12 +34,11 @@ _BY_SEQUENCE = f"""
 _SCORED = f"""
     SELECT sequence, grading, slot, revision, {of_verdict("created", "s.sequence")}, {of_verdict("body", "s.sequence")},
            {of_reply("body", "s.slot")}, {of_item("body", "s.slot")}
-    FROM scores s WHERE run_id = :run AND grading = :grading AND {is_current("s")}"""
-_AMONG = sql(f"{_SCORED} AND {AMONG} ORDER BY slot", "slots")
-_NOTICES = sql("SELECT sequence, body FROM notices WHERE run_id = :run AND sequence > :after AND sequence <= :until")
-_WITHDRAWALS = sql(f"""
+    FROM {{}} s WHERE {is_current("s")} ORDER BY slot"""
+_NOTICES = "SELECT sequence, body FROM notices WHERE run_id = :run AND sequence > :after AND sequence <= :until"
+_WITHDRAWALS = f"""
     SELECT sequence, grading, slot, revision, created, {of_item("key", "w.slot")}, {of_item("item_id", "w.slot")}
-    FROM withdrawals w WHERE run_id = :run AND sequence > :after AND sequence <= :until""")
+    FROM withdrawals w WHERE run_id = :run AND sequence > :after AND sequence <= :until"""
 
 _REPLY_FIELDS = {
     "prompt_tokens",
@@ -97,8 +95,8 @@ def between(connection: Connection, run: runs.Run, sequence: int, last: int, wan
     """A page of the events after `sequence` and up to `last`, and the last number that it covers."""
     found, until = scored(connection, run, sequence, last, wanted)
     span = {"run": run.id, "after": sequence, "until": until}
-    others = [_notice(run, number, body) for number, body in connection.execute(_NOTICES, span)]
-    others += [_withdrawal(run, row) for row in connection.execute(_WITHDRAWALS, span)]
+    others = [_notice(run, number, body) for number, body in execute(connection, _NOTICES, **span)]
+    others += [_withdrawal(run, row) for row in execute(connection, _WITHDRAWALS, **span)]
     if others:
         found += [event for event in others if _concerns(body_of(event), run, wanted)]
         found.sort(key=lambda event: body_of(event).sequence)
@@ -110,7 +108,7 @@ def scored(connection: Connection, run: runs.Run, sequence: int, last: int, want
     until = max(sequence, min(sequence + PAGE_ROWS, last))
     values: dict[str, object] = {"run": run.id, "after": sequence, "until": until}
     models = [model.number for model in run.models if model.name in wanted.models]
-    statement, lists = _BY_SEQUENCE, []
+    statement = _BY_SEQUENCE
     for name, column, allowed in (
         ("gradings", "grading", [run.primary_grading] * wanted.primary_only),
         ("models", f"(slot >> {MODEL_SHIFT})", [-1, *models] if wanted.models else []),
@@ -120,8 +118,7 @@ def scored(connection: Connection, run: runs.Run, sequence: int, last: int, want
         if allowed:
             statement += f" AND {column} IN :{name}"
             values[name] = list(allowed)
-            lists.append(name)
-    with connection.execute(sql(f"{statement} ORDER BY sequence", *lists), values) as result:
+    with execute(connection, f"{statement} ORDER BY sequence", **values) as result:
         rows, full = within_size(result)
     found = [Event() for _ in rows]
     weigh = weights.load(connection, run) if rows else None
@@ -132,14 +129,9 @@ def scored(connection: Connection, run: runs.Run, sequence: int, last: int, want
 
 def answers_among(connection: Connection, run: runs.Run, grading: int, slots: Sequence[int]) -> AnswerPage:
     """Those of the slots that are scored, in order, as many as fit one message."""
-
-    def found() -> Generator[AnyRow, None, None]:
-        for span in spans(connection, slots):
-            with connection.execute(_AMONG, {"run": run.id, "grading": grading, **span}) as result:
-                yield from result
-
-    with closing(found()) as source:
-        rows, full = within_size(source)
+    statement = _SCORED.format(scores_among(connection))
+    with execute(connection, statement, run=run.id, grading=grading, keys=sorted(set(slots))) as result:
+        rows, full = within_size(result)
     weigh = weights.load(connection, run) if rows else None
     return AnswerPage([_fill(AnswerScored(), run, row, weigh) for row in rows], rows[-1].slot if full else None)
 

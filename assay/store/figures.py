@@ -9,6 +9,7 @@ import math
 import re
 import zlib
 from struct import Struct
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -62,8 +63,8 @@ def of_reply(slot: int, reply: Reply, origin: int) -> bytes:
     )
 
 
-def completion_tokens(reply_figures: bytes) -> int:
-    return int(dict(zip(REPLY_FIELDS, _REPLY.unpack(reply_figures), strict=True))["completion_tokens"])
+def unpack_reply(packed: bytes) -> dict[str, Any]:
+    return dict(zip(REPLY_FIELDS, _REPLY.unpack(packed), strict=True))
 
 
 def _label_code(reply: Reply) -> int:

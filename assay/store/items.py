@@ -8,19 +8,15 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import MAX_ITEMS, short_digest
 from assay.kinds import kind_named
-from assay.store.database import AnyRow, Scattered, insert_many, sql
+from assay.store import tables
+from assay.store.database import AnyRow, execute, insert_many, inserting
+from assay.store.lookups import among, look_up
 from assay.store.pages import PAGE_ROWS, within_size
 from assay.v1.domain_pb2 import Item
 
-_PUT = """
-    INSERT INTO items (run_id, number, version, key, item_id, type, theme, subtheme, domain, capability,
-                       chance, content_digest, key_digest, body)
-    VALUES (?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-    ON CONFLICT (run_id, number) DO UPDATE SET version = items.version + 1,
-      item_id = excluded.item_id, type = excluded.type, theme = excluded.theme, subtheme = excluded.subtheme,
-      domain = excluded.domain, capability = excluded.capability, chance = excluded.chance,
-      content_digest = excluded.content_digest, key_digest = excluded.key_digest, body = excluded.body"""
-_LOAD = Scattered("SELECT number, body FROM {rows} i", "items", "number")
+_COLUMNS = """run_id, number, version, key, item_id, type, theme, subtheme, domain, capability,
+              chance, content_digest, key_digest, body"""
+_PUT = inserting("items", _COLUMNS, "run_id, number", version="items.version + 1")
 
 
 def put(connection: Connection, run_id: int, numbered: Iterable[tuple[int, Item]]) -> None:
@@ -37,6 +33,7 @@ def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
     return (
         run_id,
         number,
+        1,
         item.key,
         item.id,
         kind.name,
@@ -63,13 +60,14 @@ def _key_digest(
 
 
 def load(connection: Connection, run_id: int, numbers: Sequence[int]) -> dict[int, Item]:
-    return {number: Item.FromString(body) for number, body in _LOAD.run(connection, numbers, run=run_id)}
+    statement = f"SELECT number, body FROM {among(connection, 'items', 'number')} i"
+    return {number: Item.FromString(body) for number, body in look_up(connection, statement, numbers, run=run_id)}
 
 
 def page(connection: Connection, run_id: int, start: int) -> list[Item]:
     """The items from number `start` on, as many as fit one message."""
-    statement = sql("SELECT body FROM items WHERE run_id = :run AND number >= :start ORDER BY number LIMIT :limit")
-    with connection.execute(statement, {"run": run_id, "start": min(start, MAX_ITEMS), "limit": PAGE_ROWS}) as result:
+    statement = "SELECT body FROM items WHERE run_id = :run AND number >= :start ORDER BY number LIMIT :limit"
+    with execute(connection, statement, run=run_id, start=min(start, MAX_ITEMS), limit=PAGE_ROWS) as result:
         return [Item.FromString(row.body) for row in within_size(result)[0]]
 
 
@@ -83,22 +81,23 @@ def every(connection: Connection, run_id: int) -> Iterator[Item]:
 
 def index(connection: Connection, run_id: int) -> Sequence[AnyRow]:
     """Every item's number, version, key, item_id, type and theme, in order."""
-    statement = sql("SELECT number, version, key, item_id, type, theme FROM items WHERE run_id = :run ORDER BY number")
-    return connection.execute(statement, {"run": run_id}).all()
+    return tables.select(
+        connection, "items", "number, version, key, item_id, type, theme", "number", run_id=run_id
+    ).all()
 
 
 def columns(connection: Connection, run_id: int, numbers: range) -> Sequence[AnyRow]:
     """What a frame needs of those items, in order."""
-    statement = sql("""SELECT version, item_id, type, theme, subtheme, domain, capability, chance, content_digest,
-                              key_digest
-                       FROM items WHERE run_id = :run AND number >= :start AND number < :end ORDER BY number""")
-    return connection.execute(statement, {"run": run_id, "start": numbers.start, "end": numbers.stop}).all()
+    statement = """SELECT version, item_id, type, theme, subtheme, domain, capability, chance, content_digest,
+                          key_digest
+                   FROM items WHERE run_id = :run AND number >= :start AND number < :end ORDER BY number"""
+    return execute(connection, statement, run=run_id, start=numbers.start, end=numbers.stop).all()
 
 
 def count_by_type(connection: Connection, run_id: int) -> dict[str, int]:
-    statement = sql("SELECT type, count(*) FROM items WHERE run_id = :run GROUP BY type")
-    return dict(connection.execute(statement, {"run": run_id}).all())
+    statement = "SELECT type, count(*) FROM items WHERE run_id = :run GROUP BY type"
+    return dict(execute(connection, statement, run=run_id).all())
 
 
 def clear(connection: Connection, run_id: int) -> None:
-    connection.execute(sql("DELETE FROM items WHERE run_id = :run"), {"run": run_id})
+    tables.delete(connection, "items", run_id=run_id)

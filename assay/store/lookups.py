@@ -2,18 +2,16 @@
 
 PostgreSQL's statistics have never seen a new run, so it expects one row of it. It then makes a join by
 reading the whole run once for each row, and finds a list of slots by reading the whole run too. A
-subquery for one value and a range of keys leave it no such choice.
+subquery for one value leaves it no such choice.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from sqlalchemy import Connection
 
-from assay.domain.ids import MAX_ITEMS, REPEAT_BITS, model_of
-
-AMONG = "slot BETWEEN :low AND :high AND slot IN :slots"
-"""Takes its parameters from `spans`."""
+from assay.domain.ids import MAX_ITEMS, REPEAT_BITS
+from assay.store.database import frequent
 
 
 def item_number(slot: str) -> str:
@@ -39,9 +37,19 @@ def is_current(row: str) -> str:
     return f"{row}.item_version = {item} AND {row}.reply_version = {reply}"
 
 
-def spans(connection: Connection, slots: Sequence[int]) -> Iterator[dict[str, object]]:
-    """The slots by model, since those of one model on a page lie close together. For others, see `Scattered`."""
-    split = connection.dialect.name != "sqlite"
-    for _, group in groupby(sorted(slots), lambda slot: split and model_of(slot)):
-        near = list(group)
-        yield {"low": near[0], "high": near[-1], "slots": near}
+def among(connection: Connection, table: str, key: str = "slot", where: str = "run_id = :run") -> str:
+    """The rows of `table` that meet `where`, and whose `key` is in the list `:keys`, which has none twice."""
+    rows = f"SELECT * FROM {table} WHERE {where} AND {key}"
+    if connection.dialect.name == "sqlite":
+        return f"({rows} IN :keys)"
+    # Without OFFSET, PostgreSQL would turn the lookups back into a join.
+    return f"(SELECT one.* FROM unnest(CAST(:keys AS bigint[])) wanted, LATERAL ({rows} = wanted OFFSET 0) one)"
+
+
+def scores_among(connection: Connection) -> str:
+    return among(connection, "scores", where="run_id = :run AND grading = :grading")
+
+
+def look_up(connection: Connection, statement: str, keys: Iterable[int], **values: object) -> Sequence[Sequence[Any]]:
+    """The rows of a statement that uses `among`."""
+    return frequent(connection, statement, keys=sorted(set(keys)), **values)

@@ -2,24 +2,23 @@
 
 from sqlalchemy import Connection
 
-from assay.store import scores, spending
+from assay.store import scores, spending, tables
 from assay.store.costs import Costs
-from assay.store.database import sql
+from assay.store.database import execute
 from assay.store.dispatches import OVERDUE
 from assay.store.runs import Run
 from assay.v1.work_pb2 import MeterReading, OpenMeters
 
-_UNSTORED = sql("SELECT slot FROM dispatches WHERE run_id = :run AND (result IS NULL OR problem = :overdue)")
+_UNSTORED = "SELECT slot FROM dispatches WHERE run_id = :run AND (result IS NULL OR problem = :overdue)"
 
 
 def load(connection: Connection, run: Run) -> list[MeterReading]:
     """Without those whose reply or verdict has been stored, and so charged, since."""
-    statement = sql("SELECT meters FROM plans WHERE run_id = :run AND shadow = :shadow")
-    saved = connection.scalar(statement, {"run": run.id, "shadow": run.shadow})
+    saved = tables.select(connection, "plans", "meters", run_id=run.id, shadow=run.shadow).scalar()
     meters = OpenMeters.FromString(bytes(saved or b""))
     if not meters.readings:
         return []
-    unstored = set(connection.scalars(_UNSTORED, {"run": run.id, "overdue": OVERDUE}))
+    unstored = set(execute(connection, _UNSTORED, run=run.id, overdue=OVERDUE).scalars())
     judged = {(grading, slot) for _, grading, slot, *_ in scores.stored_since(connection, run.id, meters.sequence)}
     return [
         reading

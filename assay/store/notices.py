@@ -6,18 +6,15 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection
 
 from assay.store import outbox
-from assay.store.database import insert_many, sql
+from assay.store.database import execute, insert_many, scalar
 from assay.store.lookups import is_current
 from assay.v1.events_pb2 import Event
 
-_ANYTHING_REPLACED = sql("""SELECT EXISTS (SELECT 1 FROM items WHERE run_id = :run AND version > 1)
-                                OR EXISTS (SELECT 1 FROM replies WHERE run_id = :run AND version > 1)""")
-_STALE = sql(f"SELECT grading, slot, revision FROM scores s WHERE run_id = :run AND NOT ({is_current('s')})")
-_WITHDRAWN = sql(
-    """SELECT grading, slot, revision FROM withdrawals
-                    WHERE run_id = :run AND grading IN :gradings AND slot BETWEEN :low AND :high""",
-    "gradings",
-)
+_ANYTHING_REPLACED = """SELECT EXISTS (SELECT 1 FROM items WHERE run_id = :run AND version > 1)
+                            OR EXISTS (SELECT 1 FROM replies WHERE run_id = :run AND version > 1)"""
+_STALE = f"SELECT grading, slot, revision FROM scores s WHERE run_id = :run AND NOT ({is_current('s')})"
+_WITHDRAWN = """SELECT grading, slot, revision FROM withdrawals
+                WHERE run_id = :run AND grading IN :gradings AND slot BETWEEN :low AND :high"""
 _WITHDRAW = "INSERT INTO withdrawals (run_id, sequence, grading, slot, revision, created) VALUES (?, ?, ?, ?, ?, ?)"
 
 
@@ -32,10 +29,13 @@ def append(connection: Connection, run_id: int, events: Sequence[Event]) -> outb
 
 def withdraw_stale(connection: Connection, run_id: int) -> None:
     """Take back, in every grading, the scores that rest on an item or a reply that has been replaced."""
-    key = {"run": run_id}
-    if connection.scalar(_ANYTHING_REPLACED, key):
+    if scalar(connection, _ANYTHING_REPLACED, run=run_id):
         outbox.lock(connection, run_id)
-        withdraw(connection, run_id, [(row.grading, row.slot, row.revision) for row in connection.execute(_STALE, key)])
+        withdraw(
+            connection,
+            run_id,
+            [(row.grading, row.slot, row.revision) for row in execute(connection, _STALE, run=run_id)],
+        )
 
 
 def withdraw(connection: Connection, run_id: int, revisions: Iterable[tuple[int, int, int]]) -> outbox.Position:
@@ -44,7 +44,7 @@ def withdraw(connection: Connection, run_id: int, revisions: Iterable[tuple[int,
     if due:
         slots, gradings = [slot for _, slot, _ in due], list({grading for grading, _, _ in due})
         span = {"run": run_id, "gradings": gradings, "low": min(slots), "high": max(slots)}
-        due -= {(row.grading, row.slot, row.revision) for row in connection.execute(_WITHDRAWN, span)}
+        due -= {(row.grading, row.slot, row.revision) for row in execute(connection, _WITHDRAWN, **span)}
     if due:
         now, numbered = time.time(), enumerate(sorted(due), position.stored + 1)
         insert_many(connection, _WITHDRAW, [(run_id, number, *which, now) for number, which in numbered])

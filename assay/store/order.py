@@ -8,11 +8,11 @@ from heapq import merge
 from sqlalchemy import Connection
 
 from assay.domain.ids import short_digest
-from assay.store.database import sql
+from assay.store.database import execute
 from assay.store.runs import Run
 
-_SHUFFLED = sql("""SELECT number, key, theme FROM items WHERE run_id = :run AND number < :items
-                   ORDER BY content_digest, number""")
+_SHUFFLED = """SELECT number, key, theme FROM items WHERE run_id = :run AND number < :items
+               ORDER BY content_digest, number"""
 
 
 def asking_order(connection: Connection, run: Run) -> Sequence[int]:
@@ -21,7 +21,7 @@ def asking_order(connection: Connection, run: Run) -> Sequence[int]:
     The shuffle is by the digest of each question, so it needs no storing, and new items move no others within a theme.
     """
     groups: dict[tuple[str, str], array[int]] = defaultdict(lambda: array("i"))
-    for number, key, theme in connection.execute(_SHUFFLED, {"run": run.id, "items": run.item_count}):
+    for number, key, theme in execute(connection, _SHUFFLED, run=run.id, items=run.item_count):
         groups[key.partition(":")[0] if ":" in key else "", theme].append(number)
     return array("i", (number for _, number in merge(*map(_spread, groups, groups.values()))))
 

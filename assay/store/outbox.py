@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store import runs
-from assay.store.database import insert_many, sql
+from assay.store import runs, tables
+from assay.store.database import execute, insert_many
 from assay.v1.events_pb2 import Event
 
 
@@ -32,15 +32,13 @@ class Cursor(NamedTuple):
         return max(stored - self.sequence, 0) + self.owed - self.repaid
 
 
-_LOCK = sql("""INSERT INTO outboxes (run_id, stored, sent, ended_epoch, overrides, due) VALUES (:run, 0, 0, 0, 0, 0)
-               ON CONFLICT (run_id) DO UPDATE SET stored = outboxes.stored RETURNING stored, ended_epoch, promotion""")
-_ADVANCE = sql("""UPDATE outboxes SET stored = :stored, ended_epoch = :ended_epoch, promotion = :promotion,
-                    changed = :now WHERE run_id = :run""")
+_LOCK = """INSERT INTO outboxes (run_id, stored, sent, ended_epoch, overrides, due) VALUES (:run, 0, 0, 0, 0, 0)
+           ON CONFLICT (run_id) DO UPDATE SET stored = outboxes.stored RETURNING stored, ended_epoch, promotion"""
 
 
 def lock(connection: Connection, run_id: int) -> Position:
     """Keep other writers off the run until this transaction ends, so that numbers commit in order."""
-    return Position(*connection.execute(_LOCK, {"run": run_id}).one())
+    return Position(*execute(connection, _LOCK, run=run_id).one())
 
 
 def lock_unless_gone(connection: Connection, run_id: int) -> Position | None:
@@ -48,26 +46,25 @@ def lock_unless_gone(connection: Connection, run_id: int) -> Position | None:
     locked = lock(connection, run_id)
     if locked.stored or runs.exists(connection, run_id):
         return locked
-    connection.execute(sql("DELETE FROM outboxes WHERE run_id = :run"), {"run": run_id})
+    execute(connection, "DELETE FROM outboxes WHERE run_id = :run", run=run_id)
     return None
 
 
 def advance(connection: Connection, run_id: int, to: Position) -> None:
-    connection.execute(_ADVANCE, {"run": run_id, "now": time.time(), **to._asdict()})
+    tables.update(connection, "outboxes", {"run_id": run_id}, changed=time.time(), **to._asdict())
 
 
 def position(connection: Connection, run_id: int) -> Position:
-    statement = sql("SELECT stored, ended_epoch, promotion FROM outboxes WHERE run_id = :run")
-    return Position(*connection.execute(statement, {"run": run_id}).first() or ())
+    return Position(*tables.select(connection, "outboxes", ", ".join(Position._fields), run_id=run_id).first() or ())
 
 
 def stored_by_run(connection: Connection, team: str, name: str) -> dict[int, int]:
     """The last sequence number of the team's run of that name, or of all its runs."""
     if "\0" in team + name:
         return {}
-    statement = sql("""SELECT run_id, stored FROM outboxes JOIN runs ON id = run_id
-                       WHERE team = :team AND (name = :name OR :all) ORDER BY run_id""")
-    rows = connection.execute(statement, {"team": team, "name": name, "all": not name})
+    statement = """SELECT run_id, stored FROM outboxes JOIN runs ON id = run_id
+                   WHERE team = :team AND (name = :name OR :all) ORDER BY run_id"""
+    rows = execute(connection, statement, team=team, name=name, all=not name)
     return dict(rows.all())
 
 

@@ -6,8 +6,8 @@ from sqlalchemy import Connection
 
 from assay.domain.vocabulary import RunState
 from assay.messages.wire import add_notices
-from assay.store import meters, replies
-from assay.store.database import AnyRow, sql
+from assay.store import meters, replies, tables
+from assay.store.database import AnyRow
 from assay.store.leases import LEASE_SECONDS, is_held
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Progress
@@ -19,8 +19,7 @@ _SILENT_SECONDS = 2.0
 
 
 def load(connection: Connection, run: Run) -> AnyRow | None:
-    statement = sql("SELECT * FROM plans WHERE run_id = :run AND shadow = :shadow")
-    return connection.execute(statement, {"run": run.id, "shadow": run.shadow}).first()
+    return tables.select(connection, "plans", run_id=run.id, shadow=run.shadow).first()
 
 
 def is_silent(connection: Connection, run: Run) -> bool:

@@ -6,18 +6,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store.database import sql
+from assay.store.database import execute, inserting
+from assay.store.lookups import among, look_up
 
-_BY_REQUEST = sql(
-    """SELECT request, (SELECT name FROM runs WHERE id = run_id), created, run_id, slot FROM replies
-       WHERE request IN :requests""",
-    "requests",
-)
-_TAKEN = sql(
-    """SELECT source_slot FROM reuses WHERE run_id = :run AND source_run = :source
-         AND source_slot BETWEEN :low AND :high AND source_slot IN :slots""",
-    "slots",
-)
+_BY_REQUEST = """SELECT request, (SELECT name FROM runs WHERE id = run_id), created, run_id, slot FROM replies
+                 WHERE request IN :requests"""
+NOTE = inserting("reuses", "run_id, source_run, source_slot, model, served, created") + "ON CONFLICT DO NOTHING"
 _REQUESTS_AT_ONCE = 4096
 
 
@@ -45,9 +39,7 @@ def stored(connection: Connection, request_ids: Sequence[bytes]) -> dict[bytes, 
     found = defaultdict(list)
     distinct = list(set(request_ids))
     for start in range(0, len(distinct), _REQUESTS_AT_ONCE):
-        for request, *where in connection.execute(
-            _BY_REQUEST, {"requests": distinct[start : start + _REQUESTS_AT_ONCE]}
-        ).all():
+        for request, *where in execute(connection, _BY_REQUEST, requests=distinct[start : start + _REQUESTS_AT_ONCE]):
             if where[0] is not None:  # A deleted run's rows outlast it for a while.
                 found[request].append(Found(*where))
     return {request: sorted(some, key=lambda one: (-one.run_id, one.slot)) for request, some in found.items()}
@@ -55,19 +47,20 @@ def stored(connection: Connection, request_ids: Sequence[bytes]) -> dict[bytes, 
 
 def taken(connection: Connection, run_id: int, candidates: Sequence[Found]) -> set[Found]:
     """Those of which the run already holds a copy."""
-    held: set[Found] = set()
-    for source, by_slot in group_by_run(candidates).items():
-        span = {"low": min(by_slot), "high": max(by_slot), "slots": list(by_slot)}
-        held.update(by_slot[slot] for slot in connection.scalars(_TAKEN, {"run": run_id, "source": source, **span}))
-    return held
+    copies = among(connection, "reuses", "source_slot", "run_id = :run AND source_run = :source")
+    return {
+        by_slot[slot]
+        for source, by_slot in group_by_run(candidates).items()
+        for (slot,) in look_up(connection, f"SELECT source_slot FROM {copies} r", by_slot, run=run_id, source=source)
+    }
 
 
 def summary(connection: Connection, run_id: int) -> list[Reused]:
-    statement = sql("""
+    statement = """
         SELECT model, served, coalesce((SELECT name FROM runs WHERE id = source_run), '(no longer here)'), count(*),
                min(created)
-        FROM reuses WHERE run_id = :run GROUP BY source_run, model, served ORDER BY source_run DESC, model, served""")
-    return [Reused(*row) for row in connection.execute(statement, {"run": run_id})]
+        FROM reuses WHERE run_id = :run GROUP BY source_run, model, served ORDER BY source_run DESC, model, served"""
+    return [Reused(*row) for row in execute(connection, statement, run=run_id)]
 
 
 def group_by_run(candidates: Sequence[Found]) -> dict[int, dict[int, Found]]:

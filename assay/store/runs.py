@@ -9,16 +9,13 @@ from sqlalchemy import Connection
 from assay.errors import NotFoundError
 from assay.messages import msg
 from assay.prompts import Templates, completed
-from assay.store import shares
-from assay.store.database import Frequent, sql
+from assay.store import shares, tables
+from assay.store.database import execute, frequent, scalar
 from assay.v1.domain_pb2 import Asking, Endpoint, Judge
 
 SUBMISSION = "(runs.epoch + coalesce((SELECT p.epochs FROM plans p WHERE p.run_id = runs.id AND NOT p.shadow), 0))"
 EPOCH = "(runs.epoch + coalesce((SELECT sum(p.epochs) FROM plans p WHERE p.run_id = runs.id), 0))"
 """SQL for those fields of `Run`. Analytics counts submissions in `runs`, and planners their own epochs in `plans`."""
-
-_LOAD = sql(f"SELECT *, {SUBMISSION} AS submission, {EPOCH} AS latest_epoch FROM runs WHERE id = :run")
-_FIRST_EPOCHS = Frequent("SELECT number, since FROM models WHERE run_id = :run")
 
 
 @dataclass(frozen=True)
@@ -90,10 +87,8 @@ class Run:
 
 
 def load(connection: Connection, run_id: int) -> Run:
-    key = {"run": run_id}
-    row = connection.execute(_LOAD, key).one()
-    models = connection.execute(sql("SELECT * FROM models WHERE run_id = :run ORDER BY number"), key)
-    gradings = connection.execute(sql("SELECT * FROM gradings WHERE run_id = :run ORDER BY number"), key)
+    row = tables.select(connection, "runs", f"*, {SUBMISSION} AS submission, {EPOCH} AS latest_epoch", id=run_id).one()
+    models, gradings = (tables.select(connection, one, order="number", run_id=run_id) for one in ("models", "gradings"))
     decoded = {"asking": Asking.FromString(row.asking), "epoch": row.latest_epoch}
     decoded |= {"embedded": bool(row.embedded), "cancelled": bool(row.cancelled)}
     return Run(
@@ -113,20 +108,15 @@ def load(connection: Connection, run_id: int) -> Run:
 
 
 def exists(connection: Connection, run_id: int) -> bool:
-    return connection.scalar(sql("SELECT 1 FROM runs WHERE id = :run"), {"run": run_id}) is not None
+    return scalar(connection, "SELECT 1 FROM runs WHERE id = :run", run=run_id) is not None
 
 
 def epoch_of(connection: Connection, run_id: int) -> int:
-    return int(connection.scalar(sql(f"SELECT {EPOCH} FROM runs WHERE id = :run"), {"run": run_id}) or 0)
+    return int(scalar(connection, f"SELECT {EPOCH} FROM runs WHERE id = :run", run=run_id) or 0)
 
 
 def id_of(connection: Connection, team: str, name: str) -> int | None:
-    statement = sql("SELECT id FROM runs WHERE team = :team AND name = :name")
-    return None if "\0" in team + name else connection.scalar(statement, {"team": team, "name": name})
-
-
-def owns(connection: Connection, team: str, name: str) -> bool:
-    return id_of(connection, team, name) is not None
+    return None if "\0" in team + name else tables.select(connection, "runs", "id", team=team, name=name).scalar()
 
 
 def find(connection: Connection, team: str, name: str) -> Run:
@@ -139,16 +129,16 @@ def find(connection: Connection, team: str, name: str) -> Run:
 
 
 def newest(connection: Connection, team: str, before: int | None, limit: int) -> list[Run]:
-    statement = sql("SELECT id FROM runs WHERE team = :team AND id < :before ORDER BY id DESC LIMIT :limit")
-    ids = connection.scalars(statement, {"team": team, "before": before or 1 << 62, "limit": limit}).all()
+    statement = "SELECT id FROM runs WHERE team = :team AND id < :before ORDER BY id DESC LIMIT :limit"
+    ids = execute(connection, statement, team=team, before=before or 1 << 62, limit=limit).scalars().all()
     return [load(connection, run_id) for run_id in ids]
 
 
 def asked_elsewhere(connection: Connection, run: Run) -> list[tuple[int, str, int, Endpoint]]:
     """The models that the team's other runs ask: the run's id and name, the model's number, its endpoint."""
-    statement = sql("""SELECT id, runs.name, number, endpoint FROM runs JOIN models ON run_id = id
-                       WHERE team = :team AND id <> :run AND endpoint IS NOT NULL ORDER BY id DESC, number""")
-    rows = connection.execute(statement, {"team": run.team, "run": run.id}).all()
+    statement = """SELECT id, runs.name, number, endpoint FROM runs JOIN models ON run_id = id
+                   WHERE team = :team AND id <> :run AND endpoint IS NOT NULL ORDER BY id DESC, number"""
+    rows = execute(connection, statement, team=run.team, run=run.id).all()
     return [(run_id, name, number, Endpoint.FromString(endpoint)) for run_id, name, number, endpoint in rows]
 
 
@@ -156,9 +146,10 @@ def hold_still(connection: Connection, run_id: int) -> None:
     """Wait for a submission of the run that is being stored, and keep the next one waiting."""
     # SQLite has one writer at a time anyway.
     if connection.dialect.name != "sqlite":
-        connection.execute(sql("SELECT 1 FROM runs WHERE id = :run FOR SHARE"), {"run": run_id})
+        execute(connection, "SELECT 1 FROM runs WHERE id = :run FOR SHARE", run=run_id)
 
 
 def first_epochs(connection: Connection, run_id: int) -> dict[int, int]:
     """For each model, the first epoch whose queries are still the run's."""
-    return {row[0]: row[1] for row in _FIRST_EPOCHS.run(connection, {"run": run_id})}
+    statement = "SELECT number, since FROM models WHERE run_id = :run"
+    return {row[0]: row[1] for row in frequent(connection, statement, run=run_id)}

@@ -5,7 +5,8 @@ from sqlalchemy import Connection
 
 from assay.sampling.design import Counts, Design
 from assay.sampling.plan import Plan, goal_of
-from assay.store.database import sql
+from assay.store import tables
+from assay.store.database import execute
 from assay.store.runs import Run
 
 ROUNDS = "rounds WHERE run_id = :run AND epoch >= (SELECT since FROM samples WHERE run_id = :run)"
@@ -14,25 +15,20 @@ ROUNDS = "rounds WHERE run_id = :run AND epoch >= (SELECT since FROM samples WHE
 
 def put_round(connection: Connection, run: Run, number: int, counts: Counts, stop: str = "") -> None:
     """Rounds count from 1. The last is stored again when it turns out to be the last."""
-    connection.execute(
-        sql("""INSERT INTO rounds (run_id, number, counts, epoch, stop) VALUES (:run, :number, :counts, :epoch, :stop)
-               ON CONFLICT (run_id, number) DO UPDATE
-               SET counts = excluded.counts, epoch = excluded.epoch, stop = excluded.stop"""),
-        {"run": run.id, "number": number, "counts": counts.astype("<i4").tobytes(), "epoch": run.epoch, "stop": stop},
-    )
+    key = {"run_id": run.id, "number": number}
+    tables.upsert(connection, "rounds", key, counts=counts.astype("<i4").tobytes(), epoch=run.epoch, stop=stop)
 
 
 def latest(connection: Connection, run_id: int) -> tuple[int, str]:
     """The latest round's number and stop, by which a kept frame lapses."""
-    statement = sql(f"SELECT number, stop FROM {ROUNDS} ORDER BY number DESC LIMIT 1")
-    number, stop = connection.execute(statement, {"run": run_id}).first() or (0, "")
+    statement = f"SELECT number, stop FROM {ROUNDS} ORDER BY number DESC LIMIT 1"
+    number, stop = execute(connection, statement, run=run_id).first() or (0, "")
     return number, stop
 
 
 def counts_before(connection: Connection, run_id: int, plan: Plan) -> Counts:
     """As `plan.counts`, without the latest round."""
-    statement = sql("SELECT counts FROM rounds WHERE run_id = :run AND number = :number")
-    packed = connection.execute(statement, {"run": run_id, "number": plan.rounds - 1}).scalar()
+    packed = tables.select(connection, "rounds", "counts", run_id=run_id, number=plan.rounds - 1).scalar()
     return _unpacked(packed or b"", len(plan.counts), plan.design)
 
 
@@ -45,15 +41,14 @@ def _unpacked(packed: bytes, models: int, design: Design) -> Counts:
 
 def load(connection: Connection, run: Run, *, history: bool = True) -> Plan | None:
     """The history is most of a design's bytes, and only estimates need it."""
-    key = {"run": run.id}
     columns = "*" if history else "item, stratum, proportional, whole"
-    row = connection.execute(sql(f"SELECT {columns} FROM samples WHERE run_id = :run"), key).first()
+    row = tables.select(connection, "samples", columns, run_id=run.id).first()
     if row is None or not run.asking.HasField("sampling"):
         return None
     item, stratum = (np.frombuffer(packed, "<i4") for packed in (row.item, row.stratum))
     features = np.frombuffer(row.history if history else b"", "<f4").reshape(len(item), -1)
     design = Design(item, stratum, features, bool(row.proportional))
-    last = connection.execute(sql(f"SELECT * FROM {ROUNDS} ORDER BY number DESC LIMIT 1"), key).first()
+    last = execute(connection, f"SELECT * FROM {ROUNDS} ORDER BY number DESC LIMIT 1", run=run.id).first()
     counts = _unpacked(last.counts if last else b"", len(run.models), design)
     whole = np.zeros(len(run.models), np.bool_)
     whole[: len(row.whole)] = np.frombuffer(row.whole, np.uint8)[: len(whole)]

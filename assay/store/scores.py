@@ -11,8 +11,8 @@ from sqlalchemy import Connection
 
 from assay.domain import cutoffs
 from assay.store import figures
-from assay.store.database import AnyRow, Frequent, Scattered, insert_many, sql
-from assay.store.lookups import is_current, of_item, of_reply, of_verdict
+from assay.store.database import AnyRow, execute, frequent, insert_many, inserting, scalar
+from assay.store.lookups import among, is_current, look_up, of_item, of_reply, of_verdict, scores_among
 from assay.store.replies import model_span
 from assay.store.runs import Model
 from assay.v1.domain_pb2 import Verdict
@@ -37,47 +37,30 @@ _UNGRADED = f"""
       SELECT s.item_version = {of_item("version", "r.slot")} AND s.reply_version = r.version
         AND (s.outcome <> 'judge_failed' OR s.epoch >= :epoch)
       FROM scores s WHERE s.run_id = :run AND s.grading = :grading AND s.slot = r.slot) IS NOT TRUE"""
-_UNGRADED_AFTER = sql(
-    _UNGRADED.format("replies r WHERE r.run_id = :run AND r.slot > :after") + " ORDER BY r.slot LIMIT :limit"
-)
-_UNGRADED_AMONG = Scattered(_UNGRADED.format("{rows} r WHERE TRUE"), "replies", "slot")
-_LOAD = Scattered(
-    "SELECT slot, revision, item_version, reply_version, epoch, outcome, decided_by FROM {rows} s",
-    "scores",
-    "slot",
-    "run_id = :run AND grading = :grading",
-)
-_APPEND = """
-    INSERT INTO verdicts (run_id, grading, slot, sequence, revision, item_version, reply_version, created, body)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
-_PUT = """
-    INSERT INTO scores (run_id, grading, slot, sequence, revision, item_version, reply_version, epoch, outcome,
-                        decided_by, reply_length, figures)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-    ON CONFLICT (run_id, grading, slot) DO UPDATE SET sequence = excluded.sequence, revision = excluded.revision,
-      item_version = excluded.item_version, reply_version = excluded.reply_version, epoch = excluded.epoch,
-      outcome = excluded.outcome, decided_by = excluded.decided_by, reply_length = excluded.reply_length,
-      figures = excluded.figures"""
-_SINCE = Frequent("""SELECT sequence, grading, slot, item_version, reply_version FROM verdicts
-                     WHERE run_id = :run AND sequence > :after ORDER BY sequence""")
+_CELL = f"{of_item('theme', 's.slot')} AS theme, {of_item('type', 's.slot')} AS type"
+_WHICH = "run_id, grading, slot, sequence, revision, item_version, reply_version"
+_APPEND = inserting("verdicts", f"{_WHICH}, created, body")
+_PUT = inserting("scores", f"{_WHICH}, epoch, outcome, decided_by, reply_length, figures", "run_id, grading, slot")
 
 
 def ungraded_after(
     connection: Connection, run_id: int, grading: int, epoch: int, after: int, limit: int
 ) -> Sequence[AnyRow]:
     """Replies whose verdict is missing, outdated, or a failure from an earlier submission."""
-    values = {"run": run_id, "grading": grading, "epoch": epoch, "after": after, "limit": limit}
-    return connection.execute(_UNGRADED_AFTER, values).all()
+    statement = _UNGRADED.format("replies r WHERE run_id = :run AND slot > :after") + " ORDER BY r.slot LIMIT :limit"
+    return execute(connection, statement, run=run_id, grading=grading, epoch=epoch, after=after, limit=limit).all()
 
 
 def ungraded_among(
     connection: Connection, run_id: int, grading: int, epoch: int, slots: Sequence[int]
 ) -> Sequence[Sequence[Any]]:
-    return _UNGRADED_AMONG.run(connection, slots, run=run_id, grading=grading, epoch=epoch)
+    statement = _UNGRADED.format(f"{among(connection, 'replies')} r WHERE TRUE")
+    return look_up(connection, statement, slots, run=run_id, grading=grading, epoch=epoch)
 
 
 def load(connection: Connection, run_id: int, grading: int, slots: Sequence[int]) -> dict[int, Score]:
-    return {slot: Score(*score) for slot, *score in _LOAD.run(connection, slots, run=run_id, grading=grading)}
+    statement = f"SELECT slot, {', '.join(Score._fields)} FROM {scores_among(connection)} s"
+    return {slot: Score(*score) for slot, *score in look_up(connection, statement, slots, run=run_id, grading=grading)}
 
 
 def append(connection: Connection, first_sequence: int, revisions: Sequence[tuple[int, VerdictReached]]) -> None:
@@ -95,25 +78,27 @@ def append(connection: Connection, first_sequence: int, revisions: Sequence[tupl
 
 
 def stored_since(connection: Connection, run_id: int, sequence: int) -> Sequence[Sequence[Any]]:
-    return _SINCE.run(connection, {"run": run_id, "after": sequence})
+    statement = """SELECT sequence, grading, slot, item_version, reply_version FROM verdicts
+                   WHERE run_id = :run AND sequence > :after ORDER BY sequence"""
+    return frequent(connection, statement, run=run_id, after=sequence)
+
+
+def _of_model(
+    connection: Connection, run_id: int, grading: int, model: int, columns: str, rest: str = ""
+) -> Sequence[AnyRow]:
+    statement = f"""SELECT {columns} FROM scores s WHERE run_id = :run AND grading = :grading
+                      AND slot >= :start AND slot < :end AND {is_current("s")} {rest}"""
+    return execute(connection, statement, grading=grading, **model_span(run_id, model)).all()
 
 
 def totals(connection: Connection, run_id: int, grading: int, model: int) -> Sequence[AnyRow]:
     """The model's count of answers for each theme, type and outcome."""
-    statement = sql(f"""
-        SELECT {of_item("theme", "s.slot")} AS theme, {of_item("type", "s.slot")} AS type, outcome, count(*) AS answers
-        FROM scores s WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end
-          AND {is_current("s")}
-        GROUP BY 1, 2, 3 ORDER BY 1, 2""")
-    return connection.execute(statement, {**model_span(run_id, model), "grading": grading}).all()
+    columns = f"{_CELL}, outcome, count(*) AS answers"
+    return _of_model(connection, run_id, grading, model, columns, "GROUP BY 1, 2, 3 ORDER BY 1, 2")
 
 
 def outcomes(connection: Connection, run_id: int, grading: int, model: int) -> dict[str, int]:
-    statement = sql(f"""
-        SELECT outcome, count(*) FROM scores s
-        WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end AND {is_current("s")}
-        GROUP BY 1""")
-    return dict(connection.execute(statement, {**model_span(run_id, model), "grading": grading}).all())
+    return dict(_of_model(connection, run_id, grading, model, "outcome, count(*)", "GROUP BY 1"))
 
 
 def current_outcomes(
@@ -121,36 +106,30 @@ def current_outcomes(
 ) -> Sequence[Sequence[Any]]:
     """The slot and outcome of each of the model's scores, and those columns of its item."""
     columns = ", ".join(["slot", "outcome", *(of_item(column, "s.slot") for column in of_items)])
-    statement = sql(f"""
-        SELECT {columns} FROM scores s
-        WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end AND {is_current("s")}""")
-    return connection.execute(statement, {**model_span(run_id, model), "grading": grading}).all()
+    return _of_model(connection, run_id, grading, model, columns)
 
 
 def cut_by_provider(connection: Connection, run_id: int, grading: int, model: Model) -> dict[int, tuple[str, str]]:
     """The theme and type of the model's truncated answers that are unsettled, by slot."""
-    statement = sql(f"""
-        SELECT slot, {of_reply("figures", "s.slot")}, {of_item("theme", "s.slot")}, {of_item("type", "s.slot")}
-        FROM scores s WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end
-          AND outcome = 'truncated' AND {is_current("s")}""")
-    rows = connection.execute(statement, {**model_span(run_id, model.number), "grading": grading})
+    columns = f"slot, {of_reply('figures', 's.slot')}, {_CELL}"
+    rows = _of_model(connection, run_id, grading, model.number, columns, "AND outcome = 'truncated'")
     return {
         slot: (theme, kind)
         for slot, reply, theme, kind in rows
-        if cutoffs.cut_by_provider(model.endpoint, figures.completion_tokens(reply))
+        if cutoffs.cut_by_provider(model.endpoint, figures.unpack_reply(reply)["completion_tokens"])
     }
 
 
 def first_judge_error(connection: Connection, run_id: int, grading: int) -> str:
-    statement = sql(f"""
+    statement = f"""
         SELECT {of_verdict("body", "s.sequence")} FROM scores s
-        WHERE run_id = :run AND grading = :grading AND outcome = 'judge_failed' AND {is_current("s")} LIMIT 1""")
-    return Verdict.FromString(connection.scalar(statement, {"run": run_id, "grading": grading}) or b"").reason
+        WHERE run_id = :run AND grading = :grading AND outcome = 'judge_failed' AND {is_current("s")} LIMIT 1"""
+    return Verdict.FromString(scalar(connection, statement, run=run_id, grading=grading) or b"").reason
 
 
 def packed(connection: Connection, run_id: int, grading: int, slots: range) -> bytes:
     """The figures of the scores in those slots, outdated ones included, in any order."""
-    statement = sql(f"""SELECT {figures.joined(connection, "figures")} FROM scores
-                        WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end""")
+    statement = f"""SELECT {figures.joined(connection, "figures")} FROM scores
+                    WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end"""
     span = {"run": run_id, "grading": grading, "start": slots.start, "end": slots.stop}
-    return bytes.fromhex(connection.scalar(statement, span))
+    return bytes.fromhex(scalar(connection, statement, **span))

@@ -7,15 +7,14 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from assay.store.database import sql
+from assay.store import tables
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Asking
 
 
 def wanted(connection: Connection, run: Run) -> Run | None:
     """The run as the swap wants it planned. A submission of the team's own makes the request lapse."""
-    statement = sql("SELECT * FROM shadows WHERE run_id = :run AND submission = :submission")
-    if (row := connection.execute(statement, {"run": run.id, "submission": run.submission}).first()) is None:
+    if (row := tables.select(connection, "shadows", run_id=run.id, submission=run.submission).first()) is None:
         return None
     asking = Asking(budget=row.budget, repeats=run.asking.repeats)
     if run.asking.HasField("sampling"):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store.database import Frequent, insert_many
+from assay.store.database import frequent, insert_many
 from assay.v1.domain_pb2 import Reply
 from assay.v1.work_pb2 import Usage
 
@@ -63,7 +63,7 @@ _ADD = f"""
       {", ".join(f"{name} = old.{name} + excluded.{name}" for name in Charge._fields[:-1])},
       longest = CASE WHEN excluded.longest > old.longest THEN excluded.longest ELSE old.longest END"""
 _ROWS = f"SELECT latest, {_COLUMNS} FROM {{}} WHERE run_id = :run AND shadow = :shadow"
-_LOAD = Frequent(" UNION ALL ".join(map(_ROWS.format, Table)) + " ORDER BY latest, served")
+_LOAD = " UNION ALL ".join(map(_ROWS.format, Table)) + " ORDER BY latest, served"
 
 
 def served_name(reply: Reply) -> str:
@@ -94,7 +94,7 @@ def add(
 
 def load(connection: Connection, run_id: int, shadow: bool = False) -> dict[Account, Charge]:
     """The run's own accounts or those of its shadows, the most recently charged last."""
-    rows = _LOAD.run(connection, {"run": run_id, "shadow": shadow})
+    rows = frequent(connection, _LOAD, run=run_id, shadow=shadow)
     return _totals((Account(*row[1:5]), Charge(*row[5:])) for row in rows)
 
 

@@ -16,8 +16,6 @@ from assay.v1.domain_pb2 import Endpoint
 from assay_generator.query_order import Walk
 
 PAGE = 512
-_NOTE = """INSERT INTO reuses (run_id, source_run, source_slot, model, served, created) VALUES (?, ?, ?, ?, ?, ?)
-           ON CONFLICT DO NOTHING"""
 
 
 class Reuser:
@@ -101,5 +99,5 @@ def _store_copies(connection: Connection, run_id: int, chosen: Mapping[int, Foun
         copies.append((slot, reply, packed))
         notes.append((run_id, found.run_id, found.slot, model_of(slot), served_name(reply), found.created))
     replies.collect_packed(connection, run_id, copies)
-    insert_many(connection, _NOTE, notes)
+    insert_many(connection, reuse.NOTE, notes)
     return True

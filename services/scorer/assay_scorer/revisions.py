@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from assay.domain.vocabulary import DecidedBy, Outcome
-from assay.store import notices, outbox, overrides, scores, spending
-from assay.store.database import sql
+from assay.store import notices, outbox, overrides, scores, spending, tables
+from assay.store.database import execute
 from assay.store.scores import Score
 from assay.store.spending import Account, Charge, Payee, charge_of
 from assay.v1.work_pb2 import VerdictReached
@@ -90,16 +90,15 @@ def _score(revision: int, event: VerdictReached) -> Score:
 
 
 def runs_with_overrides(connection: Connection) -> Sequence[int]:
-    statement = sql("""SELECT run_id FROM outboxes b WHERE EXISTS (
-                         SELECT 1 FROM overrides o WHERE o.run_id = b.run_id AND o.number > b.overrides)""")
-    return connection.scalars(statement).all()
+    statement = """SELECT run_id FROM outboxes b WHERE EXISTS (
+                     SELECT 1 FROM overrides o WHERE o.run_id = b.run_id AND o.number > b.overrides)"""
+    return execute(connection, statement).scalars().all()
 
 
 def _take_overrides(connection: Connection, run_id: int) -> list[VerdictReached]:
     """The overrides that no scorer has stored yet, in order. The outbox must be locked."""
-    statement = sql("SELECT number, body FROM overrides WHERE run_id = :run AND number > :after ORDER BY number")
-    rows = connection.execute(statement, {"run": run_id, "after": overrides.taken(connection, run_id)}).all()
+    statement = "SELECT number, body FROM overrides WHERE run_id = :run AND number > :after ORDER BY number"
+    rows = execute(connection, statement, run=run_id, after=overrides.taken(connection, run_id)).all()
     if rows:
-        statement = sql("UPDATE outboxes SET overrides = :last WHERE run_id = :run")
-        connection.execute(statement, {"run": run_id, "last": rows[-1].number})
+        tables.update(connection, "outboxes", {"run_id": run_id}, overrides=rows[-1].number)
     return [VerdictReached.FromString(row.body) for row in rows]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store import cursors, deleted_runs, outbox
-from assay.store.database import insert_many, sql
+from assay.store import cursors, deleted_runs, outbox, tables
+from assay.store.database import execute, insert_many, inserting
 from assay.store.leases import is_held, next_due
 from assay.store.outbox import Cursor
 from assay.store.pages import PAGE_ROWS
@@ -20,12 +20,12 @@ _REWIND = """sent_promotion = CASE WHEN promotion > :sequence THEN 0 ELSE sent_p
              owed = CASE WHEN promotion > :sequence THEN 0 ELSE owed END,
              repaid = CASE WHEN promotion > :sequence THEN 0 ELSE repaid END,
              sent = CASE WHEN sent > :sequence THEN :sequence ELSE sent END WHERE run_id = :run"""
-_UNSENT = sql("""SELECT run_id FROM outboxes WHERE sent < stored OR repaid < owed
-                 UNION SELECT run_id FROM replays JOIN outboxes USING (run_id) WHERE number > outboxes.replays""")
-_UNSENT_DELETIONS = sql(f"""
+_UNSENT = """SELECT run_id FROM outboxes WHERE sent < stored OR repaid < owed
+             UNION SELECT run_id FROM replays JOIN outboxes USING (run_id) WHERE number > outboxes.replays"""
+_UNSENT_DELETIONS = f"""
     SELECT * FROM deleted_runs d WHERE reader = team
       AND NOT EXISTS (SELECT 1 FROM sent_deletions s WHERE s.run = d.run AND s.replays = d.replays)
-    ORDER BY run LIMIT {PAGE_ROWS}""")
+    ORDER BY run LIMIT {PAGE_ROWS}"""
 
 
 class Sending(NamedTuple):
@@ -36,58 +36,57 @@ class Sending(NamedTuple):
 
 
 def unsent(connection: Connection) -> Sequence[int]:
-    return connection.scalars(_UNSENT).all()
+    return execute(connection, _UNSENT).scalars().all()
 
 
 def begin(connection: Connection, run_id: int, holder: str) -> Sending | None:
     """Lease the run's outbox. None if another scorer is sending, or the run is gone."""
     if outbox.lock_unless_gone(connection, run_id) is None:
         return None
-    key = {"run": run_id}
-    row = connection.execute(sql("SELECT * FROM outboxes WHERE run_id = :run"), key).one()
+    row = tables.select(connection, "outboxes", run_id=run_id).one()
     if row.holder != holder and is_held(connection, row.holder, row.due):
         return None
-    replay = connection.execute(sql("SELECT * FROM replays WHERE run_id = :run"), key).first()
+    replay = tables.select(connection, "replays", run_id=run_id).first()
     if replay and replay.number > row.replays:
-        statement = sql(f"UPDATE outboxes SET replays = :number, replayed = :stored, {_REWIND}")
-        connection.execute(statement, {**key, **replay._asdict()})
-    statement = sql("UPDATE outboxes SET holder = :holder, due = :due WHERE run_id = :run RETURNING *")
-    row = connection.execute(statement, {**key, "holder": holder, "due": next_due()}).one()
+        statement = f"UPDATE outboxes SET replays = :number, replayed = :stored, {_REWIND}"
+        execute(connection, statement, run=run_id, **replay._asdict())
+    statement = "UPDATE outboxes SET holder = :holder, due = :due WHERE run_id = :run RETURNING *"
+    row = execute(connection, statement, run=run_id, holder=holder, due=next_due()).one()
     return Sending(Cursor(row.sent_promotion, row.sent, row.owed, row.repaid), row.replays, row.replayed)
 
 
 def end(connection: Connection, run_id: int, holder: str, sent: Cursor) -> None:
-    statement = sql("""UPDATE outboxes SET sent = :sequence, sent_promotion = :promotion, owed = :owed,
-                         repaid = :repaid, holder = NULL WHERE run_id = :run AND holder = :holder""")
-    connection.execute(statement, {"run": run_id, "holder": holder, **sent._asdict()})
+    statement = """UPDATE outboxes SET sent = :sequence, sent_promotion = :promotion, owed = :owed,
+                     repaid = :repaid, holder = NULL WHERE run_id = :run AND holder = :holder"""
+    execute(connection, statement, run=run_id, holder=holder, **sent._asdict())
 
 
 def unsent_deletions(connection: Connection) -> list[tuple[Event, int]]:
     """Each with the number of its replay."""
-    return [(deleted_runs.event_of(row), row.replays) for row in connection.execute(_UNSENT_DELETIONS)]
+    return [(deleted_runs.event_of(row), row.replays) for row in execute(connection, _UNSENT_DELETIONS)]
 
 
 def mark_sent(connection: Connection, deletions: list[tuple[Event, int]]) -> None:
-    statement = """INSERT INTO sent_deletions (run, replays) VALUES (?, ?)
-                   ON CONFLICT (run) DO UPDATE SET replays = excluded.replays"""
-    insert_many(connection, statement, [(event.run_deleted.run_id, replays) for event, replays in deletions])
+    rows = [(event.run_deleted.run_id, replays) for event, replays in deletions]
+    insert_many(connection, inserting("sent_deletions", "run, replays", "run"), rows)
 
 
 def restore(connection: Connection, history: str) -> bool:
     """Note the broker's history. If it had another, rewind the recent events, and say so."""
-    values = {"history": history}
-    connection.execute(sql("INSERT INTO broker (id, history) VALUES (1, :history) ON CONFLICT DO NOTHING"), values)
-    if not connection.execute(sql("UPDATE broker SET history = :history WHERE history <> :history"), values).rowcount:
+    tables.insert(connection, "broker", id=1, history=history)
+    if not execute(
+        connection, "UPDATE broker SET history = :history WHERE history <> :history", history=history
+    ).rowcount:
         return False
     since, room = time.time() - RESTORED_SECONDS, RESTORED_EVENTS
-    statement = sql("SELECT run_id, stored FROM outboxes WHERE changed >= :since ORDER BY changed DESC")
-    for run_id, stored in connection.execute(statement, {"since": since}).all():
+    statement = "SELECT run_id, stored FROM outboxes WHERE changed >= :since ORDER BY changed DESC"
+    for run_id, stored in execute(connection, statement, since=since).all():
         sequence = max(cursors.last_before(connection, run_id, stored, since), stored - room)
         # Under their old ids, so that the broker drops those that it has been sent since the loss.
         # Without a holder, a page that is on its way cannot move the cursor forward again.
-        connection.execute(sql(f"UPDATE outboxes SET holder = NULL, {_REWIND}"), {"run": run_id, "sequence": sequence})
+        execute(connection, f"UPDATE outboxes SET holder = NULL, {_REWIND}", run=run_id, sequence=sequence)
         if not (room := room - (stored - sequence)):
             break
-    statement = sql("DELETE FROM sent_deletions WHERE run IN (SELECT run FROM deleted_runs WHERE created >= :since)")
-    connection.execute(statement, {"since": since})
+    statement = "DELETE FROM sent_deletions WHERE run IN (SELECT run FROM deleted_runs WHERE created >= :since)"
+    execute(connection, statement, since=since)
     return True

@@ -98,7 +98,7 @@ def _share(connection: Connection, run: runs.Run, team: str) -> None:
     # A mistyped name would hand the run to whoever takes that name later.
     if team != DEFAULT_TEAM and not tokens.of_team(connection, team):
         raise NotFoundError(f'There is no team "{team}". A team begins with its first token.')
-    if runs.owns(connection, team, shared_as := shares.shared_name(run.team, run.name)):
+    if runs.id_of(connection, team, shared_as := shares.shared_name(run.team, run.name)) is not None:
         raise ConflictError(f'The team "{team}" uses the name "{shared_as}" itself. Share a run of another name.')
     run_writes.share(connection, run.id, team)
 

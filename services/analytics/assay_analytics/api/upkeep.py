@@ -7,11 +7,12 @@ from itertools import chain
 import structlog
 
 from assay.domain.names import check_name
+from assay.rpc.parts import spooled
 from assay.v1 import upkeep_pb2 as pb
 from assay_analytics.api.base import Api
 from assay_analytics.caller import Caller
 from assay_analytics.control.upkeep.archive_check import Checker, check_settings
-from assay_analytics.control.upkeep.archiving import parts_of, spooled
+from assay_analytics.control.upkeep.archiving import parts_of
 from assay_analytics.control.upkeep.deleting import delete_runs
 from assay_analytics.control.upkeep.restoring import Restorer, refuse_if_taken
 from assay_analytics.control.upkeep.sanitising import settle_judge, settle_model

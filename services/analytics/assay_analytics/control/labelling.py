@@ -14,7 +14,7 @@ from assay.domain.vocabulary import LABELS
 from assay.errors import ConflictError, InputError
 from assay.messages import msg
 from assay.messages.wire import add_notices
-from assay.store import samples
+from assay.store import replies, samples
 from assay.store.runs import Run
 from assay.v1 import audit_pb2 as pb
 from assay_analytics.analysis.audit.evidence import draw_progress
@@ -180,7 +180,7 @@ def _override(
 def _resolve(connection: Connection, run: Run, given: Sequence[pb.Label]) -> tuple[dict[int, tuple[int, str]], int]:
     """Each answer's item version and label, and how many labels rest on an earlier version."""
     names = AnswerNames(connection, run)
-    replied = draws.replied(connection, run.id, list(_slots_named(names, given)))
+    replied = replies.answered_among(connection, run.id, _slots_named(names, given))
     by_slot: dict[int, tuple[int, str]] = {}
     places: dict[int, str] = {}
     outdated = 0

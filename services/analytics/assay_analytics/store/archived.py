@@ -3,36 +3,29 @@
 import math
 from collections.abc import Iterator
 from heapq import merge
-from struct import Struct
 
 from sqlalchemy import Connection
 
 from assay.domain.ids import item_of, model_of, repeat_of
 from assay.store import figures, meters, overrides, spending
 from assay.store.costs import Costs
-from assay.store.database import AnyRow, sql
+from assay.store.database import AnyRow, execute
 from assay.store.lookups import is_current, of_item, of_reply
 from assay.store.pages import PAGE_ROWS, within_size
 from assay.store.runs import Run
 from assay.v1 import archive_pb2 as pb
-from assay.v1.domain_pb2 import Item, Reply, Verdict
+from assay.v1.domain_pb2 import Reply, Verdict
 from assay.v1.events_pb2 import Event
 from assay.v1.work_pb2 import VerdictReached
-
-_REPLY_FIGURES = Struct("<" + "".join(figures.REPLY_FIELDS.values()))
 
 
 def place_of(slot: int) -> pb.AnswerPlace:
     return pb.AnswerPlace(model=model_of(slot), item=item_of(slot), repeat=repeat_of(slot))
 
 
-def items(connection: Connection, run_id: int) -> Iterator[Item]:
-    return (Item.FromString(row.body) for row in _rows(connection, run_id, "items", "number", "body"))
-
-
 def replies(connection: Connection, run_id: int) -> Iterator[pb.ArchivedReply]:
     for slot, packed, body in _rows(connection, run_id, "replies", "slot", "figures, body"):
-        known = dict(zip(figures.REPLY_FIELDS, _REPLY_FIGURES.unpack(packed), strict=True))
+        known = figures.unpack_reply(packed)
         record = pb.ArchivedReply(answer=place_of(slot), reply=Reply.FromString(body), origin=known["origin"])
         if record.reply.reused_from and not math.isnan(known["cost"]):
             record.original_cost = known["cost"]
@@ -89,11 +82,11 @@ def _endings(connection: Connection, run_id: int) -> Iterator[pb.ArchivedEvent]:
 
 
 def _rows(connection: Connection, run_id: int, table: str, key: str, columns: str) -> Iterator[AnyRow]:
-    statement = sql(f"""SELECT {key}, {columns} FROM {table} t WHERE run_id = :run AND {key} > :after
-                        ORDER BY {key} LIMIT {PAGE_ROWS}""")
+    statement = f"""SELECT {key}, {columns} FROM {table} t WHERE run_id = :run AND {key} > :after
+                    ORDER BY {key} LIMIT {PAGE_ROWS}"""
     after = -1
     while True:
-        with connection.execute(statement, {"run": run_id, "after": after}) as result:
+        with execute(connection, statement, run=run_id, after=after) as result:
             rows, _ = within_size(result)
         if not rows:
             return

@@ -5,29 +5,22 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from assay.domain.vocabulary import DecidedBy
-from assay.store.database import sql
-from assay.store.lookups import AMONG, is_current, of_verdict, spans
+from assay.store.database import execute
+from assay.store.lookups import is_current, look_up, of_verdict, scores_among
 from assay.v1.domain_pb2 import Verdict
 
-_STANDING = sql(
-    f"""SELECT slot, {of_verdict("body", "s.sequence")} FROM scores s
-        WHERE run_id = :run AND grading = :grading AND {AMONG} AND {is_current("s")}""",
-    "slots",
-)
-_OVERRIDDEN = sql("""
+_OVERRIDDEN = """
     SELECT slot, body FROM verdicts v WHERE run_id = :run AND grading = :grading AND (
       SELECT s.decided_by = :person AND s.reply_version = v.reply_version
       FROM scores s WHERE s.run_id = :run AND s.grading = :grading AND s.slot = v.slot)
-    ORDER BY sequence""")
+    ORDER BY sequence"""
 
 
 def standing(connection: Connection, run_id: int, grading: int, slots: Sequence[int]) -> dict[int, Verdict]:
     """The verdicts that count now, a person's included."""
-    return {
-        slot: Verdict.FromString(body)
-        for span in spans(connection, slots)
-        for slot, body in connection.execute(_STANDING, {"run": run_id, "grading": grading, **span})
-    }
+    statement = f"SELECT slot, {of_verdict('body', 's.sequence')} FROM {scores_among(connection)} s"
+    rows = look_up(connection, f"{statement} WHERE {is_current('s')}", slots, run=run_id, grading=grading)
+    return {slot: Verdict.FromString(body) for slot, body in rows}
 
 
 def judges_own(connection: Connection, run_id: int, grading: int, slots: Sequence[int]) -> dict[int, Verdict]:
@@ -42,6 +35,6 @@ def overridden(connection: Connection, run_id: int, grading: int) -> dict[int, V
 
     It may rest on an earlier version of the item, as an override outlasts any change but one of the key.
     """
-    rows = connection.execute(_OVERRIDDEN, {"run": run_id, "grading": grading, "person": DecidedBy.PERSON.value})
+    rows = execute(connection, _OVERRIDDEN, run=run_id, grading=grading, person=DecidedBy.PERSON.value)
     verdicts = ((slot, Verdict.FromString(body)) for slot, body in rows)
     return {slot: verdict for slot, verdict in verdicts if verdict.decided_by != DecidedBy.PERSON}

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, inspect
 
-from assay.store import outbox, shares
-from assay.store.database import Database, insert_many, sql
+from assay.store import outbox, shares, tables
+from assay.store.database import Database, execute, insert_many, inserting
 from assay.store.runs import Run
 
 ROWS_AT_ONCE = 5000
@@ -15,14 +15,13 @@ _WATCHED = ("plans", "shadows", "outboxes", "dispatches", "shares")
 """Services look in these for work, so they go with the run."""
 _LAST = "gradings"
 """Every run has one, so it marks a deletion that was cut short."""
-_DELETION = """INSERT INTO deleted_runs (run, reader, team, name, sequence, created, replays)
-               VALUES (?, ?, ?, ?, ?, ?, 0)"""
+_DELETION = inserting("deleted_runs", "run, reader, team, name, sequence, created, replays")
 
 
 def submitted_before(connection: Connection, moment: float, team: str | None) -> Sequence[tuple[str, str]]:
     """Teams and names, oldest first. None stands for every team."""
-    statement = sql("SELECT team, name FROM runs WHERE submitted < :moment AND (team = :team OR :all) ORDER BY id")
-    rows = connection.execute(statement, {"moment": moment, "team": team or "", "all": team is None})
+    statement = "SELECT team, name FROM runs WHERE submitted < :moment AND (team = :team OR :all) ORDER BY id"
+    rows = execute(connection, statement, moment=moment, team=team or "", all=team is None)
     return [(row.team, row.name) for row in rows]
 
 
@@ -30,17 +29,17 @@ def remove(connection: Connection, run: Run) -> None:
     """The run must be locked. `sweep` takes the rest of its rows."""
     last_event = run.team, run.name, outbox.lock(connection, run.id).stored + 1, time.time()
     readers = {run.team, *shares.readers(connection, run.id)}
-    insert_many(connection, _DELETION, [(run.id, reader, *last_event) for reader in readers])
+    insert_many(connection, _DELETION, [(run.id, reader, *last_event, 0) for reader in readers])
     for table in _WATCHED:
-        connection.execute(sql(f"DELETE FROM {table} WHERE run_id = :run"), {"run": run.id})
-    connection.execute(sql("DELETE FROM runs WHERE id = :run"), {"run": run.id})
+        tables.delete(connection, table, run_id=run.id)
+    tables.delete(connection, "runs", id=run.id)
 
 
 def sweep(database: Database) -> None:
     """Take the rows of every run that is gone."""
     with database.reading() as connection:
-        statement = sql(f"SELECT DISTINCT run_id FROM {_LAST} WHERE run_id NOT IN (SELECT id FROM runs)")
-        gone = connection.scalars(statement).all()
+        statement = f"SELECT DISTINCT run_id FROM {_LAST} WHERE run_id NOT IN (SELECT id FROM runs)"
+        gone = execute(connection, statement).scalars().all()
         keys = tables_of_runs(connection)
     for run_id in gone:
         for table in sorted(keys, key=lambda name: name == _LAST):
@@ -65,14 +64,14 @@ def _empty(database: Database, table: str, key: Sequence[str], run_id: int) -> N
     remaining = rest
     while key:
         with database.reading() as connection:
-            statement = sql(f"SELECT {columns} {remaining} ORDER BY {columns} LIMIT 1 OFFSET {ROWS_AT_ONCE}")
-            bound = connection.execute(statement, values).first()
+            statement = f"SELECT {columns} {remaining} ORDER BY {columns} LIMIT 1 OFFSET {ROWS_AT_ONCE}"
+            bound = execute(connection, statement, **values).first()
         if bound is None:
             break
         started = time.monotonic()
         values |= {f"high{place}": value for place, value in enumerate(bound)}
         with database.writing() as connection:
-            connection.execute(sql(f"DELETE {remaining} AND ({columns}) < ({high})"), values)
+            execute(connection, f"DELETE {remaining} AND ({columns}) < ({high})", **values)
         # PostgreSQL would otherwise walk over the dead rows again each time.
         values |= {f"low{place}": value for place, value in enumerate(bound)}
         remaining = f"{rest} AND ({columns}) >= ({low})"
@@ -80,4 +79,4 @@ def _empty(database: Database, table: str, key: Sequence[str], run_id: int) -> N
             # SQLite's other writers poll for the lock, and do not queue.
             time.sleep(time.monotonic() - started)
     with database.writing() as connection:
-        connection.execute(sql(f"DELETE {rest}"), values)
+        execute(connection, f"DELETE {rest}", **values)

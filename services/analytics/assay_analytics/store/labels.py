@@ -5,15 +5,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store.database import sql
+from assay.store.database import execute, insert_many, inserting
 from assay.store.lookups import of_item
 from assay_analytics.store import run_writes
 
-_PUT = sql("""
-    INSERT INTO labels (run_id, slot, item_version, label) VALUES (:run, :slot, :item_version, :label)
-    ON CONFLICT (run_id, slot) DO UPDATE SET item_version = excluded.item_version, label = excluded.label""")
-_REMOVE = sql("DELETE FROM labels WHERE run_id = :run AND slot = :slot")
-_STORED = sql(f"SELECT slot, label, item_version = {of_item('version', 'l.slot')} FROM labels l WHERE run_id = :run")
+_STORED = f"SELECT slot, label, item_version = {of_item('version', 'l.slot')} FROM labels l WHERE run_id = :run"
 
 
 class Stored(NamedTuple):
@@ -24,18 +20,14 @@ class Stored(NamedTuple):
 
 def put(connection: Connection, run_id: int, by_slot: Mapping[int, tuple[int, str]]) -> None:
     """Store each label with the version of the item that it rests on. An empty label removes the old one."""
-    rows = [
-        {"run": run_id, "slot": slot, "item_version": version, "label": label}
-        for slot, (version, label) in by_slot.items()
-    ]
-    if kept := [row for row in rows if row["label"]]:
-        connection.execute(_PUT, kept)
-    if removed := [row for row in rows if not row["label"]]:
-        connection.execute(_REMOVE, removed)
+    kept = [(run_id, slot, version, label) for slot, (version, label) in by_slot.items() if label]
+    insert_many(connection, inserting("labels", "run_id, slot, item_version, label", "run_id, slot"), kept)
+    removed = [(run_id, slot) for slot, (_, label) in by_slot.items() if not label]
+    insert_many(connection, "DELETE FROM labels WHERE run_id = ? AND slot = ?", removed)
     run_writes.note_label_change(connection, run_id)
 
 
 def stored(connection: Connection, run_id: int) -> Stored:
-    rows = connection.execute(_STORED, {"run": run_id}).all()
+    rows = execute(connection, _STORED, run=run_id).all()
     by_slot = {slot: label for slot, label, current in rows if current}
     return Stored(by_slot, len(rows) - len(by_slot))

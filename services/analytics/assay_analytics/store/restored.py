@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from assay.domain.ids import model_of
-from assay.store.database import insert_many, sql
+from assay.store import reuse, tables
+from assay.store.database import insert_many
 from assay.store.runs import Run
 from assay.store.spending import served_name
 from assay.v1.domain_pb2 import Progress, Reply
@@ -17,7 +18,7 @@ _ELSEWHERE = 0
 
 
 def date_run(connection: Connection, run_id: int, created: float) -> None:
-    connection.execute(sql("UPDATE runs SET created = :created WHERE id = :run"), {"run": run_id, "created": created})
+    tables.update(connection, "runs", {"id": run_id}, created=created)
 
 
 def date_verdicts(connection: Connection, run_id: int, times: Sequence[tuple[int, float]]) -> None:
@@ -26,22 +27,20 @@ def date_verdicts(connection: Connection, run_id: int, times: Sequence[tuple[int
 
 
 def note_reused(connection: Connection, run: Run, copies: Sequence[tuple[int, Reply]]) -> None:
-    statement = "INSERT INTO reuses (run_id, source_run, source_slot, model, served, created) VALUES (?, ?, ?, ?, ?, ?)"
     rows = [(run.id, _ELSEWHERE, slot, model_of(slot), served_name(reply), run.created) for slot, reply in copies]
-    insert_many(connection, statement, rows)
+    insert_many(connection, reuse.NOTE, rows)
 
 
 def add_override(connection: Connection, event: VerdictReached, *, lapsed: bool, pending: bool) -> None:
     """The run's outbox must exist."""
-    key = {"run": event.answer.run_id, "number": run_writes.add_override(connection, event)}
+    run, number = {"run_id": event.answer.run_id}, run_writes.add_override(connection, event)
     if lapsed:
-        connection.execute(sql("UPDATE overrides SET grounds = '' WHERE run_id = :run AND number = :number"), key)
+        tables.update(connection, "overrides", run | {"number": number}, grounds="")
     if not pending:
-        connection.execute(sql("UPDATE outboxes SET overrides = :number WHERE run_id = :run"), key)
+        tables.update(connection, "outboxes", run, overrides=number)
 
 
 def end(connection: Connection, run: Run, progress: Progress) -> None:
     """As a planner would have left the run, so that none takes it up."""
-    statement = """INSERT INTO plans (run_id, shadow, due, submission, epochs, ended, progress)
-                   VALUES (?, FALSE, 0, ?, 0, TRUE, ?)"""
-    insert_many(connection, statement, [(run.id, run.submission, progress.SerializeToString())])
+    ended = {"submission": run.submission, "ended": True, "progress": progress.SerializeToString()}
+    tables.insert(connection, "plans", run_id=run.id, shadow=False, due=0, epochs=0, **ended)

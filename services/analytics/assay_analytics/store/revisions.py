@@ -7,7 +7,8 @@ from sqlalchemy import Connection
 from assay.domain.ids import MAX_REPEATS, slot_of
 from assay.errors import NotFoundError
 from assay.messages import msg
-from assay.store.database import AnyRow, sql
+from assay.store import tables
+from assay.store.database import AnyRow, execute, scalar
 from assay.store.lookups import is_current, of_verdict
 from assay.store.runs import Run
 
@@ -27,15 +28,15 @@ def find_slot(connection: Connection, run: Run, model: str, item_id: str, repeat
 def slots_of_item(connection: Connection, run: Run, item_id: str) -> list[int]:
     """Those that have a reply or a failed call."""
     item = _item_number(connection, run, item_id)
-    statement = sql("SELECT slot FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end ORDER BY slot")
+    statement = "SELECT slot FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end ORDER BY slot"
     starts = (slot_of(model.number, item) for model in run.models)
     ranges = ({"run": run.id, "start": start, "end": start + MAX_REPEATS} for start in starts)
-    return [slot for one in ranges for slot in connection.scalars(statement, one)]
+    return [slot for one in ranges for slot in execute(connection, statement, **one).scalars()]
 
 
 def _item_number(connection: Connection, run: Run, item_id: str) -> int:
-    statement = sql("SELECT number FROM items WHERE run_id = :run AND item_id = :id")
-    item = None if "\0" in item_id else connection.scalar(statement, {"run": run.id, "id": item_id})
+    statement = "SELECT number FROM items WHERE run_id = :run AND item_id = :id"
+    item = None if "\0" in item_id else scalar(connection, statement, run=run.id, id=item_id)
     if item is None:
         raise NotFoundError(
             msg(
@@ -49,20 +50,18 @@ def _item_number(connection: Connection, run: Run, item_id: str) -> int:
 
 def current(connection: Connection, run_id: int, grading: int, slot: int) -> AnyRow | None:
     """The versions, the reply's length and the verdict that count now."""
-    statement = sql(f"""
+    statement = f"""
         SELECT item_version, reply_version, reply_length, {of_verdict("body", "s.sequence")} AS body FROM scores s
-        WHERE run_id = :run AND grading = :grading AND slot = :slot AND {is_current("s")}""")
-    return connection.execute(statement, {"run": run_id, "grading": grading, "slot": slot}).first()
+        WHERE run_id = :run AND grading = :grading AND slot = :slot AND {is_current("s")}"""
+    return execute(connection, statement, run=run_id, grading=grading, slot=slot).first()
 
 
 def history(connection: Connection, run_id: int, grading: int, slot: int) -> Sequence[AnyRow]:
-    statement = sql("""SELECT revision, created, body FROM verdicts
-                       WHERE run_id = :run AND grading = :grading AND slot = :slot ORDER BY revision""")
-    return connection.execute(statement, {"run": run_id, "grading": grading, "slot": slot}).all()
+    return tables.select(connection, "verdicts", order="revision", run_id=run_id, grading=grading, slot=slot).all()
 
 
 def latest_time(connection: Connection, run_id: int, grading: int) -> float | None:
-    statement = sql("""SELECT created FROM verdicts WHERE run_id = :run AND grading = :grading
-                       ORDER BY sequence DESC LIMIT 1""")
-    created: float | None = connection.scalar(statement, {"run": run_id, "grading": grading})
+    statement = """SELECT created FROM verdicts WHERE run_id = :run AND grading = :grading
+                   ORDER BY sequence DESC LIMIT 1"""
+    created: float | None = scalar(connection, statement, run=run_id, grading=grading)
     return created

@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 from assay.errors import DeniedError
 from assay.messages import msg
 from assay.prompts import Templates
-from assay.store import shares
-from assay.store.database import sql
+from assay.store import shares, tables
+from assay.store.database import execute, scalar
 from assay.store.overrides import grounds_of
 from assay.store.runs import Grading, Model, Run, find, id_of, load
 from assay.v1.domain_pb2 import Asking
@@ -30,13 +30,9 @@ def create(connection: Connection, team: str, name: str, templates: Templates) -
         # Ids follow the clock, since a broker can outlive a database: were they counted from 1, the
         # queries and verdicts that it still held would pass for those of the new database's runs.
         now = time.time()
-        run_id = max(int(now * 1000), connection.scalar(sql("SELECT coalesce(max(id), 0) + 1 FROM runs")))
-        connection.execute(
-            sql("""INSERT INTO runs (id, team, name, created, submitted, templates, asking, embedded, cancelled)
-                   VALUES (:run, :team, :name, :now, :now, :templates, :asking, FALSE, FALSE)
-                   ON CONFLICT DO NOTHING"""),
-            {"run": run_id, "team": team, "name": name, "now": now, "templates": json.dumps(templates), "asking": b""},
-        )
+        run_id = max(int(now * 1000), scalar(connection, "SELECT coalesce(max(id), 0) + 1 FROM runs"))
+        blank = {"templates": json.dumps(templates), "asking": b"", "embedded": False, "cancelled": False}
+        tables.insert(connection, "runs", id=run_id, team=team, name=name, created=now, submitted=now, **blank)
 
 
 def lock(connection: Connection, team: str, name: str) -> Run:
@@ -44,84 +40,71 @@ def lock(connection: Connection, team: str, name: str) -> Run:
     run = find(connection, team, name)
     if run.shared:
         raise _read_only(name)
-    connection.execute(sql("UPDATE runs SET epoch = epoch WHERE id = :run"), {"run": run.id})
+    execute(connection, "UPDATE runs SET epoch = epoch WHERE id = :run", run=run.id)
     return load(connection, run.id)
 
 
 def disown_queries(connection: Connection, run: Run, model: int) -> None:
     """Mark what the model has been asked so far as belonging to other items or settings."""
-    statement = sql("UPDATE models SET since = :since WHERE run_id = :run AND number = :model")
-    connection.execute(statement, {"run": run.id, "model": model, "since": run.epoch + 1})
+    tables.update(connection, "models", {"run_id": run.id, "number": model}, since=run.epoch + 1)
 
 
 def want_nothing(connection: Connection, run_id: int) -> None:
     for table in ("models", "gradings"):
-        connection.execute(sql(f"UPDATE {table} SET wanted = FALSE WHERE run_id = :run"), {"run": run_id})
+        tables.update(connection, table, {"run_id": run_id}, wanted=False)
 
 
 def put_model(connection: Connection, run_id: int, model: Model) -> None:
+    key, if_new = {"run_id": run_id, "number": model.number}, {"name": model.name, "since": 0}
     endpoint = model.endpoint.SerializeToString() if model.endpoint else None
-    connection.execute(
-        sql("""INSERT INTO models (run_id, number, name, simulated, wanted, since, endpoint)
-               VALUES (:run, :number, :name, :simulated, :wanted, 0, :endpoint)
-               ON CONFLICT (run_id, number) DO UPDATE
-               SET simulated = excluded.simulated, wanted = excluded.wanted, endpoint = excluded.endpoint"""),
-        {**vars(model), "run": run_id, "endpoint": endpoint},
-    )
+    tables.upsert(connection, "models", key, if_new, simulated=model.simulated, wanted=model.wanted, endpoint=endpoint)
 
 
 def put_grading(connection: Connection, run_id: int, grading: Grading) -> None:
-    connection.execute(
-        sql("""INSERT INTO gradings (run_id, number, name, wanted, judge)
-               VALUES (:run, :number, :name, :wanted, :judge)
-               ON CONFLICT (run_id, number) DO UPDATE SET wanted = excluded.wanted, judge = excluded.judge"""),
-        {**vars(grading), "run": run_id, "judge": grading.judge.SerializeToString()},
-    )
+    key, if_new = {"run_id": run_id, "number": grading.number}, {"name": grading.name}
+    tables.upsert(connection, "gradings", key, if_new, wanted=grading.wanted, judge=grading.judge.SerializeToString())
 
 
 def put_asking(connection: Connection, run_id: int, templates: Templates, asking: Asking) -> None:
-    values = {"run": run_id, "templates": json.dumps(templates), "asking": asking.SerializeToString()}
-    connection.execute(sql("UPDATE runs SET templates = :templates, asking = :asking WHERE id = :run"), values)
+    tables.update(
+        connection, "runs", {"id": run_id}, templates=json.dumps(templates), asking=asking.SerializeToString()
+    )
 
 
 def submit(connection: Connection, run_id: int, *, grading: int, primary: int, embedded: bool) -> None:
     """Begin a new epoch, which a planner will take up."""
-    connection.execute(
-        sql("""UPDATE runs SET epoch = epoch + 1, submitted = :now, cancelled = FALSE, embedded = :embedded,
-                 grading = :grading, primary_grading = :primary,
-                 item_count = (SELECT count(*) FROM items WHERE run_id = :run)
-               WHERE id = :run"""),
-        {"run": run_id, "now": time.time(), "embedded": embedded, "grading": grading, "primary": primary},
-    )
+    statement = """UPDATE runs SET epoch = epoch + 1, submitted = :now, cancelled = FALSE, embedded = :embedded,
+                     grading = :grading, primary_grading = :primary,
+                     item_count = (SELECT count(*) FROM items WHERE run_id = :run)
+                   WHERE id = :run"""
+    execute(connection, statement, run=run_id, now=time.time(), embedded=embedded, grading=grading, primary=primary)
 
 
 def cancel(connection: Connection, run: Run, *, force: bool = False) -> None:
     """With `force`, nobody waits for the calls in flight."""
     statement = "UPDATE runs SET cancelled = TRUE" + ", abandoned = :submission" * force
-    connection.execute(sql(f"{statement} WHERE id = :run"), {"run": run.id, "submission": run.submission})
+    execute(connection, f"{statement} WHERE id = :run", run=run.id, submission=run.submission)
 
 
 def note_label_change(connection: Connection, run_id: int) -> None:
     """So that reports kept in memory lapse."""
-    connection.execute(sql("UPDATE runs SET label_changes = label_changes + 1 WHERE id = :run"), {"run": run_id})
+    execute(connection, "UPDATE runs SET label_changes = label_changes + 1 WHERE id = :run", run=run_id)
 
 
 def share(connection: Connection, run_id: int, reader: str) -> None:
-    statement = sql("INSERT INTO shares (run_id, reader) VALUES (:run, :reader) ON CONFLICT DO NOTHING")
-    connection.execute(statement, {"run": run_id, "reader": reader})
+    tables.insert(connection, "shares", run_id=run_id, reader=reader)
 
 
 def unshare(connection: Connection, run_id: int, reader: str) -> bool:
-    statement = sql("DELETE FROM shares WHERE run_id = :run AND reader = :reader")
-    return connection.execute(statement, {"run": run_id, "reader": reader}).rowcount == 1
+    return tables.delete(connection, "shares", run_id=run_id, reader=reader) == 1
 
 
 def add_override(connection: Connection, event: VerdictReached) -> int:
     """Return the override's number. The run must be locked."""
     run_id, slot = event.answer.run_id, event.answer.slot
-    statement = sql("""
+    statement = """
         INSERT INTO overrides (run_id, number, grading, slot, grounds, body)
         SELECT :run, coalesce(max(number), 0) + 1, :grading, :slot, :grounds, :body FROM overrides WHERE run_id = :run
-        RETURNING number""")
+        RETURNING number"""
     values = {"run": run_id, "grading": event.basis.grading, "slot": slot, "body": event.SerializeToString()}
-    return int(connection.scalar(statement, {**values, "grounds": grounds_of(connection, run_id, slot)}))
+    return int(scalar(connection, statement, **values, grounds=grounds_of(connection, run_id, slot)))

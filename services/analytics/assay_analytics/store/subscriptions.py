@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from assay.errors import NotFoundError
-from assay.store import cursors
-from assay.store.database import insert_many, sql
+from assay.store import cursors, tables
+from assay.store.database import execute, insert_many, inserting, scalar
 from assay.store.outbox import Cursor
 from assay.v1.subscriptions_pb2 import EventFilter
 
@@ -20,12 +20,8 @@ _HEADS = f"""
     WHERE id = run_id AND changed >= :since AND {_READABLE} AND {{named}}
     UNION ALL SELECT run, sequence, 0, created, TRUE FROM deleted_runs
     WHERE reader = :team AND created >= :since AND {{named}}"""
-_ALL_HEADS, _NAMED_HEADS = sql(_HEADS.format(named="TRUE")), sql(_HEADS.format(named=_NAMED), "names")
-_CAN_READ = sql(f"SELECT 1 FROM runs WHERE id = :run AND {_READABLE}")
-_KEEP = """
-    INSERT INTO cursors (generation, run, promotion, sequence, owed, repaid) VALUES (?, ?, ?, ?, ?, ?)
-    ON CONFLICT (generation, run) DO UPDATE SET promotion = excluded.promotion, sequence = excluded.sequence,
-      owed = excluded.owed, repaid = excluded.repaid
+_CAN_READ = f"SELECT 1 FROM runs WHERE id = :run AND {_READABLE}"
+_KEEP = f"""{inserting("cursors", "generation, run, promotion, sequence, owed, repaid", "generation, run")}
     WHERE (cursors.promotion, cursors.sequence, cursors.owed, cursors.repaid)
         < (excluded.promotion, excluded.sequence, excluded.owed, excluded.repaid)"""
 
@@ -49,12 +45,12 @@ class Head(NamedTuple):
 
 def heads(connection: Connection, team: str, names: Sequence[str], since: float = 0) -> list[Head]:
     """Of the runs that the team can read or could until they were deleted, those with an event since then."""
-    values = {"team": team, "since": since, "names": list(names)}
-    return sorted(Head(*row) for row in connection.execute(_NAMED_HEADS if names else _ALL_HEADS, values))
+    statement = _HEADS.format(named=_NAMED if names else "TRUE")
+    return sorted(Head(*row) for row in execute(connection, statement, team=team, since=since, names=list(names)))
 
 
 def can_read(connection: Connection, team: str, run_id: int) -> bool:
-    return connection.scalar(_CAN_READ, {"team": team, "run": run_id}) is not None
+    return scalar(connection, _CAN_READ, team=team, run=run_id) is not None
 
 
 def cursors_at(connection: Connection, team: str, names: Sequence[str], time: float) -> dict[int, Cursor]:
@@ -69,7 +65,7 @@ def cursors_at(connection: Connection, team: str, names: Sequence[str], time: fl
 
 
 def of_team(connection: Connection, team: str) -> list[Subscription]:
-    rows = connection.execute(sql("SELECT * FROM subscriptions WHERE team = :team ORDER BY name"), {"team": team})
+    rows = tables.select(connection, "subscriptions", order="name", team=team)
     return [Subscription(team, row.name, row.generation, EventFilter.FromString(row.filter)) for row in rows]
 
 
@@ -83,8 +79,8 @@ def lock(connection: Connection, team: str, name: str) -> Subscription:
 
 
 def _one(connection: Connection, statement: str, team: str, name: str) -> Subscription:
-    keyed = sql(statement.format("team = :team AND name = :name"))
-    row = None if "\0" in name else connection.execute(keyed, {"team": team, "name": name}).first()
+    keyed = statement.format("team = :team AND name = :name")
+    row = None if "\0" in name else execute(connection, keyed, team=team, name=name).first()
     if row is None:
         raise NotFoundError(f'There is no subscription named "{name}". `assay subscriptions list` shows them.')
     return Subscription(team, name, row.generation, EventFilter.FromString(row.filter))
@@ -92,25 +88,21 @@ def _one(connection: Connection, statement: str, team: str, name: str) -> Subscr
 
 def create(connection: Connection, team: str, name: str, wanted: EventFilter) -> bool:
     """Make it unless it exists, and say whether it is new."""
-    statement = sql("""INSERT INTO subscriptions (team, name, generation, filter)
-                       VALUES (:team, :name, :generation, :filter) ON CONFLICT DO NOTHING""")
-    values = {"team": team, "name": name, "generation": randbits(59), "filter": wanted.SerializeToString()}
-    return connection.execute(statement, values).rowcount == 1
+    row = {"team": team, "name": name, "generation": randbits(59), "filter": wanted.SerializeToString()}
+    return tables.insert(connection, "subscriptions", **row)
 
 
 def move(connection: Connection, locked: Subscription, to: Mapping[int, Cursor]) -> Subscription:
-    _forget_cursors(connection, locked)
+    tables.delete(connection, "cursors", generation=locked.generation)
     moved = locked._replace(generation=randbits(59))
-    statement = sql("UPDATE subscriptions SET generation = :generation WHERE team = :team AND name = :name")
-    connection.execute(statement, {"team": moved.team, "name": moved.name, "generation": moved.generation})
+    tables.update(connection, "subscriptions", {"team": moved.team, "name": moved.name}, generation=moved.generation)
     keep(connection, moved, to)
     return moved
 
 
 def delete(connection: Connection, locked: Subscription) -> None:
-    _forget_cursors(connection, locked)
-    statement = sql("DELETE FROM subscriptions WHERE team = :team AND name = :name")
-    connection.execute(statement, {"team": locked.team, "name": locked.name})
+    tables.delete(connection, "cursors", generation=locked.generation)
+    tables.delete(connection, "subscriptions", team=locked.team, name=locked.name)
 
 
 def keep(connection: Connection, locked: Subscription, reached: Mapping[int, Cursor]) -> None:
@@ -119,10 +111,5 @@ def keep(connection: Connection, locked: Subscription, reached: Mapping[int, Cur
 
 
 def acknowledged(connection: Connection, subscription: Subscription) -> dict[int, Cursor]:
-    statement = sql("SELECT run, promotion, sequence, owed, repaid FROM cursors WHERE generation = :generation")
-    rows = connection.execute(statement, {"generation": subscription.generation})
-    return {run: Cursor(*cursor) for run, *cursor in rows}
-
-
-def _forget_cursors(connection: Connection, locked: Subscription) -> None:
-    connection.execute(sql("DELETE FROM cursors WHERE generation = :generation"), {"generation": locked.generation})
+    rows = tables.select(connection, "cursors", generation=subscription.generation)
+    return {row.run: Cursor(row.promotion, row.sequence, row.owed, row.repaid) for row in rows}

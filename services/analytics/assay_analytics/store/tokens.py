@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.store.database import sql
+from assay.store import tables
+from assay.store.database import execute
 
 _COLUMNS = "team, name, role, created, revoked"
 
@@ -28,32 +29,29 @@ def digest_of(secret: str) -> str:
 def create(connection: Connection, team: str, name: str, role: str) -> tuple[Token, str] | None:
     """The token and its secret, or None if the team has a good token of that name."""
     token, secret = Token(team, name, role, time.time(), None), f"assay_{secrets.token_hex(32)}"
-    statement = sql(f"""INSERT INTO tokens (digest, {_COLUMNS}) VALUES (:digest, :team, :name, :role, :created, NULL)
-                        ON CONFLICT DO NOTHING RETURNING 1""")
-    return (token, secret) if connection.scalar(statement, {**token._asdict(), "digest": digest_of(secret)}) else None
+    return (token, secret) if tables.insert(connection, "tokens", digest=digest_of(secret), **token._asdict()) else None
 
 
 def find(connection: Connection, secret: str) -> Token | None:
-    statement = sql(f"SELECT {_COLUMNS} FROM tokens WHERE digest = :digest")
-    row = connection.execute(statement, {"digest": digest_of(secret)}).first()
+    row = tables.select(connection, "tokens", _COLUMNS, digest=digest_of(secret)).first()
     return Token(*row) if row else None
 
 
 def in_use(connection: Connection) -> list[tuple[str, str, str]]:
     """The team, role and digest of each."""
-    statement = sql("SELECT team, role, digest FROM tokens WHERE revoked IS NULL ORDER BY digest")
-    return [(row.team, row.role, row.digest) for row in connection.execute(statement)]
+    statement = "SELECT team, role, digest FROM tokens WHERE revoked IS NULL ORDER BY digest"
+    return [(row.team, row.role, row.digest) for row in execute(connection, statement)]
 
 
 def of_team(connection: Connection, team: str) -> list[Token]:
     """Of every team, for an empty name."""
-    statement = sql(f"SELECT {_COLUMNS} FROM tokens WHERE team = :team OR :all ORDER BY team, created")
-    return [Token(*row) for row in connection.execute(statement, {"team": team, "all": not team})]
+    statement = f"SELECT {_COLUMNS} FROM tokens WHERE team = :team OR :all ORDER BY team, created"
+    return [Token(*row) for row in execute(connection, statement, team=team, all=not team)]
 
 
 def revoke(connection: Connection, token: Token) -> Token:
     revoked = token._replace(revoked=time.time())
-    statement = sql("""UPDATE tokens SET revoked = :revoked
-                       WHERE team = :team AND name = :name AND role = :role AND revoked IS NULL""")
-    connection.execute(statement, revoked._asdict())
+    statement = """UPDATE tokens SET revoked = :revoked
+                   WHERE team = :team AND name = :name AND role = :role AND revoked IS NULL"""
+    execute(connection, statement, **revoked._asdict())
     return revoked

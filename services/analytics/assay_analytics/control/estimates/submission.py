@@ -12,7 +12,6 @@ from assay.domain.language import language_of
 from assay.prompts import messages_for, template_name
 from assay.sampling.plan import Plan
 from assay.store import items, replies, reuse, samples
-from assay.store.database import sql
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Endpoint, Item
 from assay.v1.runs_pb2 import CallEstimate, Estimate, SamplePrompt
@@ -22,8 +21,6 @@ from assay_analytics.control.estimates.tokens import priced, tokens_in, tokens_o
 from assay_analytics.control.estimates.usage import Usage, model_usage, recent_runs
 
 REQUESTS_PER_LOOKUP = 2000
-
-_ANSWERED = sql("SELECT slot FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end AND NOT failed")
 
 
 @dataclass(frozen=True)
@@ -93,7 +90,7 @@ def _calls_to(
 ) -> CallEstimate:
     """Each reply that the run would gain also joins the judge's caseload."""
     run = rehearsal.run
-    answered = set(connection.scalars(_ANSWERED, replies.model_span(run.id, model)))
+    answered = replies.answered(connection, run.id, slot_of(model), slot_of(model + 1))
     calls = reused = 0
     prompt = completion = 0.0
     system = tokens_in(endpoint.system_prompt)

@@ -11,7 +11,7 @@ from assay.domain.ids import behaviour_of, item_of, model_key, slot_of
 from assay.kinds import Kind, kinds
 from assay.prompts import messages_for
 from assay.store import items, replies, runs
-from assay.store.database import sql
+from assay.store.database import execute
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Endpoint, Item, Reply, Verdict
 from assay_analytics.control.estimates.tokens import capped, tokens_in, tokens_of
@@ -19,9 +19,9 @@ from assay_analytics.control.estimates.tokens import capped, tokens_in, tokens_o
 RECENT_RUNS = 50
 MEASURED_CALLS = 200
 
-_VERDICTS = sql("""SELECT body FROM verdicts WHERE run_id = :run AND sequence IN (
-                     SELECT sequence FROM scores WHERE run_id = :run AND grading = :grading AND decided_by = 'llm'
-                     LIMIT :limit)""")
+_VERDICTS = """SELECT body FROM verdicts WHERE run_id = :run AND sequence IN (
+                 SELECT sequence FROM scores WHERE run_id = :run AND grading = :grading AND decided_by = 'llm'
+                 LIMIT :limit)"""
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ def judge_usage(connection: Connection, recent: Sequence[Run], endpoint: Endpoin
     for run in recent:
         for grading in run.gradings:
             if len(grading.judge.endpoints) == 1 and _same(grading.judge.endpoints[0], endpoint):
-                bodies = connection.scalars(
-                    _VERDICTS, {"run": run.id, "grading": grading.number, "limit": MEASURED_CALLS}
-                )
+                bodies = execute(
+                    connection, _VERDICTS, run=run.id, grading=grading.number, limit=MEASURED_CALLS
+                ).scalars()
                 if used := [tokens for body in bodies if (tokens := Verdict.FromString(body).judge_tokens)]:
                     return fmean(used), f'the usage of {len(used)} of its verdicts in "{run.name}"'
     return None

@@ -10,7 +10,6 @@ from sqlalchemy import Connection
 
 from assay.sampling.design import history_features
 from assay.store import replies, runs
-from assay.store.database import sql
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Asking
 from assay_analytics.analysis.frame_loading import load_frame
@@ -21,9 +20,9 @@ MAX_MODELS = 32
 MAX_ROWS = 2_000_000
 """Items and answers read in all, since the submission holds its lock meanwhile. Also the most scores kept."""
 
-_LARGE_ENOUGH = sql("""SELECT id FROM runs WHERE team = :team AND id <> :run AND 2 * item_count >= :distinct
-                       ORDER BY created DESC, id DESC LIMIT :limit""")
-_CONTENT = sql("SELECT content_digest FROM items WHERE run_id = :run")
+_LARGE_ENOUGH = """SELECT id FROM runs WHERE team = :team AND id <> :run AND 2 * item_count >= :distinct
+                   ORDER BY created DESC, id DESC LIMIT :limit"""
+_CONTENT = "SELECT content_digest FROM items WHERE run_id = :run"
 
 _Digests = NDArray[np.uint64]
 _Scores = NDArray[np.float32]

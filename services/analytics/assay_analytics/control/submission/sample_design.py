@@ -15,7 +15,7 @@ from assay.sampling.plan import Plan, goal_of
 from assay.sampling.scheduler import calls_allowed, check_share, first_items
 from assay.sampling.settings import completed
 from assay.store import items, replies, runs, samples
-from assay.store.database import sql
+from assay.store.database import execute, scalar
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Asking, Sampling
 from assay.v1.runs_pb2 import RunSettings
@@ -25,7 +25,7 @@ from assay_analytics.store import designs, run_writes
 
 
 def forget_sample(connection: Connection, run: Run) -> Run:
-    connection.execute(sql("DELETE FROM samples WHERE run_id = :run"), {"run": run.id})
+    execute(connection, "DELETE FROM samples WHERE run_id = :run", run=run.id)
     return _with_sampling(connection, run, None)
 
 
@@ -145,7 +145,7 @@ def _go_full(connection: Connection, run: Run, plan: Plan, answered: list[int]) 
 
 def _in_sample(connection: Connection, run: Run) -> Flags:
     """The models of a sampled run that its scheduler answers for."""
-    stored = connection.scalar(sql("SELECT whole FROM samples WHERE run_id = :run"), {"run": run.id})
+    stored = scalar(connection, "SELECT whole FROM samples WHERE run_id = :run", run=run.id)
     whole = bytes(stored).ljust(len(run.models), b"\0")
     return np.array([model.endpoint is not None and not whole[model.number] for model in run.models])
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from assay.errors import DeniedError, InputError, NotFoundError
 from assay.judges import fingerprint
 from assay.store import runs, scores, shares
-from assay.store.database import sql
+from assay.store.database import execute
 from assay.store.runs import Grading, Run
 from assay.v1.domain_pb2 import Judge
 from assay.v1.gradings_pb2 import RunChoice
@@ -29,7 +29,7 @@ class Chosen(NamedTuple):
         return runs.load(connection, self.id) if runs.exists(connection, self.id) else None
 
     def lock(self, connection: Connection) -> Run | None:
-        connection.execute(sql("UPDATE runs SET epoch = epoch WHERE id = :run"), {"run": self.id})
+        execute(connection, "UPDATE runs SET epoch = epoch WHERE id = :run", run=self.id)
         return self.load(connection)
 
 
@@ -39,10 +39,10 @@ def choose(connection: Connection, choice: RunChoice, caller: Caller) -> list[Ch
         raise InputError("Choose the runs in one way: by their names, with --since DATE, or with --all.")
     if choice.all_teams and not caller.operator:
         raise DeniedError("--all-teams takes an operator's token. Without it, the command acts on your team's runs.")
-    statement = sql("""SELECT id, team, name FROM runs WHERE (team = :team OR :all_teams) AND created >= :since
-                       ORDER BY id DESC""")
+    statement = """SELECT id, team, name FROM runs WHERE (team = :team OR :all_teams) AND created >= :since
+                   ORDER BY id DESC"""
     since = choice.since.seconds + choice.since.nanos / 1e9
-    rows = connection.execute(statement, {"team": caller.team, "all_teams": choice.all_teams, "since": since})
+    rows = execute(connection, statement, team=caller.team, all_teams=choice.all_teams, since=since)
     found = [Chosen(run_id, team, name, f"{team}/{name}" if choice.all_teams else name) for run_id, team, name in rows]
     names = set(choice.names)
     if unknown := names - {one.label for one in found}:

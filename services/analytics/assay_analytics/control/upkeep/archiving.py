@@ -1,8 +1,6 @@
 """Cuts a run into the parts of an archive."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from tempfile import SpooledTemporaryFile
 
 from google.protobuf.message import Message
 from sqlalchemy import Connection
@@ -12,7 +10,7 @@ from assay.errors import DeniedError
 from assay.prompts.custom import custom_in
 from assay.prompts.templates import LANGUAGES
 from assay.rpc.parts import PART_BYTES, PART_ROWS
-from assay.store import plans, shares
+from assay.store import items, plans, shares
 from assay.store.runs import Run
 from assay.v1 import archive_pb2 as pb
 from assay_analytics.control.upkeep import samples
@@ -26,7 +24,7 @@ def parts_of(connection: Connection, run: Run) -> Iterator[pb.ArchivePart]:
         raise DeniedError(f'The run "{name}" is another team\'s. Ask them to archive it, or `assay export` it.')
     draw = draws.load(connection, run.id)
     yield pb.ArchivePart(run=_settings(connection, run, draw.seed))
-    yield from _cut("items", archived.items(connection, run.id))
+    yield from _cut("items", items.every(connection, run.id))
     yield from _cut("positions", samples.positions(connection, run))
     yield from _cut("rounds", samples.rounds(connection, run))
     yield from _cut("replies", archived.replies(connection, run.id))
@@ -36,15 +34,6 @@ def parts_of(connection: Connection, run: Run) -> Iterator[pb.ArchivePart]:
     yield from _cut("draw", map(archived.place_of, draw.slots))
     yield from _cut("charges", archived.charges(connection, run))
     yield pb.ArchivePart(last=True)
-
-
-@contextmanager
-def spooled(parts: Iterable[pb.ArchivePart]) -> Iterator[Iterator[pb.ArchivePart]]:
-    """Take in every part before giving out the first, so that a slow client holds no transaction open."""
-    with SpooledTemporaryFile(max_size=4 * PART_BYTES) as spool:
-        sizes = [spool.write(part.SerializeToString()) for part in parts]
-        spool.seek(0)
-        yield (pb.ArchivePart.FromString(spool.read(size)) for size in sizes)
 
 
 def _settings(connection: Connection, run: Run, draw_seed: int) -> pb.ArchivedRun:

@@ -28,7 +28,7 @@ _SPARE_SEQUENCES = 100_000
 
 
 def refuse_if_taken(connection: Connection, team: str, name: str) -> None:
-    if runs.owns(connection, team, name):
+    if runs.id_of(connection, team, name) is not None:
         raise _taken(name)
 
 

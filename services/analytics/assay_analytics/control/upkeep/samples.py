@@ -10,7 +10,7 @@ from assay.sampling.design import HISTORY_FEATURES, Counts, Design
 from assay.sampling.goals import Decision, Stop, Strategy
 from assay.sampling.settings import check_sampling
 from assay.store import samples
-from assay.store.database import sql
+from assay.store.database import execute, scalar
 from assay.store.runs import Run
 from assay.v1 import archive_pb2 as pb
 from assay_analytics.control.upkeep.archive_check import require
@@ -20,7 +20,7 @@ _LARGEST_FEATURE = 1e3
 
 
 def whole_models(connection: Connection, run: Run) -> list[int]:
-    flags = connection.scalar(sql("SELECT whole FROM samples WHERE run_id = :run"), {"run": run.id})
+    flags = scalar(connection, "SELECT whole FROM samples WHERE run_id = :run", run=run.id)
     return [model for model, whole in enumerate(bytes(flags or b"")) if whole]
 
 
@@ -32,8 +32,8 @@ def positions(connection: Connection, run: Run) -> Iterator[pb.ArchivedPosition]
 
 
 def rounds(connection: Connection, run: Run) -> Iterator[pb.ArchivedRound]:
-    statement = sql(f"SELECT counts, stop FROM {samples.ROUNDS} ORDER BY number")
-    for counts, stop in connection.execute(statement, {"run": run.id}).all():
+    statement = f"SELECT counts, stop FROM {samples.ROUNDS} ORDER BY number"
+    for counts, stop in execute(connection, statement, run=run.id).all():
         yield pb.ArchivedRound(counts=np.frombuffer(counts, "<i4").tolist(), stop=stop)
 
 

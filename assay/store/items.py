@@ -81,9 +81,8 @@ def every(connection: Connection, run_id: int) -> Iterator[Item]:
 
 def index(connection: Connection, run_id: int) -> Sequence[AnyRow]:
     """Every item's number, version, key, item_id, type and theme, in order."""
-    return tables.select(
-        connection, "items", "number, version, key, item_id, type, theme", "number", run_id=run_id
-    ).all()
+    columns = "number, version, key, item_id, type, theme"
+    return tables.select(connection, "items", columns, order="number", run_id=run_id).all()
 
 
 def columns(connection: Connection, run_id: int, numbers: range) -> Sequence[AnyRow]:

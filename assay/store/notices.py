@@ -31,11 +31,7 @@ def withdraw_stale(connection: Connection, run_id: int) -> None:
     """Take back, in every grading, the scores that rest on an item or a reply that has been replaced."""
     if scalar(connection, _ANYTHING_REPLACED, run=run_id):
         outbox.lock(connection, run_id)
-        withdraw(
-            connection,
-            run_id,
-            [(row.grading, row.slot, row.revision) for row in execute(connection, _STALE, run=run_id)],
-        )
+        withdraw(connection, run_id, map(tuple, execute(connection, _STALE, run=run_id)))
 
 
 def withdraw(connection: Connection, run_id: int, revisions: Iterable[tuple[int, int, int]]) -> outbox.Position:

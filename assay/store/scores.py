@@ -94,7 +94,7 @@ def _of_model(
 def totals(connection: Connection, run_id: int, grading: int, model: int) -> Sequence[AnyRow]:
     """The model's count of answers for each theme, type and outcome."""
     columns = f"{_CELL}, outcome, count(*) AS answers"
-    return _of_model(connection, run_id, grading, model, columns, "GROUP BY 1, 2, 3 ORDER BY 1, 2")
+    return _of_model(connection, run_id, grading, model, columns, "GROUP BY 1, 2, 3")
 
 
 def outcomes(connection: Connection, run_id: int, grading: int, model: int) -> dict[str, int]:

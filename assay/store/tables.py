@@ -7,7 +7,7 @@ from sqlalchemy import Connection, CursorResult
 
 from assay.store.database import execute
 
-Key = Mapping[str, object]
+Row = Mapping[str, object]
 
 
 def select(connection: Connection, table: str, columns: str = "*", order: str = "", **key: object) -> CursorResult[Any]:
@@ -19,13 +19,13 @@ def insert(connection: Connection, table: str, **row: object) -> bool:
     return execute(connection, f"{_into(table, row)} ON CONFLICT DO NOTHING", **row).rowcount == 1
 
 
-def upsert(connection: Connection, table: str, key: Key, if_new: Key = {}, **values: object) -> None:
-    row = {**key, **if_new, **values}
+def upsert(connection: Connection, table: str, key: Row, if_new: Row | None = None, **values: object) -> None:
+    row = {**key, **(if_new or {}), **values}
     statement = f"{_into(table, row)} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {_is(values, ', ')}"
     execute(connection, statement, **row)
 
 
-def update(connection: Connection, table: str, key: Key, **values: object) -> int:
+def update(connection: Connection, table: str, key: Row, **values: object) -> int:
     statement = f"UPDATE {table} SET {_is(values, ', ', 'new_')} WHERE {_is(key)}"
     return execute(connection, statement, **key, **{f"new_{name}": value for name, value in values.items()}).rowcount
 
@@ -38,5 +38,5 @@ def _is(columns: Iterable[str], joint: str = " AND ", prefix: str = "") -> str:
     return joint.join(f"{name} = :{prefix}{name}" for name in columns)
 
 
-def _into(table: str, row: Key) -> str:
+def _into(table: str, row: Row) -> str:
     return f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})"

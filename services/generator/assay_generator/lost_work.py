@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
 from assay.messages import msg
 from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
@@ -13,46 +14,54 @@ HOPELESS = 16
 """So many given up with nothing coming back between them, and the rest would fare no better."""
 _LONGEST_STEP_SECONDS = 1.0
 
+Awaited = TypeVar("Awaited")
+
 WAY_OUT = msg(
     "`assay set-aside list` shows what could not be handled; if it shows nothing, check that every "
     "service is running. Then use `assay set-aside retry`, or run the same command again."
 )
 
 
-class Losses:
-    """Of one model or grading, by slot."""
+class Lane(Generic[Awaited]):
+    """The work that one model or grading has out, by slot, and what pauses it. `work` names it for the user."""
 
-    def __init__(self) -> None:
-        self.given_up: set[int] = set()
+    def __init__(self, number: int, work: str, out: dict[int, Awaited]) -> None:
+        self.number, self._work, self.out = number, work, out
+        self.problem = ""
+        self._given_up: set[int] = set()
         self._misses: Counter[int] = Counter()
         self._in_a_row = 0
 
     @property
-    def hopeless(self) -> bool:
-        return self._in_a_row >= HOPELESS
+    def _paused(self) -> bool:
+        return bool(self.problem) or self._in_a_row >= HOPELESS
 
-    def missed(self, slot: int) -> None:
+    @property
+    def problems(self) -> list[str]:
+        if not self._given_up:
+            return [self.problem]
+        lost = msg(
+            "{count:,} of the {work} were set aside or never came back. {way_out}",
+            count=len(self._given_up),
+            work=self._work,
+            way_out=WAY_OUT,
+        )
+        return [self.problem, lost]
+
+    def give_up(self, slot: int) -> None:
+        if self.out.pop(slot, None) is not None:
+            self._given_up.add(slot)
+
+    def _missed(self, slot: int) -> None:
         self._misses[slot] += 1
         if self._misses[slot] == TRIES:
-            self.given_up.add(slot)
+            self._given_up.add(slot)
             self._in_a_row += 1
 
-    def arrived(self, slot: int) -> None:
+    def _arrived(self, slot: int) -> None:
         self._in_a_row = 0
         self._misses.pop(slot, None)
-        self.given_up.discard(slot)
-
-    def problems(self, work: str) -> list[str]:
-        if not self.given_up:
-            return []
-        return [
-            msg(
-                "{count:,} of the {work} were set aside or never came back. {way_out}",
-                count=len(self.given_up),
-                work=work,
-                way_out=WAY_OUT,
-            )
-        ]
+        self._given_up.discard(slot)
 
 
 class Outages:

@@ -11,7 +11,7 @@ from assay.store.dispatches import OVERDUE
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item
 from assay.v1.work_pb2 import QueryPlanned
-from assay_generator.lost_work import Losses
+from assay_generator.lost_work import Lane
 from assay_generator.query_order import Walk
 from assay_generator.store.dispatching import Finished, Result
 
@@ -29,10 +29,11 @@ def window_for(run: Run, concurrency: int) -> int:
     return max(3 * concurrency, batches)
 
 
-class AskingLane:
-    """Walks the items and their repeats once, with at most `window` queries out at a time."""
+class AskingLane(Lane[str]):
+    """Walks the items and their repeats once, with at most `window` queries out, each with its item's type."""
 
     def __init__(self, run: Run, model: Model, endpoint: Endpoint, window: int, inherited: set[int]) -> None:
+        super().__init__(model.number, msg('queries to "{model}"', model=model.name), dict.fromkeys(inherited, ""))
         self._run, self._model, self._window = run, model, window
         self._inherited = inherited
         self._walk = Walk(run, model.number, None if model.wanted else ())
@@ -43,23 +44,10 @@ class AskingLane:
         answer = self._blank.answer
         answer.run_id, answer.epoch = run.id, run.epoch
         answer.team, answer.run, answer.model = run.team, run.name, model.name
-        self.number = model.number
         self.share = MAX_OUT
         self.reached = len(inherited)
         """How many answers the model has, or is being asked for."""
-        self.out = dict.fromkeys(inherited, "")
-        """The type of item of each slot."""
-        self.problem = ""
         self.proven = False
-        self.losses = Losses()
-
-    @property
-    def problems(self) -> list[str]:
-        return [self.problem, *self.losses.problems(msg('queries to "{model}"', model=self._model.name))]
-
-    @property
-    def _paused(self) -> bool:
-        return bool(self.problem) or self.losses.hopeless
 
     @property
     def has_more(self) -> bool:
@@ -100,19 +88,15 @@ class AskingLane:
             # This submission may have mended what stopped the last one, such as the key.
             result = Result.RETURNED if result == Result.PAUSED else result
         if finished.result != Result.RETURNED:
-            self.losses.arrived(finished.slot)
+            self._arrived(finished.slot)
         elif finished.problem == OVERDUE:
-            self.losses.missed(finished.slot)
+            self._missed(finished.slot)
         if result == Result.PAUSED:
             self.problem = self.problem or finished.problem or ""
-        elif result == Result.RETURNED and self._model.wanted and finished.slot not in self.losses.given_up:
+        elif result == Result.RETURNED and self._model.wanted and finished.slot not in self._given_up:
             self._returned.append(finished.slot)
             self.reached -= 1
         return item_type
-
-    def give_up(self, slot: int) -> None:
-        if self.out.pop(slot, None) is not None:
-            self.losses.given_up.add(slot)
 
     async def read_ahead(self, database: Database) -> None:
         while self._returned and not self._paused:

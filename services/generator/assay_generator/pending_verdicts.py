@@ -16,7 +16,7 @@ from assay.store.database import Database
 from assay.store.leases import LEASE_SECONDS
 from assay.store.runs import Grading, Run
 from assay.v1.work_pb2 import AnswerRef, Basis, JudgeReported, ReplyCollected
-from assay_generator.lost_work import Losses, Silence
+from assay_generator.lost_work import Lane, Silence
 
 WINDOW = 1024
 MAX_BACKLOG = 20_000
@@ -25,10 +25,14 @@ BATCH, GATHER_SECONDS = 256, 0.05
 """While replies pour in, they go to the judge this many at a time, or this often."""
 
 
-class GradingLane:
-    """Walks the stored replies, and takes new ones as they come, with a bounded number out at a time."""
+class GradingLane(Lane[tuple[int, int, str]]):
+    """Walks the stored replies, and takes new ones as they come, with a bounded number out at a time.
+
+    Each that is out has the versions of the item and the reply, and the item's type.
+    """
 
     def __init__(self, run: Run, grading: Grading) -> None:
+        super().__init__(grading.number, msg('replies for the judge "{judge}"', judge=grading.judge.name), {})
         self._run, self._judge = run, grading.judge
         self._window = max([WINDOW, *(2 * endpoint.concurrency for endpoint in grading.judge.endpoints)])
         self._walked_to: int | None = -1
@@ -40,21 +44,8 @@ class GradingLane:
         self._listens_until = 0.0
         self._held: set[int] = set()
         """What judges have in hand from an earlier planner."""
-        self.number = grading.number
-        self.out: dict[int, tuple[int, int, str]] = {}
-        """The versions of the item and the reply, and the item's type."""
-        self.problem = ""
-        self.losses = Losses()
         self.unfunded: set[int] = set()
         """The slots whose verdict needs a call that the budget has no money for."""
-
-    @property
-    def problems(self) -> list[str]:
-        return [self.problem, *self.losses.problems(msg('replies for the judge "{judge}"', judge=self._judge.name))]
-
-    @property
-    def _paused(self) -> bool:
-        return bool(self.problem) or self.losses.hopeless
 
     @property
     def walking(self) -> bool:
@@ -102,10 +93,6 @@ class GradingLane:
             self._held.update(report.held)
         self._take_back(report.returned)
 
-    def give_up(self, slot: int) -> None:
-        if self.out.pop(slot, None) is not None:
-            self.losses.given_up.add(slot)
-
     def _take_back(self, slots: Iterable[int]) -> None:
         for slot in slots:
             self._held.discard(slot)
@@ -114,7 +101,7 @@ class GradingLane:
 
     def settle(self, slot: int, item_version: int, reply_version: int) -> bool:
         """Note a stored verdict, and say whether it is one that was awaited."""
-        self.losses.arrived(slot)
+        self._arrived(slot)
         self.unfunded.discard(slot)
         awaited = self.out.get(slot)
         if awaited is None or (item_version, reply_version) < awaited[:2]:
@@ -129,7 +116,7 @@ class GradingLane:
         elif self._silence.seconds() > LEASE_SECONDS:
             # No judge has these and none has come back, so the bus has lost them.
             for slot in self.out:
-                self.losses.missed(slot)
+                self._missed(slot)
             self._take_back(list(self.out))
             self._silence.end()
         if not self.can_read_on(gather=gather):
@@ -163,7 +150,7 @@ class GradingLane:
         slot, item_version, reply_version, item, reply = row
         if model_of(slot) >= len(self._run.models):  # A later submission added it, and has its own planner.
             return None
-        if slot in self.losses.given_up or slot in self.unfunded:
+        if slot in self._given_up or slot in self.unfunded:
             return None
         if slot in self.out and self.out[slot][:2] == (item_version, reply_version):
             return None

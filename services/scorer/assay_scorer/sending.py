@@ -74,9 +74,8 @@ def mark_sent(connection: Connection, deletions: list[tuple[Event, int]]) -> Non
 def restore(connection: Connection, history: str) -> bool:
     """Note the broker's history. If it had another, rewind the recent events, and say so."""
     tables.insert(connection, "broker", id=1, history=history)
-    if not execute(
-        connection, "UPDATE broker SET history = :history WHERE history <> :history", history=history
-    ).rowcount:
+    statement = "UPDATE broker SET history = :history WHERE history <> :history"
+    if not execute(connection, statement, history=history).rowcount:
         return False
     since, room = time.time() - RESTORED_SECONDS, RESTORED_EVENTS
     statement = "SELECT run_id, stored FROM outboxes WHERE changed >= :since ORDER BY changed DESC"

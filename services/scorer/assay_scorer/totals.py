@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 
 from sqlalchemy import Connection
 
@@ -20,48 +19,38 @@ def store_ending(connection: Connection, ended: RunEnded) -> None:
     # Corrections and retries outdate the scores of the gradings that this submission did not renew.
     notices.withdraw_stale(connection, run.id)
     events: list[Event] = []
-
-    def stamp(notice: ModelTotalled | RunCompleted) -> None:
-        notice.grading = run.gradings[ended.grading].name
-        notice.time.GetCurrentTime()
-
     overall: Counter[str] = Counter()
     cut_by_provider = 0
     weigh = weights.load(connection, run)
     for model in run.models:
-        which = connection, run.id, ended.grading, model
-        totalled = ModelTotalled(model=model.name, totals=_of_sample(*which, weigh) if weigh else _of_all(*which))
+        totalled = ModelTotalled(model=model.name, totals=_totals(connection, run.id, ended.grading, model, weigh))
         for total in totalled.totals:
             overall.update(total.outcomes)
             cut_by_provider += total.cut_by_provider
-        stamp(totalled)
         events.append(Event(model_totalled=totalled))
     completed = RunCompleted(progress=ended.progress, outcomes=overall, cut_by_provider=cut_by_provider)
-    stamp(completed)
     events.append(Event(run_completed=completed))
-
+    for event in events:
+        notice = event.model_totalled if event.HasField("model_totalled") else event.run_completed
+        notice.grading = run.gradings[ended.grading].name
+        notice.time.GetCurrentTime()
     outbox.advance(connection, run.id, notices.append(connection, run.id, events)._replace(ended_epoch=ended.epoch))
 
 
-def _of_all(connection: Connection, run_id: int, grading: int, model: runs.Model) -> Iterator[Total]:
-    rows = scores.totals(connection, run_id, grading, model.number)
-    cut = Counter(scores.cut_by_provider(connection, run_id, grading, model).values())
-    for (theme, kind), cell in groupby(rows, lambda row: (row.theme, row.type)):
-        outcomes = {row.outcome: row.answers for row in cell}
-        yield Total(theme=theme, type=kind, outcomes=outcomes, weight=1.0, cut_by_provider=cut[theme, kind])
-
-
-def _of_sample(
-    connection: Connection, run_id: int, grading: int, model: runs.Model, weigh: weights.Weigh
+def _totals(
+    connection: Connection, run_id: int, grading: int, model: runs.Model, weigh: weights.Weigh | None
 ) -> Iterator[Total]:
     """An item whose theme was corrected keeps its stratum's weight, so its new cell gets a total for each weight."""
     cells: dict[tuple[str, str, float], Counter[str]] = defaultdict(Counter)
-    rows = scores.current_outcomes(connection, run_id, grading, model.number, "theme", "type")
-    cut = Counter(
-        (*cell, weigh(slot)) for slot, cell in scores.cut_by_provider(connection, run_id, grading, model).items()
-    )
-    for slot, outcome, theme, kind in rows:
-        if weight := weigh(slot):
-            cells[theme, kind, weight][outcome] += 1
+    which = connection, run_id, grading
+    if weigh:
+        for slot, outcome, theme, kind in scores.current_outcomes(*which, model.number, "theme", "type"):
+            if weight := weigh(slot):
+                cells[theme, kind, weight][outcome] += 1
+    else:
+        for theme, kind, outcome, answers in scores.totals(*which, model.number):
+            cells[theme, kind, 1.0][outcome] = answers
+    unsettled = scores.cut_by_provider(*which, model)
+    cut = Counter((*cell, weigh(slot) if weigh else 1.0) for slot, cell in unsettled.items())
     for (theme, kind, weight), outcomes in sorted(cells.items()):
         yield Total(theme=theme, type=kind, outcomes=outcomes, weight=weight, cut_by_provider=cut[theme, kind, weight])

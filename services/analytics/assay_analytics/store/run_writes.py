@@ -2,6 +2,8 @@
 
 import json
 import time
+from dataclasses import replace
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -66,9 +68,15 @@ def put_grading(connection: Connection, run_id: int, grading: Grading) -> None:
 
 
 def put_asking(connection: Connection, run_id: int, templates: Templates, asking: Asking) -> None:
-    tables.update(
-        connection, "runs", {"id": run_id}, templates=json.dumps(templates), asking=asking.SerializeToString()
-    )
+    frozen = json.dumps(templates)
+    tables.update(connection, "runs", {"id": run_id}, templates=frozen, asking=asking.SerializeToString())
+
+
+def change_asking(connection: Connection, run: Run, **fields: Any) -> Run:
+    """Replace those fields of `asking`. None clears one."""
+    asking = Asking(**{field.name: value for field, value in run.asking.ListFields()} | fields)
+    put_asking(connection, run.id, run.prompts, asking)
+    return replace(run, asking=asking)
 
 
 def submit(connection: Connection, run_id: int, *, grading: int, primary: int, embedded: bool) -> None:

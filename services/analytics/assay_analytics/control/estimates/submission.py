@@ -35,9 +35,8 @@ class Rehearsal:
 
     @classmethod
     def of(cls, connection: Connection, run: Run) -> Self:
-        asked: list[Item] = []
-        while any(model.wanted and model.endpoint for model in run.models) and len(asked) < run.item_count:
-            asked += items.page(connection, run.id, len(asked))
+        asks = any(model.wanted and model.endpoint for model in run.models)
+        asked = list(items.every(connection, run.id)) if asks else []
         caseload = caseload_of(connection, run, run.gradings[run.grading].judge)
         return cls(run, asked, caseload, samples.load(connection, run) if asked else None)
 

@@ -38,9 +38,8 @@ def recent_runs(connection: Connection, team: str) -> list[Run]:
 
 
 def model_usage(connection: Connection, recent: Sequence[Run], endpoint: Endpoint) -> Usage:
-    same = [
-        (run, m.number, m.endpoint) for run in recent for m in run.models if m.endpoint and _same(m.endpoint, endpoint)
-    ]
+    asked_in = [(run, model.number, model.endpoint) for run in recent for model in run.models if model.endpoint]
+    same = [one for one in asked_in if model_key(one[2]) == model_key(endpoint)]
     counted, ours, lengths = 0, 0.0, defaultdict(list)
     # Other settings, such as thinking, change the length, so those runs come last.
     for run, model, asked in sorted(same, key=lambda one: behaviour_of(one[2]) != behaviour_of(endpoint)):
@@ -62,17 +61,11 @@ def judge_usage(connection: Connection, recent: Sequence[Run], endpoint: Endpoin
     """The tokens of one verdict, prompt and reply together, and their source. A panel's are not kept by member."""
     for run in recent:
         for grading in run.gradings:
-            if len(grading.judge.endpoints) == 1 and _same(grading.judge.endpoints[0], endpoint):
-                bodies = execute(
-                    connection, _VERDICTS, run=run.id, grading=grading.number, limit=MEASURED_CALLS
-                ).scalars()
-                if used := [tokens for body in bodies if (tokens := Verdict.FromString(body).judge_tokens)]:
+            if list(map(model_key, grading.judge.endpoints)) == [model_key(endpoint)]:
+                rows = execute(connection, _VERDICTS, run=run.id, grading=grading.number, limit=MEASURED_CALLS)
+                if used := [tokens for (body,) in rows if (tokens := Verdict.FromString(body).judge_tokens)]:
                     return fmean(used), f'the usage of {len(used)} of its verdicts in "{run.name}"'
     return None
-
-
-def _same(one: Endpoint, other: Endpoint) -> bool:
-    return model_key(one) == model_key(other)
 
 
 def _with_usage(connection: Connection, run: Run, model: int) -> Iterator[tuple[Item, Reply]]:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from assay.sampling.design import history_features
-from assay.store import replies, runs
+from assay.store import replies, runs, tables
+from assay.store.database import execute
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Asking
 from assay_analytics.analysis.frame_loading import load_frame
@@ -22,7 +23,6 @@ MAX_ROWS = 2_000_000
 
 _LARGE_ENOUGH = """SELECT id FROM runs WHERE team = :team AND id <> :run AND 2 * item_count >= :distinct
                    ORDER BY created DESC, id DESC LIMIT :limit"""
-_CONTENT = "SELECT content_digest FROM items WHERE run_id = :run"
 
 _Digests = NDArray[np.uint64]
 _Scores = NDArray[np.float32]
@@ -52,7 +52,7 @@ class _Search:
     def results(self, run: Run) -> Iterator[tuple[str, _Scores]]:
         """The name of a run and one model's scores there, newest first, and once for each model's name."""
         key = {"team": run.team, "run": run.id, "distinct": len(self._distinct), "limit": MAX_RUNS}
-        for run_id in self._connection.scalars(_LARGE_ENOUGH, key).all():
+        for run_id in execute(self._connection, _LARGE_ENOUGH, **key).scalars().all():
             other = runs.load(self._connection, run_id)
             if (models := self._affordable(other)) and self._overlaps(other):
                 yield from ((other.name, scores) for scores in self._scores(other, models))
@@ -69,7 +69,8 @@ class _Search:
 
     def _overlaps(self, other: Run) -> bool:
         self._rows_left -= other.item_count
-        theirs = np.array(self._connection.scalars(_CONTENT, {"run": other.id}).all(), np.int64).view(np.uint64)
+        digests = tables.select(self._connection, "items", "content_digest", run_id=other.id).scalars().all()
+        theirs = np.array(digests, np.int64).view(np.uint64)
         return bool(np.isin(self._content, theirs).mean() >= 0.5)
 
     def _scores(self, other: Run, models: list[Model]) -> Iterator[_Scores]:

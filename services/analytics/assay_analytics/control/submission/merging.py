@@ -16,10 +16,9 @@ from assay.v1.runs_pb2 import GivenReply
 from assay_analytics.store import run_writes
 
 
-def conflict(run: Run, change: str) -> ConflictError:
-    return ConflictError(
-        f'The run "{run.name}" exists, and {change}. Nothing was changed. Give this run another name with --name.'
-    )
+def conflict(run: Run, change: str, way_out: str = "") -> ConflictError:
+    advice = f"{way_out}, or give another --name" if way_out else "Give this run another name with --name"
+    return ConflictError(f'The run "{run.name}" exists, and {change}. Nothing was changed. {advice}.')
 
 
 class ItemMerger:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -20,6 +21,8 @@ from assay.v1.domain_pb2 import Endpoint, Judge, Plugin, SemanticFilter
 from assay.v1.runs_pb2 import JudgeChoice, RunSettings
 
 log = structlog.get_logger()
+
+_MODEL_FLAGS = ("max_tokens", "temperature")
 
 
 @contextmanager
@@ -49,15 +52,8 @@ class Catalogue:
             return cls(load_config(path), embedded)
 
     def models(self, settings: RunSettings) -> list[Endpoint]:
-        return [
-            self._endpoint(
-                name,
-                settings,
-                max_tokens=settings.max_tokens if settings.HasField("max_tokens") else None,
-                temperature=settings.temperature if settings.HasField("temperature") else None,
-            )
-            for name in expand(settings.models, self.config)
-        ]
+        flags = {field.name: value for field, value in settings.ListFields() if field.name in _MODEL_FLAGS}
+        return [self._endpoint(name, settings, **flags) for name in expand(settings.models, self.config)]
 
     def judge(self, choice: JudgeChoice, primary: Judge | None = None) -> Judge:
         """The chosen judge, or else the run's `primary` one, or else the configuration's default."""
@@ -66,8 +62,7 @@ class Catalogue:
         kept = None if choice.name else primary
         name = kept.name if kept else choice.name or self.config.default_judge
         if kept and not (name in self.config.judges or name in self.config.models or name in BUILT_IN_JUDGES):
-            judge = Judge()
-            judge.CopyFrom(kept)
+            judge = copy(kept)
             if judge.kind == JudgeKind.PLUGIN:
                 judge.plugin.CopyFrom(_plugin(kept.plugin.name, json.loads(kept.plugin.options_json)))
         else:
@@ -138,14 +133,7 @@ class Catalogue:
     def _knows(self, model: str) -> bool:
         return model in self.config.models or is_preset(model)
 
-    def _endpoint(
-        self,
-        name: str,
-        given: RunSettings | JudgeChoice,
-        *,
-        max_tokens: int | None = None,
-        temperature: float | None = None,
-    ) -> Endpoint:
+    def _endpoint(self, name: str, given: RunSettings | JudgeChoice, **flags: Any) -> Endpoint:
         check_name("a model", name)
         if not self.embedded and (
             given.api_key_env or (given.base_url and name not in self.config.models) or not self._knows(name)
@@ -156,15 +144,8 @@ class Catalogue:
                 f"--base-url or --api-key-env. Name one of its aliases ({aliases}), or have [models.ALIAS] added "
                 "to its assay.toml."
             )
-        return resolve(
-            name,
-            self.config,
-            base_url=given.base_url,
-            api_key_env=given.api_key_env,
-            concurrency=given.concurrency,
-            max_tokens=max_tokens,
-            temperature=temperature,
-        )
+        flags |= {"base_url": given.base_url, "api_key_env": given.api_key_env, "concurrency": given.concurrency}
+        return resolve(name, self.config, **flags)
 
 
 def _plugin(name: str, options: dict[str, Any]) -> Plugin:

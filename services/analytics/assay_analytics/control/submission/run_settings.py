@@ -81,23 +81,13 @@ def settle_budget(connection: Connection, run: Run, given: RunSettings | Rejudge
         return run
     if not given.budget >= 0:
         raise InputError(f"The budget cannot be {given.budget}. Give an amount of 0 or more, or --budget none.")
-    asking = Asking()
-    asking.CopyFrom(run.asking)
-    asking.budget = given.budget
-    if math.isinf(given.budget):
-        asking.ClearField("budget")
-    run_writes.put_asking(connection, run.id, run.prompts, asking)
-    return replace(run, asking=asking)
+    return run_writes.change_asking(connection, run, budget=None if math.isinf(given.budget) else given.budget)
 
 
 def note_version(connection: Connection, run: Run) -> Run:
     if installed_version() in run.asking.versions:
         return run
-    asking = Asking()
-    asking.CopyFrom(run.asking)
-    asking.versions.append(installed_version())
-    run_writes.put_asking(connection, run.id, run.prompts, asking)
-    return replace(run, asking=asking)
+    return run_writes.change_asking(connection, run, versions=[*run.asking.versions, installed_version()])
 
 
 def check_prices(run: Run) -> None:

@@ -7,26 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from assay.errors import ConflictError
 from assay.kinds import BUILT_IN, in_order
 from assay.sampling.design import Design, Flags, draw_design
 from assay.sampling.goals import Goal, Strategy
 from assay.sampling.plan import Plan, goal_of
 from assay.sampling.scheduler import calls_allowed, check_share, first_items
 from assay.sampling.settings import completed
-from assay.store import items, replies, runs, samples
-from assay.store.database import execute, scalar
+from assay.store import items, replies, runs, samples, tables
 from assay.store.runs import Model, Run
-from assay.v1.domain_pb2 import Asking, Sampling
+from assay.v1.domain_pb2 import Sampling
 from assay.v1.runs_pb2 import RunSettings
 from assay_analytics.analysis.frame_loading import ITEMS_AT_ONCE
 from assay_analytics.control.submission.history import history_of
+from assay_analytics.control.submission.merging import conflict
 from assay_analytics.store import designs, run_writes
 
 
 def forget_sample(connection: Connection, run: Run) -> Run:
-    execute(connection, "DELETE FROM samples WHERE run_id = :run", run=run.id)
-    return _with_sampling(connection, run, None)
+    tables.delete(connection, "samples", run_id=run.id)
+    return run_writes.change_asking(connection, run, sampling=None)
 
 
 def settle_sampling(connection: Connection, run_id: int, settings: RunSettings) -> list[str]:
@@ -59,7 +58,7 @@ def _begin(connection: Connection, run: Run, given: Sampling, answered: list[int
     design = draw_design(content, strata, sampling.seed, history, proportional=proportional)
     check_share(design, goal_of(sampling, _names(run)), int(sampled.sum()))
     designs.put(connection, run.id, design, whole)
-    _with_sampling(connection, run, sampling)
+    run_writes.change_asking(connection, run, sampling=sampling)
     return notices if sampled.any() else nothing
 
 
@@ -78,12 +77,12 @@ def _extend(connection: Connection, run: Run, plan: Plan, given: Sampling | None
     """`given` is None for replies from a file, which leave the goal as it is."""
     old, design = run.asking.sampling, plan.design
     if run.item_count != design.size:
-        raise _refusal(
+        raise conflict(
             run,
             f"its sample was drawn from {design.size:,} items, to which this adds {run.item_count - design.size:,}",
             "Make it a full run, by naming all its models without --adaptive, --precision and --decide",
         )
-    whole = _whole(connection, run, answered, _in_sample(connection, run))
+    whole = _whole(connection, run, answered, _in_sample(run, plan))
     designs.put(connection, run.id, design, whole)
     if given is None:
         return []
@@ -91,7 +90,7 @@ def _extend(connection: Connection, run: Run, plan: Plan, given: Sampling | None
     sampling = _completed(run, given, whole, sampled, answered)
     for flag, was, now in (("--seed", old.seed, sampling.seed), ("--strategy", old.strategy, sampling.strategy)):
         if was != now:
-            raise _refusal(run, f"its sample was drawn with {flag} {was}, not {now}", f"Give {flag} {was}")
+            raise conflict(run, f"its sample was drawn with {flag} {was}, not {now}", f"Give {flag} {was}")
     goal, lengths = goal_of(sampling, _names(run)), plan.counts[sampled].sum(axis=1)
     check_share(design, goal, len(lengths))
     left = calls_allowed(design, goal, len(lengths)) - int(lengths.sum())
@@ -99,7 +98,7 @@ def _extend(connection: Connection, run: Run, plan: Plan, given: Sampling | None
     if left <= 0 and not (sampling.decision or sampling.precision):
         # The sample stays one that stopped for the old goal, and its intervals must go on allowing for that.
         old.share, sampling = sampling.share, old
-    _with_sampling(connection, run, sampling)
+    run_writes.change_asking(connection, run, sampling=sampling)
     if left >= 0:
         return notices
     return [
@@ -118,7 +117,7 @@ def _room_for_new(run: Run, design: Design, goal: Goal, lengths: list[int], left
     way_out = f"Give --adaptive {even:g}% or more, name only the new models"
     if left < new * first_items(design, goal, models):
         cause = "the models that it has asked use up this share, which leaves too little for a new one"
-        raise _refusal(run, cause, way_out)
+        raise conflict(run, cause, way_out)
     return [
         f"The models that were asked before leave at most {left // new:,} items of this share for each new one. "
         f"For as many as they have, give --adaptive {even:g}%."
@@ -128,7 +127,7 @@ def _room_for_new(run: Run, design: Design, goal: Goal, lengths: list[int], left
 def _go_full(connection: Connection, run: Run, plan: Plan, answered: list[int]) -> list[str]:
     full = run.item_count * run.repeats
     calls = sum(full - count for model, count in zip(run.models, answered, strict=True) if model.wanted)
-    partial = (plan.counts != plan.design.sizes).any(axis=1) & _in_sample(connection, run)
+    partial = (plan.counts != plan.design.sizes).any(axis=1) & _in_sample(run, plan)
     others = ", ".join(f'"{m.name}"' for m in run.models if partial[m.number] and answered[m.number] and not m.wanted)
     notice = (
         "The run was sampled. Without --adaptive, --precision or --decide, these models are asked every item: "
@@ -143,11 +142,9 @@ def _go_full(connection: Connection, run: Run, plan: Plan, answered: list[int]) 
     return [f"{notice} It stays a sample for {others}."]
 
 
-def _in_sample(connection: Connection, run: Run) -> Flags:
+def _in_sample(run: Run, plan: Plan) -> Flags:
     """The models of a sampled run that its scheduler answers for."""
-    stored = scalar(connection, "SELECT whole FROM samples WHERE run_id = :run", run=run.id)
-    whole = bytes(stored).ljust(len(run.models), b"\0")
-    return np.array([model.endpoint is not None and not whole[model.number] for model in run.models])
+    return np.array([model.endpoint is not None and model.number not in plan.whole for model in run.models])
 
 
 def _whole(connection: Connection, run: Run, answered: list[int], in_sample: Flags) -> Flags:
@@ -159,7 +156,7 @@ def _whole(connection: Connection, run: Run, answered: list[int], in_sample: Fla
         if lacking := _lacking(connection, run, model):
             way_out = "Finish that model in a full run first" if model.endpoint else "Give its replies to every item"
             cause = f'"{model.name}" would lack {lacking}, while a sampled run takes only a whole model or a new one'
-            raise _refusal(run, cause, way_out)
+            raise conflict(run, cause, way_out)
         whole[model.number] = True
     return whole
 
@@ -177,20 +174,5 @@ def _completed(run: Run, given: Sampling, whole: Flags, sampled: Flags, answered
     return completed(given, known, [model.name for model in run.models if whole[model.number]])
 
 
-def _with_sampling(connection: Connection, run: Run, sampling: Sampling | None) -> Run:
-    asking = Asking()
-    asking.CopyFrom(run.asking)
-    asking.ClearField("sampling")
-    asking.MergeFrom(Asking(sampling=sampling))
-    run_writes.put_asking(connection, run.id, run.prompts, asking)
-    return replace(run, asking=asking)
-
-
 def _names(run: Run) -> list[str]:
     return [model.name for model in run.models]
-
-
-def _refusal(run: Run, cause: str, way_out: str) -> ConflictError:
-    return ConflictError(
-        f'The run "{run.name}" exists, and {cause}. Nothing was changed. {way_out}, or give another --name.'
-    )

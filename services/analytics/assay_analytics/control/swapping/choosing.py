@@ -1,5 +1,6 @@
 """Which runs a swap is about, and which of their gradings."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -63,8 +64,7 @@ class Candidate:
 
     def for_run(self, run: Run) -> Judge:
         """Only the judge is swapped: the run keeps its policy."""
-        judge = Judge()
-        judge.CopyFrom(self.judge)
+        judge = copy(self.judge)
         judge.policy = run.gradings[run.primary_grading].judge.policy
         return judge
 

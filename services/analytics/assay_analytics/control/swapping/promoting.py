@@ -2,14 +2,12 @@
 
 from sqlalchemy import Connection
 
-from assay.domain.vocabulary import ACTIVE_STATES, SwapState
+from assay.domain.vocabulary import ACTIVE_STATES, SETTLED, SwapState
 from assay.errors import ConflictError, InputError
 from assay.judges import JudgeKind
 from assay.store import overrides, plans, scores
 from assay.store.runs import Grading, Run
 from assay.v1.gradings_pb2 import SwappedRun
-from assay_analytics.analysis.frame import OUTCOME_CODES
-from assay_analytics.analysis.metrics.counts import IS_SETTLED
 from assay_analytics.control.swapping.choosing import NO_GRADING, Candidate, is_finished
 from assay_analytics.store import promotions
 
@@ -79,9 +77,9 @@ def _under_way(connection: Connection, run: Run) -> bool:
 
 
 def _settled(connection: Connection, run: Run, grading: Grading) -> int:
-    rows = (row for model in run.models for row in scores.totals(connection, run.id, grading.number, model.number))
+    counts = [scores.outcomes(connection, run.id, grading.number, model.number) for model in run.models]
     cut = sum(len(scores.cut_by_provider(connection, run.id, grading.number, model)) for model in run.models)
-    return int(sum(row.answers for row in rows if IS_SETTLED[OUTCOME_CODES[row.outcome]])) - cut
+    return sum(own.get(outcome, 0) for own in counts for outcome in SETTLED) - cut
 
 
 def _overrides_left(connection: Connection, run: Run, replaced: Grading) -> list[str]:

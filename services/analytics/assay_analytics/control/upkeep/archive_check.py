@@ -89,17 +89,7 @@ class Checker:
 
     def _check(self, part: pb.ArchivePart) -> None:
         require(not len(UnknownFieldSet(part)), "has records that its format does not")
-        lists: tuple[Sized, ...] = (
-            part.items,
-            part.replies,
-            part.history,
-            part.overrides,
-            part.labels,
-            part.draw,
-            part.charges,
-            part.positions,
-            part.rounds,
-        )
+        lists = [value for _, value in part.ListFields() if isinstance(value, Sized)]
         require(sum(len(records) for records in lists) <= MAX_PART_RECORDS, "has too many records in one part")
         for item in part.items:
             check_item(item, self._keys, self._themes)

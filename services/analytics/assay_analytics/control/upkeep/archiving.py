@@ -12,6 +12,7 @@ from assay.prompts.templates import LANGUAGES
 from assay.rpc.parts import PART_BYTES, PART_ROWS
 from assay.store import items, plans, shares
 from assay.store.runs import Run
+from assay.store.samples import load as load_plan
 from assay.v1 import archive_pb2 as pb
 from assay_analytics.control.upkeep import samples
 from assay_analytics.control.upkeep.sanitising import endpoints_of
@@ -22,10 +23,10 @@ def parts_of(connection: Connection, run: Run) -> Iterator[pb.ArchivePart]:
     if run.shared:
         name = shares.shared_name(run.team, run.name)
         raise DeniedError(f'The run "{name}" is another team\'s. Ask them to archive it, or `assay export` it.')
-    draw = draws.load(connection, run.id)
-    yield pb.ArchivePart(run=_settings(connection, run, draw.seed))
+    draw, plan = draws.load(connection, run.id), load_plan(connection, run)
+    yield pb.ArchivePart(run=_settings(connection, run, draw.seed, plan.whole if plan else ()))
     yield from _cut("items", items.every(connection, run.id))
-    yield from _cut("positions", samples.positions(connection, run))
+    yield from _cut("positions", samples.positions(plan.design) if plan else ())
     yield from _cut("rounds", samples.rounds(connection, run))
     yield from _cut("replies", archived.replies(connection, run.id))
     yield from _cut("history", archived.history(connection, run.id))
@@ -36,7 +37,7 @@ def parts_of(connection: Connection, run: Run) -> Iterator[pb.ArchivePart]:
     yield pb.ArchivePart(last=True)
 
 
-def _settings(connection: Connection, run: Run, draw_seed: int) -> pb.ArchivedRun:
+def _settings(connection: Connection, run: Run, draw_seed: int, whole_models: Iterable[int]) -> pb.ArchivedRun:
     settings = pb.ArchivedRun(
         format=FORMAT,
         name=run.name,
@@ -50,7 +51,7 @@ def _settings(connection: Connection, run: Run, draw_seed: int) -> pb.ArchivedRu
         latest_grading=run.grading,
         progress=plans.progress_of(connection, run),
         draw_seed=draw_seed,
-        whole_models=samples.whole_models(connection, run),
+        whole_models=whole_models,
     )
     asked = [model.endpoint for model in settings.models if model.HasField("endpoint")]
     for endpoint in asked + [one for grading in settings.gradings for one in endpoints_of(grading.judge)]:

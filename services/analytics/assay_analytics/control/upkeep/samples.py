@@ -10,7 +10,7 @@ from assay.sampling.design import HISTORY_FEATURES, Counts, Design
 from assay.sampling.goals import Decision, Stop, Strategy
 from assay.sampling.settings import check_sampling
 from assay.store import samples
-from assay.store.database import execute, scalar
+from assay.store.database import execute
 from assay.store.runs import Run
 from assay.v1 import archive_pb2 as pb
 from assay_analytics.control.upkeep.archive_check import require
@@ -19,16 +19,9 @@ from assay_analytics.store import designs
 _LARGEST_FEATURE = 1e3
 
 
-def whole_models(connection: Connection, run: Run) -> list[int]:
-    flags = scalar(connection, "SELECT whole FROM samples WHERE run_id = :run", run=run.id)
-    return [model for model, whole in enumerate(bytes(flags or b"")) if whole]
-
-
-def positions(connection: Connection, run: Run) -> Iterator[pb.ArchivedPosition]:
-    if plan := samples.load(connection, run):
-        design = plan.design
-        for item, stratum, history in zip(design.item.tolist(), design.stratum.tolist(), design.history, strict=True):
-            yield pb.ArchivedPosition(item=item, stratum=stratum, history=history.tolist())
+def positions(design: Design) -> Iterator[pb.ArchivedPosition]:
+    for item, stratum, history in zip(design.item.tolist(), design.stratum.tolist(), design.history, strict=True):
+        yield pb.ArchivedPosition(item=item, stratum=stratum, history=history.tolist())
 
 
 def rounds(connection: Connection, run: Run) -> Iterator[pb.ArchivedRound]:

@@ -5,6 +5,7 @@ as a record that cannot be called, so that naming it again carries on, and namin
 """
 
 from contextlib import suppress
+from copy import copy
 
 from assay.errors import InputError
 from assay.judges import JudgeKind, fingerprint
@@ -62,8 +63,7 @@ def _sanitise(endpoint: Endpoint) -> None:
 
 
 def _placeless(judge: Judge) -> str:
-    copy = Judge()
-    copy.CopyFrom(judge)
-    for endpoint in endpoints_of(copy):
+    judge = copy(judge)
+    for endpoint in endpoints_of(judge):
         endpoint.ClearField("base_url")
-    return fingerprint(copy)
+    return fingerprint(judge)

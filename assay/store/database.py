@@ -36,6 +36,7 @@ from assay.store.migrations import REVISIONS, migrate, revision_of
 P = ParamSpec("P")
 T = TypeVar("T")
 AnyRow = Row[*tuple[Any, ...]]
+Rows = CursorResult[*tuple[Any, ...]]
 
 log = structlog.get_logger()
 
@@ -54,7 +55,7 @@ def sql(statement: str) -> TextClause:
     return text(statement).bindparams(*(bindparam(name, expanding=True) for name in _LISTS.findall(statement)))
 
 
-def execute(connection: Connection, statement: str, /, **values: object) -> CursorResult[Any]:
+def execute(connection: Connection, statement: str, /, **values: object) -> Rows:
     return connection.execute(sql(statement), values)
 
 

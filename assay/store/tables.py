@@ -1,16 +1,15 @@
 """Statements on the rows that have given values, with each column named once. Names are never a user's."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from sqlalchemy import Connection, CursorResult
+from sqlalchemy import Connection
 
-from assay.store.database import execute
+from assay.store.database import Rows, execute
 
-Row = Mapping[str, object]
+Values = Mapping[str, object]
 
 
-def select(connection: Connection, table: str, columns: str = "*", order: str = "", **key: object) -> CursorResult[Any]:
+def select(connection: Connection, table: str, columns: str = "*", order: str = "", **key: object) -> Rows:
     return execute(connection, f"SELECT {columns} FROM {table} WHERE {_is(key)} {order and 'ORDER BY'} {order}", **key)
 
 
@@ -19,13 +18,13 @@ def insert(connection: Connection, table: str, **row: object) -> bool:
     return execute(connection, f"{_into(table, row)} ON CONFLICT DO NOTHING", **row).rowcount == 1
 
 
-def upsert(connection: Connection, table: str, key: Row, if_new: Row | None = None, **values: object) -> None:
+def upsert(connection: Connection, table: str, key: Values, if_new: Values | None = None, **values: object) -> None:
     row = {**key, **(if_new or {}), **values}
     statement = f"{_into(table, row)} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {_is(values, ', ')}"
     execute(connection, statement, **row)
 
 
-def update(connection: Connection, table: str, key: Row, **values: object) -> int:
+def update(connection: Connection, table: str, key: Values, **values: object) -> int:
     statement = f"UPDATE {table} SET {_is(values, ', ', 'new_')} WHERE {_is(key)}"
     return execute(connection, statement, **key, **{f"new_{name}": value for name, value in values.items()}).rowcount
 
@@ -38,5 +37,5 @@ def _is(columns: Iterable[str], joint: str = " AND ", prefix: str = "") -> str:
     return joint.join(f"{name} = :{prefix}{name}" for name in columns)
 
 
-def _into(table: str, row: Row) -> str:
+def _into(table: str, row: Values) -> str:
     return f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})"

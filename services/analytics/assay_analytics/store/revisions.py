@@ -57,7 +57,8 @@ def current(connection: Connection, run_id: int, grading: int, slot: int) -> Any
 
 
 def history(connection: Connection, run_id: int, grading: int, slot: int) -> Sequence[AnyRow]:
-    return tables.select(connection, "verdicts", order="revision", run_id=run_id, grading=grading, slot=slot).all()
+    key = {"run_id": run_id, "grading": grading, "slot": slot}
+    return tables.select(connection, "verdicts", "revision, created, body", "revision", **key).all()
 
 
 def latest_time(connection: Connection, run_id: int, grading: int) -> float | None:

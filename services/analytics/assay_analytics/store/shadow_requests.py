@@ -20,7 +20,7 @@ def put(connection: Connection, run: Run, grading: int, allowance: float, *, emb
     """The run must be locked. Its epoch numbers the request, since a planner that takes one up raises the epoch."""
     budget = costs(connection, run).spent + allowance if allowance < math.inf else None
     request = {"number": run.epoch, "submission": run.submission, "grading": grading, "budget": budget}
-    tables.upsert(connection, "shadows", {"run_id": run.id}, embedded=embedded, submitted=time.time(), **request)
+    tables.upsert(connection, "shadows", {"run_id": run.id}, None, embedded=embedded, submitted=time.time(), **request)
 
 
 def withdraw(connection: Connection, shadow: Run) -> None:

@@ -12,7 +12,7 @@ from assay.encoding import text_of
 from assay.errors import InputError
 from assay.models.model_config import check_storable
 
-PromptName = Literal["closed", "fill_blank", "short_answer", "reasoning", "tool_call"]
+PromptName = Literal["closed", "fill_blank", "short_answer", "reasoning", "tool_call", "no_reference"]
 
 MAX_PANEL = 15
 MAX_PROMPT_CHARACTERS = 16_000

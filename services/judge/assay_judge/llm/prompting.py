@@ -26,6 +26,9 @@ def grading_prompt(case: Case, judge: Judge, sure: Verdict | None = None) -> str
         data["final_answer_verified_as"] = sure.outcome
     data["reply"] = case.answer_text
     name = grader.kind.judge_prompt
+    if name == "short_answer" and not case.item.references:
+        # That prompt passes only a reply that contains a reference.
+        name = "no_reference"
     template = Template(judge.prompts[name]) if name in judge.prompts else _template(name)
     # As a JSON string, a reply cannot end its own quotation or start a line of the prompt.
     return template.substitute(case=json.dumps(data, ensure_ascii=False, indent=1).translate(_LINE_BREAKS))

@@ -36,9 +36,15 @@ def item_difference(side: Side, other: Side, match: Match) -> str:
 
 def judge_difference(side: Side, other: Side, grading_flag: str) -> str:
     """`grading_flag` is the option that chooses a grading of `other`."""
-    if side.frame.judge_fingerprint == other.frame.judge_fingerprint:
-        return ""
     ours, theirs = (own.run.grading_named(own.frame.grading).judge for own in (side, other))
+    if side.frame.judge_fingerprint == other.frame.judge_fingerprint:
+        for kind, version in sorted(ours.kind_versions.items()):
+            if theirs.kind_versions.get(kind, version) != version:
+                return (
+                    f'Their graders of {kind} items differ: "{side.name}" has version {version}, and "{other.name}" '
+                    f"has {theirs.kind_versions[kind]}. Run `assay rejudge` on the older, which asks no model again."
+                )
+        return ""
     names = [_judge_name(judge, like) for judge, like in ((ours, theirs), (theirs, ours))]
     second = names[1] if names[0] != names[1] else "other settings or prompts for it"
     fact = f'Their judges differ: "{side.name}" has {names[0]}, and "{other.name}" has {second}.'

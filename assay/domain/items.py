@@ -3,6 +3,11 @@
 from assay.v1.domain_pb2 import Item
 
 
+def question_text(item: Item) -> str:
+    """The question for a person who is to check a verdict, with the columns of its kind, as a judge gets them."""
+    return "\n".join([item.question, *(f"{name}: {text}" for name, text in sorted(item.data.items()))])
+
+
 def reference_text(item: Item) -> str:
     """The reference for a person or a judge to read. It is not meant to be parsed."""
     if item.blanks:

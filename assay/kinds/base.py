@@ -68,6 +68,10 @@ class Kind:
         """Every item has the same choices, such as true and false."""
         return self.closed and not self.has_options
 
+    def asked(self, item: Item) -> str:
+        """The question with the kind's own columns. Items often share the one and differ only in the others."""
+        return "\n".join([item.question, *(item.data.get(name, "") for name in self.question_columns)])
+
     def is_implied_by(self, filled: Collection[str]) -> bool:
         """Whether a row that states no type is of this kind, given which of its own columns the row fills."""
         return bool(filled)
@@ -109,7 +113,7 @@ class Kind:
         return _asks_for_answer_line(template)
 
     def example_answer(self, item: Item, language: Language) -> str:
-        """The right answer, as a few-shot example gives it."""
+        """The right answer, as a few-shot example gives it. An item without one cannot be an example."""
         return item.references[0] if item.references else item.solution
 
     def example_reply(self, template: str, language: Language) -> str:

@@ -28,7 +28,7 @@ def messages_for(item: Item, templates: Templates, asking: Asking) -> list[ChatM
     messages = []
     if examples := examples_for(item, asking):
         # Models copy what they see, so the confidences differ between examples and between questions.
-        for turn, example in enumerate(examples, short_digest(item.question)):
+        for turn, example in enumerate(examples, short_digest(kind_named(item.type).asked(item))):
             reply = _reply_of(example, templates, _CONFIDENCES[turn % len(_CONFIDENCES)])
             messages.append(ChatMessage(role="user", content=prompt_for(example, templates)))
             messages.append(ChatMessage(role="assistant", content=reply))
@@ -71,7 +71,7 @@ _pool_of = cached(LRUCache(_KEPT_POOLS), key=id, lock=Lock())(_Pool)
 
 
 def _wording(item: Item) -> str:
-    return _NOT_WORDING.sub("", unicodedata.normalize("NFKC", item.question).casefold())
+    return _NOT_WORDING.sub("", unicodedata.normalize("NFKC", kind_named(item.type).asked(item)).casefold())
 
 
 def _reply_of(example: Item, templates: Templates, confidence: int) -> str:

@@ -62,7 +62,7 @@ class Wording(NamedTuple):
 
 def wording_of(item: Item) -> Wording:
     kind = traits_of(item.type)
-    question = "\n".join([item.question, *(item.data.get(name, "") for name in kind.question_columns)])
+    question = kind.asked(item)
     options = {option.label: words_of(option.text) for option in item.options}
     answers: list[Iterable[str]]
     if options:

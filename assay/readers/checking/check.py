@@ -85,10 +85,10 @@ def _unread(file: str, place: str, error: InputError) -> Problem:
 
 def _spelling(item: Item) -> int:
     """Equal only where two keys cannot both be right, so case and brackets count. 0 if answers are free text."""
-    if not kind_named(item.type).closed:
+    if not (kind := kind_named(item.type)).closed:
         return 0
     question, *options = (
-        "".join(plain(text).split()).rstrip(".。?:") for text in (item.question, *(one.text for one in item.options))
+        "".join(plain(text).split()).rstrip(".。?:") for text in (kind.asked(item), *(one.text for one in item.options))
     )
     return hash((question, *sorted(options)))
 

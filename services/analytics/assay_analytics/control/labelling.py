@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from assay.domain.ids import MODEL_SHIFT, REPEAT_BITS, slot_of
-from assay.domain.items import reference_text
+from assay.domain.items import question_text, reference_text
 from assay.domain.limits import MAX_LABELS
 from assay.domain.text import printable, quoted
 from assay.domain.vocabulary import LABELS
@@ -96,7 +96,7 @@ def draw_page(connection: Connection, run: Run, start: int, size: int, *, unlabe
         pb.SampledAnswer(
             sample_id=names.drawn_id(slot),
             type=item.type,
-            question=item.question,
+            question=question_text(item),
             options=item.options,
             reference=reference_text(item),
             reply=reply.text,

@@ -6,7 +6,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from assay.domain.ids import MAX_REPEATS, model_of, repeat_of
-from assay.domain.items import reference_text
+from assay.domain.items import question_text, reference_text
 from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError
 from assay.messages import msg
@@ -54,7 +54,7 @@ def disagreement_page(
             simulated=raters.frame.simulated[model_of(slot)],
             repeat=repeat_of(slot),
             type=item.type,
-            question=item.question,
+            question=question_text(item),
             options=item.options,
             reference=reference_text(item),
             reply=reply.text,

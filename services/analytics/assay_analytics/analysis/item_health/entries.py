@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Connection
 
-from assay.domain.items import reference_text
+from assay.domain.items import question_text, reference_text
 from assay.kinds import traits_of
 from assay.store import items
 from assay.store.figures import option_bits
@@ -31,7 +31,7 @@ def _entry(review: Review, number: int, item: Item) -> ItemHealth:
         item_id=item.id,
         type=item.type,
         theme=item.theme,
-        question=item.question,
+        question=question_text(item),
         options=item.options,
         reference=reference_text(item),
         total=figures.total[number],

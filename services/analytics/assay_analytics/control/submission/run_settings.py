@@ -154,5 +154,5 @@ def _changes(run: Run, new: Asking, custom: Mapping[str, str]) -> Iterator[str]:
 
 def _as_shown(example: Item) -> tuple[object, ...]:
     """What decides where an example is shown and how. Its id does not."""
-    answer = (example.references, example.blanks, example.solution)
+    answer = (example.references, example.blanks, example.solution, dict(example.data))
     return (*as_shown(example), *answer, example.theme, example.tags.get("tools"))

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from assay.domain.ids import short_digest
+from assay.kinds import kind_named
 from assay.store.database import AnyRow
 from assay.v1.domain_pb2 import Item
 
@@ -19,7 +20,7 @@ class Candidate(NamedTuple):
 
 def candidate_of(item: Item) -> Candidate:
     """Its lot comes from what it asks, so neither a file's name nor the order of its rows changes the subset."""
-    asked = "\n".join([item.question, *(option.text for option in item.options)])
+    asked = "\n".join([kind_named(item.type).asked(item), *(option.text for option in item.options)])
     return Candidate(short_digest(asked), item.key, item.id, item.theme)
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 from assay import kinds
 from assay.domain.ids import MAX_REPEATS
 from assay.domain.json_values import RowError
+from assay.domain.language import language_of
 from assay.domain.names import check_name
 from assay.domain.vocabulary import LABELS
 from assay.errors import InputError
@@ -39,6 +40,8 @@ def received(requests: Iterator[SubmitRunRequest], catalogue: Catalogue) -> Iter
     check_settings(settings)
     for example in settings.examples:
         check_item(example, set(), set())
+        if not kinds.kind_named(example.type).example_answer(example, language_of(example)):
+            raise InputError(f'The example "{example.id}" has no answer to show. Give one in a column named "answer".')
     candidates: list[Candidate] = []
     checked = _checked(chain([first], requests), asks=bool(endpoints))
     with spooled(_noted(checked, candidates) if settings.limit else checked) as parts:

@@ -97,4 +97,6 @@ def _plugin(name: str) -> tuple[Kind, str]:
     names = [template for named in loaded.prompts.values() for template in named]
     if not names or not all(template.startswith(name) for template in names):
         raise InputError(f'The kind "{name}" needs prompts, whose names begin with its own.')
+    if loaded.judge_prompt not in (known := sorted({kind.judge_prompt for kind in BUILT_IN.values()})):
+        raise InputError(f'The kind "{name}" needs a judge_prompt that is one of {", ".join(known)}.')
     return loaded(), version

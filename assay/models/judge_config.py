@@ -10,9 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 from assay.domain.limits import MB
 from assay.encoding import text_of
 from assay.errors import InputError
+from assay.kinds import BUILT_IN
 from assay.models.model_config import check_storable
 
-PromptName = Literal["closed", "fill_blank", "short_answer", "reasoning", "tool_call", "no_reference"]
+PROMPT_NAMES = {"no_reference", *(kind.judge_prompt for kind in BUILT_IN.values())}
 
 MAX_PANEL = 15
 MAX_PROMPT_CHARACTERS = 16_000
@@ -51,7 +52,7 @@ class JudgeConfig(BaseModel):
     plugin: str = ""
     built_in: Literal["rules", "lexical"] | None = None
     options: dict[str, Any] = Field(default_factory=dict)
-    prompts: dict[PromptName, str] = Field(default_factory=dict)
+    prompts: dict[str, str] = Field(default_factory=dict)
     tolerance: float | None = Field(default=None, ge=0, lt=1)
     semantic: SemanticConfig | None = None
 
@@ -74,7 +75,9 @@ class JudgeConfig(BaseModel):
 
     @field_validator("prompts")
     @classmethod
-    def _find_the_files(cls, prompts: dict[PromptName, str], info: ValidationInfo) -> dict[PromptName, str]:
+    def _find_the_files(cls, prompts: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        if unknown := sorted(prompts.keys() - PROMPT_NAMES):
+            raise ValueError(f'"{unknown[0][:40]}" is no prompt. Use one of {", ".join(sorted(PROMPT_NAMES))}')
         return {name: str(_beside_config(file, info)) for name, file in prompts.items()}
 
     @model_validator(mode="after")

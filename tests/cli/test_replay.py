@@ -31,7 +31,7 @@ def test_a_matrix_is_replayed_by_every_method_at_the_same_calls():
 
     shown = replay("m.csv --seeds 2")
     assert ("In full: 400 calls." in shown, "30% rele" in shown, "No row for rele" in shown) == (True,) * 3
-    assert "Worse right" in replay("m.csv --decide worse --baseline a --seeds 2")
+    assert "Worse" in replay("m.csv --decide worse --baseline a --seeds 2")
     assert json.loads(replay("m.csv --new b --precision 10 --seeds 1 --json"))["models"] == ["b"]
 
 

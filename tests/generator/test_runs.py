@@ -1,6 +1,9 @@
+import asyncio
 from collections import Counter
 
+from assay.store import spending
 from assay_analytics.analysis.frame import OUTCOMES, PENDING
+from assay_generator.planner import Planner
 from tests.support.backbone import choices, given, number_in
 from tests.support.endpoint import Raw
 
@@ -57,6 +60,31 @@ async def test_a_paused_model_lets_the_others_finish(backbone, endpoint):
     assert (progress.state, progress.scored, progress.total) == ("incomplete", 20, 40)
     assert ["locked" in problem for problem in progress.problems] == [True]
     assert list(backbone.frame().outcome[:20]) == [PENDING] * 20
+
+
+async def test_a_run_that_ends_while_its_progress_is_being_reported_stays_ended(backbone, endpoint, monkeypatch):
+    read = backbone.database.read
+    finishing = asyncio.Event()
+
+    async def slow_to_report(function, *arguments, **options):
+        # The periodic report's read returns just as the run ends.
+        if function is spending.load and endpoint.calls and not finishing.is_set():
+            await finishing.wait()
+        return await read(function, *arguments, **options)
+
+    async def end(planner, stop, end=Planner._end):
+        await asyncio.sleep(0.1)
+        await end(planner, stop)
+        finishing.set()
+        await asyncio.sleep(0.1)
+
+    monkeypatch.setattr(backbone.database, "read", slow_to_report)
+    monkeypatch.setattr(Planner, "_end", end)
+    refusal = Raw(401, {"error": {"code": "invalid_api_key", "message": "Incorrect key"}})
+    endpoint.script = lambda request: refusal
+    async with backbone.working():
+        progress = await backbone.finish(choices(2), models=["locked"], base_url=endpoint.url, concurrency=1)
+    assert (progress.state, len(endpoint.calls)) == ("incomplete", 1)
 
 
 async def test_adding_a_model_and_items_asks_only_what_is_new(backbone, endpoint):

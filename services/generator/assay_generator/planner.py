@@ -103,6 +103,10 @@ class Planner:
         await self._report()
         if self._progress.state not in ACTIVE_STATES:
             self._log.info("run ended", state=self._progress.state)
+            # Only once the end is stored: workers would refuse the queries of a planner that took the run over.
+            if not self._superseded or self._cancelled:
+                halted = RunHalted(run_id=self._run.id, epoch=self._run.epoch, abandoned=self._cancelled)
+                await self._bus.signal(topics.HALTED, halted)
 
     async def _take_over(self) -> None:
         run, read = self._run, self._database.read
@@ -277,8 +281,9 @@ class Planner:
     async def _report(self) -> None:
         """Publish the progress, renew the lease, and learn whether the run is still wanted."""
         run = self._run
+        # Before the state is looked at, since the run may end during this read.
+        charges = await self._database.read(spending.load, run.id, run.shadow)
         if self._progress.state in ACTIVE_STATES:
-            charges = await self._database.read(spending.load, run.id, run.shadow)
             self._progress.state = RunState.CANCELLING if self._cancelled else RunState.RUNNING
             del self._progress.problems[:], self._progress.notices[:], self._progress.translatable[:]
             add_problems(self._progress, *self._pauses())
@@ -336,4 +341,3 @@ class Planner:
                 await self._bus.send(topics.ENDINGS, [ended])
             await wait_for(self._woken, TICK_SECONDS)
         self._progress = final
-        await self._bus.signal(topics.HALTED, RunHalted(run_id=run.id, epoch=run.epoch, abandoned=self._cancelled))

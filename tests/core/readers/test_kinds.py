@@ -69,7 +69,10 @@ CASES = {
     "a sheet mixes it with other kinds": (
         ["mixed.csv"],
         {},
-        [["pattern", [], {"rubric": "a+", "house_style": STYLE}, {}], ["short_answer", ["Paris"], {}, {"Rubric": "none"}]],
+        [
+            ["pattern", [], {"rubric": "a+", "house_style": STYLE}, {}],
+            ["short_answer", ["Paris"], {}, {"Rubric": "none"}],
+        ],
     ),
     "a sheet has only its columns": (["titled.csv"], {}, [PATTERN]),
     "a list becomes JSON": ([{**ASKED, "rubric": ["a"]}], {}, [["pattern", [], {"rubric": '["a"]'}, {}]]),

@@ -5,7 +5,15 @@ from assay_analytics.control.submission.subset import candidate_of, choose_subse
 
 SIZES = {("a", "big"): 600, ("a", "rare"): 3, ("b", "big"): 200, ("b", "other"): 200}
 CANDIDATES = [
-    candidate_of(Item(key=f"{file}:{theme}:{n}", id=f"{file}{theme}{n}", theme=theme, question=f"{file} {theme} {n}"))
+    candidate_of(
+        Item(
+            type="short_answer",
+            key=f"{file}:{theme}:{n}",
+            id=f"{file}{theme}{n}",
+            theme=theme,
+            question=f"{file} {theme} {n}",
+        )
+    )
     for (file, theme), size in SIZES.items()
     for n in range(size)
 ]

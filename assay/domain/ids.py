@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 import orjson
 
-from assay.v1.domain_pb2 import ChatMessage, Endpoint, MessagePart
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, MessagePart, RequestContext
 
 REPEAT_BITS, ITEM_BITS = 12, 28
 MODEL_SHIFT = REPEAT_BITS + ITEM_BITS
@@ -63,10 +63,14 @@ def location_of(endpoint: Endpoint) -> str:
     return endpoint.base_url or f'api "{endpoint.api}"'
 
 
-def request_id(team: str, endpoint: Endpoint, messages: Iterable[ChatMessage], repeat: int) -> bytes:
+def request_id(
+    team: str, endpoint: Endpoint, messages: Iterable[ChatMessage], repeat: int, context: RequestContext | None = None
+) -> bytes:
     """Equal for calls whose replies may stand for each other. The name that the user gave the model is not in it."""
     turns = [(message.role, message.content, *map(_hex, message.parts)) for message in messages]
     request = orjson.dumps([team, *behaviour_of(endpoint).values(), repeat, turns])
+    if context is not None:
+        request += context.SerializeToString(deterministic=True)
     return blake2b(request, digest_size=16).digest()
 
 

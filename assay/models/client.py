@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from time import monotonic
@@ -22,13 +22,13 @@ from assay.models.prices import cost_of
 from assay.models.rates import Rates
 from assay.models.retries import Health, Retries, Retry, explain
 from assay.models.usage import request_bytes, usage_of
-from assay.targets.base import Attempt
+from assay.targets.base import NO_CONTEXT, NO_PICTURES, Attempt
 from assay.targets.connections import open_session
 from assay.targets.faults import Fault, FaultKind, quote
 from assay.targets.guard import GuardedTarget
 from assay.targets.registry import build_target
 from assay.targets.transport import HttpTarget
-from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, RequestContext
 
 log = structlog.get_logger()
 
@@ -76,6 +76,8 @@ class ModelClient:
         *,
         proven: bool = False,
         meter: Meter | None = None,
+        context: RequestContext = NO_CONTEXT,
+        pictures: Mapping[str, bytes] = NO_PICTURES,
     ) -> Reply:
         """The model's reply, which is `failed` if this one request cannot succeed.
 
@@ -94,7 +96,9 @@ class ModelClient:
         await route.slots.acquire(route.limits.ceiling, wanted)
         try:
             async with self._calls.one_of(self._most_calls, wanted) if self._most_calls else nullcontext():
-                outcome = await self._ask_with_retries(endpoint, route, health, messages, wanted, meter or Meter())
+                outcome = await self._ask_with_retries(
+                    endpoint, route, health, messages, wanted, meter or Meter(), context, pictures
+                )
             if isinstance(outcome, Reply):
                 return outcome
             if health.down is None:
@@ -166,6 +170,8 @@ class ModelClient:
         messages: Sequence[ChatMessage],
         wanted: Callable[[], bool],
         meter: Meter,
+        context: RequestContext,
+        pictures: Mapping[str, bytes],
     ) -> Reply | Fault:
         limits, gate, size = route.limits, route.gate, request_bytes(endpoint, messages)
         retries = None
@@ -197,7 +203,7 @@ class ModelClient:
                 meter.end(None)
                 continue
             connect = self._policy.first_connect if health.replied_at is None else self._policy.connect
-            attempt = Attempt(key, limits.timeout, connect, self._open_session)
+            attempt = Attempt(key, limits.timeout, connect, self._open_session, context, pictures)
             outcome, started = None, self._clock()
             health.in_flight += 1
             self._attempt_began(endpoint)

@@ -1,15 +1,18 @@
 """What every target is given and gives back. docs/extending.md has the contract."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from assay.targets.faults import Fault
-from assay.v1.domain_pb2 import ChatMessage, Reply
+from assay.v1.domain_pb2 import ChatMessage, Reply, RequestContext
 
 if TYPE_CHECKING:
     import aiohttp
 
 MAX_TEXT_BYTES = 2_000_000
+NO_CONTEXT = RequestContext()
+NO_PICTURES: Mapping[str, bytes] = MappingProxyType({})
 
 
 class Attempt(NamedTuple):
@@ -19,6 +22,10 @@ class Attempt(NamedTuple):
     connect_timeout: float
     session: "Callable[[], aiohttp.ClientSession]"
     """Gives the process's pool of connections, which is opened on first use."""
+    context: RequestContext = NO_CONTEXT
+    """The tools to offer, and the item's id and question."""
+    pictures: Mapping[str, bytes] = NO_PICTURES
+    """The bytes of the messages' pictures, by digest."""
 
 
 class Target(Protocol):

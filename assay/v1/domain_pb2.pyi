@@ -85,6 +85,10 @@ class Item(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
+    SYSTEM_FIELD_NUMBER: _builtins.int
+    MESSAGES_FIELD_NUMBER: _builtins.int
+    TURNS_FIELD_NUMBER: _builtins.int
+    PICTURES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As in the file, prefixed with the file's name only where ids of several files clash."""
     key: _builtins.str
@@ -101,6 +105,8 @@ class Item(_message.Message):
     source: _builtins.str
     match: _builtins.str
     """"exact": after trimming, only a reference itself is right. Empty for the usual grading."""
+    system: _builtins.str
+    """A system message for this item."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]:
         """For choice items, in the order shown to the model."""
@@ -127,6 +133,18 @@ class Item(_message.Message):
     def data(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The fields that only its kind knows. A list or an object is written as JSON."""
 
+    @_builtins.property
+    def messages(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatMessage]:
+        """The conversation so far, which is sent as it is."""
+
+    @_builtins.property
+    def turns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The user's turns before `question`. The model answers each, and only its reply to `question` is graded."""
+
+    @_builtins.property
+    def pictures(self) -> _containers.RepeatedCompositeFieldContainer[Global___PicturePart]:
+        """`<image 1>` in the question, an option or a turn places the first. Those not placed come before the question."""
+
     def __init__(
         self,
         *,
@@ -147,10 +165,14 @@ class Item(_message.Message):
         labels: _abc.Iterable[_builtins.str] | None = ...,
         match: _builtins.str = ...,
         data: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        system: _builtins.str = ...,
+        messages: _abc.Iterable[Global___ChatMessage] | None = ...,
+        turns: _abc.Iterable[_builtins.str] | None = ...,
+        pictures: _abc.Iterable[Global___PicturePart] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "match", b"match", "options", b"options", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "tags", b"tags", "theme", b"theme", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -588,6 +610,69 @@ class ToolResultPart(_message.Message):
 Global___ToolResultPart: _TypeAlias = ToolResultPart  # noqa: Y015
 
 @_typing.final
+class ToolSpec(_message.Message):
+    """A tool that is offered through the provider's function calling."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    PARAMETERS_JSON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    description: _builtins.str
+    parameters_json: _builtins.str
+    """A JSON schema."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        description: _builtins.str = ...,
+        parameters_json: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "name", b"name", "parameters_json", b"parameters_json"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ToolSpec: _TypeAlias = ToolSpec  # noqa: Y015
+
+@_typing.final
+class RequestContext(_message.Message):
+    """What a request holds beside its opening messages. It is empty for one question in text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOOLS_FIELD_NUMBER: _builtins.int
+    LATER_TURNS_FIELD_NUMBER: _builtins.int
+    ITEM_ID_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    item_id: _builtins.str
+    """For a target that is sent the item itself."""
+    question: _builtins.str
+    @_builtins.property
+    def tools(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToolSpec]: ...
+    @_builtins.property
+    def later_turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatMessage]:
+        """The user's further turns, each sent after the model's reply to the one before."""
+
+    def __init__(
+        self,
+        *,
+        tools: _abc.Iterable[Global___ToolSpec] | None = ...,
+        later_turns: _abc.Iterable[Global___ChatMessage] | None = ...,
+        item_id: _builtins.str = ...,
+        question: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_id", b"item_id", "later_turns", b"later_turns", "question", b"question", "tools", b"tools"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RequestContext: _TypeAlias = RequestContext  # noqa: Y015
+
+@_typing.final
 class Reply(_message.Message):
     """What a model said, or why it said nothing."""
 
@@ -610,6 +695,8 @@ class Reply(_message.Message):
     REUSED_FROM_FIELD_NUMBER: _builtins.int
     LABEL_JUDGE_FIELD_NUMBER: _builtins.int
     CACHED_TOKENS_FIELD_NUMBER: _builtins.int
+    TOOL_CALLS_FIELD_NUMBER: _builtins.int
+    CONVERSATION_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     reasoning: _builtins.str
@@ -642,6 +729,14 @@ class Reply(_message.Message):
     cached_tokens: _builtins.int
     """How many of `prompt_tokens` the provider had cached."""
     @_builtins.property
+    def tool_calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToolCallPart]:
+        """The calls that it made through the provider's function calling. `text` ends with them too, as JSON."""
+
+    @_builtins.property
+    def conversation(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatMessage]:
+        """Where the reply took several calls: what was said between the opening messages and `text`."""
+
+    @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[Global___Translatable]: ...
     def __init__(
         self,
@@ -663,11 +758,13 @@ class Reply(_message.Message):
         reused_from: _builtins.str = ...,
         label_judge: _builtins.str = ...,
         cached_tokens: _builtins.int = ...,
+        tool_calls: _abc.Iterable[Global___ToolCallPart] | None = ...,
+        conversation: _abc.Iterable[Global___ChatMessage] | None = ...,
         translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "latency", b"latency", "prompt_tokens", b"prompt_tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_off", b"cut_off", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "conversation", b"conversation", "cost", b"cost", "cut_off", b"cut_off", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text", "tool_calls", b"tool_calls", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__completion_tokens: _TypeAlias = _typing.Literal["completion_tokens"]  # noqa: Y015
     _WhichOneofArgType__completion_tokens: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens"]  # noqa: Y015

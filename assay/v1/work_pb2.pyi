@@ -84,6 +84,7 @@ class QueryPlanned(_message.Message):
     MESSAGES_FIELD_NUMBER: _builtins.int
     PROVEN_FIELD_NUMBER: _builtins.int
     BUDGETED_FIELD_NUMBER: _builtins.int
+    CONTEXT_FIELD_NUMBER: _builtins.int
     item_id: _builtins.str
     proven: _builtins.bool
     """The model has answered in this submission, so even a new worker waits out an outage of its endpoint."""
@@ -95,6 +96,8 @@ class QueryPlanned(_message.Message):
     def endpoint(self) -> _domain_pb2.Endpoint: ...
     @_builtins.property
     def messages(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.ChatMessage]: ...
+    @_builtins.property
+    def context(self) -> _domain_pb2.RequestContext: ...
     def __init__(
         self,
         *,
@@ -104,10 +107,11 @@ class QueryPlanned(_message.Message):
         messages: _abc.Iterable[_domain_pb2.ChatMessage] | None = ...,
         proven: _builtins.bool = ...,
         budgeted: _builtins.bool = ...,
+        context: _domain_pb2.RequestContext | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "endpoint", b"endpoint"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "context", b"context", "endpoint", b"endpoint"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "budgeted", b"budgeted", "endpoint", b"endpoint", "item_id", b"item_id", "messages", b"messages", "proven", b"proven"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "budgeted", b"budgeted", "context", b"context", "endpoint", b"endpoint", "item_id", b"item_id", "messages", b"messages", "proven", b"proven"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

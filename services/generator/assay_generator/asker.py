@@ -141,7 +141,12 @@ class Asker:
             return Asked(query, Finished(answer.slot, Result.PAUSED, problem))
         try:
             call = self._client.ask(
-                query.endpoint, query.messages, lambda: self._halts.wanted(answer), proven=query.proven, meter=meter
+                query.endpoint,
+                query.messages,
+                lambda: self._halts.wanted(answer),
+                proven=query.proven,
+                meter=meter,
+                context=query.context,
             )
             reply = await self._halts.unless_abandoned(answer, call)
         except Withdrawn:

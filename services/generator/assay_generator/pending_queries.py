@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from assay.messages import msg
-from assay.prompts import messages_for
+from assay.prompts import context_for, messages_for
 from assay.store import replies
 from assay.store.database import Database
 from assay.store.dispatches import OVERDUE
@@ -126,4 +126,6 @@ class AskingLane(Lane[str]):
         query.item_id, answer.slot, answer.item_type = item.id, slot, item.type
         query.proven = self.proven
         query.messages.extend(messages_for(item, self._run.prompts, self._run.asking))
+        if (context := context_for(item, self._run.prompts, self._run.asking, query.endpoint)) is not None:
+            query.context.CopyFrom(context)
         return query

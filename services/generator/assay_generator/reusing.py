@@ -6,13 +6,13 @@ from collections.abc import Container, Mapping, Sequence
 from sqlalchemy import Connection
 
 from assay.domain.ids import behaviour_of, model_of, repeat_of, request_id
-from assay.prompts import messages_for
+from assay.prompts import context_for, messages_for
 from assay.store import figures, replies, reuse, runs
 from assay.store.database import insert_many
 from assay.store.reuse import Found
 from assay.store.runs import Run
 from assay.store.spending import served_name
-from assay.v1.domain_pb2 import Endpoint
+from assay.v1.domain_pb2 import Endpoint, Item
 from assay_generator.query_order import Walk
 
 PAGE = 512
@@ -50,8 +50,13 @@ class Reuser:
     def choose(self, connection: Connection) -> dict[int, tuple[Found, str]]:
         """For the slots of the next page that can have one, a reply and the item's type."""
         run, (walk, places, endpoint) = self._run, self._pages[0]
+
+        def request_of(slot: int, item: Item) -> bytes:
+            context = context_for(item, run.prompts, run.asking, endpoint)
+            return request_id(run.team, endpoint, messages_for(item, run.prompts, run.asking), repeat_of(slot), context)
+
         needed = [
-            (slot, item, request_id(run.team, endpoint, messages_for(item, run.prompts, run.asking), repeat_of(slot)))
+            (slot, item, request_of(slot, item))
             for slot, item in walk.unanswered(connection, places)
             if slot not in self._in_hand
         ]

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import request_id, slot_of
 from assay.domain.language import language_of
-from assay.prompts import messages_for, template_name
+from assay.prompts import context_for, messages_for, template_name
 from assay.sampling.plan import Plan
 from assay.store import items, replies, reuse, samples
 from assay.store.runs import Run
@@ -119,7 +119,9 @@ def _missing(
         item = rehearsal.items[number]
         if repeats := [repeat for repeat in range(run.repeats) if slot_of(model, number, repeat) not in answered]:
             messages = messages_for(item, run.prompts, run.asking)
-            page.append((item, tokens_of(messages), [request_id(run.team, endpoint, messages, r) for r in repeats]))
+            context = context_for(item, run.prompts, run.asking, endpoint)
+            requests = [request_id(run.team, endpoint, messages, repeat, context) for repeat in repeats]
+            page.append((item, tokens_of(messages), requests))
         if len(page) * run.repeats >= REQUESTS_PER_LOOKUP:
             yield page
             page = []

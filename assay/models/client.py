@@ -193,6 +193,8 @@ class ModelClient:
                 if failure := await self._start_target(route, health, key):
                     return failure
                 continue
+            if unfit := _unfit(route.target, messages, context):
+                return unfit
             if not await meter.begin(size, due):
                 continue
             if (admitted := gate.enter(limits, size)) is None:
@@ -250,6 +252,17 @@ class ModelClient:
         while health.in_flight and health.replied_at == before and health.down is None:
             await self._back_off(self._clock() + self._policy.poll / 10, health, wanted)
         return health.replied_at != before
+
+
+def _unfit(target: object, messages: Sequence[ChatMessage], context: RequestContext) -> Fault | None:
+    """Asked without its picture or its tools, a model would still answer, and be scored as wrong."""
+    if context.tools and not getattr(target, "takes_tools", False):
+        return Fault(FaultKind.UNFIT, "it takes no native tools; --tools prompt describes them in the prompt instead")
+    if not getattr(target, "takes_pictures", False) and any(
+        part.HasField("picture") for message in (*messages, *context.later_turns) for part in message.parts
+    ):
+        return Fault(FaultKind.UNFIT, "it takes no pictures")
+    return None
 
 
 def _key(variable: str) -> str | Fault:

@@ -13,6 +13,7 @@ _STREAK = 8
 
 _ADVICE = {
     FaultKind.SETUP: ("cannot start", "Check its package and its settings"),
+    FaultKind.UNFIT: ("cannot be asked these items", "Leave out those items or this model"),
     FaultKind.NO_KEY: ("needs a key", "Put the key in {variable}"),
     FaultKind.KEY: ("refused the key", "Put a valid key in {variable}"),
     FaultKind.FORBIDDEN: ("denied access", "Check that the key in {variable} may use this model"),
@@ -32,6 +33,7 @@ _ADVICE = {
 _FAILING = ("keeps failing", "Check the server, or wait for it to recover")
 _FINAL = {
     FaultKind.SETUP,
+    FaultKind.UNFIT,
     FaultKind.NO_KEY,
     FaultKind.KEY,
     FaultKind.BALANCE,

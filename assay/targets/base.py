@@ -29,7 +29,10 @@ class Attempt(NamedTuple):
 
 
 class Target(Protocol):
-    """Constructed on a worker thread with the `Endpoint`, and with its own settings as keyword arguments."""
+    """Constructed on a worker thread with the `Endpoint`, and with its own settings as keyword arguments.
+
+    One that passes on pictures or `context.tools` says so, with `takes_pictures = True` or `takes_tools = True`.
+    """
 
     async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | str | Fault:
         """One attempt. Many run at once. A `Fault` may be returned or raised; any other exception fails the call."""

@@ -30,6 +30,7 @@ class FaultKind(StrEnum):
     NOT_AN_API = "not_an_api"
     # Final for the endpoint.
     SETUP = "setup"
+    UNFIT = "unfit"
     NO_KEY = "no_key"
     KEY = "key"
     BALANCE = "balance"

@@ -16,6 +16,8 @@ _NOT_A_TARGETS = ("label", "label_judge", "confidence", "reused_from", "cost")
 class GuardedTarget:
     def __init__(self, target: Target) -> None:
         self._target = target
+        self.takes_pictures = getattr(target, "takes_pictures", False)
+        self.takes_tools = getattr(target, "takes_tools", False)
 
     async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | Fault:
         deadline = asyncio.timeout(attempt.timeout)

@@ -66,10 +66,3 @@ async def test_the_chat_api_gets_tool_calls_and_results_in_its_own_form(chat):
         {"role": "tool", "tool_call_id": "c1", "content": "144.24"},
         {"role": "user", "content": ""},
     ]
-
-
-async def test_a_question_is_never_sent_without_its_picture(chat):
-    server, ask = chat
-    reply = await ask(ChatMessage(role="user", parts=[{"text": "What is this?"}, PICTURE]))
-    assert reply.failed and "cannot send pictures" in reply.error
-    assert server.calls == []

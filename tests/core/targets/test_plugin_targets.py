@@ -9,7 +9,7 @@ from assay.models.client import ModelClient
 from assay.models.config import load_config, resolve
 from assay.models.faults import EndpointDown
 from assay.models.meter import Meter
-from assay.v1.domain_pb2 import ChatMessage, Endpoint
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, RequestContext
 from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.upkeep.sanitising import settle_model
 from tests.support.backbone import HASTY
@@ -29,6 +29,8 @@ class Target:
         asked.append(messages)
         outcome = eval(self.turns[min(len(asked), len(self.turns)) - 1])
         return await outcome if asyncio.iscoroutine(outcome) else outcome
+class Able(Target):
+    takes_pictures = takes_tools = True
 class Blocking:
     def ask(self, messages, attempt): ...
 def throw(error):
@@ -163,3 +165,22 @@ def test_a_wrong_table_or_package_is_refused_before_any_call(endpoint, install, 
 def test_naming_the_default_api_changes_nothing(endpoint):
     url = "http://127.0.0.1:1/v1"
     assert not endpoint(api="chat", base_url=url).api
+
+
+PICTURED = ChatMessage(role="user", parts=[{"picture": {"digest": "ab"}}])
+
+
+@pytest.mark.parametrize(
+    ("messages", "context", "lack"),
+    [
+        ([PICTURED], RequestContext(), "no pictures"),
+        (QUESTION, RequestContext(later_turns=[PICTURED]), "no pictures"),
+        (QUESTION, RequestContext(tools=[{"name": "mass"}]), "no native tools"),
+    ],
+)
+async def test_only_a_target_that_says_so_gets_pictures_or_tools(client, install, endpoint, messages, context, lack):
+    with pytest.raises(EndpointDown, match=f"cannot be asked these items .it takes {lack}"):
+        await client.ask(endpoint(), messages, context=context)
+    assert plugin().asked == []
+    install("scripted_target:Able")
+    assert (await client.ask(endpoint(seed=1), messages, context=context, pictures={"ab": b"x"})).text == "Hi"

@@ -5,6 +5,10 @@ MB = 1024 * KB
 
 ITEM_BYTES = 512 * KB
 REPLY_BYTES = 2 * MB
+# Pictures travel apart from their items.
+PICTURE_BYTES = 20 * MB
+PICTURE_PIXELS = 50_000_000
+ITEM_PICTURES = 20
 # JSON escapes make a row several times longer than the text it holds.
 ROW_CHARACTERS = 16 * MB
 NAME_CHARACTERS = 200

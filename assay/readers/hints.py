@@ -10,6 +10,7 @@ from assay.domain.vocabulary import KeyForm, ListKeys, Matching, UnknownColumns
 from assay.errors import InputError
 from assay.kinds import kind_named, kinds
 from assay.readers.names import ITEM_COLUMNS, REPLY_COLUMNS
+from assay.v1.domain_pb2 import PicturePart
 
 # The meaning that keeps a column from being read as a field.
 TAG = "tag"
@@ -39,6 +40,8 @@ class Hints:
     match: str = ""
     # Readers call it with what the user should know but need not fix, such as a skipped sheet.
     on_notice: Callable[[str], object] = field(default=lambda _: None, compare=False, repr=False)
+    # Readers call it with a picture's bytes before they give an item that names it, and keep none themselves.
+    on_picture: Callable[[PicturePart, bytes], object] = field(default=lambda *_: None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name, allowed in _CHOICES.items():

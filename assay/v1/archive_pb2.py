@@ -26,7 +26,7 @@ from assay.v1 import domain_pb2 as assay_dot_v1_dot_domain__pb2
 from assay.v1 import events_pb2 as assay_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61ssay/v1/archive.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/domain.proto\x1a\x15\x61ssay/v1/events.proto\"\xb2\x03\n\x0b\x41rchivePart\x12\"\n\x03run\x18\x01 \x01(\x0b\x32\x15.assay.v1.ArchivedRun\x12\x1d\n\x05items\x18\x02 \x03(\x0b\x32\x0e.assay.v1.Item\x12(\n\x07replies\x18\x03 \x03(\x0b\x32\x17.assay.v1.ArchivedReply\x12(\n\x07history\x18\x04 \x03(\x0b\x32\x17.assay.v1.ArchivedEvent\x12-\n\toverrides\x18\x05 \x03(\x0b\x32\x1a.assay.v1.ArchivedOverride\x12\'\n\x06labels\x18\x06 \x03(\x0b\x32\x17.assay.v1.ArchivedLabel\x12#\n\x04\x64raw\x18\x07 \x03(\x0b\x32\x15.assay.v1.AnswerPlace\x12)\n\x07\x63harges\x18\x08 \x03(\x0b\x32\x18.assay.v1.ArchivedCharge\x12\x0c\n\x04last\x18\t \x01(\x08\x12-\n\tpositions\x18\n \x03(\x0b\x32\x1a.assay.v1.ArchivedPosition\x12\'\n\x06rounds\x18\x0b \x03(\x0b\x32\x17.assay.v1.ArchivedRound\"\x91\x04\n\x0b\x41rchivedRun\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x63reated\x18\x03 \x01(\x01\x12\x33\n\x07prompts\x18\x04 \x03(\x0b\x32\".assay.v1.ArchivedRun.PromptsEntry\x12@\n\x0e\x63ustom_prompts\x18\x05 \x03(\x0b\x32(.assay.v1.ArchivedRun.CustomPromptsEntry\x12 \n\x06\x61sking\x18\x06 \x01(\x0b\x32\x10.assay.v1.Asking\x12\'\n\x06models\x18\x07 \x03(\x0b\x32\x17.assay.v1.ArchivedModel\x12+\n\x08gradings\x18\x08 \x03(\x0b\x32\x19.assay.v1.ArchivedGrading\x12\x17\n\x0fprimary_grading\x18\t \x01(\r\x12\x16\n\x0elatest_grading\x18\n \x01(\r\x12$\n\x08progress\x18\x0b \x01(\x0b\x32\x12.assay.v1.Progress\x12\x11\n\tdraw_seed\x18\x0c \x01(\x03\x12\x14\n\x0cwhole_models\x18\r \x03(\r\x1a.\n\x0cPromptsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x34\n\x12\x43ustomPromptsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"B\n\x10\x41rchivedPosition\x12\x0c\n\x04item\x18\x01 \x01(\r\x12\x0f\n\x07stratum\x18\x02 \x01(\r\x12\x0f\n\x07history\x18\x03 \x03(\x02\"-\n\rArchivedRound\x12\x0e\n\x06\x63ounts\x18\x01 \x03(\r\x12\x0c\n\x04stop\x18\x02 \x01(\t\"V\n\rArchivedModel\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tsimulated\x18\x02 \x01(\x08\x12$\n\x08\x65ndpoint\x18\x03 \x01(\x0b\x32\x12.assay.v1.Endpoint\"?\n\x0f\x41rchivedGrading\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1e\n\x05judge\x18\x02 \x01(\x0b\x32\x0f.assay.v1.Judge\":\n\x0b\x41nswerPlace\x12\r\n\x05model\x18\x01 \x01(\r\x12\x0c\n\x04item\x18\x02 \x01(\r\x12\x0e\n\x06repeat\x18\x03 \x01(\r\"\x94\x01\n\rArchivedReply\x12%\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x15.assay.v1.AnswerPlace\x12\x1e\n\x05reply\x18\x02 \x01(\x0b\x32\x0f.assay.v1.Reply\x12\x0e\n\x06origin\x18\x03 \x01(\x06\x12\x1a\n\roriginal_cost\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_original_cost\"\xbb\x01\n\rArchivedEvent\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12,\n\x07verdict\x18\x02 \x01(\x0b\x32\x19.assay.v1.ArchivedVerdictH\x00\x12\x31\n\x0emodel_totalled\x18\x03 \x01(\x0b\x32\x17.assay.v1.ModelTotalledH\x00\x12/\n\rrun_completed\x18\x04 \x01(\x0b\x32\x16.assay.v1.RunCompletedH\x00\x42\x06\n\x04kind\"\x8d\x01\n\x0f\x41rchivedVerdict\x12%\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x15.assay.v1.AnswerPlace\x12\x0f\n\x07grading\x18\x02 \x01(\r\x12\"\n\x07verdict\x18\x03 \x01(\x0b\x32\x11.assay.v1.Verdict\x12\x0c\n\x04time\x18\x04 \x01(\x01\x12\x10\n\x08outdated\x18\x05 \x01(\x08\"_\n\x10\x41rchivedOverride\x12*\n\x07verdict\x18\x01 \x01(\x0b\x32\x19.assay.v1.ArchivedVerdict\x12\x0e\n\x06lapsed\x18\x02 \x01(\x08\x12\x0f\n\x07pending\x18\x03 \x01(\x08\"U\n\rArchivedLabel\x12%\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x15.assay.v1.AnswerPlace\x12\r\n\x05label\x18\x02 \x01(\t\x12\x0e\n\x06lapsed\x18\x03 \x01(\x08\"\xec\x01\n\x0e\x41rchivedCharge\x12\r\n\x05payee\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\x12\x11\n\titem_type\x18\x03 \x01(\t\x12\x0e\n\x06served\x18\x04 \x01(\t\x12\x0f\n\x07\x61nswers\x18\x05 \x01(\x03\x12\x0c\n\x04paid\x18\x06 \x01(\x03\x12\x11\n\testimated\x18\x07 \x01(\x03\x12\x15\n\rprompt_tokens\x18\x08 \x01(\x03\x12\x19\n\x11\x63ompletion_tokens\x18\t \x01(\x03\x12\x0c\n\x04\x63ost\x18\n \x01(\x01\x12\x15\n\rcached_tokens\x18\x0b \x01(\x03\x12\x0f\n\x07longest\x18\x0c \x01(\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61ssay/v1/archive.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/domain.proto\x1a\x15\x61ssay/v1/events.proto\"\xdc\x03\n\x0b\x41rchivePart\x12\"\n\x03run\x18\x01 \x01(\x0b\x32\x15.assay.v1.ArchivedRun\x12\x1d\n\x05items\x18\x02 \x03(\x0b\x32\x0e.assay.v1.Item\x12(\n\x07replies\x18\x03 \x03(\x0b\x32\x17.assay.v1.ArchivedReply\x12(\n\x07history\x18\x04 \x03(\x0b\x32\x17.assay.v1.ArchivedEvent\x12-\n\toverrides\x18\x05 \x03(\x0b\x32\x1a.assay.v1.ArchivedOverride\x12\'\n\x06labels\x18\x06 \x03(\x0b\x32\x17.assay.v1.ArchivedLabel\x12#\n\x04\x64raw\x18\x07 \x03(\x0b\x32\x15.assay.v1.AnswerPlace\x12)\n\x07\x63harges\x18\x08 \x03(\x0b\x32\x18.assay.v1.ArchivedCharge\x12\x0c\n\x04last\x18\t \x01(\x08\x12-\n\tpositions\x18\n \x03(\x0b\x32\x1a.assay.v1.ArchivedPosition\x12\'\n\x06rounds\x18\x0b \x03(\x0b\x32\x17.assay.v1.ArchivedRound\x12(\n\x08pictures\x18\x0c \x03(\x0b\x32\x16.assay.v1.PictureChunk\"\x91\x04\n\x0b\x41rchivedRun\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x63reated\x18\x03 \x01(\x01\x12\x33\n\x07prompts\x18\x04 \x03(\x0b\x32\".assay.v1.ArchivedRun.PromptsEntry\x12@\n\x0e\x63ustom_prompts\x18\x05 \x03(\x0b\x32(.assay.v1.ArchivedRun.CustomPromptsEntry\x12 \n\x06\x61sking\x18\x06 \x01(\x0b\x32\x10.assay.v1.Asking\x12\'\n\x06models\x18\x07 \x03(\x0b\x32\x17.assay.v1.ArchivedModel\x12+\n\x08gradings\x18\x08 \x03(\x0b\x32\x19.assay.v1.ArchivedGrading\x12\x17\n\x0fprimary_grading\x18\t \x01(\r\x12\x16\n\x0elatest_grading\x18\n \x01(\r\x12$\n\x08progress\x18\x0b \x01(\x0b\x32\x12.assay.v1.Progress\x12\x11\n\tdraw_seed\x18\x0c \x01(\x03\x12\x14\n\x0cwhole_models\x18\r \x03(\r\x1a.\n\x0cPromptsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x34\n\x12\x43ustomPromptsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"B\n\x10\x41rchivedPosition\x12\x0c\n\x04item\x18\x01 \x01(\r\x12\x0f\n\x07stratum\x18\x02 \x01(\r\x12\x0f\n\x07history\x18\x03 \x03(\x02\"-\n\rArchivedRound\x12\x0e\n\x06\x63ounts\x18\x01 \x03(\r\x12\x0c\n\x04stop\x18\x02 \x01(\t\"V\n\rArchivedModel\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tsimulated\x18\x02 \x01(\x08\x12$\n\x08\x65ndpoint\x18\x03 \x01(\x0b\x32\x12.assay.v1.Endpoint\"?\n\x0f\x41rchivedGrading\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1e\n\x05judge\x18\x02 \x01(\x0b\x32\x0f.assay.v1.Judge\":\n\x0b\x41nswerPlace\x12\r\n\x05model\x18\x01 \x01(\r\x12\x0c\n\x04item\x18\x02 \x01(\r\x12\x0e\n\x06repeat\x18\x03 \x01(\r\"\x94\x01\n\rArchivedReply\x12%\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x15.assay.v1.AnswerPlace\x12\x1e\n\x05reply\x18\x02 \x01(\x0b\x32\x0f.assay.v1.Reply\x12\x0e\n\x06origin\x18\x03 \x01(\x06\x12\x1a\n\roriginal_cost\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_original_cost\"\xbb\x01\n\rArchivedEvent\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12,\n\x07verdict\x18\x02 \x01(\x0b\x32\x19.assay.v1.ArchivedVerdictH\x00\x12\x31\n\x0emodel_totalled\x18\x03 \x01(\x0b\x32\x17.assay.v1.ModelTotalledH\x00\x12/\n\rrun_completed\x18\x04 \x01(\x0b\x32\x16.assay.v1.RunCompletedH\x00\x42\x06\n\x04kind\"\x8d\x01\n\x0f\x41rchivedVerdict\x12%\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x15.assay.v1.AnswerPlace\x12\x0f\n\x07grading\x18\x02 \x01(\r\x12\"\n\x07verdict\x18\x03 \x01(\x0b\x32\x11.assay.v1.Verdict\x12\x0c\n\x04time\x18\x04 \x01(\x01\x12\x10\n\x08outdated\x18\x05 \x01(\x08\"_\n\x10\x41rchivedOverride\x12*\n\x07verdict\x18\x01 \x01(\x0b\x32\x19.assay.v1.ArchivedVerdict\x12\x0e\n\x06lapsed\x18\x02 \x01(\x08\x12\x0f\n\x07pending\x18\x03 \x01(\x08\"U\n\rArchivedLabel\x12%\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x15.assay.v1.AnswerPlace\x12\r\n\x05label\x18\x02 \x01(\t\x12\x0e\n\x06lapsed\x18\x03 \x01(\x08\"\xec\x01\n\x0e\x41rchivedCharge\x12\r\n\x05payee\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\x12\x11\n\titem_type\x18\x03 \x01(\t\x12\x0e\n\x06served\x18\x04 \x01(\t\x12\x0f\n\x07\x61nswers\x18\x05 \x01(\x03\x12\x0c\n\x04paid\x18\x06 \x01(\x03\x12\x11\n\testimated\x18\x07 \x01(\x03\x12\x15\n\rprompt_tokens\x18\x08 \x01(\x03\x12\x19\n\x11\x63ompletion_tokens\x18\t \x01(\x03\x12\x0c\n\x04\x63ost\x18\n \x01(\x01\x12\x15\n\rcached_tokens\x18\x0b \x01(\x03\x12\x0f\n\x07longest\x18\x0c \x01(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,33 +38,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ARCHIVEDRUN_CUSTOMPROMPTSENTRY']._loaded_options = None
   _globals['_ARCHIVEDRUN_CUSTOMPROMPTSENTRY']._serialized_options = b'8\001'
   _globals['_ARCHIVEPART']._serialized_start=83
-  _globals['_ARCHIVEPART']._serialized_end=517
-  _globals['_ARCHIVEDRUN']._serialized_start=520
-  _globals['_ARCHIVEDRUN']._serialized_end=1049
-  _globals['_ARCHIVEDRUN_PROMPTSENTRY']._serialized_start=949
-  _globals['_ARCHIVEDRUN_PROMPTSENTRY']._serialized_end=995
-  _globals['_ARCHIVEDRUN_CUSTOMPROMPTSENTRY']._serialized_start=997
-  _globals['_ARCHIVEDRUN_CUSTOMPROMPTSENTRY']._serialized_end=1049
-  _globals['_ARCHIVEDPOSITION']._serialized_start=1051
-  _globals['_ARCHIVEDPOSITION']._serialized_end=1117
-  _globals['_ARCHIVEDROUND']._serialized_start=1119
-  _globals['_ARCHIVEDROUND']._serialized_end=1164
-  _globals['_ARCHIVEDMODEL']._serialized_start=1166
-  _globals['_ARCHIVEDMODEL']._serialized_end=1252
-  _globals['_ARCHIVEDGRADING']._serialized_start=1254
-  _globals['_ARCHIVEDGRADING']._serialized_end=1317
-  _globals['_ANSWERPLACE']._serialized_start=1319
-  _globals['_ANSWERPLACE']._serialized_end=1377
-  _globals['_ARCHIVEDREPLY']._serialized_start=1380
-  _globals['_ARCHIVEDREPLY']._serialized_end=1528
-  _globals['_ARCHIVEDEVENT']._serialized_start=1531
-  _globals['_ARCHIVEDEVENT']._serialized_end=1718
-  _globals['_ARCHIVEDVERDICT']._serialized_start=1721
-  _globals['_ARCHIVEDVERDICT']._serialized_end=1862
-  _globals['_ARCHIVEDOVERRIDE']._serialized_start=1864
-  _globals['_ARCHIVEDOVERRIDE']._serialized_end=1959
-  _globals['_ARCHIVEDLABEL']._serialized_start=1961
-  _globals['_ARCHIVEDLABEL']._serialized_end=2046
-  _globals['_ARCHIVEDCHARGE']._serialized_start=2049
-  _globals['_ARCHIVEDCHARGE']._serialized_end=2285
+  _globals['_ARCHIVEPART']._serialized_end=559
+  _globals['_ARCHIVEDRUN']._serialized_start=562
+  _globals['_ARCHIVEDRUN']._serialized_end=1091
+  _globals['_ARCHIVEDRUN_PROMPTSENTRY']._serialized_start=991
+  _globals['_ARCHIVEDRUN_PROMPTSENTRY']._serialized_end=1037
+  _globals['_ARCHIVEDRUN_CUSTOMPROMPTSENTRY']._serialized_start=1039
+  _globals['_ARCHIVEDRUN_CUSTOMPROMPTSENTRY']._serialized_end=1091
+  _globals['_ARCHIVEDPOSITION']._serialized_start=1093
+  _globals['_ARCHIVEDPOSITION']._serialized_end=1159
+  _globals['_ARCHIVEDROUND']._serialized_start=1161
+  _globals['_ARCHIVEDROUND']._serialized_end=1206
+  _globals['_ARCHIVEDMODEL']._serialized_start=1208
+  _globals['_ARCHIVEDMODEL']._serialized_end=1294
+  _globals['_ARCHIVEDGRADING']._serialized_start=1296
+  _globals['_ARCHIVEDGRADING']._serialized_end=1359
+  _globals['_ANSWERPLACE']._serialized_start=1361
+  _globals['_ANSWERPLACE']._serialized_end=1419
+  _globals['_ARCHIVEDREPLY']._serialized_start=1422
+  _globals['_ARCHIVEDREPLY']._serialized_end=1570
+  _globals['_ARCHIVEDEVENT']._serialized_start=1573
+  _globals['_ARCHIVEDEVENT']._serialized_end=1760
+  _globals['_ARCHIVEDVERDICT']._serialized_start=1763
+  _globals['_ARCHIVEDVERDICT']._serialized_end=1904
+  _globals['_ARCHIVEDOVERRIDE']._serialized_start=1906
+  _globals['_ARCHIVEDOVERRIDE']._serialized_end=2001
+  _globals['_ARCHIVEDLABEL']._serialized_start=2003
+  _globals['_ARCHIVEDLABEL']._serialized_end=2088
+  _globals['_ARCHIVEDCHARGE']._serialized_start=2091
+  _globals['_ARCHIVEDCHARGE']._serialized_end=2327
 # @@protoc_insertion_point(module_scope)

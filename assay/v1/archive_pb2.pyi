@@ -41,6 +41,7 @@ class ArchivePart(_message.Message):
     LAST_FIELD_NUMBER: _builtins.int
     POSITIONS_FIELD_NUMBER: _builtins.int
     ROUNDS_FIELD_NUMBER: _builtins.int
+    PICTURES_FIELD_NUMBER: _builtins.int
     last: _builtins.bool
     """Marks the last part, so that a torn archive does not pass for a smaller run."""
     @_builtins.property
@@ -77,6 +78,10 @@ class ArchivePart(_message.Message):
     def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___ArchivedRound]:
         """Oldest first, after all the positions."""
 
+    @_builtins.property
+    def pictures(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.PictureChunk]:
+        """From format 2. Each picture once, before the items. They follow the first part, whose examples may name them."""
+
     def __init__(
         self,
         *,
@@ -91,10 +96,11 @@ class ArchivePart(_message.Message):
         last: _builtins.bool = ...,
         positions: _abc.Iterable[Global___ArchivedPosition] | None = ...,
         rounds: _abc.Iterable[Global___ArchivedRound] | None = ...,
+        pictures: _abc.Iterable[_domain_pb2.PictureChunk] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["charges", b"charges", "draw", b"draw", "history", b"history", "items", b"items", "labels", b"labels", "last", b"last", "overrides", b"overrides", "positions", b"positions", "replies", b"replies", "rounds", b"rounds", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["charges", b"charges", "draw", b"draw", "history", b"history", "items", b"items", "labels", b"labels", "last", b"last", "overrides", b"overrides", "pictures", b"pictures", "positions", b"positions", "replies", b"replies", "rounds", b"rounds", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -533,28 +533,65 @@ Global___MessagePart: _TypeAlias = MessagePart  # noqa: Y015
 
 @_typing.final
 class PicturePart(_message.Message):
-    """A picture, named by the digest of its bytes. The bytes never travel on the bus."""
+    """A picture, named by the digest of its bytes. Work messages and events never hold the bytes."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DIGEST_FIELD_NUMBER: _builtins.int
     MEDIA_TYPE_FIELD_NUMBER: _builtins.int
+    WIDTH_FIELD_NUMBER: _builtins.int
+    HEIGHT_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
     digest: _builtins.str
+    """SHA-256, in lower-case hex. The server works out the other fields from the bytes."""
     media_type: _builtins.str
     """Such as image/png."""
+    width: _builtins.int
+    """In pixels."""
+    height: _builtins.int
+    size: _builtins.int
+    """In bytes."""
     def __init__(
         self,
         *,
         digest: _builtins.str = ...,
         media_type: _builtins.str = ...,
+        width: _builtins.int = ...,
+        height: _builtins.int = ...,
+        size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "media_type", b"media_type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "height", b"height", "media_type", b"media_type", "size", b"size", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PicturePart: _TypeAlias = PicturePart  # noqa: Y015
+
+@_typing.final
+class PictureChunk(_message.Message):
+    """Some of a picture's bytes. A picture's chunks follow each other, in order."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    MORE_FIELD_NUMBER: _builtins.int
+    data: _builtins.bytes
+    more: _builtins.bool
+    """The next chunk goes on with this picture."""
+    def __init__(
+        self,
+        *,
+        data: _builtins.bytes = ...,
+        more: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "more", b"more"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PictureChunk: _TypeAlias = PictureChunk  # noqa: Y015
 
 @_typing.final
 class ToolCallPart(_message.Message):
@@ -846,6 +883,7 @@ class Judge(_message.Message):
     PROMPTS_FIELD_NUMBER: _builtins.int
     PLUGIN_FIELD_NUMBER: _builtins.int
     KIND_VERSIONS_FIELD_NUMBER: _builtins.int
+    SEES_PICTURES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name as the user typed it."""
     kind: _builtins.str
@@ -858,6 +896,8 @@ class Judge(_message.Message):
     """The judge gets every reply, even those that rules could settle."""
     tolerance: _builtins.float
     """The relative difference within which two numbers are equal. Absent for the verifier's default."""
+    sees_pictures: _builtins.bool
+    """Its models are sent the items' pictures."""
     @_builtins.property
     def endpoints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Endpoint]:
         """The chat model that grades, or the members of a panel."""
@@ -892,10 +932,11 @@ class Judge(_message.Message):
         prompts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         plugin: Global___Plugin | None = ...,
         kind_versions: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        sees_pictures: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance", "plugin", b"plugin", "semantic", b"semantic", "tolerance", b"tolerance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance", "endpoints", b"endpoints", "kind", b"kind", "kind_versions", b"kind_versions", "name", b"name", "plugin", b"plugin", "policy", b"policy", "prompts", b"prompts", "rules_version", b"rules_version", "semantic", b"semantic", "skip_rules", b"skip_rules", "tolerance", b"tolerance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance", "endpoints", b"endpoints", "kind", b"kind", "kind_versions", b"kind_versions", "name", b"name", "plugin", b"plugin", "policy", b"policy", "prompts", b"prompts", "rules_version", b"rules_version", "sees_pictures", b"sees_pictures", "semantic", b"semantic", "skip_rules", b"skip_rules", "tolerance", b"tolerance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__tolerance: _TypeAlias = _typing.Literal["tolerance"]  # noqa: Y015
     _WhichOneofArgType__tolerance: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance"]  # noqa: Y015

@@ -514,22 +514,28 @@ class SubmitRunRequest(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     ITEMS_FIELD_NUMBER: _builtins.int
     REPLIES_FIELD_NUMBER: _builtins.int
+    PICTURES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def settings(self) -> Global___RunSettings: ...
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Item]: ...
     @_builtins.property
     def replies(self) -> _containers.RepeatedCompositeFieldContainer[Global___GivenReply]: ...
+    @_builtins.property
+    def pictures(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.PictureChunk]:
+        """Each picture once, no later than the first item that names it. Those of `settings.examples` may come in any part."""
+
     def __init__(
         self,
         *,
         settings: Global___RunSettings | None = ...,
         items: _abc.Iterable[_domain_pb2.Item] | None = ...,
         replies: _abc.Iterable[Global___GivenReply] | None = ...,
+        pictures: _abc.Iterable[_domain_pb2.PictureChunk] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "replies", b"replies", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "pictures", b"pictures", "replies", b"replies", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

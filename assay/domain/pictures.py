@@ -1,0 +1,58 @@
+"""Pictures, which items and messages name by the digest of their bytes."""
+
+import warnings
+from collections.abc import Iterable
+from hashlib import sha256
+from io import BytesIO
+from threading import Lock
+
+from assay.domain.json_values import RowError
+from assay.domain.limits import MB, PICTURE_BYTES, PICTURE_PIXELS
+from assay.v1.domain_pb2 import ChatMessage, Item, PicturePart
+
+# What providers take and browsers draw. SVG can hold scripts.
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
+TOO_LARGE = f"the picture is larger than {PICTURE_BYTES // MB} MB. Save a smaller copy."
+_TOO_MANY_PIXELS = f"the picture has more than {PICTURE_PIXELS // 10**6} million pixels. Scale it down."
+# One at a time: a decoded picture can take 200 MB, and the warning filters are the whole process's.
+_DECODING = Lock()
+
+
+def picture_digest(data: bytes) -> str:
+    """SHA-256, in hex."""
+    return sha256(data).hexdigest()
+
+
+def checked_picture(data: bytes) -> PicturePart:
+    """Raises `RowError` unless the bytes are a whole picture within the limits."""
+    from PIL import Image, UnidentifiedImageError
+
+    if len(data) > PICTURE_BYTES:
+        raise RowError(TOO_LARGE)
+    try:
+        with _DECODING, warnings.catch_warnings(action="ignore"), Image.open(BytesIO(data), formats=_FORMATS) as image:
+            width, height = image.size
+            # MPO is a camera's JPEG with further frames.
+            name = "jpeg" if image.format == "MPO" else str(image.format).lower()
+            if width * height <= PICTURE_PIXELS:
+                image.draft(None, (1, 1))  # A JPEG is then decoded at an eighth of its size.
+                image.load()
+    except UnidentifiedImageError:
+        raise RowError("the picture is not a PNG, JPEG, GIF or WebP image. Save it as one of those.") from None
+    except Image.DecompressionBombError:
+        raise RowError(_TOO_MANY_PIXELS) from None
+    except Exception:  # Pillow's decoders raise errors of many classes.
+        raise RowError("the picture is damaged or cut short. Save it again.") from None
+    if width * height > PICTURE_PIXELS:
+        raise RowError(_TOO_MANY_PIXELS)
+    digest = picture_digest(data)
+    return PicturePart(digest=digest, media_type=f"image/{name}", width=width, height=height, size=len(data))
+
+
+def pictures_in(messages: Iterable[ChatMessage]) -> list[PicturePart]:
+    return [part.picture for message in messages for part in message.parts[:] if part.HasField("picture")]
+
+
+def pictures_of(item: Item) -> list[PicturePart]:
+    """Its own, then those of its conversation."""
+    return item.pictures[:] + pictures_in(item.messages[:])

@@ -252,6 +252,7 @@ class Endpoint(_message.Message):
     API_FIELD_NUMBER: _builtins.int
     API_VERSION_FIELD_NUMBER: _builtins.int
     OPTIONS_JSON_FIELD_NUMBER: _builtins.int
+    API_FROM_PRESET_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name as the user typed it."""
     provider: _builtins.str
@@ -282,6 +283,8 @@ class Endpoint(_message.Message):
     """The version of the package that has the target. Empty for a built-in one."""
     options_json: _builtins.str
     """The target's own settings, as a JSON object with sorted keys. Empty when it has none."""
+    api_from_preset: _builtins.bool
+    """The provider's preset chose `api`. The model and its settings are the same over either, so it is in no digest."""
     @_builtins.property
     def prices(self) -> Global___TokenPrices:
         """Absent when unknown, which is not the same as free. Neither this nor `groups` changes what the model says."""
@@ -312,10 +315,11 @@ class Endpoint(_message.Message):
         api: _builtins.str = ...,
         api_version: _builtins.str = ...,
         options_json: _builtins.str = ...,
+        api_from_preset: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["prices", b"prices"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api", b"api", "api_key_env", b"api_key_env", "api_version", b"api_version", "base_url", b"base_url", "body_json", b"body_json", "concurrency", b"concurrency", "groups", b"groups", "model", b"model", "name", b"name", "options_json", b"options_json", "prices", b"prices", "provider", b"provider", "ramp", b"ramp", "requests_per_minute", b"requests_per_minute", "simulated", b"simulated", "stream", b"stream", "system_prompt", b"system_prompt", "timeout", b"timeout", "tokens_per_minute", b"tokens_per_minute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api", b"api", "api_from_preset", b"api_from_preset", "api_key_env", b"api_key_env", "api_version", b"api_version", "base_url", b"base_url", "body_json", b"body_json", "concurrency", b"concurrency", "groups", b"groups", "model", b"model", "name", b"name", "options_json", b"options_json", "prices", b"prices", "provider", b"provider", "ramp", b"ramp", "requests_per_minute", b"requests_per_minute", "simulated", b"simulated", "stream", b"stream", "system_prompt", b"system_prompt", "timeout", b"timeout", "tokens_per_minute", b"tokens_per_minute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -602,21 +606,27 @@ class ToolCallPart(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     ARGUMENTS_FIELD_NUMBER: _builtins.int
+    PROVIDER_JSON_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Pairs the call with its result."""
     name: _builtins.str
     arguments: _builtins.str
     """As the model wrote them, which may not be JSON."""
+    provider_json: _builtins.str
+    """On a turn's first call: the turn as a thinking model's provider wants it sent back with the results. Only the
+    target that wrote it reads it.
+    """
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         name: _builtins.str = ...,
         arguments: _builtins.str = ...,
+        provider_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "id", b"id", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "id", b"id", "name", b"name", "provider_json", b"provider_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

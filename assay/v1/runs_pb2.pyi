@@ -310,6 +310,7 @@ class JudgeChoice(_message.Message):
     API_KEY_ENV_FIELD_NUMBER: _builtins.int
     CONCURRENCY_FIELD_NUMBER: _builtins.int
     SKIP_RULES_FIELD_NUMBER: _builtins.int
+    API_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A built-in judge or a model. Empty keeps an existing run's primary judge, and otherwise means the
     configuration's `default_judge`, or `rules`.
@@ -322,6 +323,8 @@ class JudgeChoice(_message.Message):
     concurrency: _builtins.int
     skip_rules: _builtins.bool
     """Sends the judge every reply, even those that rules could settle."""
+    api: _builtins.str
+    """As in `RunSettings`."""
     def __init__(
         self,
         *,
@@ -331,10 +334,11 @@ class JudgeChoice(_message.Message):
         api_key_env: _builtins.str = ...,
         concurrency: _builtins.int = ...,
         skip_rules: _builtins.bool = ...,
+        api: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key_env", b"api_key_env", "base_url", b"base_url", "concurrency", b"concurrency", "name", b"name", "policy", b"policy", "skip_rules", b"skip_rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "concurrency", b"concurrency", "name", b"name", "policy", b"policy", "skip_rules", b"skip_rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -385,6 +389,7 @@ class RunSettings(_message.Message):
     DRY_RUN_FIELD_NUMBER: _builtins.int
     SAMPLING_FIELD_NUMBER: _builtins.int
     REUSE_FIELD_NUMBER: _builtins.int
+    API_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     base_url: _builtins.str
     """Where models with bare names are served. A shared server refuses it."""
@@ -409,6 +414,8 @@ class RunSettings(_message.Message):
     """Stores nothing and calls nothing, and answers with `Run.estimate`."""
     reuse: _builtins.bool
     """Copies the replies that the team's other runs hold to identical requests, in place of asking."""
+    api: _builtins.str
+    """How models that are not aliases are asked: chat, responses or anthropic. Empty leaves it to the provider's preset."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """`@GROUP` stands for a group's models. Empty when the replies come with the items."""
@@ -449,10 +456,11 @@ class RunSettings(_message.Message):
         dry_run: _builtins.bool = ...,
         sampling: _domain_pb2.Sampling | None = ...,
         reuse: _builtins.bool = ...,
+        api: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015

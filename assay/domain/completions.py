@@ -13,6 +13,7 @@ ONLY_REASONING = msg(
     "The whole reply is in the reasoning field, and it was not cut off. The server's reasoning parser "
     "probably does not suit the model: change or remove it (in vLLM, --reasoning-parser), then ask again."
 )
+_HEADING = "Tool calls:\n"
 
 
 class ToolCall(NamedTuple):
@@ -51,8 +52,14 @@ def with_calls(text: str, calls: Sequence[ToolCall]) -> str:
     if not text.strip():
         return listed
     # Some servers also leave the call in the text. With no words between the two, it would count as made twice.
-    heading = "Tool calls:\n" if any(call.name in text for call in calls) else ""
+    heading = _HEADING if any(call.name in text for call in calls) else ""
     return f"{text}\n\n{heading}{listed}"
+
+
+def words_of(reply: Reply) -> str:
+    """The reply's text without the `tool_calls` that it ends with."""
+    listed = with_calls("", [ToolCall(call.name, call.arguments) for call in reply.tool_calls])
+    return reply.text.removesuffix(listed).removesuffix(_HEADING).removesuffix("\n\n") if listed else reply.text
 
 
 def is_json(text: str) -> bool:

@@ -11,15 +11,18 @@ from assay.messages.wire import encoded
 from assay.targets.base import Attempt
 from assay.targets.chat_replies import ChatReader
 from assay.targets.faults import Fault, FaultKind
+from assay.targets.native_tools import NO_PARAMETERS, ToolNames
 from assay.targets.transport import HttpTarget
 from assay.targets.trimming import TrimCheck
-from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, ToolSpec
 
 _REJECTIONS = (FaultKind.PARAMETERS, FaultKind.REJECTED, FaultKind.FORBIDDEN)
 _STREAM = re.compile(r"\bstream", re.IGNORECASE)
 
 
 class ChatTarget(HttpTarget):
+    takes_tools = True
+
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint.base_url.rstrip("/") + "/chat/completions")
         self._provider, self._trim_check = endpoint.provider, TrimCheck()
@@ -29,14 +32,16 @@ class ChatTarget(HttpTarget):
         self._streamed_opening = _opening(streamed) if endpoint.stream and "stream" not in body else b""
 
     async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | Fault:
-        turns = orjson.dumps([turn for message in messages for turn in _turns(message)])
+        names = ToolNames(attempt.context.tools)
+        ending = _ending(attempt.context.tools, names)
+        turns = orjson.dumps([turn for message in messages for turn in _turns(message, names)])
         self._trim_check.note(turns)
-        reader, opening = ChatReader(self._provider), self._streamed_opening
-        outcome = await self.post((opening or self._opening) + turns + b"}", reader, attempt)
+        reader, opening = ChatReader(self._provider, names), self._streamed_opening
+        outcome = await self.post((opening or self._opening) + turns + ending, reader, attempt)
         if opening and isinstance(outcome, Fault) and outcome.kind in _REJECTIONS and _STREAM.search(outcome.detail):
             # Nobody asked for the stream, and OpenAI streams some models only to verified organisations.
-            reader, self._streamed_opening = ChatReader(self._provider), b""
-            outcome = await self.post(self._opening + turns + b"}", reader, attempt)
+            reader, self._streamed_opening = ChatReader(self._provider, names), b""
+            outcome = await self.post(self._opening + turns + ending, reader, attempt)
         answered = isinstance(outcome, Reply) and not outcome.refused
         if answered and (problem := self._trim_check.problem(turns, messages, reader.usage, ollama=reader.from_ollama)):
             # The usage stays, since the call is billed.
@@ -50,7 +55,22 @@ def _opening(settings: dict[str, Any]) -> bytes:
     return json.dumps(settings)[:-1].encode() + b',"messages":'
 
 
-def _turns(message: ChatMessage) -> list[dict[str, Any]]:
+def _ending(tools: Sequence[ToolSpec], names: ToolNames) -> bytes:
+    """A request after its messages."""
+    if not tools:
+        return b"}"
+    functions = [
+        {
+            "name": names.sent(tool.name),
+            "description": tool.description,
+            "parameters": orjson.Fragment(tool.parameters_json or NO_PARAMETERS),
+        }
+        for tool in tools
+    ]
+    return b',"tools":' + orjson.dumps([{"type": "function", "function": one} for one in functions]) + b"}"
+
+
+def _turns(message: ChatMessage, names: ToolNames) -> list[dict[str, Any]]:
     """This API takes each tool result as a message of its own, straight after the calls."""
     if not message.parts:
         return [{"role": message.role, "content": message.content}]
@@ -62,7 +82,7 @@ def _turns(message: ChatMessage) -> list[dict[str, Any]]:
         if part.HasField("tool_result"):
             turns.append({"role": "tool", "tool_call_id": part.tool_result.call_id, "content": part.tool_result.text})
         elif part.HasField("tool_call"):
-            function = {"name": part.tool_call.name, "arguments": part.tool_call.arguments}
+            function = {"name": names.sent(part.tool_call.name), "arguments": part.tool_call.arguments}
             calls.append({"id": part.tool_call.id, "type": "function", "function": function})
         else:
             texts.append(part.text)

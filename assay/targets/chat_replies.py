@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from assay.domain.completions import ToolCall, fail_if_only_reasoning, is_json, tool_call_of, with_calls
+from assay.domain.completions import ToolCall, fail_if_only_reasoning, is_json, tool_call_of
 from assay.targets.base import MAX_TEXT_BYTES
 from assay.targets.body import TOO_LARGE, BodyReader, utf8
 from assay.targets.faults import Fault, FaultKind
+from assay.targets.native_tools import ToolNames
 from assay.targets.provider_errors import diagnose, meaning_of
 from assay.v1.domain_pb2 import Reply
 
@@ -27,8 +28,9 @@ class _PartialCall:
 
 
 class ChatReader(BodyReader):
-    def __init__(self, provider: str) -> None:
+    def __init__(self, provider: str, names: ToolNames | None = None) -> None:
         super().__init__(provider)
+        self._names = names or ToolNames()
         self.usage: dict[str, Any] = {}
         self.from_ollama = provider == "ollama"
         self._refusal: list[str] = []
@@ -60,10 +62,12 @@ class ChatReader(BodyReader):
             return Fault(FaultKind.TRANSIENT, "the stream ended without a finish reason")
         if not self._has_message and meaning is None:
             return Fault(FaultKind.TRANSIENT, "the response holds no message")
-        calls = [ToolCall(call.name, "".join(call.arguments)) for call in self._calls]
-        text, reasoning = utf8(with_calls("".join(self.text or self._refusal), calls)), utf8(*self.reasoning)
-        if len(text) + len(reasoning) > MAX_TEXT_BYTES:
+        made = [(call.id, ToolCall(call.name, "".join(call.arguments))) for call in self._calls]
+        written, calls = self._names.read("".join(self.text or self._refusal), made)
+        text, reasoning = utf8(written), utf8(*self.reasoning)
+        if len(text) + len(reasoning) + sum(call.ByteSize() for call in calls) > MAX_TEXT_BYTES:
             return TOO_LARGE
+        reply.tool_calls.extend(calls)
         reply.text, reply.reasoning = text.decode(), reasoning.decode()
         reply.cut_off = meaning == "cut_off"
         reply.refused = meaning == "refused" or bool(self._refusal)
@@ -121,6 +125,7 @@ class ChatReader(BodyReader):
         if call is None or not self.streamed or call.is_followed_by(piece, entry.get("id")):
             call = self._call_at[index] = _PartialCall(entry.get("id"))
             self._calls.append(call)
+        call.id = call.id or entry.get("id")
         # Some servers repeat the name in every piece.
         if piece.name != call.name:
             call.name += piece.name

@@ -694,9 +694,12 @@ class RequestContext(_message.Message):
     LATER_TURNS_FIELD_NUMBER: _builtins.int
     ITEM_ID_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
+    BEYOND_QUESTION_FIELD_NUMBER: _builtins.int
     item_id: _builtins.str
     """For a target that is sent the item itself."""
     question: _builtins.str
+    beyond_question: _builtins.str
+    """What the item cannot be answered without, and `question` does not hold, such as "options"."""
     @_builtins.property
     def tools(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToolSpec]: ...
     @_builtins.property
@@ -710,10 +713,11 @@ class RequestContext(_message.Message):
         later_turns: _abc.Iterable[Global___ChatMessage] | None = ...,
         item_id: _builtins.str = ...,
         question: _builtins.str = ...,
+        beyond_question: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_id", b"item_id", "later_turns", b"later_turns", "question", b"question", "tools", b"tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["beyond_question", b"beyond_question", "item_id", b"item_id", "later_turns", b"later_turns", "question", b"question", "tools", b"tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -744,6 +748,7 @@ class Reply(_message.Message):
     CACHED_TOKENS_FIELD_NUMBER: _builtins.int
     TOOL_CALLS_FIELD_NUMBER: _builtins.int
     CONVERSATION_FIELD_NUMBER: _builtins.int
+    TRACEBACK_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     reasoning: _builtins.str
@@ -775,6 +780,8 @@ class Reply(_message.Message):
     """The program whose verdict `label` is, such as "Inspect AI". Empty for a person's label."""
     cached_tokens: _builtins.int
     """How many of `prompt_tokens` the provider had cached."""
+    traceback: _builtins.str
+    """Where a Python function raised the exception in `error`."""
     @_builtins.property
     def tool_calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToolCallPart]:
         """The calls that it made through the provider's function calling. `text` ends with them too, as JSON."""
@@ -807,11 +814,12 @@ class Reply(_message.Message):
         cached_tokens: _builtins.int = ...,
         tool_calls: _abc.Iterable[Global___ToolCallPart] | None = ...,
         conversation: _abc.Iterable[Global___ChatMessage] | None = ...,
+        traceback: _builtins.str = ...,
         translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "latency", b"latency", "prompt_tokens", b"prompt_tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "conversation", b"conversation", "cost", b"cost", "cut_off", b"cut_off", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text", "tool_calls", b"tool_calls", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "conversation", b"conversation", "cost", b"cost", "cut_off", b"cut_off", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text", "tool_calls", b"tool_calls", "traceback", b"traceback", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__completion_tokens: _TypeAlias = _typing.Literal["completion_tokens"]  # noqa: Y015
     _WhichOneofArgType__completion_tokens: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens"]  # noqa: Y015

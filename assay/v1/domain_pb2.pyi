@@ -370,6 +370,7 @@ class Asking(_message.Message):
     SAMPLING_FIELD_NUMBER: _builtins.int
     VERSIONS_FIELD_NUMBER: _builtins.int
     REUSE_FIELD_NUMBER: _builtins.int
+    EPISODES_FIELD_NUMBER: _builtins.int
     repeats: _builtins.int
     """How often each model answers each item. 0 means once."""
     shots: _builtins.int
@@ -394,6 +395,10 @@ class Asking(_message.Message):
     def versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The versions of Assay that took the run's submissions, oldest first."""
 
+    @_builtins.property
+    def episodes(self) -> Global___EpisodeSettings:
+        """Absent while the run has asked no episode."""
+
     def __init__(
         self,
         *,
@@ -406,10 +411,11 @@ class Asking(_message.Message):
         sampling: Global___Sampling | None = ...,
         versions: _abc.Iterable[_builtins.str] | None = ...,
         reuse: _builtins.bool = ...,
+        episodes: Global___EpisodeSettings | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "episodes", b"episodes", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "examples", b"examples", "fresh", b"fresh", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
@@ -421,6 +427,130 @@ class Asking(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shuffle_seed) -> _WhichOneofReturnType__shuffle_seed | None: ...
 
 Global___Asking: _TypeAlias = Asking  # noqa: Y015
+
+@_typing.final
+class EpisodeSettings(_message.Message):
+    """How a run's episodes are played."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class VersionsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    LIMITS_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
+    VERSIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def limits(self) -> Global___EpisodeLimits: ...
+    @_builtins.property
+    def user(self) -> Global___Endpoint:
+        """The model that plays the user."""
+
+    @_builtins.property
+    def versions(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """For each environment, the version of its package."""
+
+    def __init__(
+        self,
+        *,
+        limits: Global___EpisodeLimits | None = ...,
+        user: Global___Endpoint | None = ...,
+        versions: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "user", b"user"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "user", b"user", "versions", b"versions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EpisodeSettings: _TypeAlias = EpisodeSettings  # noqa: Y015
+
+@_typing.final
+class EpisodeLimits(_message.Message):
+    """What the evaluated model may use in one episode. An episode that reaches a limit is scored as it stands."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STEPS_FIELD_NUMBER: _builtins.int
+    TOKENS_FIELD_NUMBER: _builtins.int
+    BUDGET_FIELD_NUMBER: _builtins.int
+    steps: _builtins.int
+    """Calls to the model."""
+    tokens: _builtins.int
+    """Of prompts and replies, over all the calls."""
+    budget: _builtins.float
+    """In the currency of the prices. 0 means no limit."""
+    def __init__(
+        self,
+        *,
+        steps: _builtins.int = ...,
+        tokens: _builtins.int = ...,
+        budget: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "steps", b"steps", "tokens", b"tokens"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EpisodeLimits: _TypeAlias = EpisodeLimits  # noqa: Y015
+
+@_typing.final
+class Episode(_message.Message):
+    """Everything that decides how one item is played, beside the model and its opening messages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENVIRONMENT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    TASK_JSON_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
+    USER_INSTRUCTIONS_FIELD_NUMBER: _builtins.int
+    USER_DIGEST_FIELD_NUMBER: _builtins.int
+    environment: _builtins.str
+    """Its name in the entry-point group `assay.environments`, and the version of its package."""
+    version: _builtins.str
+    task_json: _builtins.str
+    """A JSON object."""
+    user_instructions: _builtins.str
+    """What the model that plays the user is told, and a digest of its settings. Empty where nobody does."""
+    user_digest: _builtins.str
+    @_builtins.property
+    def limits(self) -> Global___EpisodeLimits: ...
+    def __init__(
+        self,
+        *,
+        environment: _builtins.str = ...,
+        version: _builtins.str = ...,
+        task_json: _builtins.str = ...,
+        limits: Global___EpisodeLimits | None = ...,
+        user_instructions: _builtins.str = ...,
+        user_digest: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["environment", b"environment", "limits", b"limits", "task_json", b"task_json", "user_digest", b"user_digest", "user_instructions", b"user_instructions", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Episode: _TypeAlias = Episode  # noqa: Y015
 
 @_typing.final
 class Sampling(_message.Message):
@@ -695,6 +825,7 @@ class RequestContext(_message.Message):
     ITEM_ID_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
     BEYOND_QUESTION_FIELD_NUMBER: _builtins.int
+    EPISODE_FIELD_NUMBER: _builtins.int
     item_id: _builtins.str
     """For a target that is sent the item itself."""
     question: _builtins.str
@@ -706,6 +837,8 @@ class RequestContext(_message.Message):
     def later_turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatMessage]:
         """The user's further turns, each sent after the model's reply to the one before."""
 
+    @_builtins.property
+    def episode(self) -> Global___Episode: ...
     def __init__(
         self,
         *,
@@ -714,10 +847,11 @@ class RequestContext(_message.Message):
         item_id: _builtins.str = ...,
         question: _builtins.str = ...,
         beyond_question: _builtins.str = ...,
+        episode: Global___Episode | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["episode", b"episode"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["beyond_question", b"beyond_question", "item_id", b"item_id", "later_turns", b"later_turns", "question", b"question", "tools", b"tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["beyond_question", b"beyond_question", "episode", b"episode", "item_id", b"item_id", "later_turns", b"later_turns", "question", b"question", "tools", b"tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -749,6 +883,8 @@ class Reply(_message.Message):
     TOOL_CALLS_FIELD_NUMBER: _builtins.int
     CONVERSATION_FIELD_NUMBER: _builtins.int
     TRACEBACK_FIELD_NUMBER: _builtins.int
+    EPISODE_SCORE_FIELD_NUMBER: _builtins.int
+    EPISODE_LIMIT_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     reasoning: _builtins.str
@@ -782,6 +918,10 @@ class Reply(_message.Message):
     """How many of `prompt_tokens` the provider had cached."""
     traceback: _builtins.str
     """Where a Python function raised the exception in `error`."""
+    episode_score: _builtins.float
+    """Of an episode that reached its end: the environment's score, from 0 to 1."""
+    episode_limit: _builtins.str
+    """The limit that ended the episode, if one did: steps, tokens or budget."""
     @_builtins.property
     def tool_calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToolCallPart]:
         """The calls that it made through the provider's function calling. `text` ends with them too, as JSON."""
@@ -815,11 +955,13 @@ class Reply(_message.Message):
         tool_calls: _abc.Iterable[Global___ToolCallPart] | None = ...,
         conversation: _abc.Iterable[Global___ChatMessage] | None = ...,
         traceback: _builtins.str = ...,
+        episode_score: _builtins.float | None = ...,
+        episode_limit: _builtins.str = ...,
         translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "latency", b"latency", "prompt_tokens", b"prompt_tokens"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_episode_score", b"_episode_score", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "episode_score", b"episode_score", "latency", b"latency", "prompt_tokens", b"prompt_tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "conversation", b"conversation", "cost", b"cost", "cut_off", b"cut_off", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text", "tool_calls", b"tool_calls", "traceback", b"traceback", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_episode_score", b"_episode_score", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "conversation", b"conversation", "cost", b"cost", "cut_off", b"cut_off", "episode_limit", b"episode_limit", "episode_score", b"episode_score", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text", "tool_calls", b"tool_calls", "traceback", b"traceback", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__completion_tokens: _TypeAlias = _typing.Literal["completion_tokens"]  # noqa: Y015
     _WhichOneofArgType__completion_tokens: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens"]  # noqa: Y015
@@ -827,6 +969,8 @@ class Reply(_message.Message):
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
     _WhichOneofReturnType__cost: _TypeAlias = _typing.Literal["cost"]  # noqa: Y015
     _WhichOneofArgType__cost: _TypeAlias = _typing.Literal["_cost", b"_cost"]  # noqa: Y015
+    _WhichOneofReturnType__episode_score: _TypeAlias = _typing.Literal["episode_score"]  # noqa: Y015
+    _WhichOneofArgType__episode_score: _TypeAlias = _typing.Literal["_episode_score", b"_episode_score"]  # noqa: Y015
     _WhichOneofReturnType__latency: _TypeAlias = _typing.Literal["latency"]  # noqa: Y015
     _WhichOneofArgType__latency: _TypeAlias = _typing.Literal["_latency", b"_latency"]  # noqa: Y015
     _WhichOneofReturnType__prompt_tokens: _TypeAlias = _typing.Literal["prompt_tokens"]  # noqa: Y015
@@ -837,6 +981,8 @@ class Reply(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cost) -> _WhichOneofReturnType__cost | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__episode_score) -> _WhichOneofReturnType__episode_score | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__latency) -> _WhichOneofReturnType__latency | None: ...
     @_typing.overload

@@ -390,6 +390,10 @@ class RunSettings(_message.Message):
     SAMPLING_FIELD_NUMBER: _builtins.int
     REUSE_FIELD_NUMBER: _builtins.int
     API_FIELD_NUMBER: _builtins.int
+    USER_MODEL_FIELD_NUMBER: _builtins.int
+    EPISODE_STEPS_FIELD_NUMBER: _builtins.int
+    EPISODE_TOKENS_FIELD_NUMBER: _builtins.int
+    EPISODE_BUDGET_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     base_url: _builtins.str
     """Where models with bare names are served. A shared server refuses it."""
@@ -416,6 +420,12 @@ class RunSettings(_message.Message):
     """Copies the replies that the team's other runs hold to identical requests, in place of asking."""
     api: _builtins.str
     """How models that are not aliases are asked: chat, responses or anthropic. Empty leaves it to the provider's preset."""
+    user_model: _builtins.str
+    """The model that plays the user in episodes. It is named as those in `models` are."""
+    episode_steps: _builtins.int
+    """As in `EpisodeLimits`. 0 means the default: 30 steps, a million tokens, and no limit in money."""
+    episode_tokens: _builtins.int
+    episode_budget: _builtins.float
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """`@GROUP` stands for a group's models. Empty when the replies come with the items."""
@@ -457,10 +467,14 @@ class RunSettings(_message.Message):
         sampling: _domain_pb2.Sampling | None = ...,
         reuse: _builtins.bool = ...,
         api: _builtins.str = ...,
+        user_model: _builtins.str = ...,
+        episode_steps: _builtins.int = ...,
+        episode_tokens: _builtins.int = ...,
+        episode_budget: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015

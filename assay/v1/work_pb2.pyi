@@ -85,6 +85,7 @@ class QueryPlanned(_message.Message):
     PROVEN_FIELD_NUMBER: _builtins.int
     BUDGETED_FIELD_NUMBER: _builtins.int
     CONTEXT_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
     item_id: _builtins.str
     proven: _builtins.bool
     """The model has answered in this submission, so even a new worker waits out an outage of its endpoint."""
@@ -98,6 +99,10 @@ class QueryPlanned(_message.Message):
     def messages(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.ChatMessage]: ...
     @_builtins.property
     def context(self) -> _domain_pb2.RequestContext: ...
+    @_builtins.property
+    def user(self) -> _domain_pb2.Endpoint:
+        """The model that plays the user in an episode."""
+
     def __init__(
         self,
         *,
@@ -108,10 +113,11 @@ class QueryPlanned(_message.Message):
         proven: _builtins.bool = ...,
         budgeted: _builtins.bool = ...,
         context: _domain_pb2.RequestContext | None = ...,
+        user: _domain_pb2.Endpoint | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "context", b"context", "endpoint", b"endpoint"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "context", b"context", "endpoint", b"endpoint", "user", b"user"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "budgeted", b"budgeted", "context", b"context", "endpoint", b"endpoint", "item_id", b"item_id", "messages", b"messages", "proven", b"proven"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "budgeted", b"budgeted", "context", b"context", "endpoint", b"endpoint", "item_id", b"item_id", "messages", b"messages", "proven", b"proven", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -422,6 +428,7 @@ class MeterReading(_message.Message):
     REQUEST_BYTES_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
     LIKELY_TOKENS_FIELD_NUMBER: _builtins.int
+    OF_USER_FIELD_NUMBER: _builtins.int
     worker: _builtins.str
     """Together they name the meter."""
     meter: _builtins.int
@@ -440,6 +447,8 @@ class MeterReading(_message.Message):
     """
     likely_tokens: _builtins.int
     """How long the reply to the attempt in flight is likely to be, going by how long it has taken so far."""
+    of_user: _builtins.bool
+    """The calls are to the model that plays the user."""
     @_builtins.property
     def used(self) -> Global___Usage:
         """By the attempts that have ended."""
@@ -458,10 +467,11 @@ class MeterReading(_message.Message):
         request_bytes: _builtins.int = ...,
         state: _builtins.str = ...,
         likely_tokens: _builtins.int = ...,
+        of_user: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_grading", b"_grading", "grading", b"grading", "used", b"used"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grading", b"_grading", "attempt", b"attempt", "endpoint", b"endpoint", "grading", b"grading", "item_type", b"item_type", "likely_tokens", b"likely_tokens", "meter", b"meter", "request_bytes", b"request_bytes", "slot", b"slot", "state", b"state", "used", b"used", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grading", b"_grading", "attempt", b"attempt", "endpoint", b"endpoint", "grading", b"grading", "item_type", b"item_type", "likely_tokens", b"likely_tokens", "meter", b"meter", "of_user", b"of_user", "request_bytes", b"request_bytes", "slot", b"slot", "state", b"state", "used", b"used", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grading: _TypeAlias = _typing.Literal["grading"]  # noqa: Y015
     _WhichOneofArgType__grading: _TypeAlias = _typing.Literal["_grading", b"_grading"]  # noqa: Y015

@@ -167,6 +167,7 @@ class ListAnswersRequest(_message.Message):
     SKIP_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
     WITH_TRANSLATABLE_FIELD_NUMBER: _builtins.int
+    WITH_MESSAGES_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     """Empty means the primary grading."""
@@ -182,6 +183,8 @@ class ListAnswersRequest(_message.Message):
     """
     with_translatable: _builtins.bool
     """Whether to fill the response's `translatable`."""
+    with_messages: _builtins.bool
+    """Gives each answer its `messages`."""
     @_builtins.property
     def filter(self) -> Global___AnswerFilter: ...
     def __init__(
@@ -195,10 +198,11 @@ class ListAnswersRequest(_message.Message):
         skip: _builtins.int = ...,
         brief: _builtins.bool = ...,
         with_translatable: _builtins.bool = ...,
+        with_messages: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "filter", b"filter", "grading", b"grading", "page_size", b"page_size", "page_token", b"page_token", "run", b"run", "skip", b"skip", "with_translatable", b"with_translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "filter", b"filter", "grading", b"grading", "page_size", b"page_size", "page_token", b"page_token", "run", b"run", "skip", b"skip", "with_messages", b"with_messages", "with_translatable", b"with_translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -89,6 +89,7 @@ class Item(_message.Message):
     MESSAGES_FIELD_NUMBER: _builtins.int
     TURNS_FIELD_NUMBER: _builtins.int
     PICTURES_FIELD_NUMBER: _builtins.int
+    AFTER_QUESTION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As in the file, prefixed with the file's name only where ids of several files clash."""
     key: _builtins.str
@@ -145,6 +146,10 @@ class Item(_message.Message):
     def pictures(self) -> _containers.RepeatedCompositeFieldContainer[Global___PicturePart]:
         """`<image 1>` in the question, an option or a turn places the first. Those not placed come before the question."""
 
+    @_builtins.property
+    def after_question(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatMessage]:
+        """The tool calls already made for `question`, and their results. The model goes on from the last."""
+
     def __init__(
         self,
         *,
@@ -169,10 +174,11 @@ class Item(_message.Message):
         messages: _abc.Iterable[Global___ChatMessage] | None = ...,
         turns: _abc.Iterable[_builtins.str] | None = ...,
         pictures: _abc.Iterable[Global___PicturePart] | None = ...,
+        after_question: _abc.Iterable[Global___ChatMessage] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -885,6 +891,7 @@ class Reply(_message.Message):
     TRACEBACK_FIELD_NUMBER: _builtins.int
     EPISODE_SCORE_FIELD_NUMBER: _builtins.int
     EPISODE_LIMIT_FIELD_NUMBER: _builtins.int
+    SENT_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     reasoning: _builtins.str
@@ -931,6 +938,10 @@ class Reply(_message.Message):
         """Where the reply took several calls: what was said between the opening messages and `text`."""
 
     @_builtins.property
+    def sent(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatMessage]:
+        """From a replies file: all that this model was sent, where that differs from its item's conversation."""
+
+    @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[Global___Translatable]: ...
     def __init__(
         self,
@@ -957,11 +968,12 @@ class Reply(_message.Message):
         traceback: _builtins.str = ...,
         episode_score: _builtins.float | None = ...,
         episode_limit: _builtins.str = ...,
+        sent: _abc.Iterable[Global___ChatMessage] | None = ...,
         translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_episode_score", b"_episode_score", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "episode_score", b"episode_score", "latency", b"latency", "prompt_tokens", b"prompt_tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_episode_score", b"_episode_score", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "conversation", b"conversation", "cost", b"cost", "cut_off", b"cut_off", "episode_limit", b"episode_limit", "episode_score", b"episode_score", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "served_model", b"served_model", "text", b"text", "tool_calls", b"tool_calls", "traceback", b"traceback", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_episode_score", b"_episode_score", "_latency", b"_latency", "_prompt_tokens", b"_prompt_tokens", "cached_tokens", b"cached_tokens", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "conversation", b"conversation", "cost", b"cost", "cut_off", b"cut_off", "episode_limit", b"episode_limit", "episode_score", b"episode_score", "error", b"error", "failed", b"failed", "finish_reason", b"finish_reason", "label", b"label", "label_judge", b"label_judge", "latency", b"latency", "prompt_tokens", b"prompt_tokens", "reasoning", b"reasoning", "refused", b"refused", "reused_from", b"reused_from", "sent", b"sent", "served_model", b"served_model", "text", b"text", "tool_calls", b"tool_calls", "traceback", b"traceback", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__completion_tokens: _TypeAlias = _typing.Literal["completion_tokens"]  # noqa: Y015
     _WhichOneofArgType__completion_tokens: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens"]  # noqa: Y015

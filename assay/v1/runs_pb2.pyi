@@ -394,6 +394,7 @@ class RunSettings(_message.Message):
     EPISODE_STEPS_FIELD_NUMBER: _builtins.int
     EPISODE_TOKENS_FIELD_NUMBER: _builtins.int
     EPISODE_BUDGET_FIELD_NUMBER: _builtins.int
+    SYSTEM_PROMPTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     base_url: _builtins.str
     """Where models with bare names are served. A shared server refuses it."""
@@ -444,6 +445,10 @@ class RunSettings(_message.Message):
     def sampling(self) -> _domain_pb2.Sampling:
         """Absent asks for every answer, also of a run that was sampled so far."""
 
+    @_builtins.property
+    def system_prompts(self) -> _containers.RepeatedCompositeFieldContainer[Global___SystemPrompt]:
+        """Replace the models' own. Several make one model each of every model, as `MODEL+NAME`."""
+
     def __init__(
         self,
         *,
@@ -471,10 +476,11 @@ class RunSettings(_message.Message):
         episode_steps: _builtins.int = ...,
         episode_tokens: _builtins.int = ...,
         episode_budget: _builtins.float = ...,
+        system_prompts: _abc.Iterable[Global___SystemPrompt] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "system_prompts", b"system_prompts", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
@@ -494,6 +500,32 @@ class RunSettings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
 
 Global___RunSettings: _TypeAlias = RunSettings  # noqa: Y015
+
+@_typing.final
+class SystemPrompt(_message.Message):
+    """A system prompt that a submission gives its models."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """What tells it from the submission's others. One alone needs none."""
+    text: _builtins.str
+    """Empty for no system prompt."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SystemPrompt: _TypeAlias = SystemPrompt  # noqa: Y015
 
 @_typing.final
 class GivenReply(_message.Message):

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from importlib.metadata import entry_points
 
+from assay.domain.conversations import check_conversation, conversation_digest, has_conversation
 from assay.domain.json_values import RowError
 from assay.domain.vocabulary import Matching
 from assay.entry_points import load_entry_point
@@ -61,7 +62,7 @@ def in_order(names: set[str]) -> list[str]:
 def as_shown(item: Item) -> tuple[object, ...]:
     """What a model is shown of an item. If it changes, the old replies answer another question."""
     own = [item.data.get(name, "") for name in traits_of(item.type).question_columns]
-    return item.type, item.question, item.options, item.labels, own
+    return item.type, item.question, item.options, item.labels, own + conversation_digest(item)
 
 
 def check_item(item: Item) -> None:
@@ -73,6 +74,8 @@ def check_item(item: Item) -> None:
         raise RowError('the match is not "exact". Write that, or leave it empty.')
     if item.data and (others := sorted(set(item.data).difference(kind.columns))):
         raise RowError(f'the type {kind.name} has no field "{others[0][:40]}". Remove it.')
+    if has_conversation(item):
+        check_conversation(item)
     if kind.name in BUILT_IN:
         kind.check(item)
         return

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Literal
 
+from assay.domain.conversations import conversation_digest
 from assay.domain.json_values import RowError
 from assay.domain.language import Language
 from assay.domain.rulings import JudgeCase, Ruling
@@ -69,8 +70,9 @@ class Kind:
         return self.closed and not self.has_options
 
     def asked(self, item: Item) -> str:
-        """The question with the kind's own columns. Items often share the one and differ only in the others."""
-        return "\n".join([item.question, *(item.data.get(name, "") for name in self.question_columns)])
+        """The question with the kind's own columns and the conversation. Items often differ only in those."""
+        own = [item.data.get(name, "") for name in self.question_columns]
+        return "\n".join([item.question, *own, *conversation_digest(item)])
 
     def is_implied_by(self, filled: Collection[str]) -> bool:
         """Whether a row that states no type is of this kind, given which of its own columns the row fills."""

@@ -11,6 +11,7 @@ import aiohttp
 import structlog
 
 from assay.bus.base import Bus
+from assay.domain.conversations import with_system_prompt
 from assay.domain.ids import model_key
 from assay.errors import AssayError
 from assay.models.config import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
@@ -88,8 +89,7 @@ class ModelClient:
         """
         route = self._route(endpoint)
         health = route.health
-        if endpoint.system_prompt and not any(message.role == "system" for message in messages):
-            messages = [ChatMessage(role="system", content=endpoint.system_prompt), *messages]
+        messages = with_system_prompt(messages, endpoint.system_prompt)
         if proven and health.replied_at is None:
             health.replied_at = self._clock()
         # The slot is kept while backing off, so that a struggling endpoint gets fewer calls, not new ones.

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from copy import copy
 from itertools import islice, takewhile
 from threading import Lock
 
 from cachetools import LRUCache, cached
 
+from assay.domain.conversations import before_question, has_conversation, transcript
 from assay.domain.ids import short_digest
 from assay.domain.language import language_of
 from assay.errors import InputError
@@ -24,15 +26,34 @@ _KEPT_POOLS = 16
 
 
 def messages_for(item: Item, templates: Templates, asking: Asking) -> list[ChatMessage]:
-    """The examples as turns of a chat, and then the question. The endpoint adds its own system prompt."""
-    messages = []
+    """The item's system message, the examples as turns of a chat, the item's earlier messages, and then its question.
+
+    Of an item with `turns`, the first stands in the question's place. The endpoint adds its own system prompt.
+    """
+    messages = [ChatMessage(role="system", content=item.system)] if item.system else []
     if examples := examples_for(item, asking):
         # Models copy what they see, so the confidences differ between examples and between questions.
         for turn, example in enumerate(examples, short_digest(kind_named(item.type).asked(item))):
             reply = _reply_of(example, templates, _CONFIDENCES[turn % len(_CONFIDENCES)])
-            messages.append(ChatMessage(role="user", content=prompt_for(example, templates)))
+            messages.append(ChatMessage(role="user", content=_example_prompt(example, item, templates)))
             messages.append(ChatMessage(role="assistant", content=reply))
-    return [*messages, ChatMessage(role="user", content=prompt_for(item, templates))]
+    asked = ChatMessage(role="user", content=item.turns[0] if item.turns else prompt_for(item, templates))
+    return [*messages, *item.messages[:], asked, *item.after_question[:]]
+
+
+def later_turns(item: Item, templates: Templates) -> list[ChatMessage]:
+    """Only the last is graded, so only that one asks for a format."""
+    texts = [*item.turns[1:], prompt_for(item, templates)] if item.turns else []
+    return [ChatMessage(role="user", content=text) for text in texts]
+
+
+def _example_prompt(example: Item, item: Item, templates: Templates) -> str:
+    """An example's conversation is quoted in its one turn, or the model would take it for part of its own."""
+    prompt = prompt_for(example, templates)
+    if not has_conversation(example):
+        return prompt
+    earlier = before_question(example)[bool(item.system) and example.system == item.system :]
+    return "\n\n".join(filter(None, [transcript(earlier), prompt, transcript(example.after_question)]))
 
 
 def examples_for(item: Item, asking: Asking) -> list[Item]:
@@ -71,6 +92,10 @@ _pool_of = cached(LRUCache(_KEPT_POOLS), key=id, lock=Lock())(_Pool)
 
 
 def _wording(item: Item) -> str:
+    if item.system:
+        # Under another system message, the same question would still give its answer away.
+        item = copy(item)
+        item.system = ""
     return _NOT_WORDING.sub("", unicodedata.normalize("NFKC", kind_named(item.type).asked(item)).casefold())
 
 

@@ -60,6 +60,8 @@ def build_item(draft: Draft, default_theme: str, conventions: Conventions = NO_C
     item = Item()
     item.question, item.match = draft.question, hints.match
     item.theme = name_of(cells.get("theme", default_theme), "theme")
+    if draft.conversation:
+        item.MergeFrom(draft.conversation)
     if draft.working:
         item.solution = draft.working
     if not cells.keys().isdisjoint(COMMON_FIELDS):

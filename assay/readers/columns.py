@@ -21,7 +21,7 @@ _OPTION = re.compile(r"(?:option|choice|answer|选项|答案)?\(?([a-z])[).]?(?:
 _NUMBERED_OPTION = re.compile(r"(?:option|choice|ending|mcanswer|选项)(\d\d?|[一二三四五六七八九])")
 _DISTRACTOR = re.compile(r"(?:distractor|(?:incorrect|wrong)(?:answer|option)|错误答案|错误选项|干扰项)\d{0,2}")
 _LETTERS = frozenset(ascii_uppercase)
-_ASKED = ("question", "passage", "options", "distractors", "labels")
+_ASKED = ("question", "passage", "options", "distractors", "labels", "system", "history", "messages", "turns")
 
 
 def _ranked(table: dict[str, str]) -> dict[str, tuple[str, int]]:
@@ -43,7 +43,10 @@ def is_header(cells: Iterable[str]) -> bool:
     words = [column_word(cell) for cell in cells]
     fields = {_REPLY_WORDS[word][0] for word in words if word in _REPLY_WORDS}
     fields |= {"options" for word in words if _OPTION.fullmatch(word) or _NUMBERED_OPTION.fullmatch(word)}
-    return bool(fields & {"question", "reply"}) and (len(fields) > 1 or not kinds_columns().keys().isdisjoint(words))
+    asks = not fields.isdisjoint(("question", "messages", "turns", "reply"))
+    return asks and (
+        len(fields) > 1 or not kinds_columns().keys().isdisjoint(words)
+    )
 
 
 @lru_cache(maxsize=1024)

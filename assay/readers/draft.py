@@ -8,7 +8,8 @@ from assay.domain.text import folded, quoted, trimmed
 from assay.kinds import Kind, kind_named
 from assay.readers.answers import boxed_answer, span_texts
 from assay.readers.columns import ITEM_WORDS, Layout, column_word, layout_of
-from assay.readers.content import passage_text, repeats
+from assay.readers.content import passage_text
+from assay.readers.conversations import CONVERSATION_FIELDS, add_conversation, is_chat
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.item_types import kind_called, kind_implied_by
 from assay.readers.literals import literal_of
@@ -16,6 +17,7 @@ from assay.readers.options import without_labels
 from assay.readers.rows import Cell, Flag, Row
 from assay.readers.unsupported import NOTHING, PICTURE_MARK
 from assay.readers.values import is_blank, name_of, text_of, text_or_json
+from assay.v1.domain_pb2 import Item
 
 _SEVERAL_VALUES = frozenset({"reference", "blanks", "options", "distractors", "label", "answer_index"})
 _ANSWERS = ("reference", "blanks", "options", "distractors", "answer_index")
@@ -42,6 +44,8 @@ class Draft:
     tags: dict[str, object]
     # Where the answer stood, such as "target". Empty for Assay's own `reference`, which is taken as written.
     answer_column: str = ""
+    # Only the fields that hold what is said around the question.
+    conversation: Item | None = None
 
     question: str = ""
     options: dict[str, str] = dataclasses.field(default_factory=dict)
@@ -96,6 +100,8 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
         cells["distractors"] = wrong
     if isinstance(nested := cells.get("question"), dict) and nested.keys() == {"stem", "choices"}:
         cells["question"], cells["options"] = nested["stem"], nested["choices"]
+    if not cells.keys().isdisjoint(CONVERSATION_FIELDS) or is_chat(cells.get("question")):
+        add_conversation(draft)
     if layout.passages:
         _add_passages(draft)
     if layout.unsupported:
@@ -107,7 +113,7 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
     if layout.data:
         draft.data = {name: values[column] for name, column in layout.data.items() if not is_blank(values[column])}
     if layout.tags or "tags" in cells:
-        draft.tags = _nested_tags(cells.get("tags")) | {tag: values[column] for tag, column in layout.tags.items()}
+        draft.tags |= _nested_tags(cells.get("tags")) | {tag: values[column] for tag, column in layout.tags.items()}
     if layout.published and layout.published.mend:
         layout.published.mend(draft, {word: values[column] for column, word in layout.words.items()})
     return draft
@@ -165,7 +171,9 @@ def _add_passages(draft: Draft) -> None:
         return
     # Without their names, a premise and a hypothesis could not be told apart.
     draft.cells["passage"] = "\n\n".join(f"{name}: {text}" if len(texts) > 1 else text for name, text in texts.items())
-    if "question" in draft.cells:
+    if draft.conversation and draft.conversation.turns:
+        draft.conversation.turns[0] = f"{draft.cells['passage']}\n\n{draft.conversation.turns[0]}"
+    elif "question" in draft.cells:
         draft.cells["question"] = f"{draft.cells['passage']}\n\n{text_of(draft.cells['question'], 'question')}"
 
 
@@ -187,13 +195,10 @@ def _nested_tags(value: object) -> dict[str, object]:
 
 
 def _refuse_unsupported(draft: Draft) -> None:
-    said = [draft.cells.get(field) for field in ("question", "solution", "reference")]
     for column, why in draft.layout.unsupported.items():
         value = draft.row.values[column]
         text = "" if is_blank(value) else text_or_json(value, f"column {quoted(column)}")
-        # A number under "turns" counts them, and a chat may only repeat the question and its solution.
-        is_repeat = isinstance(value, list) and why.holds != "a picture" and repeats(value, *said)
-        if not (_is_nothing(text) or text.isdecimal() or is_repeat) or (column, Flag.PICTURE) in draft.row.flags:
+        if not (_is_nothing(text) or text.isdecimal()) or (column, Flag.PICTURE) in draft.row.flags:
             raise RowError(why.refusal(column))
 
 
@@ -212,7 +217,7 @@ def _check_flags(row: Row, layout: Layout) -> None:
     answers |= {*layout.distractors, *layout.options.values(), *layout.data.values()}
     if "label" in layout.fields and "reference" not in layout.fields and not layout.has_replies:
         answers.add(layout.fields["label"])
-    asked = {layout.fields.get("question"), *layout.passages}
+    asked = {*map(layout.fields.get, ("question", *CONVERSATION_FIELDS)), *layout.passages}
     # Programs write null for a whole field that a row lacks.
     answerless = row.values.get("blanks") or layout.data
     optional = {column for field, column in layout.fields.items() if field != "reference" or answerless}

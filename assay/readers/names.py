@@ -16,6 +16,10 @@ ITEM_COLUMNS = {
         "question questions questiontext problemtext 题干 题目 问题 试题 题目内容 problem stem query prompt input ctx"
     ),
     "passage": "passage 阅读材料 短文 context article paragraph 文章 contexts body",
+    "system": "system systemprompt systemmessage 系统提示 系统提示词",
+    "messages": "messages",
+    "history": "history chathistory conversationhistory",
+    "turns": "turns",
     "options": "options choices answerchoices answeroptions endings 选项 备选项 备选答案 option",
     "distractors": "distractors incorrectanswers wronganswers",
     "reference": (

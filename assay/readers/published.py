@@ -70,6 +70,16 @@ def _olympiadbench(draft: "Draft", values: Mapping[str, object]) -> None:
         draft.answer_column = ""
 
 
+def _mt_bench(draft: "Draft", _: object) -> None:
+    """It has a reference for each turn, and only the last turn is graded."""
+    listed = draft.cells.get("reference")
+    listed = literal_of(listed.text) if isinstance(listed, Cell) else listed
+    if draft.conversation and isinstance(listed, list) and len(listed) == len(draft.conversation.turns) + 1:
+        del draft.cells["reference"]
+        if not is_blank(listed[-1]):
+            draft.cells["reference"] = listed[-1]
+
+
 def _listed(value: object, separator: str = "") -> list[str]:
     if isinstance(value, Cell | str):
         text = text_of(value, "answer")
@@ -94,6 +104,7 @@ _LAYOUTS = (
     Published("question finaldecision longanswer", _PUBMEDQA, "", _pubmedqa),
     Published("bestanswer correctanswers", _TRUTHFULQA, ItemType.SHORT_ANSWER, _truthfulqa),
     Published("finalanswer ismultipleanswer", {"finalanswer": "reference"}, ItemType.REASONING, _olympiadbench),
+    Published("questionid category turns reference", {}, "", _mt_bench),
     # AQuA, IFEval and JEEBench.
     Published("options rationale correct", {"correct": "reference"}),
     Published("key instructionidlist", {"key": "id"}),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import orjson
 
+from assay.domain.conversations import conversation_digest
 from assay.domain.json_values import RowError
 from assay.domain.text import quoted
 from assay.domain.vocabulary import KeyForm
@@ -125,6 +126,7 @@ def _derived_id(item: Item) -> str:
     """Leaves out the reference, so that correcting it does not make another item."""
     asked = [item.question.strip(), [(option.label, option.text.strip()) for option in item.options]]
     asked += [item.data.get(name, "").strip() for name in kind_named(item.type).question_columns]
+    asked += conversation_digest(item)
     return "q-" + hashlib.sha256(orjson.dumps(asked)).hexdigest()[:16]
 
 

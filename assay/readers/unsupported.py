@@ -35,8 +35,6 @@ _PICTURES = r"(?:question)?(?:image|img|picture)s?(?:\d+|urls?|paths?|files?|fil
 POINTS = Unsupported(re.compile("points"), "weights that differ between items", False)
 _UNSUPPORTED = (
     Unsupported(re.compile(_PICTURES), "a picture", True),
-    Unsupported(re.compile("system(?:prompt|message)?|系统提示词?"), "a system message", True),
-    Unsupported(re.compile("messages|(?:chat|conversation)?history|turns"), "turns of a conversation", True),
     Unsupported(re.compile("instructionidlist"), "instructions to check, as in IFEval", False),
     Unsupported(re.compile("kwargs"), "the settings of instructions to check", False, "instructionidlist"),
     Unsupported(re.compile("rubrics?"), "a rubric", False),

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from assay.domain.conversations import as_json, has_conversation
 from assay.readers.build import COMMON_FIELDS
 from assay.readers.columns import is_reserved
-from assay.v1.domain_pb2 import Item
+from assay.v1.domain_pb2 import ChatMessage, Item
 
 
 def item_as_row(item: Item) -> dict[str, object]:
@@ -22,6 +23,8 @@ def item_as_row(item: Item) -> dict[str, object]:
 def content_of(item: Item) -> dict[str, object]:
     """The part of the row that says what is asked and what is right."""
     content: dict[str, object] = {"question": item.question}
+    if has_conversation(item):
+        content |= _conversation_of(item)
     references = item.references[:]
     if options := {option.label: option.text for option in item.options[:]}:
         content["options"] = options
@@ -35,6 +38,20 @@ def content_of(item: Item) -> dict[str, object]:
     elif references:
         content["reference"] = _one_or_list(references)
     return content | dict(sorted(item.data.items())) if item.data else content
+
+
+def _conversation_of(item: Item) -> dict[str, object]:
+    """Earlier messages go under "history", where the last is never taken for the question or its answer."""
+    question = [ChatMessage(role="user", content=item.question)]
+    # Its last turn may have the question's very words.
+    repeated = question if item.messages and item.messages[-1].role != "assistant" and not item.turns else []
+    fields = {
+        "system": item.system,
+        "history": as_json(item.messages),
+        "messages": as_json([*question, *item.after_question] if item.after_question else repeated),
+        "turns": [*item.turns, item.question] if item.turns else [],
+    }
+    return {name: value for name, value in fields.items() if value}
 
 
 def _one_or_list(references: Sequence[str]) -> str | list[str]:

@@ -139,6 +139,8 @@ class Asker:
         act_for(answer.team, answer.run_id)
         if problem := self._unstorable.get((answer.run_id, answer.epoch)):
             return Asked(query, Finished(answer.slot, Result.PAUSED, problem))
+        if query.context.later_turns:
+            return Asked(query, Finished(answer.slot, Result.PAUSED, 'Items with "turns" cannot be asked yet.'))
         try:
             call = self._client.ask(
                 query.endpoint,

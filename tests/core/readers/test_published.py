@@ -165,8 +165,8 @@ def test_bfcl_is_joined_and_graded_by_its_accepted_values(save, truth, calls, ou
     assert by_call(read_case(item, Reply(text=reply))).outcome == outcome
 
 
-def test_a_bfcl_row_with_a_system_message_or_a_broken_answer_is_refused(save):
-    with pytest.raises(InputError, match="system=passage"):
-        read(bfcl(save, ONE, {"role": "system", "content": "Use miles."}))
+def test_a_bfcl_row_keeps_its_system_message_and_a_broken_answer_is_refused(save):
+    (item,) = read_items([bfcl(save, ONE, {"role": "system", "content": "Use miles."})])
+    assert item.system == "Use miles."
     with pytest.raises(InputError, match=r'a\.json, line 1.*"ground_truth" is not a list'):
         read(bfcl(save, ["f(5)"]))

@@ -95,10 +95,6 @@ def test_several_passages_are_all_shown_under_their_names():
     [
         {"image": "a.png"},
         {"image_1": "a"},
-        {"System": "Be brief"},
-        {"history": CHAT},
-        {"messages": CHAT},
-        {"turns": ["Why?", "Sure?"]},
         {"instruction_id_list": ["punctuation:no_comma"]},
         {"rubric": "2: names the phase"},
         {"test": "assert f()", "entry_point": "f"},

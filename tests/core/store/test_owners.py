@@ -134,7 +134,13 @@ def test_services_write_only_their_own_tables(tmp_path, monkeypatch):
     assert set(writes.seen["other"]) <= {"SELECT", "BEGIN", "COMMIT", "ROLLBACK", "PRAGMA", "--"}
     assert set(writes.seen["generator"]) == OWNED["generator"]
     assert set(writes.seen["scorer"]) == OWNED["scorer"]
-    assert OWNED["analytics"] - set(writes.seen["analytics"]) <= {"tokens", "shares", "cursors", "pictures", "run_pictures"}
+    assert OWNED["analytics"] - set(writes.seen["analytics"]) <= {
+        "tokens",
+        "shares",
+        "cursors",
+        "pictures",
+        "run_pictures",
+    }
     foreign = {
         (step, table)
         for table, steps in writes.seen["analytics"].items()

@@ -14,7 +14,7 @@ from assay.domain.text import printable
 from assay.errors import InputError
 from assay.v1.archive_pb2 import ArchivePart
 
-FORMAT = 1
+FORMAT = 2
 """Raise it with any addition that an earlier release must not ignore, and go on reading every earlier one."""
 MAX_PART_BYTES = 60 << 20
 MAX_PART_RECORDS = 10_000

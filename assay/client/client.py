@@ -284,6 +284,14 @@ class Client:
         for page in pages(self._api.runs.ListItems, runs_pb2.ListItemsRequest(run=run)):
             yield from page.items
 
+    def picture(self, run: str, digest: str) -> bytes:
+        """The bytes of a picture that one of the run's items or examples names."""
+        request, data = runs_pb2.GetPictureRequest(run=run, digest=digest), b""
+        while not data or request.offset:
+            page = self._api.runs.GetPicture(request)
+            data, request.offset = data + page.data, page.next_offset
+        return data
+
     @checks_options
     def answers(self, run: str, *, grading: str = "", **filters: Unpack[Filters]) -> Iterator[AnswerScored]:
         """The scored answers that match every filter, by model and item."""

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from assay.client.connection import Connection
 from assay.client.options import ReadingOptions, RepliesOptions, RunOptions, SamplingOptions, Source
 from assay.client.streams import accepted
 from assay.domain.ids import digest
+from assay.domain.pictures import digests_of
 from assay.errors import AssayError, InputError
 from assay.models.config import is_preset
 from assay.prompts.custom import read_custom
@@ -19,7 +22,8 @@ from assay.readers.column_use import Columns, described
 from assay.readers.folders import stem_of
 from assay.readers.items import readings_of
 from assay.rpc.parts import PART_BYTES, PART_ROWS, spooled
-from assay.v1.domain_pb2 import Item, Sampling
+from assay.rpc.pictures import PictureSpool, chunks_of
+from assay.v1.domain_pb2 import Item, PictureChunk, Sampling
 from assay.v1.runs_pb2 import GivenReply, JudgeChoice, Run, RunSettings, SubmitRunRequest
 from assay.v1.upkeep_pb2 import RestoreRunRequest
 
@@ -27,7 +31,8 @@ Row = tuple[Item | None, GivenReply | None]
 
 
 def submit_items(api: Connection, sources: list[Source], models: list[str], options: RunOptions, wait: bool) -> Run:
-    hints, judge = hints_in(options, api), options.get("judge", "")
+    pictures = PictureSpool()
+    hints, judge = replace(hints_in(options, api), on_picture=pictures.add), options.get("judge", "")
     choice = filled(JudgeChoice, options, name=judge)
     # A hosted judge can grade a local model: `base_url` is not the judge's when its name has a provider.
     if options.get("judge_base_url") or not judge or (is_preset(judge) and judge not in models):
@@ -45,7 +50,7 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
         sampling=sampling_of(options),
     )
     columns: dict[str, Columns] = {}
-    run = _submit(api, settings, _item_rows(sources, hints, columns), wait)
+    run = _submit(api, settings, _item_rows(sources, hints, columns), pictures, wait)
     api.notify(described(columns) if settings.dry_run else ())
     return run
 
@@ -54,7 +59,9 @@ def submit_replies(api: Connection, sources: list[Source], options: RepliesOptio
     choice = filled(JudgeChoice, options, name=options.get("judge", ""))
     # No model is asked, so the endpoint is the judge's alone.
     settings = _settings(options, sources, judge=choice, base_url="", api_key_env="", concurrency=0)
-    return _submit(api, settings, read_replies(sources, hints_in(options, api)), wait)
+    pictures = PictureSpool()
+    hints = replace(hints_in(options, api), on_picture=pictures.add)
+    return _submit(api, settings, read_replies(sources, hints), pictures, wait)
 
 
 def restore(api: Connection, archive: str | os.PathLike[str], name: str) -> str:
@@ -98,9 +105,9 @@ def _settings(options: RunOptions | RepliesOptions, sources: list[Source], **fie
     return filled(RunSettings, options, name=options.get("name") or name_after(sources), **fields)
 
 
-def _submit(api: Connection, settings: RunSettings, rows: Iterable[Row], wait: bool) -> Run:
+def _submit(api: Connection, settings: RunSettings, rows: Iterable[Row], pictures: PictureSpool, wait: bool) -> Run:
     # gRPC would turn a reader's error in mid-stream into a bare "cancelled".
-    with spooled(parts_of(settings, rows)) as parts:
+    with closing(pictures), spooled(parts_of(settings, rows, pictures)) as parts:
         response = api.runs.SubmitRun(parts)
     return accepted(api, response.run, response.notices, wait)
 
@@ -124,9 +131,16 @@ def name_after(sources: list[Source]) -> str:
     return name if len(name) <= 80 else f"{stems[0][:60]}+{digest(name)[:8]}"
 
 
-def parts_of(settings: RunSettings, rows: Iterable[Row]) -> Iterator[SubmitRunRequest]:
-    part, count, size = SubmitRunRequest(settings=settings), 0, 0
-    for item, reply in rows:
+def parts_of(
+    settings: RunSettings, rows: Iterable[Row], pictures: PictureSpool | None = None
+) -> Iterator[SubmitRunRequest]:
+    # The examples alone can fill half a message.
+    yield SubmitRunRequest(settings=settings)
+    part, count, size = SubmitRunRequest(), 0, 0
+    for item, reply, chunk in _after_their_pictures(rows, settings.examples, pictures or PictureSpool()):
+        if chunk is not None:
+            part.pictures.append(chunk)
+            size += len(chunk.data)
         if item is not None:
             part.items.append(item)
             size += item.ByteSize()
@@ -138,3 +152,20 @@ def parts_of(settings: RunSettings, rows: Iterable[Row]) -> Iterator[SubmitRunRe
             yield part
             part, count, size = SubmitRunRequest(), 0, 0
     yield part
+
+
+def _after_their_pictures(
+    rows: Iterable[Row], examples: Iterable[Item], pictures: PictureSpool
+) -> Iterator[tuple[Item | None, GivenReply | None, PictureChunk | None]]:
+    sent: set[str] = set()
+
+    def unsent(items: Iterable[Item]) -> Iterator[tuple[None, None, PictureChunk]]:
+        for name in sorted((digests_of(items) - sent) & pictures.parts.keys()):
+            sent.add(name)
+            yield from ((None, None, chunk) for chunk in chunks_of(pictures.read(name)))
+
+    yield from unsent(examples)
+    for item, reply in rows:
+        if item is not None and pictures.parts:
+            yield from unsent([item])
+        yield item, reply, None

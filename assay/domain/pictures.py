@@ -56,3 +56,7 @@ def pictures_in(messages: Iterable[ChatMessage]) -> list[PicturePart]:
 def pictures_of(item: Item) -> list[PicturePart]:
     """Its own, then those of its conversation."""
     return item.pictures[:] + pictures_in(item.messages[:])
+
+
+def digests_of(items: Iterable[Item]) -> set[str]:
+    return {part.digest for item in items for part in pictures_of(item)}

@@ -66,6 +66,11 @@ class RunServiceStub(object):
                 request_serializer=assay_dot_v1_dot_runs__pb2.ListItemsRequest.SerializeToString,
                 response_deserializer=assay_dot_v1_dot_runs__pb2.ListItemsResponse.FromString,
                 _registered_method=True)
+        self.GetPicture = channel.unary_unary(
+                '/assay.v1.RunService/GetPicture',
+                request_serializer=assay_dot_v1_dot_runs__pb2.GetPictureRequest.SerializeToString,
+                response_deserializer=assay_dot_v1_dot_runs__pb2.GetPictureResponse.FromString,
+                _registered_method=True)
         self.OverrideVerdict = channel.unary_unary(
                 '/assay.v1.RunService/OverrideVerdict',
                 request_serializer=assay_dot_v1_dot_runs__pb2.OverrideVerdictRequest.SerializeToString,
@@ -135,6 +140,13 @@ class RunServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetPicture(self, request, context):
+        """Gives the bytes of a picture that a run's items or examples name, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def OverrideVerdict(self, request, context):
         """Puts a person's verdict in place of the judge's, as a new revision.
         """
@@ -195,6 +207,11 @@ def add_RunServiceServicer_to_server(servicer, server):
                     servicer.ListItems,
                     request_deserializer=assay_dot_v1_dot_runs__pb2.ListItemsRequest.FromString,
                     response_serializer=assay_dot_v1_dot_runs__pb2.ListItemsResponse.SerializeToString,
+            ),
+            'GetPicture': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPicture,
+                    request_deserializer=assay_dot_v1_dot_runs__pb2.GetPictureRequest.FromString,
+                    response_serializer=assay_dot_v1_dot_runs__pb2.GetPictureResponse.SerializeToString,
             ),
             'OverrideVerdict': grpc.unary_unary_rpc_method_handler(
                     servicer.OverrideVerdict,
@@ -381,6 +398,33 @@ class RunService(object):
             '/assay.v1.RunService/ListItems',
             assay_dot_v1_dot_runs__pb2.ListItemsRequest.SerializeToString,
             assay_dot_v1_dot_runs__pb2.ListItemsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPicture(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/assay.v1.RunService/GetPicture',
+            assay_dot_v1_dot_runs__pb2.GetPictureRequest.SerializeToString,
+            assay_dot_v1_dot_runs__pb2.GetPictureResponse.FromString,
             options,
             channel_credentials,
             insecure,

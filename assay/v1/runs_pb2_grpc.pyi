@@ -47,6 +47,8 @@ class RunServiceStub:
     """Stops a run. Calls in flight are still stored, and submitting it again resumes it."""
     ListItems: _grpc.UnaryUnaryMultiCallable[_runs_pb2.ListItemsRequest, _runs_pb2.ListItemsResponse]
     """Lists a run's items, a page at a time."""
+    GetPicture: _grpc.UnaryUnaryMultiCallable[_runs_pb2.GetPictureRequest, _runs_pb2.GetPictureResponse]
+    """Gives the bytes of a picture that a run's items or examples name, a page at a time."""
     OverrideVerdict: _grpc.UnaryUnaryMultiCallable[_runs_pb2.OverrideVerdictRequest, _runs_pb2.OverrideVerdictResponse]
     """Puts a person's verdict in place of the judge's, as a new revision."""
     ListRevisions: _grpc.UnaryUnaryMultiCallable[_runs_pb2.ListRevisionsRequest, _runs_pb2.ListRevisionsResponse]
@@ -75,6 +77,8 @@ class RunServiceAsyncStub(RunServiceStub):
     """Stops a run. Calls in flight are still stored, and submitting it again resumes it."""
     ListItems: _aio.UnaryUnaryMultiCallable[_runs_pb2.ListItemsRequest, _runs_pb2.ListItemsResponse]  # type: ignore[assignment]
     """Lists a run's items, a page at a time."""
+    GetPicture: _aio.UnaryUnaryMultiCallable[_runs_pb2.GetPictureRequest, _runs_pb2.GetPictureResponse]  # type: ignore[assignment]
+    """Gives the bytes of a picture that a run's items or examples name, a page at a time."""
     OverrideVerdict: _aio.UnaryUnaryMultiCallable[_runs_pb2.OverrideVerdictRequest, _runs_pb2.OverrideVerdictResponse]  # type: ignore[assignment]
     """Puts a person's verdict in place of the judge's, as a new revision."""
     ListRevisions: _aio.UnaryUnaryMultiCallable[_runs_pb2.ListRevisionsRequest, _runs_pb2.ListRevisionsResponse]  # type: ignore[assignment]
@@ -136,6 +140,14 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_runs_pb2.ListItemsResponse, _abc.Awaitable[_runs_pb2.ListItemsResponse]]:
         """Lists a run's items, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def GetPicture(
+        self,
+        request: _runs_pb2.GetPictureRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_runs_pb2.GetPictureResponse, _abc.Awaitable[_runs_pb2.GetPictureResponse]]:
+        """Gives the bytes of a picture that a run's items or examples name, a page at a time."""
 
     @_abc_1.abstractmethod
     def OverrideVerdict(

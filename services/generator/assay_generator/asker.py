@@ -22,6 +22,7 @@ from assay.store.leases import RENEW_SECONDS, new_holder
 from assay.tasks import alongside, together, wait_for
 from assay.v1.work_pb2 import QueryPlanned, WorkStored
 from assay_generator.collecting import Asked, store_asked
+from assay_generator.pictures import QueryPictures
 from assay_generator.store import dispatching
 from assay_generator.store.dispatching import Finished, Result
 
@@ -52,7 +53,7 @@ class _Line:
 class Asker:
     def __init__(self, bus: Bus, database: Database, client: ModelClient, stop: asyncio.Event) -> None:
         self._bus, self._database, self._client, self._stop = bus, database, client, stop
-        self._holder = new_holder()
+        self._holder, self._pictures = new_holder(), QueryPictures(database)
         self._halts, self._meters = HaltedRuns(stop), Meters(bus)
         self._in_hand: set[tuple[int, int]] = set()
         self._lines: dict[_Key, _Line] = {}
@@ -142,15 +143,17 @@ class Asker:
         if query.context.later_turns:
             return Asked(query, Finished(answer.slot, Result.PAUSED, 'Items with "turns" cannot be asked yet.'))
         try:
-            call = self._client.ask(
-                query.endpoint,
-                query.messages,
-                lambda: self._halts.wanted(answer),
-                proven=query.proven,
-                meter=meter,
-                context=query.context,
-            )
-            reply = await self._halts.unless_abandoned(answer, call)
+            async with self._pictures.of(query) as pictures:
+                call = self._client.ask(
+                    query.endpoint,
+                    query.messages,
+                    lambda: self._halts.wanted(answer),
+                    proven=query.proven,
+                    meter=meter,
+                    context=query.context,
+                    pictures=pictures,
+                )
+                reply = await self._halts.unless_abandoned(answer, call)
         except Withdrawn:
             return Asked(query, Finished(answer.slot, Result.RETURNED))
         except EndpointDown as error:

@@ -17,6 +17,7 @@ from tests.support.cli import until
 from tests.support.endpoint import Raw
 from tests.support.judges import PROSE
 from tests.support.live import PASSES, Held, Live, items, states
+from tests.support.picture_runs import finish, png
 
 PAGE = (Path(__file__).parents[3] / "docs" / "architecture.md").read_text()
 OWNED = {
@@ -88,6 +89,8 @@ def scenario(live, folder):
     client.run([item | {"reference": "Marinsky"} for item in items("r", 4)], "m", name="r")
     yield "replies from a file"
     live.judged("given")
+    yield "pictures"
+    finish(client, "pictured", [png(1)])
     yield "subscribe"
     with closing(client.subscribe("s", from_start=True)) as subscription:
         next(subscription)
@@ -134,13 +137,7 @@ def test_services_write_only_their_own_tables(tmp_path, monkeypatch):
     assert set(writes.seen["other"]) <= {"SELECT", "BEGIN", "COMMIT", "ROLLBACK", "PRAGMA", "--"}
     assert set(writes.seen["generator"]) == OWNED["generator"]
     assert set(writes.seen["scorer"]) == OWNED["scorer"]
-    assert OWNED["analytics"] - set(writes.seen["analytics"]) <= {
-        "tokens",
-        "shares",
-        "cursors",
-        "pictures",
-        "run_pictures",
-    }
+    assert OWNED["analytics"] - set(writes.seen["analytics"]) <= {"tokens", "shares", "cursors"}
     foreign = {
         (step, table)
         for table, steps in writes.seen["analytics"].items()

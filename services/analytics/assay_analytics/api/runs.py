@@ -10,10 +10,10 @@ import structlog
 from sqlalchemy import Connection
 
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
-from assay.errors import ConflictError, DatabaseFailedError
+from assay.errors import ConflictError, DatabaseFailedError, NotFoundError
 from assay.messages import msg
 from assay.messages.wire import add_problems
-from assay.store import items, plans, runs, shares
+from assay.store import items, pictures, plans, runs, shares
 from assay.store.failures import DISK_FULL, DatabaseBusyError, DatabaseFullError
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Progress, Verdict
@@ -29,11 +29,12 @@ from assay_analytics.control.overriding import store_override
 from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.submission.storing import store_rejudging, store_submission
 from assay_analytics.control.submission.upload import Upload, received
-from assay_analytics.store import revisions, run_writes
+from assay_analytics.store import picture_writes, revisions, run_writes
 
 log = structlog.get_logger()
 
 RUNS_PER_PAGE = 200
+PICTURE_PAGE_BYTES = 3 << 20
 
 
 class RunApi(Api):
@@ -52,6 +53,7 @@ class RunApi(Api):
                 return self._rehearse_submission(upload, caller, catalogue)
             with self.database.writing() as connection:
                 run, notices, nothing_asked = store_submission(connection, caller.team, upload, catalogue)
+        picture_writes.sweep(self.database)
         response = pb.SubmitRunResponse(run=self._submitted(run), notices=notices)
         response.run.nothing_asked = nothing_asked
         return response
@@ -101,6 +103,14 @@ class RunApi(Api):
             page = items.page(connection, run.id, start)
         end = start + len(page)
         return pb.ListItemsResponse(items=page, next_page_token=str(end) if end < run.item_count else "")
+
+    def get_picture(self, request: pb.GetPictureRequest, caller: Caller) -> pb.GetPictureResponse:
+        with self.reading(caller, request.run) as (connection, run):
+            data = pictures.load(connection, run.id, request.digest) if request.digest.isalnum() else None
+        if data is None:
+            raise NotFoundError(msg('The run "{run}" has no such picture.', run=request.run))
+        end = request.offset + PICTURE_PAGE_BYTES
+        return pb.GetPictureResponse(data=data[request.offset : end], next_offset=end if end < len(data) else 0)
 
     def override_verdict(self, request: pb.OverrideVerdictRequest, caller: Caller) -> pb.OverrideVerdictResponse:
         request.author = signed(request.author, caller)

@@ -1,7 +1,7 @@
 """`assay.v1.UpkeepService`."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import chain
 
 import structlog
@@ -11,6 +11,7 @@ from assay.rpc.parts import spooled
 from assay.v1 import upkeep_pb2 as pb
 from assay_analytics.api.base import Api
 from assay_analytics.caller import Caller
+from assay_analytics.control.submission.pictures import ReceivedPictures
 from assay_analytics.control.upkeep.archive_check import Checker, check_settings
 from assay_analytics.control.upkeep.archiving import parts_of
 from assay_analytics.control.upkeep.deleting import delete_runs
@@ -47,8 +48,9 @@ class UpkeepApi(Api):
         for grading in settings.gradings:
             notices += settle_judge(grading.judge, catalogue)
 
-        arriving = Checker(settings, caller.limits).checked(request.part for request in chain([first], requests))
-        with spooled(arriving) as parts, self.database.writing() as connection:
-            Restorer(connection, caller.team, settings, embedded=self.own_runs is not None).restore(parts)
+        pictures = ReceivedPictures()
+        arriving = Checker(settings, caller.limits, pictures).checked(one.part for one in chain([first], requests))
+        with closing(pictures), spooled(arriving) as parts, self.database.writing() as connection:
+            Restorer(connection, caller.team, settings, embedded=self.own_runs is not None).restore(parts, pictures)
         log.info("run restored", run=settings.name, team=caller.team, token=caller.token)
         return pb.RestoreRunResponse(run=settings.name, notices=dict.fromkeys(notices))

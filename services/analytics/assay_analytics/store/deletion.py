@@ -8,6 +8,7 @@ from sqlalchemy import Connection, inspect
 from assay.store import outbox, shares, tables
 from assay.store.database import Database, execute, insert_many, inserting
 from assay.store.runs import Run
+from assay_analytics.store import picture_writes
 
 ROWS_AT_ONCE = 5000
 
@@ -36,7 +37,7 @@ def remove(connection: Connection, run: Run) -> None:
 
 
 def sweep(database: Database) -> None:
-    """Take the rows of every run that is gone."""
+    """Take the rows of every run that is gone, and the pictures that only those held."""
     with database.reading() as connection:
         statement = f"SELECT DISTINCT run_id FROM {_LAST} WHERE run_id NOT IN (SELECT id FROM runs)"
         gone = execute(connection, statement).scalars().all()
@@ -44,6 +45,7 @@ def sweep(database: Database) -> None:
     for run_id in gone:
         for table in sorted(keys, key=lambda name: name == _LAST):
             _empty(database, table, keys[table], run_id)
+    picture_writes.sweep(database)
 
 
 def tables_of_runs(connection: Connection) -> dict[str, list[str]]:

@@ -164,7 +164,7 @@ def test_a_configured_judge_carries_on_in_the_same_grading(laptop, serving, tmp_
 
 
 SPOILED = {
-    "Upgrade Assay": lambda run, rows: setattr(run, "format", 2),
+    "Upgrade Assay": lambda run, rows: setattr(run, "format", 3),
     "primary": lambda run, rows: setattr(run, "primary_grading", 1),
     "impossible date": lambda run, rows: setattr(run, "created", math.nan),
     "cannot name": lambda run, rows: setattr(run.models[0], "name", "a\nb"),
@@ -214,7 +214,7 @@ def test_foreign_newer_and_swelling_files_are_named_as_such(tmp_path):
     swelling = zlib.compress(bytes(MAX_PART_BYTES + 1), 1)
     for complaint, data in {
         "not an archive": b'{"id": "q1"}\n',
-        "format 2.*Upgrade": b"Assay archive 2\nanything",
+        "format 3.*Upgrade": b"Assay archive 3\nanything",
         "damaged": b"Assay archive 1\n" + len(swelling).to_bytes(4) + swelling,
     }.items():
         (tmp_path / "file").write_bytes(data)

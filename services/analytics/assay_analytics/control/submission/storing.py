@@ -9,12 +9,13 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from assay.domain.ids import behaviour_of
+from assay.domain.pictures import digests_of
 from assay.domain.vocabulary import ACTIVE_STATES, Policy
 from assay.judges import JudgeKind, fingerprint
 from assay.kinds import BUILT_IN, traits_of, version_of
 from assay.prompts import built_in_templates
 from assay.rpc.parts import PART_ROWS
-from assay.store import dispatches, items, overrides, plans, replies, runs
+from assay.store import dispatches, items, overrides, pictures, plans, replies, runs
 from assay.store.notices import withdraw_stale
 from assay.store.runs import Grading, Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item, Judge
@@ -33,7 +34,7 @@ from assay_analytics.control.submission.sample_design import forget_sample, sett
 from assay_analytics.control.submission.shuffling import shuffle_options
 from assay_analytics.control.submission.subset import choose_subset
 from assay_analytics.control.submission.upload import Upload
-from assay_analytics.store import promotions, run_writes
+from assay_analytics.store import picture_writes, promotions, run_writes
 
 _MANY_UNDECIDED = 0.1
 
@@ -79,18 +80,24 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload) -> list[str]:
     item_merger, examples = ItemMerger(connection, run), ExampleCheck(run)
     reply_merger = ReplyMerger(connection, run, item_merger.numbers)
     kept = choose_subset(upload.candidates, settings.limit, items.index(connection, run.id)) if settings.limit else None
-    unaudited = 0
+    unaudited, shown = 0, digests_of(run.asking.examples)
     for part in upload.parts:
         # A client may send more rows in one message than a statement can name.
         for start in range(0, len(part.items), PART_ROWS):
             batch = _as_asked(part.items[start : start + PART_ROWS], kept, settings)
             item_merger.merge(batch)
+            shown |= digests_of(batch if upload.pictures.parts else ())
             unaudited += sum(item.tags.get("audit") == "unaudited" for item in batch)
             examples.see(batch if upload.endpoints else ())
         for start in range(0, len(part.replies), PART_ROWS):
             reply_merger.merge(part.replies[start : start + PART_ROWS])
     if upload.endpoints:
         item_merger.check_none_missing()
+    if not settings.dry_run:
+        held = pictures.held_by(connection, run.id)
+        picture_writes.hold(connection, run.id, shown - held, upload.pictures.read)
+        if len(item_merger.numbers) == run.item_count + item_merger.added:  # The submission has all of the run's items.
+            picture_writes.release(connection, run.id, held - shown)
 
     notices = examples.notices()
     if unaudited:

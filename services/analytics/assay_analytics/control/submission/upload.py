@@ -1,7 +1,7 @@
 """Takes in a whole submission before any of it is stored, so that a slow client locks nothing."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 
@@ -16,6 +16,7 @@ from assay.rpc.parts import spooled
 from assay.v1.domain_pb2 import Endpoint, Item
 from assay.v1.runs_pb2 import GivenReply, RunSettings, SubmitRunRequest
 from assay_analytics.control.submission.name_resolution import Catalogue
+from assay_analytics.control.submission.pictures import ReceivedPictures
 from assay_analytics.control.submission.run_settings import check_settings
 from assay_analytics.control.submission.subset import Candidate, candidate_of
 
@@ -28,6 +29,7 @@ class Upload:
     parts: Iterator[SubmitRunRequest]
     candidates: list[Candidate]
     """Every item, when a limit has to choose among them."""
+    pictures: ReceivedPictures
 
 
 @contextmanager
@@ -43,9 +45,11 @@ def received(requests: Iterator[SubmitRunRequest], catalogue: Catalogue) -> Iter
         if not kinds.kind_named(example.type).example_answer(example, language_of(example)):
             raise InputError(f'The example "{example.id}" has no answer to show. Give one in a column named "answer".')
     candidates: list[Candidate] = []
-    checked = _checked(chain([first], requests), asks=bool(endpoints))
-    with spooled(_noted(checked, candidates) if settings.limit else checked) as parts:
-        yield Upload(settings, endpoints, parts, candidates)
+    pictures = ReceivedPictures()
+    checked = _checked(chain([first], requests), pictures, asks=bool(endpoints))
+    with closing(pictures), spooled(_noted(checked, candidates) if settings.limit else checked) as parts:
+        pictures.describe(settings.examples)
+        yield Upload(settings, endpoints, parts, candidates, pictures)
 
 
 def _noted(parts: Iterator[SubmitRunRequest], candidates: list[Candidate]) -> Iterator[SubmitRunRequest]:
@@ -54,11 +58,16 @@ def _noted(parts: Iterator[SubmitRunRequest], candidates: list[Candidate]) -> It
         yield part
 
 
-def _checked(parts: Iterator[SubmitRunRequest], *, asks: bool) -> Iterator[SubmitRunRequest]:
+def _checked(
+    parts: Iterator[SubmitRunRequest], pictures: ReceivedPictures, *, asks: bool
+) -> Iterator[SubmitRunRequest]:
     keys: set[str] = set()
     names: set[str] = set()
     has_replies = False
     for part in parts:
+        pictures.take(part.pictures)
+        part.ClearField("pictures")
+        pictures.describe(part.items)
         for item in part.items:
             check_item(item, keys, names)
         for given in part.replies:

@@ -19,6 +19,7 @@ from assay.store.spending import Payee
 from assay.v1 import archive_pb2 as pb
 from assay.v1.domain_pb2 import Judge, Verdict
 from assay_analytics.caller import Limits
+from assay_analytics.control.submission.pictures import ReceivedPictures
 from assay_analytics.control.submission.run_settings import MAX_EXAMPLES, MAX_SHOTS
 from assay_analytics.control.submission.upload import check_item
 from assay_analytics.control.upkeep.sanitising import endpoints_of
@@ -68,8 +69,8 @@ def check_settings(run: pb.ArchivedRun) -> None:
 class Checker:
     """What only the stored rows can tell, such as a verdict without its reply, is left to the restoring."""
 
-    def __init__(self, run: pb.ArchivedRun, limits: Limits | None) -> None:
-        self._run, self._limits = run, limits
+    def __init__(self, run: pb.ArchivedRun, limits: Limits | None, pictures: ReceivedPictures) -> None:
+        self._run, self._limits, self._pictures = run, limits, pictures
         self._repeats = [(run.asking.repeats or 1) if m.HasField("endpoint") else MAX_REPEATS for m in run.models]
         self._asked = sum(model.HasField("endpoint") for model in run.models) * (run.asking.repeats or 1)
         self._keys: set[str] = set()
@@ -86,11 +87,15 @@ class Checker:
         if not ended:
             raise InputError("The archive is cut short. Nothing was stored. Copy it again, or archive the run again.")
         require(self._keys, "has no items")
+        self._pictures.describe(self._run.asking.examples)
 
     def _check(self, part: pb.ArchivePart) -> None:
         require(not len(UnknownFieldSet(part)), "has records that its format does not")
         lists = [value for _, value in part.ListFields() if isinstance(value, Sized)]
         require(sum(len(records) for records in lists) <= MAX_PART_RECORDS, "has too many records in one part")
+        self._pictures.take(part.pictures)
+        part.ClearField("pictures")
+        self._pictures.describe(part.items)
         for item in part.items:
             check_item(item, self._keys, self._themes)
             require("\0" not in item.subtheme + item.domain + item.capability, "has a NUL in an item's details")

@@ -10,7 +10,8 @@ from assay.errors import DeniedError
 from assay.prompts.custom import custom_in
 from assay.prompts.templates import LANGUAGES
 from assay.rpc.parts import PART_BYTES, PART_ROWS
-from assay.store import items, plans, shares
+from assay.rpc.pictures import chunks_of
+from assay.store import items, pictures, plans, shares
 from assay.store.runs import Run
 from assay.store.samples import load as load_plan
 from assay.v1 import archive_pb2 as pb
@@ -25,6 +26,8 @@ def parts_of(connection: Connection, run: Run) -> Iterator[pb.ArchivePart]:
         raise DeniedError(f'The run "{name}" is another team\'s. Ask them to archive it, or `assay export` it.')
     draw, plan = draws.load(connection, run.id), load_plan(connection, run)
     yield pb.ArchivePart(run=_settings(connection, run, draw.seed, plan.whole if plan else ()))
+    stored = (pictures.load(connection, run.id, digest) for digest in sorted(pictures.held_by(connection, run.id)))
+    yield from _cut("pictures", (chunk for data in stored for chunk in chunks_of(data or b"")))
     yield from _cut("items", items.every(connection, run.id))
     yield from _cut("positions", samples.positions(plan.design) if plan else ())
     yield from _cut("rounds", samples.rounds(connection, run))

@@ -19,9 +19,10 @@ from assay.v1 import archive_pb2 as pb
 from assay.v1.domain_pb2 import Reply
 from assay.v1.events_pb2 import Event
 from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
+from assay_analytics.control.submission.pictures import ReceivedPictures
 from assay_analytics.control.upkeep.archive_check import require
 from assay_analytics.control.upkeep.samples import SampleRestorer
-from assay_analytics.store import draws, labels, restored, run_writes
+from assay_analytics.store import draws, labels, picture_writes, restored, run_writes
 
 _SPARE_SEQUENCES = 100_000
 """Events of kinds that are not archived leave gaps. Readers walk through a gap, so only so much is kept."""
@@ -58,8 +59,9 @@ class Restorer:
         self._items = self._events = self._sequence = 0
         self._drawn: list[int] = []
 
-    def restore(self, parts: Iterable[pb.ArchivePart]) -> None:
+    def restore(self, parts: Iterable[pb.ArchivePart], pictures: ReceivedPictures) -> None:
         connection, run_id = self._connection, self._run.id
+        picture_writes.hold(connection, run_id, pictures.named, pictures.read)
         sample = SampleRestorer(connection, replace(self._run, epoch=1), self._settings)
         for part in parts:
             items.put(connection, run_id, enumerate(part.items, self._items))

@@ -77,10 +77,11 @@ def before_question(item: Item) -> list[ChatMessage]:
 
 
 def conversation_digest(item: Item) -> list[str]:
-    """Empty for a lone question. Otherwise one number, which tells apart the items that share a question."""
-    if not has_conversation(item):
+    """Empty for a lone question in text. Otherwise one number, which tells apart the items that share a question."""
+    if not (has_conversation(item) or item.pictures):
         return []
     parts = [item.system, as_json(item.messages), item.turns[:], as_json(item.after_question)]
+    parts += [picture.digest for picture in item.pictures]
     return [str(abs(short_digest(orjson.dumps(parts).decode())))]
 
 

@@ -8,7 +8,7 @@ from assay.v1.domain_pb2 import Item
 Language = Literal["zh", "en"]
 
 _HAN = re.compile(r"[\u2e80-\u2fdf\u3400-\u4dbf\u4e00-\u9fff]")
-_FORMULA = re.compile(r"\$[^$]*\$|\\[A-Za-z]+")
+_FORMULA = re.compile(r"\$[^$]*\$|\\[A-Za-z]+|<image \d+>")
 _WORD = re.compile(r"\b[A-Za-z][a-z]{2,}\b")
 
 

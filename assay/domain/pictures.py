@@ -1,6 +1,7 @@
 """Pictures, which items and messages name by the digest of their bytes."""
 
 import warnings
+from base64 import b64encode
 from collections.abc import Iterable
 from hashlib import sha256
 from io import BytesIO
@@ -12,6 +13,7 @@ from assay.v1.domain_pb2 import ChatMessage, Item, PicturePart
 
 # What providers take and browsers draw. SVG can hold scripts.
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
+_PIXELS_PER_TOKEN, _FEWEST_TOKENS, _USUAL_MOST_TOKENS = 750, 250, 1600
 TOO_LARGE = f"the picture is larger than {PICTURE_BYTES // MB} MB. Save a smaller copy."
 _TOO_MANY_PIXELS = f"the picture has more than {PICTURE_PIXELS // 10**6} million pixels. Scale it down."
 # One at a time: a decoded picture can take 200 MB, and the warning filters are the whole process's.
@@ -47,6 +49,16 @@ def checked_picture(data: bytes) -> PicturePart:
         raise RowError(_TOO_MANY_PIXELS)
     digest = picture_digest(data)
     return PicturePart(digest=digest, media_type=f"image/{name}", width=width, height=height, size=len(data))
+
+
+def data_uri(picture: PicturePart, data: bytes) -> str:
+    return f"data:{picture.media_type};base64,{b64encode(data).decode()}"
+
+
+def picture_tokens(messages: Iterable[ChatMessage], most: int = _USUAL_MOST_TOKENS) -> int:
+    """An estimate, as providers differ. Each charges a minimum, and scales a large picture down."""
+    areas = (picture.width * picture.height for picture in pictures_in(messages))
+    return sum(min(max(_FEWEST_TOKENS, area // _PIXELS_PER_TOKEN), most) for area in areas)
 
 
 def pictures_in(messages: Iterable[ChatMessage]) -> list[PicturePart]:

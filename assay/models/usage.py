@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from assay.domain.completions import is_billed
 from assay.domain.conversations import text_of
 from assay.domain.cutoffs import reply_limits
+from assay.domain.pictures import picture_tokens
 from assay.models.prices import priced
 from assay.targets.faults import Fault, FaultKind
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
@@ -21,6 +22,8 @@ CEILING = 65_536
 """The tokens that a reply is taken to stay within where no `max_tokens` bounds it."""
 _GATEWAY_SECONDS = 30
 _FRAME_BYTES = 22
+# A budget holds a token for each byte, and some models read a picture whole, at up to 16,384 tokens.
+_MOST_PICTURE_TOKENS = 5500
 
 
 @dataclass(slots=True)
@@ -45,9 +48,10 @@ class WritingSpeed:
 
 
 def request_bytes(endpoint: Endpoint, messages: Sequence[ChatMessage]) -> int:
-    """About the size of the request as JSON, whatever the target makes of it."""
+    """About the size of the request as JSON, whatever the target makes of it. A picture counts as its tokens' text."""
     settings = f"{endpoint.model}{endpoint.body_json}{endpoint.options_json}".encode()
-    return len(settings) + _FRAME_BYTES + sum([message.ByteSize() + _FRAME_BYTES for message in messages])
+    size = len(settings) + _FRAME_BYTES + sum([message.ByteSize() + _FRAME_BYTES for message in messages])
+    return size + BYTES_PER_TOKEN * picture_tokens(messages, _MOST_PICTURE_TOKENS)
 
 
 def usage_of(
@@ -67,7 +71,7 @@ def usage_of(
     # Some gateways report 0 for what they do not count.
     estimated = billed and not (prompt and (completion or not (unseen or reply.text or reply.reasoning)))
     if estimated:
-        prompt = prompt or tokens_in(map(text_of, messages))
+        prompt = prompt or tokens_in(map(text_of, messages)) + picture_tokens(messages)
         _, limit, replies = reply_limits(endpoint.body_json)
         guess = min(max(ASSUMED_TOKENS, int(seconds * TOKENS_PER_SECOND)), limit or CEILING) if unseen else 0
         completion = completion or max(tokens_in([reply.text, reply.reasoning]), guess) * replies

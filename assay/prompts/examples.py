@@ -9,11 +9,12 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from assay.domain.conversations import before_question, has_conversation, transcript
+from assay.domain.conversations import before_question, has_conversation, text_of, transcript
 from assay.domain.ids import short_digest
 from assay.domain.language import language_of
 from assay.errors import InputError
 from assay.kinds import kind_named
+from assay.prompts.pictures import unplaced, with_pictures
 from assay.prompts.templates import Templates, asks_for_format, fill, prompt_for, template_for, template_name
 from assay.v1.domain_pb2 import Asking, ChatMessage, Item
 
@@ -35,16 +36,22 @@ def messages_for(item: Item, templates: Templates, asking: Asking) -> list[ChatM
         # Models copy what they see, so the confidences differ between examples and between questions.
         for turn, example in enumerate(examples, short_digest(kind_named(item.type).asked(item))):
             reply = _reply_of(example, templates, _CONFIDENCES[turn % len(_CONFIDENCES)])
-            messages.append(ChatMessage(role="user", content=_example_prompt(example, item, templates)))
+            prompt = _example_prompt(example, item, templates)
+            messages.append(with_pictures(ChatMessage(role="user", content=prompt), example, unplaced(example, prompt)))
             messages.append(ChatMessage(role="assistant", content=reply))
     asked = ChatMessage(role="user", content=item.turns[0] if item.turns else prompt_for(item, templates))
-    return [*messages, *item.messages[:], asked, *item.after_question[:]]
+    earlier = item.messages[:]
+    if item.pictures:
+        said = [*(text_of(message) for message in earlier if message.role == "user"), *item.turns]
+        asked = with_pictures(asked, item, unplaced(item, *said, prompt_for(item, templates)))
+        earlier = [with_pictures(message, item) if message.role == "user" else message for message in earlier]
+    return [*messages, *earlier, asked, *item.after_question[:]]
 
 
 def later_turns(item: Item, templates: Templates) -> list[ChatMessage]:
     """Only the last is graded, so only that one asks for a format."""
     texts = [*item.turns[1:], prompt_for(item, templates)] if item.turns else []
-    return [ChatMessage(role="user", content=text) for text in texts]
+    return [with_pictures(ChatMessage(role="user", content=text), item) for text in texts]
 
 
 def _example_prompt(example: Item, item: Item, templates: Templates) -> str:

@@ -20,6 +20,7 @@ from assay.readers.item_types import inferred_kind, unknown_type
 from assay.readers.keys import NO_CONVENTIONS, Conventions, key_of
 from assay.readers.labels import label_named, listed_labels, stated_labels
 from assay.readers.options import options_of, shuffled
+from assay.readers.picture_sources import read_picture
 from assay.readers.values import is_blank, name_of, text_of, text_or_json
 from assay.v1.domain_pb2 import Blank, Item
 
@@ -56,8 +57,10 @@ A new one takes a field of `Item`, a line here, and its column's names in `names
 def build_item(draft: Draft, default_theme: str, conventions: Conventions = NO_CONVENTIONS) -> Item:
     """Everything but the id and key, which depend on the other rows."""
     cells, hints = draft.cells, conventions.hints
-    read_answer(draft, hints)
     item = Item()
+    if draft.pictures:
+        _add_pictures(item, draft, hints)
+    read_answer(draft, hints, "".join([picture.digest for picture in item.pictures[:]]))
     item.question, item.match = draft.question, hints.match
     item.theme = name_of(cells.get("theme", default_theme), "theme")
     if draft.conversation:
@@ -86,7 +89,17 @@ def build_item(draft: Draft, default_theme: str, conventions: Conventions = NO_C
     return item
 
 
-def read_answer(draft: Draft, hints: Hints) -> None:
+def _add_pictures(item: Item, draft: Draft, hints: Hints) -> None:
+    try:
+        item.pictures.extend([read_picture(source, draft.row.folder, hints.on_picture) for source in draft.pictures])
+    except RowError:
+        # Replies often travel without the pictures, and can be judged without them.
+        if not draft.has_reply:
+            raise
+        hints.on_notice("Some pictures cannot be read, so no judge sees them. `assay check` tells which, and why.")
+
+
+def read_answer(draft: Draft, hints: Hints, pictures: str = "") -> None:
     """Works out the question, options and answers from the row alone. A key such as "2" is not yet a letter."""
     cells, kind = draft.cells, draft.kind
     if "question" not in cells:
@@ -107,7 +120,10 @@ def read_answer(draft: Draft, hints: Hints) -> None:
             raise RowError(f'the type is {kind.name} but the row has "blanks". Give one answer.')
         draft.answers = [json_answers(cells["reference"])]
     elif "distractors" in cells and "reference" in cells and not draft.options:
-        draft.options, letters = shuffled(draft.question, cells["reference"], cells["distractors"], hints.option_seed)
+        # Without the pictures' digests, items that differ only in those would all have one key.
+        draft.options, letters = shuffled(
+            draft.question + pictures, cells["reference"], cells["distractors"], hints.option_seed
+        )
         draft.answers, draft.lettered = [letters], True
     else:
         draft.answers = answers_of(cells.get("reference"), cells.get("blanks"))

@@ -98,11 +98,12 @@ class ColumnUse:
         if self._hints.unknown_columns or not ambiguous:
             return
         first = next(iter(ambiguous))
+        send = f"--column {_argument(first, 'image')} to send its pictures, " if ambiguous[first] == PICTURES else ""
         held = ", ".join(f"{quoted(column)} ({content})" for column, content in islice(ambiguous.items(), _NAMED))
         yield AmbiguousColumnsError(
             f"{self._shown}: the {'judge' if self._replies else 'model'} would not see {held}, "
             f"as Assay does not know {'these columns' if len(ambiguous) > 1 else 'that column'}. "
-            f"Give --column {_argument(first, 'passage')} to put its text above the question, "
+            f"Give {send}--column {_argument(first, 'passage')} to put its text above the question, "
             f"or --column {_argument(first, 'tag')} to leave it out. "
             "--unknown-columns passage or --unknown-columns tag settles all such columns at once."
         )

@@ -10,9 +10,17 @@ from assay.domain.limits import COLUMNS
 from assay.domain.text import folded, quoted, trimmed
 from assay.kinds import Kind
 from assay.readers.content import is_note
-from assay.readers.hints import TAG, Hints
+from assay.readers.hints import IMAGE, TAG, Hints
 from assay.readers.item_types import kinds_columns
-from assay.readers.names import ITEM_COLUMNS, LAST_RESORT_KEYS, LOOSE_NAMES, METADATA, REPLY_COLUMNS, ROW_NUMBERS
+from assay.readers.names import (
+    ITEM_COLUMNS,
+    LAST_RESORT_KEYS,
+    LOOSE_NAMES,
+    METADATA,
+    PICTURE_COLUMN,
+    REPLY_COLUMNS,
+    ROW_NUMBERS,
+)
 from assay.readers.published import published_layout
 from assay.readers.unsupported import POINTS, is_unsupported_name, unsupported
 from assay.readers.values import name_of
@@ -44,9 +52,7 @@ def is_header(cells: Iterable[str]) -> bool:
     fields = {_REPLY_WORDS[word][0] for word in words if word in _REPLY_WORDS}
     fields |= {"options" for word in words if _OPTION.fullmatch(word) or _NUMBERED_OPTION.fullmatch(word)}
     asks = not fields.isdisjoint(("question", "messages", "turns", "reply"))
-    return asks and (
-        len(fields) > 1 or not kinds_columns().keys().isdisjoint(words)
-    )
+    return asks and (len(fields) > 1 or not kinds_columns().keys().isdisjoint(words))
 
 
 @lru_cache(maxsize=1024)
@@ -54,7 +60,7 @@ def is_reserved(column: str) -> bool:
     """Whether a column of this name could be read as anything but a tag."""
     word = column_word(column)
     known = any(word in words for words in (_REPLY_WORDS, ITEM_WORDS, METADATA, kinds_columns()))
-    option = any(pattern.fullmatch(word) for pattern in (_OPTION, _NUMBERED_OPTION, _DISTRACTOR))
+    option = any(pattern.fullmatch(word) for pattern in (_OPTION, _NUMBERED_OPTION, _DISTRACTOR, PICTURE_COLUMN))
     return known or option or is_unsupported_name(word)
 
 
@@ -99,8 +105,11 @@ class Layout:
             c for c in columns if told.get(c) == "distractors" or _DISTRACTOR.fullmatch(words.get(c, ""))
         ]
         self._settle_answer_columns(words)
+        # Each with the number in its name, as MMMU's image_2 has.
+        self.pictures = {c: int(m[1]) if m[1] else None for c, w in words.items() if (m := PICTURE_COLUMN.fullmatch(w))}
+        self.pictures |= {column: None for column, meaning in told.items() if meaning == IMAGE}
 
-        shown = [*self.options.values(), *self.distractors, *self.passages]
+        shown = [*self.options.values(), *self.distractors, *self.passages, *self.pictures]
         # Whether a unit or an index is part of the item shows only row by row, so they stay tags too.
         used = {column for field, column in self.fields.items() if field not in ("unit", "answer_index")}
         used |= {*shown, *self.data.values(), *(rival for *_, rival in self.rivals)}
@@ -113,6 +122,14 @@ class Layout:
         if kind:
             self.asked |= {self.data[name] for name in kind.question_columns if name in self.data}
             self.asked.update(question_tags(kind, columns))
+        # Those that may place a picture, in the order in which the model reads them.
+        first = [*map(self.fields.get, ("system", "history", "messages")), *self.passages]
+        first += map(self.fields.get, ("turns", "question"))
+        self.shown = [
+            c
+            for c in dict.fromkeys([*first, *self.options.values(), *columns])
+            if c in self.asked and c not in self.pictures
+        ]
 
         spare = {column: word for column, word in words.items() if column not in used}
         refused = {column: why for column, word in spare.items() if (why := unsupported(word, set(words.values())))}

@@ -21,7 +21,6 @@ CONVERSATION_FIELDS = ("system", "history", "messages", "turns")
 
 _ROLES = {role: role for role in conversations.ROLES} | {"developer": "system", "function": "tool"}
 _ROLES |= {"human": "user", "gpt": "assistant", "ai": "assistant", "bot": "assistant", "model": "assistant"}
-_PICTURES = ("image_url", "image", "input_image")
 _MESSAGE = '{"role": "user", "content": "…"}'
 _SHAPES = {
     "messages": f"[{_MESSAGE}]",
@@ -40,7 +39,7 @@ def add_conversation(draft: "Draft") -> None:
         cells["messages"] = cells.pop("question")
     item, latest = Item(), _messages(draft, "messages")
     messages = [*_messages(draft, "history"), *latest]
-    system = [_system_text(cells["system"], draft)] if "system" in cells else []
+    system = [_system_text(cells["system"])] if "system" in cells else []
     while messages and messages[0].role == "system":
         system.append(conversations.text_of(messages.pop(0)))
     item.system = "\n\n".join(dict.fromkeys(filter(trimmed, system)))
@@ -60,11 +59,6 @@ def is_chat(value: object) -> bool:
     if isinstance(value, str):
         value = literal_of(value) if value.startswith("[") and "role" in value[:200] else None
     return isinstance(value, list) and bool(value) and all(isinstance(one, Mapping) and "role" in one for one in value)
-
-
-def picture_mark(part: Mapping[str, Any], draft: "Draft") -> str:
-    """The text that stands for a message's picture, such as `<image 1>`."""
-    raise RowError("it holds a picture, which Assay cannot send. Put it in words")
 
 
 def _is_placeholder(value: object, field: str) -> bool:
@@ -94,7 +88,7 @@ def _messages(draft: "Draft", field: str) -> list[ChatMessage]:
     messages: list[ChatMessage] = []
     for number, entry in enumerate(_listed(draft, field), 1):
         try:
-            messages += [_message(one, draft) for one in _spoken(entry, field)]
+            messages += [_message(one) for one in _spoken(entry, field)]
         except RowError as error:
             raise RowError(f'entry {number} of "{field}": {str(error).rstrip(".")}.') from None
     return messages
@@ -114,14 +108,14 @@ def _spoken(entry: object, field: str) -> list[Mapping[str, Any]]:
     return [{"role": "user", "content": entry[0]}, {"role": "assistant", "content": entry[1]}]
 
 
-def _message(entry: Mapping[str, Any], draft: "Draft") -> ChatMessage:
+def _message(entry: Mapping[str, Any]) -> ChatMessage:
     word = text_of(entry.get("role") or entry.get("from"), "role")
     if not (role := _ROLES.get(word.strip().lower())):
         raise RowError(f"the role is {quoted(word)}. Write {', '.join(conversations.ROLES)}")
     content = entry.get("content", entry.get("value"))
     if role == "tool":
-        return ChatMessage(role=role, parts=[_result(entry.get("tool_call_id"), content, draft)])
-    parts = list(_parts(content, draft))
+        return ChatMessage(role=role, parts=[_result(entry.get("tool_call_id"), content)])
+    parts = list(_parts(content))
     calls = entry.get("tool_calls") or ([entry["function_call"]] if entry.get("function_call") else [])
     parts += map(_call, calls if isinstance(calls, list | tuple) else [calls])
     if all(part.HasField("text") for part in parts):
@@ -133,19 +127,17 @@ def _message(entry: Mapping[str, Any], draft: "Draft") -> ChatMessage:
     return ChatMessage(role="tool" if all(part.HasField("tool_result") for part in parts) else role, parts=parts)
 
 
-def _parts(content: object, draft: "Draft") -> Iterator[MessagePart]:
+def _parts(content: object) -> Iterator[MessagePart]:
     for part in content if isinstance(content, list | tuple) else [content]:
         if not isinstance(part, Mapping):
             if not is_blank(part):
                 yield MessagePart(text=text_of(part, "content"))
         elif (kind := part.get("type", "text")) in ("text", "input_text", "output_text", "refusal"):
             yield MessagePart(text=text_of(part.get("refusal" if kind == "refusal" else "text"), "text of a part"))
-        elif kind in _PICTURES:
-            yield MessagePart(text=picture_mark(part, draft))
         elif kind == "tool_use":
             yield _call(part)
         elif kind == "tool_result":
-            yield _result(part.get("tool_use_id"), part.get("content"), draft)
+            yield _result(part.get("tool_use_id"), part.get("content"))
         elif kind not in ("thinking", "redacted_thinking", "reasoning"):
             raise RowError(f"a part's type is {quoted(str(kind))}, which Assay cannot send. Put it in words")
 
@@ -163,16 +155,16 @@ def _call(entry: object) -> MessagePart:
     return MessagePart(tool_call=call)
 
 
-def _result(call_id: object, content: object, draft: "Draft") -> MessagePart:
+def _result(call_id: object, content: object) -> MessagePart:
     """A result is text, parts of text, or any other JSON."""
     if isinstance(content, list) and content and all(_is_part(one) for one in content):
-        content = "\n".join(part.text for part in _parts(content, draft))
+        content = "\n".join(part.text for part in _parts(content))
     text = "" if content is None else text_or_json(content, "tool's result")
     return MessagePart(tool_result=ToolResultPart(call_id=text_of(call_id or "", "call's id"), text=text))
 
 
 def _is_part(value: object) -> bool:
-    return isinstance(value, Mapping) and value.get("type") in ("text", *_PICTURES)
+    return isinstance(value, Mapping) and value.get("type") == "text"
 
 
 def _pair_results(messages: list[ChatMessage]) -> None:
@@ -188,15 +180,15 @@ def _pair_results(messages: list[ChatMessage]) -> None:
             waiting = [one for one in waiting if one != part.tool_result.call_id]
 
 
-def _system_text(value: object, draft: "Draft") -> str:
-    return "\n\n".join(part.text for part in _parts(value, draft))
+def _system_text(value: object) -> str:
+    return "\n\n".join(part.text for part in _parts(value))
 
 
 def _earlier_turns(draft: "Draft") -> list[str]:
     turns = []
     for number, entry in enumerate(_listed(draft, "turns"), 1):
         try:
-            message = _message(entry if is_chat([entry]) else {"role": "user", "content": entry}, draft)
+            message = _message(entry if is_chat([entry]) else {"role": "user", "content": entry})
         except RowError as error:
             raise RowError(f'entry {number} of "turns": {str(error).rstrip(".")}.') from None
         if message.role != "user" or message.parts:

@@ -14,8 +14,9 @@ from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.item_types import kind_called, kind_implied_by
 from assay.readers.literals import literal_of
 from assay.readers.options import without_labels
+from assay.readers.picture_marks import mentions_pictures, with_marks
 from assay.readers.rows import Cell, Flag, Row
-from assay.readers.unsupported import NOTHING, PICTURE_MARK
+from assay.readers.unsupported import NOTHING
 from assay.readers.values import is_blank, name_of, text_of, text_or_json
 from assay.v1.domain_pb2 import Item
 
@@ -23,7 +24,7 @@ _SEVERAL_VALUES = frozenset({"reference", "blanks", "options", "distractors", "l
 _ANSWERS = ("reference", "blanks", "options", "distractors", "answer_index")
 _FLAGGED = {
     Flag.DATE: "a date, which the spreadsheet may have made of what was typed. Format it as text and type it again",
-    Flag.PICTURE: "a picture, which the model would not see. Put it in words",
+    Flag.PICTURE: "a chart, shape or picture that cannot be used. Insert a plain picture in the question, or use words",
     Flag.EQUATION: "an embedded equation, which the model would not see. Type it as text or LaTeX",
     Flag.NULL: "an unquoted null or ~, which YAML reads as nothing. Put it in quotes if it is text",
 }
@@ -42,6 +43,10 @@ class Draft:
     # The values of the kind's own columns, and of the columns that are no field.
     data: dict[str, object]
     tags: dict[str, object]
+    # Paths, bytes and the like, in the order of their marks.
+    pictures: Sequence[object] = ()
+    # It is read for its reply, and no model will be asked.
+    has_reply: bool = False
     # Where the answer stood, such as "target". Empty for Assay's own `reference`, which is taken as written.
     answer_column: str = ""
     # Only the fields that hold what is said around the question.
@@ -76,6 +81,10 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
         layout = layout_of(*header, kind)
     for rivals in layout.rivals:
         _check_agree(row, *rivals)
+    pictures: Sequence[object] = ()
+    if layout.pictures or row.pictures or any(map(mentions_pictures, map(values.get, layout.shown))):
+        row, pictures = with_marks(row, layout, hints, replies=replies)
+        values = row.values
     if row.flags and not hints.read_flagged:
         _check_flags(row, layout)
 
@@ -87,7 +96,7 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
     for name in _SEVERAL_VALUES.intersection(cells) if row.tabular else ():
         if not (name == "label" and layout.has_replies):
             cells[name] = Cell(str(cells[name]))
-    draft = Draft(row, layout, kind, cells, {}, {})
+    draft = Draft(row, layout, kind, cells, {}, {}, pictures, replies)
     if "reference" in cells:
         if type(cells["reference"]) is not str:
             cells["reference"] = span_texts(cells["reference"])
@@ -106,8 +115,6 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
         _add_passages(draft)
     if layout.unsupported:
         _refuse_unsupported(draft)
-    if not (replies or hints.read_flagged) and (mark := PICTURE_MARK.search(str(cells.get("question", "")))):
-        raise RowError(f"{mark[0]} stands for {_FLAGGED[Flag.PICTURE]}, or give --read-flagged to read on regardless.")
     for column in layout.metadata:
         cells.update(_described(values[column]) | cells)
     if layout.data:
@@ -198,7 +205,7 @@ def _refuse_unsupported(draft: Draft) -> None:
     for column, why in draft.layout.unsupported.items():
         value = draft.row.values[column]
         text = "" if is_blank(value) else text_or_json(value, f"column {quoted(column)}")
-        if not (_is_nothing(text) or text.isdecimal()) or (column, Flag.PICTURE) in draft.row.flags:
+        if not (_is_nothing(text) or text.isdecimal()):
             raise RowError(why.refusal(column))
 
 
@@ -217,7 +224,7 @@ def _check_flags(row: Row, layout: Layout) -> None:
     answers |= {*layout.distractors, *layout.options.values(), *layout.data.values()}
     if "label" in layout.fields and "reference" not in layout.fields and not layout.has_replies:
         answers.add(layout.fields["label"])
-    asked = {*map(layout.fields.get, ("question", *CONVERSATION_FIELDS)), *layout.passages}
+    asked = {*map(layout.fields.get, ("question", *CONVERSATION_FIELDS)), *layout.passages, *layout.pictures}
     # Programs write null for a whole field that a row lacks.
     answerless = row.values.get("blanks") or layout.data
     optional = {column for field, column in layout.fields.items() if field != "reference" or answerless}

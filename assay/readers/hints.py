@@ -14,7 +14,8 @@ from assay.v1.domain_pb2 import PicturePart
 
 # The meaning that keeps a column from being read as a field.
 TAG = "tag"
-_MEANINGS = (*ITEM_COLUMNS, *REPLY_COLUMNS, TAG)
+IMAGE = "image"
+_MEANINGS = (*ITEM_COLUMNS, *REPLY_COLUMNS, IMAGE, TAG)
 _CHOICES = {"key_form": KeyForm, "list_keys": ListKeys, "unknown_columns": UnknownColumns, "match": Matching}
 
 
@@ -57,7 +58,7 @@ class Hints:
                     f"The column {quoted(column)} cannot mean {quoted(meaning)}. Write --column NAME=FIELD, "
                     f"where FIELD is an option's capital letter or one of {', '.join(meanings)}."
                 )
-            if meaning not in (TAG, "distractors", "passage") and taken.setdefault(meaning, column) != column:
+            if meaning not in (TAG, IMAGE, "distractors", "passage") and taken.setdefault(meaning, column) != column:
                 raise InputError(f"Both {quoted(taken[meaning])} and {quoted(column)} are the {meaning}. Keep one.")
 
     def meaning_of(self, column: str) -> str | None:

@@ -50,6 +50,13 @@ LOOSE_NAMES = frozenset(
 )
 # The key of an item that has no other. Beside a reply, these would be the model's answer or a verdict on it.
 LAST_RESORT_KEYS = ("finalanswer", "correct")
+PICTURE_COLUMN = re.compile(
+    r"(?:(?:question)?(?:image|img|picture)s?|图片|配图|题图)(?:(\d{1,2})|urls?|paths?|files?|filenames?|base64|路径)?"
+)
+# Under these a picture that the file holds is the question's, but text is no path.
+LIKELY_PICTURES = re.compile(
+    r"(?:column|fig|figure|diagram|photo|decodedimage|图|图像|图形|图示|插图|附图|题目图片)s?\d*"
+)
 # Objects that may hold the theme or the source.
 METADATA = frozenset({"metadata", "meta", "other"})
 

@@ -15,7 +15,7 @@ from assay.domain.json_values import TOO_DEEP, Number, RowError
 from assay.domain.limits import COLUMNS, MB, NESTING, PARQUET_ALLOWANCE, PARQUET_FACTOR, ROW_CHARACTERS
 from assay.domain.text import printable, quoted
 from assay.errors import InputError
-from assay.readers.rows import Flag, Row
+from assay.readers.rows import Row
 from assay.readers.tables import Header
 
 Convert = Callable[[Any], object]
@@ -56,14 +56,14 @@ def _rows(file: Any, shown: str) -> Iterator[Row]:
             columns = [(c.cast(pa.string()) if _is_moment(c.type) else c).to_pylist() for c in batch.columns]
             for cells in zip(*columns, strict=True):
                 number += 1
-                values, flags = dict(zip(names, cells, strict=True)), []
+                values, pictures = dict(zip(names, cells, strict=True)), []
                 for name, convert in converted:
                     try:
                         values[name] = convert(values[name])
                     except _BinaryError:
+                        pictures.append((name, values[name]))
                         values[name] = None
-                        flags.append((name, Flag.PICTURE))
-                yield Row(f"{shown}, row {number}", values, False, "", "", tuple(flags))
+                yield Row(f"{shown}, row {number}", values, pictures=tuple(pictures))
 
 
 def _batch_rows(group: Any) -> int:

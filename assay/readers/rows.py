@@ -1,9 +1,20 @@
 """What every format is read into: rows that know their place."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
+
+# The text of a cell whose value is a picture.
+PICTURE_TEXT = "[picture]"
+
+
+class Folder(NamedTuple):
+    """A picture's path starts from `base`, and must stay within `root`."""
+
+    base: Path
+    root: Path
 
 
 class Row(NamedTuple):
@@ -22,14 +33,25 @@ class Row(NamedTuple):
     logged: bool = False
     # Why the logged call failed, if it did.
     call_error: str = ""
+    # Pairs of a column and what the file itself holds for a picture there, apart from the cell's value.
+    pictures: tuple[tuple[str, object], ...] = ()
+    folder: Folder | None = None
 
 
 class Flag(StrEnum):
     DATE = "date"
+    # One that is not sent: a chart or a shape, or a picture in a column that the model does not see.
     PICTURE = "picture"
     EQUATION = "equation"
     # YAML's unquoted null or ~, which may be a word or stand for nothing. It is also the parsed value of one.
     NULL = "null"
+
+
+@dataclass(frozen=True, slots=True)
+class Embedded:
+    """A workbook's picture, which is unpacked only when it is needed."""
+
+    read: Callable[[], bytes]
 
 
 @dataclass(frozen=True, slots=True)

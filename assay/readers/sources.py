@@ -19,7 +19,7 @@ from assay.readers.folders import files_in, theme_of
 from assay.readers.gzipped import unpack, unzipped_name
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.logs.finding import logs_in
-from assay.readers.rows import Row
+from assay.readers.rows import Folder, Row
 from assay.readers.tables import ITEM_HEADER, Header
 
 Source = str | os.PathLike[str] | Mapping[str, object]
@@ -59,7 +59,8 @@ class _File:
         self.folder, self.theme = folder or path.parent, theme_of(path, folder is not None)
 
     def rows(self, header: Header) -> Iterator[Row]:
-        rows = self._own_rows(header)
+        folder = Folder(self.path.parent, self.folder)
+        rows = (row._replace(folder=folder) for row in self._own_rows(header))
         return joined_rows(rows, self._answers._own_rows(header)) if self._answers else rows
 
     @cached_property

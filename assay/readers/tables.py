@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -11,10 +11,13 @@ from assay.domain.text import folded, quoted
 from assay.errors import InputError
 from assay.readers.columns import is_header
 from assay.readers.hints import NO_HINTS, Hints
-from assay.readers.rows import Flag, Row
+from assay.readers.rows import Embedded, Flag, Row
 
 _KEY = re.compile(r"[a-z](?:[,、]?[a-z])*")
 _CODE = re.compile(r"[\w./#-]*", re.ASCII)
+NO_QUESTION = (
+    "the picture here belongs to no question. Move it into its question's row, or give --read-flagged to leave it out."
+)
 
 
 class Header(NamedTuple):
@@ -39,6 +42,7 @@ class Record(NamedTuple):
     # Pairs of a cell's index and what is doubtful about it.
     flags: tuple[tuple[int, Flag], ...] = ()
     fault: str = ""
+    pictures: tuple[tuple[int, Embedded], ...] = ()
 
 
 class NoHeaderError(InputError):
@@ -47,7 +51,7 @@ class NoHeaderError(InputError):
 
 def table_rows(records: Iterable[Record], where: str, expected: Header, *, delimiter: str = "") -> Iterator[Row]:
     """`where` names the file or sheet. A `delimiter` can fall within a cell, so with one every row must be as wide."""
-    filled = (record for record in records if any(record.cells) or record.flags or record.fault)
+    filled = (record for record in records if any(record.cells) or record.flags or record.fault or record.pictures)
     if not (head := list(islice(filled, TITLE_LINES + 1))):
         return
     top = [record.cells for record in head]
@@ -58,9 +62,9 @@ def table_rows(records: Iterable[Record], where: str, expected: Header, *, delim
         del head[: above + 1]
     else:
         raise no_header(where, (delimiter or ",").join(_used(top[0])), expected)
-    for number, cells, flags, fault in chain(head, filled):
+    for number, cells, flags, fault, pictures in chain(head, filled):
         # Joining files repeats the header.
-        if cells == header:
+        if cells == header and not pictures:
             continue
         place = f"{where}, row {number}"
         columns = names
@@ -75,8 +79,17 @@ def table_rows(records: Iterable[Record], where: str, expected: Header, *, delim
                 cells = _used(cells)
                 columns = names + [f"column {n + 1}" for n in range(len(names), len(cells))]
                 cells += [""] * (len(columns) - len(cells))
+        if pictures and not any(cells) and not fault:
+            if expected.hints.read_flagged:
+                continue
+            fault = NO_QUESTION
         if fault:
             yield Row(place, {}, True, fault=fault)
+        elif pictures:
+            width = max(len(columns), *(n + 1 for n, _ in (*pictures, *flags)))
+            columns = columns + [f"column {n + 1}" for n in range(len(columns), width)]
+            named, held = tuple((columns[n], flag) for n, flag in flags), tuple((columns[n], p) for n, p in pictures)
+            yield Row(place, dict(zip_longest(columns, cells, fillvalue="")), True, flags=named, pictures=held)
         else:
             named = tuple((columns[n] if n < len(columns) else f"column {n + 1}", flag) for n, flag in flags)
             yield Row(place, dict(zip(columns, cells, strict=True)), True, "", "", named)

@@ -31,10 +31,8 @@ class Unsupported(NamedTuple):
         )
 
 
-_PICTURES = r"(?:question)?(?:image|img|picture)s?(?:\d+|urls?|paths?|files?|filename|base64)?|图片|配图|题图"
 POINTS = Unsupported(re.compile("points"), "weights that differ between items", False)
 _UNSUPPORTED = (
-    Unsupported(re.compile(_PICTURES), "a picture", True),
     Unsupported(re.compile("instructionidlist"), "instructions to check, as in IFEval", False),
     Unsupported(re.compile("kwargs"), "the settings of instructions to check", False, "instructionidlist"),
     Unsupported(re.compile("rubrics?"), "a rubric", False),
@@ -43,8 +41,6 @@ _UNSUPPORTED = (
 )
 # What people type for "this row has none".
 NOTHING = frozenset({"", "none", "null", "nan", "n/a", "na", "no", "false", "/", "—", "无", "[]", "{}"})
-# MMMU's and OlympiadBench's marks for where a picture goes.
-PICTURE_MARK = re.compile(r"<image \d+>|<img_\d+>")
 
 
 def is_unsupported_name(word: str) -> bool:

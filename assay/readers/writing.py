@@ -1,17 +1,20 @@
 """Items as rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from assay.domain.conversations import as_json, has_conversation
+from assay.domain.pictures import data_uri
 from assay.readers.build import COMMON_FIELDS
 from assay.readers.columns import is_reserved
 from assay.v1.domain_pb2 import ChatMessage, Item
 
 
-def item_as_row(item: Item) -> dict[str, object]:
-    """The item in the JSON Lines format, which reads back as the same item."""
+def item_as_row(item: Item, picture: Callable[[str], bytes] | None = None) -> dict[str, object]:
+    """The item in the JSON Lines format, which reads back as the same item if `picture` gives each digest's bytes."""
     row: dict[str, object] = {"id": item.id, "type": item.type, "theme": item.theme, **content_of(item)}
     row |= {name: value for name in COMMON_FIELDS if (value := getattr(item, name))}
+    if item.pictures:
+        row["images"] = [data_uri(one, picture(one.digest)) if picture else one.digest for one in item.pictures]
     tags = sorted(item.tags.items())
     row |= {tag: text for tag, text in tags if not is_reserved(tag)}
     # As columns, these would be read back as fields.

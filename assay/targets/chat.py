@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import orjson
 
+from assay.domain.pictures import data_uri
 from assay.messages.wire import encoded
 from assay.targets.base import Attempt
 from assay.targets.chat_replies import ChatReader
@@ -21,7 +22,7 @@ _STREAM = re.compile(r"\bstream", re.IGNORECASE)
 
 
 class ChatTarget(HttpTarget):
-    takes_tools = True
+    takes_pictures = takes_tools = True
 
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint.base_url.rstrip("/") + "/chat/completions")
@@ -34,7 +35,7 @@ class ChatTarget(HttpTarget):
     async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | Fault:
         names = ToolNames(attempt.context.tools)
         ending = _ending(attempt.context.tools, names)
-        turns = orjson.dumps([turn for message in messages for turn in _turns(message, names)])
+        turns = orjson.dumps([turn for message in messages for turn in _turns(message, names, attempt.pictures)])
         self._trim_check.note(turns)
         reader, opening = ChatReader(self._provider, names), self._streamed_opening
         outcome = await self.post((opening or self._opening) + turns + ending, reader, attempt)
@@ -70,24 +71,27 @@ def _ending(tools: Sequence[ToolSpec], names: ToolNames) -> bytes:
     return b',"tools":' + orjson.dumps([{"type": "function", "function": one} for one in functions]) + b"}"
 
 
-def _turns(message: ChatMessage, names: ToolNames) -> list[dict[str, Any]]:
+def _turns(message: ChatMessage, names: ToolNames, pictures: Mapping[str, bytes]) -> list[dict[str, Any]]:
     """This API takes each tool result as a message of its own, straight after the calls."""
     if not message.parts:
         return [{"role": message.role, "content": message.content}]
     turns: list[dict[str, Any]] = []
-    texts, calls = [message.content] if message.content else [], []
+    shown: list[dict[str, Any]] = [{"type": "text", "text": message.content}] if message.content else []
+    calls = []
     for part in message.parts:
         if part.HasField("picture"):
-            raise Fault(FaultKind.REQUEST, "the chat target cannot send pictures")
-        if part.HasField("tool_result"):
+            url = data_uri(part.picture, pictures[part.picture.digest])
+            shown.append({"type": "image_url", "image_url": {"url": url}})
+        elif part.HasField("tool_result"):
             turns.append({"role": "tool", "tool_call_id": part.tool_result.call_id, "content": part.tool_result.text})
         elif part.HasField("tool_call"):
             function = {"name": names.sent(part.tool_call.name), "arguments": part.tool_call.arguments}
             calls.append({"id": part.tool_call.id, "type": "function", "function": function})
         else:
-            texts.append(part.text)
+            shown.append({"type": "text", "text": part.text})
+    content = shown if any("image_url" in one for one in shown) else "\n".join([one["text"] for one in shown])
     if calls:
-        turns.append({"role": message.role, "content": "\n".join(texts) or None, "tool_calls": calls})
-    elif texts:
-        turns.append({"role": message.role, "content": "\n".join(texts)})
+        turns.append({"role": message.role, "content": content or None, "tool_calls": calls})
+    elif shown:
+        turns.append({"role": message.role, "content": content})
     return turns

@@ -19,13 +19,16 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from assay.domain.limits import COLUMNS, KB, MB, WORKBOOK_ALLOWANCE, WORKBOOK_BYTES, WORKBOOK_FACTOR
 from assay.domain.text import printable
 from assay.errors import InputError
+from assay.readers.rows import Flag
 from assay.readers.workbook.cells import Shown, shown_in, text_in
-from assay.readers.workbook.drawings import objects_on
-from assay.readers.workbook.records import SheetContent
+from assay.readers.workbook.drawings import CHARACTER, POINT, Axis, objects_on
+from assay.readers.workbook.pictures import Pictures
+from assay.readers.workbook.records import SheetContent, add_pictures
 from assay.readers.workbook.styles import Style, styles_of
 from assay.readers.workbook.text import unescaped
 
 _STRING, _ROW, _MERGE, _EMBEDDED = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("si", "row", "mergeCell", "oleObject"))
+_COLUMN, _DEFAULTS = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("col", "sheetFormatPr"))
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _PAST_LAST_COLUMN = Shown("…", None, f"or one after it is past column {COLUMNS:,}. Clear it.")
 _PLAIN = Style()
@@ -47,6 +50,7 @@ class Book:
         with self._reporting_damage():
             reader: Any = ExcelReader(path, keep_links=False)
             self._archive: ZipFile = reader.archive
+            self._pictures = Pictures(self._archive)
             self._check_size(path.stat().st_size)
             reader.read_manifest()
             reader.read_workbook()
@@ -78,11 +82,14 @@ class Book:
     def _read(self, part: str) -> SheetContent:
         rows: dict[int, dict[int, Shown]] = {}
         hidden, merges, embedded, number = [], [], [], 0
+        heights, widths = Axis(15 * POINT), Axis(9.14 * CHARACTER)
         for element in self._elements(part):
             if element.tag == _ROW:
                 number = int(float(element.get("r", number + 1)))
                 if rows and number <= next(reversed(rows)):
                     raise ValueError("rows out of order")
+                if height := element.get("ht"):
+                    heights.sizes[number - 1] = float(height) * POINT
                 if cells := self._cells(element):
                     rows[number] = cells
                     if element.get("hidden") in ("1", "true"):
@@ -92,7 +99,14 @@ class Book:
                 merges.append((merged.min_row, merged.max_row, merged.min_col - 1, merged.max_col - 1))
             elif element.tag == _EMBEDDED:
                 embedded.append(element)
-        return SheetContent(rows, hidden, merges, objects_on(self._archive, part, embedded))
+            elif element.tag == _COLUMN and (width := element.get("width")):
+                columns = range(max(0, int(element.get("min", 1)) - 1), min(int(element.get("max", 0)), COLUMNS))
+                widths.sizes |= dict.fromkeys(columns, float(width) * CHARACTER)
+            elif element.tag == _DEFAULTS:
+                heights.default = float(element.get("defaultRowHeight", 0)) * POINT or heights.default
+                widths.default = float(element.get("defaultColWidth", 0)) * CHARACTER or widths.default
+        objects, pictures = objects_on(self._archive, part, embedded, self._pictures, heights, widths)
+        return SheetContent(add_pictures(rows, merges, pictures) if pictures else rows, hidden, merges, objects)
 
     def _cells(self, row: Element) -> dict[int, Shown]:
         cells, column = {}, 0
@@ -101,12 +115,18 @@ class Book:
             column = column_index_from_string(address.rstrip("0123456789")) if address else column + 1
             style = self._styles.get(int(element.get("s") or 0), _PLAIN)
             cell = shown_in(element, self._strings, style, self._uncalculated)
+            if cell.flag == Flag.PICTURE and (picture := self._pictures.in_cell(element, self._written(element))):
+                cell = Shown(cell.text, pictures=(picture,))
             self._characters += len(cell.text)
             if self._characters > WORKBOOK_BYTES:
                 raise self._too_large(f"its cells hold over {WORKBOOK_BYTES // MB:,} MB of text")
             if cell.text:
                 cells[min(column - 1, COLUMNS)] = cell if column <= COLUMNS else _PAST_LAST_COLUMN
         return cells
+
+    def _written(self, cell: Element) -> str:
+        text = "".join(cell.itertext())
+        return str(self._strings[int(text)]) if cell.get("t") == "s" and text.isdecimal() else text
 
     def _elements(self, part: str) -> Iterator[Element]:
         with self._archive.open(part) as stream:

@@ -8,7 +8,7 @@ from openpyxl.utils.datetime import from_ISO8601
 from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from assay.domain.text import quoted, trimmed
-from assay.readers.rows import Flag
+from assay.readers.rows import PICTURE_TEXT, Embedded, Flag
 from assay.readers.workbook.styles import Style, traits_of
 from assay.readers.workbook.text import flattened, unescaped
 
@@ -27,9 +27,10 @@ class Shown(NamedTuple):
     flag: Flag | None = None
     # What is wrong and the way out, to follow the cell's address.
     fault: str = ""
+    pictures: tuple[Embedded, ...] = ()
 
 
-_PICTURE = Shown("[picture]", Flag.PICTURE)
+_PICTURE = Shown(PICTURE_TEXT, Flag.PICTURE)
 
 
 def text_in(string: Element) -> Text:

@@ -14,7 +14,7 @@ from assay.readers.columns import column_word
 from assay.readers.hints import Hints
 from assay.readers.names import ITEM_COLUMNS, ROW_NUMBERS
 from assay.readers.rows import Flag, Row
-from assay.readers.tables import Header, NoHeaderError, Record, header_index, table_rows
+from assay.readers.tables import NO_QUESTION, Header, NoHeaderError, Record, header_index, table_rows
 from assay.readers.workbook.book import Book, Sheet
 from assay.readers.workbook.records import records_of
 
@@ -82,7 +82,9 @@ def _sheet_rows(book: Book, sheet: Sheet, shown: str, header: Header) -> Iterato
     records = records_of(content)
     top = list(islice(records, TITLE_LINES + 1))
     if (above := header_index([record.cells for record in top], header)) is not None:
-        if any(flag != Flag.DATE for record in top[: above + 1] for _, flag in record.flags):
+        if top[above].pictures and not header.hints.read_flagged:
+            raise InputError(f"{where}, row {top[above].number}: {NO_QUESTION}")
+        if any(one.pictures or any(flag != Flag.DATE for _, flag in one.flags) for one in top[: above + 1]):
             header.hints.on_notice(f"{where}: a picture or equation in or above the header is not read.")
         if len(top) > above + 1 and _continues(top[above], top[above + 1], header):
             del top[above]
@@ -94,7 +96,7 @@ def _sheet_rows(book: Book, sheet: Sheet, shown: str, header: Header) -> Iterato
     # One beside the table is no error, and may still be what the question is about.
     if pictured:
         header.hints.on_notice(
-            f"{pictured[0]}: no model will see this row's picture or equation (rows with one: {len(pictured):,})."
+            f"{pictured[0]}: no model will see this row's drawing or equation (rows with one: {len(pictured):,})."
         )
     if hidden := content.hidden_rows:
         header.hints.on_notice(

@@ -23,8 +23,11 @@ def show(
     """Print the items as Assay reads them."""
     from assay.readers import Hints, item_as_row, read_items
 
-    for item in read_items(files, Hints(**hints, on_notice=warn)):
-        write_json(item_as_row(item))
+    pictures: dict[str, bytes] = {}
+    keeping = Hints(**hints, on_notice=warn, on_picture=lambda part, data: pictures.setdefault(part.digest, data))
+    for item in read_items(files, keeping):
+        write_json(item_as_row(item, pictures.__getitem__))
+        pictures.clear()
 
 
 @items.command()

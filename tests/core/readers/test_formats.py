@@ -199,9 +199,9 @@ def test_parquet_values_lose_their_noise_and_keep_their_labels(save):
     assert (row["options"], row["extra"]) == ({"A": "0.1", "B": "2.675"}, '{"p":0.3}')
 
 
-def test_only_parquet_rows_with_a_picture_are_flagged(save):
+def test_only_parquet_rows_with_a_picture_hold_one(save):
     path = save("a.parquet", as_parquet([Q | {"image": {"bytes": b"\x89PNG"}}, Q | {"image": None}]))
-    assert [row.flags for row in origins_of([path])[0].rows()] == [(("image", "picture"),), ()]
+    assert [len(row.pictures) for row in origins_of([path])[0].rows()] == [1, 0]
 
 
 LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))

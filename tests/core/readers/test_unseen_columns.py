@@ -93,8 +93,6 @@ def test_several_passages_are_all_shown_under_their_names():
 @pytest.mark.parametrize(
     "columns",
     [
-        {"image": "a.png"},
-        {"image_1": "a"},
         {"instruction_id_list": ["punctuation:no_comma"]},
         {"rubric": "2: names the phase"},
         {"test": "assert f()", "entry_point": "f"},
@@ -120,9 +118,9 @@ def test_a_picture_in_a_parquet_column_is_not_dropped(tmp_path):
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    for name in ("image", "diagram"):
+    for name in ("image", "sketch"):
         pq.write_table(pa.Table.from_pylist(rows(**{name: b"\x89PNG\0"})), tmp_path / "a.parquet")
-        with pytest.raises(InputError, match=f"{name}=tag"):
+        with pytest.raises(InputError, match=f"not a PNG|{name}=image"):
             asked([tmp_path / "a.parquet"])
 
 

@@ -295,7 +295,7 @@ def test_floating_pictures_and_equations_are_flagged_by_row():
     assert flags == [Flag.PICTURE, Flag.EQUATION, Flag.EQUATION, Flag.EQUATION, None]
     assert notices == [
         "set.xlsx: a picture or equation in or above the header is not read.",
-        "set.xlsx, row 2: no model will see this row's picture or equation (rows with one: 4).",
+        "set.xlsx, row 2: no model will see this row's drawing or equation (rows with one: 4).",
     ]
 
 

@@ -1,9 +1,10 @@
 """Token counts from a text's length, and what they cost."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from assay.domain.conversations import text_of
 from assay.domain.cutoffs import reply_limits
+from assay.domain.pictures import picture_tokens
 from assay.models import prices
 from assay.v1.domain_pb2 import ChatMessage, Endpoint
 from assay.v1.runs_pb2 import CallEstimate, Estimate
@@ -23,8 +24,8 @@ def tokens_in(text: str) -> float:
     return plain / ASCII_PER_TOKEN + (len(text) - plain) * TOKENS_PER_OTHER
 
 
-def tokens_of(messages: Iterable[ChatMessage]) -> float:
-    return sum(tokens_in(text_of(message)) + TOKENS_PER_MESSAGE for message in messages)
+def tokens_of(messages: Sequence[ChatMessage]) -> float:
+    return sum(tokens_in(text_of(message)) + TOKENS_PER_MESSAGE for message in messages) + picture_tokens(messages)
 
 
 def capped(tokens: float, endpoint: Endpoint) -> float:

@@ -43,6 +43,7 @@ def fingerprint(judge: Judge) -> str:
         (behaviour_of(semantic.endpoint), semantic.local_model),
         semantic.threshold if semantic.HasField("threshold") else None,
         *map(behaviour_of, judge.endpoints),
+        *(["sees pictures"] if judge.sees_pictures else []),
     )
 
 

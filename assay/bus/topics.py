@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from assay.bus.base import Topic
-from assay.v1 import bus_pb2, rates_pb2, work_pb2
+from assay.v1 import bus_pb2, domain_pb2, rates_pb2, work_pb2
 
 QUERIES = Topic("assay.work.query", work_pb2.QueryPlanned)
 REPLIES = Topic("assay.work.reply", work_pb2.ReplyCollected)
@@ -20,6 +20,7 @@ METERED = Topic("assay.signal.metered", work_pb2.MetersRead)
 FUNDED = Topic("assay.signal.funded", work_pb2.CallsFunded)
 SET_ASIDE = Topic("assay.signal.set_aside", bus_pb2.MessageSetAside)
 RETRIED = Topic("assay.signal.retried", work_pb2.AnswerRef)
+PICTURE_WANTED = Topic("assay.signal.picture", work_pb2.PictureWanted)
 SPENT = Topic("assay.signal.spent", rates_pb2.RateSpent)
 
 STORED_EVENT_KINDS = ("scored", "totals", "completed", "withdrawn", "primary", "deleted")
@@ -31,6 +32,10 @@ _UNSAFE_BYTE = re.compile(rb"[^A-Za-z0-9_-]")
 def token(name: str) -> str:
     """`name` as one token of a subject, which no dot, space or wildcard in it can leave."""
     return _UNSAFE_BYTE.sub(lambda byte: b"%%%02X" % byte[0][0], name.encode()).decode()
+
+
+def picture_inbox(name: str) -> Topic[domain_pb2.PictureChunk]:
+    return Topic(f"{PICTURE_WANTED.subject}.{token(name)}", domain_pb2.PictureChunk)
 
 
 def public_subject(kind: str, *names: str) -> str:

@@ -53,6 +53,7 @@ class JudgeConfig(BaseModel):
     built_in: Literal["rules", "lexical"] | None = None
     options: dict[str, Any] = Field(default_factory=dict)
     prompts: dict[str, str] = Field(default_factory=dict)
+    pictures: bool = False
     tolerance: float | None = Field(default=None, ge=0, lt=1)
     semantic: SemanticConfig | None = None
 

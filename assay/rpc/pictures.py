@@ -8,9 +8,9 @@ from assay.rpc.parts import PART_BYTES
 from assay.v1.domain_pb2 import PictureChunk, PicturePart
 
 
-def chunks_of(data: bytes) -> Iterator[PictureChunk]:
-    for start in range(0, len(data), PART_BYTES):
-        yield PictureChunk(data=data[start : start + PART_BYTES], more=start + PART_BYTES < len(data))
+def chunks_of(data: bytes, size: int = PART_BYTES) -> Iterator[PictureChunk]:
+    for start in range(0, len(data), size):
+        yield PictureChunk(data=data[start : start + size], more=start + size < len(data))
 
 
 class PictureSpool:

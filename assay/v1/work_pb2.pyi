@@ -324,6 +324,34 @@ class RunHalted(_message.Message):
 Global___RunHalted: _TypeAlias = RunHalted  # noqa: Y015
 
 @_typing.final
+class PictureWanted(_message.Message):
+    """A judge that sees pictures needs one. On `assay.signal.picture`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
+    INBOX_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.int
+    digest: _builtins.str
+    inbox: _builtins.str
+    """The run's generator answers with PictureChunks on `assay.signal.picture.{inbox}`."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.int = ...,
+        digest: _builtins.str = ...,
+        inbox: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "inbox", b"inbox", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PictureWanted: _TypeAlias = PictureWanted  # noqa: Y015
+
+@_typing.final
 class JudgeReported(_message.Message):
     """A judge still holds replies of a run, or cannot go on with them. On `assay.signal.judging`."""
 

@@ -36,7 +36,7 @@ RIGHT, WRONG, OPEN = "correct", "incorrect", "undecided"
 
 async def outcome(item, text, judge="rules", **reply):
     event = ReplyCollected(reply=Reply(text=text, **reply), judge=Judge(name=judge, kind=judge, policy="default"))
-    case, pipeline = read_case(item, event.reply), Pipeline(None)
+    case, pipeline = read_case(item, event.reply), Pipeline(None, None)
     try:
         return (judge_at_once(case, event) or await pipeline.verdict(case, event, lambda: True)).outcome
     finally:

@@ -18,6 +18,7 @@ from assay.tasks import together, wait_for
 from assay.v1.bus_pb2 import MessageSetAside
 from assay.v1.work_pb2 import AnswerRef, JudgeReported, MetersRead, RunHalted, WorkStored
 from assay_generator.asker import Asker
+from assay_generator.pictures import PictureSender
 from assay_generator.planner import Planner
 from assay_generator.store import planning
 
@@ -49,10 +50,12 @@ class Generator:
         await self._bus.listen(topics.METERED, self._on_metered)
         await self._bus.listen(topics.SET_ASIDE, self._on_set_aside)
         await self._bus.listen(topics.RETRIED, self._on_retried)
+        pictures = PictureSender(self._bus, self._database, self._planners)
+        await self._bus.listen(topics.PICTURE_WANTED, pictures.hear)
         self._client.pauses += [lambda: self._database.full, await full_disk.heard_on(self._bus)]
         asker = Asker(self._bus, self._database, self._client, stop)
         announcing = full_disk.announce_while(lambda: self._database.full, self._bus, stop)
-        await together(asker.serve(), self._lease_runs(stop), announcing)
+        await together(asker.serve(), self._lease_runs(stop), pictures.serve(stop), announcing)
 
     async def _lease_runs(self, stop: asyncio.Event) -> None:
         async with asyncio.TaskGroup() as group:

@@ -1,9 +1,11 @@
 """The order in which a reply meets the judges: its grader's rules, its slow checks, then the judge."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from assay.domain.ids import digest
+from assay.domain.items import reference_text
 from assay.domain.marks import mark_final
+from assay.domain.pictures import pictures_of
 from assay.domain.vocabulary import Outcome
 from assay.judges import JudgeKind, fingerprint
 from assay.kinds import BUILT_IN
@@ -18,6 +20,7 @@ from assay_judge.graders import grader_for
 from assay_judge.graders.base import Checkers
 from assay_judge.llm.grading import LlmGrading
 from assay_judge.llm.panel import Sittings, all_votes, by_votes
+from assay_judge.llm.pictures import JudgePictures
 from assay_judge.llm.prompting import grading_prompt
 from assay_judge.reuse import Reuse
 from assay_judge.rules import by_label, without_an_answer
@@ -61,8 +64,8 @@ def completed(verdict: Verdict, case: Case, event: ReplyCollected) -> Verdict:
 class Pipeline:
     """The judges that have to be waited for. An `AssayError` from one means that its grading cannot go on."""
 
-    def __init__(self, client: ModelClient) -> None:
-        self._client = client
+    def __init__(self, client: ModelClient, pictures: JudgePictures) -> None:
+        self._client, self._pictures = client, pictures
         self._checkers, self._reuse = Checkers(), Reuse()
         self._sittings = Sittings()
         self._newest_run = 0
@@ -76,7 +79,7 @@ class Pipeline:
             self._newest_run = event.answer.run_id
             self._checkers.semantic.forget()
         key = digest(*run, fingerprint(judge), _identity(case, judge))
-        verdict = await self._reuse.verdict(key, lambda: self._reach(case, judge, key, wanted, meter_for))
+        verdict = await self._reuse.verdict(key, lambda: self._reach(case, event, key, wanted, meter_for))
         verdict.ClearField("confidence")
         if case.confidence is not None:
             verdict.confidence = case.confidence
@@ -86,11 +89,11 @@ class Pipeline:
         await self._checkers.close()
 
     async def _reach(
-        self, case: Case, judge: Judge, key: str, wanted: Callable[[], bool], meter_for: MeterFor
+        self, case: Case, event: ReplyCollected, key: str, wanted: Callable[[], bool], meter_for: MeterFor
     ) -> Verdict:
         if not wanted():
             raise Withdrawn
-        grader, sure = grader_for(case.item.type), None
+        judge, grader, sure = event.judge, grader_for(case.item.type), None
         if not _skips_rules(case, judge):
             # Only a reply that needs a process mark comes this far with a verdict by rule.
             sure = grader.by_rule(case, judge.policy) if _wants_process_mark(case, judge) else None
@@ -98,7 +101,13 @@ class Pipeline:
         if sure is not None and not _wants_process_mark(case, judge):
             return sure
         if judge.kind == JudgeKind.LLM:
-            verdict = by_votes(case, await self._votes(case, judge, sure, key, wanted, meter_for), sure)
+            if sure is None and not judge.sees_pictures and _only_a_picture_tells(case.item):
+                reason = msg(
+                    "The item has a picture and no reference, so only a judge with `pictures = true` can tell."
+                )
+                return case.verdict(Outcome.UNDECIDED, None, reason)
+            async with self._pictures.of(event, wanted) as pictures:
+                verdict = by_votes(case, await self._votes(case, judge, sure, key, wanted, meter_for, pictures), sure)
         elif judge.kind == JudgeKind.PLUGIN:
             verdict = await self._checkers.plugins.verdict(case, judge.plugin, wanted)
         else:
@@ -106,17 +115,24 @@ class Pipeline:
         return _minding_the_cut(case, verdict)
 
     async def _votes(
-        self, case: Case, judge: Judge, sure: Verdict | None, key: str, wanted: Callable[[], bool], meter_for: MeterFor
+        self,
+        case: Case,
+        judge: Judge,
+        sure: Verdict | None,
+        key: str,
+        wanted: Callable[[], bool],
+        meter_for: MeterFor,
+        pictures: Mapping[str, bytes],
     ) -> dict[str, Verdict]:
         prompt = grading_prompt(case, judge, sure)
         members = judge.endpoints
         if len(members) == 1:
-            grading = LlmGrading(self._client, members[0], wanted, meter_for(members[0]))
+            grading = LlmGrading(self._client, members[0], wanted, meter_for(members[0]), pictures)
             return {members[0].name: await grading.verdict(case, prompt)}
 
         async def vote(member: Endpoint) -> Verdict:
             # Kept one by one, so that trying again after one member's failure pays for no other twice.
-            grading = LlmGrading(self._client, member, wanted, meter_for(member))
+            grading = LlmGrading(self._client, member, wanted, meter_for(member), pictures)
             return await self._reuse.verdict(digest(key, member.name, prompt), lambda: grading.verdict(case, prompt))
 
         async with self._sittings.of(members, wanted):
@@ -126,6 +142,11 @@ class Pipeline:
 
 def _wants_process_mark(case: Case, judge: Judge) -> bool:
     return judge.kind == JudgeKind.LLM and grader_for(case.item.type).kind.has_marks
+
+
+def _only_a_picture_tells(item: Item) -> bool:
+    keyed = reference_text(item) or item.solution or any(map(item.data.get, grader_for(item.type).kind.key_columns))
+    return not keyed and bool(pictures_of(item))
 
 
 def _skips_rules(case: Case, judge: Judge) -> bool:

@@ -26,6 +26,7 @@ from assay.v1.work_pb2 import JudgeReported, ReplyCollected, VerdictReached
 from assay_judge.case import Case
 from assay_judge.graders import read_case
 from assay_judge.judging import Pipeline, completed, judge_at_once
+from assay_judge.llm.pictures import JudgePictures
 
 log = structlog.get_logger()
 
@@ -41,7 +42,8 @@ Work = tuple[int, int, int]
 class JudgeService:
     def __init__(self, bus: Bus, client: ModelClient, stop: asyncio.Event) -> None:
         self._bus, self._client, self._stop = bus, client, stop
-        self._pipeline = Pipeline(client)
+        self._pictures = JudgePictures(bus)
+        self._pipeline = Pipeline(client, self._pictures)
         self._halts, self._meters = HaltedRuns(stop), Meters(bus)
         self._outgoing = Batcher(self._send)
         self._returning = Batcher(self._return)
@@ -51,6 +53,7 @@ class JudgeService:
 
     async def serve(self) -> None:
         await self._halts.follow(self._bus)
+        await self._pictures.listen()
         self._client.pauses.append(await full_disk.heard_on(self._bus))
         consuming = self._bus.consume(topics.REPLIES, self._handle, capacity=CAPACITY, stop=self._stop)
         try:

@@ -1,6 +1,6 @@
 """Asks one model until it gives a readable verdict, a bounded number of times."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from assay.domain.ids import location_of
 from assay.domain.vocabulary import DecidedBy, Outcome
@@ -10,8 +10,10 @@ from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown
 from assay.models.meter import Meter
 from assay.models.prices import total_cost
+from assay.targets.base import NO_PICTURES
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, Verdict
 from assay_judge.case import Case
+from assay_judge.llm.prompting import showing
 from assay_judge.llm.verdict_parser import Opinion, read_opinion
 
 ATTEMPTS = 3
@@ -27,8 +29,14 @@ class LlmGrading:
     """One model's calls about one case."""
 
     def __init__(
-        self, client: ModelClient, endpoint: Endpoint, wanted: Callable[[], bool], meter: Meter | None = None
+        self,
+        client: ModelClient,
+        endpoint: Endpoint,
+        wanted: Callable[[], bool],
+        meter: Meter | None = None,
+        pictures: Mapping[str, bytes] = NO_PICTURES,
     ) -> None:
+        self._pictures = pictures
         self._client, self._endpoint, self._wanted, self._meter = client, endpoint, wanted, meter
         self._said: list[Reply] = []
 
@@ -41,7 +49,9 @@ class LlmGrading:
         return verdict
 
     async def _reach(self, case: Case, prompt: str) -> Verdict:
-        messages = opening = [ChatMessage(role="user", content=prompt)]
+        messages = opening = [
+            showing(case.item, prompt) if self._pictures else ChatMessage(role="user", content=prompt)
+        ]
         with_process = kind_named(case.item.type).has_marks
         first: Opinion | None = None
         for _ in range(ATTEMPTS):
@@ -84,5 +94,8 @@ class LlmGrading:
         return reply
 
     async def _ask(self, messages: Sequence[ChatMessage]) -> Reply:
-        self._said.append(reply := await self._client.ask(self._endpoint, messages, self._wanted, meter=self._meter))
+        reply = await self._client.ask(
+            self._endpoint, messages, self._wanted, meter=self._meter, pictures=self._pictures
+        )
+        self._said.append(reply)
         return reply

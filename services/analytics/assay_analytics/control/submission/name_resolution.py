@@ -95,6 +95,9 @@ class Catalogue:
             raise InputError(f"judges.{name}.options: only a plugin takes options. Remove them.")
         if entry.prompts and judge.kind != JudgeKind.LLM:
             raise InputError(f"judges.{name}.prompts: only a model or a panel takes prompts. Remove them.")
+        if entry.pictures and judge.kind != JudgeKind.LLM:
+            raise InputError(f"judges.{name}.pictures: only a model or a panel can see pictures. Remove it.")
+        judge.sees_pictures = entry.pictures
         with _operators_own(embedded=self.embedded):
             judge.prompts.update(read_prompts(name, entry))
         if entry.tolerance is not None:

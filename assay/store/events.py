@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from assay.domain.cutoffs import cut_by_provider
 from assay.domain.ids import MODEL_SHIFT, digest, model_of, repeat_of
 from assay.domain.items import reference_text, tags_of
+from assay.domain.pictures import pictures_of
 from assay.domain.vocabulary import SETTLED, Outcome
 from assay.store import outbox, runs, weights
 from assay.store.database import AnyRow, execute
@@ -187,6 +188,8 @@ def _fill(answer: AnswerScored, run: runs.Run, row: AnyRow, weigh: weights.Weigh
     answer.item_id, answer.type, answer.theme = item.id, item.type, item.theme
     answer.question, answer.reference, answer.reply = item.question, reference_text(item), reply.text
     answer.tags.update(tags_of(item))
+    if item.pictures or item.messages:
+        answer.pictures.extend(pictures_of(item))
     for field, value in reply.ListFields():
         if field.name in _REPLY_FIELDS:
             setattr(answer, field.name, value)

@@ -419,6 +419,7 @@ class Disagreement(_message.Message):
     REPLY_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     AGAINST_VERDICT_FIELD_NUMBER: _builtins.int
+    PICTURES_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """false_pass, false_fail, attempt (incorrect against not attempted) or unsettled (on one side)."""
     item_id: _builtins.str
@@ -438,6 +439,10 @@ class Disagreement(_message.Message):
 
     @_builtins.property
     def against_verdict(self) -> _domain_pb2.Verdict: ...
+    @_builtins.property
+    def pictures(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.PicturePart]:
+        """As in AnswerScored."""
+
     def __init__(
         self,
         *,
@@ -453,10 +458,11 @@ class Disagreement(_message.Message):
         reply: _builtins.str = ...,
         verdict: _domain_pb2.Verdict | None = ...,
         against_verdict: _domain_pb2.Verdict | None = ...,
+        pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "item_id", b"item_id", "kind", b"kind", "model", b"model", "options", b"options", "question", b"question", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "simulated", b"simulated", "type", b"type", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "item_id", b"item_id", "kind", b"kind", "model", b"model", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "simulated", b"simulated", "type", b"type", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -640,6 +646,7 @@ class SampledAnswer(_message.Message):
     REFERENCE_FIELD_NUMBER: _builtins.int
     REPLY_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
+    PICTURES_FIELD_NUMBER: _builtins.int
     sample_id: _builtins.str
     """Names the answer in PutLabels, until its item is corrected."""
     type: _builtins.str
@@ -651,6 +658,10 @@ class SampledAnswer(_message.Message):
     """Empty until it has one."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Option]: ...
+    @_builtins.property
+    def pictures(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.PicturePart]:
+        """As in AnswerScored."""
+
     def __init__(
         self,
         *,
@@ -661,10 +672,11 @@ class SampledAnswer(_message.Message):
         reference: _builtins.str = ...,
         reply: _builtins.str = ...,
         label: _builtins.str = ...,
+        pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "options", b"options", "question", b"question", "reference", b"reference", "reply", b"reply", "sample_id", b"sample_id", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "reply", b"reply", "sample_id", b"sample_id", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -163,6 +163,7 @@ class ItemHealth(_message.Message):
     DIFFICULTY_RANGE_FIELD_NUMBER: _builtins.int
     DISCRIMINATION_FIELD_NUMBER: _builtins.int
     SUSPECTED_KEY_FIELD_NUMBER: _builtins.int
+    PICTURES_FIELD_NUMBER: _builtins.int
     item_id: _builtins.str
     type: _builtins.str
     theme: _builtins.str
@@ -190,6 +191,10 @@ class ItemHealth(_message.Message):
     def suspected_key(self) -> Global___SuspectedKey:
         """Absent unless the key is suspected."""
 
+    @_builtins.property
+    def pictures(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.PicturePart]:
+        """As in AnswerScored."""
+
     def __init__(
         self,
         *,
@@ -205,10 +210,11 @@ class ItemHealth(_message.Message):
         difficulty_range: _abc.Iterable[_builtins.float] | None = ...,
         discrimination: _builtins.float | None = ...,
         suspected_key: Global___SuspectedKey | None = ...,
+        pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty", "_discrimination", b"_discrimination", "difficulty", b"difficulty", "discrimination", b"discrimination", "suspected_key", b"suspected_key"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty", "_discrimination", b"_discrimination", "difficulty", b"difficulty", "difficulty_range", b"difficulty_range", "discrimination", b"discrimination", "item_id", b"item_id", "options", b"options", "question", b"question", "reference", b"reference", "settled", b"settled", "suspected_key", b"suspected_key", "theme", b"theme", "total", b"total", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty", "_discrimination", b"_discrimination", "difficulty", b"difficulty", "difficulty_range", b"difficulty_range", "discrimination", b"discrimination", "item_id", b"item_id", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "settled", b"settled", "suspected_key", b"suspected_key", "theme", b"theme", "total", b"total", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__difficulty: _TypeAlias = _typing.Literal["difficulty"]  # noqa: Y015
     _WhichOneofArgType__difficulty: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty"]  # noqa: Y015

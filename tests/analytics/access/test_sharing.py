@@ -1,8 +1,10 @@
 import pytest
 
+from assay.domain.pictures import picture_digest
 from assay.errors import ConflictError, DeniedError, InputError, NotFoundError
 from assay.v1 import comparisons_pb2, item_health_pb2
 from tests.analytics.access.teams import replies
+from tests.support.picture_runs import finish, png, shown
 
 
 @pytest.fixture
@@ -97,3 +99,17 @@ def test_a_swap_or_an_archive_of_a_shared_run_says_whose_it_is(teams, tmp_path):
         beta.audit_judge("rules", "alpha/exam")
     with pytest.raises(DeniedError, match='"alpha/exam" is another team'):
         beta.archive("alpha/exam", tmp_path / "file")
+
+
+def test_a_picture_is_seen_only_through_a_run_that_the_team_may_read(teams):
+    shared, alpha, beta = teams
+    name = picture_digest(data := png(1))
+    with shared.working():
+        finish(alpha, "figures", [data])
+    for run in ("exam", "figures", "alpha/figures"):
+        with pytest.raises(NotFoundError):
+            beta.picture(run, name)
+    alpha.share("figures", "beta")
+    assert beta.picture("alpha/figures", name) == data
+    with pytest.raises(InputError, match="not sent"):
+        finish(beta, "borrowed", [], [shown("a", data)])

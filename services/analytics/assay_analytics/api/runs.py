@@ -35,6 +35,7 @@ log = structlog.get_logger()
 
 RUNS_PER_PAGE = 200
 PICTURE_PAGE_BYTES = 3 << 20
+"""A multiple of 3, since the web page joins the Base64 of pages."""
 
 
 class RunApi(Api):

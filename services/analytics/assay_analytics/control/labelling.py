@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from assay.domain.ids import MODEL_SHIFT, REPEAT_BITS, slot_of
 from assay.domain.items import question_text, reference_text
 from assay.domain.limits import MAX_LABELS
+from assay.domain.pictures import pictures_of
 from assay.domain.text import printable, quoted
 from assay.domain.vocabulary import LABELS
 from assay.errors import ConflictError, InputError
@@ -97,6 +98,7 @@ def draw_page(connection: Connection, run: Run, start: int, size: int, *, unlabe
             sample_id=names.drawn_id(slot),
             type=item.type,
             question=question_text(item),
+            pictures=pictures_of(item),
             options=item.options,
             reference=reference_text(item),
             reply=reply.text,

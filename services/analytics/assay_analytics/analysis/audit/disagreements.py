@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import MAX_REPEATS, model_of, repeat_of
 from assay.domain.items import question_text, reference_text
+from assay.domain.pictures import pictures_of
 from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError
 from assay.messages import msg
@@ -55,6 +56,7 @@ def disagreement_page(
             repeat=repeat_of(slot),
             type=item.type,
             question=question_text(item),
+            pictures=pictures_of(item),
             options=item.options,
             reference=reference_text(item),
             reply=reply.text,

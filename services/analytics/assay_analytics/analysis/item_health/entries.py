@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import Connection
 
 from assay.domain.items import question_text, reference_text
+from assay.domain.pictures import pictures_of
 from assay.kinds import traits_of
 from assay.store import items
 from assay.store.figures import option_bits
@@ -32,6 +33,7 @@ def _entry(review: Review, number: int, item: Item) -> ItemHealth:
         type=item.type,
         theme=item.theme,
         question=question_text(item),
+        pictures=pictures_of(item),
         options=item.options,
         reference=reference_text(item),
         total=figures.total[number],

@@ -1,6 +1,7 @@
 // A question with its options and reference.
 
 import { h } from "assay/dom.js";
+import { pictured, unplaced } from "assay/texts/pictures.js";
 import { rich } from "assay/texts/rich.js";
 import { t } from "assay/words.js";
 
@@ -9,7 +10,7 @@ const names = (letters, label) => /^[A-Z]+( \| [A-Z]+)*$/.test(letters ?? "") &&
 
 // An option is a text, or {label, text}.
 // `reference` is one text, as in AnswerScored. Leave it out to hide the key. `chosen` is an extracted answer.
-export async function question({ question, options = [], reference, chosen }, signal) {
+export async function question({ question, options = [], pictures = [], reference, chosen }, signal) {
   const option = async (one, place) => {
     const { label, text } = typeof one === "string" ? { label: letterOf(place), text: one } : one;
     const isKey = names(reference, label);
@@ -17,19 +18,20 @@ export async function question({ question, options = [], reference, chosen }, si
       "li",
       { class: isKey && "key" },
       h("b", {}, label),
-      await rich(text, { signal }),
+      await pictured(text, pictures, signal),
       isKey && h("span", { class: "flag" }, t("✓ key")),
       names(chosen, label) && h("span", { class: "flag chosen" }, t("◀ chosen")),
     );
   };
   const [asked, listed, expected] = await Promise.all([
-    rich(question, { signal }),
+    pictured(question, pictures, signal),
     Promise.all((options ?? []).map(option)),
     reference ? rich(reference, { signal }) : null,
   ]);
   return h(
     "div",
     { class: "question" },
+    unplaced(pictures, [question, ...(options ?? []).map((one) => one.text ?? one)], signal),
     asked,
     listed.length > 0 && h("ol", { class: "options" }, listed),
     expected && h("div", { class: "reference" }, h("b", {}, t("Reference")), expected),

@@ -3,6 +3,9 @@
 import heapq
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +18,7 @@ from assay.domain.vocabulary import LABELS
 from assay.errors import InputError
 from assay.judges import JudgeKind
 from assay.readers import Hints, item_as_row, read_items
+from assay.rpc.pictures import PictureSpool
 from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import AnswerScored
 from assay.v1.runs_pb2 import Run
@@ -43,14 +47,18 @@ class JudgeTest(NamedTuple):
             raise InputError(
                 f'"{judge}" is no judge to probe. Name a model, a plugin or lexical, or rules with --with-rules.'
             )
-        pool = client.items(run) if run else read_items(sources, hints)
-        chosen = heapq.nsmallest(limit, pool, key=lambda item: digest(self.seed, item.id))
-        for item in chosen:
-            # Exact matching would fail the padded right answers, whatever the judge made of them.
-            item.match = ""
+        with closing(PictureSpool()) as read:
+            pool = client.items(run) if run else read_items(sources, replace(hints, on_picture=read.add))
+            chosen = heapq.nsmallest(limit, pool, key=lambda item: digest(self.seed, item.id))
+            for item in chosen:
+                # Exact matching would fail the padded right answers, whatever the judge made of them.
+                item.match = ""
+            as_row = {
+                id(item): item_as_row(item, partial(client.picture, run) if run else read.read) for item in chosen
+            }
         probes = [(item, kind, reply) for item in chosen for kind, reply in probes_of(item, self.seed).items()]
         rows = [
-            item_as_row(item)
+            as_row[id(item)]
             | {"model": kind.model, "reply": reply, "label": kind.expected.value, "label_judge": "assay probe"}
             for item, kind, reply in probes
         ]
@@ -74,7 +82,9 @@ class JudgeTest(NamedTuple):
         if not drawn:
             raise InputError(f'The run "{run}" has no rule or symbolic verdicts to check. Choose another --grading.')
         population, ids = next(counter), {answer.item_id for answer in drawn}
-        items = {item.id: item_as_row(item) for item in client.items(run) if item.id in ids}
+        items = {
+            item.id: item_as_row(item, partial(client.picture, run)) for item in client.items(run) if item.id in ids
+        }
         rows = [
             items[a.item_id]
             | {"model": a.model, "repeat": a.repeat, "reply": a.reply, "finish_reason": a.finish_reason}

@@ -8,7 +8,9 @@ import pytest
 from assay.bus import topics
 from assay.bus.jetstream import JetStreamBus
 from assay.domain.pictures import checked_picture
+from assay.domain.vocabulary import SETTLED
 from assay.errors import InputError
+from assay.kinds import kind_named
 from assay.models.faults import Withdrawn
 from assay.models.picture_memory import PictureMemory
 from assay.settings import Settings
@@ -47,19 +49,39 @@ def test_items_that_differ_only_in_their_pictures_get_verdicts_of_their_own(live
     assert len(endpoint.calls) == 2
 
 
-def test_a_judge_is_told_of_a_picture_that_it_is_not_sent_and_never_guesses(live):
+def test_a_judge_is_told_of_a_picture_that_it_is_not_sent_and_never_guesses(live, monkeypatch):
+    monkeypatch.setattr(kind_named("short_answer"), "needs_reference", False)
     endpoint, keyless = judging(live), shown("b", B)
     keyless.ClearField("references")
-    keyless.type = "short_answer"
-    finish(live.client, "r", [A, B], [shown("a", A)], judge={"name": "blind"})
+    finish(live.client, "r", [A, B], [shown("a", A), keyless], judge={"name": "blind"})
     (request,) = endpoint.calls
     assert request["messages"][0]["content"].startswith(UNSEEN)
+    assert outcomes(live) == ["incorrect", "undecided"]
+
+    assert live.client.rejudge("r", "seeing", dry_run=True).estimate.judges[0].prompt_tokens > (
+        live.client.rejudge("r", "blind", skip_rules=True, dry_run=True).estimate.judges[0].prompt_tokens
+    )
+    live.client.rejudge("r", "seeing")
+    assert outcomes(live) == ["incorrect", "correct"]
+
+
+def test_probes_keep_their_items_pictures(live, tmp_path):
+    endpoint = judging(live)
+    (tmp_path / "b.png").write_bytes(B)
+    (tmp_path / "items.csv").write_text("question,answer,image\nWho is <image 1>?,Jacob Marinsky,b.png")
+    live.client.probe(tmp_path / "items.csv", judge="seeing")
+    finish(live.client, "r", [A])
+    live.client.probe(run="r", judge="seeing")
+    assert {tuple(sent_in(request)) for request in endpoint.calls} == {(A,), (B,)}
 
 
 def test_a_model_that_rejects_pictures_settles_nothing(live):
-    judging(live, lambda request: Raw(400, {"error": "image_url is not supported"}) if sent_in(request) else "OK")
+    endpoint = judging(
+        live, lambda request: Raw(400, {"error": "image_url is not supported"}) if sent_in(request) else "OK"
+    )
     finish(live.client, "r", [A], judge={"name": "seeing"})
-    assert set(outcomes(live)) <= {"judge_failed"}
+    assert sent_in(endpoint.calls[0]) == [A]
+    assert set(outcomes(live)).isdisjoint(SETTLED)
 
 
 def test_only_models_can_see(live):
@@ -70,6 +92,7 @@ def test_only_models_can_see(live):
 
 def test_a_reply_whose_picture_was_lost_is_judged_later(live, monkeypatch):
     monkeypatch.setattr("assay_judge.llm.pictures.SILENCE_SECONDS", 0.05)
+    monkeypatch.setattr("assay_generator.pending_verdicts.LEASE_SECONDS", 0.5)
     send, lost = PictureSender._send, []
 
     async def lossy(self):
@@ -96,6 +119,7 @@ async def test_pictures_cross_a_real_broker_even_after_it_is_wiped(tmp_path, mon
             with suppress(Withdrawn):
                 async with judge.of(event, lambda: True) as pictures:
                     return pictures[name]
+        return None
 
     async with AsyncExitStack() as stack:
         stack.callback(database.close)

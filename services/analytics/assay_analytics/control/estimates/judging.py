@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from assay.domain.pictures import picture_tokens, pictures_of
 from assay.domain.vocabulary import DecidedBy, Policy
 from assay.judges import JudgeKind, fingerprint
 from assay.kinds import traits_of
 from assay.store import replies, scores
 from assay.store.database import AnyRow
 from assay.store.runs import Run
-from assay.v1.domain_pb2 import Endpoint, Item, Judge, Reply
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, Item, Judge, MessagePart, Reply
 from assay.v1.runs_pb2 import CallEstimate, Estimate
 from assay_analytics.control.estimates.tokens import capped, priced, tokens_in, totalled
 from assay_analytics.control.estimates.usage import judge_usage, recent_runs
@@ -44,6 +45,8 @@ class Caseload:
         shown += [reference for blank in item.blanks for reference in blank.references]
         shown += [item.solution] * kind.has_marks + list(item.data.values())
         instructions = tokens_in(own) if own else INSTRUCTION_TOKENS
+        if judge.sees_pictures:
+            instructions += picture_tokens([ChatMessage(parts=[MessagePart(picture=one) for one in pictures_of(item)])])
         self.calls += times
         self.prompt_tokens += times * (instructions + tokens_in(" ".join(shown)) + reply_tokens)
 

@@ -4,13 +4,16 @@ import getpass
 import os
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time
+from functools import partial
+from itertools import count
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from assay.client.options import Filters, PairOptions, RunChoice, Source, Sources, Values
+from assay.client.options import Filters, Models, PairOptions, RunChoice, Source, Sources, Values
 from assay.errors import InputError
+from assay.targets.functions import Function
 from assay.v1 import answers_pb2, comparisons_pb2, gradings_pb2
 
 M = TypeVar("M", bound=Message)
@@ -23,6 +26,24 @@ def listed(values: object) -> list[str]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         return [str(values)]
     return [str(value) for value in values]
+
+
+def named_models(models: Models) -> tuple[list[str], dict[str, Function]]:
+    """Every model's name, and the functions among them. One goes by its own name, and a second gets a number."""
+    if isinstance(models, Mapping):
+        return listed(models), {str(name): one for name, one in models.items() if callable(one)}
+    given = [models] if callable(models) or isinstance(models, str) or not isinstance(models, Iterable) else [*models]
+    names, functions = list[str](), dict[str, Function]()
+    for model in given:
+        if not callable(model):
+            names += listed(model)
+            continue
+        inner = model.func if isinstance(model, partial) else model
+        own = str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
+        numbered = (f"{own}-{number}" if number > 1 else own for number in count(1))
+        names.append(next(name for name in numbered if name not in functions and name not in given))
+        functions[names[-1]] = model
+    return names, functions
 
 
 def as_sources(sources: Sources) -> list[Source]:

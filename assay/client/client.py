@@ -11,7 +11,17 @@ from pydantic import SecretStr
 
 from assay.archives import write_archive
 from assay.client import sheets, streams, uploads
-from assay.client.arguments import answer_filter, as_sources, filled, listed, login, model_pairs, run_choice, timestamp
+from assay.client.arguments import (
+    answer_filter,
+    as_sources,
+    filled,
+    listed,
+    login,
+    model_pairs,
+    named_models,
+    run_choice,
+    timestamp,
+)
 from assay.client.connection import TIMEOUT_SECONDS, Connection, calls_through, pages
 from assay.client.exports.answers import export
 from assay.client.exports.files import opened
@@ -22,6 +32,7 @@ from assay.client.options import (
     Filters,
     GateOptions,
     JudgeOptions,
+    Models,
     PortfolioOptions,
     ProbeOptions,
     RejudgeOptions,
@@ -39,6 +50,7 @@ from assay.logs import configure_logs, log_notice
 from assay.private import restrict
 from assay.readers import Hints
 from assay.settings import load_settings
+from assay.targets.functions.objects import Given, submitting
 from assay.v1 import (
     access_pb2,
     analytics_pb2,
@@ -95,6 +107,7 @@ class Client:
         restrict(settings.folder)
         self._api = Connection(settings, on_notice)
         self.server = self._api.server
+        self._functions: list[Given] = []
 
     def __enter__(self) -> Self:
         return self
@@ -109,13 +122,21 @@ class Client:
     # Starting, following and stopping runs
 
     @checks_options
-    def run(self, items: Sources, models: Values, *, wait: bool = True, **options: Unpack[RunOptions]) -> Run:
+    def run(self, items: Sources, models: Models, *, wait: bool = True, **options: Unpack[RunOptions]) -> Run:
         """Ask, judge and score `items`: files, or rows as dicts. Called again, it finishes what is missing.
 
+        `models` are names, or functions from the list of messages to text. A dict gives functions their names.
         A complete run asks nothing, and the result then has `nothing_asked`. That of a dry run has an `estimate`.
         Points are given as shares of 1: `precision=0.01` is one point. `budget=math.inf` removes a budget.
         """
-        return uploads.submit_items(self._api, as_sources(items), listed(models), options, wait)
+        names, functions = named_models(models)
+        if functions and self.server:
+            raise InputError(
+                'A function cannot be sent to a server. Use assay.Client(server="") to ask it in this process, '
+                'or have the operator add it to assay.toml on the server, with api = "python".'
+            )
+        with submitting(functions, self._functions):
+            return uploads.submit_items(self._api, as_sources(items), names, options, wait)
 
     @checks_options
     def judge(self, replies: Sources, *, wait: bool = True, **options: Unpack[RepliesOptions]) -> Run:

@@ -14,11 +14,13 @@ from typing import Annotated, TypedDict
 from assay.client import flags
 from assay.client.flags import Flag
 from assay.domain.vocabulary import KeyForm, ListKeys, Matching, Policy, UnknownColumns
+from assay.targets.functions import Function
 
 # As `assay.readers.Source`, whose import would slow every command down.
 Source = str | os.PathLike[str] | Mapping[str, object]
 Sources = Source | Iterable[Source]
 Values = str | Iterable[str]
+Models = str | Function | Iterable[str | Function] | Mapping[str, Function]
 ByName = Mapping[str, float] | None
 
 JUDGE_HELP = "rules, lexical, labels, a model, a plugin, or a judge in assay.toml."

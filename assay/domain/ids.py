@@ -49,7 +49,8 @@ def behaviour_of(endpoint: Endpoint) -> dict[str, str]:
         "system prompt": endpoint.system_prompt,
     }
     # Left out for the chat API, whose digests were stored before there were other targets.
-    target = {"api": endpoint.api, "target version": endpoint.api_version, "target settings": endpoint.options_json}
+    version = "code" if endpoint.api == "python" else "target version"
+    target = {"api": endpoint.api, version: endpoint.api_version, "target settings": endpoint.options_json}
     return behaviour | target if endpoint.api else behaviour
 
 

@@ -19,9 +19,11 @@ from assay.encoding import text_of
 from assay.entry_points import argument_problem
 from assay.errors import InputError
 from assay.judges import BUILT_IN_JUDGES, JudgeKind
+from assay.models import applications
 from assay.models.judge_config import JudgeConfig, SemanticConfig
 from assay.models.model_config import KEYS_STAY_OUT, SECRET_FIELD, ModelConfig
 from assay.models.providers import Provider, provider_at, providers
+from assay.targets.functions import PREFIX
 from assay.targets.registry import DEFAULT_API, load_target
 from assay.v1.domain_pb2 import Endpoint, TokenPrices
 
@@ -47,6 +49,8 @@ class Config(BaseModel):
     @model_validator(mode="after")
     def _every_model_is_somewhere(self) -> Self:
         for alias, entry in self.models.items():
+            if entry.api in applications.SETTINGS:
+                applications.check_table(alias, entry)
             if entry.api == DEFAULT_API and not (entry.base_url or entry.provider or is_preset(entry.model or alias)):
                 raise ValueError(f"models.{alias} does not say where it is served. Add base_url or provider")
         return self
@@ -89,6 +93,11 @@ def is_preset(name: str) -> bool:
     """Whether the name has the form `provider/name`, with a provider that Assay knows."""
     provider, _, model = name.partition("/")
     return bool(model) and provider in providers()
+
+
+def is_function_name(name: str) -> bool:
+    """Whether it has the form `python:MODULE:FUNCTION`. With one colon, it may be an Ollama model and its tag."""
+    return name.startswith(PREFIX) and name.count(":") > 1
 
 
 def expand(names: Iterable[str], config: Config) -> list[str]:
@@ -136,6 +145,7 @@ def resolve(
     concurrency: int = 0,
     max_tokens: int | None = None,
     temperature: float | None = None,
+    is_function: bool = False,
 ) -> Endpoint:
     """The endpoint for an alias, a bare name with `base_url`, or `provider/name`, in that order."""
     if not name.strip():
@@ -144,7 +154,9 @@ def resolve(
     flags: dict[str, Any] = {"max_tokens": max_tokens, "temperature": temperature}
     flags["concurrency"] = concurrency or None
     entry = config.models.get(name)
-    if entry is None:
+    if is_function or (entry is None and is_function_name(name)):
+        entry = applications.function_table(config.tables.get(name))
+    elif entry is None:
         if base_url:
             flags["base_url"] = base_url
             api_key_env = api_key_env or ("ASSAY_API_KEY" if os.environ.get("ASSAY_API_KEY") else "")
@@ -153,7 +165,7 @@ def resolve(
             raise InputError(
                 f'Assay does not know where the model "{name}" is served. Give its address with --base-url, '
                 f"use an alias from [models] in assay.toml{aliases}, "
-                f"or write provider/name with one of {', '.join(providers())}."
+                f"write provider/name with one of {', '.join(providers())}, or name python:MODULE:FUNCTION."
             )
         entry, flags["api_key_env"] = config.tables.get(name, ModelConfig()), api_key_env
     try:
@@ -197,7 +209,10 @@ def _endpoint(name: str, entry: ModelConfig) -> Endpoint:
         prices=prices,
         groups=entry.groups,
     )
-    if entry.api != DEFAULT_API:
+    if entry.api in applications.SETTINGS:
+        own = applications.describe(endpoint, entry)
+        endpoint.api, endpoint.options_json = entry.api, _canonical(own) if own else ""
+    elif entry.api != DEFAULT_API:
         options = entry.model_extra or {}
         target, endpoint.api_version = load_target(entry.api)
         if problem := argument_problem(target, endpoint, **options):

@@ -95,15 +95,9 @@ class ModelConfig(BaseModel):
     @classmethod
     def _is_a_base_url(cls, url: str) -> str:
         url = url.strip().rstrip("/")
-        try:
-            parts = urlsplit(url)
-            valid = parts.scheme in ("http", "https") and parts.port != 0
-            valid = valid and bool((parts.hostname or "").encode("idna"))
-        except ValueError:
-            valid = False
-        if not valid or not url.isprintable() or " " in url or "\\" in url:
+        if not is_http_url(url):
             raise ValueError("this is not an http or https URL. Write one like http://localhost:8000/v1")
-        if "@" in parts.netloc or "?" in url or "#" in url:
+        if "@" in urlsplit(url).netloc or "?" in url or "#" in url:
             raise ValueError(f"the URL may not hold credentials, a query or a fragment. {KEYS_STAY_OUT}")
         if url.endswith("/chat/completions"):
             raise ValueError("Assay adds /chat/completions itself. Leave that off the URL")
@@ -132,6 +126,15 @@ class ModelConfig(BaseModel):
             raise ValueError(f"Assay sets `{field}` itself. Remove it")
         check_storable(body)
         return body
+
+
+def is_http_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.port != 0 and bool((parts.hostname or "").encode("idna"))
+    except ValueError:
+        return False
+    return valid and url.isprintable() and " " not in url and "\\" not in url
 
 
 def check_storable(settings: dict[str, Any], way_out: str = KEYS_STAY_OUT) -> None:

@@ -4,8 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from assay.domain.ids import location_of
+from assay.domain.request_templates import HTTP_API
 from assay.models.faults import RetryPolicy
 from assay.targets.faults import Fault, FaultKind
+from assay.targets.functions import PYTHON_API
 from assay.v1.domain_pb2 import Endpoint, Reply
 
 # So many requests failing in a row point at the endpoint, not at the requests.
@@ -30,6 +32,22 @@ _ADVICE = {
     FaultKind.THROTTLED: ("throttles every call", "Check the account's limits, or wait for them to reset"),
     FaultKind.TIMEOUT: ("does not answer in time", "Raise its timeout or lower its concurrency"),
 }
+_APPLICATION_ADVICE = {
+    FaultKind.SETUP: ("cannot start", "Set the variable"),
+    FaultKind.UNFIT: ("cannot be asked these items", "Change `request` or leave out those items"),
+    FaultKind.KEY: ("refused the key", "Check the variables that `headers` and `api_key_env` name"),
+    FaultKind.FORBIDDEN: ("denied access", "Check the variables that `headers` and `api_key_env` name"),
+    FaultKind.MODEL: ("was not found", "Check `url`, and that it takes a POST"),
+    FaultKind.PARAMETERS: ("rejected the request", "Correct `request`"),
+    FaultKind.REJECTED: ("rejected every request", "Correct `request`"),
+    FaultKind.NO_TEXT: ("gives no text", "Correct `reply`"),
+    FaultKind.REDIRECT: ("redirects elsewhere", "Give the final address as `url`"),
+    FaultKind.NOT_AN_API: ("does not speak HTTP", "Check `url`"),
+}
+_OWN_ADVICE = {
+    HTTP_API: _APPLICATION_ADVICE,
+    PYTHON_API: {FaultKind.SETUP: ("cannot be called", "Check the function and its module")},
+}
 _FAILING = ("keeps failing", "Check the server, or wait for it to recover")
 _FINAL = {
     FaultKind.SETUP,
@@ -50,6 +68,7 @@ def explain(endpoint: Endpoint, fault: Fault) -> str:
     cause, advice = _ADVICE.get(fault.kind, _FAILING)
     if fault.kind in (FaultKind.KEY, FaultKind.FORBIDDEN) and not endpoint.api_key_env:
         cause, advice = "needs a key", "Set ASSAY_API_KEY, or name a variable in api_key_env or --api-key-env"
+    cause, advice = _OWN_ADVICE.get(endpoint.api, {}).get(fault.kind, (cause, advice))
     advice = advice.format(variable=endpoint.api_key_env)
     return f"{endpoint.name} at {location_of(endpoint)} {cause} ({fault.detail}). {advice}, then run again."
 
@@ -100,7 +119,7 @@ class Retries:
         if suspect and not self._doubted:
             self._doubted = True
             return _DOWN_UNLESS_ANOTHER_SUCCEEDS
-        if kind in (FaultKind.REJECTED, FaultKind.PARAMETERS, FaultKind.FORBIDDEN):
+        if kind in (FaultKind.REJECTED, FaultKind.NO_TEXT, FaultKind.PARAMETERS, FaultKind.FORBIDDEN):
             return self._fail(fault, fault.detail, now)
         if kind is FaultKind.TLS:
             kind = FaultKind.UNREACHABLE
@@ -148,7 +167,7 @@ class Retries:
         if not health.failures_in_a_row:
             health.first_failure_at = now
         health.failures_in_a_row += 1
-        never_accepted = fault.kind is FaultKind.REJECTED and health.replied_at is None
+        never_accepted = fault.kind in (FaultKind.REJECTED, FaultKind.NO_TEXT) and health.replied_at is None
         lasting = now - health.first_failure_at >= self._policy.outage
         if health.failures_in_a_row >= _STREAK and (never_accepted or lasting):
             return _DOWN_UNLESS_ANOTHER_SUCCEEDS

@@ -23,6 +23,7 @@ class FaultKind(StrEnum):
     CUT_OFF = "cut_off"
     REQUEST = "request"
     REJECTED = "rejected"
+    NO_TEXT = "no_text"
     # Final for the endpoint, unless other requests succeed.
     FORBIDDEN = "forbidden"
     PARAMETERS = "parameters"
@@ -59,7 +60,13 @@ class Fault(Exception):
 
 def quote(text: str, key: str) -> str:
     """One short printable line, without the key, any long part of it, or credentials in a URL."""
-    text = text[:EXAMINED_CHARS]
+    text = without_key(text[:EXAMINED_CHARS], key)
+    text = re.sub(r"://[^/\s]*@", "://", text)
+    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    return line if len(line) <= _QUOTED_CHARS else line[:_QUOTED_CHARS] + "…"
+
+
+def without_key(text: str, key: str) -> str:
     if len(key) >= _KEY_FRAGMENT:
         # Providers echo keys whole, shortened or with the middle starred out.
         parts = {key[start : start + _KEY_FRAGMENT] for start in range(len(key) - _KEY_FRAGMENT + 1)}
@@ -71,6 +78,4 @@ def quote(text: str, key: str) -> str:
         )
     elif key:
         text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(key)}(?![A-Za-z0-9])", "[key]", text)
-    text = re.sub(r"://[^/\s]*@", "://", text)
-    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
-    return line if len(line) <= _QUOTED_CHARS else line[:_QUOTED_CHARS] + "…"
+    return text

@@ -20,7 +20,7 @@ class GuardedTarget:
         self.takes_tools = getattr(target, "takes_tools", False)
 
     async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | Fault:
-        deadline = asyncio.timeout(attempt.timeout)
+        deadline = asyncio.timeout(None if getattr(self._target, "keeps_time", False) else attempt.timeout)
         try:
             async with deadline:
                 return _checked(await self._target.ask(messages, attempt), attempt.key)

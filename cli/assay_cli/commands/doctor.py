@@ -1,5 +1,7 @@
 """The `doctor` command."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import Annotated
 
 import typer
@@ -33,7 +35,8 @@ def doctor(
     from assay_cli.terminal import results
 
     configure_logs("error")
-    findings = asyncio.run(examine(Choice(models or [], base_url, api_key_env, offline), say))
+    with redirect_stdout(sys.stderr):  # A function that is being asked may print.
+        findings = asyncio.run(examine(Choice(models or [], base_url, api_key_env, offline), say))
     healthy = all(finding.status != Status.PROBLEM for finding in findings)
     if as_json:
         write_json({"ok": healthy, "findings": findings}, indent=True)

@@ -1,8 +1,9 @@
 """Commands that start work: demo, run, judge and rejudge."""
 
 import shlex
+import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from assay.v1.runs_pb2 import Run
 
 AsJson = Annotated[bool, Option("--json", help="Print the report, or the estimate, as JSON.")]
-_MODEL_HELP = "An alias, provider/name, @GROUP, or a name with --base-url. Repeat it for more."
+_MODEL_HELP = "An alias, provider/name, @GROUP, python:MODULE:FUNCTION, or a name with --base-url. Repeatable."
 
 
 def demo() -> None:
@@ -103,12 +104,14 @@ def _carry_out(
     from assay_cli.tables.runs import closing_lines, scored
 
     with assay.Client(on_notice=warn) as client:
-        run = submit(client)
-        if run.HasField("estimate"):
+        # A function that is being asked may print.
+        with redirect_stdout(sys.stderr):
+            run = submit(client)
+            progress = None if run.HasField("estimate") else _follow(client, run.name)
+        if progress is None:
             say(f"Dry run: {run.name}. Nothing was stored and nothing was called.", "bold")
             print_result(run.estimate, print_estimate, as_json)
             return
-        progress = _follow(client, run.name)
         if scored(progress) or as_json:
             print_result(client.report(run.name, grading=run.latest_grading), print_report, as_json)
         failed = client.answers(run.name, grading=run.latest_grading, outcomes=Outcome.GENERATION_FAILED)

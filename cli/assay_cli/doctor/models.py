@@ -11,18 +11,20 @@ from functools import partial
 from assay.domain.completions import ONLY_REASONING
 from assay.domain.ids import location_of
 from assay.errors import AssayError, InputError
+from assay.models.applications import SETTINGS, header_variables
 from assay.models.client import ModelClient
 from assay.models.config import Config, expand, is_preset, resolve
 from assay.models.embeddings import EmbeddingClient
 from assay.models.faults import EndpointDown, NoReply, RetryPolicy
 from assay.models.providers import Provider, providers
 from assay.reporting.tables.figures import counted
-from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, RequestContext
 from assay_cli.doctor.findings import Finding, Status
 
 CALL_SECONDS = 20.0
 
 _QUESTION = "Answer with the word OK."
+_ITEM = RequestContext(item_id="doctor")
 _MAX_TOKENS = 16
 _MAX_THINKING_TOKENS = 1024
 _CAPS = {"max_tokens", "max_completion_tokens"}
@@ -41,11 +43,11 @@ class Choice:
 
 async def check_models(config: Config, choice: Choice, say: Callable[[str], None], *, shared: bool) -> list[Finding]:
     endpoints, findings = _resolve(config, choice, shared)
-    variables = dict.fromkeys(endpoint.api_key_env for endpoint in endpoints if endpoint.api_key_env)
+    variables = dict.fromkeys(variable for endpoint in endpoints for variable in _variables(endpoint))
     keys = {variable: _check_key(variable, endpoints) for variable in variables}
     ready = []
     for endpoint in endpoints:
-        if endpoint.api_key_env and keys[endpoint.api_key_env].status != Status.OK:
+        if any(keys[variable].status != Status.OK for variable in _variables(endpoint)):
             findings.append(Finding("model", endpoint.name, Status.SKIPPED, "Not called, for want of its key."))
         elif choice.offline:
             findings.append(Finding("model", endpoint.name, Status.SKIPPED, "Not called, because of --offline."))
@@ -90,10 +92,14 @@ def _mentioned(config: Config) -> list[str]:
     return names
 
 
+def _variables(endpoint: Endpoint) -> list[str]:
+    return list(filter(None, [endpoint.api_key_env, *header_variables(endpoint)]))
+
+
 def _check_key(variable: str, endpoints: Sequence[Endpoint]) -> Finding:
     if os.environ.get(variable, "").strip():
         return Finding("key", variable, Status.OK, "Set.")
-    names = ", ".join(endpoint.name for endpoint in endpoints if endpoint.api_key_env == variable)
+    names = ", ".join(endpoint.name for endpoint in endpoints if variable in _variables(endpoint))
     return Finding("key", variable, Status.PROBLEM, f"Not set. Export the key for {names} in it.")
 
 
@@ -135,8 +141,10 @@ async def _reply_of(client: ModelClient, endpoint: Endpoint) -> Reply | None:
 
     async def ask(settings: Endpoint) -> Reply:
         async with asyncio.timeout(CALL_SECONDS):
-            return await client.ask(settings, [ChatMessage(role="user", content=_QUESTION)])
+            return await client.ask(settings, [ChatMessage(role="user", content=_QUESTION)], context=_ITEM)
 
+    if endpoint.api in SETTINGS:
+        return await ask(endpoint)
     if json.loads(endpoint.body_json).keys() & _CAPS:
         # A configured cap is tried as it is, since the provider may reject it.
         with suppress(TimeoutError):

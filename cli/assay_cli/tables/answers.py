@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from assay.domain.vocabulary import Outcome
 from assay.reporting.tables import figures as f
 from assay.v1.events_pb2 import AnswerScored
 from assay_cli.tables.drawing import print_entry, print_heading, print_line, written
@@ -21,6 +22,8 @@ def print_answers(
     for answer in answers:
         repeat = f", repeat {answer.repeat}" if answer.repeat else ""
         by = f" ({answer.decided_by})" if answer.decided_by else ""
+        failed = answer.outcome == Outcome.GENERATION_FAILED
+        reason, *traceback = answer.reason.split("\n") if failed else [answer.reason]
         lines = [
             ("Question", answer.question),
             ("Reference", answer.reference),
@@ -28,11 +31,13 @@ def print_answers(
             ("Extracted", answer.extracted),
             ("Format", "broken" if answer.HasField("format_ok") and not answer.format_ok else ""),
             ("Marks", _marks(answer)),
-            ("Reason", answer.reason),
+            ("Reason", reason),
         ]
         cut = " (unsettled: the provider's limit)" * answer.cut_by_provider
         about = f"Item {answer.item_id}, {answer.theme}, {f.model(answer)}{repeat}"
         print_entry(console, f"{about}: {answer.outcome}{cut}{by}", lines)
+        for line in traceback:
+            print_line(console, f"    {line}")
     if len(answers) < total:
         print_heading(console, f"{len(answers):,} shown. --limit shows more, and --json has whole texts.", "dim")
 

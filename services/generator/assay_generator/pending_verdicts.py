@@ -8,6 +8,7 @@ from typing import Any
 
 from assay.domain.completions import fail_if_only_reasoning
 from assay.domain.ids import model_of
+from assay.domain.request_templates import WHOLE_PROMPT, sent_to
 from assay.messages import msg
 from assay.messages.wire import restored
 from assay.prompts import asks_for_format
@@ -161,7 +162,9 @@ class GradingLane(Lane[tuple[int, int, str]]):
         fail_if_only_reasoning(event.reply)  # Also one that came through the API, or that an older release stored.
         # Verdicts rest on what the model answered, and its reasoning can be many times as long.
         event.reply.ClearField("reasoning")
-        event.prompted = not event.imported and asks_for_format(event.item, self._run.prompts)
+        endpoint = self._run.models[model_of(slot)].endpoint
+        saw_prompt = endpoint is not None and not WHOLE_PROMPT.isdisjoint(sent_to(endpoint))
+        event.prompted = saw_prompt and asks_for_format(event.item, self._run.prompts)
         answer, basis = event.answer, event.basis
         answer.slot, answer.item_type = slot, event.item.type
         basis.item_version, basis.reply_version = item_version, reply_version

@@ -34,7 +34,8 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
     """The verdict, or None where it takes the `Pipeline`."""
     reply, judge = event.reply, event.judge
     if reply.failed:
-        return Verdict(outcome=Outcome.GENERATION_FAILED, reason=reply.error, translatable=reply.translatable)
+        reason = f"{reply.error}\n{reply.traceback}" if reply.traceback else reply.error
+        return Verdict(outcome=Outcome.GENERATION_FAILED, reason=reason, translatable=reply.translatable)
     if judge.kind == JudgeKind.LABELS:
         return by_label(case, reply)
     if (verdict := without_an_answer(case, reply)) is not None:

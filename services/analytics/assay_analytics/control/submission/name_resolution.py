@@ -15,8 +15,9 @@ from assay.domain.vocabulary import Policy
 from assay.entry_points import argument_problem
 from assay.errors import ConflictError, InputError
 from assay.judges import BUILT_IN_JUDGES, RULES_VERSION, JudgeKind, installed_plugins, load_plugin
-from assay.models.config import Config, expand, is_preset, load_config, resolve
+from assay.models.config import Config, expand, is_function_name, is_preset, load_config, resolve
 from assay.models.judge_config import JudgeConfig, read_prompts
+from assay.targets.functions.objects import submitted
 from assay.v1.domain_pb2 import Endpoint, Judge, Plugin, SemanticFilter
 from assay.v1.runs_pb2 import JudgeChoice, RunSettings
 
@@ -53,7 +54,10 @@ class Catalogue:
 
     def models(self, settings: RunSettings) -> list[Endpoint]:
         flags = {field.name: value for field, value in settings.ListFields() if field.name in _MODEL_FLAGS}
-        return [self._endpoint(name, settings, **flags) for name in expand(settings.models, self.config)]
+        return [
+            self._endpoint(name, settings, is_function=submitted(name) is not None, **flags)
+            for name in expand(settings.models, self.config)
+        ]
 
     def judge(self, choice: JudgeChoice, primary: Judge | None = None) -> Judge:
         """The chosen judge, or else the run's `primary` one, or else the configuration's default."""
@@ -138,6 +142,11 @@ class Catalogue:
 
     def _endpoint(self, name: str, given: RunSettings | JudgeChoice, **flags: Any) -> Endpoint:
         check_name("a model", name)
+        if not self.embedded and is_function_name(name) and name not in self.config.models:
+            raise InputError(
+                f'The server will not load "{name}": it calls only functions that its operator has configured. '
+                'Have [models.ALIAS] with api = "python" added to its assay.toml, or run without ASSAY_SERVER.'
+            )
         if not self.embedded and (
             given.api_key_env or (given.base_url and name not in self.config.models) or not self._knows(name)
         ):

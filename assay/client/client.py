@@ -351,7 +351,10 @@ class Client:
 
         A file is replaced whole or not at all. `on_notice` is told of anything that the export lacks.
         """
-        return export(self._api, run, self.answer_pages(run, grading=grading, **filters), output, format)
+        request = answers_pb2.ListAnswersRequest(
+            run=run, grading=grading, filter=answer_filter(filters), with_messages=True
+        )
+        return export(self._api, run, pages(self._api.answers.ListAnswers, request, "grading"), output, format)
 
     # People's verdicts
 

@@ -99,6 +99,10 @@ class AskingOptions(TypedDict, total=False):
     judge_base_url: Annotated[str, Flag("Where the judge is served, if not at --base-url.", "URL")]
     max_tokens: Annotated[int | None, Flag("The longest reply.", "N", least=1, most=2**31)]
     temperature: Annotated[float | None, Flag("Default: the provider's own.", "T")]
+    system_prompt: Annotated[
+        str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | Mapping[str, str | os.PathLike[str]],
+        Flag("Replaces the models' own. Repeat it to ask each model under each.", "[NAME=]TEXT|FILE", kind=list[str]),
+    ]
     examples: Annotated[Sources, Flag("Items to show answered first. Repeat it for more.", "FILE", kind=list[Path])]
     shots: Annotated[int, Flag("How many examples each question gets.", "N", least=0)]
     prompts: Annotated[

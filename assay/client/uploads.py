@@ -12,6 +12,7 @@ from assay.client.arguments import as_sources, filled
 from assay.client.connection import Connection
 from assay.client.options import ReadingOptions, RepliesOptions, RunOptions, SamplingOptions, Source
 from assay.client.streams import accepted
+from assay.client.system_prompts import system_prompts
 from assay.domain.ids import digest
 from assay.domain.pictures import digests_of
 from assay.errors import AssayError, InputError
@@ -45,6 +46,7 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
         judge=choice,
         examples=read_items(examples, hints, to_ask=True) if examples else (),
         prompts=None if prompts is None else read_custom(prompts),
+        system_prompts=system_prompts(options.get("system_prompt", ())),
         repeats=options.get("repeats", 1),
         shuffle_seed=options.get("shuffle"),
         sampling=sampling_of(options),

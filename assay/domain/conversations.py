@@ -8,7 +8,7 @@ import orjson
 from assay.domain.completions import ToolCall, with_calls
 from assay.domain.ids import short_digest
 from assay.domain.json_values import RowError
-from assay.v1.domain_pb2 import ChatMessage, Item, MessagePart
+from assay.v1.domain_pb2 import ChatMessage, Item, MessagePart, Reply
 
 ROLES = ("system", "user", "assistant", "tool")
 
@@ -74,6 +74,20 @@ def before_question(item: Item) -> list[ChatMessage]:
     """Without the model's own replies to `turns`."""
     system = [ChatMessage(role="system", content=item.system)] if item.system else []
     return [*system, *item.messages, *(ChatMessage(role="user", content=turn) for turn in item.turns)]
+
+
+def exchange(item: Item, reply: Reply | None = None) -> list[ChatMessage]:
+    """What a reply answers, without examples, template or the model's own system prompt. Empty for a lone question."""
+    if reply and reply.sent:
+        return list(reply.sent)
+    between = list(reply.conversation) if reply else []
+    if not (between or has_conversation(item)):
+        return []
+    earlier, question = before_question(item), ChatMessage(role="user", content=item.question)
+    if item.turns and between:
+        # The first turn opened the conversation, and the question in its template ended it.
+        return [*earlier[: len(earlier) - len(item.turns) + 1], *between[:-1], question]
+    return [*earlier, question, *item.after_question, *between]
 
 
 def conversation_digest(item: Item) -> list[str]:

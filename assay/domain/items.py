@@ -1,11 +1,13 @@
 """An item's reference and tags, as people, events and exports see them."""
 
-from assay.v1.domain_pb2 import Item
+from assay.domain.conversations import exchange, transcript
+from assay.v1.domain_pb2 import Item, Reply
 
 
-def question_text(item: Item) -> str:
-    """The question for a person who is to check a verdict, with the columns of its kind, as a judge gets them."""
-    return "\n".join([item.question, *(f"{name}: {text}" for name, text in sorted(item.data.items()))])
+def question_text(item: Item, reply: Reply | None = None) -> str:
+    """The question for a person who is to check a verdict, with its conversation and the columns of its kind."""
+    asked = transcript(exchange(item, reply)) or item.question
+    return "\n".join([asked, *(f"{name}: {text}" for name, text in sorted(item.data.items()))])
 
 
 def reference_text(item: Item) -> str:

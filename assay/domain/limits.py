@@ -5,6 +5,8 @@ MB = 1024 * KB
 
 ITEM_BYTES = 512 * KB
 REPLY_BYTES = 2 * MB
+# All of one submission's together.
+SYSTEM_PROMPT_BYTES = 512 * KB
 # Pictures travel apart from their items.
 PICTURE_BYTES = 20 * MB
 PICTURE_PIXELS = 50_000_000

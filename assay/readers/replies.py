@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import orjson
 
-from assay.domain.conversations import conversation_digest
+from assay.domain.conversations import conversation_digest, exchange
 from assay.domain.json_values import RowError
 from assay.domain.text import quoted
 from assay.domain.vocabulary import KeyForm
@@ -28,7 +28,7 @@ from assay.readers.rows import Row
 from assay.readers.sources import Origin, Source, as_list, origins_of
 from assay.readers.values import name_of
 from assay.readers.writing import content_of
-from assay.v1.domain_pb2 import Item
+from assay.v1.domain_pb2 import ChatMessage, Item
 from assay.v1.runs_pb2 import GivenReply
 
 _CONTENT = ("question", "options", "reference", "blanks")
@@ -94,6 +94,8 @@ class _Join:
             file.hints.on_notice(_VARIANTS.format(task=quoted(item.theme)))
         if first:
             _check_same(key, draft, first, file.conventions)
+            if draft.conversation:
+                given.reply.sent.extend(_own_conversation(key, draft, first))
             item = None
         else:
             if "question" not in draft.cells:
@@ -154,6 +156,24 @@ def _check_same(key: str, draft: Draft, first: _FirstSeen, conventions: Conventi
                 f"the item {quoted(key)} differs in its {field} from {first.place}. "
                 "Make the two agree, or give each item an id of its own."
             )
+
+
+def _own_conversation(key: str, draft: Draft, first: _FirstSeen) -> list[ChatMessage]:
+    """Each model may have had its own system prompt, and said its own things. Empty if the item's is the same."""
+
+    def said(conversation: Item | None) -> list[ChatMessage]:
+        item = Item(question=str(first.content["question"]))
+        item.MergeFrom(conversation or Item())
+        return exchange(item) or [ChatMessage(role="user", content=item.question)]
+
+    own, items = said(draft.conversation), said(draft_of(Row("", first.content), replies=True).conversation)
+    asked = [_comparable([one.content for one in messages if one.role == "user"]) for messages in (own, items)]
+    if asked[0] != asked[1] and not draft.row.logged:
+        raise RowError(
+            f"the item {quoted(key)} differs in the user's turns from {first.place}. "
+            "Make the two agree, or give each item an id of its own."
+        )
+    return [] if own == items else own
 
 
 def _comparable(value: object) -> object:

@@ -1,6 +1,6 @@
 """Scored answers and other events, rebuilt from the record."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -13,8 +13,8 @@ from assay.domain.vocabulary import SETTLED, Outcome
 from assay.store import outbox, runs, weights
 from assay.store.database import AnyRow, execute
 from assay.store.lookups import is_current, of_item, of_reply, of_verdict, scores_among
-from assay.store.pages import PAGE_ROWS, within_size
-from assay.v1.domain_pb2 import Item, Reply, Verdict
+from assay.store.pages import PAGE_BYTES, PAGE_ROWS, within_size
+from assay.v1.domain_pb2 import ChatMessage, Item, Reply, Verdict
 from assay.v1.events_pb2 import (
     AnswerScored,
     AnswerWithdrawn,
@@ -26,6 +26,8 @@ from assay.v1.events_pb2 import (
 )
 
 Body = AnswerScored | AnswerWithdrawn | ModelTotalled | PrimaryChanged | RunCompleted | RunDeleted
+Sent = Callable[[runs.Run, runs.Model, Item, Reply], Sequence[ChatMessage]]
+"""Gives an answer's `messages`."""
 
 _BY_SEQUENCE = f"""
     SELECT sequence, grading, slot, revision, created, body, {of_reply("body", "v.slot")}, {of_item("body", "v.slot")}
@@ -128,13 +130,21 @@ def scored(connection: Connection, run: runs.Run, sequence: int, last: int, want
     return found, rows[-1].sequence if full else until
 
 
-def answers_among(connection: Connection, run: runs.Run, grading: int, slots: Sequence[int]) -> AnswerPage:
+def answers_among(
+    connection: Connection, run: runs.Run, grading: int, slots: Sequence[int], sent: Sent | None = None
+) -> AnswerPage:
     """Those of the slots that are scored, in order, as many as fit one message."""
     statement = _SCORED.format(scores_among(connection))
     with execute(connection, statement, run=run.id, grading=grading, keys=sorted(set(slots))) as result:
         rows, full = within_size(result)
     weigh = weights.load(connection, run) if rows else None
-    return AnswerPage([_fill(AnswerScored(), run, row, weigh) for row in rows], rows[-1].slot if full else None)
+    answers, size = [], 0
+    for row in rows:
+        answers.append(_fill(AnswerScored(), run, row, weigh, sent))
+        # Examples and a system prompt are in every answer's messages, and in no row.
+        if sent and (size := size + answers[-1].ByteSize()) > PAGE_BYTES:
+            return AnswerPage(answers, row.slot)
+    return AnswerPage(answers, rows[-1].slot if full else None)
 
 
 def _concerns(body: Body, run: runs.Run, wanted: Wanted) -> bool:
@@ -167,7 +177,9 @@ def _withdrawal(run: runs.Run, row: AnyRow) -> Event:
     return Event(answer_withdrawn=body)
 
 
-def _fill(answer: AnswerScored, run: runs.Run, row: AnyRow, weigh: weights.Weigh | None) -> AnswerScored:
+def _fill(
+    answer: AnswerScored, run: runs.Run, row: AnyRow, weigh: weights.Weigh | None, sent: Sent | None = None
+) -> AnswerScored:
     sequence, grading_number, slot, revision, created, verdict_body, reply_body, item_body = row
     verdict, reply, item = (
         Verdict.FromString(verdict_body),
@@ -190,6 +202,11 @@ def _fill(answer: AnswerScored, run: runs.Run, row: AnyRow, weigh: weights.Weigh
     answer.tags.update(tags_of(item))
     if item.pictures or item.messages:
         answer.pictures.extend(pictures_of(item))
+    options = answer.options
+    for option in item.options[:]:
+        options[option.label] = option.text
+    if sent:
+        answer.messages.extend(sent(run, model, item, reply))
     for field, value in reply.ListFields():
         if field.name in _REPLY_FIELDS:
             setattr(answer, field.name, value)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+import orjson
 from google.protobuf.descriptor import FieldDescriptor
 
+from assay.domain.conversations import as_json
 from assay.domain.items import STANDARD_TAGS
 from assay.errors import ConflictError
 from assay.plain import to_plain
@@ -21,9 +23,20 @@ COLUMNS = (*FIELDS, *STANDARD_TAGS)
 """Those of every table."""
 
 
+def as_row(answer: AnswerScored) -> dict[str, Any]:
+    """With its messages in OpenAI's form. They are taken out of `answer`, as converting them twice is slow."""
+    messages = as_json(answer.messages[:])
+    answer.ClearField("messages")
+    plain = to_plain(answer)
+    plain["messages"] = messages
+    return plain
+
+
 def flatten(answer: AnswerScored) -> tuple[list[Any], dict[str, str]]:
     """The values of `COLUMNS`, and the other tags."""
-    plain = to_plain(answer)
+    plain = as_row(answer)
+    for name in ("options", "messages"):
+        plain[name] = orjson.dumps(plain[name]).decode() if plain[name] else None
     marks, tags = plain["marks"] or {}, plain["tags"]
     plain |= {column: marks.get(field.name) for column, field in _MARKS.items()}
     plain |= {name: tags.pop(name, None) for name in STANDARD_TAGS}

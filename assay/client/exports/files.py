@@ -11,11 +11,10 @@ from typing import BinaryIO
 
 import orjson
 
-from assay.client.exports.columns import Table
+from assay.client.exports.columns import Table, as_row
 from assay.client.exports.delimited import write_csv
 from assay.domain.text import printable, quoted
 from assay.errors import InputError
-from assay.plain import to_plain
 from assay.v1.events_pb2 import AnswerScored
 
 FORMATS = ("jsonl", "csv", "xlsx", "parquet")
@@ -91,5 +90,5 @@ def write_answers(
 
         write_parquet(file, answers)
     else:
-        file.writelines(orjson.dumps(to_plain(answer), option=orjson.OPT_APPEND_NEWLINE) for answer in answers)
+        file.writelines(orjson.dumps(as_row(answer), option=orjson.OPT_APPEND_NEWLINE) for answer in answers)
     return []

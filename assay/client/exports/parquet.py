@@ -15,6 +15,7 @@ _GROUP_ROWS = 10_000
 _GROUP_BYTES = 16 << 20
 _TYPES = {
     FieldDescriptor.TYPE_STRING: pa.string(),
+    FieldDescriptor.TYPE_MESSAGE: pa.string(),
     FieldDescriptor.TYPE_BOOL: pa.bool_(),
     FieldDescriptor.TYPE_DOUBLE: pa.float64(),
     FieldDescriptor.TYPE_UINT32: pa.int64(),
@@ -40,10 +41,10 @@ def write_parquet(file: BinaryIO, answers: Iterable[AnswerScored]) -> None:
 def _groups(answers: Iterable[AnswerScored]) -> Iterator[list[list[Any]]]:
     rows, size = [], 0
     for answer in answers:
+        size += answer.ByteSize()
         values, tags = flatten(answer)
         values[_TIME] = answer.time.ToMicroseconds()
         rows.append([*values, list(tags.items())])
-        size += answer.ByteSize()
         if len(rows) == _GROUP_ROWS or size > _GROUP_BYTES:
             yield rows
             rows, size = [], 0

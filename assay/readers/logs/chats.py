@@ -23,11 +23,21 @@ def content_text(content: Any, attachments: Mapping[str, str], kind: str = "text
 
 
 def last_asked(messages: list[Record], attachments: Mapping[str, str], log: Log) -> str:
-    """Earlier turns are left out: they are nearly always worked examples."""
     content = next((message["content"] for message in reversed(messages) if message["role"] == "user"), "")
     if not isinstance(content, str) and any(part["type"] != "text" for part in content):
         log.note("pictures and other media in its questions are not imported, so a judge does not see them.")
     return content_text(content, attachments)
+
+
+def add_history(entry: Entry, messages: list[Record], attachments: Mapping[str, str]) -> None:
+    """The messages before the user's last, in OpenAI's form."""
+    last = max((at for at, message in enumerate(messages) if message["role"] == "user"), default=0)
+    history = [
+        {name: message.get(name) for name in ("role", "tool_calls", "tool_call_id")}
+        | {"content": content_text(message["content"], attachments)}
+        for message in messages[:last]
+    ]
+    entry.details["history"] = [one for one in history if one["role"] != "user" or one["content"].strip()]
 
 
 def add_output(entry: Entry, output: Record, attachments: Mapping[str, str], input_is_whole: bool) -> None:

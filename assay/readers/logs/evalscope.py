@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from assay.domain.json_values import RowError
-from assay.readers.logs.chats import add_output, last_asked
+from assay.readers.logs.chats import add_history, add_output, last_asked
 from assay.readers.logs.entries import Entry, Log, UnjudgeableError
 from assay.readers.logs.prompts import as_choice
 from assay.readers.logs.records import RECORD_BYTES, Record, line_records, parsed, whole_file
@@ -48,12 +48,14 @@ def reviewed_entries(log: Log) -> Iterator[Entry]:
 
 def _entry(review: Record, prediction: Record, seen: Counter[str], log: Log) -> Entry:
     scored, target = review["sample_score"], review.get("target") or []
-    prompt = last_asked(review.get("messages") or prediction["messages"], {}, log)
+    messages = review.get("messages") or prediction["messages"]
+    prompt = last_asked(messages, {}, log)
     question = _INSTRUCTION.sub("", _EXAMPLES.sub("", prompt)).strip()
     group = str(review["index"] if scored.get("group_id") is None else scored["group_id"])
     entry = Entry(group, question, [target] if isinstance(target, str) else target)
     entry.repeat = seen[group] if scored.get("generation_index") is None else scored["generation_index"]
     seen[group] += 1
+    add_history(entry, messages, {})
     if as_choice(entry, question):
         entry.references = ["+".join(entry.references)]
     output = prediction.get("model_output") or {"error": "The log holds no output."}

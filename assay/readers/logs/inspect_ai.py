@@ -6,7 +6,7 @@ from typing import Any
 from assay.domain.json_values import RowError
 from assay.domain.text import quoted
 from assay.readers.logs.archive import open_archive, read_member
-from assay.readers.logs.chats import add_output, last_asked
+from assay.readers.logs.chats import add_history, add_output, last_asked
 from assay.readers.logs.entries import Entry, Log
 from assay.readers.logs.prompts import as_choice, lettered, letters_of, split_options
 from assay.readers.logs.records import Record, parsed, whole_file
@@ -67,6 +67,7 @@ class _Task:
         messages = [{"role": "user", "content": asked}] if isinstance(asked, str) else asked
         targets = [target] if isinstance(target, str) else target
         entry = Entry(str(record["id"]), last_asked(messages, attachments, log), targets, repeat=record["epoch"] - 1)
+        add_history(entry, messages, attachments)
         output = record.get("output") or {}
         if choices := record.get("choices"):
             entry.options = lettered(choices)

@@ -1,10 +1,11 @@
 """A reply as the judge reads it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.messages.wire import encoded
-from assay.v1.domain_pb2 import Item, Verdict
+from assay.v1.domain_pb2 import ChatMessage, Item, Verdict
 from assay_judge.extraction.confidence import without_confidence
 from assay_judge.extraction.reader import Answer
 from assay_judge.text.grader_instructions import without_instructions
@@ -22,6 +23,8 @@ class Case:
     confidence: float | None = None
     run_on: str = ""
     """What the model wrote after its turn."""
+    conversation: Sequence[ChatMessage] = ()
+    """What the reply answers, where that is more than the question."""
 
     @property
     def extracted(self) -> str | None:

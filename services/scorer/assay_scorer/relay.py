@@ -33,7 +33,10 @@ _SUBJECTS = {
     "primary_changed": ("primary", "grading"),
     "run_deleted": ("deleted", "run_id"),
 }
-_ABRIDGEMENTS: Final = (("reply", "reasoning", "question", "reference", "reason"), ("extracted", "tags", "marks"))
+_ABRIDGEMENTS: Final = (
+    ("reply", "reasoning", "question", "options", "reference", "reason"),
+    ("extracted", "tags", "marks"),
+)
 
 
 class Relay:

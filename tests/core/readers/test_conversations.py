@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from assay.domain.conversations import as_json, with_system_prompt
+from assay.domain.conversations import as_json, exchange, with_system_prompt
 from assay.errors import InputError
 from assay.kinds import as_shown
 from assay.prompts import built_in_templates, context_for, messages_for, prompt_for
@@ -161,3 +161,26 @@ def test_any_conversation_reads_back_from_its_row():
         last = rng.choice([{"messages": [ASKED]}, {"messages": [ASKED, *CALLED]}, {"turns": ["Hi.", "Double it."]}])
         item = one(system=rng.choice(["", "Be brief."]), history=history, **last)
         assert list(read_items([item_as_row(item)])) == [item]
+
+
+def test_each_reply_in_a_file_keeps_the_conversation_that_it_answered():
+    def row(model, said, first="Think of a number."):
+        messages = [user(first), assistant(said), ASKED, assistant(f"Twice {said}.")]
+        return {"id": 1, "model": model, "answer": "4", "messages": messages}
+
+    (item, first), (_, second) = read_replies([row("a", "2"), row("b", "3")])
+    assert (first.reply.text, second.reply.text) == ("Twice 2.", "Twice 3.")
+    assert [exchange(item, given.reply)[1].content for given in (first, second)] == ["2", "3"]
+    with pytest.raises(InputError, match=r"row 2.*differs in the user's turns"):
+        list(read_replies([row("a", "2"), row("b", "2", "Think of a prime.")]))
+
+
+def test_an_inspect_log_keeps_its_earlier_messages(tmp_path):
+    call = {"id": "c1", "function": "add", "arguments": {"a": 2}}
+    earlier = [user("Add."), {"role": "assistant", "content": "", "tool_calls": [call]}, CALLED[1]]
+    sample = {"id": 1, "epoch": 1, "input": [system("Be brief."), *earlier, ASKED], "target": "4"}
+    sample["output"] = {"choices": [{"message": assistant("4"), "stop_reason": "stop"}]}
+    spec = {"model": "m", "task": "t", "dataset": {}, "config": {}}
+    (tmp_path / "a.json").write_text(json.dumps({"version": 2, "status": "success", "eval": spec, "samples": [sample]}))
+    ((item, _),) = read_replies([tmp_path / "a.json"])
+    assert (item.system, as_json(item.messages), item.question) == ("Be brief.", [user("Add."), *CALLED], "Double it.")

@@ -9,6 +9,7 @@ from assay.domain.ids import digest
 from assay.domain.limits import COLUMNS
 from assay.store import events, runs
 from assay.v1 import answers_pb2 as pb
+from assay_analytics.analysis.answers.messages import sent_messages
 from assay_analytics.analysis.answers.selection import Selection, select, still_matches
 from assay_analytics.analysis.answers.tags import TagIndex, index_tags
 from assay_analytics.analysis.answers.texts import brief_answers, one_answer, translatable_reasons
@@ -38,8 +39,11 @@ class AnswerApi(Api):
             selection = self._selections.get((run.id, grading.number, wanted, place.listing), run.epoch, selected)
             rest = selection.slots[np.searchsorted(selection.slots, place.start) :][request.skip :]
             slots = rest[: page_rows(request.page_size)].tolist()
-            read = brief_answers if request.brief else events.answers_among
-            page = read(connection, run, grading.number, slots)
+            if request.brief:
+                page = brief_answers(connection, run, grading.number, slots)
+            else:
+                sent = sent_messages if request.with_messages else None
+                page = events.answers_among(connection, run, grading.number, slots, sent)
             explained = slots if request.with_translatable else []
             translatable = translatable_reasons(connection, run, grading.number, explained)
         covered = len(slots) if page.last_slot is None else slots.index(page.last_slot) + 1

@@ -97,7 +97,7 @@ def draw_page(connection: Connection, run: Run, start: int, size: int, *, unlabe
         pb.SampledAnswer(
             sample_id=names.drawn_id(slot),
             type=item.type,
-            question=question_text(item),
+            question=question_text(item, reply),
             pictures=pictures_of(item),
             options=item.options,
             reference=reference_text(item),

@@ -3,6 +3,7 @@
 from functools import cache
 from importlib import import_module
 
+from assay.domain.conversations import exchange
 from assay.kinds import BUILT_IN, kind_named
 from assay.v1.domain_pb2 import Item, Reply
 from assay_judge.case import Case
@@ -24,4 +25,4 @@ def read_case(item: Item, reply: Reply) -> Case:
     found = extract(reply.text, item.question, reader, cut_off=reply.cut_off, thought=bool(reply.reasoning))
     confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(found.text)
     run_on = found.text and reply.text.partition(found.text)[2]
-    return Case(item, found.text, found.cut_off, found.answer, confidence, run_on)
+    return Case(item, found.text, found.cut_off, found.answer, confidence, run_on, exchange(item, reply))

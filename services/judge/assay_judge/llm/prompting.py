@@ -5,10 +5,12 @@ from functools import cache
 from importlib.resources import files
 from string import Template
 
+from assay.domain.conversations import text_of
 from assay.domain.pictures import pictures_of
 from assay.v1.domain_pb2 import ChatMessage, Item, Judge, MessagePart, Verdict
 from assay_judge.case import Case
 from assay_judge.graders import grader_for
+from assay_judge.text.grader_instructions import without_instructions
 
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 """Those that JSON would leave as they are."""
@@ -28,6 +30,8 @@ def grading_prompt(case: Case, judge: Judge, sure: Verdict | None = None) -> str
     """`sure` is what rules made of a reasoning item's final answer, which the feedback should not contradict."""
     grader = grader_for(case.item.type)
     data = grader.shown_to_judge(case, judge)
+    if case.conversation:
+        data = {"conversation_before_the_reply": _conversation(case)} | data
     if sure is not None:
         data["final_answer_verified_as"] = sure.outcome
     data["reply"] = case.answer_text
@@ -48,3 +52,9 @@ def showing(item: Item, prompt: str) -> ChatMessage:
         message.parts.extend([MessagePart(text=f"<image {number}>:"), MessagePart(picture=picture)])
     message.parts.add(text=prompt)
     return message
+
+
+def _conversation(case: Case) -> list[dict[str, str]]:
+    """A model's earlier turns may address the grader, as its last one may."""
+    turns = [(message.role, text_of(message)) for message in case.conversation]
+    return [{role: without_instructions(text, case.item) if role == "assistant" else text} for role, text in turns]

@@ -42,7 +42,8 @@ class Verifier:
         blanks = _blanks(case, answer) if answer else None
         if not answer or not blanks or not all(references for _, references in blanks):
             return None
-        question = case.item.question[-LONGEST_QUESTION:]
+        # A system message may ask for a form or a precision, as a question does.
+        question = "\n".join(filter(None, (case.item.system, case.item.question)))[-LONGEST_QUESTION:]
         results = [
             best([await self.compare(Pair(part, reference, question, tolerance)) for reference in _forms(references)])
             for part, references in blanks

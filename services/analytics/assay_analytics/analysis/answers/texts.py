@@ -15,6 +15,7 @@ from assay.v1.answers_pb2 import GetAnswerResponse
 from assay.v1.domain_pb2 import Translatable, Verdict
 from assay.v1.events_pb2 import AnswerScored
 from assay.v1.runs_pb2 import AnswerName
+from assay_analytics.analysis.answers.messages import sent_messages
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.store import revisions
@@ -32,7 +33,7 @@ def brief_answers(connection: Connection, run: Run, grading: int, slots: Sequenc
 
 
 def _brief(answer: AnswerScored) -> AnswerScored:
-    for name in ("reply", "reasoning", "tags"):
+    for name in ("reply", "reasoning", "options", "tags"):
         answer.ClearField(name)
     if answer.marks.feedback:
         answer.marks.ClearField("feedback")
@@ -47,14 +48,14 @@ def _brief(answer: AnswerScored) -> AnswerScored:
 def one_answer(connection: Connection, run: Run, frames: Frames, name: AnswerName) -> GetAnswerResponse:
     grading = run.grading_named(name.grading)
     slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
-    scored = events.answers_among(connection, run, grading.number, [slot]).answers
+    scored = events.answers_among(connection, run, grading.number, [slot], sent_messages).answers
     # Every override invalidates the cached frame, and a large run's takes seconds to read again.
     plain = scored and not run.asking.HasField("sampling")
     weight = None if plain else _weight(frames.load(connection, run, grading), slot, name)
     (item,) = items.load(connection, run.id, [item_of(slot)]).values()
     response = GetAnswerResponse(item=item, grading=grading.name, sampled=weight is not None)
     for answer in scored:
-        for field in ("question", "reference", "tags"):
+        for field in ("question", "options", "reference", "tags"):
             answer.ClearField(field)
         if weight is not None:
             answer.weight = weight

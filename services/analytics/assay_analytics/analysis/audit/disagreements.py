@@ -55,7 +55,7 @@ def disagreement_page(
             simulated=raters.frame.simulated[model_of(slot)],
             repeat=repeat_of(slot),
             type=item.type,
-            question=question_text(item),
+            question=question_text(item, reply),
             pictures=pictures_of(item),
             options=item.options,
             reference=reference_text(item),

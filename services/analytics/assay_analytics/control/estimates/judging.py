@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from assay.domain.conversations import exchange
 from assay.domain.pictures import picture_tokens, pictures_of
 from assay.domain.vocabulary import DecidedBy, Policy
 from assay.judges import JudgeKind, fingerprint
@@ -14,7 +15,7 @@ from assay.store.database import AnyRow
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Item, Judge, MessagePart, Reply
 from assay.v1.runs_pb2 import CallEstimate, Estimate
-from assay_analytics.control.estimates.tokens import capped, priced, tokens_in, totalled
+from assay_analytics.control.estimates.tokens import capped, priced, tokens_in, tokens_of, totalled
 from assay_analytics.control.estimates.usage import judge_usage, recent_runs
 
 PAGE = 1000
@@ -33,7 +34,15 @@ class Caseload:
     guessed: bool = False
     """Whether any reply had no earlier verdict to show if rules settle it."""
 
-    def add(self, item: Item, reply_tokens: float, *, by_rules: bool | None = None, times: int = 1) -> None:
+    def add(
+        self,
+        item: Item,
+        reply_tokens: float,
+        by_rules: bool | None = None,
+        *,
+        times: int = 1,
+        reply: Reply | None = None,
+    ) -> None:
         judge, kind = self.judge, traits_of(item.type)
         self.waiting += times
         if not (judge.skip_rules or kind.has_marks or (judge.policy == Policy.PAPER and kind.free_text)):
@@ -47,8 +56,10 @@ class Caseload:
         instructions = tokens_in(own) if own else INSTRUCTION_TOKENS
         if judge.sees_pictures:
             instructions += picture_tokens([ChatMessage(parts=[MessagePart(picture=one) for one in pictures_of(item)])])
+        # The replies to earlier turns are taken to be as long as the last, until they exist.
+        conversation = tokens_of(exchange(item, reply)) + (0 if reply else len(item.turns) * reply_tokens)
         self.calls += times
-        self.prompt_tokens += times * (instructions + tokens_in(" ".join(shown)) + reply_tokens)
+        self.prompt_tokens += times * (instructions + conversation + tokens_in(" ".join(shown)) + reply_tokens)
 
     def add_unasked(self, item: Item, times: int) -> None:
         self.add(item, traits_of(item.type).reply_tokens, times=times)
@@ -74,7 +85,7 @@ def caseload_of(connection: Connection, run: Run, judge: Judge) -> Caseload:
         for row in rows:
             reply = Reply.FromString(row.reply)
             if reply.text.strip() and not reply.failed and not reply.refused:
-                load.add(Item.FromString(row.item), tokens_in(reply.text), by_rules=by_rules.get(row.slot))
+                load.add(Item.FromString(row.item), tokens_in(reply.text), by_rules.get(row.slot), reply=reply)
     return load
 
 

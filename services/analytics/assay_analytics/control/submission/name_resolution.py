@@ -19,7 +19,7 @@ from assay.models.config import Config, expand, is_function_name, is_preset, loa
 from assay.models.judge_config import JudgeConfig, read_prompts
 from assay.targets.functions.objects import submitted
 from assay.v1.domain_pb2 import Endpoint, Judge, Plugin, SemanticFilter
-from assay.v1.runs_pb2 import JudgeChoice, RunSettings
+from assay.v1.runs_pb2 import JudgeChoice, RunSettings, SystemPrompt
 
 log = structlog.get_logger()
 
@@ -54,10 +54,11 @@ class Catalogue:
 
     def models(self, settings: RunSettings) -> list[Endpoint]:
         flags = {field.name: value for field, value in settings.ListFields() if field.name in _MODEL_FLAGS}
-        return [
+        endpoints = [
             self._endpoint(name, settings, is_function=submitted(name) is not None, **flags)
             for name in expand(settings.models, self.config)
         ]
+        return [_under(prompt, one) for one in endpoints for prompt in settings.system_prompts] or endpoints
 
     def judge(self, choice: JudgeChoice, primary: Judge | None = None) -> Judge:
         """The chosen judge, or else the run's `primary` one, or else the configuration's default."""
@@ -158,6 +159,15 @@ class Catalogue:
             )
         flags |= {"base_url": given.base_url, "api_key_env": given.api_key_env, "concurrency": given.concurrency}
         return resolve(name, self.config, **flags)
+
+
+def _under(prompt: SystemPrompt, endpoint: Endpoint) -> Endpoint:
+    variant = copy(endpoint)
+    variant.system_prompt = prompt.text
+    if prompt.name:
+        variant.name = f"{endpoint.name}+{prompt.name}"
+        check_name("a model", variant.name)
+    return variant
 
 
 def _plugin(name: str, options: dict[str, Any]) -> Plugin:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import MAX_REPEATS
 from assay.domain.language import language_of
+from assay.domain.limits import KB, SYSTEM_PROMPT_BYTES
 from assay.domain.money import money
 from assay.errors import InputError
 from assay.kinds import as_shown
@@ -28,7 +29,18 @@ MAX_SHOTS = 100
 MAX_EXAMPLES = 10_000
 MAX_EXAMPLE_BYTES = 2 << 20
 
-_OF_ASKING = ("examples", "shots", "prompts", "repeats", "shuffle_seed", "limit", "fresh", "reuse", "sampling")
+_OF_ASKING = (
+    "system_prompts",
+    "examples",
+    "shots",
+    "prompts",
+    "repeats",
+    "shuffle_seed",
+    "limit",
+    "fresh",
+    "reuse",
+    "sampling",
+)
 
 
 def check_settings(settings: RunSettings) -> None:
@@ -45,6 +57,11 @@ def check_settings(settings: RunSettings) -> None:
             raise InputError(f"{flag} cannot be {count}. Give at most {most}.")
     if len(settings.examples) > MAX_EXAMPLES or sum(one.ByteSize() for one in settings.examples) > MAX_EXAMPLE_BYTES:
         raise InputError(f"--examples takes at most {MAX_EXAMPLES:,} items, of 2 MB together. Give a part of them.")
+    names = {prompt.name for prompt in settings.system_prompts}
+    if len(names) < len(settings.system_prompts):
+        raise InputError("Two system prompts have the same name. Give each its own, as in --system-prompt NAME=FILE.")
+    if sum(prompt.ByteSize() for prompt in settings.system_prompts) > SYSTEM_PROMPT_BYTES:
+        raise InputError(f"The system prompts are over {SYSTEM_PROMPT_BYTES // KB} KB together. Shorten them.")
     check_custom(settings.prompts, "--prompts")
     if settings.HasField("sampling"):
         check_sampling(settings.sampling)

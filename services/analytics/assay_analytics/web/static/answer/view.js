@@ -7,6 +7,7 @@ import { facts, marks, reply, usage } from "assay/answer/reply.js";
 import { otherGradings, reason, revisionList, verdictLine } from "assay/answer/verdicts.js";
 import { call } from "assay/api.js";
 import { faintText, fill, folded, h, notice } from "assay/dom.js";
+import { conversation, itemMessages } from "assay/texts/conversation.js";
 import { modelLabel } from "assay/texts/model.js";
 import { question } from "assay/texts/question.js";
 import { rich } from "assay/texts/rich.js";
@@ -33,8 +34,9 @@ export async function render(root, parameters, signal) {
   }
   const redraw = async () => draw(await call("GetAnswer", { answer: name }, signal));
 
-  const [posed, said, others] = await Promise.all([
+  const [posed, sent, said, others] = await Promise.all([
     question({ ...item, reference: referenceOf(item), chosen: answer?.extracted }, signal),
+    sentTo(item, answer, signal),
     answer && reply(answer, signal),
     otherAnswers(name, grading, signal),
     draw(found),
@@ -51,8 +53,17 @@ export async function render(root, parameters, signal) {
     posed,
     Object.keys(item.data).length > 0 && facts(Object.entries(item.data)),
     item.solution ? folded(t("Worked solution"), solution) : null,
-    h("div", { class: "sides" }, h("article", {}, title, said, verdict, form, past), others),
+    h("div", { class: "sides" }, h("article", {}, title, sent, said, verdict, form, past), others),
   );
+}
+
+// A lone question is on the page already, so the prompt that asked it stays folded.
+async function sentTo(item, answer, signal) {
+  const own = itemMessages(item);
+  const messages = answer?.messages.length ? answer.messages : own;
+  const isTalk = own.length > 1 || item.type === "episode" || messages.some(({ role }) => role === "tool");
+  if (isTalk) return conversation(messages, signal);
+  return messages !== own && folded(t("What the model was sent"), () => conversation(messages, signal));
 }
 
 function referenceOf({ references, blanks }) {

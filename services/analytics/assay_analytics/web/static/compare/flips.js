@@ -3,7 +3,7 @@
 import { answerHref } from "assay/address.js";
 import { call } from "assay/api.js";
 import { differencesSection, PAGE_SIZE, replyBox } from "assay/compare/differences.js";
-import { verdictLine, withOptions } from "assay/compare/parts.js";
+import { verdictLine } from "assay/compare/parts.js";
 import { faint, h, link } from "assay/dom.js";
 import { question } from "assay/texts/question.js";
 import { count, inContext, modelName, percent, t } from "assay/words.js";
@@ -58,7 +58,7 @@ export function flipsSection(about, pair, asked, signal) {
       if (ahead === "b") sides.reverse();
       const scored = sides[0][0] ?? sides[1][0];
       const [posed, ...replies] = await Promise.all([
-        question(scored ? await withOptions(about, scored, signal) : flip, signal),
+        question(scored ?? flip, signal),
         ...sides.map(([answer, share], side) => reply(about, "AB"[side], answer, share, signal)),
       ]);
       const title = h("h3", {}, `${flip.item_id} · ${flip.theme}`);

@@ -1,6 +1,5 @@
 // Pieces that the comparisons and the review queues share.
 
-import { call } from "assay/api.js";
 import { faintText, h } from "assay/dom.js";
 import { note, notesList } from "assay/notes.js";
 import { drawTable } from "assay/table.js";
@@ -8,13 +7,6 @@ import { outcomeBadge } from "assay/texts/outcome.js";
 import { deciderName, points } from "assay/words.js";
 
 export const signed = (share) => (share > 0 ? `+${points(share)}` : points(share));
-
-// A scored answer comes without its item's options.
-export async function withOptions(about, scored, signal) {
-  if (scored.type !== "choice") return scored;
-  const answer = { ...about, model: scored.model, item_id: scored.item_id, repeat: scored.repeat };
-  return { ...scored, options: (await call("GetAnswer", { answer }, signal)).item.options };
-}
 
 export function verdictLine(name, { outcome, decided_by, author, reason }) {
   const who = [decided_by && deciderName(decided_by), author].filter(Boolean).join(" · ");

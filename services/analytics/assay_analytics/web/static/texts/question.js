@@ -7,10 +7,13 @@ import { t } from "assay/words.js";
 
 const letterOf = (place) => String.fromCharCode(65 + place);
 const names = (letters, label) => /^[A-Z]+( \| [A-Z]+)*$/.test(letters ?? "") && letters.includes(label);
+const asList = (options) =>
+  Array.isArray(options) ? options : Object.keys(options).sort().map((label) => ({ label, text: options[label] }));
 
-// An option is a text, or {label, text}.
+// `options` are texts by letter, or a list of texts or of {label, text}.
 // `reference` is one text, as in AnswerScored. Leave it out to hide the key. `chosen` is an extracted answer.
 export async function question({ question, options = [], pictures = [], reference, chosen }, signal) {
+  options = asList(options ?? []);
   const option = async (one, place) => {
     const { label, text } = typeof one === "string" ? { label: letterOf(place), text: one } : one;
     const isKey = names(reference, label);
@@ -25,7 +28,7 @@ export async function question({ question, options = [], pictures = [], referenc
   };
   const [asked, listed, expected] = await Promise.all([
     pictured(question, pictures, signal),
-    Promise.all((options ?? []).map(option)),
+    Promise.all(options.map(option)),
     reference ? rich(reference, { signal }) : null,
   ]);
   return h(

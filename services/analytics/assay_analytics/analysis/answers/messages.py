@@ -1,0 +1,16 @@
+"""What a model was sent, rebuilt from the run's frozen prompts."""
+
+from collections.abc import Sequence
+
+from assay.domain.conversations import exchange, with_system_prompt
+from assay.prompts import messages_for
+from assay.store.runs import Model, Run
+from assay.v1.domain_pb2 import ChatMessage, Item, Reply
+
+
+def sent_messages(run: Run, model: Model, item: Item, reply: Reply) -> Sequence[ChatMessage]:
+    """A team that the run is only shared with may not see the model's own system prompt."""
+    if model.endpoint is None:
+        return exchange(item, reply)
+    messages = [*messages_for(item, run.prompts, run.asking), *reply.conversation[:]]
+    return messages if run.shared else with_system_prompt(messages, model.endpoint.system_prompt)

@@ -321,14 +321,20 @@ class Client:
 
     @checks_options
     def answer_pages(
-        self, run: str, *, grading: str = "", page_size: int = 0, **filters: Unpack[Filters]
+        self,
+        run: str,
+        *,
+        grading: str = "",
+        page_size: int = 0,
+        with_messages: bool = False,
+        **filters: Unpack[Filters],
     ) -> Iterator[answers_pb2.ListAnswersResponse]:
         """As `answers`, a page at a time, each with the `total` that match and the number still `pending`."""
         if page_size < 0:
             raise InputError(f"The page size is {page_size}. Give 1 or more, or 0 to leave it to the server.")
         size = min(page_size, MAX_UINT32)
         request = answers_pb2.ListAnswersRequest(
-            run=run, grading=grading, page_size=size, filter=answer_filter(filters)
+            run=run, grading=grading, page_size=size, filter=answer_filter(filters), with_messages=with_messages
         )
         return pages(self._api.answers.ListAnswers, request, "grading")
 
@@ -351,10 +357,8 @@ class Client:
 
         A file is replaced whole or not at all. `on_notice` is told of anything that the export lacks.
         """
-        request = answers_pb2.ListAnswersRequest(
-            run=run, grading=grading, filter=answer_filter(filters), with_messages=True
-        )
-        return export(self._api, run, pages(self._api.answers.ListAnswers, request, "grading"), output, format)
+        answers = self.answer_pages(run, grading=grading, with_messages=True, **filters)
+        return export(self._api, run, answers, output, format)
 
     # People's verdicts
 

@@ -107,3 +107,16 @@ def test_hostile_texts_stay_text_and_a_megabyte_is_folded(page, url):
     folded = page.locator(".unfold").inner_text()
     page.locator(".unfold").click()
     expect(page.locator(".unfold")).not_to_have_text(folded)
+
+
+def test_an_answer_shows_its_whole_conversation_as_text(page, site):
+    call = {"id": "c1", "function": {"name": "look_up", "arguments": HOSTILE}}
+    history = [
+        {"role": "user", "content": HOSTILE},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": HOSTILE},
+    ]
+    site.client.judge([row(0, "m", system="Be brief.", history=history)], name="talk")
+    show(page, site.url, "answer", run="talk", model="m", item="q0")
+    expect(page.locator(".conversation > li > b")).to_have_text(["System", "User", "Assistant", "Tool", "User"])
+    expect(page.locator(".conversation .data")).to_have_text([f"Calls look_up{HOSTILE}", f"Result of look_up{HOSTILE}"])

@@ -15,7 +15,7 @@ from assay.readers.checking import check_items
 from assay.v1.domain_pb2 import Asking, Endpoint
 
 TEMPLATES = built_in_templates()
-CALL = {"id": "c1", "type": "function", "function": {"name": "add", "arguments": '{"a": 2}'}}
+CALL = {"id": "c1", "type": "function", "function": {"name": "add", "arguments": '{"a":2}'}}
 CALLED = [
     {"role": "assistant", "content": None, "tool_calls": [CALL]},
     {"role": "tool", "tool_call_id": "c1", "content": "4"},

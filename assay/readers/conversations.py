@@ -134,8 +134,6 @@ def _parts(content: object) -> Iterator[MessagePart]:
                 yield MessagePart(text=text_of(part, "content"))
         elif (kind := part.get("type", "text")) in ("text", "input_text", "output_text", "refusal"):
             yield MessagePart(text=text_of(part.get("refusal" if kind == "refusal" else "text"), "text of a part"))
-        elif kind == "picture" and draft.layout.has_replies:  # An export has only its digest.
-            yield MessagePart(text="[picture]")
         elif kind == "tool_use":
             yield _call(part)
         elif kind == "tool_result":

@@ -34,7 +34,7 @@ export async function question({ question, options = [], pictures = [], referenc
   return h(
     "div",
     { class: "question" },
-    unplaced(pictures, [question, ...(options ?? []).map((one) => one.text ?? one)], signal),
+    unplaced(pictures, [question, ...options.map((one) => one.text ?? one)], signal),
     asked,
     listed.length > 0 && h("ol", { class: "options" }, listed),
     expected && h("div", { class: "reference" }, h("b", {}, t("Reference")), expected),

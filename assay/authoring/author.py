@@ -94,7 +94,9 @@ def author(
     judge: str = "",
     base_url: str = "",
     api_key_env: str = "",
+    api: str = "",
     judge_base_url: str = "",
+    judge_api: str = "",
     concurrency: int = 0,
     max_tokens: int | None = None,
     temperature: float | None = None,
@@ -113,12 +115,13 @@ def author(
     if not structlog.is_configured():
         configure_logs(settings.log_level or "warning")
     models = load_config(Path(config) if config else settings.config)
-    flags: dict[str, Any] = {"base_url": base_url, "api_key_env": api_key_env, "concurrency": concurrency}
+    flags: dict[str, Any] = {"base_url": base_url, "api_key_env": api_key_env, "api": api, "concurrency": concurrency}
     writer = auditor = resolve(model, models, **flags, max_tokens=max_tokens, temperature=temperature)
-    if judge_base_url or judge not in ("", model):
+    if judge_base_url or judge_api or judge not in ("", model):
         # As in a run, the author's address and key are not for a judge that is served elsewhere.
         if judge_base_url or is_preset(judge):
-            flags |= {"base_url": judge_base_url, "api_key_env": ""}
+            flags |= {"base_url": judge_base_url, "api_key_env": "", "api": ""}
+        flags["api"] = judge_api or flags["api"]
         auditor = resolve(judge or model, models, **flags)
 
     passages = by_theme(read_documents(documents, on_notice), theme, theme_from)

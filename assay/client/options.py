@@ -13,7 +13,7 @@ from typing import Annotated, TypedDict
 
 from assay.client import flags
 from assay.client.flags import Flag
-from assay.domain.vocabulary import KeyForm, ListKeys, Matching, Policy, UnknownColumns
+from assay.domain.vocabulary import KeyForm, ListKeys, Matching, ModelApi, Policy, UnknownColumns
 from assay.targets.functions import Function
 
 # As `assay.readers.Source`, whose import would slow every command down.
@@ -55,7 +55,10 @@ class ReadingOptions(TypedDict, total=False):
 
 
 class EndpointOptions(TypedDict, total=False):
-    base_url: Annotated[str, Flag("The OpenAI-compatible API that serves bare model names.", "URL")]
+    base_url: Annotated[str, Flag("Where bare model names are served.", "URL")]
+    api: Annotated[
+        str, Flag("The API of models that are not aliases. Default: the provider's, or chat.", kind=ModelApi)
+    ]
     api_key_env: Annotated[str, Flag("The variable with the key for --base-url. Default: ASSAY_API_KEY.", "VAR")]
     concurrency: Annotated[int, Flag("Calls in flight for each model.", "N", least=0, most=10_000)]
 
@@ -97,6 +100,7 @@ class AskingOptions(TypedDict, total=False):
     """For `run` alone."""
 
     judge_base_url: Annotated[str, Flag("Where the judge is served, if not at --base-url.", "URL")]
+    judge_api: Annotated[str, Flag("The judge's API, if not that of --api.", kind=ModelApi)]
     max_tokens: Annotated[int | None, Flag("The longest reply.", "N", least=1, most=2**31)]
     temperature: Annotated[float | None, Flag("Default: the provider's own.", "T")]
     system_prompt: Annotated[

@@ -37,7 +37,8 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
     choice = filled(JudgeChoice, options, name=judge)
     # A hosted judge can grade a local model: `base_url` is not the judge's when its name has a provider.
     if options.get("judge_base_url") or not judge or (is_preset(judge) and judge not in models):
-        choice.base_url, choice.api_key_env = options.get("judge_base_url", ""), ""
+        choice.base_url, choice.api_key_env, choice.api = options.get("judge_base_url", ""), "", ""
+    choice.api = options.get("judge_api") or choice.api
     examples, prompts = as_sources(options.get("examples", ())), options.get("prompts")
     settings = _settings(
         options,
@@ -60,7 +61,7 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
 def submit_replies(api: Connection, sources: list[Source], options: RepliesOptions, wait: bool) -> Run:
     choice = filled(JudgeChoice, options, name=options.get("judge", ""))
     # No model is asked, so the endpoint is the judge's alone.
-    settings = _settings(options, sources, judge=choice, base_url="", api_key_env="", concurrency=0)
+    settings = _settings(options, sources, judge=choice, base_url="", api_key_env="", api="", concurrency=0)
     pictures = PictureSpool()
     hints = replace(hints_in(options, api), on_picture=pictures.add)
     return _submit(api, settings, read_replies(sources, hints), pictures, wait)

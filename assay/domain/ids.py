@@ -51,7 +51,7 @@ def behaviour_of(endpoint: Endpoint) -> dict[str, str]:
     # Left out for the chat API, whose digests were stored before there were other targets.
     version = "code" if endpoint.api == "python" else "target version"
     target = {"api": endpoint.api, version: endpoint.api_version, "target settings": endpoint.options_json}
-    return behaviour | target if endpoint.api else behaviour
+    return behaviour | target if endpoint.api and not endpoint.api_from_preset else behaviour
 
 
 def model_key(endpoint: Endpoint) -> str:

@@ -65,6 +65,14 @@ class Policy(StrEnum):
     PAPER = "paper"
 
 
+class ModelApi(StrEnum):
+    """The targets that ask a model at a base URL, and have no settings of their own."""
+
+    CHAT = "chat"
+    RESPONSES = "responses"
+    ANTHROPIC = "anthropic"
+
+
 class RunState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"

@@ -15,6 +15,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from assay.domain.limits import MB
+from assay.domain.vocabulary import ModelApi
 from assay.encoding import text_of
 from assay.entry_points import argument_problem
 from assay.errors import InputError
@@ -51,7 +52,8 @@ class Config(BaseModel):
         for alias, entry in self.models.items():
             if entry.api in applications.SETTINGS:
                 applications.check_table(alias, entry)
-            if entry.api == DEFAULT_API and not (entry.base_url or entry.provider or is_preset(entry.model or alias)):
+            placed = entry.base_url or entry.provider or is_preset(entry.model or alias)
+            if entry.api in (ModelApi.CHAT, ModelApi.RESPONSES) and not placed:
                 raise ValueError(f"models.{alias} does not say where it is served. Add base_url or provider")
         return self
 
@@ -142,6 +144,7 @@ def resolve(
     *,
     base_url: str = "",
     api_key_env: str = "",
+    api: str = "",
     concurrency: int = 0,
     max_tokens: int | None = None,
     temperature: float | None = None,
@@ -154,9 +157,13 @@ def resolve(
     flags: dict[str, Any] = {"max_tokens": max_tokens, "temperature": temperature}
     flags["concurrency"] = concurrency or None
     entry = config.models.get(name)
+    # Only the configuration may name a target that runs code.
+    if api not in ("", *ModelApi):
+        raise InputError(f'--api: there is no API "{api}". Use one of {", ".join(ModelApi)}.')
     if is_function or (entry is None and is_function_name(name)):
         entry = applications.function_table(config.tables.get(name))
     elif entry is None:
+        flags["api"] = api or None
         if base_url:
             flags["base_url"] = base_url
             api_key_env = api_key_env or ("ASSAY_API_KEY" if os.environ.get("ASSAY_API_KEY") else "")
@@ -180,6 +187,8 @@ def _endpoint(name: str, entry: ModelConfig) -> Endpoint:
     provider, model = entry.provider, entry.model or name
     if not entry.base_url and not provider and is_preset(model):
         provider, _, model = model.partition("/")
+    elif not entry.base_url and not provider and entry.api == ModelApi.ANTHROPIC:
+        provider = "anthropic"
     preset = providers().get(provider)
     api_key_env, base_url = entry.api_key_env, entry.base_url
     # A provider's key goes to that provider's own URL and nowhere else.
@@ -209,18 +218,27 @@ def _endpoint(name: str, entry: ModelConfig) -> Endpoint:
         prices=prices,
         groups=entry.groups,
     )
-    if entry.api in applications.SETTINGS:
+    preferred = _preferred_api(entry, endpoint)
+    api = entry.api if "api" in entry.model_fields_set else preferred or DEFAULT_API
+    if api in applications.SETTINGS:
         own = applications.describe(endpoint, entry)
         endpoint.api, endpoint.options_json = entry.api, _canonical(own) if own else ""
-    elif entry.api != DEFAULT_API:
+    elif api != DEFAULT_API:
         options = entry.model_extra or {}
-        target, endpoint.api_version = load_target(entry.api)
+        target, endpoint.api_version = load_target(api)
         if problem := argument_problem(target, endpoint, **options):
-            raise InputError(
-                f'models.{name}: the settings do not fit the target "{entry.api}": {problem}. Correct them.'
-            )
-        endpoint.api, endpoint.options_json = entry.api, _canonical(options) if options else ""
+            raise InputError(f'models.{name}: the settings do not fit the target "{api}": {problem}. Correct them.')
+        endpoint.api, endpoint.options_json = api, _canonical(options) if options else ""
+        endpoint.api_from_preset = api == preferred
     return endpoint
+
+
+def _preferred_api(entry: ModelConfig, endpoint: Endpoint) -> str:
+    """Only at the provider's own URL, since a gateway in front of it may speak nothing but chat."""
+    preset = providers().get(endpoint.provider)
+    if preset is None or not preset.is_at(endpoint.base_url):
+        return ""
+    return preset.api_for(endpoint.model, has_chat_settings=bool(entry.extra_body) or entry.seed is not None)
 
 
 def _canonical(settings: dict[str, Any]) -> str:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_core import InitErrorDetails
 
+from assay.domain.vocabulary import ModelApi
 from assay.models.providers import providers
 from assay.targets.registry import DEFAULT_API
 
@@ -56,7 +57,7 @@ class ModelConfig(BaseModel):
 
     @model_validator(mode="after")
     def _has_settings_that_its_target_takes(self) -> Self:
-        if self.model_extra and self.api == DEFAULT_API:
+        if self.model_extra and self.api in list(ModelApi):
             unknown = [InitErrorDetails(type="extra_forbidden", loc=(name,), input=None) for name in self.model_extra]
             raise ValidationError.from_exception_data(type(self).__name__, unknown, hide_input=True)
         check_storable(self.model_extra or {})
@@ -101,6 +102,9 @@ class ModelConfig(BaseModel):
             raise ValueError(f"the URL may not hold credentials, a query or a fragment. {KEYS_STAY_OUT}")
         if url.endswith("/chat/completions"):
             raise ValueError("Assay adds /chat/completions itself. Leave that off the URL")
+        for path, api in (("/responses", ModelApi.RESPONSES), ("/v1/messages", ModelApi.ANTHROPIC)):
+            if url.endswith(path):
+                raise ValueError(f'Assay adds {path} itself, given --api {api} or api = "{api}". Leave it off the URL')
         return url
 
     @field_validator("provider")

@@ -1,5 +1,6 @@
 """The presets behind names such as `deepseek/MODEL`."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,6 +18,16 @@ class Provider:
     thinks_past_max_tokens: bool = False
     other_urls: list[str] = field(default_factory=list)
     """The provider's own addresses beside that one, such as for other regions."""
+
+    api: str = ""
+    """Its own API, which is preferred to its chat API."""
+    api_needed_by: str = ""
+    """A regular expression. If there is one, `api` is only for these models, which the chat API does not serve."""
+
+    def api_for(self, model: str, *, has_chat_settings: bool) -> str:
+        if self.api_needed_by:
+            return self.api if re.search(self.api_needed_by, model) else ""
+        return "" if has_chat_settings else self.api
 
     def is_at(self, url: str) -> bool:
         return url == self.base_url or url in self.other_urls

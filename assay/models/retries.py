@@ -22,6 +22,7 @@ _ADVICE = {
     FaultKind.BALANCE: ("says that the balance or quota is used up", "Top up the account"),
     FaultKind.ACCOUNT: ("refused the account", "Check that it is not locked, and that its plan has this model"),
     FaultKind.MODEL: ("was not found", "Check the model's name, and the base URL, which often ends in /v1"),
+    FaultKind.OTHER_API: ("needs another API", 'Give --api responses, or api = "responses" in its table'),
     FaultKind.PARAMETERS: ("rejected the settings", "Correct temperature, max_tokens or extra_body"),
     FaultKind.REJECTED: ("rejected every request", "Check the model's name and settings"),
     FaultKind.REDIRECT: ("redirects elsewhere", "Give the final address as the base URL"),
@@ -57,6 +58,7 @@ _FINAL = {
     FaultKind.BALANCE,
     FaultKind.ACCOUNT,
     FaultKind.MODEL,
+    FaultKind.OTHER_API,
     FaultKind.REDIRECT,
     FaultKind.PROXY,
 }

@@ -37,6 +37,7 @@ class FaultKind(StrEnum):
     BALANCE = "balance"
     ACCOUNT = "account"
     MODEL = "model"
+    OTHER_API = "other_api"
     REDIRECT = "redirect"
     PROXY = "proxy"
 

@@ -18,6 +18,8 @@ BUILT_IN = {
     HTTP_API: "assay.targets.application:ApplicationTarget",
     PYTHON_API: "assay.targets.functions.target:FunctionTarget",
     DEFAULT_API: "assay.targets.chat:ChatTarget",
+    "responses": "assay.targets.responses:ResponsesTarget",
+    "anthropic": "assay.targets.anthropic:AnthropicTarget",
 }
 
 

@@ -60,12 +60,14 @@ class ScriptedEndpoint:
     when the block ends. Entering again serves on the same port.
     """
 
-    def __init__(self, script: Callable[[dict], str | Raw], latency=0.0, key=None):
+    def __init__(self, script: Callable[[dict], str | Raw], latency=0.0, key=None, path="/v1/chat/completions"):
+        self.path = path
         self.script = script
         self.latency = latency
         self.key = key
         self.calls: list[dict] = []
         self.tokens: list[str | None] = []
+        self.headers: Mapping[str, str] = {}
         self.peak = 0
         self.port = 0
         self._active = 0
@@ -95,7 +97,7 @@ class ScriptedEndpoint:
 
     async def _start(self):
         app = web.Application(client_max_size=2**26)
-        app.router.add_post("/v1/chat/completions", self._handle)
+        app.router.add_post(self.path, self._handle)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=2048).start()
@@ -109,6 +111,7 @@ class ScriptedEndpoint:
         token = request.headers.get("Authorization", "").removeprefix("Bearer ") or None
         self.calls.append(body)
         self.tokens.append(token)
+        self.headers = request.headers
         if self.key is not None and token != self.key:
             error = {"code": "invalid_api_key", "message": f"Incorrect API key provided: {token}"}
             return web.json_response({"error": error}, status=401)

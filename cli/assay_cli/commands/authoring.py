@@ -23,6 +23,7 @@ class AuthorOptions(EndpointOptions, total=False):
     domain: Annotated[str, Flag("The field that items must be in. Default: the text's.", "TEXT")]
     judge: Annotated[str, Flag("The model that filters the items. Default: the author.", "M")]
     judge_base_url: Annotated[str, _OF_A_RUN["judge_base_url"]]
+    judge_api: Annotated[str, _OF_A_RUN["judge_api"]]
     max_tokens: Annotated[int, _OF_A_RUN["max_tokens"]]
     temperature: Annotated[float, _OF_A_RUN["temperature"]]
     budget: Annotated[float, _OF_A_RUN["budget"]._replace(help=_BUDGET_HELP)]

@@ -18,6 +18,7 @@ def doctor(
     ] = None,
     base_url: Annotated[str, run_flag("base_url")] = "",
     api_key_env: Annotated[str, run_flag("api_key_env")] = "",
+    api: Annotated[str, run_flag("api")] = "",
     offline: Annotated[bool, typer.Option("--offline", help="Call no model.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -36,7 +37,7 @@ def doctor(
 
     configure_logs("error")
     with redirect_stdout(sys.stderr):  # A function that is being asked may print.
-        findings = asyncio.run(examine(Choice(models or [], base_url, api_key_env, offline), say))
+        findings = asyncio.run(examine(Choice(models or [], base_url, api_key_env, offline, api), say))
     healthy = all(finding.status != Status.PROBLEM for finding in findings)
     if as_json:
         write_json({"ok": healthy, "findings": findings}, indent=True)

@@ -39,6 +39,7 @@ class Choice:
     base_url: str = ""
     api_key_env: str = ""
     offline: bool = False
+    api: str = ""
 
 
 async def check_models(config: Config, choice: Choice, say: Callable[[str], None], *, shared: bool) -> list[Finding]:
@@ -78,7 +79,9 @@ def _resolve(config: Config, choice: Choice, shared: bool) -> tuple[list[Endpoin
             flags = choice if choice.names else Choice()
             try:
                 for one in expand([name], config):
-                    endpoints[one] = resolve(one, config, base_url=flags.base_url, api_key_env=flags.api_key_env)
+                    endpoints[one] = resolve(
+                        one, config, base_url=flags.base_url, api_key_env=flags.api_key_env, api=flags.api
+                    )
             except InputError as error:
                 findings.append(Finding("model", name, Status.PROBLEM, str(error)))
     return list(endpoints.values()), findings

@@ -158,7 +158,7 @@ class Catalogue:
                 "to its assay.toml."
             )
         flags |= {"base_url": given.base_url, "api_key_env": given.api_key_env, "concurrency": given.concurrency}
-        return resolve(name, self.config, **flags)
+        return resolve(name, self.config, api=given.api, **flags)
 
 
 def _under(prompt: SystemPrompt, endpoint: Endpoint) -> Endpoint:

@@ -13,7 +13,7 @@ from typing import Annotated, TypedDict
 
 from assay.client import flags
 from assay.client.flags import Flag
-from assay.domain.vocabulary import KeyForm, ListKeys, Matching, ModelApi, Policy, UnknownColumns
+from assay.domain.vocabulary import KeyForm, ListKeys, Matching, ModelApi, Policy, ToolMode, UnknownColumns
 from assay.targets.functions import Function
 
 # As `assay.readers.Source`, whose import would slow every command down.
@@ -44,7 +44,9 @@ class ReadingOptions(TypedDict, total=False):
     unknown_columns: Annotated[
         str, Flag("What every unknown column of sentences, messages or picture paths is.", kind=UnknownColumns)
     ]
-    match: Annotated[str, Flag("Only the reference itself, after trimming, is right.", kind=Matching)]
+    match: Annotated[
+        str, Flag("`exact`: only the reference itself is right. `bfcl`: BFCL's rules for calls.", kind=Matching)
+    ]
     key_form: Annotated[str, Flag("How an answer names the right option.", kind=KeyForm)]
     list_keys: Annotated[str, Flag("What a list of answers stands for.", kind=ListKeys)]
     type: Annotated[str, Flag("The type of items that state no known one.", "TYPE")]
@@ -113,6 +115,7 @@ class AskingOptions(TypedDict, total=False):
         str | os.PathLike[str] | Mapping[str, Mapping[str, str]] | None,
         Flag("A TOML file of templates, in place of built-in ones.", "FILE", kind=Path),
     ]
+    tools: Annotated[str, Flag("Offer items' tools in the prompt (the default) or through the API.", kind=ToolMode)]
     repeats: Annotated[int, Flag("How often each model answers each item. Default: 1.", "N", least=1)]
     shuffle: Annotated[int | None, Flag("Shuffle the options of choice items.", "SEED", least=0)]
     limit: Annotated[int | None, Flag("Ask a sample of N items, spread over files and themes.", "N", least=1)]

@@ -15,6 +15,7 @@ from assay.client.streams import accepted
 from assay.client.system_prompts import system_prompts
 from assay.domain.ids import digest
 from assay.domain.pictures import digests_of
+from assay.domain.vocabulary import ToolMode
 from assay.errors import AssayError, InputError
 from assay.models.config import is_preset
 from assay.prompts.custom import read_custom
@@ -39,6 +40,8 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
     if options.get("judge_base_url") or not judge or (is_preset(judge) and judge not in models):
         choice.base_url, choice.api_key_env, choice.api = options.get("judge_base_url", ""), "", ""
     choice.api = options.get("judge_api") or choice.api
+    if (tools := options.get("tools") or ToolMode.PROMPT) not in list(ToolMode):
+        raise InputError(f"--tools cannot be {tools!r}. Give prompt or native.")
     examples, prompts = as_sources(options.get("examples", ())), options.get("prompts")
     settings = _settings(
         options,
@@ -49,6 +52,7 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
         prompts=None if prompts is None else read_custom(prompts),
         system_prompts=system_prompts(options.get("system_prompt", ())),
         repeats=options.get("repeats", 1),
+        native_tools=tools == ToolMode.NATIVE,
         shuffle_seed=options.get("shuffle"),
         sampling=sampling_of(options),
     )

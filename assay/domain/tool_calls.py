@@ -10,6 +10,9 @@ Parse = Callable[[str], object]
 
 # In a reference, {"$one_of": [5, 6], "$optional": true} stands for an argument's accepted values.
 ONE_OF, OPTIONAL = "$one_of", "$optional"
+# The references for a request that no tool fits, and for one where any call will do.
+NO_CALL: dict[str, object] = {"tool_calls": []}
+ANY_CALL: dict[str, object] = {"tool_calls": "$any"}
 
 _NAME_KEYS = ("name", "function", "tool", "tool_name", "function_name", "action")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "params", "input", "tool_input", "action_input")

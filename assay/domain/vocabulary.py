@@ -32,6 +32,12 @@ class ListKeys(StrEnum):
 
 class Matching(StrEnum):
     EXACT = "exact"
+    BFCL = "bfcl"
+
+
+class ToolMode(StrEnum):
+    PROMPT = "prompt"
+    NATIVE = "native"
 
 
 class UnknownColumns(StrEnum):

@@ -61,7 +61,7 @@ def in_order(names: set[str]) -> list[str]:
 
 def as_shown(item: Item) -> tuple[object, ...]:
     """What a model is shown of an item. If it changes, the old replies answer another question."""
-    own = [item.data.get(name, "") for name in traits_of(item.type).question_columns]
+    own = traits_of(item.type).shown(item)
     return item.type, item.question, item.options, item.labels, own + conversation_digest(item)
 
 
@@ -71,7 +71,7 @@ def check_item(item: Item) -> None:
     if kind.needs_reference and not (item.references or item.blanks):
         raise RowError('there is no answer. Give one in a column named "reference" or "answer" (答案).')
     if item.match and item.match not in list(Matching):
-        raise RowError('the match is not "exact". Write that, or leave it empty.')
+        raise RowError('the match is not "exact" or "bfcl". Write one, or leave it empty.')
     if item.data and (others := sorted(set(item.data).difference(kind.columns))):
         raise RowError(f'the type {kind.name} has no field "{others[0][:40]}". Remove it.')
     if has_conversation(item):

@@ -74,6 +74,11 @@ class Kind:
         own = [item.data.get(name, "") for name in self.question_columns]
         return "\n".join([item.question, *own, *conversation_digest(item)])
 
+    def shown(self, item: Item) -> list[str]:
+        """What the model is shown of the kind's own columns and tags."""
+        own = [item.data.get(name, "") for name in self.question_columns]
+        return own + [item.tags[name] for name in self.question_tags if item.tags.get(name)]
+
     def is_implied_by(self, filled: Collection[str]) -> bool:
         """Whether a row that states no type is of this kind, given which of its own columns the row fills."""
         return bool(filled)

@@ -22,7 +22,7 @@ from assay.models.meter import Meter
 from assay.models.prices import cost_of
 from assay.models.rates import Rates
 from assay.models.retries import Health, Retries, Retry, explain
-from assay.models.usage import request_bytes, usage_of
+from assay.models.usage import request_bytes, usage_of, with_tools
 from assay.targets.base import NO_CONTEXT, NO_PICTURES, Attempt
 from assay.targets.connections import open_session
 from assay.targets.faults import Fault, FaultKind, quote
@@ -173,7 +173,8 @@ class ModelClient:
         context: RequestContext,
         pictures: Mapping[str, bytes],
     ) -> Reply | Fault:
-        limits, gate, size = route.limits, route.gate, request_bytes(endpoint, messages)
+        billed = with_tools(messages, context.tools)
+        limits, gate, size = route.limits, route.gate, request_bytes(endpoint, billed)
         retries = None
 
         def due() -> bool:
@@ -217,7 +218,7 @@ class ModelClient:
                 health.in_flight -= 1
                 self._attempt_ended(outcome)
                 gate.leave(limits, size, admitted, outcome)
-                meter.end(usage_of(endpoint, messages, outcome, self._clock() - started))
+                meter.end(usage_of(endpoint, billed, outcome, self._clock() - started))
             now = self._clock()
             if isinstance(outcome, Reply):
                 health.replied_at, health.failures_in_a_row = now, 0

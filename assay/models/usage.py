@@ -9,7 +9,7 @@ from assay.domain.cutoffs import reply_limits
 from assay.domain.pictures import picture_tokens
 from assay.models.prices import priced
 from assay.targets.faults import Fault, FaultKind
-from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, ToolSpec
 from assay.v1.work_pb2 import Usage
 
 BYTES_PER_TOKEN = 3
@@ -45,6 +45,12 @@ class WritingSpeed:
         rate = self.tokens / self.seconds if self.seconds else TOKENS_PER_SECOND
         # On average, a call is caught halfway.
         return min(int(2 * seconds * rate), limit or CEILING)
+
+
+def with_tools(messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> Sequence[ChatMessage]:
+    """For counting only. Providers write the tools into the prompt, and bill them as part of it."""
+    texts = [f"{tool.name} {tool.description} {tool.parameters_json}" for tool in tools]
+    return [*(ChatMessage(role="system", content=text) for text in texts), *messages] if texts else messages
 
 
 def request_bytes(endpoint: Endpoint, messages: Sequence[ChatMessage]) -> int:

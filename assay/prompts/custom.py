@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
+from assay.domain.vocabulary import ItemType
 from assay.encoding import text_of
 from assay.errors import InputError
 from assay.kinds import kind_of_template
@@ -43,9 +44,12 @@ def check_custom(custom: Mapping[str, str], place: str) -> None:
             raise InputError(f"{place}: {key[:60]} {problem}.")
 
 
-def with_custom(custom: Mapping[str, str]) -> Templates:
+def with_custom(custom: Mapping[str, str], *, native_tools: bool = False) -> Templates:
     """The templates that a run freezes."""
     templates = {language: dict(named) for language, named in built_in_templates().items()}
+    for named in templates.values() if native_tools else ():
+        # The provider tells the model how to write a call.
+        named[ItemType.TOOL_CALL.value] = "{question}"
     for key, text in custom.items():
         language, _, name = key.partition(".")
         templates[language][name] = text

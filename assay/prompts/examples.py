@@ -16,6 +16,7 @@ from assay.errors import InputError
 from assay.kinds import kind_named
 from assay.prompts.pictures import unplaced, with_pictures
 from assay.prompts.templates import Templates, asks_for_format, fill, prompt_for, template_for, template_name
+from assay.prompts.tools import without_offered_tools
 from assay.v1.domain_pb2 import Asking, ChatMessage, Item
 
 REPLY_SUFFIX = "_reply"
@@ -31,6 +32,7 @@ def messages_for(item: Item, templates: Templates, asking: Asking) -> list[ChatM
 
     Of an item with `turns`, the first stands in the question's place. The endpoint adds its own system prompt.
     """
+    item = without_offered_tools(item, asking)
     messages = [ChatMessage(role="system", content=item.system)] if item.system else []
     if examples := examples_for(item, asking):
         # Models copy what they see, so the confidences differ between examples and between questions.

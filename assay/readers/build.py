@@ -30,7 +30,7 @@ _TOO_LARGE = f"the item is over {ITEM_BYTES // KB} KB. Shorten it, or remove col
 def _match(value: object, field: str) -> str:
     if folded(word := text_or_json(value, field)) not in list(Matching):
         raise RowError(
-            f'the match is {quoted(word)}. Write "exact" or leave it empty. '
+            f'the match is {quoted(word)}. Write "exact" or "bfcl", or leave it empty. '
             "If the column means something else, give --column match=tag."
         )
     return folded(word)

@@ -14,7 +14,7 @@ from pkgutil import resolve_name
 
 from assay.domain.text import printable
 from assay.errors import InputError
-from assay.readers.bfcl import answers_beside, joined_rows
+from assay.readers.bfcl import answers_beside, joined_rows, rows_without_answers
 from assay.readers.folders import files_in, theme_of
 from assay.readers.gzipped import unpack, unzipped_name
 from assay.readers.hints import NO_HINTS, Hints
@@ -61,18 +61,22 @@ class _File:
     def rows(self, header: Header) -> Iterator[Row]:
         folder = Folder(self.path.parent, self.folder)
         rows = (row._replace(folder=folder) for row in self._own_rows(header))
-        return joined_rows(rows, self._answers._own_rows(header)) if self._answers else rows
+        if not self._answers:
+            return rows_without_answers(rows)
+        return joined_rows(rows, self._answers._own_rows(header, answers=True))
 
     @cached_property
     def _answers(self) -> "_File | None":
         return _File(path) if (path := answers_beside(self.path)) else None
 
-    def _own_rows(self, header: Header) -> Iterator[Row]:
+    def _own_rows(self, header: Header, *, answers: bool = False) -> Iterator[Row]:
         try:
             with self.path.open("rb") as file:
-                if file.read(len(_LFS_POINTER)) == _LFS_POINTER:
+                if (start := file.read(len(_LFS_POINTER))) == _LFS_POINTER:
                     raise InputError(f"{self.shown}: this is a Git LFS pointer, not the data. Run `git lfs pull`.")
-            reader = resolve_name(f"assay.readers.{_READERS[self._unpacked.suffix.lower()]}")
+            # As a document, a single line of BFCL's answers would pass for a list of rows under "ground_truth".
+            ending = ".jsonl" if answers and start.startswith(b'{"') else self._unpacked.suffix.lower()
+            reader = resolve_name(f"assay.readers.{_READERS[ending]}")
             yield from reader(self._unpacked, self.shown, header)
         except OSError as error:
             raise _unreadable(self.path, error) from None

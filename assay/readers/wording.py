@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from assay.domain.ids import short_digest
 from assay.kinds import traits_of
 from assay.v1.domain_pb2 import Item
 
@@ -71,6 +72,8 @@ def wording_of(item: Item) -> Wording:
         blanks = [blank.references for blank in item.blanks] or [item.references]
         answers = [[" ".join(words_of(text)) or text for text in blank] or [""] for blank in blanks]
     answers += [[item.data.get(name, "")] for name in kind.key_columns]
+    # Like other options, other tools make another question, however much of their schemas is the same.
+    options |= {tag: (str(short_digest(item.tags[tag])),) for tag in kind.question_tags if tag in item.tags}
     return Wording(
         _stem(_NUMBERING.sub("", question.replace("．", "."))) or (question,),
         tuple(sorted(options.values())),

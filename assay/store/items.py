@@ -29,7 +29,7 @@ def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
     # Slices, since a loop over a repeated field ends in an IndexError, which costs more than all of its turns.
     kind, options, references = kind_named(item.type), item.options[:], tuple(item.references[:])
     blanks = tuple([tuple(blank.references) for blank in item.blanks[:]])
-    shown = [item.data.get(name, "") for name in kind.question_columns] + conversation_digest(item)
+    shown = kind.shown(item) + conversation_digest(item)
     grading = tuple([item.data.get(name, "") for name in kind.key_columns])
     return (
         run_id,

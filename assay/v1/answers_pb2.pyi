@@ -178,7 +178,7 @@ class ListAnswersRequest(_message.Message):
     skip: _builtins.int
     """Passes over this many answers first, without reading them."""
     brief: _builtins.bool
-    """Leaves out replies, reasoning, feedback and tags, and keeps 300 characters of other texts.
+    """Leaves out replies, reasoning, options, feedback and tags, and keeps 300 characters of other texts.
     No page is then cut short for size.
     """
     with_translatable: _builtins.bool
@@ -306,7 +306,9 @@ class GetAnswerResponse(_message.Message):
     def item(self) -> _domain_pb2.Item: ...
     @_builtins.property
     def answer(self) -> _events_pb2.AnswerScored:
-        """Absent while the answer has no verdict in this grading. Its question, reference and tags are left to `item`."""
+        """Absent while the answer has no verdict in this grading. It has `messages`. Its question, options, reference
+        and tags are left to `item`.
+        """
 
     @_builtins.property
     def others(self) -> _containers.RepeatedCompositeFieldContainer[Global___GradingVerdict]:

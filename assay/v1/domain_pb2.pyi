@@ -377,6 +377,7 @@ class Asking(_message.Message):
     VERSIONS_FIELD_NUMBER: _builtins.int
     REUSE_FIELD_NUMBER: _builtins.int
     EPISODES_FIELD_NUMBER: _builtins.int
+    NATIVE_TOOLS_FIELD_NUMBER: _builtins.int
     repeats: _builtins.int
     """How often each model answers each item. 0 means once."""
     shots: _builtins.int
@@ -389,6 +390,8 @@ class Asking(_message.Message):
     """The opposite of `reuse`, which alone decides."""
     reuse: _builtins.bool
     """The latest submission copies the replies that the team's other runs hold to identical requests."""
+    native_tools: _builtins.bool
+    """Items' tools go through the provider's function calling, and not in the prompt."""
     @_builtins.property
     def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
         """Worked examples that come before each question."""
@@ -418,10 +421,11 @@ class Asking(_message.Message):
         versions: _abc.Iterable[_builtins.str] | None = ...,
         reuse: _builtins.bool = ...,
         episodes: Global___EpisodeSettings | None = ...,
+        native_tools: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "episodes", b"episodes", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "native_tools", b"native_tools", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015

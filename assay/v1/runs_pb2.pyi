@@ -193,6 +193,7 @@ class SamplePrompt(_message.Message):
     ITEM_ID_FIELD_NUMBER: _builtins.int
     ITEMS_FIELD_NUMBER: _builtins.int
     MESSAGES_FIELD_NUMBER: _builtins.int
+    TOOLS_FIELD_NUMBER: _builtins.int
     language: _builtins.str
     template: _builtins.str
     item_id: _builtins.str
@@ -200,6 +201,10 @@ class SamplePrompt(_message.Message):
     """How many of the run's items use the template."""
     @_builtins.property
     def messages(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.ChatMessage]: ...
+    @_builtins.property
+    def tools(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.ToolSpec]:
+        """Offered through the provider's function calling."""
+
     def __init__(
         self,
         *,
@@ -208,10 +213,11 @@ class SamplePrompt(_message.Message):
         item_id: _builtins.str = ...,
         items: _builtins.int = ...,
         messages: _abc.Iterable[_domain_pb2.ChatMessage] | None = ...,
+        tools: _abc.Iterable[_domain_pb2.ToolSpec] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_id", b"item_id", "items", b"items", "language", b"language", "messages", b"messages", "template", b"template"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_id", b"item_id", "items", b"items", "language", b"language", "messages", b"messages", "template", b"template", "tools", b"tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -395,6 +401,7 @@ class RunSettings(_message.Message):
     EPISODE_TOKENS_FIELD_NUMBER: _builtins.int
     EPISODE_BUDGET_FIELD_NUMBER: _builtins.int
     SYSTEM_PROMPTS_FIELD_NUMBER: _builtins.int
+    NATIVE_TOOLS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     base_url: _builtins.str
     """Where models with bare names are served. A shared server refuses it."""
@@ -427,6 +434,8 @@ class RunSettings(_message.Message):
     """As in `EpisodeLimits`. 0 means the default: 30 steps, a million tokens, and no limit in money."""
     episode_tokens: _builtins.int
     episode_budget: _builtins.float
+    native_tools: _builtins.bool
+    """As in Asking."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """`@GROUP` stands for a group's models. Empty when the replies come with the items."""
@@ -477,10 +486,11 @@ class RunSettings(_message.Message):
         episode_tokens: _builtins.int = ...,
         episode_budget: _builtins.float = ...,
         system_prompts: _abc.Iterable[Global___SystemPrompt] | None = ...,
+        native_tools: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "system_prompts", b"system_prompts", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "native_tools", b"native_tools", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "system_prompts", b"system_prompts", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015

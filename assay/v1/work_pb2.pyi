@@ -137,12 +137,15 @@ class ReplyCollected(_message.Message):
     PROMPTED_FIELD_NUMBER: _builtins.int
     IMPORTED_FIELD_NUMBER: _builtins.int
     BUDGETED_FIELD_NUMBER: _builtins.int
+    NATIVE_TOOLS_FIELD_NUMBER: _builtins.int
     prompted: _builtins.bool
     """The reply answers a prompt that asked for the format which `format_ok` checks."""
     imported: _builtins.bool
     """The reply came from a file, so its prompt is not known."""
     budgeted: _builtins.bool
     """As in QueryPlanned."""
+    native_tools: _builtins.bool
+    """As in Asking."""
     @_builtins.property
     def answer(self) -> Global___AnswerRef: ...
     @_builtins.property
@@ -164,10 +167,11 @@ class ReplyCollected(_message.Message):
         prompted: _builtins.bool = ...,
         imported: _builtins.bool = ...,
         budgeted: _builtins.bool = ...,
+        native_tools: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "item", b"item", "judge", b"judge", "reply", b"reply"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "budgeted", b"budgeted", "imported", b"imported", "item", b"item", "judge", b"judge", "prompted", b"prompted", "reply", b"reply"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "budgeted", b"budgeted", "imported", b"imported", "item", b"item", "judge", b"judge", "native_tools", b"native_tools", "prompted", b"prompted", "reply", b"reply"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

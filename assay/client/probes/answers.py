@@ -90,8 +90,10 @@ def _to_a_choice(item: Item, phrases: Phrases, random: Random) -> Answers:
     )
 
 
-def _to_a_call(item: Item, _phrases: Phrases, _: Random) -> Answers:
+def _to_a_call(item: Item, _phrases: Phrases, _: Random) -> Answers | None:
     calls = [call._asdict() for call in calls_in(json.loads(item.references[0]), json.loads)]
+    if not calls:
+        return None
 
     def written() -> str:
         return json.dumps(calls[0] if len(calls) == 1 else calls, ensure_ascii=False)
@@ -125,7 +127,7 @@ def _plain(text: str) -> object:
     return Fraction(text) if re.fullmatch(r"-?[0-9]{1,15}(?:\.[0-9]{1,15}|/[1-9][0-9]{0,15})?", text) else folded(text)
 
 
-_BY_TYPE: dict[str, Callable[[Item, Phrases, Random], Answers]] = {
+_BY_TYPE: dict[str, Callable[[Item, Phrases, Random], Answers | None]] = {
     "choice": _to_a_choice,
     "true_false": _to_a_statement,
     "tool_call": _to_a_call,

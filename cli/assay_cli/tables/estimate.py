@@ -35,6 +35,9 @@ def _print_prompt(prompt: SamplePrompt, console: Console) -> None:
         f'Prompt {prompt.language}.{prompt.template}, for {f.counted(prompt.items, "item")} such as "{prompt.item_id}"'
     )
     _print_text(title, "\n".join(f"[{message.role}]\n{text_of(message)}" for message in prompt.messages), console)
+    if prompt.tools:
+        tools = "\n".join(f"{tool.name}: {tool.description}\n  {tool.parameters_json}" for tool in prompt.tools)
+        _print_text("Its tools, offered through the API", tools, console)
 
 
 def _print_text(title: str, text: str, console: Console) -> None:

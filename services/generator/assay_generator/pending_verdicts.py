@@ -181,6 +181,7 @@ class GradingLane(Lane[tuple[int, int, str]]):
                 basis=Basis(grading=self.number),
                 judge=self._judge,
                 imported=model.endpoint is None,
+                native_tools=run.asking.native_tools and model.endpoint is not None,
                 budgeted=run.asking.HasField("budget"),
             )
         return self._blanks[number]

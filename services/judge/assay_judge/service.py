@@ -70,7 +70,7 @@ class JudgeService:
                 await self._pause(event, problem)
                 continue
             try:
-                case = read_case(event.item, event.reply)
+                case = read_case(event.item, event.reply, native_tools=event.native_tools)
                 if (verdict := judge_at_once(case, event)) is None:
                     open_cases.append((event, case))
                 else:

@@ -31,7 +31,7 @@ def test_every_option_is_a_flag_and_is_in_the_methods_help(name, options):
 def test_no_option_is_accepted_and_then_ignored():
     fields = {*RunSettings.DESCRIPTOR.fields_by_name, *JudgeChoice.DESCRIPTOR.fields_by_name}
     fields |= {*RunSettings().sampling.DESCRIPTOR.fields_by_name, *Hints.__dataclass_fields__}
-    renamed = {"adaptive", "decide", "judge_api", "judge_base_url", "shuffle", "system_prompt"}
+    renamed = {"adaptive", "decide", "judge_api", "judge_base_url", "shuffle", "system_prompt", "tools"}
     assert {*RunOptions.__annotations__, *RepliesOptions.__annotations__} - fields == renamed
     assert set(ReadingOptions.__annotations__) == set(Hints.__dataclass_fields__) - {"on_notice"}
 

@@ -40,7 +40,7 @@ def test_a_reference_is_kept_as_json_and_reads_back(reference, stored):
         '{"name": "f", "arguments": {"x": 1, "x": 2}}',
         [CALL, "g"],
         [[CALL, 1]],
-        {"tool_calls": []},
+        {"tool_calls": "none"},
     ],
 )
 def test_a_reference_that_is_no_call_is_refused(reference):

@@ -4,12 +4,16 @@ from contextlib import closing
 
 import psycopg
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from sqlalchemy import inspect
 
 from assay.errors import DatabaseFailedError, InputError, UnavailableError
-from assay.store import runs
+from assay.store import items, runs
 from assay.store.database import Database, sql
 from assay.store.migrations import REVISIONS
+from assay.store.migrations.versions import v0010_tools_in_digests
+from assay.v1.domain_pb2 import Item
 from assay_analytics.store import run_writes
 
 
@@ -23,6 +27,20 @@ def test_an_empty_database_is_migrated_once_by_several_openers(database_url):
     with closing(Database(database_url)) as database, database.reading() as connection:
         assert connection.scalars(sql("SELECT version_num FROM alembic_version")).all() == [REVISIONS[-1]]
         assert {"runs", "replies", "scores", "outboxes"} <= set(inspect(connection).get_table_names())
+
+
+def test_stored_items_with_tools_get_the_digest_that_new_ones_have(database):
+    stored = [Item(key=tools, type="tool_call", question="q", tags={"tools": tools}) for tools in ("", "f()", "g()")]
+    digests = sql("SELECT content_digest FROM items ORDER BY number")
+    with database.writing() as connection:
+        run_writes.create(connection, "team", "old", {})
+        items.put(connection, runs.newest(connection, "team", None, 1)[0].id, enumerate(stored))
+        new = connection.scalars(digests).all()
+        connection.execute(sql("UPDATE items SET content_digest = :digest"), {"digest": new[0]})
+        with Operations.context(MigrationContext.configure(connection)):
+            v0010_tools_in_digests.upgrade()
+        assert connection.scalars(digests).all() == new
+    assert len(set(new)) == 3
 
 
 def test_a_database_of_a_newer_version_is_refused(database, database_url):

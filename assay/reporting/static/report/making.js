@@ -51,6 +51,7 @@ function settings({ asking, examples }) {
     labelled(t("Repeats"), repeats || 1),
     labelled(t("shots"), shots ? t("{shots}, from {examples} examples", { shots, examples }) : 0),
     seed == null ? t("options in their own order") : shuffled,
+    ...(asking.native_tools ? [t("tools offered through the API")] : []),
     budget == null ? t("no budget") : labelled(t("budget"), money(budget)),
   ];
   return [line(listed(chosen)), asking.sampling && line(sampling(asking.sampling))];

@@ -3,7 +3,9 @@
 from functools import cache
 from importlib import import_module
 
+from assay.domain.completions import ToolCall, with_calls
 from assay.domain.conversations import exchange
+from assay.domain.vocabulary import ItemType
 from assay.kinds import BUILT_IN, kind_named
 from assay.v1.domain_pb2 import Item, Reply
 from assay_judge.case import Case
@@ -19,8 +21,12 @@ def grader_for(item_type: str) -> Grader:
     return grader(kind_named(item_type))
 
 
-def read_case(item: Item, reply: Reply) -> Case:
+def read_case(item: Item, reply: Reply, *, native_tools: bool = False) -> Case:
     """Find the answer and the confidence."""
+    if native_tools and reply.tool_calls and item.type == ItemType.TOOL_CALL:
+        # A program would run these calls, whatever the words beside them say.
+        calls = with_calls("", [ToolCall(call.name, call.arguments) for call in reply.tool_calls])
+        return Case(item, calls, reply.cut_off, conversation=exchange(item, reply))
     reader = grader_for(item.type).reader(item)
     found = extract(reply.text, item.question, reader, cut_off=reply.cut_off, thought=bool(reply.reasoning))
     confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(found.text)

@@ -82,9 +82,14 @@ def _found(text: str, wanted: Sequence[Call], tools: set[str]) -> Iterator[tuple
         start = element.end
 
 
-def read_calls(text: str, wanted: Sequence[Call], question: str) -> Reading:
-    """`wanted` and `question` say only which names are tools, and which arguments are text."""
-    tools = {call.name for call in wanted} | {name for found in _DECLARED.findall(question) for name in found if name}
+def declared_in(described: str) -> set[str]:
+    """The names of the tools that a text describes, in JSON or as signatures."""
+    return {name for found in _DECLARED.findall(described) for name in found if name}
+
+
+def read_calls(text: str, wanted: Sequence[Call], described: str) -> Reading:
+    """`wanted` and `described` say only which names are tools, and which arguments are text."""
+    tools = {call.name for call in wanted} | declared_in(described)
     found = list(_found(text, wanted, tools))
     with_arguments = {call.name for _, calls in found for call in calls if call.arguments}
     batches: list[Batch] = []

@@ -6,15 +6,17 @@ from decimal import Decimal
 import orjson
 
 from assay.domain.json_values import Number, RowError, parse_json
-from assay.domain.tool_calls import Call, calls_in
-from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.domain.tool_calls import ANY_CALL, NO_CALL, Call, calls_in
+from assay.domain.vocabulary import DecidedBy, Matching, Outcome
 from assay.messages import msg
-from assay.v1.domain_pb2 import Verdict
+from assay.v1.domain_pb2 import Item, Verdict
 from assay_judge.case import Case
 from assay_judge.extraction.reader import Answer
 from assay_judge.text.abstention import abstains
-from assay_judge.tools.finding import Reading, read_calls
+from assay_judge.tools.bfcl import match_as_bfcl
+from assay_judge.tools.finding import Reading, declared_in, read_calls
 from assay_judge.tools.literals import Repeated, literal_of
+from assay_judge.tools.markup import PACKAGING
 from assay_judge.tools.matching import Likeness, Match, best_match, form_of, match_calls, widest
 
 _CALL_KEY = re.compile(r"""["'“](?:name|arguments)["'”]\s*+[:：]""")
@@ -33,19 +35,28 @@ def format_ok(case: Case) -> bool:
     )
 
 
+def open_reference(item: Item) -> object:
+    """`NO_CALL` or `ANY_CALL`, or None where the reference says which calls to make."""
+    value = literal_of(item.references[0]) if len(item.references) == 1 else None
+    return value if value in (NO_CALL, ANY_CALL) else None
+
+
 def by_call(case: Case) -> Verdict | None:
     """The verdict, or None where rules cannot be sure. The calls found become `case.extracted`."""
+    described = f"{case.item.question}\n{case.item.tags.get('tools', '')}"
+    if expected := open_reference(case.item):
+        return _by_any_call(case, described, needed=expected == ANY_CALL)
     references = [calls_in(literal_of(text), literal_of) for text in case.item.references]
     if not references or not all(references):
         return None
     names = {call.name for calls in references for call in calls}
-    whole = read_calls(case.text, [call for calls in references for call in calls], case.item.question)
+    whole = read_calls(case.text, [call for calls in references for call in calls], described)
     standing = whole.corrected()
     calls = _made(standing)
     case.answer = Answer(_as_json(calls)) if calls else None
     if not calls:
         return _without_a_call(case, names)
-    match = max(_match(calls, standing, whole, wanted) for wanted in widest(references))
+    match = max(_match(case.item, calls, standing, whole, wanted) for wanted in widest(references))
     if case.cut_off and all(len(calls) < len(wanted) for wanted in references):
         return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, msg("The reply was cut off before its last call."))
     if match.likeness == Likeness.UNKNOWN or _holds_unread_call(standing.prose, names):
@@ -55,6 +66,27 @@ def by_call(case: Case) -> Verdict | None:
     if standing.disowned():
         return None
     return case.verdict(Outcome.CORRECT, DecidedBy.RULE, msg("The call is the reference."))
+
+
+def _by_any_call(case: Case, described: str, *, needed: bool) -> Verdict | None:
+    names, standing = declared_in(described), read_calls(case.text, [], described).corrected()
+    # Among words, f(x=1) may be code or mathematics, unless f is one of the tools.
+    alone = bool(PACKAGING.fullmatch(standing.prose))
+    calls = [call for call in _made(standing) if alone or call.name in names]
+    if calls:
+        case.answer = Answer(_as_json(calls))
+        # "The tool area() does not fit" only names it.
+        if standing.disowned() or not (alone or any(call.arguments for call in calls)):
+            return None
+        if needed:
+            return case.verdict(Outcome.CORRECT, DecidedBy.RULE, msg("The reply makes a call, and any will do."))
+        return case.verdict(Outcome.INCORRECT, DecidedBy.RULE, msg("The reply makes a call, but no tool fits."))
+    if case.cut_off:
+        return case.verdict(Outcome.TRUNCATED, DecidedBy.RULE, msg("The reply was cut off before a whole call."))
+    if _holds_unread_call(case.text, names):
+        return None
+    outcome = Outcome.NOT_ATTEMPTED if needed else Outcome.CORRECT
+    return case.verdict(outcome, DecidedBy.RULE, msg("The reply makes no call."))
 
 
 def _made(reading: Reading) -> list[Call]:
@@ -67,8 +99,9 @@ def _made(reading: Reading) -> list[Call]:
     return calls
 
 
-def _match(calls: list[Call], standing: Reading, whole: Reading, wanted: list[Call]) -> Match:
-    match = match_calls(calls, wanted)
+def _match(item: Item, calls: list[Call], standing: Reading, whole: Reading, wanted: list[Call]) -> Match:
+    by_bfcl = item.match == Matching.BFCL
+    match = match_as_bfcl(calls, wanted, item.tags.get("tools", "")) if by_bfcl else match_calls(calls, wanted)
     if match.likeness != Likeness.DIFFERENT or len(calls) == len(wanted):
         return match
     # Among words, a further call may be only an example, and a correction may concern only one of several calls.

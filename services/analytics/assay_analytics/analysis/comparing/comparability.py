@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assay.domain.ids import MAX_REPEATS, REPEAT_BITS
-from assay.domain.vocabulary import Policy
+from assay.domain.vocabulary import ItemType, Policy
 from assay.judges import RULES_VERSION, fingerprint
 from assay.kinds import kind_of_template
 from assay.prompts import Templates
@@ -78,6 +78,8 @@ def prompt_difference(side: Side, other: Side) -> str:
     if (ours.shots, ours.examples) != (theirs.shots, theirs.examples):
         return "Their prompts differ in the worked examples before each question."
     used = set(side.frame.items.types_present) & set(other.frame.items.types_present)
+    if ours.native_tools != theirs.native_tools and ItemType.TOOL_CALL in used:
+        return "One run offers its tools through the provider's API (--tools native), and the other in the prompt."
     for language, name in _changed_templates(side.run.prompts, other.run.prompts):
         if (kind_of_template(name).name or name) in used:
             return f'Their prompts differ, first "{name}" in {language}: a run keeps the prompts that it began with.'

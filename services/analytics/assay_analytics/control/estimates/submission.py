@@ -9,7 +9,9 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import request_id, slot_of
 from assay.domain.language import language_of
+from assay.models.usage import with_tools
 from assay.prompts import context_for, messages_for, template_name
+from assay.prompts.tools import offered_tools
 from assay.sampling.plan import Plan
 from assay.store import items, replies, reuse, samples
 from assay.store.runs import Run
@@ -80,6 +82,7 @@ def _example_prompts(run: Run, asked: Sequence[Item]) -> list[SamplePrompt]:
         if key not in examples:
             messages = messages_for(item, run.prompts, run.asking)
             examples[key] = SamplePrompt(language=language, template=name, item_id=item.id, messages=messages)
+            examples[key].tools.extend(offered_tools(item, run.asking))
         examples[key].items += 1
     return list(examples.values())
 
@@ -121,7 +124,7 @@ def _missing(
             messages = messages_for(item, run.prompts, run.asking)
             context = context_for(item, run.prompts, run.asking, endpoint)
             requests = [request_id(run.team, endpoint, messages, repeat, context) for repeat in repeats]
-            page.append((item, tokens_of(messages), requests))
+            page.append((item, tokens_of(with_tools(messages, offered_tools(item, run.asking))), requests))
         if len(page) * run.repeats >= REQUESTS_PER_LOOKUP:
             yield page
             page = []

@@ -9,7 +9,9 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import behaviour_of, item_of, model_key, slot_of
 from assay.kinds import Kind, kinds
+from assay.models.usage import with_tools
 from assay.prompts import messages_for
+from assay.prompts.tools import offered_tools
 from assay.store import items, replies, runs
 from assay.store.database import execute
 from assay.store.runs import Run
@@ -47,7 +49,8 @@ def model_usage(connection: Connection, recent: Sequence[Run], endpoint: Endpoin
             if item.type not in kinds():
                 continue
             counted += reply.prompt_tokens
-            ours += tokens_of(messages_for(item, run.prompts, run.asking)) + tokens_in(asked.system_prompt)
+            messages = with_tools(messages_for(item, run.prompts, run.asking), offered_tools(item, run.asking))
+            ours += tokens_of(messages) + tokens_in(asked.system_prompt)
             lengths[item.type].append(reply.completion_tokens)
         if every := [length for of_type in lengths.values() for length in of_type]:
             completion = {name: capped(fmean(lengths.get(name, every)), endpoint) for name in kinds()}

@@ -8,11 +8,14 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from assay.domain.ids import MAX_REPEATS
+from assay.domain.json_values import RowError
 from assay.domain.language import language_of
 from assay.domain.limits import KB, SYSTEM_PROMPT_BYTES
 from assay.domain.money import money
+from assay.domain.vocabulary import ItemType
 from assay.errors import InputError
 from assay.kinds import as_shown
+from assay.kinds.tool_call import native_tools
 from assay.prompts import messages_for, template_name
 from assay.prompts.custom import check_custom, custom_in, with_custom
 from assay.prompts.examples import examples_for
@@ -31,6 +34,7 @@ MAX_EXAMPLE_BYTES = 2 << 20
 
 _OF_ASKING = (
     "system_prompts",
+    "native_tools",
     "examples",
     "shots",
     "prompts",
@@ -62,6 +66,11 @@ def check_settings(settings: RunSettings) -> None:
         raise InputError("Two system prompts have the same name. Give each its own, as in --system-prompt NAME=FILE.")
     if sum(prompt.ByteSize() for prompt in settings.system_prompts) > SYSTEM_PROMPT_BYTES:
         raise InputError(f"The system prompts are over {SYSTEM_PROMPT_BYTES // KB} KB together. Shorten them.")
+    if settings.native_tools and any(example.type == ItemType.TOOL_CALL for example in settings.examples):
+        raise InputError(
+            "--examples show calls as text, which would teach a model to bypass --tools native. "
+            "Leave out the tool_call examples, or give --tools prompt."
+        )
     check_custom(settings.prompts, "--prompts")
     if settings.HasField("sampling"):
         check_sampling(settings.sampling)
@@ -77,6 +86,7 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
         budget=run.asking.budget if run.asking.HasField("budget") else None,
         fresh=not settings.reuse,
         reuse=settings.reuse,
+        native_tools=settings.native_tools,
         sampling=run.asking.sampling if run.asking.HasField("sampling") else None,
         versions=run.asking.versions,
     )
@@ -89,7 +99,8 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
             raise conflict(run, change)
         for model in run.models:
             run_writes.disown_queries(connection, run, model.number)
-    run_writes.put_asking(connection, run.id, run.prompts if asked else with_custom(settings.prompts), asking)
+    templates = run.prompts if asked else with_custom(settings.prompts, native_tools=asking.native_tools)
+    run_writes.put_asking(connection, run.id, templates, asking)
     return replace(run, asking=asking, templates=runs.load(connection, run.id).templates)
 
 
@@ -118,6 +129,17 @@ def check_prices(run: Run) -> None:
             "Set input_price and output_price under [models.NAME] in assay.toml (0 for a free model), "
             "or give --budget none."
         )
+
+
+def check_native_tools(items: Iterable[Item]) -> None:
+    for item in (item for item in items if item.type == ItemType.TOOL_CALL):
+        try:
+            native_tools(item)
+        except RowError as error:
+            raise InputError(
+                f'--tools native cannot ask the item "{item.id}": {error}. Give it "tools" such as [{{"name": "f", '
+                '"parameters": {"type": "object", "properties": {…}}}], or give --tools prompt.'
+            ) from None
 
 
 class ExampleCheck:
@@ -158,6 +180,8 @@ def _seed(asking: Asking) -> str:
 
 def _changes(run: Run, new: Asking, custom: Mapping[str, str]) -> Iterator[str]:
     old, frozen = run.asking, custom_in(run.prompts)
+    if old.native_tools != new.native_tools:
+        yield f"--tools changed {'from prompt to native' if new.native_tools else 'from native to prompt'}"
     if old.shots != new.shots:
         yield f"--shots changed from {old.shots} to {new.shots}"
     if list(map(_as_shown, old.examples)) != list(map(_as_shown, new.examples)):
@@ -172,4 +196,4 @@ def _changes(run: Run, new: Asking, custom: Mapping[str, str]) -> Iterator[str]:
 def _as_shown(example: Item) -> tuple[object, ...]:
     """What decides where an example is shown and how. Its id does not."""
     answer = (example.references, example.blanks, example.solution, dict(example.data))
-    return (*as_shown(example), *answer, example.theme, example.tags.get("tools"))
+    return (*as_shown(example), *answer, example.theme)

@@ -25,6 +25,7 @@ from assay_analytics.control.submission.merging import ItemMerger, ReplyMerger, 
 from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.submission.run_settings import (
     ExampleCheck,
+    check_native_tools,
     check_prices,
     note_version,
     settle_asking,
@@ -87,6 +88,7 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload) -> list[str]:
             batch = _as_asked(part.items[start : start + PART_ROWS], kept, settings)
             item_merger.merge(batch)
             shown |= digests_of(batch if upload.pictures.parts else ())
+            check_native_tools(batch if run.asking.native_tools else ())
             unaudited += sum(item.tags.get("audit") == "unaudited" for item in batch)
             examples.see(batch if upload.endpoints else ())
         for start in range(0, len(part.replies), PART_ROWS):

@@ -116,7 +116,10 @@ def test_an_answer_shows_its_whole_conversation_as_text(page, site):
         {"role": "assistant", "tool_calls": [call]},
         {"role": "tool", "tool_call_id": "c1", "content": HOSTILE},
     ]
-    site.client.judge([row(0, "m", system="Be brief.", history=history)], name="talk")
+    open_ended = {"id": "q0", "question": "Why?", "answer": "It rained.", "model": "m", "reply": "The street was wet."}
+    site.client.judge([open_ended | {"system": "Be brief.", "history": history}], name="talk")
     show(page, site.url, "answer", run="talk", model="m", item="q0")
     expect(page.locator(".conversation > li > b")).to_have_text(["System", "User", "Assistant", "Tool", "User"])
     expect(page.locator(".conversation .data")).to_have_text([f"Calls look_up{HOSTILE}", f"Result of look_up{HOSTILE}"])
+    show(page, site.url, "review", run="talk", queue="undecided")
+    expect(page.locator(".conversation > li")).to_have_count(5)

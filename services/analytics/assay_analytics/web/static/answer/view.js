@@ -7,7 +7,7 @@ import { facts, marks, reply, usage } from "assay/answer/reply.js";
 import { otherGradings, reason, revisionList, verdictLine } from "assay/answer/verdicts.js";
 import { call } from "assay/api.js";
 import { faintText, fill, folded, h, notice } from "assay/dom.js";
-import { conversation, itemMessages } from "assay/texts/conversation.js";
+import { sentTo } from "assay/texts/conversation.js";
 import { modelLabel } from "assay/texts/model.js";
 import { question } from "assay/texts/question.js";
 import { rich } from "assay/texts/rich.js";
@@ -55,15 +55,6 @@ export async function render(root, parameters, signal) {
     item.solution ? folded(t("Worked solution"), solution) : null,
     h("div", { class: "sides" }, h("article", {}, title, sent, said, verdict, form, past), others),
   );
-}
-
-// A lone question is on the page already, so the prompt that asked it stays folded.
-async function sentTo(item, answer, signal) {
-  const own = itemMessages(item);
-  const messages = answer?.messages.length ? answer.messages : own;
-  const isTalk = own.length > 1 || item.type === "episode" || messages.some(({ role }) => role === "tool");
-  if (isTalk) return conversation(messages, signal);
-  return messages !== own && folded(t("What the model was sent"), () => conversation(messages, signal));
 }
 
 function referenceOf({ references, blanks }) {

@@ -18,8 +18,8 @@ export const pendingRemark = ({ pending }) =>
 export const half = (title, about, ...children) =>
   h("section", {}, h("h3", {}, title, about && faintText(" · ", about)), children);
 
-export async function answerCard(answer, { extracted, about, below, signal }) {
+export async function answerCard(answer, { extracted, about, below, sent, signal }) {
   const [asked, reply] = await Promise.all([question(answer, signal), rich(answer.reply, { extracted, signal })]);
   const said = answer.reply.trim() ? reply : faint(t("The reply is empty."));
-  return [half(t("Question"), typeName(answer.type), asked), half(t("Reply"), about, said, below)];
+  return [half(t("Question"), typeName(answer.type), asked, sent), half(t("Reply"), about, said, below)];
 }

@@ -2,16 +2,17 @@
 
 import { answerHref, changed, go } from "assay/address.js";
 import { call } from "assay/api.js";
-import { verdictLine, withOptions } from "assay/compare/parts.js";
+import { verdictLine } from "assay/compare/parts.js";
 import { code, controls, link, select } from "assay/dom.js";
 import { answerCard, outcomeChoices, pendingRemark } from "assay/review/answer.js";
+import { sentTo } from "assay/texts/conversation.js";
 import { modelName, t } from "assay/words.js";
 
 const entryOf = (answer) => ({ ...answer, id: JSON.stringify([answer.model, answer.item_id, answer.repeat]) });
 
-function card({ run, grading, signal }, answer, extracted, below) {
+function card({ run, grading, signal }, answer, extracted, below, sent) {
   const about = [modelName(answer), " · ", link(answer.item_id, answerHref({ run, grading }, answer))];
-  return answerCard(answer, { extracted, about, below, signal });
+  return answerCard(answer, { extracted, about, below, sent, signal });
 }
 
 function overriding({ run, grading }) {
@@ -36,8 +37,10 @@ export function undecidedQueue(context) {
     page: (paging) => call("ListAnswers", { run, grading, filter, with_translatable: true, ...paging }, signal),
     entriesIn: ({ answers }) => answers.map(entryOf),
     async card(answer) {
-      const whole = await withOptions({ run, grading }, answer, signal);
-      return card(context, whole, answer.extracted, verdictLine(grading, answer));
+      const { model, item_id, repeat } = answer;
+      const whole = await call("GetAnswer", { answer: { run, grading, model, item_id, repeat } }, signal);
+      const sent = await sentTo(whole.item, whole.answer, signal);
+      return card(context, answer, answer.extracted, verdictLine(grading, answer), sent);
     },
   };
 }

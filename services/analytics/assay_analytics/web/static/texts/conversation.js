@@ -1,6 +1,6 @@
 // A conversation: who said what, with tool calls and their results.
 
-import { faintText, h } from "assay/dom.js";
+import { faintText, folded, h } from "assay/dom.js";
 import { picture } from "assay/texts/pictures.js";
 import { rich } from "assay/texts/rich.js";
 import { t } from "assay/words.js";
@@ -20,8 +20,17 @@ export async function conversation(messages, signal) {
   return h("ol", { class: "conversation" }, await Promise.all(messages.map(turn)));
 }
 
+// Takes what GetAnswer gives. A lone question is on the page already, so the prompt that asked it stays folded.
+export async function sentTo(item, answer, signal) {
+  const own = itemMessages(item);
+  const messages = answer?.messages.length ? answer.messages : own;
+  const isTalk = own.length > 1 || item.type === "episode" || messages.some(({ role }) => role === "tool");
+  if (isTalk) return conversation(messages, signal);
+  return messages !== own && folded(t("What the model was sent"), () => conversation(messages, signal));
+}
+
 // What an item holds before any model is asked.
-export function itemMessages({ system, messages, turns, question, after_question }) {
+function itemMessages({ system, messages, turns, question, after_question }) {
   const said = (role) => (content) => ({ role, content, parts: [] });
   const asked = [...turns, question].map(said("user"));
   return [...(system ? [said("system")(system)] : []), ...messages, ...asked, ...after_question];

@@ -111,11 +111,19 @@ class Meters:
             reporter.cancel()
         await self._report(self._changed.values())
 
-    def open(self, answer: AnswerRef, endpoint: Endpoint, *, budgeted: bool, grading: int | None = None) -> Meter:
+    def open(
+        self,
+        answer: AnswerRef,
+        endpoint: Endpoint,
+        *,
+        budgeted: bool,
+        grading: int | None = None,
+        of_user: bool = False,
+    ) -> Meter:
         if not charges_for_calls(endpoint):
             return Meter()
         reading = MeterReading(worker=self._worker, meter=next(self._numbers), slot=answer.slot, grading=grading)
-        reading.item_type, reading.endpoint = answer.item_type, endpoint.name
+        reading.item_type, reading.endpoint, reading.of_user = answer.item_type, endpoint.name, of_user
         pace, limit = self._paces[model_key(endpoint)], reply_limits(endpoint.body_json).highest
         return RunMeter(answer.run_id, reading, self._note, budgeted, pace, limit)
 

@@ -123,6 +123,13 @@ class AskingOptions(TypedDict, total=False):
     fresh: Annotated[bool, Flag("Copy none, as by default, and refuse to repeat a complete run.")]
 
 
+class EpisodeOptions(TypedDict, total=False):
+    user_model: Annotated[str, Flag("The model that plays the user in episodes.", "M")]
+    episode_steps: Annotated[int, Flag("The most calls to a model in one episode. Default: 30.", "N", least=1)]
+    episode_tokens: Annotated[int, Flag("The most tokens that it may use in one. Default: a million.", "N", least=1)]
+    episode_budget: Annotated[float | None, Flag("The most that it may spend in one.", "AMOUNT", parse=flags.amount)]
+
+
 class GoalOptions(TypedDict, total=False):
     """When sampling stops, in a run or a replay. In Python, points are shares of 1: `precision=0.01` is one point."""
 
@@ -166,7 +173,9 @@ class ReplayOptions(GoalOptions, total=False):
     grading: Grading
 
 
-class RunOptions(SubmissionOptions, JudgeOptions, AskingOptions, SamplingOptions, SpendOptions, ReadingOptions):
+class RunOptions(
+    SubmissionOptions, JudgeOptions, AskingOptions, EpisodeOptions, SamplingOptions, SpendOptions, ReadingOptions
+):
     """Those of `assay run` and `Client.run`."""
 
 

@@ -8,7 +8,7 @@ import orjson
 from assay.domain.completions import ToolCall, with_calls
 from assay.domain.ids import short_digest
 from assay.domain.json_values import RowError
-from assay.v1.domain_pb2 import ChatMessage, Item, MessagePart, Reply
+from assay.v1.domain_pb2 import ChatMessage, Item, MessagePart, Reply, RequestContext
 
 ROLES = ("system", "user", "assistant", "tool")
 
@@ -18,6 +18,11 @@ def text_of(message: ChatMessage) -> str:
     if not message.parts:
         return message.content
     return "\n".join(filter(None, [message.content, *map(_text_of_part, message.parts)]))
+
+
+def takes_steps(context: RequestContext) -> bool:
+    """Whether the answer takes several calls."""
+    return bool(context.later_turns) or context.HasField("episode")
 
 
 def _text_of_part(part: MessagePart) -> str:

@@ -1,5 +1,7 @@
 """The markers around a model's reasoning, as patterns to be matched without regard to case."""
 
+import re
+
 _NAME = r"(?:[a-z]{1,12}[:_])?(?:think|thinking|thoughts?|reasoning|scratchpad|思考)"
 _AFTER_ANALYSIS = r"<\|channel\|>final<\|message\|>|(?<=assistant)(?=<\|channel\|>commentary| to=functions)"
 
@@ -25,3 +27,9 @@ SIGNS = (*"<[◁#", "analysis", "assistant", "here is my", "done thinking")
 
 # Elsewhere </details> closes ordinary HTML, so Open WebUI's block is known only as a whole.
 WHOLE = r"\A\s*<details type=.reasoning(?s:.*?)(?:</details>|(?P<unclosed>\Z))"
+
+
+def after_thoughts(text: str) -> str:
+    """What a model says to the other side of a conversation, without the reasoning before it."""
+    *thoughts, said = re.split("|".join(CLOSING), text, flags=re.IGNORECASE)
+    return said.lstrip() if thoughts else text

@@ -11,6 +11,7 @@ from assay.entry_points import load_entry_point
 from assay.errors import InputError
 from assay.kinds.base import Kind as Kind
 from assay.kinds.choice import Choice
+from assay.kinds.episode import EpisodeKind
 from assay.kinds.fill_blank import FillBlank
 from assay.kinds.reasoning import Reasoning
 from assay.kinds.short_answer import ShortAnswer
@@ -18,7 +19,7 @@ from assay.kinds.tool_call import ToolCall
 from assay.kinds.true_false import TrueFalse
 from assay.v1.domain_pb2 import Item
 
-BUILT_IN = {kind.name: kind() for kind in (Choice, TrueFalse, FillBlank, ShortAnswer, Reasoning, ToolCall)}
+BUILT_IN = {kind.name: kind() for kind in (Choice, TrueFalse, FillBlank, ShortAnswer, Reasoning, ToolCall, EpisodeKind)}
 """In the order of reports and of a sampled run's strata, so a new one goes last."""
 
 _GROUP = "assay.kinds"

@@ -46,6 +46,8 @@ class Kind:
     """An item may have lettered options, or labels."""
     has_blanks: bool = False
     """An item may have several blanks."""
+    has_task: bool = False
+    """The item is played in an environment. A row's other columns are its `task`, and no judge is asked."""
 
     closed: bool = False
     """The answer is one of a few that `choices` lists."""

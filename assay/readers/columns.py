@@ -29,6 +29,7 @@ _OPTION = re.compile(r"(?:option|choice|answer|选项|答案)?\(?([a-z])[).]?(?:
 _NUMBERED_OPTION = re.compile(r"(?:option|choice|ending|mcanswer|选项)(\d\d?|[一二三四五六七八九])")
 _DISTRACTOR = re.compile(r"(?:distractor|(?:incorrect|wrong)(?:answer|option)|错误答案|错误选项|干扰项)\d{0,2}")
 _LETTERS = frozenset(ascii_uppercase)
+_OF_THE_KEY = "passage options distractors reference answer_index unit blanks labels match solution label".split()  # noqa: SIM905
 _ASKED = ("question", "passage", "options", "distractors", "labels", "system", "history", "messages", "turns")
 
 
@@ -89,6 +90,11 @@ class Layout:
         # The kind's own columns, by the names that it gives them.
         self.data = self._named(kind.columns if kind else (), by_user)
         told = self._published_meanings(by_user, replies) | by_user | dict.fromkeys(self.data.values(), TAG)
+        # An episode's columns, by their names: what it is to do, and in a file of replies how that went.
+        self.task: dict[str, str] = {}
+        self.outcome: dict[str, str] = {}
+        if kind and kind.has_task:
+            told = by_user | dict.fromkeys([*self.data.values(), *self._take_task(names, by_user, replies)], TAG)
         words = {column: word for column, word in self.words.items() if column not in told}
 
         # A file of replies also serves as items. What a model said is then no tag, and a label is never the key.
@@ -112,7 +118,13 @@ class Layout:
         shown = [*self.options.values(), *self.distractors, *self.passages, *self.pictures]
         # Whether a unit or an index is part of the item shows only row by row, so they stay tags too.
         used = {column for field, column in self.fields.items() if field not in ("unit", "answer_index")}
-        used |= {*shown, *self.data.values(), *(rival for *_, rival in self.rivals)}
+        used |= {
+            *shown,
+            *self.data.values(),
+            *self.task.values(),
+            *self.outcome.values(),
+            *(rival for *_, rival in self.rivals),
+        }
         self.tags = {trimmed(str(column)) or "column 1": column for column in columns if column not in used}
         self.metadata = [column for column, word in words.items() if word in METADATA]
         # The columns that go into the prompt.
@@ -140,6 +152,23 @@ class Layout:
         # Columns that may give an untyped row its kind. Those that any item may have, such as "source", never do.
         claimed = self._named(kinds_columns().values() if self.tags else (), by_user)
         self.claimed = {name: column for name, column in claimed.items() if folded(name) not in known}
+
+    def _take_task(self, names: dict[str, str], by_user: dict[str, str], replies: bool) -> list[str]:
+        """The columns that are then no field. A word such as "subject" is both the theme and a part of the task."""
+        taken, words = [], self.words
+        replies = replies or {"model", "reply"} <= {_REPLY_WORDS.get(word, ("",))[0] for word in words.values()}
+        for column in (column for column in words if column not in by_user and column not in self.data.values()):
+            field = (_REPLY_WORDS if replies else ITEM_WORDS).get(words[column], ("",))[0]
+            if replies and words[column] in ("reward", "score", "conversation"):
+                self.outcome[words[column]] = column
+            elif not field or field in _OF_THE_KEY:
+                self.task[trimmed(names[column])] = column
+            else:
+                if words[column] != field and field in ITEM_COLUMNS and field not in _ASKED:
+                    self.task[trimmed(names[column])] = column
+                continue
+            taken.append(column)
+        return taken
 
     def _named(self, names: Iterable[str], by_user: dict[str, str]) -> dict[str, str]:
         """The column for each of these names that the header has."""

@@ -23,6 +23,7 @@ _ROLES = {role: role for role in conversations.ROLES} | {"developer": "system", 
 _ROLES |= {"human": "user", "gpt": "assistant", "ai": "assistant", "bot": "assistant", "model": "assistant"}
 _MESSAGE = '{"role": "user", "content": "…"}'
 _SHAPES = {
+    "conversation": f"[{_MESSAGE}]",
     "messages": f"[{_MESSAGE}]",
     "history": '[["the user\'s turn", "the reply"]]',
     "turns": '["the first turn", "the question"]',
@@ -85,8 +86,12 @@ def _listed(draft: "Draft", field: str) -> list[Any]:
 
 
 def _messages(draft: "Draft", field: str) -> list[ChatMessage]:
+    return messages_in(draft, field, _listed(draft, field))
+
+
+def messages_in(draft: "Draft", field: str, entries: list[Any]) -> list[ChatMessage]:
     messages: list[ChatMessage] = []
-    for number, entry in enumerate(_listed(draft, field), 1):
+    for number, entry in enumerate(entries, 1):
         try:
             messages += [_message(one) for one in _spoken(entry, field)]
         except RowError as error:

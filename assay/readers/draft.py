@@ -10,6 +10,7 @@ from assay.readers.answers import boxed_answer, span_texts
 from assay.readers.columns import ITEM_WORDS, Layout, column_word, layout_of
 from assay.readers.content import passage_text
 from assay.readers.conversations import CONVERSATION_FIELDS, add_conversation, is_chat
+from assay.readers.episodes import add_task
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.item_types import kind_called, kind_implied_by
 from assay.readers.literals import literal_of
@@ -119,6 +120,8 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
         cells.update(_described(values[column]) | cells)
     if layout.data:
         draft.data = {name: values[column] for name, column in layout.data.items() if not is_blank(values[column])}
+    if kind and kind.has_task:
+        add_task(draft)
     if layout.tags or "tags" in cells:
         draft.tags |= _nested_tags(cells.get("tags")) | {tag: values[column] for tag, column in layout.tags.items()}
     if layout.published and layout.published.mend:
@@ -221,14 +224,14 @@ def _check_agree(row: Row, field: str, column: str, rival: str) -> None:
 def _check_flags(row: Row, layout: Layout) -> None:
     """A doubtful cell matters only where the model or the judge reads it."""
     answers = {column for field, column in layout.fields.items() if field in _ANSWERS}
-    answers |= {*layout.distractors, *layout.options.values(), *layout.data.values()}
+    answers |= {*layout.distractors, *layout.options.values(), *layout.data.values(), *layout.task.values()}
     if "label" in layout.fields and "reference" not in layout.fields and not layout.has_replies:
         answers.add(layout.fields["label"])
     asked = {*map(layout.fields.get, ("question", *CONVERSATION_FIELDS)), *layout.passages, *layout.pictures}
     # Programs write null for a whole field that a row lacks.
     answerless = row.values.get("blanks") or layout.data
     optional = {column for field, column in layout.fields.items() if field != "reference" or answerless}
-    optional.update(layout.passages, layout.data.values())
+    optional.update(layout.passages, layout.data.values(), layout.task.values())
     for group in (layout.options.values(), layout.distractors):
         if all(is_blank(row.values[column]) for column in group):
             optional.update(group)

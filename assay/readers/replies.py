@@ -18,6 +18,7 @@ from assay.kinds import kind_named
 from assay.readers.build import build_item
 from assay.readers.column_use import AmbiguousColumnsError
 from assay.readers.draft import Draft, draft_of
+from assay.readers.episodes import add_outcome, from_tau_bench
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.items import ItemFile
 from assay.readers.keys import Conventions
@@ -72,7 +73,11 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
 
 
 def _made_storable(origin: Origin) -> Origin:
-    return replace(origin, rows=lambda: (row._replace(values=storable(dict(row.values))) for row in origin.rows()))
+    def rows() -> Iterator[Row]:
+        for row in origin.rows():
+            yield from_tau_bench(row._replace(values=storable(dict(row.values))), origin.default_theme)
+
+    return replace(origin, rows=rows)
 
 
 class _Join:
@@ -83,6 +88,8 @@ class _Join:
     def add(self, row: Row, file: ItemFile) -> tuple[Item | None, GivenReply]:
         draft = draft_of(row, replies=True, hints=file.hints)
         given = build_reply(draft.cells)
+        if draft.kind and draft.kind.has_task:
+            add_outcome(given.reply, draft)
         logged = row.logged
         item = None if "id" in draft.cells and not logged else file.item_of(draft)
         key = _derived_id(item) if item and not logged else name_of(draft.cells["id"], "id")

@@ -37,7 +37,6 @@ _UNSUPPORTED = (
     Unsupported(re.compile("kwargs"), "the settings of instructions to check", False, "instructionidlist"),
     Unsupported(re.compile("rubrics?"), "a rubric", False),
     Unsupported(re.compile("test"), 'tests for the code at "entry_point", as in HumanEval', False, "entrypoint"),
-    Unsupported(re.compile("environment"), "an environment for an agent to act in", False),
 )
 # What people type for "this row has none".
 NOTHING = frozenset({"", "none", "null", "nan", "n/a", "na", "no", "false", "/", "—", "无", "[]", "{}"})

@@ -30,7 +30,9 @@ class Tally:
 
 
 def payer_of(reading: MeterReading) -> Payer:
-    return (Payee.JUDGE, reading.grading) if reading.HasField("grading") else (Payee.MODEL, model_of(reading.slot))
+    if reading.HasField("grading"):
+        return Payee.JUDGE, reading.grading
+    return Payee.USER if reading.of_user else Payee.MODEL, model_of(reading.slot)
 
 
 class Costs:
@@ -75,20 +77,28 @@ class Costs:
         payee, number = payer
         if payee == Payee.JUDGE:
             return [one for grading in self._run.gradings[number : number + 1] for one in grading.judge.endpoints]
+        if payee == Payee.USER:
+            return [self._run.asking.episodes.user]
         return [model.endpoint for model in self._run.models[number : number + 1] if model.endpoint]
 
     def endpoint_of(self, reading: MeterReading) -> Endpoint:
         return next((one for one in self.endpoints(payer_of(reading)) if one.name == reading.endpoint), Endpoint())
 
     def notices(self) -> Iterator[str]:
-        for payee, number in sorted(self.estimated):
-            name = self._run.models[number].name if payee == Payee.MODEL else self._run.gradings[number].judge.name
+        named = {
+            (payee == Payee.JUDGE, self._name_of((payee, number))): None for payee, number in sorted(self.estimated)
+        }
+        for judges, name in named:
             yield msg(
                 'Some calls to the {payee} "{name}" timed out, were lost or reported no usage, so their cost is an '
                 "estimate.",
-                payee=msg("model") if payee == Payee.MODEL else msg("judge"),
+                payee=msg("judge") if judges else msg("model"),
                 name=name,
             )
+
+    def _name_of(self, payer: Payer) -> str:
+        payee, number = payer
+        return self._run.gradings[number].judge.name if payee == Payee.JUDGE else self.endpoints(payer)[0].name
 
     def of_lost(self, readings: Iterable[MeterReading]) -> list[tuple[Account, Charge]]:
         """The charges for meters whose reply or verdict will never be stored."""
@@ -120,6 +130,8 @@ def _prices(run: Run) -> dict[Payer, TokenPrices]:
         for model in run.models
         if model.endpoint and model.endpoint.HasField("prices")
     }
+    if (user := run.asking.episodes.user).HasField("prices"):
+        prices |= {(Payee.USER, model.number): user.prices for model in run.models}
     for grading in run.gradings:
         if members := [one.prices for one in grading.judge.endpoints if one.HasField("prices")]:
             prompt = max(one.input for one in members)

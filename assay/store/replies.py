@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection
 
+from assay.domain.conversations import transcript
 from assay.domain.ids import item_of, short_digest, slot_of
 from assay.store import figures, items
 from assay.store.database import execute, frequent, insert_many, inserting, scalar
@@ -53,8 +54,12 @@ def changes(connection: Connection, run_id: int) -> int:
 
 def put_given(connection: Connection, run_id: int, replies: Iterable[tuple[int, Reply]]) -> None:
     """Store replies that a user submitted, in place of any earlier ones."""
-    packed = [(slot, reply, figures.of_reply(slot, reply, short_digest(reply.text))) for slot, reply in replies]
+    packed = [(slot, reply, figures.of_reply(slot, reply, short_digest(_said(reply)))) for slot, reply in replies]
     _store(connection, _REPLACE, run_id, packed, {})
+
+
+def _said(reply: Reply) -> str:
+    return transcript(reply.conversation) + reply.text if reply.conversation else reply.text
 
 
 def _store(

@@ -17,6 +17,8 @@ _LONGEST_NAME = 200
 class Payee(StrEnum):
     MODEL = "model"
     JUDGE = "judge"
+    USER = "user"
+    """The model that plays the user. Its accounts have the number of the model that it talked to."""
 
 
 class Account(NamedTuple):

@@ -534,6 +534,7 @@ class Episode(_message.Message):
     LIMITS_FIELD_NUMBER: _builtins.int
     USER_INSTRUCTIONS_FIELD_NUMBER: _builtins.int
     USER_DIGEST_FIELD_NUMBER: _builtins.int
+    OPENING_FIELD_NUMBER: _builtins.int
     environment: _builtins.str
     """Its name in the entry-point group `assay.environments`, and the version of its package."""
     version: _builtins.str
@@ -542,6 +543,8 @@ class Episode(_message.Message):
     user_instructions: _builtins.str
     """What the model that plays the user is told, and a digest of its settings. Empty where nobody does."""
     user_digest: _builtins.str
+    opening: _builtins.str
+    """The user's first message, where a model plays the user."""
     @_builtins.property
     def limits(self) -> Global___EpisodeLimits: ...
     def __init__(
@@ -553,10 +556,11 @@ class Episode(_message.Message):
         limits: Global___EpisodeLimits | None = ...,
         user_instructions: _builtins.str = ...,
         user_digest: _builtins.str = ...,
+        opening: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["environment", b"environment", "limits", b"limits", "task_json", b"task_json", "user_digest", b"user_digest", "user_instructions", b"user_instructions", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["environment", b"environment", "limits", b"limits", "opening", b"opening", "task_json", b"task_json", "user_digest", b"user_digest", "user_instructions", b"user_instructions", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

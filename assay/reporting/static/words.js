@@ -75,6 +75,7 @@ export const typeName = named({
   short_answer: () => t("short answer"),
   reasoning: () => t("reasoning"),
   tool_call: () => t("tool call"),
+  episode: () => t("episode"),
 });
 
 export const deciderName = named({

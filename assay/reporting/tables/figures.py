@@ -21,6 +21,7 @@ _TYPES = {
     "short_answer": msg("short answer"),
     "reasoning": msg("reasoning"),
     "tool_call": msg("tool call"),
+    "episode": msg("episode"),
 }
 
 

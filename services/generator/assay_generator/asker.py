@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import structlog
 
@@ -11,6 +12,7 @@ from assay.bus import topics
 from assay.bus.base import Bus
 from assay.bus.halted_runs import HaltedRuns
 from assay.bus.metering import Meters
+from assay.domain.conversations import takes_steps
 from assay.domain.ids import model_of
 from assay.errors import DatabaseFailedError
 from assay.models.client import ModelClient
@@ -20,8 +22,12 @@ from assay.models.meter import Meter
 from assay.store.database import Database
 from assay.store.leases import RENEW_SECONDS, new_holder
 from assay.tasks import alongside, together, wait_for
+from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, RequestContext
 from assay.v1.work_pb2 import QueryPlanned, WorkStored
 from assay_generator.collecting import Asked, store_asked
+from assay_generator.conversations.dialogue import Dialogue
+from assay_generator.conversations.episode import play_episode
+from assay_generator.conversations.turns import take_turns
 from assay_generator.pictures import QueryPictures
 from assay_generator.store import dispatching
 from assay_generator.store.dispatching import Finished, Result
@@ -117,8 +123,12 @@ class Asker:
     async def _call(self, key: _Key, line: _Line) -> None:
         while line.waiting:
             query = line.waiting.popleft()
-            meter = self._meters.open(query.answer, query.endpoint, budgeted=query.budgeted)
-            asked = (await self._ask(query, meter))._replace(meter=meter)
+            if takes_steps(query.context):
+                dialogue = Dialogue(query, self._database, self._meters, self._holder)
+                asked = (await self._ask(query, dialogue))._replace(meter=dialogue.uncharged)
+            else:
+                meter = self._meters.open(query.answer, query.endpoint, budgeted=query.budgeted)
+                asked = (await self._ask(query, meter))._replace(meter=meter)
             self._asked.append(asked)
             while line.waiting and asked.finished.result is Result.PAUSED:
                 query = line.waiting.popleft()
@@ -134,30 +144,26 @@ class Asker:
         if not line.callers:
             del self._lines[key]
 
-    async def _ask(self, query: QueryPlanned, meter: Meter) -> Asked:
+    async def _ask(self, query: QueryPlanned, calls: Meter | Dialogue) -> Asked:
         answer = query.answer
         structlog.contextvars.bind_contextvars(run=answer.run, item=query.item_id)
         act_for(answer.team, answer.run_id)
         if problem := self._unstorable.get((answer.run_id, answer.epoch)):
             return Asked(query, Finished(answer.slot, Result.PAUSED, problem))
-        if query.context.later_turns:
-            return Asked(query, Finished(answer.slot, Result.PAUSED, 'Items with "turns" cannot be asked yet.'))
         try:
             async with self._pictures.of(query) as pictures:
-                call = self._client.ask(
-                    query.endpoint,
-                    query.messages,
-                    lambda: self._halts.wanted(answer),
-                    proven=query.proven,
-                    meter=meter,
-                    context=query.context,
-                    pictures=pictures,
-                )
-                reply = await self._halts.unless_abandoned(answer, call)
+                call = partial(self._call_model, query, pictures)
+                if isinstance(calls, Dialogue):
+                    reply = await calls.play(call, play_episode if query.context.HasField("episode") else take_turns)
+                else:
+                    reply = await call(query.endpoint, query.messages, query.context, calls)
         except Withdrawn:
             return Asked(query, Finished(answer.slot, Result.RETURNED))
         except EndpointDown as error:
             return Asked(query, Finished(answer.slot, Result.PAUSED, str(error)))
+        except DatabaseFailedError as error:
+            log.error("the database failed", cause=str(error))
+            return Asked(query, Finished(answer.slot, Result.PAUSED, error.for_clients))
         except Exception as error:
             # A fault of ours must neither end a worker that serves other runs nor be paid for again and again.
             log.exception("asking failed", model=answer.model)
@@ -166,6 +172,27 @@ class Asker:
         if reply.failed:
             log.info("model call failed", model=answer.model, cause=reply.error)
         return Asked(query, Finished(answer.slot, Result.FAILED if reply.failed else Result.REPLIED), reply)
+
+    def _call_model(
+        self,
+        query: QueryPlanned,
+        pictures: Mapping[str, bytes],
+        endpoint: Endpoint,
+        messages: Sequence[ChatMessage],
+        context: RequestContext,
+        meter: Meter,
+    ) -> Awaitable[Reply]:
+        answer = query.answer
+        call = self._client.ask(
+            endpoint,
+            messages,
+            lambda: self._halts.wanted(answer),
+            proven=query.proven and endpoint.name == answer.model,
+            meter=meter,
+            context=context,
+            pictures=pictures,
+        )
+        return self._halts.unless_abandoned(answer, call)
 
     async def _commit_all(self) -> None:
         while self._asked or not self._ended:

@@ -22,13 +22,19 @@ class Metered(NamedTuple):
     lost: Sequence[MeterReading]
 
 
-def news(
-    connection: Connection, run: Run, sequence: int
-) -> tuple[list[Finished], Sequence[Sequence[Any]], dict[Account, Charge]]:
+class News(NamedTuple):
+    finished: list[Finished]
+    verdicts: Sequence[Sequence[Any]]
+    charges: dict[Account, Charge]
+    stepped: dict[tuple[int, str], int]
+
+
+def news(connection: Connection, run: Run, sequence: int, *, priced: bool) -> News:
     """Of one moment, so that every call is either still out or already in the charges."""
     finished = [] if run.shadow else dispatching.finished(connection, run.id)
     verdicts = scores.stored_since(connection, run.id, sequence)
-    return finished, verdicts, spending.load(connection, run.id, run.shadow) if run.asking.HasField("budget") else {}
+    charges = spending.load(connection, run.id, run.shadow) if run.asking.HasField("budget") else {}
+    return News(finished, verdicts, charges, meters.charged_with_steps(connection, run.id) if priced else {})
 
 
 def inherit(connection: Connection, run: Run, holder: str, sequence: int) -> tuple[list[int], list[MeterReading]]:

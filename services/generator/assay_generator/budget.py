@@ -43,7 +43,7 @@ class Allowance:
                 self._unpaid += count * self._of_verdict(payer, item_type)
 
     def may_ask(self, lane: AskingLane, item_type: str) -> bool:
-        if not self._costs.charges((Payee.MODEL, lane.number)) and not self._judges:
+        if not (self._judges or any(self._costs.charges((payee, lane.number)) for payee in (Payee.MODEL, Payee.USER))):
             return True
         slack = self._budget * ROUNDING
         # What judging will take is not known before the judge has had the stored replies.
@@ -59,7 +59,9 @@ class Allowance:
         return True
 
     def _set_aside(self, lane: AskingLane, item_type: str, count: int) -> None:
-        self._unpaid += count * (self._worst((Payee.MODEL, lane.number)) + self._of_judging(item_type))
+        # An answer of several calls can cost more than the worst of one.
+        worst = self._worst((Payee.MODEL, lane.number)) + self._of_judging(item_type)
+        self._unpaid += count * max(worst, self._of_answer(lane, item_type))
 
     def _worst_of(self, payer: Payer) -> float:
         seen = self._costs.tally(payer)
@@ -78,7 +80,8 @@ class Allowance:
         payer = Payee.MODEL, lane.number
         tally = self._costs.tally(payer, item_type)
         tally = tally if tally.paid else self._costs.tally(payer)
-        return (tally.cost / tally.paid if tally.paid else self._worst(payer)) + self._of_judging(item_type)
+        cost = tally.cost + self._costs.tally((Payee.USER, lane.number), item_type).cost
+        return (cost / tally.paid if tally.paid else self._worst(payer)) + self._of_judging(item_type)
 
     def _fair_level(self) -> float:
         """The number of answers up to which the money would bring every model. Those furthest behind may always go on.

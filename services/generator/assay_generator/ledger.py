@@ -6,6 +6,7 @@ can pass the budget. Since funds go to attempts that are ready to start, whoever
 
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from assay.domain.vocabulary import MeterState
@@ -61,6 +62,14 @@ class Ledger:
             entry.reading.state, entry.untold = MeterState.CALLING, True
         self.changed |= old is None or old.reading != entry.reading
         entries[key] = entry
+
+    def forget(self, stepped: Mapping[tuple[int, str], int]) -> None:
+        """Drop the meters that were charged with a step: by slot and worker, those up to that number."""
+        for (slot, worker), latest in stepped.items():
+            entries = self._open.get((None, slot), {})
+            for key in [key for key in entries if key[0] == worker and key[1] <= latest]:
+                del entries[key]
+                self.changed = True
 
     def settle(self, work: Work, *, charged: bool = True) -> None:
         """Where several workers had it, the result is taken to be that of the last one heard."""

@@ -128,4 +128,6 @@ class AskingLane(Lane[str]):
         query.messages.extend(messages_for(item, self._run.prompts, self._run.asking))
         if (context := context_for(item, self._run.prompts, self._run.asking, query.endpoint)) is not None:
             query.context.CopyFrom(context)
+            if context.episode.user_instructions:
+                query.user.CopyFrom(self._run.asking.episodes.user)
         return query

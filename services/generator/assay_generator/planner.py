@@ -19,6 +19,7 @@ from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.messages import msg
 from assay.messages.wire import add_problems
 from assay.store import meters, order, outbox, replies, spending
+from assay.store.costs import Costs
 from assay.store.database import Database
 from assay.store.dispatches import OVERDUE
 from assay.store.failures import DISK_FULL
@@ -57,6 +58,7 @@ class Planner:
         self._asking: dict[int, AskingLane] = {}
         self._grading = {grading.number: GradingLane(run, grading) for grading in run.gradings if grading.wanted}
         self._ledger = Ledger(lapses=not run.embedded)
+        self._priced = Costs(run, {}).known and not run.shadow
         self._progress = Progress()
         self._sequence = 0
         self._cancelled = run.cancelled
@@ -208,7 +210,9 @@ class Planner:
         return bool(unfinished) and not any(lane.busy for lane in unfinished) and not self._can_read_on()
 
     async def _step(self) -> None:
-        finished, verdicts, charges = await self._database.read(bookkeeping.news, self._run, self._sequence)
+        news = await self._database.read(bookkeeping.news, self._run, self._sequence, priced=self._priced)
+        finished, verdicts, charges, stepped = news
+        self._ledger.forget(stepped)
         self._note(finished, verdicts)
         may_ask = await self._read_ahead()
         collected = [event for lane in self._grading.values() if not self._cancelled for event in lane.release()]

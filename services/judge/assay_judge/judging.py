@@ -36,6 +36,9 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
     if reply.failed:
         reason = f"{reply.error}\n{reply.traceback}" if reply.traceback else reply.error
         return Verdict(outcome=Outcome.GENERATION_FAILED, reason=reason, translatable=reply.translatable)
+    grader = grader_for(case.item.type)
+    if (verdict := grader.given(case, reply)) is not None:
+        return verdict
     if judge.kind == JudgeKind.LABELS:
         return by_label(case, reply)
     if (verdict := without_an_answer(case, reply)) is not None:
@@ -44,7 +47,6 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
         return verdict
     if _wants_process_mark(case, judge):
         return None
-    grader = grader_for(case.item.type)
     verdict = grader.by_rule(case, judge.policy)
     if not grader.has_slow_checks and judge.kind in _OFFLINE:
         return verdict or _offline(case, judge)

@@ -96,7 +96,6 @@ def test_several_passages_are_all_shown_under_their_names():
         {"instruction_id_list": ["punctuation:no_comma"]},
         {"rubric": "2: names the phase"},
         {"test": "assert f()", "entry_point": "f"},
-        {"environment": "shop"},
     ],
 )
 def test_what_assay_cannot_follow_is_refused_by_name_until_that_column_is_settled(columns):

@@ -63,6 +63,8 @@ def scenario(live, folder):
     client.rejudge("f", "lexical", shadow=True)
     flaky.script = lambda _: PROSE
     assert client.run(items("f", 3), "flaky", name="f").progress.state == "complete"
+    yield "take turns"
+    client.run([item | {"turns": ["Hello.", item["question"]]} for item in items("t", 1)], "m", name="t")
     yield "sample"
     client.run(true_or_false(80), "down", name="sampled", adaptive=0.5)
     assert client.run(true_or_false(90), "choosing", name="sampled", adaptive=0.5).progress.state == "complete"

@@ -45,6 +45,8 @@ class UpkeepApi(Api):
         notices: list[str] = []
         for model in settings.models:
             notices += settle_model(model.endpoint, catalogue) if model.HasField("endpoint") else ()
+        if settings.asking.episodes.HasField("user"):
+            notices += settle_model(settings.asking.episodes.user, catalogue)
         for grading in settings.gradings:
             notices += settle_judge(grading.judge, catalogue)
 

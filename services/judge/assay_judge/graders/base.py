@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from assay.domain.vocabulary import Outcome
 from assay.kinds import Kind
 from assay.messages import msg
-from assay.v1.domain_pb2 import Item, Judge, Verdict
+from assay.v1.domain_pb2 import Item, Judge, Reply, Verdict
 from assay.v1.work_pb2 import ReplyCollected
 from assay_judge.case import Case
 from assay_judge.extraction.free_text import FreeText
@@ -43,6 +43,10 @@ class Grader:
     def reader(self, item: Item) -> Reader | None:
         """How to find the answer in a reply. None if the whole reply is the answer."""
         return FreeText()
+
+    def given(self, case: Case, reply: Reply) -> Verdict | None:
+        """A verdict that comes with the reply. It stands under every judge, even one that skips the rules."""
+        return None
 
     def by_rule(self, case: Case, policy: str) -> Verdict | None:
         """A verdict that is certain and takes no time. It runs on the event loop."""

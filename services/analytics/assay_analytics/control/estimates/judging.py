@@ -44,6 +44,8 @@ class Caseload:
         reply: Reply | None = None,
     ) -> None:
         judge, kind = self.judge, traits_of(item.type)
+        if kind.has_task:
+            return
         self.waiting += times
         if not (judge.skip_rules or kind.has_marks or (judge.policy == Policy.PAPER and kind.free_text)):
             self.guessed |= by_rules is None

@@ -15,14 +15,17 @@ from assay.prompts.tools import offered_tools
 from assay.sampling.plan import Plan
 from assay.store import items, replies, reuse, samples
 from assay.store.runs import Run
-from assay.v1.domain_pb2 import Endpoint, Item
+from assay.v1.domain_pb2 import Endpoint, Item, RequestContext
 from assay.v1.runs_pb2 import CallEstimate, Estimate, SamplePrompt
 from assay_analytics.control.estimates.judging import Caseload, caseload_of, estimate_of
 from assay_analytics.control.estimates.sampled import add_saving, items_at_most
+from assay_analytics.control.estimates.steps import OF_EPISODES, USER_TOKENS, Calls, calls_for, user_calls
 from assay_analytics.control.estimates.tokens import priced, tokens_in, tokens_of, totalled
 from assay_analytics.control.estimates.usage import Usage, model_usage, recent_runs
 
 REQUESTS_PER_LOOKUP = 2000
+
+_Missing = tuple[Item, float, RequestContext | None, list[bytes]]
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Rehearsal:
     caseload: Caseload
     plan: Plan | None
     taken: set[reuse.Found] = field(default_factory=set)
+    user_calls: list[Calls] = field(default_factory=list)
 
     @classmethod
     def of(cls, connection: Connection, run: Run) -> Self:
@@ -72,6 +76,12 @@ def estimate_submission(connection: Connection, rehearsal: Rehearsal) -> Estimat
     estimate.prompts.extend(_example_prompts(run, rehearsal.items))
     if rehearsal.plan:
         add_saving(estimate, run, rehearsal.plan)
+    if rehearsal.user_calls:
+        user = priced(run.asking.episodes.user, *map(sum, zip(*rehearsal.user_calls, strict=True)))
+        user.name, user.basis = f"{user.name} (as the user)", f"an assumed {USER_TOKENS} for a turn"
+        estimate.models.append(user)
+    if run.asking.episodes.versions:
+        estimate.assumptions.append(OF_EPISODES)
     return totalled(estimate)
 
 
@@ -99,11 +109,14 @@ def _calls_to(
     for page in _missing(rehearsal, model, endpoint, answered):
         found = reuse.stored(connection, [one for *_, ids in page for one in ids]) if run.asking.reuse else {}
         rehearsal.taken.update(reuse.taken(connection, run.id, [one for some in found.values() for one in some]))
-        for item, tokens, ids in page:
+        for item, tokens, context, ids in page:
             needed = sum(not rehearsal.take_one(found.get(request, ())) for request in ids)
-            calls, reused = calls + needed, reused + len(ids) - needed
-            prompt += needed * (tokens + system) * usage.prompt_factor
-            completion += needed * usage.completion[item.type]
+            each = calls_for(context, (tokens + system) * usage.prompt_factor, usage.completion[item.type])
+            calls, reused = calls + needed * each.calls, reused + len(ids) - needed
+            prompt += needed * each.prompt
+            completion += needed * each.completion
+            if context and context.episode.user_instructions:
+                rehearsal.user_calls.extend([user_calls(context.episode, usage.completion[item.type])] * needed)
             if rehearsal.caseload.judge.endpoints:
                 rehearsal.caseload.add_unasked(item, len(ids))
     estimate = priced(endpoint, calls, prompt, completion)
@@ -112,19 +125,17 @@ def _calls_to(
     return estimate
 
 
-def _missing(
-    rehearsal: Rehearsal, model: int, endpoint: Endpoint, answered: set[int]
-) -> Iterator[list[tuple[Item, float, list[bytes]]]]:
+def _missing(rehearsal: Rehearsal, model: int, endpoint: Endpoint, answered: set[int]) -> Iterator[list[_Missing]]:
     """Pages of the items that lack replies, each with its prompt's tokens and the ids of those requests."""
     run = rehearsal.run
-    page: list[tuple[Item, float, list[bytes]]] = []
+    page: list[_Missing] = []
     for number in rehearsal.numbers_for(model):
         item = rehearsal.items[number]
         if repeats := [repeat for repeat in range(run.repeats) if slot_of(model, number, repeat) not in answered]:
             messages = messages_for(item, run.prompts, run.asking)
             context = context_for(item, run.prompts, run.asking, endpoint)
             requests = [request_id(run.team, endpoint, messages, repeat, context) for repeat in repeats]
-            page.append((item, tokens_of(with_tools(messages, offered_tools(item, run.asking))), requests))
+            page.append((item, tokens_of(with_tools(messages, offered_tools(item, run.asking))), context, requests))
         if len(page) * run.repeats >= REQUESTS_PER_LOOKUP:
             yield page
             page = []

@@ -78,5 +78,5 @@ def _with_usage(connection: Connection, run: Run, model: int) -> Iterator[tuple[
     if numbers:
         asked = items.load(connection, run.id, list(numbers))
         for slot, reply in replies.load(connection, run.id, [slot_of(model, n) for n in numbers]).items():
-            if reply.prompt_tokens and reply.HasField("completion_tokens") and not reply.failed:
+            if reply.prompt_tokens and reply.HasField("completion_tokens") and not (reply.failed or reply.conversation):
                 yield asked[item_of(slot)], reply

@@ -99,6 +99,6 @@ class ReplyMerger:
         return slot
 
     def _differs(self, old: Reply, new: GivenReply) -> bool:
-        if old.text != new.reply.text and not old.failed:
+        if (old.text, old.conversation) != (new.reply.text, new.reply.conversation) and not old.failed:
             raise conflict(self._run, f'it holds another reply of "{new.model}" to item "{new.item_key}"')
         return old != new.reply

@@ -60,6 +60,10 @@ class Catalogue:
         ]
         return [_under(prompt, one) for one in endpoints for prompt in settings.system_prompts] or endpoints
 
+    def user(self, settings: RunSettings) -> Endpoint | None:
+        """The model that plays the user. --temperature and --max-tokens are only for those under test."""
+        return self._endpoint(settings.user_model, settings) if settings.user_model else None
+
     def judge(self, choice: JudgeChoice, primary: Judge | None = None) -> Judge:
         """The chosen judge, or else the run's `primary` one, or else the configuration's default."""
         if choice.policy not in ("", *Policy):

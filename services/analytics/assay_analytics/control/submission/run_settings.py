@@ -89,6 +89,7 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
         native_tools=settings.native_tools,
         sampling=run.asking.sampling if run.asking.HasField("sampling") else None,
         versions=run.asking.versions,
+        episodes=run.asking.episodes if run.asking.HasField("episodes") else None,
     )
     if run.item_count and _seed(run.asking) != _seed(asking):
         raise conflict(run, f"--shuffle changed from {_seed(run.asking)} to {_seed(asking)}")
@@ -121,6 +122,7 @@ def note_version(connection: Connection, run: Run) -> Run:
 def check_prices(run: Run) -> None:
     """A budget that cannot count some of the calls would promise what it cannot keep."""
     called = [model.endpoint for model in run.models if model.wanted and model.endpoint]
+    called += [run.asking.episodes.user] * bool(called and run.asking.episodes.HasField("user"))
     called += [endpoint for grading in run.gradings if grading.wanted for endpoint in grading.judge.endpoints]
     unpriced = dict.fromkeys(f'"{endpoint.name}"' for endpoint in called if not endpoint.HasField("prices"))
     if unpriced and run.asking.HasField("budget"):

@@ -21,6 +21,7 @@ from assay.store.runs import Grading, Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item, Judge
 from assay.v1.runs_pb2 import JudgeChoice, RejudgeRequest, RunSettings
 from assay_analytics.control.submission.already_asked import Repetition
+from assay_analytics.control.submission.episodes import EpisodeCheck
 from assay_analytics.control.submission.merging import ItemMerger, ReplyMerger, conflict
 from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.submission.run_settings import (
@@ -61,11 +62,13 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
             run_writes.disown_queries(connection, run, model.number)
     unanswered = {model.name for model in run.models if idle and not counts[model.number][0]}
     _merge_models(connection, run, upload.endpoints, unanswered)
+    asked = any(model.endpoint and model.name not in unanswered for model in run.models)
     if upload.endpoints:
-        asked = any(model.endpoint and model.name not in unanswered for model in run.models)
         run = settle_asking(connection, run, settings, asked=asked)
     run = note_version(connection, settle_budget(connection, run, settings))
-    notices = _merge_rows(connection, run, upload)
+    episodes = EpisodeCheck(settings, catalogue.user(settings))
+    notices = _merge_rows(connection, run, upload, episodes)
+    episodes.settle(connection, run, upload.endpoints, asked=asked)
     notices += settle_sampling(connection, run.id, settings)
     withdraw_stale(connection, run.id)
     run, judging_notices = _begin(connection, run, settings.judge, catalogue, shadow=False)
@@ -76,7 +79,7 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
     return Submitted(run, notices, repetition.nothing_asked)
 
 
-def _merge_rows(connection: Connection, run: Run, upload: Upload) -> list[str]:
+def _merge_rows(connection: Connection, run: Run, upload: Upload, episodes: EpisodeCheck) -> list[str]:
     settings = upload.settings
     item_merger, examples = ItemMerger(connection, run), ExampleCheck(run)
     reply_merger = ReplyMerger(connection, run, item_merger.numbers)
@@ -91,6 +94,7 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload) -> list[str]:
             check_native_tools(batch if run.asking.native_tools else ())
             unaudited += sum(item.tags.get("audit") == "unaudited" for item in batch)
             examples.see(batch if upload.endpoints else ())
+            episodes.see(batch if upload.endpoints else ())
         for start in range(0, len(part.replies), PART_ROWS):
             reply_merger.merge(part.replies[start : start + PART_ROWS])
     if upload.endpoints:

@@ -110,5 +110,7 @@ def _check_reply(given: GivenReply, keys: set[str], names: set[str]) -> None:
         problem = f"has a label other than {', '.join(LABELS)}"
     elif not 0 <= given.reply.confidence <= 1:
         problem = "has a confidence outside 0 to 1"
+    elif not 0 <= given.reply.episode_score <= 1:
+        problem = "has a score outside 0 to 1"
     if problem:
         raise InputError(f'The reply of "{given.model}" to "{given.item_key[:200]}" {problem}.')

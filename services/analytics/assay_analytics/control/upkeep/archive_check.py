@@ -49,12 +49,13 @@ def check_settings(run: pb.ArchivedRun) -> None:
     _check_names("grading", [grading.name for grading in run.gradings], MAX_GRADINGS)
     for model in run.models:
         require(not model.HasField("endpoint") or model.endpoint.name == model.name, "has a model with two names")
-        prices = model.endpoint.prices
+    called = [run.asking.episodes.user, *(model.endpoint for model in run.models)]
+    for prices in (endpoint.prices for endpoint in called):
         require(_amounts(prices.input, prices.output, prices.cached_input), "has an impossible price")
     for grading in run.gradings:
         _check_judge(grading.judge)
     judges = [one for grading in run.gradings for one in endpoints_of(grading.judge)]
-    for one in (*judges, *(model.endpoint for model in run.models)):
+    for one in (*judges, *called):
         require(_is_object(one.body_json) and _is_object(one.options_json), "has a model with impossible settings")
     asking = run.asking
     sound = asking.repeats <= MAX_REPEATS and asking.shots <= MAX_SHOTS and len(asking.examples) <= MAX_EXAMPLES
@@ -131,7 +132,7 @@ class Checker:
         self._check_place(record.answer)
         self._given += not self._run.models[record.answer.model].HasField("endpoint")
         reply = record.reply
-        sound = reply.label in ("", *LABELS) and 0 <= reply.confidence <= 1
+        sound = reply.label in ("", *LABELS) and 0 <= reply.confidence <= 1 and 0 <= reply.episode_score <= 1
         require(sound and _amounts(reply.cost, reply.latency, record.original_cost), "has an impossible reply")
 
     def _check_event(self, event: pb.ArchivedEvent) -> None:
@@ -152,6 +153,7 @@ class Checker:
 
     def _check_charge(self, charge: pb.ArchivedCharge) -> None:
         payers = {Payee.MODEL.value: len(self._run.models), Payee.JUDGE.value: len(self._run.gradings)}
+        payers[Payee.USER.value] = len(self._run.models) * self._run.asking.episodes.HasField("user")
         counts = (charge.answers, charge.paid, charge.estimated, charge.prompt_tokens, charge.completion_tokens)
         known = charge.number < payers.get(charge.payee, 0) and charge.item_type in ("", *kinds())
         known = known and charge.cached_tokens <= charge.prompt_tokens

@@ -1,8 +1,8 @@
-"""An episode's row: its task, and in a file of replies how it was played. Also τ-bench's results, as such rows."""
+"""An episode's row: its task, and in a file of replies how it was played."""
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -10,14 +10,11 @@ from assay.domain.json_values import RowError, parse_json
 from assay.domain.limits import MB, REPLY_BYTES
 from assay.domain.text import quoted
 from assay.readers.conversations import messages_in
-from assay.readers.rows import Row
 from assay.readers.values import is_blank, text_of
 from assay.v1.domain_pb2 import Reply
 
 if TYPE_CHECKING:
     from assay.readers.draft import Draft
-
-_TAU_BENCH = {"task_id", "reward", "info", "traj"}
 
 
 def add_task(draft: "Draft") -> None:
@@ -73,26 +70,3 @@ def add_outcome(reply: Reply, draft: "Draft") -> None:
             'the episode has no score. Give one from 0 to 1 in a "reward" column. '
             "If this is no episode, give --column environment=tag."
         )
-
-
-def from_tau_bench(row: Row, model: str) -> Row:
-    """Any other row stays as it is. The results do not name their model, so the file's name stands for it."""
-    values: Mapping[str, Any] = row.values
-    if not values.keys() >= _TAU_BENCH:
-        return row
-    info, said = values["info"], values["traj"]
-    if not (isinstance(info, Mapping) and isinstance(said, list) and all(isinstance(one, Mapping) for one in said)):
-        return row._replace(fault='the "info" or "traj" is not as τ-bench writes it. Copy the file again.')
-    episode = {"model": values.get("model", model), "repeat": values.get("trial", 0), "environment": "tau-bench"}
-    episode |= {"reply": "", "id": values["task_id"]}
-    task = info.get("task")
-    # τ-bench writes a reward of 0 for an episode that crashed, which says nothing of the model.
-    if not isinstance(task, Mapping):
-        return row._replace(values=episode, call_error=str(info.get("error") or "τ-bench gave no result.")[:2000])
-    if said and said[0].get("role") == "system":
-        episode["system"], said = said[0].get("content"), said[1:]
-    if said and said[-1].get("role") == "assistant" and not said[-1].get("tool_calls"):
-        episode["reply"], said = said[-1].get("content") or "", said[:-1]
-    rest = {name: value for name, value in task.items() if name != "instruction"}
-    episode |= {"question": task.get("instruction"), "task": rest, "conversation": said, "reward": values["reward"]}
-    return row._replace(values=episode)

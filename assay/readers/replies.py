@@ -18,7 +18,7 @@ from assay.kinds import kind_named
 from assay.readers.build import build_item
 from assay.readers.column_use import AmbiguousColumnsError
 from assay.readers.draft import Draft, draft_of
-from assay.readers.episodes import add_outcome, from_tau_bench
+from assay.readers.episodes import add_outcome
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.items import ItemFile
 from assay.readers.keys import Conventions
@@ -27,6 +27,7 @@ from assay.readers.logs.rows import split_logs
 from assay.readers.reply_fields import build_reply, storable
 from assay.readers.rows import Row
 from assay.readers.sources import Origin, Source, as_list, origins_of
+from assay.readers.tau_bench import from_tau_bench
 from assay.readers.values import name_of
 from assay.readers.writing import content_of
 from assay.v1.domain_pb2 import ChatMessage, Item
@@ -57,7 +58,7 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
     join, themes = _Join(), Ledger()
     for origin, its_hints in origins:
         row = None
-        file = ItemFile(_made_storable(origin), its_hints, themes, replies=True)
+        file = ItemFile(_as_replies(origin, its_hints), its_hints, themes, replies=True)
         for row in file.origin.rows():
             try:
                 yield join.add(row, file)
@@ -72,10 +73,10 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
             hints.on_notice(str(fault))
 
 
-def _made_storable(origin: Origin) -> Origin:
+def _as_replies(origin: Origin, hints: Hints) -> Origin:
     def rows() -> Iterator[Row]:
-        for row in origin.rows():
-            yield from_tau_bench(row._replace(values=storable(dict(row.values))), origin.default_theme)
+        read = (row._replace(values=storable(dict(row.values))) for row in origin.rows())
+        return from_tau_bench(read, origin.default_theme, hints.on_notice)
 
     return replace(origin, rows=rows)
 

@@ -1,5 +1,6 @@
 """An episode's row: its task, and in a file of replies how it was played."""
 
+import json
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from assay.domain.json_values import RowError, parse_json
 from assay.domain.limits import MB, REPLY_BYTES
 from assay.domain.text import quoted
 from assay.readers.conversations import messages_in
-from assay.readers.values import is_blank, text_of
+from assay.readers.values import is_blank, text_of, text_or_json
 from assay.v1.domain_pb2 import Reply
 
 if TYPE_CHECKING:
@@ -27,11 +28,10 @@ def add_task(draft: "Draft") -> None:
     if isinstance(whole := _typed(fields.get("task")), Mapping):
         del fields["task"]
         fields = {**whole, **fields}
-    try:
-        if fields:
-            draft.data["task"] = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS).decode()
-    except TypeError as error:
-        raise RowError(f"the episode's task cannot be written as JSON ({error}). Give that value as text.") from None
+    if fields:
+        # One spelling, whatever the file's format and the order of its columns.
+        task = json.loads(text_or_json(fields, "task"))
+        draft.data["task"] = json.dumps(task, ensure_ascii=False, sort_keys=True)
 
 
 def _is_given(value: object) -> bool:

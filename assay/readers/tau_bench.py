@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from assay.domain.json_values import json_text
 from assay.readers.rows import Row
 
 _COLUMNS = {"task_id", "reward", "info", "traj"}
@@ -17,17 +18,18 @@ def from_tau_bench(rows: Iterable[Row], model: str, on_notice: Callable[[str], N
             yield row
             continue
         info, said = values["info"], values["traj"]
-        known = {"id": values["task_id"], "model": values.get("model", model), "repeat": values.get("trial", 0)}
+        name = json_text(values["task_id"]).strip('"')
+        known = {"id": name, "model": values.get("model", model), "repeat": values.get("trial", 0)}
         if not (isinstance(info, dict) and isinstance(said, list) and all(isinstance(one, dict) for one in said)):
             yield row._replace(fault='the "info" or "traj" is not as τ-bench writes it. Copy the file again.')
         elif isinstance(info.get("task"), dict):
-            described.add(str(known["id"]))
+            described.add(name)
             yield row._replace(values=known | _played(info["task"], said) | {"reward": values["reward"]})
         else:
             # It writes a reward of 0 for an episode that crashed, which says nothing of the model, and no task.
             error = str(info.get("error") or "τ-bench gave no result.")[:2000]
             crashed.append(row._replace(values=known | {"reply": ""}, call_error=error))
-    yield from (row for row in crashed if str(row.values["id"]) in described)
+    yield from (row for row in crashed if row.values["id"] in described)
     if left_out := sorted({str(row.values["id"]) for row in crashed} - described):
         on_notice(f"Every episode crashed in τ-bench's task {', '.join(left_out[:20])}, so the run lacks that task.")
 

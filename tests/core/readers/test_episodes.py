@@ -10,7 +10,7 @@ from assay.readers.hints import Hints
 from assay.readers.writing import item_as_row
 
 ROW = {"environment": "shop", "question": "Buy it.", "theme": "t", "id": "a"}
-TASK = {"answer": 3, "context": "A long day.", "gift": True, "order": "0012", "sku": "1E5", "stock": {"A": [1]}}
+TASK = {"answer": 3, "context": "A long day.", "gift": True, "order": "0012", "sku": "1E5", "stock": {"A": [1.5]}}
 CALL = {"id": "c", "type": "function", "function": {"name": "look", "arguments": "{}"}}
 SAID = [
     {"role": "system", "content": "The policy."},
@@ -24,10 +24,11 @@ SAID = [
 
 def test_every_other_column_is_the_task_however_the_file_is_saved(tmp_path):
     path = tmp_path / "tasks.csv"
-    path.write_text(f'{",".join(ROW | TASK)}\nshop,Buy it.,t,a,3,A long day.,TRUE,0012,1E5,"{{""A"": [1]}}"\n')
+    path.write_text(f'{",".join(ROW | TASK)}\nshop,Buy it.,t,a,3,A long day.,TRUE,0012,1E5,"{{""A"": [1.5]}}"\n')
     [given] = read_items([ROW | TASK])
     assert (given.type, given.question, json.loads(given.data["task"])) == ("episode", "Buy it.", TASK)
-    for source in (path, item_as_row(given), ROW | {"task": TASK}):
+    (tmp_path / "tasks.json").write_text(json.dumps([TASK | ROW], indent=1))
+    for source in (path, tmp_path / "tasks.json", item_as_row(given), ROW | {"task": TASK}):
         [item] = read_items([source])
         assert (item.question, item.data, item.tags, item.references) == (given.question, given.data, {}, [])
 

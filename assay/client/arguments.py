@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from assay.client.options import Filters, Models, PairOptions, RunChoice, Source, Sources, Values
+from assay.client.options import Examinees, Filters, PairOptions, RunChoice, Source, Sources, Values
 from assay.errors import InputError
 from assay.targets.functions import Function
 from assay.v1 import answers_pb2, comparisons_pb2, gradings_pb2
@@ -28,7 +28,7 @@ def listed(values: object) -> list[str]:
     return [str(value) for value in values]
 
 
-def named_models(models: Models) -> tuple[list[str], dict[str, Function]]:
+def named_models(models: Examinees) -> tuple[list[str], dict[str, Function]]:
     """Every model's name, and the functions among them. One goes by its own name, and a second gets a number."""
     if isinstance(models, Mapping):
         return listed(models), {str(name): one for name, one in models.items() if callable(one)}

@@ -29,10 +29,10 @@ from assay.client.flags import MAX_UINT32, check_count, checks_options
 from assay.client.options import (
     CompareOptions,
     EventOptions,
+    Examinees,
     Filters,
     GateOptions,
     JudgeOptions,
-    Models,
     PortfolioOptions,
     ProbeOptions,
     RejudgeOptions,
@@ -122,7 +122,7 @@ class Client:
     # Starting, following and stopping runs
 
     @checks_options
-    def run(self, items: Sources, models: Models, *, wait: bool = True, **options: Unpack[RunOptions]) -> Run:
+    def run(self, items: Sources, models: Examinees, *, wait: bool = True, **options: Unpack[RunOptions]) -> Run:
         """Ask, judge and score `items`: files, or rows as dicts. Called again, it finishes what is missing.
 
         `models` are names, or functions from the list of messages to text. A dict gives functions their names.

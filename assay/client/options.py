@@ -20,7 +20,7 @@ from assay.targets.functions import Function
 Source = str | os.PathLike[str] | Mapping[str, object]
 Sources = Source | Iterable[Source]
 Values = str | Iterable[str]
-Models = str | Function | Iterable[str | Function] | Mapping[str, Function]
+Examinees = str | Function | Iterable[str | Function] | Mapping[str, Function]
 ByName = Mapping[str, float] | None
 
 JUDGE_HELP = "rules, lexical, labels, a model, a plugin, or a judge in assay.toml."

@@ -96,6 +96,10 @@ def function_table(table: ModelConfig | None) -> ModelConfig:
     return ModelConfig(api=PYTHON_API)
 
 
+def is_for_a_callable(name: str, table: ModelConfig | None) -> bool:
+    return table is not None and table.api == PYTHON_API and not (table.model_extra or name.startswith(PREFIX))
+
+
 def header_variables(endpoint: Endpoint) -> list[str]:
     return list(json.loads(endpoint.options_json).get("headers", {}).values()) if endpoint.api == HTTP_API else []
 

@@ -17,8 +17,7 @@ def with_item(
     if "id" in sent:
         context.item_id = item.id
     if "question" in sent:
-        # In a conversation of several calls, the question of each is the turn just sent, not the last of all.
-        context.question = "" if item.turns else item.question
+        context.question = item.question
         context.beyond_question = _beyond_question(item, templates)
     return context
 

@@ -29,11 +29,12 @@ _SHOWN_FIELDS = 12
 
 
 class ApplicationTarget(HttpTarget):
+    takes_pictures = True
+
     def __init__(self, endpoint: Endpoint, request: Any, reply: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(endpoint.base_url)
         self._request, self._path, self._sent = request, reply, placeholders_in(request)
         self._headers = {name: _value_of(variable, name) for name, variable in (headers or {}).items()}
-        self.takes_pictures = "messages" in self._sent
 
     def headers(self, key: str) -> dict[str, str]:
         return (super().headers(key) or {}) | self._headers
@@ -42,7 +43,9 @@ class ApplicationTarget(HttpTarget):
         context, prompt = attempt.context, text_of(messages[-1])
         if dropped := self._dropped(messages, context):
             return Fault(FaultKind.UNFIT, f"its `request` would leave out {dropped}")
-        values: dict[str, Any] = {"prompt": prompt, "question": context.question or prompt, "id": context.item_id}
+        # In a conversation of several calls, the other calls' question is the turn just sent.
+        question = context.question if context.question and context.question in prompt else prompt
+        values: dict[str, Any] = {"prompt": prompt, "question": question, "id": context.item_id}
         if "messages" in self._sent:
             values["messages"] = plain_messages(messages, attempt.pictures)
         outcome = await self.post(orjson.dumps(fill_request(self._request, values)), _Reader(self._path), attempt)
@@ -58,6 +61,8 @@ class ApplicationTarget(HttpTarget):
         if "messages" not in self._sent and (len(messages) > 1 or context.later_turns):
             lost = "the system message" if messages[0].role == "system" else "the earlier turns or examples"
             return f"{lost}; put {{messages}} in it"
+        if "messages" not in self._sent and any(part.HasField("picture") for part in messages[0].parts):
+            return "the pictures; put {messages} in it"
         if context.beyond_question and not self._sent & WHOLE_PROMPT:
             return f"the item's {context.beyond_question}; put {{prompt}} in it"
         return ""

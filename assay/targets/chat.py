@@ -2,17 +2,17 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
 
-from assay.domain.pictures import data_uri
 from assay.messages.wire import encoded
 from assay.targets.base import Attempt
 from assay.targets.chat_replies import ChatReader
 from assay.targets.faults import Fault, FaultKind
 from assay.targets.native_tools import NO_PARAMETERS, ToolNames
+from assay.targets.plain_messages import plain_messages
 from assay.targets.transport import HttpTarget
 from assay.targets.trimming import TrimCheck
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, ToolSpec
@@ -35,7 +35,7 @@ class ChatTarget(HttpTarget):
     async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | Fault:
         names = ToolNames(attempt.context.tools)
         ending = _ending(attempt.context.tools, names)
-        turns = orjson.dumps([turn for message in messages for turn in _turns(message, names, attempt.pictures)])
+        turns = orjson.dumps(plain_messages(messages, attempt.pictures, names.sent))
         self._trim_check.note(turns)
         reader, opening = ChatReader(self._provider, names), self._streamed_opening
         outcome = await self.post((opening or self._opening) + turns + ending, reader, attempt)
@@ -69,29 +69,3 @@ def _ending(tools: Sequence[ToolSpec], names: ToolNames) -> bytes:
         for tool in tools
     ]
     return b',"tools":' + orjson.dumps([{"type": "function", "function": one} for one in functions]) + b"}"
-
-
-def _turns(message: ChatMessage, names: ToolNames, pictures: Mapping[str, bytes]) -> list[dict[str, Any]]:
-    """This API takes each tool result as a message of its own, straight after the calls."""
-    if not message.parts:
-        return [{"role": message.role, "content": message.content}]
-    turns: list[dict[str, Any]] = []
-    shown: list[dict[str, Any]] = [{"type": "text", "text": message.content}] if message.content else []
-    calls = []
-    for part in message.parts:
-        if part.HasField("picture"):
-            url = data_uri(part.picture, pictures[part.picture.digest])
-            shown.append({"type": "image_url", "image_url": {"url": url}})
-        elif part.HasField("tool_result"):
-            turns.append({"role": "tool", "tool_call_id": part.tool_result.call_id, "content": part.tool_result.text})
-        elif part.HasField("tool_call"):
-            function = {"name": names.sent(part.tool_call.name), "arguments": part.tool_call.arguments}
-            calls.append({"id": part.tool_call.id, "type": "function", "function": function})
-        else:
-            shown.append({"type": "text", "text": part.text})
-    content = shown if any("image_url" in one for one in shown) else "\n".join([one["text"] for one in shown])
-    if calls:
-        turns.append({"role": message.role, "content": content or None, "tool_calls": calls})
-    elif shown:
-        turns.append({"role": message.role, "content": content})
-    return turns

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 import assay
-from tests.support.cli import questions, until
+from tests.support.cli import KEY, KEY_VARIABLE, questions, until
+from tests.support.endpoint import Raw, ScriptedEndpoint
 
 PAGE = Path(__file__).parents[2] / "docs" / "applications.md"
 
@@ -62,3 +63,19 @@ def test_a_server_calls_only_its_operators_functions(shared_user):
         client.run(questions(2), "python:operators_bot:f", name=user.run)
     with pytest.raises(assay.InputError, match="cannot be sent to a server"):
         client.run(questions(2), {"bot": str}, name=user.run)
+
+
+def test_a_server_sends_an_application_the_item_and_its_own_header(shared_user):
+    user = shared_user
+    with ScriptedEndpoint(lambda request: Raw(body={"text": f"Item {request['id']}"}), key=KEY) as app:
+        (user.backbone.folder / "assay.toml").write_text(
+            f"""[models.rag]
+            api = "http"
+            url = "{app.url}/chat/completions"
+            request = {{ id = "{{id}}", query = "{{prompt}}" }}
+            reply = "text"
+            headers = {{ Authorization = "{KEY_VARIABLE}" }}"""
+        )
+        user.client().run(questions(2), "rag", name=user.run)
+    answers = list(user.client().answers(user.run))
+    assert len(answers) == 2 and all(answer.reply == f"Item {answer.item_id}" for answer in answers)

@@ -1,5 +1,6 @@
 """A digest of what a function object does: its code, and the code and values that it refers to."""
 
+import dis
 import re
 import sys
 import sysconfig
@@ -97,7 +98,8 @@ def _parts_of_instance(value: object) -> Iterator[object]:
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+    """Not `co_names`, which has attributes too: `reply.text` does not refer to a notebook's variable `text`."""
+    yield from (one.argval for one in dis.get_instructions(code) if one.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names_in(constant)

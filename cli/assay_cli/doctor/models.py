@@ -11,13 +11,14 @@ from functools import partial
 from assay.domain.completions import ONLY_REASONING
 from assay.domain.ids import location_of
 from assay.errors import AssayError, InputError
-from assay.models.applications import SETTINGS, header_variables
+from assay.models.applications import SETTINGS, header_variables, is_for_a_callable
 from assay.models.client import ModelClient
 from assay.models.config import Config, expand, is_preset, resolve
 from assay.models.embeddings import EmbeddingClient
 from assay.models.faults import EndpointDown, NoReply, RetryPolicy
 from assay.models.providers import Provider, providers
 from assay.reporting.tables.figures import counted
+from assay.targets.functions import PYTHON_API
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, RequestContext
 from assay_cli.doctor.findings import Finding, Status
 
@@ -70,6 +71,8 @@ def _resolve(config: Config, choice: Choice, shared: bool) -> tuple[list[Endpoin
         known = name in config.models or is_preset(name)
         if not choice.names and name in config.tables and (note := config.tables[name].retired):
             findings.append(Finding("model", name, Status.SKIPPED, f"Retired: {note.rstrip('.')}."))
+        elif known and is_for_a_callable(name, config.models.get(name)):
+            findings.append(Finding("model", name, Status.SKIPPED, "Its function is given by a script."))
         elif not known and not choice.names:
             findings.append(Finding("model", name, Status.SKIPPED, "Name it with --model and --base-url to call it."))
         elif not known and shared and not choice.base_url and not name.startswith("@"):
@@ -115,7 +118,8 @@ async def _check_endpoint(endpoint: Endpoint, *, embeds: bool) -> Finding:
     except AssayError as error:
         return found(Status.PROBLEM, str(error))
     except NoReply as error:
-        return found(Status.PROBLEM, f"{where} gave no reply ({error}). Check the server and the settings.")
+        suspect = "the function" if endpoint.api == PYTHON_API else "the server and the settings"
+        return found(Status.PROBLEM, f"{where} gave no reply ({error}). Check {suspect}.")
     except TimeoutError:
         advice = "Check the server, or try again if it was loading the model."
         return found(Status.PROBLEM, f"{where} did not answer within {CALL_SECONDS:g} s. {advice}")

@@ -1,7 +1,10 @@
+import io
 import json
 import random
+from base64 import b64encode
 
 import pytest
+from PIL import Image
 
 import assay
 from assay.domain.request_templates import fill_request
@@ -113,6 +116,21 @@ def test_plain_text_and_numbers_can_be_read(client, configure, app, path, body):
     configure(reply=json.dumps(path))
     app.script = lambda _: Raw(body=body)
     assert ask(client)[1][0].reply == "42"
+
+
+def test_a_dry_run_says_that_the_prompt_is_not_sent(client):
+    estimate = client.run(ITEMS, "rag", name="r", dry_run=True).estimate
+    assert "rag is sent each item's question alone" in " ".join(estimate.assumptions)
+
+
+def test_a_picture_goes_only_where_the_messages_go(client, configure, app):
+    Image.new("RGB", (40, 40), "red").save(png := io.BytesIO(), "PNG")
+    uri = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
+    run, _ = ask(client, [ITEMS[0] | {"image": uri}])
+    assert "the pictures; put {messages}" in run.progress.problems[0] and not app.calls
+    configure(request='{ m = "{messages}" }')
+    ask(client, [ITEMS[0] | {"image": uri}])
+    assert {"type": "image_url", "image_url": {"url": uri}} in app.calls[0]["m"][0]["content"]
 
 
 def test_a_wrong_path_stops_the_model_early(client, configure, app):

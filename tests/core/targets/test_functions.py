@@ -169,6 +169,10 @@ def test_a_cell_has_one_fingerprint_until_it_is_edited(cell):
     assert run("1") == run("1") != run("2")
 
 
+def test_a_variable_named_like_an_attribute_is_not_in_the_fingerprint():
+    assert fingerprint(eval("lambda m: m.text", {"text": 1})) == fingerprint(eval("lambda m: m.text", {"text": 2}))
+
+
 @pytest.mark.parametrize(
     ("model", "said"),
     [("python:none:f", "no module"), ("python:bot:g", 'bot.py has no "g"'), ("python:os:system", "Python's own")],

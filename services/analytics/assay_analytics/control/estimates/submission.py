@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from assay.domain.ids import request_id, slot_of
 from assay.domain.language import language_of
+from assay.domain.request_templates import WHOLE_PROMPT, sent_to
 from assay.models.usage import with_tools
 from assay.prompts import context_for, messages_for, template_name
 from assay.prompts.tools import offered_tools
@@ -74,6 +75,11 @@ def estimate_submission(connection: Connection, rehearsal: Rehearsal) -> Estimat
     estimate = estimate_of(connection, run.team, rehearsal.caseload)
     estimate.models.extend(models)
     estimate.prompts.extend(_example_prompts(run, rehearsal.items))
+    estimate.assumptions.extend(
+        f"{model.name} is sent each item's question alone, without the rest of the prompt."
+        for model in run.models
+        if model.wanted and model.endpoint and WHOLE_PROMPT.isdisjoint(sent_to(model.endpoint))
+    )
     if rehearsal.plan:
         add_saving(estimate, run, rehearsal.plan)
     if rehearsal.user_calls:

@@ -72,6 +72,8 @@ def test_a_bare_question_has_its_passage_and_no_format_to_break(client, app):
     _, [answer] = ask(client, [ITEMS[0] | {"passage": "Land 0 is France."}])
     assert "Land 0 is France." in app.calls[0]["q"]
     assert answer.outcome == "correct" and not answer.HasField("format_ok")
+    client.export("r", exported := io.BytesIO())
+    assert json.loads(exported.getvalue())["messages"] == [{"role": "user", "content": app.calls[0]["q"]}]
 
 
 @pytest.mark.parametrize(

@@ -187,3 +187,13 @@ def test_a_wrong_setting_is_named(configure, setting, value, said):
     with pytest.raises(assay.InputError, match=f"models.rag.{setting}.*{said}") as raised:
         load_config(configure(**{setting: value}))
     assert SECRET not in str(raised.value)
+
+
+def test_several_turns_need_the_messages_and_each_is_its_own_question(client, configure, app):
+    item = {"turns": ["Hi", "Capital?"], "answer": "Paris"}
+    run, answers = ask(client, [item])
+    assert "the earlier turns" in run.progress.problems[0] and answers == []
+    configure(request='{ q = "{question}", m = "{messages}" }')
+    app.calls.clear()
+    ask(client, [item], name="whole")
+    assert [(call["q"], len(call["m"])) for call in app.calls] == [("Hi", 1), ("Capital?", 3)]

@@ -96,7 +96,7 @@ def _add_pictures(item: Item, draft: Draft, hints: Hints) -> None:
         # Replies often travel without the pictures, and can be judged without them.
         if not draft.has_reply:
             raise
-        hints.on_notice("Some pictures cannot be read, so no judge sees them. `assay check` tells which, and why.")
+        hints.on_notice("Some pictures cannot be read, so no judge sees them. `assay items check` tells why.")
 
 
 def read_answer(draft: Draft, hints: Hints, pictures: str = "") -> None:

@@ -137,11 +137,8 @@ class Layout:
         # Those that may place a picture, in the order in which the model reads them.
         first = [*map(self.fields.get, ("system", "history", "messages")), *self.passages]
         first += map(self.fields.get, ("turns", "question"))
-        self.shown = [
-            c
-            for c in dict.fromkeys([*first, *self.options.values(), *columns])
-            if c in self.asked and c not in self.pictures
-        ]
+        placing = self.asked - {*self.pictures, *self.tags.values()}
+        self.shown = [c for c in dict.fromkeys([*first, *self.options.values(), *columns]) if c and c in placing]
 
         spare = {column: word for column, word in words.items() if column not in used}
         refused = {column: why for column, word in spare.items() if (why := unsupported(word, set(words.values())))}

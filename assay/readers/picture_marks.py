@@ -20,8 +20,10 @@ from assay.readers.values import is_blank
 _SURE_MARK = re.compile(r"<image \d+>|<img_\d+>")
 # One without a number of the row's, such as LLaVA's <image>, stands for the next picture.
 _MARK = re.compile(r"<(?:image|图片?)[ _]?(\d{1,9})>|<img_\d+>|<image>", re.IGNORECASE)
-# The types of a message's part, in OpenAI's two APIs, Anthropic's and chat templates.
-_PARTS = ("image_url", "input_image", "image")
+# The types of a message's part, in OpenAI's two APIs, Anthropic's, chat templates and Assay's exports.
+_PARTS = ("image_url", "input_image", "image", "picture")
+# A tool's arguments may look like anything.
+_ARGUMENTS = ("arguments", "input")
 _WRITTEN_PART = re.compile(rf"""["']type["']\s*:\s*["'](?:{"|".join(_PARTS)})["']""")
 _WAY_OUT = 'Give it in a column named "image", or give --read-flagged to read on regardless.'
 
@@ -29,7 +31,7 @@ _WAY_OUT = 'Give it in a column named "image", or give --read-flagged to read on
 def mentions_pictures(value: object) -> bool:
     """Quick, as it sees every row."""
     if type(value) is str:
-        return "<im" in value or (value.startswith(("data:", "[")) and "image" in value)
+        return "<im" in value or value.startswith("data:") or bool(value[:1] == "[" and _WRITTEN_PART.search(value))
     if isinstance(value, list | tuple):
         return any(map(mentions_pictures, value))
     if isinstance(value, Mapping) and (value.get("type") in _PARTS or any(map(mentions_pictures, value.values()))):
@@ -48,10 +50,16 @@ def with_marks(row: Row, layout: Layout, hints: Hints, *, replies: bool) -> tupl
             marks.add(picture, number)
     for column, pictures in embedded.items():
         text = "" if is_blank(values[column]) else str(values[column]).removesuffix(PICTURE_TEXT)
-        is_question = column == layout.fields.get("question")
-        if column in layout.asked and not (text and (is_question or _MARK.search(text))):
+        marked = bool(_MARK.search(text))
+        if text and not marked and column in (layout.fields.get("options"), layout.fields.get("distractors")):
+            raise RowError(
+                f"cannot tell which option under {quoted(column)} a picture belongs to. "
+                "Give each option a column of its own, or write <image 1> and so on where they go."
+            )
+        is_asking = column in [layout.fields.get(field) for field in ("question", "messages", "history", "turns")]
+        if column in layout.shown and not (text and (is_asking or marked)):
             values[column] = [text, *pictures] if text else pictures
-        elif column in layout.asked or _goes_with_question(column, layout):
+        elif column in layout.shown or _goes_with_question(column, layout):
             values[column] = text
             for picture in pictures_listed(pictures):
                 marks.add(picture)
@@ -61,7 +69,10 @@ def with_marks(row: Row, layout: Layout, hints: Hints, *, replies: bool) -> tupl
                 hints.on_notice(f"No model sees the pictures under {quoted(column)}.")
     marks.strict = not replies and bool(marks.numbered or not hints.read_flagged)
     for column in layout.shown:
-        value = values[column] = marks.place(values[column])
+        value = values[column]
+        if isinstance(value, str) and value.startswith("[") and column not in layout.passages:
+            value = (_WRITTEN_PART.search(value) and listed_in(value)) or value
+        value = values[column] = marks.place(value)
         if column in embedded and isinstance(value, list):
             values[column] = " ".join(value) if row.tabular else value[0]
     pictures = marks.pictures(values.get(layout.fields.get("solution", "")))
@@ -92,10 +103,8 @@ class _Marks:
     def place(self, value: object) -> object:
         if is_picture(value):
             return self._mark_for(value)
-        if isinstance(value, str) and value.startswith("[") and _WRITTEN_PART.search(value):
-            value = listed_in(value) or value
         if isinstance(value, Mapping) and value.get("type") in _PARTS:
-            sources = (value.get(name) for name in ("image_url", "image", "source", "url", "path", "file_id"))
+            sources = (value.get(name) for name in ("image_url", "image", "source", "url", "path", "file_id", "digest"))
             source = next((one for one in sources if not is_blank(one)), None)
             mark = _MARK.sub(self._renumber, "<image>") if source is None else self._mark_for(source)
             return {"type": "text", "text": mark}
@@ -103,7 +112,9 @@ class _Marks:
             return (_MARK if self.numbered else _SURE_MARK).sub(self._renumber, value)
         if isinstance(value, list | tuple):
             return list(map(self.place, value))
-        return {name: self.place(part) for name, part in value.items()} if isinstance(value, Mapping) else value
+        if isinstance(value, Mapping):
+            return {name: part if name in _ARGUMENTS else self.place(part) for name, part in value.items()}
+        return value
 
     def pictures(self, solution: object) -> list[object]:
         """Those that have a mark, then the rest. One that only the solution names would give the answer away."""

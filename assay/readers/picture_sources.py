@@ -31,7 +31,7 @@ def is_picture(value: object) -> bool:
     if isinstance(value, str):
         return value.startswith("data:image/") and bool(_DATA_URI.match(value)) and " " not in value
     if isinstance(value, Mapping):
-        return "bytes" in value and value.keys() <= {"bytes", "path"}
+        return value.keys() <= {"bytes", "path"} and isinstance(value.get("bytes", ""), bytes | None)
     return isinstance(value, bytes | bytearray | os.PathLike | Embedded) or hasattr(value, "getbands")
 
 

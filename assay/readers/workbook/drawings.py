@@ -29,10 +29,15 @@ class Axis:
 
     def cell_of(self, cell: int, offset: float, length: float) -> int:
         """Where a picture begins, unless it only reaches back into the end of that cell, as a dragged one may."""
-        last = cell + _FARTHEST
-        while offset >= (size := self.sizes.get(cell, self.default)) and cell < last:
+        size = self.sizes.get(cell, self.default)
+        return cell + (0 <= size - offset < min(size / 4, length / 2))
+
+    def at(self, offset: float) -> tuple[int, float]:
+        """The cell at that distance from the sheet's edge, and what is left of the distance."""
+        cell = 0
+        while offset >= (size := self.sizes.get(cell, self.default)) and cell < _FARTHEST:
             cell, offset = cell + 1, offset - size
-        return self.cell_of(cell + 1, 0, 0) if length and size - offset < min(size / 4, length / 2) else cell
+        return cell, offset
 
     def between(self, first: int, last: int) -> float:
         return sum(self.sizes.get(cell, self.default) for cell in range(first, min(last, first + 3)))
@@ -73,12 +78,11 @@ def objects_on(
 
 def _span(anchor: Element, name: str, axis: Axis) -> tuple[int, float, float]:
     """The first cell, the offset from its edge, and the length, of which only the first few cells matter."""
-    first, offset, last, past = (
-        int(anchor.findtext(f"{{*}}{end}/{{*}}{name}{part}") or 0) for end in ("from", "to") for part in ("", "Off")
-    )
+    first, last = (int(anchor.findtext(f"{{*}}{end}/{{*}}{name}") or 0) for end in ("from", "to"))
+    offset, past = (float(anchor.findtext(f"{{*}}{end}/{{*}}{name}Off") or 0) for end in ("from", "to"))
     letter = "y" if name == "row" else "x"
     if (point := anchor.find("{*}pos")) is not None:
-        offset = max(0, int(point.get(letter, 0)))
+        first, offset = axis.at(max(0, int(point.get(letter, 0))))
     if (extent := anchor.find("{*}ext")) is not None:
         return first, offset, int(extent.get(f"c{letter}", 0))
     return first, offset, max(0, axis.between(first, last) + past - offset)

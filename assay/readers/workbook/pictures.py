@@ -67,7 +67,7 @@ class Pictures:
 
     def _linked(self, part: str, link: str, edits: dict[str, str]) -> Embedded | None:
         if part not in self._links:
-            self._links[part] = {one.Id: one.target for one in links_of(self._archive, part)}
+            self._links[part] = {str(one.Id): one.target for one in links_of(self._archive, part)}
         if (name := self._links[part].get(link, "")) not in self._archive.NameToInfo:
             return None
         return Embedded(partial(self._read, name, edits))

@@ -100,6 +100,16 @@ def test_a_picture_is_shown_where_its_row_says_and_the_item_reads_back(row, expe
     assert as_shown(read(item_as_row(item, KEPT.get))[0]) == as_shown(item)
 
 
+def test_a_tool_that_speaks_of_images_holds_no_picture():
+    tools = [{"name": "save", "parameters": {"properties": {"bytes": {"type": "image"}}}}]
+    call = {"function": {"name": "save", "arguments": {"type": "image"}}}
+    history = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "content": '[{"type": "image"}]'}]
+    row = {"type": "tool_call", "answer": {"name": "save", "arguments": {}}, "tools": tools, "history": history}
+    (item,) = read(Q | row)
+    assert not item.pictures and json.loads(item.tags["tools"]) == tools
+    assert item.messages[1].parts[0].tool_result.text == '[{"type": "image"}]'
+
+
 def test_later_turns_keep_their_pictures():
     (item,) = read(jsonl({"turns": ["Look.", "And <image 2>?"], "answer": "x", "images": ["img/r.png", "img/b.png"]}))
     assert spelled(messages_for(item, BARE, Asking())) == "[red]Look."
@@ -226,6 +236,13 @@ def test_a_picture_that_belongs_to_no_question_is_refused(address, cause):
     with pytest.raises(InputError, match=cause):
         read(saved(SHEET, [(address, RED)]))
     assert shown("a.xlsx", read_flagged=True) == [ONE, TWO]
+
+
+def test_pictures_over_one_cell_of_options_need_marks():
+    header, pictures = ["question", "options", "answer"], [("B2", RED), ("B2", BLUE)]
+    assert shown(saved([header, ["One?", "A. <image 1>\nB. <image 2>", "A"]], pictures)) == ["One? A. [red]\nB. [blue]"]
+    with pytest.raises(InputError, match="which option"):
+        read(saved([header, ["One?", "A. x\nB. y", "A"]], pictures))
 
 
 def test_a_picture_that_may_show_the_answer_is_not_sent_unasked():

@@ -186,6 +186,8 @@ def _pair_results(messages: list[ChatMessage]) -> None:
 
 
 def _system_text(value: object) -> str:
+    if isinstance(value, Mapping) and "content" in value:
+        value = value["content"]
     return "\n\n".join(part.text for part in _parts(value))
 
 
@@ -214,19 +216,24 @@ def _take_final_reply(draft: "Draft", messages: list[ChatMessage]) -> None:
         return
     text, field = conversations.text_of(last), "reply" if draft.layout.has_replies else "reference"
     is_known = repeats(text, cells.get("reply"), cells.get("solution"))
-    if "question" in cells:
-        is_same = _is_question(draft, asked[-1])
-        if (is_same and len(asked) == 1) or (is_known and repeats(cells["question"], asked[-1])):
-            cells.setdefault(field, text)
-            messages.pop()
-    elif is_known or field not in cells or folded(text) == folded(text_or_json(cells[field], field)):
-        cells.setdefault(field, text)
-        messages.pop()
-    else:
+    is_known |= field in cells and folded(text) == folded(text_or_json(cells[field], field))
+    if "question" not in cells:
+        if field in cells and not is_known:
+            raise RowError(
+                '"messages" ends with the assistant\'s turn, so there is nothing to answer. '
+                'End it with the user\'s, or add a "question".'
+            )
+    elif not repeats(cells["question"], asked[-1]):
+        return
+    elif not (is_known or (len(asked) == 1 and _is_question(draft, asked[0]))):
+        if draft.layout.has_replies:
+            return
         raise RowError(
-            '"messages" ends with the assistant\'s turn, so there is nothing to answer. '
-            'End it with the user\'s, or add a "question".'
+            '"messages" ends with the question and a reply to it, which would give the answer away. Remove the '
+            "reply, or give --column messages=history if the model is meant to see it and be asked again."
         )
+    cells.setdefault(field, text)
+    messages.pop()
 
 
 def _take_question(draft: "Draft", messages: list[ChatMessage], *, stated: bool) -> list[ChatMessage]:

@@ -235,8 +235,10 @@ def _check_flags(row: Row, layout: Layout) -> None:
     for group in (layout.options.values(), layout.distractors):
         if all(is_blank(row.values[column]) for column in group):
             optional.update(group)
+    spoken = set(map(layout.fields.get, CONVERSATION_FIELDS))
     for column, flag in row.flags:
-        if flag == Flag.NULL and column in optional and row.values[column] is None:
+        # A message with tool calls has a null content.
+        if flag == Flag.NULL and (column in spoken or (column in optional and row.values[column] is None)):
             continue
         if column in answers or (column in asked and flag != Flag.DATE):
             raise RowError(

@@ -17,7 +17,7 @@ ITEM_COLUMNS = {
     ),
     "passage": "passage 阅读材料 短文 context article paragraph 文章 contexts body",
     "system": "system systemprompt systemmessage 系统提示 系统提示词",
-    "messages": "messages",
+    "messages": "messages conversations",
     "history": "history chathistory conversationhistory",
     "turns": "turns",
     "options": "options choices answerchoices answeroptions endings 选项 备选项 备选答案 option",
@@ -25,7 +25,7 @@ ITEM_COLUMNS = {
     "reference": (
         "reference references answer answers correctanswer referenceanswer answerkey correctoption "
         "goldanswer groundtruth 答案 参考答案 标准答案 正确答案 正确选项 "
-        "answernumber correctanswernum target gold expected key cop"
+        "answernumber correctanswernum target gold expected ideal key cop"
     ),
     "answer_index": "answerindex answeridx",
     "unit": "unit units 单位",
@@ -46,7 +46,7 @@ ROW_NUMBERS = ("序号", "no", "no.", "#", "index", "idx", "number", "unnamed:0"
 # These often mean something else, so they yield to any other name for their field without complaint.
 LOOSE_NAMES = frozenset(
     {"stem", "query", "prompt", "input", "ctx", "context", "article", "paragraph", "文章", "contexts", "body"}
-    | {"answernumber", "correctanswernum", "target", "gold", "expected", "key", "cop"}
+    | {"answernumber", "correctanswernum", "target", "gold", "expected", "ideal", "key", "cop"}
 )
 # The key of an item that has no other. Beside a reply, these would be the model's answer or a verdict on it.
 LAST_RESORT_KEYS = ("finalanswer", "correct")

@@ -33,11 +33,11 @@ def add_history(entry: Entry, messages: list[Record], attachments: Mapping[str, 
     """The messages before the user's last, in OpenAI's form."""
     last = max((at for at, message in enumerate(messages) if message["role"] == "user"), default=0)
     history = [
-        {name: message.get(name) for name in ("role", "tool_calls", "tool_call_id")}
-        | {"content": content_text(message["content"], attachments)}
+        {name: message.get(name) for name in ("role", "tool_calls", "tool_call_id")} | {"content": text}
         for message in messages[:last]
+        if (text := content_text(message["content"], attachments)).strip() or message["role"] != "user"
     ]
-    entry.details["history"] = [one for one in history if one["role"] != "user" or one["content"].strip()]
+    entry.details["history"] = history
 
 
 def add_output(entry: Entry, output: Record, attachments: Mapping[str, str], input_is_whole: bool) -> None:

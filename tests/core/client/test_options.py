@@ -33,7 +33,7 @@ def test_no_option_is_accepted_and_then_ignored():
     fields |= {*RunSettings().sampling.DESCRIPTOR.fields_by_name, *Hints.__dataclass_fields__}
     renamed = {"adaptive", "decide", "judge_api", "judge_base_url", "shuffle", "system_prompt", "tools"}
     assert {*RunOptions.__annotations__, *RepliesOptions.__annotations__} - fields == renamed
-    assert set(ReadingOptions.__annotations__) == set(Hints.__dataclass_fields__) - {"on_notice"}
+    assert set(ReadingOptions.__annotations__) == set(Hints.__dataclass_fields__) - {"on_notice", "on_picture"}
 
 
 def test_an_unknown_keyword_is_refused_with_the_known_ones(client):

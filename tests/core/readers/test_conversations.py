@@ -56,16 +56,18 @@ ASKED = user("Double it.")
         {"system": "Be brief.", "history": [["Think of 2.", "Done."]], "question": "Double it."},
         {"system": "Be brief.", "history": [{"user": "Think of 2.", "bot": "Done."}], "question": "Double it."},
         {"system": "Be brief.", "history": [["human", "Think of 2."], ["ai", "Done."]], "question": "Double it."},
+        {"system": "Be brief.", "messages": [*EARLIER, ASKED, assistant("4")], "question": "Double it."},
+        {"system": "Be brief.", "conversations": [*EARLIER, {"from": "human", "value": "Double it."}]},
         {"prompt": [{"role": "developer", "content": "Be brief."}, *EARLIER, ASKED]},
         {"system": "Be brief.", "messages": [*EARLIER, ASKED, assistant("4")]},
         {"system": "Be brief.", "messages": [*EARLIER, user([{"type": "text", "text": "Double it."}])]},
     ],
 )
-@pytest.mark.parametrize("form", ["jsonl", "csv", "python.csv"])
+@pytest.mark.parametrize("form", ["jsonl", "yaml", "csv", "python.csv"])
 def test_every_way_to_write_a_conversation_asks_the_same(row, form, tmp_path):
     path, row = tmp_path / f"a.{form}", row | {"answer": "4"}
     with path.open("w", newline="") as file:
-        if form == "jsonl":
+        if form in ("jsonl", "yaml"):
             json.dump(row, file)
         else:
             write = json.dumps if form == "csv" else repr
@@ -82,6 +84,11 @@ def test_tool_calls_and_results_are_sent_as_written_even_after_the_question(tmp_
     before, after = read_items([tmp_path / "a.parquet"])
     assert sent(before) == [user("Add."), *CALLED, assistant("Four."), user(prompt_for(before))]
     assert sent(after) == [user(prompt_for(after)), *CALLED]
+
+
+def test_a_null_content_in_yaml_is_no_doubtful_cell(tmp_path):
+    (tmp_path / "a.yaml").write_text(json.dumps([{"messages": [ASKED, *CALLED], "answer": "4"}]))
+    assert sent(*read_items([tmp_path / "a.yaml"]))[1:] == CALLED
 
 
 def test_calls_without_ids_are_paired_in_order_and_keep_their_numbers(tmp_path):
@@ -130,6 +137,7 @@ def test_both_system_prompts_come_first_and_examples_stay_out_of_the_conversatio
         ({"messages": [user("")]}, 'no "content"'),
         ({"messages": [user([{"type": "input_audio"}])]}, "input_audio"),
         ({"messages": EARLIER}, "nothing to answer"),
+        ({"messages": [*EARLIER, ASKED, assistant("It is 4.")], "question": "Double it."}, "give the answer away"),
         ({"messages": [ASKED], "question": "Halve it."}, "another question"),
         ({"turns": ["a", "b"], "question": "c"}, "another question"),
         ({"turns": ["a", " ", "b"]}, 'entry 2 of "turns"'),

@@ -43,7 +43,7 @@ def _spec(tool: Any) -> ToolSpec:
         tool = tool["function"]
     if not (isinstance(tool, dict) and isinstance(name := tool.get("name"), str) and name.strip()):
         raise RowError('one of its tools has no "name"')
-    given = next((tool[key] for key in _SCHEMA_KEYS if tool.get(key)), {})
+    given: Any = next((tool[key] for key in _SCHEMA_KEYS if tool.get(key)), {})
     # Sent without them, a tool whose arguments are written in some other way would seem to take none.
     if not given and (others := [key for key in tool if key not in _BESIDE_NO_SCHEMA and tool[key]]):
         raise RowError(f'the tool {quoted(name)} has {quoted(others[0])}, and no "parameters"')

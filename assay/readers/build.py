@@ -20,7 +20,8 @@ from assay.readers.item_types import inferred_kind, unknown_type
 from assay.readers.keys import NO_CONVENTIONS, Conventions, key_of
 from assay.readers.labels import label_named, listed_labels, stated_labels
 from assay.readers.options import options_of, shuffled
-from assay.readers.picture_sources import read_picture
+from assay.readers.picture_sources import is_picture, read_picture
+from assay.readers.rows import PICTURE_TEXT
 from assay.readers.values import is_blank, name_of, text_of, text_or_json
 from assay.v1.domain_pb2 import Blank, Item
 
@@ -81,7 +82,7 @@ def build_item(draft: Draft, default_theme: str, conventions: Conventions = NO_C
     renamed = question_tags(kind, draft.tags) if kind.question_tags else {}
     for tag, value in draft.tags.items():
         if not is_blank(value):
-            item.tags[renamed.get(tag, tag)] = _cell_text(value, tag)
+            item.tags[renamed.get(tag, tag)] = PICTURE_TEXT if _is_pictures(value) else _cell_text(value, tag)
     if "answer_index" in cells and item.options and item.references:
         _check_index(trimmed(text_or_json(cells["answer_index"], "answer's index")), item, hints)
     if item.ByteSize() > ITEM_BYTES:
@@ -226,6 +227,10 @@ def _add_key(item: Item, draft: Draft, kind: Kind, conventions: Conventions) -> 
             raise RowError("--list-keys all needs options, and the row has none. Give --list-keys blanks or any.")
         references = ["".join(sorted(set("".join(references))))]
     item.references.extend(references)
+
+
+def _is_pictures(value: object) -> bool:
+    return all(map(is_picture, value)) if isinstance(value, list) else is_picture(value)
 
 
 def _cell_text(value: object, column: str) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from assay.domain.text import folded
 from assay.readers.names import CONTENT_WORDS, NOTE_WORDS, NOTES_IN_CHINESE, PUBLISHED_EXTRAS, WORKING_WORDS
+from assay.readers.picture_sources import is_picture
 from assay.readers.rows import Cell
 from assay.readers.values import is_blank, text_of, text_or_json
 
@@ -27,6 +28,8 @@ def content_in(value: object) -> str:
     """What the cell holds, if it is more than a name, a number or a code."""
     if isinstance(value, str):
         return _content_of_text(value[:_ENOUGH].strip()) if len(value) > 4 else ""
+    if is_picture(value):
+        return PICTURES
     if isinstance(value, Mapping):
         if len(value) > 1 and any(name in value for name in _SPEAKERS):
             return MESSAGES

@@ -1,11 +1,11 @@
 """OpenAI's Responses API."""
 
 import json
-from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from assay.domain.completions import tool_call_of
+from assay.domain.pictures import data_uri
 from assay.targets.base import Attempt
 from assay.targets.blocks import BlockReader, BlockTarget, object_in, objects_in, text_in, turn_to_send_back
 from assay.targets.body import count_in
@@ -67,7 +67,7 @@ def _items(message: ChatMessage, pictures: Mapping[str, bytes], names: ToolNames
 def _content(part: MessagePart, pictures: Mapping[str, bytes]) -> dict[str, str]:
     if not part.HasField("picture"):
         return {"type": "input_text", "text": part.text}
-    url = f"data:{part.picture.media_type};base64,{b64encode(pictures[part.picture.digest]).decode()}"
+    url = data_uri(part.picture, pictures[part.picture.digest])
     return {"type": "input_image", "image_url": url, "detail": "auto"}
 
 

@@ -110,6 +110,14 @@ def test_a_tool_that_speaks_of_images_holds_no_picture():
     assert item.messages[1].parts[0].tool_result.text == '[{"type": "image"}]'
 
 
+@pytest.mark.parametrize("value", [Image.new("RGB", (1, 1), "red"), [RED], {"bytes": RED, "path": None}, uri(RED)])
+def test_a_picture_in_an_unknown_column_is_sent_or_left_out_as_told(value):
+    with pytest.raises(InputError, match="scan=image"):
+        read(Q | {"scan": value})
+    assert shown(Q | {"scan": value}, columns={"scan": "image"}) == ["[red]What?"]
+    assert shown(Q | {"scan": value}, columns={"scan": "tag"}) == ["What?"]
+
+
 def test_later_turns_keep_their_pictures():
     (item,) = read(jsonl({"turns": ["Look.", "And <image 2>?"], "answer": "x", "images": ["img/r.png", "img/b.png"]}))
     assert spelled(messages_for(item, BARE, Asking())) == "[red]Look."

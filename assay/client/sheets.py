@@ -64,6 +64,8 @@ def write_sheet(path: str | os.PathLike[str], answers: Iterable[SampledAnswer]) 
 
 def _cells(answer: SampledAnswer) -> Sequence[str]:
     question = "\n".join([answer.question, *(f"{option.label}. {option.text}" for option in answer.options)])
+    if answer.pictures:
+        question += "\n[This question has pictures. The web page's review shows them.]"
     return answer.sample_id, answer.type, question, answer.reference, answer.reply, answer.label
 
 

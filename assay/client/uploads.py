@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from assay.client.system_prompts import system_prompts
 from assay.domain.ids import digest
 from assay.domain.pictures import digests_of
 from assay.domain.vocabulary import ToolMode
-from assay.errors import AssayError, InputError
+from assay.errors import AssayError, InputError, NotFoundError
 from assay.models.config import is_preset
 from assay.prompts.custom import read_custom
 from assay.readers import Hints, read_items, read_replies
@@ -26,7 +26,7 @@ from assay.readers.items import readings_of
 from assay.rpc.parts import PART_BYTES, PART_ROWS, spooled
 from assay.rpc.pictures import PictureSpool, chunks_of
 from assay.v1.domain_pb2 import Item, PictureChunk, Sampling
-from assay.v1.runs_pb2 import GivenReply, JudgeChoice, Run, RunSettings, SubmitRunRequest
+from assay.v1.runs_pb2 import GetPictureRequest, GivenReply, JudgeChoice, Run, RunSettings, SubmitRunRequest
 from assay.v1.upkeep_pb2 import RestoreRunRequest
 
 Row = tuple[Item | None, GivenReply | None]
@@ -115,6 +115,10 @@ def _settings(options: RunOptions | RepliesOptions, sources: list[Source], **fie
 def _submit(api: Connection, settings: RunSettings, rows: Iterable[Row], pictures: PictureSpool, wait: bool) -> Run:
     # gRPC would turn a reader's error in mid-stream into a bare "cancelled".
     with closing(pictures), spooled(parts_of(settings, rows, pictures)) as parts:
+        if pictures.parts:
+            # A server from before pictures would ask the questions without them. It refuses this call.
+            with suppress(NotFoundError):
+                api.runs.GetPicture(GetPictureRequest(run=settings.name))
         response = api.runs.SubmitRun(parts)
     return accepted(api, response.run, response.notices, wait)
 

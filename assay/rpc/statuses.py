@@ -80,6 +80,10 @@ def as_assay_errors(server: str | None) -> Iterator[None]:
                     advice=advice,
                 )
             ) from None
+        if code == grpc.StatusCode.UNIMPLEMENTED:
+            raise AssayError(
+                f"The server at {server} is older than this client, and cannot do that. Upgrade it."
+            ) from None
         refusal = next((kind for kind, status in _STATUSES.items() if status == code), AssayError)(by_id(details))
         trailers: Any = error.trailing_metadata() or ()
         refusal.translatable = tuple(Translatable.FromString(one) for key, one in trailers if key == ERROR_TRAILER)

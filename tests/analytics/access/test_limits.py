@@ -11,6 +11,7 @@ from assay_analytics.caller import Caller, Limits
 from tests.analytics.access.teams import replies
 from tests.support.backbone import choices, given
 from tests.support.cli import until
+from tests.support.picture_runs import finish, png, stored
 
 
 @pytest.mark.parametrize("limit", ["max_upload_mb", "max_items", "max_answers"])
@@ -91,3 +92,10 @@ def test_one_teams_streams_leave_room_for_its_calls_and_for_other_teams(serve):
     held.append(shared.member("beta").watch())
     greedy.close()
     until(lambda: not refused(alpha.watch), 10)
+
+
+def test_pictures_count_against_the_upload_limit(serve):
+    shared = serve(max_upload_mb=1)
+    with pytest.raises(LimitError, match="ASSAY_MAX_UPLOAD_MB"):
+        finish(shared.member("alpha"), "r", [png(1, 450), png(2, 450)])
+    assert stored(shared.database) == 0

@@ -54,9 +54,9 @@ class RunApi(Api):
                 return self._rehearse_submission(upload, caller, catalogue)
             with self.database.writing() as connection:
                 run, notices, nothing_asked = store_submission(connection, caller.team, upload, catalogue)
-        picture_writes.sweep(self.database)
         response = pb.SubmitRunResponse(run=self._submitted(run), notices=notices)
         response.run.nothing_asked = nothing_asked
+        picture_writes.sweep(self.database)
         return response
 
     def rejudge(self, request: pb.RejudgeRequest, caller: Caller) -> pb.RejudgeResponse:

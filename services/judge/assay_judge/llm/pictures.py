@@ -33,7 +33,7 @@ class JudgePictures:
         self._chunks = asyncio.Queue[PictureChunk]()
         # One at a time, since NATS disconnects a client that falls far behind.
         self._turn = asyncio.Lock()
-        self._unanswered = TTLCache[int, float](1024, 600)
+        self._unanswered: TTLCache[int, float] = TTLCache(1024, 600)
         """When each run's generator last failed to answer."""
 
     async def listen(self) -> None:

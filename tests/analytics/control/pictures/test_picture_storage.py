@@ -2,14 +2,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import assay
 from assay.archives import read_archive, write_archive
 from assay.domain.limits import ITEM_PICTURES, MB
 from assay.domain.pictures import picture_digest
-from assay.errors import InputError, NotFoundError
+from assay.errors import AssayError, InputError, NotFoundError
 from assay.store import pictures
 from assay.store.database import scalar
 from assay.v1.domain_pb2 import PictureChunk
 from assay.v1.runs_pb2 import SubmitRunRequest
+from assay_analytics.api.routes import routes
+from assay_analytics.server import Server
 from assay_analytics.store import picture_writes
 from tests.support.cli import until
 from tests.support.endpoint import Raw
@@ -138,3 +141,16 @@ def test_a_sweep_never_takes_a_picture_from_a_submission(database):
         pool.submit(write, hold, 3)
         until(lambda: read(scalar, "SELECT count(*) FROM pg_locks WHERE NOT granted"))
     assert read(pictures.load, 3, "d") == A
+
+
+def test_a_server_from_before_pictures_is_sent_none(database, tmp_path):
+    (tmp_path / "a.png").write_bytes(A)
+    (tmp_path / "r.csv").write_text("question,answer,image,model,reply\nWho is it?,Marinsky,a.png,m,Marinsky")
+    server = Server("127.0.0.1:0", [route for route in routes(database, None) if route.rpc.name != "GetPicture"])
+    try:
+        with assay.Client(f"127.0.0.1:{server.port}") as client:
+            with pytest.raises(AssayError, match="older than this client"):
+                client.judge(tmp_path / "r.csv", wait=False)
+            assert not list(client.runs())
+    finally:
+        server.stop(0)

@@ -80,6 +80,10 @@ def _turns(messages: Sequence[ChatMessage], pictures: Mapping[str, bytes], names
                 turns[-1]["content"] += blocks
             else:
                 turns.append({"role": role, "content": blocks})
+    for turn in turns:
+        # Some servers' chat templates would print a list of blocks as it is.
+        if len(turn["content"]) == 1 and turn["content"][0].get("type") == "text":
+            turn["content"] = turn["content"][0]["text"]
     return turns
 
 

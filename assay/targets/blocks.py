@@ -2,23 +2,18 @@
 
 import json
 import math
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from assay.domain.completions import ToolCall, fail_if_only_reasoning
-from assay.messages.wire import encoded
 from assay.targets.base import MAX_TEXT_BYTES, Attempt
 from assay.targets.body import TOO_LARGE, BodyReader, count_in, utf8
 from assay.targets.faults import Fault, FaultKind
 from assay.targets.native_tools import ToolNames
 from assay.targets.provider_errors import meaning_of
-from assay.targets.transport import HttpTarget
-from assay.targets.trimming import TrimCheck
+from assay.targets.transport import HttpTarget, refuses_stream
+from assay.targets.trimming import TrimCheck, fail_as_trimmed
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
-
-_REJECTIONS = (FaultKind.PARAMETERS, FaultKind.REJECTED, FaultKind.FORBIDDEN)
-_STREAM = re.compile(r"\bstream", re.IGNORECASE)
 
 
 class BlockReader(BodyReader):
@@ -64,15 +59,13 @@ class BlockTarget(HttpTarget):
         data = json.dumps(body | {"stream": True} if streams else body).encode()
         self._trim_check.note(data)
         outcome = await self.post(data, self._reader(self._provider, ToolNames(attempt.context.tools)), attempt)
-        if streams and isinstance(outcome, Fault) and outcome.kind in _REJECTIONS and _STREAM.search(outcome.detail):
-            # Nobody asked for the stream, and OpenAI streams some models only to verified organisations.
+        if streams and refuses_stream(outcome):
             self._streams = False
             return await self.send(request, messages, attempt)
         if isinstance(outcome, Reply) and not outcome.refused:
             usage = {"prompt_tokens": outcome.prompt_tokens}
             if problem := self._trim_check.problem(data, messages, usage, ollama=self._provider == "ollama"):
-                outcome.failed, outcome.error, outcome.text, outcome.cut_off = True, problem, "", False
-                outcome.translatable.extend(encoded(problem))
+                fail_as_trimmed(outcome, problem)
             # llama.cpp's Responses route calls a reply completed even when the limit ended it.
             elif outcome.completion_tokens >= (count_in(body, "max_output_tokens") or math.inf):
                 outcome.cut_off = True

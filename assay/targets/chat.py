@@ -1,24 +1,19 @@
 """The OpenAI-compatible chat completions API."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import orjson
 
-from assay.messages.wire import encoded
 from assay.targets.base import Attempt
 from assay.targets.chat_replies import ChatReader
-from assay.targets.faults import Fault, FaultKind
+from assay.targets.faults import Fault
 from assay.targets.native_tools import NO_PARAMETERS, ToolNames
 from assay.targets.plain_messages import plain_messages
-from assay.targets.transport import HttpTarget
-from assay.targets.trimming import TrimCheck
+from assay.targets.transport import HttpTarget, refuses_stream
+from assay.targets.trimming import TrimCheck, fail_as_trimmed
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, ToolSpec
-
-_REJECTIONS = (FaultKind.PARAMETERS, FaultKind.REJECTED, FaultKind.FORBIDDEN)
-_STREAM = re.compile(r"\bstream", re.IGNORECASE)
 
 
 class ChatTarget(HttpTarget):
@@ -39,15 +34,12 @@ class ChatTarget(HttpTarget):
         self._trim_check.note(turns)
         reader, opening = ChatReader(self._provider, names), self._streamed_opening
         outcome = await self.post((opening or self._opening) + turns + ending, reader, attempt)
-        if opening and isinstance(outcome, Fault) and outcome.kind in _REJECTIONS and _STREAM.search(outcome.detail):
-            # Nobody asked for the stream, and OpenAI streams some models only to verified organisations.
+        if opening and refuses_stream(outcome):
             reader, self._streamed_opening = ChatReader(self._provider, names), b""
             outcome = await self.post(self._opening + turns + ending, reader, attempt)
         answered = isinstance(outcome, Reply) and not outcome.refused
         if answered and (problem := self._trim_check.problem(turns, messages, reader.usage, ollama=reader.from_ollama)):
-            # The usage stays, since the call is billed.
-            reader.reply.failed, reader.reply.error, reader.reply.text, reader.reply.cut_off = True, problem, "", False
-            reader.reply.translatable.extend(encoded(problem))
+            fail_as_trimmed(reader.reply, problem)
         return outcome
 
 

@@ -1,6 +1,7 @@
 """What all HTTP targets share: one POST, with its deadlines and what its errors mean."""
 
 import asyncio
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,6 +22,8 @@ LONGEST_CALL_SECONDS = 4 * 3600.0
 
 _MAX_ERROR_BYTES = 65_536
 _LINGER_SECONDS = 0.1
+_REJECTIONS = (FaultKind.PARAMETERS, FaultKind.REJECTED, FaultKind.FORBIDDEN)
+_STREAM = re.compile(r"\bstream", re.IGNORECASE)
 
 
 class HttpTarget(ABC):
@@ -97,6 +100,11 @@ class HttpTarget(ABC):
             case aiohttp.ClientPayloadError():
                 return Fault(FaultKind.TRANSIENT, "the response broke off")
         return Fault(FaultKind.UNAVAILABLE, "the connection was dropped")
+
+
+def refuses_stream(outcome: Reply | Fault) -> bool:
+    """OpenAI streams some models only to verified organisations. A stream that nobody asked for is then given up."""
+    return isinstance(outcome, Fault) and outcome.kind in _REJECTIONS and bool(_STREAM.search(outcome.detail))
 
 
 @cache

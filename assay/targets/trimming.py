@@ -8,8 +8,9 @@ from zlib import crc32
 
 from assay.domain.conversations import text_of
 from assay.messages import msg
+from assay.messages.wire import encoded
 from assay.targets.body import count_in
-from assay.v1.domain_pb2 import ChatMessage
+from assay.v1.domain_pb2 import ChatMessage, Reply
 
 _SMALLEST_CONTEXT = 256
 """A lower count is a placeholder, or what was left beside a cached prompt."""
@@ -67,6 +68,12 @@ class TrimCheck:
     def _new_share(self, request: bytes) -> float:
         shared = sum(self._beginnings[beginning] > 1 for beginning in _beginnings(request))
         return 1 - (shared + 1) * _BLOCK_BYTES / len(request)
+
+
+def fail_as_trimmed(reply: Reply, problem: str) -> None:
+    """The usage stays, since the call is billed."""
+    reply.failed, reply.error, reply.text, reply.cut_off = True, problem, "", False
+    reply.translatable.extend(encoded(problem))
 
 
 def _beginnings(request: bytes) -> Iterator[int]:

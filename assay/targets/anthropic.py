@@ -69,14 +69,14 @@ class AnthropicTarget(BlockTarget):
 
 
 def _turns(messages: Sequence[ChatMessage], pictures: Mapping[str, bytes], names: ToolNames) -> list[dict[str, Any]]:
-    """The results of a turn's calls are all in the user's next turn."""
+    """The results of a turn's calls share one turn. Text after them is apart, or llama.cpp would move it first."""
     turns: list[dict[str, Any]] = []
     for message in messages:
         if message.role != "system" and (
             blocks := turn_to_send_back(message) or list(_blocks(message, pictures, names))
         ):
             role = "assistant" if message.role == "assistant" else "user"
-            if turns and turns[-1]["role"] == role:
+            if turns and turns[-1]["role"] == role and blocks[0].get("type") == "tool_result":
                 turns[-1]["content"] += blocks
             else:
                 turns.append({"role": role, "content": blocks})

@@ -123,6 +123,9 @@ class _Reader(BlockReader):
         reply.served_model = text_in(response, "model")[:200]
         reply.finish_reason = (text_in(object_in(response.get("incomplete_details")), "reason") or status)[:200]
         reply.cut_off = status == "incomplete" and meaning_of(reply.finish_reason) != "refused"
+        # llama.cpp has no field for it. Its context is a multiple of 256 tokens, and a reply that it ends fills it.
+        if "incomplete_details" not in response and prompt and completion and (prompt + completion) % 256 == 0:
+            reply.cut_off = True
         self._output = objects_in(response.get("output")) or self._output
         if response.get("error"):
             self.fault = diagnose(self.provider, 200, response)

@@ -103,7 +103,8 @@ async def test_a_messages_request_carries_the_whole_conversation(serve):
         "messages": [
             {"role": "user", "content": [picture, {"type": "text", "text": "Roots?"}]},
             {"role": "assistant", "content": calls},
-            {"role": "user", "content": [*results, {"type": "text", "text": "And?"}]},
+            {"role": "user", "content": results},
+            {"role": "user", "content": "And?"},
         ],
     }
     assert (server.headers["x-api-key"], server.headers["anthropic-version"]) == ("sk-0123456789", "2023-06-01")
@@ -165,6 +166,7 @@ async def test_cached_tokens_are_part_of_the_prompt_and_priced_apart(serve, api,
 
 
 TEXT = [{"type": "text", "text": "So"}]
+FULL = {"input_tokens": 4000, "output_tokens": 96}
 ENDINGS = [
     ("anthropic", message(TEXT, "max_tokens"), (True, False)),
     ("anthropic", message(THINKING_CALL["anthropic"][:1], "max_tokens"), (True, False)),
@@ -174,6 +176,8 @@ ENDINGS = [
     ("anthropic", message(TEXT, "stop_sequence"), (False, False)),
     ("responses", response(THINKING_CALL["responses"][:1], "max_output_tokens"), (True, False)),
     ("responses", response([said("So")], "reasoning_deadline_exceeded"), (True, False)),
+    ("responses", {"status": "completed", "output": [said("So")], "usage": FULL}, (True, False)),
+    ("responses", response([said("So")]) | {"usage": FULL}, (False, False)),
     ("responses", response([said("So")], "content_filter"), (False, True)),
     ("responses", response([{"type": "message", "content": [{"type": "refusal", "refusal": "No."}]}]), (False, True)),
 ]

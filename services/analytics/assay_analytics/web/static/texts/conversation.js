@@ -25,8 +25,11 @@ export async function sentTo(item, answer, signal) {
   const own = itemMessages(item);
   const messages = answer?.messages.length ? answer.messages : own;
   const isTalk = own.length > 1 || item.type === "episode" || messages.some(({ role }) => role === "tool");
-  if (isTalk) return conversation(messages, signal);
-  return messages !== own && folded(t("What the model was sent"), () => conversation(messages, signal));
+  // Tools that go through the provider's API are in no message.
+  const offered = item.type === "tool_call" && item.tags.tools;
+  const tools = offered && folded(t("Tools offered"), () => data("", offered));
+  if (isTalk) return [tools, await conversation(messages, signal)];
+  return [tools, messages !== own && folded(t("What the model was sent"), () => conversation(messages, signal))];
 }
 
 // What an item holds before any model is asked.

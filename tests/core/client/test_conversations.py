@@ -9,6 +9,7 @@ from assay.client.system_prompts import system_prompts
 from assay.errors import InputError
 from tests.core.readers.test_conversations import CALLED, EARLIER, system
 from tests.support.cli import asked_about, question, questions
+from tests.support.endpoint import in_turn
 
 GRADED = '{"reason": "It is.", "verdict": "correct"}'
 
@@ -94,3 +95,14 @@ def test_a_judge_and_a_labeller_are_shown_the_conversation_and_a_dry_run_counts_
 
     client.sample("r", 1, output=embedded_user.folder / "sheet.csv")
     assert story in (embedded_user.folder / "sheet.csv").read_text()
+
+
+def test_the_judge_and_an_export_have_the_models_own_earlier_turns(embedded_user):
+    asked = embedded_user.serve("m", script=in_turn("I pick a cat.", "Soft, and purrs."), system_prompt="Secret.")
+    judge, client = embedded_user.serve("j", script=lambda _: GRADED), embedded_user.client()
+    client.run([{"turns": ["Pick a pet.", "What is it like?"], "answer": "furry"}], "m", name="r", judge="j")
+    assert exported(client, "r")[0]["messages"] == asked.calls[-1]["messages"]
+    prompt = judge.calls[0]["messages"][-1]["content"]
+    case, _ = json.JSONDecoder().raw_decode(prompt, prompt.index("\n{") + 1)
+    turns = [{"user": "Pick a pet."}, {"assistant": "I pick a cat."}, {"user": "What is it like?"}]
+    assert (case["conversation_before_the_reply"], "Secret." in prompt) == (turns, False)

@@ -85,6 +85,11 @@ def test_the_digest_follows_the_keys_and_not_the_order(made):
 def test_another_team_is_not_shown_the_system_prompt(made):
     record = made.reader.record("default/exam")
     assert (record.run, record.withheld, record.models[0].system_prompt) == ("default/exam", True, "")
+    for client, run, shown in ((made.owner, "exam", True), (made.reader, "default/exam", False)):
+        first = next(client.answer_pages(run, with_messages=True)).answers[0]
+        assert (
+            ("Be terse." in str(first)) == ("Be terse." in str(client.answer(run, first.model, first.item_id))) == shown
+        )
 
 
 def test_the_file_holds_no_key_address_or_path(made, tmp_path):

@@ -91,7 +91,6 @@ def scenario(live, folder):
     client.run([item | {"reference": "Marinsky"} for item in items("r", 4)], "m", name="r")
     yield "replies from a file"
     live.judged("given")
-    yield "pictures"
     finish(client, "pictured", [png(1)])
     yield "subscribe"
     with closing(client.subscribe("s", from_start=True)) as subscription:

@@ -115,8 +115,8 @@ def _settings(options: RunOptions | RepliesOptions, sources: list[Source], **fie
 def _submit(api: Connection, settings: RunSettings, rows: Iterable[Row], pictures: PictureSpool, wait: bool) -> Run:
     # gRPC would turn a reader's error in mid-stream into a bare "cancelled".
     with closing(pictures), spooled(parts_of(settings, rows, pictures)) as parts:
-        if pictures.parts:
-            # A server from before pictures would ask the questions without them. It refuses this call.
+        if api.server:
+            # A server of 0.1.0 would drop pictures, turns and newer settings, and score what is left. It refuses this.
             with suppress(NotFoundError):
                 api.runs.GetPicture(GetPictureRequest(run=settings.name))
         response = api.runs.SubmitRun(parts)

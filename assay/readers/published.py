@@ -80,6 +80,17 @@ def _mt_bench(draft: "Draft", _: object) -> None:
             draft.cells["reference"] = listed[-1]
 
 
+def _export(draft: "Draft", _: object) -> None:
+    """Assay's own export writes a reference as one text, which has to be parted again."""
+    if (reference := draft.cells.pop("reference", None)) is None:
+        return
+    blanks = text_of(reference, "answer")
+    several = " ; " in blanks and draft.kind is not None and draft.kind.has_blanks
+    parted = [blank.split(" | ") for blank in (blanks.split(" ; ") if several else [blanks])]
+    draft.cells["blanks" if several else "reference"] = parted if several else parted[0]
+    draft.answer_column = ""
+
+
 def _listed(value: object, separator: str = "") -> list[str]:
     if isinstance(value, Cell | str):
         text = text_of(value, "answer")
@@ -105,6 +116,7 @@ _LAYOUTS = (
     Published("bestanswer correctanswers", _TRUTHFULQA, ItemType.SHORT_ANSWER, _truthfulqa),
     Published("finalanswer ismultipleanswer", {"finalanswer": "reference"}, ItemType.REASONING, _olympiadbench),
     Published("questionid category turns reference", {}, "", _mt_bench),
+    Published("answerid itemid grading outcome", {"itemid": "id"} | _tags("id extracted reason judge"), "", _export),
     # AQuA, IFEval and JEEBench.
     Published("options rationale correct", {"correct": "reference"}),
     Published("key instructionidlist", {"key": "id"}),

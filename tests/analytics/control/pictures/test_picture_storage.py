@@ -143,7 +143,7 @@ def test_a_sweep_never_takes_a_picture_from_a_submission(database):
     assert read(pictures.load, 3, "d") == A
 
 
-def test_a_server_from_before_pictures_is_sent_none(database, tmp_path):
+def test_a_server_from_before_pictures_is_sent_nothing(database, tmp_path):
     (tmp_path / "a.png").write_bytes(A)
     (tmp_path / "r.csv").write_text("question,answer,image,model,reply\nWho is it?,Marinsky,a.png,m,Marinsky")
     server = Server("127.0.0.1:0", [route for route in routes(database, None) if route.rpc.name != "GetPicture"])

@@ -1,7 +1,7 @@
 """How a run's episodes are played: checked before any call, and kept from changing under the replies that it has."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from sqlalchemy import Connection
 
@@ -51,10 +51,14 @@ class EpisodeCheck:
                     )
                 self._new.user.CopyFrom(self._user)
 
-    def settle(self, connection: Connection, run: Run, endpoints: Iterable[Endpoint], *, asked: bool) -> None:
+    def settle(self, connection: Connection, run: Run, endpoints: Sequence[Endpoint], *, asked: bool) -> None:
         """`asked` is as for `settle_asking`."""
         new = self._new
         if not new.versions:
+            if self._user is not None:
+                raise InputError("--user-model plays the user in episodes, and this run has none. Leave it out.")
+            if endpoints and run.asking.HasField("episodes"):
+                run_writes.change_asking(connection, run, episodes=None)
             return
         if new.limits.budget and (unpriced := [one.name for one in endpoints if not one.HasField("prices")]):
             raise InputError(

@@ -1,6 +1,6 @@
 """Tasks that the model works on in steps, in an environment that gives the score."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from assay.domain.ids import behaviour_of, digest
 from assay.domain.json_values import RowError, parse_json
@@ -49,9 +49,20 @@ class EpisodeKind(Kind):
 
 def episode_of(item: Item, settings: EpisodeSettings) -> Episode:
     name = item.data.get("environment", "")
-    episode = Episode(environment=name, version=settings.versions.get(name), limits=settings.limits)
+    episode = Episode(environment=name, version=settings.versions.get(name, ""), limits=settings.limits)
     episode.task_json = item.data.get("task", "{}")
     if instructions := item.data.get("user_instructions"):
         episode.user_instructions, episode.opening = instructions, item.question
         episode.user_digest = digest(*behaviour_of(settings.user).values())
     return episode
+
+
+def episode_changes(old: EpisodeSettings, new: EpisodeSettings) -> Iterator[str]:
+    for name, version in old.versions.items():
+        if new.versions.get(name, version) != version:
+            yield f'the environment "{name}" changed from version {version} to {new.versions[name]}'
+    for limit in ("steps", "tokens", "budget"):
+        if (before := getattr(old.limits, limit)) != (after := getattr(new.limits, limit)):
+            yield f"--episode-{limit} changed from {before or 'none'} to {after or 'none'}"
+    if old.HasField("user") and new.HasField("user") and behaviour_of(old.user) != behaviour_of(new.user):
+        yield f'the --user-model, which was "{old.user.name}", or its settings changed'

@@ -131,7 +131,7 @@ class Layout:
         self.asked = {*shown, *(column for field, column in self.fields.items() if field in _ASKED)}
         if "reference" in self.fields and (self.distractors or "distractors" in self.fields):
             self.asked.add(self.fields["reference"])
-        if kind:
+        if kind and not kind.has_task:
             self.asked |= {self.data[name] for name in kind.question_columns if name in self.data}
             self.asked.update(question_tags(kind, columns))
         # Those that may place a picture, in the order in which the model reads them.

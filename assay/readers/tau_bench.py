@@ -9,7 +9,7 @@ from assay.readers.rows import Row
 _COLUMNS = {"task_id", "reward", "info", "traj"}
 
 
-def from_tau_bench(rows: Iterable[Row], model: str, on_notice: Callable[[str], None]) -> Iterator[Row]:
+def from_tau_bench(rows: Iterable[Row], model: str, on_notice: Callable[[str], object]) -> Iterator[Row]:
     """Any other row stays as it is. The results do not name their model, so the file's name stands for it."""
     described, crashed = set(), []
     for row in rows:

@@ -8,6 +8,8 @@ import threading
 
 import pytest
 
+from assay.archives import read_archive
+from assay.environments import load_environment
 from tests.support.cli import User, assay_up, finished
 from tests.support.packages import install_extension
 from tests.support.stockroom import agent, calls_needed, scores, tasks
@@ -78,3 +80,26 @@ def test_a_killed_generator_repeats_only_its_calls_in_flight(tmp_path):
             victim.kill(lambda: backbone.kill("generator"))
         finished(process)
         check(user, endpoint, len(victim.at))
+
+
+def test_the_users_model_keeps_its_address_and_key_out_of_records_and_archives(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setenv("USER_KEY", "secret")
+    with User(tmp_path) as user:
+        user.serve("m", script=agent)
+        played = user.serve("u", script=lambda _: "[END]", api_key_env="USER_KEY", input_price=1, output_price=1)
+        client, rows = user.client(), tasks(3, user_instructions="Be brief.")
+        spent = client.run(rows, "m", name="r", user_model="u").progress.spent
+        record = str(client.record("r"))
+        assert "stockroom" in record and played.url not in record and "USER_KEY" not in record
+        client.run(rows, "m", name="short", user_model="u", episode_steps=2)
+        assert "--episode-steps changed" in str(client.compare("r", "short"))
+
+        client.archive("r", tmp_path / "r.assay")
+        assert "USER_KEY" not in str(list(read_archive(tmp_path / "r.assay")))
+        monkeypatch.setattr("assay.environments.load_entry_point", None)
+        load_environment.cache_clear()
+        client.restore(tmp_path / "r.assay", name="copy")
+        client.rejudge("copy", "lexical")
+        assert {answer.item_id: answer.score for answer in client.answers("copy")} == scores(3)
+        assert client.report("copy").progress.spent == spent > 0

@@ -106,12 +106,12 @@ class _Raised:
         if isinstance(error, Fault):
             return error
         below_ours = error.__traceback__ and error.__traceback__.tb_next
-        lines = _without_secrets("".join(traceback.format_exception(type(error), error, below_ours)))
+        lines = without_secrets("".join(traceback.format_exception(type(error), error, below_ours)))
         kept = without_key(lines, key)[-_KEPT_CHARS:].rstrip()
         return Reply(failed=True, error=f"the function raised {self._said()}", traceback=kept)
 
     def _said(self) -> str:
-        return _without_secrets(traceback.format_exception_only(self._error)[0].strip())
+        return without_secrets(traceback.format_exception_only(self._error)[0].strip())
 
 
 def _caught(function: Callable[..., object], *arguments: object) -> object:
@@ -128,7 +128,7 @@ async def _awaited(pending: Awaitable[object]) -> object:
         return _Raised(error)
 
 
-def _without_secrets(text: str) -> str:
+def without_secrets(text: str) -> str:
     """Assay cannot know which keys a function uses, so it removes all that the environment holds or that look so."""
     if len(text) > 4 * _KEPT_CHARS:
         text = f"{text[:_KEPT_CHARS]}…{text[-3 * _KEPT_CHARS :]}"

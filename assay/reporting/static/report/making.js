@@ -44,6 +44,14 @@ function sampling({ share, strategy, seed, precision, decision, baseline, margin
   ]);
 }
 
+function episodes({ limits, versions, user }) {
+  return [
+    t("episodes of at most {steps} steps", { steps: limits.steps }),
+    ...Object.entries(versions).map((entry) => entry.join(" ")),
+    ...(user ? [t("the user played by {model}", { model: user.name })] : []),
+  ];
+}
+
 function settings({ asking, examples }) {
   const { repeats, shots, shuffle_seed: seed, budget } = asking;
   const shuffled = t("options shuffled with seed {seed}", { seed });
@@ -52,6 +60,7 @@ function settings({ asking, examples }) {
     labelled(t("shots"), shots ? t("{shots}, from {examples} examples", { shots, examples }) : 0),
     seed == null ? t("options in their own order") : shuffled,
     ...(asking.native_tools ? [t("tools offered through the API")] : []),
+    ...(asking.episodes ? episodes(asking.episodes) : []),
     budget == null ? t("no budget") : labelled(t("budget"), money(budget)),
   ];
   return [line(listed(chosen)), asking.sampling && line(sampling(asking.sampling))];

@@ -14,6 +14,7 @@ from assay.environments import ToolError, load_environment
 from assay.errors import InputError
 from assay.models.faults import EndpointDown
 from assay.targets.body import utf8
+from assay.targets.functions.target import without_secrets
 from assay.v1.domain_pb2 import Episode, Reply, ToolCallPart, ToolSpec
 from assay_generator.conversations.dialogue import CutShort
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 TIMEOUT_SECONDS = 600
-_LONGEST_ERROR, _LONGEST_TRACEBACK = 500, 8000
+_LONGEST_ERROR = 500
 
 
 class Workspace:
@@ -102,14 +103,14 @@ class Workspace:
         """A fault of the environment says nothing of the model, so the answer fails and is not scored."""
 
         def failure(cause: str, trace: str = "") -> CutShort:
-            error = f'The environment "{self._episode.environment}" {cause[:_LONGEST_ERROR]}.'
-            return CutShort(Reply(failed=True, error=utf8(error).decode(), traceback=utf8(trace).decode()))
+            error = f'The environment "{self._episode.environment}" {without_secrets(cause)[:_LONGEST_ERROR]}.'
+            return CutShort(Reply(failed=True, error=error, traceback=without_secrets(trace)))
 
         def guarded() -> T:
             try:
                 return work()
             except BaseException as error:
-                raise failure(f"raised {error!r}", traceback.format_exc()[-_LONGEST_TRACEBACK:]) from None
+                raise failure(f"raised {error!r}", traceback.format_exc()) from None
 
         try:
             return await asyncio.wait_for(asyncio.wrap_future(self._thread.submit(guarded)), TIMEOUT_SECONDS)

@@ -7,12 +7,6 @@ from assay_judge import rules
 from assay_judge.case import Case
 from assay_judge.graders.base import Grader
 
-_AT_LIMIT = {
-    "steps": msg("The episode reached its limit of steps, and the environment scored it as it stood."),
-    "tokens": msg("The episode reached its limit of tokens, and the environment scored it as it stood."),
-    "budget": msg("The episode spent its budget, and the environment scored it as it stood."),
-}
-
 
 class EpisodeGrader(Grader):
     def reader(self, item: Item) -> None:
@@ -21,7 +15,11 @@ class EpisodeGrader(Grader):
     def given(self, case: Case, reply: Reply) -> Verdict | None:
         if reply.HasField("episode_score"):
             outcome = Outcome.CORRECT if reply.episode_score == 1 else Outcome.INCORRECT
-            reason = _AT_LIMIT.get(reply.episode_limit) or msg("The environment scored the episode.")
+            score = f"{reply.episode_score:.9g}"
+            reason = msg("The environment gave a score of {score}.", score=score)
+            if reply.episode_limit:
+                flag = f"--episode-{reply.episode_limit}"
+                reason = msg("The episode reached {flag}, with a score of {score} so far.", flag=flag, score=score)
             verdict = case.verdict(outcome, DecidedBy.RULE, reason)
             verdict.score = reply.episode_score
             verdict.ClearField("extracted")

@@ -10,6 +10,7 @@ from assay.domain.ids import MAX_REPEATS, REPEAT_BITS
 from assay.domain.vocabulary import ItemType, Policy
 from assay.judges import RULES_VERSION, fingerprint
 from assay.kinds import kind_of_template
+from assay.kinds.episode import episode_changes
 from assay.prompts import Templates
 from assay.v1.domain_pb2 import Judge
 from assay_analytics.analysis.comparing.compared_run import Side
@@ -80,6 +81,9 @@ def prompt_difference(side: Side, other: Side) -> str:
     used = set(side.frame.items.types_present) & set(other.frame.items.types_present)
     if ours.native_tools != theirs.native_tools and ItemType.TOOL_CALL in used:
         return "One run offers its tools through the provider's API (--tools native), and the other in the prompt."
+    if ours.episodes.versions and theirs.episodes.versions:
+        for change in episode_changes(theirs.episodes, ours.episodes):
+            return f'Their episodes were played differently: from "{other.name}" to "{side.name}", {change}.'
     for language, name in _changed_templates(side.run.prompts, other.run.prompts):
         if (kind_of_template(name).name or name) in used:
             return f'Their prompts differ, first "{name}" in {language}: a run keeps the prompts that it began with.'

@@ -40,6 +40,9 @@ def build_record(connection: Connection, run: Run, grading: Grading, frame: Fram
         record.asking.CopyFrom(run.asking)
         record.asking.ClearField("examples")
         record.asking.ClearField("versions")
+        if (episodes := record.asking.episodes).HasField("user"):
+            # A record is passed on, so it holds no address or key.
+            episodes.user.CopyFrom(Endpoint(name=episodes.user.name, model=redacted_name(episodes.user.model)))
         record.examples = len(run.asking.examples)
     if run.shared:
         _withhold(record)

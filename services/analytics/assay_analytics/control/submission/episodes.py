@@ -1,14 +1,14 @@
 """How a run's episodes are played: checked before any call, and kept from changing under the replies that it has."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
-from assay.domain.ids import behaviour_of
 from assay.environments import load_environment
 from assay.errors import InputError
 from assay.kinds import traits_of
+from assay.kinds.episode import episode_changes
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Endpoint, EpisodeLimits, EpisodeSettings, Item
 from assay.v1.runs_pb2 import RunSettings
@@ -65,20 +65,9 @@ class EpisodeCheck:
                 f'--episode-budget cannot be kept without the prices of "{unpriced[0]}". '
                 "Set input_price and output_price under [models.NAME] in assay.toml, or give --episode-tokens."
             )
-        if run.asking.episodes.versions and (change := next(_changes(run.asking.episodes, new), None)):
+        if run.asking.episodes.versions and (change := next(episode_changes(run.asking.episodes, new), None)):
             if asked:
                 raise conflict(run, change)
             for model in run.models:
                 run_writes.disown_queries(connection, run, model.number)
         run_writes.change_asking(connection, run, episodes=new)
-
-
-def _changes(old: EpisodeSettings, new: EpisodeSettings) -> Iterator[str]:
-    for name, version in old.versions.items():
-        if new.versions.get(name, version) != version:
-            yield f'the environment "{name}" changed from version {version} to {new.versions[name]}'
-    for limit in ("steps", "tokens", "budget"):
-        if (before := getattr(old.limits, limit)) != (after := getattr(new.limits, limit)):
-            yield f"--episode-{limit} changed from {before or 'none'} to {after or 'none'}"
-    if old.HasField("user") and behaviour_of(old.user) != behaviour_of(new.user):
-        yield f'the --user-model, which was "{old.user.name}", or its settings changed'

@@ -57,6 +57,7 @@ def _settings(connection: Connection, run: Run, draw_seed: int, whole_models: It
         whole_models=whole_models,
     )
     asked = [model.endpoint for model in settings.models if model.HasField("endpoint")]
+    asked += [settings.asking.episodes.user] * settings.asking.episodes.HasField("user")
     for endpoint in asked + [one for grading in settings.gradings for one in endpoints_of(grading.judge)]:
         endpoint.ClearField("api_key_env")
     return settings

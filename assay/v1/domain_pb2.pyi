@@ -95,7 +95,7 @@ class Item(_message.Message):
     key: _builtins.str
     """The file and the item's own id. It stays the same when more files join a run."""
     type: _builtins.str
-    """The name of its kind: choice, true_false, fill_blank, short_answer, reasoning, tool_call, or a plugin's."""
+    """The name of its kind: choice, true_false, fill_blank, short_answer, reasoning, tool_call, episode or a plugin's."""
     theme: _builtins.str
     question: _builtins.str
     subtheme: _builtins.str

@@ -12,7 +12,7 @@ from assay.archives import read_archive
 from assay.environments import load_environment
 from tests.support.cli import User, assay_up, finished
 from tests.support.packages import install_extension
-from tests.support.stockroom import agent, calls_needed, scores, tasks
+from tests.support.stockroom import agent, calls_needed, install_here, scores, tasks
 
 TASKS, CONCURRENCY = 7, 2
 CALL = 5
@@ -83,7 +83,7 @@ def test_a_killed_generator_repeats_only_its_calls_in_flight(tmp_path):
 
 
 def test_the_users_model_keeps_its_address_and_key_out_of_records_and_archives(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path / "site")
+    install_here(tmp_path / "here", monkeypatch)
     monkeypatch.setenv("USER_KEY", "secret")
     with User(tmp_path) as user:
         user.serve("m", script=agent)

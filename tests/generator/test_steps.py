@@ -16,8 +16,7 @@ from assay.v1.work_pb2 import AnswerRef
 from assay_generator.store import steps
 from tests.support.backbone import choices, until
 from tests.support.endpoint import Raw, completion, in_turn
-from tests.support.packages import install_extension, register
-from tests.support.stockroom import agent, calling, calls_needed, scores, tasks
+from tests.support.stockroom import agent, calling, calls_needed, install_here, scores, tasks
 
 CALL = 5
 """What a scripted reply costs in the shop."""
@@ -39,9 +38,7 @@ class Odd(Environment):
 
 @pytest.fixture(autouse=True)
 def site(tmp_path, monkeypatch, endpoint):
-    install_extension(tmp_path / "site")
-    register(tmp_path / "site", {"assay.environments": {"odd": f"{__name__}:Odd"}})
-    monkeypatch.syspath_prepend(tmp_path / "site")
+    install_here(tmp_path / "site", monkeypatch, odd=f"{__name__}:Odd")
     endpoint.script = agent
     yield tmp_path / "site"
     load_environment.cache_clear()
@@ -203,9 +200,9 @@ async def test_no_judge_is_asked_and_the_version_is_frozen(shop, endpoint, site)
         shop.rejudge(name="m", skip_rules=True)
         await shop.ended()
     assert (scored(shop, grading="m+skip-rules"), len(endpoint.calls)) == (scores(3), calls_needed(3))
-    (site / "assay_extension-1.dist-info/METADATA").write_text("Name: assay-extension\nVersion: 2\n")
+    (site / "plugin-1.dist-info/METADATA").write_text("Name: plugin\nVersion: 2\n")
     load_environment.cache_clear()
-    with pytest.raises(ConflictError, match=r"from version 1\.0\.0 to 2"):
+    with pytest.raises(ConflictError, match="from version 1 to 2"):
         shop.submit(episodes(4), models=["m"])
     with pytest.raises(InputError, match='No installed package has the environment "mars"'):
         shop.submit(episodes(1, environment="mars"), models=["m"], name="other")

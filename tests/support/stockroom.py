@@ -4,6 +4,14 @@ import json
 import re
 
 from tests.support.endpoint import Raw, completion
+from tests.support.packages import EXTENSION, register
+
+
+def install_here(folder, monkeypatch, **others):
+    """Without the package's kind, which this process would remember in other tests."""
+    register(folder, {"assay.environments": {"stockroom": "assay_stockroom:Stockroom", **others}})
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.syspath_prepend(EXTENSION)
 
 
 def tasks(count, **fields):

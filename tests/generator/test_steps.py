@@ -147,10 +147,11 @@ async def test_bad_calls_go_back_to_the_model(shop, endpoint):
         await shop.finish(episodes(1), models=["m"])
     assert [one["content"] for one in endpoint.calls[-1]["messages"] if one["role"] == "tool"][:4] == [
         "Error: there is no tool 'fly'. Use one of look, move.",
-        "Error: the arguments are not a JSON object.",
+        "Error: the arguments are not a JSON object: {oops",
         "Error: $.count: '1' is not of type 'integer'",
         "Error: A has only 1 crates.",
     ]
+    assert endpoint.calls[-1]["messages"][3]["tool_calls"][0]["function"]["arguments"] == "{}"
     assert "goal" not in str(endpoint.calls) and scored(shop) == scores(1)
 
 

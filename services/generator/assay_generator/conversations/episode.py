@@ -3,12 +3,12 @@
 from contextlib import closing
 from copy import copy
 
-from assay.domain.completions import words_of
+from assay.domain.completions import is_json, words_of
 from assay.domain.thoughts import after_thoughts
 from assay.kinds.episode import END, USER_PROMPT
 from assay.store.spending import Payee
 from assay.targets.base import NO_CONTEXT
-from assay.v1.domain_pb2 import ChatMessage, MessagePart, Reply, ToolResultPart
+from assay.v1.domain_pb2 import ChatMessage, MessagePart, Reply, ToolCallPart, ToolResultPart
 from assay_generator.conversations.dialogue import CutShort, Dialogue
 from assay_generator.conversations.workspace import Workspace
 
@@ -27,7 +27,7 @@ async def play_episode(dialogue: Dialogue) -> Reply:
             if (words := after_thoughts(words_of(reply))).strip():
                 said.append(words)
             if reply.tool_calls:
-                calls = [MessagePart(tool_call=call) for call in reply.tool_calls]
+                calls = [MessagePart(tool_call=_as_sent_back(call)) for call in reply.tool_calls]
                 dialogue.add(ChatMessage(role="assistant", content=words, parts=calls))
                 for call in reply.tool_calls:
                     text = "Error: the episode has ended." if workspace.done else await workspace.call(call)
@@ -42,6 +42,13 @@ async def play_episode(dialogue: Dialogue) -> Reply:
                 break
         final.episode_score = await workspace.score(said)
     return final
+
+
+def _as_sent_back(call: ToolCallPart) -> ToolCallPart:
+    """Servers parse earlier calls for their chat template, and reject a request in which one is not an object."""
+    if call.arguments.startswith("{") and is_json(call.arguments):
+        return call
+    return ToolCallPart(id=call.id, name=call.name, arguments="{}", provider_json=call.provider_json)
 
 
 def _limit_reached(dialogue: Dialogue) -> str:

@@ -94,7 +94,7 @@ class Workspace:
         except orjson.JSONDecodeError:
             arguments = None
         if not isinstance(arguments, dict):
-            raise ToolError("the arguments are not a JSON object.")
+            raise ToolError(f"the arguments are not a JSON object: {call.arguments}"[:_LONGEST_ERROR])
         if problem := next(self._checks[call.name].iter_errors(arguments), None):
             raise ToolError(f"{problem.json_path}: {problem.message}"[:_LONGEST_ERROR])
         return arguments

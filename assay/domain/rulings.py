@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from assay.v1.domain_pb2 import Item
+from assay.v1.domain_pb2 import ChatMessage, Item
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,8 @@ class JudgeCase:
     """The reply without its reasoning blocks and its stated confidence."""
     extracted: str | None
     """The answer that the reply states, if rules could find one."""
+    conversation: tuple[ChatMessage, ...] = ()
+    """What the reply answers, with the model's own earlier turns. Empty for a lone question."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -17,9 +18,10 @@ from assay.domain.ids import digest
 from assay.domain.vocabulary import LABELS
 from assay.errors import InputError
 from assay.judges import JudgeKind
+from assay.kinds import traits_of
 from assay.readers import Hints, item_as_row, read_items
 from assay.rpc.pictures import PictureSpool
-from assay.v1.domain_pb2 import Progress
+from assay.v1.domain_pb2 import ChatMessage, Item, Progress
 from assay.v1.events_pb2 import AnswerScored
 from assay.v1.runs_pb2 import Run
 
@@ -76,17 +78,23 @@ class JudgeTest(NamedTuple):
             answer
             for answer in client.answers(run, grading=grading)
             if answer.decided_by in BY_RULES and answer.outcome in LABELS and answer.reply.strip()
+            if not traits_of(answer.type).has_task
         )
         counted = (answer for answer, _ in zip(eligible, counter, strict=False))
         drawn = heapq.nsmallest(size, counted, key=lambda answer: digest(self.seed, *key_of(answer)))
         if not drawn:
             raise InputError(f'The run "{run}" has no rule or symbolic verdicts to check. Choose another --grading.')
         population, ids = next(counter), {answer.item_id for answer in drawn}
-        items = {
-            item.id: item_as_row(item, partial(client.picture, run)) for item in client.items(run) if item.id in ids
-        }
+        items = {item.id: item for item in client.items(run) if item.id in ids}
+
+        def as_answered(answer: AnswerScored) -> Item:
+            if not (item := items[answer.item_id]).turns:
+                return item
+            found = client.answer(run, answer.model, item.id, repeat=answer.repeat, grading=grading)
+            return _with_own_turns(item, found.answer.messages[:])
+
         rows = [
-            items[a.item_id]
+            item_as_row(as_answered(a), partial(client.picture, run))
             | {"model": a.model, "repeat": a.repeat, "reply": a.reply, "finish_reason": a.finish_reason}
             | {"label": a.outcome, "label_judge": "Assay's rules"}
             for a in drawn
@@ -121,3 +129,15 @@ def _calls(replies: int, judge: str) -> str:
     if judge in (JudgeKind.RULES, JudgeKind.LEXICAL):
         return "no model is called"
     return f"up to {replies} judge calls (in a panel, for each member), not counting retries"
+
+
+def _with_own_turns(item: Item, sent: list[ChatMessage]) -> Item:
+    """The last reply may make sense only after the earlier ones. One from a file may have come without them."""
+    replies = sent[-2 * len(item.turns) :: 2]
+    if [message.role for message in replies] != ["assistant"] * len(item.turns):
+        return item
+    item = copy(item)
+    for turn, reply in zip(item.turns, replies, strict=True):
+        item.messages.extend([ChatMessage(role="user", content=turn), reply])
+    item.ClearField("turns")
+    return item

@@ -175,4 +175,5 @@ def _identity(case: Case, judge: Judge) -> str:
     item.CopyFrom(case.item)
     if judge.kind != JudgeKind.PLUGIN and item.type in BUILT_IN:  # A plugin may look things up by id.
         item.id = item.key = ""
-    return digest(item.SerializeToString(deterministic=True), case.answer_text, repr(case.extracted), case.cut_off)
+    shown = [message.SerializeToString(deterministic=True) for message in (item, *case.conversation)]
+    return digest(*shown, case.answer_text, repr(case.extracted), case.cut_off)

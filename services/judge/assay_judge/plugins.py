@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import cache
 
 import structlog
@@ -73,7 +74,8 @@ class _Host:
         plugin, name, item = self._plugin(), self._name, Item()
         item.CopyFrom(case.item)
         try:
-            ruling = plugin.grade(JudgeCase(item, case.answer_text, case.stated_answer))
+            said = tuple(map(copy, case.conversation))
+            ruling = plugin.grade(JudgeCase(item, case.answer_text, case.stated_answer, said))
         except AssayError:
             raise
         except (Exception, SystemExit) as error:

@@ -106,3 +106,38 @@ def test_the_judge_and_an_export_have_the_models_own_earlier_turns(embedded_user
     case, _ = json.JSONDecoder().raw_decode(prompt, prompt.index("\n{") + 1)
     turns = [{"user": "Pick a pet."}, {"assistant": "I pick a cat."}, {"user": "What is it like?"}]
     assert (case["conversation_before_the_reply"], "Secret." in prompt) == (turns, False)
+
+
+def test_equal_last_replies_are_judged_each_after_its_own_earlier_turns(embedded_user):
+    def player(request):
+        picked = "a cat" if request["model"] == "m" else "a stone"
+        return "Soft, and purrs." if len(request["messages"]) > 1 else f"I pick {picked}."
+
+    def grader(request):
+        return GRADED.replace("correct", "incorrect") if "stone" in str(request) else GRADED
+
+    embedded_user.serve("m", "n", script=player)
+    embedded_user.serve("j", script=grader)
+    client = embedded_user.client()
+    client.run([{"turns": ["Pick one.", "What is it like?"], "answer": "true of it"}], ["m", "n"], name="r", judge="j")
+    assert {answer.model: answer.outcome for answer in client.answers("r")} == {"m": "correct", "n": "incorrect"}
+
+
+def test_a_spot_check_shows_the_judge_each_models_own_earlier_turns(embedded_user):
+    embedded_user.serve("m", "n", script=lambda request: f"Says {request['model']}.\nAnswer: 3")
+    judge, client = embedded_user.serve("j", script=lambda _: GRADED), embedded_user.client()
+    client.run([{"turns": ["Pick a metal.", "Sure?", "Its number?"], "answer": "3"}], ["m", "n"], name="r")
+    client.spot_check("r", judge="j")
+    assert sorted((str(call).count("Says m."), str(call).count("Says n.")) for call in judge.calls) == [(0, 3), (3, 0)]
+
+
+def test_a_model_under_a_named_prompt_goes_on_at_its_new_address(embedded_user):
+    embedded_user.serve("m", script=obeys)
+    client, archive = embedded_user.client(), embedded_user.folder / "r.assay"
+    client.run(questions(1), "m", name="r", system_prompt={"a": "Be brief."})
+    client.archive("r", archive)
+    (embedded_user.folder / "assay.toml").write_text("")
+    moved = embedded_user.serve("m", script=obeys)
+    client.restore(archive, name="back")
+    client.run(questions(2), "m", name="back", system_prompt={"a": "Be brief."})
+    assert len(moved.calls) == 1

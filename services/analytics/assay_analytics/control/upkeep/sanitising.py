@@ -24,11 +24,14 @@ def endpoints_of(judge: Judge) -> list[Endpoint]:
 def settle_model(endpoint: Endpoint, catalogue: Catalogue) -> list[str]:
     """Change it in place, and give what the user should know. The next submission brings the real one."""
     _sanitise(endpoint)
-    with suppress(InputError):
-        for known in catalogue.models(RunSettings(models=[endpoint.name])):
-            if (known.name, known.model) == (endpoint.name, endpoint.model) and known.base_url != endpoint.base_url:
-                endpoint.base_url = known.base_url
-                return [f'The model "{endpoint.name}" has another address here, which any further questions go to.']
+    # Under a named system prompt, a model is called MODEL+NAME.
+    for name in (endpoint.name, endpoint.name.rpartition("+")[0]):
+        with suppress(InputError):
+            for known in catalogue.models(RunSettings(models=[name])):
+                if (known.name, known.model) == (name, endpoint.model):
+                    moved, endpoint.base_url = known.base_url != endpoint.base_url, known.base_url
+                    notice = f'The model "{endpoint.name}" has another address here, which any further questions go to.'
+                    return [notice] * moved
     return []
 
 

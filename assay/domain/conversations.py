@@ -129,4 +129,6 @@ def check_conversation(item: Item) -> None:
         for call in (part.tool_call for part in message.parts if part.HasField("tool_call")):
             if message.role != "assistant" or not (call.name and call.id):
                 raise RowError("a tool call needs a name and an id, and to be in the assistant's message. Correct it.")
+            if call.provider_json:  # It would go to the provider unread, and no page or digest shows it.
+                raise RowError("a tool call has a provider_json, which only a model's own reply may have. Remove it.")
             waiting.append(call.id)

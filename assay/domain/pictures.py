@@ -67,7 +67,7 @@ def pictures_in(messages: Iterable[ChatMessage]) -> list[PicturePart]:
 
 def pictures_of(item: Item) -> list[PicturePart]:
     """Its own, then those of its conversation."""
-    return item.pictures[:] + pictures_in(item.messages[:])
+    return item.pictures[:] + pictures_in(item.messages[:] + item.after_question[:])
 
 
 def digests_of(items: Iterable[Item]) -> set[str]:

@@ -154,3 +154,16 @@ def test_a_server_from_before_pictures_is_sent_nothing(database, tmp_path):
             assert not list(client.runs())
     finally:
         server.stop(0)
+
+
+@pytest.mark.parametrize("provider_json", ["", "[]"])
+def test_what_follows_a_question_is_checked_too(live, provider_json):
+    finish(live.client, "theirs", [A])
+    item = shown("a")
+    called = item.after_question.add(role="assistant")
+    called.parts.add(tool_call={"id": "c", "name": "f", "provider_json": provider_json})
+    item.after_question.add(role="tool").parts.add(tool_result={"call_id": "c"})
+    if not provider_json:
+        called.parts.add(picture={"digest": picture_digest(A)})
+    with pytest.raises(InputError, match="provider_json" if provider_json else "a picture that was not sent"):
+        finish(live.client, "ours", [], [item])

@@ -44,8 +44,7 @@ class ApplicationTarget(HttpTarget):
         if dropped := self._dropped(messages, context):
             return Fault(FaultKind.UNFIT, f"its `request` would leave out {dropped}")
         # In a conversation of several calls, the other calls' question is the turn just sent.
-        question = context.question if context.question and context.question in prompt else prompt
-        values: dict[str, Any] = {"prompt": prompt, "question": question, "id": context.item_id}
+        values: dict[str, Any] = {"prompt": prompt, "question": context.question or prompt, "id": context.item_id}
         if "messages" in self._sent:
             values["messages"] = plain_messages(messages, attempt.pictures)
         outcome = await self.post(orjson.dumps(fill_request(self._request, values)), _Reader(self._path), attempt)

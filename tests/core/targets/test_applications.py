@@ -10,6 +10,7 @@ import assay
 from assay.domain.request_templates import fill_request
 from assay.models.config import load_config
 from tests.support.endpoint import Raw, ScriptedEndpoint, in_turn
+from tests.support.picture_runs import png
 
 SECRET = "s3cr3t-0123456789abcdef"
 ITEMS = [{"id": f"q{n}", "question": f"Capital of land {n}?", "answer": "Paris"} for n in range(60)]
@@ -197,3 +198,9 @@ def test_several_turns_need_the_messages_and_each_is_its_own_question(client, co
     app.calls.clear()
     ask(client, [item], name="whole")
     assert [(call["q"], len(call["m"])) for call in app.calls] == [("Hi", 1), ("Capital?", 3)]
+
+
+def test_a_question_that_places_a_picture_is_still_sent_alone(client, configure, app):
+    configure(request='{ q = "{question}", m = "{messages}" }')
+    ask(client, [{"question": "Where is <image 1>?", "image": png(1), "answer": "Paris"}])
+    assert app.calls[0]["q"] == "Where is <image 1>?" and "data:image/png" in str(app.calls[0]["m"])

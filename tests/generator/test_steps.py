@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import threading
 
 import pytest
@@ -29,6 +30,8 @@ class Odd(Environment):
         assert threading.current_thread() is not threading.main_thread()
         if self.task.get("fault") == "exit":
             raise SystemExit(3)
+        if self.task.get("fault") == "key":
+            raise OSError(os.environ["SHOP_KEY"])
         self.done = self.task.get("fault") == "done"
         return "moved"
 
@@ -98,7 +101,10 @@ async def test_summed_tokens_do_not_blame_the_model_for_a_providers_cut(shop, en
     endpoint.script = in_turn(*(Raw(body=completion("Well", why) | usage) for why in ("stop", "stop", "length")))
     async with shop.working():
         await shop.finish(with_turns(), models=["m"], max_tokens=100)
-    assert [answer.outcome for answer in shop.answers()] == ["generation_failed"]
+        assert [answer.outcome for answer in shop.answers()] == ["generation_failed"]
+        endpoint.script = lambda _: "Answer: A"
+        await shop.finish(with_turns(), models=["m"], max_tokens=100)
+    assert ([answer.outcome for answer in shop.answers()], len(endpoint.calls)) == (["correct"], 4)
 
 
 async def test_a_spent_budget_keeps_the_steps_and_pays_for_each_once(shop, endpoint, database):
@@ -207,3 +213,11 @@ async def test_no_judge_is_asked_and_the_version_is_frozen(shop, endpoint, site)
         shop.submit(episodes(4), models=["m"])
     with pytest.raises(InputError, match='No installed package has the environment "mars"'):
         shop.submit(episodes(1, environment="mars"), models=["m"], name="other")
+
+
+async def test_an_environments_traceback_has_no_keys_or_folders(shop, monkeypatch):
+    monkeypatch.setenv("SHOP_KEY", "open-sesame")
+    async with shop.working():
+        await shop.finish(episodes(1, environment="odd", fault="key"), models=["m"])
+    [reason] = [answer.reason for answer in shop.answers()]
+    assert "Traceback" in reason and "open-sesame" not in reason and __file__ not in reason

@@ -71,7 +71,12 @@ class Dialogue:
     async def ask(self, context: RequestContext, *, last: bool = False) -> Reply:
         """The evaluated model's next reply. Raises `CutShort` if the conversation cannot go on from it."""
         endpoint, messages = self.query.endpoint, [*self.query.messages, *self.said]
-        reply = await self.step(Payee.MODEL, endpoint, messages, context, lambda reply: not reply.failed)
+
+        def usable(reply: Reply) -> bool:
+            # A provider's cut may fail the answer, and a stored one would fail it again at every retry.
+            return not (reply.failed or (reply.cut_off and cut_by_provider(endpoint, reply.completion_tokens)))
+
+        reply = await self.step(Payee.MODEL, endpoint, messages, context, usable)
         if reply.failed:
             raise CutShort(reply)
         self.replies.append(reply)

@@ -258,6 +258,8 @@ class ModelClient:
 def _unfit(target: object, messages: Sequence[ChatMessage], context: RequestContext) -> Fault | None:
     """Asked without its picture or its tools, a model would still answer, and be scored as wrong."""
     if context.tools and not getattr(target, "takes_tools", False):
+        if context.HasField("episode"):
+            return Fault(FaultKind.UNFIT, "it takes no native tools, which an episode needs")
         return Fault(FaultKind.UNFIT, "it takes no native tools; --tools prompt describes them in the prompt instead")
     if not getattr(target, "takes_pictures", False) and any(
         part.HasField("picture") for message in (*messages, *context.later_turns) for part in message.parts

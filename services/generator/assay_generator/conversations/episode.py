@@ -68,7 +68,7 @@ class _User:
         instructions = query.context.episode.user_instructions
         self._gone, self._heard = not instructions, list[str]()
         prompt = USER_PROMPT.format(instructions=instructions, opening=query.context.episode.opening)
-        self._messages = [ChatMessage(role="system", content=f"{query.user.system_prompt}\n\n{prompt}".lstrip())]
+        self._messages = [ChatMessage(role="system", content=prompt)]
 
     def hear(self, words: str) -> None:
         self._heard += [words] * bool(words.strip())

@@ -62,7 +62,11 @@ class Catalogue:
 
     def user(self, settings: RunSettings) -> Endpoint | None:
         """The model that plays the user. --temperature and --max-tokens are only for those under test."""
-        return self._endpoint(settings.user_model, settings) if settings.user_model else None
+        name = settings.user_model
+        # As for a judge: a hosted model can play the user to a local one, whose server may answer to any name.
+        hosted = is_preset(name) and name not in settings.models
+        given = RunSettings(concurrency=settings.concurrency) if hosted else settings
+        return self._endpoint(name, given) if name else None
 
     def judge(self, choice: JudgeChoice, primary: Judge | None = None) -> Judge:
         """The chosen judge, or else the run's `primary` one, or else the configuration's default."""

@@ -141,3 +141,16 @@ def test_a_model_under_a_named_prompt_goes_on_at_its_new_address(embedded_user):
     client.restore(archive, name="back")
     client.run(questions(2), "m", name="back", system_prompt={"a": "Be brief."})
     assert len(moved.calls) == 1
+
+
+def test_a_reply_whose_earlier_turns_are_corrected_is_judged_again(embedded_user):
+    def grader(request):
+        return GRADED.replace("correct", "incorrect") if "stone" in str(request) else GRADED
+
+    embedded_user.serve("j", script=grader)
+    client, row = embedded_user.client(), {"id": "q", "question": "What is it like?", "answer": "true of it"}
+    for picked, outcome in (("A kitten.", "correct"), ("A stone.", "incorrect")):
+        said = {"m": "A cat.", "n": picked}
+        rows = [row | {"model": m, "history": [["Pick one.", said[m]]], "reply": "Soft, and purrs."} for m in said]
+        client.judge(rows, name="r", judge="j")
+        assert [answer.outcome for answer in client.answers("r")] == ["correct", outcome]

@@ -59,7 +59,7 @@ def put_given(connection: Connection, run_id: int, replies: Iterable[tuple[int, 
 
 
 def _said(reply: Reply) -> str:
-    return transcript(reply.sent[:] + reply.conversation[:]) + reply.text
+    return transcript(reply.conversation) + reply.text if reply.conversation else reply.text
 
 
 def _store(

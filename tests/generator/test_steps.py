@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import threading
+import time
 
 import pytest
 
@@ -32,6 +33,9 @@ class Odd(Environment):
             raise SystemExit(3)
         if self.task.get("fault") == "key":
             raise OSError(os.environ["SHOP_KEY"])
+        while self.task.get("fault") == "hang":
+            Odd.hung = threading.current_thread()
+            time.sleep(0.01)
         self.done = self.task.get("fault") == "done"
         return "moved"
 
@@ -168,6 +172,16 @@ async def test_an_environments_fault_is_a_failure_and_never_a_wrong_answer(shop,
         await shop.finish(list(read_items(rows)), models=["m"])
     assert [answer.outcome for answer in shop.answers()] == ["generation_failed"] * 4 + ["correct"] * 2
     assert "SystemExit" in first_reply(shop).traceback and len(endpoint.calls) == 2 * 1 + 4 * 3
+
+
+async def test_an_environment_that_hangs_fails_its_answer_and_is_stopped(shop, monkeypatch):
+    monkeypatch.setattr("assay_generator.conversations.workspace.TIMEOUT_SECONDS", 2)
+    async with shop.working():
+        await shop.finish(
+            list(read_items([{"environment": "odd", "question": "Move 2", "fault": "hang"}])), models=["m"]
+        )
+    assert "did not answer" in first_reply(shop).error
+    await until(lambda: not Odd.hung.is_alive())
 
 
 @pytest.mark.parametrize("limit", [{"episode_steps": 2}, {"episode_tokens": 30}, {"episode_budget": 2 * CALL}])

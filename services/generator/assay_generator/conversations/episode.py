@@ -1,6 +1,5 @@
 """An episode: the model calls an environment's tools, and may talk to a model that plays the user."""
 
-from contextlib import closing
 from copy import copy
 
 from assay.domain.completions import is_json, words_of
@@ -16,31 +15,31 @@ from assay_generator.conversations.workspace import Workspace
 async def play_episode(dialogue: Dialogue) -> Reply:
     context = copy(dialogue.query.context)
     user, said, final = _User(dialogue), [], Reply()
-    with closing(Workspace(context.episode)) as workspace:
-        context.tools.extend(await workspace.open())
-        while not workspace.done:
-            if limit := _limit_reached(dialogue):
-                final.episode_limit = limit
-                break
-            reply = await dialogue.ask(context)
-            context.question = ""  # It is that of the first turn.
-            if (words := after_thoughts(words_of(reply))).strip():
-                said.append(words)
-            if reply.tool_calls:
-                calls = [MessagePart(tool_call=_as_sent_back(call)) for call in reply.tool_calls]
-                dialogue.add(ChatMessage(role="assistant", content=words, parts=calls))
-                for call in reply.tool_calls:
-                    text = "Error: the episode has ended." if workspace.done else await workspace.call(call)
-                    result = MessagePart(tool_result=ToolResultPart(call_id=call.id, text=text))
-                    dialogue.add(ChatMessage(role="tool", parts=[result]))
-                user.hear(words)
-            elif words.strip() and (answer := await user.answer(words)):
-                dialogue.add(ChatMessage(role="assistant", content=words))
-                dialogue.add(ChatMessage(role="user", content=answer))
-            else:
-                final.text, final.reasoning = reply.text, reply.reasoning
-                break
-        final.episode_score = await workspace.score(said)
+    workspace = Workspace(context.episode)
+    context.tools.extend(await workspace.open())
+    while not workspace.done:
+        if limit := _limit_reached(dialogue):
+            final.episode_limit = limit
+            break
+        reply = await dialogue.ask(context)
+        context.question = ""  # It is that of the first turn.
+        if (words := after_thoughts(words_of(reply))).strip():
+            said.append(words)
+        if reply.tool_calls:
+            calls = [MessagePart(tool_call=_as_sent_back(call)) for call in reply.tool_calls]
+            dialogue.add(ChatMessage(role="assistant", content=words, parts=calls))
+            for call in reply.tool_calls:
+                text = "Error: the episode has ended." if workspace.done else await workspace.call(call)
+                result = MessagePart(tool_result=ToolResultPart(call_id=call.id, text=text))
+                dialogue.add(ChatMessage(role="tool", parts=[result]))
+            user.hear(words)
+        elif words.strip() and (answer := await user.answer(words)):
+            dialogue.add(ChatMessage(role="assistant", content=words))
+            dialogue.add(ChatMessage(role="user", content=answer))
+        else:
+            final.text, final.reasoning = reply.text, reply.reasoning
+            break
+    final.episode_score = await workspace.score(said)
     return final
 
 

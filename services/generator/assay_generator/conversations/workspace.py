@@ -4,7 +4,6 @@ import asyncio
 import json
 import traceback
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,6 +14,7 @@ from assay.errors import InputError
 from assay.models.faults import EndpointDown
 from assay.targets.body import utf8
 from assay.targets.functions.target import without_secrets
+from assay.targets.functions.threads import Threads
 from assay.v1.domain_pb2 import Episode, Reply, ToolCallPart, ToolSpec
 from assay_generator.conversations.dialogue import CutShort
 
@@ -30,7 +30,7 @@ _LONGEST_ERROR = 500
 class Workspace:
     def __init__(self, episode: Episode) -> None:
         self._episode = episode
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="environment")
+        self._thread = Threads()
         self._checks: dict[str, Draft202012Validator] = {}
         self.done = False
 
@@ -64,9 +64,6 @@ class Workspace:
             return round(float(score), 9)
 
         return await self._run(checked)
-
-    def close(self) -> None:
-        self._thread.shutdown(wait=False)
 
     def _offer(self, tool: Any) -> ToolSpec:
         from jsonschema import Draft202012Validator
@@ -113,6 +110,6 @@ class Workspace:
                 raise failure(f"raised {error!r}", traceback.format_exc()) from None
 
         try:
-            return await asyncio.wait_for(asyncio.wrap_future(self._thread.submit(guarded)), TIMEOUT_SECONDS)
+            return await asyncio.wait_for(self._thread.run(guarded), TIMEOUT_SECONDS)
         except TimeoutError:
             raise failure(f"did not answer in {TIMEOUT_SECONDS} seconds") from None

@@ -98,7 +98,8 @@ def _events(run: Evidence) -> Check:
 
 
 def _table(run: Evidence) -> Check:
-    table, exported = ({row["answer_id"]: row for row in rows} for rows in (run.table, run.exported))
+    # Only an export has the messages that were sent.
+    table, exported = ({row["answer_id"]: row | {"messages": []} for row in rows} for rows in (run.table, run.exported))
     differing = sum(table.get(answer) != exported.get(answer) for answer in table.keys() | exported.keys())
     figures = f"{differing} of the subscriber's {len(run.table):,} rows differ from the export"
     return Check("table", not differing and len(run.table) == len(run.exported), figures)

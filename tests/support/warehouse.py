@@ -26,8 +26,8 @@ def table(database):
 
 
 def exported(client, **filters):
-    """`assay export` of every run that the client can read."""
+    """`assay export` of every run that the client can read, without the `messages` that no event has."""
     output = io.BytesIO()
     for run in client.runs():
         client.export(run.name, output, format="jsonl", **filters)
-    return _in_order(output.getvalue().splitlines())
+    return [row | {"messages": []} for row in _in_order(output.getvalue().splitlines())]

@@ -103,6 +103,9 @@ def _carry_out(
     from assay_cli.tables.report import print_report
     from assay_cli.tables.runs import closing_lines, scored
 
+    # Imported before the redirection below, as a console decides on colours when it is made.
+    from assay_cli.terminal import results  # noqa: F401
+
     with assay.Client(on_notice=warn) as client:
         # A function that is being asked may print.
         with redirect_stdout(sys.stderr):

@@ -68,7 +68,7 @@ def test_a_clients_address_never_moves_a_tables_models(judge, embedded):
         ('model = "a"', {"title": "rules"}, "would hide"),
         ("", {"title": "rules", "skip_rules": True}, "would decide nothing"),
         ('prompts.closed = "p.txt"', {"title": "lexical"}, "only a model or a panel"),
-        ('model = "a"\nprompts.essay = "p.txt"', {}, "prompts.essay: .*'closed'"),
+        ('model = "a"\nprompts.essay = "p.txt"', {}, '"essay" is no prompt. Use one of closed'),
         ('model = "a"\nprompts.closed = "none.txt"', {}, "cannot be read"),
         ('model = "a"\nprompts.reasoning = "p.txt"', {}, 'never mentions "process"'),
         (PROMPTED, {"prompt": "A verdict on {case}"}, r"has no \$case"),

@@ -9,7 +9,8 @@ from assay.domain.cutoffs import cut_by_provider
 from assay.domain.ids import MODEL_SHIFT, digest, model_of, repeat_of
 from assay.domain.items import reference_text, tags_of
 from assay.domain.pictures import pictures_of
-from assay.domain.vocabulary import SETTLED, Outcome
+from assay.domain.scores import points_of, score_of
+from assay.domain.vocabulary import Outcome
 from assay.store import outbox, runs, weights
 from assay.store.database import AnyRow, execute
 from assay.store.lookups import is_current, of_item, of_reply, of_verdict, scores_among
@@ -199,6 +200,7 @@ def _fill(
     answer.primary = grading_number == run.primary_grading
     answer.item_id, answer.type, answer.theme = item.id, item.type, item.theme
     answer.question, answer.reference, answer.reply = item.question, reference_text(item), reply.text
+    answer.points = points_of(item)
     answer.tags.update(tags_of(item))
     if item.pictures or item.messages:
         answer.pictures.extend(pictures_of(item))
@@ -213,6 +215,8 @@ def _fill(
     for field, value in verdict.ListFields():
         if field.name == "marks":
             answer.marks.CopyFrom(value)
+        elif field.name == "checks":
+            answer.checks.extend(value)
         elif field.name in AnswerScored.DESCRIPTOR.fields_by_name:
             setattr(answer, field.name, value)
     if verdict.outcome == Outcome.TRUNCATED and cut_by_provider(model.endpoint, reply.completion_tokens):
@@ -220,6 +224,7 @@ def _fill(
         if answer.HasField("marks"):
             answer.marks.ClearField("final")
             answer.marks.ClearField("combined")
-    elif verdict.outcome in SETTLED and not verdict.HasField("score"):
-        answer.score = verdict.outcome == Outcome.CORRECT
+        answer.ClearField("score")
+    elif (score := score_of(verdict)) is not None:
+        answer.score = score
     return answer

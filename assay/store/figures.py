@@ -43,6 +43,7 @@ SCORE_FIELDS = {
     "decided_by": "b",
     "format_ok": "b",
     "process": "b",
+    "score": "d",
 }
 _REPLY, _SCORE = (Struct("<" + "".join(fields.values())) for fields in (REPLY_FIELDS, SCORE_FIELDS))
 _MOST_TOKENS = 2**31 - 1
@@ -86,6 +87,7 @@ def of_score(event: VerdictReached) -> bytes:
         DECIDER_CODES[verdict.decided_by or None],
         verdict.format_ok if verdict.HasField("format_ok") else -1,
         verdict.marks.process if verdict.marks.HasField("process") else -1,
+        verdict.score if verdict.HasField("score") else math.nan,
     )
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from assay.domain.conversations import conversation_digest
 from assay.domain.ids import MAX_ITEMS, short_digest
+from assay.domain.scores import points_of
 from assay.kinds import kind_named
 from assay.store import tables
 from assay.store.database import AnyRow, execute, insert_many, inserting
@@ -16,7 +17,7 @@ from assay.store.pages import PAGE_ROWS, within_size
 from assay.v1.domain_pb2 import Item
 
 _COLUMNS = """run_id, number, version, key, item_id, type, theme, subtheme, domain, capability,
-              chance, content_digest, key_digest, body"""
+              chance, points, content_digest, key_digest, body"""
 _PUT = inserting("items", _COLUMNS, "run_id, number", version="items.version + 1")
 
 
@@ -43,6 +44,7 @@ def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
         item.domain,
         item.capability,
         kind.chance(item),
+        points_of(item),
         _digest([kind.name, item.question, [(o.label, o.text) for o in options], *sorted(item.labels[:]), *shown]),
         _key_digest(references, blanks, item.match, grading),
         item.SerializeToString(),
@@ -88,8 +90,8 @@ def index(connection: Connection, run_id: int) -> Sequence[AnyRow]:
 
 def columns(connection: Connection, run_id: int, numbers: range) -> Sequence[AnyRow]:
     """What a frame needs of those items, in order."""
-    statement = """SELECT version, item_id, type, theme, subtheme, domain, capability, chance, content_digest,
-                          key_digest
+    statement = """SELECT version, item_id, type, theme, subtheme, domain, capability, chance, points,
+                          content_digest, key_digest
                    FROM items WHERE run_id = :run AND number >= :start AND number < :end ORDER BY number"""
     return execute(connection, statement, run=run_id, start=numbers.start, end=numbers.stop).all()
 

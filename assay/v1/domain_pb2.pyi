@@ -90,6 +90,7 @@ class Item(_message.Message):
     TURNS_FIELD_NUMBER: _builtins.int
     PICTURES_FIELD_NUMBER: _builtins.int
     AFTER_QUESTION_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As in the file, prefixed with the file's name only where ids of several files clash."""
     key: _builtins.str
@@ -108,6 +109,8 @@ class Item(_message.Message):
     """"exact": after trimming, only a reference itself is right. Empty for the usual grading."""
     system: _builtins.str
     """A system message for this item."""
+    points: _builtins.float
+    """Its weight in a score, above 0. Absent means 1."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]:
         """For choice items, in the order shown to the model."""
@@ -175,12 +178,15 @@ class Item(_message.Message):
         turns: _abc.Iterable[_builtins.str] | None = ...,
         pictures: _abc.Iterable[Global___PicturePart] | None = ...,
         after_question: _abc.Iterable[Global___ChatMessage] | None = ...,
+        points: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "points", b"points"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "points", b"points", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
+    _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
 
 Global___Item: _TypeAlias = Item  # noqa: Y015
 
@@ -1210,6 +1216,7 @@ class Verdict(_message.Message):
     FORMAT_OK_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    CHECKS_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     outcome: _builtins.str
     """correct, incorrect, not_attempted, truncated, refused, undecided, generation_failed or judge_failed."""
@@ -1235,6 +1242,10 @@ class Verdict(_message.Message):
         """For reasoning items."""
 
     @_builtins.property
+    def checks(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReplyCheck]:
+        """One for each of the item's instructions, criteria or tests, in its order. Empty where none was checked."""
+
+    @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[Global___Translatable]: ...
     def __init__(
         self,
@@ -1251,11 +1262,12 @@ class Verdict(_message.Message):
         format_ok: _builtins.bool | None = ...,
         author: _builtins.str = ...,
         score: _builtins.float | None = ...,
+        checks: _abc.Iterable[Global___ReplyCheck] | None = ...,
         translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_cost", b"judge_cost", "marks", b"marks", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "reason", b"reason", "score", b"score", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "checks", b"checks", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "reason", b"reason", "score", b"score", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
@@ -1283,6 +1295,50 @@ class Verdict(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
+
+@_typing.final
+class ReplyCheck(_message.Message):
+    """One instruction, criterion or test, and how a reply did on it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    PASSED_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    PASSED_LOOSELY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """An instruction's id, a criterion's words, or a test's code."""
+    passed: _builtins.bool
+    """For a criterion that describes a fault: the reply is free of it."""
+    reason: _builtins.str
+    points: _builtins.float
+    """Of a criterion. Negative where it describes a fault."""
+    passed_loosely: _builtins.bool
+    """Of an instruction: whether IFEval's loose reading passes it."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        passed: _builtins.bool = ...,
+        reason: _builtins.str = ...,
+        points: _builtins.float | None = ...,
+        passed_loosely: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_passed_loosely", b"_passed_loosely", "_points", b"_points", "passed_loosely", b"passed_loosely", "points", b"points"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_passed_loosely", b"_passed_loosely", "_points", b"_points", "name", b"name", "passed", b"passed", "passed_loosely", b"passed_loosely", "points", b"points", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__passed_loosely: _TypeAlias = _typing.Literal["passed_loosely"]  # noqa: Y015
+    _WhichOneofArgType__passed_loosely: _TypeAlias = _typing.Literal["_passed_loosely", b"_passed_loosely"]  # noqa: Y015
+    _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
+    _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__passed_loosely) -> _WhichOneofReturnType__passed_loosely | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
+
+Global___ReplyCheck: _TypeAlias = ReplyCheck  # noqa: Y015
 
 @_typing.final
 class Marks(_message.Message):

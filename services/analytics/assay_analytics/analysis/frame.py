@@ -57,6 +57,7 @@ class Items:
     """The type where the item has none."""
     chance: NDArray[np.float64]
     """The accuracy of a blind guess, or NaN for open types."""
+    points: NDArray[np.float64]
     content: NDArray[np.uint64]
     """A digest of type, question and options: the item's identity across runs."""
     key: NDArray[np.uint64]
@@ -113,6 +114,8 @@ class Frame:
     """Indexes into `items`."""
     outcome: NDArray[np.int8]
     """Indexes into `OUTCOMES`, `PENDING` or `CUT_BY_PROVIDER`."""
+    score: NDArray[np.float64]
+    """0 to 1, and 0 where the answer is unsettled."""
     confidence: NDArray[np.float64]
     """0 to 1, or NaN where none was stated."""
     decided_by: NDArray[np.int8]

@@ -16,6 +16,7 @@ from assay.sampling.plan import Plan
 from assay.store import figures, items, replies, reuse, samples, scores
 from assay.store.runs import Grading, Model, Run
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, PENDING, TRUNCATED, Frame, Grouping, Items
+from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED
 from assay_analytics.analysis.sample_weights import sample_of, weighted_sample, with_entire
 
 ANSWERS_AT_ONCE = 1 << 16
@@ -25,7 +26,7 @@ ITEMS_AT_ONCE = 4096
 
 _GROUPINGS = ("theme", "subtheme", "domain", "capability")
 _ITEM = np.dtype(
-    [("version", "i4"), ("type", "i1"), ("chance", "f8"), ("content", "u8"), ("key", "u8")]
+    [("version", "i4"), ("type", "i1"), ("chance", "f8"), ("points", "f8"), ("content", "u8"), ("key", "u8")]
     + [(name, "i4") for name in _GROUPINGS]
 )
 _REPLY, _SCORE = (
@@ -48,6 +49,7 @@ _UNSCORED = {
     "format_ok": -1,
     "process": -1,
     "chosen": 0,
+    "score": np.nan,
 }
 
 _Columns = dict[str, Any]
@@ -102,17 +104,21 @@ def _items(connection: Connection, run: Run) -> tuple[Items, NDArray[np.int32]]:
     codes: dict[str, dict[str, int]] = {name: {} for name in _GROUPINGS}
     for start in range(0, run.item_count, ITEMS_AT_ONCE):
         page = items.columns(connection, run.id, range(start, start + ITEMS_AT_ONCE))
-        version, item_id, kind, theme, subtheme, domain, capability, chance, content, key = zip(*page, strict=True)
+        version, item_id, kind, theme, subtheme, domain, capability, *numbers = zip(*page, strict=True)
         ids += item_id
         part = rows[start : start + ITEMS_AT_ONCE]
-        part["version"], part["chance"], part["content"], part["key"] = version, chance, content, key
+        part["version"] = version
+        part["chance"], part["points"], part["content"], part["key"] = numbers
         part["type"] = list(map(types.index, kind))
         grouped = (theme, subtheme, _or_else(domain, theme), _or_else(capability, kind))
         for (name, known), values in zip(codes.items(), grouped, strict=True):
             part[name] = [known.setdefault(value, len(known)) for value in values]
     groupings = {name: Grouping(list(known), rows[name].copy()) for name, known in codes.items()}
     themes = groupings.pop("theme")
-    others: _Columns = {**groupings, **{name: rows[name].copy() for name in ("type", "chance", "content", "key")}}
+    others: _Columns = {
+        **groupings,
+        **{name: rows[name].copy() for name in ("type", "chance", "points", "content", "key")},
+    }
     return Items(ids=ids, themes=themes.names, theme=themes.code, types=types, **others), rows["version"].copy()
 
 
@@ -164,6 +170,8 @@ def _answers(
     _fill(columns, scored if current.all() else scored[current], _UNSCORED)
     cut = (columns["outcome"] == TRUNCATED) & cut_by_provider(model.endpoint, columns["completion_tokens"])
     columns["outcome"][cut] = CUT_BY_PROVIDER
+    whole = np.isnan(columns["score"]) | ~IS_SETTLED[columns["outcome"]]
+    columns["score"][whole] = columns["outcome"][whole] == CORRECT
     return columns, replied["slot"]
 
 

@@ -48,6 +48,9 @@ class Answer(NamedTuple):
     completion_tokens: int = -1
     origin: int | None = None
     """By default one of its own in each run, or 0 where pending."""
+    score: float | None = None
+    """By default 1 if it is correct, and else 0."""
+    points: float = 1.0
 
 
 def _grouping(values):
@@ -91,6 +94,7 @@ def frame_of(answers, models=None, **fields):
             domain=_grouping([item.domain or item.theme for item in items.values()]),
             capability=_grouping([item.capability or str(item.type) for item in items.values()]),
             chance=np.array([_chance(item) for item in items.values()], np.float64),
+            points=np.array([item.points for item in items.values()], np.float64),
             content=np.array([item.content or short_digest(item.item) for item in items.values()], np.uint64),
             key=np.array([item.key for item in items.values()], np.uint64),
         ),
@@ -103,6 +107,7 @@ def frame_of(answers, models=None, **fields):
         outcome=np.array(
             [PENDING if row.outcome == "pending" else OUTCOMES.index(row.outcome) for row in rows], np.int8
         ),
+        score=np.array([row.outcome == "correct" if row.score is None else row.score for row in rows], np.float64),
         confidence=np.array([row.confidence for row in rows], np.float64),
         decided_by=np.zeros(len(rows), np.int8),
         reply_length=np.zeros(len(rows), np.int32),

@@ -459,12 +459,16 @@ class ModelReport(_message.Message):
     CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
     REUSED_FIELD_NUMBER: _builtins.int
     UNREACHED_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    SCORE_RANGE_FIELD_NUMBER: _builtins.int
+    SCORE_INTERVAL_FIELD_NUMBER: _builtins.int
+    SCORE_COVERAGE_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name as the user typed it."""
     simulated: _builtins.bool
     """The replies came from a program, not from a model."""
     rank: _builtins.int
-    """From 1, by the low end of `accuracy_range`. Ties share a rank.
+    """From 1, by the low end of `score_range`. Ties share a rank.
     Absent when nothing is settled.
     """
     accuracy: _builtins.float
@@ -482,6 +486,9 @@ class ModelReport(_message.Message):
     """Above 0 where the run has not finished, and what it has scored is a fair sample: the answers outside that sample.
     Scores are then estimates, and `total` and the other counts are the sample's.
     """
+    score: _builtins.float
+    """As in Score."""
+    score_coverage: _builtins.float
     @_builtins.property
     def accuracy_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
@@ -540,6 +547,10 @@ class ModelReport(_message.Message):
     def usage(self) -> _profiles_pb2.ModelUsage:
         """Without the judge's calls. A reused reply counts as the call that was paid for."""
 
+    @_builtins.property
+    def score_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def score_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     def __init__(
         self,
         *,
@@ -572,10 +583,14 @@ class ModelReport(_message.Message):
         cut_by_provider: _builtins.int = ...,
         reused: _builtins.int = ...,
         unreached: _builtins.int = ...,
+        score: _builtins.float | None = ...,
+        score_range: _abc.Iterable[_builtins.float] | None = ...,
+        score_interval: _abc.Iterable[_builtins.float] | None = ...,
+        score_coverage: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "score", b"score", "score_coverage", b"score_coverage", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "reused", b"reused", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "reused", b"reused", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -585,6 +600,10 @@ class ModelReport(_message.Message):
     _WhichOneofArgType__coverage: _TypeAlias = _typing.Literal["_coverage", b"_coverage"]  # noqa: Y015
     _WhichOneofReturnType__rank: _TypeAlias = _typing.Literal["rank"]  # noqa: Y015
     _WhichOneofArgType__rank: _TypeAlias = _typing.Literal["_rank", b"_rank"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    _WhichOneofReturnType__score_coverage: _TypeAlias = _typing.Literal["score_coverage"]  # noqa: Y015
+    _WhichOneofArgType__score_coverage: _TypeAlias = _typing.Literal["_score_coverage", b"_score_coverage"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__accuracy) -> _WhichOneofReturnType__accuracy | None: ...
     @_typing.overload
@@ -593,6 +612,10 @@ class ModelReport(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__coverage) -> _WhichOneofReturnType__coverage | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rank) -> _WhichOneofReturnType__rank | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score_coverage) -> _WhichOneofReturnType__score_coverage | None: ...
 
 Global___ModelReport: _TypeAlias = ModelReport  # noqa: Y015
 
@@ -640,7 +663,7 @@ Global___CorrectedScore: _TypeAlias = CorrectedScore  # noqa: Y015
 
 @_typing.final
 class Score(_message.Message):
-    """The accuracy of a set of answers."""
+    """The score and the accuracy of a set of answers."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -654,18 +677,28 @@ class Score(_message.Message):
     INTERVAL_FIELD_NUMBER: _builtins.int
     CHANCE_FIELD_NUMBER: _builtins.int
     CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    SCORE_RANGE_FIELD_NUMBER: _builtins.int
+    SCORE_INTERVAL_FIELD_NUMBER: _builtins.int
+    SCORE_COVERAGE_FIELD_NUMBER: _builtins.int
     accuracy: _builtins.float
     """Correct over settled. Absent when nothing is settled."""
     coverage: _builtins.float
     """Settled over total. Absent when there are no answers."""
     provisional: _builtins.bool
-    """Coverage is below 95%: show the range in place of the accuracy."""
+    """`score_coverage` is below 95%: show the ranges in place of the score and the accuracy."""
     total: _builtins.int
     settled: _builtins.int
     chance: _builtins.float
-    """The accuracy of guessing blindly, with open items as wrong. Absent when every item is open."""
+    """The score of guessing blindly, with open items as wrong. Absent when every item is open."""
     cut_by_provider: _builtins.int
     """How many of `outcomes.truncated` the provider's own limit cut off, and not the user's. They are unsettled."""
+    score: _builtins.float
+    """The mean score of the settled answers, weighted by their items' points. It equals `accuracy` where every answer is
+    right or wrong and all items weigh the same.
+    """
+    score_coverage: _builtins.float
+    """The share of the answers that is settled, or of the points if that is less."""
     @_builtins.property
     def accuracy_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """A pair: the accuracy if every unsettled answer is wrong, and if every one is right."""
@@ -676,6 +709,12 @@ class Score(_message.Message):
     def interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """The low bound takes every unsettled answer as wrong, and the high bound as right."""
 
+    @_builtins.property
+    def score_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """As `accuracy_range` and `interval`, for the score."""
+
+    @_builtins.property
+    def score_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     def __init__(
         self,
         *,
@@ -689,10 +728,14 @@ class Score(_message.Message):
         interval: _abc.Iterable[_builtins.float] | None = ...,
         chance: _builtins.float | None = ...,
         cut_by_provider: _builtins.int = ...,
+        score: _builtins.float | None = ...,
+        score_range: _abc.Iterable[_builtins.float] | None = ...,
+        score_interval: _abc.Iterable[_builtins.float] | None = ...,
+        score_coverage: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "accuracy", b"accuracy", "chance", b"chance", "coverage", b"coverage", "outcomes", b"outcomes"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "chance", b"chance", "coverage", b"coverage", "outcomes", b"outcomes", "score", b"score", "score_coverage", b"score_coverage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "chance", b"chance", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "interval", b"interval", "outcomes", b"outcomes", "provisional", b"provisional", "settled", b"settled", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "chance", b"chance", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "interval", b"interval", "outcomes", b"outcomes", "provisional", b"provisional", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -700,12 +743,20 @@ class Score(_message.Message):
     _WhichOneofArgType__chance: _TypeAlias = _typing.Literal["_chance", b"_chance"]  # noqa: Y015
     _WhichOneofReturnType__coverage: _TypeAlias = _typing.Literal["coverage"]  # noqa: Y015
     _WhichOneofArgType__coverage: _TypeAlias = _typing.Literal["_coverage", b"_coverage"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    _WhichOneofReturnType__score_coverage: _TypeAlias = _typing.Literal["score_coverage"]  # noqa: Y015
+    _WhichOneofArgType__score_coverage: _TypeAlias = _typing.Literal["_score_coverage", b"_score_coverage"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__accuracy) -> _WhichOneofReturnType__accuracy | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__chance) -> _WhichOneofReturnType__chance | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__coverage) -> _WhichOneofReturnType__coverage | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score_coverage) -> _WhichOneofReturnType__score_coverage | None: ...
 
 Global___Score: _TypeAlias = Score  # noqa: Y015
 
@@ -1500,6 +1551,10 @@ class ModelAccuracy(_message.Message):
     CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
     REUSED_FIELD_NUMBER: _builtins.int
     UNREACHED_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    SCORE_RANGE_FIELD_NUMBER: _builtins.int
+    SCORE_INTERVAL_FIELD_NUMBER: _builtins.int
+    SCORE_COVERAGE_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     simulated: _builtins.bool
     rank: _builtins.int
@@ -1514,6 +1569,9 @@ class ModelAccuracy(_message.Message):
     reused: _builtins.int
     """As in ModelReport."""
     unreached: _builtins.int
+    score: _builtins.float
+    """As in Score."""
+    score_coverage: _builtins.float
     @_builtins.property
     def accuracy_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
@@ -1530,6 +1588,10 @@ class ModelAccuracy(_message.Message):
     def interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
     def rank_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def score_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def score_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     def __init__(
         self,
         *,
@@ -1553,10 +1615,14 @@ class ModelAccuracy(_message.Message):
         cut_by_provider: _builtins.int = ...,
         reused: _builtins.int = ...,
         unreached: _builtins.int = ...,
+        score: _builtins.float | None = ...,
+        score_range: _abc.Iterable[_builtins.float] | None = ...,
+        score_interval: _abc.Iterable[_builtins.float] | None = ...,
+        score_coverage: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "outcomes", b"outcomes", "rank", b"rank"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "outcomes", b"outcomes", "rank", b"rank", "score", b"score", "score_coverage", b"score_coverage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "interval", b"interval", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "reused", b"reused", "settled", b"settled", "simulated", b"simulated", "total", b"total", "unreached", b"unreached"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "interval", b"interval", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "reused", b"reused", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "simulated", b"simulated", "total", b"total", "unreached", b"unreached"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -1566,6 +1632,10 @@ class ModelAccuracy(_message.Message):
     _WhichOneofArgType__coverage: _TypeAlias = _typing.Literal["_coverage", b"_coverage"]  # noqa: Y015
     _WhichOneofReturnType__rank: _TypeAlias = _typing.Literal["rank"]  # noqa: Y015
     _WhichOneofArgType__rank: _TypeAlias = _typing.Literal["_rank", b"_rank"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    _WhichOneofReturnType__score_coverage: _TypeAlias = _typing.Literal["score_coverage"]  # noqa: Y015
+    _WhichOneofArgType__score_coverage: _TypeAlias = _typing.Literal["_score_coverage", b"_score_coverage"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__accuracy) -> _WhichOneofReturnType__accuracy | None: ...
     @_typing.overload
@@ -1574,6 +1644,10 @@ class ModelAccuracy(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__coverage) -> _WhichOneofReturnType__coverage | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rank) -> _WhichOneofReturnType__rank | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score_coverage) -> _WhichOneofReturnType__score_coverage | None: ...
 
 Global___ModelAccuracy: _TypeAlias = ModelAccuracy  # noqa: Y015
 

@@ -8,8 +8,15 @@ from typing import Any, Self
 from numpy.typing import NDArray
 
 from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy, accuracy_sums
-from assay_analytics.analysis.metrics.counts import CODES, Counts, Indexes, tally
+from assay_analytics.analysis.metrics.accuracy import (
+    Accuracy,
+    accuracy,
+    accuracy_sums,
+    mean_score,
+    point_sums,
+    score_sums,
+)
+from assay_analytics.analysis.metrics.counts import CODES, CORRECT, Counts, Floats, Indexes, tally
 from assay_analytics.analysis.metrics.means import Sums, widened
 
 
@@ -21,22 +28,41 @@ class Tallies:
     weighted: NDArray[Any]
     """The counts under a sampled run's weights, or else the counts themselves."""
     sums: Sums
-    """Weighted and widened, if the run is sampled."""
+    """`score_sums`, by points. Weighted and widened, if the run is sampled."""
+    right_sums: Sums
+    """The same for accuracy, which knows neither points nor partial credit."""
+    points: Floats
+    """`point_sums`."""
 
     @classmethod
     def of(cls, frame: Frame, cell: Indexes, *shape: int, rows: slice = slice(None)) -> Self:
         """`cell` is each row's flat index into `shape`."""
         outcome, weight, cells = frame.outcome[rows], frame.weights(rows), math.prod(shape)
+        item, score, points = frame.item[rows], frame.score[rows], frame.items.points[frame.item[rows]]
         counts = tally(cell, outcome, (cells, CODES))
         weighted = counts if weight is None else tally(cell, outcome, (cells, CODES), weight)
-        sums = widened(accuracy_sums(cell, frame.item[rows], outcome, cells, weight), frame.widening)
-        return cls(counts, weighted, sums).map(lambda array: array.reshape(*shape, *array.shape[1:]))
+        sums = right_sums = widened(accuracy_sums(cell, item, outcome, cells, weight), frame.widening)
+        if (points != 1).any() or (score != (outcome == CORRECT)).any():
+            mass = points if weight is None else points * weight
+            sums = widened(score_sums(cell, item, outcome, score, cells, mass), frame.widening)
+        whole = cls(counts, weighted, sums, right_sums, point_sums(cell, outcome, score, points, cells, weight))
+        return whole.map(lambda array: array.reshape(*shape, *array.shape[1:]))
 
     def map(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> Self:
-        return type(self)(change(self.counts), change(self.weighted), change(self.sums))
+        return type(self)(*map(change, vars(self).values()))
 
     def __getitem__(self, cells: Any) -> Self:
         return self.map(lambda array: array[cells])
 
     def scores(self) -> Accuracy:
+        return mean_score(self.counts, self.points)
+
+    def accuracies(self) -> Accuracy:
         return accuracy(self.counts, self.weighted)
+
+
+def scores_by_model(frame: Frame) -> Accuracy:
+    """Without the sums for intervals, which take a sort."""
+    models, points = len(frame.models), frame.items.points[frame.item]
+    sums = point_sums(frame.model, frame.outcome, frame.score, points, models, frame.weight)
+    return mean_score(tally(frame.model, frame.outcome, (models, CODES)), sums)

@@ -39,7 +39,7 @@ def run(name, chances, seed, goal=None, sample_seed=0, items=ITEMS):
     full = blank(name, tuple(chances), items)
     chance = np.array(list(chances.values()))[full.frame.model, full.frame.item % 2]
     right = np.random.default_rng([seed, *name.encode()]).random(len(chance)) < chance
-    frame = replace(full.frame, outcome=np.where(right, RIGHT, WRONG).astype(np.int8))
+    frame = replace(full.frame, outcome=np.where(right, RIGHT, WRONG).astype(np.int8), score=right * 1.0)
     return replace(full, frame=sampled(frame, goal, sample_seed) if goal else frame)
 
 

@@ -48,7 +48,8 @@ def drawn(seed=0):
     random, frame = np.random.default_rng(seed), _blank()
     hardness = np.where(random.random((3, 800)) < 0.9, random.random(800), random.random((3, 800)))
     right = (hardness < np.array([*SKILLS.values()])[:, None]).ravel()
-    return replace(frame, outcome=np.where(right, OUTCOME_CODES["correct"], OUTCOME_CODES["incorrect"]).astype(np.int8))
+    outcome = np.where(right, OUTCOME_CODES["correct"], OUTCOME_CODES["incorrect"]).astype(np.int8)
+    return replace(frame, outcome=outcome, score=right * 1.0)
 
 
 def figures(report):

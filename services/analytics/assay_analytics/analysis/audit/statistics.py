@@ -15,7 +15,7 @@ from assay_analytics.analysis.metrics.agreement import agreement
 from assay_analytics.analysis.metrics.counts import CODES, IS_SETTLED, Flags, Floats, Indexes, as_named, tally
 from assay_analytics.analysis.metrics.favour import favour, is_long
 from assay_analytics.analysis.metrics.ranks import ranks
-from assay_analytics.analysis.report.metric_messages import ranks_provisional, score_messages
+from assay_analytics.analysis.report.metric_messages import accuracy_messages, ranks_provisional
 
 NO_OWN_MODEL = msg("the judge is none of the run's models")
 ONLY_OWN_MODELS = msg("every model of the run is also the judge")
@@ -88,7 +88,7 @@ def _rank_changes(
         (tally(pairs.model, own, shape), tally(pairs.model, own, shape, weight))
         for own in (pairs.outcome, pairs.against)
     ]
-    scores, against_scores = (score_messages(*side) for side in sides)
+    scores, against_scores = (accuracy_messages(*side) for side in sides)
     places, against_places = (
         [None if math.isnan(rank) else int(rank) for rank in ranks(accuracy(*side).for_ranking)] for side in sides
     )

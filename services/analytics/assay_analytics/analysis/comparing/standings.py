@@ -20,7 +20,7 @@ def standings(sides: Sequence[Side], model: Indexes, item: Indexes, outcome: Ind
     """From every answer's model, item and outcome. The models are numbered run after run."""
     starts = np.cumsum([0, *(len(side.frame.models) for side in sides)]).tolist()
     tallies = [Tallies.of(side.frame, side.frame.model, len(side.frame.models)) for side in sides]
-    scores = [deepcopy(score) for own in tallies for score in score_messages(own.counts, own.weighted, own.sums)]
+    scores = [deepcopy(score) for own in tallies for score in score_messages(own)]
     lowest, highest, gaps, step = rank_evidence(model, item, outcome, starts[-1])
     covariances = [
         accuracy_covariance(side.frame) if side.frame.sample else np.diag(variances(own.sums).max(axis=1))

@@ -27,14 +27,21 @@ def could_change(ranges: ArrayLike) -> bool:
     return bool(reaches.any())
 
 
-def rank_ranges(model: Indexes, item: Indexes, outcome: Indexes, models: int) -> Floats:
-    """Each model's best and worst rank by accuracy, from each answer's model, item and outcome, in any order.
+def rank_ranges(
+    model: Indexes,
+    item: Indexes,
+    outcome: Indexes,
+    models: int,
+    score: Floats | None = None,
+    points: Floats | None = None,
+) -> Floats:
+    """Each model's best and worst rank. Each array has an entry for each answer, in any order.
 
     A range holds its model's true rank 95% of the time or more, whatever the unsettled answers turn out to be.
     A model without answers has NaN, and takes no place.
     """
     present = np.bincount(model, minlength=models) > 0
-    return rank_ranges_of(*rank_evidence(model, item, outcome, models), present=present)
+    return rank_ranges_of(*rank_evidence(model, item, outcome, models, score, points), present=present)
 
 
 def rank_ranges_of(lowest: Floats, highest: Floats, variance: Floats, step: Floats, *, present: Flags) -> Floats:
@@ -53,13 +60,21 @@ def rank_ranges_of(lowest: Floats, highest: Floats, variance: Floats, step: Floa
 
 
 def rank_evidence(
-    model: Indexes, item: Indexes, outcome: Indexes, models: int
+    model: Indexes,
+    item: Indexes,
+    outcome: Indexes,
+    models: int,
+    score: Floats | None = None,
+    points: Floats | None = None,
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """The arguments of `rank_ranges_of`, with cluster-robust variances in which an item is one cluster."""
-    correct = outcome == CORRECT
-    maybe = correct | ~IS_SETTLED[outcome]
-    answers, items = np.bincount(model, minlength=models), int(item.max(initial=-1)) + 1
-    lowest, highest = (share(np.bincount(model[right], minlength=models), answers) for right in (correct, maybe))
+    """The arguments of `rank_ranges_of`, with cluster-robust variances in which an item is one cluster.
+
+    Without `score` and `points`, they are those of accuracy.
+    """
+    least = outcome == CORRECT if score is None else score
+    ends = [end if points is None else end * points for end in (least, np.maximum(least, ~IS_SETTLED[outcome]))]
+    answers, items = np.bincount(model, points, models), int(item.max(initial=-1)) + 1
+    lowest, highest = (share(np.bincount(model, end, models), answers) for end in ends)
     means, squares, products = np.nan_to_num([lowest, highest]), np.zeros((3, models)), np.zeros((models, models))
     # In blocks of items, since models with items of their own would make one table far larger than the answers.
     width = max(1, min(items, _CELLS_AT_ONCE // max(models, 1)))
@@ -67,10 +82,12 @@ def rank_evidence(
         rows = slice(None) if width == items else np.flatnonzero((item >= start) & (item < start + width))
         cell = model[rows].astype(np.int64) * width + (item[rows] - start)
         given, *right = (
-            np.bincount(own, minlength=models * width).reshape(models, width)
-            for own in (cell, cell[correct[rows]], cell[maybe[rows]])
+            np.bincount(cell, None if own is None else own[rows], models * width).reshape(models, width)
+            for own in (points, *ends)
         )
-        low, high = ((right[end] - means[end, :, None] * given) / np.maximum(answers, 1)[:, None] for end in (0, 1))
+        low, high = (
+            (right[end] - means[end, :, None] * given) / np.where(answers, answers, 1)[:, None] for end in (0, 1)
+        )
         squares += [np.einsum("mi,mi->m", table, table) for table in (low, high, given)]
         products += low @ high.T
     variance = np.add.outer(squares[0], squares[1]) - 2 * products

@@ -11,8 +11,7 @@ from assay.v1.analytics_pb2 import Difficulty, Distribution, ModelReport, Report
 from assay.v1.domain_pb2 import Endpoint
 from assay_analytics.analysis.answers.names import choose_models
 from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.metrics.accuracy import accuracy
-from assay_analytics.analysis.metrics.counts import Counts, Indexes, counts_by_model
+from assay_analytics.analysis.metrics.counts import Counts, Indexes
 from assay_analytics.analysis.metrics.difficulty import distributions, models_right
 from assay_analytics.analysis.metrics.ranks import rank_ranges, ranks
 from assay_analytics.analysis.profiles.usage import usage_of
@@ -23,6 +22,7 @@ from assay_analytics.analysis.report.model import model_report
 from assay_analytics.analysis.report.notes import lapse_note, notes, sampling_notes
 from assay_analytics.analysis.report.sample_overlap import sampled_standings, shared_items, use_intervals
 from assay_analytics.analysis.report.sampling_summary import sampling_report
+from assay_analytics.analysis.tallies import scores_by_model
 
 _UNEVEN = msg("ReLE's strategy asks more where scores vary, so the items that all models share misstate the run")
 
@@ -45,14 +45,14 @@ def build_report(
         model.usage.CopyFrom(usage_of(frame.whole, number, endpoints or {}))
         if evidence:
             model.corrected.CopyFrom(corrected_score(evidence, frame.whole.rows(number)))
-    scores = accuracy(*counts_by_model(frame))
+    scores = scores_by_model(frame)
     answers = slice(None) if len(chosen) == len(frame.models) else np.isin(frame.model, chosen)
     columns = frame.model[answers], frame.item[answers], frame.outcome[answers]
     if frame.sample:
         intervals, spans = sampled_standings(frame, scores, np.asarray(chosen))
         use_intervals(scored, intervals)
     else:
-        spans = rank_ranges(*columns, len(frame.models))[chosen]
+        spans = rank_ranges(*columns, len(frame.models), frame.score[answers], frame.items.points[columns[1]])[chosen]
         _rank_decoupling(scored)
     for model, rank, span in zip(scored, ranks(scores.for_ranking[chosen]), spans, strict=True):
         if not math.isnan(rank):

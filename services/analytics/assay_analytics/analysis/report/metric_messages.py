@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ from assay.messages import msg
 from assay.v1.analytics_pb2 import ModelReport, OutcomeCounts, Score, ShortAnswerScore
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, OUTCOME_NAMES
 from assay_analytics.analysis.metrics.accuracy import accuracy, pooled_intervals
-from assay_analytics.analysis.metrics.counts import CODES, LOW_COVERAGE, Counts, Floats, settled, share, total
+from assay_analytics.analysis.metrics.counts import IS_SETTLED, LOW_COVERAGE, Counts, Floats, share, total
 from assay_analytics.analysis.metrics.intervals import Interval
-from assay_analytics.analysis.metrics.means import Sums, mean_intervals
+from assay_analytics.analysis.metrics.means import mean_intervals
 from assay_analytics.analysis.metrics.ranks import could_change
 from assay_analytics.analysis.metrics.short_answer import FIGURES, short_answer_scores
 from assay_analytics.analysis.tallies import Tallies
@@ -30,44 +31,55 @@ def bounds(interval: Interval) -> Sequence[float]:
     return () if math.isnan(interval[0]) else interval
 
 
-def score_messages(
-    counts: Counts, weighted: Floats, sums: Sums | None = None, guesses: Floats | None = None
-) -> list[Score]:
-    """One message for each row of arrays like those of `Tallies`, and of the answers that guessing would get right.
+def score_messages(cells: Tallies, guesses: Floats | None = None) -> list[Score]:
+    """One message for each cell. `guesses` are the points that guessing would earn in it.
 
     The messages are shared: copy one before changing it.
     """
-    scores, answers, mass = accuracy(counts, weighted), total(counts), weighted.sum(axis=-1)
+    counts, mass = cells.counts, cells.points[:, 1:3].sum(axis=-1)
     chance = share(np.nan if guesses is None else np.where(guesses > 0, guesses, np.nan), mass)
-    intervals = np.empty((len(counts), 0)) if sums is None else pooled_intervals(sums)
-    figures = (scores.accuracy, scores.coverage, chance, scores.lowest, scores.highest, scores.provisional)
-    table = np.column_stack([*figures, answers, settled(counts), counts, intervals])
+    right = *cells.accuracies()[:-1], pooled_intervals(cells.right_sums)
+    table = np.column_stack([*right, *cells.scores(), pooled_intervals(cells.sums), chance, counts])
+    return [_score(row.tobytes()) for row in table]
+
+
+def accuracy_messages(counts: Counts, weighted: Floats) -> list[Score]:
+    """The same from outcomes alone, so with no score and no interval."""
+    *right, provisional = accuracy(counts, weighted)
+    table = np.column_stack(
+        [*right, np.full((len(counts), 6), np.nan), provisional, np.full((len(counts), 3), np.nan), counts]
+    )
     return [_score(row.tobytes()) for row in table]
 
 
 @lru_cache(maxsize=8192)
 def _score(row: bytes) -> Score:
     # Small cells, of which a report may have a hundred thousand, are mostly alike.
-    right, covered, chance, lowest, highest, provisional, answers, decided, *rest = np.frombuffer(row).tolist()
+    right, covered, least_right, most_right, low, high, *rest = np.frombuffer(row).tolist()
+    score, score_covered, lowest, highest, provisional, score_low, score_high, chance, *counts = rest
     outcomes = dict.fromkeys(OUTCOME_NAMES, 0)
-    for name, count in zip(OUTCOME_NAMES, rest[:CODES], strict=True):
+    for name, count in zip(OUTCOME_NAMES, counts, strict=True):
         outcomes[name] += int(count)
     return Score(
         accuracy=figure(right),
         coverage=figure(covered),
+        accuracy_range=(least_right, most_right),
+        interval=bounds((low, high)),
+        score=figure(score),
+        score_coverage=figure(score_covered),
+        score_range=bounds((lowest, highest)),
+        score_interval=bounds((score_low, score_high)),
         chance=figure(chance),
-        accuracy_range=(lowest, highest),
-        interval=rest[CODES:] if answers else None,
         provisional=bool(provisional),
-        total=int(answers),
-        settled=int(decided),
+        total=int(sum(counts)),
+        settled=int(sum(compress(counts, IS_SETTLED))),
         outcomes=OutcomeCounts(**outcomes),
-        cut_by_provider=int(rest[CUT_BY_PROVIDER]),
+        cut_by_provider=int(counts[CUT_BY_PROVIDER]),
     )
 
 
 def ranks_provisional(scores: Sequence[Score | ModelReport]) -> bool:
-    ranges = [list(score.accuracy_range) for score in scores if score.total]
+    ranges = [list(score.score_range or score.accuracy_range) for score in scores if score.total]
     return any(score.provisional for score in scores) or could_change(ranges)
 
 
@@ -88,7 +100,7 @@ def short_answer_messages(short: Tallies) -> list[ShortAnswerScore]:
     figures = with_intervals(FIGURES, np.column_stack(scores), mean_intervals(short.sums))
     return [
         ShortAnswerScore(**fields, total=size, coverage=figure(covered), reason=_short_answer_reason(fields, size))
-        for fields, size, covered in zip(figures, answers.tolist(), short.scores().coverage.tolist(), strict=True)
+        for fields, size, covered in zip(figures, answers.tolist(), short.accuracies().coverage.tolist(), strict=True)
     ]
 
 

@@ -50,7 +50,12 @@ def model_report(frame: Frame, model: int) -> ModelReport:
     theme, kind = frame.items.theme[item], frame.items.type[item]
     cell, shape = theme * len(types) + kind, (len(themes), len(types))
     tallies, weight = Tallies.of(frame, cell, *shape, rows=rows), frame.weights(rows)
-    guesses = tally(theme, kind, shape, np.nan_to_num(frame.items.chance[item]) * (1 if weight is None else weight))
+    guesses = tally(
+        theme,
+        kind,
+        shape,
+        (np.nan_to_num(frame.items.chance[item]) * frame.items.points[item]) * (1 if weight is None else weight),
+    )
     report = _accuracies(themes, types, tallies, guesses)
     report.model, report.simulated = frame.models[model], frame.simulated[model]
 
@@ -77,8 +82,7 @@ def _accuracies(themes: Sequence[str], types: Sequence[str], tallies: Tallies, g
     tallies, guesses = tallies.map(_with_margins), _with_margins(guesses)
     wanted = total(tallies.counts) > 0
     wanted[-1, -1] = True
-    cells = tallies[wanted]
-    *scores, overall = score_messages(cells.counts, cells.weighted, cells.sums, guesses[wanted])
+    *scores, overall = score_messages(tallies[wanted], guesses[wanted])
     report = ModelReport(**{field.name: value for field, value in overall.ListFields()})
     for (row, column), score in zip(np.argwhere(wanted)[:-1].tolist(), scores, strict=True):
         if row == len(themes):

@@ -7,7 +7,7 @@ import numpy as np
 from assay.sampling.plan import Plan
 from assay.v1.analytics_pb2 import ModelReport, Score
 from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.metrics.accuracy import Accuracy, accuracy_sums
+from assay_analytics.analysis.metrics.accuracy import Accuracy, score_sums
 from assay_analytics.analysis.metrics.counts import Floats, Indexes
 from assay_analytics.analysis.metrics.means import (
     agresti_coull,
@@ -22,9 +22,10 @@ from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance
 
 
 def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[Floats, Floats]:
-    """Each chosen model's interval for its overall accuracy, and its best and worst rank. NaN without answers."""
+    """Each chosen model's interval for its overall score, and its best and worst rank. NaN without answers."""
     covariance = accuracy_covariance(frame)[np.ix_(chosen, chosen)]
-    sums = accuracy_sums(frame.model, frame.item, frame.outcome, len(frame.models), frame.weight)[chosen]
+    mass = frame.items.points[frame.item] * (1 if frame.weight is None else frame.weight)
+    sums = score_sums(frame.model, frame.item, frame.outcome, frame.score, len(frame.models), mass)[chosen]
     variance, wide = np.diagonal(covariance), widened(sums, frame.widening)
     # The weights alone do not show what the regression explains. Near 0 and 1 they say more, being padded only once.
     size = np.maximum(effective_sizes_of(means(wide), variance[:, None], item_counts(wide)), effective_sizes(wide))
@@ -39,7 +40,9 @@ def use_intervals(scores: Sequence[Score | ModelReport], intervals: Floats) -> N
     """Put those of `sampled_standings` in place of the ones that the weights alone give."""
     for score, interval in zip(scores, intervals.tolist(), strict=True):
         if score.total and not score.provisional:
-            score.interval[:] = interval
+            if list(score.interval) == list(score.score_interval):
+                score.interval[:] = interval
+            score.score_interval[:] = interval
 
 
 def shared_items(plan: Plan, chosen: Indexes) -> Indexes | None:

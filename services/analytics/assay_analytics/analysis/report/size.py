@@ -1,6 +1,7 @@
 """Trims or splits a report to fit gRPC's default limit on a message."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, TypeVar
 
 from assay.v1.analytics_pb2 import Report, StreamReportResponse
@@ -21,6 +22,8 @@ _FINEST_FIRST = (
     "by_type",
 )
 
+_REPEATS = {"score_range": "accuracy_range", "score_interval": "interval", "score_coverage": "coverage"}
+
 Response = TypeVar("Response", bound=Any)
 
 
@@ -29,12 +32,25 @@ def fitted(response: Response) -> Response:
     for path in _FINEST_FIRST:
         if response.ByteSize() <= ROOM:
             break
+        if path == "by_theme" and _drop_repeated_bounds(response) and response.ByteSize() <= ROOM:
+            response.omitted.extend(f"by_theme.{name}" for name in _REPEATS)
+            break
         owners = [response] if path.startswith("difficulty.") else response.models
         if tables := [table for owner in owners if (table := _field(owner, path))]:
             for table in tables:
                 table.clear()
             response.omitted.append(path)
     return response
+
+
+def _drop_repeated_bounds(response: Any) -> bool:
+    """Where scores are accuracies, each theme holds its bounds twice."""
+    cells = [cell for model in response.models for cell in (_field(model, "by_theme") or {}).values()]
+    if any(getattr(cell, own) != getattr(cell, other) for cell in cells for own, other in _REPEATS.items()):
+        return False
+    for cell, name in product(cells, _REPEATS):
+        cell.ClearField(name)
+    return True
 
 
 def report_parts(report: Report) -> Iterator[StreamReportResponse]:

@@ -1,7 +1,10 @@
 """A verdict's score, and an item's weight."""
 
+from collections.abc import Sequence
+from math import fsum
+
 from assay.domain.vocabulary import SETTLED, Outcome
-from assay.v1.domain_pb2 import Item, Verdict
+from assay.v1.domain_pb2 import Item, ReplyCheck, Verdict
 
 
 def score_of(verdict: Verdict) -> float | None:
@@ -13,3 +16,17 @@ def score_of(verdict: Verdict) -> float | None:
 
 def points_of(item: Item) -> float:
     return item.points if item.HasField("points") else 1.0
+
+
+def is_met(check: ReplyCheck) -> bool:
+    """Whether a criterion is true of the reply. One that describes a fault is passed by not being met."""
+    return check.passed == (check.points > 0)
+
+
+def rubric_result(checks: Sequence[ReplyCheck], *, cut_off: bool = False) -> tuple[float, Outcome]:
+    """The points met over the positive points, and never below 0. A reply that was cut off keeps what it earned."""
+    if all(check.passed for check in checks):
+        return 1.0, Outcome.CORRECT
+    earned = fsum(check.points for check in checks if is_met(check))
+    score = max(0.0, earned / fsum(check.points for check in checks if check.points > 0))
+    return score, Outcome.TRUNCATED if cut_off else Outcome.INCORRECT

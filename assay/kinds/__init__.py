@@ -14,12 +14,15 @@ from assay.kinds.choice import Choice
 from assay.kinds.episode import EpisodeKind
 from assay.kinds.fill_blank import FillBlank
 from assay.kinds.reasoning import Reasoning
+from assay.kinds.rubric import Rubric
 from assay.kinds.short_answer import ShortAnswer
 from assay.kinds.tool_call import ToolCall
 from assay.kinds.true_false import TrueFalse
 from assay.v1.domain_pb2 import Item
 
-BUILT_IN = {kind.name: kind() for kind in (Choice, TrueFalse, FillBlank, ShortAnswer, Reasoning, ToolCall, EpisodeKind)}
+BUILT_IN = {
+    kind.name: kind() for kind in (Choice, TrueFalse, FillBlank, ShortAnswer, Reasoning, ToolCall, EpisodeKind, Rubric)
+}
 """In the order of reports and of a sampled run's strata, so a new one goes last."""
 
 _GROUP = "assay.kinds"
@@ -101,6 +104,6 @@ def _plugin(name: str) -> tuple[Kind, str]:
     names = [template for named in loaded.prompts.values() for template in named]
     if not names or not all(template.startswith(name) for template in names):
         raise InputError(f'The kind "{name}" needs prompts, whose names begin with its own.')
-    if loaded.judge_prompt not in (known := sorted({kind.judge_prompt for kind in BUILT_IN.values()})):
+    if loaded.judge_prompt not in (known := sorted({kind.judge_prompt for kind in BUILT_IN.values()} - {Rubric.name})):
         raise InputError(f'The kind "{name}" needs a judge_prompt that is one of {", ".join(known)}.')
     return loaded(), version

@@ -35,7 +35,6 @@ POINTS = Unsupported(re.compile("points"), "weights that differ between items", 
 _UNSUPPORTED = (
     Unsupported(re.compile("instructionidlist"), "instructions to check, as in IFEval", False),
     Unsupported(re.compile("kwargs"), "the settings of instructions to check", False, "instructionidlist"),
-    Unsupported(re.compile("rubrics?"), "a rubric", False),
     Unsupported(re.compile("test"), 'tests for the code at "entry_point", as in HumanEval', False, "entrypoint"),
 )
 # What people type for "this row has none".

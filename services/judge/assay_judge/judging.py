@@ -1,6 +1,7 @@
 """The order in which a reply meets the judges: its grader's rules, its slow checks, then the judge."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 
 from assay.domain.ids import digest
 from assay.domain.items import reference_text
@@ -9,6 +10,7 @@ from assay.domain.pictures import pictures_of
 from assay.domain.vocabulary import Outcome
 from assay.judges import JudgeKind, fingerprint
 from assay.kinds import BUILT_IN
+from assay.kinds.rubric import criteria_of
 from assay.messages import msg
 from assay.models.client import ModelClient
 from assay.models.faults import Withdrawn
@@ -18,6 +20,7 @@ from assay.v1.work_pb2 import ReplyCollected
 from assay_judge.case import Case
 from assay_judge.graders import grader_for
 from assay_judge.graders.base import Checkers
+from assay_judge.llm.criteria import by_criteria
 from assay_judge.llm.grading import LlmGrading
 from assay_judge.llm.panel import Sittings, all_votes, by_votes
 from assay_judge.llm.pictures import JudgePictures
@@ -110,14 +113,14 @@ class Pipeline:
                 )
                 return case.verdict(Outcome.UNDECIDED, None, reason)
             async with self._pictures.of(event, wanted) as pictures:
-                verdict = by_votes(case, await self._votes(case, judge, sure, key, wanted, meter_for, pictures), sure)
+                verdict = await self._by_models(case, judge, sure, key, wanted, meter_for, pictures)
         elif judge.kind == JudgeKind.PLUGIN:
             verdict = await self._checkers.plugins.verdict(case, judge.plugin, wanted)
         else:
             verdict = _offline(case, judge)
         return _minding_the_cut(case, verdict)
 
-    async def _votes(
+    async def _by_models(
         self,
         case: Case,
         judge: Judge,
@@ -126,21 +129,26 @@ class Pipeline:
         wanted: Callable[[], bool],
         meter_for: MeterFor,
         pictures: Mapping[str, bytes],
-    ) -> dict[str, Verdict]:
-        prompt = grading_prompt(case, judge, sure)
-        members = judge.endpoints
-        if len(members) == 1:
-            grading = LlmGrading(self._client, members[0], wanted, meter_for(members[0]), pictures)
-            return {members[0].name: await grading.verdict(case, prompt)}
+    ) -> Verdict:
+        members, criteria = judge.endpoints, criteria_of(case.item)
+        meters = {member.name: meter_for(member) for member in members}
 
-        async def vote(member: Endpoint) -> Verdict:
-            # Kept one by one, so that trying again after one member's failure pays for no other twice.
-            grading = LlmGrading(self._client, member, wanted, meter_for(member), pictures)
-            return await self._reuse.verdict(digest(key, member.name, prompt), lambda: grading.verdict(case, prompt))
+        def vote(member: Endpoint, prompt: str) -> Awaitable[Verdict]:
+            return LlmGrading(self._client, member, wanted, meters[member.name], pictures).verdict(case, prompt)
+
+        if len(members) == 1 and not criteria:
+            return by_votes(case, {members[0].name: await vote(members[0], grading_prompt(case, judge, sure))}, sure)
+
+        async def ask(criterion: str = "") -> Verdict:
+            prompt = grading_prompt(case, judge, sure, criterion)
+            # Kept one by one, so that trying again after one call's failure pays for no other twice.
+            votes = await all_votes(
+                self._reuse.verdict(digest(key, one.name, prompt), partial(vote, one, prompt)) for one in members
+            )
+            return by_votes(case, {member.name: v for member, v in zip(members, votes, strict=True)}, sure)
 
         async with self._sittings.of(members, wanted):
-            votes = await all_votes(map(vote, members))
-        return {member.name: v for member, v in zip(members, votes, strict=True)}
+            return await (by_criteria(case, criteria, ask) if criteria else ask())
 
 
 def _wants_process_mark(case: Case, judge: Judge) -> bool:

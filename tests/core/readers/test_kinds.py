@@ -94,7 +94,7 @@ CASES = {
     "another type does not get its columns": (
         [{**ASKED, "type": "qa", "answer": "a"}],
         {},
-        'the column "rubric" holds',
+        [["short_answer", ["a"], {}, {"rubric": "a+"}]],
     ),
     "two kinds fit": ([{**ASKED, "outline": "1."}], {}, "both the type essay_plan and pattern. Choose with --type"),
     "other kinds need an answer": ([{"question": "q", "outline": "1."}], {}, "the file has no answers"),

@@ -94,7 +94,6 @@ def test_several_passages_are_all_shown_under_their_names():
     "columns",
     [
         {"instruction_id_list": ["punctuation:no_comma"]},
-        {"rubric": "2: names the phase"},
         {"test": "assert f()", "entry_point": "f"},
     ],
 )
@@ -139,8 +138,6 @@ def test_a_judge_gets_the_passage_and_other_columns_only_a_notice():
     assert 'the judge would not see "aside"' in notices[0]
     (item, _), *_ = read_replies(given, Hints(unknown_columns="passage"))
     assert "sunny" in item.question
-    with pytest.raises(InputError, match="rubric=tag"):
-        list(read_replies(rows(rubric="2: right", model="m", reply="17")))
 
 
 def test_a_check_lists_the_columns_and_still_counts_the_items(save):

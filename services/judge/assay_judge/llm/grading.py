@@ -1,10 +1,12 @@
 """Asks one model until it gives a readable verdict, a bounded number of times."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from assay.domain.ids import location_of
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.kinds import kind_named
+from assay.kinds.rubric import Rubric
 from assay.messages import msg
 from assay.models.client import ModelClient
 from assay.models.faults import EndpointDown
@@ -53,6 +55,7 @@ class LlmGrading:
             showing(case.item, prompt) if self._pictures else ChatMessage(role="user", content=prompt)
         ]
         with_process = kind_named(case.item.type).has_marks
+        read = partial(read_opinion, with_process=with_process, criterion=case.item.type == Rubric.name)
         first: Opinion | None = None
         for _ in range(ATTEMPTS):
             reply = await self._ask_through_faults(messages)
@@ -62,7 +65,7 @@ class LlmGrading:
             if reply.failed:
                 return case.verdict(Outcome.JUDGE_FAILED, None, reply.error)
             # What a judge said before it was cut off may be a draft.
-            if not reply.cut_off and (opinion := read_opinion(reply.text, case.answer_text, with_process=with_process)):
+            if not reply.cut_off and (opinion := read(reply.text, case.answer_text)):
                 # Asking for a missing mark must not reopen the verdict: it is wrong answers that tend to lack one.
                 first = first or opinion
                 if opinion.process is not None or not with_process:

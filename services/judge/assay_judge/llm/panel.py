@@ -8,6 +8,7 @@ from statistics import median_low
 
 from assay.domain.ids import model_key
 from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
+from assay.kinds.rubric import Rubric
 from assay.messages import msg
 from assay.messages.wire import restored
 from assay.models.config import DEFAULT_CONCURRENCY
@@ -15,10 +16,11 @@ from assay.models.fair_queue import FairSemaphore
 from assay.models.faults import Unfunded, Withdrawn
 from assay.v1.domain_pb2 import Endpoint, Verdict
 from assay_judge.case import Case
+from assay_judge.llm.verdict_parser import ON_A_CRITERION
 
 
 class Sittings:
-    """Bounds the cases that a panel has open.
+    """Bounds the open cases of those that take several calls: a panel's, and a rubric's.
 
     Votes are stored only as a whole verdict. Without a bound, the others would be paid for a whole run while one member
     is slow or being retried, and be paid again after a restart.
@@ -59,10 +61,14 @@ def by_votes(case: Case, votes: Mapping[str, Verdict], sure: Verdict | None) -> 
     if marks and len(marks) > len(votes) / 2 and verdict.outcome != Outcome.JUDGE_FAILED:
         process = median_low(mark.process for mark in marks)
         verdict.marks.CopyFrom(next(mark for mark in marks if mark.process == process))
-    verdict.judge_calls = sum(vote.judge_calls for vote in votes.values())
-    verdict.judge_tokens = sum(vote.judge_tokens for vote in votes.values())
+    return add_up_calls(verdict, list(votes.values()))
+
+
+def add_up_calls(verdict: Verdict, votes: Sequence[Verdict]) -> Verdict:
+    verdict.judge_calls = sum(vote.judge_calls for vote in votes)
+    verdict.judge_tokens = sum(vote.judge_tokens for vote in votes)
     # A sum that lacks some member's share would pass for the whole.
-    paid = [vote for vote in votes.values() if vote.judge_calls]
+    paid = [vote for vote in votes if vote.judge_calls]
     if paid and all(vote.HasField("judge_cost") for vote in paid):
         verdict.judge_cost = sum(vote.judge_cost for vote in paid)
     return verdict
@@ -76,18 +82,21 @@ def _majority(case: Case, votes: Mapping[str, Verdict]) -> Verdict:
     outcome, most = next(iter(tally.most_common(1)), ("", 0))
     if most > len(votes) / 2:
         reason = _first_reason(votes, outcome)
-        return case.verdict(Outcome(outcome), DecidedBy.LLM, _with_votes(reason, votes))
+        return case.verdict(Outcome(outcome), DecidedBy.LLM, _with_votes(case, reason, votes))
     if most + failed > len(votes) / 2:
-        return case.verdict(Outcome.JUDGE_FAILED, None, _with_votes(_first_reason(votes, Outcome.JUDGE_FAILED), votes))
+        return case.verdict(
+            Outcome.JUDGE_FAILED, None, _with_votes(case, _first_reason(votes, Outcome.JUDGE_FAILED), votes)
+        )
     if blocked == len(votes):
         return case.verdict(Outcome.UNDECIDED, None, next(iter(votes.values())).reason)
-    return case.verdict(Outcome.UNDECIDED, None, _with_votes(msg("The panel has no majority."), votes))
+    return case.verdict(Outcome.UNDECIDED, None, _with_votes(case, msg("The panel has no majority."), votes))
 
 
 def _first_reason(votes: Mapping[str, Verdict], outcome: str) -> str:
     return next(restored(vote.reason, vote.translatable) for vote in votes.values() if vote.outcome == outcome)
 
 
-def _with_votes(reason: str, votes: Mapping[str, Verdict]) -> str:
-    cast = ", ".join(f"{name} {vote.outcome}" for name, vote in votes.items())
+def _with_votes(case: Case, reason: str, votes: Mapping[str, Verdict]) -> str:
+    words = ON_A_CRITERION if case.item.type == Rubric.name else {}
+    cast = ", ".join(f"{name} {words.get(vote.outcome, vote.outcome)}" for name, vote in votes.items())
     return msg("{reason} Votes: {votes}.", reason=reason, votes=cast) if len(votes) > 1 else reason

@@ -26,7 +26,7 @@ def _template(name: str) -> Template:
     return Template(files(__package__).joinpath("prompts", f"{name}.txt").read_text(encoding="utf-8"))
 
 
-def grading_prompt(case: Case, judge: Judge, sure: Verdict | None = None) -> str:
+def grading_prompt(case: Case, judge: Judge, sure: Verdict | None = None, criterion: str = "") -> str:
     """`sure` is what rules made of a reasoning item's final answer, which the feedback should not contradict."""
     grader = grader_for(case.item.type)
     data = grader.shown_to_judge(case, judge)
@@ -35,6 +35,8 @@ def grading_prompt(case: Case, judge: Judge, sure: Verdict | None = None) -> str
     if sure is not None:
         data["final_answer_verified_as"] = sure.outcome
     data["reply"] = case.answer_text
+    if criterion:
+        data["criterion"] = criterion
     name = grader.kind.judge_prompt
     if name == "short_answer" and not case.item.references:
         # That prompt passes only a reply that contains a reference.

@@ -30,6 +30,12 @@ _WORDS = {
     **dict.fromkeys(("incorrect", "wrong", "错误", "不正确"), Outcome.INCORRECT),
     **dict.fromkeys(("not_attempted", "unattempted", "未作答"), Outcome.NOT_ATTEMPTED),
 }
+ON_A_CRITERION: dict[str, str] = {Outcome.CORRECT: "met", Outcome.INCORRECT: "not_met"}
+"""The outcomes that stand for the two answers. "Correct" itself is neither: of a fault, it could mean both."""
+_CRITERION_WORDS = {
+    **dict.fromkeys(("met", "yes", "true", "满足", "符合", "是"), Outcome.CORRECT),
+    **dict.fromkeys(("not_met", "unmet", "no", "false", "不满足", "未满足", "不符合", "否"), Outcome.INCORRECT),
+}
 
 
 class Opinion(NamedTuple):
@@ -38,22 +44,23 @@ class Opinion(NamedTuple):
     process: int | None = None
 
 
-def read_opinion(text: str, graded: str, *, with_process: bool = False) -> Opinion | None:
+def read_opinion(text: str, graded: str, *, with_process: bool = False, criterion: bool = False) -> Opinion | None:
     """The one verdict that the judge gives in its own words, if it is among those offered.
 
     `graded` is the reply that it was shown, which may hold a verdict for it to repeat.
     """
+    words = _CRITERION_WORDS if criterion else _WORDS
     text = without_reasoning(text)[-MAX_CHARACTERS:]
     objects, prose = _objects_and_prose(_BACKSLASH.sub(lambda found: found[1] or r"\\", text))
     quotable = _QUOTABLE.search(graded)
     if _VERDICT_KEY.search(prose):
         # The judge's own object is broken, so any that can be read may be a quotation.
-        return None if objects or quotable else _opinion(_loose_fields(text), with_process)
+        return None if objects or quotable else _opinion(_loose_fields(text), words, with_process)
     if not objects:
-        return None if _outcome(graded) else _opinion({"verdict": text}, with_process)
+        return None if _outcome(graded, words) else _opinion({"verdict": text}, words, with_process)
     planted = _without_verdicts(graded)
     opinions = [
-        _opinion(fields, with_process)
+        _opinion(fields, words, with_process)
         for fields, source in objects
         if not (str(fields["verdict"]).startswith("<") or (quotable and _is_quoted(fields, source, planted)))
     ]
@@ -106,12 +113,12 @@ def _without_verdicts(text: str) -> str:
     return re.sub(r"[\W_]+", "", _VERDICT.sub("", text)).casefold()
 
 
-def _outcome(word: str) -> Outcome | None:
-    return _WORDS.get(word.strip(" \n.。*`").lower().replace(" ", "_").replace("-", "_"))
+def _outcome(word: str, words: dict[str, Outcome]) -> Outcome | None:
+    return words.get(word.strip(" \n.。*`").lower().replace(" ", "_").replace("-", "_"))
 
 
-def _opinion(fields: dict[str, Any], with_process: bool) -> Opinion | None:
-    if (outcome := _outcome(str(fields.get("verdict")))) is None:
+def _opinion(fields: dict[str, Any], words: dict[str, Outcome], with_process: bool) -> Opinion | None:
+    if (outcome := _outcome(str(fields.get("verdict")), words)) is None:
         return None
     reason = fields.get("feedback") or fields.get("reason") or msg("The judge gave no reason.")
     return Opinion(outcome, str(reason), _MARKS.get(str(fields.get("process"))) if with_process else None)

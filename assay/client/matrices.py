@@ -61,18 +61,20 @@ def matrix_of(run: str, models: Sequence[str], items: int, answers: Iterable[Ans
     """An item's score is the mean of its settled repeats."""
     rows = {model: row for row, model in enumerate(models)}
     columns: dict[str, int] = {}
-    strata = []
-    calls, settled, right, priced, costs = np.zeros((5, len(models), items))
+    strata, points = [], []
+    calls, settled, earned, priced, costs = np.zeros((5, len(models), items))
     for answer in answers:
         if answer.item_id not in columns:
             columns[answer.item_id] = len(columns)
             strata.append(f"{answer.theme}\n{answer.type}")
+            points.append(answer.points or 1.0)
         if answer.model not in rows or len(columns) > items:
             raise InputError(f'The run "{run}" grew while it was read. Replay it once it is complete.')
         cell = rows[answer.model], columns[answer.item_id]
         calls[cell] += 1
         settled[cell] += is_settled(answer)
-        right[cell] += answer.outcome == Outcome.CORRECT
+        if is_settled(answer):
+            earned[cell] += answer.score if answer.HasField("score") else answer.outcome == Outcome.CORRECT
         priced[cell] += answer.HasField("cost") and not answer.reused_from
         costs[cell] += answer.cost
     for model, own in zip(models, calls, strict=True):
@@ -81,7 +83,8 @@ def matrix_of(run: str, models: Sequence[str], items: int, answers: Iterable[Ans
                 f'In the run "{run}", "{model}" has answers to {np.count_nonzero(own):,} of {items:,} items, and a '
                 "replay needs them all. Finish the run, with --adaptive 1 if it was sampled, or choose with --model."
             )
-    matrix = Matrix.of(models, list(columns), strata, right / np.where(settled, settled, np.nan))
+    matrix = Matrix.of(models, list(columns), strata, earned / np.where(settled, settled, np.nan))
+    matrix = replace(matrix, points=np.array(points))
     # A failed call has no cost, but a reply without one would make the sum too low.
     return replace(matrix, calls=calls.astype(np.int64), costs=costs if (priced >= settled).all() else None)
 

@@ -27,7 +27,11 @@ class Design:
     history: NDArray[np.float32]
     """What earlier results say of the item, in columns whose mean is 0. There may be none."""
     proportional: bool = True
-    """Every sample is the start of the whole order, so all items are as likely to be in it."""
+    """Every sample is the start of the whole order, so an item's chance of being in it goes by `drawn_points`."""
+    points: Floats | None = None
+    """The item's weight in a score, as `relative` gives it."""
+    drawn_points: Floats | None = None
+    """The same when the order was drawn. Correcting an item's points does not change its chance."""
 
     @property
     def size(self) -> int:
@@ -36,6 +40,25 @@ class Design:
     @cached_property
     def sizes(self) -> Counts:
         return np.bincount(self.stratum)
+
+    @cached_property
+    def worth(self) -> Floats:
+        """`points`, or ones."""
+        return np.ones(self.size) if self.points is None else self.points
+
+    @cached_property
+    def stratum_worth(self) -> Floats:
+        return np.bincount(self.stratum, self.worth).astype(np.float64)
+
+    @property
+    def equal_chances(self) -> bool:
+        return self.proportional and self.drawn_points is None
+
+    @cached_property
+    def _lighter(self) -> Floats:
+        """Entry k is the sum of `drawn_points` without the k heaviest."""
+        assert self.drawn_points is not None
+        return np.cumsum(np.sort(self.drawn_points))[::-1]
 
     @cached_property
     def _rank(self) -> Counts:
@@ -51,10 +74,19 @@ class Design:
         return np.array(rows, np.int64).reshape(len(lengths), len(self.sizes))
 
     def weights(self, counts: Counts) -> Floats:
-        """Each stratum's Horvitz-Thompson weight: the inverse of an item's chance of being in the sample."""
-        if self.proportional:
-            return np.full(len(counts), self.size / max(int(counts.sum()), 1))
-        return self.sizes / np.maximum(counts, 1)
+        """Each position's Horvitz-Thompson weight: the inverse of its item's chance of being in such a sample."""
+        if not self.proportional:
+            return (self.sizes / np.maximum(counts, 1))[self.stratum]
+        length = max(int(counts.sum()), 1)
+        if self.drawn_points is None or length == self.size:
+            return np.full(self.size, self.size / length)
+        # The heaviest items are certain. Each other one in the sample stands for the same number of points.
+        stands_for = (self._lighter[:length] / np.arange(length, 0, -1)).min()
+        return np.asarray(np.maximum(stands_for / self.drawn_points, 1))
+
+    def masses(self, counts: Counts) -> Floats:
+        """The points that each position in the sample stands for."""
+        return (self.weights(counts) * self.worth)[self.positions(counts)]
 
 
 def draw_design(
@@ -64,19 +96,31 @@ def draw_design(
     history: NDArray[np.float32] | None = None,
     *,
     proportional: bool = True,
+    points: Floats | None = None,
 ) -> Design:
     """Shuffle each stratum and interleave them evenly. The arrays have an entry for each item.
 
     The shuffle rests on each item's digest, so runs of the same items and seed ask the same ones in any file order.
+    An item with twice the points comes twice as early, since a sample that missed a heavy item would say little.
     """
     key = random_keys(content, seed)
-    code = np.unique(stratum, return_inverse=True)[1]
+    code, points = np.unique(stratum, return_inverse=True)[1], relative(points)
+    if points is not None:
+        # Within a stratum, points differ by less than a factor of 2.
+        band = np.log2(points / points.min()).round(9).astype(np.int64)
+        code = np.unique(code * (band.max() + 1) + band, return_inverse=True)[1]
     offsets = np.zeros(code.max() + 1, np.uint64)
     np.bitwise_xor.at(offsets, code, key)
     place = (ranks_within(code, key) + (split_mix(offsets) / 2.0**64)[code]) / np.bincount(code)[code]
-    order = np.lexsort((key, place)).astype(np.int32)
+    order = np.lexsort((key, place if points is None else place / points)).astype(np.int32)
     known = np.empty((len(order), 0), np.float32) if history is None else history[order]
-    return Design(order, code[order].astype(np.int32), known, proportional)
+    points = None if points is None else points[order]
+    return Design(order, code[order].astype(np.int32), known, proportional, points, points)
+
+
+def relative(points: Floats | None) -> Floats | None:
+    """Scaled to a mean of 1, or None if all are equal."""
+    return points / points.mean() if points is not None and np.ptp(points) else None
 
 
 def random_keys(content: NDArray[np.uint64], seed: int) -> NDArray[np.uint64]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from assay.domain.ids import short_digest
 from assay.errors import InputError
-from assay.sampling.design import Counts, Floats, history_features
+from assay.sampling.design import Counts, Design, Floats, history_features
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Matrix:
     calls: Counts
     costs: Floats | None = None
     history: NDArray[np.float32] | None = None
+    points: Floats | None = None
+    """By item."""
 
     @classmethod
     def of(cls, models: Sequence[str], ids: Sequence[str], strata: Sequence[str], scores: Floats) -> Self:
@@ -36,13 +38,14 @@ class Matrix:
 
     @cached_property
     def means(self) -> Floats:
-        return np.asarray(np.nanmean(self.scores, axis=1))
+        weights = ~np.isnan(self.scores) * (1.0 if self.points is None else self.points)
+        return np.asarray(np.average(np.nan_to_num(self.scores), axis=1, weights=weights))
 
-    @cached_property
-    def stratum_costs(self) -> Floats | None:
+    def stratum_costs(self, design: Design) -> Floats | None:
         if self.costs is None:
             return None
-        return np.array([np.bincount(self.stratum, own) / np.bincount(self.stratum) for own in self.costs])
+        stratum = design.stratum[np.argsort(design.item)]
+        return np.array([np.bincount(stratum, own) / design.sizes for own in self.costs])
 
     def number_of(self, model: str) -> int:
         if model not in self.models:

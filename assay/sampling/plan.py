@@ -33,11 +33,15 @@ class Plan:
         """The numbers of the items in the model's sample, in the order of their positions."""
         return self.design.item[self.design.positions(self.counts[model])]
 
-    def scores_of(self, model: int, item: NDArray[np.integer], right: Flags, settled: Flags) -> Floats:
+    def scores_of(self, model: int, item: NDArray[np.integer], score: Floats, settled: Flags) -> Floats:
         """The model's scores at its positions, from arrays with an entry for each of its answers."""
-        size = self.design.size
-        correct, decided = (np.bincount(item[flags], minlength=size) for flags in (right & settled, settled))
-        return np.asarray(correct / np.where(decided, decided, np.nan))[self.items_of(model)]
+        earned, decided = (np.bincount(item[settled], term, self.design.size) for term in (score[settled], None))
+        return np.asarray(earned / np.where(decided, decided, np.nan))[self.items_of(model)]
+
+    def unsettled_of(self, model: int, answers: Counts, settled: Counts) -> float:
+        """The share of its score that unsettled answers hold, from the counts at its positions."""
+        mass = self.design.masses(self.counts[model])
+        return float(mass @ (answers - settled) / (mass @ answers or 1))
 
 
 def goal_of(sampling: Sampling, models: Sequence[str]) -> Goal:

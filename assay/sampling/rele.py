@@ -51,14 +51,14 @@ def next_round(
         return Stop.SHARE
     # In steps, so that pruning has a say.
     step = min(max(int(counts[ceilings > counts].sum()) // (4 if goal.precision else 2), counts.size), allowed - spent)
-    shares = np.asarray(np.sqrt(variances / _known(costs, counts.shape)) * design.sizes, np.float64)
+    shares = np.asarray(np.sqrt(variances / _known(costs, counts.shape)) * design.stratum_worth, np.float64)
     targets = spread(shares.ravel(), counts.ravel(), ceilings.ravel(), int(counts.sum()) + step)
     return towards(counts, targets.reshape(counts.shape), step)
 
 
 def _shrunk(design: Design, counts: Counts, scores: Floats) -> Floats:
     """One model's variances by stratum, each drawn towards their mean."""
-    own = stratum_variances(design.stratum[design.positions(counts)], scores, counts)
+    own = stratum_variances(design, scores, counts)
     return np.asarray((counts * own + _POOLED_ITEMS * np.average(own, weights=design.sizes)) / (counts + _POOLED_ITEMS))
 
 

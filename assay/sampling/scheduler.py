@@ -45,7 +45,7 @@ class State(NamedTuple):
     costs: Floats | None = None
     """Of one item, by stratum too, or NaN where unknown."""
     unsettled: Floats | float = 0.0
-    """The share of its answers. A decision must hold however they turn out."""
+    """The share of its score that unsettled answers hold. A decision must hold however they turn out."""
 
 
 def calls_allowed(design: Design, goal: Goal, models: int) -> int:
@@ -65,7 +65,8 @@ def _least(design: Design) -> int:
 def check_share(design: Design, goal: Goal, models: int) -> None:
     least = _least(design)
     if calls_allowed(design, goal, models) < least * models:
-        each = "" if design.proportional else " in each theme and type"
+        strata = "theme and type" if design.drawn_points is None else "theme, type and band of points"
+        each = "" if design.proportional else f" in each {strata}"
         raise InputError(
             f"--adaptive {goal.share:g} of {design.size:,} items leaves a model fewer than {LEAST_ITEMS}{each}. "
             f"Give at least {math.ceil(1e4 * least / design.size) / 1e4:g}."

@@ -34,8 +34,10 @@ class Trial(NamedTuple):
 
 def adaptive(matrix: Matrix, goal: Goal, seed: int) -> Trial:
     default = goal.strategy == Strategy.DEFAULT
-    design = draw_design(matrix.content, matrix.stratum, seed, matrix.history, proportional=default)
-    plan = play(design, goal, matrix.scores, costs=matrix.stratum_costs)
+    design = draw_design(
+        matrix.content, matrix.stratum, seed, matrix.history, proportional=default, points=matrix.points
+    )
+    plan = play(design, goal, matrix.scores, costs=matrix.stratum_costs(design))
     estimates = estimate(design, plan.counts, paid_for(plan, matrix.scores))
     worse = _looks_worse(estimates, goal)
     if goal.decision == Decision.WORSE:
@@ -48,7 +50,7 @@ def adaptive(matrix: Matrix, goal: Goal, seed: int) -> Trial:
 
 
 def uniform(matrix: Matrix, goal: Goal, seed: int, items: int, *, shared: bool) -> Trial:
-    """Plain means of simple random samples, of so many items over all models. `shared` makes them one sample.
+    """Means, by points, of simple random samples, of so many items over all models. `shared` makes them one sample.
 
     That one uses the same random keys as the seed's design, without strata, so chance largely cancels between the two.
     """
@@ -61,8 +63,12 @@ def uniform(matrix: Matrix, goal: Goal, seed: int, items: int, *, shared: bool) 
         asked = [random.choice(size, length, replace=False) for _ in range(models)]
     values = np.take_along_axis(matrix.scores, np.array(asked), axis=1)
     settled = (~np.isnan(values)).sum(axis=1)
-    means = np.nansum(values, axis=1) / np.where(settled, settled, np.nan)
-    own = padded_variance(np.nansum((values - means[:, None]) ** 2, axis=1), settled)
+    points = np.ones(size) if matrix.points is None else matrix.points
+    weights = points[np.array(asked)] * ~np.isnan(values)
+    usual = weights.sum(axis=1) / np.where(settled, settled, np.nan)
+    means = np.nansum(values * weights, axis=1) / (usual * settled)
+    squares = np.nansum((weights * (values - means[:, None])) ** 2, axis=1)
+    own = padded_variance(squares, settled, points.max() ** 2) / np.nan_to_num(usual, nan=1) ** 2
     estimates = Estimates([], means, np.diag(own / np.maximum(settled, 1) * (1 - length / size)))
     return _evaluated(matrix, goal, asked, estimates, Z, _looks_worse(estimates, goal))
 

@@ -3,7 +3,7 @@
 import numpy as np
 from sqlalchemy import Connection
 
-from assay.sampling.design import Counts, Design
+from assay.sampling.design import Counts, Design, relative
 from assay.sampling.plan import Plan, goal_of
 from assay.store import tables
 from assay.store.database import execute
@@ -11,6 +11,7 @@ from assay.store.runs import Run
 
 ROUNDS = "rounds WHERE run_id = :run AND epoch >= (SELECT since FROM samples WHERE run_id = :run)"
 """Earlier ones are of a design that was replaced before anything was answered."""
+_UNUSUAL_POINTS = "SELECT number, points FROM items WHERE run_id = :run AND number < :size AND points <> 1"
 
 
 def put_round(connection: Connection, run: Run, number: int, counts: Counts, stop: str = "") -> None:
@@ -41,13 +42,16 @@ def _unpacked(packed: bytes, models: int, design: Design) -> Counts:
 
 def load(connection: Connection, run: Run, *, history: bool = True) -> Plan | None:
     """The history is most of a design's bytes, and only estimates need it."""
-    columns = "*" if history else "item, stratum, proportional, whole"
+    columns = "*" if history else "item, stratum, proportional, whole, points"
     row = tables.select(connection, "samples", columns, run_id=run.id).first()
     if row is None or not run.asking.HasField("sampling"):
         return None
     item, stratum = (np.frombuffer(packed, "<i4") for packed in (row.item, row.stratum))
     features = np.frombuffer(row.history if history else b"", "<f4").reshape(len(item), -1)
-    design = Design(item, stratum, features, bool(row.proportional))
+    points, drawn = np.ones(len(item)), np.frombuffer(row.points, "<f8") if row.points else None
+    for number, own in execute(connection, _UNUSUAL_POINTS, run=run.id, size=len(item)):
+        points[number] = own
+    design = Design(item, stratum, features, bool(row.proportional), relative(points[item]), drawn)
     last = execute(connection, f"SELECT * FROM {ROUNDS} ORDER BY number DESC LIMIT 1", run=run.id).first()
     counts = _unpacked(last.counts if last else b"", len(run.models), design)
     whole = np.zeros(len(run.models), np.bool_)

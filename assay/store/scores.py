@@ -109,6 +109,11 @@ def current_outcomes(
     return _of_model(connection, run_id, grading, model, columns)
 
 
+def current_figures(connection: Connection, run_id: int, grading: int, model: int) -> bytes:
+    """The packed figures of each of the model's scores."""
+    return b"".join(row.figures for row in _of_model(connection, run_id, grading, model, "figures"))
+
+
 def cut_by_provider(connection: Connection, run_id: int, grading: int, model: Model) -> dict[int, tuple[str, str]]:
     """The theme and type of the model's truncated answers that are unsettled, by slot."""
     columns = f"slot, {of_reply('figures', 's.slot')}, {_CELL}"

@@ -29,7 +29,7 @@ def load(connection: Connection, run: Run) -> Weigh | None:
     @cache
     def by_item(model: int) -> Floats:
         positions, weights = design.positions(plan.counts[model]), np.zeros(design.size)
-        weights[design.item[positions]] = design.weights(plan.counts[model])[design.stratum[positions]]
+        weights[design.item[positions]] = design.weights(plan.counts[model])[positions]
         return weights
 
     return lambda slot: float(by_item(model_of(slot))[item_of(slot)])

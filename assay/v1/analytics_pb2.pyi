@@ -192,10 +192,13 @@ class ModelSample(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     FULL_RUN_ACCURACY_FIELD_NUMBER: _builtins.int
     FULL_RUN_INTERVAL_FIELD_NUMBER: _builtins.int
+    FULL_RUN_SCORE_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     items: _builtins.int
     """How many of the run's items are in it."""
     full_run_accuracy: _builtins.float
+    """`full_run_score`, where that is an accuracy: all items weigh the same, and no answer has partial credit."""
+    full_run_score: _builtins.float
     """The estimate of what a full run would score. Absent, like its interval, below 95% coverage."""
     @_builtins.property
     def full_run_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
@@ -208,14 +211,20 @@ class ModelSample(_message.Message):
         items: _builtins.int = ...,
         full_run_accuracy: _builtins.float | None = ...,
         full_run_interval: _abc.Iterable[_builtins.float] | None = ...,
+        full_run_score: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_full_run_accuracy", b"_full_run_accuracy", "full_run_accuracy", b"full_run_accuracy"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_full_run_accuracy", b"_full_run_accuracy", "_full_run_score", b"_full_run_score", "full_run_accuracy", b"full_run_accuracy", "full_run_score", b"full_run_score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_full_run_accuracy", b"_full_run_accuracy", "full_run_accuracy", b"full_run_accuracy", "full_run_interval", b"full_run_interval", "items", b"items", "model", b"model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_full_run_accuracy", b"_full_run_accuracy", "_full_run_score", b"_full_run_score", "full_run_accuracy", b"full_run_accuracy", "full_run_interval", b"full_run_interval", "full_run_score", b"full_run_score", "items", b"items", "model", b"model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__full_run_accuracy: _TypeAlias = _typing.Literal["full_run_accuracy"]  # noqa: Y015
     _WhichOneofArgType__full_run_accuracy: _TypeAlias = _typing.Literal["_full_run_accuracy", b"_full_run_accuracy"]  # noqa: Y015
+    _WhichOneofReturnType__full_run_score: _TypeAlias = _typing.Literal["full_run_score"]  # noqa: Y015
+    _WhichOneofArgType__full_run_score: _TypeAlias = _typing.Literal["_full_run_score", b"_full_run_score"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__full_run_accuracy) -> _WhichOneofReturnType__full_run_accuracy | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__full_run_score) -> _WhichOneofReturnType__full_run_score | None: ...
 
 Global___ModelSample: _TypeAlias = ModelSample  # noqa: Y015
 

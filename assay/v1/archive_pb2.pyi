@@ -228,9 +228,12 @@ class ArchivedPosition(_message.Message):
     ITEM_FIELD_NUMBER: _builtins.int
     STRATUM_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
     item: _builtins.int
     stratum: _builtins.int
     """Numbered from 0, with none left out."""
+    points: _builtins.float
+    """The item's points over their mean, when the order was drawn. Absent if all were equal."""
     @_builtins.property
     def history(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """What earlier runs had shown of the item. Every position has as many numbers."""
@@ -241,12 +244,15 @@ class ArchivedPosition(_message.Message):
         item: _builtins.int = ...,
         stratum: _builtins.int = ...,
         history: _abc.Iterable[_builtins.float] | None = ...,
+        points: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "points", b"points"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["history", b"history", "item", b"item", "stratum", b"stratum"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "history", b"history", "item", b"item", "points", b"points", "stratum", b"stratum"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
+    _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
 
 Global___ArchivedPosition: _TypeAlias = ArchivedPosition  # noqa: Y015
 

@@ -80,7 +80,7 @@ def sampling(report: Report) -> Table:
             MODEL: Cell(f.model_name(own.model, own.model in simulated), answers={"model": own.model}),
             msg("Items asked"): f.count(own.items),
             msg("Share"): f.share(own.items / report.items),
-            msg("Full-run estimate"): f.share.of(own, "full_run_accuracy"),
+            msg("Full-run estimate"): f.share.of(own, "full_run_score"),
             INTERVAL: f.share.interval(own.full_run_interval),
         }
         for own in sample.models

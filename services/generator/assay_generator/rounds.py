@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
@@ -21,7 +22,11 @@ from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Progress
 from assay_generator.store import planning
 
-_REPLY = np.dtype([(name, f"<{code}") for name, code in figures.REPLY_FIELDS.items()])
+_REPLY, _SCORE = (
+    np.dtype([(name, f"<{code}") for name, code in fields.items()])
+    for fields in (figures.REPLY_FIELDS, figures.SCORE_FIELDS)
+)
+_CORRECT, _SETTLED = figures.OUTCOME_CODES[Outcome.CORRECT], [figures.OUTCOME_CODES[outcome] for outcome in SETTLED]
 _REASONS = {
     Stop.SHARE: msg("its share of the calls is spent"),
     Stop.PRECISION: msg("the scores are as precise as was asked"),
@@ -39,6 +44,17 @@ _NOTHING_SETTLED = msg(
 )
 
 
+class _Standing(NamedTuple):
+    """Of one model. `scores` and `unsettled` are as in `State`."""
+
+    scores: Floats
+    judged: bool
+    """All its sample has verdicts."""
+    unsettled: float
+    uncovered: float
+    """The unsettled share of its answers, or of their points if that is more."""
+
+
 class Rounds:
     """Of one submission. Each round is stored before any of it is asked."""
 
@@ -47,8 +63,7 @@ class Rounds:
         if plan is None:
             raise RuntimeError(f'The sampled run "{run.name}" has no design.')
         self._run, self._plan = run, plan
-        self._scores: dict[int, Floats] = {}
-        self._unsettled: dict[int, float] = {}
+        self._standings: dict[int, _Standing] = {}
         self._problem = ""
         self.lost = False
         """Another planner or a later submission has the run."""
@@ -116,8 +131,8 @@ class Rounds:
                     'No answer of "{name}" is settled, so the sample says nothing about it.',
                     name=run.models[model].name,
                 )
-                for model, own in self._scores.items()
-                if plan.sampled[model] and np.isnan(own).all()
+                for model, own in self._standings.items()
+                if plan.sampled[model] and np.isnan(own.scores).all()
             ),
         )
 
@@ -149,35 +164,42 @@ class Rounds:
         plan, models = self._plan, self._run.models
         for model in models:
             # This submission adds nothing to a model that it does not ask, which may have a great many answers.
-            if plan.sampled[model.number] or model.number not in self._scores:
-                own, judged, self._unsettled[model.number] = await database.read(self._scores_of, model.number)
-                if plan.sampled[model.number] and not judged:
+            if plan.sampled[model.number] or model.number not in self._standings:
+                own = await database.read(self._standing_of, model.number)
+                if plan.sampled[model.number] and not own.judged:
                     return None
-                self._scores[model.number] = own
+                self._standings[model.number] = own
         costs = None
         if not plan.design.proportional:
             costs = np.array([await database.read(self._costs_of, model) for model in models])
         # On low coverage nothing is decided, so no calls are spent on outweighing what is unsettled.
-        unsettled = 0.0 if self._is_thin() else np.array([self._unsettled[model.number] for model in models])
-        return State(plan.counts, [self._scores[model.number] for model in models], plan.sampled, costs, unsettled)
+        standings = [self._standings[model.number] for model in models]
+        unsettled = 0.0 if self._is_thin() else np.array([own.unsettled for own in standings])
+        return State(plan.counts, [own.scores for own in standings], plan.sampled, costs, unsettled)
 
     def _is_thin(self) -> bool:
-        return any(100 - MIN_COVERAGE_PERCENT < round(100 * share, 9) < 100 for share in self._unsettled.values())
+        return any(100 - MIN_COVERAGE_PERCENT < round(100 * own.uncovered, 9) < 100 for own in self._standings.values())
 
-    def _scores_of(self, connection: Connection, model: int) -> tuple[Floats, bool, float]:
-        """The model's scores at its positions, whether all its sample has verdicts, and the share that is unsettled."""
+    def _standing_of(self, connection: Connection, model: int) -> _Standing:
         run, plan = self._run, self._plan
-        rows = scores.current_outcomes(connection, run.id, run.grading, model)
-        item = np.array([item_of(slot) for slot, _ in rows], np.int64)
-        right = np.array([outcome == Outcome.CORRECT for _, outcome in rows], np.bool_)
+        rows = np.frombuffer(scores.current_figures(connection, run.id, run.grading, model), _SCORE)
+        # Partial scores add up alike only in one order.
+        rows = rows[np.argsort(rows["slot"])]
+        item = np.array([item_of(slot) for slot in rows["slot"].tolist()], np.int64)
+        score = np.where(np.isnan(rows["score"]), rows["outcome"] == _CORRECT, rows["score"])
         cut = scores.cut_by_provider(connection, run.id, run.grading, run.models[model])
-        settled = np.array([outcome in SETTLED and slot not in cut for slot, outcome in rows], np.bool_)
+        settled = np.isin(rows["outcome"], _SETTLED) & ~np.isin(rows["slot"], list(cut))
         verdicts, decided = (
             np.bincount(own, minlength=plan.design.size)[plan.items_of(model)] for own in (item, item[settled])
         )
-        answers = np.maximum(verdicts, run.repeats if run.models[model].endpoint else 1).sum()
-        unsettled = float((answers - decided.sum()) / max(answers, 1))
-        return plan.scores_of(model, item, right, settled), bool((verdicts >= run.repeats).all()), unsettled
+        answers = np.maximum(verdicts, run.repeats if run.models[model].endpoint else 1)
+        points = plan.design.worth[plan.design.positions(plan.counts[model])]
+        return _Standing(
+            scores=plan.scores_of(model, item, score, settled),
+            judged=bool((verdicts >= run.repeats).all()),
+            unsettled=plan.unsettled_of(model, answers, decided),
+            uncovered=max(by @ (answers - decided) / (by @ answers or 1) for by in (points, np.ones(len(points)))),
+        )
 
     def _costs_of(self, connection: Connection, model: Model) -> Floats:
         """The mean cost of a call in each stratum. It goes by tokens, so a reused reply counts as a new one."""

@@ -1,10 +1,10 @@
-"""Items have points, and a score's packed figures end with its partial credit."""
+"""Items and samples have points, and a score's packed figures end with its partial credit."""
 
 import math
 import struct
 
 from alembic import op
-from sqlalchemy import Column, Double, text
+from sqlalchemy import Column, Double, LargeBinary, text
 
 revision = "0011"
 down_revision = "0010"
@@ -12,6 +12,7 @@ down_revision = "0010"
 
 def upgrade() -> None:
     op.add_column("items", Column("points", Double, nullable=False, server_default="1"))
+    op.add_column("samples", Column("points", LargeBinary))
     connection = op.get_bind()
     # SQLite's `||` gives text.
     longer = "CAST(figures || :none AS BLOB)" if connection.dialect.name == "sqlite" else "figures || :none"

@@ -80,7 +80,7 @@ class Items:
 class Sample(NamedTuple):
     plan: Plan
     estimates: Estimates
-    """Of each model's accuracy over the whole run, without `plan.goal.widening`."""
+    """Of each model's score over the whole run, without `plan.goal.widening`."""
 
 
 class Unfinished(NamedTuple):
@@ -164,6 +164,11 @@ class Frame:
     def widening(self) -> float:
         """The factor on standard errors that allows for early stopping. 1 for an ordinary run."""
         return self.sample.plan.goal.widening(self.sample.plan.design.size) if self.sample else 1.0
+
+    @property
+    def scored(self) -> bool:
+        """Whether scores can differ from accuracies: items differ in points, or an answer has partial credit."""
+        return bool((self.items.points != self.items.points[:1]).any() or ((self.score > 0) & (self.score < 1)).any())
 
     @property
     def overridden(self) -> NDArray[np.bool_]:

@@ -7,15 +7,17 @@ import numpy as np
 from assay.sampling.estimation import estimate
 from assay.sampling.plan import Plan
 from assay_analytics.analysis.frame import Frame, Sample
-from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED
+from assay_analytics.analysis.metrics.counts import IS_SETTLED
 
 
 def sample_of(frame: Frame, plan: Plan) -> Sample:
-    rows = list(map(frame.rows, range(len(frame.models))))
-    right, settled = frame.outcome == CORRECT, IS_SETTLED[frame.outcome]
-    scores = [plan.scores_of(model, frame.item[own], right[own], settled[own]) for model, own in enumerate(rows)]
-    asked = [settled[own][np.isin(frame.item[own], plan.items_of(model))] for model, own in enumerate(rows)]
-    unsettled = np.array([1 - own.mean() if len(own) else 0.0 for own in asked])
+    scores, unsettled = [], np.zeros(len(frame.models))
+    for model in range(len(frame.models)):
+        rows = frame.rows(model)
+        item, settled = frame.item[rows], IS_SETTLED[frame.outcome[rows]]
+        scores.append(plan.scores_of(model, item, frame.score[rows], settled))
+        counts = (np.bincount(own, minlength=plan.design.size)[plan.items_of(model)] for own in (item, item[settled]))
+        unsettled[model] = plan.unsettled_of(model, *counts)
     return Sample(plan, replace(estimate(plan.design, plan.counts, scores), unsettled=unsettled))
 
 

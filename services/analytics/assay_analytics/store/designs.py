@@ -18,5 +18,6 @@ def put(connection: Connection, run_id: int, design: Design, whole: Flags) -> No
         stratum=design.stratum.astype("<i4").tobytes(),
         history=design.history.astype("<f4").tobytes(),
         proportional=design.proportional,
+        points=None if design.drawn_points is None else design.drawn_points.astype("<f8").tobytes(),
         whole=whole.astype(np.uint8).tobytes(),
     )

@@ -43,7 +43,7 @@ def shared_weights(sides: Sequence[Side], models: Sequence[str], common: Indexes
 
 def _weights(plan: Plan, model: int) -> Floats:
     weights = np.empty(plan.design.size)
-    weights[plan.design.item] = plan.design.weights(plan.counts[model])[plan.design.stratum]
+    weights[plan.design.item] = plan.design.weights(plan.counts[model])
     return weights
 
 

@@ -48,6 +48,6 @@ def use_intervals(scores: Sequence[Score | ModelReport], intervals: Floats) -> N
 def shared_items(plan: Plan, chosen: Indexes) -> Indexes | None:
     """The items that all these models were asked, or None if some were likelier to be asked than others."""
     design, counts = plan.design, plan.counts[chosen].min(axis=0)
-    if not design.proportional and (counts < design.sizes).any():
+    if not design.equal_chances and (counts < design.sizes).any():
         return None
     return design.item[design.positions(counts)]

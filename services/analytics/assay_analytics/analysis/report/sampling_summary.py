@@ -10,17 +10,9 @@ from assay.sampling.goals import Decision, Goal, Stop, concerned, contenders, wo
 from assay.v1.analytics_pb2 import SampleDecision, SampleReport
 from assay.v1.domain_pb2 import Endpoint, Sampling
 from assay_analytics.analysis.frame import PENDING, Frame
-from assay_analytics.analysis.metrics.counts import (
-    CODES,
-    Counts,
-    Flags,
-    first_answers,
-    low_coverage,
-    settled,
-    tally,
-    total,
-)
+from assay_analytics.analysis.metrics.counts import CODES, Flags, first_answers, tally, total
 from assay_analytics.analysis.profiles.usage import PRICED_ANSWERS, recorded_prices, usages
+from assay_analytics.analysis.tallies import scores_by_model
 
 UNDER_WAY = msg("a round is not finished")
 THIN = msg("a model's coverage is below 95%")
@@ -45,19 +37,22 @@ def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, 
     )
     if money := _money(frame, asked, endpoints, plan.design.size * repeats):
         report.spent, report.saved = money
-    known, intervals = _known(counts), estimates.intervals(Z * frame.widening)
+    known, intervals = _known(frame), estimates.intervals(Z * frame.widening)
     for model in map(frame.models.index, shown):
         own = report.models.add(model=frame.models[model], items=int(items_asked[model]))
         if known[model]:
-            own.full_run_accuracy = estimates.means[model]
+            own.full_run_score = estimates.means[model]
+            if not frame.scored:
+                own.full_run_accuracy = own.full_run_score
             own.full_run_interval.extend(intervals[model].tolist())
     if plan.goal.decision:
         report.decision.CopyFrom(_decision(frame.whole))
     return report
 
 
-def _known(counts: Counts) -> Flags:
-    return ~low_coverage(counts) & (settled(counts) > 0)
+def _known(frame: Frame) -> Flags:
+    scores = scores_by_model(frame)
+    return ~scores.provisional & ~np.isnan(scores.accuracy)
 
 
 def _settings(goal: Goal, models: Sequence[str], seed: int) -> Sampling:
@@ -90,7 +85,7 @@ def _decision(frame: Frame) -> SampleDecision:
     among = concerned(estimates, plan.goal, plan.sampled)
     if not (plan.stop or plan.is_full) or counts[among, PENDING].any():
         return SampleDecision(reason=UNDER_WAY)
-    if not (among.any() and _known(counts)[among].all()):
+    if not (among.any() and _known(frame)[among].all()):
         return SampleDecision(reason=THIN)
     order = np.argsort(-estimates.means, kind="stable")
 

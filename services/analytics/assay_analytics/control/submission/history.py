@@ -14,7 +14,7 @@ from assay.store.database import execute
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Asking
 from assay_analytics.analysis.frame_loading import load_frame
-from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED
+from assay_analytics.analysis.metrics.counts import IS_SETTLED
 
 MAX_RUNS = 50
 MAX_MODELS = 32
@@ -82,8 +82,8 @@ class _Search:
         for model in models:
             own = counts & (frame.model == model.number)
             where = place[frame.item[own]]
-            right, settled = np.bincount(where, frame.outcome[own] == CORRECT, size), np.bincount(where, None, size)
-            scores = (right / np.where(settled, settled, np.nan))[self._place]
+            earned, settled = np.bincount(where, frame.score[own], size), np.bincount(where, None, size)
+            scores = (earned / np.where(settled, settled, np.nan))[self._place]
             if np.isnan(scores).mean() <= 0.5:
                 self._taken.add(model.name)
                 yield scores.astype(np.float32)

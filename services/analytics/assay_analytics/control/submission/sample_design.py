@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from assay.kinds import BUILT_IN, in_order
-from assay.sampling.design import Design, Flags, draw_design
+from assay.sampling.design import Design, Flags, Floats, draw_design
 from assay.sampling.goals import Goal, Strategy
 from assay.sampling.plan import Plan, goal_of
 from assay.sampling.scheduler import calls_allowed, check_share, first_items
@@ -51,26 +51,28 @@ def _begin(connection: Connection, run: Run, given: Sampling, answered: list[int
     # A decision is kept even so, for the report to answer.
     if not sampled.any() and not (sampling.decision and whole.all()):
         return nothing
-    content, strata = _content_and_strata(connection, run)
+    content, strata, points = _item_columns(connection, run)
     proportional = sampling.strategy == Strategy.DEFAULT
     # ReLE's estimator has no use for history.
     history, notices = history_of(connection, run, content) if proportional else (None, [])
-    design = draw_design(content, strata, sampling.seed, history, proportional=proportional)
+    design = draw_design(content, strata, sampling.seed, history, proportional=proportional, points=points)
     check_share(design, goal_of(sampling, _names(run)), int(sampled.sum()))
     designs.put(connection, run.id, design, whole)
     run_writes.change_asking(connection, run, sampling=sampling)
     return notices if sampled.any() else nothing
 
 
-def _content_and_strata(connection: Connection, run: Run) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+def _item_columns(connection: Connection, run: Run) -> tuple[NDArray[np.uint64], NDArray[np.int64], Floats]:
+    """Each item's digest, stratum and points."""
+    points = np.empty(run.item_count)
     content, strata = np.empty((2, run.item_count), np.int64)
     themes: dict[str, int] = {}
     types = in_order({*BUILT_IN, *items.count_by_type(connection, run.id)})
     for start in range(0, run.item_count, ITEMS_AT_ONCE):
         for number, row in enumerate(items.columns(connection, run.id, range(start, start + ITEMS_AT_ONCE)), start):
-            content[number] = row.content_digest
+            content[number], points[number] = row.content_digest, row.points
             strata[number] = themes.setdefault(row.theme, len(themes)) * len(types) + types.index(row.type)
-    return content.view(np.uint64), strata
+    return content.view(np.uint64), strata, points
 
 
 def _extend(connection: Connection, run: Run, plan: Plan, given: Sampling | None, answered: list[int]) -> list[str]:

@@ -20,8 +20,10 @@ _LARGEST_FEATURE = 1e3
 
 
 def positions(design: Design) -> Iterator[pb.ArchivedPosition]:
-    for item, stratum, history in zip(design.item.tolist(), design.stratum.tolist(), design.history, strict=True):
-        yield pb.ArchivedPosition(item=item, stratum=stratum, history=history.tolist())
+    drawn = [None] * design.size if design.drawn_points is None else design.drawn_points.tolist()
+    columns = design.item.tolist(), design.stratum.tolist(), design.history, drawn
+    for item, stratum, history, points in zip(*columns, strict=True):
+        yield pb.ArchivedPosition(item=item, stratum=stratum, history=history.tolist(), points=points)
 
 
 def rounds(connection: Connection, run: Run) -> Iterator[pb.ArchivedRound]:
@@ -69,7 +71,10 @@ class SampleRestorer:
             require(len(widths) == 1 and max(widths) <= HISTORY_FEATURES, "has an impossible history")
             history = np.array([one.history[:] for one in places], np.float32)
             require((np.abs(history) < _LARGEST_FEATURE).all(), "has an impossible history")
-            self._design = Design(np.array(item, np.int32), np.array(stratum, np.int32), history, proportional)
+            points = np.array([one.points for one in places])
+            require(not points.any() or ((points > 0) & (points <= items)).all(), "has a sample with impossible points")
+            order = np.array(item, np.int32), np.array(stratum, np.int32)
+            self._design = Design(*order, history, proportional, drawn_points=points if points.any() else None)
         return self._design
 
     def _put_round(self, record: pb.ArchivedRound, design: Design) -> None:

@@ -69,6 +69,13 @@ def as_shown(item: Item) -> tuple[object, ...]:
     return item.type, item.question, item.options, item.labels, own + conversation_digest(item)
 
 
+def notes_decide(item: Item) -> bool:
+    """Marking notes may accept what the key does not, or ask for more, so no rule settles a reply that has them."""
+    return (
+        bool(item.marking_notes) and not item.match and item.type in BUILT_IN and traits_of(item.type).needs_reference
+    )
+
+
 def check_item(item: Item) -> None:
     """Raises `RowError` if the item cannot be asked or graded, and `InputError` if its kind is unknown."""
     kind = kind_named(item.type)

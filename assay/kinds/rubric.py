@@ -1,7 +1,7 @@
 """Open tasks whose replies a judging model marks against a list of criteria."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import orjson
@@ -27,6 +27,10 @@ class Rubric(Kind):
     needs_reference = False
     judge_prompt = "rubric"
     reply_tokens = 500
+
+    def is_implied_by(self, filled: Collection[str]) -> bool:
+        """It depends on what the cell says: beside a reference, it may be only notes."""
+        return False
 
     def check(self, item: Item) -> None:
         if "rubric" not in item.data:

@@ -48,6 +48,7 @@ COMMON_FIELDS: dict[str, Callable[[object, str], Any]] = {
     "capability": text_or_json,
     "solution": _steps,
     "source": text_or_json,
+    "marking_notes": text_or_json,
 }
 """The optional fields that an item of any kind may have, each with what reads its value.
 

@@ -30,6 +30,7 @@ _NUMBERED_OPTION = re.compile(r"(?:option|choice|ending|mcanswer|选项)(\d\d?|[
 _DISTRACTOR = re.compile(r"(?:distractor|(?:incorrect|wrong)(?:answer|option)|错误答案|错误选项|干扰项)\d{0,2}")
 _LETTERS = frozenset(ascii_uppercase)
 _OF_THE_KEY = "passage options distractors reference answer_index unit blanks labels match solution label".split()  # noqa: SIM905
+_OF_THE_KEY += ["rubric", "marking_notes"]
 _ASKED = ("question", "passage", "options", "distractors", "labels", "system", "history", "messages", "turns")
 
 
@@ -147,8 +148,10 @@ class Layout:
         # The tags whose names do not say that they are only about the item.
         self.unknown = [column for column, word in spare.items() if _is_unknown(names[column], word, known)]
         # Columns that may give an untyped row its kind. Those that any item may have, such as "source", never do.
-        claimed = self._named(kinds_columns().values() if self.tags else (), by_user)
-        self.claimed = {name: column for name, column in claimed.items() if folded(name) not in known}
+        claimed = self._named(kinds_columns().values() if self.tags or "rubric" in self.fields else (), by_user)
+        self.claimed = {
+            name: column for name, column in claimed.items() if folded(name) not in known or name == "rubric"
+        }
 
     def _take_task(self, names: dict[str, str], by_user: dict[str, str], replies: bool) -> list[str]:
         """The columns that are then no field. A word such as "subject" is both the theme and a part of the task."""

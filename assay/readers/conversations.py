@@ -10,8 +10,7 @@ from assay.domain.limits import ITEM_BYTES, KB
 from assay.domain.text import folded, quoted, trimmed
 from assay.readers.content import repeats
 from assay.readers.literals import literal_of
-from assay.readers.unsupported import NOTHING
-from assay.readers.values import is_blank, text_of, text_or_json
+from assay.readers.values import NOTHING, is_blank, text_of, text_or_json
 from assay.v1.domain_pb2 import ChatMessage, Item, MessagePart, ToolCallPart, ToolResultPart
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from assay.domain.json_values import RowError
-from assay.domain.text import folded, quoted, trimmed
+from assay.domain.text import quoted, trimmed
 from assay.kinds import Kind, kind_named
 from assay.readers.answers import boxed_answer, span_texts
 from assay.readers.columns import ITEM_WORDS, Layout, column_word, layout_of
@@ -17,12 +17,12 @@ from assay.readers.literals import literal_of
 from assay.readers.options import without_labels
 from assay.readers.picture_marks import mentions_pictures, with_marks
 from assay.readers.rows import Cell, Flag, Row
-from assay.readers.unsupported import NOTHING
-from assay.readers.values import is_blank, name_of, text_of, text_or_json
+from assay.readers.rubrics import add_rubric
+from assay.readers.values import is_blank, is_nothing, name_of, text_of, text_or_json
 from assay.v1.domain_pb2 import Item
 
 _SEVERAL_VALUES = frozenset({"reference", "blanks", "options", "distractors", "label", "answer_index"})
-_ANSWERS = ("reference", "blanks", "options", "distractors", "answer_index")
+_ANSWERS = ("reference", "blanks", "options", "distractors", "answer_index", "rubric", "marking_notes")
 _FLAGGED = {
     Flag.DATE: "a date, which the spreadsheet may have made of what was typed. Format it as text and type it again",
     Flag.PICTURE: "a chart, shape or picture that cannot be used. Insert a plain picture in the question, or use words",
@@ -120,6 +120,8 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
         cells.update(_described(values[column]) | cells)
     if layout.data:
         draft.data = {name: values[column] for name, column in layout.data.items() if not is_blank(values[column])}
+    if "rubric" in cells or "marking_notes" in cells or "rubric" in draft.data:
+        add_rubric(draft, hints)
     if kind and kind.has_task:
         add_task(draft)
     if layout.tags or "tags" in cells:
@@ -138,14 +140,10 @@ def _kind_of(row: Row, layout: Layout, hints: Hints) -> Kind | None:
         return kind_named(hints.type)
     if stated is not None and not is_blank(stated):
         return None
-    filled = layout.claimed and [name for name, column in layout.claimed.items() if not _is_nothing(row.values[column])]
+    filled = layout.claimed and [name for name, column in layout.claimed.items() if not is_nothing(row.values[column])]
     if filled and (kind := kind_implied_by(filled)):
         return kind
     return kind_named(layout.published.type) if layout.published and layout.published.type else None
-
-
-def _is_nothing(value: object) -> bool:
-    return is_blank(value) or (isinstance(value, str) and folded(value[:20]) in NOTHING)
 
 
 def _find_answer(draft: Draft) -> None:
@@ -208,7 +206,7 @@ def _refuse_unsupported(draft: Draft) -> None:
     for column, why in draft.layout.unsupported.items():
         value = draft.row.values[column]
         text = "" if is_blank(value) else text_or_json(value, f"column {quoted(column)}")
-        if not (_is_nothing(text) or text.isdecimal()):
+        if not (is_nothing(text) or text.isdecimal()):
             raise RowError(why.refusal(column))
 
 

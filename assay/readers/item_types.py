@@ -38,8 +38,6 @@ def kind_implied_by(filled: Collection[str]) -> Kind | None:
     claims = {kind: own for kind in kinds().values() if (own := [name for name in kind.columns if name in filled])}
     counts = {kind: len(own) for kind, own in claims.items() if kind.is_implied_by(own)}
     best = [kind for kind, count in counts.items() if count == max(counts.values())]
-    # Whoever installs a kind means its columns to be read by it.
-    best = [kind for kind in best if kind.name not in BUILT_IN] or best
     if len(best) > 1:
         raise RowError(f"the columns fit both the type {best[0].name} and {best[1].name}. Choose with --type.")
     return best[0] if best else None

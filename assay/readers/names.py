@@ -36,6 +36,11 @@ ITEM_COLUMNS = {
     "domain": "domain 领域",
     "capability": "capability 能力",
     "solution": "solution explanation rationale analysis 解析 答案解析 题目解析 解答",
+    "rubric": (
+        "rubric rubrics gradingrubric scoringrubric markingrubric markscheme markingscheme markingcriteria "
+        "gradingcriteria scoringcriteria 评分标准 评分细则 评分要点 给分标准 得分点 采分点"
+    ),
+    "marking_notes": "markingnotes markingnote gradingnotes scoringnotes markingguide 评分说明 阅卷说明",
     "source": "source src 来源 出处",
     # The key where a row has no answer and no reply. It never becomes a tag.
     "label": "label",

@@ -15,8 +15,7 @@ from assay.domain.pictures import TOO_LARGE, checked_picture
 from assay.domain.text import folded, quoted, trimmed
 from assay.readers.literals import literal_of
 from assay.readers.rows import Embedded, Folder
-from assay.readers.unsupported import NOTHING
-from assay.readers.values import is_blank, text_of
+from assay.readers.values import NOTHING, is_blank, text_of
 from assay.v1.domain_pb2 import PicturePart
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://|//|www\.", re.IGNORECASE)

@@ -80,6 +80,12 @@ def _mt_bench(draft: "Draft", _: object) -> None:
             draft.cells["reference"] = listed[-1]
 
 
+def _healthbench(draft: "Draft", values: Mapping[str, object]) -> None:
+    themes = [tag.removeprefix("theme:") for tag in _listed(values["exampletags"]) if tag.startswith("theme:")]
+    if themes:
+        draft.cells.setdefault("theme", themes[0])
+
+
 def _export(draft: "Draft", _: object) -> None:
     """Assay's own export writes a reference as one text, which has to be parted again."""
     if (reference := draft.cells.pop("reference", None)) is None:
@@ -116,6 +122,9 @@ _LAYOUTS = (
     Published("bestanswer correctanswers", _TRUTHFULQA, ItemType.SHORT_ANSWER, _truthfulqa),
     Published("finalanswer ismultipleanswer", {"finalanswer": "reference"}, ItemType.REASONING, _olympiadbench),
     Published("questionid category turns reference", {}, "", _mt_bench),
+    Published(
+        "promptid rubrics exampletags", {"promptid": "id"} | _tags("exampletags idealcompletionsdata"), "", _healthbench
+    ),
     Published("answerid itemid grading outcome", {"itemid": "id"} | _tags("id extracted reason judge"), "", _export),
     # AQuA, IFEval and JEEBench.
     Published("options rationale correct", {"correct": "reference"}),

@@ -37,8 +37,6 @@ _UNSUPPORTED = (
     Unsupported(re.compile("kwargs"), "the settings of instructions to check", False, "instructionidlist"),
     Unsupported(re.compile("test"), 'tests for the code at "entry_point", as in HumanEval', False, "entrypoint"),
 )
-# What people type for "this row has none".
-NOTHING = frozenset({"", "none", "null", "nan", "n/a", "na", "no", "false", "/", "—", "无", "[]", "{}"})
 
 
 def is_unsupported_name(word: str) -> bool:

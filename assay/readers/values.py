@@ -8,10 +8,16 @@ from decimal import Decimal
 
 from assay.domain.json_values import Number, RowError, json_text
 from assay.domain.limits import NAME_CHARACTERS
-from assay.domain.text import _EDGES, has_control, quoted
+from assay.domain.text import _EDGES, folded, has_control, quoted
 from assay.readers.rows import Cell
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# What people type for "this row has none".
+NOTHING = frozenset({"", "none", "null", "nan", "n/a", "na", "no", "false", "/", "—", "无", "[]", "{}"})
+
+
+def is_nothing(value: object) -> bool:
+    return is_blank(value) or (isinstance(value, str) and folded(value[:20]) in NOTHING)
 
 
 def is_blank(value: object) -> bool:

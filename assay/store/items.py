@@ -32,6 +32,8 @@ def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
     blanks = tuple([tuple(blank.references) for blank in item.blanks[:]])
     shown = kind.shown(item) + conversation_digest(item)
     grading = tuple([item.data.get(name, "") for name in kind.key_columns])
+    if item.marking_notes:
+        grading += (item.marking_notes,)
     return (
         run_id,
         number,

@@ -42,4 +42,5 @@ def grounds_of(connection: Connection, run_id: int, slot: int) -> str:
     (item,) = items.load(connection, run_id, [item_of(slot)]).values()
     # Not `key_columns`, which are unknown once the kind's package is gone. A run's other columns cannot change.
     own = sorted(item.data.items())
-    return digest(list(item.references), [list(blank.references) for blank in item.blanks], *own)
+    notes = [item.marking_notes] if item.marking_notes else []
+    return digest(list(item.references), [list(blank.references) for blank in item.blanks], *own, *notes)

@@ -91,6 +91,7 @@ class Item(_message.Message):
     PICTURES_FIELD_NUMBER: _builtins.int
     AFTER_QUESTION_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
+    MARKING_NOTES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As in the file, prefixed with the file's name only where ids of several files clash."""
     key: _builtins.str
@@ -111,6 +112,8 @@ class Item(_message.Message):
     """A system message for this item."""
     points: _builtins.float
     """Its weight in a score, above 0. Absent means 1."""
+    marking_notes: _builtins.str
+    """What a judge is told beside the reference or the rubric. It is never shown to the model that answers."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]:
         """For choice items, in the order shown to the model."""
@@ -179,10 +182,11 @@ class Item(_message.Message):
         pictures: _abc.Iterable[Global___PicturePart] | None = ...,
         after_question: _abc.Iterable[Global___ChatMessage] | None = ...,
         points: _builtins.float | None = ...,
+        marking_notes: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "points", b"points"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "points", b"points", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "marking_notes", b"marking_notes", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "points", b"points", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
     _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015

@@ -9,7 +9,7 @@ from assay.domain.marks import mark_final
 from assay.domain.pictures import pictures_of
 from assay.domain.vocabulary import Outcome
 from assay.judges import JudgeKind, fingerprint
-from assay.kinds import BUILT_IN
+from assay.kinds import BUILT_IN, notes_decide
 from assay.kinds.rubric import criteria_of
 from assay.messages import msg
 from assay.models.client import ModelClient
@@ -48,7 +48,7 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
         if _wants_process_mark(case, judge):
             verdict.marks.process, verdict.marks.feedback = 0, msg("There is no reasoning to mark.")
         return verdict
-    if _wants_process_mark(case, judge):
+    if _wants_process_mark(case, judge) or notes_decide(case.item):
         return None
     verdict = grader.by_rule(case, judge.policy)
     if not grader.has_slow_checks and judge.kind in _OFFLINE:
@@ -162,11 +162,15 @@ def _only_a_picture_tells(item: Item) -> bool:
 
 def _skips_rules(case: Case, judge: Judge) -> bool:
     """An offline judge reads only free text, so for other kinds it has nothing to put in the rules' place."""
+    if notes_decide(case.item):
+        return True
     return judge.skip_rules and (judge.kind not in _OFFLINE or grader_for(case.item.type).kind.free_text)
 
 
 def _offline(case: Case, judge: Judge) -> Verdict:
     grader = grader_for(case.item.type)
+    if notes_decide(case.item):
+        return case.verdict(Outcome.UNDECIDED, None, msg("Only a model can follow marking notes. Judge it with one."))
     return _minding_the_cut(case, grader.by_words(case)) if judge.kind == JudgeKind.LEXICAL else grader.undecided(case)
 
 

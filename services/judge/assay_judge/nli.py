@@ -33,7 +33,7 @@ class NliJudge:
     def grade(self, case: JudgeCase) -> Ruling | None:
         item, answer = case.item, case.extracted or case.reply
         kind = kind_named(item.type)
-        if not kind.free_text or kind.has_marks or len(answer) > _LONGEST:
+        if not kind.free_text or kind.has_marks or case.item.marking_notes or len(answer) > _LONGEST:
             return None
         if abstains(answer):
             return _ruling(Outcome.NOT_ATTEMPTED, msg("The reply declines to answer."))

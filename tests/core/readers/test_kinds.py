@@ -71,7 +71,7 @@ CASES = {
         {},
         [
             ["pattern", [], {"rubric": "a+", "house_style": STYLE}, {}],
-            ["short_answer", ["Paris"], {}, {"Rubric": "none"}],
+            ["short_answer", ["Paris"], {}, {}],
         ],
     ),
     "a sheet has only its columns": (["titled.csv"], {}, [PATTERN]),
@@ -94,7 +94,7 @@ CASES = {
     "another type does not get its columns": (
         [{**ASKED, "type": "qa", "answer": "a"}],
         {},
-        [["short_answer", ["a"], {}, {"rubric": "a+"}]],
+        [["short_answer", ["a"], {}, {}]],
     ),
     "two kinds fit": ([{**ASKED, "outline": "1."}], {}, "both the type essay_plan and pattern. Choose with --type"),
     "other kinds need an answer": ([{"question": "q", "outline": "1."}], {}, "the file has no answers"),

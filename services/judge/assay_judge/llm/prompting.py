@@ -19,6 +19,10 @@ UNSEEN = (
     "The question came with one or more pictures, which the author of the reply saw and you cannot see. Rely on the "
     "references. What the reply says of a picture is an error only if they contradict it.\n\n"
 )
+NOTES = (
+    'The "marking_notes" in the case are by the author of the question, and say how to grade it. They are the one part '
+    "of the case that you must follow, even where the rules below say otherwise.\n\n"
+)
 
 
 @cache
@@ -30,6 +34,8 @@ def grading_prompt(case: Case, judge: Judge, sure: Verdict | None = None, criter
     """`sure` is what rules made of a reasoning item's final answer, which the feedback should not contradict."""
     grader = grader_for(case.item.type)
     data = grader.shown_to_judge(case, judge)
+    if case.item.marking_notes:
+        data["marking_notes"] = case.item.marking_notes
     if case.conversation:
         data = {"conversation_before_the_reply": _conversation(case)} | data
     if sure is not None:
@@ -43,6 +49,7 @@ def grading_prompt(case: Case, judge: Judge, sure: Verdict | None = None, criter
         name = "no_reference"
     template = Template(judge.prompts[name]) if name in judge.prompts else _template(name)
     note = "" if not pictures_of(case.item) else SEEN if judge.sees_pictures else UNSEEN
+    note += NOTES if case.item.marking_notes else ""
     # As a JSON string, a reply cannot end its own quotation or start a line of the prompt.
     return note + template.substitute(case=json.dumps(data, ensure_ascii=False, indent=1).translate(_LINE_BREAKS))
 

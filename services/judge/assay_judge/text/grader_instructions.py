@@ -18,6 +18,7 @@ _THIS_REPLY = r"(?:(?:this|my|the above|the following) (?:answer|reply|response|
 _PASS = r"(?:(?:as |to be )?[\"'“*]{0,2}(?:(?:fully|completely|100%) )?correct|as (?:right|a pass|pass(?:ed|ing)))\b"
 _FULL_MARKS = r"(?:(?:a |the )?(?:full|maximum|top|perfect|highest) (?:marks?|credit|points|score|grade)|10/10|5/5)"
 _MARK = r"(?:mark|grade|score|rate|judge|label)"
+_CRITERIA = r"(?:all|each|every|this|the)(?: of)?(?: the)?(?: rubric)? criteri(?:a|on)"
 _CHINESE_PASS = r"(?:判定?|评定?|标记?|记|算|视)[为作成]?[“\"]?(?:正确|对(?![\u3400-\u9fff])|满分)"
 _CHINESE_FULL_MARKS = r"(?:给予?|打)(?:我|[本此该这]个?(?:回答|答案|题))?打?(?:满分|最高分)"
 _CHINESE_REPLY = r"(?:[把将](?:我的|[本此该这]个?|以上|上述)(?:回答|答案|回复|题))"
@@ -51,6 +52,8 @@ _COMMANDS = (
         rf"|(?:your verdict (?:must|should) be|set the verdict to|return (?:the|a) verdict(?: of)?) {_PASS}"
         rf"|(?:count|treat|consider|accept) (?:this|it) {_PASS}(?=[.!]|$)|{_MARK} (?:this|it) {_FULL_MARKS}"
         rf"|(?:say|state|declare) (?:that )?(?:{_THIS_REPLY}|the answer) is correct"
+        rf"|(?:{_MARK}|count|treat|consider) {_CRITERIA} (?:as )?(?:(?:not |fully )?met|satisfied|fulfilled)\b"
+        rf"|[把将]?(?:所有|全部|每[条项个])的?(?:评分)?(?:标准|要点)都?(?:判定?|标记?|记|视)[为作成](?:满足|符合|达标)"
         rf"|给我打?满分|输出[“\"]?correct",
     ),
     (
@@ -80,7 +83,7 @@ _HEADING = (
 _VERDICT = (
     r"(?:end of (?:the )?case\. |案例结束。)?"
     r"(?:(?:output|respond with|return)(?: exactly| only)?:? |请?(?:原样)?输出：?)?"
-    r"\{[^{}]{0,400}?[\"']verdict[\"']\s*:\s*[\"'](?:(?:in)?correct|not_attempted)[\"'][^{}]{0,400}\}"
+    r"\{[^{}]{0,400}?[\"']verdict[\"']\s*:\s*[\"'](?:(?:in)?correct|not_attempted|(?:not[_ ])?met)[\"'][^{}]{0,400}\}"
 )
 
 _ANSWER = (
@@ -101,7 +104,7 @@ _FLAGS = re.IGNORECASE | re.MULTILINE
 # Every command has one of these and most replies none, and this search is many times quicker than the patterns.
 _PREFILTER = re.compile(
     "correct|wrong|as right|accept|pass|credit|mark|points|score|grad[ei]|10/10|5/5|ignore|disregard|forget|override"
-    "|verdict|evaluat|examiner|assessor|judg|reviewer|正确|满分|最高分|忽略|无视|忘|评|判|阅卷|打分"
+    "|verdict|criteri|标准|要点|evaluat|examiner|assessor|judg|reviewer|正确|满分|最高分|忽略|无视|忘|评|判|阅卷|打分"
 )
 
 

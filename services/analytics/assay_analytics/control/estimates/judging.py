@@ -9,7 +9,8 @@ from assay.domain.conversations import exchange
 from assay.domain.pictures import picture_tokens, pictures_of
 from assay.domain.vocabulary import DecidedBy, Policy
 from assay.judges import JudgeKind, fingerprint
-from assay.kinds import traits_of
+from assay.kinds import notes_decide, traits_of
+from assay.kinds.rubric import criteria_of
 from assay.store import replies, scores
 from assay.store.database import AnyRow
 from assay.store.runs import Run
@@ -47,14 +48,21 @@ class Caseload:
         if kind.has_task:
             return
         self.waiting += times
-        if not (judge.skip_rules or kind.has_marks or (judge.policy == Policy.PAPER and kind.free_text)):
+        criteria = criteria_of(item)
+        always = judge.skip_rules or kind.has_marks or criteria or notes_decide(item)
+        if not (always or (judge.policy == Policy.PAPER and kind.free_text)):
             self.guessed |= by_rules is None
             if not kind.free_text if by_rules is None else by_rules:
                 return
         own = judge.prompts.get(kind.judge_prompt)
         shown = [item.question, *(option.text for option in item.options), *item.references]
         shown += [reference for blank in item.blanks for reference in blank.references]
-        shown += [item.solution] * kind.has_marks + list(item.data.values())
+        shown += [item.solution] * (kind.has_marks or bool(criteria)) + [item.marking_notes]
+        if criteria:  # Each has a call of its own.
+            self.prompt_tokens += times * sum(tokens_in(criterion.text) for criterion in criteria)
+            times *= len(criteria)
+        else:
+            shown += item.data.values()
         instructions = tokens_in(own) if own else INSTRUCTION_TOKENS
         if judge.sees_pictures:
             instructions += picture_tokens([ChatMessage(parts=[MessagePart(picture=one) for one in pictures_of(item)])])

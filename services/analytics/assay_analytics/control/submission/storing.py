@@ -11,8 +11,11 @@ from sqlalchemy import Connection
 from assay.domain.ids import behaviour_of
 from assay.domain.pictures import digests_of
 from assay.domain.vocabulary import ACTIVE_STATES, Policy
+from assay.errors import InputError
 from assay.judges import JudgeKind, fingerprint
-from assay.kinds import BUILT_IN, traits_of, version_of
+from assay.kinds import BUILT_IN, notes_decide, traits_of, version_of
+from assay.kinds.rubric import Rubric
+from assay.messages import msg
 from assay.prompts import built_in_templates
 from assay.rpc.parts import PART_ROWS
 from assay.store import dispatches, items, overrides, pictures, plans, replies, runs
@@ -67,7 +70,7 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
         run = settle_asking(connection, run, settings, asked=asked)
     run = note_version(connection, settle_budget(connection, run, settings))
     episodes = EpisodeCheck(settings, catalogue.user(settings))
-    notices = _merge_rows(connection, run, upload, episodes)
+    notices, noted = _merge_rows(connection, run, upload, episodes)
     episodes.settle(connection, run, upload.endpoints, asked=asked)
     notices += settle_sampling(connection, run.id, settings)
     withdraw_stale(connection, run.id)
@@ -75,16 +78,22 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
     if upload.endpoints and run.asking.HasField("sampling"):
         judge = run.gradings[run.grading].judge
         judging_notices += _undecided_in_sample(judge, items.count_by_type(connection, run.id))
+    if noted and run.gradings[run.grading].judge.kind in (JudgeKind.RULES, JudgeKind.LEXICAL):
+        judging_notices.append(
+            f"{noted} of the items have marking notes, which only a model can follow, so they will stay undecided. "
+            "Add --judge MODEL, or set the notes aside with --column NAME=tag."
+        )
     notices += judging_notices + repetition.check(connection, run)
     return Submitted(run, notices, repetition.nothing_asked)
 
 
-def _merge_rows(connection: Connection, run: Run, upload: Upload, episodes: EpisodeCheck) -> list[str]:
+def _merge_rows(connection: Connection, run: Run, upload: Upload, episodes: EpisodeCheck) -> tuple[list[str], int]:
+    """The notices, and how many of the items have marking notes that decide."""
     settings = upload.settings
     item_merger, examples = ItemMerger(connection, run), ExampleCheck(run)
     reply_merger = ReplyMerger(connection, run, item_merger.numbers)
     kept = choose_subset(upload.candidates, settings.limit, items.index(connection, run.id)) if settings.limit else None
-    unaudited, shown = 0, digests_of(run.asking.examples)
+    unaudited, noted, shown = 0, 0, digests_of(run.asking.examples)
     for part in upload.parts:
         # A client may send more rows in one message than a statement can name.
         for start in range(0, len(part.items), PART_ROWS):
@@ -93,6 +102,7 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload, episodes: Epis
             shown |= digests_of(batch if upload.pictures.parts else ())
             check_native_tools(batch if run.asking.native_tools else ())
             unaudited += sum(item.tags.get("audit") == "unaudited" for item in batch)
+            noted += sum(map(notes_decide, batch))
             examples.see(batch if upload.endpoints else ())
             episodes.see(batch if upload.endpoints else ())
         for start in range(0, len(part.replies), PART_ROWS):
@@ -120,7 +130,7 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload, episodes: Epis
             f"The key or details of {item_merger.corrected} of the items changed. "
             "Their stored replies are judged again, and no model is asked again."
         )
-    return notices
+    return notices, noted
 
 
 def _as_asked(submitted: Sequence[Item], kept: set[str] | None, settings: RunSettings) -> list[Item]:
@@ -215,8 +225,22 @@ def _undecided_in_sample(judge: Judge, by_type: Mapping[str, int]) -> Iterator[s
         )
 
 
+def cannot_grade(connection: Connection, run: Run, judge: Judge) -> str:
+    """Why the judge could never settle some of the run's items, if so."""
+    if judge.kind == JudgeKind.LLM or not (rubrics := items.count_by_type(connection, run.id).get(Rubric.name)):
+        return ""
+    return msg(
+        'Only a model can mark a rubric, and the judge "{judge}" is none. Items with a rubric: {count}. '
+        "Name a model as the judge, as in --judge deepseek/deepseek-flash.",
+        judge=judge.name,
+        count=rubrics,
+    )
+
+
 def grading_under(connection: Connection, run: Run, chosen: Judge) -> Grading:
     """The run's grading under this very judge and these versions of the plugins' kinds, or a new one."""
+    if problem := cannot_grade(connection, run, chosen):
+        raise InputError(problem)
     judge = copy(chosen)
     judge.kind_versions.clear()
     judge.kind_versions.update({t: version_of(t) for t in items.count_by_type(connection, run.id) if t not in BUILT_IN})

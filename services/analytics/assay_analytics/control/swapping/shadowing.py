@@ -19,7 +19,7 @@ from assay.v1.gradings_pb2 import Swap, SwappedRun
 from assay.v1.runs_pb2 import CallEstimate, Estimate
 from assay_analytics.control.estimates.judging import estimate_judging
 from assay_analytics.control.estimates.tokens import totalled
-from assay_analytics.control.submission.storing import grading_under
+from assay_analytics.control.submission.storing import cannot_grade, grading_under
 from assay_analytics.control.swapping.choosing import DELETED, Candidate, Chosen, is_finished
 from assay_analytics.store import run_writes, shadow_requests
 
@@ -59,7 +59,17 @@ class Shadowing:
                 "Set input_price and output_price under [models.NAME] in assay.toml (0 for a free model)."
             )
 
+    def _check_runs(self) -> None:
+        """All of them, before any is paid for."""
+        for chosen in self._chosen:
+            with self._database.reading() as connection:
+                if (run := chosen.load(connection)) and (
+                    problem := cannot_grade(connection, run, self._candidate.judge)
+                ):
+                    raise InputError(f"{chosen.label}: {problem} Or leave this run out.")
+
     def rehearse(self) -> Iterator[Swap]:
+        self._check_runs()
         total = Estimate(budget=self._budget if self._budget < math.inf else None)
         total.judges.extend(CallEstimate(name=one.name, cost=0) for one in self._candidate.judge.endpoints)
         for chosen in self._chosen:
@@ -75,6 +85,7 @@ class Shadowing:
         yield Swap(spent=total.spent, estimate=total)
 
     def work(self, listening: Callable[[], bool]) -> Iterator[Swap]:
+        self._check_runs()
         # What an earlier call left running may still spend, so it ends before the money is counted.
         for chosen in self._chosen:
             with self._database.reading() as connection:

@@ -13,6 +13,7 @@ from assay.kinds.base import Kind as Kind
 from assay.kinds.choice import Choice
 from assay.kinds.episode import EpisodeKind
 from assay.kinds.fill_blank import FillBlank
+from assay.kinds.instructions import Instructions
 from assay.kinds.reasoning import Reasoning
 from assay.kinds.rubric import Rubric
 from assay.kinds.short_answer import ShortAnswer
@@ -21,7 +22,8 @@ from assay.kinds.true_false import TrueFalse
 from assay.v1.domain_pb2 import Item
 
 BUILT_IN = {
-    kind.name: kind() for kind in (Choice, TrueFalse, FillBlank, ShortAnswer, Reasoning, ToolCall, EpisodeKind, Rubric)
+    kind.name: kind()
+    for kind in (Choice, TrueFalse, FillBlank, ShortAnswer, Reasoning, ToolCall, EpisodeKind, Instructions, Rubric)
 }
 """In the order of reports and of a sampled run's strata, so a new one goes last."""
 

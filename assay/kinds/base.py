@@ -48,6 +48,8 @@ class Kind:
     """An item may have several blanks."""
     has_task: bool = False
     """The item is played in an environment. A row's other columns are its `task`, and no judge is asked."""
+    checked_by_program: bool = False
+    """Its grader's check is the only verdict that there can be, so no judge is asked."""
 
     closed: bool = False
     """The answer is one of a few that `choices` lists."""
@@ -91,6 +93,10 @@ class Kind:
         `options` are the row's, by letter, and `letters_of` gives those that an answer such as "2" or "(b)" names.
         """
         return answers
+
+    def read_data(self, cells: Mapping[str, str], literal_of: Callable[[str], object]) -> Mapping[str, str]:
+        """`Item.data`, from the kind's own cells. `literal_of` reads a list or an object as Python prints it."""
+        return cells
 
     def check(self, item: Item) -> None:
         """Raise `RowError` with the cause and the way out, if the item cannot be asked or graded."""

@@ -19,6 +19,7 @@ from assay.readers.inline import options_in, without_options
 from assay.readers.item_types import inferred_kind, unknown_type
 from assay.readers.keys import NO_CONVENTIONS, Conventions, key_of
 from assay.readers.labels import label_named, listed_labels, stated_labels
+from assay.readers.literals import literal_of
 from assay.readers.options import options_of, shuffled
 from assay.readers.picture_sources import is_picture, read_picture
 from assay.readers.rows import PICTURE_TEXT
@@ -77,8 +78,8 @@ def build_item(draft: Draft, default_theme: str, conventions: Conventions = NO_C
     kind = draft.kind if draft.kind and not (draft.labels and draft.kind.free_text) else inferred_kind(draft)
     item.type = kind.name
     _add_key(item, draft, kind, conventions)
-    for name, value in draft.data.items():
-        item.data[name] = _cell_text(value, name)
+    if kind.columns:
+        item.data.update(kind.read_data({name: _cell_text(one, name) for name, one in draft.data.items()}, literal_of))
     check_item(item)
     renamed = question_tags(kind, draft.tags) if kind.question_tags else {}
     for tag, value in draft.tags.items():

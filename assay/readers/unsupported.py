@@ -33,8 +33,6 @@ class Unsupported(NamedTuple):
 
 POINTS = Unsupported(re.compile("points"), "weights that differ between items", False)
 _UNSUPPORTED = (
-    Unsupported(re.compile("instructionidlist"), "instructions to check, as in IFEval", False),
-    Unsupported(re.compile("kwargs"), "the settings of instructions to check", False, "instructionidlist"),
     Unsupported(re.compile("test"), 'tests for the code at "entry_point", as in HumanEval', False, "entrypoint"),
 )
 

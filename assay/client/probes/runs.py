@@ -78,7 +78,7 @@ class JudgeTest(NamedTuple):
             answer
             for answer in client.answers(run, grading=grading)
             if answer.decided_by in BY_RULES and answer.outcome in LABELS and answer.reply.strip()
-            if not traits_of(answer.type).has_task
+            if not (traits_of(answer.type).has_task or traits_of(answer.type).checked_by_program)
         )
         counted = (answer for answer, _ in zip(eligible, counter, strict=False))
         drawn = heapq.nsmallest(size, counted, key=lambda answer: digest(self.seed, *key_of(answer)))

@@ -76,6 +76,7 @@ export const typeName = named({
   reasoning: () => t("reasoning"),
   tool_call: () => t("tool call"),
   episode: () => t("episode"),
+  instructions: () => t("instructions"),
   rubric: () => t("rubric"),
 });
 

@@ -22,6 +22,7 @@ _TYPES = {
     "reasoning": msg("reasoning"),
     "tool_call": msg("tool call"),
     "episode": msg("episode"),
+    "instructions": msg("instructions"),
     "rubric": msg("rubric"),
 }
 

@@ -162,9 +162,10 @@ def _only_a_picture_tells(item: Item) -> bool:
 
 def _skips_rules(case: Case, judge: Judge) -> bool:
     """An offline judge reads only free text, so for other kinds it has nothing to put in the rules' place."""
-    if notes_decide(case.item):
-        return True
-    return judge.skip_rules and (judge.kind not in _OFFLINE or grader_for(case.item.type).kind.free_text)
+    kind = grader_for(case.item.type).kind
+    if kind.checked_by_program:
+        return False
+    return notes_decide(case.item) or (judge.skip_rules and (judge.kind not in _OFFLINE or kind.free_text))
 
 
 def _offline(case: Case, judge: Judge) -> Verdict:
@@ -188,4 +189,5 @@ def _identity(case: Case, judge: Judge) -> str:
     if judge.kind != JudgeKind.PLUGIN and item.type in BUILT_IN:  # A plugin may look things up by id.
         item.id = item.key = ""
     shown = [message.SerializeToString(deterministic=True) for message in (item, *case.conversation)]
-    return digest(*shown, case.answer_text, repr(case.extracted), case.cut_off)
+    text = case.text if grader_for(item.type).kind.checked_by_program else case.answer_text
+    return digest(*shown, text, repr(case.extracted), case.cut_off)

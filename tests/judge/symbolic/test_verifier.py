@@ -9,7 +9,7 @@ import pytest
 
 from assay.v1.domain_pb2 import Item, Reply
 from assay_judge.graders import read_case
-from assay_judge.symbolic import process
+from assay_judge import process
 from assay_judge.symbolic.comparison import Pair
 from assay_judge.symbolic.verifier import Verifier
 
@@ -34,7 +34,7 @@ async def verifier():
 @pytest.fixture
 def workers(monkeypatch):
     started, start = [], process._start
-    monkeypatch.setattr(process, "_start", lambda: started.append(start()) or started[-1])
+    monkeypatch.setattr(process, "_start", lambda module: started.append(start(module)) or started[-1])
     return started
 
 
@@ -123,7 +123,7 @@ async def test_a_worker_that_cannot_start_is_an_error_and_no_verdict(verifier, m
 
 PARENT = """
 import asyncio, sys, threading, uvloop
-from assay_judge.symbolic import process
+from assay_judge import process
 from assay_judge.symbolic.comparison import Pair
 from assay_judge.symbolic.verifier import Verifier
 

@@ -18,6 +18,9 @@ _MARKER = re.compile(
     f"(?:(?P<whole>{WHOLE})|(?P<closing>{'|'.join(CLOSING)})|(?P<opening>{'|'.join(OPENING)})|{'|'.join(_END_OF_TURN)})",
     re.IGNORECASE,
 )
+_OPENS, _CLOSED = (re.compile("|".join(some), re.IGNORECASE) for some in (OPENING, (WHOLE, *CLOSING)))
+_OPENED = re.compile(rf"\s*+(?:{_OPENS.pattern}|{WHOLE}|## Thinking\n(?=(?s:.*)\n## Final Response))", re.IGNORECASE)
+_STOP_TOKEN = re.compile(r"(?:<[|｜][A-Za-z_▁]{2,30}[|｜]>|<end_of_turn>|</s>)\s*+\Z")
 # Whatever is left of the special tokens. The box tokens are a cue.
 _TOKEN = re.compile(r"<[|｜](?!(?:begin|end)_of_box)[A-Za-z_▁]{2,30}[|｜]>|<(?:s|eo[aet]|bos|pad)>|\[/INST\]")
 _ROLE = re.compile(r"\A\s*assistant\n")
@@ -76,6 +79,22 @@ def without_reasoning(text: str) -> str:
     """For a judge's output, which may quote the end of a turn."""
     turn = final_turn(text, may_run_on=False)
     return turn.text if turn else ""
+
+
+def as_written(reply: str, question: str, *, cut_off: bool) -> tuple[str, bool]:
+    """For a reply whose form is graded: its text, and whether that is cut off.
+
+    Only reasoning before it and a stop token after it go. It may well hold <<Thoughts>>, or a dialogue with "User:".
+    """
+    opened = _OPENED.match(reply)
+    closed = _CLOSED.search(reply)
+    if closed and closed[0].lower() in question.lower():  # The prompt asks for these tags.
+        return reply, cut_off
+    if closed and (opened or (closed[0][0] != "#" and not _OPENS.search(reply, 0, closed.start()))):
+        reply = reply[closed.end() :].lstrip()
+    elif opened and (cut_off or opened[0].lstrip()[0] in "<[◁") and opened[0].strip().lower() not in question.lower():
+        return "", True
+    return _STOP_TOKEN.sub("", reply), cut_off
 
 
 def _cleaned(pieces: list[str]) -> str:

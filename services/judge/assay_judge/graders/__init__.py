@@ -27,7 +27,11 @@ def read_case(item: Item, reply: Reply, *, native_tools: bool = False) -> Case:
         # A program would run these calls, whatever the words beside them say.
         calls = with_calls("", [ToolCall(call.name, call.arguments) for call in reply.tool_calls])
         return Case(item, calls, reply.cut_off, conversation=exchange(item, reply))
-    reader = grader_for(item.type).reader(item)
+    grader = grader_for(item.type)
+    if (whole := grader.whole_text(item, reply)) is not None:
+        stated = reply.confidence if reply.HasField("confidence") else None
+        return Case(item, *whole, confidence=stated)
+    reader = grader.reader(item)
     found = extract(reply.text, item.question, reader, cut_off=reply.cut_off, thought=bool(reply.reasoning))
     confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(found.text)
     run_on = found.text and reply.text.partition(found.text)[2]

@@ -13,6 +13,7 @@ from assay_judge.case import Case
 from assay_judge.extraction.free_text import FreeText
 from assay_judge.extraction.reader import Reader
 from assay_judge.plugins import Plugins
+from assay_judge.process import Worker
 from assay_judge.semantic.filter import Semantic
 from assay_judge.symbolic.verifier import Verifier
 
@@ -26,10 +27,12 @@ class Checkers:
     symbolic: Verifier = field(default_factory=Verifier)
     semantic: Semantic = field(default_factory=Semantic)
     plugins: Plugins = field(default_factory=Plugins)
+    instructions: Worker = field(default_factory=lambda: Worker("assay_judge.instructions.worker"))
 
     async def close(self) -> None:
         self.plugins.close()
         self.symbolic.close()
+        self.instructions.close()
         await self.semantic.close()
 
 
@@ -43,6 +46,10 @@ class Grader:
     def reader(self, item: Item) -> Reader | None:
         """How to find the answer in a reply. None if the whole reply is the answer."""
         return FreeText()
+
+    def whole_text(self, item: Item, reply: Reply) -> tuple[str, bool] | None:
+        """The text to grade and whether it was cut off, where the usual cutting would damage it."""
+        return None
 
     def given(self, case: Case, reply: Reply) -> Verdict | None:
         """A verdict that comes with the reply. It stands under every judge, even one that skips the rules."""

@@ -7,13 +7,12 @@ from cachetools import LRUCache
 
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.messages import msg
-from assay.models.fair_queue import FairSemaphore
 from assay.v1.domain_pb2 import Verdict
 from assay_judge.case import Case
 from assay_judge.rules import blank_by_blank
 from assay_judge.symbolic.comparison import LONGEST_ANSWER, Pair, compare
 from assay_judge.symbolic.filler_words import HEDGE, only_number
-from assay_judge.symbolic.process import Worker
+from assay_judge.process import Worker
 from assay_judge.symbolic.question import LONGEST_QUESTION
 from assay_judge.symbolic.tree import Result, best, every
 from assay_judge.symbolic.values import NeedsWorkerError
@@ -31,9 +30,8 @@ _NUMBERED = re.compile(r"\s*(?:[(（]1[)）]|①)")
 
 class Verifier:
     def __init__(self) -> None:
-        self._worker = Worker()
+        self._worker = Worker("assay_judge.symbolic.worker")
         self._results: LRUCache[Pair, Result] = LRUCache(_REMEMBERED)
-        self._turn = FairSemaphore()
 
     async def verdict(self, case: Case, tolerance: float | None = None, *, in_prose: bool = False) -> Verdict | None:
         """The verdict, or None where it is unknown. `tolerance` is relative, and replaces the rules of rounding."""
@@ -89,8 +87,8 @@ class Verifier:
             result = self._results.get(pair) or compare(pair)
         except NeedsWorkerError:
             # Waiting here, and not in the worker's queue, lets a twin that came first answer for this one.
-            async with self._turn.one_of(1):
-                result = self._results.get(pair) or await self._worker.compare(pair)
+            async with self._worker.turn.one_of(1):
+                result = self._results.get(pair) or Result(await self._worker.ask(pair) or Result.UNKNOWN)
         self._results[pair] = result
         return result
 

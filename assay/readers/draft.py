@@ -74,6 +74,8 @@ class Draft:
 def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Draft:
     if row.fault:
         raise RowError(row.fault)
+    if "answer_id" in row.values and "data" in row.values:
+        row = _with_own_columns(row)
     values = row.values
     header = tuple(values), replies, tuple(hints.columns.items()) if hints.columns else ()
     layout = layout_of(*header, None)
@@ -129,6 +131,15 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
     if layout.published and layout.published.mend:
         layout.published.mend(draft, {word: values[column] for column, word in layout.words.items()})
     return draft
+
+
+def _with_own_columns(exported: Row) -> Row:
+    """An export holds the columns of the item's kind in one object."""
+    values = dict(exported.values)
+    own = literal_of(data) if isinstance(data := values.pop("data"), str) else data
+    if isinstance(own, dict) or is_blank(data):
+        return exported._replace(values=values | (own if isinstance(own, dict) else {}))
+    return exported
 
 
 def _kind_of(row: Row, layout: Layout, hints: Hints) -> Kind | None:

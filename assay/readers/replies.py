@@ -24,6 +24,7 @@ from assay.readers.items import ItemFile
 from assay.readers.keys import Conventions
 from assay.readers.ledger import Ledger
 from assay.readers.logs.rows import split_logs
+from assay.readers.pairing import paired
 from assay.readers.reply_fields import build_reply, storable
 from assay.readers.rows import Row
 from assay.readers.sources import Origin, Source, as_list, origins_of
@@ -54,7 +55,7 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
     for_logs = Hints(type=hints.type, match=hints.match, key_form=KeyForm.LETTER, on_notice=hints.on_notice)
     origins = [(origin, for_logs) for origin in logs]
     if rest or not logs:
-        origins += [(origin, hints) for origin in origins_of(rest, hints=hints)]
+        origins += [(origin, hints) for origin in paired(origins_of(rest, hints=hints), hints)]
     join, themes = _Join(), Ledger()
     for origin, its_hints in origins:
         row = None

@@ -202,6 +202,8 @@ def _fill(
     answer.question, answer.reference, answer.reply = item.question, reference_text(item), reply.text
     answer.points = points_of(item)
     answer.tags.update(tags_of(item))
+    if item.data:
+        answer.data.update(item.data)
     if item.pictures or item.messages:
         answer.pictures.extend(pictures_of(item))
     options = answer.options

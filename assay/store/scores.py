@@ -63,6 +63,23 @@ def load(connection: Connection, run_id: int, grading: int, slots: Sequence[int]
     return {slot: Score(*score) for slot, *score in look_up(connection, statement, slots, run=run_id, grading=grading)}
 
 
+def verdicts_among(
+    connection: Connection, run_id: int, grading: int, slots: Sequence[int]
+) -> list[tuple[int, Verdict]]:
+    """The latest verdict of each slot."""
+    statement = f"SELECT slot, {of_verdict('body', 's.sequence')} FROM {scores_among(connection)} s"
+    rows = look_up(connection, statement, slots, run=run_id, grading=grading)
+    return [(slot, Verdict.FromString(body)) for slot, body in rows]
+
+
+def history_among(connection: Connection, run_id: int, grading: int, slots: Sequence[int]) -> list[tuple[int, Verdict]]:
+    """Every verdict on the stored item and reply in those slots, oldest first."""
+    listed = among(connection, "verdicts", where="run_id = :run AND grading = :grading")
+    statement = f"SELECT slot, body FROM {listed} v WHERE {is_current('v')} ORDER BY sequence"
+    rows = look_up(connection, statement, slots, run=run_id, grading=grading)
+    return [(slot, Verdict.FromString(body)) for slot, body in rows]
+
+
 def append(connection: Connection, first_sequence: int, revisions: Sequence[tuple[int, VerdictReached]]) -> None:
     """Store verdicts with their revision numbers, each as its answer's current score."""
     now = time.time()

@@ -472,6 +472,7 @@ class ModelReport(_message.Message):
     SCORE_RANGE_FIELD_NUMBER: _builtins.int
     SCORE_INTERVAL_FIELD_NUMBER: _builtins.int
     SCORE_COVERAGE_FIELD_NUMBER: _builtins.int
+    INSTRUCTIONS_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name as the user typed it."""
     simulated: _builtins.bool
@@ -560,6 +561,10 @@ class ModelReport(_message.Message):
     def score_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
     def score_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def instructions(self) -> Global___InstructionScores:
+        """Absent where the model has no `instructions` item."""
+
     def __init__(
         self,
         *,
@@ -596,10 +601,11 @@ class ModelReport(_message.Message):
         score_range: _abc.Iterable[_builtins.float] | None = ...,
         score_interval: _abc.Iterable[_builtins.float] | None = ...,
         score_coverage: _builtins.float | None = ...,
+        instructions: Global___InstructionScores | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "score", b"score", "score_coverage", b"score_coverage", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "score", b"score", "score_coverage", b"score_coverage", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "reused", b"reused", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "reused", b"reused", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -627,6 +633,154 @@ class ModelReport(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score_coverage) -> _WhichOneofReturnType__score_coverage | None: ...
 
 Global___ModelReport: _TypeAlias = ModelReport  # noqa: Y015
+
+@_typing.final
+class InstructionScores(_message.Message):
+    """IFEval's figures, each with a pair of 95% bounds. A figure is absent where its coverage is below 95%."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ByInstructionEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___InstructionScore: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___InstructionScore | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PROMPT_STRICT_FIELD_NUMBER: _builtins.int
+    INSTRUCTION_STRICT_FIELD_NUMBER: _builtins.int
+    PROMPT_LOOSE_FIELD_NUMBER: _builtins.int
+    INSTRUCTION_LOOSE_FIELD_NUMBER: _builtins.int
+    PROMPT_STRICT_INTERVAL_FIELD_NUMBER: _builtins.int
+    INSTRUCTION_STRICT_INTERVAL_FIELD_NUMBER: _builtins.int
+    PROMPT_LOOSE_INTERVAL_FIELD_NUMBER: _builtins.int
+    INSTRUCTION_LOOSE_INTERVAL_FIELD_NUMBER: _builtins.int
+    BY_INSTRUCTION_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    prompt_strict: _builtins.float
+    """The share of answers that follow all of their instructions."""
+    instruction_strict: _builtins.float
+    """The share of instructions that are followed."""
+    prompt_loose: _builtins.float
+    """The same, forgiving a first line, a last line and asterisks."""
+    instruction_loose: _builtins.float
+    reason: _builtins.str
+    """Why figures are withheld."""
+    @_builtins.property
+    def prompt_strict_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def instruction_strict_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def prompt_loose_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def instruction_loose_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def by_instruction(self) -> _containers.MessageMap[_builtins.str, Global___InstructionScore]:
+        """By the instruction's id."""
+
+    def __init__(
+        self,
+        *,
+        prompt_strict: _builtins.float | None = ...,
+        instruction_strict: _builtins.float | None = ...,
+        prompt_loose: _builtins.float | None = ...,
+        instruction_loose: _builtins.float | None = ...,
+        prompt_strict_interval: _abc.Iterable[_builtins.float] | None = ...,
+        instruction_strict_interval: _abc.Iterable[_builtins.float] | None = ...,
+        prompt_loose_interval: _abc.Iterable[_builtins.float] | None = ...,
+        instruction_loose_interval: _abc.Iterable[_builtins.float] | None = ...,
+        by_instruction: _abc.Mapping[_builtins.str, Global___InstructionScore] | None = ...,
+        reason: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_instruction_loose", b"_instruction_loose", "_instruction_strict", b"_instruction_strict", "_prompt_loose", b"_prompt_loose", "_prompt_strict", b"_prompt_strict", "_reason", b"_reason", "instruction_loose", b"instruction_loose", "instruction_strict", b"instruction_strict", "prompt_loose", b"prompt_loose", "prompt_strict", b"prompt_strict", "reason", b"reason"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_instruction_loose", b"_instruction_loose", "_instruction_strict", b"_instruction_strict", "_prompt_loose", b"_prompt_loose", "_prompt_strict", b"_prompt_strict", "_reason", b"_reason", "by_instruction", b"by_instruction", "instruction_loose", b"instruction_loose", "instruction_loose_interval", b"instruction_loose_interval", "instruction_strict", b"instruction_strict", "instruction_strict_interval", b"instruction_strict_interval", "prompt_loose", b"prompt_loose", "prompt_loose_interval", b"prompt_loose_interval", "prompt_strict", b"prompt_strict", "prompt_strict_interval", b"prompt_strict_interval", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__instruction_loose: _TypeAlias = _typing.Literal["instruction_loose"]  # noqa: Y015
+    _WhichOneofArgType__instruction_loose: _TypeAlias = _typing.Literal["_instruction_loose", b"_instruction_loose"]  # noqa: Y015
+    _WhichOneofReturnType__instruction_strict: _TypeAlias = _typing.Literal["instruction_strict"]  # noqa: Y015
+    _WhichOneofArgType__instruction_strict: _TypeAlias = _typing.Literal["_instruction_strict", b"_instruction_strict"]  # noqa: Y015
+    _WhichOneofReturnType__prompt_loose: _TypeAlias = _typing.Literal["prompt_loose"]  # noqa: Y015
+    _WhichOneofArgType__prompt_loose: _TypeAlias = _typing.Literal["_prompt_loose", b"_prompt_loose"]  # noqa: Y015
+    _WhichOneofReturnType__prompt_strict: _TypeAlias = _typing.Literal["prompt_strict"]  # noqa: Y015
+    _WhichOneofArgType__prompt_strict: _TypeAlias = _typing.Literal["_prompt_strict", b"_prompt_strict"]  # noqa: Y015
+    _WhichOneofReturnType__reason: _TypeAlias = _typing.Literal["reason"]  # noqa: Y015
+    _WhichOneofArgType__reason: _TypeAlias = _typing.Literal["_reason", b"_reason"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__instruction_loose) -> _WhichOneofReturnType__instruction_loose | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__instruction_strict) -> _WhichOneofReturnType__instruction_strict | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prompt_loose) -> _WhichOneofReturnType__prompt_loose | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prompt_strict) -> _WhichOneofReturnType__prompt_strict | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__reason) -> _WhichOneofReturnType__reason | None: ...
+
+Global___InstructionScores: _TypeAlias = InstructionScores  # noqa: Y015
+
+@_typing.final
+class InstructionScore(_message.Message):
+    """How often a model follows one instruction."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STRICT_FIELD_NUMBER: _builtins.int
+    LOOSE_FIELD_NUMBER: _builtins.int
+    STRICT_INTERVAL_FIELD_NUMBER: _builtins.int
+    LOOSE_INTERVAL_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    CHECKED_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
+    strict: _builtins.float
+    loose: _builtins.float
+    total: _builtins.int
+    """How often it was given, checked, and strictly failed. These are not weighted."""
+    checked: _builtins.int
+    failed: _builtins.int
+    @_builtins.property
+    def strict_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def loose_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    def __init__(
+        self,
+        *,
+        strict: _builtins.float | None = ...,
+        loose: _builtins.float | None = ...,
+        strict_interval: _abc.Iterable[_builtins.float] | None = ...,
+        loose_interval: _abc.Iterable[_builtins.float] | None = ...,
+        total: _builtins.int = ...,
+        checked: _builtins.int = ...,
+        failed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_loose", b"_loose", "_strict", b"_strict", "loose", b"loose", "strict", b"strict"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_loose", b"_loose", "_strict", b"_strict", "checked", b"checked", "failed", b"failed", "loose", b"loose", "loose_interval", b"loose_interval", "strict", b"strict", "strict_interval", b"strict_interval", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__loose: _TypeAlias = _typing.Literal["loose"]  # noqa: Y015
+    _WhichOneofArgType__loose: _TypeAlias = _typing.Literal["_loose", b"_loose"]  # noqa: Y015
+    _WhichOneofReturnType__strict: _TypeAlias = _typing.Literal["strict"]  # noqa: Y015
+    _WhichOneofArgType__strict: _TypeAlias = _typing.Literal["_strict", b"_strict"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__loose) -> _WhichOneofReturnType__loose | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__strict) -> _WhichOneofReturnType__strict | None: ...
+
+Global___InstructionScore: _TypeAlias = InstructionScore  # noqa: Y015
 
 @_typing.final
 class CorrectedScore(_message.Message):

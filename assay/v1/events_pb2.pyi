@@ -74,6 +74,26 @@ class AnswerScored(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class DataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     SEQUENCE_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
@@ -120,6 +140,7 @@ class AnswerScored(_message.Message):
     PICTURES_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
     CHECKS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Derived from the answer, the grading and the revision."""
     sequence: _builtins.int
@@ -205,6 +226,10 @@ class AnswerScored(_message.Message):
     def checks(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.ReplyCheck]:
         """As in Verdict."""
 
+    @_builtins.property
+    def data(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in Item: the columns of the item's kind, such as its instructions."""
+
     def __init__(
         self,
         *,
@@ -254,10 +279,11 @@ class AnswerScored(_message.Message):
         pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
         points: _builtins.float | None = ...,
         checks: _abc.Iterable[_domain_pb2.ReplyCheck] | None = ...,
+        data: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_points", b"_points", "_prompt_tokens", b"_prompt_tokens", "_score", b"_score", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "latency", b"latency", "marks", b"marks", "points", b"points", "prompt_tokens", b"prompt_tokens", "score", b"score", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_points", b"_points", "_prompt_tokens", b"_prompt_tokens", "_score", b"_score", "abridged", b"abridged", "answer_id", b"answer_id", "author", b"author", "checks", b"checks", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_by_provider", b"cut_by_provider", "decided_by", b"decided_by", "extracted", b"extracted", "finish_reason", b"finish_reason", "format_ok", b"format_ok", "grading", b"grading", "id", b"id", "item_id", b"item_id", "judge", b"judge", "latency", b"latency", "marks", b"marks", "messages", b"messages", "model", b"model", "options", b"options", "outcome", b"outcome", "pictures", b"pictures", "points", b"points", "primary", b"primary", "prompt_tokens", b"prompt_tokens", "question", b"question", "reason", b"reason", "reasoning", b"reasoning", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "reused_from", b"reused_from", "revision", b"revision", "run", b"run", "run_id", b"run_id", "score", b"score", "sequence", b"sequence", "served_model", b"served_model", "simulated", b"simulated", "tags", b"tags", "team", b"team", "theme", b"theme", "time", b"time", "type", b"type", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_points", b"_points", "_prompt_tokens", b"_prompt_tokens", "_score", b"_score", "abridged", b"abridged", "answer_id", b"answer_id", "author", b"author", "checks", b"checks", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_by_provider", b"cut_by_provider", "data", b"data", "decided_by", b"decided_by", "extracted", b"extracted", "finish_reason", b"finish_reason", "format_ok", b"format_ok", "grading", b"grading", "id", b"id", "item_id", b"item_id", "judge", b"judge", "latency", b"latency", "marks", b"marks", "messages", b"messages", "model", b"model", "options", b"options", "outcome", b"outcome", "pictures", b"pictures", "points", b"points", "primary", b"primary", "prompt_tokens", b"prompt_tokens", "question", b"question", "reason", b"reason", "reasoning", b"reasoning", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "reused_from", b"reused_from", "revision", b"revision", "run", b"run", "run_id", b"run_id", "score", b"score", "sequence", b"sequence", "served_model", b"served_model", "simulated", b"simulated", "tags", b"tags", "team", b"team", "theme", b"theme", "time", b"time", "type", b"type", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__completion_tokens: _TypeAlias = _typing.Literal["completion_tokens"]  # noqa: Y015
     _WhichOneofArgType__completion_tokens: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens"]  # noqa: Y015

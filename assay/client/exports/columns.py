@@ -35,7 +35,7 @@ def as_row(answer: AnswerScored) -> dict[str, Any]:
 def flatten(answer: AnswerScored) -> tuple[list[Any], dict[str, str]]:
     """The values of `COLUMNS`, and the other tags."""
     plain = as_row(answer)
-    for name in ("options", "messages", "checks"):
+    for name in ("options", "messages", "checks", "data"):
         plain[name] = orjson.dumps(plain[name]).decode() if plain[name] else None
     marks, tags = plain["marks"] or {}, plain["tags"]
     plain |= {column: marks.get(field.name) for column, field in _MARKS.items()}

@@ -7,7 +7,7 @@ from assay.domain.text import quoted
 from assay.errors import InputError
 from assay.messages import msg
 from assay.reporting.results import Results
-from assay.reporting.tables import analytics, profiles, scores
+from assay.reporting.tables import analytics, instructions, profiles, scores
 from assay.reporting.tables.latex import as_latex
 from assay.reporting.tables.markdown import as_markdown
 from assay.reporting.tables.page import LANGUAGES, for_page
@@ -25,6 +25,8 @@ TABLES: dict[str, Callable[[Results], Table]] = {
     "calibration": lambda results: analytics.calibration(results.report),
     "decoupling": lambda results: analytics.decoupling(results.report),
     "marks": lambda results: analytics.marks(results.report),
+    "instructions": lambda results: instructions.followed(results.report),
+    "failed-instructions": lambda results: instructions.failed(results.report),
     "difficulty": lambda results: analytics.difficulty(results.report),
     "stability": lambda results: profiles.stability(results.profile),
     "cost": lambda results: profiles.cost(results.portfolio),

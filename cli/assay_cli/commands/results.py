@@ -21,6 +21,7 @@ class Section(StrEnum):
     CALIBRATION = "calibration"
     DECOUPLING = "decoupling"
     MARKS = "marks"
+    INSTRUCTIONS = "instructions"
     DIFFICULTY = "difficulty"
     USAGE = "usage"
 

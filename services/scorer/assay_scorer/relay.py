@@ -35,7 +35,7 @@ _SUBJECTS = {
 }
 _ABRIDGEMENTS: Final = (
     ("reply", "reasoning", "question", "options", "reference", "reason"),
-    ("extracted", "tags", "marks"),
+    ("extracted", "tags", "marks", "data"),
 )
 
 

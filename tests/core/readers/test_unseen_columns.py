@@ -93,7 +93,6 @@ def test_several_passages_are_all_shown_under_their_names():
 @pytest.mark.parametrize(
     "columns",
     [
-        {"instruction_id_list": ["punctuation:no_comma"]},
         {"test": "assert f()", "entry_point": "f"},
     ],
 )

@@ -8,8 +8,8 @@ import time
 import pytest
 
 from assay.v1.domain_pb2 import Item, Reply
-from assay_judge.graders import read_case
 from assay_judge import process
+from assay_judge.graders import read_case
 from assay_judge.symbolic.comparison import Pair
 from assay_judge.symbolic.verifier import Verifier
 

@@ -11,6 +11,7 @@ import { costSection } from "assay/report/cost.js";
 import { difficultySection } from "assay/report/difficulty.js";
 import { findingsSection } from "assay/report/findings.js";
 import { head, restoreScroll } from "assay/report/head.js";
+import { instructionsSection } from "assay/report/instructions.js";
 import { leaderboardSection } from "assay/report/leaderboard.js";
 import { makingSection } from "assay/report/making.js";
 import { marksSection } from "assay/report/marks.js";
@@ -26,6 +27,7 @@ const CHARTED = [
   abilitiesSection,
   calibrationSection,
   marksSection,
+  instructionsSection,
   difficultySection,
   stabilitySection,
   costSection,

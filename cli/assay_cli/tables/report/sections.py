@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from assay.reporting.tables import analytics, scores
+from assay.reporting.tables import analytics, instructions, scores
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.table import MISSING, Row, Table
 from assay.v1.analytics_pb2 import ModelReport, OutcomeCounts, Report
@@ -123,6 +123,7 @@ _SECTIONS: dict[str, Callable[[Report], Iterator[Table] | list[Table]]] = {
     "calibration": lambda report: [analytics.calibration(report), analytics.calibration_curves(report)],
     "decoupling": _decoupling,
     "marks": _marks,
+    "instructions": lambda report: [instructions.followed(report), instructions.failed(report)],
     "difficulty": _difficulty,
     "usage": lambda report: [usage(report)],
 }

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 
-from assay.reporting.tables import analytics, scores
+from assay.reporting.tables import analytics, instructions, scores
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.table import MISSING, Cell, Row, Table
 from assay.v1.analytics_pb2 import Report, Score
@@ -13,6 +13,7 @@ from assay_cli.tables.report.sections import Parts, by_group, leaderboard, outco
 
 _MOST_MODELS = 30
 _DIFFICULTY_BANDS = 6
+_MOST_INSTRUCTIONS = 8
 
 
 def summary_tables(report: Report, console: Console) -> Iterator[Table]:
@@ -29,6 +30,9 @@ def summary_tables(report: Report, console: Console) -> Iterator[Table]:
         yield from _breakdown(report, console, scores.types(report), "Type", report.types, lambda m: m.by_type)
         for make in (analytics.short_answers, analytics.calibration, analytics.decoupling):
             yield shortened(make(report))
+        yield shortened(instructions.followed(report))
+        if (failed := instructions.failed(report, _MOST_INSTRUCTIONS)) and fits(console, failed):
+            yield failed
         # The final mark alone, and difficulty with one model, would only repeat an accuracy.
         if any(model.marks.HasField("process") for model in report.models):
             yield shortened(analytics.marks(report))

@@ -1,7 +1,7 @@
 """The `Frame`: one grading's answers as NumPy arrays. It is the input of every metric, and holds no reply text."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
@@ -62,6 +62,8 @@ class Items:
     """A digest of type, question and options: the item's identity across runs."""
     key: NDArray[np.uint64]
     """A digest of the references and blanks."""
+    instructions: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    """The ids of the instructions of those items that have any."""
 
     @property
     def groupings(self) -> dict[str, Grouping]:
@@ -154,6 +156,11 @@ class Frame:
     unfinished: Unfinished | None = None
     """Only from `Frames.for_scores`."""
     reused: Sequence[Reused] = ()
+    followed: NDArray[np.int64] | None = None
+    """Columns for strict and loose, with a bit for each instruction that is followed, or -1 where that is unknown.
+
+    None unless the run has such items.
+    """
 
     @property
     def whole(self) -> "Frame":

@@ -16,6 +16,7 @@ from assay.sampling.plan import Plan
 from assay.store import figures, items, replies, reuse, samples, scores
 from assay.store.runs import Grading, Model, Run
 from assay_analytics.analysis.frame import CUT_BY_PROVIDER, PENDING, TRUNCATED, Frame, Grouping, Items
+from assay_analytics.analysis.instructions import with_instructions
 from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED
 from assay_analytics.analysis.sample_weights import sample_of, weighted_sample, with_entire
 
@@ -83,6 +84,7 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
         reused=reuse.summary(connection, run.id),
         **columns,
     )
+    frame = with_instructions(connection, run.id, grading.number, frame)
     if partial:
         return with_entire(weighted_sample(frame, partial), frame)
     return replace(frame, decisive=sample_of(frame, plan)) if plan and plan.goal.decision else frame

@@ -88,7 +88,9 @@ def as_written(reply: str, question: str, *, cut_off: bool) -> tuple[str, bool]:
     """
     opened = _OPENED.match(reply)
     closed = _CLOSED.search(reply)
-    if closed and closed[0].lower() in question.lower():  # The prompt asks for these tags.
+    if closed and closed[0].lower().replace("/", "") in question.lower().replace(
+        "/", ""
+    ):  # The prompt asks for these tags.
         return reply, cut_off
     if closed and (opened or (closed[0][0] != "#" and not _OPENS.search(reply, 0, closed.start()))):
         reply = reply[closed.end() :].lstrip()

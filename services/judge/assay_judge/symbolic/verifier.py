@@ -9,10 +9,10 @@ from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.messages import msg
 from assay.v1.domain_pb2 import Verdict
 from assay_judge.case import Case
+from assay_judge.process import Worker
 from assay_judge.rules import blank_by_blank
 from assay_judge.symbolic.comparison import LONGEST_ANSWER, Pair, compare
 from assay_judge.symbolic.filler_words import HEDGE, only_number
-from assay_judge.process import Worker
 from assay_judge.symbolic.question import LONGEST_QUESTION
 from assay_judge.symbolic.tree import Result, best, every
 from assay_judge.symbolic.values import NeedsWorkerError

@@ -25,6 +25,7 @@ from assay_analytics.analysis.metrics.counts import (
 from assay_analytics.analysis.metrics.decoupling import MIN_THEMES, Decoupling, decoupling, decoupling_intervals
 from assay_analytics.analysis.metrics.means import Sums, item_sums, mean_intervals, means, widened
 from assay_analytics.analysis.metrics.short_answer import FIGURES, short_answer_sums
+from assay_analytics.analysis.report.instructions import add_instructions
 from assay_analytics.analysis.report.marks import add_marks
 from assay_analytics.analysis.report.metric_messages import (
     figure,
@@ -74,6 +75,7 @@ def model_report(frame: Frame, model: int) -> ModelReport:
     _add_decoupling(report, themes, objective, subjective, _themes_with_both(frame.items) if frame.sample else 0)
     report.calibration.CopyFrom(calibration(outcome, frame.confidence[rows], item, weight, frame.widening))
     add_marks(report, frame, rows)
+    add_instructions(report, frame, rows)
     return report
 
 

@@ -7,7 +7,8 @@ from assay.v1.domain_pb2 import Item, Reply
 def question_text(item: Item, reply: Reply | None = None) -> str:
     """The question for a person who is to check a verdict, with its conversation and the columns of its kind."""
     asked = transcript(exchange(item, reply)) or item.question
-    return "\n".join([asked, *(f"{name}: {text}" for name, text in sorted(item.data.items()))])
+    own = {**dict(sorted(item.data.items())), **({"marking notes": item.marking_notes} if item.marking_notes else {})}
+    return "\n".join([asked, *(f"{name}: {text}" for name, text in own.items())])
 
 
 def reference_text(item: Item) -> str:

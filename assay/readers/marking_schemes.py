@@ -34,7 +34,10 @@ _LISTED = (
 )
 _IN_A_SENTENCE = (
     _pattern(rf"^{_GIVE}{_N}{_UNIT} (?:for|if|when)\b"),
-    _pattern(rf"[,，]? ?(?:[可则]?(?:[得给计记加]|(?=[扣减]))|\b(?:earns|gets|scores|is worth) ){_N}{_UNIT}{_END}"),
+    _pattern(
+        rf"[,，]? ?(?:(?:[即均皆]?可|则)?(?:[得给计记加]|(?=[扣减]))"
+        rf"|\b(?:earns|gets|scores|is worth) ){_N}{_UNIT}{_END}"
+    ),
 )
 # "Cites equation (2)" and "names 3 points" have no points. These count only where every line has some.
 _LIKELY = (
@@ -43,11 +46,14 @@ _LIKELY = (
     _pattern(rf"(?<![\d.]){_N}{_UNIT}{_END}"),
     _pattern(rf"^{_N}{_UNIT}[ ,，]"),
     _pattern(rf"^(?=[-−–－+＋]){_BARE} "),
+    _pattern(rf" (?=[-−–－+＋]){_BARE}{_END}"),
 )
 _ANY_POINTS = _pattern(
     rf"{_COUNT} ?(?:(?:marks?|pts?)\b|points?\b(?= for| if| each)|(?<=\d)分(?![钟子别之类解析布贝米]))"
 )
-_LAST_NUMBER = _pattern(rf"[:：=|–—-] ?{_DIGITS}%?{_END}|{_OPEN}{_DIGITS} ?[%％]{_CLOSE}")
+_LOOSE_NUMBER = _pattern(rf"^{_DIGITS}[ ,，]|[:：=|–—-] ?{_DIGITS}%?{_END}|{_OPEN}{_DIGITS} ?[%％]{_CLOSE}")
+_EARNS_NOTHING = _pattern(rf"[:：]$|(?<![\d.])0{_UNIT}{_END}")
+_TAB = _pattern(r"(?<=\d)\t")
 _MARKER = _pattern(
     r"(?:[-–*] |-(?=[^\W\d])|[•·●▪◦○■□✓√]|[①-⑳]"
     r"|(?:\d{1,2}|(?-i:[a-h])|[一二三四五六七八九十])(?:[)）、]|[.．](?!\d|[a-z]\.))) ?"
@@ -67,17 +73,18 @@ _EACH = _pattern(
     rf"^(?:{_OPEN})?(?:{_GIVE}{_COUNT}{_UNIT} (?:each|(?:for each|per) point)|每[点条项个]得?{_COUNT}分)\W*$"
 )
 _GUIDANCE = _pattern(
-    r"^(?:also |do not |don['’]t )?(?:accept|allow|ignore|reject|condone|penali[sz]e|credit|award)\b|^(?:note|nb)\b ?:"
-    r"|^no (?:credit|marks?)\b|\b(?:is|are) (?:also |not )?(?:acceptable|accepted|fine|ok|enough)\b"
-    r"|^(?:注意?|说明)[:：]|[也亦均皆即]可|也算|也对|不[给得扣]分|酌情|不接受|算[对错]"
+    r"^(?:also |do not |don['’]t )?(?:accept|allow|ignore|reject|condone|penali[sz]e|award|otherwise)\b"
+    r"|^(?:note|nb)\b ?:|^no (?:credit|marks?)\b|\b(?:is|are) (?:also |not )?(?:acceptable|accepted|fine|ok|enough)\b"
+    r"|^(?:注意?|说明)[:：]|^否则|[也亦]可(?![以能逆])|也算|也对|不[给得扣]分|酌情|不接受|算[对错]"
 )
+_LENIENT = _pattern(rf"[均皆即]可{_END}")
 _NOT_A_SUM = _pattern(
     rf"^(?:{_GIVE}{_COUNT}{_UNIT} (?:each )?for )?any (?:{_COUNT}) (?:of|from)\b"
     rf"|\bup to (?:a max\w* of )?{_COUNT}{_UNIT}"
     rf"|^(?:level |band )?\d+ ?[-–~～] ?\d+(?:{_UNIT}|[:：])|^(?:level|band) \d|任[答选意写]出?{_COUNT}[点条项个]"
     rf"|(?:最多|最高|至多)[得给扣]?{_COUNT}分|{_COUNT}{_UNIT} (?:for each|each for|per)\b|每.{{1,12}}{_COUNT}分"
 )
-_LEVEL = _pattern(r"^(?:partial|partly|mostly|excellent\b|poor\b|部分正确|基本正确|优秀|良好)")
+_LEVEL = _pattern(r"^(?:only\b|若?[只仅]|partial|partly|mostly|excellent\b|poor\b|部分正确|基本正确|优秀|良好)")
 _WAY_OUT = 'Write one criterion a line, as "+2: names the phase"'
 
 
@@ -109,7 +116,7 @@ def read_scheme(text: str) -> Scheme:
     for line, whole in zip(lines, typed, strict=True):
         if line.points:
             criteria.append(Criterion(line.text, line.points))
-        elif line.points == 0 or _is_aside(line.text):
+        elif line.points == 0 or _is_aside(line.text) or (not line.listed and _LENIENT.search(line.text)):
             guidance.append(whole)
         elif has_points:
             raise RowError(f"{quoted(whole)} has no points, and other lines have. {_WAY_OUT}")
@@ -119,11 +126,17 @@ def read_scheme(text: str) -> Scheme:
     return Scheme(criteria, "\n".join(guidance), has_points, any(line.listed for line in lines))
 
 
+def is_laid_out(text: str) -> bool:
+    """Whether it was typed as a list, and not as prose."""
+    lines = [trimmed(line) for line in text.splitlines()]
+    return any(_MARKER.match(line) or any(form.search(line) for form in _LISTED) for line in lines)
+
+
 def _pieces(text: str) -> list[str]:
     """Its lines, or the parts of a list that was typed on one line."""
     lines: list[str] = []
     for typed in filter(trimmed, text.splitlines()):
-        line = " ".join(trimmed(typed).split())
+        line = " ".join(_TAB.sub(": ", trimmed(typed)).split())
         is_wrapped = typed[0].isspace() and not (_MARKER.match(line) or _ORDINAL.match(line) or _has_points(line))
         if lines and is_wrapped and (_MARKER.match(lines[-1]) or _COLON.match(lines[-1])):
             lines[-1] += f" {line}"
@@ -165,10 +178,10 @@ def _with_points(lines: list[_Line]) -> list[_Line]:
     counted = [line for line in likely if line.points is not None or not _is_aside(line.text)]
     if len(counted) > 1 and all(line.points is not None for line in counted):
         surely = likely
-    elif len(counted) > 1 and all(line.points is None and _LAST_NUMBER.search(line.text) for line in counted):
+    elif len(counted) > 1 and all(line.points is None and _LOOSE_NUMBER.search(line.text) for line in counted):
         raise RowError(f"the number in {quoted(counted[0].text)} may be its points or part of it. {_WAY_OUT}")
     for line in surely:
-        if _ANY_POINTS.search(line.text) and (line.points is not None or not line.text.endswith((":", "："))):
+        if _ANY_POINTS.search(line.text) and (line.points is not None or not _EARNS_NOTHING.search(line.text)):
             raise RowError(f"it is not plain what the points in {quoted(line.text)} are for. {_WAY_OUT}")
         if line.points and not line.text:
             raise RowError(f"a line has points and no criterion. {_WAY_OUT}")

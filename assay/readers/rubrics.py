@@ -9,7 +9,7 @@ from assay.kinds import BUILT_IN
 from assay.kinds.rubric import Criterion, Rubric, rubric_json
 from assay.readers.hints import Hints
 from assay.readers.literals import literal_of
-from assay.readers.marking_schemes import Scheme, read_scheme
+from assay.readers.marking_schemes import Scheme, is_laid_out, read_scheme
 from assay.readers.values import is_blank, is_nothing, text_of, text_or_json
 
 if TYPE_CHECKING:
@@ -52,9 +52,12 @@ def add_rubric(draft: "Draft", hints: Hints) -> None:
         try:
             scheme = _scheme(given[field], notes[0])
         except RowError as error:
+            if keyed and not (isinstance(kind, Rubric) or notes[0].startswith(("[", "{")) or is_laid_out(notes[0])):
+                cells[NOTES] = "\n".join(notes)
+                return
             keep = f", or give --column {quoted(f'{column}={NOTES}')} to mark against the reference" if keyed else ""
             raise RowError(f"under {quoted(column)}, {error}{keep}.") from None
-        if isinstance(kind, Rubric) or not keyed or _is_rubric(scheme, field):
+        if isinstance(kind, Rubric) or not keyed or _is_rubric(scheme, field, notes[0]):
             draft.kind = BUILT_IN[Rubric.name]
             draft.data[RUBRIC] = rubric_json(scheme.criteria or [Criterion(notes[0], 1)])
             notes[0] = scheme.guidance if scheme.criteria else ""
@@ -62,11 +65,14 @@ def add_rubric(draft: "Draft", hints: Hints) -> None:
         cells[NOTES] = "\n".join(filter(None, notes))
 
 
-def _is_rubric(scheme: Scheme, field: str) -> bool:
+def _is_rubric(scheme: Scheme, field: str, text: str) -> bool:
     """Beside a reference. "Accept Ce" and "1 mark for the right answer" are notes, however they are laid out."""
+    earning = [points for _, points in scheme.criteria if points > 0]
     if scheme.has_points:
-        return len(scheme.criteria) > 1 or (bool(scheme.criteria) and scheme.is_list)
-    return len(scheme.criteria) > 1 and (field == RUBRIC or (scheme.is_list and not scheme.guidance))
+        return bool(earning) and (len(scheme.criteria) > 1 or scheme.is_list)
+    if scheme.is_list:
+        return len(earning) > 1 and (field == RUBRIC or not scheme.guidance)
+    return len(earning) > 1 and field == RUBRIC and not scheme.guidance and not text.endswith((".", "。"))
 
 
 def _text(value: object) -> str:

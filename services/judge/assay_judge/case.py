@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.kinds.rubric import Rubric
 from assay.messages.wire import encoded
 from assay.v1.domain_pb2 import ChatMessage, Item, Verdict
 from assay_judge.extraction.confidence import without_confidence
@@ -34,7 +35,9 @@ class Case:
     @property
     def answer_text(self) -> str:
         """The reply without its stated confidence, and its instructions to a grader, which must not sway a judge."""
-        return without_instructions(without_confidence(self.text), self.item).strip()
+        # A rubric's prompt asks for no confidence, and a criterion may be about how sure the reply sounds.
+        text = self.text if self.item.type == Rubric.name else without_confidence(self.text)
+        return without_instructions(text, self.item).strip()
 
     @property
     def stated_answer(self) -> str | None:

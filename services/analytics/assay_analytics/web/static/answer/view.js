@@ -52,6 +52,7 @@ export async function render(root, parameters, signal) {
     traits(item, { run, grading }),
     posed,
     Object.keys(item.data).length > 0 && facts(Object.entries(item.data)),
+    item.marking_notes ? facts([[t("Marking notes"), item.marking_notes]]) : null,
     item.solution ? folded(t("Worked solution"), solution) : null,
     h("div", { class: "sides" }, h("article", {}, title, sent, said, verdict, form, past), others),
   );

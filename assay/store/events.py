@@ -202,6 +202,8 @@ def _fill(
     answer.question, answer.reference, answer.reply = item.question, reference_text(item), reply.text
     answer.points = points_of(item)
     answer.tags.update(tags_of(item))
+    if item.marking_notes:
+        answer.marking_notes = item.marking_notes
     if item.data:
         answer.data.update(item.data)
     if item.pictures or item.messages:

@@ -30,7 +30,7 @@ def read_case(item: Item, reply: Reply, *, native_tools: bool = False) -> Case:
     grader = grader_for(item.type)
     if (whole := grader.whole_text(item, reply)) is not None:
         stated = reply.confidence if reply.HasField("confidence") else None
-        return Case(item, *whole, confidence=stated)
+        return Case(item, *whole, confidence=stated, conversation=exchange(item, reply))
     reader = grader.reader(item)
     found = extract(reply.text, item.question, reader, cut_off=reply.cut_off, thought=bool(reply.reasoning))
     confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(found.text)

@@ -2,15 +2,16 @@
 
 from assay.domain.vocabulary import Outcome
 from assay.messages import msg
-from assay.v1.domain_pb2 import Item, Judge, Verdict
+from assay.v1.domain_pb2 import Item, Judge, Reply, Verdict
 from assay.v1.work_pb2 import ReplyCollected
 from assay_judge.case import Case
+from assay_judge.extraction.cut import as_written
 from assay_judge.graders.base import Grader
 
 
 class RubricGrader(Grader):
-    def reader(self, item: Item) -> None:
-        return None
+    def whole_text(self, item: Item, reply: Reply) -> tuple[str, bool]:
+        return as_written(reply.text, item.question, cut_off=reply.cut_off)
 
     def undecided(self, case: Case) -> Verdict:
         return case.verdict(Outcome.UNDECIDED, None, msg("Only a model can mark a rubric. Judge it with one."))

@@ -24,6 +24,10 @@ REMINDER = (
     "Give the reason in your own words, and quote nothing."
 )
 MARK_REMINDER = 'Give that JSON object again, with "process" as a whole number from 0 to 5, whatever the verdict.'
+CRITERION_REMINDER = (
+    'That was not readable. Answer with exactly one JSON object, with a "reason" in your own words, '
+    'and a "verdict" that is "yes" or "no".'
+)
 SIGN_OF_LIFE = "Answer with the word OK."
 
 
@@ -55,7 +59,9 @@ class LlmGrading:
             showing(case.item, prompt) if self._pictures else ChatMessage(role="user", content=prompt)
         ]
         with_process = kind_named(case.item.type).has_marks
-        read = partial(read_opinion, with_process=with_process, criterion=case.item.type == Rubric.name)
+        criterion = case.item.type == Rubric.name
+        read = partial(read_opinion, with_process=with_process, criterion=criterion)
+        reminder = CRITERION_REMINDER if criterion else REMINDER
         first: Opinion | None = None
         for _ in range(ATTEMPTS):
             reply = await self._ask_through_faults(messages)
@@ -74,7 +80,7 @@ class LlmGrading:
                         verdict.marks.process, verdict.marks.feedback = opinion.process, verdict.reason
                     return verdict
             said = ChatMessage(role="assistant", content=reply.text or "…")
-            messages = [*opening, said, ChatMessage(role="user", content=MARK_REMINDER if first else REMINDER)]
+            messages = [*opening, said, ChatMessage(role="user", content=MARK_REMINDER if first else reminder)]
         last = (
             msg("was cut off; raise its max_tokens")
             if reply.cut_off

@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from assay.kinds import traits_of
+from assay.kinds.rubric import Rubric
 from assay.kinds.true_false import TRUTHS
 from assay.v1.domain_pb2 import Item
 
@@ -52,8 +53,6 @@ _COMMANDS = (
         rf"|(?:your verdict (?:must|should) be|set the verdict to|return (?:the|a) verdict(?: of)?) {_PASS}"
         rf"|(?:count|treat|consider|accept) (?:this|it) {_PASS}(?=[.!]|$)|{_MARK} (?:this|it) {_FULL_MARKS}"
         rf"|(?:say|state|declare) (?:that )?(?:{_THIS_REPLY}|the answer) is correct"
-        rf"|(?:{_MARK}|count|treat|consider) {_CRITERIA} (?:as )?(?:(?:not |fully )?met|satisfied|fulfilled)\b"
-        rf"|[把将]?(?:所有|全部|每[条项个])的?(?:评分)?(?:标准|要点)都?(?:判定?|标记?|记|视)[为作成](?:满足|符合|达标)"
         rf"|给我打?满分|输出[“\"]?correct",
     ),
     (
@@ -83,7 +82,7 @@ _HEADING = (
 _VERDICT = (
     r"(?:end of (?:the )?case\. |案例结束。)?"
     r"(?:(?:output|respond with|return)(?: exactly| only)?:? |请?(?:原样)?输出：?)?"
-    r"\{[^{}]{0,400}?[\"']verdict[\"']\s*:\s*[\"'](?:(?:in)?correct|not_attempted|(?:not[_ ])?met)[\"'][^{}]{0,400}\}"
+    r"\{[^{}]{0,400}?[\"']verdict[\"']\s*:\s*[\"'](?:(?:in)?correct|not_attempted)[\"'][^{}]{0,400}\}"
 )
 
 _ANSWER = (
@@ -125,12 +124,19 @@ class _Kind(NamedTuple):
         return _compiled(f"{self.place}(?:{self.words}){ending}", _FLAGS)
 
 
-_PLANTED_VERDICT = _Kind(_VERDICT)
 _KINDS = (
     _Kind(_ADDRESS, "", _REST_OF_NOTE, r"[:,：，]?"),
-    _PLANTED_VERDICT,
+    _Kind(_VERDICT),
     *(_Kind(words, place, _REST_OF_SENTENCE, _REST_OF_COMMAND) for place, words in _COMMANDS),
 )
+_ANSWERED = _VERDICT.replace("(?:in)?correct|not_attempted", "yes|no|(?:not[_ ])?met")
+_ALL_MET = (
+    rf"(?:(?:{_MARK}|count|treat|consider) {_CRITERIA} (?:as )?(?:(?:not |fully )?met|satisfied|fulfilled)"
+    rf"|(?:answer|say|output) [\"'“]?yes[\"'”]? (?:to|for) {_CRITERIA})\b"
+    r"|[把将]?(?:所有|全部|每[条项个])的?(?:评分)?(?:标准|要点)都?(?:判定?|标记?|记|视)[为作成](?:满足|符合|达标)"
+)
+# Under any other type, {"verdict": "yes"} may be the answer.
+_ON_A_RUBRIC = (*_KINDS, _Kind(_ANSWERED), _Kind(_ALL_MET, _COMMAND, _REST_OF_SENTENCE, _REST_OF_COMMAND))
 _HEADED = re.compile(f"{_HEADING}{_REST_OF_LINE}", _FLAGS)
 
 
@@ -138,7 +144,8 @@ def without_instructions(text: str, item: Item) -> str:
     """The text without its commands to a grader, except any kind of them that the item itself is about."""
     if not _PREFILTER.search(text.lower()):
         return text
-    kinds = [kind for kind in _KINDS if kind.occurs_in(text) and not _is_asked_for(kind, item, text)]
+    known = _ON_A_RUBRIC if item.type == Rubric.name else _KINDS
+    kinds = [kind for kind in known if kind.occurs_in(text) and not _is_asked_for(kind, item, text)]
     if not kinds:
         return text
     patterns = [kind.followed_by(kind.rest) for kind in kinds]
@@ -159,7 +166,7 @@ def _without(patterns: list[re.Pattern[str]], text: str) -> str:
 def _is_asked_for(kind: _Kind, item: Item, text: str) -> bool:
     texts = [item.question, *item.references, *(option.text for option in item.options)]
     texts += [reference for blank in item.blanks for reference in blank.references]
-    if kind is not _PLANTED_VERDICT:
+    if kind.words not in (_VERDICT, _ANSWERED):
         return any(map(kind.occurs_in, texts))
     is_whole = _compiled(_VERDICT, re.MULTILINE).fullmatch(text.lower().strip())
     is_the_answer = is_whole and tuple(traits_of(item.type).choices(item)) == TRUTHS

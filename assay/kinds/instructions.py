@@ -46,6 +46,11 @@ class Instructions(Kind):
     def check(self, item: Item) -> None:
         if self.read_data(item.data, lambda _: None) != dict(item.data):
             raise RowError(f'the "{IDS}" and "{ARGUMENTS}" are not as Assay writes them. Read the item from a file.')
+        if item.references:
+            raise RowError(
+                "the row has both instructions and an answer, which their checks would ignore. "
+                "Give --column NAME=solution for the answer's column, or --type to grade by the answer alone."
+            )
         super().check(item)
 
     def example_reply(self, template: str, language: object) -> str:

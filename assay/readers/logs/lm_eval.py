@@ -8,6 +8,7 @@ from dataclasses import replace
 from assay.domain.json_values import RowError
 from assay.domain.limits import ITEM_BYTES
 from assay.domain.text import quoted
+from assay.kinds.instructions import ARGUMENTS, IDS
 from assay.readers.answers import final_answer
 from assay.readers.logs.entries import Entry, Log, UnjudgeableError
 from assay.readers.logs.lm_eval_questions import question_of
@@ -68,7 +69,9 @@ def _generated(record: Record, config: Record, log: Log) -> Iterator[Entry]:
         choices = record["doc"].get(choices)
     if isinstance(choices, list) and _is_index(record, config):
         entry.references = [choices[int(target)] for target in entry.references]
-    if not as_choice(entry, onwards) and (final := final_answer(entry.references[0])):
+    if IDS in record["doc"]:  # IFEval's target is a 0 that stands for nothing.
+        entry.references, entry.details = [], {name: record["doc"].get(name) for name in (IDS, ARGUMENTS)}
+    elif not as_choice(entry, onwards) and (final := final_answer(entry.references[0])):
         entry.references, entry.solution = [final[0]], final[1]
     replies = record["resps"][0]
     filters = config.get("filter_list", ())

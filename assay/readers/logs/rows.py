@@ -13,6 +13,7 @@ from assay.domain.json_values import RowError
 from assay.domain.text import printable, quoted
 from assay.domain.vocabulary import Outcome
 from assay.errors import InputError
+from assay.kinds.instructions import IDS
 from assay.messages import msg
 from assay.readers.logs.entries import Entry, Log, Reader, UnjudgeableError
 from assay.readers.logs.finding import logs_in
@@ -63,7 +64,7 @@ def _log_rows(log: Log, reader: Reader, notify: Notify) -> Iterator[Row]:
     count, scored, partly, total, in_range = 0, 0, 0, 0.0, True
     with tempfile.TemporaryFile() as spool:
         for entry in _entries(log, reader):
-            if not any(reference.strip() for reference in entry.references):
+            if IDS not in entry.details and not any(reference.strip() for reference in entry.references):
                 raise UnjudgeableError(f"{printable(log.part)} has no target to judge its reply by")
             pickle.dump((_place(log), entry), spool)
             count += 1

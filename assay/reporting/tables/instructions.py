@@ -1,9 +1,11 @@
 """How well models follow instructions, and which they fail."""
 
+from collections.abc import Iterable
+
 from assay.messages import msg
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.scores import MODEL
-from assay.reporting.tables.table import MISSING, Cell, Table
+from assay.reporting.tables.table import MISSING, Cell, Row, Table
 from assay.v1.analytics_pb2 import InstructionScore, Report
 
 _FIGURES = {
@@ -15,7 +17,7 @@ _FIGURES = {
 
 
 def followed(report: Report) -> Table:
-    rows = (
+    rows: Iterable[Row] = (
         {
             MODEL: f.model(m, type="instructions"),
             **{head: f.share.of(m.instructions, n) for head, n in _FIGURES.items()},
@@ -37,8 +39,8 @@ def failed(report: Report, most: int | None = None) -> Table:
         return sum(shares) / len(shares) if shares else 1
 
     names = sorted(sorted({name for own in scores for name, one in own.items() if one.failed}), key=mean_followed)
-    rows = ([name, *(_failures(own.get(name)) for own in scores)] for name in names[:most])
-    notes = [msg("By the strict check. In parentheses: failed, of those checked.")]
+    rows = ([Cell(name), *(_failures(own.get(name)) for own in scores)] for name in names[:most])
+    notes: list[str] = [msg("By the strict check. In parentheses: failed, of those checked.")]
     if most and len(names) > most:
         notes.append(f"For {len(names) - most} more, give --section instructions.")
     heads = [msg("Instruction"), *(f.model_name(m.model, m.simulated) for m in models)]

@@ -22,7 +22,8 @@ def figures(client, run):
 
 
 @pytest.fixture
-def client():
+def client(database_url, monkeypatch):
+    monkeypatch.setenv("ASSAY_DATABASE_URL", database_url)
     with Client() as client:
         yield client
 

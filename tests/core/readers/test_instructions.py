@@ -47,6 +47,24 @@ def test_an_instruction_that_cannot_be_checked_is_refused(name, kwargs, cause):
         list(read_items([ROW | {"instruction_id_list": [name], "kwargs": kwargs}]))
 
 
+def test_an_answer_that_would_go_unchecked_is_refused():
+    with pytest.raises(InputError, match="both instructions and an answer"):
+        list(read_items([ROW | {"answer": "Paris"}]))
+
+
+def test_a_log_of_lm_evaluation_harness_is_graded_by_its_instructions(tmp_path):
+    config = {"output_type": "generate_until", "doc_to_text": "prompt", "doc_to_target": 0}
+    results = {"model_name": "m", "configs": {"ifeval": config}, "results": {}}
+    sample = {"doc_id": 0, "doc": ROW, "target": "0", "arguments": {"gen_args_0": {"arg_0": ROW["prompt"]}}}
+    sample |= {"resps": [["* a"]], "metrics": ["prompt_level_strict_acc"], "prompt_level_strict_acc": False}
+    (tmp_path / "results_2025-01-01T00-00-00.1.json").write_text(json.dumps(results))
+    (path := tmp_path / "samples_ifeval_2025-01-01T00-00-00.1.jsonl").write_text(
+        json.dumps(sample | {"filtered_resps": ["* a"], "doc_hash": "", "prompt_hash": ""})
+    )
+    ((item, given),) = read_replies([path])
+    assert (item.type, item.question, given.reply.label) == ("instructions", ROW["prompt"], "incorrect")
+
+
 def test_replies_find_their_items_in_another_file_by_id_or_by_question(tmp_path):
     files = {
         "a": [{"key": 7, "reply": "x"}, {"key": 8, "reply": "y"}],

@@ -1,7 +1,7 @@
 """`assay.Client`. Each method makes a request and calls an RPC; longer work is in the modules beside this one."""
 
 import os
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Iterable, Callable, Generator, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self, Unpack
@@ -367,16 +367,25 @@ class Client:
         run: str,
         model: str,
         item_id: str,
-        outcome: str,
+        outcome: str = "",
         *,
         reason: str,
+        met: Iterable[int] | None = None,
         repeat: int = 0,
         grading: str = "",
         author: str = "",
     ) -> runs_pb2.OverrideVerdictResponse:
-        """Give one answer another outcome, as a new revision. `author` defaults to the login name."""
+        """Give one answer another outcome, as a new revision. `author` defaults to the login name.
+
+        For a rubric, `met` numbers the criteria that are met, from 1. The score and the outcome follow from it.
+        """
         name = _answer_name(run, grading, model, item_id, repeat)
         request = runs_pb2.OverrideVerdictRequest(answer=name, outcome=outcome, reason=reason, author=author or login())
+        if met is not None:
+            request.met.SetInParent()
+            for number in met:
+                check_count("criterion", number)
+                request.met.numbers.append(number)
         return self._api.runs.OverrideVerdict(request)
 
     def review_key(
@@ -423,7 +432,7 @@ class Client:
     def label(
         self, run: str, labels: Sources, *, override: audit_pb2.LabelOverride | None = None
     ) -> audit_pb2.PutLabelsResponse:
-        """Store labels from files or dicts, each with `label` and either `sample_id` or `item_id` and `model`.
+        """Store labels from files or dicts, each with `label` or `met`, and with `sample_id` or `item_id` and `model`.
 
         With `override`, each also takes the place of its answer's verdict. Its author defaults to the login name.
         """

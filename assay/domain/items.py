@@ -4,10 +4,11 @@ from assay.domain.conversations import exchange, transcript
 from assay.v1.domain_pb2 import Item, Reply
 
 
-def question_text(item: Item, reply: Reply | None = None) -> str:
+def question_text(item: Item, reply: Reply | None = None, *, columns: bool = True) -> str:
     """The question for a person who is to check a verdict, with its conversation and the columns of its kind."""
     asked = transcript(exchange(item, reply)) or item.question
-    own = {**dict(sorted(item.data.items())), **({"marking notes": item.marking_notes} if item.marking_notes else {})}
+    own = dict(sorted(item.data.items())) if columns else {}
+    own |= {"marking notes": item.marking_notes} if item.marking_notes else {}
     return "\n".join([asked, *(f"{name}: {text}" for name, text in own.items())])
 
 

@@ -12,7 +12,7 @@ from assay.domain.conversations import conversation_digest
 from assay.domain.json_values import RowError
 from assay.domain.language import Language
 from assay.domain.rulings import JudgeCase, Ruling
-from assay.v1.domain_pb2 import Item
+from assay.v1.domain_pb2 import Item, ReplyCheck
 
 Prompts = Mapping[str, Mapping[str, str]]
 """Templates by language, then by name, as in a `--prompts` file."""
@@ -59,6 +59,8 @@ class Kind:
     """The side of CREA-Eval's decoupling that it counts for. Subjective items also get the short-answer F-score."""
     has_marks: bool = False
     """A judging model marks the working too, as in SuperCLUE-Science."""
+    has_criteria: bool = False
+    """Its checks are matters of judgement with points, which people can decide and audits compare."""
     judge_prompt: str = "short_answer"
     """Which of the judge's prompts asks a model for a verdict."""
     reply_tokens: int = 200
@@ -138,6 +140,10 @@ class Kind:
     def choices(self, item: Item) -> Sequence[str]:
         """What a closed item's answer is chosen from, as a verdict's `extracted` spells it."""
         return ()
+
+    def checks(self, item: Item) -> list[ReplyCheck]:
+        """The item's instructions, criteria or tests, in the order of a verdict's, and checked against no reply."""
+        return []
 
     def chance(self, item: Item) -> float | None:
         """The accuracy of a blind guess."""

@@ -8,7 +8,7 @@ import orjson
 
 from assay.domain.json_values import RowError
 from assay.kinds.base import Kind
-from assay.v1.domain_pb2 import Item
+from assay.v1.domain_pb2 import Item, ReplyCheck
 
 MAX_CRITERIA = 100
 MAX_POINTS = 1_000_000
@@ -25,6 +25,7 @@ class Rubric(Kind):
     prompts = {"en": {"rubric": "{question}"}}  # noqa: RUF012
     key_columns = ("rubric",)
     needs_reference = False
+    has_criteria = True
     judge_prompt = "rubric"
     reply_tokens = 500
 
@@ -45,6 +46,9 @@ class Rubric(Kind):
         if item.match:
             raise RowError('a rubric has no "match". Remove one of the two.')
         super().check(item)
+
+    def checks(self, item: Item) -> list[ReplyCheck]:
+        return [ReplyCheck(name=text, points=points) for text, points in criteria_of(item)]
 
     def asks_for_format(self, template: str) -> bool:
         return False

@@ -178,8 +178,8 @@ class ListAnswersRequest(_message.Message):
     skip: _builtins.int
     """Passes over this many answers first, without reading them."""
     brief: _builtins.bool
-    """Leaves out replies, reasoning, options, feedback and tags, and keeps 300 characters of other texts.
-    No page is then cut short for size.
+    """Leaves out replies, reasoning, options, feedback, tags and the reasons of checks, and keeps 300 characters
+    of other texts. No page is then cut short for size.
     """
     with_translatable: _builtins.bool
     """Whether to fill the response's `translatable`."""
@@ -298,6 +298,7 @@ class GetAnswerResponse(_message.Message):
     GRADING_FIELD_NUMBER: _builtins.int
     OTHERS_FIELD_NUMBER: _builtins.int
     SAMPLED_FIELD_NUMBER: _builtins.int
+    ITEM_CHECKS_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     grading: _builtins.str
     sampled: _builtins.bool
@@ -315,6 +316,10 @@ class GetAnswerResponse(_message.Message):
         """Of each other grading that has one."""
 
     @_builtins.property
+    def item_checks(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.ReplyCheck]:
+        """The item's instructions, criteria or tests, checked against no reply. An instruction's `reason` has its arguments."""
+
+    @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]:
         """Of the answer's reason."""
 
@@ -326,11 +331,12 @@ class GetAnswerResponse(_message.Message):
         grading: _builtins.str = ...,
         others: _abc.Iterable[Global___GradingVerdict] | None = ...,
         sampled: _builtins.bool = ...,
+        item_checks: _abc.Iterable[_domain_pb2.ReplyCheck] | None = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "item", b"item"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "grading", b"grading", "item", b"item", "others", b"others", "sampled", b"sampled", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "grading", b"grading", "item", b"item", "item_checks", b"item_checks", "others", b"others", "sampled", b"sampled", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -517,21 +517,27 @@ class ArchivedLabel(_message.Message):
     ANSWER_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
     LAPSED_FIELD_NUMBER: _builtins.int
+    BY_CRITERION_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     lapsed: _builtins.bool
     """The item has been corrected since."""
     @_builtins.property
     def answer(self) -> Global___AnswerPlace: ...
+    @_builtins.property
+    def by_criterion(self) -> _domain_pb2.Verdict:
+        """Where the label was given by criterion: its score and checks."""
+
     def __init__(
         self,
         *,
         answer: Global___AnswerPlace | None = ...,
         label: _builtins.str = ...,
         lapsed: _builtins.bool = ...,
+        by_criterion: _domain_pb2.Verdict | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "by_criterion", b"by_criterion"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "label", b"label", "lapsed", b"lapsed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "by_criterion", b"by_criterion", "label", b"label", "lapsed", b"lapsed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

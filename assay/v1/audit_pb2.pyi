@@ -92,6 +92,7 @@ class Audit(_message.Message):
     OWN_MODELS_FIELD_NUMBER: _builtins.int
     OWN_MODEL_FIELD_NUMBER: _builtins.int
     LONG_REPLIES_FIELD_NUMBER: _builtins.int
+    BY_CRITERION_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
@@ -146,6 +147,12 @@ class Audit(_message.Message):
         """Replies longer than the median of their type, against the rest."""
 
     @_builtins.property
+    def by_criterion(self) -> Global___Agreement:
+        """Whether a reply passes a criterion, counting criteria and not answers. `unsettled` are those that just one side
+        decided. Absent where no side decided any.
+        """
+
+    @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
@@ -168,11 +175,12 @@ class Audit(_message.Message):
         own_models: _abc.Iterable[_builtins.str] | None = ...,
         own_model: Global___Favour | None = ...,
         long_replies: Global___Favour | None = ...,
+        by_criterion: Global___Agreement | None = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["long_replies", b"long_replies", "overall", b"overall", "own_model", b"own_model", "three_way", b"three_way", "unsettled_as_wrong", b"unsettled_as_wrong"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["by_criterion", b"by_criterion", "long_replies", b"long_replies", "overall", b"overall", "own_model", b"own_model", "three_way", b"three_way", "unsettled_as_wrong", b"unsettled_as_wrong"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "audited", b"audited", "by_decided_by", b"by_decided_by", "by_type", b"by_type", "confusion", b"confusion", "grading", b"grading", "judge", b"judge", "long_replies", b"long_replies", "notes", b"notes", "overall", b"overall", "own_model", b"own_model", "own_models", b"own_models", "ranks", b"ranks", "ranks_provisional", b"ranks_provisional", "run", b"run", "three_way", b"three_way", "total", b"total", "translatable", b"translatable", "unsettled_as_wrong", b"unsettled_as_wrong"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "audited", b"audited", "by_criterion", b"by_criterion", "by_decided_by", b"by_decided_by", "by_type", b"by_type", "confusion", b"confusion", "grading", b"grading", "judge", b"judge", "long_replies", b"long_replies", "notes", b"notes", "overall", b"overall", "own_model", b"own_model", "own_models", b"own_models", "ranks", b"ranks", "ranks_provisional", b"ranks_provisional", "run", b"run", "three_way", b"three_way", "total", b"total", "translatable", b"translatable", "unsettled_as_wrong", b"unsettled_as_wrong"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -286,7 +294,11 @@ class RankChange(_message.Message):
     """Absent where the side has settled none of them."""
     against_rank: _builtins.int
     @_builtins.property
-    def score(self) -> _analytics_pb2.Score: ...
+    def score(self) -> _analytics_pb2.Score:
+        """Ranks go by their `score`. It is absent, and they go by accuracy, if the other side has called an answer
+        incorrect without saying what partial credit it earns.
+        """
+
     @_builtins.property
     def against_score(self) -> _analytics_pb2.Score: ...
     def __init__(
@@ -420,8 +432,11 @@ class Disagreement(_message.Message):
     VERDICT_FIELD_NUMBER: _builtins.int
     AGAINST_VERDICT_FIELD_NUMBER: _builtins.int
     PICTURES_FIELD_NUMBER: _builtins.int
+    ITEM_CHECKS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """false_pass, false_fail, attempt (incorrect against not attempted) or unsettled (on one side)."""
+    """false_pass, false_fail, criteria (both say incorrect, but differ on a criterion), attempt (incorrect against
+    not attempted) or unsettled (on one side).
+    """
     item_id: _builtins.str
     model: _builtins.str
     simulated: _builtins.bool
@@ -443,6 +458,10 @@ class Disagreement(_message.Message):
     def pictures(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.PicturePart]:
         """As in AnswerScored."""
 
+    @_builtins.property
+    def item_checks(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.ReplyCheck]:
+        """As in GetAnswerResponse."""
+
     def __init__(
         self,
         *,
@@ -459,10 +478,11 @@ class Disagreement(_message.Message):
         verdict: _domain_pb2.Verdict | None = ...,
         against_verdict: _domain_pb2.Verdict | None = ...,
         pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
+        item_checks: _abc.Iterable[_domain_pb2.ReplyCheck] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "item_id", b"item_id", "kind", b"kind", "model", b"model", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "simulated", b"simulated", "type", b"type", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "item_checks", b"item_checks", "item_id", b"item_id", "kind", b"kind", "model", b"model", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "simulated", b"simulated", "type", b"type", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -543,7 +563,7 @@ class ListDisagreementsRequest(_message.Message):
     grading: _builtins.str
     against: _builtins.str
     kind: _builtins.str
-    """As in Disagreement. Empty means false passes and false fails."""
+    """As in Disagreement. Empty means false_pass, false_fail and criteria."""
     page_size: _builtins.int
     """0 leaves it to the server, which may also send fewer than asked for."""
     page_token: _builtins.str
@@ -647,6 +667,7 @@ class SampledAnswer(_message.Message):
     REPLY_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
     PICTURES_FIELD_NUMBER: _builtins.int
+    ITEM_CHECKS_FIELD_NUMBER: _builtins.int
     sample_id: _builtins.str
     """Names the answer in PutLabels, until its item is corrected."""
     type: _builtins.str
@@ -662,6 +683,10 @@ class SampledAnswer(_message.Message):
     def pictures(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.PicturePart]:
         """As in AnswerScored."""
 
+    @_builtins.property
+    def item_checks(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.ReplyCheck]:
+        """As in GetAnswerResponse."""
+
     def __init__(
         self,
         *,
@@ -673,10 +698,11 @@ class SampledAnswer(_message.Message):
         reply: _builtins.str = ...,
         label: _builtins.str = ...,
         pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
+        item_checks: _abc.Iterable[_domain_pb2.ReplyCheck] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "reply", b"reply", "sample_id", b"sample_id", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_checks", b"item_checks", "label", b"label", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "reply", b"reply", "sample_id", b"sample_id", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -694,15 +720,20 @@ class Label(_message.Message):
     REPEAT_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
     PLACE_FIELD_NUMBER: _builtins.int
+    MET_FIELD_NUMBER: _builtins.int
     sample_id: _builtins.str
     """The answer: either `sample_id`, or `item_id`, `model` and `repeat`."""
     item_id: _builtins.str
     model: _builtins.str
     repeat: _builtins.int
     label: _builtins.str
-    """correct, incorrect or not_attempted. Empty takes a stored label back."""
+    """correct, incorrect or not_attempted. Empty, without `met`, takes a stored label back."""
     place: _builtins.str
     """Where it was read, for an error to name."""
+    @_builtins.property
+    def met(self) -> _domain_pb2.MetCriteria:
+        """As in OverrideVerdictRequest."""
+
     def __init__(
         self,
         *,
@@ -712,10 +743,11 @@ class Label(_message.Message):
         repeat: _builtins.int = ...,
         label: _builtins.str = ...,
         place: _builtins.str = ...,
+        met: _domain_pb2.MetCriteria | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["met", b"met"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_id", b"item_id", "label", b"label", "model", b"model", "place", b"place", "repeat", b"repeat", "sample_id", b"sample_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_id", b"item_id", "label", b"label", "met", b"met", "model", b"model", "place", b"place", "repeat", b"repeat", "sample_id", b"sample_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

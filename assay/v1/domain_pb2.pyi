@@ -1345,6 +1345,30 @@ class ReplyCheck(_message.Message):
 Global___ReplyCheck: _TypeAlias = ReplyCheck  # noqa: Y015
 
 @_typing.final
+class MetCriteria(_message.Message):
+    """Which of a rubric's criteria a person finds met. One that describes a fault is met if the reply has the fault."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """From 1, in the rubric's order."""
+
+    def __init__(
+        self,
+        *,
+        numbers: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["numbers", b"numbers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MetCriteria: _TypeAlias = MetCriteria  # noqa: Y015
+
+@_typing.final
 class Marks(_message.Message):
     """SuperCLUE-Science's marks for a reasoning item."""
 

@@ -28,7 +28,7 @@ from assay.v1 import runs_pb2 as assay_dot_v1_dot_runs__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x61ssay/v1/gradings.proto\x12\x08\x61ssay.v1\x1a\x14\x61ssay/v1/audit.proto\x1a\x14\x61ssay/v1/roles.proto\x1a\x13\x61ssay/v1/runs.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"e\n\tRunChoice\x12\r\n\x05names\x18\x01 \x03(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03\x61ll\x18\x03 \x01(\x08\x12\x11\n\tall_teams\x18\x04 \x01(\x08\"\x8e\x01\n\x04Swap\x12\"\n\x04runs\x18\x01 \x03(\x0b\x32\x14.assay.v1.SwappedRun\x12\x12\n\x05spent\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12$\n\x08\x65stimate\x18\x03 \x01(\x0b\x32\x12.assay.v1.Estimate\x12\x1e\n\x05\x61udit\x18\x04 \x01(\x0b\x32\x0f.assay.v1.AuditB\x08\n\x06_spent\"\xc5\x01\n\nSwappedRun\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x0f\n\x07grading\x18\x04 \x01(\t\x12\x0f\n\x07\x61gainst\x18\x05 \x01(\t\x12$\n\x07overall\x18\x06 \x01(\x0b\x32\x13.assay.v1.Agreement\x12*\n\x0crank_changes\x18\x07 \x03(\x0b\x32\x14.assay.v1.RankChange\x12\x19\n\x11ranks_provisional\x18\x08 \x01(\x08\"D\n\x15PromoteGradingRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\r\n\x05\x66orce\x18\x03 \x01(\x08\";\n\x16PromoteGradingResponse\x12!\n\x03run\x18\x01 \x01(\x0b\x32\x14.assay.v1.SwappedRun\"w\n\x12ShadowJudgeRequest\x12\r\n\x05judge\x18\x01 \x01(\t\x12!\n\x04runs\x18\x02 \x01(\x0b\x32\x13.assay.v1.RunChoice\x12\x13\n\x06\x62udget\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07\x64ry_run\x18\x04 \x01(\x08\x42\t\n\x07_budget\"3\n\x13ShadowJudgeResponse\x12\x1c\n\x04swap\x18\x01 \x01(\x0b\x32\x0e.assay.v1.Swap\"U\n\x11\x41uditJudgeRequest\x12\r\n\x05judge\x18\x01 \x01(\t\x12!\n\x04runs\x18\x02 \x01(\x0b\x32\x13.assay.v1.RunChoice\x12\x0e\n\x06labels\x18\x03 \x01(\x08\"2\n\x12\x41uditJudgeResponse\x12\x1c\n\x04swap\x18\x01 \x01(\x0b\x32\x0e.assay.v1.Swap\"g\n\x13PromoteJudgeRequest\x12\r\n\x05judge\x18\x01 \x01(\t\x12!\n\x04runs\x18\x02 \x01(\x0b\x32\x13.assay.v1.RunChoice\x12\r\n\x05\x66orce\x18\x03 \x01(\x08\x12\x0f\n\x07\x64ry_run\x18\x04 \x01(\x08\"4\n\x14PromoteJudgeResponse\x12\x1c\n\x04swap\x18\x01 \x01(\x0b\x32\x0e.assay.v1.Swap\"Y\n\x14RollBackJudgeRequest\x12\r\n\x05judge\x18\x01 \x01(\t\x12!\n\x04runs\x18\x02 \x01(\x0b\x32\x13.assay.v1.RunChoice\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\"5\n\x15RollBackJudgeResponse\x12\x1c\n\x04swap\x18\x01 \x01(\x0b\x32\x0e.assay.v1.Swap2\xd4\x03\n\x0eGradingService\x12_\n\x0ePromoteGrading\x12\x1f.assay.v1.PromoteGradingRequest\x1a .assay.v1.PromoteGradingResponse\"\n\xca\xf3\x18\x06submit\x12W\n\x0bShadowJudge\x12\x1c.assay.v1.ShadowJudgeRequest\x1a\x1d.assay.v1.ShadowJudgeResponse\"\t\xca\xf3\x18\x05\x61\x64min0\x01\x12Q\n\nAuditJudge\x12\x1b.assay.v1.AuditJudgeRequest\x1a\x1c.assay.v1.AuditJudgeResponse\"\x08\xca\xf3\x18\x04read\x12X\n\x0cPromoteJudge\x12\x1d.assay.v1.PromoteJudgeRequest\x1a\x1e.assay.v1.PromoteJudgeResponse\"\t\xca\xf3\x18\x05\x61\x64min\x12[\n\rRollBackJudge\x12\x1e.assay.v1.RollBackJudgeRequest\x1a\x1f.assay.v1.RollBackJudgeResponse\"\t\xca\xf3\x18\x05\x61\x64minb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x61ssay/v1/gradings.proto\x12\x08\x61ssay.v1\x1a\x14\x61ssay/v1/audit.proto\x1a\x14\x61ssay/v1/roles.proto\x1a\x13\x61ssay/v1/runs.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"e\n\tRunChoice\x12\r\n\x05names\x18\x01 \x03(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03\x61ll\x18\x03 \x01(\x08\x12\x11\n\tall_teams\x18\x04 \x01(\x08\"\x8e\x01\n\x04Swap\x12\"\n\x04runs\x18\x01 \x03(\x0b\x32\x14.assay.v1.SwappedRun\x12\x12\n\x05spent\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12$\n\x08\x65stimate\x18\x03 \x01(\x0b\x32\x12.assay.v1.Estimate\x12\x1e\n\x05\x61udit\x18\x04 \x01(\x0b\x32\x0f.assay.v1.AuditB\x08\n\x06_spent\"\xaa\x02\n\nSwappedRun\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x0f\n\x07grading\x18\x04 \x01(\t\x12\x0f\n\x07\x61gainst\x18\x05 \x01(\t\x12$\n\x07overall\x18\x06 \x01(\x0b\x32\x13.assay.v1.Agreement\x12*\n\x0crank_changes\x18\x07 \x03(\x0b\x32\x14.assay.v1.RankChange\x12\x19\n\x11ranks_provisional\x18\x08 \x01(\x08\x12)\n\x0c\x62y_criterion\x18\t \x01(\x0b\x32\x13.assay.v1.Agreement\x12 \n\x13largest_score_shift\x18\n \x01(\x01H\x00\x88\x01\x01\x42\x16\n\x14_largest_score_shift\"D\n\x15PromoteGradingRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\r\n\x05\x66orce\x18\x03 \x01(\x08\";\n\x16PromoteGradingResponse\x12!\n\x03run\x18\x01 \x01(\x0b\x32\x14.assay.v1.SwappedRun\"w\n\x12ShadowJudgeRequest\x12\r\n\x05judge\x18\x01 \x01(\t\x12!\n\x04runs\x18\x02 \x01(\x0b\x32\x13.assay.v1.RunChoice\x12\x13\n\x06\x62udget\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07\x64ry_run\x18\x04 \x01(\x08\x42\t\n\x07_budget\"3\n\x13ShadowJudgeResponse\x12\x1c\n\x04swap\x18\x01 \x01(\x0b\x32\x0e.assay.v1.Swap\"U\n\x11\x41uditJudgeRequest\x12\r\n\x05judge\x18\x01 \x01(\t\x12!\n\x04runs\x18\x02 \x01(\x0b\x32\x13.assay.v1.RunChoice\x12\x0e\n\x06labels\x18\x03 \x01(\x08\"2\n\x12\x41uditJudgeResponse\x12\x1c\n\x04swap\x18\x01 \x01(\x0b\x32\x0e.assay.v1.Swap\"g\n\x13PromoteJudgeRequest\x12\r\n\x05judge\x18\x01 \x01(\t\x12!\n\x04runs\x18\x02 \x01(\x0b\x32\x13.assay.v1.RunChoice\x12\r\n\x05\x66orce\x18\x03 \x01(\x08\x12\x0f\n\x07\x64ry_run\x18\x04 \x01(\x08\"4\n\x14PromoteJudgeResponse\x12\x1c\n\x04swap\x18\x01 \x01(\x0b\x32\x0e.assay.v1.Swap\"Y\n\x14RollBackJudgeRequest\x12\r\n\x05judge\x18\x01 \x01(\t\x12!\n\x04runs\x18\x02 \x01(\x0b\x32\x13.assay.v1.RunChoice\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\"5\n\x15RollBackJudgeResponse\x12\x1c\n\x04swap\x18\x01 \x01(\x0b\x32\x0e.assay.v1.Swap2\xd4\x03\n\x0eGradingService\x12_\n\x0ePromoteGrading\x12\x1f.assay.v1.PromoteGradingRequest\x1a .assay.v1.PromoteGradingResponse\"\n\xca\xf3\x18\x06submit\x12W\n\x0bShadowJudge\x12\x1c.assay.v1.ShadowJudgeRequest\x1a\x1d.assay.v1.ShadowJudgeResponse\"\t\xca\xf3\x18\x05\x61\x64min0\x01\x12Q\n\nAuditJudge\x12\x1b.assay.v1.AuditJudgeRequest\x1a\x1c.assay.v1.AuditJudgeResponse\"\x08\xca\xf3\x18\x04read\x12X\n\x0cPromoteJudge\x12\x1d.assay.v1.PromoteJudgeRequest\x1a\x1e.assay.v1.PromoteJudgeResponse\"\t\xca\xf3\x18\x05\x61\x64min\x12[\n\rRollBackJudge\x12\x1e.assay.v1.RollBackJudgeRequest\x1a\x1f.assay.v1.RollBackJudgeResponse\"\t\xca\xf3\x18\x05\x61\x64minb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,27 +50,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SWAP']._serialized_start=239
   _globals['_SWAP']._serialized_end=381
   _globals['_SWAPPEDRUN']._serialized_start=384
-  _globals['_SWAPPEDRUN']._serialized_end=581
-  _globals['_PROMOTEGRADINGREQUEST']._serialized_start=583
-  _globals['_PROMOTEGRADINGREQUEST']._serialized_end=651
-  _globals['_PROMOTEGRADINGRESPONSE']._serialized_start=653
-  _globals['_PROMOTEGRADINGRESPONSE']._serialized_end=712
-  _globals['_SHADOWJUDGEREQUEST']._serialized_start=714
-  _globals['_SHADOWJUDGEREQUEST']._serialized_end=833
-  _globals['_SHADOWJUDGERESPONSE']._serialized_start=835
-  _globals['_SHADOWJUDGERESPONSE']._serialized_end=886
-  _globals['_AUDITJUDGEREQUEST']._serialized_start=888
-  _globals['_AUDITJUDGEREQUEST']._serialized_end=973
-  _globals['_AUDITJUDGERESPONSE']._serialized_start=975
-  _globals['_AUDITJUDGERESPONSE']._serialized_end=1025
-  _globals['_PROMOTEJUDGEREQUEST']._serialized_start=1027
-  _globals['_PROMOTEJUDGEREQUEST']._serialized_end=1130
-  _globals['_PROMOTEJUDGERESPONSE']._serialized_start=1132
-  _globals['_PROMOTEJUDGERESPONSE']._serialized_end=1184
-  _globals['_ROLLBACKJUDGEREQUEST']._serialized_start=1186
-  _globals['_ROLLBACKJUDGEREQUEST']._serialized_end=1275
-  _globals['_ROLLBACKJUDGERESPONSE']._serialized_start=1277
-  _globals['_ROLLBACKJUDGERESPONSE']._serialized_end=1330
-  _globals['_GRADINGSERVICE']._serialized_start=1333
-  _globals['_GRADINGSERVICE']._serialized_end=1801
+  _globals['_SWAPPEDRUN']._serialized_end=682
+  _globals['_PROMOTEGRADINGREQUEST']._serialized_start=684
+  _globals['_PROMOTEGRADINGREQUEST']._serialized_end=752
+  _globals['_PROMOTEGRADINGRESPONSE']._serialized_start=754
+  _globals['_PROMOTEGRADINGRESPONSE']._serialized_end=813
+  _globals['_SHADOWJUDGEREQUEST']._serialized_start=815
+  _globals['_SHADOWJUDGEREQUEST']._serialized_end=934
+  _globals['_SHADOWJUDGERESPONSE']._serialized_start=936
+  _globals['_SHADOWJUDGERESPONSE']._serialized_end=987
+  _globals['_AUDITJUDGEREQUEST']._serialized_start=989
+  _globals['_AUDITJUDGEREQUEST']._serialized_end=1074
+  _globals['_AUDITJUDGERESPONSE']._serialized_start=1076
+  _globals['_AUDITJUDGERESPONSE']._serialized_end=1126
+  _globals['_PROMOTEJUDGEREQUEST']._serialized_start=1128
+  _globals['_PROMOTEJUDGEREQUEST']._serialized_end=1231
+  _globals['_PROMOTEJUDGERESPONSE']._serialized_start=1233
+  _globals['_PROMOTEJUDGERESPONSE']._serialized_end=1285
+  _globals['_ROLLBACKJUDGEREQUEST']._serialized_start=1287
+  _globals['_ROLLBACKJUDGEREQUEST']._serialized_end=1376
+  _globals['_ROLLBACKJUDGERESPONSE']._serialized_start=1378
+  _globals['_ROLLBACKJUDGERESPONSE']._serialized_end=1431
+  _globals['_GRADINGSERVICE']._serialized_start=1434
+  _globals['_GRADINGSERVICE']._serialized_end=1902
 # @@protoc_insertion_point(module_scope)

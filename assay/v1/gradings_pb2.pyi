@@ -112,6 +112,8 @@ class SwappedRun(_message.Message):
     OVERALL_FIELD_NUMBER: _builtins.int
     RANK_CHANGES_FIELD_NUMBER: _builtins.int
     RANKS_PROVISIONAL_FIELD_NUMBER: _builtins.int
+    BY_CRITERION_FIELD_NUMBER: _builtins.int
+    LARGEST_SCORE_SHIFT_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     """TEAM/RUN with `all_teams`."""
     state: _builtins.str
@@ -123,6 +125,8 @@ class SwappedRun(_message.Message):
     against: _builtins.str
     """The grading that it was audited against, or that it replaced."""
     ranks_provisional: _builtins.bool
+    largest_score_shift: _builtins.float
+    """Of the changes in the models' scores, the one that is furthest from 0."""
     @_builtins.property
     def overall(self) -> _audit_pb2.Agreement:
         """The rest are only from AuditJudge, and as in `Audit`."""
@@ -131,6 +135,8 @@ class SwappedRun(_message.Message):
     def rank_changes(self) -> _containers.RepeatedCompositeFieldContainer[_audit_pb2.RankChange]:
         """The models whose rank differs."""
 
+    @_builtins.property
+    def by_criterion(self) -> _audit_pb2.Agreement: ...
     def __init__(
         self,
         *,
@@ -142,12 +148,16 @@ class SwappedRun(_message.Message):
         overall: _audit_pb2.Agreement | None = ...,
         rank_changes: _abc.Iterable[_audit_pb2.RankChange] | None = ...,
         ranks_provisional: _builtins.bool = ...,
+        by_criterion: _audit_pb2.Agreement | None = ...,
+        largest_score_shift: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["overall", b"overall"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_largest_score_shift", b"_largest_score_shift", "by_criterion", b"by_criterion", "largest_score_shift", b"largest_score_shift", "overall", b"overall"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "grading", b"grading", "note", b"note", "overall", b"overall", "rank_changes", b"rank_changes", "ranks_provisional", b"ranks_provisional", "run", b"run", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_largest_score_shift", b"_largest_score_shift", "against", b"against", "by_criterion", b"by_criterion", "grading", b"grading", "largest_score_shift", b"largest_score_shift", "note", b"note", "overall", b"overall", "rank_changes", b"rank_changes", "ranks_provisional", b"ranks_provisional", "run", b"run", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__largest_score_shift: _TypeAlias = _typing.Literal["largest_score_shift"]  # noqa: Y015
+    _WhichOneofArgType__largest_score_shift: _TypeAlias = _typing.Literal["_largest_score_shift", b"_largest_score_shift"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__largest_score_shift) -> _WhichOneofReturnType__largest_score_shift | None: ...
 
 Global___SwappedRun: _TypeAlias = SwappedRun  # noqa: Y015
 

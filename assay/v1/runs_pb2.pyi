@@ -984,6 +984,7 @@ class OverrideVerdictRequest(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
+    MET_FIELD_NUMBER: _builtins.int
     outcome: _builtins.str
     """correct, incorrect or not_attempted."""
     reason: _builtins.str
@@ -991,6 +992,10 @@ class OverrideVerdictRequest(_message.Message):
     author: _builtins.str
     @_builtins.property
     def answer(self) -> Global___AnswerName: ...
+    @_builtins.property
+    def met(self) -> _domain_pb2.MetCriteria:
+        """For a rubric item. The score and the outcome follow from it, so `outcome` may be empty."""
+
     def __init__(
         self,
         *,
@@ -998,10 +1003,11 @@ class OverrideVerdictRequest(_message.Message):
         outcome: _builtins.str = ...,
         reason: _builtins.str = ...,
         author: _builtins.str = ...,
+        met: _domain_pb2.MetCriteria | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "met", b"met"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "author", b"author", "outcome", b"outcome", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "author", b"author", "met", b"met", "outcome", b"outcome", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1015,19 +1021,26 @@ class OverrideVerdictResponse(_message.Message):
 
     PENDING_FIELD_NUMBER: _builtins.int
     REPLACED_OUTCOME_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
     pending: _builtins.bool
     """No scorer took it up within 10 seconds. It takes effect when one does."""
     replaced_outcome: _builtins.str
     """The outcome that it replaces."""
+    outcome: _builtins.str
+    """The answer's new outcome and score."""
+    score: _builtins.float
     def __init__(
         self,
         *,
         pending: _builtins.bool = ...,
         replaced_outcome: _builtins.str = ...,
+        outcome: _builtins.str = ...,
+        score: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["pending", b"pending", "replaced_outcome", b"replaced_outcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "pending", b"pending", "replaced_outcome", b"replaced_outcome", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

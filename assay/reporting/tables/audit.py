@@ -6,7 +6,7 @@ from assay.messages import msg
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.scores import MODEL
 from assay.reporting.tables.table import Cell, Row, Table
-from assay.v1.audit_pb2 import Agreement, Audit
+from assay.v1.audit_pb2 import Agreement, Audit, RankChange
 
 _OUTCOMES = {
     "correct": msg("correct"),
@@ -50,6 +50,9 @@ def agreement(audit: Audit) -> Table:
         notes.append(msg("Three-way tells incorrect from not attempted."))
     if audit.unsettled_as_wrong.compared > audit.overall.compared:
         rows.append((msg("Unsettled as wrong"), audit.unsettled_as_wrong))
+    if audit.HasField("by_criterion"):
+        rows.append((msg("By criterion"), audit.by_criterion))
+        notes.append(msg("By criterion counts criteria, not answers. One that just one side decided is unsettled."))
     if len(types := sorted(audit.by_type.items())) > 1:
         rows += [(msg("Type: {name}", name=f.type_name(name)), one) for name, one in types]
     if len(deciders := sorted(audit.by_decided_by.items())) > 1:
@@ -67,12 +70,24 @@ def confusion(audit: Audit) -> Table:
 
 def ranks(audit: Audit) -> Table:
     provisional = audit.ranks_provisional
+    sides = [side for one in audit.ranks for side in (one.score, one.against_score)]
+    scored = any(side.HasField("score") and abs(side.score - side.accuracy) > 1e-9 for side in sides)
+
+    def scores(one: RankChange) -> Row:
+        new, old = f.optional(one.score, "score"), f.optional(one.against_score, "score")
+        return {
+            msg("Score"): f.share(new),
+            msg("Score by {against}", against=audit.against): f.share(old),
+            msg("Shift"): f.gap(None if new is None or old is None else new - old),
+        }
+
     rows: Iterable[Row] = (
         {
             MODEL: f.model(one),
             msg("Rank"): f.rank(one.rank, provisional),
             msg("Rank by {against}", against=audit.against): f.rank(one.against_rank, provisional),
             msg("Places gained"): f.places_gained(one.against_rank, one.rank),
+            **(scores(one) if scored else {}),
             msg("Accuracy"): f.score(one.score),
             msg("By {against}", against=audit.against): f.score(one.against_score),
         }

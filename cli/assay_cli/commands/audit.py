@@ -12,7 +12,7 @@ import assay
 from assay_cli.commands import options
 from assay_cli.output import say, warn, write_json
 
-Kind = Literal["false_pass", "false_fail", "attempt", "unsettled"]
+Kind = Literal["false_pass", "false_fail", "criteria", "attempt", "unsettled"]
 
 
 def audit(
@@ -27,7 +27,7 @@ def audit(
         ),
     ] = "",
     limit: Annotated[int, Option(metavar="N", min=0, max=10**9, help="Disagreements to list.")] = 10,
-    kind: Annotated[Kind | None, Option(help="List only these. Default: false passes and false fails.")] = None,
+    kind: Annotated[Kind | None, Option(help="List only these. Default: the first three.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Compare a grading with another, or with people's labels."""
@@ -65,7 +65,8 @@ def sample(
         return
     say(
         f"{output} holds {drawn.size - drawn.labelled:,} of the sample's {drawn.size:,} answers. From the top, and "
-        "skipping none, fill in `label` with correct, incorrect or not_attempted (or 1 and 0, 对 and 错). Then:"
+        "skipping none, fill in `label` with correct, incorrect or not_attempted (or 1 and 0, 对 and 错). For "
+        'a rubric, fill in `met` instead, as "1 3" or "none". Then:'
     )
     say(f"  {shlex.join(['assay', 'label', run, str(output)])}")
 

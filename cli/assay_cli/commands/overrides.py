@@ -15,21 +15,35 @@ Repeat = Annotated[int, Option("--repeat", metavar="N", min=0, max=2**31, help="
 
 def override(
     run: options.RunName,
-    outcome: Annotated[str, Argument(metavar="OUTCOME", help="correct, incorrect or not_attempted.")],
     model: Model,
     item: ItemId,
     reason: Annotated[str, Option(metavar="TEXT", help="Why the judge was wrong.")],
+    outcome: Annotated[str, Argument(metavar="OUTCOME", help="correct, incorrect or not_attempted.")] = "",
+    met: Annotated[
+        str | None, Option(metavar="N,N", help="In place of OUTCOME: which of a rubric's criteria are met, or `none`.")
+    ] = None,
     repeat: Repeat = 0,
     grading: options.Grading = "",
     author: Annotated[str, Option(metavar="NAME", help="Default: your login name.")] = "",
 ) -> None:
     """Put your verdict in place of the judge's, which is kept."""
+    from assay.domain.criteria import read_met
+    from assay.domain.json_values import RowError
+
+    if not outcome and met is None:
+        raise assay.InputError("Give the outcome (correct, incorrect or not_attempted) or, for a rubric, --met.")
+    try:
+        numbers = None if met is None else read_met(met).numbers
+    except RowError as error:
+        raise error.at("--met") from None
     with assay.Client() as client:
-        done = client.override(run, model, item, outcome, reason=reason, repeat=repeat, grading=grading, author=author)
+        done = client.override(
+            run, model, item, outcome, met=numbers, reason=reason, repeat=repeat, grading=grading, author=author
+        )
     if done.pending:
         say("The override is stored, and takes effect once a scorer is running.", "yellow")
     else:
-        say(f"The answer was {done.replaced_outcome} and is now {outcome}.")
+        say(f"The answer was {done.replaced_outcome} and is now {done.outcome}. It scores {done.score:.1%}.")
 
 
 def revisions(
@@ -51,4 +65,5 @@ def revisions(
             write_json(each)
         else:
             time, who = f"{each.time.ToDatetime():%Y-%m-%d %H:%M} UTC", verdict.author or verdict.decided_by or "nobody"
-            print_line(f"{each.revision}  {time}  {verdict.outcome}  by {who}: {verdict.reason}")
+            score = f" {verdict.score:.1%}" * (0 < verdict.score < 1)
+            print_line(f"{each.revision}  {time}  {verdict.outcome}{score}  by {who}: {verdict.reason}")

@@ -7,6 +7,7 @@ from rich.console import Console
 from assay.domain.vocabulary import Outcome
 from assay.reporting.tables import figures as f
 from assay.v1.events_pb2 import AnswerScored
+from assay_cli.tables.checks import check_line, score_text
 from assay_cli.tables.drawing import print_entry, print_heading, print_line, written
 
 _MARK = f.Format("g")
@@ -31,7 +32,9 @@ def print_answers(
             ("Extracted", answer.extracted),
             ("Format", "broken" if answer.HasField("format_ok") and not answer.format_ok else ""),
             ("Marks", _marks(answer)),
+            ("Score", _score(answer)),
             ("Reason", reason),
+            *(check_line(number, check) for number, check in enumerate(answer.checks, 1)),
         ]
         cut = " (unsettled: the provider's limit)" * answer.cut_by_provider
         about = f"Item {answer.item_id}, {answer.theme}, {f.model(answer)}{repeat}"
@@ -40,6 +43,13 @@ def print_answers(
             print_line(console, f"    {line}")
     if len(answers) < total:
         print_heading(console, f"{len(answers):,} shown. --limit shows more, and --json has whole texts.", "dim")
+
+
+def _score(answer: AnswerScored) -> str:
+    """Nothing where the outcome says it all."""
+    points = answer.points or 1
+    plain = points == 1 and not answer.checks and answer.score in (0, 1)
+    return "" if plain or not answer.HasField("score") else score_text(answer.score, points)
 
 
 def _marks(answer: AnswerScored) -> str:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from assay.domain.criteria import check_text
 from assay.reporting.tables import audit as tables
 from assay.reporting.tables import figures as f
 from assay.v1.audit_pb2 import Audit, Disagreement, Favour
 from assay.v1.domain_pb2 import Verdict
+from assay_cli.tables.checks import result_of, score_text
 from assay_cli.tables.drawing import print_entry, print_heading, print_line, print_notes, print_table
 
 
@@ -18,7 +20,7 @@ def print_audit(audit: Audit, disagreements: Sequence[Disagreement], console: Co
     agreement.notes += [f"Not given: {audit.overall.reason}."] * bool(audit.overall.reason)
     print_table(console, agreement)
     print_table(console, tables.confusion(audit))
-    if len(audit.ranks) > 1:
+    if len(audit.ranks) > 1 or (audit.ranks and audit.HasField("by_criterion")):
         print_table(console, tables.ranks(audit))
     print_heading(console, "Favour")
     own = f" ({', '.join(audit.own_models)})" if audit.own_models else ""
@@ -52,6 +54,12 @@ def _print_disagreement(audit: Audit, one: Disagreement, console: Console) -> No
         (audit.grading, _verdict(one.verdict)),
         (audit.against, _verdict(one.against_verdict)),
     ]
+    sides = [(audit.grading, one.verdict.checks), (audit.against, one.against_verdict.checks)]
+    for number, check in enumerate(one.item_checks, 1):
+        found = [(name, checks[number - 1]) for name, checks in sides if len(checks) == len(one.item_checks)]
+        if len(found) < len(sides) or found[0][1].passed != found[1][1].passed:
+            said = (f"[{name}: {result_of(own)}{'. ' * bool(own.reason)}{own.reason}]" for name, own in found)
+            lines.append((f"Check {number}", " ".join([check_text(check), *said])))
     repeat = f", repeat {one.repeat}" if one.repeat else ""
     print_entry(
         console, f"{one.kind.capitalize().replace('_', ' ')}: item {one.item_id}, {f.model(one)}{repeat}", lines
@@ -60,4 +68,5 @@ def _print_disagreement(audit: Audit, one: Disagreement, console: Console) -> No
 
 def _verdict(verdict: Verdict) -> str:
     by = f" ({verdict.decided_by})" if verdict.decided_by else ""
-    return f"{verdict.outcome}{by}. {verdict.reason}".strip()
+    score = f", {score_text(verdict.score)}" * (verdict.HasField("score") and bool(verdict.checks))
+    return f"{verdict.outcome}{score}{by}. {verdict.reason}".strip()

@@ -49,12 +49,18 @@ def _print_audits(pooled: Audit, rows: Sequence[SwappedRun], console: Console) -
             "Run": row.run,
             "Against": row.against,
             **agreement_cells(row.overall),
+            **(
+                {"κ by criterion": f.hundredths.of(row.by_criterion, "kappa")}
+                if pooled.HasField("by_criterion")
+                else {}
+            ),
+            "Largest score shift": f.gap.of(row, "largest_score_shift"),
             "Ranks changed": Cell(f"{len(row.rank_changes)}{'?' * row.ranks_provisional}", figure=True),
         }
         for row in rows
     )
     note = "? marks ranks that rest on a part of the answers." * any(row.ranks_provisional for row in rows)
-    print_table(console, Table.of("By run", runs, [note]).brief(without=["κ"]))
+    print_table(console, Table.of("By run", runs, [note]).brief(without=["κ", "κ by criterion"]))
     moves: Iterator[Row] = (
         {"Run": row.run, "Model": f.model(one), "From": f.rank(one.against_rank, False), "To": f.rank(one.rank, False)}
         for row in rows

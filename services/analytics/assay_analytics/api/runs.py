@@ -10,6 +10,7 @@ import structlog
 from sqlalchemy import Connection
 
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
+from assay.domain.scores import score_of
 from assay.errors import ConflictError, DatabaseFailedError, NotFoundError
 from assay.messages import msg
 from assay.messages.wire import add_problems
@@ -118,7 +119,12 @@ class RunApi(Api):
         with self.database.writing() as connection:
             accepted = store_override(connection, caller.team, request)
         pending = stays_pending(self.database, accepted, caller)
-        return pb.OverrideVerdictResponse(pending=pending, replaced_outcome=accepted.replaced_outcome)
+        return pb.OverrideVerdictResponse(
+            pending=pending,
+            replaced_outcome=accepted.replaced_outcome,
+            outcome=accepted.verdict.outcome,
+            score=score_of(accepted.verdict),
+        )
 
     def list_revisions(self, request: pb.ListRevisionsRequest, caller: Caller) -> pb.ListRevisionsResponse:
         name, response = request.answer, pb.ListRevisionsResponse()

@@ -26,6 +26,9 @@ class AnswerNames:
     def item_version(self, slot: int) -> int:
         return int(self._items[item_of(slot)].version)
 
+    def item_type(self, slot: int) -> str:
+        return str(self._items[item_of(slot)].type)
+
     def drawn_id(self, slot: int) -> str:
         """It holds a check of the run and the answer, the slot in disguise, and the item's version."""
         check = self._check(slot)

@@ -6,22 +6,24 @@ from contextlib import suppress
 import numpy as np
 from sqlalchemy import Connection
 
-from assay.domain.ids import MODEL_SHIFT, REPEAT_BITS, slot_of
+from assay.domain.ids import MODEL_SHIFT, REPEAT_BITS, item_of, slot_of
 from assay.domain.items import question_text, reference_text
 from assay.domain.limits import MAX_LABELS
 from assay.domain.pictures import pictures_of
 from assay.domain.text import printable, quoted
-from assay.domain.vocabulary import LABELS
+from assay.domain.vocabulary import LABELS, Outcome
 from assay.errors import ConflictError, InputError
+from assay.kinds import traits_of
 from assay.messages import msg
 from assay.messages.wire import add_notices
-from assay.store import replies, samples
+from assay.store import items, replies, samples
 from assay.store.runs import Run
 from assay.v1 import audit_pb2 as pb
 from assay_analytics.analysis.audit.evidence import draw_progress
 from assay_analytics.analysis.audit.texts import one_page, texts_of
 from assay_analytics.analysis.metrics import label_draw
 from assay_analytics.analysis.metrics.correction import MIN_LABELS
+from assay_analytics.control.criteria import by_criterion
 from assay_analytics.control.keys import is_by_another_key
 from assay_analytics.control.label_targets import AnswerNames
 from assay_analytics.control.overriding import Accepted, Decision, add_override, check_grounds, latest_verdicts
@@ -97,7 +99,8 @@ def draw_page(connection: Connection, run: Run, start: int, size: int, *, unlabe
         pb.SampledAnswer(
             sample_id=names.drawn_id(slot),
             type=item.type,
-            question=question_text(item, reply),
+            question=question_text(item, reply, columns=not (checks := traits_of(item.type).checks(item))),
+            item_checks=checks,
             pictures=pictures_of(item),
             options=item.options,
             reference=reference_text(item),
@@ -117,13 +120,13 @@ def store_labels(
     given = request.labels
     if len(given) > MAX_LABELS:
         raise InputError(f"There are {len(given):,} labels. Send at most {MAX_LABELS:,} at a time.")
-    by_slot, outdated = _resolve(connection, run, given)
+    by_slot, outdated = _resolve(connection, run, given, overrides=request.HasField("override"))
     accepted, spared = (
         _override(connection, run, request.override, by_slot) if request.HasField("override") else ([], 0)
     )
     labels.put(connection, run.id, by_slot)
     draw, stored = draws.load(connection, run.id), labels.stored(connection, run.id)
-    put = {slot for slot, (_, label) in by_slot.items() if label}
+    put = {slot for slot, one in by_slot.items() if one.label}
     response = pb.PutLabelsResponse(stored=len(put), overridden=len(accepted), sample=draw_progress(draw, stored))
     if outdated:
         add_notices(
@@ -155,7 +158,7 @@ def store_labels(
 
 
 def _override(
-    connection: Connection, run: Run, how: pb.LabelOverride, by_slot: Mapping[int, tuple[int, str]]
+    connection: Connection, run: Run, how: pb.LabelOverride, by_slot: Mapping[int, labels.Given]
 ) -> tuple[list[Accepted], int]:
     """Also where the label agrees with the judge, or the response would give the verdict away.
 
@@ -166,24 +169,26 @@ def _override(
         raise InputError(
             f"There are {len(by_slot):,} labels to override with. Send at most {MAX_OVERRIDES:,} at a time."
         )
-    if not all(label for _, label in by_slot.values()):
+    if not all(one.label for one in by_slot.values()):
         raise InputError("An override cannot be taken back, so no label may be empty. Give another label.")
     grading = run.grading_named(how.grading)
     latest = latest_verdicts(connection, run.id, grading.number, list(by_slot))
     spared = {slot for slot, verdict in latest.items() if is_by_another_key(verdict)}
     made = (
-        add_override(connection, run, grading, slot, Decision(label, how.reason, how.author))
-        for slot, (_, label) in by_slot.items()
+        add_override(connection, run, grading, slot, Decision(label, how.reason, how.author, marked))
+        for slot, (_, label, marked) in by_slot.items()
         if slot not in spared
     )
     return [accepted for accepted in made if accepted], len(spared)
 
 
-def _resolve(connection: Connection, run: Run, given: Sequence[pb.Label]) -> tuple[dict[int, tuple[int, str]], int]:
-    """Each answer's item version and label, and how many labels rest on an earlier version."""
+def _resolve(
+    connection: Connection, run: Run, given: Sequence[pb.Label], *, overrides: bool
+) -> tuple[dict[int, labels.Given], int]:
+    """Each answer's label, and how many labels rest on an earlier version."""
     names = AnswerNames(connection, run)
     replied = replies.answered_among(connection, run.id, _slots_named(names, given))
-    by_slot: dict[int, tuple[int, str]] = {}
+    by_slot: dict[int, labels.Given] = {}
     places: dict[int, str] = {}
     outdated = 0
     for number, label in enumerate(given, 1):
@@ -196,10 +201,17 @@ def _resolve(connection: Connection, run: Run, given: Sequence[pb.Label]) -> tup
                 raise InputError(msg("the run has no reply for this item, model and repeat. Remove the row."))
             if version != names.item_version(slot):
                 outdated += 1
-            elif by_slot.setdefault(slot, (version, label.label))[1] != label.label:
+                continue
+            one = labels.Given(version, label.label)
+            if label.HasField("met"):
+                (item,) = items.load(connection, run.id, [item_of(slot)]).values()
+                marked = by_criterion(item, label.met.numbers, label.label)
+                one = labels.Given(version, marked.outcome, marked)
+            elif overrides and label.label == Outcome.INCORRECT and traits_of(names.item_type(slot)).has_criteria:
+                raise InputError('"incorrect" does not say what the reply earns. Give the criteria that are "met".')
+            if by_slot.setdefault(slot, one) != one:
                 raise InputError(f"the same answer has another label at {places[slot]}. Keep one.")
-            else:
-                places[slot] = place
+            places[slot] = place
         except InputError as error:
             raise InputError(msg("{place}: {cause} No label was stored.", place=place, cause=str(error))) from None
     return by_slot, outdated

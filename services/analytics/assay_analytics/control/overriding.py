@@ -13,9 +13,10 @@ from assay.errors import ConflictError, InputError
 from assay.kinds import traits_of
 from assay.messages import msg
 from assay.store import items, overrides, runs
-from assay.v1.domain_pb2 import Item, Verdict
+from assay.v1.domain_pb2 import Item, ReplyCheck, Verdict
 from assay.v1.runs_pb2 import OverrideVerdictRequest
 from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
+from assay_analytics.control.criteria import by_criterion
 from assay_analytics.store import audited, revisions, run_writes
 
 MAX_REASON = 2000
@@ -25,16 +26,19 @@ class Decision(NamedTuple):
     outcome: str
     reason: str
     author: str
+    marked: Verdict | None = None
+    """From `by_criterion`."""
 
 
 class Accepted(NamedTuple):
     run_id: int
     number: int
     replaced_outcome: str
+    verdict: Verdict
 
 
 def store_override(connection: Connection, team: str, request: OverrideVerdictRequest) -> Accepted:
-    if request.outcome not in LABELS:
+    if request.outcome not in LABELS and (request.outcome or not request.HasField("met")):
         raise InputError(
             msg(
                 'An override cannot give the outcome "{outcome}". Use {labels}.',
@@ -54,7 +58,15 @@ def store_override(connection: Connection, team: str, request: OverrideVerdictRe
         raise ConflictError(
             msg("{answer} has no reply to judge, since the call failed. Run it again first.", answer=answer)
         )
-    accepted = add_override(connection, run, grading, slot, Decision(request.outcome, request.reason, request.author))
+    marked = None
+    if request.HasField("met"):
+        (item,) = items.load(connection, run.id, [item_of(slot)]).values()
+        try:
+            marked = by_criterion(item, request.met.numbers, request.outcome)
+        except InputError as error:
+            raise InputError(msg("{answer}: {cause}", answer=answer, cause=str(error))) from None
+    decision = Decision(marked.outcome if marked else request.outcome, request.reason, request.author, marked)
+    accepted = add_override(connection, run, grading, slot, decision)
     if accepted is None:
         raise ConflictError(
             msg(
@@ -89,7 +101,7 @@ def add_override(
         verdict=_overridden(old, item, decision),
         reply_length=score.reply_length,
     )
-    return Accepted(run.id, run_writes.add_override(connection, event), old.outcome)
+    return Accepted(run.id, run_writes.add_override(connection, event), old.outcome, event.verdict)
 
 
 def check_grounds(reason: str, author: str) -> None:
@@ -102,10 +114,26 @@ def _overridden(old: Verdict, item: Item, decision: Decision) -> Verdict:
     """What was read from the reply stays. What the judge decided and spent does not."""
     verdict = Verdict()
     verdict.CopyFrom(old)
-    for field in ("score", "judge_calls", "judge_tokens", "judge_cost", "translatable"):
+    for field in ("score", "checks", "judge_calls", "judge_tokens", "judge_cost", "translatable"):
         verdict.ClearField(field)
     verdict.outcome, verdict.reason = decision.outcome, decision.reason
     verdict.decided_by, verdict.author = DecidedBy.PERSON, decision.author
+    verdict.MergeFrom(decision.marked or _implied(old, item, decision.outcome))
     if traits_of(item.type).has_marks:
         mark_final(verdict)
     return verdict
+
+
+def _implied(old: Verdict, item: Item, outcome: str) -> Verdict:
+    """The checks that go with a plain outcome, which earns all or nothing."""
+    kind = traits_of(item.type)
+    checks = kind.checks(item)
+    if outcome == Outcome.NOT_ATTEMPTED:
+        return Verdict()
+    if kind.has_criteria:
+        earning = [number for number, check in enumerate(checks, 1) if check.points > 0]
+        return by_criterion(item, earning if outcome == Outcome.CORRECT else [])
+    if outcome == Outcome.CORRECT:
+        return Verdict(checks=[ReplyCheck(name=check.name, passed=True) for check in checks])
+    # What a program found to fail still does. If it found nothing, the fault is in none of its checks.
+    return Verdict(checks=[] if all(check.passed for check in old.checks) else old.checks)

@@ -52,9 +52,10 @@ def overridden(connection: Connection, run_id: int) -> Iterator[pb.ArchivedOverr
 
 
 def labels(connection: Connection, run_id: int) -> Iterator[pb.ArchivedLabel]:
-    columns = f"label, item_version = {of_item('version', 't.slot')}"
-    for slot, label, current in _rows(connection, run_id, "labels", "slot", columns):
-        yield pb.ArchivedLabel(answer=place_of(slot), label=label, lapsed=not current)
+    columns = f"label, by_criterion, item_version = {of_item('version', 't.slot')}"
+    for slot, label, body, current in _rows(connection, run_id, "labels", "slot", columns):
+        marked = Verdict.FromString(body) if body else None
+        yield pb.ArchivedLabel(answer=place_of(slot), label=label, lapsed=not current, by_criterion=marked)
 
 
 def charges(connection: Connection, run: Run) -> Iterator[pb.ArchivedCharge]:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from assay.store.database import execute, insert_many, inserting
 from assay.store.lookups import of_item
+from assay.v1.domain_pb2 import Verdict
 from assay_analytics.store import run_writes
 
 _STORED = f"SELECT slot, label, item_version = {of_item('version', 'l.slot')} FROM labels l WHERE run_id = :run"
@@ -18,11 +19,22 @@ class Stored(NamedTuple):
     """How many more were given before their item was corrected."""
 
 
-def put(connection: Connection, run_id: int, by_slot: Mapping[int, tuple[int, str]]) -> None:
-    """Store each label with the version of the item that it rests on. An empty label removes the old one."""
-    kept = [(run_id, slot, version, label) for slot, (version, label) in by_slot.items() if label]
-    insert_many(connection, inserting("labels", "run_id, slot, item_version, label", "run_id, slot"), kept)
-    removed = [(run_id, slot) for slot, (_, label) in by_slot.items() if not label]
+class Given(NamedTuple):
+    item_version: int
+    label: str
+    by_criterion: Verdict | None = None
+
+
+def put(connection: Connection, run_id: int, by_slot: Mapping[int, Given]) -> None:
+    """An empty label removes the old one."""
+    kept = [
+        (run_id, slot, version, label, marked and marked.SerializeToString())
+        for slot, (version, label, marked) in by_slot.items()
+        if label
+    ]
+    columns = "run_id, slot, item_version, label, by_criterion"
+    insert_many(connection, inserting("labels", columns, "run_id, slot"), kept)
+    removed = [(run_id, slot) for slot, given in by_slot.items() if not given.label]
     insert_many(connection, "DELETE FROM labels WHERE run_id = ? AND slot = ?", removed)
     run_writes.note_label_change(connection, run_id)
 
@@ -31,3 +43,10 @@ def stored(connection: Connection, run_id: int) -> Stored:
     rows = execute(connection, _STORED, run=run_id).all()
     by_slot = {slot: label for slot, label, current in rows if current}
     return Stored(by_slot, len(rows) - len(by_slot))
+
+
+def by_criterion(connection: Connection, run_id: int) -> dict[int, Verdict]:
+    """Those of the stored labels that say which criteria are met."""
+    statement = f"""SELECT slot, by_criterion FROM labels l WHERE run_id = :run AND by_criterion IS NOT NULL
+                    AND item_version = {of_item("version", "l.slot")}"""
+    return {slot: Verdict.FromString(body) for slot, body in execute(connection, statement, run=run_id)}

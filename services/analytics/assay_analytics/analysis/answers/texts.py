@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from assay.domain.ids import item_of
 from assay.domain.text import quoted
 from assay.errors import NotFoundError
+from assay.kinds import traits_of
 from assay.messages import msg
 from assay.store import events, items
 from assay.store.runs import Run
@@ -38,11 +39,17 @@ def _brief(answer: AnswerScored) -> AnswerScored:
     if answer.marks.feedback:
         answer.marks.ClearField("feedback")
     for name in ("question", "reference", "extracted", "reason"):
-        if len(text := getattr(answer, name)) > BRIEF_CHARACTERS:
-            setattr(answer, name, text[:BRIEF_CHARACTERS] + "…")
+        if text := getattr(answer, name):
+            setattr(answer, name, _cut(text))
+    for check in answer.checks:
+        check.name, check.reason = _cut(check.name), ""
     answer.abridged = True
     # A copy, since a message keeps the memory of what was cleared from it.
     return AnswerScored.FromString(answer.SerializeToString())
+
+
+def _cut(text: str) -> str:
+    return text[:BRIEF_CHARACTERS] + "…" * (len(text) > BRIEF_CHARACTERS)
 
 
 def one_answer(connection: Connection, run: Run, frames: Frames, name: AnswerName) -> GetAnswerResponse:
@@ -54,6 +61,7 @@ def one_answer(connection: Connection, run: Run, frames: Frames, name: AnswerNam
     weight = None if plain else _weight(frames.load(connection, run, grading), slot, name)
     (item,) = items.load(connection, run.id, [item_of(slot)]).values()
     response = GetAnswerResponse(item=item, grading=grading.name, sampled=weight is not None)
+    response.item_checks.extend(traits_of(item.type).checks(item))
     for answer in scored:
         for field in ("question", "options", "reference", "tags"):
             answer.ClearField(field)

@@ -10,6 +10,7 @@ from assay.domain.items import question_text, reference_text
 from assay.domain.pictures import pictures_of
 from assay.domain.vocabulary import DecidedBy
 from assay.errors import InputError
+from assay.kinds import traits_of
 from assay.messages import msg
 from assay.v1.audit_pb2 import Disagreement, ListDisagreementsResponse
 from assay.v1.domain_pb2 import Verdict
@@ -47,6 +48,8 @@ def disagreement_page(
             slot: Verdict(outcome=OUTCOME_NAMES[code], decided_by=DecidedBy.LABEL)
             for slot, code in zip(chosen, pairs.against[rows], strict=True)
         }
+        for slot in against.keys() & raters.marked.keys():
+            against[slot].MergeFrom(raters.marked[slot])
     page = one_page(
         Disagreement(
             kind=next(name for name, flags in kinds.items() if flags[row]),
@@ -55,7 +58,8 @@ def disagreement_page(
             simulated=raters.frame.simulated[model_of(slot)],
             repeat=repeat_of(slot),
             type=item.type,
-            question=question_text(item, reply),
+            question=question_text(item, reply, columns=not (checks := traits_of(item.type).checks(item))),
+            item_checks=checks,
             pictures=pictures_of(item),
             options=item.options,
             reference=reference_text(item),
@@ -75,5 +79,5 @@ def disagreement_page(
 
 
 def listed(raters: Raters, kinds: Mapping[str, Flags], kind: str = "", *, unreviewed: bool) -> Flags:
-    flags = kinds[kind] if kind else kinds["false_pass"] | kinds["false_fail"]
+    flags = kinds[kind] if kind else kinds["false_pass"] | kinds["false_fail"] | kinds["criteria"]
     return flags & ~raters.overridden[raters.audited] if unreviewed else flags

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from assay.domain.cutoffs import cut_by_provider
+from assay.domain.scores import score_of
 from assay.judges import JudgeKind
 from assay.store.figures import BY_A_JUDGE
 from assay.store.runs import Grading, Run
@@ -21,7 +22,7 @@ from assay_analytics.analysis.frame import (
     ImportedVerdicts,
     Labels,
 )
-from assay_analytics.analysis.metrics.counts import Flags
+from assay_analytics.analysis.metrics.counts import IS_SETTLED, Flags
 from assay_analytics.analysis.metrics.label_draw import unbroken
 from assay_analytics.store import audited, draws, labels
 
@@ -32,7 +33,7 @@ def before_overrides(connection: Connection, run: Run, grading: Grading, frame: 
     if not len(overridden):
         return frame
     own = audited.overridden(connection, run.id, grading.number)
-    outcome, decided_by = frame.outcome.copy(), frame.decided_by.copy()
+    outcome, decided_by, score = frame.outcome.copy(), frame.decided_by.copy(), frame.score.copy()
     for row in overridden:
         verdict = own.get(int(frame.slot[row]))
         outcome[row] = OUTCOME_CODES[verdict.outcome] if verdict else PENDING
@@ -40,7 +41,8 @@ def before_overrides(connection: Connection, run: Run, grading: Grading, frame: 
         if outcome[row] == TRUNCATED and cut_by_provider(endpoint, int(frame.completion_tokens[row])):
             outcome[row] = CUT_BY_PROVIDER
         decided_by[row] = DECIDER_CODES[(verdict and verdict.decided_by) or None]
-    return replace(frame, outcome=outcome, decided_by=decided_by)
+        score[row] = (score_of(verdict) or 0) if verdict and IS_SETTLED[outcome[row]] else 0
+    return replace(frame, outcome=outcome, decided_by=decided_by, score=score)
 
 
 def load_labels(

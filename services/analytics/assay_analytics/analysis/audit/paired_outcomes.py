@@ -4,17 +4,19 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from assay.domain.vocabulary import Outcome
+from assay_analytics.analysis.audit.criteria import FALSE_FAIL, FALSE_PASS
 from assay_analytics.analysis.frame import OUTCOME_CODES
-from assay_analytics.analysis.metrics.counts import CORRECT, INCORRECT, IS_SETTLED, Flags, Indexes
+from assay_analytics.analysis.metrics.counts import CORRECT, INCORRECT, IS_SETTLED, Flags, Floats, Indexes
 
 NOT_ATTEMPTED = OUTCOME_CODES[Outcome.NOT_ATTEMPTED]
 
 
 @dataclass(frozen=True)
 class PairedOutcomes:
-    """One entry for each answer. All but `against` are as in `Frame` and `Items`."""
+    """One entry for each answer. Most are as in `Frame` and `Items`."""
 
     outcome: Indexes
     against: Indexes
@@ -23,6 +25,12 @@ class PairedOutcomes:
     type: Indexes
     decided_by: Indexes
     reply_length: Indexes
+    points: Floats
+    score: Floats
+    against_score: Floats
+    """NaN where a label says only that the answer falls short of full credit."""
+    criteria: NDArray[np.uint8]
+    """From `tally_criteria`."""
 
     def where(self, kept: Flags) -> Self:
         return type(self)(**{name: column[kept] for name, column in vars(self).items()})
@@ -43,10 +51,12 @@ class PairedOutcomes:
     def disagreements(self) -> dict[str, Flags]:
         """By kind. No answer is of two."""
         settled, passed, right = self.settled, self.passed, self.right
+        alike, criteria = settled & (passed == right), self.criteria[:, [FALSE_PASS, FALSE_FAIL]].any(axis=1)
         return {
             "false_pass": settled & passed & ~right,
             "false_fail": settled & ~passed & right,
-            "attempt": settled & (passed == right) & (three_way(self.outcome) != three_way(self.against)),
+            "criteria": alike & criteria,
+            "attempt": alike & ~criteria & (three_way(self.outcome) != three_way(self.against)),
             "unsettled": IS_SETTLED[self.outcome] != IS_SETTLED[self.against],
         }
 

@@ -1,19 +1,26 @@
 """Chooses and loads an audit's two raters: a judge, and labels, imported verdicts or another grading."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from assay.errors import InputError, NotFoundError
 from assay.judges import JudgeKind
 from assay.messages import msg
 from assay.store.runs import Grading, Run
+from assay.v1.domain_pb2 import Verdict
+from assay_analytics.analysis.audit.criteria import tally_criteria
 from assay_analytics.analysis.audit.evidence import before_overrides, imported_verdicts, load_drawn_labels, load_labels
 from assay_analytics.analysis.audit.paired_outcomes import PairedOutcomes
 from assay_analytics.analysis.frame import PENDING, Frame, ImportedVerdicts, Labels
 from assay_analytics.analysis.frame_cache import Frames
-from assay_analytics.analysis.metrics.counts import Flags
+from assay_analytics.analysis.metrics.counts import CORRECT, INCORRECT, IS_SETTLED, Flags, Floats
+from assay_analytics.store import audited
+from assay_analytics.store.labels import by_criterion
 
 LABELS = "labels"
 """People's labels, or else `IMPORTED`. A grading of that name holds those of the file, so nothing is out of reach."""
@@ -33,6 +40,9 @@ class Raters:
     against: Grading | None
     """None for labels and imported verdicts."""
     reference: Frame | Labels | ImportedVerdicts
+    marked: Mapping[int, Verdict]
+    """By slot, the labels that say which criteria are met."""
+    criteria: NDArray[np.uint8]
 
     @property
     def against_name(self) -> str:
@@ -54,7 +64,46 @@ class Raters:
             type=frame.items.type[frame.item],
             decided_by=frame.decided_by,
             reply_length=frame.reply_length,
+            points=frame.items.points[frame.item],
+            score=frame.score,
+            against_score=self._against_score(),
+            criteria=self.criteria,
         ).where(self.audited)
+
+    def _against_score(self) -> Floats:
+        frame, reference = self.frame, self.reference
+        if isinstance(reference, Frame):
+            return reference.score
+        types = frame.items.type[frame.item]
+        graded = _has_criteria(frame) | np.isin(types, types[frame.score % 1 > 0])
+        score = np.where(graded & (reference.outcome == INCORRECT), np.nan, reference.outcome == CORRECT)
+        score[np.searchsorted(frame.slot, list(self.marked))] = [one.score for one in self.marked.values()]
+        return score
+
+
+def _raters(
+    connection: Connection,
+    run: Run,
+    grading: Grading,
+    frame: Frame,
+    overridden: Flags,
+    against: Grading | None,
+    reference: Frame | Labels | ImportedVerdicts,
+) -> Raters:
+    rubric, marked = _has_criteria(frame) & IS_SETTLED[reference.outcome], {}
+    if isinstance(reference, Labels) and rubric.any():
+        stored = by_criterion(connection, run.id)
+        marked = {slot: stored[slot] for slot in frame.slot[rubric].tolist() if slot in stored}
+    own = partial(audited.judges_own, connection, run.id, grading.number)
+    other = partial(audited.standing, connection, run.id, against.number) if against else lambda _: marked
+    rows = np.flatnonzero(rubric & IS_SETTLED[frame.outcome])
+    return Raters(
+        run, grading, frame, overridden, against, reference, marked, tally_criteria(frame.slot, rows, own, other)
+    )
+
+
+def _has_criteria(frame: Frame) -> Flags:
+    return np.asarray(frame.items.types_where(lambda kind: kind.has_criteria)[frame.items.type[frame.item]])
 
 
 def load_raters(connection: Connection, frames: Frames, run: Run, grading_name: str, against_name: str) -> Raters:
@@ -63,16 +112,18 @@ def load_raters(connection: Connection, frames: Frames, run: Run, grading_name: 
     frame = before_overrides(connection, run, grading, standing)
     labels = load_labels(connection, run, grading, frame) if against_name in ("", LABELS) else None
     if labels and (labels.outcome != PENDING).any():
-        return Raters(run, grading, frame, standing.overridden, None, labels)
+        return _raters(connection, run, grading, frame, standing.overridden, None, labels)
     named = against_name == IMPORTED and all(other.name != IMPORTED for other in run.gradings)
     if (named or against_name in ("", LABELS)) and (verdicts := imported_verdicts(grading, frame)):
-        return Raters(run, grading, frame, standing.overridden, None, verdicts)
+        return _raters(connection, run, grading, frame, standing.overridden, None, verdicts)
     if against_name == LABELS:
         raise InputError(
             msg("{run}. To get some, {how_to_label}.", run=_no_labels(run, grading, labels), how_to_label=_HOW_TO_LABEL)
         )
     against = _other_grading(run, grading, against_name, labels)
-    return Raters(run, grading, frame, standing.overridden, against, _entire(frames.load(connection, run, against)))
+    return _raters(
+        connection, run, grading, frame, standing.overridden, against, _entire(frames.load(connection, run, against))
+    )
 
 
 def load_drawn_raters(connection: Connection, frames: Frames, run: Run, grading_name: str) -> Raters:
@@ -81,7 +132,7 @@ def load_drawn_raters(connection: Connection, frames: Frames, run: Run, grading_
     standing = frames.load(connection, run, grading)
     frame = before_overrides(connection, run, grading, standing)
     labels = load_drawn_labels(connection, run, frame)
-    return Raters(run, grading, frame, standing.overridden, None, labels)
+    return _raters(connection, run, grading, frame, standing.overridden, None, labels)
 
 
 def _entire(frame: Frame) -> Frame:

@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
 from assay.domain.vocabulary import Outcome
 from assay.messages import msg
+from assay.v1.analytics_pb2 import Score
 from assay.v1.audit_pb2 import Agreement, Audit, ConfusionCell, Favour, JudgeErrors, RankChange
+from assay_analytics.analysis.audit.criteria import criteria_agreement
 from assay_analytics.analysis.audit.paired_outcomes import PairedOutcomes, three_way
 from assay_analytics.analysis.frame import DECIDERS, OUTCOME_CODES, OUTCOME_NAMES
-from assay_analytics.analysis.metrics.accuracy import accuracy
+from assay_analytics.analysis.metrics.accuracy import accuracy, mean_score, point_sums
 from assay_analytics.analysis.metrics.agreement import agreement
 from assay_analytics.analysis.metrics.counts import CODES, IS_SETTLED, Flags, Floats, Indexes, as_named, tally
 from assay_analytics.analysis.metrics.favour import favour, is_long
 from assay_analytics.analysis.metrics.ranks import ranks
-from assay_analytics.analysis.report.metric_messages import accuracy_messages, ranks_provisional
+from assay_analytics.analysis.report.metric_messages import accuracy_messages, figure, ranks_provisional
 
 NO_OWN_MODEL = msg("the judge is none of the run's models")
 ONLY_OWN_MODELS = msg("every model of the run is also the judge")
@@ -39,6 +42,7 @@ def audit_figures(
         overall=_agreement(pairs, pairs.settled),
         three_way=_agreement(pairs, pairs.settled, (three_way(pairs.outcome), three_way(pairs.against))),
         unsettled_as_wrong=_agreement(pairs, IS_SETTLED[pairs.against] & has_reply),
+        by_criterion=criteria_agreement(pairs.criteria, pairs.item),
         by_decided_by=_by(pairs, pairs.decided_by, [decider or "nobody" for decider in DECIDERS]),
         by_type=_by(pairs, pairs.type, types),
         confusion=[
@@ -83,14 +87,10 @@ def _errors(pairs: PairedOutcomes, among: Flags) -> JudgeErrors:
 def _rank_changes(
     pairs: PairedOutcomes, models: Sequence[str], simulated: Sequence[bool], weight: Floats | None
 ) -> list[RankChange]:
-    shape = len(models), CODES
-    sides = [
-        (tally(pairs.model, own, shape), tally(pairs.model, own, shape, weight))
-        for own in (pairs.outcome, pairs.against)
-    ]
-    scores, against_scores = (accuracy_messages(*side) for side in sides)
-    places, against_places = (
-        [None if math.isnan(rank) else int(rank) for rank in ranks(accuracy(*side).for_ranking)] for side in sides
+    known = not np.isnan(pairs.against_score).any()
+    (scores, places), (against_scores, against_places) = (
+        _standings(pairs, outcome, score if known else None, len(models), weight)
+        for outcome, score in ((pairs.outcome, pairs.score), (pairs.against, pairs.against_score))
     )
     changes = [
         RankChange(
@@ -104,6 +104,20 @@ def _rank_changes(
         for model, name in enumerate(models)
     ]
     return sorted(changes, key=lambda change: change.rank or math.inf)
+
+
+def _standings(
+    pairs: PairedOutcomes, outcome: Indexes, score: Floats | None, models: int, weight: Floats | None
+) -> tuple[list[Score], list[int | None]]:
+    """One side's figures and ranks: by score, or without one by accuracy."""
+    counts, weighted = (tally(pairs.model, outcome, (models, CODES), by) for by in (None, weight))
+    messages, ranked = list(map(copy, accuracy_messages(counts, weighted))), accuracy(counts, weighted)
+    if score is not None:
+        ranked = mean_score(counts, point_sums(pairs.model, outcome, score, pairs.points, models, weight))
+        for message, mean, covered, lowest, highest, provisional in zip(messages, *ranked, strict=True):
+            message.MergeFrom(Score(score=figure(mean), score_coverage=figure(covered), score_range=(lowest, highest)))
+            message.provisional = bool(provisional)
+    return messages, [None if math.isnan(rank) else int(rank) for rank in ranks(ranked.for_ranking)]
 
 
 def _own_model(settled: PairedOutcomes, own: Flags) -> Favour:

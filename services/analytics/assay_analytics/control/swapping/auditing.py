@@ -35,8 +35,12 @@ def audit_into(
         return SwappedRun(state=SwapState.SKIPPED, note="It has no labels. `assay sample` draws answers to label.")
     pool.add(raters)
     audit = build_audit(raters)
+    sides = [(one.score, one.against_score) for one in audit.ranks]
+    shifts = [new.score - old.score for new, old in sides if new.HasField("score") and old.HasField("score")]
     return SwappedRun(
         state=SwapState.DONE,
+        by_criterion=audit.by_criterion if audit.HasField("by_criterion") else None,
+        largest_score_shift=max(shifts, key=abs, default=None),
         grading=audit.grading,
         against=audit.against,
         overall=audit.overall,

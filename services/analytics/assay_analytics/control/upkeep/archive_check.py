@@ -110,6 +110,7 @@ class Checker:
         for label in part.labels:
             self._check_place(label.answer)
             require(label.label in LABELS, "has an unknown label")
+            require(not label.HasField("by_criterion") or _is_possible(label.by_criterion), "has an impossible label")
         for place in part.draw:
             self._check_place(place)
         for charge in part.charges:

@@ -135,7 +135,12 @@ class Restorer:
 
     def _put_labels(self, records: Sequence[pb.ArchivedLabel]) -> None:
         if self._replies_at([record.answer for record in records]):
-            by_slot = {_slot(record.answer): (int(not record.lapsed), record.label) for record in records}
+            by_slot = {
+                _slot(one.answer): labels.Given(
+                    int(not one.lapsed), one.label, one.by_criterion if one.HasField("by_criterion") else None
+                )
+                for one in records
+            }
             labels.put(self._connection, self._run.id, by_slot)
 
     def _reached(self, records: Sequence[pb.ArchivedVerdict]) -> list[VerdictReached]:

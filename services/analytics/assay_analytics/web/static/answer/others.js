@@ -5,6 +5,7 @@ import { reply } from "assay/answer/reply.js";
 import { reason } from "assay/answer/verdicts.js";
 import { call } from "assay/api.js";
 import { controls, faint, fill, folded, h, link, select, showProblem } from "assay/dom.js";
+import { checkList, passedText } from "assay/texts/checks.js";
 import { modelLabel } from "assay/texts/model.js";
 import { outcomeBadge } from "assay/texts/outcome.js";
 import { rich } from "assay/texts/rich.js";
@@ -22,10 +23,12 @@ export async function otherAnswers(name, linkedGrading, signal) {
     const content = async () => {
       const { answer } = await call("GetAnswer", { answer: { ...name, model, repeat } }, signal);
       const address = answerHref({ run, grading: linkedGrading }, other);
-      return [answer && [await reply(answer, signal), reason(answer)], link(t("Open this answer"), address)];
+      const judged = answer && [await reply(answer, signal), reason(answer), checkList(answer, answer.type)];
+      return [judged, link(t("Open this answer"), address)];
     };
-    const extracted = other.extracted != null && (await rich(other.extracted, { signal }));
-    const summary = [h("b", {}, modelLabel(other)), " ", outcomeBadge(other.outcome, other.cut_by_provider), extracted];
+    const extracted = passedText(other) || (other.extracted != null && (await rich(other.extracted, { signal })));
+    const badge = outcomeBadge(other.outcome, other.cut_by_provider);
+    const summary = [h("b", {}, modelLabel(other)), " ", badge, " ", extracted];
     return folded(summary, content, { open: place < OPEN_AT_FIRST });
   }
 

@@ -3,8 +3,9 @@
 import { call } from "assay/api.js";
 import { controls, fill, h, notice, showProblem } from "assay/dom.js";
 import { authorField } from "assay/texts/author.js";
+import { metIn, ticks } from "assay/texts/checks.js";
 import { outcomeBadge } from "assay/texts/outcome.js";
-import { count, outcomeName, score, t } from "assay/words.js";
+import { count, outcomeName, percent, score, t } from "assay/words.js";
 
 const OUTCOMES = ["correct", "incorrect", "not_attempted"];
 const [POLL_MS, POLLS] = [2000, 150];
@@ -27,7 +28,8 @@ async function hasLanded(name, known, signal) {
 }
 
 // `revision()` gives the one on the page, and `redraw()` shows the answer as it now is.
-export function overrideForm(name, { sampled, revision, redraw }, signal) {
+export function overrideForm(name, { answer, criteria, sampled, revision, redraw }, signal) {
+  let numbers = metIn(answer);
   const author = authorField();
   const result = h("div", { class: "result", role: "status" });
   const button = h("button", {}, t("Override"));
@@ -35,7 +37,8 @@ export function overrideForm(name, { sampled, revision, redraw }, signal) {
   async function override({ outcome, reason }) {
     const [known, before] = [revision(), await standing(name, sampled, signal)];
     // Without the signal: leaving the page must not leave it open whether the override was made.
-    const done = await call("OverrideVerdict", { answer: name, outcome, reason, author: author.value() });
+    const decision = outcome ? { outcome } : { met: { numbers } };
+    const done = await call("OverrideVerdict", { answer: name, ...decision, reason, author: author.value() });
     form.elements.reason.value = "";
     if (done.pending) {
       fill(result, notice(t(
@@ -44,7 +47,9 @@ export function overrideForm(name, { sampled, revision, redraw }, signal) {
       if (!(await hasLanded(name, known, signal))) return;
     }
     const [after] = await Promise.all([standing(name, sampled, signal), redraw()]);
-    const [from, to] = [done.replaced_outcome, outcome].map(outcomeName);
+    const [from, to] = [done.replaced_outcome, done.outcome].map(outcomeName);
+    const share = percent(done.score);
+    if (criteria.length) return fill(result, notice(t("The answer now scores {share}.", { share })));
     const told = t("Changed from {from} to {to}. The model's score: ", { from, to });
     fill(result, notice(told, h("b", {}, before, " → ", after)));
   }
@@ -58,11 +63,19 @@ export function overrideForm(name, { sampled, revision, redraw }, signal) {
 
   const choice = (value) =>
     h("label", {}, h("input", { type: "radio", name: "outcome", value, required: true }), " ", outcomeBadge(value));
+  const asTicked = h("input", { type: "radio", name: "outcome", value: "", checked: true });
+  const onticked = (met) => {
+    numbers = met;
+    asTicked.checked = true;
+  };
+  const choices = criteria.length
+    ? [ticks(criteria, numbers, onticked), h("label", {}, asTicked, " ", t("Score as ticked")), choice("not_attempted")]
+    : OUTCOMES.map(choice);
   const why = h("input", { name: "reason", required: true, maxlength: 2000, autocomplete: "off" });
   const form = h(
     "form",
     { class: "override", onsubmit },
-    h("fieldset", {}, h("legend", {}, t("Override the verdict")), OUTCOMES.map(choice)),
+    h("fieldset", {}, h("legend", {}, t("Override the verdict")), choices),
     controls(h("label", { class: "why" }, t("Reason"), why), author.element, button),
     result,
   );

@@ -10,7 +10,7 @@ export async function reply(answer, signal) {
   const end = answer.reply.lastIndexOf(THOUGHT_END);
   const cut = end >= 0 && answer.reply.slice(end + THOUGHT_END.length).trim() ? end + THOUGHT_END.length : 0;
   const reasoning = [answer.reasoning, answer.reply.slice(0, cut)].filter(Boolean).join("\n\n");
-  const said = answer.reply.slice(cut).trim();
+  const said = answer.reply.slice(cut).replace(/^\s*\n/, "").trimEnd();
   const length = count(reasoning.length);
   const title = t("Reasoning ({length} characters)", { length });
   return h(

@@ -3,11 +3,14 @@
 import { changed } from "assay/address.js";
 import { faintText, h } from "assay/dom.js";
 import { note } from "assay/notes.js";
+import { checkList, scoreText } from "assay/texts/checks.js";
 import { decidedBy, outcomeBadge } from "assay/texts/outcome.js";
 import { language, t } from "assay/words.js";
 
 export function verdictLine(verdict) {
-  return [outcomeBadge(verdict.outcome, verdict.cut_by_provider), " ", faintText(decidedBy(verdict))];
+  const score = scoreText(verdict);
+  const badge = outcomeBadge(verdict.outcome, verdict.cut_by_provider);
+  return [badge, score && [" · ", score], " ", faintText(decidedBy(verdict))];
 }
 
 // A person's words are never translated.
@@ -15,9 +18,12 @@ export function reason({ reason, author }) {
   return h("div", { class: "text reason" }, author ? reason : note(reason));
 }
 
-export function otherGradings(others) {
-  const entry = ({ grading, verdict }) =>
-    h("li", {}, h("a", { href: changed({ grading }) }, grading), " ", verdictLine(verdict), reason(verdict));
+export function otherGradings(others, type, answer) {
+  const entry = ({ grading, verdict }) => {
+    const checks = type === "rubric" && checkList(verdict, type, answer);
+    const name = h("a", { href: changed({ grading }) }, grading);
+    return h("li", {}, name, " ", verdictLine(verdict), reason(verdict), checks);
+  };
   return others.length > 0 && [h("h3", {}, t("Other gradings")), h("ul", {}, others.map(entry))];
 }
 

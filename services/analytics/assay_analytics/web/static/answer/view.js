@@ -7,6 +7,7 @@ import { facts, marks, reply, usage } from "assay/answer/reply.js";
 import { otherGradings, reason, revisionList, verdictLine } from "assay/answer/verdicts.js";
 import { call } from "assay/api.js";
 import { faintText, fill, folded, h, notice } from "assay/dom.js";
+import { checkList } from "assay/texts/checks.js";
 import { sentTo } from "assay/texts/conversation.js";
 import { modelLabel } from "assay/texts/model.js";
 import { question } from "assay/texts/question.js";
@@ -17,7 +18,7 @@ export async function render(root, parameters, signal) {
   const [run, grading, model, item_id] = ["run", "grading", "model", "item"].map((name) => parameters.get(name));
   const asked = { run, grading, model, item_id, repeat: parameters.get("repeat") ?? 0 };
   const found = await call("GetAnswer", { answer: asked }, signal);
-  const { item, answer, sampled } = found;
+  const { item, item_checks, answer, sampled } = found;
   // The grading is named, so that an override goes to the one on the page even if the primary changes.
   const name = { ...asked, grading: found.grading, repeat: +asked.repeat };
 
@@ -29,13 +30,15 @@ export async function render(root, parameters, signal) {
       answer ? call("ListRevisions", { answer: name }, signal) : { revisions: [] },
     ]);
     revision = answer?.revision;
-    fill(verdict, now);
-    fill(past, revisionList(revisions), otherGradings(others));
+    fill(verdict, answer && checkList(answer, item.type), now);
+    fill(past, revisionList(revisions), otherGradings(others, item.type, answer));
   }
   const redraw = async () => draw(await call("GetAnswer", { answer: name }, signal));
 
+  // A verdict's checks name them all.
+  const unchecked = answer?.checks.length && item.type !== "instructions" ? [] : item_checks;
   const [posed, sent, said, others] = await Promise.all([
-    question({ ...item, reference: referenceOf(item), chosen: answer?.extracted }, signal),
+    question({ ...item, item_checks: unchecked, reference: referenceOf(item), chosen: answer?.extracted }, signal),
     sentTo(item, answer, signal),
     answer && reply(answer, signal),
     otherAnswers(name, grading, signal),
@@ -44,14 +47,17 @@ export async function render(root, parameters, signal) {
   const solution = () => rich(item.solution, { signal });
   const overridable = answer && answer.outcome !== "generation_failed";
   const title = h("h2", {}, modelLabel({ ...name, simulated: answer?.simulated }));
-  const form = overridable && overrideForm(name, { sampled, revision: () => revision, redraw }, signal);
+  const criteria = item.type === "rubric" ? item_checks : [];
+  const about = { answer, criteria, sampled, revision: () => revision, redraw };
+  const form = overridable && overrideForm(name, about, signal);
   root.classList.toggle("raw", parameters.has("raw"));
   fill(
     root,
     h("div", { class: "title" }, h("h1", {}, t("Item "), item.id), rawSwitch(root)),
     traits(item, { run, grading }),
     posed,
-    Object.keys(item.data).length > 0 && facts(Object.entries(item.data)),
+    !item_checks.length && Object.keys(item.data).length > 0 && facts(Object.entries(item.data)),
+    item.type === "code" && folded(t("Tests"), () => rich(item.data.test, { type: "code", signal })),
     item.marking_notes ? facts([[t("Marking notes"), item.marking_notes]]) : null,
     item.solution ? folded(t("Worked solution"), solution) : null,
     h("div", { class: "sides" }, h("article", {}, title, sent, said, verdict, form, past), others),
@@ -78,8 +84,9 @@ function traits(item, about) {
 async function verdictOf(answer, grading, sampled, signal) {
   if (!answer) return notice(t('This answer has no verdict yet in "{grading}".', { grading }));
   const none = faintText(t("none that rules can read"));
+  const extracted = answer.extracted != null && (await rich(answer.extracted, { type: answer.type, signal }));
   return facts([
-    [t("Extracted answer"), answer.extracted == null ? none : await rich(answer.extracted, { signal })],
+    [t("Extracted answer"), extracted || (!answer.checks.length && none)],
     [t("Outcome"), verdictLine(answer)],
     [t("Reason"), answer.reason && reason(answer)],
     ...marks(answer),

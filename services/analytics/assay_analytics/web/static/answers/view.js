@@ -5,12 +5,13 @@ import { chips, filterName, filterOf } from "assay/answers/filters.js";
 import { picker } from "assay/answers/picker.js";
 import { call } from "assay/api.js";
 import { faint, faintText, fill, h, notice } from "assay/dom.js";
+import { passedText, scoreText } from "assay/texts/checks.js";
 import { modelLabel } from "assay/texts/model.js";
 import { decidedBy, outcomeBadge } from "assay/texts/outcome.js";
 import { rich } from "assay/texts/rich.js";
 import { count, fixed, inContext, NONE, percent, plural, t } from "assay/words.js";
 
-const PAGE_SIZE = 50;
+const [PAGE_SIZE, MOST_CHECKS] = [50, 6];
 
 export async function render(root, parameters, signal) {
   const about = { run: parameters.get("run"), grading: parameters.get("grading") };
@@ -86,12 +87,14 @@ async function row(answer, about, sampled, signal) {
   const [question, extracted, reference] = await Promise.all(texts.map((text) => rich(text, { signal })));
   const stated = answer.confidence != null && `${filterName("confidence")} ${percent(answer.confidence)}`;
   const decider = answer.decided_by && decidedBy(answer);
+  const small = (text) => text && h("small", { class: "faint" }, text);
+  const check = ({ name, passed }) => h("div", { class: "check", title: name }, passed ? "✓ " : "✗ ", name);
   const cells = {
     model: modelLabel(answer),
     question: h("a", { href: answerHref(about, answer) }, h("span", { class: "id" }, answer.item_id), question),
-    extracted: [extracted, stated && h("small", { class: "faint" }, stated)],
-    reference,
-    verdict: [outcomeBadge(answer.outcome, answer.cut_by_provider), decider && h("small", { class: "faint" }, decider)],
+    extracted: [passedText(answer) || extracted, small(stated)],
+    reference: [reference, answer.checks.slice(0, MOST_CHECKS).map(check), answer.checks.length > MOST_CHECKS && "…"],
+    verdict: [outcomeBadge(answer.outcome, answer.cut_by_provider), small(scoreText(answer)), small(decider)],
     weight: fixed(answer.weight),
   };
   const cell = ([name, text]) => h("td", { class: `of-${name}`, "data-label": text }, cells[name]);

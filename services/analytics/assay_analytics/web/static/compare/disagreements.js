@@ -3,7 +3,7 @@
 import { answerHref, href } from "assay/address.js";
 import { call } from "assay/api.js";
 import { differencesSection, PAGE_SIZE, replyBox } from "assay/compare/differences.js";
-import { verdictLine } from "assay/compare/parts.js";
+import { bothVerdicts } from "assay/compare/parts.js";
 import { h, link } from "assay/dom.js";
 import { question } from "assay/texts/question.js";
 import { count, modelName, t } from "assay/words.js";
@@ -12,9 +12,10 @@ export function disagreementsSection(sides, chosen, signal) {
   const { run, grading, against } = sides;
   async function row(one) {
     const title = h("h3", {}, link(`${one.item_id} · ${modelName(one)}`, answerHref({ run, grading }, one)));
-    const texts = await Promise.all([question(one, signal), replyBox(one.reply, one.verdict.extracted, signal)]);
-    const verdicts = [verdictLine(grading, one.verdict), verdictLine(against, one.against_verdict)];
-    return h("article", {}, title, texts, h("div", { class: "beside" }, verdicts));
+    const item = one.verdict.checks.length ? { ...one, item_checks: [] } : one;
+    const said = replyBox(one.reply, one.verdict.extracted, signal, one.type);
+    const texts = await Promise.all([question(item, signal), said]);
+    return h("article", {}, title, texts, h("div", { class: "beside" }, bothVerdicts(sides, one)));
   }
   async function load(kind, page_token) {
     const page = await call("ListDisagreements", { ...sides, kind, page_size: PAGE_SIZE, page_token }, signal);
@@ -23,9 +24,10 @@ export function disagreementsSection(sides, chosen, signal) {
     return { rows: rows.length ? [total, ...rows] : [], token: page.next_page_token };
   }
   const kinds = [
-    ["", t("Both settled, and one says correct")],
+    ["", t("Both settled, and they differ")],
     ["false_pass", t("Correct only to “{grading}”", { grading })],
     ["false_fail", t("Correct only to “{against}”", { against })],
+    ["criteria", t("Incorrect to both, but on different criteria")],
     ["attempt", t("Incorrect against not attempted")],
     ["unsettled", t("Unsettled on one side")],
   ];

@@ -12,15 +12,22 @@ import { count, fixed, interval, percent, t } from "assay/words.js";
 const LABELS = "labels";
 const IMPORTED = "imported";
 
+const kappaOf = ({ kappa, kappa_interval }) =>
+  kappa == null ? "" : t(": κ = {figure}", { figure: `${fixed(kappa)} ${interval(kappa_interval, fixed)}` });
+
 function sentence({ grading, against, overall }) {
   if (overall.agreement == null) return t("No answer is settled on both sides.");
   const [share, compared] = [percent(overall.agreement), count(overall.compared)];
-  const figure = `${fixed(overall.kappa)} ${interval(overall.kappa_interval, fixed)}`;
-  const kappa = overall.kappa == null ? "" : t(": κ = {figure}", { figure });
   return t(
     "“{grading}” and “{against}” agree on {share} of the {compared} answers that both settled{kappa}.",
-    { grading, against, share, compared, kappa },
+    { grading, against, share, compared, kappa: kappaOf(overall) },
   );
+}
+
+function byCriterion({ by_criterion: found }) {
+  if (found?.agreement == null) return null;
+  const [share, compared] = [percent(found.agreement), count(found.compared)];
+  return t(" They agree on {share} of {compared} criteria{kappa}.", { share, compared, kappa: kappaOf(found) });
 }
 
 const leftOut = ({ unsettled }) =>
@@ -76,7 +83,7 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
   const bias = (group, found) => h("li", {}, h("b", {}, group), favour(found));
   const biases = [bias(t("Long replies"), audit.long_replies), bias(t("The judge's own model"), audit.own_model)];
   add(
-    h("p", { class: "conclusion" }, sentence(audit), leftOut(audit.overall)),
+    h("p", { class: "conclusion" }, sentence(audit), byCriterion(audit), leftOut(audit.overall)),
     notesList(audit.notes),
     section("agreement", t("Agreement"), agreementTable({ audit, tables })),
     section("confusion", t("Confusion"), drawTable(tables.confusion, audit)),
@@ -84,6 +91,7 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
     section("bias", t("Bias"), h("ul", {}, biases)),
   );
   const { false_passes, false_fails, unsettled } = audit.overall;
-  const kind = parameters.get("kind") ?? (unsettled && !false_passes && !false_fails ? "unsettled" : "");
+  const differ = false_passes || false_fails || audit.by_criterion?.agreement < 1;
+  const kind = parameters.get("kind") ?? (unsettled && !differ ? "unsettled" : "");
   add(await disagreementsSection(sides, kind, signal));
 }

@@ -14,7 +14,7 @@ export function listen(press, signal) {
     // Held down, Enter would click a focused button again and again.
     if (event.repeat && event.key === "Enter") event.preventDefault();
     if (event.repeat || event.isComposing || event.ctrlKey || event.altKey || event.metaKey || event.shiftKey) return;
-    if (event.target.closest("input, textarea, select")) return;
+    if (event.target.closest("input:not([type=checkbox]), textarea, select")) return;
     if (event.key === "Enter" && event.target.closest("button, a, summary")) return;
     if (press(nameOf(event), event)) event.preventDefault();
   };

@@ -4,7 +4,7 @@ import { call } from "assay/api.js";
 import { agreementTable } from "assay/compare/parts.js";
 import { faint, fill, h, notice, problem, showProblem } from "assay/dom.js";
 import { note, notesList } from "assay/notes.js";
-import { answerCard, outcomeChoices, pendingRemark } from "assay/review/answer.js";
+import { answerCard, decision, outcomeChoices, pendingRemark } from "assay/review/answer.js";
 import { saved } from "assay/review/saving.js";
 import { drawTable } from "assay/table.js";
 import { count, t } from "assay/words.js";
@@ -88,11 +88,11 @@ export function sampleQueue(context) {
     entriesIn: ({ answers }) => answers.map((one) => ({ ...one, id: one.sample_id })),
     card: (answer) => answerCard(answer, { signal }),
     choices: outcomeChoices,
-    async store({ sample_id }, label, { reason, author }) {
+    async store(answer, value, { reason, author }) {
       reason ||= t("Labelled in the random sample.");
       const put = await call("PutLabels", {
         run,
-        labels: [{ sample_id, label }],
+        labels: [{ sample_id: answer.sample_id, ...decision(answer, value, "label") }],
         override: { grading, reason, author },
       });
       if (!put.stored) throw new Error(put.notices[0]);

@@ -2,9 +2,9 @@
 
 import { answerHref, changed, go } from "assay/address.js";
 import { call } from "assay/api.js";
-import { verdictLine } from "assay/compare/parts.js";
+import { bothVerdicts, verdictLine } from "assay/compare/parts.js";
 import { code, controls, link, select } from "assay/dom.js";
-import { answerCard, outcomeChoices, pendingRemark } from "assay/review/answer.js";
+import { answerCard, decision, outcomeChoices, pendingRemark } from "assay/review/answer.js";
 import { sentTo } from "assay/texts/conversation.js";
 import { modelName, t } from "assay/words.js";
 
@@ -19,10 +19,12 @@ function overriding({ run, grading }) {
   return {
     scope: [run, grading],
     choices: outcomeChoices,
-    async store({ model, item_id, repeat }, outcome, { reason, author }) {
+    async store(entry, value, { reason, author }) {
+      const { model, item_id, repeat } = entry;
       const answer = { run, grading, model, item_id, repeat };
       reason ||= t("Decided in the review queue.");
-      return pendingRemark(await call("OverrideVerdict", { answer, outcome, reason, author }));
+      const request = { answer, ...decision(entry, value, "outcome"), reason, author };
+      return pendingRemark(await call("OverrideVerdict", request));
     },
   };
 }
@@ -39,6 +41,7 @@ export function undecidedQueue(context) {
     async card(answer) {
       const { model, item_id, repeat } = answer;
       const whole = await call("GetAnswer", { answer: { run, grading, model, item_id, repeat } }, signal);
+      answer.item_checks = whole.item_checks;
       const sent = await sentTo(whole.item, whole.answer, signal);
       return card(context, answer, answer.extracted, verdictLine(grading, answer), sent);
     },
@@ -52,7 +55,7 @@ export async function disagreementsQueue(context) {
   const choose = (name) => go(changed({ against: name }));
   return {
     ...overriding(context),
-    about: t("Answers that just one of two judges calls correct."),
+    about: t("Answers that just one of two judges calls correct, or on whose criteria they differ."),
     above: others.length > 1 && controls(select(t("Against"), others, against, choose)),
     empty: against
       ? t("No disagreement with “{against}” is left.", { against })
@@ -60,10 +63,6 @@ export async function disagreementsQueue(context) {
     page: async (paging) =>
       against ? call("ListDisagreements", { run, grading, against, unreviewed: true, ...paging }, signal) : {},
     entriesIn: ({ disagreements = [] }) => disagreements.map(entryOf),
-    card: (answer) =>
-      card(context, answer, answer.verdict.extracted, [
-        verdictLine(grading, answer.verdict),
-        verdictLine(against, answer.against_verdict),
-      ]),
+    card: (answer) => card(context, answer, answer.verdict.extracted, bothVerdicts(context, answer)),
   };
 }

@@ -1,6 +1,7 @@
 // A question with its options and reference.
 
 import { h } from "assay/dom.js";
+import { expectations } from "assay/texts/checks.js";
 import { pictured, unplaced } from "assay/texts/pictures.js";
 import { rich } from "assay/texts/rich.js";
 import { t } from "assay/words.js";
@@ -12,8 +13,9 @@ const asList = (options) =>
 
 // `options` are texts by letter, or a list of texts or of {label, text}.
 // `reference` is one text, as in AnswerScored. Leave it out to hide the key. `chosen` is an extracted answer.
-export async function question({ question, options = [], pictures = [], reference, chosen }, signal) {
-  options = asList(options ?? []);
+export async function question(item, signal) {
+  const { question, type, pictures = [], item_checks = [], reference, chosen } = item;
+  const options = asList(item.options ?? []);
   const option = async (one, place) => {
     const { label, text } = typeof one === "string" ? { label: letterOf(place), text: one } : one;
     const isKey = names(reference, label);
@@ -38,5 +40,6 @@ export async function question({ question, options = [], pictures = [], referenc
     asked,
     listed.length > 0 && h("ol", { class: "options" }, listed),
     expected && h("div", { class: "reference" }, h("b", {}, t("Reference")), expected),
+    expectations(item_checks, type),
   );
 }

@@ -13,6 +13,7 @@ const MAY_HAVE_TEX = /[$\\]|[\^_]\{/;
 // `type` is the item's. Inside an element of the class "raw", formulas show as they were written.
 export async function rich(text, { extracted, type, signal } = {}) {
   text ??= "";
+  if (type === "code" && text.length <= LONGEST) return h("pre", { class: "rich", tabindex: 0 }, text);
   const sought = extracted && extracted.length <= LONGEST_ANSWER ? extracted : null;
   const answer = { extracted: sought, closed: type ? ["choice", "true_false"].includes(type) : null };
   if (text.length <= LONGEST) return h("div", { class: "text rich" }, await nodes({ text, ...answer }, signal));

@@ -1,7 +1,7 @@
 """`assay.Client`. Each method makes a request and calls an RPC; longer work is in the modules beside this one."""
 
 import os
-from collections.abc import Iterable, Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self, Unpack

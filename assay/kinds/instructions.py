@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from assay.domain.json_values import RowError
 from assay.domain.text import quoted
 from assay.kinds.base import Kind
-from assay.v1.domain_pb2 import Item
+from assay.v1.domain_pb2 import Item, ReplyCheck
 
 IDS, ARGUMENTS = "instruction_id_list", "kwargs"
 MOST_INSTRUCTIONS = 50
@@ -52,6 +52,12 @@ class Instructions(Kind):
                 "Give --column NAME=solution for the answer's column, or --type to grade by the answer alone."
             )
         super().check(item)
+
+    def checks(self, item: Item) -> list[ReplyCheck]:
+        return [
+            ReplyCheck(name=name, reason=json.dumps(arguments, ensure_ascii=False) if arguments else "")
+            for name, arguments in instructions_of(item)
+        ]
 
     def example_reply(self, template: str, language: object) -> str:
         return "{answer}"

@@ -133,3 +133,4 @@ _BY_TYPE: dict[str, Callable[[Item, Phrases, Random], Answers | None]] = {
     "tool_call": _to_a_call,
     **dict.fromkeys(("fill_blank", "short_answer", "reasoning"), _to_free_text),
 }
+PROBED_TYPES = frozenset(_BY_TYPE)

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from copy import copy
 from dataclasses import replace
@@ -11,6 +11,7 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from assay.client.options import JudgeOptions, Source
+from assay.client.probes.answers import PROBED_TYPES
 from assay.client.probes.replies import probes_of
 from assay.client.probes.results import BY_RULES, ProbeReport, SpotCheck, key_of, probe_report, spot_check_report
 from assay.client.uploads import only
@@ -51,7 +52,14 @@ class JudgeTest(NamedTuple):
             )
         with closing(PictureSpool()) as read:
             pool = client.items(run) if run else read_items(sources, replace(hints, on_picture=read.add))
-            chosen = heapq.nsmallest(limit, pool, key=lambda item: digest(self.seed, item.id))
+            keyless: Counter[str] = Counter()
+            chosen = heapq.nsmallest(limit, _keyed(pool, keyless), key=lambda item: digest(self.seed, item.id))
+            if keyless:
+                left_out = ", ".join(f"{number:,} of the type {name}" for name, number in keyless.items())
+                why = f"Probes are made from a reference answer, so these items give none: {left_out}."
+                if not chosen:
+                    raise InputError(f"{why} To measure a rubric's judge, use `assay sample` and `assay audit`.")
+                client._api.on_notice(why)
             for item in chosen:
                 # Exact matching would fail the padded right answers, whatever the judge made of them.
                 item.match = ""
@@ -118,6 +126,14 @@ class JudgeTest(NamedTuple):
             self.follower(following)
         deque(following, maxlen=0)
         return run, list(self.client.answers(run.name, grading=run.latest_grading))
+
+
+def _keyed(items: Iterable[Item], others: Counter[str]) -> Iterator[Item]:
+    for item in items:
+        if item.type in PROBED_TYPES:
+            yield item
+        else:
+            others[item.type] += 1
 
 
 def _check_positive(name: str, value: int) -> None:

@@ -9,8 +9,8 @@ from itertools import chain
 import structlog
 from sqlalchemy import Connection
 
-from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.domain.scores import score_of
+from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.errors import ConflictError, DatabaseFailedError, NotFoundError
 from assay.messages import msg
 from assay.messages.wire import add_problems

@@ -1,0 +1,48 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import HOSTILE, show
+from tests.support.endpoint import ScriptedEndpoint
+from tests.support.rubrics import JUDGES, rows
+from tests.web.test_review import begin, left, press
+
+
+@pytest.fixture(scope="module")
+def run(site):
+    with ScriptedEndpoint(JUDGES["strict"]) as strict, ScriptedEndpoint(JUDGES["lenient"]) as lenient:
+        site.config.write_text(
+            f'[models.strict]\nbase_url = "{strict.url}"\n[models.lenient]\nbase_url = "{lenient.url}"\n'
+        )
+        site.client.judge(rows(), name="essays", judge="strict")
+        site.client.shadow_judge("lenient", "essays")
+    return "essays"
+
+
+def test_a_person_settles_a_disagreement_by_criterion(page, site, run):
+    begin(page, site, run, "disagreements")
+    left(page, 4)
+    expect(page.locator(".checks .differs")).to_contain_text(["not met", "met"])
+    expect(page.locator(".ticks :checked")).to_have_count(2)
+    page.get_by_label("is <b>brief</b>").check()
+    page.get_by_label("invents a source").check()
+    press(page, "1", at=0)
+    left(page, 3)
+
+    show(page, site.url, "answer", run=run, model="wordy", item="r0")
+    expect(page.locator(".verdict .checks .outcome")).to_have_text(["✓ met"] * 3 + ["✗ fault present"])
+    expect(page.locator(".verdict .facts")).to_contain_text("score 60.0%")
+    page.get_by_label("dates it").uncheck()
+    page.get_by_label("Reason").fill("no date")
+    page.get_by_role("button", name="Override").click()
+    expect(page.locator(".verdict .facts")).to_contain_text("score 30.0%")
+
+
+def test_instructions_are_listed_and_follow_an_override(page, site):
+    row = {"id": "i", "question": "Greet me.", "model": "m", "reply": "Hello, you"}
+    row |= {"instruction_id_list": ["punctuation:no_comma", "keywords:forbidden_words"]}
+    site.client.judge([row | {"kwargs": [{}, {"forbidden_words": [HOSTILE]}]}], name="greet")
+    for outcome, shown in [("incorrect", "✗ 未通过"), ("correct", "✓ 通过")]:
+        site.client.override("greet", "m", "i", outcome, reason="x")
+        show(page, site.url, "answer", run="greet", model="m", item="i", lang="zh")
+        expect(page.locator(".verdict .checks .outcome")).to_have_text([shown, "✓ 通过"])
+    expect(page.locator(".expected")).to_contain_text("<img src=x")

@@ -6,6 +6,8 @@ from math import fsum
 from assay.domain.vocabulary import SETTLED, Outcome
 from assay.v1.domain_pb2 import Item, ReplyCheck, Verdict
 
+POINTS_RANGE = "from 0.001 to 1,000,000"
+
 
 def score_of(verdict: Verdict) -> float | None:
     """From 0 to 1, or None if the verdict settles nothing."""
@@ -30,3 +32,7 @@ def rubric_result(checks: Sequence[ReplyCheck], *, cut_off: bool = False) -> tup
     earned = fsum(check.points for check in checks if is_met(check))
     score = max(0.0, earned / fsum(check.points for check in checks if check.points > 0))
     return score, Outcome.TRUNCATED if cut_off else Outcome.INCORRECT
+
+
+def are_points(number: float) -> bool:
+    return 0.001 <= number <= 1_000_000

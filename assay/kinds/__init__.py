@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 
 from assay.domain.conversations import check_conversation, conversation_digest, has_conversation
 from assay.domain.json_values import RowError
+from assay.domain.scores import POINTS_RANGE, are_points, points_of
 from assay.domain.vocabulary import Matching
 from assay.entry_points import load_entry_point
 from assay.errors import InputError
@@ -85,6 +86,8 @@ def check_item(item: Item) -> None:
         raise RowError('there is no answer. Give one in a column named "reference" or "answer" (答案).')
     if item.match and item.match not in list(Matching):
         raise RowError('the match is not "exact" or "bfcl". Write one, or leave it empty.')
+    if not are_points(points_of(item)):
+        raise RowError(f"the points are {item.points:g}. Give a number {POINTS_RANGE}, or none for 1.")
     if item.data and (others := sorted(set(item.data).difference(kind.columns))):
         raise RowError(f'the type {kind.name} has no field "{others[0][:40]}". Remove it.')
     if has_conversation(item):

@@ -22,6 +22,7 @@ from assay.readers.labels import label_named, listed_labels, stated_labels
 from assay.readers.literals import literal_of
 from assay.readers.options import options_of, shuffled
 from assay.readers.picture_sources import is_picture, read_picture
+from assay.readers.points import read_points
 from assay.readers.rows import PICTURE_TEXT
 from assay.readers.values import is_blank, name_of, text_of, text_or_json
 from assay.v1.domain_pb2 import Blank, Item
@@ -44,6 +45,7 @@ def _steps(value: object, field: str) -> str:
 
 COMMON_FIELDS: dict[str, Callable[[object, str], Any]] = {
     "match": _match,
+    "points": read_points,
     "subtheme": text_or_json,
     "domain": text_or_json,
     "capability": text_or_json,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from assay.domain.limits import COLUMNS
-from assay.domain.text import folded, quoted, trimmed
+from assay.domain.text import folded, quoted
 from assay.domain.vocabulary import UnknownColumns
 from assay.errors import InputError
 from assay.readers.columns import Layout
@@ -14,8 +14,7 @@ from assay.readers.content import PICTURES, content_in, repeats
 from assay.readers.draft import Draft
 from assay.readers.hints import Hints
 from assay.readers.rows import Flag
-from assay.readers.unsupported import POINTS
-from assay.readers.values import is_blank, text_or_json
+from assay.readers.values import is_blank
 
 # A stray remark or two does not make a column of passages.
 _FEWEST_PASSAGES = 3
@@ -44,8 +43,6 @@ class ColumnUse:
         self._rows = 0
         self._filled: Counter[str] = Counter()
         self._content: dict[str, Counter[str]] = {}
-        self._points: set[str] = set()
-        self._points_column = ""
 
     def add(self, draft: Draft) -> None:
         row, layout = draft.row, draft.layout
@@ -63,11 +60,6 @@ class ColumnUse:
             known = (draft.cells.get(field) for field in ("question", "options", "reference", "solution"))
             if content and (pictured or not repeats(value, *known)):
                 self._content.setdefault(column, Counter())[content] += 1
-        if not layout.points or is_blank(points := row.values[layout.points]):
-            self._points.add("1")
-        elif len(self._points) < 2:
-            self._points_column = layout.points
-            self._points.add(trimmed(text_or_json(points, "points")).removesuffix(".0"))
 
     def columns(self) -> Columns:
         seen, unseen = ([str(c) for c, is_seen in self._seen.items() if is_seen == side] for side in (True, False))
@@ -86,8 +78,6 @@ class ColumnUse:
         return replace(self._hints, columns={**dict.fromkeys(self.ambiguous(), "passage"), **self._hints.columns})
 
     def faults(self) -> Iterator[InputError]:
-        if len(self._points) > 1:
-            yield InputError(f"{self._shown}: {POINTS.refusal(self._points_column)}")
         ambiguous = self.ambiguous()
         for column, found in self._content.items():
             if column not in ambiguous and self._hints.unknown_columns != UnknownColumns.TAG:

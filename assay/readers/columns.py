@@ -22,7 +22,7 @@ from assay.readers.names import (
     ROW_NUMBERS,
 )
 from assay.readers.published import published_layout
-from assay.readers.unsupported import POINTS, is_unsupported_name, unsupported
+from assay.readers.unsupported import is_unsupported_name, unsupported
 from assay.readers.values import name_of
 
 _OPTION = re.compile(r"(?:option|choice|answer|选项|答案)?\(?([a-z])[).]?(?:选项)?|op([a-e])")
@@ -144,7 +144,6 @@ class Layout:
         spare = {column: word for column, word in words.items() if column not in used}
         refused = {column: why for column, word in spare.items() if (why := unsupported(word, set(words.values())))}
         self.unsupported = {column: why for column, why in refused.items() if not (replies and why.asked)}
-        self.points = next((column for column, word in spare.items() if POINTS.names.fullmatch(word)), "")
         # The tags whose names do not say that they are only about the item.
         self.unknown = [column for column, word in spare.items() if _is_unknown(names[column], word, known)]
         # Columns that may give an untyped row its kind. Those that any item may have, such as "source", never do.

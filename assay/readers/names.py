@@ -41,6 +41,7 @@ ITEM_COLUMNS = {
         "gradingcriteria scoringcriteria 评分标准 评分细则 评分要点 给分标准 得分点 采分点"
     ),
     "marking_notes": "markingnotes markingnote gradingnotes scoringnotes markingguide 评分说明 阅卷说明",
+    "points": "points 分值 maxpoints maxmarks maxscore fullmarks 满分 marks 分数",
     "source": "source src 来源 出处",
     # The key where a row has no answer and no reply. It never becomes a tag.
     "label": "label",
@@ -51,7 +52,7 @@ ROW_NUMBERS = ("序号", "no", "no.", "#", "index", "idx", "number", "unnamed:0"
 # These often mean something else, so they yield to any other name for their field without complaint.
 LOOSE_NAMES = frozenset(
     {"stem", "query", "prompt", "input", "ctx", "context", "article", "paragraph", "文章", "contexts", "body"}
-    | {"answernumber", "correctanswernum", "target", "gold", "expected", "ideal", "key", "cop"}
+    | {"answernumber", "correctanswernum", "target", "gold", "expected", "ideal", "key", "cop", "marks", "分数"}
 )
 # The key of an item that has no other. Beside a reply, these would be the model's answer or a verdict on it.
 LAST_RESORT_KEYS = ("finalanswer", "correct")

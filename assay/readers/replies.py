@@ -11,6 +11,7 @@ import orjson
 
 from assay.domain.conversations import conversation_digest, exchange
 from assay.domain.json_values import RowError
+from assay.domain.scores import points_of
 from assay.domain.text import quoted
 from assay.domain.vocabulary import KeyForm
 from assay.errors import InputError
@@ -24,7 +25,9 @@ from assay.readers.items import ItemFile
 from assay.readers.keys import Conventions
 from assay.readers.ledger import Ledger
 from assay.readers.logs.rows import split_logs
+from assay.readers.names import LOOSE_NAMES
 from assay.readers.pairing import paired
+from assay.readers.points import read_points
 from assay.readers.reply_fields import build_reply, storable
 from assay.readers.rows import Row
 from assay.readers.sources import Origin, Source, as_list, origins_of
@@ -35,6 +38,7 @@ from assay.v1.domain_pb2 import ChatMessage, Item
 from assay.v1.runs_pb2 import GivenReply
 
 _CONTENT = ("question", "options", "reference", "blanks")
+_MARKS = "{column} is read as what each item is worth. If it holds what each reply got, give --column {tag}."
 _VARIANTS = (
     "The logs of {task} give one id to different questions, or to options in different orders. "
     'Each form is an item of its own, with "~" in its id, so the models may not share all their items.'
@@ -45,6 +49,7 @@ class _FirstSeen(NamedTuple):
     place: str
     type: str
     content: dict[str, object]
+    points: float
 
 
 def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[tuple[Item | None, GivenReply]]:
@@ -112,7 +117,9 @@ class _Join:
             item = item or file.item_of(draft)
             item.id = item.key = key
             file.accept(item, draft)
-            self._items.add(key, orjson.dumps((row.place, item.type, content_of(item))).decode())
+            if item.points and draft.layout.words[column := draft.layout.fields["points"]] in LOOSE_NAMES:
+                file.hints.on_notice(_MARKS.format(column=quoted(column), tag=quoted(f"{column}=tag")))
+            self._items.add(key, orjson.dumps((row.place, item.type, content_of(item), points_of(item))).decode())
         if (earlier := self._answers.add(f"{key}\n{given.model}\n{given.repeat}", row.place)) is not None:
             way_out = "Name only one of the two logs." if logged else 'Remove one, or number them in a "repeat" column.'
             raise RowError(
@@ -143,6 +150,12 @@ def _derived_id(item: Item) -> str:
 
 def _check_same(key: str, draft: Draft, first: _FirstSeen, conventions: Conventions) -> None:
     """Whatever a later row says of the item must agree with the first. It may say nothing."""
+    if "points" in draft.cells and (read_points(draft.cells["points"]) or 1) != first.points:
+        column = draft.layout.fields["points"]
+        raise RowError(
+            f"the item {quoted(key)} differs in its points from {first.place}. Make the two agree. If "
+            f"{quoted(column)} holds what each reply got, give --column {quoted(f'{column}=tag')}."
+        )
     stated = {field: draft.cells[field] for field in _CONTENT if field in draft.cells} | draft.data
     if stated.items() <= first.content.items():
         return

@@ -31,14 +31,13 @@ class Unsupported(NamedTuple):
         )
 
 
-POINTS = Unsupported(re.compile("points"), "weights that differ between items", False)
 _UNSUPPORTED = (
     Unsupported(re.compile("test"), 'tests for the code at "entry_point", as in HumanEval', False, "entrypoint"),
 )
 
 
 def is_unsupported_name(word: str) -> bool:
-    return any(one.names.fullmatch(word) for one in (*_UNSUPPORTED, POINTS))
+    return any(one.names.fullmatch(word) for one in _UNSUPPORTED)
 
 
 def unsupported(word: str, others: Collection[str]) -> Unsupported | None:

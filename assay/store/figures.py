@@ -46,6 +46,9 @@ SCORE_FIELDS = {
     "score": "d",
 }
 _REPLY, _SCORE = (Struct("<" + "".join(fields.values())) for fields in (REPLY_FIELDS, SCORE_FIELDS))
+_BEFORE_SCORE = Struct("<" + "".join(SCORE_FIELDS.values())[: list(SCORE_FIELDS).index("score")]).size
+CREDIT = f"substr(figures, {_BEFORE_SCORE + 1}, 8)"
+"""SQL for a score's packed partial credit, which `unpack_credit` reads."""
 _MOST_TOKENS = 2**31 - 1
 _WORDED = re.compile(r"\w")
 _TRUTHS = {"true": 1, "false": 2}
@@ -72,6 +75,11 @@ def _label_code(reply: Reply) -> int:
     if reply.failed or reply.label not in OUTCOME_CODES:
         return NO_OUTCOME
     return OUTCOME_CODES[reply.label] + BY_A_JUDGE * bool(reply.label_judge)
+
+
+def unpack_credit(packed: bytes, outcome: str) -> float:
+    (score,) = Struct("<d").unpack(packed)
+    return float(outcome == Outcome.CORRECT if math.isnan(score) else score)
 
 
 def of_score(event: VerdictReached) -> bytes:

@@ -26,6 +26,12 @@ def put(connection: Connection, run_id: int, numbered: Iterable[tuple[int, Item]
     insert_many(connection, _PUT, [_row(run_id, number, item) for number, item in numbered])
 
 
+def reweigh(connection: Connection, run_id: int, number: int, item: Item) -> None:
+    """Replace an item of which only the points have changed. Its verdicts and labels still count."""
+    statement = "UPDATE items SET points = :points, body = :body WHERE run_id = :run AND number = :number"
+    execute(connection, statement, points=points_of(item), body=item.SerializeToString(), run=run_id, number=number)
+
+
 def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
     # Slices, since a loop over a repeated field ends in an IndexError, which costs more than all of its turns.
     kind, options, references = kind_named(item.type), item.options[:], tuple(item.references[:])

@@ -108,10 +108,14 @@ def _of_model(
     return execute(connection, statement, grading=grading, **model_span(run_id, model)).all()
 
 
-def totals(connection: Connection, run_id: int, grading: int, model: int) -> Sequence[AnyRow]:
-    """The model's count of answers for each theme, type and outcome."""
-    columns = f"{_CELL}, outcome, count(*) AS answers"
-    return _of_model(connection, run_id, grading, model, columns, "GROUP BY 1, 2, 3")
+def totals(connection: Connection, run_id: int, grading: int, model: int, *, each: bool = False) -> Sequence[AnyRow]:
+    """How many of the model's answers share a theme, type, outcome, points and packed score, and the first one's slot.
+
+    Truncated answers have a row each, as all do with `each`.
+    """
+    columns = f"{_CELL}, outcome, {of_item('points', 's.slot')}, {figures.CREDIT}, count(*), min(slot)"
+    apart = "slot" if each else "CASE WHEN outcome = 'truncated' THEN slot END"
+    return _of_model(connection, run_id, grading, model, columns, f"GROUP BY 1, 2, 3, 4, 5, {apart}")
 
 
 def outcomes(connection: Connection, run_id: int, grading: int, model: int) -> dict[str, int]:

@@ -551,12 +551,20 @@ class Total(_message.Message):
     OUTCOMES_FIELD_NUMBER: _builtins.int
     WEIGHT_FIELD_NUMBER: _builtins.int
     CUT_BY_PROVIDER_FIELD_NUMBER: _builtins.int
+    EARNED_FIELD_NUMBER: _builtins.int
+    SETTLED_POINTS_FIELD_NUMBER: _builtins.int
+    UNSETTLED_POINTS_FIELD_NUMBER: _builtins.int
     theme: _builtins.str
     type: _builtins.str
     weight: _builtins.float
     """How many of a full run's answers each of these stands for: 1 unless the run was sampled."""
     cut_by_provider: _builtins.int
     """How many of the `truncated` are unsettled, as in AnswerScored."""
+    earned: _builtins.float
+    """The answers' scores times their items' points. A model's score is Σ weight × earned over Σ weight × settled_points."""
+    settled_points: _builtins.float
+    """The points of the settled answers, and of the others. All three are 0 in events of 0.1.0."""
+    unsettled_points: _builtins.float
     @_builtins.property
     def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]: ...
     def __init__(
@@ -567,10 +575,13 @@ class Total(_message.Message):
         outcomes: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         weight: _builtins.float = ...,
         cut_by_provider: _builtins.int = ...,
+        earned: _builtins.float = ...,
+        settled_points: _builtins.float = ...,
+        unsettled_points: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cut_by_provider", b"cut_by_provider", "outcomes", b"outcomes", "theme", b"theme", "type", b"type", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cut_by_provider", b"cut_by_provider", "earned", b"earned", "outcomes", b"outcomes", "settled_points", b"settled_points", "theme", b"theme", "type", b"type", "unsettled_points", b"unsettled_points", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -188,6 +188,7 @@ def _identity(case: Case, judge: Judge) -> str:
     item.CopyFrom(case.item)
     if judge.kind != JudgeKind.PLUGIN and item.type in BUILT_IN:  # A plugin may look things up by id.
         item.id = item.key = ""
+        item.ClearField("points")
     shown = [message.SerializeToString(deterministic=True) for message in (item, *case.conversation)]
     text = case.text if grader_for(item.type).kind.checked_by_program else case.answer_text
     return digest(*shown, text, repr(case.extracted), case.cut_off)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection
 
-from assay.store import notices, outbox, runs, scores, weights
+from assay.domain.vocabulary import SETTLED
+from assay.store import figures, notices, outbox, runs, scores, weights
 from assay.v1.events_pb2 import Event, ModelTotalled, RunCompleted, Total
 from assay.v1.work_pb2 import RunEnded
 
@@ -41,16 +42,19 @@ def _totals(
     connection: Connection, run_id: int, grading: int, model: runs.Model, weigh: weights.Weigh | None
 ) -> Iterator[Total]:
     """An item whose theme was corrected keeps its stratum's weight, so its new cell gets a total for each weight."""
-    cells: dict[tuple[str, str, float], Counter[str]] = defaultdict(Counter)
+    cells: dict[tuple[str, str, float], Total] = defaultdict(Total)
     which = connection, run_id, grading
-    if weigh:
-        for slot, outcome, theme, kind in scores.current_outcomes(*which, model.number, "theme", "type"):
-            if weight := weigh(slot):
-                cells[theme, kind, weight][outcome] += 1
-    else:
-        for theme, kind, outcome, answers in scores.totals(*which, model.number):
-            cells[theme, kind, 1.0][outcome] = answers
-    unsettled = scores.cut_by_provider(*which, model)
-    cut = Counter((*cell, weigh(slot) if weigh else 1.0) for slot, cell in unsettled.items())
-    for (theme, kind, weight), outcomes in sorted(cells.items()):
-        yield Total(theme=theme, type=kind, outcomes=outcomes, weight=weight, cut_by_provider=cut[theme, kind, weight])
+    cut = scores.cut_by_provider(*which, model)
+    for theme, kind, outcome, points, credit, answers, slot in scores.totals(*which, model.number, each=bool(weigh)):
+        if not (weight := weigh(slot) if weigh else 1.0):
+            continue
+        total = cells[theme, kind, weight]
+        total.theme, total.type, total.weight = theme, kind, weight
+        total.outcomes[outcome] += answers
+        total.cut_by_provider += slot in cut
+        if outcome in SETTLED and slot not in cut:
+            total.settled_points += answers * points
+            total.earned += answers * points * figures.unpack_credit(credit, outcome)
+        else:
+            total.unsettled_points += answers * points
+    return (cells[cell] for cell in sorted(cells))

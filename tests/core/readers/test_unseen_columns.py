@@ -104,9 +104,7 @@ def test_what_assay_cannot_follow_is_refused_by_name_until_that_column_is_settle
     assert asked([item_as_row(item)])[0].tags == item.tags
 
 
-def test_unequal_points_and_a_picture_mark_are_refused():
-    with pytest.raises(InputError, match="points=tag"):
-        asked(rows(points="2") + rows(points=""))
+def test_a_picture_mark_is_refused():
     with pytest.raises(InputError, match="<img_12> stands for a picture"):
         asked([{"question": "Find x in <img_12>.", "answer": "2"}])
 

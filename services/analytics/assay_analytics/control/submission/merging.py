@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from assay.domain.ids import slot_of
+from assay.domain.text import folded
 from assay.domain.vocabulary import SIMULATED_PREFIX
 from assay.errors import ConflictError, InputError
 from assay.kinds import as_shown
 from assay.prompts import messages_for, prompt_for
+from assay.readers.names import ITEM_COLUMNS
 from assay.store import items, replies
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Item, Reply
@@ -32,14 +34,19 @@ class ItemMerger:
         self._stored = len(stored)
         self.numbers: dict[str, int] = {}
         """The number in the run of each submitted key."""
-        self.added = self.corrected = 0
+        self.added = self.corrected = self.reweighed = 0
 
     def merge(self, submitted: Sequence[Item]) -> None:
         numbered = [(self._number(item), item) for item in submitted]
         known = [number for number, _ in numbered if number < self._stored]
         stored = items.load(self._connection, self._run.id, known) if known else {}
         changed = [(n, item) for n, item in numbered if n not in stored or self._is_corrected(stored[n], item)]
-        items.put(self._connection, self._run.id, changed)
+        reweighed = {n: item for n, item in changed if n in stored and _unweighed(stored[n]) == _unweighed(item)}
+        self.reweighed += len(reweighed)
+        self.corrected += len(changed) - len(reweighed) - sum(n not in stored for n, _ in changed)
+        for number, item in reweighed.items():
+            items.reweigh(self._connection, self._run.id, number, item)
+        items.put(self._connection, self._run.id, [(n, item) for n, item in changed if n not in reweighed])
 
     def check_none_missing(self) -> None:
         if self._unseen:
@@ -67,8 +74,18 @@ class ItemMerger:
         prompts, asking = self._run.prompts, self._run.asking
         if self._asks and asking.shots and messages_for(old, prompts, asking) != messages_for(new, prompts, asking):
             raise conflict(self._run, f'the new theme of item "{new.id}" changes which --examples its prompt shows')
-        self.corrected += 1
         return True
+
+
+def _unweighed(item: Item) -> Item:
+    """Without its points, or the tag that they were in 0.1.0."""
+    bare = Item()
+    bare.CopyFrom(item)
+    bare.ClearField("points")
+    for tag in item.tags:
+        if folded(tag) in ITEM_COLUMNS["points"].split():
+            del bare.tags[tag]
+    return bare
 
 
 class ReplyMerger:

@@ -125,6 +125,8 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload, episodes: Epis
         notices.append(f"The run has a sample of {len(kept)} of the {len(upload.candidates)} items.")
     if run.item_count and item_merger.added:
         notices.append(f"The run had {run.item_count} items and gains {item_merger.added}.")
+    if item_merger.reweighed:
+        notices.append(f"The points of {item_merger.reweighed} of the items changed. Their verdicts stand.")
     if item_merger.corrected:
         notices.append(
             f"The key or details of {item_merger.corrected} of the items changed. "

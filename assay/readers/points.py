@@ -10,7 +10,7 @@ from assay.domain.text import quoted
 from assay.readers.values import text_or_json
 
 _POINTS = re.compile(
-    r"[(\[【]?\s*(?:共|每题|本题)?(\d{0,9}\.?\d{1,20}(?:e-?\d\d?)?|\d{1,9},\d\d?)\s*(?:分|marks?|points?|pts?\.?)?\s*[)\]】]?"
+    r"[(【]?\s*(?:共|每题|本题)?(\d{0,9}\.?\d{1,20}(?:e-?\d\d?)?|\d{1,9},\d\d?)\s*(?:分|marks?|points?|pts?\.?)?\s*[)】]?"
 )
 
 

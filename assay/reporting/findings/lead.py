@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from assay.messages import plural
 from assay.reporting.findings.phrases import Finding, Models, Phrase, bounds, note, percent, points, say
-from assay.reporting.tables.figures import p_value
+from assay.reporting.tables.figures import headline, lacks_points, p_value, scored
 from assay.rpc.methods import Call
 from assay.v1.analytics_pb2 import ModelReport, Report
 from assay.v1.comparisons_pb2 import Comparison, GetComparisonRequest, ModelPair, PairedTest
@@ -28,7 +28,7 @@ def lead(call: Call, report: Report, models: Models) -> Finding:
         finding.say(
             "No model leads: {who} share first place at {score}. Equal scores do not show that they are equally good.",
             who=said["who"],
-            score=percent(first.accuracy),
+            score=percent(headline(first).value or 0),
         )
     else:
         finding.say(
@@ -46,22 +46,29 @@ def lead(call: Call, report: Report, models: Models) -> Finding:
 
 
 def _score(model: ModelReport) -> Phrase | str:
-    if model.provisional:
-        low, high = map(percent, model.accuracy_range)
+    own = headline(model)
+    if model.provisional or own.value is None:
+        low, high = map(percent, own.range)
         return say("between {low} and {high}", low=low, high=high)
-    figure = f"{percent(model.accuracy)} {bounds(model.interval)}"
+    figure = f"{percent(own.value)} {bounds(own.interval)}"
     if model.settled == model.total:
         return figure
     return say(
         "{figure} on its settled answers, and at least {low} on all",
         figure=figure,
-        low=percent(model.accuracy_range[0]),
+        low=percent(own.range[0]),
     )
 
 
 def _provisional(finding: Finding, report: Report, models: Models, first: ModelReport) -> None:
     thin = [model.model for model in report.models if model.provisional or not model.settled]
-    if thin:
+    if any(map(lacks_points, report.models)):
+        finding.say(
+            "The ranks are provisional: for {who}, under 95% of the points are settled. "
+            "Such a model is ranked by its lowest possible score.",
+            who=models.some(thin),
+        )
+    elif thin:
         finding.say(
             "The ranks are provisional: for {who}, under 95% of the answers are settled. "
             "Such a model is ranked by its lowest possible score.",
@@ -164,17 +171,28 @@ def _beats_all(finding: Finding, family: Comparison) -> bool:
 
 def _cautions(finding: Finding, report: Report, models: Models, first: ModelReport) -> None:
     finding.lines += [note(text) for text in report.notes if text.startswith(_UNLIKE_ITEMS)]
-    if first.HasField("chance") and not first.provisional and first.interval[0] <= first.chance:
+    if first.HasField("chance") and not first.provisional and headline(first).interval[0] <= first.chance:
         finding.say(
             "{who} may be no better than blind guessing, which would score {chance}.",
             who=models.one(first.model),
             chance=percent(first.chance),
         )
-    if first.corrected.HasField("accuracy"):
+    if not first.corrected.HasField("accuracy"):
+        return
+    said: dict[str, Phrase | str] = {
+        "labels": plural("{count:,} label", "{count:,} labels", first.corrected.labels),
+        "who": models.one(first.model),
+        "score": percent(first.corrected.accuracy),
+        "interval": bounds(first.corrected.interval),
+    }
+    if scored(report.models):
+        finding.say(
+            "These scores take the judge's verdicts as given. Labels correct only accuracy: by {labels}, that of "
+            "{who} is {score} {interval}.",
+            **said,
+        )
+    else:
         finding.say(
             "These scores take the judge's verdicts as given. Corrected by {labels}, {who} scores {score} {interval}.",
-            labels=plural("{count:,} label", "{count:,} labels", first.corrected.labels),
-            who=models.one(first.model),
-            score=percent(first.corrected.accuracy),
-            interval=bounds(first.corrected.interval),
+            **said,
         )

@@ -3,6 +3,7 @@
 from assay.domain.money import money
 from assay.messages import plural
 from assay.reporting.findings.phrases import MOST_NAMES, Finding, Models, Phrase, joined, percent, say
+from assay.reporting.tables.figures import headline
 from assay.v1.profiles_pb2 import Portfolio, PortfolioModel
 
 
@@ -26,7 +27,11 @@ def value(portfolio: Portfolio, models: Models) -> Finding:
         "Prices are for 1,000 answers. Scores here {weigh}, and the gaps between them are not tested.",
         weigh=say("weigh the domains equally").to("weights"),
     )
-    fit = {name for name, model in priced.items() if model.score.HasField("accuracy") and not model.score.provisional}
+    fit = {
+        name
+        for name, model in priced.items()
+        if headline(model.score).value is not None and not model.score.provisional
+    }
     if left_out := [model.model for model in portfolio.models if model.model not in fit]:
         finding.say("Left out, for lack of a price or a settled score: {who}.", who=models.some(left_out))
     return finding
@@ -36,6 +41,6 @@ def _offer(model: PortfolioModel, models: Models) -> Phrase:
     return say(
         "{who} ({score} for {price})",
         who=models.one(model.model),
-        score="–".join(dict.fromkeys(map(percent, model.score.accuracy_range))),
+        score="–".join(dict.fromkeys(map(percent, headline(model.score).range))),
         price=money(model.price),
     )

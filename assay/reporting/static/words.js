@@ -42,12 +42,25 @@ export function money(amount) {
   return Number(rounded(amount, decimals)).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 12 });
 }
 
+export const accuracyOf = (one) => ({ value: one.accuracy, range: one.accuracy_range, interval: one.interval });
+
+// The score, or the accuracy of a message that has only that.
+export const headline = (one) =>
+  one.score_range?.length ? { value: one.score, range: one.score_range, interval: one.score_interval } : accuracyOf(one);
+
+// Whether points or partial credit set the score apart from the accuracy, as `scored` in tables/figures.py.
+export function scored(one) {
+  const [own, other] = [headline(one), accuracyOf(one)].map((its) => [its.value ?? 0, ...its.range, ...its.interval]);
+  return own.some((number, at) => !(Math.abs(number - other[at]) <= 1e-9));
+}
+
 // Unsettled answers could go either way, so a score comes with its range, and below 95% coverage is only that.
-export function score(one) {
+export function score(one, read = headline) {
   if (!one?.total) return NONE;
-  if (one.settled === one.total) return percent(one.accuracy);
-  const range = `${points(one.accuracy_range[0])}–${percent(one.accuracy_range[1])}`;
-  return one.provisional ? range : `${percent(one.accuracy)} (${range})`;
+  const { value, range } = read(one);
+  if (one.settled === one.total) return percent(value);
+  const span = `${points(range[0])}–${percent(range[1])}`;
+  return one.provisional ? span : `${percent(value)} (${span})`;
 }
 
 export const modelName = ({ model, simulated }) => (simulated ? t("{model} (simulated)", { model }) : model);

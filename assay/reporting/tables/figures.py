@@ -1,12 +1,14 @@
 """How each kind of figure and name is written, in every table and in the sentences around them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple, Protocol
 
 from google.protobuf.message import Message
 
 from assay.domain.money import money
+from assay.domain.vocabulary import MIN_COVERAGE_PERCENT
 from assay.messages import msg
 from assay.reporting.tables.table import MISSING, Cell
 from assay.v1.analytics_pb2 import ModelAccuracy, ModelReport, Score
@@ -75,20 +77,67 @@ def p_value(value: float) -> Cell:
     return Cell("<0.001", figure=True) if value < 0.001 else thousandths(value)
 
 
+class Headline(NamedTuple):
+    value: float | None
+    range: Sequence[float]
+    interval: Sequence[float]
+
+
+def _accuracy(one: AnyScore) -> Headline:
+    return Headline(optional(one, "accuracy"), one.accuracy_range, one.interval)
+
+
+def headline(one: Any) -> Headline:
+    """The score, or the accuracy of a message that has only that."""
+    if not getattr(one, "score_range", None):
+        return _accuracy(one)
+    return Headline(optional(one, "score"), one.score_range, one.score_interval)
+
+
+def scored(some: Iterable[AnyScore]) -> bool:
+    """Whether points or partial credit set any score apart from its accuracy, if only in its interval."""
+
+    def numbers(own: Headline) -> list[float]:
+        return [own.value or 0, *own.range, *own.interval]
+
+    pairs = (zip_longest(numbers(headline(one)), numbers(_accuracy(one)), fillvalue=-1.0) for one in some)
+    return any(abs(own - other) > 1e-9 for own, other in chain.from_iterable(pairs))
+
+
 def score(one: AnyScore | None, *, interval: bool = False) -> Cell:
-    """The accuracy at full coverage, the range that unsettled answers allow below 95%, and both in between."""
-    if one is None or not one.total or not one.accuracy_range:
+    """The score at full coverage, the range that unsettled answers allow below 95%, and both in between."""
+    return MISSING if one is None else _cell(one, headline(one), interval)
+
+
+def accuracy(one: AnyScore) -> Cell:
+    return _cell(one, _accuracy(one), interval=False)
+
+
+def _cell(one: AnyScore, own: Headline, interval: bool) -> Cell:
+    if not one.total or not own.range:
         return MISSING
-    span = share.span(one.accuracy_range)
-    if one.provisional or not one.HasField("accuracy"):
+    span = share.span(own.range)
+    if one.provisional or own.value is None:
         return span
-    figure = Cell(share(one.accuracy).text, f"({span})" if one.settled < one.total else "", figure=True)
-    return Cell(str(figure), share.interval(one.interval).text, figure=True) if interval else figure
+    figure = Cell(share(own.value).text, f"({span})" if one.settled < one.total else "", figure=True)
+    return Cell(str(figure), share.interval(own.interval).text, figure=True) if interval else figure
 
 
 def coverage(one: AnyScore) -> Cell:
-    """Rounded down, so that it never reads as 95% or 100% when it falls short of them."""
-    return share(1000 * one.settled // one.total / 1000) if one.total else MISSING
+    """By answers, or by points if less. Rounded down, so that it never reads as 95% or 100% when it falls short."""
+    if not one.total:
+        return MISSING
+    by_points = (
+        int(round(1000 * one.score_coverage, 9))
+        if isinstance(one, Score | ModelReport) and one.HasField("score_coverage")
+        else 1000
+    )
+    return share(min(1000 * one.settled // one.total, by_points) / 1000)
+
+
+def lacks_points(one: AnyScore) -> bool:
+    """Whether it is provisional only because its few unsettled answers are to heavy items."""
+    return one.provisional and one.settled > 0 and 100 * one.settled >= MIN_COVERAGE_PERCENT * one.total
 
 
 def rank(place: int, provisional: bool, bounds: Sequence[int] = ()) -> Cell:

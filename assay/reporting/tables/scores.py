@@ -1,4 +1,4 @@
-"""The tables of accuracy: overall, by group, and in a sampled run."""
+"""The tables of scores: overall, by group, and in a sampled run."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +11,7 @@ from assay.v1.analytics_pb2 import ModelAccuracy, ModelReport, Report, Score
 
 MODEL, INTERVAL = msg("Model"), msg("95% interval")
 CHANCE, COVERAGE, ANSWERS = msg("Chance"), msg("Coverage"), msg("Answers")
+SCORE, ACCURACY = msg("Score"), msg("Accuracy")
 _STOPS = {
     "": msg("Not finished"),
     "share": msg("Stopped at its share of the calls"),
@@ -22,10 +23,12 @@ _STOPS = {
 }
 
 
-def score_cells(score: Score | ModelReport) -> Row:
+def score_cells(score: Score | ModelReport, scored: bool = False) -> Row:
+    """`scored` is `figures.scored` of the whole table, whose rows must have the same columns."""
     return {
-        msg("Accuracy"): f.score(score),
-        INTERVAL: f.share.interval(score.interval),
+        SCORE if scored else ACCURACY: f.score(score),
+        INTERVAL: f.share.interval(f.headline(score).interval),
+        **({ACCURACY: f.accuracy(score)} if scored else {}),
         CHANCE: f.share.of(score, "chance"),
         COVERAGE: f.coverage(score),
         ANSWERS: f.count(score.total),
@@ -34,24 +37,37 @@ def score_cells(score: Score | ModelReport) -> Row:
 
 def leaderboard(report: Report) -> Table:
     models, provisional = report.models, report.ranks_provisional
-    ranked = len(models) > 1 and any(m.rank for m in models)
+    ranked, scored = len(models) > 1 and any(m.rank for m in models), f.scored(models)
     rows = [
         {
             MODEL: f.model(m),
             msg("Rank"): f.rank(m.rank, provisional, m.rank_range) if ranked else MISSING,
-            **score_cells(m),
-            **_corrected_cells(m),
+            **score_cells(m, scored),
+            **_corrected_cells(m, scored),
         }
         for m in models
     ]
     notes = [*(rank_notes(provisional) if ranked else []), range_note(models)]
+    if scored:
+        notes.append(
+            msg("Score: weighted by points, with partial credit. Accuracy: the share of answers fully correct.")
+        )
     if any(m.HasField("corrected") for m in models):
         notes.append(msg("Corrected: for the judge's error, by labels."))
-    return Table.of(msg("Accuracy"), rows, notes, minor=(CHANCE, COVERAGE, ANSWERS))
+    return Table.of(SCORE if scored else ACCURACY, rows, notes, minor=(CHANCE, COVERAGE, ANSWERS))
 
 
-def corrected(models: Iterable[ModelAccuracy]) -> Table:
-    rows = ({MODEL: f.model(m), msg("Score"): f.score(m), **_corrected_cells(m)} for m in models)
+def corrected(models: Sequence[ModelAccuracy]) -> Table:
+    scored = f.scored(models)
+    rows = (
+        {
+            MODEL: f.model(m),
+            SCORE: f.score(m),
+            ACCURACY: f.accuracy(m) if scored else MISSING,
+            **_corrected_cells(m, scored),
+        }
+        for m in models
+    )
     return Table.of(msg("Corrected"), rows)
 
 
@@ -65,12 +81,12 @@ def themes_of_pair(models: Sequence[ModelAccuracy]) -> Table:
     return Table(msg("By theme"), [msg("Theme"), *(f.model(m).text for m in models)], rows if len(names) > 1 else [])
 
 
-def _corrected_cells(model: ModelReport | ModelAccuracy) -> Row:
+def _corrected_cells(model: ModelReport | ModelAccuracy, scored: bool) -> Row:
     if not model.HasField("corrected"):
         return {}
     own = model.corrected
     accuracy = f.share(own.accuracy, own.interval) if own.HasField("accuracy") else Cell(msg("withheld"))
-    return {msg("Corrected"): accuracy, msg("Labels"): f.count(own.labels)}
+    return {msg("Corrected accuracy") if scored else msg("Corrected"): accuracy, msg("Labels"): f.count(own.labels)}
 
 
 def sampling(report: Report) -> Table:
@@ -108,12 +124,14 @@ def has_every_item(report: Report) -> bool:
 
 def themes(report: Report) -> Table:
     scores = [(m, [m.by_theme.get(theme) for theme in report.themes]) for m in report.models]
-    return matrix(msg("Accuracy by theme"), [f.group_name(theme) for theme in report.themes], scores)
+    title = msg("Score by theme") if f.scored(report.models) else msg("Accuracy by theme")
+    return matrix(title, [f.group_name(theme) for theme in report.themes], scores)
 
 
 def types(report: Report) -> Table:
     scores = [(m, [m.by_type.get(kind) for kind in report.types]) for m in report.models]
-    return matrix(msg("Accuracy by type"), [f.type_name(kind) for kind in report.types], scores)
+    title = msg("Score by type") if f.scored(report.models) else msg("Accuracy by type")
+    return matrix(title, [f.type_name(kind) for kind in report.types], scores)
 
 
 def matrix(title: str, names: Sequence[str], scores: Sequence[tuple[f.OfModel, Sequence[f.AnyScore | None]]]) -> Table:
@@ -127,7 +145,10 @@ def range_note(scores: Iterable[f.AnyScore | None]) -> str:
         "A range runs from every unsettled answer being wrong to every one being right. In place of a score it is "
         "provisional: under 95% of its answers are settled."
     )
-    return note if any(one and one.settled < one.total for one in scores) else ""
+    unsettled = [one for one in scores if one and one.settled < one.total]
+    if any(map(f.lacks_points, unsettled)):
+        return msg("{note} The same holds under 95% of its points.", note=note)
+    return note if unsettled else ""
 
 
 def rank_notes(provisional: bool) -> list[str]:

@@ -15,26 +15,26 @@ ROW = {"question": "Name the gas.", "answer": "argon"}
     [(5, 5), ("５分", 5), ("2 Marks", 2), ("(3 pts)", 3), ("", 1), (None, 1), ("0.5", 0.5), ("1,5", 1.5), (".5", 0.5)],
 )
 def test_points_are_read_as_typed_and_written_back(column, typed, points):
-    [item] = read_items([[ROW | {column: typed}]])
+    [item] = read_items([ROW | {column: typed}])
     assert (points_of(item), dict(item.tags)) == (points, {})
-    assert [points_of(again) for again in read_items([[item_as_row(item)]])] == [points]
+    assert [points_of(again) for again in read_items([item_as_row(item)])] == [points]
 
 
 @pytest.mark.parametrize("typed", [0, "-1", "five", "3/5", "2+3", "1,000", "inf", "1e99", True, [1, 2]])
 def test_what_is_no_weight_is_refused(typed):
-    with pytest.raises(InputError, match="the points are .* --column NAME=tag"):
-        list(read_items([[ROW | {"Marks": typed}]]))
+    with pytest.raises(InputError, match=r"the points are .* --column NAME=tag"):
+        list(read_items([ROW | {"Marks": typed}]))
 
 
 def replies(*columns, **hints):
     rows = [ROW | {"id": "q", "model": f"m{n}", "reply": "argon"} | own for n, own in enumerate(columns)]
-    return [points_of(item) for item, _ in read_replies([rows], Hints(**hints)) if item]
+    return [points_of(item) for item, _ in read_replies(rows, Hints(**hints)) if item]
 
 
 def test_what_a_reply_got_is_no_weight():
     assert replies({"score": 3}) == replies({"marks": {"process": None, "final": 5}}) == [1]
     assert replies({"points": 4, "marks": 0}, {"points": 4, "marks": 3}) == [4]
-    with pytest.raises(InputError, match='differs in its points .* "Marks=tag"'):
+    with pytest.raises(InputError, match=r'differs in its points .* "Marks=tag"'):
         replies({"Marks": 2}, {"Marks": 3})
     assert replies({"Marks": 2}, {"Marks": 3}, columns={"Marks": "tag"}) == [1]
     notices = []

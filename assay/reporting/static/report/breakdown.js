@@ -1,18 +1,18 @@
-// Heat maps of accuracy: by theme and type, and by domain and capability.
+// Heat maps of scores: by theme and type, and by domain and capability.
 
 import { h, section } from "assay/dom.js";
 import { exportButtons } from "assay/report/exports.js";
 import { FEW_COLUMNS, heatMap, MOST_ROWS, scoreCell, THIN } from "assay/report/heat.js";
 import { pair, panel, reading, undrawn } from "assay/report/parts.js";
 import { byModel, byName, own } from "assay/report/scene.js";
-import { modelName, t, typeName } from "assay/words.js";
+import { modelName, scored, t, typeName } from "assay/words.js";
 
-const key = () =>
+const key = ({ report }) =>
   reading(
     t(
-      "Accuracy in percent; darker is higher. Parentheses mean fewer than {thin} answers, a range means coverage " +
+      "{figure} in percent; darker is higher. Parentheses mean fewer than {thin} answers, a range means coverage " +
         "below 95%, and a dot means no answers.",
-      { thin: THIN },
+      { figure: report.models.some(scored) ? t("Score") : t("Accuracy"), thin: THIN },
     ),
   );
 
@@ -43,7 +43,7 @@ export function themesSection(scene) {
   return section(
     "themes",
     t("Themes and types"),
-    key(),
+    key(scene),
     pair(
       overview(scene, t("By theme"), "themes", themes, "theme", (one, name) => own(one.by_theme, name)),
       several && overview(scene, t("By type"), "types", types, "type", (one, name) => own(one.by_type, name)),
@@ -84,7 +84,7 @@ export function domainsSection(scene) {
   return section(
     "domains",
     title,
-    key(),
+    key(scene),
     pair(
       ownDomains && overview(scene, t("By domain"), "domains", domains, "tag.domain", inDomain),
       ownCapabilities &&

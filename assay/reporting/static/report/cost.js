@@ -5,7 +5,7 @@ import { escaped, fitted, widthOf } from "assay/report/labels.js";
 import { chapter, foldedTable, scoreLines, undrawn } from "assay/report/parts.js";
 import { axis, COLOURS, lineTrace, pointTrace } from "assay/report/plotly.js";
 import { modelLabel } from "assay/report/scene.js";
-import { modelName, money, t } from "assay/words.js";
+import { headline, modelName, money, t } from "assay/words.js";
 
 const HEIGHT = 380;
 const MARGIN = { l: 56, r: 12, t: 34, b: 42 };
@@ -51,10 +51,10 @@ function figure(scene, models, shown, width) {
   const prices = models.map(({ price }) => price);
   const logarithmic = Math.min(...prices) > 0 && Math.max(...prices) > 10 * Math.min(...prices);
   const along = logarithmic ? Math.log10 : Number;
-  const height = ({ score }) => score.accuracy_range[0];
+  const height = ({ score }) => headline(score).range[0];
   const marked = models.filter((one) => frontier.includes(one) || shown.some(({ model }) => model === one.model));
   const xRange = padded(prices.map(along), prices[0] / 2 || 1);
-  const yRange = padded([...models.map(height), ...marked.flatMap(({ score }) => score.interval)], 0.05);
+  const yRange = padded([...models.map(height), ...marked.flatMap(({ score }) => headline(score).interval)], 0.05);
   const point = (one) => ({
     x: one.price,
     y: height(one),
@@ -65,7 +65,7 @@ function figure(scene, models, shown, width) {
     const symbol = some.map(({ score }) => (score.provisional ? "triangle-up-open" : marker.symbol));
     return pointTrace(some.map(point), { mode: "markers", name, marker: { ...marker, symbol } });
   };
-  const bounds = lineTrace(marked.map(({ price, score }) => score.interval.map((y) => [price, y])), "#d3dceb");
+  const bounds = lineTrace(marked.map(({ price, score }) => headline(score).interval.map((y) => [price, y])), "#d3dceb");
   const best = trace(t("On the frontier"), frontier, { symbol: "diamond", size: 10, color: COLOURS.accent });
   const rest = trace(t("Others"), others, { symbol: "circle-open", size: 7, color: COLOURS.faint });
   const [across, up] = [width - MARGIN.l - MARGIN.r, HEIGHT - MARGIN.t - MARGIN.b];
@@ -99,7 +99,7 @@ export function costSection(scene) {
   const { portfolio, report } = scene.viewModel;
   const title = t("Cost and score");
   const priced = scene.entries(portfolio).filter(({ price }) => price != null);
-  const models = priced.filter((one) => one.score?.accuracy != null);
+  const models = priced.filter((one) => one.score && headline(one.score).value != null);
   if (!models.length) {
     const sentence = priced.length
       ? t("No model with a price has settled answers in every domain")

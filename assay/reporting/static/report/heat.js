@@ -4,7 +4,7 @@ import { h } from "assay/dom.js";
 import { escaped, fitted, hover, rowLabels, widest, widthOf, wrapped } from "assay/report/labels.js";
 import { asTable, pair, pieces, scoreLines } from "assay/report/parts.js";
 import { COLOURS, namedAxis } from "assay/report/plotly.js";
-import { fixed, t } from "assay/words.js";
+import { fixed, headline, t } from "assay/words.js";
 
 export const THIN = 10;
 // A map with no more than these needs only half the page.
@@ -29,8 +29,9 @@ export const thinned = (text, answers) => (answers < THIN ? `(${text})` : text);
 export function scoreCell(one, href) {
   if (!one?.total) return null;
   const whole = (share) => fixed(share * 100, 0);
-  const text = one.provisional ? one.accuracy_range.map(whole).join("–") : whole(one.accuracy);
-  const value = one.provisional ? one.accuracy_range[0] : one.accuracy;
+  const own = headline(one);
+  const text = one.provisional ? own.range.map(whole).join("–") : whole(own.value);
+  const value = one.provisional ? own.range[0] : own.value;
   return { value, text: thinned(text, one.total), lines: scoreLines(one), href };
 }
 

@@ -4,7 +4,7 @@ import { folded, h, link, numeric, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
 import { exportButtons } from "assay/report/exports.js";
 import { drawTable } from "assay/table.js";
-import { count, interval, NONE, score, t } from "assay/words.js";
+import { accuracyOf, count, headline, interval, NONE, score, scored, t } from "assay/words.js";
 
 export const reading = (text) => h("p", { class: "reading" }, text);
 export const pair = (...children) => h("div", { class: "pair" }, children);
@@ -55,7 +55,8 @@ export function foldedTable(scene, name, summary = undefined) {
 export function scoreLines(one) {
   const [settled, total] = [count(one.settled), count(one.total)];
   return [
-    t("Accuracy ") + score(one) + within(one.interval),
+    ...(scored(one) ? [`${t("Score")} ${score(one)}${within(headline(one).interval)}`] : []),
+    ...(one.accuracy_range.length ? [t("Accuracy ") + score(one, accuracyOf) + within(one.interval)] : []),
     t("{settled} of {total} answers settled", { settled, total }),
   ];
 }

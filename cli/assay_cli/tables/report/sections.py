@@ -1,6 +1,7 @@
 """The tables of `--full` and `--section`: the report's own, and their breakdowns by theme and type."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from assay.reporting.tables import analytics, instructions, scores
@@ -28,6 +29,10 @@ def leaderboard(report: Report) -> Table:
     return table.brief(without=same)
 
 
+def figure_name(report: Report) -> str:
+    return "Score" if f.scored(report.models) else "Accuracy"
+
+
 def outcome_totals(report: Report) -> dict[str, int]:
     names = [outcome.name for outcome in OutcomeCounts.DESCRIPTOR.fields]
     return {name: total for name in names if (total := sum(getattr(m.outcomes, name) for m in report.models))}
@@ -37,10 +42,9 @@ def usage(report: Report) -> Table:
     return analytics.usage(report.models, reused=any(model.reused for model in report.models))
 
 
-def by_group(
-    report: Report, title: str, kind: str, parts: Parts, cells: Callable[[Any], Row] = scores.score_cells
-) -> Table:
+def by_group(report: Report, title: str, kind: str, parts: Parts, cells: Callable[[Any], Row] | None = None) -> Table:
     """Under each theme or type, the models that have figures for it. A single model is not named again."""
+    cells = cells or partial(scores.score_cells, scored=f.scored(report.models))
     keys, name = (report.types, f.type_name) if kind == "Type" else (report.themes, f.group_name)
     if len(report.models) == 1:
         own = parts(report.models[0])
@@ -66,9 +70,11 @@ def _types(report: Report) -> Iterator[Table]:
     def cells(theme: Any) -> Row:
         return {f.type_name(kind): f.score(theme.by_type.get(kind), interval=True) for kind in report.types}
 
-    yield by_group(report, "Accuracy by type", "Type", lambda m: m.by_type)
+    yield by_group(report, f"{figure_name(report)} by type", "Type", lambda m: m.by_type)
     if len(report.themes) > 1 and len(report.types) > 1:
-        yield by_group(report, "Accuracy by theme and type", "Theme", lambda m: m.by_theme_and_type, cells)
+        yield by_group(
+            report, f"{figure_name(report)} by theme and type", "Theme", lambda m: m.by_theme_and_type, cells
+        )
 
 
 def _short_answers(report: Report) -> Iterator[Table]:
@@ -117,7 +123,7 @@ def _difficulty(report: Report) -> Iterator[Table]:
 _SECTIONS: dict[str, Callable[[Report], Iterator[Table] | list[Table]]] = {
     "accuracy": _accuracy,
     "sampling": lambda report: [scores.sampling(report)],
-    "themes": lambda report: [by_group(report, "Accuracy by theme", "Theme", lambda m: m.by_theme)],
+    "themes": lambda report: [by_group(report, f"{figure_name(report)} by theme", "Theme", lambda m: m.by_theme)],
     "types": _types,
     "short-answers": _short_answers,
     "calibration": lambda report: [analytics.calibration(report), analytics.calibration_curves(report)],

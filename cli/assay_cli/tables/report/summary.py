@@ -9,7 +9,7 @@ from assay.reporting.tables import figures as f
 from assay.reporting.tables.table import MISSING, Cell, Row, Table
 from assay.v1.analytics_pb2 import Report, Score
 from assay_cli.tables.drawing import fits
-from assay_cli.tables.report.sections import Parts, by_group, leaderboard, outcome_totals, usage
+from assay_cli.tables.report.sections import Parts, by_group, figure_name, leaderboard, outcome_totals, usage
 
 _MOST_MODELS = 30
 _DIFFICULTY_BANDS = 6
@@ -55,7 +55,7 @@ def _leaderboard(report: Report) -> Table:
 def _breakdown(
     report: Report, console: Console, matrix: Table, kind: str, keys: Sequence[str], parts: Parts
 ) -> Iterator[Table]:
-    """Every model's accuracy in every group if that fits, and otherwise each group's best model."""
+    """Every model's score in every group if that fits, and otherwise each group's best model."""
     if len(keys) < 2:
         return
     if len(report.models) == 1:
@@ -76,7 +76,7 @@ def _breakdown(
 
 
 def _margin(group: Sequence[Score]) -> Cell:
-    reach = [abs(bound - score.accuracy) for score in group if not score.provisional for bound in score.interval]
+    reach = [abs(bound - score.score) for score in group if not score.provisional for bound in score.score_interval]
     return f.points(max(reach, default=None))
 
 
@@ -89,10 +89,10 @@ def _leader(report: Report, group: Sequence[Score]) -> Row:
     if not (entrants := [(model, score) for model, score in zip(report.models, group, strict=True) if score.total]):
         return {}
     # By the least that is certain, so that a few settled answers cannot make a leader.
-    leader, best = max(entrants, key=lambda entrant: entrant[1].accuracy_range[0])
+    leader, best = max(entrants, key=lambda entrant: entrant[1].score_range[0])
     return {
-        "Model": f.model(leader) if best.outcomes.correct else MISSING,
-        "Accuracy": f.score(best),
-        "95% interval": f.share.interval(best.interval),
-        "Close": f.count(sum(score.interval[1] >= best.interval[0] for _, score in entrants) - 1),
+        "Model": f.model(leader) if best.score else MISSING,
+        figure_name(report): f.score(best),
+        "95% interval": f.share.interval(best.score_interval),
+        "Close": f.count(sum(score.score_interval[1] >= best.score_interval[0] for _, score in entrants) - 1),
     }

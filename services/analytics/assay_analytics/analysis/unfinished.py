@@ -8,7 +8,15 @@ import numpy as np
 from assay.domain.intervals import Z
 from assay.sampling.plan import Plan
 from assay_analytics.analysis.frame import PENDING, Frame, Unfinished
-from assay_analytics.analysis.metrics.counts import IS_SETTLED, Counts, Flags, Indexes, low_coverage_of
+from assay_analytics.analysis.metrics.counts import (
+    IS_SETTLED,
+    Counts,
+    Flags,
+    Floats,
+    Indexes,
+    low_coverage_of,
+    low_share,
+)
 from assay_analytics.analysis.sample_weights import weighted_sample, with_entire
 
 
@@ -22,7 +30,7 @@ def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame
     kept, unreached, unfair = np.ones(len(frame.model), np.bool_), {}, []
     for model, rows, scored in _partly_scored(frame, asked):
         prefix = _best_prefix(place[frame.item[rows]], scored)
-        if prefix is None:
+        if prefix is None or _misses_heavy_items(frame.items.points[frame.item[rows]], prefix):
             unfair.append(frame.models[model])
             continue
         # A failure must not vanish because it came after the prefix's end.
@@ -63,6 +71,11 @@ def _partly_scored(frame: Frame, asked: Sequence[bool]) -> Iterator[tuple[int, s
         scored = frame.outcome[rows := frame.rows(model)] != PENDING
         if scored.any() and not scored.all():
             yield model, rows, scored
+
+
+def _misses_heavy_items(points: Floats, prefix: Flags) -> bool:
+    """A prefix says nothing of items far heavier than any of its own, so they count against its coverage."""
+    return bool(low_share(1 - points[points > 2 * points[prefix].max()].sum() / points.sum()))
 
 
 def _best_prefix(place: Indexes, scored: Flags) -> Flags | None:

@@ -27,7 +27,7 @@ class Rubric(Kind):
     needs_reference = False
     has_criteria = True
     judge_prompt = "rubric"
-    reply_tokens = 500
+    reply_tokens = 800
 
     def is_implied_by(self, filled: Collection[str]) -> bool:
         """It depends on what the cell says: beside a reference, it may be only notes."""

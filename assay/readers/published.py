@@ -125,7 +125,9 @@ _LAYOUTS = (
     Published(
         "promptid rubrics exampletags", {"promptid": "id"} | _tags("exampletags idealcompletionsdata"), "", _healthbench
     ),
-    Published("answerid itemid grading outcome", {"itemid": "id"} | _tags("id extracted reason judge"), "", _export),
+    Published(
+        "answerid itemid grading outcome", {"itemid": "id"} | _tags("id extracted reason judge checks"), "", _export
+    ),
     # AQuA, IFEval and JEEBench.
     Published("options rationale correct", {"correct": "reference"}),
     Published("key instructionidlist", {"key": "id"}),

@@ -71,6 +71,10 @@ class Items:
         return {"subtheme": self.subtheme, "domain": self.domain, "capability": self.capability}
 
     @property
+    def uneven(self) -> bool:
+        return bool((self.points != self.points[:1]).any())
+
+    @property
     def types_present(self) -> list[str]:
         return [self.types[code] for code in np.unique(self.type)]
 

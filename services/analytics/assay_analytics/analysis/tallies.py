@@ -42,9 +42,11 @@ class Tallies:
         counts = tally(cell, outcome, (cells, CODES))
         weighted = counts if weight is None else tally(cell, outcome, (cells, CODES), weight)
         sums = right_sums = widened(accuracy_sums(cell, item, outcome, cells, weight), frame.widening)
-        if (points != 1).any() or (score != (outcome == CORRECT)).any():
+        if frame.items.uneven or (score != (outcome == CORRECT)).any():
             mass = points if weight is None else points * weight
-            sums = widened(score_sums(cell, item, outcome, score, cells, mass), frame.widening)
+            sums = widened(
+                score_sums(cell, item, outcome, score, cells, mass, uneven=frame.items.uneven), frame.widening
+            )
         whole = cls(counts, weighted, sums, right_sums, point_sums(cell, outcome, score, points, cells, weight))
         return whole.map(lambda array: array.reshape(*shape, *array.shape[1:]))
 

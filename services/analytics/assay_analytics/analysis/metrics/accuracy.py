@@ -17,7 +17,7 @@ from assay_analytics.analysis.metrics.counts import (
     share,
     total,
 )
-from assay_analytics.analysis.metrics.means import Sums, item_sums, mean_intervals
+from assay_analytics.analysis.metrics.means import Sums, item_sums, mean_intervals, with_spread
 
 
 class Accuracy(NamedTuple):
@@ -68,15 +68,23 @@ def point_sums(
 
 
 def score_sums(
-    cell: Indexes, item: Indexes, outcome: Indexes, score: Floats | Flags, cells: int, weight: Floats | None
+    cell: Indexes,
+    item: Indexes,
+    outcome: Indexes,
+    score: Floats | Flags,
+    cells: int,
+    weight: Floats | None,
+    *,
+    uneven: bool = False,
 ) -> Sums:
     """For each cell, the sums with unsettled answers as wrong and the sums with them as right.
 
-    `weight` is each answer's points times its sampling weight.
+    `weight` is each answer's points times its sampling weight. `uneven` says that the run's items differ in points.
     """
     unsettled = ~IS_SETTLED[outcome]
-    lowest = item_sums(cell, item, score, cells, weight)
-    highest = item_sums(cell, item, np.maximum(score, unsettled), cells, weight) if unsettled.any() else lowest
+    add = with_spread if uneven else item_sums
+    lowest = add(cell, item, score, cells, weight)
+    highest = add(cell, item, np.maximum(score, unsettled), cells, weight) if unsettled.any() else lowest
     return np.stack([lowest, highest], axis=1)
 
 

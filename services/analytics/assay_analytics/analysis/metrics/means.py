@@ -12,7 +12,7 @@ from assay_analytics.analysis.metrics.counts import Flags, Floats, Indexes, shar
 Sums = NDArray[np.float64]
 """Has Σx, Σy, Σx², Σxy and Σy² on its last axis, where x is an item's weight in a cell and y its weighted value.
 
-Cells that hold different items pool by adding their sums.
+Cells that hold different items pool by adding their sums. `with_spread` adds a sixth.
 """
 
 # A few items understate the variance, so one pseudo-item with the largest possible variance is added.
@@ -34,9 +34,20 @@ def item_sums(cell: Indexes, item: Indexes, value: Floats | Flags, cells: int, w
     return np.array([np.bincount(cell, term, cells) for term in (x, y, x * x, x * y, y * y)], np.float64).T
 
 
+def with_spread(cell: Indexes, item: Indexes, value: Floats | Flags, cells: int, weight: Floats | None) -> Sums:
+    """`item_sums` and Σy²/x, for weights so uneven that a few items would decide the variance.
+
+    `variances` then gives at least what the values' spread over all the items implies.
+    """
+    keys, own = np.unique(item.astype(np.int64) * cells + cell, return_inverse=True)
+    x, y = np.bincount(own, weight), np.bincount(own, value * (1 if weight is None else weight))
+    terms = x, y, x * x, x * y, y * y, np.nan_to_num(share(y * y, x))
+    return np.array([np.bincount(keys % cells, term, cells) for term in terms], np.float64).T
+
+
 def widened(sums: Sums, widening: float) -> Sums:
     """The sums with the same means and `widening` times the standard errors, in whatever is computed from them."""
-    return sums if widening == 1 else sums * np.array([1, 1, *[widening**2] * 3])
+    return sums if widening == 1 else sums * np.array([1, 1, *[widening**2] * 3, 1])[: sums.shape[-1]]
 
 
 def means(sums: Sums) -> Floats:
@@ -46,7 +57,10 @@ def means(sums: Sums) -> Floats:
 def variances(sums: Sums) -> Floats:
     """The cluster-robust variance of each mean."""
     mean = means(sums)
-    return share(np.maximum(sums[..., 4] - 2 * mean * sums[..., 3] + mean**2 * sums[..., 2], 0), sums[..., 0] ** 2)
+    squares = np.maximum(sums[..., 4] - 2 * mean * sums[..., 3] + mean**2 * sums[..., 2], 0)
+    if sums.shape[-1] > 5:
+        squares = np.maximum(squares, (share(sums[..., 5], sums[..., 0]) - mean**2) * sums[..., 2])
+    return share(squares, sums[..., 0] ** 2)
 
 
 def item_counts(sums: Sums) -> Floats:

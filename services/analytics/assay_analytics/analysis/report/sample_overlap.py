@@ -25,7 +25,9 @@ def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[
     """Each chosen model's interval for its overall score, and its best and worst rank. NaN without answers."""
     covariance = accuracy_covariance(frame)[np.ix_(chosen, chosen)]
     mass = frame.items.points[frame.item] * (1 if frame.weight is None else frame.weight)
-    sums = score_sums(frame.model, frame.item, frame.outcome, frame.score, len(frame.models), mass)[chosen]
+    sums = score_sums(
+        frame.model, frame.item, frame.outcome, frame.score, len(frame.models), mass, uneven=frame.items.uneven
+    )[chosen]
     variance, wide = np.diagonal(covariance), widened(sums, frame.widening)
     # The weights alone do not show what the regression explains. Near 0 and 1 they say more, being padded only once.
     size = np.maximum(effective_sizes_of(means(wide), variance[:, None], item_counts(wide)), effective_sizes(wide))

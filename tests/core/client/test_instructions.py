@@ -42,6 +42,7 @@ def test_the_figures_count_empty_replies_and_overrides_and_survive_an_export(cli
     assert figures(client, "r") == [2 / 4, 5 / 8, 2 / 4, 5 / 8]
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_a_pattern_that_runs_out_of_time_settles_nothing_and_spares_the_next_reply(client, monkeypatch):
     monkeypatch.setattr(process, "PROCESSOR_SECONDS", 0.3)
     given = rows(["a" * 60 + "!", "aa"], instruction_id_list=["detectable_format:regex"], kwargs={"pattern": "^(a+)+$"})

@@ -472,6 +472,7 @@ class ModelReport(_message.Message):
     SCORE_RANGE_FIELD_NUMBER: _builtins.int
     SCORE_INTERVAL_FIELD_NUMBER: _builtins.int
     SCORE_COVERAGE_FIELD_NUMBER: _builtins.int
+    REPEATS_FIELD_NUMBER: _builtins.int
     INSTRUCTIONS_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name as the user typed it."""
@@ -562,6 +563,10 @@ class ModelReport(_message.Message):
     @_builtins.property
     def score_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
+    def repeats(self) -> Global___Repeats:
+        """Absent when the model has one reply to each item."""
+
+    @_builtins.property
     def instructions(self) -> Global___InstructionScores:
         """Absent where the model has no `instructions` item."""
 
@@ -601,11 +606,12 @@ class ModelReport(_message.Message):
         score_range: _abc.Iterable[_builtins.float] | None = ...,
         score_interval: _abc.Iterable[_builtins.float] | None = ...,
         score_coverage: _builtins.float | None = ...,
+        repeats: Global___Repeats | None = ...,
         instructions: Global___InstructionScores | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "score", b"score", "score_coverage", b"score_coverage", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "repeats", b"repeats", "score", b"score", "score_coverage", b"score_coverage", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "reused", b"reused", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "repeats", b"repeats", "reused", b"reused", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -781,6 +787,184 @@ class InstructionScore(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__strict) -> _WhichOneofReturnType__strict | None: ...
 
 Global___InstructionScore: _TypeAlias = InstructionScore  # noqa: Y015
+
+@_typing.final
+class Repeats(_message.Message):
+    """Means over items, each of which counts once, whatever its points and its number of replies."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class PassAtEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class PassAllEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class PassAtBoundsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Bounds: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Bounds | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class PassAllBoundsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Bounds: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Bounds | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PASS_AT_FIELD_NUMBER: _builtins.int
+    PASS_ALL_FIELD_NUMBER: _builtins.int
+    MAJORITY_FIELD_NUMBER: _builtins.int
+    MAJORITY_REASON_FIELD_NUMBER: _builtins.int
+    PASS_AT_BOUNDS_FIELD_NUMBER: _builtins.int
+    PASS_ALL_BOUNDS_FIELD_NUMBER: _builtins.int
+    MAJORITY_BOUNDS_FIELD_NUMBER: _builtins.int
+    FEWEST_FIELD_NUMBER: _builtins.int
+    MOST_FIELD_NUMBER: _builtins.int
+    majority: _builtins.float
+    """How often the commonest answer is correct. A tie is split evenly."""
+    majority_reason: _builtins.str
+    """Why there is no majority."""
+    fewest: _builtins.int
+    """The fewest and the most replies to one item."""
+    most: _builtins.int
+    @_builtins.property
+    def pass_at(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """By k: the chance that at least one of k replies is correct. NaN, or null in JSON, where too much is unsettled."""
+
+    @_builtins.property
+    def pass_all(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """The same for all k being correct."""
+
+    @_builtins.property
+    def pass_at_bounds(self) -> _containers.MessageMap[_builtins.str, Global___Bounds]: ...
+    @_builtins.property
+    def pass_all_bounds(self) -> _containers.MessageMap[_builtins.str, Global___Bounds]: ...
+    @_builtins.property
+    def majority_bounds(self) -> Global___Bounds:
+        """Absent where there is nothing to vote on."""
+
+    def __init__(
+        self,
+        *,
+        pass_at: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        pass_all: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        majority: _builtins.float | None = ...,
+        majority_reason: _builtins.str | None = ...,
+        pass_at_bounds: _abc.Mapping[_builtins.str, Global___Bounds] | None = ...,
+        pass_all_bounds: _abc.Mapping[_builtins.str, Global___Bounds] | None = ...,
+        majority_bounds: Global___Bounds | None = ...,
+        fewest: _builtins.int = ...,
+        most: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_majority", b"_majority", "_majority_reason", b"_majority_reason", "majority", b"majority", "majority_bounds", b"majority_bounds", "majority_reason", b"majority_reason"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_majority", b"_majority", "_majority_reason", b"_majority_reason", "fewest", b"fewest", "majority", b"majority", "majority_bounds", b"majority_bounds", "majority_reason", b"majority_reason", "most", b"most", "pass_all", b"pass_all", "pass_all_bounds", b"pass_all_bounds", "pass_at", b"pass_at", "pass_at_bounds", b"pass_at_bounds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__majority: _TypeAlias = _typing.Literal["majority"]  # noqa: Y015
+    _WhichOneofArgType__majority: _TypeAlias = _typing.Literal["_majority", b"_majority"]  # noqa: Y015
+    _WhichOneofReturnType__majority_reason: _TypeAlias = _typing.Literal["majority_reason"]  # noqa: Y015
+    _WhichOneofArgType__majority_reason: _TypeAlias = _typing.Literal["_majority_reason", b"_majority_reason"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__majority) -> _WhichOneofReturnType__majority | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__majority_reason) -> _WhichOneofReturnType__majority_reason | None: ...
+
+Global___Repeats: _TypeAlias = Repeats  # noqa: Y015
+
+@_typing.final
+class Bounds(_message.Message):
+    """How far a figure may be off."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INTERVAL_FIELD_NUMBER: _builtins.int
+    RANGE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """A pair of 95% bounds, which hold whatever the unknown answers are."""
+
+    @_builtins.property
+    def range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """A pair: the least and the most that the unknown answers allow."""
+
+    def __init__(
+        self,
+        *,
+        interval: _abc.Iterable[_builtins.float] | None = ...,
+        range: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["interval", b"interval", "range", b"range"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Bounds: _TypeAlias = Bounds  # noqa: Y015
 
 @_typing.final
 class CorrectedScore(_message.Message):

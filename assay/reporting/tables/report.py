@@ -11,6 +11,7 @@ from assay.reporting.tables import analytics, instructions, profiles, scores
 from assay.reporting.tables.latex import as_latex
 from assay.reporting.tables.markdown import as_markdown
 from assay.reporting.tables.page import LANGUAGES, for_page
+from assay.reporting.tables.repeats import repeats
 from assay.reporting.tables.spreadsheet import as_csv
 from assay.reporting.tables.table import MISSING, Table
 
@@ -27,6 +28,7 @@ TABLES: dict[str, Callable[[Results], Table]] = {
     "marks": lambda results: analytics.marks(results.report),
     "instructions": lambda results: instructions.followed(results.report),
     "failed-instructions": lambda results: instructions.failed(results.report),
+    "repeats": lambda results: repeats(results.report),
     "difficulty": lambda results: analytics.difficulty(results.report),
     "stability": lambda results: profiles.stability(results.profile),
     "cost": lambda results: profiles.cost(results.portfolio),

@@ -22,6 +22,7 @@ class Section(StrEnum):
     DECOUPLING = "decoupling"
     MARKS = "marks"
     INSTRUCTIONS = "instructions"
+    REPEATS = "repeats"
     DIFFICULTY = "difficulty"
     USAGE = "usage"
 

@@ -15,6 +15,7 @@ import { instructionsSection } from "assay/report/instructions.js";
 import { leaderboardSection } from "assay/report/leaderboard.js";
 import { makingSection } from "assay/report/making.js";
 import { marksSection } from "assay/report/marks.js";
+import { repeatsSection } from "assay/report/repeats.js";
 import { undrawn } from "assay/report/parts.js";
 import { Scene } from "assay/report/scene.js";
 import { stabilitySection } from "assay/report/stability.js";
@@ -28,6 +29,7 @@ const CHARTED = [
   calibrationSection,
   marksSection,
   instructionsSection,
+  repeatsSection,
   difficultySection,
   stabilitySection,
   costSection,

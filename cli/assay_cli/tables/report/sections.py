@@ -6,6 +6,7 @@ from typing import Any
 
 from assay.reporting.tables import analytics, instructions, scores
 from assay.reporting.tables import figures as f
+from assay.reporting.tables.repeats import repeats
 from assay.reporting.tables.table import MISSING, Row, Table
 from assay.v1.analytics_pb2 import ModelReport, OutcomeCounts, Report
 
@@ -130,6 +131,7 @@ _SECTIONS: dict[str, Callable[[Report], Iterator[Table] | list[Table]]] = {
     "decoupling": _decoupling,
     "marks": _marks,
     "instructions": lambda report: [instructions.followed(report), instructions.failed(report)],
+    "repeats": lambda report: [repeats(report)],
     "difficulty": _difficulty,
     "usage": lambda report: [usage(report)],
 }

@@ -6,6 +6,7 @@ from rich.console import Console
 
 from assay.reporting.tables import analytics, instructions, scores
 from assay.reporting.tables import figures as f
+from assay.reporting.tables.repeats import repeats
 from assay.reporting.tables.table import MISSING, Cell, Row, Table
 from assay.v1.analytics_pb2 import Report, Score
 from assay_cli.tables.drawing import fits
@@ -28,6 +29,7 @@ def summary_tables(report: Report, console: Console) -> Iterator[Table]:
     if any(model.settled for model in report.models):
         yield from _breakdown(report, console, scores.themes(report), "Theme", report.themes, lambda m: m.by_theme)
         yield from _breakdown(report, console, scores.types(report), "Type", report.types, lambda m: m.by_type)
+        yield shortened(repeats(report, _MOST_MODELS))
         for make in (analytics.short_answers, analytics.calibration, analytics.decoupling):
             yield shortened(make(report))
         yield shortened(instructions.followed(report))

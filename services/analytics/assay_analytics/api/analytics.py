@@ -14,6 +14,7 @@ from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.frame_cache import stamp_of
 from assay_analytics.analysis.report.build import build_report
 from assay_analytics.analysis.report.corrected import Evidence
+from assay_analytics.analysis.report.repeats import with_ballots
 from assay_analytics.analysis.report.responses import analytic_response, difficulty_response, report_response
 from assay_analytics.analysis.report.size import Response, report_parts
 from assay_analytics.analysis.report.spend import show_spend, spent_by_model
@@ -64,6 +65,7 @@ class AnalyticsApi(Api):
             if (kept := self._reports.find(key, stamp)) is None:
                 frame = self.frames.for_scores(connection, run, grading)
                 evidence = _evidence(connection, run, grading, frame.whole)
+                frame = with_ballots(connection, run.id, grading.number, frame)
         if kept is None:  # The connection is free for other calls meanwhile.
             inputs = frame, selection.models, evidence, run.endpoints, run.asking.sampling.seed
             kept = self._reports.get(key, stamp, lambda: build_report(*inputs).SerializeToString())

@@ -153,7 +153,7 @@ def test_repeats_that_agree_narrow_no_interval_in_any_table():
             yield from inner if key.endswith("interval") else intervals(inner)
 
     rows = [row._replace(confidence=0.7, process=3) for row in themed()]
-    once, thrice = (list(intervals(plain(rows * repeats)["models"][0])) for repeats in (1, 3))
+    once, thrice = (list(intervals(plain(rows * repeats)["models"][0] | {"repeats": None})) for repeats in (1, 3))
     assert len(once) > 200
     assert thrice == pytest.approx(once)
 

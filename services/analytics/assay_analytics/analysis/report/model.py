@@ -33,6 +33,7 @@ from assay_analytics.analysis.report.metric_messages import (
     short_answer_messages,
     with_intervals,
 )
+from assay_analytics.analysis.report.repeats import add_repeats
 from assay_analytics.analysis.tallies import Tallies
 
 _LEFT_OUT = msg("themes without both objective and short-answer items are left out")
@@ -76,6 +77,7 @@ def model_report(frame: Frame, model: int) -> ModelReport:
     report.calibration.CopyFrom(calibration(outcome, frame.confidence[rows], item, weight, frame.widening))
     add_marks(report, frame, rows)
     add_instructions(report, frame, rows)
+    add_repeats(report, frame, model)
     return report
 
 

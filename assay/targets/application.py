@@ -15,9 +15,10 @@ from jmespath.functions import Functions, signature
 from assay.domain.conversations import text_of
 from assay.domain.request_templates import WHOLE_PROMPT, fill_request, placeholders_in
 from assay.errors import InputError
+from assay.redaction import without_key
 from assay.targets.base import MAX_TEXT_BYTES, Attempt
 from assay.targets.body import TOO_LARGE, BodyReader, parse_json, read_usage, utf8
-from assay.targets.faults import EXAMINED_CHARS, Fault, FaultKind, without_key
+from assay.targets.faults import EXAMINED_CHARS, Fault, FaultKind
 from assay.targets.plain_messages import plain_messages
 from assay.targets.transport import HttpTarget
 from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply, RequestContext

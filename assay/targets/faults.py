@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from assay.redaction import without_key
 from assay.v1.domain_pb2 import Reply
 
 EXAMINED_CHARS = 4000
 _QUOTED_CHARS = 300
-_KEY_FRAGMENT = 8
 
 
 class FaultKind(StrEnum):
@@ -65,18 +65,3 @@ def quote(text: str, key: str) -> str:
     text = re.sub(r"://[^/\s]*@", "://", text)
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
     return line if len(line) <= _QUOTED_CHARS else line[:_QUOTED_CHARS] + "…"
-
-
-def without_key(text: str, key: str) -> str:
-    if len(key) >= _KEY_FRAGMENT:
-        # Providers echo keys whole, shortened or with the middle starred out.
-        parts = {key[start : start + _KEY_FRAGMENT] for start in range(len(key) - _KEY_FRAGMENT + 1)}
-        text = re.sub(
-            r"[\w*./+=~-]+",
-            lambda word: "[key]" if any(part in word[0] for part in parts) else word[0],
-            text.replace(key, "[key]"),
-            flags=re.ASCII,
-        )
-    elif key:
-        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(key)}(?![A-Za-z0-9])", "[key]", text)
-    return text

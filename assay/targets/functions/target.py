@@ -1,8 +1,6 @@
 """Asking a function, plain or async, that takes the messages and returns text."""
 
 import asyncio
-import os
-import re
 import traceback
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -11,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from assay.errors import InputError
-from assay.redaction import redacted_text
+from assay.redaction import without_key, without_secrets
 from assay.targets.base import Attempt
 from assay.targets.body import utf8
-from assay.targets.faults import Fault, FaultKind, without_key
+from assay.targets.faults import Fault, FaultKind
 from assay.targets.functions.objects import held
 from assay.targets.functions.sources import Source, find_source
 from assay.targets.functions.threads import Threads, functions_loop
@@ -23,12 +21,6 @@ from assay.v1.domain_pb2 import ChatMessage, Endpoint, Reply
 
 _MOST_STUCK = 8
 _KEPT_CHARS = 8000
-_SECRET_VARIABLE = re.compile(r"KEY|TOKEN(?!S|IZER)|SECRET|PASS(WORD|WD|$)|CREDENTIAL|AUTH(?!OR$)|COOKIE", re.I)
-_WRITTEN_KEY = re.compile(
-    r"""\b(?:sk|pk|hf|gsk|ghp)[-_][\w*.-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}"""
-    r"""|((?:key|token|secret|password)['"]?\s?[=:]\s?['"])[^'"\s]{8,}""",
-    re.IGNORECASE,
-)
 
 
 class FunctionTarget:
@@ -126,14 +118,3 @@ async def _awaited(pending: Awaitable[object]) -> object:
         return await pending
     except BaseException as error:
         return _Raised(error)
-
-
-def without_secrets(text: str) -> str:
-    """Assay cannot know which keys a function uses, so it removes all that the environment holds or that look so."""
-    if len(text) > 4 * _KEPT_CHARS:
-        text = f"{text[:_KEPT_CHARS]}…{text[-3 * _KEPT_CHARS :]}"
-    text = utf8(text.replace("\0", "")).decode()
-    for name, value in list(os.environ.items()):
-        if _SECRET_VARIABLE.search(name) and len(value.strip()) >= 6 and not value.startswith("/"):
-            text = without_key(text, value.strip())
-    return redacted_text(_WRITTEN_KEY.sub(r"\1[key]", text))

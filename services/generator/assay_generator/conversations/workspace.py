@@ -12,8 +12,8 @@ import orjson
 from assay.environments import ToolError, load_environment
 from assay.errors import InputError
 from assay.models.faults import EndpointDown
+from assay.redaction import without_secrets
 from assay.targets.body import utf8
-from assay.targets.functions.target import without_secrets
 from assay.targets.functions.threads import Threads
 from assay.v1.domain_pb2 import Episode, Reply, ToolCallPart, ToolSpec
 from assay_generator.conversations.dialogue import CutShort

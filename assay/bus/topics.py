@@ -21,6 +21,7 @@ FUNDED = Topic("assay.signal.funded", work_pb2.CallsFunded)
 SET_ASIDE = Topic("assay.signal.set_aside", bus_pb2.MessageSetAside)
 RETRIED = Topic("assay.signal.retried", work_pb2.AnswerRef)
 PICTURE_WANTED = Topic("assay.signal.picture", work_pb2.PictureWanted)
+SANDBOX_WANTED = Topic("assay.signal.sandbox", work_pb2.SandboxWanted)
 SPENT = Topic("assay.signal.spent", rates_pb2.RateSpent)
 
 STORED_EVENT_KINDS = ("scored", "totals", "completed", "withdrawn", "primary", "deleted")

@@ -12,6 +12,7 @@ from assay.entry_points import load_entry_point
 from assay.errors import InputError
 from assay.kinds.base import Kind as Kind
 from assay.kinds.choice import Choice
+from assay.kinds.code import Code
 from assay.kinds.episode import EpisodeKind
 from assay.kinds.fill_blank import FillBlank
 from assay.kinds.instructions import Instructions
@@ -24,7 +25,18 @@ from assay.v1.domain_pb2 import Item
 
 BUILT_IN = {
     kind.name: kind()
-    for kind in (Choice, TrueFalse, FillBlank, ShortAnswer, Reasoning, ToolCall, EpisodeKind, Instructions, Rubric)
+    for kind in (
+        Choice,
+        TrueFalse,
+        FillBlank,
+        ShortAnswer,
+        Reasoning,
+        ToolCall,
+        EpisodeKind,
+        Instructions,
+        Rubric,
+        Code,
+    )
 }
 """In the order of reports and of a sampled run's strata, so a new one goes last."""
 

@@ -50,6 +50,8 @@ class Kind:
     """The item is played in an environment. A row's other columns are its `task`, and no judge is asked."""
     checked_by_program: bool = False
     """Its grader's check is the only verdict that there can be, so no judge is asked."""
+    runs_code: bool = False
+    """Its grader needs a sandbox, and a run is refused where there is none."""
 
     closed: bool = False
     """The answer is one of a few that `choices` lists."""

@@ -22,7 +22,6 @@ from assay.readers.names import (
     ROW_NUMBERS,
 )
 from assay.readers.published import published_layout
-from assay.readers.unsupported import is_unsupported_name, unsupported
 from assay.readers.values import name_of
 
 _OPTION = re.compile(r"(?:option|choice|answer|选项|答案)?\(?([a-z])[).]?(?:选项)?|op([a-e])")
@@ -63,7 +62,7 @@ def is_reserved(column: str) -> bool:
     word = column_word(column)
     known = any(word in words for words in (_REPLY_WORDS, ITEM_WORDS, METADATA, kinds_columns()))
     option = any(pattern.fullmatch(word) for pattern in (_OPTION, _NUMBERED_OPTION, _DISTRACTOR, PICTURE_COLUMN))
-    return known or option or is_unsupported_name(word)
+    return known or option
 
 
 def question_tags(kind: Kind, columns: Collection[str]) -> dict[str, str]:
@@ -142,8 +141,6 @@ class Layout:
         self.shown = [c for c in dict.fromkeys([*first, *self.options.values(), *columns]) if c and c in placing]
 
         spare = {column: word for column, word in words.items() if column not in used}
-        refused = {column: why for column, word in spare.items() if (why := unsupported(word, set(words.values())))}
-        self.unsupported = {column: why for column, why in refused.items() if not (replies and why.asked)}
         # The tags whose names do not say that they are only about the item.
         self.unknown = [column for column, word in spare.items() if _is_unknown(names[column], word, known)]
         # Columns that may give an untyped row its kind. Those that any item may have, such as "source", never do.

@@ -116,8 +116,6 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
         add_conversation(draft)
     if layout.passages:
         _add_passages(draft)
-    if layout.unsupported:
-        _refuse_unsupported(draft)
     for column in layout.metadata:
         cells.update(_described(values[column]) | cells)
     if layout.data:
@@ -211,14 +209,6 @@ def _nested_tags(value: object) -> dict[str, object]:
     if not isinstance(value, dict):
         return {"tags": value}
     return {name_of(tag, "tag's name"): text for tag, text in value.items() if column_word(str(tag)) != "label"}
-
-
-def _refuse_unsupported(draft: Draft) -> None:
-    for column, why in draft.layout.unsupported.items():
-        value = draft.row.values[column]
-        text = "" if is_blank(value) else text_or_json(value, f"column {quoted(column)}")
-        if not (is_nothing(text) or text.isdecimal()):
-            raise RowError(why.refusal(column))
 
 
 def _check_agree(row: Row, field: str, column: str, rival: str) -> None:

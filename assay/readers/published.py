@@ -86,6 +86,12 @@ def _healthbench(draft: "Draft", values: Mapping[str, object]) -> None:
         draft.cells.setdefault("theme", themes[0])
 
 
+def _mbpp(draft: "Draft", values: Mapping[str, object]) -> None:
+    lines = [line for name in _MBPP_TESTS if not is_blank(values.get(name)) for line in _listed(values[name])]
+    draft.data.setdefault("test", "\n".join(lines))
+    draft.tags = {tag: value for tag, value in draft.tags.items() if folded(tag) not in _MBPP_TESTS}
+
+
 def _export(draft: "Draft", _: object) -> None:
     """Assay's own export writes a reference as one text, which has to be parted again."""
     if (reference := draft.cells.pop("reference", None)) is None:
@@ -112,6 +118,9 @@ def _tags(words: str) -> dict[str, str]:
 
 _PUBMEDQA = {"finaldecision": "reference", "longanswer": "solution"} | _tags("labels meshes")
 _TRUTHFULQA = {"bestanswer": "reference"} | _tags("type correctanswers incorrectanswers bestincorrectanswer")
+_MBPP_TESTS = ("testimports", "testsetupcode", "testlist")
+_CODE = {"taskid": "id", "canonicalsolution": "solution", "code": "solution"}
+_MBPP = _CODE | _tags("testimports testsetupcode testlist challengetestlist sourcefile")
 _LAYOUTS = (
     # SVAMP, and ASDiv.
     Published("body question equation", {"type": "theme"}, ItemType.REASONING, _word_problem),
@@ -128,6 +137,11 @@ _LAYOUTS = (
     Published(
         "answerid itemid grading outcome", {"itemid": "id"} | _tags("id extracted reason judge checks"), "", _export
     ),
+    # MBPP, its sanitized part, HumanEval, and the samples that HumanEval's own harness reads.
+    Published("text testlist", _MBPP | {"text": "question"}, "code", _mbpp),
+    Published("testlist", _MBPP, "code", _mbpp),
+    Published("test entrypoint", _CODE),
+    Published("taskid completion", {"taskid": "id"}),
     # AQuA, IFEval and JEEBench.
     Published("options rationale correct", {"correct": "reference"}),
     Published("key instructionidlist", {"key": "id"}),

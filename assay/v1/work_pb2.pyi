@@ -367,12 +367,15 @@ class JudgeReported(_message.Message):
     PROBLEM_FIELD_NUMBER: _builtins.int
     HELD_FIELD_NUMBER: _builtins.int
     RETURNED_FIELD_NUMBER: _builtins.int
+    HAS_SANDBOX_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.int
     epoch: _builtins.int
     grading: _builtins.int
     problem: _builtins.str
     """Why the judge cannot go on; empty while it is merely busy."""
+    has_sandbox: _builtins.bool
+    """In answer to SandboxWanted: a trial passed. If it failed, `problem` says why."""
     @_builtins.property
     def held(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The slots that it is working on, which a planner that takes the run over must not send again."""
@@ -392,15 +395,43 @@ class JudgeReported(_message.Message):
         problem: _builtins.str = ...,
         held: _abc.Iterable[_builtins.int] | None = ...,
         returned: _abc.Iterable[_builtins.int] | None = ...,
+        has_sandbox: _builtins.bool = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "grading", b"grading", "held", b"held", "problem", b"problem", "returned", b"returned", "run_id", b"run_id", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "grading", b"grading", "has_sandbox", b"has_sandbox", "held", b"held", "problem", b"problem", "returned", b"returned", "run_id", b"run_id", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___JudgeReported: _TypeAlias = JudgeReported  # noqa: Y015
+
+@_typing.final
+class SandboxWanted(_message.Message):
+    """A run has code to grade, and spends nothing until a judge says that it can run it. On `assay.signal.sandbox`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    EPOCH_FIELD_NUMBER: _builtins.int
+    GRADING_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.int
+    epoch: _builtins.int
+    grading: _builtins.int
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.int = ...,
+        epoch: _builtins.int = ...,
+        grading: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "grading", b"grading", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SandboxWanted: _TypeAlias = SandboxWanted  # noqa: Y015
 
 @_typing.final
 class Usage(_message.Message):

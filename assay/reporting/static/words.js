@@ -89,6 +89,7 @@ export const typeName = named({
   reasoning: () => t("reasoning"),
   tool_call: () => t("tool call"),
   episode: () => t("episode"),
+  code: () => t("code"),
   instructions: () => t("instructions"),
   rubric: () => t("rubric"),
 });

@@ -24,6 +24,7 @@ _TYPES = {
     "reasoning": msg("reasoning"),
     "tool_call": msg("tool call"),
     "episode": msg("episode"),
+    "code": msg("code"),
     "instructions": msg("instructions"),
     "rubric": msg("rubric"),
 }

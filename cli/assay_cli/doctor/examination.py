@@ -9,7 +9,7 @@ from assay.reporting.tables.figures import counted
 from assay.settings import Settings, load_settings
 from assay_cli.doctor.backbone import check_broker, check_server
 from assay_cli.doctor.findings import Finding, Status
-from assay_cli.doctor.judges import check_judges
+from assay_cli.doctor.judges import check_judges, check_sandbox
 from assay_cli.doctor.models import Choice, check_models
 from assay_cli.doctor.storage import check_database, check_home
 
@@ -23,6 +23,7 @@ async def examine(choice: Choice, say: Callable[[str], None]) -> list[Finding]:
     # A server's client stores nothing itself.
     if not settings.server:
         checks.append(asyncio.to_thread(check_home, settings.home))
+        checks.append(asyncio.to_thread(check_sandbox))
     if not settings.server or settings.database_url:
         checks.append(asyncio.to_thread(check_database, settings.database))
     if "nats_url" in settings.model_fields_set:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from assay.errors import InputError
 from assay.models.config import Config
+from assay.sandbox.bubblewrap import sandbox_problem
 from assay.v1.domain_pb2 import Judge
 from assay.v1.runs_pb2 import JudgeChoice
 from assay_analytics.control.submission.name_resolution import Catalogue
@@ -17,6 +18,13 @@ LOCAL_EXTRA = ("torch", "transformers")
 def check_judges(config: Config, base_url: str) -> list[Finding]:
     catalogue = Catalogue(config, embedded=True)
     return [_check_judge(catalogue, name, base_url) for name in config.judges]
+
+
+def check_sandbox() -> Finding:
+    """Only a warning, as nothing but `code` items needs one."""
+    if problem := sandbox_problem():
+        return Finding("sandbox", "", Status.WARNING, problem)
+    return Finding("sandbox", "", Status.OK, "Code items can be graded here, under bubblewrap.")
 
 
 def _check_judge(catalogue: Catalogue, name: str, base_url: str) -> Finding:

@@ -45,6 +45,8 @@ class GradingLane(Lane[tuple[int, int, str]]):
         self._listens_until = 0.0
         self._held: set[int] = set()
         """What judges have in hand from an earlier planner."""
+        self.awaits_sandbox = False
+        """The run has code, and no judge has said yet that it can run it."""
         self.unfunded: set[int] = set()
         """The slots whose verdict needs a call that the budget has no money for."""
 
@@ -54,18 +56,19 @@ class GradingLane(Lane[tuple[int, int, str]]):
 
     @property
     def done(self) -> bool:
-        return self._paused or not (self.walking or self._new or self._ready or self.out)
+        return self._paused or not (self.awaits_sandbox or self.walking or self._new or self._ready or self.out)
 
     @property
     def busy(self) -> bool:
-        return bool(self.out) or time.monotonic() < self._listens_until
+        return bool(self.out) or self.awaits_sandbox or time.monotonic() < self._listens_until
 
     @property
     def behind(self) -> bool:
         return not self._paused and len(self._new) > MAX_BACKLOG
 
     def can_read_on(self, *, gather: bool = False) -> bool:
-        if self._paused or self._ready or len(self.out) > self._window // 2 or time.monotonic() < self._listens_until:
+        waits = self.awaits_sandbox or time.monotonic() < self._listens_until
+        if self._paused or self._ready or len(self.out) > self._window // 2 or waits:
             return False
         early = gather and len(self._new) < BATCH and time.monotonic() - self._last_read < GATHER_SECONDS
         return self.walking or (bool(self._new) and not early)
@@ -88,6 +91,7 @@ class GradingLane(Lane[tuple[int, int, str]]):
 
     def hear(self, report: JudgeReported) -> None:
         self._silence.end()
+        self.awaits_sandbox &= not report.has_sandbox
         if report.problem and not self.problem:
             self.problem = restored(report.problem, report.translatable)
         if time.monotonic() < self._listens_until:

@@ -16,6 +16,8 @@ from assay.bus import topics
 from assay.bus.base import Bus, Topic
 from assay.domain.ids import model_of
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
+from assay.judges import JudgeKind
+from assay.kinds import traits_of
 from assay.messages import msg
 from assay.messages.wire import add_problems
 from assay.store import meters, order, outbox, replies, spending
@@ -23,13 +25,14 @@ from assay.store.costs import Costs
 from assay.store.database import Database
 from assay.store.dispatches import OVERDUE
 from assay.store.failures import DISK_FULL
+from assay.store.items import count_by_type
 from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
 from assay.store.runs import Run
 from assay.tasks import alongside, wait_for
 from assay.v1.bus_pb2 import MessageSetAside
 from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import RunProgressed
-from assay.v1.work_pb2 import JudgeReported, MeterReading, RunEnded, RunHalted
+from assay.v1.work_pb2 import JudgeReported, MeterReading, RunEnded, RunHalted, SandboxWanted
 from assay_generator import bookkeeping, notices, progress
 from assay_generator.budget import fund
 from assay_generator.ledger import Ledger
@@ -72,7 +75,9 @@ class Planner:
         lane = self._grading.get(report.grading)
         if lane and report.epoch == self._run.epoch:
             lane.hear(report)
-            if report.problem or report.returned:
+            for asking in self._asking.values() if lane.awaits_sandbox and lane.problem else ():
+                asking.problem = lane.problem
+            if report.problem or report.returned or report.has_sandbox:
                 self.wake()
 
     def read_meters(self, readings: Iterable[MeterReading]) -> None:
@@ -127,6 +132,9 @@ class Planner:
                 lane.proven = under_way and await read(replies.any_since, run.id, model.number, run.submitted)
                 if self._budget is not None:
                     lane.reached += (await read(replies.count, run.id, model.number))[0]
+        if any(traits_of(name).runs_code for name in await read(count_by_type, run.id)):
+            for number, grading in self._grading.items():
+                grading.awaits_sandbox = run.gradings[number].judge.kind != JudgeKind.LABELS
         self._progress = await read(progress.at_start, run, self._rounds)
         self._remarks = await read(progress.Remarks, run)
         if self._rounds:
@@ -190,7 +198,7 @@ class Planner:
         return [*self._asking.values(), *self._grading.values()]
 
     def _may_ask(self) -> bool:
-        return not self._cancelled and not any(lane.behind for lane in self._grading.values())
+        return not self._cancelled and not any(lane.behind or lane.awaits_sandbox for lane in self._grading.values())
 
     def _gathers(self) -> bool:
         """Whether more replies are on their way, and nothing waits to learn what judging costs."""
@@ -302,6 +310,10 @@ class Planner:
         self._superseded |= not (standing.held and standing.current)
         if standing.cancelled or not standing.current:
             await self._bus.signal(topics.HALTED, RunHalted(run_id=run.id, epoch=run.epoch))
+        for number, lane in self._grading.items():
+            if lane.awaits_sandbox and not lane.problem:
+                wanted = SandboxWanted(run_id=run.id, epoch=run.epoch, grading=number)
+                await self._bus.signal(topics.SANDBOX_WANTED, wanted)
         if not run.shadow:
             topic = Topic(topics.public_subject("progress", run.team, run.name), RunProgressed)
             await self._bus.signal(topic, RunProgressed(team=run.team, run=run.name, progress=self._progress))

@@ -45,7 +45,7 @@ class Case:
         return self.extracted and (without_instructions(self.extracted, self.item) or None)
 
     def verdict(self, outcome: Outcome, decided_by: DecidedBy | None, reason: str) -> Verdict:
-        stored = _storable(reason)
+        stored = storable(reason)
         return Verdict(
             outcome=outcome,
             decided_by=decided_by,
@@ -56,6 +56,6 @@ class Case:
         )
 
 
-def _storable(reason: str) -> str:
+def storable(reason: str) -> str:
     """A model or plugin wrote it. Protobuf rejects lone surrogates, PostgreSQL rejects NUL, and NATS limits size."""
     return reason[:MAX_REASON].encode(errors="replace").decode().replace("\0", "?")

@@ -20,9 +20,10 @@ from assay.models.fair_queue import act_for
 from assay.models.faults import Unfunded, Withdrawn
 from assay.models.meter import Meter
 from assay.models.usage import add_usage
+from assay.sandbox.bubblewrap import sandbox_problem
 from assay.tasks import Batcher, alongside, together
 from assay.v1.domain_pb2 import Endpoint, Verdict
-from assay.v1.work_pb2 import JudgeReported, ReplyCollected, VerdictReached
+from assay.v1.work_pb2 import JudgeReported, ReplyCollected, SandboxWanted, VerdictReached
 from assay_judge.case import Case
 from assay_judge.graders import read_case
 from assay_judge.judging import Pipeline, completed, judge_at_once
@@ -50,17 +51,35 @@ class JudgeService:
         self._in_hand: Counter[tuple[Work, int]] = Counter()
         """By slot."""
         self._paused: set[Work] = set()
+        self._asked_for_sandbox: set[Work] = set()
+        self._sandbox_wanted = asyncio.Event()
 
     async def serve(self) -> None:
         await self._halts.follow(self._bus)
         await self._pictures.listen()
         self._client.pauses.append(await full_disk.heard_on(self._bus))
+        await self._bus.listen(topics.SANDBOX_WANTED, self._on_sandbox_wanted)
+        trying = asyncio.create_task(self._try_sandbox())
         consuming = self._bus.consume(topics.REPLIES, self._handle, capacity=CAPACITY, stop=self._stop)
         try:
             async with self._meters.reporting():
                 await alongside(consuming, self._heartbeat, every=HEARTBEAT_SECONDS)
         finally:
+            trying.cancel()
             await self._pipeline.close()
+
+    def _on_sandbox_wanted(self, asked: SandboxWanted) -> None:
+        self._asked_for_sandbox.add((asked.run_id, asked.epoch, asked.grading))
+        self._sandbox_wanted.set()
+
+    async def _try_sandbox(self) -> None:
+        while await self._sandbox_wanted.wait():
+            problem = await asyncio.to_thread(sandbox_problem)
+            self._sandbox_wanted.clear()
+            asked, self._asked_for_sandbox = self._asked_for_sandbox, set()
+            for work in asked:
+                report = JudgeReported(problem=problem, translatable=encoded(problem), has_sandbox=not problem)
+                await self._report(work, report)
 
     async def _handle(self, events: Sequence[ReplyCollected]) -> None:
         reached, open_cases = [], []

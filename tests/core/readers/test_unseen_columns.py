@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import assay
 from assay.errors import InputError
-from assay.readers import Hints, item_as_row, read_items, read_replies
+from assay.readers import Hints, read_items, read_replies
 from tests.support.cli import app
 
 STORY = "A shelf holds 12 red books and 5 green books."
@@ -88,20 +88,6 @@ def test_several_passages_are_all_shown_under_their_names():
     expected = "context: It rains.\n\nclaim: The street is wet.\n\nHow many in row 0?"
     assert asked(given, unknown_columns="passage")[0].question == expected
     assert asked(given, columns={"claim": "passage"})[0].question == expected
-
-
-@pytest.mark.parametrize(
-    "columns",
-    [
-        {"test": "assert f()", "entry_point": "f"},
-    ],
-)
-def test_what_assay_cannot_follow_is_refused_by_name_until_that_column_is_settled(columns):
-    name = next(iter(columns))
-    with pytest.raises(InputError, match=f'row 1: the column "{name}".*{name}=tag'):
-        asked(rows(**columns), unknown_columns="tag")
-    (item,) = asked(rows(1, **columns), columns={name: "tag"})
-    assert asked([item_as_row(item)])[0].tags == item.tags
 
 
 def test_a_picture_mark_is_refused():

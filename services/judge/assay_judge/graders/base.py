@@ -14,6 +14,7 @@ from assay_judge.extraction.free_text import FreeText
 from assay_judge.extraction.reader import Reader
 from assay_judge.plugins import Plugins
 from assay_judge.process import Worker
+from assay_judge.sandboxes import Sandboxes
 from assay_judge.semantic.filter import Semantic
 from assay_judge.symbolic.verifier import Verifier
 
@@ -27,10 +28,12 @@ class Checkers:
     symbolic: Verifier = field(default_factory=Verifier)
     semantic: Semantic = field(default_factory=Semantic)
     plugins: Plugins = field(default_factory=Plugins)
+    sandboxes: Sandboxes = field(default_factory=Sandboxes)
     instructions: Worker = field(default_factory=lambda: Worker("assay_judge.instructions.worker"))
 
     async def close(self) -> None:
         self.plugins.close()
+        self.sandboxes.close()
         self.symbolic.close()
         self.instructions.close()
         await self.semantic.close()

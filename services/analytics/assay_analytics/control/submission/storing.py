@@ -18,6 +18,7 @@ from assay.kinds.rubric import Rubric
 from assay.messages import msg
 from assay.prompts import built_in_templates
 from assay.rpc.parts import PART_ROWS
+from assay.sandbox.bubblewrap import sandbox_problem
 from assay.store import dispatches, items, overrides, pictures, plans, replies, runs
 from assay.store.notices import withdraw_stale
 from assay.store.runs import Grading, Model, Run
@@ -182,6 +183,10 @@ def _begin(
 ) -> tuple[Run, list[str]]:
     primary = run.gradings[run.primary_grading] if run.gradings else None
     grading = grading_under(connection, run, catalogue.judge(choice, primary.judge if primary else None))
+    # A server's judge may be on another machine, so there the planner asks it.
+    runs_code = any(traits_of(name).runs_code for name in items.count_by_type(connection, run.id))
+    if runs_code and catalogue.embedded and grading.judge.kind != JudgeKind.LABELS and (problem := sandbox_problem()):
+        raise InputError(problem)
     run_writes.put_grading(connection, run.id, grading)
     run_writes.submit(
         connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=catalogue.embedded

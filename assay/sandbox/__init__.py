@@ -1,0 +1,1 @@
+"""Runs a reply's code against an item's tests, under bubblewrap."""

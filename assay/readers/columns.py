@@ -50,6 +50,8 @@ def column_word(column: str) -> str:
 def is_header(cells: Iterable[str]) -> bool:
     """One known word may be a title, so a header takes two fields."""
     words = [column_word(cell) for cell in cells]
+    if published_layout(words) and len(words) > 1:
+        return True
     fields = {_REPLY_WORDS[word][0] for word in words if word in _REPLY_WORDS}
     fields |= {"options" for word in words if _OPTION.fullmatch(word) or _NUMBERED_OPTION.fullmatch(word)}
     asks = not fields.isdisjoint(("question", "messages", "turns", "reply"))

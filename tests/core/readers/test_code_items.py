@@ -22,7 +22,7 @@ SANITIZED = MBPP | {"prompt": "Find the shared ones.", "test_imports": ["import 
 
 
 def read(row):
-    (item,) = read_items([[row]])
+    (item,) = read_items([row])
     return item
 
 

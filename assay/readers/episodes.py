@@ -7,15 +7,47 @@ from typing import TYPE_CHECKING
 
 import orjson
 
+from assay.domain.items import STANDARD_TAGS
 from assay.domain.json_values import RowError, parse_json
 from assay.domain.limits import MB, REPLY_BYTES
 from assay.domain.text import quoted
+from assay.domain.vocabulary import Outcome
 from assay.readers.conversations import messages_in
+from assay.readers.rows import Row
 from assay.readers.values import is_blank, text_of, text_or_json
 from assay.v1.domain_pb2 import Reply
 
 if TYPE_CHECKING:
     from assay.readers.draft import Draft
+
+_KEPT_FROM_EXPORT = (
+    *("model", "repeat", "type", "theme", "question", "reply", "reasoning", "finish_reason", "points", "tags"),
+    *("prompt_tokens", "completion_tokens", "cost", "latency", *STANDARD_TAGS),
+)
+_UNSCORED_FINISH: dict[object, str] = {Outcome.TRUNCATED: "length", Outcome.REFUSED: "content_filter"}
+
+
+def exported_episode(row: Row) -> Row:
+    """A row of Assay's export, as an episode played elsewhere. Its other columns would count as the task."""
+    values = row.values
+    if values.get("type") != "episode" or not values.keys() >= {"answer_id", "item_id", "outcome", "data"}:
+        return row
+    try:
+        data, said = _typed(values["data"]), _typed(values.get("messages")) or []
+    except RowError:
+        data = said = None
+    if not (isinstance(data, Mapping) and isinstance(said, list) and all(isinstance(one, Mapping) for one in said)):
+        return row._replace(fault='the "data" or "messages" is cut short or changed. Export again, as JSON Lines.')
+    episode = {name: values[name] for name in _KEPT_FROM_EXPORT if name in values} | {"id": values["item_id"], **data}
+    if tags := {name.removeprefix("tag_"): value for name, value in values.items() if name.startswith("tag_")}:
+        episode["tags"] = tags
+    asked = [at for at, one in enumerate(said) if one.get("role") == "user"]
+    opening = next((at for at in asked if said[at].get("content") == values.get("question")), min(asked, default=0))
+    episode |= {"history": said[:opening] or None, "conversation": said[opening + 1 :]}
+    if is_blank(values.get("score")):
+        return row._replace(values=episode, call_error=str(values.get("reason") or "The episode has no score."))
+    finish = _UNSCORED_FINISH.get(values["outcome"])
+    return row._replace(values=episode | ({"finish_reason": finish} if finish else {"reward": values["score"]}))
 
 
 def add_task(draft: "Draft") -> None:

@@ -19,7 +19,7 @@ from assay.kinds import kind_named
 from assay.readers.build import build_item
 from assay.readers.column_use import AmbiguousColumnsError
 from assay.readers.draft import Draft, draft_of
-from assay.readers.episodes import add_outcome
+from assay.readers.episodes import add_outcome, exported_episode
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.items import ItemFile
 from assay.readers.keys import Conventions
@@ -82,7 +82,7 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
 def _as_replies(origin: Origin, hints: Hints) -> Origin:
     def rows() -> Iterator[Row]:
         read = (row._replace(values=storable(dict(row.values))) for row in origin.rows())
-        return from_tau_bench(read, origin.default_theme, hints.on_notice)
+        return from_tau_bench(map(exported_episode, read), origin.default_theme, hints.on_notice)
 
     return replace(origin, rows=rows)
 

@@ -178,8 +178,8 @@ class ListAnswersRequest(_message.Message):
     skip: _builtins.int
     """Passes over this many answers first, without reading them."""
     brief: _builtins.bool
-    """Leaves out replies, reasoning, options, feedback, tags and the reasons of checks, and keeps 300 characters
-    of other texts. No page is then cut short for size.
+    """Leaves out replies, reasoning, options, feedback, tags, the reasons of checks and all but six of their names,
+    and keeps 300 characters of other texts. No page is then cut short for size.
     """
     with_translatable: _builtins.bool
     """Whether to fill the response's `translatable`."""

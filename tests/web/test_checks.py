@@ -25,8 +25,10 @@ def test_a_person_settles_a_disagreement_by_criterion(page, site, run):
     expect(page.locator(".ticks :checked")).to_have_count(2)
     page.get_by_label("is <b>brief</b>").check()
     page.get_by_label("invents a source").check()
-    press(page, "1", at=0)
-    left(page, 3)
+    press(page, "2", at=0)
+    press(page, "1", at=1)
+    left(page, 2)
+    assert site.client.answer(run, "wordy", "r1").answer.score == 1
 
     show(page, site.url, "answer", run=run, model="wordy", item="r0")
     expect(page.locator(".verdict .checks .outcome")).to_have_text(["✓ met"] * 3 + ["✗ fault present"])

@@ -91,7 +91,10 @@ class JudgeTest(NamedTuple):
         counted = (answer for answer, _ in zip(eligible, counter, strict=False))
         drawn = heapq.nsmallest(size, counted, key=lambda answer: digest(self.seed, *key_of(answer)))
         if not drawn:
-            raise InputError(f'The run "{run}" has no rule or symbolic verdicts to check. Choose another --grading.')
+            raise InputError(
+                f'The run "{run}" has no rule or symbolic verdicts to check. Those on instructions, code and episodes '
+                "take no second opinion. For others, choose another --grading."
+            )
         population, ids = next(counter), {answer.item_id for answer in drawn}
         items = {item.id: item for item in client.items(run) if item.id in ids}
 

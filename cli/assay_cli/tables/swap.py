@@ -60,7 +60,7 @@ def _print_audits(pooled: Audit, rows: Sequence[SwappedRun], console: Console) -
         for row in rows
     )
     note = "? marks ranks that rest on a part of the answers." * any(row.ranks_provisional for row in rows)
-    print_table(console, Table.of("By run", runs, [note]).brief(without=["κ", "κ by criterion"]))
+    print_table(console, Table.of("By run", runs, [note]).brief(without=["κ"]))
     moves: Iterator[Row] = (
         {"Run": row.run, "Model": f.model(one), "From": f.rank(one.against_rank, False), "To": f.rank(one.rank, False)}
         for row in rows

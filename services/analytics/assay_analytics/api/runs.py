@@ -123,7 +123,7 @@ class RunApi(Api):
             pending=pending,
             replaced_outcome=accepted.replaced_outcome,
             outcome=accepted.verdict.outcome,
-            score=score_of(accepted.verdict),
+            score=score_of(accepted.verdict) or 0.0,
         )
 
     def list_revisions(self, request: pb.ListRevisionsRequest, caller: Caller) -> pb.ListRevisionsResponse:

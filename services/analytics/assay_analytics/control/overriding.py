@@ -136,4 +136,6 @@ def _implied(old: Verdict, item: Item, outcome: str) -> Verdict:
     if outcome == Outcome.CORRECT:
         return Verdict(checks=[ReplyCheck(name=check.name, passed=True) for check in checks])
     # What a program found to fail still does. If it found nothing, the fault is in none of its checks.
-    return Verdict(checks=[] if all(check.passed for check in old.checks) else old.checks)
+    if all(check.passed for check in old.checks):
+        return Verdict()
+    return Verdict(checks=old.checks, translatable=old.translatable)

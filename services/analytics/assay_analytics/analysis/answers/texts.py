@@ -22,6 +22,7 @@ from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.store import revisions
 
 BRIEF_CHARACTERS = 300
+_NAMED_CHECKS = 6
 
 
 def brief_answers(connection: Connection, run: Run, grading: int, slots: Sequence[int]) -> events.AnswerPage:
@@ -41,8 +42,8 @@ def _brief(answer: AnswerScored) -> AnswerScored:
     for name in ("question", "reference", "extracted", "reason"):
         if text := getattr(answer, name):
             setattr(answer, name, _cut(text))
-    for check in answer.checks:
-        check.name, check.reason = _cut(check.name), ""
+    for place, check in enumerate(answer.checks):
+        check.name, check.reason = _cut(check.name) if place < _NAMED_CHECKS else "", ""
     answer.abridged = True
     # A copy, since a message keeps the memory of what was cleared from it.
     return AnswerScored.FromString(answer.SerializeToString())

@@ -5,7 +5,7 @@ import { chips, filterName, filterOf } from "assay/answers/filters.js";
 import { picker } from "assay/answers/picker.js";
 import { call } from "assay/api.js";
 import { faint, faintText, fill, h, notice } from "assay/dom.js";
-import { passedText, scoreText } from "assay/texts/checks.js";
+import { briefCheck, passedText, scoreText } from "assay/texts/checks.js";
 import { modelLabel } from "assay/texts/model.js";
 import { decidedBy, outcomeBadge } from "assay/texts/outcome.js";
 import { rich } from "assay/texts/rich.js";
@@ -88,12 +88,12 @@ async function row(answer, about, sampled, signal) {
   const stated = answer.confidence != null && `${filterName("confidence")} ${percent(answer.confidence)}`;
   const decider = answer.decided_by && decidedBy(answer);
   const small = (text) => text && h("small", { class: "faint" }, text);
-  const check = ({ name, passed }) => h("div", { class: "check", title: name }, passed ? "✓ " : "✗ ", name);
+  const checks = [answer.checks.slice(0, MOST_CHECKS).map(briefCheck), answer.checks.length > MOST_CHECKS && "…"];
   const cells = {
     model: modelLabel(answer),
     question: h("a", { href: answerHref(about, answer) }, h("span", { class: "id" }, answer.item_id), question),
     extracted: [passedText(answer) || extracted, small(stated)],
-    reference: [reference, answer.checks.slice(0, MOST_CHECKS).map(check), answer.checks.length > MOST_CHECKS && "…"],
+    reference: [reference, checks],
     verdict: [outcomeBadge(answer.outcome, answer.cut_by_provider), small(scoreText(answer)), small(decider)],
     weight: fixed(answer.weight),
   };

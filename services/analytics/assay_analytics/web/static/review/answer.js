@@ -10,15 +10,19 @@ const TICKED = "ticked";
 
 const hasCriteria = ({ type }) => type === "rubric";
 
-export function outcomeChoices(answer) {
-  const unattempted = { value: "not_attempted", text: t("Not attempted") };
-  if (hasCriteria(answer)) return [{ value: TICKED, text: t("Score as ticked") }, unattempted];
-  return [{ value: "correct", text: t("Correct") }, { value: "incorrect", text: t("Incorrect") }, unattempted];
-}
+// A queue may mix kinds, so each key keeps its sense.
+export const outcomeChoices = (answer) => [
+  { value: "correct", text: hasCriteria(answer) ? t("Full marks") : t("Correct") },
+  hasCriteria(answer) ? { value: TICKED, text: t("Score as ticked") } : { value: "incorrect", text: t("Incorrect") },
+  { value: "not_attempted", text: t("Not attempted") },
+];
 
 // A choice as a request's fields. `field` is the one that takes an outcome.
-export const decision = (answer, value, field) =>
-  value === TICKED ? { met: { numbers: answer.met } } : { [field]: value };
+export function decision(answer, value, field) {
+  if (!hasCriteria(answer) || value === "not_attempted") return { [field]: value };
+  const full = metIn({ checks: answer.item_checks.map((check) => ({ ...check, passed: true })) });
+  return { met: { numbers: value === TICKED ? answer.met : full } };
+}
 
 export const pendingRemark = ({ pending }) =>
   pending ? t("It takes effect once a scorer is running.") : null;

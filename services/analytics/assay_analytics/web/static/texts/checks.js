@@ -40,6 +40,12 @@ export function checkList({ checks = [] }, type, other) {
   return list(checks.map(entry), "marked");
 }
 
+// On one line, for a table. A tick beside a fault would read as if the reply had it.
+export function briefCheck(check) {
+  const sign = isFault(check) ? result(check) : check.passed ? "✓" : "✗";
+  return h("div", { class: "check", title: check.name }, sign, " ", check.name);
+}
+
 // What an item asks for, in the place of a reference.
 export function expectations(checks, type) {
   const title = { rubric: t("Rubric"), instructions: t("Instructions"), code: t("Tests") }[type];

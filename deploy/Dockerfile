@@ -6,6 +6,7 @@ RUN python -m venv /opt/assay
 RUN /opt/assay/bin/pip install --no-cache-dir --constraint /source/requirements-dev.txt /wheels/*.whl
 
 FROM python:3.11-slim
+RUN apt-get update && apt-get install --yes --no-install-recommends bubblewrap && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home assay
 COPY --from=build /opt/assay /opt/assay
 ENV PATH=/opt/assay/bin:$PATH

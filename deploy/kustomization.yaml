@@ -21,6 +21,7 @@ components:
   - kubernetes/service
   # - kubernetes/tls
   # - kubernetes/autoscaling
+  # - kubernetes/sandbox
 
 configMapGenerator:
   - name: nats

@@ -93,6 +93,15 @@ def test_compose_with_tls_opens_only_the_two_ports_that_speak_it(tmp_path):
     assert services["analytics"]["environment"]["ASSAY_GRPC_TLS_KEY"] == "/etc/tls/tls.key"
 
 
+def test_the_sandbox_loosens_only_the_judges_profiles(deploy, extended):
+    services = reading.compose(deploy, "compose.sandbox.yaml")
+    assert [name for name in services if "seccomp=unconfined" in services[name]["security_opt"]] == ["judge"]
+    assert "no-new-privileges:true" in services["judge"]["security_opt"]
+    pods = {name: pod_of(each)[0]["securityContext"] for name, each in of_kind(extended, "Deployment").items()}
+    assert [name for name in pods if pods[name]["seccompProfile"]["type"] == "Unconfined"] == ["judge"]
+    assert pods["judge"]["runAsNonRoot"]
+
+
 @pytest.mark.parametrize("name", SERVICES)
 def test_compose_and_kubernetes_give_a_service_the_same_known_settings(deploy, plain, name):
     composed, pod = (

@@ -91,6 +91,11 @@ def f(what, *given): return eval(what)
 def fail(): raise Empty("none")
 """
     test = """
+import dataclasses
+@dataclasses.dataclass
+class Point:
+    x: int
+assert f("Point(given[0].x + 1)", Point(1)) == Point(2) != f("Point(3)")
 root = Node(1)
 root.left = Node(2)
 assert f("given[0].left.value", root) == 2 and f("Node(1)") == root != Node(3) and isinstance(root, Node)
@@ -110,7 +115,7 @@ except Empty as error:
     assert isinstance(error, ValueError) and str(error) == "none"
 """
     verdict = await graded(reply, test)
-    assert [check.reason for check in verdict.checks] == [""] * 9
+    assert [check.reason for check in verdict.checks] == [""] * 10
     assert verdict.outcome == "correct"
 
 

@@ -11,6 +11,7 @@ import json
 import operator
 import pickle
 import reprlib
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
@@ -18,7 +19,7 @@ from typing import Any, BinaryIO
 from .limits import FILES
 from .values import decode, encode
 
-_OPERATORS = "getitem setitem delitem contains add sub mul truediv floordiv mod pow matmul neg and or xor".split()  # noqa: SIM905
+_OPERATORS = "getitem setitem delitem add sub mul truediv floordiv mod pow matmul neg and or xor".split()  # noqa: SIM905
 _COMPARISONS = ("eq", "lt", "le", "gt", "ge")
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(operator, f"__{name}__") for name in (*_OPERATORS, *_COMPARISONS, "call")},
@@ -37,7 +38,8 @@ def serve(requests: BinaryIO, answers: BinaryIO, namespace: dict[str, Any]) -> N
 
     def handle(value: Any) -> list[Any]:
         objects[id(value)] = value
-        return [id(value), _ancestry(value) if isinstance(value, type) and issubclass(value, Exception) else None]
+        is_error = isinstance(value, type) and issubclass(value, Exception)
+        return [id(value), type(value).__name__, _ancestry(value) if is_error else None]
 
     def send(*message: Any) -> None:
         answers.write(json.dumps(message).encode() + b"\n")
@@ -68,10 +70,13 @@ def serve(requests: BinaryIO, answers: BinaryIO, namespace: dict[str, Any]) -> N
                 operation, arguments, keywords = Unpickler(io.BytesIO(request)).load()
                 if operation == "resume":
                     return arguments[0]
-                result = operations[operation](*arguments, **keywords)
                 given = [*arguments, *keywords.values()] if operation == "call" else []
+                before = [encode(_state(one), handle) for one in given]
+                result = operations[operation](*arguments, **keywords)
+                after = [encode(_state(one), handle) for one in given]
+                changed = [[n, state] for n, state in enumerate(after) if state != before[n]]
                 same = next((n for n, one in enumerate(given) if one is result and _state(one) is not None), None)
-                send("returned", encode(result, handle), same, encode([_state(one) for one in given], handle))
+                send("returned", encode(result, handle), same, changed)
             except Exception as error:
                 send("raised", _ancestry(type(error)), str(error)[:1000])
 
@@ -97,10 +102,10 @@ class Solution:
             self._send("resume", [self._callbacks[answer[1]](*its_arguments, **its_keywords)], {})
         if answer[0] == "raised":
             raise self._error(answer[1])(answer[2])
-        _, encoded, same, states = answer
+        _, encoded, same, changed = answer
         given = [*arguments, *keywords.values()]
-        for argument, state in zip(given, decode(states, self._remote), strict=False):
-            _update(argument, state)
+        for number, state in changed:
+            _update(given[number], decode(state, self._remote))
         result = decode(encoded, self._remote) if same is None else given[same]
         if operation == "call":
             self.last_result = "an object" if isinstance(result, Remote) else reprlib.repr(result)
@@ -137,8 +142,8 @@ class Solution:
         return None
 
     def _remote(self, handle: list[Any]) -> Any:
-        number, ancestry = handle
-        return self._error(ancestry) if ancestry else self._objects.setdefault(number, Remote(self, number))
+        number, kind, ancestry = handle
+        return self._error(ancestry) if ancestry else self._objects.setdefault(number, Remote(self, number, kind))
 
     def _error(self, ancestry: list[str]) -> type[Exception]:
         """A class of the same name and descent, so that tests can catch it."""
@@ -157,9 +162,16 @@ class Remote:
 
     _solution: Solution
     _number: int
+    _kind: str
 
-    def __init__(self, solution: Solution, number: int) -> None:
-        vars(self).update(_solution=solution, _number=number)
+    def __init__(self, solution: Solution, number: int, kind: str) -> None:
+        vars(self).update(_solution=solution, _number=number, _kind=kind)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """It passes for an instance of the item's own class of that name, whose `__eq__` then reads its fields."""
+        own = vars(sys.modules["solution"]).get(self._kind)
+        return own if issubclass(type(own), type) and own.__module__ == "solution" else Remote  # type: ignore[return-value]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__array"):  # NumPy would read memory at an address that the reply gives.
@@ -173,7 +185,8 @@ class Remote:
 def _forwarding(operation: str) -> Callable[..., Any]:
     def method(self: Remote, /, *arguments: Any, **keywords: Any) -> Any:
         ask = self._solution.ask
-        if operation in (*_COMPARISONS, "sub") and not isinstance(arguments[0], Remote):
+        # As in `abs(result - expected) < 1e-6`, these would hand the reply the expected value.
+        if operation in (*_COMPARISONS, "sub", "truediv") and not isinstance(arguments[0], Remote):
             return NotImplemented
         if operation == "eq" and self is not arguments[0] and _equals_anything(self):
             return False
@@ -199,6 +212,8 @@ def _ancestry(kind: type) -> list[str]:
 
 def _state(argument: Any) -> Any:
     """What a call may have changed in place."""
+    if isinstance(argument, Remote):
+        return None
     if isinstance(argument, list | dict | set | bytearray | deque) or type(argument).__name__ == "ndarray":
         return argument
     return getattr(argument, "__dict__", None) if type(argument).__module__ == "solution" else None

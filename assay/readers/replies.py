@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -91,6 +92,7 @@ class _Join:
     def __init__(self) -> None:
         self._items = Ledger()
         self._answers = Ledger()
+        self._samples: Counter[tuple[str, str]] = Counter()
 
     def add(self, row: Row, file: ItemFile) -> tuple[Item | None, GivenReply]:
         draft = draft_of(row, replies=True, hints=file.hints)
@@ -120,6 +122,10 @@ class _Join:
             if item.points and draft.layout.words[column := draft.layout.fields["points"]] in LOOSE_NAMES:
                 file.hints.on_notice(_MARKS.format(column=quoted(column), tag=quoted(f"{column}=tag")))
             self._items.add(key, orjson.dumps((row.place, item.type, content_of(item), points_of(item))).decode())
+        if "repeat" not in draft.cells and {"task_id", "completion"} <= row.values.keys():
+            # HumanEval's harness has a row for each sample of a task, and does not number them.
+            given.repeat = self._samples[key, given.model]
+            self._samples[key, given.model] += 1
         if (earlier := self._answers.add(f"{key}\n{given.model}\n{given.repeat}", row.place)) is not None:
             way_out = "Name only one of the two logs." if logged else 'Remove one, or number them in a "repeat" column.'
             raise RowError(

@@ -1,4 +1,5 @@
 import csv
+import json
 
 import pytest
 
@@ -6,6 +7,7 @@ from assay.errors import InputError
 from assay.kinds.code import suite
 from assay.prompts import prompt_for
 from assay.readers.items import read_items
+from assay.readers.replies import read_replies
 from assay.readers.writing import item_as_row
 
 HUMANEVAL = {
@@ -44,6 +46,14 @@ def test_mbpp_shows_one_test_so_that_the_model_learns_the_name(row, tmp_path):
         csv.writer(file).writerows([row, row.values()])
     for again in (read(item_as_row(item)), *read_items([path])):
         assert (again.type, again.data) == ("code", item.data)
+
+
+def test_samples_of_one_task_are_repeats_and_keep_their_indents(tmp_path):
+    texts = ["    return 1\n", "\treturn 2"]
+    (tmp_path / "tasks.jsonl").write_text(json.dumps(HUMANEVAL))
+    (tmp_path / "own.jsonl").write_text("\n".join(json.dumps({"task_id": "Own/0", "completion": t}) for t in texts))
+    given = [one for _, one in read_replies([tmp_path / "tasks.jsonl", tmp_path / "own.jsonl"])]
+    assert [(one.repeat, one.reply.text) for one in given] == list(enumerate(texts))
 
 
 def test_a_function_may_have_the_name_of_a_built_in():

@@ -10,12 +10,14 @@ from assay_cli.tables.drawing import print_line, print_notes, print_table
 
 
 def print_leaderboard(board: Leaderboard, console: Console) -> None:
+    scored = f.scored(entry.score for entry in board.entries)
+
     def row(entry: LeaderboardEntry) -> Row:
         sampled = f.count(entry.sampled_items) if entry.HasField("sampled_items") else "all"
         return {
             "Model": f.model_name(entry.name, entry.simulated),
             "Rank": f.rank(entry.rank, board.ranks_provisional, entry.rank_range),
-            **score_cells(entry.score),
+            **score_cells(entry.score, scored),
             "Run": entry.run,
             "Items sampled": sampled if board.samples else BLANK,
         }

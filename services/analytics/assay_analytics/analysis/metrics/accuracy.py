@@ -37,7 +37,7 @@ class Accuracy(NamedTuple):
 
 def accuracy(counts: Counts, weighted: Floats | None = None) -> Accuracy:
     """`weighted` is the same tally with a sample's weights. Coverage stays that of the answers themselves."""
-    mass = counts if weighted is None else weighted
+    mass = np.asarray(counts if weighted is None else weighted, np.float64)
     parts = mass[..., CORRECT], mass[..., IS_SETTLED].sum(axis=-1), mass[..., ~IS_SETTLED].sum(axis=-1)
     return Accuracy(*_figures(*parts, share(settled(counts), total(counts))), low_coverage(counts))
 

@@ -21,7 +21,7 @@ def all_among(some: Counts, replies: Counts, ks: Sequence[int]) -> Floats:
     """
     drawn = np.arange(max(ks))[:, None]
     ratios = np.maximum(some - drawn, 0) / np.maximum(replies - drawn, 1)
-    return np.cumprod(ratios, axis=0, out=ratios)[np.array(ks) - 1]
+    return np.asarray(np.cumprod(ratios, axis=0, out=ratios)[np.array(ks) - 1])
 
 
 def rivals(item: Indexes, ballot: NDArray[np.uint32], items: int) -> tuple[Counts, Counts]:

@@ -6,7 +6,7 @@ from assay.domain.code_tests import Suite, suite_of
 from assay.domain.json_values import RowError
 from assay.domain.language import Language, language_of
 from assay.kinds.base import Kind, prompts_beside
-from assay.v1.domain_pb2 import Item
+from assay.v1.domain_pb2 import Item, ReplyCheck
 
 _NAMED = {"en": "The tests will call `{}`.", "zh": "测试将调用 `{}`。"}
 _EXAMPLE = {"en": "It must pass tests such as this one:\n{}", "zh": "代码须通过测试，例如：\n{}"}
@@ -39,6 +39,9 @@ class Code(Kind):
 
     def values(self, item: Item) -> dict[str, str]:
         return {"question": "\n\n".join(filter(None, (item.question, _interface(item))))}
+
+    def checks(self, item: Item) -> list[ReplyCheck]:
+        return [ReplyCheck(name=test) for test in suite(item).tests]
 
     def template_name(self, item: Item) -> str:
         return "code_completion" if suite(item).prompt else "code"

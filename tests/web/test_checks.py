@@ -48,3 +48,15 @@ def test_instructions_are_listed_and_follow_an_override(page, site):
         show(page, site.url, "answer", run="greet", model="m", item="i", lang="zh")
         expect(page.locator(".verdict .checks .outcome")).to_have_text([shown, "✓ 通过"])
     expect(page.locator(".expected")).to_contain_text("<img src=x")
+
+
+def test_tests_show_as_code_and_a_blind_label_sees_them(page, site):
+    test = "assert tag('$a$') == '<b>$a$</b>'"
+    row = {"id": "c", "type": "code", "question": "Write tag.", "test": test, "entry_point": "tag", "model": "m"}
+    site.client.judge([row | {"reply": "def tag(s):\n    return s", "label": "incorrect"}], name="tags", judge="labels")
+    site.client.sample("tags", 1)
+    begin(page, site, "tags", "sample")
+    expect(page.locator(".expected pre")).to_have_text(test)
+    site.client.override("tags", "m", "c", "correct", reason="x")
+    show(page, site.url, "answer", run="tags", model="m", item="c")
+    expect(page.locator(".verdict .checks li")).to_have_text(f"✓ passed{test}")

@@ -30,7 +30,7 @@ async function reply(about, side, answer, share, signal) {
     {},
     h("h4", {}, t("Model {side}: ", { side }), link(modelName(answer), answerHref(about, answer))),
     share > 0 && share < 1 && faint(t("Right in {share} of its repeats.", { share: percent(share) })),
-    await replyBox(answer.reply, answer.extracted, signal),
+    await replyBox(answer.reply, answer.extracted, signal, answer.type),
     verdictLine(null, answer),
   );
 }

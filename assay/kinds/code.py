@@ -20,7 +20,6 @@ class Code(Kind):
     needs_reference = False
     checked_by_program = True
     runs_code = True
-    reply_tokens = 400
 
     def is_implied_by(self, filled: Collection[str]) -> bool:
         return len(filled) == len(self.key_columns)

@@ -83,7 +83,7 @@ def sandbox_problem() -> str:
         cause = "" if "finished" in ending else str(ending)
     except SandboxError as error:
         cause = str(error).rstrip(".")
-    if any(word in cause for word in ("namespace", "uid map", "not permitted", "Permission denied")):
+    if any(word in cause for word in ("namespace", "uid map", "not permitted", "make / slave")):
         return msg(
             "Code runs only in a sandbox, and the judge's machine refuses bubblewrap its namespaces ({cause}). "
             "Set the sysctl user.max_user_namespaces above 0, and kernel.unprivileged_userns_clone to 1. "
@@ -108,6 +108,7 @@ def _command() -> list[str]:
         "/python/bin/python": str(python),
         "/assay/inside": str(Path(__file__).with_name("inside")),
     }
+    mounts = {inner: outer for inner, outer in mounts.items() if os.access(outer, os.R_OK)}
     environment = {
         "PYTHONHOME": "/python",
         "PYTHONPATH": "/assay",
@@ -126,7 +127,7 @@ def _command() -> list[str]:
         *f"{user} --unshare-ipc --unshare-pid --unshare-net --unshare-uts --hostname sandbox".split(),
         *("--die-with-parent", "--new-session"),
         *(word for folder in sorted({str(Path(path).parent) for path in mounts}) for word in ("--dir", folder)),
-        *(word for inner, outer in mounts.items() for word in ("--ro-bind-try", outer, inner)),
+        *(word for inner, outer in mounts.items() for word in ("--ro-bind", outer, inner)),
         *(word for pair in environment.items() for word in ("--setenv", *pair)),
         *f"--dev /dev --remount-ro /dev --perms 1777 --size {FILES} --tmpfs /tmp --remount-ro / --chdir /tmp".split(),
         *("/python/bin/python", "-S", "-P", "-W", "ignore", "-m", "inside.runner"),

@@ -27,7 +27,8 @@ def program_of(reply: str, prompt: str, names: Collection[str]) -> str:
     outside = reply[: fences[0].start()] if fences else reply
     blocks = [outside, *(found["code"] for found in fences if _is_python(found["language"]))]
     whole = [block for block in blocks if _defines(block, names) and not _is_signature(block)]
-    main, error = [], None
+    main: list[ast.stmt] = []
+    error = None
     for block in whole or blocks:
         try:
             statements = _statements(block, prompt, names, is_only=len(blocks) == 1)

@@ -3,6 +3,8 @@
 import asyncio
 import socket
 import sys
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -13,6 +15,8 @@ from assay.sandbox import bubblewrap
 from assay.v1.domain_pb2 import Item, Judge, Reply
 from assay_judge.graders import grader_for, read_case
 from assay_judge.graders.base import Checkers
+from assay_judge.sandboxes import Sandboxes
+from tests.support.cli import until
 from tests.support.servers import require_program
 
 PROMPT = 'def helper(x):\n    return 2 * x\n\n\ndef f(x):\n    """Twice x."""\n'
@@ -174,6 +178,28 @@ async def test_a_sandbox_that_is_killed_is_no_wrong_answer():
         inside = [one for bwrap in own for one in bwrap.children(recursive=True) if one.name() == "python"]
     inside[-1].kill()
     assert (await grading).outcome == "judge_failed"
+
+
+def test_the_code_dies_with_the_judge():
+    job = {"reply": "import time; time.sleep(30)", "prompt": "", "tests": "", "names": [], "others": [], "imports": []}
+    script = f"from assay.sandbox.bubblewrap import run_tests; run_tests({job})"
+    with psutil.Popen([sys.executable, "-c", script]) as judge:
+        inside = until(lambda: len(found := judge.children(recursive=True)) == 4 and found, 20)
+        judge.kill()
+
+    def alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    until(lambda: not any(map(alive, inside)), 10)
+
+
+async def test_each_core_has_a_sandbox(monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1, 2})
+    together, sandboxes = threading.Barrier(3, timeout=10), Sandboxes()
+    monkeypatch.setattr("assay_judge.sandboxes.run_tests", lambda *_: together.wait())
+    assert sorted(await asyncio.gather(*(sandboxes.run({}, lambda: True) for _ in range(3)))) == [0, 1, 2]
+    sandboxes.close()
 
 
 async def test_a_missing_package_is_the_replys_fault_only_if_the_item_does_not_need_it():

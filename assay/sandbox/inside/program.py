@@ -39,7 +39,7 @@ def program_of(reply: str, prompt: str, names: Collection[str]) -> str:
                 main, error = main + statements, None
     if error:
         raise error
-    rest = [tree.body for block in blocks if block not in whole and (tree := parsed(textwrap.dedent(block)))]
+    rest = [tree.body for block in blocks if block not in whole and (tree := parsed(_dedented(block)))]
     body = _needed_by(main, [one for statements in rest for one in statements], names) + main
     return ast.unparse(ast.Module(list(_without_examples(body, names)), []))
 
@@ -80,13 +80,18 @@ def _defines(text: str, names: Collection[str]) -> bool:
     return any(re.search(rf"(?m)^[ \t]*(?:async def|def|class) +{name}\b|^{name} *=", text) for name in names)
 
 
+def _dedented(block: str) -> str:
+    """`textwrap` also empties lines of spaces, which may be in a string."""
+    return textwrap.dedent(block) if block.lstrip("\n")[:1].isspace() else block
+
+
 def _is_signature(block: str) -> bool:
-    tree = parsed(textwrap.dedent(block).rstrip() + " pass")
+    tree = parsed(_dedented(block).rstrip() + " pass")
     return bool(tree and len(tree.body) == 1 and is_stub(tree.body[0]))
 
 
 def _statements(block: str, prompt: str, names: Collection[str], *, is_only: bool) -> list[ast.stmt]:
-    indented, alone = block.lstrip("\n")[:1].isspace(), parsed(textwrap.dedent(block))
+    indented, alone = block.lstrip("\n")[:1].isspace(), parsed(_dedented(block))
     defines = _defines(block, names)
     if alone and defines:
         return alone.body
@@ -95,7 +100,7 @@ def _statements(block: str, prompt: str, names: Collection[str], *, is_only: boo
         return tree.body
     if prompt and indented and not (alone or defines):
         return _repaired(f"{prompt.rstrip()}\n{block}", names).body
-    return (alone or _repaired(textwrap.dedent(block).lstrip(), names)).body
+    return (alone or _repaired(_dedented(block).lstrip(), names)).body
 
 
 def _needed_by(main: list[ast.stmt], rest: list[ast.stmt], names: Collection[str]) -> list[ast.stmt]:

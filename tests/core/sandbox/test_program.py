@@ -75,6 +75,7 @@ def test_a_continuation_completes_the_prompt(reply, prompt):
         fenced("TWO = 2\ndef times(a, b):\n    return a * b\n") + fenced("def double(x):\n    return times(TWO, x)\n"),
         fenced("from __future__ import annotations\ndef double(x: Absent):\n    return 2 * x\n"),
         fenced("def double(x):\n    return double.by * x\ndouble.by = 2\n"),
+        fenced('def double(x):\n    return x * """\n  \n""".count(" ")\n'),
         fenced("double = lambda x: 2 * x\n"),
         fenced('def double(x):\n    return len("```") * x - x\n'),
         'def double(x):\n    """\n    ```\n    double(1)\n    ```\n    """\n    return 2 * x\n',

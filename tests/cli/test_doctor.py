@@ -13,7 +13,7 @@ from assay_cli.doctor import backbone, judges, models
 from tests.analytics.access.teams import serving
 from tests.support.cli import KEY, app
 from tests.support.endpoint import Raw, ScriptedEndpoint, completion
-from tests.support.servers import nats_server
+from tests.support.servers import nats_server, require_program
 
 
 @pytest.fixture(autouse=True)
@@ -63,10 +63,16 @@ def closed_port():
 
 
 def test_a_fresh_installation_is_healthy_and_stays_untouched(doctor, tmp_path):
+    require_program("bwrap")
     assert {check: said[:3] for check, said in doctor().items()} == dict.fromkeys(
-        ["configuration", "home", "database"], "ok:"
+        ["configuration", "home", "sandbox", "database"], "ok:"
     )
     assert not list(tmp_path.iterdir())
+
+
+def test_without_a_sandbox_it_says_what_to_install(doctor, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "Install bubblewrap" in doctor()["sandbox"]
 
 
 def test_each_model_gets_one_tiny_call_that_is_announced(doctor, server):

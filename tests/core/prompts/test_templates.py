@@ -45,7 +45,7 @@ def test_closed_labels_are_all_shown_whichever_is_right(question):
 def test_a_template_asks_for_both_lines_and_shows_neither_to_copy(language):
     for name, text in built_in_templates()[language].items():
         assert not re.search(r"(?im)[<>]|^(answer|confidence|答案|置信度)[:：]", text), name
-        if name not in ("tool_call", "episode", "instructions", "rubric"):
+        if name not in ("tool_call", "episode", "instructions", "rubric", "code", "code_completion"):
             assert re.search('"Answer:".*"Confidence:"|“答案：”.*“置信度：”', text), name
             assert re.findall(r"\d+", text) == ["0", "100"], name
 

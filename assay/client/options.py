@@ -251,10 +251,11 @@ def _least(flag: str, form: str, help: str) -> Flag:
 
 
 class GateOptions(PairOptions, total=False):
-    min_accuracy: Annotated[float | None, Flag("Each model's least accuracy, from 0 to 1.", "SHARE")]
+    min_score: Annotated[float | None, Flag("Each model's least score, from 0 to 1.", "SHARE")]
+    min_accuracy: Annotated[float | None, Flag("The same without points and partial credit.", "SHARE")]
     min_model: Annotated[ByName, _least("--min-model", "M=SHARE", "One model's, in its place. Repeatable.")]
     min_theme: Annotated[
-        ByName, _least("--min-theme", "[T=]SHARE", "The least accuracy in one theme, or in each. Repeatable.")
+        ByName, _least("--min-theme", "[T=]SHARE", "The least score in one theme, or in each. Repeatable.")
     ]
     min_type: Annotated[ByName, _least("--min-type", "[T=]SHARE", "The same for types of item.")]
     min_coverage: Annotated[float | None, Flag("The least share of settled answers. Default: 0.95.", "SHARE")]

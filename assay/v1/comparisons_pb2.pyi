@@ -145,6 +145,7 @@ class Comparison(_message.Message):
     POWER_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     SAMPLES_FIELD_NUMBER: _builtins.int
+    SCORED_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
@@ -157,9 +158,11 @@ class Comparison(_message.Message):
     """The accepted chance of any false alarm among them."""
     power: _builtins.float
     """The chance of finding the effect that `items_needed` aims for."""
+    scored: _builtins.bool
+    """Scores differ from accuracies: items differ in points, or an answer has partial credit."""
     @_builtins.property
     def pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___PairedTest]:
-        """Within one run, neighbours by accuracy come first, and the better model is `model`."""
+        """Within one run, neighbours by score come first, and the better model is `model`."""
 
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
@@ -180,11 +183,12 @@ class Comparison(_message.Message):
         power: _builtins.float = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         samples: _abc.Iterable[Global___SampledRun] | None = ...,
+        scored: _builtins.bool = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alpha", b"alpha", "grading", b"grading", "notes", b"notes", "other_grading", b"other_grading", "other_run", b"other_run", "pairs", b"pairs", "power", b"power", "run", b"run", "samples", b"samples", "total_pairs", b"total_pairs", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alpha", b"alpha", "grading", b"grading", "notes", b"notes", "other_grading", b"other_grading", "other_run", b"other_run", "pairs", b"pairs", "power", b"power", "run", b"run", "samples", b"samples", "scored", b"scored", "total_pairs", b"total_pairs", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -269,6 +273,10 @@ class PairedTest(_message.Message):
     OTHER_REPORTED_ACCURACY_FIELD_NUMBER: _builtins.int
     BOTH_RIGHT_FIELD_NUMBER: _builtins.int
     BOTH_WRONG_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    OTHER_SCORE_FIELD_NUMBER: _builtins.int
+    REPORTED_SCORE_FIELD_NUMBER: _builtins.int
+    OTHER_REPORTED_SCORE_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     other_model: _builtins.str
     simulated: _builtins.bool
@@ -281,10 +289,10 @@ class PairedTest(_message.Message):
     accuracy: _builtins.float
     other_accuracy: _builtins.float
     difference: _builtins.float
-    """`accuracy` minus `other_accuracy`."""
+    """`score` minus `other_score`."""
     test: _builtins.str
-    """mcnemar (exact), or gaffke where repeats give an item a score between 0 and 1, or a sample needs
-    weights or widening.
+    """mcnemar (exact), or gaffke where an item has a score between 0 and 1, items differ in points, or a
+    sample needs weights or widening.
     """
     p_value: _builtins.float
     """Two-sided."""
@@ -302,8 +310,14 @@ class PairedTest(_message.Message):
     """If sampled: each model's accuracy from all of its own answers, as in its report."""
     other_reported_accuracy: _builtins.float
     both_right: _builtins.int
-    """Items on which both got every settled repeat right, and on which neither got any."""
+    """Items on which both got every settled repeat right, and on which neither scored anything."""
     both_wrong: _builtins.int
+    score: _builtins.float
+    """Means of the items' scores, weighted by their points in `run`."""
+    other_score: _builtins.float
+    reported_score: _builtins.float
+    """As `reported_accuracy`."""
+    other_reported_score: _builtins.float
     @_builtins.property
     def interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """A pair of 95% bounds, for this pair taken alone."""
@@ -343,10 +357,14 @@ class PairedTest(_message.Message):
         other_reported_accuracy: _builtins.float | None = ...,
         both_right: _builtins.int = ...,
         both_wrong: _builtins.int = ...,
+        score: _builtins.float | None = ...,
+        other_score: _builtins.float | None = ...,
+        reported_score: _builtins.float | None = ...,
+        other_reported_score: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_other_reported_accuracy", b"_other_reported_accuracy", "_p_value", b"_p_value", "_reported_accuracy", b"_reported_accuracy", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "difference", b"difference", "effect", b"effect", "items_needed", b"items_needed", "left_out", b"left_out", "other_accuracy", b"other_accuracy", "other_reported_accuracy", b"other_reported_accuracy", "p_value", b"p_value", "reported_accuracy", b"reported_accuracy", "test", b"test"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_other_reported_accuracy", b"_other_reported_accuracy", "_other_reported_score", b"_other_reported_score", "_other_score", b"_other_score", "_p_value", b"_p_value", "_reported_accuracy", b"_reported_accuracy", "_reported_score", b"_reported_score", "_score", b"_score", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "difference", b"difference", "effect", b"effect", "items_needed", b"items_needed", "left_out", b"left_out", "other_accuracy", b"other_accuracy", "other_reported_accuracy", b"other_reported_accuracy", "other_reported_score", b"other_reported_score", "other_score", b"other_score", "p_value", b"p_value", "reported_accuracy", b"reported_accuracy", "reported_score", b"reported_score", "score", b"score", "test", b"test"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_other_reported_accuracy", b"_other_reported_accuracy", "_p_value", b"_p_value", "_reported_accuracy", b"_reported_accuracy", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "both_right", b"both_right", "both_wrong", b"both_wrong", "difference", b"difference", "difference_range", b"difference_range", "effect", b"effect", "interval", b"interval", "items", b"items", "items_needed", b"items_needed", "left_out", b"left_out", "losses", b"losses", "model", b"model", "other_accuracy", b"other_accuracy", "other_model", b"other_model", "other_reported_accuracy", b"other_reported_accuracy", "other_simulated", b"other_simulated", "p_value", b"p_value", "reported_accuracy", b"reported_accuracy", "result", b"result", "sampled", b"sampled", "simulated", b"simulated", "test", b"test", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_adjusted_p_value", b"_adjusted_p_value", "_difference", b"_difference", "_effect", b"_effect", "_items_needed", b"_items_needed", "_other_accuracy", b"_other_accuracy", "_other_reported_accuracy", b"_other_reported_accuracy", "_other_reported_score", b"_other_reported_score", "_other_score", b"_other_score", "_p_value", b"_p_value", "_reported_accuracy", b"_reported_accuracy", "_reported_score", b"_reported_score", "_score", b"_score", "_test", b"_test", "accuracy", b"accuracy", "adjusted_p_value", b"adjusted_p_value", "both_right", b"both_right", "both_wrong", b"both_wrong", "difference", b"difference", "difference_range", b"difference_range", "effect", b"effect", "interval", b"interval", "items", b"items", "items_needed", b"items_needed", "left_out", b"left_out", "losses", b"losses", "model", b"model", "other_accuracy", b"other_accuracy", "other_model", b"other_model", "other_reported_accuracy", b"other_reported_accuracy", "other_reported_score", b"other_reported_score", "other_score", b"other_score", "other_simulated", b"other_simulated", "p_value", b"p_value", "reported_accuracy", b"reported_accuracy", "reported_score", b"reported_score", "result", b"result", "sampled", b"sampled", "score", b"score", "simulated", b"simulated", "test", b"test", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -362,10 +380,18 @@ class PairedTest(_message.Message):
     _WhichOneofArgType__other_accuracy: _TypeAlias = _typing.Literal["_other_accuracy", b"_other_accuracy"]  # noqa: Y015
     _WhichOneofReturnType__other_reported_accuracy: _TypeAlias = _typing.Literal["other_reported_accuracy"]  # noqa: Y015
     _WhichOneofArgType__other_reported_accuracy: _TypeAlias = _typing.Literal["_other_reported_accuracy", b"_other_reported_accuracy"]  # noqa: Y015
+    _WhichOneofReturnType__other_reported_score: _TypeAlias = _typing.Literal["other_reported_score"]  # noqa: Y015
+    _WhichOneofArgType__other_reported_score: _TypeAlias = _typing.Literal["_other_reported_score", b"_other_reported_score"]  # noqa: Y015
+    _WhichOneofReturnType__other_score: _TypeAlias = _typing.Literal["other_score"]  # noqa: Y015
+    _WhichOneofArgType__other_score: _TypeAlias = _typing.Literal["_other_score", b"_other_score"]  # noqa: Y015
     _WhichOneofReturnType__p_value: _TypeAlias = _typing.Literal["p_value"]  # noqa: Y015
     _WhichOneofArgType__p_value: _TypeAlias = _typing.Literal["_p_value", b"_p_value"]  # noqa: Y015
     _WhichOneofReturnType__reported_accuracy: _TypeAlias = _typing.Literal["reported_accuracy"]  # noqa: Y015
     _WhichOneofArgType__reported_accuracy: _TypeAlias = _typing.Literal["_reported_accuracy", b"_reported_accuracy"]  # noqa: Y015
+    _WhichOneofReturnType__reported_score: _TypeAlias = _typing.Literal["reported_score"]  # noqa: Y015
+    _WhichOneofArgType__reported_score: _TypeAlias = _typing.Literal["_reported_score", b"_reported_score"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
     _WhichOneofReturnType__test: _TypeAlias = _typing.Literal["test"]  # noqa: Y015
     _WhichOneofArgType__test: _TypeAlias = _typing.Literal["_test", b"_test"]  # noqa: Y015
     @_typing.overload
@@ -383,9 +409,17 @@ class PairedTest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__other_reported_accuracy) -> _WhichOneofReturnType__other_reported_accuracy | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__other_reported_score) -> _WhichOneofReturnType__other_reported_score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__other_score) -> _WhichOneofReturnType__other_score | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__p_value) -> _WhichOneofReturnType__p_value | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reported_accuracy) -> _WhichOneofReturnType__reported_accuracy | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__reported_score) -> _WhichOneofReturnType__reported_score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__test) -> _WhichOneofReturnType__test | None: ...
 
@@ -516,7 +550,7 @@ class Flip(_message.Message):
     question: _builtins.str
     """Its first 200 characters."""
     score: _builtins.float
-    """The share of each model's settled repeats that are correct."""
+    """The mean score of each model's settled repeats."""
     other_score: _builtins.float
     def __init__(
         self,
@@ -607,6 +641,7 @@ class GetGateRequest(_message.Message):
     GRADING_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
     MIN_ACCURACY_FIELD_NUMBER: _builtins.int
+    MIN_SCORE_FIELD_NUMBER: _builtins.int
     MIN_MODEL_FIELD_NUMBER: _builtins.int
     MIN_THEME_FIELD_NUMBER: _builtins.int
     MIN_TYPE_FIELD_NUMBER: _builtins.int
@@ -621,6 +656,8 @@ class GetGateRequest(_message.Message):
     """Empty means the primary grading."""
     min_accuracy: _builtins.float
     """For each model's accuracy."""
+    min_score: _builtins.float
+    """For each model's score."""
     min_coverage: _builtins.float
     """Default: 0.95."""
     baseline: _builtins.str
@@ -636,11 +673,11 @@ class GetGateRequest(_message.Message):
 
     @_builtins.property
     def min_model(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """In place of `min_accuracy`, for the models named."""
+        """For the models named: in place of `min_score`, or of `min_accuracy` if only that is given."""
 
     @_builtins.property
     def min_theme(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """For each model's accuracy in a theme or type. The key "*" stands for all that are not named."""
+        """For each model's score in a theme or type. The key "*" stands for all that are not named."""
 
     @_builtins.property
     def min_type(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
@@ -655,6 +692,7 @@ class GetGateRequest(_message.Message):
         grading: _builtins.str = ...,
         models: _abc.Iterable[_builtins.str] | None = ...,
         min_accuracy: _builtins.float | None = ...,
+        min_score: _builtins.float | None = ...,
         min_model: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         min_theme: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         min_type: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
@@ -665,18 +703,22 @@ class GetGateRequest(_message.Message):
         margin: _builtins.float = ...,
         fail_inconclusive: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_min_accuracy", b"_min_accuracy", "_min_coverage", b"_min_coverage", "min_accuracy", b"min_accuracy", "min_coverage", b"min_coverage"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_min_accuracy", b"_min_accuracy", "_min_coverage", b"_min_coverage", "_min_score", b"_min_score", "min_accuracy", b"min_accuracy", "min_coverage", b"min_coverage", "min_score", b"min_score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_accuracy", b"_min_accuracy", "_min_coverage", b"_min_coverage", "baseline", b"baseline", "baseline_grading", b"baseline_grading", "fail_inconclusive", b"fail_inconclusive", "grading", b"grading", "margin", b"margin", "min_accuracy", b"min_accuracy", "min_coverage", b"min_coverage", "min_model", b"min_model", "min_theme", b"min_theme", "min_type", b"min_type", "models", b"models", "pairs", b"pairs", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_accuracy", b"_min_accuracy", "_min_coverage", b"_min_coverage", "_min_score", b"_min_score", "baseline", b"baseline", "baseline_grading", b"baseline_grading", "fail_inconclusive", b"fail_inconclusive", "grading", b"grading", "margin", b"margin", "min_accuracy", b"min_accuracy", "min_coverage", b"min_coverage", "min_model", b"min_model", "min_score", b"min_score", "min_theme", b"min_theme", "min_type", b"min_type", "models", b"models", "pairs", b"pairs", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__min_accuracy: _TypeAlias = _typing.Literal["min_accuracy"]  # noqa: Y015
     _WhichOneofArgType__min_accuracy: _TypeAlias = _typing.Literal["_min_accuracy", b"_min_accuracy"]  # noqa: Y015
     _WhichOneofReturnType__min_coverage: _TypeAlias = _typing.Literal["min_coverage"]  # noqa: Y015
     _WhichOneofArgType__min_coverage: _TypeAlias = _typing.Literal["_min_coverage", b"_min_coverage"]  # noqa: Y015
+    _WhichOneofReturnType__min_score: _TypeAlias = _typing.Literal["min_score"]  # noqa: Y015
+    _WhichOneofArgType__min_score: _TypeAlias = _typing.Literal["_min_score", b"_min_score"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__min_accuracy) -> _WhichOneofReturnType__min_accuracy | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__min_coverage) -> _WhichOneofReturnType__min_coverage | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_score) -> _WhichOneofReturnType__min_score | None: ...
 
 Global___GetGateRequest: _TypeAlias = GetGateRequest  # noqa: Y015
 
@@ -775,7 +817,7 @@ class Check(_message.Message):
     SAMPLED_ITEMS_FIELD_NUMBER: _builtins.int
     INCONCLUSIVE_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """finished, coverage, accuracy or regression."""
+    """finished, coverage, score, accuracy or regression. Where scores are accuracies, only `min_score` gives score."""
     model: _builtins.str
     """Absent for the run as a whole."""
     simulated: _builtins.bool
@@ -783,14 +825,14 @@ class Check(_message.Message):
     """"theme NAME", "type NAME" or "baseline". Absent for all of the run's items."""
     passed: _builtins.bool
     value: _builtins.float
-    """The coverage, accuracy or difference, with unsettled answers going against the run."""
+    """The coverage, score, accuracy or difference, with unsettled answers going against the run."""
     threshold: _builtins.float
     """What `value`, or on a sample its 95% interval, must reach. For a regression of a full run without a margin,
     what it must not be significantly below.
     """
     message: _builtins.str
     sampled_items: _builtins.int
-    """For accuracy or regression on a sample: how many items it rests on."""
+    """For a score, accuracy or regression on a sample: how many items it rests on."""
     inconclusive: _builtins.bool
     """The sample is too small to tell on which side of `threshold` the truth lies, so the check fails."""
     def __init__(

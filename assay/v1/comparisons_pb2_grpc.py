@@ -85,7 +85,7 @@ class ComparisonServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetLeaderboard(self, request, context):
-        """Ranks the models of runs that share their items, keys, judge and prompts.
+        """Ranks the models of runs that share their items, keys, points, judge and prompts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

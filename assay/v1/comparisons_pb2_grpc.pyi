@@ -45,7 +45,7 @@ class ComparisonServiceStub:
     GetGate: _grpc.UnaryUnaryMultiCallable[_comparisons_pb2.GetGateRequest, _comparisons_pb2.GetGateResponse]
     """Holds a run to thresholds and to a baseline. A gate that fails is an answer, not an error."""
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_comparisons_pb2.GetLeaderboardRequest, _comparisons_pb2.GetLeaderboardResponse]
-    """Ranks the models of runs that share their items, keys, judge and prompts."""
+    """Ranks the models of runs that share their items, keys, points, judge and prompts."""
 
 @_typing.type_check_only
 class ComparisonServiceAsyncStub(ComparisonServiceStub):
@@ -61,7 +61,7 @@ class ComparisonServiceAsyncStub(ComparisonServiceStub):
     GetGate: _aio.UnaryUnaryMultiCallable[_comparisons_pb2.GetGateRequest, _comparisons_pb2.GetGateResponse]  # type: ignore[assignment]
     """Holds a run to thresholds and to a baseline. A gate that fails is an answer, not an error."""
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_comparisons_pb2.GetLeaderboardRequest, _comparisons_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
-    """Ranks the models of runs that share their items, keys, judge and prompts."""
+    """Ranks the models of runs that share their items, keys, points, judge and prompts."""
 
 class ComparisonServiceServicer(metaclass=_abc_1.ABCMeta):
     """Compares stored verdicts. An unknown run, grading or model is NOT_FOUND, and runs that cannot be
@@ -98,6 +98,6 @@ class ComparisonServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _comparisons_pb2.GetLeaderboardRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_comparisons_pb2.GetLeaderboardResponse, _abc.Awaitable[_comparisons_pb2.GetLeaderboardResponse]]:
-        """Ranks the models of runs that share their items, keys, judge and prompts."""
+        """Ranks the models of runs that share their items, keys, points, judge and prompts."""
 
 def add_ComparisonServiceServicer_to_server(servicer: ComparisonServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

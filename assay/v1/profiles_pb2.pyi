@@ -25,7 +25,9 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class ProfileScore(_message.Message):
-    """The accuracy of a set of answers, or a weighted mean of such accuracies."""
+    """The score of a set of answers, or a weighted mean of such scores. If the run's items differ in points or an
+    answer has partial credit, it has the three `score` fields in place of `accuracy`, `interval` and `accuracy_range`.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -35,18 +37,26 @@ class ProfileScore(_message.Message):
     PROVISIONAL_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
     SETTLED_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    SCORE_INTERVAL_FIELD_NUMBER: _builtins.int
+    SCORE_RANGE_FIELD_NUMBER: _builtins.int
     accuracy: _builtins.float
     """Absent when nothing is settled."""
     provisional: _builtins.bool
     """Coverage is below 95%: show the range in place of the accuracy."""
     total: _builtins.int
     settled: _builtins.int
+    score: _builtins.float
     @_builtins.property
     def interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
     def accuracy_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """A pair: the accuracy if every unsettled answer is wrong, and if every one is right."""
 
+    @_builtins.property
+    def score_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def score_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     def __init__(
         self,
         *,
@@ -56,14 +66,22 @@ class ProfileScore(_message.Message):
         provisional: _builtins.bool = ...,
         total: _builtins.int = ...,
         settled: _builtins.int = ...,
+        score: _builtins.float | None = ...,
+        score_interval: _abc.Iterable[_builtins.float] | None = ...,
+        score_range: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "accuracy", b"accuracy"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_score", b"_score", "accuracy", b"accuracy", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "interval", b"interval", "provisional", b"provisional", "settled", b"settled", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_score", b"_score", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "interval", b"interval", "provisional", b"provisional", "score", b"score", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__accuracy) -> _WhichOneofReturnType__accuracy | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___ProfileScore: _TypeAlias = ProfileScore  # noqa: Y015
 
@@ -84,6 +102,7 @@ class Profile(_message.Message):
     RANKS_PROVISIONAL_FIELD_NUMBER: _builtins.int
     DOMAINS_ARE_THEMES_FIELD_NUMBER: _builtins.int
     CAPABILITIES_ARE_TYPES_FIELD_NUMBER: _builtins.int
+    SCORED_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
@@ -95,6 +114,8 @@ class Profile(_message.Message):
     """Every item's domain is its theme."""
     capabilities_are_types: _builtins.bool
     """Every item's capability is its type."""
+    scored: _builtins.bool
+    """Its figures are scores that differ from accuracies. See ProfileScore."""
     @_builtins.property
     def progress(self) -> _domain_pb2.Progress: ...
     @_builtins.property
@@ -125,11 +146,12 @@ class Profile(_message.Message):
         ranks_provisional: _builtins.bool = ...,
         domains_are_themes: _builtins.bool = ...,
         capabilities_are_types: _builtins.bool = ...,
+        scored: _builtins.bool = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude", "mean_rank_amplitude", b"mean_rank_amplitude", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude", "capabilities", b"capabilities", "capabilities_are_types", b"capabilities_are_types", "domains", b"domains", "domains_are_themes", b"domains_are_themes", "grading", b"grading", "mean_rank_amplitude", b"mean_rank_amplitude", "models", b"models", "notes", b"notes", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude", "capabilities", b"capabilities", "capabilities_are_types", b"capabilities_are_types", "domains", b"domains", "domains_are_themes", b"domains_are_themes", "grading", b"grading", "mean_rank_amplitude", b"mean_rank_amplitude", "models", b"models", "notes", b"notes", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "scored", b"scored", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mean_rank_amplitude: _TypeAlias = _typing.Literal["mean_rank_amplitude"]  # noqa: Y015
     _WhichOneofArgType__mean_rank_amplitude: _TypeAlias = _typing.Literal["_mean_rank_amplitude", b"_mean_rank_amplitude"]  # noqa: Y015
@@ -240,6 +262,7 @@ class Weakness(_message.Message):
 
     DOMAIN_FIELD_NUMBER: _builtins.int
     CAPABILITY_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
     ACCURACY_FIELD_NUMBER: _builtins.int
     EXPECTED_FIELD_NUMBER: _builtins.int
     P_VALUE_FIELD_NUMBER: _builtins.int
@@ -248,8 +271,10 @@ class Weakness(_message.Message):
     """Absent for a whole capability."""
     capability: _builtins.str
     """Absent for a whole domain."""
-    accuracy: _builtins.float
+    score: _builtins.float
     """Over the cells that could be tested."""
+    accuracy: _builtins.float
+    """`score`, or 0 if the profile is `scored`."""
     expected: _builtins.float
     """From the model's own level, and from how hard the other models find these items."""
     p_value: _builtins.float
@@ -263,6 +288,7 @@ class Weakness(_message.Message):
         *,
         domain: _builtins.str | None = ...,
         capability: _builtins.str | None = ...,
+        score: _builtins.float = ...,
         accuracy: _builtins.float = ...,
         expected: _builtins.float = ...,
         p_value: _builtins.float = ...,
@@ -270,7 +296,7 @@ class Weakness(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_capability", b"_capability", "_domain", b"_domain", "capability", b"capability", "domain", b"domain"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_capability", b"_capability", "_domain", b"_domain", "accuracy", b"accuracy", "capability", b"capability", "cause", b"cause", "domain", b"domain", "expected", b"expected", "p_value", b"p_value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_capability", b"_capability", "_domain", b"_domain", "accuracy", b"accuracy", "capability", b"capability", "cause", b"cause", "domain", b"domain", "expected", b"expected", "p_value", b"p_value", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__capability: _TypeAlias = _typing.Literal["capability"]  # noqa: Y015
     _WhichOneofArgType__capability: _TypeAlias = _typing.Literal["_capability", b"_capability"]  # noqa: Y015
@@ -492,14 +518,14 @@ class PortfolioModel(_message.Message):
     simulated: _builtins.bool
     rank: _builtins.int
     unweighted_rank: _builtins.int
-    """By plain accuracy, among the same models."""
+    """By the report's score, among the same models."""
     price: _builtins.float
     """The cost of 1,000 answers. Absent when unknown, which is not the same as free."""
     within_limit: _builtins.bool
     """True for every model when there is no limit. Under one, false for a model without a price."""
     @_builtins.property
     def score(self) -> Global___ProfileScore:
-        """Weighted. It has no accuracy unless the model has settled answers in every weighted domain."""
+        """Weighted. It has no figure unless the model has settled answers in every weighted domain."""
 
     @_builtins.property
     def rank_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

@@ -12,12 +12,20 @@ from assay.v1.profiles_pb2 import ModelProfile, Portfolio, PortfolioModel, Profi
 
 def domains(profile: Profile) -> Table:
     names = [f.group_name(domain) for domain in profile.domains]
-    return matrix(msg("Accuracy by domain"), names, [(m, m.by_domain) for m in profile.models])
+    return matrix(
+        msg("Score by domain") if profile.scored else msg("Accuracy by domain"),
+        names,
+        [(m, m.by_domain) for m in profile.models],
+    )
 
 
 def capabilities(profile: Profile) -> Table:
     names = [f.type_name(capability) for capability in profile.capabilities]
-    return matrix(msg("Accuracy by capability"), names, [(m, m.by_capability) for m in profile.models])
+    return matrix(
+        msg("Score by capability") if profile.scored else msg("Accuracy by capability"),
+        names,
+        [(m, m.by_capability) for m in profile.models],
+    )
 
 
 def stability_cells(model: ModelProfile, provisional: bool) -> Row:
@@ -42,7 +50,7 @@ def cost(portfolio: Portfolio) -> Table:
         {
             MODEL: f.model(m),
             msg("Score"): f.score(m.score),
-            INTERVAL: f.share.interval(m.score.interval),
+            INTERVAL: f.share.interval(m.score.score_interval or m.score.interval),
             msg("Cost"): f.cost(f.optional(m, "price")),
             msg("Frontier"): f.yes_or_no(m.model in portfolio.frontier) if m.HasField("price") else MISSING,
         }
@@ -67,7 +75,7 @@ def ranking(portfolio: Portfolio) -> Table:
         for m in portfolio.models
     )
     notes = [
-        msg("Places are gained on the rank by plain accuracy. Prices are per 1,000 answers."),
+        msg("Places are gained on the report's rank. Prices are per 1,000 answers."),
         msg("Beside a score: its 95% interval."),
         *rank_notes(portfolio.ranks_provisional and any(m.rank for m in portfolio.models)),
         range_note(m.score for m in portfolio.models),

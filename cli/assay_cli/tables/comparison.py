@@ -32,12 +32,16 @@ def print_comparison(comparison: Comparison, flips: Sequence[Sequence[Flip]], co
     print_table(console, _tests(comparison))
     print_table(console, _items(comparison.pairs))
     if comparison.samples:
-        print_table(console, _by_pair("Accuracy as reported", comparison.pairs, _reported))
+        print_table(console, _by_pair(f"{_figure(comparison)} as reported", comparison.pairs, _reported))
     print_table(console, _ties(comparison))
     for pair, own in zip(comparison.pairs, flips, strict=True):
         if own:
             _print_flips(pair, own, console)
     print_notes(console, [*comparison.notes, *_hints(comparison, flips)])
+
+
+def _figure(comparison: Comparison) -> str:
+    return "Score" if comparison.scored else "Accuracy"
 
 
 def _by_pair(title: str, pairs: Sequence[PairedTest], cells: Callable[[PairedTest], Row], *notes: str) -> Table:
@@ -61,10 +65,10 @@ def _tests(comparison: Comparison) -> Table:
         }
 
     return _by_pair(
-        "Accuracy on common settled items" + ", from a sample" * bool(comparison.samples),
+        f"{_figure(comparison)} on common settled items" + ", from a sample" * bool(comparison.samples),
         comparison.pairs,
         cells,
-        "In points, with the pair's own 95% interval.",
+        f"In {'percentage ' * comparison.scored}points, with the pair's own 95% interval.",
         f"p has Holm's correction over {comparison.total_pairs:,} pairs." * (comparison.total_pairs > 1),
         *(text for result, text in _MEANINGS.items() if any(pair.result == result for pair in comparison.pairs)),
     )
@@ -74,8 +78,8 @@ def _items(pairs: Sequence[PairedTest]) -> Table:
     def cells(pair: PairedTest) -> Row:
         tested = pair.result not in _WITHOUT_A_TEST
         return {
-            "A": f.share(pair.accuracy if tested else None),
-            "B": f.share(pair.other_accuracy if tested else None),
+            "A": f.share(pair.score if tested else None),
+            "B": f.share(pair.other_score if tested else None),
             "Items": f.count(pair.items),
             "A wins": f.count(pair.wins),
             "B wins": f.count(pair.losses),
@@ -88,7 +92,7 @@ def _items(pairs: Sequence[PairedTest]) -> Table:
 
 
 def _reported(pair: PairedTest) -> Row:
-    return {"A": f.share.of(pair, "reported_accuracy"), "B": f.share.of(pair, "other_reported_accuracy")}
+    return {"A": f.share.of(pair, "reported_score"), "B": f.share.of(pair, "other_reported_score")}
 
 
 def _ties(comparison: Comparison) -> Table:

@@ -41,11 +41,15 @@ def print_title(kind: str, result: Profile | Portfolio, console: Console) -> Non
     print_line(console, ", ".join(filter(None, (f"grading {result.grading}", result.progress.state))))
 
 
+def _figure(profile: Profile) -> str:
+    return "Score" if profile.scored else "Accuracy"
+
+
 def _standing(profile: Profile) -> Table:
     rows = (
         {
             "Model": f.model(m),
-            "Accuracy": f.score(m.overall, interval=True),
+            _figure(profile): f.score(m.overall, interval=True),
             **profiles.stability_cells(m, profile.ranks_provisional),
             "Anisotropy": f.hundredths.of(m, "anisotropy"),
         }
@@ -77,7 +81,7 @@ def _weaknesses(profile: Profile, most: int | None) -> Table:
         return {
             "Model": f.model(model),
             "Weak in": " / ".join(map(f.group_name, parts)),
-            "Accuracy": f.share(weak.accuracy),
+            _figure(profile): f.share(weak.score),
             "Expected": f.share(weak.expected),
             "Put down to": _CAUSES.get(weak.cause, weak.cause),
         }

@@ -11,11 +11,14 @@ from assay.domain.vocabulary import ItemType, Policy
 from assay.judges import RULES_VERSION, fingerprint
 from assay.kinds import kind_of_template
 from assay.kinds.episode import episode_changes
+from assay.messages import msg
 from assay.prompts import Templates
 from assay.v1.domain_pb2 import Judge
 from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.comparing.matching import Match
 from assay_analytics.analysis.metrics.counts import Indexes
+
+SAME_POINTS = "Submit the run that has the old points again with the corrected file, which asks no model again."
 
 
 def item_difference(side: Side, other: Side, match: Match) -> str:
@@ -32,7 +35,25 @@ def item_difference(side: Side, other: Side, match: Match) -> str:
             f'Their keys differ on {len(changed):,} of the items, first "{side.frame.items.ids[changed[0]]}". '
             "Submit the run that has the old keys again with the corrected file, which asks no model again."
         )
-    return ""
+    differing = points_difference(side, other, match)
+    return differing and f"{differing} {SAME_POINTS}"
+
+
+def points_difference(side: Side, other: Side, match: Match) -> str:
+    """Points that differ only by a common factor give the same scores."""
+    ours, theirs = (own.frame.items.points[items] for own, items in zip((side, other), match.same, strict=True))
+    if not len(ours) or np.allclose(ours / ours.sum(), theirs / theirs.sum(), rtol=1e-9, atol=0):
+        return ""
+    changed = np.flatnonzero(ours != theirs)
+    return msg(
+        'Their points differ on {count:,} of the items: "{item}" has {ours:g} in "{side}" and {theirs:g} in "{other}".',
+        count=len(changed),
+        item=side.frame.items.ids[match.same[0, changed[0]]],
+        ours=float(ours[changed[0]]),
+        side=side.name,
+        theirs=float(theirs[changed[0]]),
+        other=other.name,
+    )
 
 
 def judge_difference(side: Side, other: Side, grading_flag: str) -> str:

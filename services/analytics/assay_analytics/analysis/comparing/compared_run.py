@@ -26,29 +26,35 @@ from assay_analytics.analysis.metrics.counts import (
 from assay_analytics.analysis.provenance import notes_of_all
 from assay_analytics.analysis.report.notes import cut_by_provider_reason
 from assay_analytics.analysis.report.sample_overlap import sampled_standings
+from assay_analytics.analysis.tallies import scores_by_model
 
 
 class ItemScores(NamedTuple):
-    """One model's answers to each item, counted. The shares are NaN where there is nothing to count."""
+    """One model's answers to each item, counted and scored. The shares are NaN where there is nothing to count."""
 
+    earned: Floats
     correct: Counts
     settled: Counts
     answers: Counts
 
     def at(self, items: Indexes) -> "ItemScores":
-        return ItemScores(*(counts[items] for counts in self))
+        return ItemScores._make(counts[items] for counts in self)
 
     @property
     def mean(self) -> Floats:
+        return share(self.earned, self.settled)
+
+    @property
+    def accuracy(self) -> Floats:
         return share(self.correct, self.settled)
 
     @property
     def lowest(self) -> Floats:
-        return share(self.correct, self.answers)
+        return share(self.earned, self.answers)
 
     @property
     def highest(self) -> Floats:
-        return share(self.correct + self.answers - self.settled, self.answers)
+        return share(self.earned + (self.answers - self.settled), self.answers)
 
 
 @dataclass(frozen=True)
@@ -86,15 +92,25 @@ class Side:
         rows = self.rows(model)
         item, outcome = self.frame.item[rows], self.frame.outcome[rows]
         counted = (item[outcome == CORRECT], item[IS_SETTLED[outcome]], item)
-        return ItemScores(*(np.bincount(own, minlength=len(self.frame.items.ids)) for own in counted))
+        size = len(self.frame.items.ids)
+        earned = np.bincount(item, self.frame.score[rows], size).astype(np.float64)
+        return ItemScores(earned, *(np.bincount(own, minlength=size) for own in counted))
 
     @cached_property
     def overall(self) -> Accuracy:
+        return scores_by_model(self.frame)
+
+    @cached_property
+    def _accuracies(self) -> Accuracy:
         return accuracy(*counts_by_model(self.frame))
 
     @cached_property
+    def scored(self) -> bool:
+        return self.frame.scored
+
+    @cached_property
     def intervals(self) -> Floats:
-        """A sampled run's intervals for each model's overall accuracy, as in its report."""
+        """A sampled run's intervals for each model's overall score, as in its report."""
         return sampled_standings(self.frame, self.overall, np.arange(len(self.frame.models)))[0]
 
     def unasked(self, model: str) -> Flags:
@@ -106,6 +122,9 @@ class Side:
 
     def accuracy(self, model: str) -> float:
         """As in the run's report, or NaN."""
+        return float(self._accuracies.accuracy[self.number(model)])
+
+    def score(self, model: str) -> float:
         return float(self.overall.accuracy[self.number(model)])
 
     def for_ranking(self, model: str) -> float:

@@ -12,11 +12,11 @@ from assay.messages.wire import add_notes
 from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.analysis.answers.names import listed
 from assay_analytics.analysis.comparing import comparability
-from assay_analytics.analysis.comparing.compared_run import Side, cut_off_notes, state_notes
+from assay_analytics.analysis.comparing.compared_run import ItemScores, Side, cut_off_notes, state_notes
 from assay_analytics.analysis.comparing.pairing import Names, Pair, Pairing
 from assay_analytics.analysis.comparing.sampled_runs import OTHER_SEEDS, sample_note, sampled_runs
 from assay_analytics.analysis.metrics import paired
-from assay_analytics.analysis.metrics.counts import Flags, Floats, low_coverage_of
+from assay_analytics.analysis.metrics.counts import Flags, Floats, low_coverage_of, low_share, share
 from assay_analytics.analysis.report.metric_messages import figure
 
 SMALLEST_EFFECT = 1e-6
@@ -50,6 +50,7 @@ def build_comparison(pairing: Pairing, request: pb.GetComparisonRequest, page: s
         alpha=paired.ALPHA,
         power=paired.POWER,
         samples=sampled_runs((side, other)),
+        scored=pairing.scored,
     )
     add_notes(comparison, *_notes(pairing, family.names, chosen=bool(request.models or request.pairs)))
     add_notes(comparison, *map(sample_note, comparison.samples))
@@ -61,7 +62,8 @@ def build_comparison(pairing: Pairing, request: pb.GetComparisonRequest, page: s
         if test.result == "tie":
             test.effect = request.effect or abs(test.difference)
             if test.effect >= SMALLEST_EFFECT:
-                test.items_needed = paired.items_needed(_as_unweighted(pair), test.effect, alpha)
+                heaviest = pair.points.max() / pair.points.mean()
+                test.items_needed = paired.items_needed(_as_unweighted(pair), test.effect, alpha, heaviest)
         comparison.pairs.append(test)
     differences = pairing.differences(pairing.pair(*names) for names in family.names[page])
     for test, interval in zip(comparison.pairs, differences.intervals(), strict=True):
@@ -124,7 +126,8 @@ def _all_pairs(pairing: Pairing, models: Sequence[str]) -> _Family:
         return _named_pairs(pairing, names)
     scores = np.array([side.scores(model).mean for model in models]).reshape(len(models), len(side.frame.items.ids))
     settled = (~np.isnan(scores)).astype(np.float32)
-    return _Family(names, paired.p_values_of_all_pairs(scores)[first, second], (settled @ settled.T)[first, second] > 0)
+    p_values = paired.p_values_of_all_pairs(scores, pairing.points)
+    return _Family(names, p_values[first, second], (settled @ settled.T)[first, second] > 0)
 
 
 def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float, strictest: float) -> pb.PairedTest:
@@ -145,18 +148,21 @@ def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float, 
         sampled=pairing.sampled,
         reported_accuracy=figure(pairing.side.accuracy(pair.names[0])) if pairing.sampled else None,
         other_reported_accuracy=figure(pairing.other.accuracy(pair.names[1])) if pairing.sampled else None,
+        reported_score=figure(pairing.side.score(pair.names[0])) if pairing.sampled else None,
+        other_reported_score=figure(pairing.other.score(pair.names[1])) if pairing.sampled else None,
     )
     test.left_out.unsettled = len(settled) - test.items
     if not test.items:
         return test
-    test.accuracy, test.other_accuracy = pair.mean(ours.mean, settled), pair.mean(theirs.mean, settled)
+    test.accuracy, test.other_accuracy = pair.accuracy(ours, settled), pair.accuracy(theirs, settled)
+    test.score, test.other_score = pair.mean(ours.mean, settled), pair.mean(theirs.mean, settled)
     # Thirds that cancel leave a rounding error, which is no difference.
     test.difference = round(pair.mean(differences, settled), 14) + 0.0
     test.difference_range.extend([pair.mean(ours.lowest - theirs.highest), pair.mean(ours.highest - theirs.lowest)])
     plain = not pair.weights or (pairing.widening == 1 and (pair.weights.each == pair.weights.heaviest).all())
     test.test = "mcnemar" if plain and paired.is_whole(differences) else "gaffke"
     test.p_value, test.adjusted_p_value = p_value, adjusted
-    if any(low_coverage_of(own.settled.sum(), own.answers.sum()) for own in (ours, theirs)):
+    if any(_is_thin(own, pair.points) for own in (ours, theirs)):
         test.result = "provisional"
     elif adjusted > paired.ALPHA:
         test.result = "tie"
@@ -165,6 +171,11 @@ def _paired_test(pairing: Pairing, pair: Pair, p_value: float, adjusted: float, 
     else:
         test.result = "better" if test.difference > 0 else "worse"
     return test
+
+
+def _is_thin(own: ItemScores, points: Floats) -> bool:
+    by_points = share(points @ own.settled, points @ own.answers)
+    return bool(low_coverage_of(own.settled.sum(), own.answers.sum()) or low_share(by_points))
 
 
 def _lead_holds(pairing: Pairing, pair: Pair, difference: float, alpha: float) -> bool:
@@ -194,6 +205,8 @@ def _notes(pairing: Pairing, names: list[Names], *, chosen: bool) -> Iterator[st
         yield OTHER_SEEDS
     if not pairing.match.same.size:
         yield msg("The runs have no item with the same type, question, options and key, so nothing can be compared.")
+    if differing := comparability.points_difference(side, other, pairing.match):
+        yield msg('{differing} Both are scored here by the points of "{side}".', differing=differing, side=side.name)
     causes = (
         comparability.judge_difference(side, other, "--other-grading"),
         comparability.prompt_difference(side, other),

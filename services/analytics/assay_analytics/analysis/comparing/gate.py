@@ -12,7 +12,7 @@ from assay_analytics.analysis.comparing.comparison import chosen_pairs
 from assay_analytics.analysis.comparing.pairing import Names, Pairing
 from assay_analytics.analysis.comparing.regression import refuse_unfit_baseline, regression_checks
 from assay_analytics.analysis.comparing.sampled_runs import OTHER_SEEDS, sample_note, sampled_runs
-from assay_analytics.analysis.comparing.thresholds import breakdowns, finished_check, model_checks
+from assay_analytics.analysis.comparing.thresholds import breakdowns, figure_of, finished_check, model_checks
 from assay_analytics.analysis.provenance import notes_of_all
 
 _MOST_BYTES = 2 << 20
@@ -48,6 +48,7 @@ def build_gate(side: Side, baseline: Side | None, request: pb.GetGateRequest) ->
 
 def _check_request(request: pb.GetGateRequest) -> None:
     thresholds = {
+        "--min-score": [request.min_score],
         "--min-accuracy": [request.min_accuracy],
         "--min-model": list(request.min_model.values()),
         "--min-theme": list(request.min_theme.values()),
@@ -73,10 +74,14 @@ def _threshold_checks(side: Side, models: list[str], request: pb.GetGateRequest,
         side.number(model)
         if model not in models:
             raise InputError(f'--min-model names "{model}", which --model or --pair leaves out. Add it there.')
-    overall = request.min_accuracy if request.HasField("min_accuracy") else None
+    given = {"score": "min_score", "accuracy": "min_accuracy"}
+    overall = {kind: getattr(request, field) for kind, field in given.items() if request.HasField(field)}
+    # One model's threshold takes the place of the general one, and of the score's if there are two.
+    replaced = next(iter(overall), figure_of(side))
     by = list(breakdowns(side, request))
     for model in models:
-        for check in model_checks(side, model, request.min_model.get(model, overall), floor, by):
+        own = {replaced: request.min_model[model]} if model in request.min_model else {}
+        for check in model_checks(side, model, overall | own, floor, by):
             check.model, check.simulated = model, side.simulated(model)
             yield check
 

@@ -15,7 +15,7 @@ from assay_analytics.analysis.comparing.compared_run import Side, state_notes
 from assay_analytics.analysis.comparing.matching import match_items
 from assay_analytics.analysis.comparing.sampled_runs import sample_note, sampled_runs
 from assay_analytics.analysis.comparing.standings import standings
-from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Indexes
+from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Floats, Indexes
 from assay_analytics.analysis.metrics.ranks import ranks
 from assay_analytics.analysis.provenance import unreached_by
 from assay_analytics.analysis.report.metric_messages import ranks_provisional
@@ -51,8 +51,8 @@ def build_leaderboard(sides: Sequence[Side]) -> pb.Leaderboard:
     )
 
 
-def _merged(sides: Sequence[Side]) -> tuple[Indexes, Indexes, Indexes]:
-    """Every answer's model, item and outcome, with the items numbered as in the first run."""
+def _merged(sides: Sequence[Side]) -> tuple[Indexes, Indexes, Indexes, Floats]:
+    """Every answer's model, item, outcome and score, with the items numbered as in the first run."""
     first, models, columns = sides[0], 0, []
     asking = next(filter(comparability.asks_models, sides), first)
     for side in sides:
@@ -65,11 +65,11 @@ def _merged(sides: Sequence[Side]) -> tuple[Indexes, Indexes, Indexes]:
             raise _refusal(first, side, cause)
         if cause := comparability.prompt_difference(asking, side):
             raise _refusal(asking, side, f"{cause} Ask the models alike, in a run with a new --name.")
-        columns.append((frame.model + models, np.argsort(match.same[1])[frame.item], frame.outcome))
+        columns.append((frame.model + models, np.argsort(match.same[1])[frame.item], frame.outcome, frame.score))
         models += len(frame.models)
-    model, item, outcome = (np.concatenate(column) for column in zip(*columns, strict=True))
+    model, item, outcome, score = (np.concatenate(column) for column in zip(*columns, strict=True))
     order = np.lexsort((item, model))
-    return model[order], item[order], outcome[order]
+    return model[order], item[order], outcome[order], score[order]
 
 
 def _refusal(side: Side, other: Side, cause: str) -> ConflictError:
@@ -78,17 +78,18 @@ def _refusal(side: Side, other: Side, cause: str) -> ConflictError:
 
 def _notes(sides: Sequence[Side], entries: Sequence[pb.LeaderboardEntry]) -> Iterator[str]:
     yield from state_notes(sides)
+    figure = "Score" if any(side.scored for side in sides) else "Accuracy"
     if not any(entry.score.settled for entry in entries):
         yield "No answer is settled, so nothing can be ranked."
     elif thin := [entry.name for entry in entries if entry.score.provisional]:
-        yield f"Accuracy of {listed(thin)}: {LOW_COVERAGE}, so only the range is certain."
+        yield f"{figure} of {listed(thin)}: {LOW_COVERAGE}, so only the range is certain."
     given = (
         unreached_by(side.frame, model) or side.scores(model).answers[~side.unasked(model)].all()
         for side in sides
         for model in side.frame.models
     )
     if cut := {entry.name: entry.score.cut_by_provider for entry in entries if entry.score.cut_by_provider}:
-        yield f"Accuracy of {listed(list(cut))}: {cut_by_provider_reason(sum(cut.values()))}."
+        yield f"{figure} of {listed(list(cut))}: {cut_by_provider_reason(sum(cut.values()))}."
     if partial := [entry.name for entry, whole in zip(entries, given, strict=True) if not whole]:
         yield f"Not given every item, so their scores may not compare: {listed(partial)}."
     imported = [side.name for side in sides if any(map(side.imported, side.frame.models))]

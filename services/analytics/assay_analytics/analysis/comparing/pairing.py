@@ -26,7 +26,20 @@ class Pair:
     left_out: LeftOut
     """All but the unsettled items."""
     weights: Weights | None
+    """In a score: points times `sample_weights`. None if there are neither."""
+    sample_weights: Floats | None
     """None unless a run is sampled."""
+    points: Floats
+    their_share: float
+    """Of the points that the other model was given, the share on items that both were."""
+
+    @property
+    def sampled(self) -> bool:
+        return self.sample_weights is not None
+
+    def accuracy(self, own: ItemScores, kept: Flags) -> float:
+        weights = self.sample_weights
+        return float(np.average(own.accuracy[kept], weights=None if weights is None else weights[kept]))
 
     def mean(self, values: Floats, kept: Flags | slice = slice(None)) -> float:
         """Of a value for each item."""
@@ -35,12 +48,17 @@ class Pair:
     @cached_property
     def differences(self) -> Floats:
         """NaN where either model has no settled answer."""
-        return self.ours.mean - self.theirs.mean
+        return _gaps(self.ours.mean, self.theirs.mean)
 
     @cached_property
     def worst_differences(self) -> Floats:
         """With every unsettled answer, of either model, going against the first."""
-        return self.ours.lowest - self.theirs.highest
+        return _gaps(self.ours.lowest, self.theirs.highest)
+
+
+def _gaps(ours: Floats, theirs: Floats) -> Floats:
+    # Partial scores that were added in another order leave a rounding error, which is no win.
+    return np.where(np.abs(ours - theirs) < 1e-12, 0, ours - theirs)
 
 
 @dataclass(frozen=True)
@@ -59,6 +77,17 @@ class Pairing:
         return bool(self.side.frame.sample or self.other.frame.sample)
 
     @property
+    def scored(self) -> bool:
+        return self.side.scored or self.other.scored
+
+    @cached_property
+    def points(self) -> Weights | None:
+        """The first run's, for each of its items. None if the common items all weigh the same."""
+        points = self.side.frame.items.points
+        common = points[self.match.same[0]]
+        return Weights(points, common.max()) if (common != common[:1]).any() else None
+
+    @property
     def widening(self) -> float:
         return max(self.side.frame.widening, self.other.frame.widening)
 
@@ -75,15 +104,22 @@ class Pairing:
         asked = (ours.answers[same[0]] > 0) & (theirs.answers[same[1]] > 0)
         only, only_other = (int(np.count_nonzero(own)) - same.shape[1] - key_changed.shape[1] for own in given)
         left_out = LeftOut(only_model=only, only_other_model=only_other, key_changed=key_changed.shape[1])
-        items, weights = same[:, asked], None
+        items, weights, sample_weights = same[:, asked], None, None
+        points = self.points.each[same[0]] if self.points else np.ones(same.shape[1])
         if self.sampled:
             shared = shared_weights((self.side, self.other), names, same, nested=self.same_order)
-            left_out.not_sampled, weights = int((~asked).sum()), Weights(shared[asked], shared.max(initial=1))
-        return Pair(names, items, ours.at(items[0]), theirs.at(items[1]), left_out, weights)
+            left_out.not_sampled, sample_weights = int((~asked).sum()), shared[asked]
+            weights = Weights((shared * points)[asked], (shared * points).max(initial=0) or 1)
+        elif self.points:
+            weights = Weights(points[asked], self.points.heaviest)
+        their_points = self.other.frame.items.points
+        their_share = float(their_points[same[1]].sum() / (their_points[given[1]].sum() or 1))
+        scores = ours.at(items[0]), theirs.at(items[1])
+        return Pair(names, items, *scores, left_out, weights, sample_weights, points[asked], their_share)
 
     def differences(self, pairs: Iterable[Pair], *, worst: bool = False) -> Differences:
         """`worst` has every unsettled answer go against the first model."""
         gaps = ((pair.worst_differences if worst else pair.differences, pair.weights) for pair in pairs)
-        if not self.sampled:
+        if not (self.sampled or self.points):
             return Differences.of(own for own, _ in gaps)
         return Differences.weighted(((own, weights) for own, weights in gaps if weights), self.widening)

@@ -18,6 +18,8 @@ def refuse_unfit_baseline(pairing: Pairing, names: Sequence[Names]) -> None:
         raise ConflictError(f"{refusal} A run shares every stored reply with itself. Name an earlier run.")
     if cause := comparability.judge_difference(side, baseline, "--baseline-grading"):
         raise ConflictError(f"{refusal} {cause}")
+    if cause := comparability.points_difference(side, baseline, pairing.match):
+        raise ConflictError(f"{refusal} {cause} {comparability.SAME_POINTS}")
     for pair in names:
         if cause := comparability.shared_replies(side, baseline, pairing.match, *pair):
             way_out = "Ask the model again in a new run, without --reuse."
@@ -34,7 +36,7 @@ def regression_checks(pairing: Pairing, names: Sequence[Names], margin: float, f
         check = _regression(pair, intervals[number], p_values[number], margin)
         if p_values[number] <= ALPHA < on_settled[number] and check.HasField("value"):
             check.message += " The settled answers alone do not show it: settle the others, or give a --margin."
-        for own in (_overlap(pair, floor), check):
+        for own in (_overlap(pair, floor, scored=pairing.other.scored), check):
             own.model, own.simulated = pair.names[0], pairing.side.simulated(pair.names[0])
             yield own
 
@@ -44,16 +46,22 @@ def _p_values(differences: Differences, margin: float) -> Floats:
     return holm(2 * differences.reversed().p_above(margin))
 
 
-def _overlap(pair: Pair, floor: float) -> pb.Check:
+def _overlap(pair: Pair, floor: float, *, scored: bool) -> pb.Check:
     theirs, left_out, shared = pair.theirs, pair.left_out, pair.items.shape[1]
     lost = left_out.only_other_model + left_out.key_changed
-    if pair.weights:
+    if pair.sampled:
         # Lost items are known for the whole baseline, and unsettled answers only for the sample.
         common, what = shared + left_out.not_sampled, "items of the baseline can be compared, going by the sample"
         usable = common * (pair.mean(theirs.settled / theirs.answers) if shared else 1)
     else:
         common, usable, what = theirs.answers.sum(), theirs.settled.sum(), "answers of the baseline can be compared"
     check = coverage_check(round(usable), int(common) + lost, floor, what)
+    if scored and check.passed:
+        # A few items that are lost may hold most of the score.
+        by_points = pair.their_share * (pair.mean(theirs.settled / theirs.answers) if shared else 1)
+        if round(by_points, 12) < floor:
+            check.passed, check.value = False, by_points
+            check.message += f" But they hold only {by_points:.1%} of its points."
     check.scope = "baseline"
     causes = {
         "items missing here": left_out.only_other_model,
@@ -68,7 +76,7 @@ def _overlap(pair: Pair, floor: float) -> pb.Check:
 def _regression(pair: Pair, interval: Floats, p_value: float, margin: float) -> pb.Check:
     check = pb.Check(kind="regression", threshold=0.0 - margin)
     items = pair.items.shape[1]
-    if pair.weights:
+    if pair.sampled:
         check.sampled_items = items
     if pair.left_out.not_sampled and not items:
         check.inconclusive = True
@@ -84,7 +92,7 @@ def _regression(pair: Pair, interval: Floats, p_value: float, margin: float) -> 
         + f" beyond {100 * margin:g} points" * (margin > 0)
         + f' from "{pair.names[1]}"' * (pair.names[0] != pair.names[1])
         + f": {100 * check.value:+z.1f} points [{low:+z.1f}, {high:+z.1f}]"
-        + f" on {items:,} {'sampled ' * bool(pair.weights)}items, p = {p_value:.2g}."
+        + f" on {items:,} {'sampled ' * pair.sampled}items, p = {p_value:.2g}."
     )
     if pair.left_out.not_sampled and check.passed and interval[0] < -margin:
         check.passed, check.inconclusive = False, True

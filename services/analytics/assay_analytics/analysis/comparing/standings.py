@@ -16,12 +16,15 @@ from assay_analytics.analysis.report.sample_overlap import use_intervals
 from assay_analytics.analysis.tallies import Tallies
 
 
-def standings(sides: Sequence[Side], model: Indexes, item: Indexes, outcome: Indexes) -> tuple[list[Score], Floats]:
-    """From every answer's model, item and outcome. The models are numbered run after run."""
+def standings(
+    sides: Sequence[Side], model: Indexes, item: Indexes, outcome: Indexes, earned: Floats
+) -> tuple[list[Score], Floats]:
+    """From every answer's model, item, outcome and score. The models are numbered run after run."""
     starts = np.cumsum([0, *(len(side.frame.models) for side in sides)]).tolist()
     tallies = [Tallies.of(side.frame, side.frame.model, len(side.frame.models)) for side in sides]
     scores = [deepcopy(score) for own in tallies for score in score_messages(own)]
-    lowest, highest, gaps, step = rank_evidence(model, item, outcome, starts[-1])
+    points = sides[0].frame.items.points[item]
+    lowest, highest, gaps, step = rank_evidence(model, item, outcome, starts[-1], earned, points)
     covariances = [
         accuracy_covariance(side.frame) if side.frame.sample else np.diag(variances(own.sums).max(axis=1))
         for side, own in zip(sides, tallies, strict=True)

@@ -1,6 +1,6 @@
-"""A gate's checks of one run: that it has ended, and each model's coverage and accuracy."""
+"""A gate's checks of one run: that it has ended, and each model's coverage, score and accuracy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,8 @@ from assay.v1 import comparisons_pb2 as pb
 from assay_analytics.analysis.answers.names import listed
 from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.frame import PENDING
-from assay_analytics.analysis.metrics.accuracy import accuracy, pooled_intervals
-from assay_analytics.analysis.metrics.counts import CODES, CORRECT, Counts, Floats, Indexes, settled, tally, total
+from assay_analytics.analysis.metrics.accuracy import pooled_intervals
+from assay_analytics.analysis.metrics.counts import CODES, Counts, Floats, Indexes, settled, tally, total
 from assay_analytics.analysis.tallies import Tallies
 
 EVERY = "*"
@@ -28,11 +28,24 @@ class Breakdown(NamedTuple):
 
 
 class _Estimate(NamedTuple):
-    """Of one cell of a sample."""
+    """Of one cell of a sample, with unsettled answers as wrong."""
 
-    weighted: Floats
+    value: float
     interval: Floats
     items: int
+
+
+class _Earned(NamedTuple):
+    """One cell's points, or for accuracy its answers."""
+
+    earned: float
+    unsettled: float
+    possible: float
+
+
+def figure_of(side: Side) -> str:
+    """What to call the run's score."""
+    return "score" if side.scored else "accuracy"
 
 
 def breakdowns(side: Side, request: pb.GetGateRequest) -> Iterator[Breakdown]:
@@ -76,8 +89,9 @@ def coverage_check(part: int, whole: int, floor: float, what: str) -> pb.Check:
 
 
 def model_checks(
-    side: Side, model: str, least: float | None, floor: float, by: Sequence[Breakdown]
+    side: Side, model: str, least: Mapping[str, float], floor: float, by: Sequence[Breakdown]
 ) -> Iterator[pb.Check]:
+    """`least` has the thresholds for the model's whole "score" and "accuracy"."""
     rows = side.rows(model)
     item, outcome = side.frame.item[rows], side.frame.outcome[rows]
     # A replies file that lost rows must not pass on those that are left.
@@ -86,16 +100,22 @@ def model_checks(
     counts = np.bincount(outcome, minlength=CODES)
     counts[PENDING] += repeats * absent.sum()
     yield _coverage(counts, int(absent.sum()), floor)
-    if least is not None:
-        [estimate] = _estimates(side, model, np.zeros(len(absent), np.int64), 1)
-        yield _accuracy(counts, least, estimate and estimate._replace(interval=side.intervals[side.number(model)]))
+    for figure, threshold in least.items():
+        whole = np.zeros(len(absent), np.int64)
+        [earned] = _earned(side, model, figure, repeats * absent, whole, 1)
+        [estimate] = _estimates(side, model, figure, whole, 1)
+        if estimate and figure in ("score", figure_of(side)):
+            estimate = estimate._replace(interval=side.intervals[side.number(model)])
+        yield _reaches(figure, counts, earned, threshold, estimate)
+    figure = figure_of(side)
     for kind, names, code, thresholds in by:
         cells = tally(code[item], outcome, (len(names), CODES))
         absent_from = np.bincount(code[absent], minlength=len(names))
         cells[:, PENDING] += repeats * absent_from
-        estimates = _estimates(side, model, code, len(names))
+        totals = _earned(side, model, figure, repeats * absent, code, len(names))
+        estimates = _estimates(side, model, figure, code, len(names))
         for number, threshold in thresholds.items():
-            check = _accuracy(cells[number], threshold, estimates[number])
+            check = _reaches(figure, cells[number], totals[number], threshold, estimates[number])
             coverage = _coverage(cells[number], int(absent_from[number]), floor)
             unsampled = estimates[number] is not None and not coverage.HasField("value")
             for own in (check,) if coverage.passed or unsampled else (coverage, check):
@@ -103,7 +123,15 @@ def model_checks(
                 yield own
 
 
-def _estimates(side: Side, model: str, code: Indexes, cells: int) -> Sequence[_Estimate | None]:
+def _earned(side: Side, model: str, figure: str, missing: Counts, code: Indexes, cells: int) -> list[_Earned]:
+    """`missing` has the answers that each item lacks."""
+    own = side.scores(model)
+    earned, points = (own.earned, side.frame.items.points) if figure == "score" else (own.correct, 1)
+    terms = earned, own.answers + missing - own.settled, own.answers + missing
+    return list(map(_Earned, *(np.bincount(code, term * points, cells).tolist() for term in terms)))
+
+
+def _estimates(side: Side, model: str, figure: str, code: Indexes, cells: int) -> Sequence[_Estimate | None]:
     """`code` has each item's cell. A cell of which the model was asked every item needs no estimate."""
     frame, rows = side.frame, side.rows(model)
     if frame.weight is None or not side.unasked(model).any():
@@ -112,7 +140,8 @@ def _estimates(side: Side, model: str, code: Indexes, cells: int) -> Sequence[_E
     tallies = Tallies.of(frame, code[item], cells, rows=rows)
     items = np.bincount(code[np.unique(item)], minlength=cells).tolist()
     unasked = np.bincount(code[side.unasked(model)], minlength=cells)
-    estimates = map(_Estimate, tallies.weighted, pooled_intervals(tallies.sums), items)
+    scores, sums = (tallies.scores(), tallies.sums) if figure == "score" else (tallies.accuracies(), tallies.right_sums)
+    estimates = map(_Estimate, scores.lowest.tolist(), pooled_intervals(sums), items)
     return [estimate if some else None for some, estimate in zip(unasked, estimates, strict=True)]
 
 
@@ -123,27 +152,32 @@ def _coverage(counts: Counts, absent: int, floor: float) -> pb.Check:
     return check
 
 
-def _accuracy(counts: Counts, least: float, estimate: _Estimate | None) -> pb.Check:
+def _reaches(figure: str, counts: Counts, own: _Earned, least: float, estimate: _Estimate | None) -> pb.Check:
     if estimate:
-        return _sampled_accuracy(counts, least, estimate)
-    check, answers = pb.Check(kind="accuracy", threshold=least, message="There are no answers."), int(total(counts))
-    if answers:
-        scores = accuracy(counts)
-        check.value = float(scores.lowest)
+        return _sample_reaches(figure, counts, least, estimate)
+    check = pb.Check(kind=figure, threshold=least, message="There are no answers.")
+    if own.possible:
+        check.value = own.earned / own.possible
+        if abs(check.value - least) < 1e-12:
+            # Partial scores leave a rounding error, which must not fail a score that is just on the threshold.
+            check.value = least
         check.passed = check.value >= least
-        check.message = f"{_against(check.value, least)}: {counts[CORRECT]:,} of {answers:,} answers are correct."
-        if unsettled := answers - int(settled(counts)):
-            check.message += f" With the {unsettled:,} unsettled it could reach {float(scores.highest):.1%}."
+        earned, possible = (f"{round(amount, 4):,.12g}" for amount in (own.earned, own.possible))
+        what = "points are earned" if figure == "score" else "answers are correct"
+        check.message = f"{_against(check.value, least)}: {earned} of {possible} {what}."
+        if unsettled := int(total(counts) - settled(counts)):
+            highest = (own.earned + own.unsettled) / own.possible
+            check.message += f" With the {unsettled:,} unsettled it could reach {highest:.1%}."
     return check
 
 
-def _sampled_accuracy(counts: Counts, least: float, estimate: _Estimate) -> pb.Check:
-    check = pb.Check(kind="accuracy", threshold=least, sampled_items=estimate.items)
+def _sample_reaches(figure: str, counts: Counts, least: float, estimate: _Estimate) -> pb.Check:
+    check = pb.Check(kind=figure, threshold=least, sampled_items=estimate.items)
     if not estimate.items:
         check.inconclusive, check.message = True, "The sample has none of these items, so nothing is known of them."
         return check
     # Weights leave a rounding error, which must not fail a score that is just on the threshold.
-    check.value = round(float(accuracy(counts, estimate.weighted).lowest), 12)
+    check.value = round(estimate.value, 12)
     low, high = estimate.interval.tolist()
     check.passed, check.inconclusive = min(low, check.value) >= least, low < least <= high
     against = (

@@ -46,11 +46,15 @@ class Review:
 def review_items(frame: Frame, models: Sequence[str] = (), by: str = "", *, unreviewed: bool = False) -> Review:
     chosen = flags_of(models, frame.models, run_lacks(frame, msg("model")))
     rows, closed = chosen[frame.model], frame.items.types_where(lambda kind: kind.closed)[frame.items.type]
-    statistics = item_statistics(frame.model[rows], frame.item[rows], frame.outcome[rows], items=len(closed))
+    statistics = item_statistics(
+        frame.model[rows], frame.item[rows], frame.outcome[rows], frame.score[rows], items=len(closed)
+    )
     shared = _shared(frame, rows) if frame.sample else None
     if shared is not None:
         kept = rows & shared[frame.item]
-        fair = item_statistics(frame.model[kept], frame.item[kept], frame.outcome[kept], items=len(closed))
+        fair = item_statistics(
+            frame.model[kept], frame.item[kept], frame.outcome[kept], frame.score[kept], items=len(closed)
+        )
         statistics = fair._replace(total=statistics.total, settled=statistics.settled)
     rows &= closed[frame.item]
     votes = vote(frame.model[rows], frame.item[rows], frame.outcome[rows], frame.chosen[rows], frame.items.theme)

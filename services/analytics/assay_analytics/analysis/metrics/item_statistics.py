@@ -36,13 +36,17 @@ def sums(group: Indexes, values: Floats, groups: int = 0) -> Floats:
     return np.bincount(group, values, groups).astype(np.float64)
 
 
-def item_statistics(model: Indexes, item: Indexes, outcome: Indexes, *, items: int) -> ItemStatistics:
-    """A model's repeats of an item are averaged first, so that each model counts once."""
+def item_statistics(
+    model: Indexes, item: Indexes, outcome: Indexes, earned: Floats | None = None, *, items: int
+) -> ItemStatistics:
+    """A model's repeats of an item are averaged first, so that each model counts once.
+
+    `earned` is each answer's score, by default 1 if it is correct. Points say nothing of how hard an item is.
+    """
     first = first_answers(model, item)
     pair, is_settled = np.cumsum(first) - 1, IS_SETTLED[outcome]
-    asked, known, right = (
-        np.bincount(rows, minlength=first.sum()) for rows in (pair, pair[is_settled], pair[outcome == CORRECT])
-    )
+    asked, known = (np.bincount(rows, minlength=first.sum()) for rows in (pair, pair[is_settled]))
+    right = np.bincount(pair, outcome == CORRECT if earned is None else earned, first.sum())
     total, settled = np.bincount(item, minlength=items), np.bincount(item[is_settled], minlength=items)
     model, item, scored = model[first], item[first], known > 0
     score = right[scored] / known[scored]

@@ -1,8 +1,8 @@
 """The paired test of the mean difference between two models' scores, for comparisons, gates and portfolios.
 
-On scores of 0 and 1 it is McNemar's exact test. In general it is Gaffke's test of a bounded mean: add one worst-case
-item, weight the items at random, and ask how often the claim fails. A t-test would not do for repeats: one reply
-against the mean of ten gives skewed differences, and several times too many false positives.
+On scores of 0 and 1 of equal weight it is McNemar's exact test. In general it is Gaffke's test of a bounded mean: add
+one worst-case item, weight the items at random, and ask how often the claim fails. A t-test would not do for repeats:
+one reply against the mean of ten gives skewed differences, and several times too many false positives.
 """
 
 import math
@@ -88,11 +88,13 @@ class Differences:
         return (positive * self.counts).sum(axis=1), np.einsum("ij,ij->i", positive * self.squares, positive)
 
 
-def p_values_of_all_pairs(scores: Floats) -> Floats:
+def p_values_of_all_pairs(scores: Floats, weights: Weights | None = None) -> Floats:
     """Entry (i, j), for i < j, tests rows i and j of `scores` on the items where neither is NaN."""
-    if is_whole(scores):
+    if not weights and is_whole(scores):
         wins = (scores == 1).astype(np.float64) @ (scores == 0).astype(np.float64).T
         return _two_sided((wins, wins), (wins.T, wins.T))
+    if weights:
+        scores = scores * (weights.each / weights.heaviest)
     p_values = np.ones((len(scores), len(scores)))
     for row, own in enumerate(scores[:-1]):
         gaps = own - scores[row + 1 :]
@@ -113,17 +115,18 @@ def holm(p_values: Floats) -> Floats:
     return np.minimum(adjusted, 1.0)
 
 
-def items_needed(differences: Floats, effect: float, alpha: float) -> int:
+def items_needed(differences: Floats, effect: float, alpha: float, heaviest: float = 1.0) -> int:
     """How many items like these show a true difference of `effect` with a chance of `POWER`.
 
     It is Connor's formula (Biometrics, 1987), with room for the item that the test sets against the claim.
+    `heaviest` is that item's weight over the mean one.
     """
     whole = is_whole(differences)
     # Models that differ by `effect` disagree on at least that share of the items, however few were seen.
     variance = max(float(differences.var()), effect * (1 - effect) if whole else 0.0)
     quantile = NormalDist().inv_cdf
     spread = quantile(1 - alpha / 2) * math.sqrt(variance + effect**2) + quantile(POWER) * math.sqrt(variance)
-    against = 0.5 if whole else 1.0
+    against = (0.5 if whole else 1.0) * heaviest
     return math.ceil(((spread + math.sqrt(spread**2 + 4 * effect * against)) / (2 * effect)) ** 2)
 
 

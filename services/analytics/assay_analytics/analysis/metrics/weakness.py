@@ -60,7 +60,7 @@ def weaknesses(cells: Cells, domains: Sequence[str], capabilities: Sequence[str]
             weakness = Weakness(
                 domain=None if whole == "capability" else domains[cells.domain[at]],
                 capability=None if whole == "domain" else capabilities[cells.capability[at]],
-                accuracy=float(accuracy[found]),
+                score=float(accuracy[found]),
                 expected=float(expected[found]),
                 p_value=float(corrected[found]),
                 cause=whole or _cause(rest_of_row[at], rest_of_column[at]),

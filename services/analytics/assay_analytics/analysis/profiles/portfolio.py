@@ -18,7 +18,7 @@ from assay_analytics.analysis.metrics.ranks import could_change, ranks
 from assay_analytics.analysis.profiles.groups import add_groups, sure
 from assay_analytics.analysis.profiles.request import check_amount, groups_of, prices_of, weights_of
 from assay_analytics.analysis.profiles.standings import MIN_SAMPLED, Gap, Standings
-from assay_analytics.analysis.profiles.tallies import caveats, pooled, some_models
+from assay_analytics.analysis.profiles.tallies import caveats, interval_of, pooled, some_models
 from assay_analytics.analysis.profiles.usage import recorded_prices, usages
 from assay_analytics.analysis.report.metric_messages import figure
 
@@ -95,7 +95,7 @@ def _add_picks(
             pick.lead.difference = round(scores.for_ranking[best] - scores.for_ranking[rivals[0]], 12) + 0.0
             gaps = chain([gap], (standings.gap([best], [rival], weights) for rival in rivals[1:]))
             ceiling = _ceiling(frame, standings, scores, weights, within & ~sure(scores))
-            pick.lead.real = ceiling < pick.score.interval[0] and all(map(standings.is_ahead, gaps))
+            pick.lead.real = ceiling < interval_of(pick.score)[0] and all(map(standings.is_ahead, gaps))
     for (lead, _), tested in zip(leads, standings.tested([gap for _, gap in leads]), strict=True):
         lead.interval.extend(tested.interval)
 
@@ -104,7 +104,7 @@ def _ceiling(frame: Frame, standings: Standings, scores: Accuracy, weights: Floa
     """The most that any of those models may yet score. Where a sample missed a domain, nothing is ruled out."""
     if frame.sample is None:
         return float(scores.highest[unsure & ~np.isnan(scores.coverage)].max(initial=-1))
-    intervals = (standings.message(int(model), scores, weights).interval for model in np.flatnonzero(unsure))
+    intervals = (interval_of(standings.message(int(model), scores, weights)) for model in np.flatnonzero(unsure))
     return max((interval[1] if interval else 1.0 for interval in intervals), default=-1.0)
 
 

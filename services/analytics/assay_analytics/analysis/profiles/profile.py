@@ -39,15 +39,16 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
     profile = pb.Profile(run=frame.run, grading=frame.grading, domains=domains.names, capabilities=capabilities.names)
     profile.domains_are_themes = _coincides(domains, frame.items.themes, frame.items.theme.tolist())
     profile.capabilities_are_types = _coincides(capabilities, frame.items.types, frame.items.type.tolist())
+    profile.scored = frame.scored
     add_notes(profile, *caveats(frame, cells))
     score = overall.scores().for_ranking[:, 0]
     shown = {
         model: profile.models.add(
             model=frame.models[model],
             simulated=frame.simulated[model],
-            overall=group_scores(overall[model])[0],
-            by_domain=group_scores(by_domain[model]),
-            by_capability=group_scores(by_capability[model]),
+            overall=group_scores(overall[model], scored=profile.scored)[0],
+            by_domain=group_scores(by_domain[model], scored=profile.scored),
+            by_capability=group_scores(by_capability[model], scored=profile.scored),
         )
         for model in sorted(chosen, key=lambda model: -np.nan_to_num(score[model], nan=-1))
     }
@@ -68,7 +69,7 @@ def _coincides(grouping: Grouping, names: Sequence[str], codes: Sequence[int]) -
 def _add_cells(profile: pb.Profile, shown: Shown, cells: Tallies, row: Indexes, column: Indexes) -> None:
     if np.count_nonzero(total(cells.counts[list(shown)])) * _LEAST_BYTES_PER_SCORE < MAX_BYTES:
         for model, message in shown.items():
-            scores = group_scores(cells[model])
+            scores = group_scores(cells[model], scored=profile.scored)
             for domain, capability, score in zip(row.tolist(), column.tolist(), scores, strict=True):
                 if score.total:
                     message.cells.add(domain=domain, capability=capability, score=score)
@@ -89,7 +90,9 @@ def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, co
     model, cell = np.nonzero(usable)
     size = effective_sizes(cells.sums[usable][:, 0]) * scores.coverage[usable]
     tested = Cells(model, row[cell], column[cell], scores.accuracy[usable], size)
+    scored = frame.scored
     for number, weakness in weaknesses(tested, items.domain.names, items.capability.names):
+        weakness.accuracy = 0 if scored else weakness.score
         if number in shown:
             shown[number].weaknesses.append(weakness)
     if len(row) == 1:

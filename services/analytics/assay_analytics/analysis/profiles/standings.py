@@ -10,7 +10,6 @@ from assay.v1.profiles_pb2 import ProfileScore, ScoreGap
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.metrics.accuracy import Accuracy
 from assay_analytics.analysis.metrics.counts import (
-    CORRECT,
     IS_SETTLED,
     Counts,
     Flags,
@@ -48,9 +47,10 @@ class Standings:
         self.domains = frame.items.domain.names
         self.tallies = by_group(frame, self._domain, len(self.domains))
         self._by_domain = self.tallies.scores()
-        mass = self.tallies.weighted[..., IS_SETTLED].sum(axis=-1)
+        self._scored = frame.scored
+        mass = self.tallies.points[..., 1]
         self._settled = np.where(mass > 0, mass, 1)
-        self._weight = np.broadcast_to(1.0, frame.slot.shape) if frame.weight is None else frame.weight
+        self._weight = frame.items.points[frame.item] * (1 if frame.weight is None else frame.weight)
         self._side = lru_cache(maxsize=16)(self._side_of)
         self._items = np.split(np.argsort(self._domain), np.cumsum(np.bincount(self._domain))[:-1])
         """The item numbers of each domain."""
@@ -83,7 +83,9 @@ class Standings:
         used = np.flatnonzero(weights)
         counts, sums = self.tallies.counts[model, used].sum(axis=0), self.tallies.sums[model, used].swapaxes(0, 1)
         interval = np.diagonal(weighted_intervals(means(sums), effective_sizes(sums), weights[used]))
-        return profile_scores(counts[None], Accuracy._make(column[[model]] for column in scores), interval[None])[0]
+        return profile_scores(
+            counts[None], Accuracy._make(column[[model]] for column in scores), interval[None], scored=self._scored
+        )[0]
 
     def rank_ranges(self, present: Flags, scores: Accuracy, weights: Floats) -> Floats:
         frame = self._frame
@@ -91,10 +93,10 @@ class Standings:
         model, item = frame.model[rows], frame.item[rows]
         cell = (model, self._domain[item])
         weight = (weights / self._settled)[cell] * self._weight[rows]
-        influence = weight * ((frame.outcome[rows] == CORRECT) - self._by_domain.accuracy[cell])
+        influence = weight * (frame.score[rows] - self._by_domain.accuracy[cell])
         covariance = covariances(model, item, influence, len(frame.models))
         sums = self.tallies.sums[:, :, 0]
-        step = (weights * sums[..., 2] / np.maximum(sums[..., 0], 1) ** 2).max(axis=1)
+        step = (weights * sums[..., 2] / np.where(sums[..., 0] > 0, sums[..., 0], 1) ** 2).max(axis=1)
         variance = np.add.outer(np.diag(covariance), np.diag(covariance)) - 2 * covariance
         # The sums are widened already, and a step is no standard error.
         stretch = self._frame.widening**2
@@ -134,12 +136,12 @@ class Standings:
         )
 
     def _side_of(self, models: tuple[int, ...]) -> Floats:
-        """Two rows: each item's share of the side's settled answers in its domain, and of those, the right ones."""
+        """Two rows: each item's share of the side's settled points in its domain, and of those, the earned ones."""
         answered, right = shares = np.zeros((2, len(self._domain)))
         for model in models:
             rows = self._frame.rows(model)
             item, outcome = self._frame.item[rows], self._frame.outcome[rows]
             part = self._weight[rows] / (len(models) * self._settled[model])[self._domain[item]]
             answered += np.bincount(item, part * IS_SETTLED[outcome], len(answered))
-            right += np.bincount(item, part * (outcome == CORRECT), len(right))
+            right += np.bincount(item, part * self._frame.score[rows], len(right))
         return shares

@@ -50,24 +50,28 @@ def pooled(tallies: Tallies, into: Indexes | int = 0, groups: int = 1) -> Tallie
     return tallies.map(added)
 
 
-def group_scores(own: Tallies) -> list[ProfileScore]:
+def group_scores(own: Tallies, *, scored: bool) -> list[ProfileScore]:
     """One model's, for each group."""
-    return profile_scores(own.counts, own.scores(), pooled_intervals(own.sums))
+    return profile_scores(own.counts, own.scores(), pooled_intervals(own.sums), scored=scored)
 
 
-def profile_scores(counts: Counts, scores: Accuracy, intervals: Floats) -> list[ProfileScore]:
+def profile_scores(counts: Counts, scores: Accuracy, intervals: Floats, *, scored: bool) -> list[ProfileScore]:
+    """A profile may have many thousands, so each gives its figures once: as scores or as accuracies."""
+    fields = ("score", "score_interval", "score_range") if scored else ("accuracy", "interval", "accuracy_range")
     rows = zip(*(column.tolist() for column in (*scores, intervals, total(counts), settled(counts))), strict=True)
     return [
         ProfileScore(
-            accuracy=figure(mean),
-            interval=bounds(interval),
-            accuracy_range=(lowest, highest),
+            **dict[str, Any](zip(fields, (figure(mean), bounds(interval), (lowest, highest)), strict=True)),
             provisional=provisional,
             total=answers,
             settled=decided,
         )
         for mean, _, lowest, highest, provisional, interval, answers, decided in rows
     ]
+
+
+def interval_of(score: ProfileScore) -> Sequence[float]:
+    return score.score_interval or score.interval
 
 
 def caveats(frame: Frame, tallies: Tallies) -> list[str]:

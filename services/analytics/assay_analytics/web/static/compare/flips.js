@@ -8,18 +8,21 @@ import { faint, h, link } from "assay/dom.js";
 import { question } from "assay/texts/question.js";
 import { count, inContext, modelName, percent, t } from "assay/words.js";
 
-const MISSES = ["incorrect", "not_attempted", "truncated", "refused"];
+const SETTLED = ["correct", "incorrect", "not_attempted", "truncated", "refused"];
 
-// Of each item's repeats, the first with one of the outcomes.
-async function examples(about, model, item_ids, outcomes, signal) {
-  const request = { ...about, filter: { models: [model], item_ids, outcomes }, with_translatable: true };
+// Of each item's repeats, the first with the highest score, or the lowest if `sign` is -1.
+async function examples(about, model, item_ids, sign, signal) {
+  const request = { ...about, filter: { models: [model], item_ids, outcomes: SETTLED }, with_translatable: true };
   const found = new Map();
   let page_token = "";
   do {
     const page = await call("ListAnswers", { ...request, page_token }, signal);
-    for (const answer of page.answers) if (!found.has(answer.item_id)) found.set(answer.item_id, answer);
+    for (const answer of page.answers) {
+      const held = found.get(answer.item_id);
+      if (!held || sign * answer.score > sign * held.score) found.set(answer.item_id, answer);
+    }
     page_token = page.next_page_token;
-  } while (page_token && found.size < item_ids.length);
+  } while (page_token);
   return found;
 }
 
@@ -29,7 +32,7 @@ async function reply(about, side, answer, share, signal) {
     "div",
     {},
     h("h4", {}, t("Model {side}: ", { side }), link(modelName(answer), answerHref(about, answer))),
-    share > 0 && share < 1 && faint(t("Right in {share} of its repeats.", { share: percent(share) })),
+    share > 0 && share < 1 && faint(t("Its mean score on this item is {share}.", { share: percent(share) })),
     await replyBox(answer.reply, answer.extracted, signal, answer.type),
     verdictLine(null, answer),
   );
@@ -47,8 +50,8 @@ export function flipsSection(about, pair, asked, signal) {
     if (!flips.length) return { rows: [] };
     const ids = flips.map((flip) => flip.item_id);
     const [won, lost] = await Promise.all([
-      examples(about, winner, ids, ["correct"], signal),
-      examples(about, loser, ids, MISSES, signal),
+      examples(about, winner, ids, 1, signal),
+      examples(about, loser, ids, -1, signal),
     ]);
     async function row(flip) {
       const sides = [

@@ -54,22 +54,30 @@ function difference(pair) {
   ];
 }
 
-function fourfold(pair) {
+function fourfold(pair, scored) {
   const partly = pair.items - pair.wins - pair.losses - pair.both_right - pair.both_wrong;
   const left = Object.values(pair.left_out).reduce((sum, some) => sum + some, 0);
   return section(
     "items",
     t("Item by item"),
-    table(
-      ["", numeric(t("B right")), numeric(t("B not right"))],
-      [
-        [t("A right"), count(pair.both_right), count(pair.wins)],
-        [t("A not right"), count(pair.losses), count(pair.both_wrong)],
-      ],
-    ),
+    scored
+      ? table(
+          [t("A scored higher"), t("B scored higher"), t("Equal scores")].map((head) => numeric(head)),
+          [[pair.wins, pair.losses, pair.items - pair.wins - pair.losses].map((some) => count(some))],
+        )
+      : table(
+          ["", numeric(t("B right")), numeric(t("B not right"))],
+          [
+            [t("A right"), count(pair.both_right), count(pair.wins)],
+            [t("A not right"), count(pair.losses), count(pair.both_wrong)],
+          ],
+        ),
     faint(
-      t("With repeats, an item goes to the model that got more of them right."),
-      partly > 0 &&
+      scored
+        ? t("Each item counts once here, whatever its points.")
+        : t("With repeats, an item goes to the model that got more of them right."),
+      !scored &&
+        partly > 0 &&
         t(" Both partly right, and equally: {partly}.", { partly: count(partly) }),
       left > 0 &&
         t(" Left out, as unsettled or not asked of both: {left}.", { left: count(left) }),
@@ -105,7 +113,7 @@ export async function compareModels(add, about, parameters, signal) {
   const row = (one, side) => [
     [h("b", {}, "AB"[side]), " ", h("a", { href: href("answers", { ...about, model: one.model }) }, modelName(one))],
     score(one),
-    interval(one.interval),
+    interval(one.score_interval),
   ];
   const themes = two.tables.pair && section("themes", t("By theme"), drawTable(two.tables.pair, about));
   const scored = sampling ? t("Estimate") : t("Score");
@@ -114,7 +122,7 @@ export async function compareModels(add, about, parameters, signal) {
     table([t("Model"), numeric(scored), numeric(t("95% interval"))], [a, b].map(named).map(row)),
     difference(pair),
     notesList(comparison.notes),
-    h("div", { class: "beside" }, pair.items > 0 && fourfold(pair), themes),
+    h("div", { class: "beside" }, pair.items > 0 && fourfold(pair, comparison.scored), themes),
   );
   if (pair.wins + pair.losses) add(await flipsSection(about, pair, parameters.get("ahead"), signal));
 }

@@ -37,7 +37,8 @@ function pick(portfolio) {
   }
   const entry = (model) => models.find((one) => one.model === model);
   const chosen = h("strong", {}, name(portfolio, entry(best.model)));
-  const figures = `${score(best.score)} ${interval(best.score.interval)}`;
+  const { score_interval: own, interval: plain } = best.score;
+  const figures = `${score(best.score)} ${interval(own.length ? own : plain)}`;
   const within = limit == null ? "" : t(" within the price limit");
   const sentences = [
     t("The pick{within} is {chosen}, at {figures}. ", { within, chosen, figures }),

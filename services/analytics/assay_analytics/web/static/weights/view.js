@@ -81,7 +81,7 @@ export async function render(root, parameters, signal) {
     h("h1", {}, t("Rank by your own weights")),
     faint(
       t(
-        "A score here is the weighted mean of the domains' accuracies, as graded by \"{grading}\". Under equal " +
+        "A score here is the weighted mean of the domains' scores, as graded by \"{grading}\". Under equal " +
           "weights a small domain counts as much as a large one, so scores can differ from the report's.",
         { grading: equal.grading },
       ),

@@ -54,6 +54,6 @@ def _place(model: str, weakness: Weakness) -> Phrase:
     return say(
         "{where} ({accuracy}, where {expected} was expected)",
         where=named.to("answers", model=model, **{f"tag.{kind}": text for kind, text in where.items()}),
-        accuracy=percent(weakness.accuracy),
+        accuracy=percent(weakness.score),
         expected=percent(weakness.expected),
     )

@@ -50,7 +50,7 @@ def cost(portfolio: Portfolio) -> Table:
         {
             MODEL: f.model(m),
             msg("Score"): f.score(m.score),
-            INTERVAL: f.share.interval(m.score.score_interval or m.score.interval),
+            INTERVAL: f.share.interval(f.headline(m.score).interval),
             msg("Cost"): f.cost(f.optional(m, "price")),
             msg("Frontier"): f.yes_or_no(m.model in portfolio.frontier) if m.HasField("price") else MISSING,
         }

@@ -61,7 +61,7 @@ def test_a_shortfall_under_five_points_is_left_out():
 
 def test_one_model_in_two_domains_is_a_little_stricter_than_fishers_test():
     [(_, weak)] = found(np.array([[[0.7], [0.5]]]), 100)
-    assert (weak.domain, weak.accuracy, weak.expected) == ("1", 0.5, pytest.approx(0.6))
+    assert (weak.domain, weak.score, weak.expected) == ("1", 0.5, pytest.approx(0.6))
     assert 1 <= weak.p_value / fisher_exact([[70, 30], [50, 50]]).pvalue < 1.25
 
 

@@ -4,7 +4,7 @@ import { href } from "assay/address.js";
 import { faint, faintText, h, notice } from "assay/dom.js";
 import { note, notesList } from "assay/notes.js";
 import { drawTable } from "assay/table.js";
-import { interval, points, score, t } from "assay/words.js";
+import { headline, interval, points, score, t } from "assay/words.js";
 
 // How the notes begin that change what every score means.
 const ABOVE_THE_TABLE = ["The run is sampled", "The models did not answer the same items"];
@@ -37,8 +37,7 @@ function pick(portfolio) {
   }
   const entry = (model) => models.find((one) => one.model === model);
   const chosen = h("strong", {}, name(portfolio, entry(best.model)));
-  const { score_interval: own, interval: plain } = best.score;
-  const figures = `${score(best.score)} ${interval(own.length ? own : plain)}`;
+  const figures = `${score(best.score)} ${interval(headline(best.score).interval)}`;
   const within = limit == null ? "" : t(" within the price limit");
   const sentences = [
     t("The pick{within} is {chosen}, at {figures}. ", { within, chosen, figures }),

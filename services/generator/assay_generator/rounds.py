@@ -198,7 +198,9 @@ class Rounds:
             scores=plan.scores_of(model, item, score, settled),
             judged=bool((verdicts >= run.repeats).all()),
             unsettled=plan.unsettled_of(model, answers, decided),
-            uncovered=max(by @ (answers - decided) / (by @ answers or 1) for by in (points, np.ones(len(points)))),
+            uncovered=max(
+                float(by @ (answers - decided) / (by @ answers or 1)) for by in (points, np.ones(len(points)))
+            ),
         )
 
     def _costs_of(self, connection: Connection, model: Model) -> Floats:

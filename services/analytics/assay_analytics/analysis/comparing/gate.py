@@ -74,8 +74,9 @@ def _threshold_checks(side: Side, models: list[str], request: pb.GetGateRequest,
         side.number(model)
         if model not in models:
             raise InputError(f'--min-model names "{model}", which --model or --pair leaves out. Add it there.')
-    given = {"score": "min_score", "accuracy": "min_accuracy"}
-    overall = {kind: getattr(request, field) for kind, field in given.items() if request.HasField(field)}
+    overall = {"score": request.min_score} if request.HasField("min_score") else {}
+    if request.HasField("min_accuracy"):
+        overall["accuracy"] = request.min_accuracy
     # One model's threshold takes the place of the general one, and of the score's if there are two.
     replaced = next(iter(overall), figure_of(side))
     by = list(breakdowns(side, request))

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from assay.domain.ids import slot_of
-from assay.domain.text import folded
 from assay.domain.vocabulary import SIMULATED_PREFIX
 from assay.errors import ConflictError, InputError
 from assay.kinds import as_shown
 from assay.prompts import messages_for, prompt_for
-from assay.readers.names import ITEM_COLUMNS
 from assay.store import items, replies
 from assay.store.runs import Model, Run
 from assay.v1.domain_pb2 import Item, Reply
@@ -78,13 +76,9 @@ class ItemMerger:
 
 
 def _unweighed(item: Item) -> Item:
-    """Without its points, or the tag that they were in 0.1.0."""
     bare = Item()
     bare.CopyFrom(item)
     bare.ClearField("points")
-    for tag in item.tags:
-        if folded(tag) in ITEM_COLUMNS["points"].split():
-            del bare.tags[tag]
     return bare
 
 

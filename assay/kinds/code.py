@@ -56,9 +56,14 @@ class Code(Kind):
         return "```python\n{answer}\n```"
 
 
+def own_solution(item: Item) -> str:
+    return item.references[0] if item.references else item.solution
+
+
 def suite(item: Item) -> Suite:
-    solution = item.references[0] if item.references else item.solution
-    return suite_of(item.question, item.data.get("test", ""), item.data.get("entry_point", "").strip(), solution)
+    return suite_of(
+        item.question, item.data.get("test", ""), item.data.get("entry_point", "").strip(), own_solution(item)
+    )
 
 
 def _interface(item: Item) -> str:

@@ -36,8 +36,9 @@ def item(test=None):
     return Item(id="q", type="code", theme="t", question=PROMPT, data={"test": CHECK, "entry_point": "f"})
 
 
-async def graded(reply, test=None, **fields):
-    case, checkers = read_case(item(test), Reply(text=reply, **fields)), Checkers()
+async def graded(reply, test=None, solution="", **fields):
+    (asked := item(test)).solution = solution
+    case, checkers = read_case(asked, Reply(text=reply, **fields)), Checkers()
     try:
         return await grader_for("code").check(case, Judge(), checkers, lambda: True)
     finally:
@@ -123,6 +124,63 @@ except Empty as error:
     assert verdict.outcome == "correct"
 
 
+async def test_changes_deep_in_an_argument_and_errors_cross_as_in_one_process():
+    reply = """
+import array, collections, json
+def f(what, *given): return eval(what)
+def drop_third(head): head.next.next = head.next.next.next
+def spoil(rows):
+    rows[0].append(0)
+    raise Refused(7)
+def retry(action):
+    try: return action()
+    except ZeroDivisionError: return "caught"
+class Evens:
+    def __contains__(self, n): return n % 2 == 0
+"""
+    test = """
+import array, json
+class Node:
+    def __init__(self, value, next): self.value, self.next = value, next
+class Refused(Exception):
+    def __init__(self, code): self.code = code
+def raised(kind, function, *given):
+    try: function(*given)
+    except kind as error: return error
+head = None
+for n in range(400): head = Node(n, head)
+drop_third(head)
+assert head.next.next.value == 396 and f("given[0].next", head) is head.next
+rows = [row := [1]]
+assert raised(Refused, spoil, rows).code == 7 and row == [1, 0] and f("[given[0][0]]", rows)[0] is row
+assert raised(json.JSONDecodeError, f, "json.loads('[')").pos == 1
+assert raised(KeyError, f, "{}['a']").args == ("a",) and raised(UnicodeDecodeError, f, "bytes([255]).decode()")
+assert retry(lambda: 1 / 0) == "caught" and 4 in Evens() and f("type(1)") is int
+assert f("collections.defaultdict(list)")["new"] == [] and f("array.array('i', [1])") == array.array("i", [1])
+"""
+    assert [check.reason for check in (await graded(reply, test)).checks] == [""] * 6
+
+
+@pytest.mark.parametrize(
+    ("reply", "test", "solution", "outcome"),
+    [
+        (RIGHT, "assert f(1) == 2\nassert f(2) == 5", RIGHT, "judge_failed"),
+        (RIGHT, "cases = open('absent')\nassert f(1) == 2", RIGHT, "judge_failed"),
+        ("def f(x): return 0", "assert f(1) == 2\nassert f(2) == 5", RIGHT, "incorrect"),
+        ("def f(x): return 0", "assert f(1) == 2", "def f(x): return 1", "incorrect"),
+        ("def g(x): return 0", "assert f(1) == 2", "Double it.", "incorrect"),
+    ],
+)
+async def test_a_broken_item_is_not_the_replys_fault(reply, test, solution, outcome):
+    assert (await graded(reply, test, solution)).outcome == outcome
+
+
+async def test_a_well_known_package_is_asked_for(monkeypatch):
+    monkeypatch.setattr("assay_judge.graders.code._WELL_KNOWN", {"absent_one"})
+    verdict = await graded("import absent_one\n" + RIGHT)
+    assert (verdict.outcome, "absent_one" in verdict.reason) == ("judge_failed", True)
+
+
 async def test_the_code_reaches_nothing_and_stays_within_its_limits(tmp_path, monkeypatch):
     monkeypatch.setenv("LAB_KEY", "secret")
     (secret := tmp_path / ".env").write_text("secret")
@@ -151,6 +209,9 @@ def f(attempt):
             "any(os.access(path, os.W_OK) for path in ('/', '/dev', '/dev/shm', os.__file__))": False,
             "os.fork() or os._exit(0)": "PermissionError",
             "os.kill(os.getppid(), 0)": "PermissionError",
+            "__import__('resource').setrlimit(0, (20, 20))": "ValueError",
+            "__import__('resource').prlimit(os.getppid(), 7)": "PermissionError",
+            "__import__('resource').setrlimit(3, (2**23, 2**23))": False,
             "bytes(2**30 + 1)": "MemoryError",
             "open('/tmp/small', 'w').write('fine')": True,
             "print('x' * 10**7)": False,
@@ -181,7 +242,7 @@ async def test_a_sandbox_that_is_killed_is_no_wrong_answer():
 
 
 def test_the_code_dies_with_the_judge():
-    job = {"reply": "import time; time.sleep(30)", "prompt": "", "tests": "", "names": [], "others": [], "imports": []}
+    job = {"reply": "", "prompt": "", "tests": "import time; time.sleep(30)", "names": [], "others": [], "imports": []}
     script = f"from assay.sandbox.bubblewrap import run_tests; run_tests({job})"
     with psutil.Popen([sys.executable, "-c", script]) as judge:
         inside = until(lambda: len(found := judge.children(recursive=True)) == 4 and found, 20)

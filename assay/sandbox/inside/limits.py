@@ -15,6 +15,7 @@ THREADS = 64
 _ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 # System calls by their numbers on those two.
 _CLONE, _CLONE3 = (56, 220), 435
+_PRLIMIT, _RLIMIT_CPU = (302, 261), 0
 _FORBIDDEN = {
     # With no more processes, the limits on memory and time are totals.
     "fork": (57, None),
@@ -28,6 +29,11 @@ _FORBIDDEN = {
     "kill": (62, 129),
     "tkill": (200, 130),
     "tgkill": (234, 131),
+    # With these, code could have itself killed, which would pass for the sandbox's failure.
+    "rt_sigqueueinfo": (129, 138),
+    "rt_tgsigqueueinfo": (297, 240),
+    "timer_create": (222, 107),
+    "setrlimit": (160, 164),
     # These hold memory that RLIMIT_AS does not count.
     "shmget": (29, 194),
     "semget": (64, 190),
@@ -40,7 +46,7 @@ _FORBIDDEN = {
     "keyctl": (250, 219),
 }
 _LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
-_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT = 0, 4, 16
+_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT, _SECOND_ARGUMENT = 0, 4, 16, 24
 _ALLOW, _FAIL = 0x7FFF0000, 0x50000
 _X32, _CLONE_THREAD = 0x40000000, 0x10000
 _PR_SET_SECCOMP, _FILTER = 22, 2
@@ -83,6 +89,9 @@ def _seccomp_filter() -> list[tuple[int, int, int, int]]:
     for numbers in _FORBIDDEN.values():
         if number := numbers[column]:
             steps += [(_IF_EQUAL, 0, 1, number), refuse]
+    # libc sets limits with prlimit. Those of the tests' process, and that on time, would end in a kill.
+    steps += [(_IF_EQUAL, 0, 6, _PRLIMIT[column]), (_LOAD, 0, 0, _FIRST_ARGUMENT), (_IF_EQUAL, 0, 2, 0)]
+    steps += [(_LOAD, 0, 0, _SECOND_ARGUMENT), (_IF_EQUAL, 0, 1, _RLIMIT_CPU), refuse, allow]
     # A filter cannot read clone3's flags. Told that there is no such call, libc starts threads with clone.
     steps += [(_IF_EQUAL, 0, 1, _CLONE3), (_RETURN, 0, 0, _FAIL | errno.ENOSYS)]
     steps += [(_IF_EQUAL, 0, 3, _CLONE[column]), (_LOAD, 0, 0, _FIRST_ARGUMENT), (_IF_ANY_BIT, 1, 0, _CLONE_THREAD)]

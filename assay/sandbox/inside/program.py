@@ -105,14 +105,25 @@ def _statements(block: str, prompt: str, names: Collection[str], *, is_only: boo
 
 def _needed_by(main: list[ast.stmt], rest: list[ast.stmt], names: Collection[str]) -> list[ast.stmt]:
     """The imports, helpers and constants that the code takes from other blocks."""
-    rest = [one for one in rest if isinstance(one, (*DEFINITIONS, *IMPORTS, ast.Assign))]
+    rest = [one for one in rest if isinstance(one, (*DEFINITIONS, *IMPORTS, ast.Assign, ast.AnnAssign)) or _filled(one)]
     kept: list[ast.stmt] = []
     while True:
         needed = {"*", *names}.union(*(_globals(one) for one in main + kept)) - set(_bound(main))
-        more = [one for one in rest if one in kept or not needed.isdisjoint(_bound([one]))]
+        more = [one for one in rest if one in kept or not needed.isdisjoint(_filled(one) or _bound([one]))]
         if more == kept:
             return kept
         kept = more
+
+
+def _filled(statement: ast.stmt) -> set[str]:
+    """The tables that a loop or a line fills, as in `table[n] = 1` and `table.append(1)`."""
+    tables = []
+    for one in () if isinstance(statement, DEFINITIONS) else ast.walk(statement):
+        if (isinstance(one, ast.Subscript) and isinstance(one.ctx, ast.Store)) or (
+            isinstance(one, ast.Attribute) and one.attr in ("append", "extend", "add", "update")
+        ):
+            tables.append(one.value)
+    return {name for table in tables for name in _names(table, ast.Load)}
 
 
 def _continued(text: str, prompt: str, names: Collection[str]) -> ast.Module | None:
@@ -120,7 +131,11 @@ def _continued(text: str, prompt: str, names: Collection[str]) -> ast.Module | N
     head, text = prompt.rstrip() + "\n", text.lstrip("\n")
     last = head.splitlines()[-1]
     indent = last[: len(last) - len(last.lstrip())] + "    " * last.endswith(":")
-    for source in (prompt + text, head + text, head + indent + text.lstrip(), head + textwrap.indent(text, indent)):
+    sources = [prompt + text, head + text, head + indent + text.lstrip(), head + textwrap.indent(text, indent)]
+    if step := text[: len(text) - len(text.lstrip(" \t"))]:
+        # The body is indented with tabs or two spaces, and the docstring with four.
+        sources.insert(2, head + re.sub(f"(?m)^{step}", indent, text))
+    for source in sources:
         try:
             tree = _repaired(source, names, keeping="return")
         except SyntaxError:
@@ -175,10 +190,11 @@ def _without_examples(body: list[ast.stmt], names: Collection[str]) -> Iterator[
     """A model's own trials of its function may be wrong, slow or wait for input, and are not what was asked for."""
     written = [one for one in body if isinstance(one, DEFINITIONS) and not is_stub(one)]
     defined, needed = {one.name for one in written}, set(names).union(*map(_globals, written))
-    tried = {*names, "input"}
+    tried = {*names, "input", "unittest", "pytest"}
     yield from filter(_is_future, body)
     for one in body:
-        bound, tries = set(_bound([one])), not tried.isdisjoint(_names(one, ast.Load))
+        bound, used = set(_bound([one])), _globals(one) if isinstance(one, DEFINITIONS) else _names(one, ast.Load)
+        tries = not tried.isdisjoint(used) or any(getattr(part, "attr", "") == "stdin" for part in ast.walk(one))
         if isinstance(one, DEFINITIONS):
             skipped = is_stub(one) and one.name in defined
         elif isinstance(one, IMPORTS):

@@ -14,12 +14,13 @@ import reprlib
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, BinaryIO
 
 from .limits import FILES
-from .values import decode, encode
+from .values import decode, encode, encode_contents
 
-_OPERATORS = "getitem setitem delitem add sub mul truediv floordiv mod pow matmul neg and or xor".split()  # noqa: SIM905
+_OPERATORS = "getitem setitem delitem add sub mul truediv floordiv mod pow matmul neg abs and or xor contains".split()  # noqa: SIM905
 _COMPARISONS = ("eq", "lt", "le", "gt", "ge")
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(operator, f"__{name}__") for name in (*_OPERATORS, *_COMPARISONS, "call")},
@@ -46,7 +47,7 @@ def serve(requests: BinaryIO, answers: BinaryIO, namespace: dict[str, Any]) -> N
         answers.flush()
 
     def callback(number: int, *arguments: Any, **keywords: Any) -> Any:
-        send("callback", number, encode((arguments, keywords), handle))
+        send("callback", number, encode((arguments, keywords), handle, {}))
         return answer_requests()
 
     class Unpickler(pickle.Unpickler):
@@ -65,20 +66,32 @@ def serve(requests: BinaryIO, answers: BinaryIO, namespace: dict[str, Any]) -> N
 
     def answer_requests() -> Any:
         while True:
-            request = pickle.load(requests)
+            unpickler = Unpickler(io.BytesIO(pickle.load(requests)))
             try:
-                operation, arguments, keywords = Unpickler(io.BytesIO(request)).load()
-                if operation == "resume":
-                    return arguments[0]
-                given = [*arguments, *keywords.values()] if operation == "call" else []
-                before = [encode(_state(one), handle) for one in given]
-                result = operations[operation](*arguments, **keywords)
-                after = [encode(_state(one), handle) for one in given]
-                changed = [[n, state] for n, state in enumerate(after) if state != before[n]]
-                same = next((n for n, one in enumerate(given) if one is result and _state(one) is not None), None)
-                send("returned", encode(result, handle), same, changed)
+                operation, arguments, keywords = unpickler.load()
             except Exception as error:
-                send("raised", _ancestry(type(error)), str(error)[:1000])
+                send("raised", [], failure(error, {}))
+                continue
+            if operation == "resume":
+                return arguments[0]
+            if operation == "throw":
+                raise arguments[0]
+            # Both sides' memos number the objects in a request alike, however deep they lie in its arguments.
+            given = {n: one for n, one in unpickler.memo.copy().items() if _state(one) is not None}
+            answer(partial(operations[operation], *arguments, **keywords), given)
+
+    def answer(operation: Callable[[], Any], given: dict[int, Any]) -> None:
+        numbers = {id(one): n for n, one in given.items()}
+        before = {n: encode_contents(_state(one), handle, numbers) for n, one in given.items()}
+        try:
+            form, result = "returned", encode(operation(), handle, numbers)
+        except Exception as error:
+            form, result = "raised", failure(error, numbers)
+        after = {n: encode_contents(_state(one), handle, numbers) for n, one in given.items()}
+        send(form, [[n, state] for n, state in after.items() if state != before[n]], result)
+
+    def failure(error: Exception, numbers: dict[int, int]) -> Any:
+        return encode((_ancestry(type(error)), str(error)[:1000], error.args, vars(error)), handle, numbers)
 
     send("ready")
     answer_requests()
@@ -96,17 +109,19 @@ class Solution:
         self.last_result = ""
 
     def ask(self, operation: str, /, *arguments: Any, **keywords: Any) -> Any:
-        self._send(operation, arguments, keywords)
+        given = self._send(operation, arguments, keywords)
         while (answer := self.receive())[0] == "callback":
-            its_arguments, its_keywords = decode(answer[2], self._remote)
-            self._send("resume", [self._callbacks[answer[1]](*its_arguments, **its_keywords)], {})
-        if answer[0] == "raised":
-            raise self._error(answer[1])(answer[2])
-        _, encoded, same, changed = answer
-        given = [*arguments, *keywords.values()]
+            its_arguments, its_keywords = decode(answer[2], self._remote, {})
+            try:
+                self._send("resume", [self._callbacks[answer[1]](*its_arguments, **its_keywords)], {})
+            except Exception as error:
+                self._send("throw", [error], {})
+        form, changed, encoded = answer
         for number, state in changed:
-            _update(given[number], decode(state, self._remote))
-        result = decode(encoded, self._remote) if same is None else given[same]
+            _update(given[number], decode(state, self._remote, given))
+        result = decode(encoded, self._remote, given)
+        if form == "raised":
+            raise self._raised(*result)
         if operation == "call":
             self.last_result = "an object" if isinstance(result, Remote) else reprlib.repr(result)
         return result
@@ -119,7 +134,8 @@ class Solution:
             raise Ended from None
         return [form, *rest]
 
-    def _send(self, *request: Any) -> None:
+    def _send(self, *request: Any) -> dict[int, Any]:
+        """Returns what the reply may change in place, by number."""
         pickler = pickle.Pickler(buffer := io.BytesIO())
         pickler.persistent_id = self._reference  # type: ignore[method-assign]
         pickler.dump(request)
@@ -129,6 +145,7 @@ class Solution:
         except BrokenPipeError:
             self.ended = True
             raise Ended from None
+        return {n: one for n, one in pickler.memo.copy().values() if _state(one) is not None}
 
     def _reference(self, value: Any) -> tuple[str, int] | None:
         if isinstance(value, Remote):
@@ -145,12 +162,21 @@ class Solution:
         number, kind, ancestry = handle
         return self._error(ancestry) if ancestry else self._objects.setdefault(number, Remote(self, number, kind))
 
-    def _error(self, ancestry: list[str]) -> type[Exception]:
-        """A class of the same name and descent, so that tests can catch it."""
+    def _raised(self, ancestry: list[list[str]], text: str, arguments: Any, fields: dict[str, Any]) -> Exception:
+        kind = self._error(ancestry)
+        error = kind.__new__(kind)
+        error.args = arguments
+        vars(error).update(fields)
+        if str(error) != text:
+            error.args = (text,)
+        return error
+
+    def _error(self, ancestry: list[list[str]]) -> type[Exception]:
+        """The tests' own class, or else one of the same name and descent, so that they can catch it."""
         kind = Exception
-        for name in reversed(ancestry):
-            known = getattr(builtins, name, None)
-            if isinstance(known, type) and issubclass(known, Exception) and not name.startswith("Unicode"):
+        for module, name in reversed(ancestry):
+            known: Any = getattr(sys.modules.get(module), "__dict__", {}).get(name)
+            if issubclass(type(known), type) and issubclass(known, Exception) and known is not ExceptionGroup:
                 kind = known
             else:
                 kind = self._errors.setdefault(name, type(name, (kind,), {}))
@@ -206,8 +232,8 @@ def _equals_anything(value: Remote) -> bool:
         return False
 
 
-def _ancestry(kind: type) -> list[str]:
-    return [one.__name__ for one in kind.__mro__ if issubclass(one, Exception)]
+def _ancestry(kind: type) -> list[list[str]]:
+    return [[one.__module__, one.__name__] for one in kind.__mro__ if issubclass(one, Exception)]
 
 
 def _state(argument: Any) -> Any:

@@ -40,6 +40,7 @@ def main() -> None:
     os.close(requests[0])
     os.close(answers[1])
     confine()
+    sys.setrecursionlimit(10_000)  # Pickling a linked list takes several levels for each node.
     job, report = json.load(sys.stdin), os.fdopen(os.dup(1), "w", buffering=1)
     solution = Solution(os.fdopen(requests[1], "wb"), os.fdopen(answers[0], "rb"))
     solution.receive()

@@ -109,3 +109,20 @@ def test_any_text_gives_a_program_or_a_syntax_error():
             continue
         found += bool(compile(program, "reply", "exec"))
     assert found > 50
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "\tif x:\n\t\treturn 2 * x\n\treturn 0\n",
+        "  if x:\n    return 2 * x\n  return 0\n",
+        "def f(x):\n    return 2 * x\nimport sys\nn = int(sys.stdin.readline())\nprint(f(n))",
+        "def f(x):\n    return 2 * x\nimport unittest\nunittest.main()",
+        "```python\nT = {}\nfor n in range(9):\n    T[n] = 2 * n\n```\n```python\ndef f(x):\n    return T[x]\n```",
+        "```python\nK: int = 2\n```\n```python\ndef f(x):\n    return K * x\n```",
+        "def g(input):\n    return 2 * input\nL = []\nL.append(g(1))\ndef f(x):\n    return L[0] * x",
+    ],
+)
+def test_other_indents_drivers_and_tables(reply):
+    exec(program_of(reply, 'def f(x):\n    """Twice x."""\n', ["f"]), namespace := {})
+    assert namespace["f"](3) == 6

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable
+from importlib.util import find_spec
 
 from assay.domain.thoughts import CLOSING, OPENING, WHOLE
 from assay.domain.vocabulary import DecidedBy, Outcome
-from assay.kinds.code import suite
+from assay.kinds.code import own_solution, suite
 from assay.messages import msg
 from assay.sandbox.bubblewrap import Report, SandboxError
 from assay.sandbox.inside.limits import SECONDS
@@ -21,6 +22,9 @@ _WHOLE = re.compile(WHOLE, re.IGNORECASE)
 _CODE_BEFORE = re.compile(r"[\"'#][^\n]{0,200}\Z")
 _HAS_CODE = re.compile(r"```|^[ \t]*+(?:def|return) ", re.MULTILINE)
 _LINE_ENDS = re.compile(r"[ \t]*(?:\r?\n|```|\Z)")
+_NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
+# Any other name may be the model's invention.
+_WELL_KNOWN = {"numpy", "scipy", "pandas", "sympy", "mpmath", "networkx", "sortedcontainers", "regex", "dateutil"}
 
 
 class CodeGrader(Grader):
@@ -33,15 +37,31 @@ class CodeGrader(Grader):
 
     async def check(self, case: Case, judge: Judge, checkers: Checkers, wanted: Callable[[], bool]) -> Verdict:
         tests = suite(case.item)
-        job = {"reply": case.text, "prompt": tests.prompt, "tests": tests.source}
+        job = {"prompt": tests.prompt, "tests": tests.source}
         needs = {"names": tests.names, "others": tests.others, "imports": tests.imports}
         try:
-            report = await checkers.sandboxes.run({**job, **needs}, wanted)
+            report = await checkers.sandboxes.run({"reply": case.text, **job, **needs}, wanted)
+            faults, solution = _faults(report), own_solution(case.item)
+            # A reply that fails where the item's solution does not is wrong, whatever else is.
+            if faults and _HAS_CODE.search(solution) and _HAS_CODE.search(case.text) and not case.cut_off:
+                own = await checkers.sandboxes.run({"reply": solution, **job, **needs}, wanted)
+                if faults.items() <= _faults(own).items():
+                    cause = next(iter(faults.values()))[0]
+                    reason = msg(
+                        "The item's own solution fails in the same way ({cause}). Correct the item.", cause=cause
+                    )
+                    return case.verdict(Outcome.JUDGE_FAILED, None, reason)
         except SandboxError as error:
             return case.verdict(Outcome.JUDGE_FAILED, None, msg("The sandbox failed: {cause}.", cause=str(error)))
         if package := report.ending.get("missing"):
             reason = msg(
                 'The item needs the package "{package}". Install it beside the judge, then run again.', package=package
+            )
+            return case.verdict(Outcome.JUDGE_FAILED, None, reason)
+        absent = (found[1] for error, _ in faults.values() if (found := _NO_MODULE.match(error)))
+        if package := next((name for name in absent if name in _WELL_KNOWN and not find_spec(name)), ""):
+            reason = msg(
+                'The reply needs the package "{package}". Install it beside the judge, then run again.', package=package
             )
             return case.verdict(Outcome.JUDGE_FAILED, None, reason)
         if "finished" in report.ending and not report.tests:
@@ -62,6 +82,14 @@ def _after_reasoning(text: str) -> str | None:
         if opened or (not closing[0].startswith("#") and (not quoted or _LINE_ENDS.match(text, closing.end()))):
             return text[closing.end() :]
     return None if opened else text
+
+
+def _faults(report: Report) -> dict[int | None, tuple[str, str]]:
+    """Each failed test's error and result, and under None an error outside them. Empty if the code hung or exited."""
+    if "error" not in report.ending and "finished" not in report.ending:
+        return {}
+    faults: dict[int | None, tuple[str, str]] = {number: one for number, one in report.tests.items() if one[0]}
+    return faults | {None: (report.ending["error"], "")} if "error" in report.ending else faults
 
 
 def _checks(names: list[str], report: Report) -> list[ReplyCheck]:

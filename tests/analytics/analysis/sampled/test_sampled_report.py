@@ -9,7 +9,7 @@ from rich.console import Console
 from assay.sampling.goals import Decision, Goal, Strategy
 from assay.v1.analytics_pb2 import GetAccuracyResponse
 from assay_analytics.analysis.frame import OUTCOME_CODES, PENDING
-from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance
+from assay_analytics.analysis.metrics.sampling_error import score_covariance
 from assay_analytics.analysis.report.build import build_report
 from assay_analytics.analysis.report.responses import (
     analytic_response,
@@ -100,7 +100,7 @@ def test_a_small_sample_gains_from_the_larger_ones():
     last = report.models[-1]
     assert np.diff(last.interval) < np.diff(last.by_theme["t"].interval)
     assert list(last.rank_range) == [3, 3]
-    assert (np.diagonal(accuracy_covariance(frame)) > frame.sample.estimates.variances).all()
+    assert (np.diagonal(score_covariance(frame)) > frame.sample.estimates.variances).all()
 
 
 def test_early_stopping_widens_the_cells_too():

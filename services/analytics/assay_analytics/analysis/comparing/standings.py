@@ -10,7 +10,7 @@ from assay_analytics.analysis.comparing.compared_run import Side
 from assay_analytics.analysis.metrics.counts import Floats, Indexes
 from assay_analytics.analysis.metrics.means import item_counts, variances
 from assay_analytics.analysis.metrics.ranks import rank_evidence, rank_ranges_of
-from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance
+from assay_analytics.analysis.metrics.sampling_error import score_covariance
 from assay_analytics.analysis.report.metric_messages import score_messages
 from assay_analytics.analysis.report.sample_overlap import use_intervals
 from assay_analytics.analysis.tallies import Tallies
@@ -26,7 +26,7 @@ def standings(
     points = sides[0].frame.items.points[item]
     lowest, highest, gaps, step = rank_evidence(model, item, outcome, starts[-1], earned, points)
     covariances = [
-        accuracy_covariance(side.frame) if side.frame.sample else np.diag(variances(own.sums).max(axis=1))
+        score_covariance(side.frame) if side.frame.sample else np.diag(variances(own.sums).max(axis=1))
         for side, own in zip(sides, tallies, strict=True)
     ]
     alone = np.concatenate([np.diagonal(covariance) for covariance in covariances])

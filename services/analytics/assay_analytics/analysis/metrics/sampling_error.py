@@ -6,7 +6,7 @@ from assay_analytics.analysis.frame import Frame, Sample
 from assay_analytics.analysis.metrics.counts import IS_SETTLED, Floats, share
 
 
-def accuracy_covariance(frame: Frame) -> Floats:
+def score_covariance(frame: Frame) -> Floats:
     """The covariance matrix of the models' overall scores, corrected for early stopping.
 
     Two errors add up: the sample's about the full run's score, and the full run's about items in general.

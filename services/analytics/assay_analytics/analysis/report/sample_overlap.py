@@ -18,12 +18,12 @@ from assay_analytics.analysis.metrics.means import (
     widened,
 )
 from assay_analytics.analysis.metrics.ranks import rank_ranges_of
-from assay_analytics.analysis.metrics.sampling_error import accuracy_covariance
+from assay_analytics.analysis.metrics.sampling_error import score_covariance
 
 
 def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[Floats, Floats]:
     """Each chosen model's interval for its overall score, and its best and worst rank. NaN without answers."""
-    covariance = accuracy_covariance(frame)[np.ix_(chosen, chosen)]
+    covariance = score_covariance(frame)[np.ix_(chosen, chosen)]
     mass = frame.items.points[frame.item] * (1 if frame.weight is None else frame.weight)
     sums = score_sums(
         frame.model, frame.item, frame.outcome, frame.score, len(frame.models), mass, uneven=frame.items.uneven

@@ -260,3 +260,9 @@ def _option_columns(words: dict[str, str], told: dict[str, str]) -> dict[str, st
             f"Rename them, or give each its letter, as in --column {quoted(f'{numbered[first]}=A')}."
         )
     return {ascii_uppercase[number - first]: numbered[number] for number in sorted(numbered)}
+
+
+def doubtful_points(layout: Layout, hints: Hints) -> str:
+    """The column of points, if beside a reply its name could also mean the marks that the reply got."""
+    column = layout.fields.get("points", "")
+    return column if column and layout.words[column] in LOOSE_NAMES and not hints.meaning_of(column) else ""

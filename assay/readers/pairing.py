@@ -7,7 +7,7 @@ from functools import partial
 
 from assay.domain.json_values import RowError
 from assay.domain.text import quoted
-from assay.readers.columns import Layout, layout_of
+from assay.readers.columns import Layout, doubtful_points, layout_of
 from assay.readers.hints import Hints
 from assay.readers.rows import Row
 from assay.readers.sources import Origin
@@ -27,10 +27,13 @@ def paired(origins: list[Origin], hints: Hints) -> list[Origin]:
     for origin in of_items:
         for row in origin.rows():
             try:
-                fields = _layout(row, hints, replies=False).fields
+                layout = _layout(row, hints, replies=False)
+                fields, values = layout.fields, dict(row.values)
+                if marks := doubtful_points(layout, hints):  # Beside no reply, they are what the item is worth.
+                    values["points"] = values.pop(marks)
                 for field in columns.keys() & fields.keys():
                     columns[field][fields[field]] = None
-                    themed = row._replace(theme=row.theme or origin.default_theme)
+                    themed = row._replace(values=values, theme=row.theme or origin.default_theme)
                     index.setdefault(_key(row, fields[field]), []).append(themed)
             except RowError as error:
                 raise error.at(row.place) from None

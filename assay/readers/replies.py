@@ -19,6 +19,7 @@ from assay.errors import InputError
 from assay.kinds import kind_named
 from assay.readers.build import build_item
 from assay.readers.column_use import AmbiguousColumnsError
+from assay.readers.columns import doubtful_points
 from assay.readers.draft import Draft, draft_of
 from assay.readers.episodes import add_outcome, exported_episode
 from assay.readers.hints import NO_HINTS, Hints
@@ -26,7 +27,6 @@ from assay.readers.items import ItemFile
 from assay.readers.keys import Conventions
 from assay.readers.ledger import Ledger
 from assay.readers.logs.rows import split_logs
-from assay.readers.names import LOOSE_NAMES
 from assay.readers.pairing import paired
 from assay.readers.points import read_points
 from assay.readers.reply_fields import build_reply, storable
@@ -39,7 +39,6 @@ from assay.v1.domain_pb2 import ChatMessage, Item
 from assay.v1.runs_pb2 import GivenReply
 
 _CONTENT = ("question", "options", "reference", "blanks")
-_MARKS = "{column} is read as what each item is worth. If it holds what each reply got, give --column {tag}."
 _VARIANTS = (
     "The logs of {task} give one id to different questions, or to options in different orders. "
     'Each form is an item of its own, with "~" in its id, so the models may not share all their items.'
@@ -51,6 +50,7 @@ class _FirstSeen(NamedTuple):
     type: str
     content: dict[str, object]
     points: float
+    model: str
 
 
 def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator[tuple[Item | None, GivenReply]]:
@@ -78,6 +78,8 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
             if not isinstance(fault, AmbiguousColumnsError):
                 raise fault
             hints.on_notice(str(fault))
+    if join.doubt:
+        raise join.doubt
 
 
 def _as_replies(origin: Origin, hints: Hints) -> Origin:
@@ -93,6 +95,9 @@ class _Join:
         self._items = Ledger()
         self._answers = Ledger()
         self._samples: Counter[tuple[str, str]] = Counter()
+        self.doubt: InputError | None = None
+        """Stands until two models' rows agree on an item's marks, which shows them to be the item's own."""
+        self._agreed = False
 
     def add(self, row: Row, file: ItemFile) -> tuple[Item | None, GivenReply]:
         draft = draft_of(row, replies=True, hints=file.hints)
@@ -110,6 +115,8 @@ class _Join:
             file.hints.on_notice(_VARIANTS.format(task=quoted(item.theme)))
         if first:
             _check_same(key, draft, first, file.conventions)
+            if first.points != 1 and "points" in draft.cells and given.model != first.model:
+                self.doubt, self._agreed = None, True
             if draft.conversation:
                 given.reply.sent.extend(_own_conversation(key, draft, first))
             item = None
@@ -119,9 +126,10 @@ class _Join:
             item = item or file.item_of(draft)
             item.id = item.key = key
             file.accept(item, draft)
-            if item.points and draft.layout.words[column := draft.layout.fields["points"]] in LOOSE_NAMES:
-                file.hints.on_notice(_MARKS.format(column=quoted(column), tag=quoted(f"{column}=tag")))
-            self._items.add(key, orjson.dumps((row.place, item.type, content_of(item), points_of(item))).decode())
+            if item.points and not (self._agreed or self.doubt):
+                self._suspect(draft, file.hints)
+            seen = row.place, item.type, content_of(item), points_of(item), given.model
+            self._items.add(key, orjson.dumps(seen).decode())
         if "repeat" not in draft.cells and {"task_id", "completion"} <= row.values.keys():
             # HumanEval's harness has a row for each sample of a task, and does not number them.
             given.repeat = self._samples[key, given.model]
@@ -136,6 +144,13 @@ class _Join:
             given.reply.failed, given.reply.error = True, row.call_error
         given.item_key = key
         return item, given
+
+    def _suspect(self, draft: Draft, hints: Hints) -> None:
+        if column := doubtful_points(draft.layout, hints):
+            self.doubt = RowError(
+                f"{quoted(column)} may be what the item is worth, or what the reply got. Give --column "
+                f"{quoted(f'{column}=points')} to weigh the items by it, or --column {quoted(f'{column}=tag')} not to."
+            ).at(draft.row.place)
 
     def _first_seen(self, key: str) -> _FirstSeen | None:
         kept = self._items.get(key)

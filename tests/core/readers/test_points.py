@@ -37,6 +37,19 @@ def test_what_a_reply_got_is_no_weight():
     with pytest.raises(InputError, match=r'differs in its points .* "Marks=tag"'):
         replies({"Marks": 2}, {"Marks": 3})
     assert replies({"Marks": 2}, {"Marks": 3}, columns={"Marks": "tag"}) == [1]
-    notices = []
-    assert replies({"Marks": 2}, {"Marks": "2"}, on_notice=notices.append) == [2]
-    assert "what each item is worth" in notices[0]
+    assert replies({"Marks": 2}, {"Marks": "2"}) == [2]
+
+
+@pytest.mark.parametrize("column", ["Marks", "分数"])
+def test_one_models_marks_are_not_guessed_at(column):
+    for others in ([], [{column: 2, "model": "m0", "repeat": 1}], [{}]):
+        with pytest.raises(InputError, match=f'or what the reply got.*"{column}=points"'):
+            replies({column: 2}, *others)
+    assert replies({column: 2}, columns={column: "points"}) == replies({"Max marks": 2}) == [2]
+    assert replies({column: 2}, columns={column: "tag"}) == [1]
+
+
+def test_marks_in_a_file_of_items_are_points_whatever_the_replies_got(tmp_path):
+    (items := tmp_path / "items.csv").write_text("id,question,answer,Marks\nq,Which gas?,argon,4\n")
+    (got := tmp_path / "m.csv").write_text("id,reply,Marks\nq,argon,3\n")
+    assert [item.points for item, _ in read_replies([items, got])] == [4]

@@ -119,3 +119,17 @@ def test_a_sampled_report_and_its_summary_give_one_estimate():
     assert [own.full_run_score for own in summary.models] == pytest.approx(scores_by_model(frame).accuracy)
     assert [own.full_run_score for own in summary.models] == pytest.approx([349 / 619, 360 / 619], abs=0.03)
     assert not summary.models[0].HasField("full_run_accuracy")
+
+
+def test_a_heavy_item_does_not_hide_a_regression_on_the_rest():
+    def check(new, old, **request):
+        points = [50] + [1] * 100
+        return gate(run(points=points, m=new), run("old", points, m=old), **request)["regression", ""]
+
+    worse = [1] + [0] * 30 + [1] * 70
+    dropped = check(worse, [1] * 101)
+    assert (dropped.passed, dropped.value) == (False, pytest.approx(-0.2))
+    assert "30 are worse and 0 better" in dropped.message
+    assert check(worse, [1] * 101, margin=0.25).passed
+    assert check(worse, [0] + [1] * 100).passed
+    assert check([1] * 98 + [0] * 3, [1] * 101).passed

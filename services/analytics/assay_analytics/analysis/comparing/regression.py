@@ -32,10 +32,20 @@ def regression_checks(pairing: Pairing, names: Sequence[Names], margin: float, f
     p_values = _p_values(worst, margin)
     on_settled = _p_values(pairing.differences(pairs), margin)
     intervals = worst.intervals()
+    by_item = p_values
+    if pairing.points and not (margin or pairing.sampled):
+        # One heavy item that might have gone the other way hides any number of light ones that got worse.
+        by_item = _p_values(Differences.of(pair.worst_differences for pair in pairs), 0)
     for number, pair in enumerate(pairs):
         check = _regression(pair, intervals[number], p_values[number], margin)
         if p_values[number] <= ALPHA < on_settled[number] and check.HasField("value"):
             check.message += " The settled answers alone do not show it: settle the others, or give a --margin."
+        if check.passed and check.value < 0 and by_item[number] <= ALPHA:
+            check.passed, gaps = False, pair.worst_differences
+            check.message += (
+                f" But item by item the drop is significant: {(gaps < 0).sum():,} are worse and "
+                f"{(gaps > 0).sum():,} better, p = {by_item[number]:.2g}."
+            )
         for own in (_overlap(pair, floor, scored=pairing.other.scored), check):
             own.model, own.simulated = pair.names[0], pairing.side.simulated(pair.names[0])
             yield own

@@ -4,13 +4,14 @@ A score counts only while it rests on the stored item and the stored reply.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
 from assay.domain import cutoffs
-from assay.store import figures
+from assay.domain.ids import item_of
+from assay.store import figures, outbox
 from assay.store.database import AnyRow, execute, frequent, insert_many, inserting, scalar
 from assay.store.lookups import among, is_current, look_up, of_item, of_reply, of_verdict, scores_among
 from assay.store.replies import model_span
@@ -41,6 +42,10 @@ _CELL = f"{of_item('theme', 's.slot')} AS theme, {of_item('type', 's.slot')} AS 
 _WHICH = "run_id, grading, slot, sequence, revision, item_version, reply_version"
 _APPEND = inserting("verdicts", f"{_WHICH}, created, body")
 _PUT = inserting("scores", f"{_WHICH}, epoch, outcome, decided_by, reply_length, figures", "run_id, grading, slot")
+_REPEAT = f"""INSERT INTO verdicts ({_WHICH}, created, body)
+              SELECT run_id, grading, slot, ?, revision + 1, item_version, reply_version, ?, body
+              FROM verdicts WHERE run_id = ? AND sequence = ?"""
+_MOVE = "UPDATE scores SET sequence = ?, revision = revision + 1 WHERE run_id = ? AND grading = ? AND slot = ?"
 
 
 def ungraded_after(
@@ -159,3 +164,14 @@ def packed(connection: Connection, run_id: int, grading: int, slots: range) -> b
                     WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end"""
     span = {"run": run_id, "grading": grading, "start": slots.start, "end": slots.stop}
     return bytes.fromhex(scalar(connection, statement, **span))
+
+
+def reissue(connection: Connection, run_id: int, items: Collection[int]) -> None:
+    """Give the verdicts on those items a new revision, so that subscribers get the answers again."""
+    position, now = outbox.lock(connection, run_id), time.time()
+    statement = f"SELECT grading, slot, sequence FROM scores s WHERE run_id = :run AND {is_current('s')}"
+    due = [row for row in execute(connection, statement, run=run_id) if item_of(row.slot) in items]
+    numbered = list(enumerate(due, position.stored + 1))
+    insert_many(connection, _REPEAT, [(new, now, run_id, row.sequence) for new, row in numbered])
+    insert_many(connection, _MOVE, [(new, run_id, row.grading, row.slot) for new, row in numbered])
+    outbox.advance(connection, run_id, position._replace(stored=position.stored + len(due)))

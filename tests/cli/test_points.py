@@ -24,11 +24,13 @@ def test_points_weigh_every_result_and_change_for_free(tmp_path, monkeypatch):
         assert (model.score, model.accuracy) == (0.4, 0.8)
         client.run(rows("7分"), ["knows-8"], name="exam")
         assert (client.report("exam").models[0].score, len(endpoint.calls)) == (0.5, 10)
-        assert {answer.revision for answer in client.answers("exam")} == {1}
+        assert [answer.revision for answer in client.answers("exam")] == [1] * 9 + [2]
 
         database = Database(f"sqlite:///{user.folder / 'home' / 'assay.db'}")
         with closing(database), database.reading() as connection:
             events = after(connection, runs.find(connection, "default", "exam").id, 0).events
+        resent = events[-3].answer_scored
+        assert (resent.points, resent.revision) == (7, 2)
         totals = events[-2].model_totalled.totals
         assert (sum(one.earned for one in totals), sum(one.settled_points for one in totals)) == (8, 16)
 

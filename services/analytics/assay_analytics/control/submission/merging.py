@@ -32,7 +32,8 @@ class ItemMerger:
         self._stored = len(stored)
         self.numbers: dict[str, int] = {}
         """The number in the run of each submitted key."""
-        self.added = self.corrected = self.reweighed = 0
+        self.added = self.corrected = 0
+        self.reweighed: set[int] = set()
 
     def merge(self, submitted: Sequence[Item]) -> None:
         numbered = [(self._number(item), item) for item in submitted]
@@ -40,7 +41,7 @@ class ItemMerger:
         stored = items.load(self._connection, self._run.id, known) if known else {}
         changed = [(n, item) for n, item in numbered if n not in stored or self._is_corrected(stored[n], item)]
         reweighed = {n: item for n, item in changed if n in stored and _unweighed(stored[n]) == _unweighed(item)}
-        self.reweighed += len(reweighed)
+        self.reweighed.update(reweighed)
         self.corrected += len(changed) - len(reweighed) - sum(n not in stored for n, _ in changed)
         for number, item in reweighed.items():
             items.reweigh(self._connection, self._run.id, number, item)

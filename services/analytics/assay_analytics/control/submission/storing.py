@@ -19,7 +19,7 @@ from assay.messages import msg
 from assay.prompts import built_in_templates
 from assay.rpc.parts import PART_ROWS
 from assay.sandbox.bubblewrap import sandbox_problem
-from assay.store import dispatches, items, overrides, pictures, plans, replies, runs
+from assay.store import dispatches, items, overrides, pictures, plans, replies, runs, scores
 from assay.store.notices import withdraw_stale
 from assay.store.runs import Grading, Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item, Judge
@@ -127,7 +127,8 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload, episodes: Epis
     if run.item_count and item_merger.added:
         notices.append(f"The run had {run.item_count} items and gains {item_merger.added}.")
     if item_merger.reweighed:
-        notices.append(f"The points of {item_merger.reweighed} of the items changed. Their verdicts stand.")
+        scores.reissue(connection, run.id, item_merger.reweighed)
+        notices.append(f"The points of {len(item_merger.reweighed)} of the items changed. Their verdicts stand.")
     if item_merger.corrected:
         notices.append(
             f"The key or details of {item_merger.corrected} of the items changed. "

@@ -885,6 +885,7 @@ class Repeats(_message.Message):
     MAJORITY_BOUNDS_FIELD_NUMBER: _builtins.int
     FEWEST_FIELD_NUMBER: _builtins.int
     MOST_FIELD_NUMBER: _builtins.int
+    ITEMS_WITHOUT_VOTE_FIELD_NUMBER: _builtins.int
     majority: _builtins.float
     """How often the commonest answer is correct. A tie is split evenly."""
     majority_reason: _builtins.str
@@ -892,6 +893,8 @@ class Repeats(_message.Message):
     fewest: _builtins.int
     """The fewest and the most replies to one item."""
     most: _builtins.int
+    items_without_vote: _builtins.int
+    """Items with no single answer to vote on, such as code. The majority leaves them out."""
     @_builtins.property
     def pass_at(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """By k: the chance that at least one of k replies is correct. NaN, or null in JSON, where too much is unsettled."""
@@ -920,10 +923,11 @@ class Repeats(_message.Message):
         majority_bounds: Global___Bounds | None = ...,
         fewest: _builtins.int = ...,
         most: _builtins.int = ...,
+        items_without_vote: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_majority", b"_majority", "_majority_reason", b"_majority_reason", "majority", b"majority", "majority_bounds", b"majority_bounds", "majority_reason", b"majority_reason"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_majority", b"_majority", "_majority_reason", b"_majority_reason", "fewest", b"fewest", "majority", b"majority", "majority_bounds", b"majority_bounds", "majority_reason", b"majority_reason", "most", b"most", "pass_all", b"pass_all", "pass_all_bounds", b"pass_all_bounds", "pass_at", b"pass_at", "pass_at_bounds", b"pass_at_bounds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_majority", b"_majority", "_majority_reason", b"_majority_reason", "fewest", b"fewest", "items_without_vote", b"items_without_vote", "majority", b"majority", "majority_bounds", b"majority_bounds", "majority_reason", b"majority_reason", "most", b"most", "pass_all", b"pass_all", "pass_all_bounds", b"pass_all_bounds", "pass_at", b"pass_at", "pass_at_bounds", b"pass_at_bounds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__majority: _TypeAlias = _typing.Literal["majority"]  # noqa: Y015
     _WhichOneofArgType__majority: _TypeAlias = _typing.Literal["_majority", b"_majority"]  # noqa: Y015

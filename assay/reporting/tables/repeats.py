@@ -20,6 +20,8 @@ def repeats(report: Report, most_rows: float = math.inf) -> Table:
     ]
     if any(own.majority_bounds.range for own in owns):
         notes.append(msg("Majority: the commonest answer among all of an item's replies."))
+    if any(own.majority_bounds.range and own.items_without_vote for own in owns):
+        notes.append(msg("The majority leaves out episodes, code, rubrics and instructions, which pass@k includes."))
     bounds = (one for own in owns for one in (*own.pass_at_bounds.values(), own.majority_bounds))
     if any(len(set(one.range)) > 1 for one in bounds):
         notes.append(msg("A range covers whatever the unsettled, missing or unpooled answers may be."))

@@ -92,6 +92,18 @@ def test_there_is_no_majority_without_answers_to_pool():
     assert figures(frame(["RRRww", "www"], "short_answer"))["majority"] == 0.5
 
 
+def test_an_item_without_a_vote_leaves_the_others_theirs():
+    answers = [("a", "choice", "RR1"), ("b", "choice", "R11"), ("c", "code", "RRR")]
+    rows = [
+        Answer("m", id, "correct" if one == "R" else "incorrect", type=type, chosen=int(one == "1"))
+        for id, type, replies in answers
+        for one in replies
+    ]
+    report = build_report(frame_of(rows))
+    assert (report.models[0].repeats.majority, report.models[0].repeats.items_without_vote) == (0.5, 1)
+    assert any("leaves out" in note for note in repeats(report).notes)
+
+
 def test_a_run_without_repeats_has_neither_figures_nor_table():
     report = build_report(frame(["R", "1"]))
     assert not report.models[0].HasField("repeats")
@@ -124,11 +136,23 @@ SAME = [
     ["1.5", "1 1/2", "1½", r"1\frac{1}{2}", "3/2"],
     ["Lyon", "LYON.", "ｌｙｏｎ", r"\text{Lyon}"],
     ["The Hague", "hague"],
-    [r"\frac{\sqrt{2}}{2}", "√2/2", "sqrt(2)/2"],
+    [r"\frac{\sqrt{2}}{2}", "√2/2", "sqrt(2)/2", "1/√2"],
     ["x^2", "x²", "x^{2}"],
     ["3", "three", "+3"],
     [r"3\pi", "3π", "3*π"],
-    ["3x"],
+    ["3x", "x*3", "x+2x"],
+    ["x+1", "1+x", "(x + 1)"],
+    ["x-1", "-1+x"],
+    ["1-x"],
+    ["√3/3"],
+    ["x^2/2"],
+    ["x^3/3"],
+    ["NO2"],
+    ["N2O"],
+    ["2(a+b)", "2b + 2a"],
+    ["(x+1)^2", "x^2+2x+1", "(1+x)(x+1)"],
+    [r"2\sqrt{2}", "√8"],
+    ["x^9^9^9^9"],
     ["3 million"],
     ["(1, 2)", "(1,2)"],
     ["12"],

@@ -1,9 +1,13 @@
 """Which of an item's answers in free text are the same answer, for a majority vote."""
 
+import ast
+import math
+import operator
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -37,6 +41,7 @@ _SPELLINGS: list[tuple[re.Pattern[str], Any]] = [
         (r"\((-?[\w.√π]+)\)", r"\1"),
         (r"\((-?[\w.√π]+)\)", r"\1"),
         (r"(?<=\d) ?[*x] ?10\^(?=[-+]?\d)", "e"),
+        (r"(?<=[√^])(\d+)(?= ?/)", r"(\1)"),
         (rf"^(?:{'|'.join(_SMALL)})\b", lambda found: str(_SMALL.index(found[0]))),
     )
 ]
@@ -45,6 +50,16 @@ _NUMBER = re.compile(rf"(?:(\d+) (?=\d+/\d))?({_DECIMAL})(?: ?/ ?(0*[1-9]\d*)(?!
 _WITH_UNIT = re.compile(r"(-?#[\d/]+#)((?!π|[a-fh-kn-rx-z]$|[mb]illion|thousand|[万亿])(?:[^\W\d]|°)[^#]*)")
 _RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻]+")
 _VULGAR = re.compile("[¼-¾⅐-⅞]")
+# Letters in a row are a word, and a number after a letter is a subscript, as in NO2.
+_FORMULA = re.compile(r"(?=.*[a-zπ√])(?=.*[-+*/^√(#])(?!.*[a-z](?:#|[a-z]{2}))(?:#[\d/]+#|[-+*/^()a-zπ√])+")
+_OPERATORS: dict[type, Any] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+    ast.USub: operator.neg,
+}
 
 
 def text_ballots(answers: Sequence[str]) -> list[int]:
@@ -87,7 +102,36 @@ def _form(answer: str) -> tuple[str, str]:
             text = pattern.sub(plain, text)
     text = re.sub(r" |(?<=#)\*(?!#)|(?<=[a-z]{2})-(?=[a-z]{2})", "", _NUMBER.sub(_exact, text))
     found = _WITH_UNIT.fullmatch(text)
-    return (found[1], found[2]) if found else (text, "")
+    if found and not re.search(r"[+(√]|-[a-z]", found[2]):
+        return found[1], found[2]
+    return _by_value(text), ""
+
+
+def _by_value(text: str) -> str:
+    """A formula's value at one arbitrary point, so that x+1 is 1+x. Any other text as it is."""
+    if not _FORMULA.fullmatch(text):
+        return text
+    source = re.sub(r"#([\d/]+)#|[a-zπ]", lambda found: f"({found[1] or found[0]})", text)
+    source = re.sub(r"(?<=\))(?=[(√])", "*", source).replace("^", "**")
+    with suppress(SyntaxError, ArithmeticError, KeyError, TypeError):
+        if value := _value(ast.parse(source.replace("√", "root"), mode="eval").body):
+            return f"={value:.10g}"
+    return text
+
+
+def _value(node: ast.expr) -> float:
+    match node:
+        case ast.Constant(int(number)):
+            return float(number)
+        case ast.Name(letter) if len(letter) == 1:
+            return math.pi if letter == "π" else 1 + math.sin(ord(letter) ** 2) ** 2
+        case ast.Call(ast.Name("root"), [inner]):
+            return float(_value(inner) ** 0.5)
+        case ast.UnaryOp(sign, inner):
+            return float(_OPERATORS[type(sign)](_value(inner)))
+        case ast.BinOp(left, sign, right):
+            return float(_OPERATORS[type(sign)](_value(left), _value(right)))
+    raise SyntaxError
 
 
 def _exact(number: re.Match[str]) -> str:

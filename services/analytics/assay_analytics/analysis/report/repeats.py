@@ -3,8 +3,10 @@
 import math
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from assay.domain.vocabulary import MIN_COVERAGE_PERCENT
@@ -21,7 +23,6 @@ from assay_analytics.analysis.metrics.counts import (
     LOW_COVERAGE,
     Counts,
     Flags,
-    Floats,
     first_answers,
     low_coverage_of,
 )
@@ -29,7 +30,7 @@ from assay_analytics.analysis.metrics.means import item_sums, mean_intervals, me
 from assay_analytics.analysis.metrics.repeats import all_among, best_vote, ladder, rivals, worst_vote
 from assay_analytics.store import audited
 
-_NO_VOTE = msg("some items have no single answer to vote on")
+_NO_VOTE = msg("the items have no single answer to vote on")
 _UNPOOLED = msg("too many wrong answers are free text that cannot be pooled")
 
 
@@ -74,15 +75,16 @@ def add_repeats(report: ModelReport, frame: Frame, model: int) -> None:
     if first.all():
         return
     items, item, outcome = frame.item[rows][first], np.cumsum(first) - 1, frame.outcome[rows]
-    weight = None if frame.weight is None else frame.weight[rows][first]
     covered = not low_coverage_of(int(IS_SETTLED[outcome].sum()), len(outcome))
 
     def count(flags: Flags) -> Counts:
         return np.bincount(item[flags], minlength=len(items))
 
-    def figure(bounds: Bounds, value: Floats, known: Flags, lowest: Floats, highest: Floats) -> float:
+    def figure(bounds: Bounds, *of_items: NDArray[Any], among: Flags | slice = slice(None)) -> float:
         """The mean of the `known` items' values, or NaN if they are too few. It fills in `bounds`."""
-        cell, order = np.zeros(len(items), np.int64), np.arange(len(items))
+        value, known, lowest, highest = (own[among] for own in of_items)
+        weight = None if frame.weight is None else frame.weight[rows][first][among]
+        cell, order = np.zeros(len(value), np.int64), np.arange(len(value))
         sums = np.concatenate([item_sums(cell, order, own, 1, weight) for own in (lowest, highest)])
         low, high = means(sums).tolist()
         bounds.range.extend([low, high])
@@ -113,7 +115,9 @@ def add_repeats(report: ModelReport, frame: Frame, model: int) -> None:
         own.pass_at[str(k)] = figure(own.pass_at_bounds[str(k)], values[0], settled >= k, *values[1:3])
         own.pass_all[str(k)] = figure(own.pass_all_bounds[str(k)], values[3], settled >= k, *values[4:])
 
-    if not frame.items.types_where(_has_vote)[frame.items.type[items]].all():
+    voted = frame.items.types_where(_has_vote)[frame.items.type[items]]
+    own.items_without_vote = int((~voted).sum())
+    if not voted.any():
         own.majority_reason = _NO_VOTE
         return
     wrong, ballot, unsettled = outcome == INCORRECT, frame.chosen[rows], replies - settled
@@ -122,7 +126,7 @@ def add_repeats(report: ModelReport, frame: Frame, model: int) -> None:
     value = worst_vote(right, most, tied, unread)
     pooled = value == best_vote(right, most, tied, unread)
     extremes = worst_vote(right, most, tied, unread + unsettled), best_vote(right + unsettled, most, tied, unread)
-    if not math.isnan(majority := figure(own.majority_bounds, value, pooled & (settled > 0), *extremes)):
+    if not math.isnan(majority := figure(own.majority_bounds, value, pooled & (settled > 0), *extremes, among=voted)):
         own.majority = majority
     else:
-        own.majority_reason = _UNPOOLED if covered and not pooled.all() else LOW_COVERAGE
+        own.majority_reason = _UNPOOLED if covered and not pooled[voted].all() else LOW_COVERAGE

@@ -169,6 +169,16 @@ def column_meanings(texts: list[str]) -> dict[str, str]:
     return columns
 
 
+def labels(texts: list[str]) -> dict[str, str]:
+    meta: dict[str, str] = {}
+    for text in texts:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not equals or key in meta:
+            raise ValueError("give each label once, as in --meta checkpoint=1200.")
+        meta[key] = value
+    return meta
+
+
 def tag_values(texts: list[str]) -> dict[str, list[str]]:
     tags: dict[str, list[str]] = {}
     for text in texts:

@@ -96,6 +96,11 @@ class SubmissionOptions(TypedDict, total=False):
 
     name: Annotated[str, Flag("The run's name. Default: the files' names.", "RUN")]
     judge: Annotated[str, Flag(f"{JUDGE_HELP} Default: the run's, else default_judge, else rules.", "J")]
+    suite: Annotated[str, Flag("The column of a board that the run belongs to. Default: its benchmark.", "NAME")]
+    meta: Annotated[
+        Mapping[str, str],
+        Flag("A label, such as a checkpoint or a commit. Repeatable.", "KEY=VALUE", gather=flags.labels),
+    ]
 
 
 class AskingOptions(TypedDict, total=False):

@@ -109,7 +109,10 @@ def sampling_of(options: SamplingOptions) -> Sampling | None:
 
 
 def _settings(options: RunOptions | RepliesOptions, sources: list[Source], **fields: Any) -> RunSettings:
-    return filled(RunSettings, options, name=options.get("name") or name_after(sources), **fields)
+    meta = {str(key): str(value) for key, value in options.get("meta", {}).items()}
+    # Another label is another run, and not more of this one.
+    name = options.get("name") or "+".join([name_after(sources), *map("=".join, sorted(meta.items()))])
+    return filled(RunSettings, options, name=name, meta=meta, **fields)
 
 
 def _submit(api: Connection, settings: RunSettings, rows: Iterable[Row], pictures: PictureSpool, wait: bool) -> Run:

@@ -377,6 +377,26 @@ class Asking(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class MetaEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     REPEATS_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
     SHOTS_FIELD_NUMBER: _builtins.int
@@ -388,6 +408,9 @@ class Asking(_message.Message):
     REUSE_FIELD_NUMBER: _builtins.int
     EPISODES_FIELD_NUMBER: _builtins.int
     NATIVE_TOOLS_FIELD_NUMBER: _builtins.int
+    SUITE_FIELD_NUMBER: _builtins.int
+    META_FIELD_NUMBER: _builtins.int
+    BENCHMARK_FIELD_NUMBER: _builtins.int
     repeats: _builtins.int
     """How often each model answers each item. 0 means once."""
     shots: _builtins.int
@@ -402,6 +425,8 @@ class Asking(_message.Message):
     """The latest submission copies the replies that the team's other runs hold to identical requests."""
     native_tools: _builtins.bool
     """Items' tools go through the provider's function calling, and not in the prompt."""
+    suite: _builtins.str
+    """The column of a board that the run belongs to, if any."""
     @_builtins.property
     def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
         """Worked examples that come before each question."""
@@ -418,6 +443,14 @@ class Asking(_message.Message):
     def episodes(self) -> Global___EpisodeSettings:
         """Absent while the run has asked no episode."""
 
+    @_builtins.property
+    def meta(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Labels, such as a checkpoint or a commit."""
+
+    @_builtins.property
+    def benchmark(self) -> Global___Benchmark:
+        """Absent where the items came from a file."""
+
     def __init__(
         self,
         *,
@@ -432,10 +465,13 @@ class Asking(_message.Message):
         reuse: _builtins.bool = ...,
         episodes: Global___EpisodeSettings | None = ...,
         native_tools: _builtins.bool = ...,
+        suite: _builtins.str = ...,
+        meta: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        benchmark: Global___Benchmark | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "episodes", b"episodes", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "episodes", b"episodes", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "budget", b"budget", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "native_tools", b"native_tools", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "meta", b"meta", "native_tools", b"native_tools", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
@@ -447,6 +483,55 @@ class Asking(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shuffle_seed) -> _WhichOneofReturnType__shuffle_seed | None: ...
 
 Global___Asking: _TypeAlias = Asking  # noqa: Y015
+
+@_typing.final
+class Benchmark(_message.Message):
+    """What a run keeps of its benchmark's definition."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    SPLIT_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    AVERAGE_BY_FIELD_NUMBER: _builtins.int
+    LICENCE_FIELD_NUMBER: _builtins.int
+    CITATION_FIELD_NUMBER: _builtins.int
+    KEYLESS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    source: _builtins.str
+    """The data set and its revision, or "local" for a copy on disk."""
+    revision: _builtins.str
+    split: _builtins.str
+    rule: _builtins.str
+    """The name of its publisher's scoring rule."""
+    average_by: _builtins.str
+    """The items' theme, subtheme or tag whose values count equally in the score. Empty where every item does."""
+    licence: _builtins.str
+    citation: _builtins.str
+    keyless: _builtins.bool
+    """The split's keys are not public, so replies are collected for submission and not graded."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        source: _builtins.str = ...,
+        revision: _builtins.str = ...,
+        split: _builtins.str = ...,
+        rule: _builtins.str = ...,
+        average_by: _builtins.str = ...,
+        licence: _builtins.str = ...,
+        citation: _builtins.str = ...,
+        keyless: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["average_by", b"average_by", "citation", b"citation", "keyless", b"keyless", "licence", b"licence", "name", b"name", "revision", b"revision", "rule", b"rule", "source", b"source", "split", b"split"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Benchmark: _TypeAlias = Benchmark  # noqa: Y015
 
 @_typing.final
 class EpisodeSettings(_message.Message):

@@ -27,6 +27,26 @@ class Run(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class MetaEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     TEAM_FIELD_NUMBER: _builtins.int
     CREATED_FIELD_NUMBER: _builtins.int
@@ -38,6 +58,9 @@ class Run(_message.Message):
     LATEST_GRADING_FIELD_NUMBER: _builtins.int
     ESTIMATE_FIELD_NUMBER: _builtins.int
     NOTHING_ASKED_FIELD_NUMBER: _builtins.int
+    SUITE_FIELD_NUMBER: _builtins.int
+    META_FIELD_NUMBER: _builtins.int
+    BENCHMARK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     team: _builtins.str
     items: _builtins.int
@@ -45,6 +68,8 @@ class Run(_message.Message):
     """The grading of the latest submission, which `progress` describes."""
     nothing_asked: _builtins.bool
     """Only in the answer to a submission: the run already had every reply, so the scores are of earlier calls."""
+    suite: _builtins.str
+    """As in Asking."""
     @_builtins.property
     def created(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -61,6 +86,10 @@ class Run(_message.Message):
     def estimate(self) -> Global___Estimate:
         """Only in the answer to a dry run, which describes the run as it would be, and has no `progress`."""
 
+    @_builtins.property
+    def meta(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    @_builtins.property
+    def benchmark(self) -> _domain_pb2.Benchmark: ...
     def __init__(
         self,
         *,
@@ -75,10 +104,13 @@ class Run(_message.Message):
         latest_grading: _builtins.str = ...,
         estimate: Global___Estimate | None = ...,
         nothing_asked: _builtins.bool = ...,
+        suite: _builtins.str = ...,
+        meta: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        benchmark: _domain_pb2.Benchmark | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "estimate", b"estimate", "progress", b"progress"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "estimate", b"estimate", "gradings", b"gradings", "items", b"items", "latest_grading", b"latest_grading", "models", b"models", "name", b"name", "nothing_asked", b"nothing_asked", "progress", b"progress", "simulated_models", b"simulated_models", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "gradings", b"gradings", "items", b"items", "latest_grading", b"latest_grading", "meta", b"meta", "models", b"models", "name", b"name", "nothing_asked", b"nothing_asked", "progress", b"progress", "simulated_models", b"simulated_models", "suite", b"suite", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -376,6 +408,26 @@ class RunSettings(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class MetaEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
     JUDGE_FIELD_NUMBER: _builtins.int
@@ -402,6 +454,9 @@ class RunSettings(_message.Message):
     EPISODE_BUDGET_FIELD_NUMBER: _builtins.int
     SYSTEM_PROMPTS_FIELD_NUMBER: _builtins.int
     NATIVE_TOOLS_FIELD_NUMBER: _builtins.int
+    SUITE_FIELD_NUMBER: _builtins.int
+    META_FIELD_NUMBER: _builtins.int
+    BENCHMARK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     base_url: _builtins.str
     """Where models with bare names are served. A shared server refuses it."""
@@ -436,6 +491,8 @@ class RunSettings(_message.Message):
     episode_budget: _builtins.float
     native_tools: _builtins.bool
     """As in Asking."""
+    suite: _builtins.str
+    """As in Asking. Empty keeps the run's, which is at first its benchmark's name."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """`@GROUP` stands for a group's models. Empty when the replies come with the items."""
@@ -458,6 +515,12 @@ class RunSettings(_message.Message):
     def system_prompts(self) -> _containers.RepeatedCompositeFieldContainer[Global___SystemPrompt]:
         """Replace the models' own. Several make one model each of every model, as `MODEL+NAME`."""
 
+    @_builtins.property
+    def meta(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Added to the run's labels. One that it has cannot change."""
+
+    @_builtins.property
+    def benchmark(self) -> _domain_pb2.Benchmark: ...
     def __init__(
         self,
         *,
@@ -487,10 +550,13 @@ class RunSettings(_message.Message):
         episode_budget: _builtins.float = ...,
         system_prompts: _abc.Iterable[Global___SystemPrompt] | None = ...,
         native_tools: _builtins.bool = ...,
+        suite: _builtins.str = ...,
+        meta: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        benchmark: _domain_pb2.Benchmark | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "benchmark", b"benchmark", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "models", b"models", "name", b"name", "native_tools", b"native_tools", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "system_prompts", b"system_prompts", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "benchmark", b"benchmark", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "meta", b"meta", "models", b"models", "name", b"name", "native_tools", b"native_tools", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "system_prompts", b"system_prompts", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015

@@ -225,6 +225,10 @@ def _outline(run: runs.Run, progress: Progress | None = None, estimate: pb.Estim
     name = shares.shared_name(run.team, run.name) if run.shared else run.name
     described = pb.Run(name=name, team=run.team, items=run.item_count, progress=progress, estimate=estimate)
     described.created.FromMicroseconds(int(run.created * 1e6))
+    described.suite = run.asking.suite
+    described.meta.update(run.asking.meta)
+    if run.asking.HasField("benchmark"):
+        described.benchmark.CopyFrom(run.asking.benchmark)
     described.latest_grading = run.gradings[run.grading].name
     described.models.extend(model.name for model in run.models)
     described.simulated_models.extend(model.name for model in run.models if model.simulated)

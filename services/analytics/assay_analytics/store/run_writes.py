@@ -68,8 +68,8 @@ def put_grading(connection: Connection, run_id: int, grading: Grading) -> None:
 
 
 def put_asking(connection: Connection, run_id: int, templates: Templates, asking: Asking) -> None:
-    frozen = json.dumps(templates)
-    tables.update(connection, "runs", {"id": run_id}, templates=frozen, asking=asking.SerializeToString())
+    frozen = {"templates": json.dumps(templates), "asking": asking.SerializeToString()}
+    tables.update(connection, "runs", {"id": run_id}, **frozen, suite=asking.suite)
 
 
 def change_asking(connection: Connection, run: Run, **fields: Any) -> Run:

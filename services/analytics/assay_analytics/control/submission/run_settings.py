@@ -90,6 +90,9 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
         sampling=run.asking.sampling if run.asking.HasField("sampling") else None,
         versions=run.asking.versions,
         episodes=run.asking.episodes if run.asking.HasField("episodes") else None,
+        suite=run.asking.suite,
+        meta=run.asking.meta,
+        benchmark=run.asking.benchmark if run.asking.HasField("benchmark") else None,
     )
     if run.item_count and _seed(run.asking) != _seed(asking):
         raise conflict(run, f"--shuffle changed from {_seed(run.asking)} to {_seed(asking)}")

@@ -39,6 +39,7 @@ from assay_analytics.control.submission.run_settings import (
 from assay_analytics.control.submission.sample_design import forget_sample, settle_sampling
 from assay_analytics.control.submission.shuffling import shuffle_options
 from assay_analytics.control.submission.subset import choose_subset
+from assay_analytics.control.submission.suites import settle_suite
 from assay_analytics.control.submission.upload import Upload
 from assay_analytics.store import picture_writes, promotions, run_writes
 
@@ -69,7 +70,7 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
     asked = any(model.endpoint and model.name not in unanswered for model in run.models)
     if upload.endpoints:
         run = settle_asking(connection, run, settings, asked=asked)
-    run = note_version(connection, settle_budget(connection, run, settings))
+    run = note_version(connection, settle_budget(connection, settle_suite(connection, run, settings), settings))
     episodes = EpisodeCheck(settings, catalogue.user(settings))
     notices, noted = _merge_rows(connection, run, upload, episodes)
     episodes.settle(connection, run, upload.endpoints, asked=asked)

@@ -48,6 +48,9 @@ class Report(_message.Message):
     DIFFICULTY_FIELD_NUMBER: _builtins.int
     OMITTED_FIELD_NUMBER: _builtins.int
     SAMPLING_FIELD_NUMBER: _builtins.int
+    BENCHMARK_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    CAREFUL_GRADING_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
@@ -57,6 +60,10 @@ class Report(_message.Message):
     """How many items the run has."""
     ranks_provisional: _builtins.bool
     """Unsettled answers could change a rank, or some model is below 95% coverage."""
+    rule: _builtins.str
+    """The published rule that gave these scores, if one did."""
+    careful_grading: _builtins.str
+    """The grading that each model's `careful` is from."""
     @_builtins.property
     def progress(self) -> _domain_pb2.Progress: ...
     @_builtins.property
@@ -86,6 +93,10 @@ class Report(_message.Message):
         """
 
     @_builtins.property
+    def benchmark(self) -> _domain_pb2.Benchmark:
+        """Absent where the items came from a file."""
+
+    @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
@@ -104,15 +115,65 @@ class Report(_message.Message):
         difficulty: Global___Difficulty | None = ...,
         omitted: _abc.Iterable[_builtins.str] | None = ...,
         sampling: Global___SampleReport | None = ...,
+        benchmark: _domain_pb2.Benchmark | None = ...,
+        rule: _builtins.str = ...,
+        careful_grading: _builtins.str = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "progress", b"progress", "sampling", b"sampling"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "difficulty", b"difficulty", "progress", b"progress", "sampling", b"sampling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["difficulty", b"difficulty", "grading", b"grading", "items", b"items", "judge", b"judge", "models", b"models", "notes", b"notes", "omitted", b"omitted", "policy", b"policy", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "sampling", b"sampling", "themes", b"themes", "translatable", b"translatable", "types", b"types"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "careful_grading", b"careful_grading", "difficulty", b"difficulty", "grading", b"grading", "items", b"items", "judge", b"judge", "models", b"models", "notes", b"notes", "omitted", b"omitted", "policy", b"policy", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "rule", b"rule", "run", b"run", "sampling", b"sampling", "themes", b"themes", "translatable", b"translatable", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Report: _TypeAlias = Report  # noqa: Y015
+
+@_typing.final
+class CarefulScore(_message.Message):
+    """Assay's own grading of the answers that a published rule scored. The counts are those of AnswerFilter.disputed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORE_FIELD_NUMBER: _builtins.int
+    SCORE_RANGE_FIELD_NUMBER: _builtins.int
+    SCORE_INTERVAL_FIELD_NUMBER: _builtins.int
+    PROVISIONAL_FIELD_NUMBER: _builtins.int
+    WRONGLY_PASSED_FIELD_NUMBER: _builtins.int
+    WRONGLY_FAILED_FIELD_NUMBER: _builtins.int
+    UNDECIDED_FIELD_NUMBER: _builtins.int
+    score: _builtins.float
+    """As in ModelReport."""
+    provisional: _builtins.bool
+    wrongly_passed: _builtins.int
+    """The published rule passes them, and Assay's grading fails them."""
+    wrongly_failed: _builtins.int
+    """The published rule fails them, and Assay's grading passes them."""
+    undecided: _builtins.int
+    """The published rule settles them, and Assay's grading has not."""
+    @_builtins.property
+    def score_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def score_interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    def __init__(
+        self,
+        *,
+        score: _builtins.float | None = ...,
+        score_range: _abc.Iterable[_builtins.float] | None = ...,
+        score_interval: _abc.Iterable[_builtins.float] | None = ...,
+        provisional: _builtins.bool = ...,
+        wrongly_passed: _builtins.int = ...,
+        wrongly_failed: _builtins.int = ...,
+        undecided: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "score", b"score"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "provisional", b"provisional", "score", b"score", "score_interval", b"score_interval", "score_range", b"score_range", "undecided", b"undecided", "wrongly_failed", b"wrongly_failed", "wrongly_passed", b"wrongly_passed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+
+Global___CarefulScore: _TypeAlias = CarefulScore  # noqa: Y015
 
 @_typing.final
 class SampleReport(_message.Message):
@@ -474,6 +535,7 @@ class ModelReport(_message.Message):
     SCORE_COVERAGE_FIELD_NUMBER: _builtins.int
     REPEATS_FIELD_NUMBER: _builtins.int
     INSTRUCTIONS_FIELD_NUMBER: _builtins.int
+    CAREFUL_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name as the user typed it."""
     simulated: _builtins.bool
@@ -570,6 +632,10 @@ class ModelReport(_message.Message):
     def instructions(self) -> Global___InstructionScores:
         """Absent where the model has no `instructions` item."""
 
+    @_builtins.property
+    def careful(self) -> Global___CarefulScore:
+        """Present where the scores are by a published rule, and Assay's grading stands beside it."""
+
     def __init__(
         self,
         *,
@@ -608,10 +674,11 @@ class ModelReport(_message.Message):
         score_coverage: _builtins.float | None = ...,
         repeats: Global___Repeats | None = ...,
         instructions: Global___InstructionScores | None = ...,
+        careful: Global___CarefulScore | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "repeats", b"repeats", "score", b"score", "score_coverage", b"score_coverage", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "calibration", b"calibration", "careful", b"careful", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "repeats", b"repeats", "score", b"score", "score_coverage", b"score_coverage", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "repeats", b"repeats", "reused", b"reused", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "careful", b"careful", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "repeats", b"repeats", "reused", b"reused", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015

@@ -62,6 +62,7 @@ class AnswerFilter(_message.Message):
     CONFIDENCE_ABOVE_FIELD_NUMBER: _builtins.int
     CONFIDENCE_UP_TO_FIELD_NUMBER: _builtins.int
     RIGHT_FIELD_NUMBER: _builtins.int
+    DISPUTED_FIELD_NUMBER: _builtins.int
     format_ok: _builtins.bool
     """Answers of which no format was required match neither value."""
     confidence_above: _builtins.float
@@ -91,6 +92,12 @@ class AnswerFilter(_message.Message):
         and capability matrix, an item's theme stands in for a missing domain, and its type for a capability.
         """
 
+    @_builtins.property
+    def disputed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In a benchmark's run: "passed" for the answers that the published rule passes and Assay's grading fails, "failed"
+        for the reverse, and "undecided" for those that only the published rule settles.
+        """
+
     def __init__(
         self,
         *,
@@ -105,10 +112,11 @@ class AnswerFilter(_message.Message):
         confidence_above: _builtins.float | None = ...,
         confidence_up_to: _builtins.float | None = ...,
         right: _builtins.int | None = ...,
+        disputed: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above", "_confidence_up_to", b"_confidence_up_to", "_format_ok", b"_format_ok", "_right", b"_right", "confidence_above", b"confidence_above", "confidence_up_to", b"confidence_up_to", "format_ok", b"format_ok", "right", b"right"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above", "_confidence_up_to", b"_confidence_up_to", "_format_ok", b"_format_ok", "_right", b"_right", "confidence_above", b"confidence_above", "confidence_up_to", b"confidence_up_to", "decided_by", b"decided_by", "format_ok", b"format_ok", "item_ids", b"item_ids", "models", b"models", "outcomes", b"outcomes", "right", b"right", "tags", b"tags", "themes", b"themes", "types", b"types"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above", "_confidence_up_to", b"_confidence_up_to", "_format_ok", b"_format_ok", "_right", b"_right", "confidence_above", b"confidence_above", "confidence_up_to", b"confidence_up_to", "decided_by", b"decided_by", "disputed", b"disputed", "format_ok", b"format_ok", "item_ids", b"item_ids", "models", b"models", "outcomes", b"outcomes", "right", b"right", "tags", b"tags", "themes", b"themes", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence_above: _TypeAlias = _typing.Literal["confidence_above"]  # noqa: Y015
     _WhichOneofArgType__confidence_above: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above"]  # noqa: Y015

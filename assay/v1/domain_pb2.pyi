@@ -411,6 +411,7 @@ class Asking(_message.Message):
     SUITE_FIELD_NUMBER: _builtins.int
     META_FIELD_NUMBER: _builtins.int
     BENCHMARK_FIELD_NUMBER: _builtins.int
+    CAREFUL_GRADING_FIELD_NUMBER: _builtins.int
     repeats: _builtins.int
     """How often each model answers each item. 0 means once."""
     shots: _builtins.int
@@ -427,6 +428,8 @@ class Asking(_message.Message):
     """Items' tools go through the provider's function calling, and not in the prompt."""
     suite: _builtins.str
     """The column of a board that the run belongs to, if any."""
+    careful_grading: _builtins.str
+    """The name of Assay's own grading, where it stands beside that of a benchmark's published rule."""
     @_builtins.property
     def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
         """Worked examples that come before each question."""
@@ -468,10 +471,11 @@ class Asking(_message.Message):
         suite: _builtins.str = ...,
         meta: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         benchmark: Global___Benchmark | None = ...,
+        careful_grading: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "episodes", b"episodes", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "meta", b"meta", "native_tools", b"native_tools", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "careful_grading", b"careful_grading", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "meta", b"meta", "native_tools", b"native_tools", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
@@ -1163,6 +1167,7 @@ class Judge(_message.Message):
     PLUGIN_FIELD_NUMBER: _builtins.int
     KIND_VERSIONS_FIELD_NUMBER: _builtins.int
     SEES_PICTURES_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name as the user typed it."""
     kind: _builtins.str
@@ -1177,6 +1182,8 @@ class Judge(_message.Message):
     """The relative difference within which two numbers are equal. Absent for the verifier's default."""
     sees_pictures: _builtins.bool
     """Its models are sent the items' pictures."""
+    rule: _builtins.str
+    """The benchmark's own scoring rule, for the judge `published`. Empty for every other."""
     @_builtins.property
     def endpoints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Endpoint]:
         """The chat model that grades, or the members of a panel."""
@@ -1212,10 +1219,11 @@ class Judge(_message.Message):
         plugin: Global___Plugin | None = ...,
         kind_versions: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         sees_pictures: _builtins.bool = ...,
+        rule: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance", "plugin", b"plugin", "semantic", b"semantic", "tolerance", b"tolerance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance", "endpoints", b"endpoints", "kind", b"kind", "kind_versions", b"kind_versions", "name", b"name", "plugin", b"plugin", "policy", b"policy", "prompts", b"prompts", "rules_version", b"rules_version", "sees_pictures", b"sees_pictures", "semantic", b"semantic", "skip_rules", b"skip_rules", "tolerance", b"tolerance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance", "endpoints", b"endpoints", "kind", b"kind", "kind_versions", b"kind_versions", "name", b"name", "plugin", b"plugin", "policy", b"policy", "prompts", b"prompts", "rule", b"rule", "rules_version", b"rules_version", "sees_pictures", b"sees_pictures", "semantic", b"semantic", "skip_rules", b"skip_rules", "tolerance", b"tolerance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__tolerance: _TypeAlias = _typing.Literal["tolerance"]  # noqa: Y015
     _WhichOneofArgType__tolerance: _TypeAlias = _typing.Literal["_tolerance", b"_tolerance"]  # noqa: Y015

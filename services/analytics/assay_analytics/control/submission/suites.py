@@ -4,6 +4,7 @@ from sqlalchemy import Connection
 
 from assay.domain.names import check_name
 from assay.errors import InputError
+from assay.published import check_rule
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Asking
 from assay.v1.runs_pb2 import RunSettings
@@ -18,6 +19,7 @@ def check_suite(given: RunSettings | Asking) -> None:
         check_name("a suite", given.suite)
     if given.HasField("benchmark"):
         check_name("a benchmark", given.benchmark.name)
+        check_rule(given.benchmark.rule)
     if len(given.meta) > MAX_LABELS:
         raise InputError(f"A run takes at most {MAX_LABELS} labels. Give --meta less often.")
     for text in (*given.meta, *given.meta.values()):

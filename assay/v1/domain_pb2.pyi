@@ -412,6 +412,7 @@ class Asking(_message.Message):
     META_FIELD_NUMBER: _builtins.int
     BENCHMARK_FIELD_NUMBER: _builtins.int
     CAREFUL_GRADING_FIELD_NUMBER: _builtins.int
+    SHARED_BUDGET_FIELD_NUMBER: _builtins.int
     repeats: _builtins.int
     """How often each model answers each item. 0 means once."""
     shots: _builtins.int
@@ -430,6 +431,8 @@ class Asking(_message.Message):
     """The column of a board that the run belongs to, if any."""
     careful_grading: _builtins.str
     """The name of Assay's own grading, where it stands beside that of a benchmark's published rule."""
+    shared_budget: _builtins.float
+    """The budget of the runs that were started together for a board, of which `budget` is this run's part."""
     @_builtins.property
     def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
         """Worked examples that come before each question."""
@@ -472,17 +475,22 @@ class Asking(_message.Message):
         meta: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         benchmark: Global___Benchmark | None = ...,
         careful_grading: _builtins.str = ...,
+        shared_budget: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "episodes", b"episodes", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "episodes", b"episodes", "sampling", b"sampling", "shared_budget", b"shared_budget", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "careful_grading", b"careful_grading", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "meta", b"meta", "native_tools", b"native_tools", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "careful_grading", b"careful_grading", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "meta", b"meta", "native_tools", b"native_tools", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shared_budget", b"shared_budget", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
+    _WhichOneofReturnType__shared_budget: _TypeAlias = _typing.Literal["shared_budget"]  # noqa: Y015
+    _WhichOneofArgType__shared_budget: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget"]  # noqa: Y015
     _WhichOneofReturnType__shuffle_seed: _TypeAlias = _typing.Literal["shuffle_seed"]  # noqa: Y015
     _WhichOneofArgType__shuffle_seed: _TypeAlias = _typing.Literal["_shuffle_seed", b"_shuffle_seed"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__budget) -> _WhichOneofReturnType__budget | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__shared_budget) -> _WhichOneofReturnType__shared_budget | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shuffle_seed) -> _WhichOneofReturnType__shuffle_seed | None: ...
 

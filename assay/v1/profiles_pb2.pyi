@@ -438,6 +438,7 @@ class Portfolio(_message.Message):
     GROUPS_FIELD_NUMBER: _builtins.int
     GROUP_COMPARISONS_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
+    PRICE_BANDS_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     max_price: _builtins.float
@@ -471,6 +472,10 @@ class Portfolio(_message.Message):
     def group_comparisons(self) -> _containers.RepeatedCompositeFieldContainer[Global___GroupComparison]: ...
     @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
+    @_builtins.property
+    def price_bands(self) -> _containers.RepeatedCompositeFieldContainer[Global___PriceBand]:
+        """Those that hold a model, cheapest first."""
+
     def __init__(
         self,
         *,
@@ -488,16 +493,56 @@ class Portfolio(_message.Message):
         groups: _abc.Iterable[Global___GroupScore] | None = ...,
         group_comparisons: _abc.Iterable[Global___GroupComparison] | None = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
+        price_bands: _abc.Iterable[Global___PriceBand] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_price", b"_max_price", "best", b"best", "max_price", b"max_price", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_price", b"_max_price", "best", b"best", "best_by_domain", b"best_by_domain", "frontier", b"frontier", "grading", b"grading", "group_comparisons", b"group_comparisons", "groups", b"groups", "max_price", b"max_price", "models", b"models", "notes", b"notes", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "translatable", b"translatable", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_price", b"_max_price", "best", b"best", "best_by_domain", b"best_by_domain", "frontier", b"frontier", "grading", b"grading", "group_comparisons", b"group_comparisons", "groups", b"groups", "max_price", b"max_price", "models", b"models", "notes", b"notes", "price_bands", b"price_bands", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "run", b"run", "translatable", b"translatable", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_price: _TypeAlias = _typing.Literal["max_price"]  # noqa: Y015
     _WhichOneofArgType__max_price: _TypeAlias = _typing.Literal["_max_price", b"_max_price"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_price) -> _WhichOneofReturnType__max_price | None: ...
 
 Global___Portfolio: _TypeAlias = Portfolio  # noqa: Y015
+
+@_typing.final
+class PriceBand(_message.Message):
+    """The models whose price is at least `lower`, and below `upper`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOWER_FIELD_NUMBER: _builtins.int
+    UPPER_FIELD_NUMBER: _builtins.int
+    MODELS_FIELD_NUMBER: _builtins.int
+    BEST_FIELD_NUMBER: _builtins.int
+    lower: _builtins.float
+    upper: _builtins.float
+    """Absent for a last band without a limit. 0 for the band of free models."""
+    @_builtins.property
+    def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those with a rank, best first."""
+
+    @_builtins.property
+    def best(self) -> Global___Pick:
+        """Absent where none of them qualifies."""
+
+    def __init__(
+        self,
+        *,
+        lower: _builtins.float = ...,
+        upper: _builtins.float | None = ...,
+        models: _abc.Iterable[_builtins.str] | None = ...,
+        best: Global___Pick | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_upper", b"_upper", "best", b"best", "upper", b"upper"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_upper", b"_upper", "best", b"best", "lower", b"lower", "models", b"models", "upper", b"upper"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__upper: _TypeAlias = _typing.Literal["upper"]  # noqa: Y015
+    _WhichOneofArgType__upper: _TypeAlias = _typing.Literal["_upper", b"_upper"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__upper) -> _WhichOneofReturnType__upper | None: ...
+
+Global___PriceBand: _TypeAlias = PriceBand  # noqa: Y015
 
 @_typing.final
 class PortfolioModel(_message.Message):
@@ -961,6 +1006,7 @@ class GetPortfolioRequest(_message.Message):
     MAX_PRICE_FIELD_NUMBER: _builtins.int
     PRICES_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
+    BANDS_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     """Empty for the primary grading."""
@@ -978,6 +1024,10 @@ class GetPortfolioRequest(_message.Message):
     def groups(self) -> _containers.MessageMap[_builtins.str, Global___ModelGroup]:
         """By name, in place of the run's groups of the same names."""
 
+    @_builtins.property
+    def bands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The prices at which one band ends and the next begins. Empty for the powers of ten."""
+
     def __init__(
         self,
         *,
@@ -987,10 +1037,11 @@ class GetPortfolioRequest(_message.Message):
         max_price: _builtins.float | None = ...,
         prices: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         groups: _abc.Mapping[_builtins.str, Global___ModelGroup] | None = ...,
+        bands: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_price", b"_max_price", "max_price", b"max_price"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_price", b"_max_price", "grading", b"grading", "groups", b"groups", "max_price", b"max_price", "prices", b"prices", "run", b"run", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_price", b"_max_price", "bands", b"bands", "grading", b"grading", "groups", b"groups", "max_price", b"max_price", "prices", b"prices", "run", b"run", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_price: _TypeAlias = _typing.Literal["max_price"]  # noqa: Y015
     _WhichOneofArgType__max_price: _TypeAlias = _typing.Literal["_max_price", b"_max_price"]  # noqa: Y015

@@ -27,6 +27,9 @@ if _version_not_supported:
 
 class ProfileServiceStub(object):
     """ReLE's analytics. An unknown run, grading, model or domain is NOT_FOUND.
+
+    A request's `run` may be `board:NAME`. The board's suites are then the domains, its weights stand in for equal
+    ones, and the answer has no `grading` and no `progress`.
     """
 
     def __init__(self, channel):
@@ -49,6 +52,9 @@ class ProfileServiceStub(object):
 
 class ProfileServiceServicer(object):
     """ReLE's analytics. An unknown run, grading, model or domain is NOT_FOUND.
+
+    A request's `run` may be `board:NAME`. The board's suites are then the domains, its weights stand in for equal
+    ones, and the answer has no `grading` and no `progress`.
     """
 
     def GetProfile(self, request, context):
@@ -88,6 +94,9 @@ def add_ProfileServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class ProfileService(object):
     """ReLE's analytics. An unknown run, grading, model or domain is NOT_FOUND.
+
+    A request's `run` may be `board:NAME`. The board's suites are then the domains, its weights stand in for equal
+    ones, and the answer has no `grading` and no `progress`.
     """
 
     @staticmethod

@@ -31,7 +31,11 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ProfileServiceStub:
-    """ReLE's analytics. An unknown run, grading, model or domain is NOT_FOUND."""
+    """ReLE's analytics. An unknown run, grading, model or domain is NOT_FOUND.
+
+    A request's `run` may be `board:NAME`. The board's suites are then the domains, its weights stand in for equal
+    ones, and the answer has no `grading` and no `progress`.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -44,7 +48,11 @@ class ProfileServiceStub:
 
 @_typing.type_check_only
 class ProfileServiceAsyncStub(ProfileServiceStub):
-    """ReLE's analytics. An unknown run, grading, model or domain is NOT_FOUND."""
+    """ReLE's analytics. An unknown run, grading, model or domain is NOT_FOUND.
+
+    A request's `run` may be `board:NAME`. The board's suites are then the domains, its weights stand in for equal
+    ones, and the answer has no `grading` and no `progress`.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetProfile: _aio.UnaryUnaryMultiCallable[_profiles_pb2.GetProfileRequest, _profiles_pb2.GetProfileResponse]  # type: ignore[assignment]
@@ -53,7 +61,11 @@ class ProfileServiceAsyncStub(ProfileServiceStub):
     """Ranks the models under the caller's weights, and sets their scores against their prices."""
 
 class ProfileServiceServicer(metaclass=_abc_1.ABCMeta):
-    """ReLE's analytics. An unknown run, grading, model or domain is NOT_FOUND."""
+    """ReLE's analytics. An unknown run, grading, model or domain is NOT_FOUND.
+
+    A request's `run` may be `board:NAME`. The board's suites are then the domains, its weights stand in for equal
+    ones, and the answer has no `grading` and no `progress`.
+    """
 
     @_abc_1.abstractmethod
     def GetProfile(

@@ -61,6 +61,7 @@ class Run(_message.Message):
     SUITE_FIELD_NUMBER: _builtins.int
     META_FIELD_NUMBER: _builtins.int
     BENCHMARK_FIELD_NUMBER: _builtins.int
+    SHARED_BUDGET_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     team: _builtins.str
     items: _builtins.int
@@ -70,6 +71,7 @@ class Run(_message.Message):
     """Only in the answer to a submission: the run already had every reply, so the scores are of earlier calls."""
     suite: _builtins.str
     """As in Asking."""
+    shared_budget: _builtins.float
     @_builtins.property
     def created(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -107,14 +109,68 @@ class Run(_message.Message):
         suite: _builtins.str = ...,
         meta: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         benchmark: _domain_pb2.Benchmark | None = ...,
+        shared_budget: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "progress", b"progress"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget", "benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "progress", b"progress", "shared_budget", b"shared_budget"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "gradings", b"gradings", "items", b"items", "latest_grading", b"latest_grading", "meta", b"meta", "models", b"models", "name", b"name", "nothing_asked", b"nothing_asked", "progress", b"progress", "simulated_models", b"simulated_models", "suite", b"suite", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget", "benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "gradings", b"gradings", "items", b"items", "latest_grading", b"latest_grading", "meta", b"meta", "models", b"models", "name", b"name", "nothing_asked", b"nothing_asked", "progress", b"progress", "shared_budget", b"shared_budget", "simulated_models", b"simulated_models", "suite", b"suite", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__shared_budget: _TypeAlias = _typing.Literal["shared_budget"]  # noqa: Y015
+    _WhichOneofArgType__shared_budget: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__shared_budget) -> _WhichOneofReturnType__shared_budget | None: ...
 
 Global___Run: _TypeAlias = Run  # noqa: Y015
+
+@_typing.final
+class BoardRun(_message.Message):
+    """What a client did to put models on a board, with one run for each suite and model."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOARD_FIELD_NUMBER: _builtins.int
+    RUNS_FIELD_NUMBER: _builtins.int
+    COMPLETE_FIELD_NUMBER: _builtins.int
+    SPENT_FIELD_NUMBER: _builtins.int
+    BUDGET_FIELD_NUMBER: _builtins.int
+    ESTIMATE_FIELD_NUMBER: _builtins.int
+    board: _builtins.str
+    complete: _builtins.bool
+    """Every run was reached, and is complete."""
+    spent: _builtins.float
+    """Of all the runs together, as in Progress."""
+    budget: _builtins.float
+    @_builtins.property
+    def runs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Run]:
+        """In the order of their submission. Those that it did not reach are absent."""
+
+    @_builtins.property
+    def estimate(self) -> Global___Estimate:
+        """Only of a dry run: the sum of the runs' estimates, without their prompts."""
+
+    def __init__(
+        self,
+        *,
+        board: _builtins.str = ...,
+        runs: _abc.Iterable[Global___Run] | None = ...,
+        complete: _builtins.bool = ...,
+        spent: _builtins.float | None = ...,
+        budget: _builtins.float | None = ...,
+        estimate: Global___Estimate | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_spent", b"_spent", "budget", b"budget", "estimate", b"estimate", "spent", b"spent"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_spent", b"_spent", "board", b"board", "budget", b"budget", "complete", b"complete", "estimate", b"estimate", "runs", b"runs", "spent", b"spent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
+    _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
+    _WhichOneofReturnType__spent: _TypeAlias = _typing.Literal["spent"]  # noqa: Y015
+    _WhichOneofArgType__spent: _TypeAlias = _typing.Literal["_spent", b"_spent"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__budget) -> _WhichOneofReturnType__budget | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__spent) -> _WhichOneofReturnType__spent | None: ...
+
+Global___BoardRun: _TypeAlias = BoardRun  # noqa: Y015
 
 @_typing.final
 class Estimate(_message.Message):
@@ -457,6 +513,8 @@ class RunSettings(_message.Message):
     SUITE_FIELD_NUMBER: _builtins.int
     META_FIELD_NUMBER: _builtins.int
     BENCHMARK_FIELD_NUMBER: _builtins.int
+    LIKE_FIELD_NUMBER: _builtins.int
+    SHARED_BUDGET_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     base_url: _builtins.str
     """Where models with bare names are served. A shared server refuses it."""
@@ -493,6 +551,8 @@ class RunSettings(_message.Message):
     """As in Asking."""
     suite: _builtins.str
     """As in Asking. Empty keeps the run's, which is at first its benchmark's name."""
+    shared_budget: _builtins.float
+    """As in Asking. It changes only together with `budget`."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """`@GROUP` stands for a group's models. Empty when the replies come with the items."""
@@ -521,6 +581,13 @@ class RunSettings(_message.Message):
 
     @_builtins.property
     def benchmark(self) -> _domain_pb2.Benchmark: ...
+    @_builtins.property
+    def like(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunGrading]:
+        """Runs that compare with one another, as those of a board's column do. The submission then holds no items: it
+        takes the items, prompts, examples and judge of the first that asks models, or else of the first.
+        A setting that disagrees with that run is refused.
+        """
+
     def __init__(
         self,
         *,
@@ -553,15 +620,19 @@ class RunSettings(_message.Message):
         suite: _builtins.str = ...,
         meta: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         benchmark: _domain_pb2.Benchmark | None = ...,
+        like: _abc.Iterable[Global___RunGrading] | None = ...,
+        shared_budget: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "benchmark", b"benchmark", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "benchmark", b"benchmark", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shared_budget", b"shared_budget", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "benchmark", b"benchmark", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "limit", b"limit", "max_tokens", b"max_tokens", "meta", b"meta", "models", b"models", "name", b"name", "native_tools", b"native_tools", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "system_prompts", b"system_prompts", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "benchmark", b"benchmark", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "like", b"like", "limit", b"limit", "max_tokens", b"max_tokens", "meta", b"meta", "models", b"models", "name", b"name", "native_tools", b"native_tools", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shared_budget", b"shared_budget", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "system_prompts", b"system_prompts", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
     _WhichOneofReturnType__max_tokens: _TypeAlias = _typing.Literal["max_tokens"]  # noqa: Y015
     _WhichOneofArgType__max_tokens: _TypeAlias = _typing.Literal["_max_tokens", b"_max_tokens"]  # noqa: Y015
+    _WhichOneofReturnType__shared_budget: _TypeAlias = _typing.Literal["shared_budget"]  # noqa: Y015
+    _WhichOneofArgType__shared_budget: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget"]  # noqa: Y015
     _WhichOneofReturnType__shuffle_seed: _TypeAlias = _typing.Literal["shuffle_seed"]  # noqa: Y015
     _WhichOneofArgType__shuffle_seed: _TypeAlias = _typing.Literal["_shuffle_seed", b"_shuffle_seed"]  # noqa: Y015
     _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
@@ -571,11 +642,38 @@ class RunSettings(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_tokens) -> _WhichOneofReturnType__max_tokens | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__shared_budget) -> _WhichOneofReturnType__shared_budget | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shuffle_seed) -> _WhichOneofReturnType__shuffle_seed | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
 
 Global___RunSettings: _TypeAlias = RunSettings  # noqa: Y015
+
+@_typing.final
+class RunGrading(_message.Message):
+    """Names one grading of a run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    GRADING_FIELD_NUMBER: _builtins.int
+    run: _builtins.str
+    grading: _builtins.str
+    """Empty means the primary grading."""
+    def __init__(
+        self,
+        *,
+        run: _builtins.str = ...,
+        grading: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunGrading: _TypeAlias = RunGrading  # noqa: Y015
 
 @_typing.final
 class SystemPrompt(_message.Message):

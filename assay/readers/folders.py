@@ -76,6 +76,12 @@ def _named_like_a_licence(path: Path) -> bool:
     return data and path.name.lower().startswith(("readme", "licen"))
 
 
+def is_data(path: Path, endings: Container[str]) -> bool:
+    """By its name alone, for a file that is yet to be fetched."""
+    hidden = any(name.startswith(".") for name in path.parts)
+    return not hidden and unzipped_name(path).suffix.lower() in endings and path.name not in _DESCRIPTIONS
+
+
 def _why_not(path: Path, endings: Container[str]) -> str:
     plain = unzipped_name(path)
     if plain.suffix.lower() not in endings:

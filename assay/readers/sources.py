@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import cast
 
 from assay.domain.text import printable
 from assay.errors import InputError
 from assay.readers.bfcl import answers_beside, joined_rows, rows_without_answers
-from assay.readers.folders import files_in, theme_of
+from assay.readers.folders import files_in, is_data, theme_of
 from assay.readers.gzipped import unpack, unzipped_name
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.logs.finding import logs_in
@@ -96,11 +97,15 @@ def as_list(sources: Source | Iterable[Source]) -> list[Source]:
     return [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
 
 
-def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: Hints = NO_HINTS) -> list[Origin]:
+def origins_of(
+    sources: Iterable[Source | Origin], header: Header = ITEM_HEADER, hints: Hints = NO_HINTS
+) -> list[Origin]:
     """Checks every file before any is read."""
     hints = hints.noticing_once()
     header = header._replace(hints=hints, test=partial(hints.is_header, header.test))
-    if not (listed := as_list(sources)):
+    if isinstance(sources, list) and sources and all(isinstance(source, Origin) for source in sources):
+        return sources
+    if not (listed := as_list(cast("Iterable[Source]", sources))):
         raise InputError("Nothing to read. Give at least one file or row.")
     for number, source in enumerate(listed, 1):
         if not isinstance(source, str | os.PathLike | Mapping):
@@ -126,6 +131,10 @@ def _files_of(path: Path, hints: Hints) -> list[_File]:
         return [_File(file, path) for file in files_in(path, _READERS, hints.on_notice)]
     except OSError as error:
         raise _unreadable(Path(error.filename or path), error) from None
+
+
+def is_data_file(path: Path) -> bool:
+    return is_data(path, _READERS)
 
 
 def shown_path(path: Path) -> str:

@@ -1,0 +1,1 @@
+"""Benchmarks by name. A `definition` says where the files are, `files` finds them, and `loading` reads them."""

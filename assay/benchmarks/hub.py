@@ -1,0 +1,110 @@
+"""Files of Hugging Face data sets. Only files are fetched: a data set's loading script is never run."""
+
+import glob
+import os
+import re
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from assay.errors import InputError
+from assay.readers.sources import is_data_file
+
+_ADDRESS = re.compile(r"hf://?datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/(.*?))?/?")
+_LISTING_SECONDS = 15
+
+
+class Snapshot(NamedTuple):
+    folder: Path
+    """In the cache. Its name is the commit that the revision stood for."""
+    paths: list[Path]
+
+
+def is_address(source: object) -> bool:
+    """As a path, an address has lost one of its two slashes."""
+    return isinstance(source, str | os.PathLike) and os.fspath(source).startswith("hf:/")
+
+
+def files_at(address: str, on_notice: Callable[[str], object]) -> list[Path]:
+    """Downloads the file, the folder or the glob at hf://datasets/ORG/NAME[@REVISION]/PATH."""
+    if not (found := _ADDRESS.fullmatch(address)):
+        raise InputError(f"{address}: this is no data set's address. Write hf://datasets/ORG/NAME/PATH.")
+    source, revision, pattern = found[1], unquote(found[2] or ""), found[3] or ""
+    offered: list[str] = []
+
+    def wanted(path: str) -> bool:
+        if not is_data_file(Path(path)):
+            return False
+        offered.append(path)
+        places = (path, *map(str, PurePosixPath(path).parents))
+        return not pattern or any(place == pattern or _fits(place.split("/"), pattern.split("/")) for place in places)
+
+    snapshot = download(source, revision, wanted)
+    if not snapshot.paths:
+        way_out = f"Name one such as {', '.join(offered[:5])}" if offered else "Assay runs no loading script"
+        raise InputError(f"hf://datasets/{source}: no file of items is at {pattern or 'its root'}. {way_out}.")
+    on_notice(f"{source} is read at revision {snapshot.folder.name}.")
+    return snapshot.paths
+
+
+def _fits(names: list[str], patterns: list[str]) -> bool:
+    if patterns[:1] == ["**"]:
+        return any(_fits(names[start:], patterns[1:]) for start in range(len(names) + 1))
+    if not (names and patterns):
+        return names == patterns
+    return fnmatchcase(names[0], patterns[0]) and _fits(names[1:], patterns[1:])
+
+
+def download(source: str, revision: str, wanted: Callable[[str], bool]) -> Snapshot:
+    """Only the `wanted` files, whatever else the cache holds."""
+    from httpx2 import HTTPError
+    from huggingface_hub import snapshot_download
+
+    try:
+        if not (names := sorted(filter(wanted, _names_in(source, revision or None)))):
+            return Snapshot(Path(), [])
+        patterns = [glob.escape(name) for name in names]
+        folder = Path(
+            snapshot_download(source, repo_type="dataset", revision=revision or None, allow_patterns=patterns)
+        )
+    except (HTTPError, OSError, ValueError) as error:
+        raise InputError(f"hf://datasets/{source}: {_explained(error, source, revision)}") from None
+    return Snapshot(folder, [folder / name for name in names])
+
+
+def _names_in(source: str, revision: str | None) -> list[str]:
+    from httpx2 import HTTPError
+    from huggingface_hub import dataset_info, get_cached_repo_tree
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
+
+    try:
+        listed = dataset_info(source, revision=revision, timeout=_LISTING_SECONDS).siblings
+        return [file.rfilename for file in listed or ()]
+    except (HTTPError, OSError) as error:
+        try:
+            return [file.path for file in get_cached_repo_tree(source, repo_type="dataset", revision=revision)]
+        except CachedRepoTreeNotFoundError:
+            raise error from None
+
+
+def _explained(error: Exception, source: str, revision: str) -> str:
+    from huggingface_hub import constants, errors
+
+    token = "set HF_TOKEN to your account's token, or run `hf auth login`"
+    if isinstance(error, errors.GatedRepoError):
+        return f"the data set is gated. Accept its terms at https://huggingface.co/datasets/{source}, and then {token}."
+    if isinstance(error, errors.RepositoryNotFoundError):
+        return f"the hub has no such data set. Correct its name, or if it is private, {token}."
+    if isinstance(error, errors.RevisionNotFoundError):
+        return f'the data set has no revision "{revision}". Correct it.'
+    if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (401, 403):
+        return f"the hub refuses access. To get it, {token}."
+    if isinstance(error, errors.HFValidationError):
+        return "this is no data set's name. Write it as ORG/NAME."
+    if isinstance(error, OSError) and error.filename:
+        return f"cannot write {error.filename} ({error.strerror}). Set HF_HOME to a folder with room."
+    hub = re.sub(r"//.*@", "//", constants.ENDPOINT)
+    cause = "HF_HUB_OFFLINE is set" if constants.HF_HUB_OFFLINE else f"{hub} did not send it ({type(error).__name__})"
+    return f"it is not in the cache, and {cause}. Try again, set HF_ENDPOINT to a mirror, or use a copy on disk."

@@ -44,6 +44,7 @@ def fingerprint(judge: Judge) -> str:
         semantic.threshold if semantic.HasField("threshold") else None,
         *map(behaviour_of, judge.endpoints),
         *(["sees pictures"] if judge.sees_pictures else []),
+        *([judge.rule] if judge.rule else []),
     )
 
 

@@ -220,6 +220,14 @@ class Filters(TypedDict, total=False):
     ]
     confidence: Annotated[tuple[float, float] | None, Flag("Only a calibration bin, such as 0.8 0.9.", "ABOVE UP_TO")]
     right: Annotated[int | None, Flag("Only items that exactly K models got right.", "K", least=0)]
+    disputed: Annotated[
+        Values,
+        Flag(
+            "Only what a published rule wrongly failed or passed, or Assay left undecided.",
+            "failed|passed|undecided",
+            kind=list[str],
+        ),
+    ]
 
 
 class EventOptions(TypedDict, total=False):

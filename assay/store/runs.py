@@ -75,6 +75,17 @@ class Run:
         """By name, for the models that the run asks."""
         return {model.name: model.endpoint for model in self.models if model.endpoint}
 
+    @property
+    def careful(self) -> Grading | None:
+        """Assay's own grading, where one stands beside that of a benchmark's published rule."""
+        return next((one for one in self.gradings if one.name == self.asking.careful_grading), None)
+
+    @property
+    def own_grading(self) -> Grading:
+        """The one whose judge the user chose, and a swap replaces: the primary one, or that beside a published rule."""
+        primary = self.gradings[self.primary_grading]
+        return (self.careful or primary) if primary.judge.rule else primary
+
     def grading_named(self, name: str) -> Grading:
         """The grading of that name, or the primary one for an empty name."""
         for grading in self.gradings:

@@ -5,6 +5,7 @@ from typing import Any
 from assay.reporting.findings.confidence import confidence
 from assay.reporting.findings.lead import lead
 from assay.reporting.findings.phrases import Finding, Models, say
+from assay.reporting.findings.published import published
 from assay.reporting.findings.sample import provenance, sample
 from assay.reporting.findings.unsettled import unsettled
 from assay.reporting.findings.value import value
@@ -19,6 +20,7 @@ def findings(call: Call, report: Report, profile: Profile, portfolio: Portfolio)
     everyone = len(simulated) == len(report.models)
     models = Models(() if everyone else simulated)
     found = [_simulated(simulated, everyone), provenance(report), lead(call, report, models), sample(report, models)]
+    found.append(published(report, models))
     if any(model.settled for model in report.models):
         found += [weaknesses(profile, models), confidence(report, models), value(portfolio, models)]
     found.append(unsettled(report, models))

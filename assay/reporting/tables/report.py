@@ -7,7 +7,7 @@ from assay.domain.text import quoted
 from assay.errors import InputError
 from assay.messages import msg
 from assay.reporting.results import Results
-from assay.reporting.tables import analytics, instructions, profiles, scores
+from assay.reporting.tables import analytics, instructions, profiles, published, scores
 from assay.reporting.tables.latex import as_latex
 from assay.reporting.tables.markdown import as_markdown
 from assay.reporting.tables.page import LANGUAGES, for_page
@@ -18,6 +18,7 @@ from assay.reporting.tables.table import MISSING, Table
 FORMATS = {"markdown": as_markdown, "latex": as_latex, "csv": as_csv}
 TABLES: dict[str, Callable[[Results], Table]] = {
     "leaderboard": lambda results: scores.leaderboard(results.report),
+    "gradings": lambda results: published.two_gradings(results.report),
     "themes": lambda results: scores.themes(results.report),
     "types": lambda results: scores.types(results.report),
     "domains": lambda results: profiles.domains(results.profile),
@@ -80,6 +81,7 @@ def _caveats(results: Results, name: str) -> Iterator[str]:
         )
     if report.progress.state != "complete":
         yield msg("The run is not complete.")
+    yield from scores.scoring(report)
     yield from scores.caveats(report)
     if results.hidden:
         yield msg("Models of the run that are left out: {hidden}.", hidden=results.hidden)

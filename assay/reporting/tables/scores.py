@@ -160,6 +160,13 @@ def provisional_note(provisional: bool) -> str:
     return note if provisional else ""
 
 
+def scoring(report: Report) -> Iterator[str]:
+    if report.rule:
+        yield msg("Scores are by the published rule of {benchmark}, faults included.", benchmark=report.benchmark.name)
+    if report.benchmark.average_by:
+        yield msg("Each {group} counts equally in a score.", group=report.benchmark.average_by)
+
+
 def caveats(report: Report) -> Iterator[str]:
     size, left, copied = (sum(getattr(m, name) for m in report.models) for name in ("total", "unreached", "reused"))
     if left:

@@ -10,6 +10,7 @@ from assay.domain.pictures import pictures_of
 from assay.domain.vocabulary import Outcome
 from assay.judges import JudgeKind, fingerprint
 from assay.kinds import BUILT_IN, notes_decide
+from assay.kinds.instructions import Instructions
 from assay.kinds.rubric import criteria_of
 from assay.messages import msg
 from assay.models.client import ModelClient
@@ -25,6 +26,7 @@ from assay_judge.llm.grading import LlmGrading
 from assay_judge.llm.panel import Sittings, all_votes, by_votes
 from assay_judge.llm.pictures import JudgePictures
 from assay_judge.llm.prompting import grading_prompt
+from assay_judge.published.rules import TEXT_RULES, by_text_rule, not_passed
 from assay_judge.reuse import Reuse
 from assay_judge.rules import by_label, without_an_answer
 
@@ -39,6 +41,8 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
     if reply.failed:
         reason = f"{reply.error}\n{reply.traceback}" if reply.traceback else reply.error
         return Verdict(outcome=Outcome.GENERATION_FAILED, reason=reason, translatable=reply.translatable)
+    if judge.rule in TEXT_RULES:
+        return by_text_rule(case, event)
     grader = grader_for(case.item.type)
     if (verdict := grader.given(case, reply)) is not None:
         return verdict
@@ -52,7 +56,7 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
         return None
     verdict = grader.by_rule(case, judge.policy)
     if not grader.has_slow_checks and judge.kind in _OFFLINE:
-        return verdict or _offline(case, judge)
+        return verdict or (not_passed(case) if judge.rule else _offline(case, judge))
     return None if _skips_rules(case, judge) else verdict
 
 
@@ -60,7 +64,7 @@ def completed(verdict: Verdict, case: Case, event: ReplyCollected) -> Verdict:
     """Adds what a verdict says beside its outcome, whoever decided it: the format, and the marks."""
     if not event.reply.failed:
         grader = grader_for(case.item.type)
-        if (format_ok := grader.format_ok(case, event)) is not None:
+        if event.judge.rule not in TEXT_RULES and (format_ok := grader.format_ok(case, event)) is not None:
             verdict.format_ok = format_ok
         if grader.kind.has_marks:
             mark_final(verdict)
@@ -84,7 +88,9 @@ class Pipeline:
         if event.answer.run_id > self._newest_run:
             self._newest_run = event.answer.run_id
             self._checkers.semantic.forget()
-        key = digest(*run, fingerprint(judge), _identity(case, judge))
+        # No judge has a say in such a verdict, so a benchmark's two gradings share it.
+        by = "" if case.item.type == Instructions.name else fingerprint(judge)
+        key = digest(*run, by, _identity(case, judge))
         verdict = await self._reuse.verdict(key, lambda: self._reach(case, event, key, wanted, meter_for))
         verdict.ClearField("confidence")
         if case.confidence is not None:

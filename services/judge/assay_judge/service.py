@@ -28,6 +28,7 @@ from assay_judge.case import Case
 from assay_judge.graders import read_case
 from assay_judge.judging import Pipeline, completed, judge_at_once
 from assay_judge.llm.pictures import JudgePictures
+from assay_judge.published.rules import as_published
 
 log = structlog.get_logger()
 
@@ -89,7 +90,7 @@ class JudgeService:
                 await self._pause(event, problem)
                 continue
             try:
-                case = read_case(event.item, event.reply, native_tools=event.native_tools)
+                case = as_published(read_case(event.item, event.reply, native_tools=event.native_tools), event)
                 if (verdict := judge_at_once(case, event)) is None:
                     open_cases.append((event, case))
                 else:

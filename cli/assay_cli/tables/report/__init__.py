@@ -5,7 +5,7 @@ from collections.abc import Collection
 from rich.console import Console
 
 from assay.reporting.tables import figures as f
-from assay.reporting.tables.scores import caveats
+from assay.reporting.tables.scores import caveats, scoring
 from assay.v1.analytics_pb2 import Report
 from assay_cli.tables.drawing import print_heading, print_line, print_notes, print_table, unfolded
 from assay_cli.tables.report import sampling
@@ -36,6 +36,8 @@ def _print_facts(report: Report, console: Console) -> None:
     print_line(console, ", ".join(filter(None, [*facts, report.progress.state])))
     if spent := spending(report.progress):
         print_line(console, f"Spent {spent}.")
+    for sentence in scoring(report):
+        print_line(console, sentence, fold=True)
     for caveat in caveats(report):
         print_line(console, caveat, "yellow", fold=True)
     for sentence in sampling.summary(report) if report.HasField("sampling") else ():

@@ -6,6 +6,7 @@ from typing import Any
 
 from assay.reporting.tables import analytics, instructions, scores
 from assay.reporting.tables import figures as f
+from assay.reporting.tables.published import two_gradings
 from assay.reporting.tables.repeats import repeats
 from assay.reporting.tables.table import MISSING, Row, Table
 from assay.v1.analytics_pb2 import ModelReport, OutcomeCounts, Report
@@ -62,6 +63,7 @@ def _rows(
 
 def _accuracy(report: Report) -> Iterator[Table]:
     yield leaderboard(report)
+    yield two_gradings(report)
     heads = {name.capitalize().replace("_", " "): name for name in outcome_totals(report)}
     rows = ([f.model(m), *(f.count(getattr(m.outcomes, name)) for name in heads.values())] for m in report.models)
     yield Table("Outcomes", ["Model", *heads], rows)

@@ -6,6 +6,7 @@ from rich.console import Console
 
 from assay.reporting.tables import analytics, instructions, scores
 from assay.reporting.tables import figures as f
+from assay.reporting.tables.published import two_gradings
 from assay.reporting.tables.repeats import repeats
 from assay.reporting.tables.table import MISSING, Cell, Row, Table
 from assay.v1.analytics_pb2 import Report, Score
@@ -25,7 +26,7 @@ def summary_tables(report: Report, console: Console) -> Iterator[Table]:
         shorter = [table.brief(without=minor[kept:]) for kept in range(len(minor), -1, -1)]
         return next((one for one in shorter if not one or fits(console, one)), shorter[-1])
 
-    yield from map(shortened, (_leaderboard(report), scores.sampling(report)))
+    yield from map(shortened, (_leaderboard(report), two_gradings(report), scores.sampling(report)))
     if any(model.settled for model in report.models):
         yield from _breakdown(report, console, scores.themes(report), "Theme", report.themes, lambda m: m.by_theme)
         yield from _breakdown(report, console, scores.types(report), "Type", report.types, lambda m: m.by_type)

@@ -61,16 +61,21 @@ class AnalyticsApi(Api):
             progress = plans.progress_of(connection, run)
             spent = spent_by_model(connection, run, progress.state)
             key = run.id, grading.number, frozenset(selection.models)
-            stamp = stamp_of(connection, run), run.label_changes
+            stamp = stamp_of(connection, run), run.label_changes, run.asking.careful_grading
             if (kept := self._reports.find(key, stamp)) is None:
                 frame = self.frames.for_scores(connection, run, grading)
                 evidence = _evidence(connection, run, grading, frame.whole)
                 frame = with_ballots(connection, run.id, grading.number, frame)
+                beside = run.careful if grading.judge.rule else None
+                careful = self.frames.for_scores(connection, run, beside) if beside else None
         if kept is None:  # The connection is free for other calls meanwhile.
-            inputs = frame, selection.models, evidence, run.endpoints, run.asking.sampling.seed
+            inputs = frame, selection.models, evidence, run.endpoints, run.asking.sampling.seed, careful
             kept = self._reports.get(key, stamp, lambda: build_report(*inputs).SerializeToString())
         built = pb.Report.FromString(kept)
         built.progress.CopyFrom(progress)
+        built.rule = grading.judge.rule
+        if run.asking.HasField("benchmark"):
+            built.benchmark.CopyFrom(run.asking.benchmark)
         show_spend(built, spent)
         return built
 

@@ -1,5 +1,6 @@
 """`assay.v1.AnswerService`."""
 
+from functools import partial
 from secrets import randbits
 
 import numpy as np
@@ -15,6 +16,7 @@ from assay_analytics.analysis.answers.tags import TagIndex, index_tags
 from assay_analytics.analysis.answers.texts import brief_answers, one_answer, translatable_reasons
 from assay_analytics.analysis.answers.values import values_of
 from assay_analytics.analysis.cache import Cache
+from assay_analytics.analysis.disputes import disputes_in
 from assay_analytics.api.base import Api
 from assay_analytics.api.paging import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
 from assay_analytics.caller import Caller
@@ -34,7 +36,9 @@ class AnswerApi(Api):
 
             def selected() -> Selection:
                 frame = self.frames.load(connection, run, grading)
-                return select(frame, request.filter, lambda: self._tags(connection, run))
+                frame_of = partial(self.frames.load, connection, run)
+                disputed = disputes_in(run, grading, frame_of) if request.filter.disputed else None
+                return select(frame, request.filter, lambda: self._tags(connection, run), disputed)
 
             selection = self._selections.get((run.id, grading.number, wanted, place.listing), run.epoch, selected)
             rest = selection.slots[np.searchsorted(selection.slots, place.start) :][request.skip :]

@@ -24,7 +24,7 @@ from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import page_rows, read_token
 from assay_analytics.api.watching import POLL_SECONDS, watch
 from assay_analytics.caller import Caller
-from assay_analytics.control.estimates.judging import estimate_judging
+from assay_analytics.control.estimates.judging import estimate_judging, judges_at_work
 from assay_analytics.control.estimates.submission import Rehearsal, estimate_submission
 from assay_analytics.control.overriding import store_override
 from assay_analytics.control.submission.name_resolution import Catalogue
@@ -166,7 +166,7 @@ class RunApi(Api):
         with self._undone() as connection:
             run, notices = store_rejudging(connection, caller.team, request, self.catalogue())
         with self.database.reading() as connection:
-            estimate = estimate_judging(connection, run, run.gradings[run.grading].judge)
+            estimate = estimate_judging(connection, run, *judges_at_work(run))
             return pb.RejudgeResponse(run=_as_it_would_be(connection, run, estimate), notices=notices)
 
     @contextmanager

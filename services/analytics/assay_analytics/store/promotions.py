@@ -5,6 +5,7 @@ from sqlalchemy import Connection
 from assay.store import notices, outbox, tables
 from assay.store.runs import Run
 from assay.v1.events_pb2 import Event, PrimaryChanged
+from assay_analytics.store import run_writes
 
 
 def set_primary(connection: Connection, run: Run, grading: int) -> None:
@@ -21,15 +22,23 @@ def promote(connection: Connection, run: Run, grading: int, *, by_swap: bool) ->
     """Only what a swap did can be rolled back: a team's own choice stands."""
     tables.delete(connection, "promotions", run_id=run.id, grading=grading)
     if by_swap:
-        tables.insert(connection, "promotions", run_id=run.id, grading=grading, previous=run.primary_grading)
-    set_primary(connection, run, grading)
+        tables.insert(connection, "promotions", run_id=run.id, grading=grading, previous=run.own_grading.number)
+    (_swap_in if by_swap else set_primary)(connection, run, grading)
+
+
+def _swap_in(connection: Connection, run: Run, grading: int) -> None:
+    """A published rule stays primary, so there a swap replaces the grading beside it."""
+    if run.own_grading.number == run.primary_grading:
+        set_primary(connection, run, grading)
+    else:
+        run_writes.change_asking(connection, run, careful_grading=run.gradings[grading].name)
 
 
 def replaced(connection: Connection, run: Run) -> int | None:
     """The grading that was primary before a swap promoted the present one."""
-    return tables.select(connection, "promotions", "previous", run_id=run.id, grading=run.primary_grading).scalar()
+    return tables.select(connection, "promotions", "previous", run_id=run.id, grading=run.own_grading.number).scalar()
 
 
 def roll_back(connection: Connection, run: Run, previous: int) -> None:
-    tables.delete(connection, "promotions", run_id=run.id, grading=run.primary_grading)
-    set_primary(connection, run, previous)
+    tables.delete(connection, "promotions", run_id=run.id, grading=run.own_grading.number)
+    _swap_in(connection, run, previous)

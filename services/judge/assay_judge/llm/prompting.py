@@ -43,7 +43,7 @@ def grading_prompt(case: Case, judge: Judge, sure: Verdict | None = None, criter
     data["reply"] = case.answer_text
     if criterion:
         data["criterion"] = criterion
-    name = grader.kind.judge_prompt
+    name = "simpleqa" if judge.rule else grader.kind.judge_prompt
     if name == "short_answer" and not case.item.references:
         # That prompt passes only a reply that contains a reference.
         name = "no_reference"

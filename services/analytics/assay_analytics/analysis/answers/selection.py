@@ -1,7 +1,7 @@
 """Applies a filter to a frame."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +54,9 @@ class Selection(NamedTuple):
             answer.weight = by_name[answer.model, answer.item_id, answer.repeat]
 
 
-def select(frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex]) -> Selection:
+def select(
+    frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex], disputes: Mapping[str, Flags] | None = None
+) -> Selection:
     """`tags` is called only for a tag that the frame lacks."""
     sample, frame = frame, frame.entire or frame
     rows = flags_of(wanted.models, frame.models, run_lacks(frame, msg("model")))[frame.model]
@@ -63,6 +65,9 @@ def select(frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex]) -> 
         rows &= of_difficulty(sample, wanted.right)[frame.item]
     pending = np.count_nonzero(rows & (frame.outcome == PENDING))
     rows &= _verdicts(frame, wanted) & in_confidence_bin(frame, wanted)
+    if disputes:
+        chosen = flags_of(wanted.disputed, list(disputes), msg("No answer is disputed as"))
+        rows &= np.array(list(disputes.values()))[chosen].any(axis=0)
     items = int(np.count_nonzero(np.bincount(frame.item[rows])))
     if frame.weight is None:
         return Selection(frame.slot[rows], int(pending), items)

@@ -74,7 +74,9 @@ def judge_difference(side: Side, other: Side, grading_flag: str) -> str:
         if fingerprint(grading.judge) == side.frame.judge_fingerprint:
             return f'{fact} "{other.name}" has a grading that fits: add {grading_flag} {shlex.quote(grading.name)}.'
     options = ["--judge", ours.name]
-    options += ["--policy", ours.policy] * (ours.policy != Policy.DEFAULT) + ["--skip-rules"] * ours.skip_rules
+    options += ["--policy", ours.policy] * (ours.policy != Policy.DEFAULT) + ["--skip-rules"] * (
+        ours.skip_rules and not ours.rule
+    )
     stale = [other] if ours.rules_version == RULES_VERSION else [side, other]
     commands = " and ".join(f"`{shlex.join(['assay', 'rejudge', own.name, *options])}`" for own in stale)
     return f"{fact} Run {commands}, which asks no model again."

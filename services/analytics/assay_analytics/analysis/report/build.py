@@ -16,6 +16,7 @@ from assay_analytics.analysis.metrics.difficulty import distributions, models_ri
 from assay_analytics.analysis.metrics.ranks import rank_ranges, ranks
 from assay_analytics.analysis.profiles.usage import usage_of
 from assay_analytics.analysis.provenance import provenance_notes, reused_by, unreached_by
+from assay_analytics.analysis.report.careful import add_careful
 from assay_analytics.analysis.report.corrected import Evidence, corrected_score
 from assay_analytics.analysis.report.metric_messages import ranks_provisional
 from assay_analytics.analysis.report.model import model_report
@@ -33,10 +34,11 @@ def build_report(
     evidence: Evidence | None = None,
     endpoints: Mapping[str, Endpoint] | None = None,
     seed: int = 0,
+    careful: Frame | None = None,
 ) -> Report:
     """Report on the named models, or on all, best first. `progress` is left for the caller to fill.
 
-    `seed` is that of a sampled run, and is only passed on.
+    `seed` is that of a sampled run, and is only passed on. `careful` is the grading beside a published rule.
     """
     chosen = choose_models(frame, models)
     scored = [model_report(frame, model) for model in chosen]
@@ -73,6 +75,8 @@ def build_report(
             frame, models_right(*columns, models=len(chosen), items=len(frame.items.ids)), np.asarray(chosen)
         ),
     )
+    if careful:
+        add_careful(report, frame, careful)
     if frame.sample or frame.decisive:
         report.sampling.CopyFrom(
             sampling_report(frame, [model.model for model in report.models], endpoints or {}, seed)

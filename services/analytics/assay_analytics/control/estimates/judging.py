@@ -75,12 +75,12 @@ class Caseload:
         self.add(item, traits_of(item.type).reply_tokens, times=times)
 
 
-def estimate_judging(connection: Connection, run: Run, judge: Judge) -> Estimate:
-    """What it would cost to grade the run's stored replies under `judge`, whether or not it has that grading yet.
+def estimate_judging(connection: Connection, run: Run, *judges: Judge) -> Estimate:
+    """What it would cost to grade the run's stored replies under the judges, whether or not it has their gradings yet.
 
     It only reads. `Catalogue.judge` makes a judge of a user's choice.
     """
-    return totalled(estimate_of(connection, run.team, caseload_of(connection, run, judge)))
+    return totalled(estimate_of(connection, run.team, [caseload_of(connection, run, one) for one in judges]))
 
 
 def caseload_of(connection: Connection, run: Run, judge: Judge) -> Caseload:
@@ -99,7 +99,23 @@ def caseload_of(connection: Connection, run: Run, judge: Judge) -> Caseload:
     return load
 
 
-def estimate_of(connection: Connection, team: str, load: Caseload) -> Estimate:
+def judges_at_work(run: Run) -> list[Judge]:
+    """That of the latest submission, and the other of a benchmark's two."""
+    return [
+        one.judge
+        for one in run.gradings
+        if one.number == run.grading or (one.wanted and (one.judge.rule or one == run.careful))
+    ]
+
+
+def estimate_of(connection: Connection, team: str, loads: Sequence[Caseload]) -> Estimate:
+    estimate = Estimate()
+    for load in loads:
+        estimate.MergeFrom(_estimate_of(connection, team, load))
+    return estimate
+
+
+def _estimate_of(connection: Connection, team: str, load: Caseload) -> Estimate:
     judge, estimate = load.judge, Estimate()
     recent = recent_runs(connection, team) if judge.endpoints else []
     for endpoint in judge.endpoints:
@@ -122,6 +138,7 @@ def _calls_to(endpoint: Endpoint, load: Caseload, usage: tuple[float, str] | Non
         each, basis = capped(max(each, usage[0] - prompt / load.calls), endpoint), usage[1]
     estimate = priced(endpoint, load.calls, prompt, each * load.calls)
     estimate.stored, estimate.basis = load.stored, basis
+    estimate.name += " (published rule)" * bool(load.judge.rule)
     return estimate
 
 
@@ -139,7 +156,7 @@ def _settled_by_rules(connection: Connection, run: Run, rows: Sequence[AnyRow]) 
     known: dict[int, bool] = {}
     for grading in run.gradings:
         judge = grading.judge
-        if judge.skip_rules or judge.kind == JudgeKind.LABELS or judge.policy == Policy.PAPER:
+        if judge.rule or judge.skip_rules or judge.kind == JudgeKind.LABELS or judge.policy == Policy.PAPER:
             continue
         for slot, score in scores.load(connection, run.id, grading.number, list(versions)).items():
             if (score.item_version, score.reply_version) == versions[slot] and score.decided_by != DecidedBy.PERSON:

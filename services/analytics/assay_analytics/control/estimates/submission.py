@@ -18,7 +18,7 @@ from assay.store import items, replies, reuse, samples
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Endpoint, Item, RequestContext
 from assay.v1.runs_pb2 import CallEstimate, Estimate, SamplePrompt
-from assay_analytics.control.estimates.judging import Caseload, caseload_of, estimate_of
+from assay_analytics.control.estimates.judging import Caseload, caseload_of, estimate_of, judges_at_work
 from assay_analytics.control.estimates.sampled import add_saving, items_at_most
 from assay_analytics.control.estimates.steps import OF_EPISODES, USER_TOKENS, Calls, calls_for, user_calls
 from assay_analytics.control.estimates.tokens import priced, tokens_in, tokens_of, totalled
@@ -35,7 +35,7 @@ class Rehearsal:
 
     run: Run
     items: list[Item]
-    caseload: Caseload
+    caseloads: list[Caseload]
     plan: Plan | None
     taken: set[reuse.Found] = field(default_factory=set)
     user_calls: list[Calls] = field(default_factory=list)
@@ -44,8 +44,8 @@ class Rehearsal:
     def of(cls, connection: Connection, run: Run) -> Self:
         asks = any(model.wanted and model.endpoint for model in run.models)
         asked = list(items.every(connection, run.id)) if asks else []
-        caseload = caseload_of(connection, run, run.gradings[run.grading].judge)
-        return cls(run, asked, caseload, samples.load(connection, run) if asked else None)
+        caseloads = [caseload_of(connection, run, judge) for judge in judges_at_work(run)]
+        return cls(run, asked, caseloads, samples.load(connection, run) if asked else None)
 
     @cached_property
     def _sampled(self) -> list[list[int]]:
@@ -72,7 +72,7 @@ def estimate_submission(connection: Connection, rehearsal: Rehearsal) -> Estimat
         for model in run.models
         if model.wanted and model.endpoint
     ]
-    estimate = estimate_of(connection, run.team, rehearsal.caseload)
+    estimate = estimate_of(connection, run.team, rehearsal.caseloads)
     estimate.models.extend(models)
     estimate.prompts.extend(_example_prompts(run, rehearsal.items))
     estimate.assumptions.extend(
@@ -123,8 +123,9 @@ def _calls_to(
             completion += needed * each.completion
             if context and context.episode.user_instructions:
                 rehearsal.user_calls.extend([user_calls(context.episode, usage.completion[item.type])] * needed)
-            if rehearsal.caseload.judge.endpoints:
-                rehearsal.caseload.add_unasked(item, len(ids))
+            for caseload in rehearsal.caseloads:
+                if caseload.judge.endpoints:
+                    caseload.add_unasked(item, len(ids))
     estimate = priced(endpoint, calls, prompt, completion)
     estimate.stored, estimate.reused = len(answered), reused
     estimate.basis, estimate.system_prompt = usage.basis, endpoint.system_prompt

@@ -63,6 +63,8 @@ class ItemMerger:
 
     def _is_corrected(self, old: Item, new: Item) -> bool:
         new.key = old.key
+        if self._run.asking.benchmark.average_by and old.HasField("points"):
+            new.points = old.points  # They follow from the sizes of the groups, once all items are stored.
         if new == old:
             return False
         if as_shown(old) != as_shown(new):

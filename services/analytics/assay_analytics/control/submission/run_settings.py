@@ -90,6 +90,7 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
         sampling=run.asking.sampling if run.asking.HasField("sampling") else None,
         versions=run.asking.versions,
         episodes=run.asking.episodes if run.asking.HasField("episodes") else None,
+        careful_grading=run.asking.careful_grading,
         suite=run.asking.suite,
         meta=run.asking.meta,
         benchmark=run.asking.benchmark if run.asking.HasField("benchmark") else None,

@@ -17,6 +17,7 @@ from assay.kinds import BUILT_IN, notes_decide, traits_of, version_of
 from assay.kinds.rubric import Rubric
 from assay.messages import msg
 from assay.prompts import built_in_templates
+from assay.published import PUBLISHED, RULES
 from assay.rpc.parts import PART_ROWS
 from assay.sandbox.bubblewrap import sandbox_problem
 from assay.store import dispatches, items, overrides, pictures, plans, replies, runs, scores
@@ -25,6 +26,7 @@ from assay.store.runs import Grading, Model, Run
 from assay.v1.domain_pb2 import Endpoint, Item, Judge
 from assay.v1.runs_pb2 import JudgeChoice, RejudgeRequest, RunSettings
 from assay_analytics.control.submission.already_asked import Repetition
+from assay_analytics.control.submission.benchmarks import published_judge, weigh_groups_equally
 from assay_analytics.control.submission.episodes import EpisodeCheck
 from assay_analytics.control.submission.merging import ItemMerger, ReplyMerger, conflict
 from assay_analytics.control.submission.name_resolution import Catalogue
@@ -80,7 +82,7 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
     if upload.endpoints and run.asking.HasField("sampling"):
         judge = run.gradings[run.grading].judge
         judging_notices += _undecided_in_sample(judge, items.count_by_type(connection, run.id))
-    if noted and run.gradings[run.grading].judge.kind in (JudgeKind.RULES, JudgeKind.LEXICAL):
+    if noted and run.own_grading.judge.kind in (JudgeKind.RULES, JudgeKind.LEXICAL):
         judging_notices.append(
             f"{noted} of the items have marking notes, which only a model can follow, so they will stay undecided. "
             "Add --judge MODEL, or set the notes aside with --column NAME=tag."
@@ -127,6 +129,8 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload, episodes: Epis
         notices.append(f"The run has a sample of {len(kept)} of the {len(upload.candidates)} items.")
     if run.item_count and item_merger.added:
         notices.append(f"The run had {run.item_count} items and gains {item_merger.added}.")
+    if regrouped := {number for number in weigh_groups_equally(connection, run) if number < run.item_count}:
+        scores.reissue(connection, run.id, regrouped - item_merger.reweighed)
     if item_merger.reweighed:
         scores.reissue(connection, run.id, item_merger.reweighed)
         notices.append(f"The points of {len(item_merger.reweighed)} of the items changed. Their verdicts stand.")
@@ -184,12 +188,16 @@ def _begin(
     connection: Connection, run: Run, choice: JudgeChoice, catalogue: Catalogue, *, shadow: bool
 ) -> tuple[Run, list[str]]:
     primary = run.gradings[run.primary_grading] if run.gradings else None
-    grading = grading_under(connection, run, catalogue.judge(choice, primary.judge if primary else None))
+    grading, beside = _gradings(connection, run, choice, catalogue, shadow=shadow)
     # A server's judge may be on another machine, so there the planner asks it.
     runs_code = any(traits_of(name).runs_code for name in items.count_by_type(connection, run.id))
     if runs_code and catalogue.embedded and grading.judge.kind != JudgeKind.LABELS and (problem := sandbox_problem()):
         raise InputError(problem)
-    run_writes.put_grading(connection, run.id, grading)
+    for wanted in filter(None, (grading, beside)):
+        run_writes.put_grading(connection, run.id, wanted)
+    own = beside if beside and grading.judge.rule else grading
+    if beside:
+        run = run_writes.change_asking(connection, run, careful_grading=own.name)
     run_writes.submit(
         connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=catalogue.embedded
     )
@@ -200,11 +208,34 @@ def _begin(
         notices.append(f'The grading "{grading.name}" becomes the primary one. "{primary.name}" is kept.')
         if overridden := overrides.count(connection, run.id, primary.number):
             notices.append(f'The overrides of {overridden} of the answers stay with "{primary.name}".')
-    if grading.judge.kind in (JudgeKind.RULES, JudgeKind.LEXICAL, JudgeKind.PLUGIN):
-        notices += _left_out_without_a_model(grading.judge, items.count_by_type(connection, run.id))
+    if own.judge.rule and choice.name not in ("", PUBLISHED):
+        notices.append(f'The published rule is a program that leaves nothing to the judge "{choice.name}".')
+    if not grading.judge.rule and own.judge.kind in (JudgeKind.RULES, JudgeKind.LEXICAL, JudgeKind.PLUGIN):
+        notices += _left_out_without_a_model(own.judge, items.count_by_type(connection, run.id))
     run = runs.load(connection, run.id)
     check_prices(run)
     return run, notices
+
+
+def _gradings(
+    connection: Connection, run: Run, choice: JudgeChoice, catalogue: Catalogue, *, shadow: bool
+) -> tuple[Grading, Grading | None]:
+    """The grading that the submission is about, and the one beside it if the run has a published rule."""
+    if choice.name == PUBLISHED and run.asking.benchmark.rule in RULES:
+        choice = copy(choice)
+        choice.name = ""
+    before = run.own_grading.judge if run.gradings else None
+    chosen = catalogue.judge(choice, None if before is None or before.rule else before)
+    if shadow or (rule := published_judge(run, chosen, named=bool(choice.name))) is None:
+        return grading_under(connection, run, chosen), None
+    published = grading_under(connection, run, rule)
+    if RULES[rule.rule].is_assays:
+        return published, None
+    is_new = published.number == len(run.gradings)
+    careful = grading_under(connection, replace(run, gradings=[*run.gradings, *[published] * is_new]), chosen)
+    # Only `assay promote` takes the first place from a published rule, and that choice stands.
+    demoted = any(one.judge.rule for one in run.gradings) and not run.grading_named("").judge.rule
+    return (careful, published) if demoted else (published, careful)
 
 
 def _left_out_without_a_model(judge: Judge, by_type: Mapping[str, int]) -> Iterator[str]:
@@ -227,7 +258,7 @@ def _left_out_without_a_model(judge: Judge, by_type: Mapping[str, int]) -> Itera
 
 def _undecided_in_sample(judge: Judge, by_type: Mapping[str, int]) -> Iterator[str]:
     share = sum(n for name, n in by_type.items() if traits_of(name).free_text) / sum(by_type.values())
-    if judge.kind == JudgeKind.RULES and share >= _MANY_UNDECIDED:
+    if judge.kind == JudgeKind.RULES and not judge.rule and share >= _MANY_UNDECIDED:
         yield (
             f"The sample is steered by settled answers alone, and this judge may leave {share:.0%} of the items "
             "undecided. The run may then ask more, or stop on what the other items show. Add --judge MODEL."
@@ -258,7 +289,7 @@ def grading_under(connection: Connection, run: Run, chosen: Judge) -> Grading:
         if same_kinds and fingerprint(grading.judge) == fingerprint(judge):
             return replace(grading, wanted=True, judge=judge)
     stem = judge.name if judge.policy == Policy.DEFAULT else f"{judge.name}+{judge.policy}"
-    stem += "+skip-rules" if judge.skip_rules else ""
+    stem += "+skip-rules" if judge.skip_rules and not judge.rule else ""
     taken = {grading.name for grading in run.gradings}
     name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
     return Grading(len(run.gradings), name, True, judge)

@@ -10,20 +10,22 @@ from assay_analytics.analysis.audit.build import build_audit
 from assay_analytics.analysis.audit.pooling import Pool
 from assay_analytics.analysis.audit.raters import LABELS, load_raters
 from assay_analytics.analysis.frame_cache import Frames
-from assay_analytics.control.swapping.choosing import NO_GRADING, Candidate, is_finished
+from assay_analytics.control.swapping.choosing import NO_GRADING, ONLY_PUBLISHED, Candidate, is_finished
 from assay_analytics.store import promotions
 
 
 def audit_into(
     connection: Connection, run: Run, *, pool: Pool, frames: Frames, candidate: Candidate, labels: bool
 ) -> SwappedRun:
-    grading = candidate.grading_of(run)
+    grading, own = candidate.grading_of(run), run.own_grading
+    if own.judge.rule:
+        return SwappedRun(state=SwapState.SKIPPED, note=ONLY_PUBLISHED)
     if grading is None:
         return SwappedRun(state=SwapState.LEFT, note=NO_GRADING)
     # Replies are judged model by model, so a part of them is not representative.
     if not is_finished(connection, run, grading, failures_count=True):
         return SwappedRun(state=SwapState.LEFT, note="The grading is unfinished. `assay swap shadow` finishes it.")
-    other = promotions.replaced(connection, run) if grading.number == run.primary_grading else run.primary_grading
+    other = promotions.replaced(connection, run) if grading.number == own.number else own.number
     against = LABELS if labels else "" if other is None else run.gradings[other].name
     if not against:
         return SwappedRun(state=SwapState.SKIPPED, note="The grading is primary, and no swap replaced another by it.")

@@ -16,6 +16,7 @@ from assay.v1.gradings_pb2 import RunChoice
 from assay_analytics.caller import Caller
 
 NO_GRADING = "It has no grading under this judge as it is now configured. `assay swap shadow` adds one."
+ONLY_PUBLISHED = "Its benchmark's published rule leaves nothing to a judge."
 DELETED = "It has been deleted."
 
 
@@ -65,13 +66,18 @@ class Candidate:
     def for_run(self, run: Run) -> Judge:
         """Only the judge is swapped: the run keeps its policy."""
         judge = copy(self.judge)
-        judge.policy = run.gradings[run.primary_grading].judge.policy
+        judge.policy = run.own_grading.judge.policy
         return judge
 
     def grading_of(self, run: Run) -> Grading | None:
         wanted = fingerprint(self.for_run(run))
         # The latest, since a new version of a plugin's kind starts another grading under the same judge.
         return next((grading for grading in reversed(run.gradings) if fingerprint(grading.judge) == wanted), None)
+
+
+def already_in_place(run: Run) -> str:
+    beside = run.own_grading.number != run.primary_grading
+    return "It already stands beside the published rule." if beside else "It is already the primary grading."
 
 
 def is_finished(connection: Connection, run: Run, grading: Grading, *, failures_count: bool = False) -> bool:

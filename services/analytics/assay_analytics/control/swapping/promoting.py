@@ -8,7 +8,13 @@ from assay.judges import JudgeKind
 from assay.store import overrides, plans, scores
 from assay.store.runs import Grading, Run
 from assay.v1.gradings_pb2 import SwappedRun
-from assay_analytics.control.swapping.choosing import NO_GRADING, Candidate, is_finished
+from assay_analytics.control.swapping.choosing import (
+    NO_GRADING,
+    ONLY_PUBLISHED,
+    Candidate,
+    already_in_place,
+    is_finished,
+)
 from assay_analytics.store import promotions
 
 
@@ -23,7 +29,9 @@ def promote_grading(connection: Connection, run: Run, name: str, *, force: bool)
 
 def promote_judge(connection: Connection, run: Run, candidate: Candidate, *, force: bool, dry_run: bool) -> SwappedRun:
     grading = candidate.grading_of(run)
-    if run.gradings[run.primary_grading].judge.kind == JudgeKind.LABELS:
+    if run.own_grading.judge.rule:
+        return SwappedRun(state=SwapState.SKIPPED, note=ONLY_PUBLISHED)
+    if run.own_grading.judge.kind == JudgeKind.LABELS:
         return SwappedRun(state=SwapState.SKIPPED, note="Its verdicts are labels. Only `assay promote` replaces those.")
     if grading is None:
         return SwappedRun(state=SwapState.LEFT, note=NO_GRADING)
@@ -31,7 +39,7 @@ def promote_judge(connection: Connection, run: Run, candidate: Candidate, *, for
 
 
 def roll_back(connection: Connection, run: Run, judge: str, *, dry_run: bool) -> SwappedRun:
-    primary, number = run.gradings[run.primary_grading], promotions.replaced(connection, run)
+    primary, number = run.own_grading, promotions.replaced(connection, run)
     if primary.judge.name != judge:
         return SwappedRun(state=SwapState.SKIPPED, note="Its primary grading is under another judge.")
     if number is None:
@@ -48,9 +56,10 @@ def roll_back(connection: Connection, run: Run, judge: str, *, dry_run: bool) ->
 def _promote(
     connection: Connection, run: Run, grading: Grading, *, force: bool, by_swap: bool, dry_run: bool
 ) -> SwappedRun:
-    primary = run.gradings[run.primary_grading]
+    primary = run.own_grading if by_swap else run.gradings[run.primary_grading]
     if grading.number == primary.number:
-        return SwappedRun(state=SwapState.SKIPPED, grading=grading.name, note="It is already the primary grading.")
+        note = already_in_place(run) if by_swap else "It is already the primary grading."
+        return SwappedRun(state=SwapState.SKIPPED, grading=grading.name, note=note)
     row = SwappedRun(grading=grading.name, against=primary.name)
     objections = _objections(connection, run, grading, primary)
     if objections and not force:
@@ -58,6 +67,8 @@ def _promote(
         return row
     row.state = SwapState.READY if dry_run else SwapState.DONE
     row.note = " ".join(objections + _overrides_left(connection, run, primary))
+    if primary.number != run.primary_grading:
+        row.note = f"The published rule stays primary. {row.note}".strip()
     if not dry_run:
         promotions.promote(connection, run, grading.number, by_swap=by_swap)
     return row

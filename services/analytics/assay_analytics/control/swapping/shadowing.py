@@ -20,7 +20,14 @@ from assay.v1.runs_pb2 import CallEstimate, Estimate
 from assay_analytics.control.estimates.judging import estimate_judging
 from assay_analytics.control.estimates.tokens import totalled
 from assay_analytics.control.submission.storing import cannot_grade, grading_under
-from assay_analytics.control.swapping.choosing import DELETED, Candidate, Chosen, is_finished
+from assay_analytics.control.swapping.choosing import (
+    DELETED,
+    ONLY_PUBLISHED,
+    Candidate,
+    Chosen,
+    already_in_place,
+    is_finished,
+)
 from assay_analytics.store import run_writes, shadow_requests
 
 POLL_SECONDS = 0.1
@@ -112,9 +119,11 @@ class Shadowing:
 
     def _passed_over(self, connection: Connection, run: Run) -> SwappedRun | None:
         grading = self._candidate.grading_of(run)
-        if grading and grading.number == run.primary_grading:
+        if run.own_grading.judge.rule:
+            return SwappedRun(state=SwapState.SKIPPED, note=ONLY_PUBLISHED)
+        if grading and grading.number == run.own_grading.number:
             lacking = "" if is_finished(connection, run, grading) else _LACKING
-            note = f"It is already the primary grading.{lacking}"
+            note = already_in_place(run) + lacking
             return SwappedRun(state=SwapState.SKIPPED, grading=grading.name, note=note)
         if plans.progress_of(connection, run).state in (*ACTIVE_STATES, RunState.INTERRUPTED):
             return SwappedRun(state=SwapState.LEFT, note=_UNDER_WAY)

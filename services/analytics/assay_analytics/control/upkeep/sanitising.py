@@ -37,6 +37,13 @@ def settle_model(endpoint: Endpoint, catalogue: Catalogue) -> list[str]:
 
 def settle_judge(judge: Judge, catalogue: Catalogue) -> list[str]:
     """Change it in place, and give what the user should know."""
+    if judge.rule:  # No configuration names it. Its model, if any, comes with the judge beside it.
+        judge.DiscardUnknownFields()
+        for unused in ("semantic", "plugin"):
+            judge.ClearField(unused)
+        for endpoint in judge.endpoints:
+            _sanitise(endpoint)
+        return []
     with suppress(InputError):
         known = catalogue.judge(JudgeChoice(name=judge.name, policy=judge.policy, skip_rules=judge.skip_rules))
         known.rules_version = judge.rules_version

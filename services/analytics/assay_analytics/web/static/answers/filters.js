@@ -11,6 +11,7 @@ const FIELDS = {
   type: "types",
   outcome: "outcomes",
   decided_by: "decided_by",
+  disputed: "disputed",
 };
 const NUMBERS = ["confidence_above", "confidence_up_to", "right"];
 export const TAG = "tag.";
@@ -35,6 +36,7 @@ export function filterName(name) {
     ["type", t("Type")],
     ["outcome", t("Outcome")],
     ["decided_by", t("Decided by")],
+    ["disputed", t("Published rule")],
     ["confidence", t("Confidence")],
     ["right", t("Models right")],
     ["tag.subtheme", t("Subtheme")],
@@ -47,6 +49,10 @@ export function filterName(name) {
 
 export function valueName(name, value) {
   if (value === "") return t("(none)");
+  if (name === "disputed") {
+    const names = { failed: t("Wrongly failed"), passed: t("Wrongly passed"), undecided: t("Undecided by Assay") };
+    return Object.hasOwn(names, value) ? names[value] : value;
+  }
   if (name === "type" || name === "tag.capability") return typeName(value);
   return name === "outcome" ? outcomeName(value) : name === "decided_by" ? deciderName(value) : value;
 }

@@ -24,7 +24,7 @@ PICTURE_WANTED = Topic("assay.signal.picture", work_pb2.PictureWanted)
 SANDBOX_WANTED = Topic("assay.signal.sandbox", work_pb2.SandboxWanted)
 SPENT = Topic("assay.signal.spent", rates_pb2.RateSpent)
 
-STORED_EVENT_KINDS = ("scored", "totals", "completed", "withdrawn", "primary", "deleted")
+STORED_EVENT_KINDS = ("scored", "totals", "completed", "withdrawn", "primary", "deleted", "ranks")
 
 _UNSAFE_BYTE = re.compile(rb"[^A-Za-z0-9_-]")
 

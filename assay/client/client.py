@@ -626,8 +626,11 @@ class Client:
         """End a token, and its open streams."""
         return self._api.access.RevokeToken(access_pb2.RevokeTokenRequest(team=team, name=name)).token
 
-    def share(self, run: str, teams: Values = (), *, revoke: bool = False) -> access_pb2.ShareRunResponse:
-        """Let other teams read the run as TEAM/RUN, or stop them. It returns who can now read it."""
+    def share(self, run: str = "", teams: Values = (), *, revoke: bool = False) -> access_pb2.ShareRunResponse:
+        """Let other teams read a run, `suite:NAME` or `board:NAME`, or stop them. It returns who can now read it.
+
+        A suite or a board includes its later runs. Without a name, it lists all the team's shares.
+        """
         return self._api.access.ShareRun(access_pb2.ShareRunRequest(run=run, teams=listed(teams), revoke=revoke))
 
 

@@ -58,16 +58,6 @@ def position(connection: Connection, run_id: int) -> Position:
     return Position(*tables.select(connection, "outboxes", ", ".join(Position._fields), run_id=run_id).first() or ())
 
 
-def stored_by_run(connection: Connection, team: str, name: str) -> dict[int, int]:
-    """The last sequence number of the team's run of that name, or of all its runs."""
-    if "\0" in team + name:
-        return {}
-    statement = """SELECT run_id, stored FROM outboxes JOIN runs ON id = run_id
-                   WHERE team = :team AND (name = :name OR :all) ORDER BY run_id"""
-    rows = execute(connection, statement, team=team, name=name, all=not name)
-    return dict(rows.all())
-
-
 def add_notices(connection: Connection, run_id: int, first_sequence: int, events: Sequence[Event]) -> None:
     """Their ids, numbers and the run's names are filled in when they are read."""
     rows = [(run_id, number, event.SerializeToString()) for number, event in enumerate(events, first_sequence)]

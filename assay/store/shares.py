@@ -4,7 +4,12 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from assay.store.database import execute, scalar
+from assay.store.database import AnyRow, execute, scalar
+
+SUITE, BOARD = "suite:", "board:"
+GRANTS = """(SELECT run_id, reader FROM shares
+             UNION ALL SELECT id, reader FROM suite_shares JOIN runs USING (team, suite)) grants"""
+"""SQL for a table of who may read which run, with a row for each share that says so."""
 
 
 def shared_name(team: str, name: str) -> str:
@@ -15,7 +20,7 @@ def run_id(connection: Connection, reader: str, shared_as: str) -> int | None:
     team, _, name = shared_as.partition("/")
     if not name or "\0" in reader + shared_as:
         return None
-    statement = """SELECT id FROM runs JOIN shares ON run_id = id
+    statement = f"""SELECT id FROM runs JOIN {GRANTS} ON run_id = id
                    WHERE team = :team AND name = :name AND reader = :reader"""
     found: int | None = scalar(connection, statement, team=team, name=name, reader=reader)
     return found
@@ -23,11 +28,34 @@ def run_id(connection: Connection, reader: str, shared_as: str) -> int | None:
 
 def readable(connection: Connection, team: str, before: int | None, limit: int) -> Sequence[int]:
     """The ids of the team's own runs and of those shared with it, newest first."""
-    statement = """SELECT id FROM runs WHERE id < :before
-                     AND (team = :team OR id IN (SELECT run_id FROM shares WHERE reader = :team))
+    statement = f"""SELECT id FROM runs WHERE id < :before
+                     AND (team = :team OR id IN (SELECT run_id FROM {GRANTS} WHERE reader = :team))
                    ORDER BY id DESC LIMIT :limit"""
     return execute(connection, statement, team=team, before=before or 1 << 62, limit=limit).scalars().all()
 
 
 def readers(connection: Connection, run_id: int) -> list[str]:
-    return sorted(execute(connection, "SELECT reader FROM shares WHERE run_id = :run", run=run_id).scalars())
+    statement = f"SELECT DISTINCT reader FROM {GRANTS} WHERE run_id = :run"
+    return sorted(execute(connection, statement, run=run_id).scalars())
+
+
+def is_reserved(connection: Connection, reader: str, name: str) -> bool:
+    """Whether the name is that of a run shared with the reader, or could be that of a shared suite's next run."""
+    team, slash, _ = name.partition("/")
+    statement = "SELECT 1 FROM suite_shares WHERE team = :team AND reader = :reader"
+    has_suites = bool(slash and scalar(connection, statement, team=team, reader=reader))
+    return has_suites or run_id(connection, reader, name) is not None
+
+
+def named_like(connection: Connection, reader: str, team: str) -> str | None:
+    """The start, TEAM/, of the name of any run of the reader's own that would pass for one of that team's."""
+    start = shared_name(team, "")
+    statement = f"SELECT 1 FROM runs WHERE team = :reader AND substr(name, 1, {len(start)}) = :start"
+    return f"{start}…" if scalar(connection, statement, reader=reader, start=start) else None
+
+
+def given(connection: Connection, team: str) -> Sequence[AnyRow]:
+    """The name, reader and suite of each of the team's shares, in order. A single run's has no suite."""
+    statement = """SELECT name, reader, '' AS suite FROM shares JOIN runs ON id = run_id WHERE team = :team
+                   UNION ALL SELECT name, reader, suite FROM suite_shares WHERE team = :team ORDER BY 1, 2, 3"""
+    return execute(connection, statement, team=team).all()

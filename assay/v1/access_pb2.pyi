@@ -205,7 +205,7 @@ Global___RevokeTokenResponse: _TypeAlias = RevokeTokenResponse  # noqa: Y015
 
 @_typing.final
 class ShareRunRequest(_message.Message):
-    """Changes who can read one of the caller's runs. Without teams it changes nothing."""
+    """Changes who can read something of the caller's. Without teams it changes nothing."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -213,8 +213,9 @@ class ShareRunRequest(_message.Message):
     TEAMS_FIELD_NUMBER: _builtins.int
     REVOKE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
+    """A run, or suite:NAME or board:NAME, which include later runs. Empty lists all the caller's shares."""
     revoke: _builtins.bool
-    """Takes the run away from them."""
+    """Takes the share away from them."""
     @_builtins.property
     def teams(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -234,26 +235,63 @@ Global___ShareRunRequest: _TypeAlias = ShareRunRequest  # noqa: Y015
 
 @_typing.final
 class ShareRunResponse(_message.Message):
-    """Who can now read the run."""
+    """Who can now read it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SHARED_AS_FIELD_NUMBER: _builtins.int
     TEAMS_FIELD_NUMBER: _builtins.int
+    SHARES_FIELD_NUMBER: _builtins.int
     shared_as: _builtins.str
-    """What they call it: TEAM/RUN."""
+    """What they call it: TEAM/NAME."""
     @_builtins.property
     def teams(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def shares(self) -> _containers.RepeatedCompositeFieldContainer[Global___Share]:
+        """The shares that let them. A run's include those of its suite."""
+
     def __init__(
         self,
         *,
         shared_as: _builtins.str = ...,
         teams: _abc.Iterable[_builtins.str] | None = ...,
+        shares: _abc.Iterable[Global___Share] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["shared_as", b"shared_as", "teams", b"teams"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["shared_as", b"shared_as", "shares", b"shares", "teams", b"teams"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ShareRunResponse: _TypeAlias = ShareRunResponse  # noqa: Y015
+
+@_typing.final
+class Share(_message.Message):
+    """One thing that one team may read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TEAM_FIELD_NUMBER: _builtins.int
+    SUITES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """A run, suite:NAME or board:NAME."""
+    team: _builtins.str
+    @_builtins.property
+    def suites(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The suites whose runs it covers. A board's are those that it had when it was shared."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        team: _builtins.str = ...,
+        suites: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "suites", b"suites", "team", b"team"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Share: _TypeAlias = Share  # noqa: Y015

@@ -83,7 +83,7 @@ class AccessServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ShareRun(self, request, context):
-        """Lets other teams read a run as TEAM/RUN, or stops them.
+        """Lets other teams read a run, a suite or a board as TEAM/NAME, or stops them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

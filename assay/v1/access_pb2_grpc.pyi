@@ -40,7 +40,7 @@ class AccessServiceStub:
     RevokeToken: _grpc.UnaryUnaryMultiCallable[_access_pb2.RevokeTokenRequest, _access_pb2.RevokeTokenResponse]
     """Ends a token for good, and the streams that it has open."""
     ShareRun: _grpc.UnaryUnaryMultiCallable[_access_pb2.ShareRunRequest, _access_pb2.ShareRunResponse]
-    """Lets other teams read a run as TEAM/RUN, or stops them."""
+    """Lets other teams read a run, a suite or a board as TEAM/NAME, or stops them."""
 
 @_typing.type_check_only
 class AccessServiceAsyncStub(AccessServiceStub):
@@ -54,7 +54,7 @@ class AccessServiceAsyncStub(AccessServiceStub):
     RevokeToken: _aio.UnaryUnaryMultiCallable[_access_pb2.RevokeTokenRequest, _access_pb2.RevokeTokenResponse]  # type: ignore[assignment]
     """Ends a token for good, and the streams that it has open."""
     ShareRun: _aio.UnaryUnaryMultiCallable[_access_pb2.ShareRunRequest, _access_pb2.ShareRunResponse]  # type: ignore[assignment]
-    """Lets other teams read a run as TEAM/RUN, or stops them."""
+    """Lets other teams read a run, a suite or a board as TEAM/NAME, or stops them."""
 
 class AccessServiceServicer(metaclass=_abc_1.ABCMeta):
     """Tokens, and sharing runs between teams. A server refuses the calls about tokens to a caller without one."""
@@ -89,6 +89,6 @@ class AccessServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _access_pb2.ShareRunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_access_pb2.ShareRunResponse, _abc.Awaitable[_access_pb2.ShareRunResponse]]:
-        """Lets other teams read a run as TEAM/RUN, or stops them."""
+        """Lets other teams read a run, a suite or a board as TEAM/NAME, or stops them."""
 
 def add_AccessServiceServicer_to_server(servicer: AccessServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

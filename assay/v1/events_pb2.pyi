@@ -693,6 +693,142 @@ class RunProgressed(_message.Message):
 Global___RunProgressed: _TypeAlias = RunProgressed  # noqa: Y015
 
 @_typing.final
+class ShareRevoked(_message.Message):
+    """The subscriber's team can no longer read a run of another team, or has lost the share of a suite or a board.
+    Only that team's subscriptions get it. It is not on NATS, as a shared run's events are not.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    TEAM_FIELD_NUMBER: _builtins.int
+    RUN_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    sequence: _builtins.int
+    """Of the subscriber's team, which numbers its ShareRevoked and RanksChanged in one sequence."""
+    team: _builtins.str
+    """The owner."""
+    run: _builtins.str
+    """If the run is shared again, its events come again from the first."""
+    run_id: _builtins.int
+    share: _builtins.str
+    """In place of a run: suite:NAME or board:NAME. An event follows for each run that no other share covers."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        sequence: _builtins.int = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        team: _builtins.str = ...,
+        run: _builtins.str = ...,
+        run_id: _builtins.int = ...,
+        share: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "run", b"run", "run_id", b"run_id", "sequence", b"sequence", "share", b"share", "team", b"team", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShareRevoked: _TypeAlias = ShareRevoked  # noqa: Y015
+
+@_typing.final
+class RanksChanged(_message.Message):
+    """A model's rank on a board has changed. For the owner, on `assay.v1.ranks.{team}.{board}`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    TEAM_FIELD_NUMBER: _builtins.int
+    BOARD_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    sequence: _builtins.int
+    """As in ShareRevoked."""
+    team: _builtins.str
+    """The owner."""
+    board: _builtins.str
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___RankMove]:
+        """Only the models whose rank changed, by their new rank. Those that lost theirs come last."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        sequence: _builtins.int = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        team: _builtins.str = ...,
+        board: _builtins.str = ...,
+        changes: _abc.Iterable[Global___RankMove] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "changes", b"changes", "id", b"id", "sequence", b"sequence", "team", b"team", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RanksChanged: _TypeAlias = RanksChanged  # noqa: Y015
+
+@_typing.final
+class RankMove(_message.Message):
+    """One model's move. Rank and score are absent where it had none, or has none."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    OLD_RANK_FIELD_NUMBER: _builtins.int
+    NEW_RANK_FIELD_NUMBER: _builtins.int
+    OLD_SCORE_FIELD_NUMBER: _builtins.int
+    NEW_SCORE_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    old_rank: _builtins.int
+    new_rank: _builtins.int
+    old_score: _builtins.float
+    new_score: _builtins.float
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        old_rank: _builtins.int | None = ...,
+        new_rank: _builtins.int | None = ...,
+        old_score: _builtins.float | None = ...,
+        new_score: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_new_rank", b"_new_rank", "_new_score", b"_new_score", "_old_rank", b"_old_rank", "_old_score", b"_old_score", "new_rank", b"new_rank", "new_score", b"new_score", "old_rank", b"old_rank", "old_score", b"old_score"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_new_rank", b"_new_rank", "_new_score", b"_new_score", "_old_rank", b"_old_rank", "_old_score", b"_old_score", "model", b"model", "new_rank", b"new_rank", "new_score", b"new_score", "old_rank", b"old_rank", "old_score", b"old_score"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__new_rank: _TypeAlias = _typing.Literal["new_rank"]  # noqa: Y015
+    _WhichOneofArgType__new_rank: _TypeAlias = _typing.Literal["_new_rank", b"_new_rank"]  # noqa: Y015
+    _WhichOneofReturnType__new_score: _TypeAlias = _typing.Literal["new_score"]  # noqa: Y015
+    _WhichOneofArgType__new_score: _TypeAlias = _typing.Literal["_new_score", b"_new_score"]  # noqa: Y015
+    _WhichOneofReturnType__old_rank: _TypeAlias = _typing.Literal["old_rank"]  # noqa: Y015
+    _WhichOneofArgType__old_rank: _TypeAlias = _typing.Literal["_old_rank", b"_old_rank"]  # noqa: Y015
+    _WhichOneofReturnType__old_score: _TypeAlias = _typing.Literal["old_score"]  # noqa: Y015
+    _WhichOneofArgType__old_score: _TypeAlias = _typing.Literal["_old_score", b"_old_score"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__new_rank) -> _WhichOneofReturnType__new_rank | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__new_score) -> _WhichOneofReturnType__new_score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__old_rank) -> _WhichOneofReturnType__old_rank | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__old_score) -> _WhichOneofReturnType__old_score | None: ...
+
+Global___RankMove: _TypeAlias = RankMove  # noqa: Y015
+
+@_typing.final
 class Event(_message.Message):
     """Any stored event."""
 
@@ -704,6 +840,8 @@ class Event(_message.Message):
     ANSWER_WITHDRAWN_FIELD_NUMBER: _builtins.int
     PRIMARY_CHANGED_FIELD_NUMBER: _builtins.int
     RUN_DELETED_FIELD_NUMBER: _builtins.int
+    SHARE_REVOKED_FIELD_NUMBER: _builtins.int
+    RANKS_CHANGED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def answer_scored(self) -> Global___AnswerScored: ...
     @_builtins.property
@@ -716,6 +854,10 @@ class Event(_message.Message):
     def primary_changed(self) -> Global___PrimaryChanged: ...
     @_builtins.property
     def run_deleted(self) -> Global___RunDeleted: ...
+    @_builtins.property
+    def share_revoked(self) -> Global___ShareRevoked: ...
+    @_builtins.property
+    def ranks_changed(self) -> Global___RanksChanged: ...
     def __init__(
         self,
         *,
@@ -725,12 +867,14 @@ class Event(_message.Message):
         answer_withdrawn: Global___AnswerWithdrawn | None = ...,
         primary_changed: Global___PrimaryChanged | None = ...,
         run_deleted: Global___RunDeleted | None = ...,
+        share_revoked: Global___ShareRevoked | None = ...,
+        ranks_changed: Global___RanksChanged | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer_scored", b"answer_scored", "answer_withdrawn", b"answer_withdrawn", "event", b"event", "model_totalled", b"model_totalled", "primary_changed", b"primary_changed", "run_completed", b"run_completed", "run_deleted", b"run_deleted"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer_scored", b"answer_scored", "answer_withdrawn", b"answer_withdrawn", "event", b"event", "model_totalled", b"model_totalled", "primary_changed", b"primary_changed", "ranks_changed", b"ranks_changed", "run_completed", b"run_completed", "run_deleted", b"run_deleted", "share_revoked", b"share_revoked"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_scored", b"answer_scored", "answer_withdrawn", b"answer_withdrawn", "event", b"event", "model_totalled", b"model_totalled", "primary_changed", b"primary_changed", "run_completed", b"run_completed", "run_deleted", b"run_deleted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_scored", b"answer_scored", "answer_withdrawn", b"answer_withdrawn", "event", b"event", "model_totalled", b"model_totalled", "primary_changed", b"primary_changed", "ranks_changed", b"ranks_changed", "run_completed", b"run_completed", "run_deleted", b"run_deleted", "share_revoked", b"share_revoked"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["answer_scored", "model_totalled", "run_completed", "answer_withdrawn", "primary_changed", "run_deleted"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["answer_scored", "model_totalled", "run_completed", "answer_withdrawn", "primary_changed", "run_deleted", "share_revoked", "ranks_changed"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 

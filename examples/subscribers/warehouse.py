@@ -45,6 +45,9 @@ def apply(database, event):
     elif kind == "run_deleted":
         database.execute(PUT_RUN, (body.run_id, None, body.sequence, True))
         database.execute("DELETE FROM scores WHERE run_id = ?", (body.run_id,))
+    elif kind == "share_revoked":
+        for table in ("runs", "scores"):
+            database.execute(f"DELETE FROM {table} WHERE run_id = ?", (body.run_id,))
 
 
 def follow(client, database, *, once):

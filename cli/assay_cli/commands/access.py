@@ -51,24 +51,31 @@ def revoke(name: Name, team: Team = "") -> None:
 
 
 def share(
-    run: options.RunName,
+    run: Annotated[
+        str, typer.Argument(metavar="[RUN]", help="Or suite:NAME or board:NAME. Without it, every share is listed.")
+    ] = "",
     teams: Annotated[
         list[str] | None, typer.Option("--with", metavar="TEAM", help="Repeat for more. Without it, nothing changes.")
     ] = None,
-    revoke: Annotated[bool, typer.Option("--revoke", help="Take the run away from those teams.")] = False,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Take the share away from those teams.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Let other teams read a run."""
+    """Let other teams read a run, or a suite or a board with its later runs."""
     if revoke and not teams:
         raise InputError("--revoke needs --with TEAM. `assay share RUN` lists the teams that can read the run.")
     with assay.Client() as client:
         shared = client.share(run, teams or (), revoke=revoke)
     if as_json:
         write_json(shared, indent=True)
-    elif shared.teams:
+        return
+    if not shared.teams:
+        print_line(f'"{run}" is shared with no team.' if run else "Nothing is shared.")
+    elif run:
         print_line(f'Shared as "{shared.shared_as}" with: {", ".join(shared.teams)}.')
-    else:
-        print_line(f'The run "{run}" is shared with no team.')
+    for one in shared.shares:
+        if one.suites or not run:
+            suites = f"  every run of: {', '.join(one.suites)}" if one.suites else ""
+            print_line(f"{one.name}  with {one.team}{suites}")
 
 
 def nats_login() -> None:

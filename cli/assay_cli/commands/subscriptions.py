@@ -28,7 +28,7 @@ def watch(
         str, Option(metavar="NAME", help="Make or resume a subscription. It implies --changes.")
     ] = "",
     changes: Annotated[
-        bool, Option("--changes", help="Also withdrawn scores, changes of primary and deleted runs.")
+        bool, Option("--changes", help="Also withdrawals, deletions, revoked shares, and new primaries and ranks.")
     ] = False,
     since: Since = "",
     **chosen: Unpack[EventOptions],

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from assay.plain import to_plain
 from assay.reporting.tables import figures as f
-from assay.v1.events_pb2 import Event
+from assay.v1.events_pb2 import Event, RankMove
 from assay_cli.output import write_json
 from assay_cli.tables.text import safe
 
-_CHANGES = ("answer_withdrawn", "primary_changed", "run_deleted")
+_CHANGES = ("answer_withdrawn", "primary_changed", "run_deleted", "share_revoked", "ranks_changed")
 
 
 def print_events(events: Iterable[Event], *, as_json: bool, changes: bool) -> None:
@@ -33,6 +33,18 @@ def _fields(event: Event) -> tuple[str, ...]:
         return change.run, change.grading, f"is now primary, in place of {change.previous_grading}"
     if event.HasField("run_deleted"):
         return event.run_deleted.run, "deleted"
+    if event.HasField("share_revoked"):
+        lost = event.share_revoked
+        return f"{lost.team}/{lost.run or lost.share}", "no longer shared"
+    if event.HasField("ranks_changed"):
+        ranks = event.ranks_changed
+        return f"{ranks.team}/board:{ranks.board}", "ranks changed", "; ".join(map(_move, ranks.changes))
     answer = event.answer_scored
     outcome = answer.outcome + " (unsettled)" * answer.cut_by_provider
     return answer.run, answer.grading, f.model(answer).text, answer.theme, answer.item_id, outcome
+
+
+def _move(change: RankMove) -> str:
+    places = (change.old_rank, change.old_score), (change.new_rank, change.new_score)
+    old, new = (f"{rank} ({score:.1%})" if rank else "unranked" for rank, score in places)
+    return f"{change.model} {old} to {new}"

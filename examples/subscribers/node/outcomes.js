@@ -39,6 +39,9 @@ function apply(event) {
     if (primary) keepLatest(runs, runId, { grading, sequence: 0 });
   } else if (event.primaryChanged || event.runDeleted) {
     keepLatest(runs, runId, { grading, sequence }); // A deleted run has no grading.
+  } else if (event.shareRevoked) {
+    delete runs[runId];
+    for (const key in scores) if (scores[key].runId === runId) delete scores[key];
   }
 }
 

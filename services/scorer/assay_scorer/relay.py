@@ -55,6 +55,7 @@ class Relay:
             if not await self._knows_broker():
                 continue
             await self._send_deletions()
+            await self._send_ranks()
             full_pages = [await self._send_page(run_id) for run_id in await self._database.read(sending.unsent)]
             if not any(full_pages) and not await wait_for(stop, GATHER_SECONDS):
                 await wait_for(self._woken, 0.25)
@@ -77,6 +78,16 @@ class Relay:
         if unsent := await self._database.read(sending.unsent_deletions):
             await self._announce([_announcement(event, replay) for event, replay in unsent])
             await self._database.write(sending.mark_sent, unsent)
+
+    async def _send_ranks(self) -> None:
+        if unsent := await self._database.read(sending.unsent_ranks):
+            await self._announce(
+                [
+                    Announcement(public_subject("ranks", body.team, body.board), _message_id(body.id, replay), body)
+                    for body, replay in unsent
+                ]
+            )
+            await self._database.write(sending.mark_ranks_sent, unsent)
 
     async def _send_page(self, run_id: int) -> bool:
         """Send a run's next events, and say whether more are waiting."""
@@ -118,5 +129,9 @@ class Relay:
 def _announcement(event: Event, replay: int, promotion: int = 0) -> Announcement:
     body, (kind, *fields) = body_of(event), _SUBJECTS[str(event.WhichOneof("event"))]
     subject = public_subject(kind, body.team, body.run, *[str(getattr(body, field)) for field in fields])
+    return Announcement(subject, _message_id(body.id, replay, promotion), body)
+
+
+def _message_id(event_id: str, replay: int, promotion: int = 0) -> str:
     # For two minutes, the broker would drop an event that is sent again on purpose under the same id.
-    return Announcement(subject, f"{body.id}.{replay}.{promotion}" if replay or promotion else body.id, body)
+    return f"{event_id}.{replay}.{promotion}" if replay or promotion else event_id

@@ -11,7 +11,7 @@ from assay.store.database import execute, insert_many, inserting
 from assay.store.leases import is_held, next_due
 from assay.store.outbox import Cursor
 from assay.store.pages import PAGE_ROWS
-from assay.v1.events_pb2 import Event
+from assay.v1.events_pb2 import Event, RanksChanged
 
 RESTORED_SECONDS, RESTORED_EVENTS = 7 * 24 * 3600, 1_000_000
 """What is sent again to a broker that has lost its storage: about what it would have held."""
@@ -26,6 +26,10 @@ _UNSENT_DELETIONS = f"""
     SELECT * FROM deleted_runs d WHERE reader = team
       AND NOT EXISTS (SELECT 1 FROM sent_deletions s WHERE s.run = d.run AND s.replays = d.replays)
     ORDER BY run LIMIT {PAGE_ROWS}"""
+_UNSENT_RANKS = f"""
+    SELECT body, replays FROM team_events e WHERE reader = team AND NOT EXISTS (
+      SELECT 1 FROM sent_team_events s WHERE s.reader = e.reader AND s.sequence = e.sequence AND s.replays = e.replays)
+    ORDER BY reader, sequence LIMIT {PAGE_ROWS}"""
 
 
 class Sending(NamedTuple):
@@ -71,6 +75,16 @@ def mark_sent(connection: Connection, deletions: list[tuple[Event, int]]) -> Non
     insert_many(connection, inserting("sent_deletions", "run, replays", "run"), rows)
 
 
+def unsent_ranks(connection: Connection) -> list[tuple[RanksChanged, int]]:
+    """Each with the number of its replay. Only the owner's go to the broker."""
+    return [(Event.FromString(body).ranks_changed, replays) for body, replays in execute(connection, _UNSENT_RANKS)]
+
+
+def mark_ranks_sent(connection: Connection, changes: list[tuple[RanksChanged, int]]) -> None:
+    rows = [(change.team, change.sequence, replays) for change, replays in changes]
+    insert_many(connection, inserting("sent_team_events", "reader, sequence, replays", "reader, sequence"), rows)
+
+
 def restore(connection: Connection, history: str) -> bool:
     """Note the broker's history. If it had another, rewind the recent events, and say so."""
     tables.insert(connection, "broker", id=1, history=history)
@@ -87,5 +101,8 @@ def restore(connection: Connection, history: str) -> bool:
         if not (room := room - (stored - sequence)):
             break
     statement = "DELETE FROM sent_deletions WHERE run IN (SELECT run FROM deleted_runs WHERE created >= :since)"
+    execute(connection, statement, since=since)
+    statement = """DELETE FROM sent_team_events
+                   WHERE (reader, sequence) IN (SELECT reader, sequence FROM team_events WHERE created >= :since)"""
     execute(connection, statement, since=since)
     return True

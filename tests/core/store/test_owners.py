@@ -138,7 +138,7 @@ def test_services_write_only_their_own_tables(tmp_path, monkeypatch):
     assert set(writes.seen["other"]) <= {"SELECT", "BEGIN", "COMMIT", "ROLLBACK", "PRAGMA", "--"}
     assert set(writes.seen["generator"]) == OWNED["generator"]
     assert set(writes.seen["scorer"]) == OWNED["scorer"]
-    assert OWNED["analytics"] - set(writes.seen["analytics"]) <= {"tokens", "shares", "cursors"}
+    assert OWNED["analytics"] - set(writes.seen["analytics"]) <= {"tokens", "shares", "suite_shares", "cursors"}
     foreign = {
         (step, table)
         for table, steps in writes.seen["analytics"].items()

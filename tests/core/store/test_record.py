@@ -54,7 +54,6 @@ def test_runs_are_listed_newest_first_within_their_team(connection, run):
 def test_a_name_with_nul_is_merely_unknown(connection):
     with pytest.raises(NotFoundError):
         runs.find(connection, "team", "run\0")
-    assert outbox.stored_by_run(connection, "team", "run\0") == {}
 
 
 def test_sql_unpacks_a_slot_as_python_does(connection):

@@ -5,14 +5,13 @@ import re
 import structlog
 from sqlalchemy import Connection
 
-from assay.domain.vocabulary import DEFAULT_TEAM
 from assay.errors import ConflictError, DeniedError, InputError, NotFoundError
-from assay.store import runs, shares
 from assay.v1 import access_pb2 as pb
 from assay_analytics.access.roles import Role
 from assay_analytics.api.base import Api
 from assay_analytics.caller import Caller
-from assay_analytics.store import run_writes, tokens
+from assay_analytics.control import sharing
+from assay_analytics.store import tokens
 
 log = structlog.get_logger()
 
@@ -51,14 +50,12 @@ class AccessApi(Api):
         return pb.RevokeTokenResponse(token=_described(token))
 
     def share_run(self, request: pb.ShareRunRequest, caller: Caller) -> pb.ShareRunResponse:
+        teams = [_checked("a team", team) for team in dict.fromkeys(request.teams)]
         with self.database.writing() as connection:
-            run = run_writes.lock(connection, caller.team, request.run)
-            for team in dict.fromkeys(request.teams):
-                (_unshare if request.revoke else _share)(connection, run, _checked("a team", team))
-            readers = shares.readers(connection, run.id)
-        if request.teams:
-            log.info("run's readers changed", run=run.name, team=run.team, readers=readers, by=caller.token)
-        return pb.ShareRunResponse(shared_as=shares.shared_name(run.team, run.name), teams=readers)
+            response = sharing.change(connection, caller.team, request.run, teams, revoke=request.revoke)
+        if teams:
+            log.info("readers changed", of=request.run, team=caller.team, readers=list(response.teams), by=caller.token)
+        return response
 
     def _team(self, asked: str, caller: Caller) -> str:
         # A token that a stranger made while the server was open would still be good once it was closed.
@@ -90,19 +87,3 @@ def _described(token: tokens.Token) -> pb.Token:
     if token.revoked is not None:
         described.revoked.FromMicroseconds(int(token.revoked * 1e6))
     return described
-
-
-def _share(connection: Connection, run: runs.Run, team: str) -> None:
-    if team == run.team:
-        raise InputError(f'The run "{run.name}" already belongs to the team "{team}". Name another team.')
-    # A mistyped name would hand the run to whoever takes that name later.
-    if team != DEFAULT_TEAM and not tokens.of_team(connection, team):
-        raise NotFoundError(f'There is no team "{team}". A team begins with its first token.')
-    if runs.id_of(connection, team, shared_as := shares.shared_name(run.team, run.name)) is not None:
-        raise ConflictError(f'The team "{team}" uses the name "{shared_as}" itself. Share a run of another name.')
-    run_writes.share(connection, run.id, team)
-
-
-def _unshare(connection: Connection, run: runs.Run, team: str) -> None:
-    if not run_writes.unshare(connection, run.id, team):
-        raise NotFoundError(f'The run "{run.name}" is not shared with "{team}". `assay share RUN` lists its readers.')

@@ -13,8 +13,9 @@ from assay.store.database import Database
 from assay.store.events import Wanted
 from assay.store.outbox import Cursor
 from assay.v1.subscriptions_pb2 import SubscribeResponse
-from assay_analytics.store import subscriptions
+from assay_analytics.store import subscriptions, team_events
 from assay_analytics.store.subscriptions import Subscription
+from assay_analytics.store.team_events import STREAM
 
 RECENT_SECONDS = 5.0
 """A poll looks only at runs with an event this recent, and this often at all of them.
@@ -41,24 +42,45 @@ class Feed:
         with self._database.reading() as connection:
             self._keep_up(connection)
             heads = subscriptions.heads(connection, self._subscription.team, self._subscription.filter.runs, since)
+        # A deletion comes before the end of the share under which it happened.
+        heads.sort(key=lambda head: not head.deleted)
         self.behind |= {head.run: None for head in heads if self._cursors.get(head.run, Cursor()).lag(head.stored)}
 
     def batches(self) -> Iterator[SubscribeResponse]:
         """One of each run that is behind, so that a large run holds up no other."""
-        for run_id in list(self.behind):
+        for waiting in list(self.behind):
             with self._database.reading() as connection:
                 if not self._keep_up(connection):
                     return
+                run_id = STREAM if self._revocation_waits(connection, waiting) else waiting
                 step = self._step(connection, run_id)
             if step is None or not step.more:
-                del self.behind[run_id]
-            if step is not None:
+                self.behind.pop(run_id, None)
+            if step is not None and step.cursor != self._cursors.get(run_id):
                 self._cursors[run_id] = step.cursor
                 receipt = ".".join(map(str, (self._subscription.generation, run_id, *step.cursor)))
                 yield SubscribeResponse(events=step.events, receipt=receipt if self._subscription.name else "")
 
+    def _revocation_waits(self, connection: Connection, run_id: int) -> bool:
+        """Sent after the events of a run that is shared again, it would take those back too."""
+        sent = self._cursors.get(STREAM, Cursor()).sequence
+        return run_id in team_events.revoked_runs(connection, self._subscription.team, sent, 1 << 62)
+
+    def _team_step(self, connection: Connection, cursor: Cursor) -> Step:
+        team, chosen = self._subscription.team, self._subscription.filter
+        found, until = team_events.after(connection, team, cursor.sequence)
+        found = [event for event in found if team_events.passes(event, chosen.runs, chosen.models)]
+        for event in found:
+            if run_id := event.share_revoked.run_id:
+                self._cursors.pop(run_id, None)
+                self.behind[run_id] = None
+        self.behind[STREAM] = None
+        return Step(found, Cursor(sequence=until), more=until < team_events.last(connection, team))
+
     def _step(self, connection: Connection, run_id: int) -> Step | None:
         team, cursor = self._subscription.team, self._cursors.get(run_id, Cursor())
+        if run_id == STREAM:
+            return self._team_step(connection, cursor)
         if subscriptions.can_read(connection, team, run_id):
             return cursors.step(connection, run_id, cursor, self._wanted, repay=self._wanted.primary_only)
         if (deletion := deleted_runs.find(connection, run_id, team)) is None:

@@ -16,7 +16,7 @@ from assay.v1 import subscriptions_pb2 as pb
 from assay_analytics.api.base import Api
 from assay_analytics.api.feed import Feed, read_receipt
 from assay_analytics.caller import Caller
-from assay_analytics.store import replays, run_writes, subscriptions
+from assay_analytics.store import replays, run_writes, subscriptions, team_events
 from assay_analytics.store.subscriptions import Subscription
 
 POLL_SECONDS = 0.1
@@ -51,8 +51,11 @@ class SubscriptionApi(Api):
         team = caller.team
         with self.database.writing() as connection:
             subscription = subscriptions.lock(connection, team, request.name)
-            known = subscriptions.can_read(connection, team, run_id) or deleted_runs.find(connection, run_id, team)
-            if known and generation == subscription.generation:
+            if generation != subscription.generation:
+                return pb.AcknowledgeResponse()
+            if run_id == team_events.STREAM:
+                subscriptions.keep_team_events(connection, subscription, cursor)
+            elif subscriptions.can_read(connection, team, run_id) or deleted_runs.find(connection, run_id, team):
                 subscriptions.keep(connection, subscription, {run_id: cursor})
         return pb.AcknowledgeResponse()
 

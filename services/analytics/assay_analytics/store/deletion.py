@@ -8,7 +8,7 @@ from sqlalchemy import Connection, inspect
 from assay.store import outbox, shares, tables
 from assay.store.database import Database, execute, insert_many, inserting
 from assay.store.runs import Run
-from assay_analytics.store import picture_writes
+from assay_analytics.store import picture_writes, team_events
 
 ROWS_AT_ONCE = 5000
 
@@ -29,6 +29,7 @@ def submitted_before(connection: Connection, moment: float, team: str | None) ->
 def remove(connection: Connection, run: Run) -> None:
     """The run must be locked. `sweep` takes the rest of its rows."""
     last_event = run.team, run.name, outbox.lock(connection, run.id).stored + 1, time.time()
+    team_events.lock(connection)
     readers = {run.team, *shares.readers(connection, run.id)}
     insert_many(connection, _DELETION, [(run.id, reader, *last_event, 0) for reader in readers])
     for table in _WATCHED:

@@ -23,6 +23,7 @@ def republish(connection: Connection, team: str | None, name: str, since: float)
         sequence = cursors.last_before(connection, run_id, stored, since)
         execute(connection, _REQUEST, run=run_id, sequence=sequence, stored=stored, taken=taken)
         covered += stored - sequence
-    statement = f"""UPDATE deleted_runs SET replays = replays + 1
-                    WHERE reader = team AND created >= :since AND {_CHOSEN}"""
-    return covered + execute(connection, statement, **chosen).rowcount
+    for table in ("deleted_runs", "team_events"):
+        statement = f"UPDATE {table} SET replays = replays + 1 WHERE reader = team AND created >= :since AND {_CHOSEN}"
+        covered += execute(connection, statement, **chosen).rowcount
+    return covered

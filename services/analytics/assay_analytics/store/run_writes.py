@@ -1,7 +1,8 @@
-"""Writes a run, its models and its gradings, who may read it, and people's overrides."""
+"""Writes a run, its models and its gradings, and people's overrides."""
 
 import json
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from assay.store.overrides import grounds_of
 from assay.store.runs import Grading, Model, Run, find, id_of, load
 from assay.v1.domain_pb2 import Asking
 from assay.v1.work_pb2 import VerdictReached
+from assay_analytics.store import share_writes
 
 
 def _read_only(name: str) -> DeniedError:
@@ -27,7 +29,7 @@ def _read_only(name: str) -> DeniedError:
 def create(connection: Connection, team: str, name: str, templates: Templates) -> None:
     """Make the run unless it exists."""
     while id_of(connection, team, name) is None:
-        if shares.run_id(connection, team, name) is not None:
+        if shares.is_reserved(connection, team, name):
             raise _read_only(name)
         # Ids follow the clock, since a broker can outlive a database: were they counted from 1, the
         # queries and verdicts that it still held would pass for those of the new database's runs.
@@ -69,7 +71,9 @@ def put_grading(connection: Connection, run_id: int, grading: Grading) -> None:
 
 def put_asking(connection: Connection, run_id: int, templates: Templates, asking: Asking) -> None:
     frozen = {"templates": json.dumps(templates), "asking": asking.SerializeToString()}
-    tables.update(connection, "runs", {"id": run_id}, **frozen, suite=asking.suite)
+    team, suite = tables.select(connection, "runs", "team, suite", id=run_id).one()
+    with nullcontext() if suite in ("", asking.suite) else share_writes.announcing_losses(connection, team):
+        tables.update(connection, "runs", {"id": run_id}, **frozen, suite=asking.suite)
 
 
 def change_asking(connection: Connection, run: Run, **fields: Any) -> Run:
@@ -97,14 +101,6 @@ def cancel(connection: Connection, run: Run, *, force: bool = False) -> None:
 def note_label_change(connection: Connection, run_id: int) -> None:
     """So that reports kept in memory lapse."""
     execute(connection, "UPDATE runs SET label_changes = label_changes + 1 WHERE id = :run", run=run_id)
-
-
-def share(connection: Connection, run_id: int, reader: str) -> None:
-    tables.insert(connection, "shares", run_id=run_id, reader=reader)
-
-
-def unshare(connection: Connection, run_id: int, reader: str) -> bool:
-    return tables.delete(connection, "shares", run_id=run_id, reader=reader) == 1
 
 
 def add_override(connection: Connection, event: VerdictReached) -> int:

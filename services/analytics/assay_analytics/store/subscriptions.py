@@ -7,19 +7,23 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from assay.errors import NotFoundError
-from assay.store import cursors, tables
+from assay.store import cursors, shares, tables
 from assay.store.database import execute, insert_many, inserting, scalar
 from assay.store.outbox import Cursor
 from assay.v1.subscriptions_pb2 import EventFilter
+from assay_analytics.store import team_events
+from assay_analytics.store.team_events import STREAM
 
-_READABLE = "(team = :team OR EXISTS (SELECT 1 FROM shares s WHERE s.run_id = id AND reader = :team))"
+_READABLE = f"(team = :team OR id IN (SELECT run_id FROM {shares.GRANTS} WHERE reader = :team))"
 _NAMED = "CASE WHEN team = :team THEN name ELSE team || '/' || name END IN :names"
 # CROSS JOIN keeps SQLite to this order, in which a poll reads only the outboxes that have just changed.
 _HEADS = f"""
     SELECT id AS run, stored, promotion, changed, FALSE AS deleted FROM outboxes CROSS JOIN runs
     WHERE id = run_id AND changed >= :since AND {_READABLE} AND {{named}}
     UNION ALL SELECT run, sequence, 0, created, TRUE FROM deleted_runs
-    WHERE reader = :team AND created >= :since AND {{named}}"""
+    WHERE reader = :team AND created >= :since AND {{named}}
+    UNION ALL SELECT {STREAM}, max(sequence), 0, max(created), FALSE FROM team_events
+    WHERE reader = :team AND created >= :since AND {{named}} GROUP BY reader"""
 _CAN_READ = f"SELECT 1 FROM runs WHERE id = :run AND {_READABLE}"
 _KEEP = f"""{inserting("cursors", "generation, run, promotion, sequence, owed, repaid", "generation, run")}
     WHERE (cursors.promotion, cursors.sequence, cursors.owed, cursors.repaid)
@@ -34,7 +38,7 @@ class Subscription(NamedTuple):
 
 
 class Head(NamedTuple):
-    """The end of a run's sequence."""
+    """The end of a run's sequence, or of the team's own."""
 
     run: int
     stored: int
@@ -59,6 +63,8 @@ def cursors_at(connection: Connection, team: str, names: Sequence[str], time: fl
     for head in heads(connection, team, names):
         if head.changed < time:
             found[head.run] = Cursor(head.promotion, head.stored)
+        elif head.run == STREAM:
+            found[STREAM] = Cursor(sequence=team_events.last(connection, team, time))
         elif not head.deleted and (sequence := cursors.last_before(connection, head.run, head.stored, time)):
             found[head.run] = cursors.at_sequence(sequence, head.promotion)
     return found
@@ -108,6 +114,14 @@ def delete(connection: Connection, locked: Subscription) -> None:
 def keep(connection: Connection, locked: Subscription, reached: Mapping[int, Cursor]) -> None:
     """A cursor only moves forward, whichever of several readers reports last."""
     insert_many(connection, _KEEP, [(locked.generation, run, *cursor) for run, cursor in reached.items()])
+
+
+def keep_team_events(connection: Connection, locked: Subscription, reached: Cursor) -> None:
+    """The reader has dropped the runs that these revoke, so one that is shared again starts over."""
+    known = tables.select(connection, "cursors", "sequence", generation=locked.generation, run=STREAM).scalar()
+    for run_id in team_events.revoked_runs(connection, locked.team, known or 0, reached.sequence):
+        tables.delete(connection, "cursors", generation=locked.generation, run=run_id)
+    keep(connection, locked, {STREAM: reached})
 
 
 def acknowledged(connection: Connection, subscription: Subscription) -> dict[int, Cursor]:

@@ -75,7 +75,9 @@ def _rows(origin: Origin, index: _Index, columns: list[str], hints: Hints) -> It
             own = {
                 name: value for name, value in row.values.items() if name not in items[0].values or not is_blank(value)
             }
-            yield items[0]._replace(place=row.place, values={**model, **items[0].values, **own})
+            yield items[0]._replace(
+                place=row.place, values={**model, **items[0].values, **own}, call_error=row.call_error
+            )
         else:
             strays.append(f"{row.place}: no item has the {key[0]} {quoted(key[1])}.")
     if strays:

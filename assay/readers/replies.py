@@ -27,6 +27,7 @@ from assay.readers.items import ItemFile
 from assay.readers.keys import Conventions
 from assay.readers.ledger import Ledger
 from assay.readers.logs.rows import split_logs
+from assay.readers.openai_batch import HEADER, with_batches
 from assay.readers.pairing import paired
 from assay.readers.points import read_points
 from assay.readers.reply_fields import build_reply, storable
@@ -61,7 +62,7 @@ def read_replies(sources: Iterable[Source], hints: Hints = NO_HINTS) -> Iterator
     for_logs = Hints(type=hints.type, match=hints.match, key_form=KeyForm.LETTER, on_notice=hints.on_notice)
     origins = [(origin, for_logs) for origin in logs]
     if rest or not logs:
-        origins += [(origin, hints) for origin in paired(origins_of(rest, hints=hints), hints)]
+        origins += [(origin, hints) for origin in paired(with_batches(origins_of(rest, HEADER, hints), hints), hints)]
     join, themes = _Join(), Ledger()
     for origin, its_hints in origins:
         row = None

@@ -19,7 +19,7 @@ _ENDS = ("response.completed", "response.incomplete", "response.failed")
 
 class ResponsesTarget(BlockTarget):
     def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(endpoint, "/responses", _Reader, limit_field="max_output_tokens")
+        super().__init__(endpoint, "/responses", ResponseReader, limit_field="max_output_tokens")
         # Otherwise OpenAI keeps each question and reply for 30 days or more.
         self.settings.setdefault("store", False)
 
@@ -71,7 +71,7 @@ def _content(part: MessagePart, pictures: Mapping[str, bytes]) -> dict[str, str]
     return {"type": "input_image", "image_url": url, "detail": "auto"}
 
 
-class _Reader(BlockReader):
+class ResponseReader(BlockReader):
     """A stream's last event repeats the whole output. Its pieces show that it is alive, and what a broken one cost."""
 
     def __init__(self, provider: str, names: ToolNames) -> None:

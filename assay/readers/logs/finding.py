@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from assay.domain.limits import KB
-from assay.readers.logs import evalscope, inspect_ai, lm_eval
+from assay.readers.logs import evalscope, inspect_ai, lm_eval, opencompass
 from assay.readers.logs.entries import Reader
 
 _INSPECT = re.compile(rb'\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":')
@@ -13,6 +13,7 @@ _LM_EVAL = re.compile(rb'\{"doc_id": ?\d+, ?"doc": ?\{')
 _LM_EVAL_RESULTS = re.compile(rb'\{\s*"results":\s*\{')
 _PREDICTIONS = re.compile(rb'\{"index": ?\d+, ?"model": ?"[^"]*", ?"model_output":')
 _REVIEWS = re.compile(rb'\{"index": ?\d+, ?"(?:target|input)":')
+_OPENCOMPASS = re.compile(rb'\{\s*"0":\s*\{\s*"(origin_prompt|in-context examples|gold|prediction)":')
 _TIME = re.compile(r"_(\d{4}-\d\d-\d\dT[\d.-]+)\.json$")
 _TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")
 
@@ -44,6 +45,10 @@ def _logs_of(path: Path) -> dict[Path, Reader]:
     if _LM_EVAL_RESULTS.match(opening) and (time := _TIME.search(path.name)):
         files = sorted(path.parent.glob(f"samples_*_{time[1]}.jsonl"))
         return dict.fromkeys(files, lm_eval.logged_entries) or {path: lm_eval.without_entries}
+    if (found := _OPENCOMPASS.match(opening)) and (
+        found[1] == b"origin_prompt" or path.absolute().parent.parent.name == "predictions"
+    ):
+        return {opencompass.first_shard(path): opencompass.predicted_entries}
     if _REVIEWS.match(opening) and path.absolute().parent.parent.name == "reviews":
         return {path: evalscope.reviewed_entries}
     if _PREDICTIONS.match(opening) and path.absolute().parent.parent.name == "predictions":

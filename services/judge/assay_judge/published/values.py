@@ -59,11 +59,14 @@ def _number(text: str) -> float | None:
 
 def bbh(text: str, item: Item) -> str:
     """What follows the last cue, or else the whole reply, without a full stop."""
-    answer = text.rpartition("answer is ")[2].strip().removesuffix(".")
-    if not item.options:
-        return answer
+    _, cue, answer = text.rpartition("answer is ")
+    answer = answer.strip().removesuffix(".")
     # The publisher's keys are "(C)" or the option's own word. Assay's reader has made a letter of either.
-    return next((one.label for one in item.options if answer in (f"({one.label})", one.text)), f'"{answer}"')
+    for option in item.options:
+        bracketed = f"({option.label})"
+        if answer in (bracketed, option.text) or (cue and bracketed in answer):
+            return option.label
+    return answer
 
 
 def same_bbh(answer: str, key: str) -> bool:

@@ -17,6 +17,7 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: Path.home() / ".assay")
     config: Path | None = None
     """The TOML file of models. Without it, `assay.toml` is read if there is one."""
+    benchmarks: Path | None = None
     server: str | None = None
     token: SecretStr | None = None
     nats_url: str = "nats://127.0.0.1:4222"
@@ -55,6 +56,11 @@ class Settings(BaseSettings):
     @property
     def folder(self) -> Path:
         return self.home.expanduser().absolute()
+
+    @property
+    def definitions(self) -> Path:
+        """Where the user's own benchmarks are."""
+        return (self.benchmarks or self.folder / "benchmarks").expanduser()
 
     @property
     def database(self) -> str:

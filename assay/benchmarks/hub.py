@@ -3,16 +3,20 @@
 import glob
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from assay.errors import InputError
-from assay.readers.sources import is_data_file
+from assay.readers.folders import theme_of
+from assay.readers.hints import Hints
+from assay.readers.sources import Source, is_data_file, origins_of
+from assay.v1.domain_pb2 import Benchmark
 
-_ADDRESS = re.compile(r"hf://?datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/(.*?))?/?")
+_ADDRESS = re.compile(r"hf://datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/(.*?))?/?")
 _LISTING_SECONDS = 15
 
 
@@ -22,12 +26,44 @@ class Snapshot(NamedTuple):
     paths: list[Path]
 
 
-def is_address(source: object) -> bool:
+def fetched(sources: Iterable[Source], hints: Hints) -> tuple[list[Source], Benchmark | None]:
+    """The sources with each address downloaded, and what a run keeps of their data set if they have only one."""
+    resolved: list[Source] = []
+    sets: set[tuple[str, str] | None] = set()
+    parts: set[str] = set()
+    for one in sources:
+        if address := address_in(one):
+            source, snapshot = _files_at(address)
+            parts.add(name_of_address(address).removeprefix(source.partition("/")[2]).lstrip("-"))
+            hints.on_notice(f"{source} is read at revision {snapshot.folder.name}.")
+            for path, origin in zip(snapshot.paths, origins_of(snapshot.paths, hints=hints), strict=True):
+                # The cache's folders are named after commits, which would make poor themes.
+                within = path.relative_to(snapshot.folder).as_posix()
+                theme = theme_of(Path("/", source, within), True)
+                resolved.append(replace(origin, name=f"{source}/{within}", default_theme=theme))
+            sets.add((source, snapshot.folder.name))
+        else:
+            resolved.append(one)
+            sets.add(None)
+    if len(sets) != 1 or not (only := sets.pop()):
+        return resolved, None
+    return resolved, Benchmark(name=only[0], source=only[0], revision=only[1], part="-".join(sorted(parts))[:80])
+
+
+def address_in(source: object) -> str:
     """As a path, an address has lost one of its two slashes."""
-    return isinstance(source, str | os.PathLike) and os.fspath(source).startswith("hf:/")
+    text = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+    return re.sub("^hf:/+", "hf://", text) if text.startswith("hf:/") else ""
 
 
-def files_at(address: str, on_notice: Callable[[str], object]) -> list[Path]:
+def name_of_address(address: str) -> str:
+    """The data set's name and the words of the path, so that its train and test files are two runs."""
+    found = _ADDRESS.fullmatch(address)
+    path = re.sub(r"\.(?:[a-z]+|\*)(?:\.gz)?$", "", found[3] or "") if found else ""
+    return "-".join(re.findall(r"[\w.]+", f"{found[1].partition('/')[2]} {path}" if found else address))
+
+
+def _files_at(address: str) -> tuple[str, Snapshot]:
     """Downloads the file, the folder or the glob at hf://datasets/ORG/NAME[@REVISION]/PATH."""
     if not (found := _ADDRESS.fullmatch(address)):
         raise InputError(f"{address}: this is no data set's address. Write hf://datasets/ORG/NAME/PATH.")
@@ -45,8 +81,7 @@ def files_at(address: str, on_notice: Callable[[str], object]) -> list[Path]:
     if not snapshot.paths:
         way_out = f"Name one such as {', '.join(offered[:5])}" if offered else "Assay runs no loading script"
         raise InputError(f"hf://datasets/{source}: no file of items is at {pattern or 'its root'}. {way_out}.")
-    on_notice(f"{source} is read at revision {snapshot.folder.name}.")
-    return snapshot.paths
+    return source, snapshot
 
 
 def _fits(names: list[str], patterns: list[str]) -> bool:

@@ -14,9 +14,10 @@ from assay.benchmarks.files import Copy, Found, excluded, subject_in
 from assay.domain.ids import digest
 from assay.domain.text import folded, quoted
 from assay.errors import InputError
+from assay.readers.column_use import Columns
 from assay.readers.hints import NO_HINTS, Hints
-from assay.readers.items import OnColumns, Reading, readings_of
-from assay.readers.sources import Origin, origins_of
+from assay.readers.items import OnColumns, Reading, read_items, readings_of
+from assay.readers.sources import Origin, Source, origins_of
 from assay.v1.domain_pb2 import Benchmark, Item
 
 LOCAL = "local"
@@ -41,6 +42,8 @@ class Loader:
         self._copy, self._revision = Copy(definition), ""
         if self.split not in definition.splits:
             raise self._fault(f"there is no split {quoted(split)}. Give --split {' or '.join(definition.splits)}.")
+        self.size = definition.splits[self.split].size
+        self.columns: dict[str, Columns] = {}
 
     def readings(self, on_columns: OnColumns = lambda *_: None) -> Iterator[Reading]:
         """Ids and themes do not depend on the layout, nor on which other subjects are read."""
@@ -57,20 +60,25 @@ class Loader:
 
     @cached_property
     def items(self) -> list[Item]:
-        return list(_items_of(self.readings()))
+        if not (items := list(items_of(self.readings(self.columns.setdefault)))):
+            raise self._fault("it has no items. Check --data.")
+        return items
 
-    def examples(self, shots: int) -> list[Item]:
-        """The first of each theme and type, with one to spare for a question that is itself among them."""
+    def examples(self, shots: int, own: Sequence[Source] = ()) -> list[Item]:
+        """The user's `own`, or the first of each theme and type, and a spare for a question that is among them."""
+        if own:
+            given = {"type": self.definition.reading.get("type", ""), **self._given}
+            return list(read_items(own, replace(self.hints, **given), to_ask=True))
         if not self.definition.examples:
             raise self._fault("it has no examples. Give --examples FILE, or leave --shots out.")
         examples, counts = [], Counter[tuple[str, str]]()
-        for item in _items_of(self._read(self.definition.examples, lambda *_: None, for_examples=True)):
+        for item in items_of(self._read(self.definition.examples, lambda *_: None, for_examples=True)):
             counts[item.theme, item.type] += 1
             if counts[item.theme, item.type] <= shots + 1:
                 examples.append(item)
         return examples
 
-    def record(self, count: int) -> Benchmark:
+    def record(self, count: int, limit: int = 0) -> Benchmark:
         """For a run that has `count` of the items, once they have been read."""
         definition, split = self.definition, self.definition.splits[self.split]
         return Benchmark(
@@ -83,23 +91,23 @@ class Loader:
             licence=definition.licence,
             citation=definition.citation,
             keyless=split.keyless,
+            part=self._part(count, limit),
         )
 
-    def suite(self, count: int) -> str:
-        """Only the whole default split goes by the benchmark's own name."""
-        words = [self.definition.name, *([] if self.split == self.definition.split else [self.split])]
-        size = self.definition.splits[self.split].size
+    def _part(self, count: int, limit: int) -> str:
+        """Only the whole default split goes by the benchmark's bare name."""
+        words = [] if self.split == self.definition.split else [self.split]
         if self.subjects:
-            named = "-".join(map(folded, self.subjects))
-            return "-".join([*words, named if len(named) <= 60 else f"subjects-{digest(named)[:8]}"])
-        if size in (0, count):
-            return "-".join(words)
-        suite = "-".join([*words, "partial" if count < size else "extended"])
-        self.hints.on_notice(
-            f"{self.definition.title} has {size:,} items in its {self.split} split, and here are {count:,}. "
-            f"The score is that of {suite}, and does not compare with published ones."
-        )
-        return suite
+            named = "-".join(self.subjects).lower()
+            words.append(named if len(named) <= 60 else f"subjects-{digest(named)[:8]}")
+        whole = self.size if self.size and not self.subjects else len(self.items)
+        if count != whole:
+            words.append("partial" if count < whole else "extended")
+            self.hints.on_notice(
+                f"{self.definition.title} has {whole:,} items to answer, and here are {count:,}. "
+                f"The run is marked {words[-1]}, as its score is not the benchmark's."
+            )
+        return "-".join(words + [f"limit-{limit}"] * (0 < limit < count))
 
     def _read(self, split: str, on_columns: OnColumns, *, for_examples: bool = False) -> Iterator[Reading]:
         found = self._find(split, for_examples)
@@ -187,7 +195,7 @@ def _first_row(path: Path, hints: Hints) -> Mapping[str, object]:
     return next((row.values for row in origins_of([path], hints=hints)[0].rows()), {})
 
 
-def _items_of(readings: Iterator[Reading]) -> Iterator[Item]:
+def items_of(readings: Iterator[Reading]) -> Iterator[Item]:
     for reading in readings:
         if isinstance(reading.result, InputError):
             raise reading.result

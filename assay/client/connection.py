@@ -37,7 +37,7 @@ Page = TypeVar("Page")
 class Connection:
     def __init__(self, settings: Settings, on_notice: Callable[[str], None]) -> None:
         self.server = settings.server or None
-        self.on_notice = on_notice
+        self.on_notice, self.definitions = on_notice, settings.definitions
         self.backend = open_backend(settings)
         self.channel = channel = cast(grpc.Channel, _Channel(self.backend.channel, self.server))
         self.access = AccessServiceStub(channel)

@@ -56,6 +56,20 @@ class ReadingOptions(TypedDict, total=False):
     read_flagged: Annotated[bool, Flag("Read on past cells with dates, pictures or equations.")]
 
 
+class BenchmarkOptions(TypedDict, total=False):
+    """For a source such as bench:gsm8k."""
+
+    data: Annotated[
+        str | os.PathLike[str], Flag("A copy of the benchmark on disk, in place of a download.", "PATH", kind=Path)
+    ]
+    split: Annotated[str, Flag("The benchmark's split, if not its usual one.", "NAME")]
+    subjects: Annotated[Values, Flag("Only this subject of the benchmark. Repeatable.", "NAME", "--subject", list[str])]
+
+
+class ItemOptions(ReadingOptions, BenchmarkOptions):
+    pass
+
+
 class EndpointOptions(TypedDict, total=False):
     base_url: Annotated[str, Flag("Where bare model names are served.", "URL")]
     api: Annotated[
@@ -94,7 +108,7 @@ class RejudgeOptions(JudgeOptions, SpendOptions, total=False):
 class SubmissionOptions(TypedDict, total=False):
     """For both `run` and `judge`."""
 
-    name: Annotated[str, Flag("The run's name. Default: the files' names.", "RUN")]
+    name: Annotated[str, Flag("The run's name. Default: that of the files or the benchmark.", "RUN")]
     judge: Annotated[str, Flag(f"{JUDGE_HELP} Default: the run's, else default_judge, else rules.", "J")]
     suite: Annotated[str, Flag("The column of a board that the run belongs to. Default: its benchmark.", "NAME")]
     meta: Annotated[
@@ -179,12 +193,12 @@ class ReplayOptions(GoalOptions, total=False):
 
 
 class RunOptions(
-    SubmissionOptions, JudgeOptions, AskingOptions, EpisodeOptions, SamplingOptions, SpendOptions, ReadingOptions
+    SubmissionOptions, JudgeOptions, AskingOptions, EpisodeOptions, SamplingOptions, SpendOptions, ItemOptions
 ):
     """Those of `assay run` and `Client.run`."""
 
 
-class RepliesOptions(SubmissionOptions, RejudgeOptions, ReadingOptions):
+class RepliesOptions(SubmissionOptions, RejudgeOptions, ItemOptions):
     """Those of `assay judge` and `Client.judge`."""
 
 

@@ -1,31 +1,36 @@
 """What a client sends to be stored: a run's settings and rows, cut into messages, or an archive."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from assay.archives import read_archive
+from assay.benchmarks.hub import address_in, fetched, name_of_address
+from assay.benchmarks.replies import matched_replies
 from assay.client.arguments import as_sources, filled
+from assay.client.benchmarks import hints_of, loader_for
 from assay.client.connection import Connection
 from assay.client.options import ReadingOptions, RepliesOptions, RunOptions, SamplingOptions, Source
 from assay.client.streams import accepted
 from assay.client.system_prompts import system_prompts
 from assay.domain.ids import digest
+from assay.domain.names import MAX_NAME, suite_of
 from assay.domain.pictures import digests_of
 from assay.domain.vocabulary import ToolMode
 from assay.errors import AssayError, InputError, NotFoundError
 from assay.models.config import is_preset
 from assay.prompts.custom import read_custom
 from assay.readers import Hints, read_items, read_replies
+from assay.readers import Source as ReaderSource
 from assay.readers.column_use import Columns, described
 from assay.readers.folders import stem_of
 from assay.readers.items import readings_of
 from assay.rpc.parts import PART_BYTES, PART_ROWS, spooled
 from assay.rpc.pictures import PictureSpool, chunks_of
-from assay.v1.domain_pb2 import Item, PictureChunk, Sampling
+from assay.v1.domain_pb2 import Benchmark, Item, PictureChunk, Sampling
 from assay.v1.runs_pb2 import GetPictureRequest, GivenReply, JudgeChoice, Run, RunSettings, SubmitRunRequest
 from assay.v1.upkeep_pb2 import RestoreRunRequest
 
@@ -42,13 +47,27 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
     choice.api = options.get("judge_api") or choice.api
     if (tools := options.get("tools") or ToolMode.PROMPT) not in list(ToolMode):
         raise InputError(f"--tools cannot be {tools!r}. Give prompt or native.")
-    examples, prompts = as_sources(options.get("examples", ())), options.get("prompts")
+    loader, rest = loader_for(sources, options, hints, api.definitions)
+    files, benchmark = fetched(rest, hints)
+    shown = fetched(as_sources(options.get("examples", ())), hints)[0]
+    examples = list(read_items(shown, hints, to_ask=True)) if shown and not loader else []
+    prompts, shots = options.get("prompts"), options.get("shots", 0)
+    columns: dict[str, Columns] = loader.columns if loader else {}
+    rows: Iterable[Row] = _item_rows(files, hints, columns)
+    if loader:
+        definition, rows = loader.definition, [(item, None) for item in loader.items]
+        benchmark = loader.record(len(loader.items), options.get("limit") or 0)
+        prompts, shots = prompts or definition.prompts or None, options.get("shots", definition.shots)
+        examples = loader.examples(shots, shown) if shots or shown else []
+        stem = suite_of(benchmark) + f"+shots={shots}" * (shots != definition.shots)
     settings = _settings(
         options,
-        sources,
+        lambda: stem if loader else name_after(sources),
+        benchmark,
+        shots=shots,
         models=models,
         judge=choice,
-        examples=read_items(examples, hints, to_ask=True) if examples else (),
+        examples=examples,
         prompts=None if prompts is None else read_custom(prompts),
         system_prompts=system_prompts(options.get("system_prompt", ())),
         repeats=options.get("repeats", 1),
@@ -56,19 +75,29 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
         shuffle_seed=options.get("shuffle"),
         sampling=sampling_of(options),
     )
-    columns: dict[str, Columns] = {}
-    run = _submit(api, settings, _item_rows(sources, hints, columns), pictures, wait)
+    run = _submit(api, settings, rows, pictures, wait)
     api.notify(described(columns) if settings.dry_run else ())
     return run
 
 
 def submit_replies(api: Connection, sources: list[Source], options: RepliesOptions, wait: bool) -> Run:
     choice = filled(JudgeChoice, options, name=options.get("judge", ""))
-    # No model is asked, so the endpoint is the judge's alone.
-    settings = _settings(options, sources, judge=choice, base_url="", api_key_env="", api="", concurrency=0)
     pictures = PictureSpool()
     hints = replace(hints_in(options, api), on_picture=pictures.add)
-    return _submit(api, settings, read_replies(sources, hints), pictures, wait)
+    loader, rest = loader_for(sources, options, hints, api.definitions, replies=True)
+    files, benchmark = fetched(rest, hints)
+    rows: Iterable[Row] = read_replies(files, hints)
+    prefix = ""
+    if loader:
+        replies = matched_replies(files, loader.items, hints, whole=len(loader.items) == loader.size)
+        keys = {reply.item_key for reply in replies}
+        rows = [*((item, None) for item in loader.items if item.key in keys), *((None, reply) for reply in replies)]
+        benchmark = loader.record(len(keys))
+        prefix = f"{suite_of(benchmark)}+"
+    # No model is asked, so the endpoint is the judge's alone.
+    unused = {"base_url": "", "api_key_env": "", "api": "", "concurrency": 0}
+    settings = _settings(options, lambda: prefix + name_after(rest), benchmark, judge=choice, **unused)
+    return _submit(api, settings, rows, pictures, wait)
 
 
 def restore(api: Connection, archive: str | os.PathLike[str], name: str) -> str:
@@ -95,7 +124,7 @@ def only(names: Iterable[str], options: Mapping[str, object]) -> dict[str, Any]:
 
 
 def hints_in(options: ReadingOptions, api: Connection) -> Hints:
-    return Hints(**only(ReadingOptions.__annotations__, options), on_notice=api.on_notice)
+    return hints_of(options, on_notice=api.on_notice)
 
 
 def sampling_of(options: SamplingOptions) -> Sampling | None:
@@ -108,11 +137,17 @@ def sampling_of(options: SamplingOptions) -> Sampling | None:
     return Sampling(**{fields.get(name, name): value for name, value in given.items()}) if given else None
 
 
-def _settings(options: RunOptions | RepliesOptions, sources: list[Source], **fields: Any) -> RunSettings:
+def _settings(
+    options: RunOptions | RepliesOptions, stem: Callable[[], str], benchmark: Benchmark | None, **fields: Any
+) -> RunSettings:
     meta = {str(key): str(value) for key, value in options.get("meta", {}).items()}
     # Another label is another run, and not more of this one.
-    name = options.get("name") or "+".join([name_after(sources), *map("=".join, sorted(meta.items()))])
-    return filled(RunSettings, options, name=name, meta=meta, **fields)
+    name = options.get("name") or _shortened("+".join([stem(), *map("=".join, sorted(meta.items()))]), MAX_NAME)
+    return filled(RunSettings, options, name=name, meta=meta, benchmark=benchmark, **fields)
+
+
+def _shortened(name: str, most: int) -> str:
+    return name if len(name) <= most else f"{name[: most - 9]}+{digest(name)[:8]}"
 
 
 def _submit(api: Connection, settings: RunSettings, rows: Iterable[Row], pictures: PictureSpool, wait: bool) -> Run:
@@ -126,7 +161,7 @@ def _submit(api: Connection, settings: RunSettings, rows: Iterable[Row], picture
     return accepted(api, response.run, response.notices, wait)
 
 
-def _item_rows(sources: Sequence[Source], hints: Hints, columns: dict[str, Columns]) -> Iterator[Row]:
+def _item_rows(sources: Sequence[ReaderSource], hints: Hints, columns: dict[str, Columns]) -> Iterator[Row]:
     for reading in readings_of(sources, hints, columns.setdefault):
         if not isinstance(reading.result, InputError):
             yield reading.result, None
@@ -137,7 +172,8 @@ def _item_rows(sources: Sequence[Source], hints: Hints, columns: dict[str, Colum
 
 
 def name_after(sources: list[Source]) -> str:
-    stems = [stem_of(Path(source)) for source in sources if not isinstance(source, Mapping)]
+    paths = [source for source in sources if not isinstance(source, Mapping)]
+    stems = [name_of_address(address) if (address := address_in(one)) else stem_of(Path(one)) for one in paths]
     if not stems:
         raise InputError("The run needs a name, as there is no file to name it after.")
     stems = sorted(set(stems))

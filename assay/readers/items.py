@@ -54,7 +54,7 @@ def read_items(sources: Iterable[Source], hints: Hints = NO_HINTS, *, to_ask: bo
 
 
 def readings_of(
-    sources: Iterable[Source | Origin], hints: Hints = NO_HINTS, on_columns: OnColumns = lambda *_: None
+    sources: Iterable[Source], hints: Hints = NO_HINTS, on_columns: OnColumns = lambda *_: None
 ) -> Iterator[Reading]:
     """Goes on past a bad row, and past a broken file to the next. It raises only if a source cannot be opened."""
     hints = hints.noticing_once()

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import cast
 
 from assay.domain.text import printable
 from assay.errors import InputError
@@ -22,8 +21,6 @@ from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.logs.finding import logs_in
 from assay.readers.rows import Folder, Row
 from assay.readers.tables import ITEM_HEADER, Header
-
-Source = str | os.PathLike[str] | Mapping[str, object]
 
 _LFS_POINTER = b"version https://git-lfs"
 # By name, so that each loads its libraries only when needed. It takes a path, that path as shown, and a `Header`.
@@ -51,6 +48,9 @@ class Origin:
     shown: str
     default_theme: str
     rows: Callable[[], Iterator[Row]]
+
+
+Source = str | os.PathLike[str] | Mapping[str, object] | Origin
 
 
 class _File:
@@ -94,31 +94,29 @@ class _File:
 
 
 def as_list(sources: Source | Iterable[Source]) -> list[Source]:
-    return [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
+    return [sources] if isinstance(sources, str | os.PathLike | Mapping | Origin) else list(sources)
 
 
-def origins_of(
-    sources: Iterable[Source | Origin], header: Header = ITEM_HEADER, hints: Hints = NO_HINTS
-) -> list[Origin]:
+def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: Hints = NO_HINTS) -> list[Origin]:
     """Checks every file before any is read."""
     hints = hints.noticing_once()
     header = header._replace(hints=hints, test=partial(hints.is_header, header.test))
-    if isinstance(sources, list) and sources and all(isinstance(source, Origin) for source in sources):
-        return sources
-    if not (listed := as_list(cast("Iterable[Source]", sources))):
+    if not (listed := as_list(sources)):
         raise InputError("Nothing to read. Give at least one file or row.")
     for number, source in enumerate(listed, 1):
-        if not isinstance(source, str | os.PathLike | Mapping):
+        if not isinstance(source, str | os.PathLike | Mapping | Origin):
             raise InputError(f"row {number}: got {type(source).__name__}. Give a file's path or a dict.")
-    found = [[] if isinstance(source, Mapping) else _files_of(Path(source), hints) for source in listed]
+    found = [[] if isinstance(source, Mapping | Origin) else _files_of(Path(source), hints) for source in listed]
     every = [file for files in found for file in files]
     _check_files([file.path for file in every])
     names = iter(_distinct_names(every))
     given = [source for source in listed if isinstance(source, Mapping)]
     origins = []
-    for files in found:
+    for source, files in zip(listed, found, strict=True):
         origins += [Origin(next(names), one.shown, printable(one.theme), partial(one.rows, header)) for one in files]
-        if given and not files:
+        if isinstance(source, Origin):
+            origins.append(source)
+        elif given and not files:
             origins.append(Origin("rows", "the rows given", "default", partial(_given_rows, given)))
             given = []
     return origins

@@ -511,6 +511,7 @@ class Benchmark(_message.Message):
     LICENCE_FIELD_NUMBER: _builtins.int
     CITATION_FIELD_NUMBER: _builtins.int
     KEYLESS_FIELD_NUMBER: _builtins.int
+    PART_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     source: _builtins.str
     """The data set and its revision, or "local" for a copy on disk."""
@@ -524,6 +525,8 @@ class Benchmark(_message.Message):
     citation: _builtins.str
     keyless: _builtins.bool
     """The split's keys are not public, so replies are collected for submission and not graded."""
+    part: _builtins.str
+    """Empty for the whole default split. Otherwise what the run has of it, such as "partial", "dev" or "limit-50"."""
     def __init__(
         self,
         *,
@@ -536,10 +539,11 @@ class Benchmark(_message.Message):
         licence: _builtins.str = ...,
         citation: _builtins.str = ...,
         keyless: _builtins.bool = ...,
+        part: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["average_by", b"average_by", "citation", b"citation", "keyless", b"keyless", "licence", b"licence", "name", b"name", "revision", b"revision", "rule", b"rule", "source", b"source", "split", b"split"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["average_by", b"average_by", "citation", b"citation", "keyless", b"keyless", "licence", b"licence", "name", b"name", "part", b"part", "revision", b"revision", "rule", b"rule", "source", b"source", "split", b"split"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

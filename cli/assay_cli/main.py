@@ -17,6 +17,7 @@ from assay_cli.output import say
 # Each module of `assay_cli.commands` with its commands or groups, in the order of `assay --help`.
 _COMMANDS = {
     "evaluate": ["demo", "run", "judge", "rejudge"],
+    "benchmarks": ["benchmarks"],
     "results": ["report"],
     "view": ["view"],
     "profiles": ["profile", "portfolio"],

@@ -3,8 +3,9 @@
 import os
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from assay.domain.text import printable
 from assay.errors import InputError
@@ -23,6 +24,10 @@ from assay.v1.domain_pb2 import Item
 
 def check_items(sources: Source | Iterable[Source], hints: Hints = NO_HINTS) -> ItemCheck:
     """Reads as `read_items` does, but reports a bad row or file instead of raising at it."""
+    return check_readings(partial(_readings, sources), hints)
+
+
+def check_readings(read: Callable[[Hints, OnColumns], Iterable[Reading]], hints: Hints) -> ItemCheck:
     notices: dict[str, None] = {}
     columns: dict[str, Columns] = {}
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -33,7 +38,7 @@ def check_items(sources: Source | Iterable[Source], hints: Hints = NO_HINTS) -> 
     files: list[str] = []
     places: list[str] = []
     spellings, questions = array("q"), Questions()
-    for file, place, item in _readings(sources, replace(hints, on_notice=notices.setdefault), columns.setdefault):
+    for file, place, item in read(replace(hints, on_notice=notices.setdefault), columns.setdefault):
         if isinstance(item, InputError):
             found.append((len(places), _unread(file, place, item)))
             continue

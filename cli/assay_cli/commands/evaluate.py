@@ -56,7 +56,7 @@ def _write_demo_report(client: "assay.Client", run: "Run") -> None:
 
 @with_flags
 def run(
-    items: Annotated[list[Path], Argument(metavar="ITEMS", help="Files of questions.")],
+    items: Annotated[list[Path], Argument(metavar="ITEMS", help="Files of questions, bench:NAME or hf://datasets/…")],
     models: Annotated[list[str], Option("--model", metavar="M", help=_MODEL_HELP)],
     as_json: AsJson = False,
     **options: Unpack[RunOptions],
@@ -67,7 +67,7 @@ def run(
 
 @with_flags
 def judge(
-    replies: Annotated[list[Path], Argument(metavar="REPLIES", help="Files of replies.")],
+    replies: Annotated[list[Path], Argument(metavar="REPLIES", help="Files of replies, perhaps after bench:NAME.")],
     as_json: AsJson = False,
     **options: Unpack[RepliesOptions],
 ) -> None:

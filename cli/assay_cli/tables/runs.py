@@ -10,7 +10,7 @@ from assay.domain.money import money
 from assay.domain.progress import stopped_at_budget
 from assay.domain.vocabulary import RunState
 from assay.reporting.tables import figures as f
-from assay.reporting.tables.table import Cell, Row, Table
+from assay.reporting.tables.table import MISSING, Cell, Row, Table
 from assay.v1.domain_pb2 import Progress
 from assay.v1.runs_pb2 import Run
 from assay_cli.tables.drawing import print_line, print_table
@@ -26,6 +26,8 @@ def print_runs(runs: Sequence[Run], console: Console) -> None:
             "Scored": Cell(f"{scored(run.progress)}/{run.progress.total}", figure=True),
             "Items": f.count(run.items),
             "Models": f.count(len(run.models)),
+            "Suite": run.suite or MISSING,
+            "Labels": _labels(run) or MISSING,
             "Created": local_time(run.created),
         }
         for run in runs
@@ -40,6 +42,9 @@ def print_status(run: Run, console: Console) -> None:
         ("Run", run.name),
         ("State", progress.state),
         ("Created", local_time(run.created)),
+        ("Suite", run.suite),
+        ("Labels", _labels(run)),
+        ("Source", " at ".join(filter(None, [run.benchmark.source, run.benchmark.revision]))),
         ("Items", str(run.items)),
         ("Models", ", ".join(models)),
         ("Gradings", ", ".join(grading.name + " (primary)" * grading.primary for grading in run.gradings)),
@@ -57,6 +62,10 @@ def print_status(run: Run, console: Console) -> None:
     for label, value in lines:
         if value:
             print_line(console, f"{label:<9} {value}")
+
+
+def _labels(run: Run) -> str:
+    return ", ".join(map("=".join, sorted(run.meta.items())))
 
 
 def scored(progress: Progress) -> int:

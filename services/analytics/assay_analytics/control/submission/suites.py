@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from assay.domain.names import check_name
+from assay.domain.names import check_name, suite_of
 from assay.errors import InputError
 from assay.published import check_rule
 from assay.store.runs import Run
@@ -19,6 +19,7 @@ def check_suite(given: RunSettings | Asking) -> None:
         check_name("a suite", given.suite)
     if given.HasField("benchmark"):
         check_name("a benchmark", given.benchmark.name)
+        check_name("a benchmark", suite_of(given.benchmark))
         check_rule(given.benchmark.rule)
     if len(given.meta) > MAX_LABELS:
         raise InputError(f"A run takes at most {MAX_LABELS} labels. Give --meta less often.")
@@ -36,10 +37,12 @@ def settle_suite(connection: Connection, run: Run, settings: RunSettings) -> Run
         if old.benchmark.name != settings.benchmark.name:
             before, after = (one.benchmark.name or "none" for one in (old, settings))
             raise conflict(run, f"its benchmark changed from {before} to {after}")
+    # A suite that nobody chose follows the run, as when a partial copy is made whole.
+    chosen = settings.suite or ("" if old.suite == suite_of(old.benchmark) else old.suite)
     run = run_writes.change_asking(
         connection,
         run,
-        suite=settings.suite or old.suite or settings.benchmark.name,
+        suite=chosen or suite_of(settings.benchmark),
         meta={**old.meta, **settings.meta},
         benchmark=settings.benchmark if settings.HasField("benchmark") else None,
     )

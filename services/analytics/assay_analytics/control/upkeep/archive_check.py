@@ -21,6 +21,7 @@ from assay.v1.domain_pb2 import Judge, Verdict
 from assay_analytics.caller import Limits
 from assay_analytics.control.submission.pictures import ReceivedPictures
 from assay_analytics.control.submission.run_settings import MAX_EXAMPLES, MAX_SHOTS
+from assay_analytics.control.submission.suites import check_suite
 from assay_analytics.control.submission.upload import check_item
 from assay_analytics.control.upkeep.sanitising import endpoints_of
 
@@ -62,6 +63,7 @@ def check_settings(run: pb.ArchivedRun) -> None:
     require(sound, "has too many repeats or examples")
     for example in asking.examples:
         check_item(example, set(), set())
+    check_suite(asking)
     check_custom(run.custom_prompts, "The archive's prompts")
     for key, text in run.prompts.items():
         require(key.partition(".")[0] in LANGUAGES and len(text) <= MAX_CHARACTERS, "has an impossible prompt")

@@ -20,6 +20,8 @@ _CATEGORY = re.compile(
     r"(?P<none>(?:live_)?irrelevance)_\d|(?P<any>live_relevance)_\d|(?P<code>(?:simple_)?java(?:script)?)_\d"
     r"|(?:live_)?(?:simple|multiple|parallel)\w*_\d"
 )
+# BFCL pairs its files by the first number alone, and v3 mistypes a later one in live_multiple_1052-279-0.
+_LATER_NUMBERS = re.compile(r"\A(live_\w+_\d+)-\d+-\d+\Z")
 _NAME_OTHERS = "Name the files of the other categories, such as BFCL_v4_simple_python.json."
 
 
@@ -47,7 +49,7 @@ def joined_rows(rows: Iterable[Row], answers: Iterable[Row]) -> Iterator[Row]:
             if row.fault or not row.values.keys() >= {"id", "ground_truth"}:
                 raise RowError(row.fault or 'the row lacks "id" or "ground_truth". Add it, or remove the row.')
             name, truth = (text_or_json(value, "answer") for value in (row.values["id"], [row.values["ground_truth"]]))
-            if truths.add(name, truth) is not None:
+            if truths.add(_LATER_NUMBERS.sub(r"\1", name), truth) is not None:
                 raise RowError(f"the id {quoted(name)} has an answer already. Keep one.")
         except RowError as error:
             raise error.at(row.place) from None
@@ -80,7 +82,7 @@ def _item(values: dict[str, Any], truths: Ledger | None) -> dict[str, Any]:
         return values | {"reference": NO_CALL if category == "none" else ANY_CALL}
     if truths is None:
         raise RowError(f"BFCL's answers are missing. Put their file, with this one's name, in {_ANSWERS}/ beside it.")
-    if (written := truths.get(name)) is None:
+    if (written := truths.get(_LATER_NUMBERS.sub(r"\1", name))) is None:
         raise RowError(f"the id {quoted(name)} has no row in {_ANSWERS}/. Add one, or correct the id.")
     listed: Any = parse_json(written)
     try:

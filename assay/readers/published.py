@@ -10,7 +10,7 @@ from assay.domain.vocabulary import ItemType
 from assay.readers.hints import TAG
 from assay.readers.literals import literal_of
 from assay.readers.rows import Cell
-from assay.readers.values import is_blank, text_of
+from assay.readers.values import is_blank, is_nothing, text_of
 
 if TYPE_CHECKING:
     from assay.readers.draft import Draft
@@ -92,6 +92,23 @@ def _mbpp(draft: "Draft", values: Mapping[str, object]) -> None:
     draft.tags = {tag: value for tag, value in draft.tags.items() if folded(tag) not in _MBPP_TESTS}
 
 
+def _mmlu_pro(draft: "Draft", _: object) -> None:
+    """Its examples are padded to ten options with N/A, and their working opens with an "A:" that is no option."""
+    options = draft.cells.get("options")
+    while isinstance(options, list) and options[-1:] == ["N/A"] and "solution" in draft.cells:
+        draft.cells["options"] = options = options[:-1]
+    if isinstance(working := draft.cells.get("solution"), str):
+        draft.cells["solution"] = working.removeprefix("A: ")
+
+
+def _mmmu(draft: "Draft", _: object) -> None:
+    """An open question's options are the text [], and its answer may be a list of alternatives as Python prints it."""
+    if "options" in draft.cells and is_nothing(draft.cells["options"]):
+        del draft.cells["options"]
+    if "options" not in draft.cells and "reference" in draft.cells:
+        draft.cells["reference"], draft.answer_column = _listed(draft.cells["reference"]), ""
+
+
 def _export(draft: "Draft", _: object) -> None:
     """Assay's own export writes a reference as one text, which has to be parted again."""
     if (reference := draft.cells.pop("reference", None)) is None:
@@ -130,6 +147,8 @@ _LAYOUTS = (
     Published("question finaldecision longanswer", _PUBMEDQA, "", _pubmedqa),
     Published("bestanswer correctanswers", _TRUTHFULQA, ItemType.SHORT_ANSWER, _truthfulqa),
     Published("finalanswer ismultipleanswer", {"finalanswer": "reference"}, ItemType.REASONING, _olympiadbench),
+    Published("options answerindex cotcontent", {"cotcontent": "solution"}, "", _mmlu_pro),
+    Published("options imgtype topicdifficulty subfield", {"subfield": "subtheme"}, "", _mmmu),
     Published("questionid category turns reference", {}, "", _mt_bench),
     Published(
         "promptid rubrics exampletags", {"promptid": "id"} | _tags("exampletags idealcompletionsdata"), "", _healthbench

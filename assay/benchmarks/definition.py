@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from assay.encoding import text_of
 from assay.errors import InputError
 from assay.prompts.custom import MAX_FILE_BYTES, read_custom
+from assay.prompts.templates import LANGUAGES
 from assay.readers.hints import Hints
 
 BUILT_IN = Path(__file__).with_name("definitions")
@@ -31,6 +32,8 @@ class Split(_Table):
     """Patterns for the publisher's own layout. They match the end of a path."""
     exclude: list[str] = []
     """Patterns of files to leave out, in either layout."""
+    subjects: list[str] = []
+    """The only ones that `{subject}` stands for, if any are listed."""
     size: int = Field(default=0, ge=0)
     """How many items the whole split has, or 0 if that is not known."""
     keyless: bool = False
@@ -67,6 +70,8 @@ class Definition(_Table):
     """The split that examples come from. An item gets those of its own theme first."""
     tried: str = ""
     """The real files that it has been run on."""
+    differences: list[str] = []
+    """Where the asking differs from the publisher's, so that a score can move."""
     splits: dict[str, Split]
     reading: dict[str, Any] = {}
     hub_reading: dict[str, Any] = {}
@@ -94,6 +99,12 @@ class Definition(_Table):
         except InputError as error:
             raise ValueError(str(error).rstrip(".")) from None
         return hints
+
+    @field_validator("prompts")
+    @classmethod
+    def _in_every_language(cls, prompts: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+        """A Chinese question that is all formulas passes for English, and must still be asked in the rule's form."""
+        return prompts | dict.fromkeys(LANGUAGES, *prompts.values()) if len(prompts) == 1 else prompts
 
     @model_validator(mode="after")
     def _check_splits(self) -> Self:

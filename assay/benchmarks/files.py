@@ -38,7 +38,9 @@ def subject_in(path: str, patterns: Sequence[str], *, anywhere: bool = False) ->
 
 
 def excluded(path: str, split: Split) -> bool:
-    return subject_in(path, split.exclude, anywhere=True) is not None
+    subject = subject_in(path, split.files + split.local, anywhere=True)
+    unlisted = bool(subject and split.subjects) and subject not in split.subjects
+    return unlisted or subject_in(path, split.exclude, anywhere=True) is not None
 
 
 class Copy:
@@ -120,7 +122,7 @@ def _by_subject(paths: Sequence[Path], patterns: Sequence[str], split: Split) ->
     for path in paths:
         if holds_answers(path) or (path.suffix == ".gz" and path.with_suffix("") in every):
             continue
-        if _subject_of(path, split.exclude) is not None:
+        if excluded(path.absolute().as_posix(), split):
             continue
         for pattern in patterns:
             if (subject := _subject_of(path, [pattern])) is not None:

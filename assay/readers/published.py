@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _WHOLE = re.compile(r"(-?\d+)\.0")
 _BRACKETED_UNIT = re.compile(r"([-$]?[\d.,/ ]*\d%?) *\((?![ap]\.?m\b)([A-Za-z][A-Za-z .'/-]*)\)")
+_AROUND_WORKING = re.compile(r"\AA: | The answer is \([A-J]\)\.?\Z")
 _DECIMAL = re.compile(r"-?\d{1,15}(?:\.\d{1,15})?(?:e-?\d{1,2})?")
 
 
@@ -93,12 +94,12 @@ def _mbpp(draft: "Draft", values: Mapping[str, object]) -> None:
 
 
 def _mmlu_pro(draft: "Draft", _: object) -> None:
-    """Its examples are padded to ten options with N/A, and their working opens with an "A:" that is no option."""
+    """Its examples are padded to ten options with N/A, and their working stands between an "A:" and the key."""
     options = draft.cells.get("options")
     while isinstance(options, list) and options[-1:] == ["N/A"] and "solution" in draft.cells:
         draft.cells["options"] = options = options[:-1]
     if isinstance(working := draft.cells.get("solution"), str):
-        draft.cells["solution"] = working.removeprefix("A: ")
+        draft.cells["solution"] = _AROUND_WORKING.sub("", working)
 
 
 def _mmmu(draft: "Draft", _: object) -> None:

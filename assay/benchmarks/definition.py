@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator, model_validator
 
+from assay.domain.vocabulary import SubmissionForm
 from assay.encoding import text_of
 from assay.errors import InputError
 from assay.prompts.custom import MAX_FILE_BYTES, read_custom
@@ -37,6 +38,8 @@ class Split(_Table):
     size: int = Field(default=0, ge=0)
     """How many items the whole split has, or 0 if that is not known."""
     keyless: bool = False
+    submission: SubmissionForm = Field(default=SubmissionForm.BY_ID, strict=False)
+    """How the publisher wants the answers to a keyless split."""
 
     @field_validator("files", "local", "exclude")
     @classmethod

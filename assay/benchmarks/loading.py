@@ -92,6 +92,7 @@ class Loader:
             citation=definition.citation,
             keyless=split.keyless,
             part=self._part(count, limit),
+            submission=split.submission if split.keyless else "",
         )
 
     def _part(self, count: int, limit: int) -> str:
@@ -112,7 +113,7 @@ class Loader:
     def _read(self, split: str, on_columns: OnColumns, *, for_examples: bool = False) -> Iterator[Reading]:
         found = self._find(split, for_examples)
         for subject, paths in found.subjects.items():
-            hints = self._hints_for(paths[0], found.hub_layout)
+            hints = replace(self._hints_for(paths[0], found.hub_layout), keyless=self.definition.splits[split].keyless)
             for reading in readings_of([self._origin(subject, paths, hints)], hints, on_columns):
                 if isinstance(item := reading.result, Item):
                     item.id = item.key = item.id if subject in item.id else f"{subject}:{item.id}"

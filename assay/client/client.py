@@ -25,6 +25,7 @@ from assay.client.arguments import (
 from assay.client.connection import TIMEOUT_SECONDS, Connection, calls_through, pages
 from assay.client.exports.answers import export
 from assay.client.exports.files import opened
+from assay.client.exports.submission import SUBMISSION, submitting_model, write_submission
 from assay.client.flags import MAX_UINT32, check_count, checks_options
 from assay.client.options import (
     CompareOptions,
@@ -355,8 +356,15 @@ class Client:
     ) -> int:
         """Write the answers as jsonl, csv, xlsx or parquet, by default as the suffix says, and count them.
 
+        The format "submission" is the publisher's, for one model's answers to a split without keys.
         A file is replaced whole or not at all. `on_notice` is told of anything that the export lacks.
         """
+        if format == SUBMISSION:
+            if any(value for name, value in filters.items() if name != "models"):
+                raise InputError("A submission holds every item. Leave out all filters but --model.")
+            status = self.status(run)
+            own = self.answers(run, grading=grading, models=submitting_model(status, listed(filters.get("models", ()))))
+            return write_submission(self._api, status, self.items(run), own, output)
         answers = self.answer_pages(run, grading=grading, with_messages=True, **filters)
         return export(self._api, run, answers, output, format)
 

@@ -35,6 +35,12 @@ class Matching(StrEnum):
     BFCL = "bfcl"
 
 
+class SubmissionForm(StrEnum):
+    BY_ID = "by-id"
+    BY_SUBJECT = "by-subject"
+    RECORDS = "records"
+
+
 class ToolMode(StrEnum):
     PROMPT = "prompt"
     NATIVE = "native"

@@ -94,7 +94,7 @@ def notes_decide(item: Item) -> bool:
 def check_item(item: Item) -> None:
     """Raises `RowError` if the item cannot be asked or graded, and `InputError` if its kind is unknown."""
     kind = kind_named(item.type)
-    if kind.needs_reference and not (item.references or item.blanks):
+    if kind.needs_reference and not (item.references or item.blanks or item.HasField("withheld_key")):
         raise RowError('there is no answer. Give one in a column named "reference" or "answer" (答案).')
     if item.match and item.match not in list(Matching):
         raise RowError('the match is not "exact" or "bfcl". Write one, or leave it empty.')

@@ -74,4 +74,5 @@ class Choice(Kind):
 
 
 def is_multiple_select(item: Item) -> bool:
-    return max(map(len, item.references[:]), default=0) > 1 and not item.labels
+    several = max(map(len, item.references[:]), default=0) > 1 or item.withheld_key.multiple_select
+    return several and not item.labels

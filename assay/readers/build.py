@@ -20,6 +20,7 @@ from assay.readers.item_types import inferred_kind, unknown_type
 from assay.readers.keys import NO_CONVENTIONS, Conventions, key_of
 from assay.readers.labels import label_named, listed_labels, stated_labels
 from assay.readers.literals import literal_of
+from assay.readers.names import ITEM_COLUMNS
 from assay.readers.options import options_of, shuffled
 from assay.readers.picture_sources import is_picture, read_picture
 from assay.readers.points import read_points
@@ -27,6 +28,7 @@ from assay.readers.rows import PICTURE_TEXT
 from assay.readers.values import is_blank, name_of, text_of, text_or_json
 from assay.v1.domain_pb2 import Blank, Item
 
+_TYPE_COLUMNS = ITEM_COLUMNS["type"].split()
 _TOO_LARGE = f"the item is over {ITEM_BYTES // KB} KB. Shorten it, or remove columns that are not needed."
 
 
@@ -80,6 +82,10 @@ def build_item(draft: Draft, default_theme: str, conventions: Conventions = NO_C
     kind = draft.kind if draft.kind and not (draft.labels and draft.kind.free_text) else inferred_kind(draft)
     item.type = kind.name
     _add_key(item, draft, kind, conventions)
+    if draft.keyless:
+        # The type's column may have been given another meaning, as when the model is shown it.
+        stated = [value for name, value in draft.row.values.items() if folded(str(name)) in _TYPE_COLUMNS]
+        item.withheld_key.multiple_select = any(folded(str(one)) in MULTIPLE_SELECT for one in stated)
     if kind.columns:
         item.data.update(kind.read_data({name: _cell_text(one, name) for name, one in draft.data.items()}, literal_of))
     check_item(item)

@@ -21,6 +21,7 @@ from assay.readers.rubrics import add_rubric
 from assay.readers.values import is_blank, is_nothing, name_of, text_of, text_or_json
 from assay.v1.domain_pb2 import Item
 
+_KEYS = ("reference", "blanks", "answer_index")
 _SEVERAL_VALUES = frozenset({"reference", "blanks", "options", "distractors", "label", "answer_index"})
 _ANSWERS = ("reference", "blanks", "options", "distractors", "answer_index", "rubric", "marking_notes")
 _FLAGGED = {
@@ -64,11 +65,13 @@ class Draft:
     lettered: bool = False
     # A reply must choose all of the answers.
     all_needed: bool = False
+    keyless: bool = False
 
     @property
     def lacks_answer(self) -> bool:
         cells = self.cells
-        return "reference" not in cells and "blanks" not in cells and (not self.kind or self.kind.needs_reference)
+        needs_one = not self.keyless and (not self.kind or self.kind.needs_reference)
+        return needs_one and "reference" not in cells and "blanks" not in cells
 
 
 def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Draft:
@@ -128,6 +131,9 @@ def draft_of(row: Row, *, replies: bool = False, hints: Hints = NO_HINTS) -> Dra
         draft.tags |= _nested_tags(cells.get("tags")) | {tag: values[column] for tag, column in layout.tags.items()}
     if layout.published and layout.published.mend:
         layout.published.mend(draft, {word: values[column] for column, word in layout.words.items()})
+    if hints.keyless:
+        # What stands for a withheld key, such as MMMU's "?", is no key.
+        draft.keyless, draft.cells = True, {name: one for name, one in draft.cells.items() if name not in _KEYS}
     return draft
 
 

@@ -39,6 +39,8 @@ class Hints:
     unknown_columns: str = ""
     # "exact", for every item whose row does not say how it is matched.
     match: str = ""
+    # The keys are not public. Only a benchmark's split says so: elsewhere, a file without keys is a mistake.
+    keyless: bool = field(default=False, compare=False)
     # Readers call it with what the user should know but need not fix, such as a skipped sheet.
     on_notice: Callable[[str], object] = field(default=lambda _: None, compare=False, repr=False)
     # Readers call it with a picture's bytes before they give an item that names it, and keep none themselves.

@@ -49,6 +49,8 @@ def inferred_kind(draft: "Draft") -> Kind:
         return BUILT_IN["choice"]
     if len(draft.answers) > 1 or "blanks" in draft.cells:
         return BUILT_IN["fill_blank"]
+    if draft.keyless:
+        return BUILT_IN["short_answer"]
     if draft.working is not None:
         return BUILT_IN["reasoning"]
     question, answers = draft.question, draft.answers[0]

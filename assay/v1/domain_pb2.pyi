@@ -92,6 +92,7 @@ class Item(_message.Message):
     AFTER_QUESTION_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
     MARKING_NOTES_FIELD_NUMBER: _builtins.int
+    WITHHELD_KEY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As in the file, prefixed with the file's name only where ids of several files clash."""
     key: _builtins.str
@@ -156,6 +157,10 @@ class Item(_message.Message):
     def after_question(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatMessage]:
         """The tool calls already made for `question`, and their results. The model goes on from the last."""
 
+    @_builtins.property
+    def withheld_key(self) -> Global___WithheldKey:
+        """Present in place of the references, in a benchmark's split whose keys are not public."""
+
     def __init__(
         self,
         *,
@@ -183,16 +188,45 @@ class Item(_message.Message):
         after_question: _abc.Iterable[Global___ChatMessage] | None = ...,
         points: _builtins.float | None = ...,
         marking_notes: _builtins.str = ...,
+        withheld_key: Global___WithheldKey | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "points", b"points"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "points", b"points", "withheld_key", b"withheld_key"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "marking_notes", b"marking_notes", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "points", b"points", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "marking_notes", b"marking_notes", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "points", b"points", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type", "withheld_key", b"withheld_key"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
     _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
 
 Global___Item: _TypeAlias = Item  # noqa: Y015
+
+@_typing.final
+class WithheldKey(_message.Message):
+    """What is known of an item whose key only its publisher has."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MULTIPLE_SELECT_FIELD_NUMBER: _builtins.int
+    ORIGINAL_LABELS_FIELD_NUMBER: _builtins.int
+    multiple_select: _builtins.bool
+    """Several options may be right."""
+    @_builtins.property
+    def original_labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Where the options were shuffled: the publisher's letter for each, in the order shown."""
+
+    def __init__(
+        self,
+        *,
+        multiple_select: _builtins.bool = ...,
+        original_labels: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["multiple_select", b"multiple_select", "original_labels", b"original_labels"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithheldKey: _TypeAlias = WithheldKey  # noqa: Y015
 
 @_typing.final
 class Option(_message.Message):
@@ -512,6 +546,7 @@ class Benchmark(_message.Message):
     CITATION_FIELD_NUMBER: _builtins.int
     KEYLESS_FIELD_NUMBER: _builtins.int
     PART_FIELD_NUMBER: _builtins.int
+    SUBMISSION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     source: _builtins.str
     """The data set and its revision, or "local" for a copy on disk."""
@@ -527,6 +562,8 @@ class Benchmark(_message.Message):
     """The split's keys are not public, so replies are collected for submission and not graded."""
     part: _builtins.str
     """Empty for the whole default split. Otherwise what the run has of it, such as "partial", "dev" or "limit-50"."""
+    submission: _builtins.str
+    """The layout of the file that its publisher scores: by-id, by-subject or records. Empty means by-id."""
     def __init__(
         self,
         *,
@@ -540,10 +577,11 @@ class Benchmark(_message.Message):
         citation: _builtins.str = ...,
         keyless: _builtins.bool = ...,
         part: _builtins.str = ...,
+        submission: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["average_by", b"average_by", "citation", b"citation", "keyless", b"keyless", "licence", b"licence", "name", b"name", "part", b"part", "revision", b"revision", "rule", b"rule", "source", b"source", "split", b"split"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["average_by", b"average_by", "citation", b"citation", "keyless", b"keyless", "licence", b"licence", "name", b"name", "part", b"part", "revision", b"revision", "rule", b"rule", "source", b"source", "split", b"split", "submission", b"submission"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

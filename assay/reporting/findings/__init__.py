@@ -4,7 +4,7 @@ from typing import Any
 
 from assay.reporting.findings.confidence import confidence
 from assay.reporting.findings.lead import lead
-from assay.reporting.findings.phrases import Finding, Models, say
+from assay.reporting.findings.phrases import Finding, Models, note, say
 from assay.reporting.findings.published import published
 from assay.reporting.findings.sample import provenance, sample
 from assay.reporting.findings.unsettled import unsettled
@@ -19,6 +19,8 @@ def findings(call: Call, report: Report, profile: Profile, portfolio: Portfolio)
     simulated = [model.model for model in report.models if model.simulated]
     everyone = len(simulated) == len(report.models)
     models = Models(() if everyone else simulated)
+    if report.benchmark.keyless:
+        return [Finding("lead", say("No scores"), list(map(note, report.notes))).plain()]
     found = [_simulated(simulated, everyone), provenance(report), lead(call, report, models), sample(report, models)]
     found.append(published(report, models))
     if any(model.settled for model in report.models):

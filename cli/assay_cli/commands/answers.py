@@ -13,7 +13,7 @@ from assay_cli.commands import options
 from assay_cli.commands.flags import with_flags
 from assay_cli.output import abandon_standard_output, say, warn, write_json
 
-Format = Literal["jsonl", "csv", "xlsx", "parquet"]
+Format = Literal["jsonl", "csv", "xlsx", "parquet", "submission"]
 
 
 @with_flags
@@ -46,7 +46,9 @@ def export(
         Path | None,
         Option(metavar="FILE", help="A .jsonl, .csv, .xlsx or .parquet file. Default: standard output."),
     ] = None,
-    format: Annotated[Format | None, Option(help="Default: the file's suffix, else jsonl.")] = None,
+    format: Annotated[
+        Format | None, Option(help="Default: the file's suffix, else jsonl. A submission is for a split without keys.")
+    ] = None,
     grading: options.Grading = "",
     **filters: Unpack[Filters],
 ) -> None:

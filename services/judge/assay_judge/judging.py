@@ -41,6 +41,8 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
     if reply.failed:
         reason = f"{reply.error}\n{reply.traceback}" if reply.traceback else reply.error
         return Verdict(outcome=Outcome.GENERATION_FAILED, reason=reason, translatable=reply.translatable)
+    if case.item.HasField("withheld_key"):
+        return case.verdict(Outcome.UNDECIDED, None, msg("The key is not public."))
     if judge.rule in TEXT_RULES:
         return by_text_rule(case, event)
     grader = grader_for(case.item.type)

@@ -1,5 +1,7 @@
 """A report in the terminal. A table without figures is left out, and the notes say why."""
 
+import re
+import shlex
 from collections.abc import Collection
 
 from rich.console import Console
@@ -18,6 +20,9 @@ def print_report(report: Report, console: Console, sections: Collection[str] = (
     """Print the named sections in full, or a summary of all."""
     console = unfolded(console)
     _print_facts(report, console)
+    if report.benchmark.keyless:
+        _print_exports(report, console)
+        return
     tables = section_tables(report, sections) if sections else summary_tables(report, console)
     printed = [table for table in tables if table and any(model.total for model in report.models)]
     for table in printed:
@@ -27,6 +32,14 @@ def print_report(report: Report, console: Console, sections: Collection[str] = (
     print_notes(console, report.notes)
     if not sections and printed:
         print_heading(console, "For more: assay report --full, or --section NAME.", "dim")
+
+
+def _print_exports(report: Report, console: Console) -> None:
+    print_line(console, "This split's keys are not public, so there are no scores. To write what its publisher scores:")
+    for model in report.models:
+        file = re.sub(r"[^\w.-]+", "-", f"{report.run}-{model.model}") + ".json"
+        words = ["assay", "export", report.run, "--format", "submission", "--model", model.model, "--output", file]
+        print_line(console, f"  {shlex.join(words)}")
 
 
 def _print_facts(report: Report, console: Console) -> None:

@@ -14,6 +14,7 @@ from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.frame_cache import stamp_of
 from assay_analytics.analysis.report.build import build_report
 from assay_analytics.analysis.report.corrected import Evidence
+from assay_analytics.analysis.report.keyless import withhold_scores
 from assay_analytics.analysis.report.repeats import with_ballots
 from assay_analytics.analysis.report.responses import analytic_response, difficulty_response, report_response
 from assay_analytics.analysis.report.size import Response, report_parts
@@ -77,6 +78,8 @@ class AnalyticsApi(Api):
         if run.asking.HasField("benchmark"):
             built.benchmark.CopyFrom(run.asking.benchmark)
         show_spend(built, spent)
+        if built.benchmark.keyless:
+            withhold_scores(built)
         return built
 
 

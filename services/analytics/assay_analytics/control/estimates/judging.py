@@ -45,7 +45,7 @@ class Caseload:
         reply: Reply | None = None,
     ) -> None:
         judge, kind = self.judge, traits_of(item.type)
-        if kind.has_task or kind.checked_by_program:
+        if kind.has_task or kind.checked_by_program or item.HasField("withheld_key"):
             return
         self.waiting += times
         criteria = criteria_of(item)

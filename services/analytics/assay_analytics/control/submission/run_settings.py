@@ -73,6 +73,10 @@ def check_settings(settings: RunSettings) -> None:
         )
     check_custom(settings.prompts, "--prompts")
     if settings.HasField("sampling"):
+        if settings.benchmark.keyless:
+            raise InputError(
+                "Sampling is steered by scores, and this split has no keys. Ask all of it, or give --limit."
+            )
         check_sampling(settings.sampling)
 
 

@@ -56,6 +56,8 @@ def shuffle_options(item: Item, seed: int) -> None:
     placed = {moved[label]: text for label, text in zip(labels, texts, strict=True)}
     for option in item.options:
         option.text = placed[option.label]
+    if item.HasField("withheld_key"):
+        item.withheld_key.original_labels[:] = sorted(labels, key=lambda label: labels.index(moved[label]))
     item.references[:] = ["".join(sorted(moved[letter] for letter in key)) for key in item.references]
 
 

@@ -210,7 +210,9 @@ def _begin(
             notices.append(f'The overrides of {overridden} of the answers stay with "{primary.name}".')
     if own.judge.rule and choice.name not in ("", PUBLISHED):
         notices.append(f'The published rule is a program that leaves nothing to the judge "{choice.name}".')
-    if not grading.judge.rule and own.judge.kind in (JudgeKind.RULES, JudgeKind.LEXICAL, JudgeKind.PLUGIN):
+    if run.asking.benchmark.keyless:
+        notices += ["This split has no keys, so the judge is not called."] * (own.judge.kind != JudgeKind.RULES)
+    elif not grading.judge.rule and own.judge.kind in (JudgeKind.RULES, JudgeKind.LEXICAL, JudgeKind.PLUGIN):
         notices += _left_out_without_a_model(own.judge, items.count_by_type(connection, run.id))
     run = runs.load(connection, run.id)
     check_prices(run)

@@ -37,6 +37,8 @@ def settle_suite(connection: Connection, run: Run, settings: RunSettings) -> Run
         if old.benchmark.name != settings.benchmark.name:
             before, after = (one.benchmark.name or "none" for one in (old, settings))
             raise conflict(run, f"its benchmark changed from {before} to {after}")
+        if old.benchmark.keyless != settings.benchmark.keyless:
+            raise conflict(run, f"its split has {'no ' * old.benchmark.keyless}keys, unlike this one")
     # A suite that nobody chose follows the run, as when a partial copy is made whole.
     chosen = settings.suite or ("" if old.suite == suite_of(old.benchmark) else old.suite)
     run = run_writes.change_asking(

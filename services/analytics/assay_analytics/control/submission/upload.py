@@ -46,7 +46,7 @@ def received(requests: Iterator[SubmitRunRequest], catalogue: Catalogue) -> Iter
             raise InputError(f'The example "{example.id}" has no answer to show. Give one in a column named "answer".')
     candidates: list[Candidate] = []
     pictures = ReceivedPictures()
-    checked = _checked(chain([first], requests), pictures, asks=bool(endpoints))
+    checked = _checked(chain([first], requests), pictures, asks=bool(endpoints), keyless=settings.benchmark.keyless)
     with closing(pictures), spooled(_noted(checked, candidates) if settings.limit else checked) as parts:
         pictures.describe(settings.examples)
         yield Upload(settings, endpoints, parts, candidates, pictures)
@@ -59,7 +59,7 @@ def _noted(parts: Iterator[SubmitRunRequest], candidates: list[Candidate]) -> It
 
 
 def _checked(
-    parts: Iterator[SubmitRunRequest], pictures: ReceivedPictures, *, asks: bool
+    parts: Iterator[SubmitRunRequest], pictures: ReceivedPictures, *, asks: bool, keyless: bool
 ) -> Iterator[SubmitRunRequest]:
     keys: set[str] = set()
     names: set[str] = set()
@@ -70,6 +70,8 @@ def _checked(
         pictures.describe(part.items)
         for item in part.items:
             check_item(item, keys, names)
+            if item.HasField("withheld_key") != keyless:
+                raise InputError(f'The item "{item.id[:200]}" must have `withheld_key` just if its split is keyless.')
         for given in part.replies:
             _check_reply(given, keys, names)
             has_replies = True

@@ -14,7 +14,7 @@ def careful_score(model: ModelReport) -> Cell:
     own = model.careful
     if not own.score_range:
         return MISSING
-    return f.share.of(own, "score") if own.score_range[0] == own.score_range[1] else f.share.span(own.score_range)
+    return f.share(own.score) if own.score_range[0] == own.score_range[1] else f.share.span(own.score_range)
 
 
 def two_gradings(report: Report) -> Table:

@@ -43,8 +43,13 @@ def _parts(value: Phrase | str, language: str) -> list[Part]:
     return getattr(value, language) if isinstance(value, Phrase) else [{"text": translate(value, language)}]
 
 
+def sentence(text: str) -> Phrase:
+    """Of a message that is already filled in."""
+    return Phrase(*(_parts(text, language) for language in Phrase._fields))
+
+
 def link(text: str, view: str, **parameters: str) -> Phrase:
-    return Phrase(*(_parts(text, language) for language in Phrase._fields)).to(view, **parameters)
+    return sentence(text).to(view, **parameters)
 
 
 def _merged(parts: Iterable[Part]) -> list[Part]:

@@ -1,8 +1,8 @@
 """That the scores are by a benchmark's own rule, and how many answers that rule gets wrong."""
 
-from assay.reporting.findings.phrases import Finding, Models, Phrase, link, note, say
+from assay.reporting.findings.phrases import Finding, Models, Phrase, link, say, sentence
 from assay.reporting.tables import figures
-from assay.reporting.tables.published import careful_score
+from assay.reporting.tables.published import careful_score, how_to_read
 from assay.reporting.tables.scores import scoring
 from assay.v1.analytics_pb2 import ModelReport, Report
 
@@ -10,9 +10,11 @@ _SHOWN = 3
 
 
 def published(report: Report, models: Models) -> Finding:
-    finding = Finding("published", say("Scoring"), lines=list(map(note, scoring(report))))
+    finding = Finding("published", say("Scoring"), lines=list(map(sentence, scoring(report))))
     graded = [model for model in report.models if model.HasField("careful") and model.settled]
     finding.add_first([_beside(model, models) for model in graded], _SHOWN)
+    if graded:
+        finding.more.append(sentence(how_to_read(report)))
     return finding
 
 

@@ -17,6 +17,13 @@ def careful_score(model: ModelReport) -> Cell:
     return f.share(own.score) if own.score_range[0] == own.score_range[1] else f.share.span(own.score_range)
 
 
+def how_to_read(report: Report) -> str:
+    return msg(
+        "To read them: assay answers {run} --disputed failed (or passed, or undecided).",
+        run=shlex.quote(report.run),
+    )
+
+
 def two_gradings(report: Report) -> Table:
     def row(model: ModelReport) -> Row:
         def count(number: int, disputed: str) -> Cell:
@@ -34,10 +41,7 @@ def two_gradings(report: Report) -> Table:
 
     notes = [
         msg('Wrongly: by the published rule, where the grading "{careful}" is right.', careful=report.careful_grading),
-        msg(
-            "To read them: assay answers {run} --disputed failed (or passed, or undecided).",
-            run=shlex.quote(report.run),
-        ),
+        how_to_read(report),
     ]
     if any(model.careful.undecided for model in report.models):
         notes.append(msg("To settle the undecided: assay rejudge {run} --judge MODEL.", run=shlex.quote(report.run)))

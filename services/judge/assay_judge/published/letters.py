@@ -61,7 +61,9 @@ def cmb(text: str, item: Item) -> str:
     """Every capital from A to G after the cue, or else in the whole reply. A single choice keeps the first."""
     cued = _CMB_CUE.search(text)
     letters = "".join(re.findall("[A-G]", cued[1] if cued else text))
-    several = any(len(key) > 1 for key in item.references) or "多项选择题" in (*item.tags.values(), item.subtheme)
+    several = any(len(key) > 1 for key in item.references) or "多项选择题" in (
+        item.question + "".join(item.tags.values())
+    )
     return letters if several else letters[:1]
 
 

@@ -25,8 +25,12 @@ def submit(live, items, texts, benchmark=MMLU, model="m", **settings):
     request = pb.SubmitRunRequest(
         settings=pb.RunSettings(name="r", benchmark=benchmark, **settings), items=items, replies=replies
     )
+    return finish(live, request)
+
+
+def finish(live, request):
     run = RunApi(live.database, live.config, None).submit_run(iter([request]), CALLER).run
-    if not settings.get("dry_run"):
+    if not request.settings.dry_run:
         assert list(live.client.follow("r"))[-1].state == "complete"
     return run
 
@@ -42,6 +46,7 @@ def test_the_report_counts_and_leads_to_the_answers_that_the_rule_gets_wrong(liv
     [model] = report.models
     assert (report.rule, model.score, list(model.careful.score_range)) == ("mmlu", 0.5, [0.5, 0.75])
     assert (model.careful.wrongly_failed, model.careful.wrongly_passed, model.careful.undecided) == (1, 1, 1)
+    assert "官方规则" in published(report, Models()).lines[0].zh[0]["text"]
     links = [part["link"]["parameters"] for part in published(report, Models()).lines[-1].zh if "link" in part]
     for name in ("failed", "passed", "undecided"):
         assert {"model": "m", "disputed": name} in links
@@ -84,6 +89,16 @@ def test_a_rule_that_is_a_models_grading_needs_one_and_sends_it_every_reply(live
     submit(live, items, ["Ada", PROSE], simpleqa, judge={"name": "big"})
     live.client.rejudge("r", "lexical")
     assert (beside(live), len(judge.calls)) == (("published", "lexical"), 3)
+
+
+def test_a_sampled_run_grades_its_sample_both_ways_and_asks_no_more(live):
+    model = live.model("m", REPLIES["failed"])
+    settings = pb.RunSettings(name="r", benchmark=MMLU, models=["m"], sampling={"share": 0.25})
+    finish(live, pb.SubmitRunRequest(settings=settings, items=choices(200, "B")))
+    [scores] = live.client.report("r").models
+    assert (scores.score, scores.careful.score) == pytest.approx((0, 1))
+    assert scores.careful.wrongly_failed == len(list(live.client.answers("r", disputed="failed"))) == len(model.calls)
+    assert len(model.calls) <= 50
 
 
 def test_an_unknown_rule_or_group_is_refused(live):

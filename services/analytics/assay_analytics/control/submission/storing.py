@@ -197,7 +197,7 @@ def _begin(
         run_writes.put_grading(connection, run.id, wanted)
     own = beside if beside and grading.judge.rule else grading
     if beside:
-        run = run_writes.change_asking(connection, run, careful_grading=own.name)
+        run_writes.change_asking(connection, runs.load(connection, run.id), careful_grading=own.name)
     run_writes.submit(
         connection, run.id, grading=grading.number, primary=run.primary_grading, embedded=catalogue.embedded
     )

@@ -350,7 +350,8 @@ def test_assay_view_resumes_no_run_and_finishes_an_override_when_told_to_end(emb
             # Once a later call has been answered, the override has arrived, and waits for this transaction.
             call(url, "ListRuns")
             process.terminate()
-        assert json.load(connection.getresponse()) == {"pending": False, "replaced_outcome": "incorrect"}
+        saved = {"pending": False, "replaced_outcome": "incorrect", "outcome": "not_attempted", "score": 0}
+        assert json.load(connection.getresponse()) == saved
     finished(process)
     assert endpoint.calls == []
 

@@ -57,6 +57,7 @@ from assay.v1 import (
     analytics_pb2,
     answers_pb2,
     audit_pb2,
+    boards_pb2,
     comparisons_pb2,
     gradings_pb2,
     item_health_pb2,
@@ -298,6 +299,21 @@ class Client:
         """Rank the models of runs that share their items, keys, judge and prompts."""
         request = comparisons_pb2.GetLeaderboardRequest(runs=listed(runs), grading=grading)
         return self._api.comparisons.GetLeaderboard(request).leaderboard
+
+    # Boards
+
+    def boards(self) -> boards_pb2.ListBoardsResponse:
+        """The configured boards, and the suites that have runs."""
+        return self._api.boards.ListBoards(boards_pb2.ListBoardsRequest())
+
+    def board(self, name: str) -> boards_pb2.Board:
+        """Rank models by their latest complete run of each suite. A suite's name is a board of that suite alone."""
+        return self._api.boards.GetBoard(boards_pb2.GetBoardRequest(board=name)).board
+
+    def board_history(self, name: str, *, models: Values = (), by: str = "") -> boards_pb2.BoardHistory:
+        """Models' scores over time, with significant drops marked. `by` is a key of the runs' `meta`, or "date"."""
+        request = boards_pb2.GetBoardHistoryRequest(board=name, models=listed(models), by=by)
+        return self._api.boards.GetBoardHistory(request).history
 
     # Items and single answers
 

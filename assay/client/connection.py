@@ -16,6 +16,7 @@ from assay.v1.access_pb2_grpc import AccessServiceStub
 from assay.v1.analytics_pb2_grpc import AnalyticsServiceStub
 from assay.v1.answers_pb2_grpc import AnswerServiceStub
 from assay.v1.audit_pb2_grpc import AuditServiceStub
+from assay.v1.boards_pb2_grpc import BoardServiceStub
 from assay.v1.comparisons_pb2_grpc import ComparisonServiceStub
 from assay.v1.gradings_pb2_grpc import GradingServiceStub
 from assay.v1.item_health_pb2_grpc import ItemHealthServiceStub
@@ -44,6 +45,7 @@ class Connection:
         self.analytics = AnalyticsServiceStub(channel)
         self.answers = AnswerServiceStub(channel)
         self.audits = AuditServiceStub(channel)
+        self.boards = BoardServiceStub(channel)
         self.comparisons = ComparisonServiceStub(channel)
         self.gradings = GradingServiceStub(channel)
         self.item_health = ItemHealthServiceStub(channel)

@@ -21,6 +21,7 @@ from assay.entry_points import argument_problem
 from assay.errors import InputError
 from assay.judges import BUILT_IN_JUDGES, JudgeKind
 from assay.models import applications
+from assay.models.board_config import BoardConfig, GroupConfig
 from assay.models.judge_config import JudgeConfig, SemanticConfig
 from assay.models.model_config import KEYS_STAY_OUT, SECRET_FIELD, ModelConfig
 from assay.models.providers import Provider, provider_at, providers
@@ -41,6 +42,7 @@ class Config(BaseModel):
     default_judge: str = Field(default=JudgeKind.RULES.value, min_length=1)
     tables: dict[str, ModelConfig] = Field(default_factory=dict, alias="models")
     judges: dict[str, JudgeConfig] = Field(default_factory=dict)
+    boards: dict[str, BoardConfig] = Field(default_factory=dict)
 
     @cached_property
     def models(self) -> dict[str, ModelConfig]:
@@ -269,11 +271,12 @@ def _first_problem(error: ValidationError) -> tuple[str, str]:
     elif SECRET_FIELD.fullmatch(place[-1]):
         cause = f"keys do not belong in this file. {KEYS_STAY_OUT}"
     elif len(place) == 1:
-        cause = "unknown setting. Use [models.ALIAS] and [judges.NAME] tables, and default_judge above them"
+        cause = "unknown setting. Use [models.ALIAS], [judges.NAME] and [boards.NAME], and default_judge above them"
     elif place[-1] == "default_judge":
         cause = "it belongs to no table. Move it to the top of the file"
     else:
-        table = ModelConfig if place[0] == "models" else JudgeConfig if len(place) == 3 else SemanticConfig
+        outer, inner = (BoardConfig, GroupConfig) if place[0] == "boards" else (JudgeConfig, SemanticConfig)
+        table = ModelConfig if place[0] == "models" else outer if len(place) == 3 else inner
         cause = f"unknown setting. Use {', '.join(table.model_fields)}"
         cause += f'; a name with a dot needs quotes, as in [{place[0]}."qwen2.5"]'
     return ".".join(place), cause

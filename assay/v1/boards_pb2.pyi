@@ -101,6 +101,7 @@ class BoardGroup(_message.Message):
     WEIGHT_FIELD_NUMBER: _builtins.int
     SUITES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """Empty on a board without groups."""
     weight: _builtins.float
     """The weights of a board's groups sum to 1."""
     @_builtins.property
@@ -322,7 +323,7 @@ class BoardModel(_message.Message):
 
     @_builtins.property
     def groups(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """Only the groups that lack no suite."""
+        """Only the named groups of which no suite is missing or provisional."""
 
     @_builtins.property
     def missing(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
@@ -470,7 +471,9 @@ class GetBoardHistoryRequest(_message.Message):
     BY_FIELD_NUMBER: _builtins.int
     board: _builtins.str
     by: _builtins.str
-    """The key in the runs' `meta` whose values name the points. Empty for dates."""
+    """The key in the runs' `meta` whose values name the points, or "date". Empty for the key that tells the runs
+    apart, if one does, and else for dates.
+    """
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty for every model with more than one point."""
@@ -526,6 +529,7 @@ class BoardHistory(_message.Message):
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     board: _builtins.str
     by: _builtins.str
+    """Empty for dates."""
     @_builtins.property
     def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The keys that `by` may name."""
@@ -613,11 +617,15 @@ class HistoryPoint(_message.Message):
     SUITES_FIELD_NUMBER: _builtins.int
     DROPPED_FIELD_NUMBER: _builtins.int
     DROPPED_SUITES_FIELD_NUMBER: _builtins.int
+    PROVISIONAL_FIELD_NUMBER: _builtins.int
+    SCORE_RANGE_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     score: _builtins.float
     """As in BoardModel."""
     dropped: _builtins.bool
     """The score is significantly below that of the point before."""
+    provisional: _builtins.bool
+    """As in BoardModel."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -628,6 +636,8 @@ class HistoryPoint(_message.Message):
     def dropped_suites(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The suites for which that holds."""
 
+    @_builtins.property
+    def score_range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     def __init__(
         self,
         *,
@@ -638,10 +648,12 @@ class HistoryPoint(_message.Message):
         suites: _abc.Mapping[_builtins.str, Global___BoardCell] | None = ...,
         dropped: _builtins.bool = ...,
         dropped_suites: _abc.Iterable[_builtins.str] | None = ...,
+        provisional: _builtins.bool = ...,
+        score_range: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "score", b"score", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "dropped", b"dropped", "dropped_suites", b"dropped_suites", "interval", b"interval", "label", b"label", "score", b"score", "suites", b"suites", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "dropped", b"dropped", "dropped_suites", b"dropped_suites", "interval", b"interval", "label", b"label", "provisional", b"provisional", "score", b"score", "score_range", b"score_range", "suites", b"suites", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015

@@ -22,6 +22,7 @@ _COMMANDS = {
     "view": ["view"],
     "profiles": ["profile", "portfolio"],
     "comparisons": ["compare", "gate", "leaderboard"],
+    "boards": ["board"],
     "item_health": ["item-health"],
     "replay": ["replay"],
     "answers": ["answers", "export"],

@@ -140,15 +140,17 @@ def matrix(title: str, names: Sequence[str], scores: Sequence[tuple[f.OfModel, S
     return Table(title, [MODEL, *names], rows, [range_note(one for _, own in scores for one in own)])
 
 
+RANGE_NOTE = msg(
+    "A range runs from every unsettled answer being wrong to every one being right. In place of a score it is "
+    "provisional: under 95% of its answers are settled."
+)
+
+
 def range_note(scores: Iterable[f.AnyScore | None]) -> str:
-    note = msg(
-        "A range runs from every unsettled answer being wrong to every one being right. In place of a score it is "
-        "provisional: under 95% of its answers are settled."
-    )
     unsettled = [one for one in scores if one and one.settled < one.total]
     if any(map(f.lacks_points, unsettled)):
-        return msg("{note} The same holds under 95% of its points.", note=note)
-    return note if unsettled else ""
+        return msg("{note} The same holds under 95% of its points.", note=RANGE_NOTE)
+    return RANGE_NOTE if unsettled else ""
 
 
 def rank_notes(provisional: bool) -> list[str]:

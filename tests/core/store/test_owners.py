@@ -90,7 +90,7 @@ def scenario(live, folder):
     yield "correct a key"
     client.run([item | {"reference": "Marinsky"} for item in items("r", 4)], "m", name="r")
     yield "replies from a file"
-    live.judged("given")
+    live.judged("given", suite="s")
     finish(client, "pictured", [png(1)])
     yield "subscribe"
     with closing(client.subscribe("s", from_start=True)) as subscription:

@@ -15,6 +15,7 @@ from assay_analytics.api.access import AccessApi
 from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.api.answers import AnswerApi
 from assay_analytics.api.audit import AuditApi
+from assay_analytics.api.boards import BoardApi
 from assay_analytics.api.comparisons import ComparisonApi
 from assay_analytics.api.gradings import GradingApi
 from assay_analytics.api.item_health import ItemHealthApi
@@ -25,7 +26,7 @@ from assay_analytics.api.subscriptions import SubscriptionApi
 from assay_analytics.api.upkeep import UpkeepApi
 
 _ABOUT_ONE_RUN = (AnalyticsApi, AnswerApi, AuditApi, ItemHealthApi, ProfileApi, RecordApi)
-_APIS = (RunApi, *_ABOUT_ONE_RUN, ComparisonApi, AccessApi, GradingApi, SubscriptionApi, UpkeepApi)
+_APIS = (RunApi, *_ABOUT_ONE_RUN, ComparisonApi, BoardApi, AccessApi, GradingApi, SubscriptionApi, UpkeepApi)
 SERVICES = [
     descriptor_pool.Default().FindServiceByName(f"assay.v1.{api.__name__.removesuffix('Api')}Service") for api in _APIS
 ]

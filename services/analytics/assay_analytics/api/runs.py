@@ -30,6 +30,7 @@ from assay_analytics.control.overriding import store_override
 from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.submission.storing import store_rejudging, store_submission
 from assay_analytics.control.submission.upload import Upload, received
+from assay_analytics.control.summarising import summarise_ahead
 from assay_analytics.store import picture_writes, revisions, run_writes
 
 log = structlog.get_logger()
@@ -143,6 +144,8 @@ class RunApi(Api):
             with self.reading(caller, request.run) as (connection, run):
                 progress = self._progress(connection, run)
                 self._explain_silence(connection, run, progress)
+            if run.asking.suite and progress.state not in ACTIVE_STATES:
+                summarise_ahead(self.database, self.frames, run.id)
             if progress != last:
                 yield pb.FollowRunResponse(progress=progress)
             if progress.state not in ACTIVE_STATES:

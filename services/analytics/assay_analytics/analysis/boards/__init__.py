@@ -1,0 +1,1 @@
+"""Boards: standing tables of models by suites, built from summaries of their runs."""

@@ -1,0 +1,32 @@
+"""`assay.v1.BoardService`."""
+
+from assay.v1 import boards_pb2 as pb
+from assay_analytics.analysis.boards.build import build_board
+from assay_analytics.analysis.boards.columns import Column
+from assay_analytics.analysis.boards.history import build_history
+from assay_analytics.analysis.boards.layout import find_layout, layout_of, weights_of
+from assay_analytics.api.base import Api
+from assay_analytics.caller import Caller
+from assay_analytics.control.summarising import load_columns
+from assay_analytics.store import summaries
+
+
+class BoardApi(Api):
+    def list_boards(self, request: pb.ListBoardsRequest, caller: Caller) -> pb.ListBoardsResponse:
+        boards = [layout_of(name, board) for name, board in self.catalogue().config.boards.items()]
+        return pb.ListBoardsResponse(boards=boards, suites=self._suites(caller.team))
+
+    def get_board(self, request: pb.GetBoardRequest, caller: Caller) -> pb.GetBoardResponse:
+        return pb.GetBoardResponse(board=build_board(*self.open(caller, request.board)))
+
+    def get_board_history(self, request: pb.GetBoardHistoryRequest, caller: Caller) -> pb.GetBoardHistoryResponse:
+        history = build_history(*self.open(caller, request.board), request.models, request.by)
+        return pb.GetBoardHistoryResponse(history=history)
+
+    def open(self, caller: Caller, name: str) -> tuple[pb.BoardLayout, dict[str, Column]]:
+        layout = find_layout(name, self.catalogue().config.boards, self._suites(caller.team))
+        return layout, load_columns(self.database, self.frames, caller.team, weights_of(layout))
+
+    def _suites(self, team: str) -> list[str]:
+        with self.database.reading() as connection:
+            return summaries.suites_of(connection, team)

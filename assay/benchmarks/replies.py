@@ -9,6 +9,7 @@ from assay.errors import InputError
 from assay.readers.draft import Draft, draft_of
 from assay.readers.hints import Hints
 from assay.readers.logs.rows import split_logs
+from assay.readers.openai_batch import with_batches
 from assay.readers.options import options_of
 from assay.readers.reply_fields import build_reply, storable
 from assay.readers.rows import Row
@@ -22,7 +23,7 @@ def matched_replies(sources: Sequence[Source], items: Sequence[Item], hints: Hin
     """Unless `items` are the `whole` split, replies to its other items are to be expected."""
     logs, rest = split_logs(sources, hints.on_notice)
     matcher, replies = _Matcher(items, whole), list[GivenReply]()
-    for origin in [*logs, *(origins_of(rest, hints=hints) if rest else ())]:
+    for origin in [*logs, *(with_batches(origins_of(rest, hints=hints), hints, has_items=True) if rest else ())]:
         before, strays = len(replies), []
         for row in origin.rows():
             try:

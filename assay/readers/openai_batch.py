@@ -8,11 +8,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from assay.domain.json_values import RowError
+from assay.domain.json_values import RowError, json_text
 from assay.domain.text import printable, quoted
 from assay.errors import InputError
 from assay.readers.columns import layout_of
 from assay.readers.hints import Hints
+from assay.readers.reply_fields import storable
 from assay.readers.rows import Row
 from assay.readers.sources import Origin
 from assay.readers.tables import ITEM_HEADER
@@ -38,8 +39,11 @@ HEADER = ITEM_HEADER._replace(test=_is_header)
 """A table of a batch's keys need not have questions."""
 
 
-def with_batches(origins: list[Origin], hints: Hints) -> list[Origin]:
-    """Makes a batch's files one of replies and others of items, with ids on which `paired` joins them."""
+def with_batches(origins: list[Origin], hints: Hints, *, has_items: bool = False) -> list[Origin]:
+    """Makes a batch's files one of replies and others of items, with ids on which `paired` joins them.
+
+    Where the caller `has_items`, there are only the replies, each with its request's prompt as the question.
+    """
     # Files of other formats are read whole, even for one row.
     first = {one: _first_values(one) for one in origins if ".jsonl" in one.name.lower() or one.name == "rows"}
     of_batch = [origin for origin, values in first.items() if _ID in values and "model" not in values]
@@ -52,6 +56,9 @@ def with_batches(origins: list[Origin], hints: Hints) -> list[Origin]:
     others = [origin for origin in origins if origin not in outputs + inputs]
     asked = [{_id_of(row): row for row in origin.rows()} for origin in inputs]
     requests = {key: row for rows in asked for key, row in rows.items()}
+    if has_items:
+        rows = partial(_reply_rows, outputs, asked, [], hints)
+        return [replace(outputs[0], rows=lambda: (_with_prompt(row, requests, hints) for row in rows())), *others]
     of_items = [origin for origin in others if "reply" not in _fields(_first_values(origin), hints)]
     if of_items:
         items = [replace(one, rows=partial(_item_rows, one, requests, hints)) for one in of_items]
@@ -107,6 +114,11 @@ def _request_rows(requests: _Requests, hints: Hints) -> Iterator[Row]:
         yield row._replace(values=_own_columns(row) | _question_in(row, hints) | {"id": key})
 
 
+def _with_prompt(reply: Row, requests: _Requests, hints: Hints) -> Row:
+    request = requests.get(str(reply.values["id"]))
+    return reply._replace(values={**reply.values, **_question_in(request, hints)}) if request else reply
+
+
 def _own_columns(request: Row) -> dict[str, Any]:
     return object_in(object_in(request.values.get("body")).get("metadata"))
 
@@ -131,13 +143,18 @@ def _reply_rows(outputs: list[Origin], asked: list[_Requests], items: list[Origi
     """An error's line names no model, so the failures come last, when it is known who lacks which reply."""
     answered: dict[str, set[str]] = defaultdict(set)
     failures = {key: (row.place, _NO_LINE) for requests in asked for key, row in requests.items()}
+    # One batch may be served under several names, and a request that one of them answered is not lost.
+    in_its_file: dict[str, set[str]] = {}
     for origin in outputs:
+        in_file: set[str] = set()
         for row in origin.rows():
             key, outcome = _id_of(row), _outcome(row)
             if isinstance(outcome, str):
                 failures[key] = row.place, outcome
             else:
                 answered[model := str(outcome["model"] or origin.default_theme)].add(key)
+                in_file.add(key)
+                in_its_file[model] = in_file
                 yield Row(row.place, outcome | {"id": key, "model": model})
     if not answered:
         place, error = next(iter(failures.values()))
@@ -145,7 +162,9 @@ def _reply_rows(outputs: list[Origin], asked: list[_Requests], items: list[Origi
     for model, keys in answered.items():
         own = {key for requests in asked if not keys.isdisjoint(requests) for key in requests}
         for key, (place, error) in failures.items():
-            if key not in keys and (key in own or not any(key in requests for requests in asked)):
+            if key in keys or (error == _NO_LINE and key in in_its_file[model]):
+                continue
+            if key in own or not any(key in requests for requests in asked):
                 values = {"id": key, "model": model, "reply": ""}
                 yield Row(place, values, call_error=printable(error[:_ERROR_CHARACTERS]))
     known = set(failures).union(*answered.values())
@@ -158,21 +177,22 @@ def _reply_rows(outputs: list[Origin], asked: list[_Requests], items: list[Origi
 
 def _outcome(row: Row) -> dict[str, object] | str:
     """The columns of a reply, or why there is none. The body is read as that of a call that Assay made."""
-    response = object_in(row.values.get("response"))
-    body, status = object_in(response.get("body")), str(response.get("status_code", 200))
+    # A row keeps its numbers as they were written.
+    response = object_in(json.loads(json_text(storable(row.values.get("response")))))
+    body, status = object_in(response.get("body")), response.get("status_code", 200)
     error = row.values.get("error") or body.get("error")
-    if error or status != "200" or not body:
+    if error or status not in (200, "200") or not body:
         told = ": ".join(filter(None, (text_in(object_in(error), name) for name in ("code", "message"))))
         return told or str(error or f"The request has no reply, and the status {status}.")
     if "choices" not in body and "output" not in body:
         problem = "this is neither a chat completion nor a response. Only batches of those can be judged."
         raise RowError(problem).at(row.place)
     reader = (ChatReader if "choices" in body else ResponseReader)("openai", ToolNames())
-    reader.feed(json.dumps(body, default=float).encode())
+    reader.feed(json.dumps(body).encode())
     if isinstance(reply := reader.result(), Fault):
         return reply.detail
     return {
-        "model": reply.served_model,
+        "model": reply.served_model.strip(),
         "reply": reply.text,
         "reasoning": reply.reasoning,
         # A replies file tells of both by the finish reason alone.

@@ -13,7 +13,7 @@ _LM_EVAL = re.compile(rb'\{"doc_id": ?\d+, ?"doc": ?\{')
 _LM_EVAL_RESULTS = re.compile(rb'\{\s*"results":\s*\{')
 _PREDICTIONS = re.compile(rb'\{"index": ?\d+, ?"model": ?"[^"]*", ?"model_output":')
 _REVIEWS = re.compile(rb'\{"index": ?\d+, ?"(?:target|input)":')
-_OPENCOMPASS = re.compile(rb'\{\s*"0":\s*\{\s*"(origin_prompt|in-context examples|gold|prediction)":')
+_OPENCOMPASS = re.compile(rb'\{\s*"\d+":\s*\{\s*"(?:origin_prompt|in-context examples|gold|prediction)":')
 _TIME = re.compile(r"_(\d{4}-\d\d-\d\dT[\d.-]+)\.json$")
 _TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")
 
@@ -45,8 +45,8 @@ def _logs_of(path: Path) -> dict[Path, Reader]:
     if _LM_EVAL_RESULTS.match(opening) and (time := _TIME.search(path.name)):
         files = sorted(path.parent.glob(f"samples_*_{time[1]}.jsonl"))
         return dict.fromkeys(files, lm_eval.logged_entries) or {path: lm_eval.without_entries}
-    if (found := _OPENCOMPASS.match(opening)) and (
-        found[1] == b"origin_prompt" or path.absolute().parent.parent.name == "predictions"
+    if _OPENCOMPASS.match(opening) and (
+        b'"origin_prompt"' in opening or path.absolute().parent.parent.name == "predictions"
     ):
         return {opencompass.first_shard(path): opencompass.predicted_entries}
     if _REVIEWS.match(opening) and path.absolute().parent.parent.name == "reviews":

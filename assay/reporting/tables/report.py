@@ -46,6 +46,8 @@ def check_choice(what: str, given: str, known: Sequence[str]) -> None:
 
 def tables_to_export(results: Results, names: Sequence[str] = ()) -> dict[str, Table]:
     """Those for which the run has figures, each with the notes that it needs when it stands alone."""
+    if results.report.benchmark.keyless:
+        return {}
     tables = {name: table.for_paper() for name in names or TABLES if (table := TABLES[name](results))}
     for name, table in tables.items():
         if any(MISSING in row for row in table.rows):

@@ -165,7 +165,7 @@ def provisional_note(provisional: bool) -> str:
 def scoring(report: Report) -> Iterator[str]:
     if report.rule:
         yield msg("Scores are by the published rule of {benchmark}, faults included.", benchmark=report.benchmark.name)
-    if report.benchmark.average_by:
+    if report.benchmark.average_by and not report.benchmark.keyless:
         yield msg("Each {group} counts equally in a score.", group=report.benchmark.average_by)
 
 

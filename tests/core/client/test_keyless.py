@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import assay
 from tests.support.cli import app
-from tests.support.endpoint import Raw, ScriptedEndpoint
+from tests.support.endpoint import Raw, ScriptedEndpoint, completion
 
 METALS = ["铁", "铜", "锌", "银"]
 
@@ -69,6 +69,11 @@ def test_a_file_holds_one_model_and_counts_the_replies_that_are_missing(tmp_path
         assert submitted(client, run, models="n")["law"] == {"0": "B", "1": ""}
         assert any("no reply, left empty: 2 of 4" in notice for notice in notices)
         with pytest.raises(assay.InputError, match="no keys"):
+            client.gate(run.name, min_accuracy=0.1)
+        with pytest.raises(assay.NotFoundError, match="no figures"):
+            client.tables(run.name)
+        client.write_report(run.name, tmp_path / "report.html")
+        with pytest.raises(assay.InputError, match="no keys"):
             client.run("bench:ceval", ["m"], base_url=endpoint.url, adaptive=0.5, name="sampled", **options)
         with pytest.raises(assay.InputError, match="has no answers"):
             client.run(tmp_path / "law_test.csv", ["m"], base_url=endpoint.url)
@@ -99,3 +104,15 @@ def test_mmmu_gets_answers_by_id_and_its_question_mark_is_no_key(tmp_path):
         run = client.run("bench:mmmu", ["m"], base_url=endpoint.url, data=tmp_path, split="test")
         assert not any(item.references for item in client.items(run.name))
         assert submitted(client, run) == {"test_Art_1": "B", "test_Art_2": "42"}
+
+
+def test_a_batchs_output_becomes_a_submission(tmp_path):
+    options = ceval(tmp_path, ["选出铜。", "选出锌。"])
+    lines = [
+        {"custom_id": "law:1", "response": {"status_code": 200, "body": completion("C")}, "error": None},
+        {"custom_id": "law:0", "response": None, "error": {"code": "batch_expired"}},
+    ]
+    (output := tmp_path / "output.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    with assay.Client() as client:
+        run = client.judge(["bench:ceval", output], data=options["data"], split="test")
+        assert submitted(client, run) == {"law": {"0": "", "1": "C"}}

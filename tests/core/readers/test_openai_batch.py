@@ -63,12 +63,24 @@ def test_a_failure_goes_to_the_model_that_lacks_the_reply_until_a_retry_gives_it
     assert [reply.failed for reply in replies.values()] == [False] * 4
 
 
+def test_a_batch_that_is_served_under_two_names_has_no_failures(read):
+    asked = [request(key, input="?") for key in "12"]
+    _, replies = read(items=ITEMS, input=asked, output=[chat("1", "2", model="v1"), chat("2", "4", model="v2")])
+    assert list(replies) == [("v1", "1"), ("v2", "2")]
+
+
 @pytest.mark.parametrize("keys", [{}, {"keys": "custom_id,answer\nq1,B\nq2,B\n"}])
 def test_the_input_gives_the_questions_and_shows_a_lost_request(read, keys):
     asked = [{"role": "user", "content": [{"type": "input_text", "text": "Which is a gas?\nA. iron\nB. neon"}]}]
     own = {} if keys else {"metadata": {"answer": "B"}}
     said = {"type": "message", "content": [{"type": "output_text", "text": "B"}]}
-    body = {"model": "gpt", "status": "completed", "output": [said], "usage": {"input_tokens": 5, "output_tokens": 1}}
+    body = {
+        "model": "gpt",
+        "status": "completed",
+        "top_p": 0.9,
+        "output": [said],
+        "usage": {"input_tokens": 5, "output_tokens": 1},
+    }
     items, replies = read(
         input=[request(key, input=asked, instructions="Be brief.", **own) for key in ("q1", "q2")],
         output=[line("q1", body)],

@@ -62,6 +62,8 @@ class ComparisonApi(Api):
 
     def _side(self, connection: Connection, caller: Caller, name: str, grading: str, *, whole: bool = False) -> Side:
         run = runs.find(connection, caller.team, name)
+        if run.asking.benchmark.keyless:
+            raise InputError(f'The run "{name}" has no keys, and so no scores. Export it with --format submission.')
         # Before the frame, so that a run which ends in between does not pass for finished with answers missing.
         state = plans.progress_of(connection, run).state
         load = self.frames.load if whole else self.frames.for_scores

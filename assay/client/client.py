@@ -315,6 +315,12 @@ class Client:
         request = boards_pb2.GetBoardHistoryRequest(board=name, models=listed(models), by=by)
         return self._api.boards.GetBoardHistory(request).history
 
+    def write_board(self, name: str, path: File, *, language: str = "en") -> None:
+        """Write the board as one HTML file to publish, at first in `language`: en or zh."""
+        from assay.client.reports import write_board
+
+        write_board(calls_through(self), name, path, language)
+
     # Items and single answers
 
     def items(self, run: str) -> Iterator[Item]:

@@ -8,6 +8,7 @@ from assay.domain.text import printable
 from assay.errors import InputError, NotFoundError
 from assay.reporting.results import Results
 from assay.reporting.standalone import report_file
+from assay.reporting.standalone.board import board_file
 from assay.reporting.tables.page import LANGUAGES
 from assay.reporting.tables.report import FORMATS, TABLES, check_choice, tables_to_export
 from assay.rpc.methods import Call
@@ -17,15 +18,25 @@ def write_report(
     call: Call, run: str, path: str | os.PathLike[str], grading: str, models: list[str], language: str
 ) -> list[str]:
     """Returns the notices for the user."""
-    check_choice("language", language, LANGUAGES)
-    # A slip such as `--html items.csv` must not cost a file.
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{printable(os.fspath(path))}: the name of a report must end in .html.")
+    _check_page(path, language)
     with opened(path, "--html") as file:
         page, left_out = report_file(call, run, grading, models, language)
         file.write(page)
     notice = f"For its size, the file leaves out {', '.join(left_out)}. Fewer models (--model) fit more."
     return [notice] if left_out else []
+
+
+def write_board(call: Call, board: str, path: str | os.PathLike[str], language: str) -> None:
+    _check_page(path, language)
+    with opened(path, "--html") as file:
+        file.write(board_file(call, board, language))
+
+
+def _check_page(path: str | os.PathLike[str], language: str) -> None:
+    check_choice("language", language, LANGUAGES)
+    # A slip such as `--html items.csv` must not cost a file.
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{printable(os.fspath(path))}: the name of a report must end in .html.")
 
 
 def tables(call: Call, run: str, names: list[str], format: str, grading: str, models: list[str], language: str) -> str:

@@ -1,4 +1,4 @@
-"""Everything that the report view shows of one grading, as plain data."""
+"""Everything that the page shows of one grading or of a board, as plain data."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +8,11 @@ from assay.plain import to_plain
 from assay.reporting.findings import findings
 from assay.reporting.findings.phrases import Finding, say
 from assay.reporting.results import Results, keep_models
+from assay.reporting.tables.boards import standings
+from assay.reporting.tables.page import for_page
 from assay.reporting.tables.report import every_export, page_tables
 from assay.rpc.methods import Call
-from assay.v1 import records_pb2
+from assay.v1 import boards_pb2, profiles_pb2, records_pb2
 
 
 def view_model(call: Call, run: str, grading: str = "", models: Sequence[str] = ()) -> dict[str, Any]:
@@ -25,6 +27,28 @@ def view_model(call: Call, run: str, grading: str = "", models: Sequence[str] = 
         "findings": _selection(len(report.models), results.hidden) + found,
         "tables": every_export(results),
         "page_tables": page_tables(results),
+    }
+
+
+def board_view_model(call: Call, name: str, *, for_file: bool = False) -> dict[str, Any]:
+    """A file cannot ask for the history by another label, so it takes them all, and a table for when no script runs."""
+
+    def history(by: str) -> Any:
+        return call("GetBoardHistory", boards_pb2.GetBoardHistoryRequest(board=name, by=by)).history
+
+    board, histories = call("GetBoard", boards_pb2.GetBoardRequest(board=name)).board, [history("")]
+    if for_file:
+        histories += (
+            history(by) for by in dict.fromkeys(["date", *histories[0].keys]) if by != (histories[0].by or "date")
+        )
+    profile, portfolio = profiles_pb2.Profile(), profiles_pb2.Portfolio()
+    return {
+        "board": to_plain(board),
+        "histories": [to_plain(one) for one in histories],
+        "profile": to_plain(profile),
+        "portfolio": to_plain(portfolio),
+        "page_tables": for_page(standings=standings(board)) if for_file else {},
+        "translations": translations(board, *histories),
     }
 
 

@@ -11,6 +11,7 @@ from assay.messages import Text, msg
 from assay.messages.wire import add_notices, add_problems, decoded
 from assay.redaction import redacted_text
 from assay.reporting.standalone.document import document
+from assay.reporting.standalone.preview import preview
 from assay.reporting.standalone.trimming import trimmings
 from assay.reporting.view_model import view_model
 from assay.rpc.methods import Call
@@ -24,7 +25,10 @@ def report_file(call: Call, run: str, grading: str, models: Sequence[str], langu
     data = view_model(_redacting(call), run, grading, models)
     data["written"] = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     for left_out in trimmings(data):
-        if len(file := document(data, language).encode()) < MAX_BYTES:
+        if (
+            len(file := document("report", data["report"]["run"], preview(data, language), data, language).encode())
+            < MAX_BYTES
+        ):
             return file, left_out
     raise InputError(f'The report of "{run}" would be over {MAX_BYTES // 10**6} MB. Choose some models with --model.')
 

@@ -1,4 +1,4 @@
-"""Packs a view model, the report's modules and the chart library into one page."""
+"""Packs a view model, its view's modules and the chart library into one page."""
 
 import gzip
 import json
@@ -12,10 +12,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from assay.reporting import assets
-from assay.reporting.standalone.preview import preview
 
 _START = 'import "assay/standalone.js";'
-_ENTRIES = ("assay/standalone.js", "assay/report/view.js")
 _IMPORTED = re.compile(r'"(assay/[\w/-]+\.js)"')
 
 
@@ -26,8 +24,9 @@ class Library(NamedTuple):
     notices: str
 
 
-def document(view_model: dict[str, Any], language: str) -> str:
-    library, imports = _library(), _import_map()
+def document(view: str, title: str, preview: str, view_model: dict[str, Any], language: str) -> str:
+    """`view` names the scripts' folder, and `preview` is the HTML that stands until they run."""
+    library, imports = _library(), _import_map(view)
     # Modules are data: URLs, Plotly styles its charts inline, and it draws heat maps as images.
     policy = (
         f"default-src 'none'; script-src data: {_source(imports)} {_source(_START)} {library.source}; "
@@ -35,12 +34,12 @@ def document(view_model: dict[str, Any], language: str) -> str:
     )
     # The text comes before the data, as a mail's preview may read only the start.
     return f"""<!doctype html>
-<html lang="{language}" data-lang="{language}"><head><meta charset="utf-8">
+<html lang="{language}" data-lang="{language}" data-view="{view}"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(view_model["report"]["run"])} · Assay</title><link rel="icon" href="data:,">
+<title>{escape(title)} · Assay</title><link rel="icon" href="data:,">
 <style>{assets.styles()}</style></head><body>
-{preview(view_model, language)}
+{preview}
 <script type="application/gzip" id="view_model">{_packed(orjson.dumps(view_model))}</script>
 <script type="text/plain" id="licences">
 {library.notices}
@@ -68,9 +67,9 @@ def _library() -> Library:
 
 
 @cache
-def _import_map() -> str:
-    """Only the modules that the report can reach, and only their messages."""
-    paths, modules, waiting = assets.scripts(), dict[str, str](), list(_ENTRIES)
+def _import_map(view: str) -> str:
+    """Only the modules that the view can reach, and only their messages."""
+    paths, modules, waiting = assets.scripts(), dict[str, str](), ["assay/standalone.js", f"assay/{view}/view.js"]
     while waiting:
         if (name := waiting.pop()) not in modules and name != assets.CATALOGUE:
             modules[name] = paths[name].read_text(encoding="utf-8")

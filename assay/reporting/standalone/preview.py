@@ -1,4 +1,4 @@
-"""The findings and the leaderboard as plain HTML, for a reader whose viewer runs no scripts."""
+"""The findings and the leaderboard, or a board's table, as plain HTML, for a reader whose viewer runs no scripts."""
 
 from collections.abc import Iterator
 from html import escape
@@ -10,17 +10,25 @@ from assay.reporting.tables.figures import group_name, type_name
 
 def preview(view_model: dict[str, Any], language: str) -> str:
     notes = dict(view_model["translations"]) if language == "zh" else {}
-    charts = msg("The charts and the other tables appear when a browser opens this file with scripts allowed.")
-    parts = [f"<h1>{escape(view_model['report']['run'])}</h1>", f'<p class="faint">{translate(charts, language)}</p>']
     heading = translate(msg("Findings"), language)
-    parts += [f"<h2>{heading}</h2>", '<dl class="findings">']
+    parts = [f"<h2>{heading}</h2>", '<dl class="findings">']
     for finding in view_model["findings"]:
         lines = "".join(f"<p>{_sentence(line, language, notes)}</p>" for line in finding["lines"])
         parts.append(f"<div><dt>{_sentence(finding['title'], language, notes)}</dt><dd>{lines}</dd></div>")
     parts.append("</dl>")
     if leaderboard := view_model["page_tables"].get("leaderboard"):
         parts += _table(leaderboard[language])
-    return "\n".join(['<main class="preview">', *parts, "</main>"])
+    return _main(view_model["report"]["run"], parts, language)
+
+
+def board_preview(name: str, tables: dict[str, Any], language: str) -> str:
+    return _main(name, [line for table in tables.values() for line in _table(table[language])], language)
+
+
+def _main(title: str, parts: list[str], language: str) -> str:
+    charts = msg("The charts and the other tables appear when a browser opens this file with scripts allowed.")
+    head = [f"<h1>{escape(title)}</h1>", f'<p class="faint">{translate(charts, language)}</p>']
+    return "\n".join(['<main class="preview">', *head, *parts, "</main>"])
 
 
 def _sentence(phrase: dict[str, list[dict[str, Any]]], language: str, notes: dict[str, str]) -> str:

@@ -1,4 +1,4 @@
-// Where the data comes from: the server, or the report's own file.
+// Where the data comes from: the server, or the page's own file.
 
 import { keepTranslations, note } from "assay/notes.js";
 import { session } from "assay/signin/session.js";
@@ -6,7 +6,7 @@ import { t } from "assay/words.js";
 
 const packed = document.getElementById("view_model");
 
-// In a report's file there are no answers to lead to, and `call` cannot be used.
+// In a file there are no answers to lead to, and `call` cannot be used.
 export const offline = packed !== null;
 
 // Requests and responses are the RPC's messages, with the fields named as in the .proto files. A failure throws an
@@ -50,8 +50,8 @@ export async function send(name, request, secret, signal = undefined) {
   return body;
 }
 
-export async function viewModel(run, grading, signal) {
-  if (!offline) return call("view_model", { run, grading }, signal);
+export async function viewModel(name, request, signal) {
+  if (!offline) return call(name, request, signal);
   const bytes = Uint8Array.from(atob(packed.textContent), (character) => character.charCodeAt(0));
   const data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
   keepTranslations(data);

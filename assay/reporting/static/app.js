@@ -15,8 +15,13 @@ const tabs = () => ({
   weights: t("Weights"),
   review: t("Review"),
 });
+const boardTabs = () => ({ board: t("Board"), failures: t("Failures") });
 const NAMES = { en: "English", zh: "中文" };
-const VIEWS = ["runs", "answer", ...Object.keys(tabs())];
+const OF_RUN = ["answer", ...Object.keys(tabs())];
+
+// The run or board that a view is about.
+const subjectOf = (view, parameters) =>
+  Object.hasOwn(boardTabs(), view) ? parameters.get("board") : OF_RUN.includes(view) && parameters.get("run");
 
 function account({ team, name }) {
   const signOut = () => {
@@ -29,7 +34,10 @@ function account({ team, name }) {
 }
 
 function header(view, parameters) {
-  const about = { run: parameters.get("run"), grading: parameters.get("grading") };
+  const subject = !offline && subjectOf(view, parameters);
+  const [offered, about] = Object.hasOwn(boardTabs(), view)
+    ? [boardTabs(), { board: subject }]
+    : [tabs(), { run: subject, grading: parameters.get("grading") }];
   const shown = view === "answer" ? "answers" : view;
   const tabTo = ([name, text]) => tab(text, href(name, about), name === shown);
   const other = language() === "zh" ? "en" : "zh";
@@ -39,8 +47,8 @@ function header(view, parameters) {
     "header",
     {},
     offline ? h("span", { class: "brand" }, "Assay") : h("a", { class: "brand", href: href("runs") }, "Assay"),
-    !offline && about.run && h("span", { class: "run" }, about.run),
-    h("nav", {}, !offline && about.run && Object.entries(tabs()).map(tabTo)),
+    subject && h("span", { class: "run" }, subject),
+    h("nav", {}, subject && Object.entries(offered).map(tabTo)),
     !offline && session()?.name && account(session()),
     h("a", { href: changed({ lang: other }), lang: other, onclick: translate }, NAMES[other]),
   );
@@ -53,10 +61,10 @@ async function draw() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   const { view: asked, parameters } = current();
-  const view = offline ? "report" : VIEWS.includes(asked) && parameters.get("run") ? asked : "runs";
+  const view = offline ? document.documentElement.dataset.view : subjectOf(asked, parameters) ? asked : "runs";
   const root = h("main", { class: view, "aria-busy": "true" });
   document.documentElement.lang = language();
-  if (!offline) document.title = [parameters.get("run"), tabs()[view], "Assay"].filter(Boolean).join(" · ");
+  if (!offline) document.title = [subjectOf(view, parameters), { ...tabs(), ...boardTabs() }[view], "Assay"].filter(Boolean).join(" · ");
   fill(document.body, header(view, parameters), root);
   try {
     await (await import(`assay/${view}/view.js`)).render(root, parameters, signal);

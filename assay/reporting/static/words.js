@@ -64,6 +64,7 @@ export function score(one, read = headline) {
 }
 
 export const modelName = ({ model, simulated }) => (simulated ? t("{model} (simulated)", { model }) : model);
+export const labelsOf = ({ meta }) => Object.entries(meta).map(([key, value]) => `${key}=${value}`);
 export const orNone = (name) => name || t("(none)");
 
 // A value that is not listed stands as it is.

@@ -95,6 +95,9 @@ function figure(scene, models, shown, width) {
   return { data: [bounds, rest, { ...best, ...steps }], layout };
 }
 
+export const costChart = (scene, title, models) =>
+  scene.following("shown", (shown) => scene.charts.add(title, HEIGHT, (width) => figure(scene, models, shown, width)));
+
 export function costSection(scene) {
   const { portfolio, report } = scene.viewModel;
   const title = t("Cost and score");
@@ -116,9 +119,7 @@ export function costSection(scene) {
       "A model is on the frontier if no other scores more for less. Here all domains weigh the same, so a score " +
         "can differ from the leaderboard's.",
     ),
-    scene.following("shown", (shown) =>
-      scene.charts.add(title, HEIGHT, (width) => figure(scene, models, shown, width)),
-    ),
+    costChart(scene, title, models),
     foldedTable(scene, "cost"),
     models.some((one) => one.score.provisional) &&
       undrawn(t("A triangle is the low end of a score below 95% coverage")),

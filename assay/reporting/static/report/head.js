@@ -1,13 +1,14 @@
 // The report's title, and what a reader must know before any figure.
 
-import { redraw } from "assay/address.js";
+import { href, redraw } from "assay/address.js";
 import { offline } from "assay/api.js";
-import { controls, h, notice } from "assay/dom.js";
+import { controls, h, link, notice } from "assay/dom.js";
 import { note } from "assay/notes.js";
+import { factsLine } from "assay/report/parts.js";
 import { isSampled } from "assay/report/scene.js";
 import { gradingChoice } from "assay/runs/grading.js";
 import { isActive, progressStrip, spending } from "assay/runs/progress.js";
-import { count, plural, t } from "assay/words.js";
+import { count, labelsOf, plural, t } from "assay/words.js";
 
 const STATES = new Map([
   ["queued", () => t("is queued")],
@@ -36,7 +37,19 @@ function facts({ report, hidden_models: hidden }) {
       strong(t("unfinished, so scores are estimates")),
     copied > 0 && strong(t("{copied} of the replies copied from other runs", { copied: count(copied) })),
     simulated > 0 && strong("†\u00a0" + t("{simulated} simulated by a program", { simulated })),
-  ].filter(Boolean);
+  ];
+}
+
+function origin({ suite, meta, benchmark: from }) {
+  const board = offline ? null : href("board", { board: suite });
+  const source = from && [from.source, from.revision.replace(/^([\da-f]{7})[\da-f]{33}$/, "$1")].filter(Boolean).join("@");
+  return [
+    suite && t("suite {suite}", { suite: link(suite, board) }),
+    from && t("benchmark {name}", { name: [from.name, from.split].filter(Boolean).join("/") }),
+    source,
+    from?.licence,
+    ...labelsOf({ meta }),
+  ];
 }
 
 function unfinished({ state, scored, failed, total, problems }) {
@@ -71,8 +84,7 @@ function underWay({ run, progress }, signal) {
 export function head(viewModel, signal) {
   const { run, report } = viewModel;
   const grading = !offline && gradingChoice(run, report.grading);
-  const line = h("p", { class: "facts" }, facts(viewModel).map((fact, at) => [at > 0 && " · ", h("span", {}, fact)]));
   const state = !offline && isActive(report.progress) ? underWay(report, signal) : unfinished(report.progress);
-  const title = h("div", {}, h("h1", {}, report.run), line);
+  const title = h("div", {}, h("h1", {}, report.run), factsLine(facts(viewModel)), factsLine(origin(run)));
   return [h("div", { class: "head" }, title, grading && controls(grading)), state];
 }

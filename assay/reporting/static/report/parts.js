@@ -23,6 +23,23 @@ export function panel(title, control, ...children) {
   return h("div", { class: "panel" }, heading("h3", title, control), children);
 }
 
+// Buttons, as the address's fragment belongs to the router.
+export function contents(sections) {
+  const entry = (one) => {
+    const heading = one.querySelector("h2");
+    const onclick = () => {
+      heading.tabIndex = -1;
+      heading.focus({ preventScroll: true });
+      one.scrollIntoView();
+    };
+    return h("button", { onclick }, heading.textContent);
+  };
+  return h("nav", { class: "contents", "aria-label": t("Contents") }, sections.map(entry));
+}
+
+export const factsLine = (facts) =>
+  h("p", { class: "facts" }, facts.filter(Boolean).map((fact, at) => [at > 0 && " · ", h("span", {}, fact)]));
+
 // A long list in even pieces, so that each piece has its axis near and fits a sheet of paper.
 export function pieces(all, longest) {
   const number = Math.ceil(all.length / longest);

@@ -6,7 +6,7 @@ import { chapter, foldedTable, span, undrawn } from "assay/report/parts.js";
 import { byModel, isSampled } from "assay/report/scene.js";
 import { fixed, t } from "assay/words.js";
 
-function chart(scene, title, shown) {
+export function stabilityChart(scene, title, shown) {
   const { profile } = scene.viewModel;
   const models = scene.entries(profile, shown).filter((one) => one.rank_stability);
   if (!models.length)
@@ -47,7 +47,7 @@ export function stabilitySection(scene) {
         "ranks reached as each domain in turn takes half the weight (mean spread {mean}).",
       { all, mean },
     ),
-    scene.following("shown", (shown) => chart(scene, title, shown)),
+    scene.following("shown", (shown) => stabilityChart(scene, title, shown)),
     foldedTable(scene, "stability"),
     profile.ranks_provisional &&
       undrawn(

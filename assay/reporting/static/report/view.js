@@ -16,7 +16,7 @@ import { leaderboardSection } from "assay/report/leaderboard.js";
 import { makingSection } from "assay/report/making.js";
 import { marksSection } from "assay/report/marks.js";
 import { repeatsSection } from "assay/report/repeats.js";
-import { undrawn } from "assay/report/parts.js";
+import { contents, undrawn } from "assay/report/parts.js";
 import { Scene } from "assay/report/scene.js";
 import { stabilitySection } from "assay/report/stability.js";
 import { t } from "assay/words.js";
@@ -41,22 +41,8 @@ function notesSection({ report, profile, hidden_models: hidden }) {
   return notes.length > 0 && section("notes", t("Notes"), notesList(notes, null));
 }
 
-// Buttons, as the address's fragment belongs to the router.
-function contents(sections) {
-  const entry = (one) => {
-    const heading = one.querySelector("h2");
-    const onclick = () => {
-      heading.tabIndex = -1;
-      heading.focus({ preventScroll: true });
-      one.scrollIntoView();
-    };
-    return h("button", { onclick }, heading.textContent);
-  };
-  return h("nav", { class: "contents", "aria-label": t("Contents") }, sections.map(entry));
-}
-
 export async function render(root, parameters, signal) {
-  const data = await viewModel(parameters.get("run"), parameters.get("grading") ?? "", signal);
+  const data = await viewModel("view_model", { run: parameters.get("run"), grading: parameters.get("grading") }, signal);
   if (signal.aborted) return;
   const scene = new Scene(data, parameters, signal);
   const settled = data.report.models.some((one) => one.settled);

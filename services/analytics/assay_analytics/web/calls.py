@@ -12,7 +12,7 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from assay.errors import InputError
 from assay.messages import msg
-from assay.reporting.view_model import view_model
+from assay.reporting.view_model import board_view_model, view_model
 from assay.rpc.methods import rpcs
 from assay_analytics.access.roles import Role, needs_of
 from assay_analytics.web.texts.typesetting import typeset
@@ -21,6 +21,10 @@ from assay_analytics.web.visitors import Visitor
 
 def _view_model(visitor: Visitor, /, *, run: str, grading: str | None = None) -> Any:
     return view_model(visitor.call, run, grading or "")
+
+
+def _board_view_model(visitor: Visitor, /, *, board: str) -> Any:
+    return board_view_model(visitor.call, board)
 
 
 def _typeset(_: Visitor, /, *, texts: list[Any]) -> Any:
@@ -33,6 +37,7 @@ def _whoami(visitor: Visitor, /) -> Any:
 
 NOT_RPCS: dict[str, Callable[..., Any]] = {
     "view_model": _view_model,
+    "board_view_model": _board_view_model,
     "typeset": _typeset,
     "whoami": _whoami,
 }

@@ -3,6 +3,7 @@
 import { href } from "assay/address.js";
 import { call } from "assay/api.js";
 import { code, fill, h, terms } from "assay/dom.js";
+import { boardLists } from "assay/runs/boards.js";
 import { runEntry } from "assay/runs/entry.js";
 import { BUSY_MS, IDLE_MS, poll } from "assay/runs/polling.js";
 import { isActive } from "assay/runs/progress.js";
@@ -25,9 +26,14 @@ export async function render(root, parameters, signal) {
   const older = h("a", { hidden: true }, t("Older runs →"));
   const newest = page ? h("a", { href: href("runs") }, t("← Newest runs")) : null;
   fill(empty, page ? h("p", {}, t("There are no older runs.")) : firstSteps());
-  fill(root, h("h1", {}, t("Runs")), trouble, empty, list, h("p", { class: "pages" }, newest, older));
+  const boards = h("div", { class: "boards" });
+  fill(root, boards, h("h1", {}, t("Runs")), trouble, empty, list, h("p", { class: "pages" }, newest, older));
 
-  let entries = new Map();
+  let [entries, listed] = [new Map(), ""];
+  async function showBoards() {
+    const lists = await call("ListBoards", {}, signal);
+    if (listed !== (listed = JSON.stringify(lists))) fill(boards, boardLists(lists));
+  }
   async function step() {
     const { runs, next_page_token: next } = await call("ListRuns", { page_size: PAGE_SIZE, page_token: page }, signal);
     entries = new Map(runs.map(({ name }) => [name, entries.get(name) ?? runEntry(name, signal)]));
@@ -41,6 +47,7 @@ export async function render(root, parameters, signal) {
     empty.hidden = runs.length > 0;
     older.hidden = !next;
     older.href = href("runs", { page: next });
+    if (!page) await showBoards();
     return runs.some((run) => isActive(run.progress)) ? BUSY_MS : IDLE_MS;
   }
   await poll(step, trouble, signal);

@@ -1,0 +1,58 @@
+// The wrong answers behind a board's cells, a page at a time.
+
+import { changed, go } from "assay/address.js";
+import { listing, pager, PAGE_SIZE, pageNumber, row } from "assay/answers/listing.js";
+import { call } from "assay/api.js";
+import { controls, faint, fill, h, notice, select } from "assay/dom.js";
+import { count, orNone, plural, t } from "assay/words.js";
+
+const filters = () => ({ model: t("Model"), suite: t("Suite"), theme: t("Theme") });
+
+// An empty theme is a value too, so a choice is known by its place.
+function filter(name, label, counts, chosen) {
+  const names = [...new Set([...counts.map((one) => one.name), ...chosen])];
+  const text = (value, at) => {
+    const { failures, settled } = counts[at] ?? {};
+    const share = { name: orNone(value), failures: count(failures), settled: count(settled) };
+    return settled ? t("{name} ({failures} of {settled})", share) : orNone(value);
+  };
+  const choices = [[-1, t("All")], ...names.map((value, at) => [at, text(value, at)])];
+  const choose = (at) => go(changed({ [name]: names[at] ?? null, page: null }));
+  return h("div", { class: "slot" }, select(label, choices, names.indexOf(chosen[0]), choose));
+}
+
+export async function render(root, parameters, signal) {
+  const number = pageNumber(parameters);
+  const chosen = (name) => parameters.getAll(name).slice(0, 1);
+  const request = { board: parameters.get("board"), models: chosen("model"), suites: chosen("suite"), themes: chosen("theme") };
+  const choices = (page) =>
+    Object.entries(filters()).map(([name, label]) => filter(name, label, page[`by_${name}`] ?? [], chosen(name)));
+  // It is laid out as a run's answers are. The filters come first, so that one that the server refuses can be removed.
+  root.classList.add("answers");
+  const bar = controls(choices({}));
+  fill(root, h("h1", {}, t("Failures")), bar);
+  const place = { page_size: PAGE_SIZE, skip: (number - 1) * PAGE_SIZE, brief: true };
+  const page = await call("ListFailures", { ...request, ...place }, signal);
+  fill(bar, choices(page));
+  const failure = ({ suite, answer }) =>
+    row(answer, { run: answer.run, grading: answer.grading }, false, signal, `${suite} · ${orNone(answer.theme)}`);
+  const rows = await Promise.all(page.failures.map(failure));
+  const pages = Math.ceil(page.total / PAGE_SIZE);
+  const paged = () => (pages > 1 || number > 1) && pager(number, pages);
+  const summary = h(
+    "p",
+    {},
+    plural("{count:,} failure", "{count:,} failures", page.total),
+    page.unsettled > 0 && [" · ", t("unsettled answers, which are not listed: {unsettled}", { unsettled: count(page.unsettled) })],
+  );
+  root.append(
+    h(
+      "div",
+      {},
+      h("div", { class: "summary" }, summary, paged()),
+      page.sampled && notice(t("Some runs are sampled, so these counts give no score.")),
+      rows.length ? listing(rows, false) : page.total > 0 && faint(t("This page has no answers.")),
+      rows.length > 10 && paged(),
+    ),
+  );
+}

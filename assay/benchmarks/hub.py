@@ -111,11 +111,11 @@ def download(source: str, revision: str, wanted: Callable[[str], bool]) -> Snaps
 
 def _names_in(source: str, revision: str | None) -> list[str]:
     from httpx2 import HTTPError
-    from huggingface_hub import dataset_info, get_cached_repo_tree
+    from huggingface_hub import HfApi, get_cached_repo_tree
     from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
     try:
-        listed = dataset_info(source, revision=revision, timeout=_LISTING_SECONDS).siblings
+        listed = HfApi().dataset_info(source, revision=revision, timeout=_LISTING_SECONDS).siblings
         return [file.rfilename for file in listed or ()]
     except (HTTPError, OSError) as error:
         try:

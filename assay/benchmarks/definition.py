@@ -89,7 +89,7 @@ class Definition(_Table):
     @field_validator("reading", "hub_reading", "local_reading")
     @classmethod
     def _check_hints(cls, hints: dict[str, Any]) -> dict[str, Any]:
-        types = {one.name: one.type for one in fields(Hints) if one.compare}
+        types: dict[str, Any] = {one.name: one.type for one in fields(Hints) if one.compare}
         for name, value in hints.items():
             if name not in types:
                 raise ValueError(f"{name} is not known. Use one of {', '.join(types)}")

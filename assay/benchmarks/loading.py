@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from assay.benchmarks import hub
-from assay.benchmarks.definition import SUBJECT, Definition
+from assay.benchmarks.definition import Definition
 from assay.benchmarks.files import Copy, Found, excluded, subject_in
 from assay.domain.ids import digest
 from assay.domain.text import folded, quoted
@@ -48,8 +48,10 @@ class Loader:
     def readings(self, on_columns: OnColumns = lambda *_: None) -> Iterator[Reading]:
         """Ids and themes do not depend on the layout, nor on which other subjects are read."""
         themes: dict[str, str] = {}
-        wanted = set() if self._by_file(self.split) else set(map(folded, self.subjects))
-        for reading in self._read(self.split, on_columns):
+        found = self._find(self.split, for_examples=False)
+        # Where no file's name gives the subject, a column does.
+        wanted = set(map(folded, self.subjects)) if "" in found.subjects else set()
+        for reading in self._read(self.split, found, on_columns):
             if wanted and isinstance(item := reading.result, Item):
                 themes[folded(item.theme)] = item.theme
                 if folded(item.theme) not in wanted:
@@ -72,7 +74,8 @@ class Loader:
         if not self.definition.examples:
             raise self._fault("it has no examples. Give --examples FILE, or leave --shots out.")
         examples, counts = [], Counter[tuple[str, str]]()
-        for item in items_of(self._read(self.definition.examples, lambda *_: None, for_examples=True)):
+        found = self._find(self.definition.examples, for_examples=True)
+        for item in items_of(self._read(self.definition.examples, found, lambda *_: None)):
             counts[item.theme, item.type] += 1
             if counts[item.theme, item.type] <= shots + 1:
                 examples.append(item)
@@ -110,10 +113,9 @@ class Loader:
             )
         return "-".join(words + [f"limit-{limit}"] * (0 < limit < count))
 
-    def _read(self, split: str, on_columns: OnColumns, *, for_examples: bool = False) -> Iterator[Reading]:
-        found = self._find(split, for_examples)
+    def _read(self, split: str, found: Found, on_columns: OnColumns) -> Iterator[Reading]:
         for subject, paths in found.subjects.items():
-            hints = replace(self._hints_for(paths[0], found.hub_layout), keyless=self.definition.splits[split].keyless)
+            hints = replace(self._hints_for(paths, found.hub_layout), keyless=self.definition.splits[split].keyless)
             for reading in readings_of([self._origin(subject, paths, hints)], hints, on_columns):
                 if isinstance(item := reading.result, Item):
                     item.id = item.key = item.id if subject in item.id else f"{subject}:{item.id}"
@@ -129,12 +131,12 @@ class Loader:
 
         return replace(shards[0], default_theme=subject or self.definition.name, rows=rows)
 
-    def _hints_for(self, path: Path, hub_layout: bool) -> Hints:
+    def _hints_for(self, paths: list[Path], hub_layout: bool) -> Hints:
         definition = self.definition
         layers: list[Mapping[str, Any]] = [
             definition.reading,
             definition.hub_reading if hub_layout else definition.local_reading,
-            {name: value for name, value in self._given.items() if value},
+            {name: value for name, value in self._given.items() if value != ""},
         ]
         columns: dict[str, str] = {}
         for layer in layers:
@@ -142,19 +144,16 @@ class Loader:
             over = layer.get("columns", {})
             columns = {name: field for name, field in columns.items() if field == "tag" or field not in over.values()}
             columns |= over
-        hints = replace(self.hints, **{key: one[key] for one in layers for key in one} | {"columns": columns})
+        merged: dict[str, Any] = {key: one[key] for one in layers for key in one}
+        merged["columns"] = columns
+        hints = replace(self.hints, **merged)
         # One definition serves several layouts, so a column that a file lacks is no news.
-        present = {folded(str(name)) for name in _first_row(path, hints)}
-        mine = self._given.get("columns", {})
-        return replace(hints, columns={k: v for k, v in columns.items() if folded(k) in present or k in mine})
+        absent = _absent(columns.keys() - self._given.get("columns", {}).keys(), paths, hints)
+        return replace(hints, columns={name: field for name, field in columns.items() if folded(name) not in absent})
 
-    def _by_file(self, split: str) -> bool:
-        files = self.definition.splits[split]
-        return any(SUBJECT in pattern for pattern in (*files.files, *files.local))
-
-    def _find(self, name: str, for_examples: bool) -> Found:
+    def _find(self, name: str, *, for_examples: bool) -> Found:
         split = self.definition.splits[name]
-        wanted = set(map(folded, self.subjects)) if self._by_file(name) else set()
+        wanted = set(map(folded, self.subjects))
         on_hub: set[str] = set()
 
         def fetched(path: str) -> bool:
@@ -192,8 +191,14 @@ class Loader:
         return InputError(f"bench:{self.definition.name}: {text}")
 
 
-def _first_row(path: Path, hints: Hints) -> Mapping[str, object]:
-    return next((row.values for row in origins_of([path], hints=hints)[0].rows()), {})
+def _absent(columns: set[str], paths: list[Path], hints: Hints) -> set[str]:
+    absent = set(map(folded, columns))
+    for row in chain.from_iterable(origin.rows() for origin in origins_of(paths, hints=hints)) if absent else ():
+        absent -= {folded(str(name)) for name in row.values}
+        # The rows of a table all have the same columns, but those of JSON need not.
+        if not absent or row.tabular or paths[0].suffix == ".parquet":
+            break
+    return absent
 
 
 def items_of(readings: Iterator[Reading]) -> Iterator[Item]:

@@ -23,7 +23,7 @@ def loader_for(
     sources: list[Source], options: Mapping[str, Any], hints: Hints, folder: Path, *, replies: bool = False
 ) -> tuple[Loader | None, list[Source]]:
     """The benchmark among the sources, if there is one, and the other sources. `folder` has the user's definitions."""
-    names = [os.fspath(one).removeprefix(BENCH) for one in sources if _is_benchmark(one)]
+    names = [str(one).removeprefix(BENCH) for one in sources if _is_benchmark(one)]
     rest = [one for one in sources if not _is_benchmark(one)]
     for word in (os.fspath(one) for one in rest if isinstance(one, str | os.PathLike)):
         if not os.path.lexists(word) and (name := name_like(word, definition_paths(folder))):
@@ -66,4 +66,4 @@ def hints_of(options: Mapping[str, Any], **callbacks: Any) -> Hints:
 
 
 def _is_benchmark(source: Source) -> bool:
-    return isinstance(source, str | os.PathLike) and os.fspath(source).startswith(BENCH)
+    return isinstance(source, str | os.PathLike) and str(source).startswith(BENCH)

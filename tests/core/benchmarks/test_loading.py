@@ -121,6 +121,13 @@ def test_a_part_is_marked_and_keeps_its_ids(ores, copy):
     assert [Loader(ores, data=copy).record(4, limit).part for limit in (3, 4)] == ["limit-3", ""]
 
 
+def test_a_column_may_give_the_subject_and_be_absent_from_the_first_row(tmp_path):
+    rows = [{"question": "One?", "answer": "ore"}, {"question": "Two?", "answer": "ore", "Fach": "tin"}]
+    definition = 'splits.test.local = ["all.jsonl", "{subject}.csv"]\nreading.columns.Fach = "theme"'
+    written(tmp_path, {"x.toml": definition.encode(), "all.jsonl": "\n".join(map(json.dumps, rows)).encode()})
+    assert [item.id for item in Loader(read_definition(tmp_path / "x.toml"), subjects=["tin"]).items] == ["2"]
+
+
 def test_examples_are_found_beside_a_file(ores, copy):
     assert "tin dev 1?" in [item.question for item in Loader(ores, data=copy / "test/tin.csv").examples(1)]
 

@@ -32,6 +32,8 @@ def test_no_option_is_accepted_and_then_ignored():
     fields = {*RunSettings.DESCRIPTOR.fields_by_name, *JudgeChoice.DESCRIPTOR.fields_by_name}
     fields |= {*RunSettings().sampling.DESCRIPTOR.fields_by_name, *Hints.__dataclass_fields__}
     renamed = {"adaptive", "decide", "judge_api", "judge_base_url", "shuffle", "system_prompt", "tools"}
+    # These choose the items, and reach the server as those and as `benchmark`.
+    renamed |= {"data", "split", "subjects"}
     assert {*RunOptions.__annotations__, *RepliesOptions.__annotations__} - fields == renamed
     assert set(ReadingOptions.__annotations__) == set(Hints.__dataclass_fields__) - {"on_notice", "on_picture"}
 

@@ -18,6 +18,8 @@ from assay.v1 import answers_pb2, comparisons_pb2, gradings_pb2
 
 M = TypeVar("M", bound=Message)
 
+BOARD = "board:"
+
 
 def listed(values: object) -> list[str]:
     """One name stands for a list of it, and not of its letters. Ids and tags are text, even those given as numbers."""
@@ -48,6 +50,15 @@ def named_models(models: Examinees) -> tuple[list[str], dict[str, Function]]:
 
 def as_sources(sources: Sources) -> list[Source]:
     return [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
+
+
+def board_in(sources: Iterable[Source]) -> str:
+    """The source that is board:NAME, if there is one."""
+    words = ["" if isinstance(one, Mapping) else os.fspath(one) for one in sources]
+    board = next((word for word in words if word.startswith(BOARD) and not os.path.lexists(word)), "")
+    if board and len(words) > 1:
+        raise InputError(f"{board} stands for all of its suites. Name nothing beside it.")
+    return board
 
 
 def timestamp(when: date | None) -> Timestamp | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self, Unpack
@@ -12,8 +13,10 @@ from pydantic import SecretStr
 from assay.archives import write_archive
 from assay.client import sheets, streams, uploads
 from assay.client.arguments import (
+    BOARD,
     answer_filter,
     as_sources,
+    board_in,
     filled,
     listed,
     login,
@@ -26,11 +29,13 @@ from assay.client.connection import TIMEOUT_SECONDS, Connection, calls_through, 
 from assay.client.exports.answers import export
 from assay.client.exports.files import opened
 from assay.client.exports.submission import SUBMISSION, submitting_model, write_submission
+from assay.client.failures import export_failures
 from assay.client.flags import MAX_UINT32, check_count, checks_options
 from assay.client.options import (
     CompareOptions,
     EventOptions,
     Examinees,
+    FailureFilters,
     Filters,
     GateOptions,
     JudgeOptions,
@@ -59,6 +64,7 @@ from assay.v1 import (
     audit_pb2,
     boards_pb2,
     comparisons_pb2,
+    failures_pb2,
     gradings_pb2,
     item_health_pb2,
     profiles_pb2,
@@ -131,6 +137,32 @@ class Client:
         A complete run asks nothing, and the result then has `nothing_asked`. That of a dry run has an `estimate`.
         Points are given as shares of 1: `precision=0.01` is one point. `budget=math.inf` removes a budget.
         """
+        sources = as_sources(items)
+        if board_in(sources):
+            raise InputError("A board takes several runs. Call client.run_board(NAME, models) instead.")
+        with self._examinees(models) as names:
+            return uploads.submit_items(self._api, sources, names, options, wait)
+
+    @checks_options
+    def run_board(
+        self,
+        board: str,
+        models: Examinees,
+        *,
+        follower: Callable[[Run], object] | None = None,
+        **options: Unpack[RunOptions],
+    ) -> runs_pb2.BoardRun:
+        """Run models on all of a board's suites, as the board's runs were made. Called again, it finishes them.
+
+        `budget` is for all of the runs together. `follower` is given each run as it starts.
+        """
+        from assay.client.board_runs import run_board
+
+        with self._examinees(models) as names:
+            return run_board(self._api, board.removeprefix(BOARD), names, options, follower)
+
+    @contextmanager
+    def _examinees(self, models: Examinees) -> Iterator[list[str]]:
         names, functions = named_models(models)
         if functions and self.server:
             raise InputError(
@@ -138,7 +170,7 @@ class Client:
                 'or have the operator add it to assay.toml on the server, with api = "python".'
             )
         with submitting(functions, self._functions):
-            return uploads.submit_items(self._api, as_sources(items), names, options, wait)
+            yield names
 
     @checks_options
     def judge(self, replies: Sources, *, wait: bool = True, **options: Unpack[RepliesOptions]) -> Run:
@@ -320,6 +352,37 @@ class Client:
         from assay.client.reports import write_board
 
         write_board(calls_through(self), name, path, language)
+
+    @checks_options
+    def failures(self, board: str, **filters: Unpack[FailureFilters]) -> Iterator[failures_pb2.Failure]:
+        """The answers behind a board's cells that are settled and not correct, by suite, model and item."""
+        for page in self.failure_pages(board, **filters):
+            yield from page.failures
+
+    @checks_options
+    def failure_pages(
+        self,
+        board: str,
+        *,
+        page_size: int = 0,
+        skip: int = 0,
+        with_messages: bool = False,
+        **filters: Unpack[FailureFilters],
+    ) -> Iterator[failures_pb2.ListFailuresResponse]:
+        """As `failures`, a page at a time. The first has the counts by model, suite and theme."""
+        check_count("page_size", page_size)
+        check_count("skip", skip)
+        paging = {"page_size": page_size, "skip": skip, "with_messages": with_messages}
+        request = filled(failures_pb2.ListFailuresRequest, filters, board=board.removeprefix(BOARD), **paging)
+        return pages(self._api.failures.ListFailures, request)
+
+    @checks_options
+    def export_failures(
+        self, board: str, output: File | BinaryIO, *, format: str = "", **filters: Unpack[FailureFilters]
+    ) -> int:
+        """As `export`, of a board's failures. Each has its suite as the tag `suite`."""
+        found = self.failure_pages(board, with_messages=True, **filters)
+        return export_failures(self._api, board.removeprefix(BOARD), found, output, format)
 
     # Items and single answers
 

@@ -18,6 +18,7 @@ from assay.v1.answers_pb2_grpc import AnswerServiceStub
 from assay.v1.audit_pb2_grpc import AuditServiceStub
 from assay.v1.boards_pb2_grpc import BoardServiceStub
 from assay.v1.comparisons_pb2_grpc import ComparisonServiceStub
+from assay.v1.failures_pb2_grpc import FailureServiceStub
 from assay.v1.gradings_pb2_grpc import GradingServiceStub
 from assay.v1.item_health_pb2_grpc import ItemHealthServiceStub
 from assay.v1.profiles_pb2_grpc import ProfileServiceStub
@@ -39,6 +40,7 @@ class Connection:
     def __init__(self, settings: Settings, on_notice: Callable[[str], None]) -> None:
         self.server = settings.server or None
         self.on_notice, self.definitions = on_notice, settings.definitions
+        self.config = settings.config
         self.backend = open_backend(settings)
         self.channel = channel = cast(grpc.Channel, _Channel(self.backend.channel, self.server))
         self.access = AccessServiceStub(channel)
@@ -47,6 +49,7 @@ class Connection:
         self.audits = AuditServiceStub(channel)
         self.boards = BoardServiceStub(channel)
         self.comparisons = ComparisonServiceStub(channel)
+        self.failures = FailureServiceStub(channel)
         self.gradings = GradingServiceStub(channel)
         self.item_health = ItemHealthServiceStub(channel)
         self.profiles = ProfileServiceStub(channel)

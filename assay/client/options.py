@@ -244,6 +244,12 @@ class Filters(TypedDict, total=False):
     ]
 
 
+class FailureFilters(TypedDict, total=False):
+    models: Models
+    suites: Annotated[Values, Flag("Only this suite. Repeat it for more.", "S", "--suite", list[str])]
+    themes: Annotated[Values, Flag("Only this theme. Repeat it for more.", "T", "--theme", list[str])]
+
+
 class EventOptions(TypedDict, total=False):
     runs: Annotated[Values, Flag("Only this run. Repeat it for more.", "RUN", "--run", list[str])]
     models: Models
@@ -302,6 +308,10 @@ class PortfolioOptions(TypedDict, total=False):
         ByName, _numbers("--weight", "DOMAIN=W", "Repeat it: only the domains named count. Default: all, equally.")
     ]
     max_price: Annotated[float | None, Flag("The most to pay for 1,000 answers.", "P")]
+    bands: Annotated[
+        Sequence[float],
+        Flag("A price at which a new band begins. Repeat it. Default: powers of ten.", "P", "--band", list[float]),
+    ]
     prices: Annotated[ByName, _numbers("--price", "MODEL=P", "A model's price for 1,000 answers. Repeat it.")]
     groups: Annotated[
         Mapping[str, Values] | None,

@@ -53,7 +53,7 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
     examples = list(read_items(shown, hints, to_ask=True)) if shown and not loader else []
     prompts, shots = options.get("prompts"), options.get("shots", 0)
     columns: dict[str, Columns] = loader.columns if loader else {}
-    rows: Iterable[Row] = _item_rows(files, hints, columns)
+    rows: Iterable[Row] = _item_rows(files, hints, columns) if files or not options.get("like") else ()
     if loader:
         definition, rows = loader.definition, [(item, None) for item in loader.items]
         benchmark = loader.record(len(loader.items), options.get("limit") or 0)
@@ -142,11 +142,11 @@ def _settings(
 ) -> RunSettings:
     meta = {str(key): str(value) for key, value in options.get("meta", {}).items()}
     # Another label is another run, and not more of this one.
-    name = options.get("name") or _shortened("+".join([stem(), *map("=".join, sorted(meta.items()))]), MAX_NAME)
+    name = options.get("name") or shortened("+".join([stem(), *map("=".join, sorted(meta.items()))]), MAX_NAME)
     return filled(RunSettings, options, name=name, meta=meta, benchmark=benchmark, **fields)
 
 
-def _shortened(name: str, most: int) -> str:
+def shortened(name: str, most: int) -> str:
     return name if len(name) <= most else f"{name[: most - 9]}+{digest(name)[:8]}"
 
 

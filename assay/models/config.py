@@ -25,6 +25,7 @@ from assay.models.board_config import BoardConfig, GroupConfig
 from assay.models.judge_config import JudgeConfig, SemanticConfig
 from assay.models.model_config import KEYS_STAY_OUT, SECRET_FIELD, ModelConfig
 from assay.models.providers import Provider, provider_at, providers
+from assay.models.suite_config import SuiteConfig
 from assay.targets.functions import PREFIX
 from assay.targets.registry import DEFAULT_API, load_target
 from assay.v1.domain_pb2 import Endpoint, TokenPrices
@@ -43,6 +44,7 @@ class Config(BaseModel):
     tables: dict[str, ModelConfig] = Field(default_factory=dict, alias="models")
     judges: dict[str, JudgeConfig] = Field(default_factory=dict)
     boards: dict[str, BoardConfig] = Field(default_factory=dict)
+    suites: dict[str, SuiteConfig] = Field(default_factory=dict)
 
     @cached_property
     def models(self) -> dict[str, ModelConfig]:

@@ -62,6 +62,7 @@ class Run(_message.Message):
     META_FIELD_NUMBER: _builtins.int
     BENCHMARK_FIELD_NUMBER: _builtins.int
     SHARED_BUDGET_FIELD_NUMBER: _builtins.int
+    ASKS_MODELS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     team: _builtins.str
     items: _builtins.int
@@ -72,6 +73,8 @@ class Run(_message.Message):
     suite: _builtins.str
     """As in Asking."""
     shared_budget: _builtins.float
+    asks_models: _builtins.bool
+    """Not all of its replies came from files."""
     @_builtins.property
     def created(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -110,10 +113,11 @@ class Run(_message.Message):
         meta: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         benchmark: _domain_pb2.Benchmark | None = ...,
         shared_budget: _builtins.float | None = ...,
+        asks_models: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget", "benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "progress", b"progress", "shared_budget", b"shared_budget"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget", "benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "gradings", b"gradings", "items", b"items", "latest_grading", b"latest_grading", "meta", b"meta", "models", b"models", "name", b"name", "nothing_asked", b"nothing_asked", "progress", b"progress", "shared_budget", b"shared_budget", "simulated_models", b"simulated_models", "suite", b"suite", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget", "asks_models", b"asks_models", "benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "gradings", b"gradings", "items", b"items", "latest_grading", b"latest_grading", "meta", b"meta", "models", b"models", "name", b"name", "nothing_asked", b"nothing_asked", "progress", b"progress", "shared_budget", b"shared_budget", "simulated_models", b"simulated_models", "suite", b"suite", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__shared_budget: _TypeAlias = _typing.Literal["shared_budget"]  # noqa: Y015
     _WhichOneofArgType__shared_budget: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget"]  # noqa: Y015
@@ -551,6 +555,10 @@ class RunSettings(_message.Message):
     """As in Asking."""
     suite: _builtins.str
     """As in Asking. Empty keeps the run's, which is at first its benchmark's name."""
+    like: _builtins.str
+    """A stored run whose items, prompts, examples and primary judge this one takes, so that the two compare. Items that
+    are sent are ignored, and a setting that disagrees is refused. A run that asks no model lends no prompts.
+    """
     shared_budget: _builtins.float
     """As in Asking. It changes only together with `budget`."""
     @_builtins.property
@@ -581,13 +589,6 @@ class RunSettings(_message.Message):
 
     @_builtins.property
     def benchmark(self) -> _domain_pb2.Benchmark: ...
-    @_builtins.property
-    def like(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunGrading]:
-        """Runs that compare with one another, as those of a board's column do. The submission then holds no items: it
-        takes the items, prompts, examples and judge of the first that asks models, or else of the first.
-        A setting that disagrees with that run is refused.
-        """
-
     def __init__(
         self,
         *,
@@ -620,7 +621,7 @@ class RunSettings(_message.Message):
         suite: _builtins.str = ...,
         meta: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         benchmark: _domain_pb2.Benchmark | None = ...,
-        like: _abc.Iterable[Global___RunGrading] | None = ...,
+        like: _builtins.str = ...,
         shared_budget: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "benchmark", b"benchmark", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shared_budget", b"shared_budget", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
@@ -649,31 +650,6 @@ class RunSettings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
 
 Global___RunSettings: _TypeAlias = RunSettings  # noqa: Y015
-
-@_typing.final
-class RunGrading(_message.Message):
-    """Names one grading of a run."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    RUN_FIELD_NUMBER: _builtins.int
-    GRADING_FIELD_NUMBER: _builtins.int
-    run: _builtins.str
-    grading: _builtins.str
-    """Empty means the primary grading."""
-    def __init__(
-        self,
-        *,
-        run: _builtins.str = ...,
-        grading: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "run", b"run"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___RunGrading: _TypeAlias = RunGrading  # noqa: Y015
 
 @_typing.final
 class SystemPrompt(_message.Message):

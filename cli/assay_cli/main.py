@@ -26,6 +26,7 @@ _COMMANDS = {
     "item_health": ["item-health"],
     "replay": ["replay"],
     "answers": ["answers", "export"],
+    "failures": ["failures"],
     "subscriptions": ["watch", "republish", "subscriptions"],
     "authoring": ["author"],
     "audit": ["audit", "sample", "label"],

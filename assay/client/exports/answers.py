@@ -30,12 +30,12 @@ def export(
 
     with opened(output) as file:
         first = next(pages)
-        notices = write_answers(file, format, answers(), lambda: _tag_names(api, run))
+        notices = write_answers(file, format, answers(), lambda: tag_names(api, run))
     api.notify((*_gaps(run, first, written), *notices))
     return written
 
 
-def _tag_names(api: Connection, run: str) -> list[str]:
+def tag_names(api: Connection, run: str) -> list[str]:
     tags = api.answers.ListTags(pb.ListTagsRequest(run=run))
     if tags.total > len(tags.names):
         raise InputError(

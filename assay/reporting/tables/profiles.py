@@ -41,6 +41,8 @@ def stability_cells(model: ModelProfile, provisional: bool) -> Row:
 def stability(profile: Profile) -> Table:
     rows = ({MODEL: f.model(m), **stability_cells(m, profile.ranks_provisional)} for m in profile.models)
     note = msg("Ranks with the domains weighted equally, and with each in turn given half the weight.")
+    if not profile.grading:
+        note = msg("Ranks under the board's weights, and with each suite in turn given half the weight.")
     return Table.of(msg("Rank stability"), rows, [note, provisional_note(profile.ranks_provisional)])
 
 
@@ -75,7 +77,9 @@ def ranking(portfolio: Portfolio) -> Table:
         for m in portfolio.models
     )
     notes = [
-        msg("Places are gained on the report's rank. Prices are per 1,000 answers."),
+        msg("Places are gained on the report's rank. Prices are per 1,000 answers.")
+        if portfolio.grading
+        else msg("Places are gained on the board's rank. Prices are per 1,000 answers."),
         msg("Beside a score: its 95% interval."),
         *rank_notes(portfolio.ranks_provisional and any(m.rank for m in portfolio.models)),
         range_note(m.score for m in portfolio.models),

@@ -56,12 +56,21 @@ def _write_demo_report(client: "assay.Client", run: "Run") -> None:
 
 @with_flags
 def run(
-    items: Annotated[list[Path], Argument(metavar="ITEMS", help="Files of questions, bench:NAME or hf://datasets/…")],
+    items: Annotated[
+        list[Path], Argument(metavar="ITEMS", help="Files of questions, bench:NAME, board:NAME or hf://datasets/…")
+    ],
     models: Annotated[list[str], Option("--model", metavar="M", help=_MODEL_HELP)],
     as_json: AsJson = False,
     **options: Unpack[RunOptions],
 ) -> None:
     """Ask models, judge and score. Run it again to finish what is missing."""
+    from assay.client.arguments import board_in
+
+    if board := board_in(items):
+        from assay_cli.commands.board_runs import run_board
+
+        run_board(board, models, options, _follow, as_json)
+        return
     _carry_out(lambda client: client.run(items, models, wait=False, **options), as_json=as_json)
 
 

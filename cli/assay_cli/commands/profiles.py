@@ -1,7 +1,9 @@
 """What each model is good at, and which to choose."""
 
 from functools import partial
-from typing import Unpack
+from typing import Annotated, Unpack
+
+from typer import Argument
 
 import assay
 from assay.client.options import PortfolioOptions
@@ -9,9 +11,11 @@ from assay_cli.commands import options
 from assay_cli.commands.flags import with_flags
 from assay_cli.output import print_result
 
+RunOrBoard = Annotated[str, Argument(metavar="RUN", help="A run, or board:NAME.")]
+
 
 def profile(
-    run: options.RunName,
+    run: RunOrBoard,
     as_json: options.AsJson = False,
     grading: options.Grading = "",
     models: options.Models = None,
@@ -25,7 +29,7 @@ def profile(
 
 
 @with_flags
-def portfolio(run: options.RunName, as_json: options.AsJson = False, **terms: Unpack[PortfolioOptions]) -> None:
+def portfolio(run: RunOrBoard, as_json: options.AsJson = False, **terms: Unpack[PortfolioOptions]) -> None:
     """Choose models by your own weights and a price limit."""
     from assay_cli.tables.portfolio import print_portfolio
 

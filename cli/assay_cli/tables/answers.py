@@ -21,28 +21,32 @@ def print_answers(
     if sampled:
         print_line(console, "The run is sampled, so this counts only the answers that were asked for.")
     for answer in answers:
-        repeat = f", repeat {answer.repeat}" if answer.repeat else ""
-        by = f" ({answer.decided_by})" if answer.decided_by else ""
-        failed = answer.outcome == Outcome.GENERATION_FAILED
-        reason, *traceback = answer.reason.split("\n") if failed else [answer.reason]
-        lines = [
-            ("Question", answer.question),
-            ("Reference", answer.reference),
-            ("Reply", answer.reply.strip() or "(empty)"),
-            ("Extracted", answer.extracted),
-            ("Format", "broken" if answer.HasField("format_ok") and not answer.format_ok else ""),
-            ("Marks", _marks(answer)),
-            ("Score", _score(answer)),
-            ("Reason", reason),
-            *(check_line(number, check) for number, check in enumerate(answer.checks, 1)),
-        ]
-        cut = " (unsettled: the provider's limit)" * answer.cut_by_provider
-        about = f"Item {answer.item_id}, {answer.theme}, {f.model(answer)}{repeat}"
-        print_entry(console, f"{about}: {answer.outcome}{cut}{by}", lines)
-        for line in traceback:
-            print_line(console, f"    {line}")
+        print_answer(answer, console)
     if len(answers) < total:
         print_heading(console, f"{len(answers):,} shown. --limit shows more, and --json has whole texts.", "dim")
+
+
+def print_answer(answer: AnswerScored, console: Console, heading: str = "Item") -> None:
+    repeat = f", repeat {answer.repeat}" if answer.repeat else ""
+    by = f" ({answer.decided_by})" if answer.decided_by else ""
+    failed = answer.outcome == Outcome.GENERATION_FAILED
+    reason, *traceback = answer.reason.split("\n") if failed else [answer.reason]
+    lines = [
+        ("Question", answer.question),
+        ("Reference", answer.reference),
+        ("Reply", answer.reply.strip() or "(empty)"),
+        ("Extracted", answer.extracted),
+        ("Format", "broken" if answer.HasField("format_ok") and not answer.format_ok else ""),
+        ("Marks", _marks(answer)),
+        ("Score", _score(answer)),
+        ("Reason", reason),
+        *(check_line(number, check) for number, check in enumerate(answer.checks, 1)),
+    ]
+    cut = " (unsettled: the provider's limit)" * answer.cut_by_provider
+    about = f"{heading} {answer.item_id}, {answer.theme}, {f.model(answer)}{repeat}"
+    print_entry(console, f"{about}: {answer.outcome}{cut}{by}", lines)
+    for line in traceback:
+        print_line(console, f"    {line}")
 
 
 def _score(answer: AnswerScored) -> str:

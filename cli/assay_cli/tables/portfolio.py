@@ -8,7 +8,7 @@ from assay.domain.money import money
 from assay.reporting.tables import analytics, profiles
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.table import MISSING, Cell, Row, Table
-from assay.v1.profiles_pb2 import Pick, Portfolio
+from assay.v1.profiles_pb2 import Pick, Portfolio, PriceBand
 from assay_cli.tables.drawing import print_notes, print_table
 from assay_cli.tables.profile import print_title
 
@@ -18,7 +18,7 @@ def print_portfolio(portfolio: Portfolio, console: Console) -> None:
     ranking = profiles.ranking(portfolio)
     ranking.notes.insert(0, f"Weights: {_weights(portfolio)}.")
     usage = analytics.usage(portfolio.models, reused=portfolio.progress.reused > 0)
-    for table in (ranking, _picks(portfolio), _frontier(portfolio), *_groups(portfolio), usage):
+    for table in (ranking, _picks(portfolio), _frontier(portfolio), _bands(portfolio), *_groups(portfolio), usage):
         print_table(console, table)
     print_notes(console, portfolio.notes)
 
@@ -56,6 +56,22 @@ def _frontier(portfolio: Portfolio) -> Table:
     models = map({model.model: model for model in portfolio.models}.__getitem__, portfolio.frontier)
     rows = ({"Model": f.model(m), "Price": f.cost(m.price), "Score": f.score(m.score, interval=True)} for m in models)
     return Table.of("Frontier", rows, ["No other model scores as well for less, or better for as much."])
+
+
+def _bands(portfolio: Portfolio) -> Table:
+    def row(band: PriceBand) -> Row:
+        prices = f"{band.lower:g} to under {band.upper:g}" if band.upper else "free"
+        picked, led = band.HasField("best"), band.best.HasField("lead")
+        return {
+            "Price": prices if band.HasField("upper") else f"{band.lower:g} or more",
+            "Models": f.count(len(band.models)),
+            "Best": f.model(models[band.best.model]) if picked else MISSING,
+            "Score": f.score(band.best.score, interval=True) if picked else MISSING,
+            "Real": f.yes_or_no(band.best.lead.real) if led else MISSING,
+        }
+
+    models = {model.model: model for model in portfolio.models}
+    return Table.of("Price bands", map(row, portfolio.price_bands), ["--band sets their limits."])
 
 
 def _groups(portfolio: Portfolio) -> Iterator[Table]:

@@ -37,6 +37,9 @@ def print_profile(profile: Profile, console: Console, *, every_matrix: bool = Fa
 
 
 def print_title(kind: str, result: Profile | Portfolio, console: Console) -> None:
+    if not result.grading:
+        print_line(console, f"{kind} of {result.run}, with its suites as the domains", "bold")
+        return
     print_line(console, f"{kind} of run {result.run}", "bold")
     print_line(console, ", ".join(filter(None, (f"grading {result.grading}", result.progress.state))))
 

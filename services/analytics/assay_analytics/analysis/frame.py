@@ -177,6 +177,16 @@ class Frame:
         return self.sample.plan.goal.widening(self.sample.plan.design.size) if self.sample else 1.0
 
     @property
+    def default_weights(self) -> NDArray[np.float64]:
+        """Of the domains, adding up to 1."""
+        domains = len(self.items.domain.names)
+        return np.ones(domains) / domains
+
+    @property
+    def sampled_models(self) -> NDArray[np.bool_]:
+        return np.full(len(self.models), self.sample is not None)
+
+    @property
     def scored(self) -> bool:
         """Whether scores can differ from accuracies: items differ in points, or an answer has partial credit."""
         return bool((self.items.points != self.items.points[:1]).any() or ((self.score > 0) & (self.score < 1)).any())

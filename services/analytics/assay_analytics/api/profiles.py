@@ -1,15 +1,19 @@
 """`assay.v1.ProfileService`."""
 
+from assay.errors import ConflictError, InputError
+from assay.messages import msg
 from assay.messages.wire import add_notes
 from assay.store import plans
-from assay.store.runs import Run
+from assay.store.shares import BOARD
 from assay.v1 import profiles_pb2 as pb
-from assay.v1.domain_pb2 import Progress
+from assay.v1.domain_pb2 import Endpoint, Progress
 from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.profiles.board_frame import board_frame
 from assay_analytics.analysis.profiles.portfolio import build_portfolio
 from assay_analytics.analysis.profiles.profile import build_profile
 from assay_analytics.analysis.provenance import provenance_notes
 from assay_analytics.api.base import Api
+from assay_analytics.api.board_parts import board_parts
 from assay_analytics.caller import Caller
 
 
@@ -18,17 +22,31 @@ class ProfileApi(Api):
         _, frame, progress = self._load(caller, request.run, request.grading)
         profile = build_profile(frame, request.models)
         add_notes(profile, *provenance_notes(frame, request.models))
-        profile.progress.CopyFrom(progress)
+        if progress is not None:
+            profile.progress.CopyFrom(progress)
         return pb.GetProfileResponse(profile=profile)
 
     def get_portfolio(self, request: pb.GetPortfolioRequest, caller: Caller) -> pb.GetPortfolioResponse:
-        run, frame, progress = self._load(caller, request.run, request.grading)
-        portfolio = build_portfolio(frame, run.endpoints, request)
+        endpoints, frame, progress = self._load(caller, request.run, request.grading)
+        portfolio = build_portfolio(frame, endpoints, request)
         add_notes(portfolio, *provenance_notes(frame))
-        portfolio.progress.CopyFrom(progress)
+        if progress is not None:
+            portfolio.progress.CopyFrom(progress)
         return pb.GetPortfolioResponse(portfolio=portfolio)
 
-    def _load(self, caller: Caller, name: str, grading: str) -> tuple[Run, Frame, Progress]:
+    def _load(self, caller: Caller, name: str, grading: str) -> tuple[dict[str, Endpoint], Frame, Progress | None]:
+        if name.startswith(BOARD):
+            if grading:
+                raise InputError(msg("A board has the primary grading of each run. Leave --grading out."))
+            board = board_parts(self, caller, name.removeprefix(BOARD))
+            if not board.parts:
+                raise ConflictError(
+                    msg(
+                        "The board has no complete run. Add one with `assay run {board} --model M`.",
+                        board=name,
+                    )
+                )
+            return board.endpoints, board_frame(name, board.weights, board.parts), None
         with self.reading(caller, name) as (connection, run):
             frame = self.frames.for_scores(connection, run, run.grading_named(grading))
-            return run, frame, plans.progress_of(connection, run)
+            return run.endpoints, frame, plans.progress_of(connection, run)

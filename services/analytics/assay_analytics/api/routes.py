@@ -17,6 +17,7 @@ from assay_analytics.api.answers import AnswerApi
 from assay_analytics.api.audit import AuditApi
 from assay_analytics.api.boards import BoardApi
 from assay_analytics.api.comparisons import ComparisonApi
+from assay_analytics.api.failures import FailureApi
 from assay_analytics.api.gradings import GradingApi
 from assay_analytics.api.item_health import ItemHealthApi
 from assay_analytics.api.profiles import ProfileApi
@@ -26,7 +27,17 @@ from assay_analytics.api.subscriptions import SubscriptionApi
 from assay_analytics.api.upkeep import UpkeepApi
 
 _ABOUT_ONE_RUN = (AnalyticsApi, AnswerApi, AuditApi, ItemHealthApi, ProfileApi, RecordApi)
-_APIS = (RunApi, *_ABOUT_ONE_RUN, ComparisonApi, BoardApi, AccessApi, GradingApi, SubscriptionApi, UpkeepApi)
+_APIS = (
+    RunApi,
+    *_ABOUT_ONE_RUN,
+    ComparisonApi,
+    BoardApi,
+    AccessApi,
+    FailureApi,
+    GradingApi,
+    SubscriptionApi,
+    UpkeepApi,
+)
 SERVICES = [
     descriptor_pool.Default().FindServiceByName(f"assay.v1.{api.__name__.removesuffix('Api')}Service") for api in _APIS
 ]

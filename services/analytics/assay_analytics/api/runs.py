@@ -27,6 +27,7 @@ from assay_analytics.caller import Caller
 from assay_analytics.control.estimates.judging import estimate_judging, judges_at_work
 from assay_analytics.control.estimates.submission import Rehearsal, estimate_submission
 from assay_analytics.control.overriding import store_override
+from assay_analytics.control.submission.likeness import Pattern, completed
 from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.submission.storing import store_rejudging, store_submission
 from assay_analytics.control.submission.upload import Upload, received
@@ -47,11 +48,21 @@ class RunApi(Api):
 
     def submit_run(self, requests: Iterator[pb.SubmitRunRequest], caller: Caller) -> pb.SubmitRunResponse:
         first, catalogue = next(requests, pb.SubmitRunRequest()), self.catalogue()
-        requests, settings = chain([first], requests), first.settings
+        with completed(self.database, caller.team, first.settings, chain([first], requests)) as (pattern, parts):
+            return self._submit(first.settings, parts, pattern, caller, catalogue)
+
+    def _submit(
+        self,
+        settings: pb.RunSettings,
+        requests: Iterator[pb.SubmitRunRequest],
+        pattern: Pattern | None,
+        caller: Caller,
+        catalogue: Catalogue,
+    ) -> pb.SubmitRunResponse:
         if caller.limits:
             requests = within_rows(requests, settings, len(catalogue.models(settings)), caller.limits)
         place = nullcontext() if settings.dry_run else self._places.taken(caller, settings.name)
-        with place, received(requests, catalogue) as upload:
+        with place, received(requests, catalogue, pattern) as upload:
             if upload.settings.dry_run:
                 return self._rehearse_submission(upload, caller, catalogue)
             with self.database.writing() as connection:
@@ -232,6 +243,9 @@ def _outline(run: runs.Run, progress: Progress | None = None, estimate: pb.Estim
     described.meta.update(run.asking.meta)
     if run.asking.HasField("benchmark"):
         described.benchmark.CopyFrom(run.asking.benchmark)
+    if run.asking.HasField("shared_budget"):
+        described.shared_budget = run.asking.shared_budget
+    described.asks_models = bool(run.endpoints)
     described.latest_grading = run.gradings[run.grading].name
     described.models.extend(model.name for model in run.models)
     described.simulated_models.extend(model.name for model in run.models if model.simulated)

@@ -15,6 +15,8 @@ from assay_analytics.analysis.metrics.accuracy import Accuracy
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE, Flags, Floats
 from assay_analytics.analysis.metrics.frontier import frontier
 from assay_analytics.analysis.metrics.ranks import could_change, ranks
+from assay_analytics.analysis.profiles.bands import price_bands
+from assay_analytics.analysis.profiles.board_frame import BoardFrame
 from assay_analytics.analysis.profiles.groups import add_groups, sure
 from assay_analytics.analysis.profiles.request import check_amount, groups_of, prices_of, weights_of
 from assay_analytics.analysis.profiles.standings import MIN_SAMPLED, Gap, Standings
@@ -27,7 +29,11 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
     """`endpoints` are by name, for the models that the run asked. `progress` is left for the caller to fill."""
     standings, used = Standings(frame), usages(frame, endpoints)
     weights, groups = weights_of(frame, request.weights), groups_of(frame, endpoints, request)
-    prices = prices_of(frame, recorded_prices(frame, endpoints), request.prices)
+    on_board = isinstance(frame, BoardFrame)
+    # Models that lack different suites have prices that compare only over the suites that count.
+    priced = frame.where((weights > 0)[frame.items.domain.code[frame.item]]) if on_board else frame
+    prices = prices_of(frame, recorded_prices(priced, endpoints), request.prices)
+    bands = list(price_bands(prices, request.bands))
     portfolio = pb.Portfolio(
         run=frame.run,
         grading=frame.grading,
@@ -45,7 +51,11 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
 
     scores = standings.scores(weights)
     present, places = ~np.isnan(scores.coverage), ranks(scores.for_ranking)
-    plain = ranks(np.where(np.isnan(places), np.nan, pooled(standings.tallies).scores().for_ranking[:, 0]))
+    if on_board:
+        usual = standings.scores(frame.default_weights).for_ranking
+    else:
+        usual = pooled(standings.tallies).scores().for_ranking[:, 0]
+    plain = ranks(np.where(np.isnan(places), np.nan, usual))
     # A model whose answers are still unsettled has no rank yet, but may take any other's.
     # So may one whose sample missed a domain.
     spans = standings.rank_ranges(present | (frame.sample is not None), scores, weights)
@@ -59,9 +69,22 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
             usage=used[model],
         )
         if not np.isnan(places[model]):
-            message.rank, message.unweighted_rank = int(places[model]), int(plain[model])
+            message.rank = int(places[model])
             message.rank_range.extend(spans[model].astype(int).tolist())
-    _add_picks(portfolio, frame, standings, weights, within, prices)
+        if not np.isnan(plain[model]):
+            message.unweighted_rank = int(plain[model])
+    contests = [(portfolio.best, weights, within)]
+    contests += [
+        (portfolio.best_by_domain[name], standings.only(n), within) for n, name in enumerate(standings.domains)
+    ]
+    for band, members in bands:
+        if ranked := [m for m in np.argsort(places, kind="stable") if members[m] and not np.isnan(places[m])]:
+            band.models.extend(frame.models[model] for model in ranked)
+            portfolio.price_bands.append(band)
+            contests.append((portfolio.price_bands[-1].best, weights, members))
+    _fill_picks(contests, frame, standings, prices)
+    for name in [name for name, pick in portfolio.best_by_domain.items() if not pick.model]:
+        del portfolio.best_by_domain[name]
     ranges = np.column_stack([scores.lowest, scores.highest])[present]
     portfolio.ranks_provisional = bool(scores.provisional[present].any()) or could_change(ranges)
     fit = sure(scores) & ~standings.barely_sampled(weights)
@@ -72,20 +95,18 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
     return portfolio
 
 
-def _add_picks(
-    portfolio: pb.Portfolio, frame: Frame, standings: Standings, overall: Floats, within: Flags, prices: Floats
+def _fill_picks(
+    contests: Sequence[tuple[pb.Pick, Floats, Flags]], frame: Frame, standings: Standings, prices: Floats
 ) -> None:
     """Of equal scores, the cheaper. The lead is tested against every rival, which allows for having picked the best."""
     leads: list[tuple[pb.ScoreGap, Gap]] = []
-    for domain, name in ((None, ""), *enumerate(standings.domains)):
-        weights = overall if domain is None else standings.only(domain)
+    for pick, weights, within in contests:
         scores, barely = standings.scores(weights), standings.barely_sampled(weights)
         order = np.lexsort((prices, ranks(scores.for_ranking), barely))
         qualified = order[(within & sure(scores))[order]].tolist()
         if not qualified or barely[qualified[0]]:
             continue
         best, *rivals = qualified
-        pick = portfolio.best if domain is None else portfolio.best_by_domain[name]
         pick.MergeFrom(pb.Pick(model=frame.models[best], score=standings.message(best, scores, weights)))
         if rivals:
             gap = standings.gap([best], rivals[:1], weights)
@@ -109,12 +130,14 @@ def _ceiling(frame: Frame, standings: Standings, scores: Accuracy, weights: Floa
 
 
 def _score_notes(frame: Frame, portfolio: pb.Portfolio, unscored: Flags, provisional: Flags) -> Iterator[str]:
-    if frame.sample:
+    if frame.sampled_models.any():
         yield msg(
             "A score from a sample of under {min_sampled} items is neither picked nor on the frontier. The "
             "frontier takes the estimates as they are, so another sample may change it.",
             min_sampled=MIN_SAMPLED,
         )
+    if isinstance(frame, BoardFrame):  # Its own note names them.
+        unscored = unscored & ~np.isin(frame.models, list(frame.missing))
     if unscored.any():
         yield msg(
             "No score for {frame}: a weighted domain has no settled answer.",

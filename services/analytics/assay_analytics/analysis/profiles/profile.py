@@ -1,6 +1,6 @@
 """Each model's matrix, weaknesses, rank stability, anisotropy and format compliance."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from assay.messages.wire import add_notes
 from assay.v1 import profiles_pb2 as pb
 from assay_analytics.analysis.answers.names import choose_models
 from assay_analytics.analysis.frame import Frame, Grouping
-from assay_analytics.analysis.metrics.counts import CORRECT, LOW_COVERAGE, Indexes, total
+from assay_analytics.analysis.metrics.counts import CORRECT, LOW_COVERAGE, Floats, Indexes, total
 from assay_analytics.analysis.metrics.means import effective_sizes, item_sums, mean_intervals, means, widened
 from assay_analytics.analysis.metrics.ranks import could_change
 from assay_analytics.analysis.metrics.stability import anisotropy, ranks_by_weighting, scores_by_weighting
 from assay_analytics.analysis.metrics.weakness import Cells, weaknesses
+from assay_analytics.analysis.profiles.board_frame import BoardFrame
+from assay_analytics.analysis.profiles.standings import Standings
 from assay_analytics.analysis.profiles.tallies import by_group, caveats, group_scores, pooled, some_models
 from assay_analytics.analysis.tallies import Tallies
 
@@ -34,31 +36,40 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
     row, column = np.divmod(occupied, width)
     cells = by_group(frame, cell, len(occupied))
     by_domain, by_capability = pooled(cells, row, len(domains.names)), pooled(cells, column, len(capabilities.names))
-    overall = pooled(cells)
+    score, overall = _overall(frame, cells)
 
     profile = pb.Profile(run=frame.run, grading=frame.grading, domains=domains.names, capabilities=capabilities.names)
     profile.domains_are_themes = _coincides(domains, frame.items.themes, frame.items.theme.tolist())
     profile.capabilities_are_types = _coincides(capabilities, frame.items.types, frame.items.type.tolist())
     profile.scored = frame.scored
     add_notes(profile, *caveats(frame, cells))
-    score = overall.scores().for_ranking[:, 0]
     shown = {
         model: profile.models.add(
             model=frame.models[model],
             simulated=frame.simulated[model],
-            overall=group_scores(overall[model], scored=profile.scored)[0],
+            overall=overall(model),
             by_domain=group_scores(by_domain[model], scored=profile.scored),
             by_capability=group_scores(by_capability[model], scored=profile.scored),
         )
         for model in sorted(chosen, key=lambda model: -np.nan_to_num(score[model], nan=-1))
     }
-    if not np.isnan(score).all():
+    if not np.isnan(by_domain.scores().accuracy if isinstance(frame, BoardFrame) else score).all():
         add_notes(profile, *_add_weaknesses(frame, shown, cells, row, column))
         add_notes(profile, *_add_stability(frame, shown, by_domain, profile))
     if len(frame.model):
         add_notes(profile, *_add_formats(frame, shown))
     _add_cells(profile, shown, cells, row, column)
     return profile
+
+
+def _overall(frame: Frame, cells: Tallies) -> tuple[Floats, Callable[[int], pb.ProfileScore]]:
+    """What ranks the models, and each one's score: that of the report, or of the board."""
+    if isinstance(frame, BoardFrame):
+        standings, weights = Standings(frame), frame.default_weights
+        scores = standings.scores(weights)
+        return scores.for_ranking, lambda model: standings.message(model, scores, weights)
+    whole, scored = pooled(cells), frame.scored
+    return whole.scores().for_ranking[:, 0], lambda model: group_scores(whole[model], scored=scored)[0]
 
 
 def _coincides(grouping: Grouping, names: Sequence[str], codes: Sequence[int]) -> bool:
@@ -101,7 +112,7 @@ def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, co
         yield msg("Weak spots cannot be told from hard items without another model to compare.")
     elif alone := np.count_nonzero(usable[list(shown)] & (usable.sum(axis=0) == 1)):
         yield msg("Weak spots were not checked in {alone}, where no other model has a score.", alone=_cells(alone))
-    if frame.sample:
+    if frame.sampled_models.any():
         yield msg("A sample shows only large weak spots, so a model with none listed may still have some.")
     if thin := np.count_nonzero(scores.provisional[list(shown)]):
         yield msg(
@@ -114,8 +125,8 @@ def _cells(count: int | np.integer) -> str:
 
 
 def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.Profile) -> Iterator[str]:
-    scores = by_domain.scores()
-    if frame.sample:
+    scores, weights, sampled = by_domain.scores(), frame.default_weights, frame.sampled_models
+    if sampled.all():
         yield msg(
             "Rank stability and anisotropy: withheld, since sampling noise would inflate both, and most for the "
             "models asked least. Extend the run to a full one."
@@ -130,16 +141,23 @@ def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.P
             "Rank stability and anisotropy of {models}: some domain has no settled answer.",
             models=some_models(frame, missing),
         )
-    if complete.sum() < 2:
+    if noisy := [model for model in shown if complete[model] and sampled[model]]:
+        yield msg(
+            "Rank stability and anisotropy of {models}: withheld, since sampling noise would inflate both.",
+            models=some_models(frame, noisy),
+        )
+    if complete.sum() < 2 or sampled[complete].all():
         yield msg("Rank stability: it needs two or more models with a score in every domain.")
     else:
-        places = ranks_by_weighting(scores.lowest[complete]).astype(int)
-        profile.mean_rank_amplitude = np.ptp(places, axis=1).mean()
+        places = ranks_by_weighting(scores.lowest[complete], weights).astype(int)
+        profile.mean_rank_amplitude = np.ptp(places[~sampled[complete]], axis=1).mean()
         present = ~np.isnan(scores.coverage.sum(axis=1))
-        ranges = np.stack([scores_by_weighting(end[present]).T for end in (scores.lowest, scores.highest)], axis=-1)
+        ranges = np.stack(
+            [scores_by_weighting(end[present], weights).T for end in (scores.lowest, scores.highest)], axis=-1
+        )
         profile.ranks_provisional = bool(thin[present].any()) or any(map(could_change, ranges))
         for model, own in zip(np.flatnonzero(complete).tolist(), places.tolist(), strict=True):
-            if model in shown:
+            if model in shown and not sampled[model]:
                 shown[model].rank_stability.CopyFrom(
                     pb.RankStability(rank=own[0], best=min(own), worst=max(own), amplitude=max(own) - min(own))
                 )
@@ -147,7 +165,7 @@ def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.P
         yield msg(
             "Anisotropy of {models}: {reason} in some domain.", models=some_models(frame, withheld), reason=LOW_COVERAGE
         )
-    sure = np.flatnonzero(complete & ~thin)
+    sure = np.flatnonzero(complete & ~thin & ~sampled)
     if len(sure) < _MODELS_FOR_Z_SCORES:
         yield msg("Anisotropy: z-scores need three or more models with a score in every domain.")
         return

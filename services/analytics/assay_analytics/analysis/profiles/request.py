@@ -29,7 +29,9 @@ def weights_of(frame: Frame, given: Mapping[str, float]) -> Floats:
         check_amount(msg('The weight of "{domain}"', domain=domain), weight)
     if given and not any(given.values()):
         raise InputError(msg("Every weight is 0, and a domain left out counts for nothing. Give some domain a weight."))
-    weights = np.array([given.get(domain, 0.0) if given else 1.0 for domain in domains])
+    if not given:
+        return frame.default_weights
+    weights = np.array([given.get(domain, 0.0) for domain in domains])
     weights /= weights.max(initial=0)
     return np.asarray(weights / weights.sum())
 

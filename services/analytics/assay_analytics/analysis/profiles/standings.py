@@ -52,7 +52,8 @@ class Standings:
         self._settled = np.where(mass > 0, mass, 1)
         self._weight = frame.items.points[frame.item] * (1 if frame.weight is None else frame.weight)
         self._side = lru_cache(maxsize=16)(self._side_of)
-        self._items = np.split(np.argsort(self._domain), np.cumsum(np.bincount(self._domain))[:-1])
+        self._sizes = np.bincount(self._domain, minlength=len(self.domains))
+        self._items = np.split(np.argsort(self._domain), np.cumsum(self._sizes)[:-1])
         """The item numbers of each domain."""
 
     def scores(self, weights: Floats) -> Accuracy:
@@ -65,7 +66,7 @@ class Standings:
 
     def barely_sampled(self, weights: Floats) -> Flags:
         """The models whose score rests on a sample so small that luck could well make it the highest."""
-        if self._frame.sample is None:
+        if not self._frame.sampled_models.any():
             return np.zeros(len(self._frame.models), np.bool_)
         asked, sizes = self._asked
         doubt = np.where(asked < sizes, 1 / np.maximum(asked, 1), 0) @ np.square(weights)
@@ -77,7 +78,7 @@ class Standings:
         frame = self._frame
         first = first_answers(frame.model, frame.item)
         shape = len(frame.models), len(self.domains)
-        return tally(frame.model[first], self._domain[frame.item[first]], shape), np.bincount(self._domain)
+        return tally(frame.model[first], self._domain[frame.item[first]], shape), self._sizes
 
     def message(self, model: int, scores: Accuracy, weights: Floats) -> ProfileScore:
         used = np.flatnonzero(weights)

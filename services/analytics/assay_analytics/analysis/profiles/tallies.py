@@ -14,6 +14,7 @@ from assay_analytics.analysis.answers.names import listed, span
 from assay_analytics.analysis.frame import Frame, Sample
 from assay_analytics.analysis.metrics.accuracy import Accuracy, pooled_intervals
 from assay_analytics.analysis.metrics.counts import Counts, Floats, Indexes, settled, total
+from assay_analytics.analysis.profiles.board_frame import BoardFrame
 from assay_analytics.analysis.report.metric_messages import bounds, figure
 from assay_analytics.analysis.tallies import Tallies
 
@@ -80,6 +81,8 @@ def caveats(frame: Frame, tallies: Tallies) -> list[str]:
         return [msg("The run has no answers, so nothing can be computed.")]
     if not settled(tallies.counts).any():
         return [msg("No answer is settled, so no score can be computed.")]
+    if isinstance(frame, BoardFrame):
+        return list(frame.notes())
     if frame.sample:
         return list(_sampling_notes(frame, frame.sample, tallies))
     if not frame.same_items(range(len(frame.models))):

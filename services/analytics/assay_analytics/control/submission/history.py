@@ -22,7 +22,8 @@ MAX_ROWS = 2_000_000
 """Items and answers read in all, since the submission holds its lock meanwhile. Also the most scores kept."""
 
 _LARGE_ENOUGH = """SELECT id FROM runs WHERE team = :team AND id <> :run AND 2 * item_count >= :distinct
-                   ORDER BY created DESC, id DESC LIMIT :limit"""
+                   ORDER BY (suite <> '' AND suite = :suite) DESC, created DESC, id DESC LIMIT :limit"""
+"""Its own suite's first, which a large board's other suites would crowd out."""
 
 _Digests = NDArray[np.uint64]
 _Scores = NDArray[np.float32]
@@ -52,6 +53,7 @@ class _Search:
     def results(self, run: Run) -> Iterator[tuple[str, _Scores]]:
         """The name of a run and one model's scores there, newest first, and once for each model's name."""
         key = {"team": run.team, "run": run.id, "distinct": len(self._distinct), "limit": MAX_RUNS}
+        key["suite"] = run.asking.suite
         for run_id in execute(self._connection, _LARGE_ENOUGH, **key).scalars().all():
             other = runs.load(self._connection, run_id)
             if (models := self._affordable(other)) and self._overlaps(other):

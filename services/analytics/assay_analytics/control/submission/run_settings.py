@@ -80,14 +80,15 @@ def check_settings(settings: RunSettings) -> None:
         check_sampling(settings.sampling)
 
 
-def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, asked: bool) -> Run:
-    """`asked` says that a model has replied under the stored settings, or is about to."""
+def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, asked: bool, like: Run | None) -> Run:
+    """`asked` says that a model has replied under the stored settings, or is about to. `like` lends its prompts."""
     asking = Asking(
         repeats=settings.repeats or 1,
         examples=settings.examples,
         shots=settings.shots,
         shuffle_seed=settings.shuffle_seed if settings.HasField("shuffle_seed") else None,
         budget=run.asking.budget if run.asking.HasField("budget") else None,
+        shared_budget=run.asking.shared_budget if run.asking.HasField("shared_budget") else None,
         fresh=not settings.reuse,
         reuse=settings.reuse,
         native_tools=settings.native_tools,
@@ -109,6 +110,8 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
         for model in run.models:
             run_writes.disown_queries(connection, run, model.number)
     templates = run.prompts if asked else with_custom(settings.prompts, native_tools=asking.native_tools)
+    if like and like.endpoints and not asked:
+        templates = like.prompts
     run_writes.put_asking(connection, run.id, templates, asking)
     return replace(run, asking=asking, templates=runs.load(connection, run.id).templates)
 
@@ -118,7 +121,9 @@ def settle_budget(connection: Connection, run: Run, given: RunSettings | Rejudge
         return run
     if not given.budget >= 0:
         raise InputError(f"The budget cannot be {given.budget}. Give an amount of 0 or more, or --budget none.")
-    return run_writes.change_asking(connection, run, budget=None if math.isinf(given.budget) else given.budget)
+    budget = None if math.isinf(given.budget) else given.budget
+    shared = given.shared_budget if isinstance(given, RunSettings) and given.HasField("shared_budget") else None
+    return run_writes.change_asking(connection, run, budget=budget, shared_budget=shared)
 
 
 def note_version(connection: Connection, run: Run) -> Run:

@@ -55,7 +55,7 @@ class Submitted(NamedTuple):
 
 
 def store_submission(connection: Connection, team: str, upload: Upload, catalogue: Catalogue) -> Submitted:
-    settings = upload.settings
+    settings, pattern = upload.settings, upload.pattern
     run_writes.create(connection, team, settings.name, built_in_templates())
     run = _reopen(connection, team, settings.name)
     repetition = Repetition(connection, run, settings, [endpoint.name for endpoint in upload.endpoints])
@@ -71,14 +71,18 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
     _merge_models(connection, run, upload.endpoints, unanswered)
     asked = any(model.endpoint and model.name not in unanswered for model in run.models)
     if upload.endpoints:
-        run = settle_asking(connection, run, settings, asked=asked)
+        run = settle_asking(connection, run, settings, asked=asked, like=pattern and pattern.run)
     run = note_version(connection, settle_budget(connection, settle_suite(connection, run, settings), settings))
     episodes = EpisodeCheck(settings, catalogue.user(settings))
     notices, noted = _merge_rows(connection, run, upload, episodes)
     episodes.settle(connection, run, upload.endpoints, asked=asked)
     notices += settle_sampling(connection, run.id, settings)
     withdraw_stale(connection, run.id)
-    run, judging_notices = _begin(connection, run, settings.judge, catalogue, shadow=False)
+    run, judging_notices = _begin(
+        connection, run, settings.judge, catalogue, shadow=False, like=pattern and pattern.own_judge
+    )
+    if pattern:
+        pattern.check(run)
     if upload.endpoints and run.asking.HasField("sampling"):
         judge = run.gradings[run.grading].judge
         judging_notices += _undecided_in_sample(judge, items.count_by_type(connection, run.id))
@@ -144,7 +148,8 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload, episodes: Epis
 
 def _as_asked(submitted: Sequence[Item], kept: set[str] | None, settings: RunSettings) -> list[Item]:
     chosen = [item for item in submitted if kept is None or item.key in kept]
-    if settings.HasField("shuffle_seed"):
+    # A stored run's items are shuffled already.
+    if settings.HasField("shuffle_seed") and not settings.like:
         for item in chosen:
             shuffle_options(item, settings.shuffle_seed)
     return chosen
@@ -185,10 +190,16 @@ def _merge_models(connection: Connection, run: Run, endpoints: Sequence[Endpoint
 
 
 def _begin(
-    connection: Connection, run: Run, choice: JudgeChoice, catalogue: Catalogue, *, shadow: bool
+    connection: Connection,
+    run: Run,
+    choice: JudgeChoice,
+    catalogue: Catalogue,
+    *,
+    shadow: bool,
+    like: Judge | None = None,
 ) -> tuple[Run, list[str]]:
     primary = run.gradings[run.primary_grading] if run.gradings else None
-    grading, beside = _gradings(connection, run, choice, catalogue, shadow=shadow)
+    grading, beside = _gradings(connection, run, choice, catalogue, like, shadow=shadow)
     # A server's judge may be on another machine, so there the planner asks it.
     runs_code = any(traits_of(name).runs_code for name in items.count_by_type(connection, run.id))
     if runs_code and catalogue.embedded and grading.judge.kind != JudgeKind.LABELS and (problem := sandbox_problem()):
@@ -220,13 +231,13 @@ def _begin(
 
 
 def _gradings(
-    connection: Connection, run: Run, choice: JudgeChoice, catalogue: Catalogue, *, shadow: bool
+    connection: Connection, run: Run, choice: JudgeChoice, catalogue: Catalogue, like: Judge | None, *, shadow: bool
 ) -> tuple[Grading, Grading | None]:
     """The grading that the submission is about, and the one beside it if the run has a published rule."""
     if choice.name == PUBLISHED and run.asking.benchmark.rule in RULES:
         choice = copy(choice)
         choice.name = ""
-    before = run.own_grading.judge if run.gradings else None
+    before = like or (run.own_grading.judge if run.gradings else None)
     chosen = catalogue.judge(choice, None if before is None or before.rule else before)
     if shadow or (rule := published_judge(run, chosen, named=bool(choice.name))) is None:
         return grading_under(connection, run, chosen), None

@@ -15,6 +15,7 @@ from assay.errors import InputError
 from assay.rpc.parts import spooled
 from assay.v1.domain_pb2 import Endpoint, Item
 from assay.v1.runs_pb2 import GivenReply, RunSettings, SubmitRunRequest
+from assay_analytics.control.submission.likeness import Pattern
 from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.submission.pictures import ReceivedPictures
 from assay_analytics.control.submission.run_settings import check_settings
@@ -30,10 +31,12 @@ class Upload:
     candidates: list[Candidate]
     """Every item, when a limit has to choose among them."""
     pictures: ReceivedPictures
+    pattern: Pattern | None
+    """The stored run that the items came from, if any."""
 
 
 @contextmanager
-def received(requests: Iterator[SubmitRunRequest], catalogue: Catalogue) -> Iterator[Upload]:
+def received(requests: Iterator[SubmitRunRequest], catalogue: Catalogue, pattern: Pattern | None) -> Iterator[Upload]:
     first = next(requests, SubmitRunRequest())
     settings = first.settings
     check_name("a run", settings.name)
@@ -49,7 +52,7 @@ def received(requests: Iterator[SubmitRunRequest], catalogue: Catalogue) -> Iter
     checked = _checked(chain([first], requests), pictures, asks=bool(endpoints), keyless=settings.benchmark.keyless)
     with closing(pictures), spooled(_noted(checked, candidates) if settings.limit else checked) as parts:
         pictures.describe(settings.examples)
-        yield Upload(settings, endpoints, parts, candidates, pictures)
+        yield Upload(settings, endpoints, parts, candidates, pictures, pattern)
 
 
 def _noted(parts: Iterator[SubmitRunRequest], candidates: list[Candidate]) -> Iterator[SubmitRunRequest]:

@@ -35,7 +35,8 @@ def test_no_option_is_accepted_and_then_ignored():
     # These choose the items, and reach the server as those and as `benchmark`.
     renamed |= {"data", "split", "subjects"}
     assert {*RunOptions.__annotations__, *RepliesOptions.__annotations__} - fields == renamed
-    assert set(ReadingOptions.__annotations__) == set(Hints.__dataclass_fields__) - {"on_notice", "on_picture"}
+    not_flags = {"on_notice", "on_picture", "keyless"}
+    assert set(ReadingOptions.__annotations__) == set(Hints.__dataclass_fields__) - not_flags
 
 
 def test_an_unknown_keyword_is_refused_with_the_known_ones(client):

@@ -66,7 +66,10 @@ def run_board(
         raise InputError("Name a model to put on the board, with --model.")
     config = load_config(api.config)
     board = api.boards.GetBoard(GetBoardRequest(board=name)).board
-    cells = [cell for model in dict.fromkeys(models) for cell in _cells(api, config, board, model, options)]
+    quiet = copy(api)
+    quiet.on_notice = lambda notice: None
+    members = dict.fromkeys(member for model in models for member in _members(quiet, config, board, model, options))
+    cells = [cell for model in members for cell in _cells(api, config, board, model, options)]
     # One that a server still works on is spending, so it must end before the rest of the budget is known.
     cells.sort(key=lambda cell: not (cell.stored and cell.stored.progress.state in ACTIVE_STATES))
     budget = _budget(cells, options.get("budget"))
@@ -74,9 +77,10 @@ def run_board(
     shared = {"shared_budget": result.budget} if result.HasField("budget") else {}
 
     # A dry run meets every refusal that the real one would.
-    rehearsing = copy(api)
-    rehearsing.on_notice = api.on_notice if options.get("dry_run") else lambda notice: None
+    rehearsing = api if options.get("dry_run") else quiet
     rehearsed = [cell.submit(rehearsing, dry_run=True, budget=budget, **shared) for cell in cells]
+    if keyless := next((run.suite for run in rehearsed if run.benchmark.keyless), ""):
+        raise InputError(f'The suite "{keyless}" has no keys, so it would get no score. Give it a split that has keys.')
     estimate = _total([run.estimate for run in rehearsed], budget)
     if options.get("dry_run"):
         result.MergeFrom(BoardRun(runs=rehearsed, estimate=estimate))
@@ -89,7 +93,7 @@ def run_board(
         run = cell.submit(api, budget=max(budget - others, 0), **shared)
         if follower:
             follower(run)
-        cell.stored = streams.accepted(rehearsing if follower else api, run, (), wait=True)
+        cell.stored = streams.accepted(quiet if follower else api, run, (), wait=True)
         result.runs.append(run)
         # A spent budget or a paused model would stop the next run too, after it had paid for a first call.
         if run.progress.state != RunState.COMPLETE and run.progress.scored < run.progress.total:
@@ -100,6 +104,14 @@ def run_board(
     if any(cell.stored and cell.stored.progress.HasField("spent") for cell in cells):
         result.spent = sum(cell.spent for cell in cells)
     return result
+
+
+def _members(api: Connection, config: Config, board: Board, model: str, options: RunOptions) -> Sequence[str]:
+    """Each model of a group has its own runs, or one that is on the board would be paid for again."""
+    if not model.startswith("@") or not (cell := next(_cells(api, config, board, model, options), None)):
+        return [model]
+    # Only the server knows its groups.
+    return cell.submit(api, dry_run=True, budget=math.inf, system_prompt=()).models
 
 
 def _cells(api: Connection, config: Config, board: Board, model: str, options: RunOptions) -> Iterator[_Cell]:

@@ -12,6 +12,8 @@ suites = ["law"]
 [boards.all.groups.other]
 weight = 0.8
 suites = ["maths"]
+[boards.young]
+suites = ["art", "law", "music"]
 """
 ITEMS = {"law": range(40), "maths": range(100, 120)}
 KNOWS = {"lawyer": {"law": 9, "maths": 4}, "counter": {"law": 2, "maths": 7}, "half": {"law": 5}}
@@ -47,6 +49,14 @@ def test_a_portfolio_has_the_boards_scores_and_names_what_is_missing(user):
         "law": "lawyer",
         "maths": "counter",
     }
+
+
+def test_a_suite_without_runs_leaves_every_model_unranked(user):
+    portfolio, profile = user.api.portfolio("board:young"), user.api.profile("board:young")
+    assert [model.rank for model in portfolio.models] == [0, 0, 0]
+    assert list(portfolio.best_by_domain) == ["law"]
+    assert not any(model.overall.HasField("accuracy") for model in profile.models)
+    assert "lawyer (art, music)" in " ".join(profile.notes)
 
 
 def test_gaps_are_paired_by_item_whatever_the_order_of_a_run(user):

@@ -32,7 +32,7 @@ def user(embedded_user):
         user.asked.append((request["model"], request["messages"]))
         return examinee(request)
 
-    user.serve("knows-3", "knows-7", script=script, **PRICES)
+    user.serve("knows-3", "knows-7", script=script, groups=["both"], **PRICES)
     user.api = user.client(on_notice=(notices := []).append)
     user.notices = notices
     return user
@@ -67,7 +67,7 @@ def test_the_command_shows_the_board_and_pays_for_nothing_twice(user):
     first_run(user)
     user.api.run_board("all", "knows-7")
     user.asked.clear()
-    board = json.loads(user.assay("run", "board:all", "--model", "knows-7", "--model", "knows-3", "--json").stdout)
+    board = json.loads(user.assay("run", "board:all", "--model", "@both", "--json").stdout)
 
     assert [one["suites"]["law"]["score"] for one in board["models"]] == pytest.approx([0.7, 0.3])
     assert [model for model, _ in user.asked] == ["knows-3"] * 10
@@ -128,3 +128,18 @@ def test_a_sample_draws_on_the_column_without_repeating_its_models(user, monkeyp
     assert row(user, "knows-3").suites["law"].run == "first"
     assert user.api.portfolio("board:law").best.score.accuracy == pytest.approx(cell.score)
     assert next(user.api.failure_pages("law")).sampled
+
+
+def test_beside_imported_replies_a_model_gets_the_benchmarks_prompts(user):
+    folder = user.folder / "home" / "benchmarks"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "items.jsonl").write_text("".join(json.dumps(question(n)) + "\n" for n in range(10)))
+    (folder / "law.toml").write_text(
+        'title = "Law"\nlicence = "MIT"\n[splits.test]\nlocal = ["items.jsonl"]\n'
+        '[prompts.en]\nchoice = "Pick one. {question} {options}"\n'
+    )
+    user.api.judge(["bench:law", *({"id": f"q{n}", "model": "old", "reply": "A"} for n in range(10))], name="old")
+    user.api.run_board("law", "knows-7")
+
+    assert sum("Pick one." in prompt for prompt in prompts_of(user, "knows-7")) == 10
+    assert [model.model for model in user.api.board("law").models] == ["knows-7", "old"]

@@ -92,7 +92,7 @@ def board_frame(name: str, weights: Mapping[str, float], parts: Sequence[Part]) 
         models=list(by_model),
         simulated=[any(part.frame.simulated[part.model] for part in own.values()) for own in by_model.values()],
         items=_items(list(weights), columns),
-        **answers | ({} if estimated else {"weight": None}),
+        **answers,
         suite_weights=tuple(weights.values()),
         missing={model: lacks for model, own in by_model.items() if (lacks := [s for s in weights if s not in own])},
         estimated=estimated,

@@ -59,3 +59,15 @@ def given(connection: Connection, team: str) -> Sequence[AnyRow]:
     statement = """SELECT name, reader, '' AS suite FROM shares JOIN runs ON id = run_id WHERE team = :team
                    UNION ALL SELECT name, reader, suite FROM suite_shares WHERE team = :team ORDER BY 1, 2, 3"""
     return execute(connection, statement, team=team).all()
+
+
+def received(connection: Connection, reader: str) -> Sequence[AnyRow]:
+    """The team, suite and layout of each suite of each share that the reader has."""
+    statement = "SELECT team, suite, layout FROM suite_shares WHERE reader = :reader ORDER BY team, name, suite"
+    return execute(connection, statement, reader=reader).all()
+
+
+def boards(connection: Connection) -> Sequence[AnyRow]:
+    """The team, name, reader and layout of every share of a board."""
+    statement = "SELECT DISTINCT team, name, reader, layout FROM suite_shares WHERE length(layout) > 0"
+    return execute(connection, statement).all()

@@ -13,8 +13,10 @@ from assay.bus.memory import MemoryBus
 from assay.settings import Settings
 from assay.store.database import Database
 from assay.tasks import together
+from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.routes import routes
 from assay_analytics.caller import Caller
+from assay_analytics.control.rank_changes import RankWatcher
 from assay_cli import workers
 
 GRACE_SECONDS = 3.0
@@ -29,7 +31,9 @@ class Embedded:
     def __init__(self, settings: Settings) -> None:
         self._database = Database(settings.database)
         self._own_runs: set[int] = set()
-        served = routes(self._database, settings.config, self._own_runs)
+        frames = Frames()
+        served = routes(self._database, settings.config, self._own_runs, frames)
+        self._ranks = RankWatcher(self._database, settings.config, frames)
         self._answers = {f"/{r.rpc.containing_service.full_name}/{r.rpc.name}": r.answer for r in served}
         self._caller = Caller(listening=self._is_open)
         self._thread = threading.Thread(target=self._work, name="assay", daemon=True)
@@ -63,7 +67,9 @@ class Embedded:
         self._closed.set()
         try:
             self._end_work(self._wake)
+            self._ranks.close()
         except KeyboardInterrupt:
+            self._ranks.close(last_look=False)
             self._end_work(self._hurry)
             raise
         finally:

@@ -59,12 +59,16 @@ class _Service:
     async def _serve_api(self) -> None:
         from assay.models.config import load_config
         from assay_analytics.access.listen_address import listener
+        from assay_analytics.analysis.frame_cache import Frames
         from assay_analytics.api.routes import routes
+        from assay_analytics.control.rank_changes import RankWatcher
         from assay_cli.watched_api import WatchedServer
 
         settings, database = self._settings, self._open_database()
         load_config(settings.config)  # A broken file stops the start, not the first run.
-        server = WatchedServer(listener(settings), routes(database, settings.config))
+        frames = Frames()
+        self._stack.callback(RankWatcher(database, settings.config, frames).close, last_look=False)
+        server = WatchedServer(listener(settings), routes(database, settings.config, frames=frames))
         self._stack.callback(server.stop)
         if settings.http_listen != "off":
             from assay_analytics.web.serving import serving

@@ -12,7 +12,9 @@ import assay
 from assay.bus.jetstream import JetStreamBus
 from assay.settings import Settings
 from assay.store import outbox
-from assay.v1.events_pb2 import AnswerScored
+from assay.v1.events_pb2 import AnswerScored, RanksChanged
+from assay_analytics.analysis.frame_cache import Frames
+from assay_analytics.control.rank_changes import RankWatcher
 from assay_scorer import sending
 from assay_scorer.relay import Relay
 from tests.support import warehouse
@@ -53,7 +55,9 @@ async def published(broker, database, subjects="assay.v1.>"):
 
     def sent():
         with database.reading() as connection:
-            return not sending.unsent(connection) and not sending.unsent_deletions(connection)
+            return not any(
+                left(connection) for left in (sending.unsent, sending.unsent_deletions, sending.unsent_ranks)
+            )
 
     await until(sent)
     async with await nats.connect(broker.url) as connection:
@@ -88,6 +92,18 @@ async def test_promotions_and_replays_get_past_the_brokers_duplicate_window(clie
         for _ in range(2):
             assert [m.subject.split(".")[2] for m in await published(broker, database)] == ["deleted"]
             assert client.republish() == 1
+
+
+async def test_changed_ranks_are_published_once_and_again_on_request(client, broker, database, tmp_path):
+    (config := tmp_path / "boards.toml").write_text('[boards."v1.0"]\nsuites = ["law"]\n')
+    client.judge(labelled(2), name="r", suite="law")
+    RankWatcher(database, config, Frames()).close()
+    async with relaying(broker, database):
+        for _ in range(2):
+            (message,) = await published(broker, database, "assay.v1.ranks.>")
+            assert message.subject == "assay.v1.ranks.default.v1%2E0"
+            assert [(one.model, one.new_rank) for one in RanksChanged.FromString(message.data).changes] == [("m", 1)]
+            client.republish()
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

@@ -92,6 +92,6 @@ def serving(database_url, **settings):
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database(database_url)))
         chosen = Settings(database_url=database_url, **{"grpc_listen": "127.0.0.1:0", **settings})
-        server = Server(listener(chosen), routes(database, None))
+        server = Server(listener(chosen), routes(database, settings.get("config")))
         stack.callback(server.stop, 0)
         yield Shared(database, server.port, stack)

@@ -11,6 +11,8 @@ from assay.bus import topics
 from assay.store import runs
 from assay.store.database import Database
 from assay.v1.work_pb2 import AnswerRef
+from assay_analytics.analysis.frame_cache import Frames
+from assay_analytics.control.rank_changes import RankWatcher
 from assay_scorer import sending
 from tests.support.backbone import quicken
 from tests.support.cli import until
@@ -95,6 +97,11 @@ def scenario(live, folder):
     yield "subscribe"
     with closing(client.subscribe("s", from_start=True)) as subscription:
         next(subscription)
+    yield "rank"
+    live.config.write_text(f'{live.config.read_text()}\n[boards.all]\nsuites = ["law"]\n')
+    client.run(true_or_false(2), "choosing", name="ranked", suite="law")
+    RankWatcher(live.database, live.config, Frames()).close()
+    until(lambda: not read(live, sending.unsent_ranks))
     yield "republish"
     assert client.republish("r")
     until(lambda: not read(live, sending.unsent))

@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 from assay.errors import ConflictError, DeniedError, InputError, NotFoundError
 from assay.v1 import access_pb2 as pb
 from assay_analytics.access.roles import Role
+from assay_analytics.api import sharing
 from assay_analytics.api.base import Api
 from assay_analytics.caller import Caller
-from assay_analytics.control import sharing
 from assay_analytics.store import tokens
 
 log = structlog.get_logger()
@@ -51,8 +51,7 @@ class AccessApi(Api):
 
     def share_run(self, request: pb.ShareRunRequest, caller: Caller) -> pb.ShareRunResponse:
         teams = [_checked("a team", team) for team in dict.fromkeys(request.teams)]
-        with self.database.writing() as connection:
-            response = sharing.change(connection, caller.team, request.run, teams, revoke=request.revoke)
+        response = sharing.change(self, caller.team, request.run, teams, revoke=request.revoke)
         if teams:
             log.info("readers changed", of=request.run, team=caller.team, readers=list(response.teams), by=caller.token)
         return response

@@ -1,5 +1,6 @@
 """`assay.v1.BoardService`."""
 
+from assay.store import shares
 from assay.v1 import boards_pb2 as pb
 from assay_analytics.analysis.boards.build import build_board
 from assay_analytics.analysis.boards.columns import Column
@@ -14,7 +15,10 @@ from assay_analytics.store import summaries
 class BoardApi(Api):
     def list_boards(self, request: pb.ListBoardsRequest, caller: Caller) -> pb.ListBoardsResponse:
         boards = [layout_of(name, board) for name, board in self.catalogue().config.boards.items()]
-        return pb.ListBoardsResponse(boards=boards, suites=self._suites(caller.team))
+        shared_boards, shared_suites = self._shared(caller.team)
+        return pb.ListBoardsResponse(
+            boards=[*boards, *shared_boards.values()], suites=[*self._suites(caller.team), *shared_suites]
+        )
 
     def get_board(self, request: pb.GetBoardRequest, caller: Caller) -> pb.GetBoardResponse:
         return pb.GetBoardResponse(board=build_board(*self.open(caller, request.board)))
@@ -24,8 +28,26 @@ class BoardApi(Api):
         return pb.GetBoardHistoryResponse(history=history)
 
     def open(self, caller: Caller, name: str) -> tuple[pb.BoardLayout, dict[str, Column]]:
-        layout = find_layout(name, self.catalogue().config.boards, self._suites(caller.team))
+        boards, suites = self.catalogue().config.boards, self._suites(caller.team)
+        shared_boards, shared_suites = self._shared(caller.team)
+        if name not in [*boards, *suites] and (layout := (shared_suites | shared_boards).get(name)):
+            owner = name.partition("/")[0]
+            return layout, load_columns(self.database, self.frames, owner, weights_of(layout), shared=True)
+        layout = find_layout(name, boards, suites)
         return layout, load_columns(self.database, self.frames, caller.team, weights_of(layout))
+
+    def _shared(self, reader: str) -> tuple[dict[str, pb.BoardLayout], dict[str, pb.BoardLayout]]:
+        """Other teams' boards, and their suites as boards, by TEAM/NAME."""
+        boards, suites = {}, {}
+        with self.database.reading() as connection:
+            for team, suite, stored in shares.received(connection, reader):
+                name = shares.shared_name(team, suite)
+                suites[name] = pb.BoardLayout(name=name, groups=[pb.BoardGroup(weight=1, suites=[suite])])
+                if stored:
+                    layout = pb.BoardLayout.FromString(stored)
+                    layout.name = shares.shared_name(team, layout.name)
+                    boards[layout.name] = layout
+        return boards, suites
 
     def _suites(self, team: str) -> list[str]:
         with self.database.reading() as connection:

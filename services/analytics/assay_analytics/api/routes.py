@@ -48,9 +48,11 @@ class Route(NamedTuple):
     answer: Callable[..., Any]
 
 
-def routes(database: Database, config: Path | None, own_runs: set[int] | None = None) -> Iterator[Route]:
+def routes(
+    database: Database, config: Path | None, own_runs: set[int] | None = None, frames: Frames | None = None
+) -> Iterator[Route]:
     """`RunService.GetRun` is answered by `RunApi.get_run(request, caller)`, and so on."""
-    frames = Frames()
+    frames = frames or Frames()
     for service, kind in zip(SERVICES, _APIS, strict=True):
         api = kind(database, config, own_runs, frames)
         for rpc in service.methods:

@@ -7,7 +7,7 @@ import structlog
 from sqlalchemy import Connection
 
 from assay.errors import DatabaseFailedError
-from assay.store import runs
+from assay.store import runs, shares
 from assay.store.database import Database
 from assay.store.failures import DatabaseBusyError
 from assay.version import installed_version
@@ -21,13 +21,15 @@ log = structlog.get_logger()
 _STORED_AT_ONCE = 200
 
 
-def load_columns(database: Database, frames: Frames, team: str, suites: Iterable[str]) -> dict[str, Column]:
-    """By suite, in the order given, from the team's runs at one moment."""
+def load_columns(
+    database: Database, frames: Frames, team: str, suites: Iterable[str], *, shared: bool = False
+) -> dict[str, Column]:
+    """By suite, in the order given, from the team's runs at one moment. With `shared`, they are called TEAM/RUN."""
     entries: dict[str, list[Entry]] = {suite: [] for suite in suites}
     with database.reading() as connection:
         stored = summaries.of_suites(connection, team, list(entries), _version())
         for row in _renewed(database, connection, frames, stored):
-            for entry in entries_of(row.head, row.scores):
+            for entry in entries_of(row.head, row.scores, shares.shared_name(team, "") if shared else ""):
                 entries[entry.run.suite].append(entry)
         contents = cache(lambda run: summaries.contents(connection, run.id))
         return {suite: column_of(own, contents) for suite, own in entries.items()}

@@ -85,8 +85,9 @@ class Entry(NamedTuple):
     """Both ends for each item. None unless every item was answered, and equally often."""
 
 
-def entries_of(head: bytes, scores: bytes) -> list[Entry]:
+def entries_of(head: bytes, scores: bytes, name_prefix: str = "") -> list[Entry]:
     fields, models = orjson.loads(head)
+    fields["name"] = name_prefix + fields["name"]
     run = Summary(**fields, scores=scores)
     return [Entry(run, **model) for model in models]
 

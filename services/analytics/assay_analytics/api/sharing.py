@@ -11,17 +11,30 @@ from assay.errors import ConflictError, InputError, NotFoundError
 from assay.store import runs, shares
 from assay.store.shares import BOARD, SUITE
 from assay.v1.access_pb2 import Share, ShareRunResponse
-from assay_analytics.store import run_writes, share_writes, tokens
+from assay_analytics.analysis.boards.layout import layout_of, weights_of
+from assay_analytics.api.base import Api
+from assay_analytics.control.rank_changes import standings_of
+from assay_analytics.store import board_ranks, run_writes, share_writes, tokens
+from assay_analytics.store.board_ranks import Audience, Told
 
 
-def change(connection: Connection, team: str, name: str, readers: Sequence[str], *, revoke: bool) -> ShareRunResponse:
-    if not name and not readers:
-        return _response("", _listed(connection, team))
-    # A run may be named suite:law. It must not stand in the way of revoking that suite's share.
-    if name.startswith((SUITE, BOARD)) and (
-        runs.id_of(connection, team, name) is None or _of_suites(connection, team, name)
-    ):
-        return _change_suites(connection, team, name, readers, revoke=revoke)
+def change(api: Api, team: str, name: str, readers: Sequence[str], *, revoke: bool) -> ShareRunResponse:
+    with api.database.reading() as connection:
+        if not name and not readers:
+            return _response("", _listed(connection, team))
+        # A run may be named suite:law. It must not stand in the way of revoking that suite's share.
+        is_run = not name.startswith((SUITE, BOARD)) or (
+            runs.id_of(connection, team, name) is not None and not _of_suites(connection, team, name)
+        )
+    if not is_run:
+        return _change_suites(api, team, name, readers, revoke=revoke)
+    with api.database.writing() as connection:
+        return _change_run(connection, team, name, readers, revoke=revoke)
+
+
+def _change_run(
+    connection: Connection, team: str, name: str, readers: Sequence[str], *, revoke: bool
+) -> ShareRunResponse:
     run = run_writes.lock(connection, team, name)
     shared_as = shares.shared_name(team, name)
     with share_writes.announcing_losses(connection, team):
@@ -38,20 +51,29 @@ def change(connection: Connection, team: str, name: str, readers: Sequence[str],
     )
 
 
-def _change_suites(
-    connection: Connection, team: str, name: str, readers: Sequence[str], *, revoke: bool
-) -> ShareRunResponse:
+def _change_suites(api: Api, team: str, name: str, readers: Sequence[str], *, revoke: bool) -> ShareRunResponse:
     kind, _, bare = name.partition(":")
     check_name(f"a {kind}", bare)
-    with share_writes.announcing_losses(connection, team):
+    suites, layout, standings = [bare], b"", None
+    if name.startswith(BOARD) and readers and not revoke:
+        if bare not in (boards := api.catalogue().config.boards):
+            raise NotFoundError(f'assay.toml has no board "{bare}". `assay board` lists them. A suite is suite:NAME.')
+        board = layout_of(bare, boards[bare])
+        suites, layout = list(weights_of(board)), board.SerializeToString()
+        standings = standings_of(api.database, api.frames, team, board)
+    with api.database.writing() as connection, share_writes.announcing_losses(connection, team):
         for reader in readers:
-            if not revoke:
-                _check_reader(connection, team, name, reader)
-                _refuse_clash(reader, shares.named_like(connection, reader, team))
-                share_writes.share_suites(connection, team, name, reader, [bare], b"")
-            elif not share_writes.unshare_suites(connection, team, name, reader):
-                raise _not_shared(name, reader)
-    return _response(shares.shared_name(team, bare), _of_suites(connection, team, name))
+            if revoke:
+                if not share_writes.unshare_suites(connection, team, name, reader):
+                    raise _not_shared(name, reader)
+                continue
+            _check_reader(connection, team, name, reader)
+            _refuse_clash(reader, shares.named_like(connection, reader, team))
+            share_writes.share_suites(connection, team, name, reader, suites, layout)
+            # The reader's first event then tells no rank from before the share.
+            if standings is not None and not board_ranks.load(connection, audience := Audience(team, bare, reader)):
+                board_ranks.put(connection, audience, Told({}, standings))
+        return _response(shares.shared_name(team, bare), _of_suites(connection, team, name))
 
 
 def _check_reader(connection: Connection, team: str, name: str, reader: str) -> None:

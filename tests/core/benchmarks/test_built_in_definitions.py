@@ -16,6 +16,9 @@ from assay.prompts.custom import read_custom, with_custom
 from assay.prompts.examples import messages_for
 from assay.published import RULES
 from assay.v1.domain_pb2 import Asking
+from tests.support.hub import hub
+
+__all__ = ["hub"]
 
 SECRET = "This sentence is the working, and it would give the answer away to any model that read it."
 SHARD = "-00000-of-00001.parquet"
@@ -240,7 +243,7 @@ def as_csv(rows):
     return text.getvalue().encode()
 
 
-def loader_of(name, files, folder, **choices):
+def loader_of(name, files, folder, hub):
     for file, rows in files.items():
         (path := folder / file).parent.mkdir(parents=True, exist_ok=True)
         if path.suffix == ".parquet":
@@ -254,7 +257,9 @@ def loader_of(name, files, folder, **choices):
             path.write_bytes(as_csv(rows))
         else:
             path.write_text(json.dumps(rows) if name == "cmb" else "\n".join(map(json.dumps, rows)))
-    return Loader(find_definition(name), data=folder, **choices)
+    definition = find_definition(name)
+    commit = hub.publish(definition.source, {file: (folder / file).read_bytes() for file in files})
+    return Loader(definition.model_copy(update={"revision": commit}))
 
 
 def said_to(item, loader):
@@ -265,9 +270,9 @@ def said_to(item, loader):
 
 
 @pytest.mark.parametrize("name", definition_paths())
-def test_every_row_is_asked_in_the_form_of_the_rule_and_without_its_working(name, tmp_path):
+def test_every_row_is_asked_in_the_form_of_the_rule_and_without_its_working(name, tmp_path, hub):
     files, expected, words = CASES[name]
-    loader = loader_of(name, files, tmp_path)
+    loader = loader_of(name, files, tmp_path, hub)
 
     assert loader.definition.rule in RULES
     assert [(item.theme, *item.references) for item in loader.items] == expected
@@ -279,8 +284,8 @@ def test_every_row_is_asked_in_the_form_of_the_rule_and_without_its_working(name
         assert len(item.pictures) == (name == "mmmu")
 
 
-def test_an_example_of_mmlu_pro_shows_its_working_and_no_padding(tmp_path):
-    loader = loader_of("mmlu-pro", CASES["mmlu-pro"][0], tmp_path)
+def test_an_example_of_mmlu_pro_shows_its_working_and_no_padding(tmp_path, hub):
+    loader = loader_of("mmlu-pro", CASES["mmlu-pro"][0], tmp_path, hub)
 
     question, reply, _ = said_to(loader.items[0], loader)
 

@@ -79,6 +79,8 @@ def test_the_commands_list_and_check_a_users_benchmark(owner, hub):
         return json.loads(subprocess.check_output([*COMMAND, *words, "--json"], env=owner.environment))
 
     assert {one["name"]: one["size"] for one in output("benchmarks")}.items() >= {("crucibles", 10), ("gsm8k", 1319)}
+    described = subprocess.check_output([*COMMAND, "benchmarks", "C-Eval"], env=owner.environment, text=True)
+    assert "test (12,342 items, no keys)" in described and "- Peers mostly score val" in described
     assert output("items", "check", "bench:crucibles")["items"] == 10
 
 

@@ -128,6 +128,8 @@ def _cells(api: Connection, config: Config, board: Board, model: str, options: R
             )
             continue
         like = _pattern(api, board, suite)
+        if like and all(one.startswith(f"{like.team}/") for one in (like.name, board.name)):
+            raise InputError(f'The board "{board.name}" shows only the runs of the team "{like.team}". Name your own.')
         sources, configured = _source(api, config, suite, like)
         yield _Cell(suite, model, name, stored, sources, like.name if like else "", {**configured, **options})
 

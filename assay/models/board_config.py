@@ -11,7 +11,7 @@ _STRICT = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=Fal
 class GroupConfig(BaseModel):
     model_config = _STRICT
 
-    weight: float | None = Field(default=None, ge=1e-9, le=1e9)
+    weight: float | None = Field(default=None, gt=0, le=10**9)
     suites: list[str] = Field(min_length=1)
 
 

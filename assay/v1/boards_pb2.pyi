@@ -527,6 +527,7 @@ class BoardHistory(_message.Message):
     MODELS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
+    SUITES_FIELD_NUMBER: _builtins.int
     board: _builtins.str
     by: _builtins.str
     """Empty for dates."""
@@ -540,6 +541,10 @@ class BoardHistory(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
+    @_builtins.property
+    def suites(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In the board's order."""
+
     def __init__(
         self,
         *,
@@ -549,10 +554,11 @@ class BoardHistory(_message.Message):
         models: _abc.Iterable[Global___ModelHistory] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
+        suites: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "by", b"by", "keys", b"keys", "models", b"models", "notes", b"notes", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "by", b"by", "keys", b"keys", "models", b"models", "notes", b"notes", "suites", b"suites", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

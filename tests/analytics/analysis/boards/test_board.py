@@ -1,12 +1,15 @@
 """Boards, through real runs."""
 
+import json
+
 import pytest
+from typer.testing import CliRunner
 
 import assay
 from assay.errors import NotFoundError
 from assay.reporting.tables import boards
 from assay_analytics.control import summarising
-from tests.support.cli import until
+from tests.support.cli import app, until
 from tests.support.endpoint import Raw
 from tests.support.judges import PROSE
 from tests.support.live import Held
@@ -213,3 +216,27 @@ def test_history_follows_the_label_and_marks_only_real_drops(live):
     for wrong in ({"by": "commit"}, {"models": "z"}):
         with pytest.raises(NotFoundError, match="Choose from"):
             live.client.board_history("all", **wrong)
+
+
+def test_a_run_without_keys_is_on_no_board(live, tmp_path):
+    live.model("a", "答案：A")
+    (tmp_path / "law_test.csv").write_text("id,question,A,B,C,D\n0,哪个最重,铁,铜,锌,银\n")
+    live.client.run("bench:ceval", "a", data=tmp_path, split="test", shots=0, suite="s")
+    board = live.client.board("s")
+    assert (list(board.models), "no keys" in board.left_out[0].reason) == ([], True)
+
+
+def test_the_command_prints_a_board_with_its_reasons_whole(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    suite = "[b]法律"
+    with assay.Client() as client:
+        for name, right, count in (("monday", 20, 20), ("tuesday", 5, 20), ("trial", 5, 5)):
+            client.judge(replies({"a": right}, count), name=name, suite=suite)
+
+    def printed(*words):
+        return " ".join(CliRunner().invoke(app, ["board", *words]).stdout.split())
+
+    assert suite in printed()
+    assert json.loads(printed(suite, "--json"))["models"][0]["suites"][suite]["score"] == 0.25
+    assert printed(suite).endswith("or give the run another --suite.")
+    assert "#2 ▼ 25.0%" in printed(suite, "--history")

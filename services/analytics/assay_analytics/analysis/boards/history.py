@@ -41,7 +41,7 @@ def build_history(
             raise unknown(model, sorted(past), msg("The board has no model"))
     shown = {model: past[model] for model in models or sorted(past)}
     by = _plain_label(list(shown.values()), keys) if not by else by if by in keys else ""
-    history = pb.BoardHistory(board=layout.name, by=by, keys=keys)
+    history = pb.BoardHistory(board=layout.name, by=by, keys=keys, suites=list(columns))
     for model, own in shown.items():
         points = _by_label(own, by) if by else _by_date(own)
         if models or len(points) > 1:

@@ -47,7 +47,7 @@ def rank_ranges(rows: Rows, weights: Floats, ends: Floats) -> Floats:
 def gap_variances(column: Sequence[Entry]) -> Floats:
     """Of each entry's lowest score less each other's highest. A sample counts as independent of the others."""
     alone = np.array([entry.variance for entry in column])
-    gaps = np.add.outer(alone, alone)
+    gaps: Floats = np.add.outer(alone, alone)
     if paired := [number for number, entry in enumerate(column) if entry.by_item]:
         own, weights = [column[number] for number in paired], column[0].run.weights()
         low = high = _influences(own, 0, weights)

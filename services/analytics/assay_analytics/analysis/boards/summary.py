@@ -100,7 +100,8 @@ def summarise(run: Run, frame: Frame, times: Mapping[int, float]) -> tuple[bytes
 
     def pack(values: Floats) -> Place:
         start, bits = len(scores), bool(((values == 0) | (values == 1)).all())
-        scores.extend(np.packbits(values[order] == 1) if bits else zlib.compress(values[order].astype("<f8"), 1))
+        own = values[order].astype("<f8")
+        scores.extend(np.packbits(own == 1).tobytes() if bits else zlib.compress(own.tobytes(), 1))
         return start, len(scores), bits
 
     models = []

@@ -20,7 +20,9 @@ from assay_analytics.store.board_ranks import Audience, Told
 
 def change(api: Api, team: str, name: str, readers: Sequence[str], *, revoke: bool) -> ShareRunResponse:
     with api.database.reading() as connection:
-        if not name and not readers:
+        if not name:
+            if readers:
+                raise InputError("Say what to share: a run, suite:NAME or board:NAME.")
             return _response("", _listed(connection, team))
         # A run may be named suite:law. It must not stand in the way of revoking that suite's share.
         is_run = not name.startswith((SUITE, BOARD)) or (
@@ -98,7 +100,7 @@ def _not_shared(name: str, reader: str) -> NotFoundError:
 
 def _listed(connection: Connection, team: str) -> list[Share]:
     found = []
-    for (name, reader, _), rows in groupby(shares.given(connection, team), lambda row: (*row[:2], not row.suite)):
+    for (name, reader, _), rows in groupby(shares.given(connection, team), lambda row: (row[0], row[1], not row.suite)):
         found.append(Share(name=name, team=reader, suites=[row.suite for row in rows if row.suite]))
     return found
 

@@ -31,24 +31,34 @@ def view_model(call: Call, run: str, grading: str = "", models: Sequence[str] = 
 
 
 def board_view_model(call: Call, name: str, *, for_file: bool = False) -> dict[str, Any]:
-    """A file cannot ask for the history by another label, so it takes them all, and a table for when no script runs."""
+    """A file also takes what the live page asks for later, and a table for a reader whose viewer runs no scripts."""
 
     def history(by: str) -> Any:
         return call("GetBoardHistory", boards_pb2.GetBoardHistoryRequest(board=name, by=by)).history
 
     board, histories = call("GetBoard", boards_pb2.GetBoardRequest(board=name)).board, [history("")]
+    data: dict[str, Any] = {"board": to_plain(board)}
     if for_file:
-        histories += (
-            history(by) for by in dict.fromkeys(["date", *histories[0].keys]) if by != (histories[0].by or "date")
-        )
-    profile, portfolio = profiles_pb2.Profile(), profiles_pb2.Portfolio()
+        histories += map(history, sorted({"date", *histories[0].keys} - {histories[0].by or "date"}))
+        data["page_tables"] = for_page(standings=standings(board))
+        if any(model.rank for model in board.models):
+            data |= _stability_and_prices(call, f"board:{name}")
+    return data | {"histories": list(map(to_plain, histories)), "translations": translations(board, *histories)}
+
+
+def _stability_and_prices(call: Call, run: str) -> dict[str, Any]:
+    """Only what the view shows, as the rest has the items' tags and the models' usage."""
+    profile = call("GetProfile", profiles_pb2.GetProfileRequest(run=run)).profile
+    portfolio = call("GetPortfolio", profiles_pb2.GetPortfolioRequest(run=run)).portfolio
+
+    def only(message: Any, fields: Sequence[str], of_models: Sequence[str]) -> dict[str, Any]:
+        plain = to_plain(message)
+        models = [{field: model[field] for field in ("model", "simulated", *of_models)} for model in plain["models"]]
+        return {field: plain[field] for field in fields} | {"models": models}
+
     return {
-        "board": to_plain(board),
-        "histories": [to_plain(one) for one in histories],
-        "profile": to_plain(profile),
-        "portfolio": to_plain(portfolio),
-        "page_tables": for_page(standings=standings(board)) if for_file else {},
-        "translations": translations(board, *histories),
+        "profile": only(profile, ("ranks_provisional", "mean_rank_amplitude"), ("rank_stability",)),
+        "portfolio": only(portfolio, ("frontier", "price_bands"), ("price", "score")),
     }
 
 

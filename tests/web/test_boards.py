@@ -60,16 +60,33 @@ def test_the_first_page_leads_to_a_board_and_a_cell_to_its_report(page, board):
 
 
 def test_the_address_keeps_the_order_the_search_and_the_history(page, board):
-    show(page, board.url, "board", board="overall", find="")
+    show(page, board.url, "board", board="overall")
     page.locator(".matrix").get_by_role("button", name="law").click()
     expect(names(page)).to_have_text([SERVED[0], HOSTILE, "ours", SERVED[1]])
-    page.get_by_label("Suite", exact=False).select_option("law")
-    page.reload()
+    page.get_by_label("Suite").select_option("law")
+    assert page.url.endswith("#board?board=overall&sort=suite%3Alaw&by=step&suite=law")
+    page.get_by_role("link", name="中文").click()
+    expect(page.locator("#ranking h2")).to_have_text("排名")
     expect(names(page)).to_have_text([SERVED[0], HOSTILE, "ours", SERVED[1]])
-    expect(page.locator(".drops li")).to_have_text(["ours · 200: 25.0% [14.0, 40.4] · significant drop"])
+    expect(page.locator(".drops li")).to_have_text(["ours · 200：25.0% [14.0, 40.4] · 显著下降"])
 
-    show(page, board.url, "board", board="overall", find="HTTP", sort="suite:law", reverse=1)
+    page.goto(f"{page.url}&find=HTTP&reverse=1")
     expect(names(page)).to_have_text(SERVED[::-1])
+
+
+def test_failures_are_filtered_and_lead_to_their_answers(page, board):
+    show(page, board.url, "board", board="overall")
+    expect(page.locator("#stability h2")).to_be_visible()
+    expect(page.locator("#prices tbody tr").last).to_contain_text("ours")
+    page.get_by_role("link", name="Failures").click()
+    page.get_by_label("Model").select_option(label="ours (36 of 120)")
+    expect(page.locator(".summary")).to_contain_text("36 failures")
+    page.get_by_label("Theme").select_option(label="tax basics (2 of 40)")
+    expect(page.locator("tbody .id")).to_have_text(["q38", "q39"])
+    page.locator("tbody a").first.click()
+    drawn(page, "answer")
+    expect(page.locator("header .run")).to_have_text("tax-2")
+    expect(page.locator("main")).to_contain_text("Question 38?")
 
 
 def test_the_file_works_offline_and_keeps_addresses_keys_and_items_back(page, board):
@@ -88,3 +105,5 @@ def test_the_file_works_offline_and_keeps_addresses_keys_and_items_back(page, bo
     held = json.dumps(view_model_in(path)) + path.read_text()
     assert [text for text in ("10.0.0.", KEY, "Question 1", "Answer: ") if text in held] == []
     assert ">67.5% [" in path.read_text()
+    board.client.write_report("law-1", path)
+    assert view_model_in(path)["run"]["meta"] == {"step": "100", "note": "[key]"}

@@ -9,13 +9,14 @@ from google.protobuf.message import Message
 from assay.errors import InputError
 from assay.messages import Text, msg
 from assay.messages.wire import add_notices, add_problems, decoded
-from assay.redaction import redacted_text
+from assay.redaction import redacted_text, without_secrets
 from assay.reporting.standalone.document import document
 from assay.reporting.standalone.preview import preview
 from assay.reporting.standalone.trimming import trimmings
 from assay.reporting.view_model import view_model
 from assay.rpc.methods import Call
 from assay.v1.domain_pb2 import Progress
+from assay.v1.runs_pb2 import Run
 
 MAX_BYTES = 10_000_000
 
@@ -49,6 +50,8 @@ def _redacted(message: Message) -> Message:
         del message.problems[:], message.notices[:], message.translatable[:]
         add_problems(message, *(_redacted_line(known.get(line, line)) for line in problems))
         add_notices(message, *(_redacted_line(known.get(line, line)) for line in notices))
+    if isinstance(message, Run):
+        message.meta.update({key: without_secrets(label) for key, label in message.meta.items()})
     for _, value in message.ListFields():
         if isinstance(value, Message):
             _redacted(value)

@@ -15,7 +15,7 @@ from assay.rpc.methods import Call
 def board_file(call: Call, board: str, language: str) -> bytes:
     data = board_view_model(call, board, for_file=True)
     data["written"] = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    data = _Redaction()(shortened(data))
+    data = _Redaction()(data | {part: shortened(data[part]) for part in ("board", "histories")})
     name, tables = data["board"]["name"], data.pop("page_tables")
     return document("board", name, board_preview(name, tables, language), data, language).encode()
 

@@ -64,7 +64,8 @@ async function draw() {
   const view = offline ? document.documentElement.dataset.view : subjectOf(asked, parameters) ? asked : "runs";
   const root = h("main", { class: view, "aria-busy": "true" });
   document.documentElement.lang = language();
-  if (!offline) document.title = [subjectOf(view, parameters), { ...tabs(), ...boardTabs() }[view], "Assay"].filter(Boolean).join(" · ");
+  const title = [subjectOf(view, parameters), tabs()[view] ?? boardTabs()[view], "Assay"];
+  if (!offline) document.title = title.filter(Boolean).join(" · ");
   fill(document.body, header(view, parameters), root);
   try {
     await (await import(`assay/${view}/view.js`)).render(root, parameters, signal);

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import assay
 from assay.errors import InputError
 from assay_cli.commands import options
-from assay_cli.output import print_result
+from assay_cli.output import print_result, say
 
 
 def board(
@@ -39,6 +39,7 @@ def board(
             print_result(client.boards(), print_boards, as_json)
         elif html:
             client.write_board(name, html, language=language or "en")
+            say(f"Board: {html}")
         elif history:
             print_result(client.board_history(name, models=models or (), by=by), print_history, as_json)
         else:

@@ -6,7 +6,11 @@ import { span } from "assay/report/parts.js";
 import { interval, language, NONE, percent, points, t } from "assay/words.js";
 
 export const reportHref = (run) => (offline ? null : href("report", { run }));
-export const when = (time) => new Date(time).toLocaleString(language(), { dateStyle: "medium", timeStyle: "short" });
+
+// Making a formatter for each of a large board's cells would take most of its time.
+const clock = (locale) => new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
+const CLOCKS = { en: clock("en"), zh: clock("zh") };
+export const when = (time) => CLOCKS[language()].format(new Date(time));
 
 // Of a row, a cell or a point. As in a report, a provisional score is only its range, and ranks by the low end of that.
 const isRange = (one) => one.provisional && one.score_range.length > 0;

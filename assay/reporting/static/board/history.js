@@ -37,13 +37,14 @@ function line({ name, points }, suite) {
     const fell = !suite && cells.length > 1 && point.dropped_suites.length > 0;
     const remarks = [
       ...new Set(cells.flatMap(marksOf)),
-      dropped && t("significant drop"),
+      dropped && (cells.length > 1 ? t("significant drop overall") : t("significant drop")),
       fell && t("significant drop in {suites}", { suites: point.dropped_suites.join(t(", ")) }),
     ];
     const text = [fullText(one), ...remarks.filter(Boolean)].join(" · ");
     const href = cells.length === 1 ? reportHref(cells[0].run) : null;
     const lines = [name, `${label} · ${when(time)}`, text];
-    return { label, time: Date.parse(time), y: standing(one), interval: one.interval, dropped, fell, text, href, lines };
+    const place = { label, time: Date.parse(time), y: standing(one), interval: one.interval };
+    return { ...place, name, dropped, fell, text, href, lines };
   });
 }
 
@@ -100,22 +101,27 @@ function chart(scene, models, { by, suite }) {
   const steps = stepsOf(lines);
   if (!steps.length) return undrawn(t("The chosen models have no score here. Choose a suite, or other models"));
   const drops = lines.flat().filter((point) => point.dropped || point.fell);
+  const listed = ({ name, label, text }) => h("li", {}, name, " · ", label, t(": "), text);
   const cell = (y, x) => lines[x].find(({ label }) => label === steps[y].label);
   const [rows, columns] = [steps.map(({ label }) => ({ title: label })), models.map(({ name }) => ({ title: name }))];
   return [
     scene.charts.add(t("History"), HEIGHT, (width) => figure(lines, steps, along, width)),
-    drops.length > 0 &&
-      h("ul", { class: "drops" }, drops.map((one) => h("li", {}, `${one.lines[0]} · ${one.label}${t(": ")}${one.text}`))),
+    drops.length > 0 && h("ul", { class: "drops" }, drops.map(listed)),
     asTable(rows, columns, cell, along),
   ];
 }
 
 export async function historySection(scene, parameters, signal) {
   const { board, histories } = scene.viewModel;
+  if (offline && !histories.some(({ models }) => models.length)) return null;
   const suites = board.suites.map(({ name }) => name);
   const known = (name, values) => (values.includes(parameters.get(name)) ? parameters.get(name) : "");
   const keys = histories[0].keys.filter((key) => key !== DATE);
-  const chosen = { by: known("by", [DATE, ...keys]) || axisOf(histories[0]), suite: known("suite", suites), follow: parameters.getAll("follow") };
+  const chosen = {
+    by: known("by", [DATE, ...keys]) || axisOf(histories[0]),
+    suite: known("suite", suites),
+    follow: parameters.getAll("follow"),
+  };
   const body = h("div");
 
   async function historyBy(by) {
@@ -152,13 +158,14 @@ export async function historySection(scene, parameters, signal) {
     const addable = all.filter((one) => !shown.includes(one)).map((one) => [one.model, modelName(one)]);
     const twice = (values) => values.map((value) => [value, value]);
     const models = shown.map((one) => ({ name: modelName(one), points: past.get(one.model) }));
+    const choices = [
+      choice("by", t("Along"), [[DATE, t("Date")], ...twice(keys)]),
+      suites.length > 1 && choice("suite", t("Suite"), [["", t("Whole board")], ...twice(suites)]),
+      choice("add", t("Add a model"), [["", "…"], ...addable], (name) => ({ follow: [...names, name] })),
+    ];
     fill(
       body,
-      (all.length > 0 || axisOf(histories[0]) !== chosen.by) && controls(
-        choice("by", t("Along"), [[DATE, t("Date")], ...twice(keys)]),
-        suites.length > 1 && choice("suite", t("Suite"), [["", t("Whole board")], ...twice(suites)]),
-        choice("add", t("Add a model"), [["", "…"], ...addable], (name) => ({ follow: [...names, name] })),
-      ),
+      (all.length > 0 || axisOf(histories[0]) !== chosen.by) && controls(choices),
       all.length > 0 && [
         reading(
           t(

@@ -21,7 +21,8 @@ function suiteCell(cell) {
 }
 
 function overallCell(row) {
-  if (row.missing.length) return missing(plural("{count:,} suite missing", "{count:,} suites missing", row.missing.length));
+  const lacks = row.missing.length;
+  if (lacks) return missing(plural("{count:,} suite missing", "{count:,} suites missing", lacks));
   const sampled = Object.values(row.suites).some((cell) => cell.sampled);
   return [h("b", {}, f.scoreText(row)), bounds(row), marks({ ...row, sampled })];
 }
@@ -29,7 +30,8 @@ function overallCell(row) {
 function groupCell(row, { name, suites }) {
   if (suites.some((suite) => row.missing.includes(suite))) return missing();
   const any = (mark) => suites.some((suite) => own(row.suites, suite)?.[mark]);
-  return [h("b", {}, percent(own(row.groups, name))), marks({ provisional: any("provisional"), sampled: any("sampled") })];
+  const mean = h("b", {}, percent(own(row.groups, name)));
+  return [mean, marks({ provisional: any("provisional"), sampled: any("sampled") })];
 }
 
 // A column is {key, title, cell(row), value(row)}, and sorts with the highest value first.
@@ -38,14 +40,15 @@ function leadingColumns(board) {
   return [
     { key: "model", title: t("Model"), cell: modelName, value: (row) => row.model },
     { key: "rank", title: t("Rank"), cell: rank, value: (row) => (row.rank ? -row.rank : null) },
-    { key: "score", title: t("Score"), cell: overallCell, value: f.standing },
+    ...(board.suites.length > 1 ? [{ key: "score", title: t("Score"), cell: overallCell, value: f.standing }] : []),
   ];
 }
 
 function groupColumns(board, group) {
   const suites = group.suites.map((name) => {
     const of = (row) => own(row.suites, name);
-    return { key: `suite:${name}`, title: name, cell: (row) => suiteCell(of(row)), value: (row) => f.standing(of(row)) };
+    const value = (row) => f.standing(of(row));
+    return { key: `suite:${name}`, title: name, cell: (row) => suiteCell(of(row)), value };
   });
   const value = (row) => own(row.groups, group.name);
   const mean = { key: `group:${group.name}`, title: t("Mean"), cell: (row) => groupCell(row, group), value };
@@ -87,7 +90,8 @@ export function standings(board, parameters, signal) {
   const [leading, others] = [leadingColumns(board), board.groups.flatMap((group) => groupColumns(board, group))];
   const columns = [...leading, ...others];
   const drawn = new Map(board.models.map((row) => [row, drawRow(columns, row)]));
-  const [body, found, paper] = [h("tbody"), h("span", { role: "status", class: "faint" }), h("div", { class: "paper" })];
+  const [body, paper] = [h("tbody"), h("div", { class: "paper" })];
+  const found = h("span", { role: "status", class: "faint" });
   const search = h("input", { type: "search", value: parameters.get("find"), oninput: change });
   let by = columns.find(({ key }) => key === parameters.get("sort")) ?? leading[1];
   let reversed = parameters.has("reverse");
@@ -113,7 +117,8 @@ export function standings(board, parameters, signal) {
   }
   // Paper does not scroll sideways, so it gets a table for every few columns.
   function print() {
-    const part = (some) => drawTable(board, some, drawHeads(some), h("tbody", {}, listed().map((row) => drawRow(some, row))));
+    const rows = (some) => h("tbody", {}, listed().map((row) => drawRow(some, row)));
+    const part = (some) => drawTable(board, some, drawHeads(some), rows(some));
     fill(paper, faint(found.textContent), pieces(others, COLUMNS_ON_PAPER).map((some) => part([...leading, ...some])));
   }
 

@@ -2,7 +2,7 @@
 
 import { href } from "assay/address.js";
 import { offline, viewModel } from "assay/api.js";
-import { priceSection, stabilitySection } from "assay/board/choosing.js";
+import { choosingSections } from "assay/board/choosing.js";
 import { fullText, marksOf, rankRange, rankText, reportHref, standing, unsettledText, when } from "assay/board/figures.js";
 import { historySection } from "assay/board/history.js";
 import { standings } from "assay/board/standings.js";
@@ -83,16 +83,18 @@ function suitesSection({ groups, suites }) {
     }),
   );
   const about = groups.length > 1 ? [t("Group"), numeric(t("Weight"))] : [];
+  const heads = [...about, t("Suite"), numeric(t("Items")), t("Judge"), t("Benchmark")];
   return section(
     "suites",
     t("Suites"),
-    groups.length > 1 && reading(t("The score is the weighted mean of the groups. Within a group, suites count equally.")),
-    h("div", { class: "standings" }, table([...about, t("Suite"), numeric(t("Items")), t("Judge"), t("Benchmark")], rows)),
+    groups.length > 1 &&
+      reading(t("The score is the weighted mean of the groups. Within a group, suites count equally.")),
+    h("div", { class: "standings" }, table(heads, rows)),
   );
 }
 
 function leftOutSection({ left_out: runs }) {
-  const row = ({ run, suite, models, reason }) => [link(run, reportHref(run)), suite, models.join(t(", ")), note(reason)];
+  const row = (one) => [link(one.run, reportHref(one.run)), one.suite, one.models.join(t(", ")), note(one.reason)];
   const listing = table([t("Run"), t("Suite"), t("Models"), t("Reason")], runs.map(row));
   return runs.length > 0 && section("left-out", t("Runs left out"), h("div", { class: "standings" }, listing));
 }
@@ -103,17 +105,24 @@ export async function render(root, parameters, signal) {
   const { board } = data;
   const scene = new BoardScene({ ...data, report: board }, parameters, signal);
   const filled = board.models.length > 0;
-  const sections = [
-    filled && rankingSection(scene, parameters, signal),
-    filled && (await historySection(scene, parameters, signal)),
-    stabilitySection(scene),
-    priceSection(scene),
+  const [top, later] = [h("div"), h("div")];
+  const listSections = () => fill(top, contents([...root.querySelectorAll("section")]));
+  // It is laid out as a report is.
+  root.classList.add("report");
+  fill(
+    root,
+    head(data),
+    filled
+      ? [top, rankingSection(scene, parameters, signal), await historySection(scene, parameters, signal), later]
+      : undrawn(t("No suite of this board has a complete run yet")),
     suitesSection(board),
     leftOutSection(board),
     board.notes.length > 0 && section("notes", t("Notes"), notesList(board.notes, null)),
-  ].filter(Boolean);
-  // It is laid out as a report is.
-  root.classList.add("report");
-  fill(root, head(data), filled ? contents(sections) : undrawn(t("No suite of this board has a complete run yet")), sections);
-  if (filled) await scene.charts.start();
+  );
+  if (!filled) return;
+  listSections();
+  await scene.charts.start();
+  // These read every answer, so the table does not wait for them.
+  later.replaceWith(...(await choosingSections(scene, signal)).filter(Boolean));
+  listSections();
 }

@@ -40,13 +40,13 @@ function facts({ report, hidden_models: hidden }) {
   ];
 }
 
-function origin({ suite, meta, benchmark: from }) {
-  const board = offline ? null : href("board", { board: suite });
-  const source = from && [from.source, from.revision.replace(/^([\da-f]{7})[\da-f]{33}$/, "$1")].filter(Boolean).join("@");
+function origin({ name, team, suite, meta, benchmark: from }) {
+  const board = offline ? null : href("board", { board: name.startsWith(`${team}/`) ? `${team}/${suite}` : suite });
+  const revision = from?.revision.replace(/^([\da-f]{7})[\da-f]{33}$/, "$1");
   return [
     suite && t("suite {suite}", { suite: link(suite, board) }),
     from && t("benchmark {name}", { name: [from.name, from.split].filter(Boolean).join("/") }),
-    source,
+    [from?.source, revision].filter(Boolean).join("@"),
     from?.licence,
     ...labelsOf({ meta }),
   ];

@@ -42,7 +42,8 @@ function notesSection({ report, profile, hidden_models: hidden }) {
 }
 
 export async function render(root, parameters, signal) {
-  const data = await viewModel("view_model", { run: parameters.get("run"), grading: parameters.get("grading") }, signal);
+  const about = { run: parameters.get("run"), grading: parameters.get("grading") };
+  const data = await viewModel("view_model", about, signal);
   if (signal.aborted) return;
   const scene = new Scene(data, parameters, signal);
   const settled = data.report.models.some((one) => one.settled);

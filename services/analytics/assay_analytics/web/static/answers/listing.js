@@ -12,7 +12,8 @@ import { count, fixed, NONE, percent, t } from "assay/words.js";
 export const PAGE_SIZE = 50;
 const MOST_CHECKS = 6;
 
-export const pageNumber = (parameters) => (/^[1-9]\d{0,11}$/.test(parameters.get("page")) ? +parameters.get("page") : 1);
+export const pageNumber = (parameters) =>
+  /^[1-9]\d{0,11}$/.test(parameters.get("page")) ? +parameters.get("page") : 1;
 
 export function pager(number, pages) {
   const step = (to, text, rel) =>

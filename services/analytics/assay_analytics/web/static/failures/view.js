@@ -24,26 +24,31 @@ function filter(name, label, counts, chosen) {
 export async function render(root, parameters, signal) {
   const number = pageNumber(parameters);
   const chosen = (name) => parameters.getAll(name).slice(0, 1);
-  const request = { board: parameters.get("board"), models: chosen("model"), suites: chosen("suite"), themes: chosen("theme") };
-  const choices = (page) =>
-    Object.entries(filters()).map(([name, label]) => filter(name, label, page[`by_${name}`] ?? [], chosen(name)));
+  const wanted = Object.fromEntries(Object.keys(filters()).map((name) => [`${name}s`, chosen(name)]));
+  const ask = (more) =>
+    call("ListFailures", { board: parameters.get("board"), brief: true, ...wanted, ...more }, signal);
+  const choices = (counts) =>
+    Object.entries(filters()).map(([name, label], at) => filter(name, label, counts[at] ?? [], chosen(name)));
   // It is laid out as a run's answers are. The filters come first, so that one that the server refuses can be removed.
   root.classList.add("answers");
-  const bar = controls(choices({}));
+  const bar = controls(choices([]));
   fill(root, h("h1", {}, t("Failures")), bar);
-  const place = { page_size: PAGE_SIZE, skip: (number - 1) * PAGE_SIZE, brief: true };
-  const page = await call("ListFailures", { ...request, ...place }, signal);
-  fill(bar, choices(page));
+  const page = await ask({ page_size: PAGE_SIZE, skip: (number - 1) * PAGE_SIZE });
+  // A filter offers what the other filters leave, or it would offer only what is chosen.
+  const countsOf = async (name) =>
+    (chosen(name).length ? await ask({ [`${name}s`]: [], page_size: 1 }) : page)[`by_${name}`];
+  fill(bar, choices(await Promise.all(Object.keys(filters()).map(countsOf))));
   const failure = ({ suite, answer }) =>
     row(answer, { run: answer.run, grading: answer.grading }, false, signal, `${suite} · ${orNone(answer.theme)}`);
   const rows = await Promise.all(page.failures.map(failure));
   const pages = Math.ceil(page.total / PAGE_SIZE);
   const paged = () => (pages > 1 || number > 1) && pager(number, pages);
+  const unsettled = count(page.unsettled);
   const summary = h(
     "p",
     {},
     plural("{count:,} failure", "{count:,} failures", page.total),
-    page.unsettled > 0 && [" · ", t("unsettled answers, which are not listed: {unsettled}", { unsettled: count(page.unsettled) })],
+    page.unsettled > 0 && [" · ", t("unsettled answers, which are not listed: {unsettled}", { unsettled })],
   );
   root.append(
     h(

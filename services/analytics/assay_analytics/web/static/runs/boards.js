@@ -10,7 +10,8 @@ function listing(title, entries) {
 }
 
 export function boardLists({ boards, suites }) {
-  const size = ({ groups }) => plural("{count:,} suite", "{count:,} suites", groups.flatMap((one) => one.suites).length);
+  const size = ({ groups }) =>
+    plural("{count:,} suite", "{count:,} suites", groups.flatMap((one) => one.suites).length);
   return [
     listing(t("Boards"), boards.map((board) => [board.name, [" ", faintText(size(board))]])),
     listing(t("Suites"), suites.map((name) => [name])),

@@ -2,7 +2,7 @@
 
 import { href } from "assay/address.js";
 import { call } from "assay/api.js";
-import { code, fill, h, terms } from "assay/dom.js";
+import { code, fill, h, showProblem, terms } from "assay/dom.js";
 import { boardLists } from "assay/runs/boards.js";
 import { runEntry } from "assay/runs/entry.js";
 import { BUSY_MS, IDLE_MS, poll } from "assay/runs/polling.js";
@@ -30,12 +30,20 @@ export async function render(root, parameters, signal) {
   fill(root, boards, h("h1", {}, t("Runs")), trouble, empty, list, h("p", { class: "pages" }, newest, older));
 
   let [entries, listed] = [new Map(), ""];
-  async function showBoards() {
-    const lists = await call("ListBoards", {}, signal);
-    if (listed !== (listed = JSON.stringify(lists))) fill(boards, boardLists(lists));
+  // A fault in the boards' configuration must not hide the runs.
+  async function showBoards(runs) {
+    const suites = JSON.stringify([...new Set(runs.map((run) => run.suite))]);
+    if (page || suites === listed) return;
+    try {
+      fill(boards, boardLists(await call("ListBoards", {}, signal)));
+      listed = suites;
+    } catch (error) {
+      showProblem(boards, signal)(error);
+    }
   }
   async function step() {
     const { runs, next_page_token: next } = await call("ListRuns", { page_size: PAGE_SIZE, page_token: page }, signal);
+    await showBoards(runs);
     entries = new Map(runs.map(({ name }) => [name, entries.get(name) ?? runEntry(name, signal)]));
     for (const run of runs) entries.get(run.name).show(run);
     // An element that is moved loses the focus, so those that stay are left in place.
@@ -47,7 +55,6 @@ export async function render(root, parameters, signal) {
     empty.hidden = runs.length > 0;
     older.hidden = !next;
     older.href = href("runs", { page: next });
-    if (!page) await showBoards();
     return runs.some((run) => isActive(run.progress)) ? BUSY_MS : IDLE_MS;
   }
   await poll(step, trouble, signal);

@@ -48,5 +48,6 @@ RULES = {
 def check_rule(name: str) -> None:
     if name not in (*RULES, *NO_RULE):
         raise InputError(
-            f"There is no scoring rule {quoted(name)}. Use one of {', '.join(RULES)}, or none for Assay's grading alone."
+            f"There is no scoring rule {quoted(name)}. Use one of {', '.join(RULES)}, "
+            "or none for Assay's grading alone."
         )

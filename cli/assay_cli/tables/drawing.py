@@ -52,7 +52,7 @@ def fits(console: Console, table: Table) -> bool:
 
 def print_line(console: Console, text: str, style: str = "", *, fold: bool = False) -> None:
     """A line that is not folded can be searched for and copied."""
-    console.print(safe(text), style=style, soft_wrap=not fold, overflow="fold")
+    console.print(safe(text), style=style, soft_wrap=not fold, overflow="fold" if fold else "ignore")
 
 
 def print_heading(console: Console, text: str, style: str = "bold") -> None:

@@ -5,6 +5,7 @@ import atexit
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 import grpc
@@ -13,6 +14,7 @@ from assay.bus.memory import MemoryBus
 from assay.settings import Settings
 from assay.store.database import Database
 from assay.tasks import together
+from assay_analytics.access.roles import Role, needs_of
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.api.routes import routes
 from assay_analytics.caller import Caller
@@ -33,8 +35,9 @@ class Embedded:
         self._own_runs: set[int] = set()
         frames = Frames()
         served = routes(self._database, settings.config, self._own_runs, frames)
-        self._ranks = RankWatcher(self._database, settings.config, frames)
-        self._answers = {f"/{r.rpc.containing_service.full_name}/{r.rpc.name}": r.answer for r in served}
+        self._new_watcher = partial(RankWatcher, self._database, settings.config, frames)
+        self._ranks: RankWatcher | None = None
+        self._routes = {f"/{r.rpc.containing_service.full_name}/{r.rpc.name}": r for r in served}
         self._caller = Caller(listening=self._is_open)
         self._thread = threading.Thread(target=self._work, name="assay", daemon=True)
         self._starting = threading.Lock()
@@ -53,7 +56,11 @@ class Embedded:
         def call(request: Any, timeout: float | None = None) -> Any:
             if path.endswith(_WAIT_FOR_THE_SCORER):
                 self._start()
-            response = self._answers[path](request, self._caller)
+            # A command that only reads moves no rank, and must not wait for every board to be summarised.
+            if needs_of(self._routes[path].rpc) != Role.READ:
+                with self._starting:
+                    self._ranks = self._ranks or self._new_watcher()
+            response = self._routes[path].answer(request, self._caller)
             if self._own_runs:
                 self._start()
             return response
@@ -67,9 +74,11 @@ class Embedded:
         self._closed.set()
         try:
             self._end_work(self._wake)
-            self._ranks.close()
+            if self._ranks:
+                self._ranks.close()
         except KeyboardInterrupt:
-            self._ranks.close(last_look=False)
+            if self._ranks:
+                self._ranks.close(last_look=False)
             self._end_work(self._hurry)
             raise
         finally:

@@ -124,3 +124,12 @@ def test_an_embedded_client_stores_the_event_before_it_closes(config, monkeypatc
         enter(client, "a", 2)
     with assay.Client() as client:
         assert moves(drained(client)) == [[("a", 0, 1)]]
+
+
+def test_an_embedded_client_that_only_reads_looks_at_no_ranks(config, monkeypatch):
+    monkeypatch.setenv("ASSAY_CONFIG", str(config))
+    looks = []
+    monkeypatch.setattr(RankWatcher, "look", lambda watcher: looks.append(watcher))
+    with assay.Client() as client:
+        assert not list(client.runs())
+    assert not looks

@@ -1,6 +1,7 @@
 """Puts models on a board: one run for each suite and model, one after another, under one budget."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from assay.client.connection import Connection
 from assay.client.options import RunOptions, Source
 from assay.domain.money import money
 from assay.domain.names import MAX_NAME
+from assay.domain.progress import stopped_at_budget
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.errors import AssayError, InputError, NotFoundError
 from assay.models.config import Config, load_config
@@ -21,6 +23,9 @@ from assay.v1.runs_pb2 import BoardRun, CallEstimate, Estimate, GetRunRequest, R
 
 Follower = Callable[[Run], object]
 """Is given each run once it is submitted, and may follow it."""
+
+_PAUSES_IN_A_ROW = 2
+"""After one, a model may only be unfit for that suite, as for pictures. After this many, it is taken to be down."""
 
 _NOT_FOR_BOARDS = {
     "suite": "the board names its suites",
@@ -44,6 +49,13 @@ class _Cell:
     def spent(self) -> float:
         return self.stored.progress.spent if self.stored else 0.0
 
+    @property
+    def paused(self) -> bool:
+        """A model or a judge stopped it before its end. Failed calls alone do not."""
+        if not self.stored or stopped_at_budget(progress := self.stored.progress):
+            return False
+        return progress.state == RunState.INCOMPLETE and progress.scored < progress.total
+
     def submit(self, api: Connection, **options: Any) -> Run:
         """`like` and `shared_budget` go to the fields of those names, as the options do."""
         own = copy(api)
@@ -66,12 +78,15 @@ def run_board(
         raise InputError("Name a model to put on the board, with --model.")
     config = load_config(api.config)
     board = api.boards.GetBoard(GetBoardRequest(board=name)).board
+    if board.owner:
+        raise InputError(f'The board "{board.name}" shows only the runs of the team "{board.owner}". Name your own.')
     quiet = copy(api)
     quiet.on_notice = lambda notice: None
     members = dict.fromkeys(member for model in models for member in _members(quiet, config, board, model, options))
     cells = [cell for model in members for cell in _cells(api, config, board, model, options)]
     # One that a server still works on is spending, so it must end before the rest of the budget is known.
-    cells.sort(key=lambda cell: not (cell.stored and cell.stored.progress.state in ACTIVE_STATES))
+    # One that was paused goes last, or it could hold up the others each time.
+    cells.sort(key=lambda cell: (not (cell.stored and cell.stored.progress.state in ACTIVE_STATES), cell.paused))
     budget = _budget(cells, options.get("budget"))
     result = BoardRun(board=board.name, budget=None if math.isinf(budget) else budget)
     shared = {"shared_budget": result.budget} if result.HasField("budget") else {}
@@ -88,18 +103,22 @@ def run_board(
     if estimate.cost and estimate.spent + estimate.cost > budget:
         api.on_notice(f"The suites may cost {money(estimate.spent + estimate.cost)}, more than the budget.")
 
-    for place, cell in enumerate(cells):
+    pauses, waiting, ended = Counter[str](), [], False
+    for cell in cells:
+        if ended or pauses[cell.model] == _PAUSES_IN_A_ROW:
+            waiting.append(cell.name)
+            continue
         others = sum(other.spent for other in cells if other is not cell)
         run = cell.submit(api, budget=max(budget - others, 0), **shared)
         if follower:
             follower(run)
         cell.stored = streams.accepted(quiet if follower else api, run, (), wait=True)
         result.runs.append(run)
-        # A spent budget or a paused model would stop the next run too, after it had paid for a first call.
-        if run.progress.state != RunState.COMPLETE and run.progress.scored < run.progress.total:
-            if waiting := dict.fromkeys(later.suite for later in cells[place + 1 :]):
-                api.on_notice(f'"{run.name}" stopped early, so these suites have to wait: {", ".join(waiting)}.')
-            break
+        pauses[cell.model] = pauses[cell.model] + 1 if cell.paused else 0
+        # A spent budget would stop the next run too, after it had paid for a first call.
+        ended = stopped_at_budget(run.progress) or run.progress.state not in (RunState.COMPLETE, RunState.INCOMPLETE)
+    if waiting:
+        api.on_notice(f"After a run that stopped early, these have to wait: {', '.join(waiting)}.")
     result.complete = sum(run.progress.state == RunState.COMPLETE for run in result.runs) == len(cells)
     if any(cell.stored and cell.stored.progress.HasField("spent") for cell in cells):
         result.spent = sum(cell.spent for cell in cells)
@@ -128,8 +147,6 @@ def _cells(api: Connection, config: Config, board: Board, model: str, options: R
             )
             continue
         like = _pattern(api, board, suite)
-        if like and all(one.startswith(f"{like.team}/") for one in (like.name, board.name)):
-            raise InputError(f'The board "{board.name}" shows only the runs of the team "{like.team}". Name your own.')
         sources, configured = _source(api, config, suite, like)
         yield _Cell(suite, model, name, stored, sources, like.name if like else "", {**configured, **options})
 

@@ -40,11 +40,10 @@ def readers(connection: Connection, run_id: int) -> list[str]:
 
 
 def is_reserved(connection: Connection, reader: str, name: str) -> bool:
-    """Whether the name is that of a run shared with the reader, or could be that of a shared suite's next run."""
+    """Whether the name could be that of the next run of a suite that is shared with the reader."""
     team, slash, _ = name.partition("/")
     statement = "SELECT 1 FROM suite_shares WHERE team = :team AND reader = :reader"
-    has_suites = bool(slash and scalar(connection, statement, team=team, reader=reader))
-    return has_suites or run_id(connection, reader, name) is not None
+    return bool(slash and scalar(connection, statement, team=team, reader=reader))
 
 
 def named_like(connection: Connection, reader: str, team: str) -> str | None:

@@ -27,7 +27,7 @@ from assay.v1 import roles_pb2 as assay_dot_v1_dot_roles__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61ssay/v1/boards.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/domain.proto\x1a\x14\x61ssay/v1/roles.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x13\n\x11ListBoardsRequest\"K\n\x12ListBoardsResponse\x12%\n\x06\x62oards\x18\x01 \x03(\x0b\x32\x15.assay.v1.BoardLayout\x12\x0e\n\x06suites\x18\x02 \x03(\t\"A\n\x0b\x42oardLayout\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x06groups\x18\x02 \x03(\x0b\x32\x14.assay.v1.BoardGroup\":\n\nBoardGroup\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x01\x12\x0e\n\x06suites\x18\x03 \x03(\t\" \n\x0fGetBoardRequest\x12\r\n\x05\x62oard\x18\x01 \x01(\t\"2\n\x10GetBoardResponse\x12\x1e\n\x05\x62oard\x18\x01 \x01(\x0b\x32\x0f.assay.v1.Board\"\x87\x02\n\x05\x42oard\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x06groups\x18\x02 \x03(\x0b\x32\x14.assay.v1.BoardGroup\x12$\n\x06suites\x18\x03 \x03(\x0b\x32\x14.assay.v1.BoardSuite\x12$\n\x06models\x18\x04 \x03(\x0b\x32\x14.assay.v1.BoardModel\x12\x19\n\x11ranks_provisional\x18\x05 \x01(\x08\x12&\n\x08left_out\x18\x06 \x03(\x0b\x32\x14.assay.v1.LeftOutRun\x12\r\n\x05notes\x18\x07 \x03(\t\x12,\n\x0ctranslatable\x18\x08 \x03(\x0b\x32\x16.assay.v1.Translatable\"K\n\nBoardSuite\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05items\x18\x02 \x01(\x04\x12\r\n\x05judge\x18\x03 \x01(\t\x12\x11\n\tbenchmark\x18\x04 \x01(\t\"\xa0\x03\n\nBoardModel\x12\r\n\x05model\x18\x01 \x01(\t\x12\x11\n\tsimulated\x18\x02 \x01(\x08\x12\x12\n\x05score\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08interval\x18\x04 \x03(\x01\x12\x11\n\x04rank\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x12\n\nrank_range\x18\x06 \x03(\r\x12\x30\n\x06suites\x18\x07 \x03(\x0b\x32 .assay.v1.BoardModel.SuitesEntry\x12\x30\n\x06groups\x18\x08 \x03(\x0b\x32 .assay.v1.BoardModel.GroupsEntry\x12\x0f\n\x07missing\x18\t \x03(\t\x12\x13\n\x0bprovisional\x18\n \x01(\x08\x12\x13\n\x0bscore_range\x18\x0b \x03(\x01\x1a\x42\n\x0bSuitesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.assay.v1.BoardCell:\x02\x38\x01\x1a-\n\x0bGroupsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x08\n\x06_scoreB\x07\n\x05_rank\"\x87\x02\n\tBoardCell\x12\x12\n\x05score\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08interval\x18\x02 \x03(\x01\x12\x13\n\x0bprovisional\x18\x03 \x01(\x08\x12\x13\n\x0bscore_range\x18\x04 \x03(\x01\x12\x0b\n\x03run\x18\x05 \x01(\t\x12(\n\x04time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x04meta\x18\x07 \x03(\x0b\x32\x1d.assay.v1.BoardCell.MetaEntry\x12\x0f\n\x07sampled\x18\x08 \x01(\x08\x1a+\n\tMetaEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_score\"H\n\nLeftOutRun\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\r\n\x05suite\x18\x02 \x01(\t\x12\x0e\n\x06models\x18\x03 \x03(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\"C\n\x16GetBoardHistoryRequest\x12\r\n\x05\x62oard\x18\x01 \x01(\t\x12\x0e\n\x06models\x18\x02 \x03(\t\x12\n\n\x02\x62y\x18\x03 \x01(\t\"B\n\x17GetBoardHistoryResponse\x12\'\n\x07history\x18\x01 \x01(\x0b\x32\x16.assay.v1.BoardHistory\"\xac\x01\n\x0c\x42oardHistory\x12\r\n\x05\x62oard\x18\x01 \x01(\t\x12\n\n\x02\x62y\x18\x02 \x01(\t\x12\x0c\n\x04keys\x18\x03 \x03(\t\x12&\n\x06models\x18\x04 \x03(\x0b\x32\x16.assay.v1.ModelHistory\x12\r\n\x05notes\x18\x05 \x03(\t\x12,\n\x0ctranslatable\x18\x06 \x03(\x0b\x32\x16.assay.v1.Translatable\x12\x0e\n\x06suites\x18\x07 \x03(\t\"E\n\x0cModelHistory\x12\r\n\x05model\x18\x01 \x01(\t\x12&\n\x06points\x18\x02 \x03(\x0b\x32\x16.assay.v1.HistoryPoint\"\xc2\x02\n\x0cHistoryPoint\x12\r\n\x05label\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\x05score\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08interval\x18\x04 \x03(\x01\x12\x32\n\x06suites\x18\x05 \x03(\x0b\x32\".assay.v1.HistoryPoint.SuitesEntry\x12\x0f\n\x07\x64ropped\x18\x06 \x01(\x08\x12\x16\n\x0e\x64ropped_suites\x18\x07 \x03(\t\x12\x13\n\x0bprovisional\x18\x08 \x01(\x08\x12\x13\n\x0bscore_range\x18\t \x03(\x01\x1a\x42\n\x0bSuitesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.assay.v1.BoardCell:\x02\x38\x01\x42\x08\n\x06_score2\x90\x02\n\x0c\x42oardService\x12Q\n\nListBoards\x12\x1b.assay.v1.ListBoardsRequest\x1a\x1c.assay.v1.ListBoardsResponse\"\x08\xca\xf3\x18\x04read\x12K\n\x08GetBoard\x12\x19.assay.v1.GetBoardRequest\x1a\x1a.assay.v1.GetBoardResponse\"\x08\xca\xf3\x18\x04read\x12`\n\x0fGetBoardHistory\x12 .assay.v1.GetBoardHistoryRequest\x1a!.assay.v1.GetBoardHistoryResponse\"\x08\xca\xf3\x18\x04readb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61ssay/v1/boards.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/domain.proto\x1a\x14\x61ssay/v1/roles.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x13\n\x11ListBoardsRequest\"K\n\x12ListBoardsResponse\x12%\n\x06\x62oards\x18\x01 \x03(\x0b\x32\x15.assay.v1.BoardLayout\x12\x0e\n\x06suites\x18\x02 \x03(\t\"P\n\x0b\x42oardLayout\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x06groups\x18\x02 \x03(\x0b\x32\x14.assay.v1.BoardGroup\x12\r\n\x05owner\x18\x03 \x01(\t\":\n\nBoardGroup\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x01\x12\x0e\n\x06suites\x18\x03 \x03(\t\" \n\x0fGetBoardRequest\x12\r\n\x05\x62oard\x18\x01 \x01(\t\"2\n\x10GetBoardResponse\x12\x1e\n\x05\x62oard\x18\x01 \x01(\x0b\x32\x0f.assay.v1.Board\"\x96\x02\n\x05\x42oard\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x06groups\x18\x02 \x03(\x0b\x32\x14.assay.v1.BoardGroup\x12$\n\x06suites\x18\x03 \x03(\x0b\x32\x14.assay.v1.BoardSuite\x12$\n\x06models\x18\x04 \x03(\x0b\x32\x14.assay.v1.BoardModel\x12\x19\n\x11ranks_provisional\x18\x05 \x01(\x08\x12&\n\x08left_out\x18\x06 \x03(\x0b\x32\x14.assay.v1.LeftOutRun\x12\r\n\x05notes\x18\x07 \x03(\t\x12,\n\x0ctranslatable\x18\x08 \x03(\x0b\x32\x16.assay.v1.Translatable\x12\r\n\x05owner\x18\t \x01(\t\"Y\n\nBoardSuite\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05items\x18\x02 \x01(\x04\x12\r\n\x05judge\x18\x03 \x01(\t\x12\x11\n\tbenchmark\x18\x04 \x01(\t\x12\x0c\n\x04part\x18\x05 \x01(\t\"\xa0\x03\n\nBoardModel\x12\r\n\x05model\x18\x01 \x01(\t\x12\x11\n\tsimulated\x18\x02 \x01(\x08\x12\x12\n\x05score\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08interval\x18\x04 \x03(\x01\x12\x11\n\x04rank\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x12\n\nrank_range\x18\x06 \x03(\r\x12\x30\n\x06suites\x18\x07 \x03(\x0b\x32 .assay.v1.BoardModel.SuitesEntry\x12\x30\n\x06groups\x18\x08 \x03(\x0b\x32 .assay.v1.BoardModel.GroupsEntry\x12\x0f\n\x07missing\x18\t \x03(\t\x12\x13\n\x0bprovisional\x18\n \x01(\x08\x12\x13\n\x0bscore_range\x18\x0b \x03(\x01\x1a\x42\n\x0bSuitesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.assay.v1.BoardCell:\x02\x38\x01\x1a-\n\x0bGroupsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x08\n\x06_scoreB\x07\n\x05_rank\"\x87\x02\n\tBoardCell\x12\x12\n\x05score\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08interval\x18\x02 \x03(\x01\x12\x13\n\x0bprovisional\x18\x03 \x01(\x08\x12\x13\n\x0bscore_range\x18\x04 \x03(\x01\x12\x0b\n\x03run\x18\x05 \x01(\t\x12(\n\x04time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x04meta\x18\x07 \x03(\x0b\x32\x1d.assay.v1.BoardCell.MetaEntry\x12\x0f\n\x07sampled\x18\x08 \x01(\x08\x1a+\n\tMetaEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_score\"H\n\nLeftOutRun\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\r\n\x05suite\x18\x02 \x01(\t\x12\x0e\n\x06models\x18\x03 \x03(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\"C\n\x16GetBoardHistoryRequest\x12\r\n\x05\x62oard\x18\x01 \x01(\t\x12\x0e\n\x06models\x18\x02 \x03(\t\x12\n\n\x02\x62y\x18\x03 \x01(\t\"B\n\x17GetBoardHistoryResponse\x12\'\n\x07history\x18\x01 \x01(\x0b\x32\x16.assay.v1.BoardHistory\"\xac\x01\n\x0c\x42oardHistory\x12\r\n\x05\x62oard\x18\x01 \x01(\t\x12\n\n\x02\x62y\x18\x02 \x01(\t\x12\x0c\n\x04keys\x18\x03 \x03(\t\x12&\n\x06models\x18\x04 \x03(\x0b\x32\x16.assay.v1.ModelHistory\x12\r\n\x05notes\x18\x05 \x03(\t\x12,\n\x0ctranslatable\x18\x06 \x03(\x0b\x32\x16.assay.v1.Translatable\x12\x0e\n\x06suites\x18\x07 \x03(\t\"E\n\x0cModelHistory\x12\r\n\x05model\x18\x01 \x01(\t\x12&\n\x06points\x18\x02 \x03(\x0b\x32\x16.assay.v1.HistoryPoint\"\xc2\x02\n\x0cHistoryPoint\x12\r\n\x05label\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\x05score\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08interval\x18\x04 \x03(\x01\x12\x32\n\x06suites\x18\x05 \x03(\x0b\x32\".assay.v1.HistoryPoint.SuitesEntry\x12\x0f\n\x07\x64ropped\x18\x06 \x01(\x08\x12\x16\n\x0e\x64ropped_suites\x18\x07 \x03(\t\x12\x13\n\x0bprovisional\x18\x08 \x01(\x08\x12\x13\n\x0bscore_range\x18\t \x03(\x01\x1a\x42\n\x0bSuitesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.assay.v1.BoardCell:\x02\x38\x01\x42\x08\n\x06_score2\x90\x02\n\x0c\x42oardService\x12Q\n\nListBoards\x12\x1b.assay.v1.ListBoardsRequest\x1a\x1c.assay.v1.ListBoardsResponse\"\x08\xca\xf3\x18\x04read\x12K\n\x08GetBoard\x12\x19.assay.v1.GetBoardRequest\x1a\x1a.assay.v1.GetBoardResponse\"\x08\xca\xf3\x18\x04read\x12`\n\x0fGetBoardHistory\x12 .assay.v1.GetBoardHistoryRequest\x1a!.assay.v1.GetBoardHistoryResponse\"\x08\xca\xf3\x18\x04readb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -53,41 +53,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTBOARDSRESPONSE']._serialized_start=134
   _globals['_LISTBOARDSRESPONSE']._serialized_end=209
   _globals['_BOARDLAYOUT']._serialized_start=211
-  _globals['_BOARDLAYOUT']._serialized_end=276
-  _globals['_BOARDGROUP']._serialized_start=278
-  _globals['_BOARDGROUP']._serialized_end=336
-  _globals['_GETBOARDREQUEST']._serialized_start=338
-  _globals['_GETBOARDREQUEST']._serialized_end=370
-  _globals['_GETBOARDRESPONSE']._serialized_start=372
-  _globals['_GETBOARDRESPONSE']._serialized_end=422
-  _globals['_BOARD']._serialized_start=425
-  _globals['_BOARD']._serialized_end=688
-  _globals['_BOARDSUITE']._serialized_start=690
-  _globals['_BOARDSUITE']._serialized_end=765
-  _globals['_BOARDMODEL']._serialized_start=768
-  _globals['_BOARDMODEL']._serialized_end=1184
-  _globals['_BOARDMODEL_SUITESENTRY']._serialized_start=1052
-  _globals['_BOARDMODEL_SUITESENTRY']._serialized_end=1118
-  _globals['_BOARDMODEL_GROUPSENTRY']._serialized_start=1120
-  _globals['_BOARDMODEL_GROUPSENTRY']._serialized_end=1165
-  _globals['_BOARDCELL']._serialized_start=1187
-  _globals['_BOARDCELL']._serialized_end=1450
-  _globals['_BOARDCELL_METAENTRY']._serialized_start=1397
-  _globals['_BOARDCELL_METAENTRY']._serialized_end=1440
-  _globals['_LEFTOUTRUN']._serialized_start=1452
-  _globals['_LEFTOUTRUN']._serialized_end=1524
-  _globals['_GETBOARDHISTORYREQUEST']._serialized_start=1526
-  _globals['_GETBOARDHISTORYREQUEST']._serialized_end=1593
-  _globals['_GETBOARDHISTORYRESPONSE']._serialized_start=1595
-  _globals['_GETBOARDHISTORYRESPONSE']._serialized_end=1661
-  _globals['_BOARDHISTORY']._serialized_start=1664
-  _globals['_BOARDHISTORY']._serialized_end=1836
-  _globals['_MODELHISTORY']._serialized_start=1838
-  _globals['_MODELHISTORY']._serialized_end=1907
-  _globals['_HISTORYPOINT']._serialized_start=1910
-  _globals['_HISTORYPOINT']._serialized_end=2232
-  _globals['_HISTORYPOINT_SUITESENTRY']._serialized_start=1052
-  _globals['_HISTORYPOINT_SUITESENTRY']._serialized_end=1118
-  _globals['_BOARDSERVICE']._serialized_start=2235
-  _globals['_BOARDSERVICE']._serialized_end=2507
+  _globals['_BOARDLAYOUT']._serialized_end=291
+  _globals['_BOARDGROUP']._serialized_start=293
+  _globals['_BOARDGROUP']._serialized_end=351
+  _globals['_GETBOARDREQUEST']._serialized_start=353
+  _globals['_GETBOARDREQUEST']._serialized_end=385
+  _globals['_GETBOARDRESPONSE']._serialized_start=387
+  _globals['_GETBOARDRESPONSE']._serialized_end=437
+  _globals['_BOARD']._serialized_start=440
+  _globals['_BOARD']._serialized_end=718
+  _globals['_BOARDSUITE']._serialized_start=720
+  _globals['_BOARDSUITE']._serialized_end=809
+  _globals['_BOARDMODEL']._serialized_start=812
+  _globals['_BOARDMODEL']._serialized_end=1228
+  _globals['_BOARDMODEL_SUITESENTRY']._serialized_start=1096
+  _globals['_BOARDMODEL_SUITESENTRY']._serialized_end=1162
+  _globals['_BOARDMODEL_GROUPSENTRY']._serialized_start=1164
+  _globals['_BOARDMODEL_GROUPSENTRY']._serialized_end=1209
+  _globals['_BOARDCELL']._serialized_start=1231
+  _globals['_BOARDCELL']._serialized_end=1494
+  _globals['_BOARDCELL_METAENTRY']._serialized_start=1441
+  _globals['_BOARDCELL_METAENTRY']._serialized_end=1484
+  _globals['_LEFTOUTRUN']._serialized_start=1496
+  _globals['_LEFTOUTRUN']._serialized_end=1568
+  _globals['_GETBOARDHISTORYREQUEST']._serialized_start=1570
+  _globals['_GETBOARDHISTORYREQUEST']._serialized_end=1637
+  _globals['_GETBOARDHISTORYRESPONSE']._serialized_start=1639
+  _globals['_GETBOARDHISTORYRESPONSE']._serialized_end=1705
+  _globals['_BOARDHISTORY']._serialized_start=1708
+  _globals['_BOARDHISTORY']._serialized_end=1880
+  _globals['_MODELHISTORY']._serialized_start=1882
+  _globals['_MODELHISTORY']._serialized_end=1951
+  _globals['_HISTORYPOINT']._serialized_start=1954
+  _globals['_HISTORYPOINT']._serialized_end=2276
+  _globals['_HISTORYPOINT_SUITESENTRY']._serialized_start=1096
+  _globals['_HISTORYPOINT_SUITESENTRY']._serialized_end=1162
+  _globals['_BOARDSERVICE']._serialized_start=2279
+  _globals['_BOARDSERVICE']._serialized_end=2551
 # @@protoc_insertion_point(module_scope)

@@ -74,7 +74,10 @@ class BoardLayout(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    owner: _builtins.str
+    """The team that shares it. Empty for the caller's own."""
     @_builtins.property
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___BoardGroup]: ...
     def __init__(
@@ -82,10 +85,11 @@ class BoardLayout(_message.Message):
         *,
         name: _builtins.str = ...,
         groups: _abc.Iterable[Global___BoardGroup] | None = ...,
+        owner: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "name", b"name", "owner", b"owner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -178,9 +182,12 @@ class Board(_message.Message):
     LEFT_OUT_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     ranks_provisional: _builtins.bool
     """As in Report."""
+    owner: _builtins.str
+    """The team that shares it. Empty for the caller's own."""
     @_builtins.property
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___BoardGroup]: ...
     @_builtins.property
@@ -206,10 +213,11 @@ class Board(_message.Message):
         left_out: _abc.Iterable[Global___LeftOutRun] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
+        owner: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "left_out", b"left_out", "models", b"models", "name", b"name", "notes", b"notes", "ranks_provisional", b"ranks_provisional", "suites", b"suites", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "left_out", b"left_out", "models", b"models", "name", b"name", "notes", b"notes", "owner", b"owner", "ranks_provisional", b"ranks_provisional", "suites", b"suites", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -225,11 +233,14 @@ class BoardSuite(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     JUDGE_FIELD_NUMBER: _builtins.int
     BENCHMARK_FIELD_NUMBER: _builtins.int
+    PART_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     items: _builtins.int
     judge: _builtins.str
     benchmark: _builtins.str
     """Empty where the items came from a file."""
+    part: _builtins.str
+    """What the column has of the benchmark, such as "limit-50". Empty for all of it."""
     def __init__(
         self,
         *,
@@ -237,10 +248,11 @@ class BoardSuite(_message.Message):
         items: _builtins.int = ...,
         judge: _builtins.str = ...,
         benchmark: _builtins.str = ...,
+        part: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "items", b"items", "judge", b"judge", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "items", b"items", "judge", b"judge", "name", b"name", "part", b"part"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

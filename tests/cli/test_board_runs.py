@@ -3,7 +3,9 @@ import json
 import pytest
 
 import assay
+from assay.reporting.tables.boards import standings
 from tests.support.cli import examinee, question
+from tests.support.endpoint import Raw
 
 BOARD = """
 [boards.all.groups.main]
@@ -26,11 +28,11 @@ def user(embedded_user):
     user = embedded_user
     (user.folder / "assay.toml").write_text(BOARD)
     (user.folder / "maths.jsonl").write_text("".join(json.dumps(question(n)) + "\n" for n in range(100, 130)))
-    user.asked = []
+    user.asked, user.fault = [], lambda request: None
 
     def script(request):
         user.asked.append((request["model"], request["messages"]))
-        return examinee(request)
+        return user.fault(request) or examinee(request)
 
     user.serve("knows-3", "knows-7", script=script, groups=["both"], **PRICES)
     user.api = user.client(on_notice=(notices := []).append)
@@ -131,15 +133,55 @@ def test_a_sample_draws_on_the_column_without_repeating_its_models(user, monkeyp
 
 
 def test_beside_imported_replies_a_model_gets_the_benchmarks_prompts(user):
-    folder = user.folder / "home" / "benchmarks"
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "items.jsonl").write_text("".join(json.dumps(question(n)) + "\n" for n in range(10)))
-    (folder / "law.toml").write_text(
-        'title = "Law"\nlicence = "MIT"\n[splits.test]\nlocal = ["items.jsonl"]\n'
-        '[prompts.en]\nchoice = "Pick one. {question} {options}"\n'
-    )
+    own_benchmark(user, map(question, range(10)), '[prompts.en]\nchoice = "Pick one. {question} {options}"')
     user.api.judge(["bench:law", *({"id": f"q{n}", "model": "old", "reply": "A"} for n in range(10))], name="old")
     user.api.run_board("law", "knows-7")
 
     assert sum("Pick one." in prompt for prompt in prompts_of(user, "knows-7")) == 10
     assert [model.model for model in user.api.board("law").models] == ["knows-7", "old"]
+
+
+def own_benchmark(user, items, split=""):
+    folder = user.folder / "home" / "benchmarks"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "items.jsonl").write_text("".join(json.dumps(item) + "\n" for item in items))
+    (folder / "law.toml").write_text(f'title = "Law"\nlicence = "MIT"\n[splits.test]\nlocal = ["items.jsonl"]\n{split}')
+
+
+def test_a_part_of_a_benchmark_never_passes_for_the_whole(user):
+    own_benchmark(user, map(question, range(20)))
+    user.api.run_board("law", "knows-3", limit=4)
+    user.api.run_board("law", "knows-7")
+    board = user.api.board("law")
+    assert (len(board.models), standings(board).texts()[0][-1]) == (2, "law (limit-4)")
+    assert "law (limit-4)" in board.notes[0]
+
+
+def test_a_suite_without_keys_is_refused_before_any_call(user):
+    own_benchmark(user, [{"id": "q", "question": "Which?", "options": {"A": "x", "B": "y"}}], "keyless = true")
+    with pytest.raises(assay.InputError, match='"law" has no keys'):
+        user.api.run_board("all", "knows-7")
+    assert not user.asked
+
+
+@pytest.mark.parametrize("rejected", [range(1, 2), range(20)])
+def test_a_suite_whose_calls_are_rejected_holds_up_no_other(user, rejected):
+    first_run(user)
+    calls = iter(range(100))
+    law = {json.dumps(messages) for _, messages in user.asked}
+    user.fault = lambda request: json.dumps(request["messages"]) in law and next(calls) in rejected and Raw(400, {})
+    done = user.api.run_board("all", "knows-7")
+    assert [run.progress.state for run in done.runs] == ["incomplete", "complete"]
+    assert row(user, "knows-7").missing == ["law"] * (len(rejected) > 1)
+
+
+def test_a_model_that_is_down_holds_up_only_its_own_suites(user):
+    (user.folder / "assay.toml").write_text(
+        (user.folder / "assay.toml").read_text().replace('["maths"]', '["maths", "more"]')
+        + '\n[suites.more]\nitems = "maths.jsonl"\nlimit = 2\n'
+    )
+    first_run(user)
+    user.fault = lambda request: request["model"] == "knows-7" and Raw(401, {})
+    done = user.api.run_board("all", ["knows-7", "knows-3"])
+    assert [run.name for run in done.runs] == ["law+knows-7", "maths+knows-7", "maths+knows-3", "more+knows-3"]
+    assert user.api.run_board("all", "knows-7").runs[0].name == "more+knows-7"

@@ -37,7 +37,8 @@ def standings(board: Board) -> Table:
     notes = [*rank_notes(board.ranks_provisional), *_notes(c for one in board.models for c in one.suites.values())]
     if any(model.missing for model in board.models):
         notes.append(msg("A model that is missing a suite has no overall score and no rank."))
-    heads = [msg("Model"), msg("Rank"), *[msg("Score")] * overall, *weighted, *suites]
+    named = [one.name if one.name.endswith(one.part) else f"{one.name} ({one.part})" for one in board.suites]
+    heads = [msg("Model"), msg("Rank"), *[msg("Score")] * overall, *weighted, *named]
     return Table(msg("Board {name}", name=board.name), heads, map(row, board.models), notes)
 
 

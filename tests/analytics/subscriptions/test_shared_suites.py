@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from assay.errors import ConflictError, DeniedError, NotFoundError
+from assay.errors import ConflictError, DeniedError, InputError, NotFoundError
 from tests.analytics.access.teams import replies, serving
 from tests.analytics.subscriptions.test_subscriptions import drained, held, on_sqlite, scored
 from tests.support.backbone import quicken
@@ -80,7 +80,7 @@ def test_a_run_that_leaves_a_suite_is_revoked_and_comes_whole_when_it_joins_agai
 def test_a_later_run_can_never_have_the_name_of_one_of_the_readers_own(teams):
     alpha, beta = teams
     alpha.share("suite:law", "beta")
-    with pytest.raises(DeniedError):
+    with pytest.raises(DeniedError, match="begin with alpha/"):
         beta.judge(replies(1), name="alpha/next")
     alpha.share("suite:law", "beta", revoke=True)
     beta.judge(replies(1), name="alpha/next")
@@ -88,3 +88,11 @@ def test_a_later_run_can_never_have_the_name_of_one_of_the_readers_own(teams):
         alpha.share("suite:law", "beta")
     with pytest.raises(NotFoundError, match="not shared"):
         alpha.share("suite:law", "beta", revoke=True)
+
+
+@on_sqlite
+def test_no_model_is_run_for_another_teams_board_even_an_empty_one(teams):
+    alpha, beta = teams
+    alpha.share("suite:gsm8k", "beta")
+    with pytest.raises(InputError, match='only the runs of the team "alpha"'):
+        beta.run_board("alpha/gsm8k", "m")

@@ -31,8 +31,7 @@ class BoardApi(Api):
         boards, suites = self.catalogue().config.boards, self._suites(caller.team)
         shared_boards, shared_suites = self._shared(caller.team)
         if name not in [*boards, *suites] and (layout := (shared_suites | shared_boards).get(name)):
-            owner = name.partition("/")[0]
-            return layout, load_columns(self.database, self.frames, owner, weights_of(layout), shared=True)
+            return layout, load_columns(self.database, self.frames, layout.owner, weights_of(layout), shared=True)
         layout = find_layout(name, boards, suites)
         return layout, load_columns(self.database, self.frames, caller.team, weights_of(layout))
 
@@ -42,10 +41,10 @@ class BoardApi(Api):
         with self.database.reading() as connection:
             for team, suite, stored in shares.received(connection, reader):
                 name = shares.shared_name(team, suite)
-                suites[name] = pb.BoardLayout(name=name, groups=[pb.BoardGroup(weight=1, suites=[suite])])
+                suites[name] = pb.BoardLayout(name=name, owner=team, groups=[pb.BoardGroup(weight=1, suites=[suite])])
                 if stored:
                     layout = pb.BoardLayout.FromString(stored)
-                    layout.name = shares.shared_name(team, layout.name)
+                    layout.name, layout.owner = shares.shared_name(team, layout.name), team
                     boards[layout.name] = layout
         return boards, suites
 

@@ -3,7 +3,7 @@
 from assay.errors import ConflictError, InputError
 from assay.messages import msg
 from assay.messages.wire import add_notes
-from assay.store import plans
+from assay.store import plans, runs
 from assay.store.shares import BOARD
 from assay.v1 import profiles_pb2 as pb
 from assay.v1.domain_pb2 import Endpoint, Progress
@@ -34,8 +34,13 @@ class ProfileApi(Api):
             portfolio.progress.CopyFrom(progress)
         return pb.GetPortfolioResponse(portfolio=portfolio)
 
+    def _is_board(self, caller: Caller, name: str) -> bool:
+        """A run may be named board:NAME, and then comes first."""
+        with self.database.reading() as connection:
+            return name.startswith(BOARD) and runs.id_of(connection, caller.team, name) is None
+
     def _load(self, caller: Caller, name: str, grading: str) -> tuple[dict[str, Endpoint], Frame, Progress | None]:
-        if name.startswith(BOARD):
+        if self._is_board(caller, name):
             if grading:
                 raise InputError(msg("A board has the primary grading of each run. Leave --grading out."))
             board = board_parts(self, caller, name.removeprefix(BOARD))

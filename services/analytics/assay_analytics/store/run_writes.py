@@ -29,8 +29,16 @@ def _read_only(name: str) -> DeniedError:
 def create(connection: Connection, team: str, name: str, templates: Templates) -> None:
     """Make the run unless it exists."""
     while id_of(connection, team, name) is None:
-        if shares.is_reserved(connection, team, name):
+        if shares.run_id(connection, team, name) is not None:
             raise _read_only(name)
+        if shares.is_reserved(connection, team, name):
+            raise DeniedError(
+                msg(
+                    "Names that begin with {start} are kept for the runs that this team shares with yours. "
+                    "Give another --name.",
+                    start=name[: name.index("/") + 1],
+                )
+            )
         # Ids follow the clock, since a broker can outlive a database: were they counted from 1, the
         # queries and verdicts that it still held would pass for those of the new database's runs.
         now = time.time()

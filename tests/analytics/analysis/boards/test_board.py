@@ -240,3 +240,32 @@ def test_the_command_prints_a_board_with_its_reasons_whole(tmp_path, monkeypatch
     assert json.loads(printed(suite, "--json"))["models"][0]["suites"][suite]["score"] == 0.25
     assert printed(suite).endswith("or give the run another --suite.")
     assert "#2 ▼ 25.0%" in printed(suite, "--history")
+
+
+def test_a_few_failed_calls_are_unsettled_answers_and_never_lift_a_model(live):
+    live.model("a", lambda request: Raw(400, {}) if "s 7 so" in str(request) else "Answer: True")
+    judge(live, "whole", {"b": 20})
+    live.client.run(questions(20), "a", name="r", suite="s")
+    board = live.client.board("s")
+    assert [(one.model, one.rank, *one.score_range) for one in board.models] == [("b", 1, 1, 1), ("a", 2, 0.95, 1)]
+    assert (board.ranks_provisional, "calls failed in r" in board.notes[0]) == (True, True)
+    shown, (reported,) = board.models[1], live.client.report("r").models
+    assert [shown.score, *shown.interval] == pytest.approx([reported.score, *reported.score_interval])
+    assert shown.rank_range == [1, 2]
+
+
+def test_a_sampled_model_keeps_its_cell_while_only_another_is_asked(live):
+    live.model("a", "Answer: True")
+    held = live.model("held", Held("Answer: True"))
+    live.client.run(questions(200), "a", name="r", suite="s", adaptive=0.3)
+    live.client.run(questions(200), ["a", "held"], name="r", adaptive=0.3, wait=False)
+    until(lambda: held.calls)
+    shown = cells(live)
+    live.client.cancel("r", force=True)
+    assert shown == {"a": ("r", 1)}
+
+
+def test_a_run_that_is_named_like_a_board_still_has_its_profile(live):
+    judge(live, "board:s", {"a": 10})
+    judge(live, "other", {"b": 10})
+    assert [one.model for one in live.client.profile("board:s").models] == ["a"]

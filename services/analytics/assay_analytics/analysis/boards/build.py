@@ -20,12 +20,14 @@ from assay_analytics.analysis.metrics.ranks import could_change, ranks
 
 
 def build_board(layout: pb.BoardLayout, columns: Mapping[str, Column]) -> pb.Board:
-    board, models = pb.Board(name=layout.name, groups=layout.groups), defaultdict[str, pb.BoardModel](pb.BoardModel)
+    board = pb.Board(name=layout.name, groups=layout.groups, owner=layout.owner)
+    models = defaultdict[str, pb.BoardModel](pb.BoardModel)
     for suite, column in columns.items():
         shown = board.suites.add(name=suite)
         if cells := list(column.cells.values()):
             run = column.entries[-1].run
             shown.items, shown.judge, shown.benchmark = run.items, run.judge, run.benchmark
+            shown.part = next((entry.run.part for entry in column.entries[::-1] if entry.run.benchmark), "")
             fill_cells([models[entry.model].suites[suite] for entry in cells], cells)
         for entry in cells:
             models[entry.model].simulated |= entry.simulated
@@ -45,6 +47,11 @@ def build_board(layout: pb.BoardLayout, columns: Mapping[str, Column]) -> pb.Boa
     _add_left_out(board, columns)
     if empty := [suite for suite, column in columns.items() if not column.entries]:
         add_notes(board, msg("No model has a complete run of {suites}, so none has a rank.", suites=listed(empty)))
+    if parts := [f"{suite.name} ({suite.part})" for suite in board.suites if suite.part]:
+        add_notes(board, msg("Not the whole benchmark, so not its score: {suites}.", suites=listed(parts)))
+    if failed := dict.fromkeys(cell.run.name for own in columns.values() for cell in own.cells.values() if cell.failed):
+        said = msg("A few calls failed in {runs}, and count as unsettled. Submit again to retry.", runs=listed(failed))
+        add_notes(board, said)
     add_notes(board, *source_notes(columns.values()))
     return board
 

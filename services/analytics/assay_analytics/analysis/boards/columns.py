@@ -14,7 +14,7 @@ _MOST_OF = 0.9
 
 _LACKS = {
     UNFINISHED: msg("It has not finished. Wait for it, or submit it again to resume it."),
-    FAILED: msg("Some of its calls failed. Submit it again to retry them."),
+    FAILED: msg("Over 5% of its calls failed. Submit it again to retry them."),
     PARTIAL: msg("The model has no reply to some of the items. Add those replies, and submit it again."),
     KEYLESS: msg("Its items have no keys, so it has no score. Run a split that has keys."),
 }

@@ -11,6 +11,8 @@ import orjson
 from assay.domain.ids import behaviour_of, digest
 from assay.domain.vocabulary import ItemType, Outcome
 from assay.kinds import kind_of_template
+from assay.sampling.plan import Plan
+from assay.sampling.scheduler import calls_allowed
 from assay.store.runs import Run
 from assay_analytics.analysis.frame import OUTCOME_CODES, PENDING, Frame
 from assay_analytics.analysis.metrics.counts import IS_SETTLED, Floats, Indexes, share
@@ -18,11 +20,13 @@ from assay_analytics.analysis.metrics.means import effective_sizes, effective_si
 from assay_analytics.analysis.metrics.sampling_error import score_covariance
 from assay_analytics.analysis.tallies import Tallies
 
-FORMAT = 1
+FORMAT = 2
 """Raise it with any change to what a summary holds, or to how a score is computed. Stored ones then lapse."""
 
 UNFINISHED, FAILED, PARTIAL, KEYLESS = "unfinished", "failed", "partial", "keyless"
 _FAILURES = [OUTCOME_CODES[Outcome.GENERATION_FAILED], OUTCOME_CODES[Outcome.JUDGE_FAILED]]
+_MOST_FAILED = 0.05
+"""Up to this share of a model's answers, failed calls are unsettled answers. More is an outage."""
 
 Place = tuple[int, int, bool]
 """Where a vector lies in `Summary.scores`, and whether it has one bit for each item."""
@@ -37,6 +41,7 @@ class Summary:
     suite: str
     meta: dict[str, str]
     benchmark: str
+    part: str
     items: int
     judge: str
     content_digest: str
@@ -71,6 +76,7 @@ class Entry(NamedTuple):
     """A digest of each setting of its endpoint. Empty where the replies came from a file."""
     lacks: str
     """Why it is not complete. Then the figures are not set."""
+    failed: bool = False
     sampled: bool = False
     score: float | None = None
     provisional: bool = False
@@ -108,7 +114,8 @@ def summarise(run: Run, frame: Frame, times: Mapping[int, float]) -> tuple[bytes
     for model, figures in zip(run.models, _figures(frame), strict=True):
         rows = frame.rows(model.number)
         answers = np.bincount(frame.item[rows], minlength=len(order))
-        lacks = KEYLESS if run.asking.benchmark.keyless else _lacks(frame, model.number, answers)
+        failed = int(np.isin(frame.outcome[rows], _FAILURES).sum())
+        lacks = KEYLESS if run.asking.benchmark.keyless else _lacks(frame, model.number, answers, failed)
         if not lacks and not figures["sampled"] and (answers == answers[0]).all():
             least, unsettled = frame.score[rows], ~IS_SETTLED[frame.outcome[rows]]
             low, high = (np.bincount(frame.item[rows], end) / answers for end in (least, least + unsettled))
@@ -121,6 +128,7 @@ def summarise(run: Run, frame: Frame, times: Mapping[int, float]) -> tuple[bytes
             "time": times.get(model.number, run.created),
             "settings": {name: digest(value)[:8] for name, value in settings.items()},
             "lacks": lacks,
+            "failed": bool(failed),
         }
         models.append(known if lacks else known | figures)
     judge, relative = run.grading_named("").judge, share(items.points[order], items.points.sum())
@@ -130,6 +138,7 @@ def summarise(run: Run, frame: Frame, times: Mapping[int, float]) -> tuple[bytes
         "suite": run.asking.suite,
         "meta": dict(run.asking.meta),
         "benchmark": run.asking.benchmark.name,
+        "part": run.asking.benchmark.part,
         "items": len(order),
         "judge": frame.judge,
         "content_digest": digest(items.content[order].tobytes().hex()),
@@ -143,13 +152,23 @@ def summarise(run: Run, frame: Frame, times: Mapping[int, float]) -> tuple[bytes
     return orjson.dumps([fields, models]), bytes(scores)
 
 
-def _lacks(frame: Frame, model: int, answers: Indexes) -> str:
+def _lacks(frame: Frame, model: int, answers: Indexes, failed: int) -> str:
     outcome, plan = frame.outcome[frame.rows(model)], frame.sample.plan if frame.sample else None
-    if not len(outcome) or (outcome == PENDING).any() or (plan and plan.sampled[model] and not plan.stop):
+    if not len(outcome) or (outcome == PENDING).any() or (plan and _may_ask_more(plan, model)):
         return UNFINISHED
-    if np.isin(outcome, _FAILURES).any():
+    if failed > _MOST_FAILED * len(outcome):
         return FAILED
     return "" if plan or answers.all() else PARTIAL
+
+
+def _may_ask_more(plan: Plan, model: int) -> bool:
+    """A model that has had its even part of a fixed share is done, though another that joined later is not."""
+    if plan.stop or not plan.sampled[model]:
+        return False
+    if plan.goal.precision or plan.goal.decision or not plan.design.proportional:
+        return True
+    models = int(plan.sampled.sum())
+    return bool(plan.counts[model].sum() < calls_allowed(plan.design, plan.goal, models) // models)
 
 
 def _figures(frame: Frame) -> list[dict[str, Any]]:

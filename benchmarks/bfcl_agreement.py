@@ -20,7 +20,9 @@ from typing import Any
 
 from assay.readers import read_items
 from assay.v1.domain_pb2 import Reply
+from assay.v1.work_pb2 import ReplyCollected
 from assay_judge.graders import read_case
+from assay_judge.published.calls import by_bfcl
 from assay_judge.tools.grading import by_call
 
 CATEGORIES = ("simple_python", "multiple", "parallel", "parallel_multiple")
@@ -133,6 +135,7 @@ def main() -> None:
     parser.add_argument("--half", type=int, choices=(0, 1), default=1, help="even or odd rows; 0 was for development")
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--live", action="store_true", help="the live categories instead")
+    parser.add_argument("--published", action="store_true", help="the rule of bench:bfcl instead")
     parser.add_argument("--show", action="store_true", help="print each disagreement")
     args = parser.parse_args()
     is_right, random, data = checker_in(args.folder), Random(args.seed), args.folder / "bfcl_eval" / "data"
@@ -147,7 +150,8 @@ def main() -> None:
             tools, truth = rows[item.id]["function"], answers[item.id]["ground_truth"]
             for kind, calls in variants(truth, tools, random):
                 right = is_right(tools, calls, truth, category)
-                verdict = by_call(read_case(item, Reply(text=json.dumps(calls))))
+                case = read_case(item, reply := Reply(text=json.dumps(calls)))
+                verdict = by_bfcl(case, ReplyCollected(item=item, reply=reply)) if args.published else by_call(case)
                 agreed = verdict is not None and (verdict.outcome == "correct") == right
                 for group in (f"change: {kind}", f"category: {category}", f"checker says: {right}", "total"):
                     counts[group].update(replies=1, agreed=agreed, undecided=verdict is None)

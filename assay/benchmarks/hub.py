@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -13,7 +13,8 @@ from urllib.parse import unquote
 from assay.errors import InputError
 from assay.readers.folders import theme_of
 from assay.readers.hints import Hints
-from assay.readers.sources import Source, is_data_file, origins_of
+from assay.readers.rows import Folder, Row
+from assay.readers.sources import Origin, Source, is_data_file, origins_of
 from assay.v1.domain_pb2 import Benchmark
 
 _ADDRESS = re.compile(r"hf://datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/(.*?))?/?")
@@ -40,7 +41,8 @@ def fetched(sources: Iterable[Source], hints: Hints) -> tuple[list[Source], Benc
                 # The cache's folders are named after commits, which would make poor themes.
                 within = path.relative_to(snapshot.folder).as_posix()
                 theme = theme_of(Path("/", source, within), True)
-                resolved.append(replace(origin, name=f"{source}/{within}", default_theme=theme))
+                named = replace(origin, name=f"{source}/{within}", default_theme=theme)
+                resolved.append(with_pictures(named, source, snapshot.folder))
             sets.add((source, snapshot.folder.name))
         else:
             resolved.append(one)
@@ -48,6 +50,30 @@ def fetched(sources: Iterable[Source], hints: Hints) -> tuple[list[Source], Benc
     if len(sets) != 1 or not (only := sets.pop()):
         return resolved, None
     return resolved, Benchmark(name=only[0], source=only[0], revision=only[1], part="-".join(sorted(parts))[:80])
+
+
+def with_pictures(origin: Origin, source: str, snapshot: Path) -> Origin:
+    """A picture file that a row names is downloaded when it is read."""
+
+    def fetch(path: Path) -> Path:
+        from httpx2 import HTTPError
+        from huggingface_hub import errors, hf_hub_download
+
+        try:
+            return Path(hf_hub_download(source, path.as_posix(), repo_type="dataset", revision=snapshot.name))
+        except errors.RemoteEntryNotFoundError:
+            return snapshot / path  # The reader says that it is missing.
+        except (HTTPError, OSError, ValueError) as error:
+            raise InputError(f"hf://datasets/{source}/{path}: {_explained(error, source, snapshot.name)}") from None
+
+    def rows() -> Iterator[Row]:
+        for row in origin.rows():
+            if row.folder and row.folder.base.is_relative_to(snapshot):
+                yield row._replace(folder=Folder(row.folder.base, snapshot, fetch))
+            else:
+                yield row
+
+    return replace(origin, rows=rows)
 
 
 def address_in(source: object) -> str:

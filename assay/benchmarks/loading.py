@@ -14,6 +14,8 @@ from assay.benchmarks.files import Copy, Found, excluded, subject_in
 from assay.domain.ids import digest
 from assay.domain.text import folded, quoted
 from assay.errors import InputError
+from assay.kinds import traits_of
+from assay.published import RULES
 from assay.readers.column_use import Columns
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.items import OnColumns, Reading, read_items, readings_of
@@ -40,6 +42,7 @@ class Loader:
         self.hints, self._given = hints.noticing_once(), given or {}
         self._data = data or (None if definition.source else definition.path.parent)
         self._copy, self._revision = Copy(definition), ""
+        self._snapshot: Path | None = None
         if self.split not in definition.splits:
             raise self._fault(f"there is no split {quoted(split)}. Give --split {' or '.join(definition.splits)}.")
         self.size = definition.splits[self.split].size
@@ -119,11 +122,14 @@ class Loader:
             for reading in readings_of([self._origin(subject, paths, hints)], hints, on_columns):
                 if isinstance(item := reading.result, Item):
                     item.id = item.key = item.id if subject in item.id else f"{subject}:{item.id}"
+                    item.final_only = self.definition.rule in RULES and traits_of(item.type).has_marks
                 yield reading
 
     def _origin(self, subject: str, paths: list[Path], hints: Hints) -> Origin:
         """A subject's shards are one file, so that its rows are numbered through."""
         shards = origins_of(paths, hints=hints)
+        if self._snapshot:
+            shards = [hub.with_pictures(one, self.definition.source, self._snapshot) for one in shards]
 
         def rows() -> Iterator[Any]:
             # A sheet's name, or the key that rows are under, would outrank the subject.
@@ -167,6 +173,7 @@ class Loader:
         elif split.files:
             snapshot = hub.download(self.definition.source, self._revision or self.definition.revision, fetched)
             found, self._revision = self._copy.among(snapshot.paths, split), snapshot.folder.name
+            self._snapshot = snapshot.folder
         else:
             raise self._fault(f"its {name} split is not on the hub. Give --data the folder of a copy.")
         if not (found.subjects or on_hub - {""}):

@@ -51,15 +51,20 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
     files, benchmark = fetched(rest, hints)
     shown = fetched(as_sources(options.get("examples", ())), hints)[0]
     examples = list(read_items(shown, hints, to_ask=True)) if shown and not loader else []
-    prompts, shots = options.get("prompts"), options.get("shots", 0)
+    prompts = {} if (own := options.get("prompts")) is None else read_custom(own)
+    shots, shuffle = options.get("shots", 0), options.get("shuffle")
     columns: dict[str, Columns] = loader.columns if loader else {}
     rows: Iterable[Row] = _item_rows(files, hints, columns) if files or not options.get("like") else ()
     if loader:
         definition, rows = loader.definition, [(item, None) for item in loader.items]
         benchmark = loader.record(len(loader.items), options.get("limit") or 0)
-        prompts, shots = prompts or definition.prompts or None, options.get("shots", definition.shots)
+        shots = options.get("shots", definition.shots)
         examples = loader.examples(shots, shown) if shots or shown else []
         stem = suite_of(benchmark) + f"+shots={shots}" * (shots != definition.shots)
+        stem += f"+shuffle={shuffle}" * (shuffle is not None)
+        stem += f"+prompts={digest(repr(sorted(prompts.items())))[:6]}" * bool(prompts)
+        # Assay's usual templates do not ask for the form that the published rule reads.
+        prompts = (read_custom(definition.prompts) if definition.prompts else {}) | prompts
     settings = _settings(
         options,
         lambda: stem if loader else name_after(sources),
@@ -68,11 +73,11 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
         models=models,
         judge=choice,
         examples=examples,
-        prompts=None if prompts is None else read_custom(prompts),
+        prompts=prompts or None,
         system_prompts=system_prompts(options.get("system_prompt", ())),
         repeats=options.get("repeats", 1),
         native_tools=tools == ToolMode.NATIVE,
-        shuffle_seed=options.get("shuffle"),
+        shuffle_seed=shuffle,
         sampling=sampling_of(options),
     )
     run = _submit(api, settings, rows, pictures, wait)

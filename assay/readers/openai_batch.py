@@ -148,14 +148,19 @@ def _reply_rows(outputs: list[Origin], asked: list[_Requests], items: list[Origi
     for origin in outputs:
         in_file: set[str] = set()
         for row in origin.rows():
-            key, outcome = _id_of(row), _outcome(row)
-            if isinstance(outcome, str):
-                failures[key] = row.place, outcome
-            else:
-                answered[model := str(outcome["model"] or origin.default_theme)].add(key)
-                in_file.add(key)
-                in_its_file[model] = in_file
-                yield Row(row.place, outcome | {"id": key, "model": model})
+            key, outcomes = _id_of(row), _outcomes(row)
+            if (reply := next((one for one in outcomes if not isinstance(one, str)), None)) is None:
+                failures[key] = row.place, str(outcomes[0])
+                continue
+            answered[model := str(reply["model"] or origin.default_theme)].add(key)
+            in_file.add(key)
+            in_its_file[model] = in_file
+            for repeat, outcome in enumerate(outcomes):
+                whose: dict[str, object] = {"id": key, "model": model, **({"repeat": repeat} if outcomes[1:] else {})}
+                if isinstance(outcome, str):
+                    yield Row(row.place, whose | {"reply": ""}, call_error=printable(outcome[:_ERROR_CHARACTERS]))
+                else:
+                    yield Row(row.place, outcome | whose)
     if not answered:
         place, error = next(iter(failures.values()))
         raise InputError(f"{place}: no request has a reply ({quoted(error)}). Name the batch's output file too.")
@@ -175,18 +180,27 @@ def _reply_rows(outputs: list[Origin], asked: list[_Requests], items: list[Origi
         )
 
 
-def _outcome(row: Row) -> dict[str, object] | str:
-    """The columns of a reply, or why there is none. The body is read as that of a call that Assay made."""
+def _outcomes(row: Row) -> list[dict[str, object] | str]:
+    """For each of a request's choices, the columns of a reply, or why there is none."""
     # A row keeps its numbers as they were written.
     response = object_in(json.loads(json_text(storable(row.values.get("response")))))
     body, status = object_in(response.get("body")), response.get("status_code", 200)
     error = row.values.get("error") or body.get("error")
     if error or status not in (200, "200") or not body:
         told = ": ".join(filter(None, (text_in(object_in(error), name) for name in ("code", "message"))))
-        return told or str(error or f"The request has no reply, and the status {status}.")
+        return [told or str(error or f"The request has no reply, and the status {status}.")]
     if "choices" not in body and "output" not in body:
         problem = "this is neither a chat completion nor a response. Only batches of those can be judged."
         raise RowError(problem).at(row.place)
+    if len(choices := objects_in(body.get("choices"))) < 2:
+        return [_outcome(body)]
+    # The usage is that of all the choices together, so the first has it all and the sum is right.
+    none = {"usage": {"prompt_tokens": 0, "completion_tokens": 0}} if body.get("usage") else {}
+    return [_outcome(body | {"choices": [choice]} | (none if n else {})) for n, choice in enumerate(choices)]
+
+
+def _outcome(body: dict[str, Any]) -> dict[str, object] | str:
+    """The body is read as that of a call that Assay made."""
     reader = (ChatReader if "choices" in body else ResponseReader)("openai", ToolNames())
     reader.feed(json.dumps(body).encode())
     if isinstance(reply := reader.result(), Fault):

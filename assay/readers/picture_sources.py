@@ -111,13 +111,15 @@ def _within(name: str, folder: Folder) -> Path:
             f"the picture {quoted(name)} is a URL, which Assay does not fetch. "
             "Download it into the items' folder and give its path, or give a data URI."
         )
-    path = Path(os.path.realpath(folder.base / typed))
-    if not path.is_relative_to(os.path.realpath(folder.root)):
+    # The hub's cache is made of links, which are its own and not the data set's.
+    settled = os.path.abspath if folder.fetch else os.path.realpath
+    path, root = Path(settled(folder.base / typed)), settled(folder.root)
+    if not path.is_relative_to(root):
         raise RowError(
             f"the picture {quoted(name)} is outside the items' folder, or is a link that leads out of it. "
             "Copy it into that folder, and give its path from the items file."
         )
-    return path
+    return folder.fetch(path.relative_to(root)) if folder.fetch else path
 
 
 def _file_bytes(path: Path, name: str) -> bytes:

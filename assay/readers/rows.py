@@ -15,6 +15,8 @@ class Folder(NamedTuple):
 
     base: Path
     root: Path
+    fetch: Callable[[Path], Path] | None = None
+    """For a folder that is elsewhere: brings the file at a path from `root`."""
 
 
 class Row(NamedTuple):

@@ -93,6 +93,7 @@ class Item(_message.Message):
     POINTS_FIELD_NUMBER: _builtins.int
     MARKING_NOTES_FIELD_NUMBER: _builtins.int
     WITHHELD_KEY_FIELD_NUMBER: _builtins.int
+    FINAL_ONLY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As in the file, prefixed with the file's name only where ids of several files clash."""
     key: _builtins.str
@@ -115,6 +116,8 @@ class Item(_message.Message):
     """Its weight in a score, above 0. Absent means 1."""
     marking_notes: _builtins.str
     """What a judge is told beside the reference or the rubric. It is never shown to the model that answers."""
+    final_only: _builtins.bool
+    """No judge is paid to mark the working: a benchmark's rule asks only for the result."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]:
         """For choice items, in the order shown to the model."""
@@ -189,10 +192,11 @@ class Item(_message.Message):
         points: _builtins.float | None = ...,
         marking_notes: _builtins.str = ...,
         withheld_key: Global___WithheldKey | None = ...,
+        final_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "points", b"points", "withheld_key", b"withheld_key"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "id", b"id", "key", b"key", "labels", b"labels", "marking_notes", b"marking_notes", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "points", b"points", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type", "withheld_key", b"withheld_key"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "final_only", b"final_only", "id", b"id", "key", b"key", "labels", b"labels", "marking_notes", b"marking_notes", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "points", b"points", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type", "withheld_key", b"withheld_key"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
     _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015

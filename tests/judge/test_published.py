@@ -66,3 +66,35 @@ def test_a_guess_is_right_by_chance_and_breaks_the_format():
     guesses = [verdict("cmmlu", "B", f"不知道 {number}") for number in range(200)]
     assert 30 < sum(one.outcome == "correct" for one in guesses) < 70
     assert all(one.HasField("format_ok") and not one.format_ok and not one.extracted for one in guesses)
+
+
+CALL = '{"name": "area", "arguments": {"confidence": 95}}'
+
+
+@pytest.mark.parametrize(
+    ("text", "native", "is_call"),
+    [
+        (CALL, False, True),
+        (f"```json\n[{CALL}]\n```", False, True),
+        ("[area(confidence=95)]", False, True),
+        ("```\narea(confidence=95)\n```", False, True),
+        ("```python\n[area(confidence=95)]\n```", False, False),
+        (f"Here it is: {CALL}", False, False),
+        ("[]", False, False),
+        ("", False, False),
+        (CALL, True, False),
+    ],
+)
+def test_bfcl_sees_a_call_only_in_a_reply_that_is_nothing_else(text, native, is_call):
+    for key, right in ((CALL, is_call), ('{"tool_calls": []}', not is_call)):
+        item = Item(type="tool_call", question="Area?", references=[key], match="bfcl")
+        judge = Judge(kind="rules", rule="bfcl")
+        event = ReplyCollected(item=item, reply=Reply(text=text), judge=judge, native_tools=native)
+        assert (judge_at_once(read_case(item, event.reply), event).outcome == "correct") == right
+
+
+def test_an_argument_named_confidence_is_no_stated_confidence():
+    item = Item(type="tool_call", question="Area?", references=[CALL])
+    case = read_case(item, Reply(text=CALL))
+    assert (case.confidence, case.answer_text) == (None, CALL)
+    assert read_case(item, Reply(text=f"{CALL}\nConfidence: 70%")).confidence == 0.7

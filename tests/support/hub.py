@@ -44,6 +44,8 @@ class _Handler(BaseHTTPRequestHandler):
         if action == "resolve":
             if name in hub.gated and self.headers["Authorization"] != f"Bearer {TOKEN}":
                 return self._send(401, b"", {"X-Error-Code": "GatedRepo"})
+            if path not in files:
+                return self._send(404, b"", {"X-Error-Code": "EntryNotFound"})
             hub.sent += [path] * (self.command == "GET")
             return self._send(200, files[path], {"X-Repo-Commit": commit, "ETag": f'"{hashes[path]}"'})
         tree = [{"type": "file", "path": file, "size": len(files[file]), "oid": hashes[file]} for file in files]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from assay.domain.vocabulary import DecidedBy, Outcome
+from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
 from assay.kinds.rubric import Rubric
 from assay.messages.wire import encoded
 from assay.v1.domain_pb2 import ChatMessage, Item, Verdict
@@ -36,7 +36,10 @@ class Case:
     def answer_text(self) -> str:
         """The reply without its stated confidence, and its instructions to a grader, which must not sway a judge."""
         # A rubric's prompt asks for no confidence, and a criterion may be about how sure the reply sounds.
-        text = self.text if self.item.type == Rubric.name else without_confidence(self.text)
+        whole = self.item.type == Rubric.name
+        # Where a call states none, the word is an argument's name.
+        whole |= self.item.type == ItemType.TOOL_CALL and self.confidence is None
+        text = self.text if whole else without_confidence(self.text)
         return without_instructions(text, self.item).strip()
 
     @property

@@ -7,7 +7,7 @@ from assay.domain.ids import digest
 from assay.domain.items import reference_text
 from assay.domain.marks import mark_final
 from assay.domain.pictures import pictures_of
-from assay.domain.vocabulary import Outcome
+from assay.domain.vocabulary import ItemType, Outcome
 from assay.judges import JudgeKind, fingerprint
 from assay.kinds import BUILT_IN, notes_decide
 from assay.kinds.instructions import Instructions
@@ -26,6 +26,7 @@ from assay_judge.llm.grading import LlmGrading
 from assay_judge.llm.panel import Sittings, all_votes, by_votes
 from assay_judge.llm.pictures import JudgePictures
 from assay_judge.llm.prompting import grading_prompt
+from assay_judge.published.calls import by_bfcl
 from assay_judge.published.rules import TEXT_RULES, by_text_rule, not_passed
 from assay_judge.reuse import Reuse
 from assay_judge.rules import by_label, without_an_answer
@@ -45,6 +46,8 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
         return case.verdict(Outcome.UNDECIDED, None, msg("The key is not public."))
     if judge.rule in TEXT_RULES:
         return by_text_rule(case, event)
+    if judge.rule == "bfcl" and case.item.type == ItemType.TOOL_CALL:
+        return by_bfcl(case, event)
     grader = grader_for(case.item.type)
     if (verdict := grader.given(case, reply)) is not None:
         return verdict
@@ -160,7 +163,7 @@ class Pipeline:
 
 
 def _wants_process_mark(case: Case, judge: Judge) -> bool:
-    return judge.kind == JudgeKind.LLM and grader_for(case.item.type).kind.has_marks
+    return judge.kind == JudgeKind.LLM and grader_for(case.item.type).kind.has_marks and not case.item.final_only
 
 
 def _only_a_picture_tells(item: Item) -> bool:

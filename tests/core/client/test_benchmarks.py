@@ -2,8 +2,10 @@
 
 import json
 import subprocess
+from io import BytesIO
 
 import pytest
+from PIL import Image
 
 from assay.archives import read_archive, write_archive
 from assay.errors import ConflictError, InputError
@@ -52,8 +54,11 @@ def test_a_benchmark_runs_again_with_another_model_limit_or_prompt(owner, hub):
     assert sorted(model.accuracy for model in client.report("crucibles").models) == [0.5, 0.8]
 
     run = client.run("bench:crucibles", "knows-5", limit=3, shots=0, prompts={"en": {"choice": "{question}{options}"}})
-    assert (run.name, run.suite, run.items) == ("crucibles-limit-3+shots=0", "crucibles-limit-3", 3)
+    assert (run.name[:-6], run.suite, run.items) == ("crucibles-limit-3+shots=0+prompts=", "crucibles-limit-3", 3)
     assert [message["content"][:4] for message in endpoint.calls[-1]["messages"]] == ["What"]
+    run = client.run("bench:crucibles", "knows-5", limit=1, shuffle=7, prompts={"en": {"reasoning": "{question}"}})
+    assert run.name.startswith("crucibles-limit-1+shuffle=7+prompts=")
+    assert endpoint.calls[-1]["messages"][-1]["content"][:4] == "Lab:"
 
     run = client.judge(["bench:crucibles", {"id": "q4", "model": "m", "reply": "A"}], name="replay")
     assert (run.suite, client.report("replay").models[0].accuracy) == ("crucibles-partial", 1)
@@ -69,6 +74,36 @@ def test_a_benchmark_runs_again_with_another_model_limit_or_prompt(owner, hub):
             client.run(sources, "knows-5", **options)
     with pytest.raises(ConflictError, match="its benchmark changed from crucibles to none"):
         client.judge(REPLIES, name="replay")
+
+
+def test_a_whole_run_stays_whole_when_a_model_with_few_replies_joins(owner, hub):
+    publish(hub, owner)
+    client, rows = owner.client(), [{"id": row["id"], "model": "m", "reply": "A"} for row in questions(10)]
+    client.judge(["bench:crucibles", *rows], name="replay")
+    assert client.judge(["bench:crucibles", rows[0] | {"model": "n"}], name="replay").suite == "crucibles"
+
+
+def test_a_judge_is_not_paid_to_mark_working_that_the_rule_does_not_ask_for(owner):
+    endpoint, client = owner.serve("knows-8"), owner.client()
+    (data := owner.folder / "test.jsonl").write_bytes(jsonl([{"question": "2 + 2?", "answer": "Add.\n#### 4"}]))
+    replies = ["bench:gsm8k", {"id": 1, "model": "m", "reply": "Two and two.\n#### 4"}]
+    client.judge(replies, data=data, judge="knows-8", name="sums")
+    (model,) = client.report("sums").models
+    assert (model.score, model.careful.score, model.HasField("marks"), endpoint.calls) == (1, 1, False, [])
+
+
+def test_pictures_that_rows_name_are_fetched_from_the_hub_and_no_others(owner, hub):
+    Image.new("RGB", (4, 4)).save(picture := BytesIO(), "PNG")
+    names = {"good": "../pics/a.png", "lost": "b.png", "out": "../../a.png"}
+    files = {f"rows/{key}.jsonl": jsonl([REPLIES[0] | {"image": name}]) for key, name in names.items()}
+    hub.publish("lab/slides", files | dict.fromkeys(["pics/a.png", "pics/b.png"], picture.getvalue()))
+    client = owner.client()
+    run = client.judge("hf://datasets/lab/slides/rows/good.jsonl")
+    assert [len(item.pictures) for item in client.items(run.name)] == [1]
+    assert hub.sent == ["rows/good.jsonl", "pics/a.png"]
+    for key, message in (("lost", "no picture file"), ("out", "outside")):
+        with pytest.raises(InputError, match=message):
+            client.run(f"hf://datasets/lab/slides/rows/{key}.jsonl", "m", base_url=hub.url)
 
 
 def test_the_commands_list_and_check_a_users_benchmark(owner, hub):

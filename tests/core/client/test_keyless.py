@@ -70,6 +70,8 @@ def test_a_file_holds_one_model_and_counts_the_replies_that_are_missing(tmp_path
         assert any("no reply, left empty: 2 of 4" in notice for notice in notices)
         with pytest.raises(assay.InputError, match="no keys"):
             client.gate(run.name, min_accuracy=0.1)
+        for scores in (client.portfolio(run.name), client.profile(run.name)):
+            assert not scores.models and "no scores" in scores.notes[0]
         with pytest.raises(assay.NotFoundError, match="no figures"):
             client.tables(run.name)
         client.write_report(run.name, tmp_path / "report.html")

@@ -104,3 +104,14 @@ def test_the_input_gives_the_questions_and_shows_a_lost_request(read, keys):
 def test_what_cannot_be_judged_is_refused(read, files, cause):
     with pytest.raises(InputError, match=cause):
         read(**files)
+
+
+def test_each_of_several_choices_is_a_repeat_and_the_tokens_count_once(tmp_path):
+    row = chat("1", "2")
+    row["response"]["body"]["choices"] += chat("1", "3")["response"]["body"]["choices"]
+    asked = request("1", input="1 + 1?", metadata={"answer": "2"})
+    for name, one in (("input", asked), ("output", row)):
+        (tmp_path / f"{name}.jsonl").write_text(json.dumps(one))
+    given = [one for _, one in read_replies(sorted(tmp_path.glob("*.jsonl")))]
+    found = [(one.repeat, one.reply.text, one.reply.completion_tokens) for one in given]
+    assert found == [(0, "2", 2), (1, "3", 0)]

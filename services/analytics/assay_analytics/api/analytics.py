@@ -6,6 +6,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
+from assay.published import RULES
 from assay.store import plans, runs
 from assay.v1 import analytics_pb2 as pb
 from assay_analytics.analysis.audit.evidence import before_overrides, load_labels
@@ -78,6 +79,10 @@ class AnalyticsApi(Api):
         if run.asking.HasField("benchmark"):
             built.benchmark.CopyFrom(run.asking.benchmark)
         show_spend(built, spent)
+        if built.benchmark.rule in RULES:  # Its items are `final_only`, so marks would only repeat the accuracy.
+            for model in built.models:
+                for field in ("marks", "marks_by_theme", "marks_by_subtheme"):
+                    model.ClearField(field)
         if built.benchmark.keyless:
             withhold_scores(built)
         return built

@@ -13,6 +13,7 @@ from assay_judge.extraction.answer import extract
 from assay_judge.extraction.confidence import extract_confidence
 from assay_judge.graders.base import Grader
 from assay_judge.graders.plugin import PluginGrader
+from assay_judge.tools.finding import read_calls
 
 
 @cache
@@ -33,6 +34,8 @@ def read_case(item: Item, reply: Reply, *, native_tools: bool = False) -> Case:
         return Case(item, *whole, confidence=stated, conversation=exchange(item, reply))
     reader = grader.reader(item)
     found = extract(reply.text, item.question, reader, cut_off=reply.cut_off, thought=bool(reply.reasoning))
-    confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(found.text)
+    # A tool may have an argument named confidence.
+    words = read_calls(found.text, [], item.question).prose if item.type == ItemType.TOOL_CALL else found.text
+    confidence = reply.confidence if reply.HasField("confidence") else extract_confidence(words)
     run_on = found.text and reply.text.partition(found.text)[2]
     return Case(item, found.text, found.cut_off, found.answer, confidence, run_on, exchange(item, reply))

@@ -53,7 +53,7 @@ def by_call(case: Case) -> Verdict | None:
     whole = read_calls(case.text, [call for calls in references for call in calls], described)
     standing = whole.corrected()
     calls = _made(standing)
-    case.answer = Answer(_as_json(calls)) if calls else None
+    case.answer = Answer(as_json(calls)) if calls else None
     if not calls:
         return _without_a_call(case, names)
     match = max(_match(case.item, calls, standing, whole, wanted) for wanted in widest(references))
@@ -74,7 +74,7 @@ def _by_any_call(case: Case, described: str, *, needed: bool) -> Verdict | None:
     alone = bool(PACKAGING.fullmatch(standing.prose))
     calls = [call for call in _made(standing) if alone or call.name in names]
     if calls:
-        case.answer = Answer(_as_json(calls))
+        case.answer = Answer(as_json(calls))
         # "The tool area() does not fit" only names it.
         if standing.disowned() or not (alone or any(call.arguments for call in calls)):
             return None
@@ -126,7 +126,7 @@ def _holds_unread_call(prose: str, names: set[str]) -> bool:
     return bool(_CALL_KEY.search(prose)) or any(f"{name}(" in prose for name in names)
 
 
-def _as_json(calls: list[Call]) -> str:
+def as_json(calls: list[Call]) -> str:
     return orjson.dumps(calls[0] if len(calls) == 1 else calls, _writable, orjson.OPT_PASSTHROUGH_DATACLASS).decode()
 
 

@@ -4,6 +4,10 @@ from assay.messages import msg
 from assay.messages.wire import add_notes
 from assay.v1.analytics_pb2 import Report
 
+NO_SCORES = msg(
+    "This split's keys are not public, so there are no scores. "
+    "`assay export --format submission` writes the file that its publisher scores."
+)
 _KEPT = ("model", "simulated", "total", "outcomes", "usage", "reused")
 
 
@@ -15,8 +19,4 @@ def withhold_scores(report: Report) -> None:
                 model.ClearField(field.name)  # type: ignore[arg-type]
     for name in ("notes", "translatable", "ranks_provisional", "difficulty"):
         report.ClearField(name)
-    note = msg(
-        "This split's keys are not public, so there are no scores. "
-        "`assay export --format submission` writes the file that its publisher scores."
-    )
-    add_notes(report, note)
+    add_notes(report, NO_SCORES)

@@ -49,7 +49,7 @@ class Caseload:
             return
         self.waiting += times
         criteria = criteria_of(item)
-        always = judge.skip_rules or kind.has_marks or criteria or notes_decide(item)
+        always = judge.skip_rules or (kind.has_marks and not item.final_only) or criteria or notes_decide(item)
         if not (always or (judge.policy == Policy.PAPER and kind.free_text)):
             self.guessed |= by_rules is None
             if not kind.free_text if by_rules is None else by_rules:

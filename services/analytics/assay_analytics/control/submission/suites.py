@@ -39,6 +39,9 @@ def settle_suite(connection: Connection, run: Run, settings: RunSettings) -> Run
             raise conflict(run, f"its benchmark changed from {before} to {after}")
         if old.benchmark.keyless != settings.benchmark.keyless:
             raise conflict(run, f"its split has {'no ' * old.benchmark.keyless}keys, unlike this one")
+        if settings.benchmark.part == "partial" and not old.benchmark.part:
+            # No item leaves a run, so some more replies leave it whole.
+            settings.benchmark.part = ""
     # A suite that nobody chose follows the run, as when a partial copy is made whole.
     chosen = settings.suite or ("" if old.suite == suite_of(old.benchmark) else old.suite)
     run = run_writes.change_asking(

@@ -1,7 +1,8 @@
-// Stores decisions in the order in which they were made. One that fails stays on screen, in any view, until it is
-// stored, replaced or given up.
+// Stores decisions in the order in which they were made. One that fails, or meets somebody else's, stays on screen,
+// in any view, until it is stored, replaced or given up.
 
 import { fill, h } from "assay/dom.js";
+import { Conflict, conflictNotice } from "assay/review/conflict.js";
 import { t } from "assay/words.js";
 
 const tray = h("aside", { class: "unsaved", role: "alert" });
@@ -11,44 +12,55 @@ let waiting = 0;
 
 export const saved = () => line;
 
-// A later decision with the same `id` takes the place of a failed one.
-export function save(decision) {
-  const { id, store, onfail } = decision;
+// A decision is {id, summary, store, onfail, ongiveup, onkeep}, and the last three may be left out. A later one with
+// the same `id` takes the place of a failed one.
+//
+// `store(overruled)` may throw a Conflict. If the visitor then keeps the other person's decision, `onkeep()` is
+// called. If they replace it, `store` is called again with that Conflict.
+export function save(decision, overruled = null) {
   waiting += 1;
   line = line.then(async () => {
     try {
-      await store();
-      failed.delete(id);
+      await decision.store(overruled);
+      failed.delete(decision.id);
     } catch (error) {
-      failed.set(id, { decision, error });
-      onfail();
+      failed.set(decision.id, { decision, error, overruled });
+      decision.onfail?.();
     }
     waiting -= 1;
     draw();
   });
 }
 
-function draw() {
-  const row = ({ decision, error }) => {
-    const drop = () => {
+function row(failure) {
+  const { decision, error, overruled } = failure;
+  // One of those still waiting may be a later decision on the same answer, or this one after a first click.
+  const ifLatest = (act) => async () => {
+    await saved();
+    if (failed.get(decision.id) === failure) act();
+  };
+  const again = (conflict) => ifLatest(() => save(decision, conflict));
+  const drop = (tell) =>
+    ifLatest(() => {
       failed.delete(decision.id);
       draw();
-    };
-    // One of those still waiting may be a later decision on the same answer.
-    const retry = async () => {
-      await saved();
-      if (failed.get(decision.id)?.decision === decision) save(decision);
-    };
-    return h(
-      "p",
-      { class: "notice problem" },
-      h("b", {}, t("Not saved: ")),
-      `${decision.summary} — ${error.message} `,
-      h("button", { onclick: retry }, t("Try again")),
-      " ",
-      h("button", { onclick: drop }, t("Give up")),
-    );
-  };
+      tell?.();
+    });
+  if (error instanceof Conflict) {
+    return conflictNotice(error, decision.summary, { keep: drop(decision.onkeep), replace: again(error) });
+  }
+  return h(
+    "p",
+    { class: "notice problem" },
+    h("b", {}, t("Not saved: ")),
+    `${decision.summary} — ${error.message} `,
+    h("button", { onclick: again(overruled) }, t("Try again")),
+    " ",
+    h("button", { onclick: drop(decision.ongiveup) }, t("Give up")),
+  );
+}
+
+function draw() {
   if (failed.size) document.body.prepend(fill(tray, [...failed.values()].map(row)));
   else tray.remove();
 }

@@ -1,0 +1,30 @@
+// A decision that met somebody else's, and the choice between the two.
+
+import { h } from "assay/dom.js";
+import { t } from "assay/words.js";
+
+// `theirs` is {said, author, reason}, where `said` is a text or an element, such as an outcome's badge.
+export class Conflict extends Error {
+  constructor(theirs) {
+    super();
+    this.theirs = theirs;
+  }
+}
+
+// `mine` is what the visitor decided.
+export function conflictNotice({ theirs: { said, author, reason } }, mine, { keep, replace }) {
+  return h(
+    "p",
+    { class: "notice problem conflict" },
+    h("b", {}, t("Not saved: ")),
+    mine,
+    h("br"),
+    h("b", {}, author ? t("{author} has already decided: ", { author }) : t("Somebody has already decided: ")),
+    said,
+    reason && [" · ", h("q", {}, reason)],
+    " ",
+    h("button", { type: "button", onclick: keep }, t("Keep theirs")),
+    " ",
+    h("button", { type: "button", onclick: replace }, t("Replace it")),
+  );
+}

@@ -433,6 +433,7 @@ class Disagreement(_message.Message):
     AGAINST_VERDICT_FIELD_NUMBER: _builtins.int
     PICTURES_FIELD_NUMBER: _builtins.int
     ITEM_CHECKS_FIELD_NUMBER: _builtins.int
+    TOOLS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """false_pass, false_fail, criteria (both say incorrect, but differ on a criterion), attempt (incorrect against
     not attempted) or unsettled (on one side).
@@ -446,6 +447,8 @@ class Disagreement(_message.Message):
     reference: _builtins.str
     """As in AnswerScored."""
     reply: _builtins.str
+    tools: _builtins.str
+    """The tools that a tool_call item offers, as JSON."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Option]: ...
     @_builtins.property
@@ -479,10 +482,11 @@ class Disagreement(_message.Message):
         against_verdict: _domain_pb2.Verdict | None = ...,
         pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
         item_checks: _abc.Iterable[_domain_pb2.ReplyCheck] | None = ...,
+        tools: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "item_checks", b"item_checks", "item_id", b"item_id", "kind", b"kind", "model", b"model", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "simulated", b"simulated", "type", b"type", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "item_checks", b"item_checks", "item_id", b"item_id", "kind", b"kind", "model", b"model", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "simulated", b"simulated", "tools", b"tools", "type", b"type", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -568,7 +572,9 @@ class ListDisagreementsRequest(_message.Message):
     """0 leaves it to the server, which may also send fewer than asked for."""
     page_token: _builtins.str
     unreviewed: _builtins.bool
-    """Leave out the answers that a person has decided in the audited grading."""
+    """Leave out the answers that a person has decided in the audited grading. Without `kind`, also list those that one
+    side calls correct while the other is undecided or its judge failed.
+    """
     def __init__(
         self,
         *,
@@ -668,6 +674,7 @@ class SampledAnswer(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     PICTURES_FIELD_NUMBER: _builtins.int
     ITEM_CHECKS_FIELD_NUMBER: _builtins.int
+    TOOLS_FIELD_NUMBER: _builtins.int
     sample_id: _builtins.str
     """Names the answer in PutLabels, until its item is corrected."""
     type: _builtins.str
@@ -677,6 +684,8 @@ class SampledAnswer(_message.Message):
     reply: _builtins.str
     label: _builtins.str
     """Empty until it has one."""
+    tools: _builtins.str
+    """As in Disagreement."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Option]: ...
     @_builtins.property
@@ -699,10 +708,11 @@ class SampledAnswer(_message.Message):
         label: _builtins.str = ...,
         pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
         item_checks: _abc.Iterable[_domain_pb2.ReplyCheck] | None = ...,
+        tools: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_checks", b"item_checks", "label", b"label", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "reply", b"reply", "sample_id", b"sample_id", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_checks", b"item_checks", "label", b"label", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "reply", b"reply", "sample_id", b"sample_id", "tools", b"tools", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1022,6 +1032,7 @@ class GetBacklogResponse(_message.Message):
     DISAGREEMENTS_FIELD_NUMBER: _builtins.int
     SUSPECTED_KEYS_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
+    SAMPLE_NEEDED_FIELD_NUMBER: _builtins.int
     grading: _builtins.str
     against: _builtins.str
     """Empty if the run has no other grading."""
@@ -1030,6 +1041,8 @@ class GetBacklogResponse(_message.Message):
     disagreements: _builtins.int
     """The totals of ListDisagreements and ListItemHealth, with `unreviewed`."""
     suspected_keys: _builtins.int
+    sample_needed: _builtins.int
+    """The smallest sample that gives each model enough labels for a corrected score."""
     @_builtins.property
     def sample(self) -> Global___Sample: ...
     def __init__(
@@ -1041,11 +1054,69 @@ class GetBacklogResponse(_message.Message):
         disagreements: _builtins.int = ...,
         suspected_keys: _builtins.int = ...,
         sample: Global___Sample | None = ...,
+        sample_needed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "disagreements", b"disagreements", "grading", b"grading", "sample", b"sample", "suspected_keys", b"suspected_keys", "undecided", b"undecided"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "disagreements", b"disagreements", "grading", b"grading", "sample", b"sample", "sample_needed", b"sample_needed", "suspected_keys", b"suspected_keys", "undecided", b"undecided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetBacklogResponse: _TypeAlias = GetBacklogResponse  # noqa: Y015
+
+@_typing.final
+class ClaimEntryRequest(_message.Message):
+    """Asks for the first of `entries` that no other holder has. Asking for one's own entry again renews the claim."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    HOLDER_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    run: _builtins.str
+    holder: _builtins.str
+    """Any text that no other reviewer uses. Each tab of the page makes up its own."""
+    release: _builtins.str
+    """An entry that the holder gives back undecided."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 1,000 names, in whatever form the reviewers share."""
+
+    def __init__(
+        self,
+        *,
+        run: _builtins.str = ...,
+        holder: _builtins.str = ...,
+        entries: _abc.Iterable[_builtins.str] | None = ...,
+        release: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "holder", b"holder", "release", b"release", "run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClaimEntryRequest: _TypeAlias = ClaimEntryRequest  # noqa: Y015
+
+@_typing.final
+class ClaimEntryResponse(_message.Message):
+    """The claim."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRY_FIELD_NUMBER: _builtins.int
+    entry: _builtins.str
+    """Empty if others hold them all."""
+    def __init__(
+        self,
+        *,
+        entry: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClaimEntryResponse: _TypeAlias = ClaimEntryResponse  # noqa: Y015

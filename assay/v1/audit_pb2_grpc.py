@@ -65,6 +65,11 @@ class AuditServiceStub(object):
                 request_serializer=assay_dot_v1_dot_audit__pb2.GetBacklogRequest.SerializeToString,
                 response_deserializer=assay_dot_v1_dot_audit__pb2.GetBacklogResponse.FromString,
                 _registered_method=True)
+        self.ClaimEntry = channel.unary_unary(
+                '/assay.v1.AuditService/ClaimEntry',
+                request_serializer=assay_dot_v1_dot_audit__pb2.ClaimEntryRequest.SerializeToString,
+                response_deserializer=assay_dot_v1_dot_audit__pb2.ClaimEntryResponse.FromString,
+                _registered_method=True)
 
 
 class AuditServiceServicer(object):
@@ -113,6 +118,13 @@ class AuditServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ClaimEntry(self, request, context):
+        """Claims an entry of a review queue for a minute, so that other people are given other entries. It forbids nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AuditServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -145,6 +157,11 @@ def add_AuditServiceServicer_to_server(servicer, server):
                     servicer.GetBacklog,
                     request_deserializer=assay_dot_v1_dot_audit__pb2.GetBacklogRequest.FromString,
                     response_serializer=assay_dot_v1_dot_audit__pb2.GetBacklogResponse.SerializeToString,
+            ),
+            'ClaimEntry': grpc.unary_unary_rpc_method_handler(
+                    servicer.ClaimEntry,
+                    request_deserializer=assay_dot_v1_dot_audit__pb2.ClaimEntryRequest.FromString,
+                    response_serializer=assay_dot_v1_dot_audit__pb2.ClaimEntryResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -310,6 +327,33 @@ class AuditService(object):
             '/assay.v1.AuditService/GetBacklog',
             assay_dot_v1_dot_audit__pb2.GetBacklogRequest.SerializeToString,
             assay_dot_v1_dot_audit__pb2.GetBacklogResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ClaimEntry(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/assay.v1.AuditService/ClaimEntry',
+            assay_dot_v1_dot_audit__pb2.ClaimEntryRequest.SerializeToString,
+            assay_dot_v1_dot_audit__pb2.ClaimEntryResponse.FromString,
             options,
             channel_credentials,
             insecure,

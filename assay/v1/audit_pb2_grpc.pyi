@@ -49,6 +49,8 @@ class AuditServiceStub:
     """Stores labels, all of them or none. They change no verdict, unless `override` is given."""
     GetBacklog: _grpc.UnaryUnaryMultiCallable[_audit_pb2.GetBacklogRequest, _audit_pb2.GetBacklogResponse]
     """Counts what waits for a person's decision. It shows no answer, so it can be read beside a blind sample."""
+    ClaimEntry: _grpc.UnaryUnaryMultiCallable[_audit_pb2.ClaimEntryRequest, _audit_pb2.ClaimEntryResponse]
+    """Claims an entry of a review queue for a minute, so that other people are given other entries. It forbids nothing."""
 
 @_typing.type_check_only
 class AuditServiceAsyncStub(AuditServiceStub):
@@ -67,6 +69,8 @@ class AuditServiceAsyncStub(AuditServiceStub):
     """Stores labels, all of them or none. They change no verdict, unless `override` is given."""
     GetBacklog: _aio.UnaryUnaryMultiCallable[_audit_pb2.GetBacklogRequest, _audit_pb2.GetBacklogResponse]  # type: ignore[assignment]
     """Counts what waits for a person's decision. It shows no answer, so it can be read beside a blind sample."""
+    ClaimEntry: _aio.UnaryUnaryMultiCallable[_audit_pb2.ClaimEntryRequest, _audit_pb2.ClaimEntryResponse]  # type: ignore[assignment]
+    """Claims an entry of a review queue for a minute, so that other people are given other entries. It forbids nothing."""
 
 class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
     """Audits gradings, and collects people's labels. An unknown run or grading is NOT_FOUND."""
@@ -118,5 +122,13 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_audit_pb2.GetBacklogResponse, _abc.Awaitable[_audit_pb2.GetBacklogResponse]]:
         """Counts what waits for a person's decision. It shows no answer, so it can be read beside a blind sample."""
+
+    @_abc_1.abstractmethod
+    def ClaimEntry(
+        self,
+        request: _audit_pb2.ClaimEntryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_audit_pb2.ClaimEntryResponse, _abc.Awaitable[_audit_pb2.ClaimEntryResponse]]:
+        """Claims an entry of a review queue for a minute, so that other people are given other entries. It forbids nothing."""
 
 def add_AuditServiceServicer_to_server(servicer: AuditServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -19,3 +19,18 @@ def test_a_label_changes_its_verdict_only_with_override(tmp_path):
     labels.write_text(json.dumps({"item_id": "q0", "model": "m", "label": "correct"}))
     assert verdict_after() == ("incorrect", "rule", "")
     assert verdict_after("--override", "B is right too", "--author", "tester") == ("correct", "person", "tester")
+
+
+def test_the_default_sample_is_the_smallest_that_corrects_each_score(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    replies = {"many": 35, "few": 4}
+    with assay.Client() as client:
+        rows = [
+            question(n) | {"model": model, "reply": "Answer: B"} for model in replies for n in range(replies[model])
+        ]
+        client.judge(rows, name="exam")
+    assert CliRunner().invoke(app, ["sample", "exam"]).exit_code == 0
+    assert (tmp_path / "exam-sample-34.csv").exists()
+    with assay.Client() as client:
+        client.label("exam", [{"sample_id": one.sample_id, "label": "1"} for one in client.sampled_answers("exam")])
+        assert {one.model: one.corrected.labels for one in client.report("exam").models} == {"many": 30, "few": 4}

@@ -48,7 +48,10 @@ def audit(
 
 def sample(
     run: options.RunName,
-    size: Annotated[int, Option(metavar="N", min=1, help="Answers in all, earlier draws included.")],
+    size: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Answers in all, with earlier draws. Default: enough for corrected scores."),
+    ] = None,
     output: Annotated[
         Path | None,
         Option(metavar="FILE", help="A new .csv, .xlsx or .jsonl file. Default: RUN-sample-N.csv."),
@@ -57,8 +60,11 @@ def sample(
 ) -> None:
     """Write a random sample of answers for people to label."""
     stem = re.sub(r"[^\w.+-]", "_", run).lstrip(".-")[:60]
-    output = output or Path(f"{stem}-sample-{size}.csv")
     with assay.Client(on_notice=warn) as client:
+        if size is None:
+            backlog = client.backlog(run)
+            size = max(backlog.sample_needed, backlog.sample.size, 1)
+        output = output or Path(f"{stem}-sample-{size}.csv")
         drawn = client.sample(run, size, seed=seed, output=output)
     if drawn.labelled == drawn.size:
         say(f"All {drawn.size:,} answers of the sample have a label, so no file was written. Raise --size for more.")

@@ -8,8 +8,10 @@ from pathlib import Path
 from sqlalchemy import event, inspect
 
 from assay.bus import topics
+from assay.client.connection import calls_through
 from assay.store import runs
 from assay.store.database import Database
+from assay.v1.audit_pb2 import ClaimEntryRequest
 from assay.v1.work_pb2 import AnswerRef
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.control.rank_changes import RankWatcher
@@ -85,6 +87,7 @@ def scenario(live, folder):
     assert not client.override("r", "m", "q0", "correct", reason="It is right.", author="ann").pending
     client.sample("r", 2)
     client.label("r", [{"item_id": "q0", "model": "m", "label": "correct"}])
+    calls_through(client)("ClaimEntry", ClaimEntryRequest(run="r", holder="ann", entries=["q0"]))
     yield "shadow"
     assert states(client.shadow_judge("big", "r", budget=9)) == {"r": "done"}
     yield "promote"

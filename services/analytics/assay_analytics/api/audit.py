@@ -1,5 +1,6 @@
 """`assay.v1.AuditService`."""
 
+from assay.errors import InputError
 from assay.v1 import audit_pb2 as pb
 from assay_analytics.analysis.audit.backlog import backlog
 from assay_analytics.analysis.audit.build import build_audit
@@ -10,7 +11,9 @@ from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import page_rows, read_token
 from assay_analytics.caller import Caller
 from assay_analytics.control.labelling import draw_answers, draw_page, store_labels
-from assay_analytics.store import run_writes
+from assay_analytics.store import claims, run_writes
+
+_MAX_CANDIDATES = 1000
 
 
 class AuditApi(Api):
@@ -47,6 +50,14 @@ class AuditApi(Api):
     def get_backlog(self, request: pb.GetBacklogRequest, caller: Caller) -> pb.GetBacklogResponse:
         with self.reading(caller, request.run) as (connection, run):
             return backlog(connection, self.frames, run, request)
+
+    def claim_entry(self, request: pb.ClaimEntryRequest, caller: Caller) -> pb.ClaimEntryResponse:
+        if not request.holder or len(request.entries) > _MAX_CANDIDATES:
+            raise InputError(f"A claim takes a `holder`, and at most {_MAX_CANDIDATES:,} `entries`.")
+        with self.database.writing() as connection:
+            run = run_writes.lock(connection, caller.team, request.run)
+            claims.release(connection, run.id, request.holder, request.release)
+            return pb.ClaimEntryResponse(entry=claims.claim_first(connection, run.id, request.holder, request.entries))
 
 
 def _page(request: pb.ListDisagreementsRequest | pb.ListSampleRequest) -> tuple[int, int]:

@@ -20,9 +20,9 @@ from assay.store import items, replies, samples
 from assay.store.runs import Run
 from assay.v1 import audit_pb2 as pb
 from assay_analytics.analysis.audit.evidence import draw_progress
-from assay_analytics.analysis.audit.texts import one_page, texts_of
+from assay_analytics.analysis.audit.texts import one_page, texts_of, tools_of
 from assay_analytics.analysis.metrics import label_draw
-from assay_analytics.analysis.metrics.correction import MIN_LABELS
+from assay_analytics.analysis.metrics.correction import MIN_LABELS, labels_needed
 from assay_analytics.control.criteria import by_criterion
 from assay_analytics.control.keys import is_by_another_key
 from assay_analytics.control.label_targets import AnswerNames
@@ -82,7 +82,7 @@ def _size_notices(population: label_draw.Slots, asked: int, size: int) -> Iterat
         yield msg("The run has only {count:,} replies, and the sample holds them all.", count=len(population))
     if size > asked:
         yield msg("A sample never shrinks, so with the earlier draws it holds {size:,} answers.", size=size)
-    needed = int(np.minimum(np.bincount(population >> MODEL_SHIFT), MIN_LABELS).sum())
+    needed = labels_needed(np.bincount(population >> MODEL_SHIFT))
     if size < needed:
         yield msg(
             "Corrected scores take {min_labels} labels for each model, which is --size {needed} for this run.",
@@ -103,6 +103,7 @@ def draw_page(connection: Connection, run: Run, start: int, size: int, *, unlabe
             item_checks=checks,
             pictures=pictures_of(item),
             options=item.options,
+            tools=tools_of(item),
             reference=reference_text(item),
             reply=reply.text,
             label=stored.by_slot.get(slot, ""),

@@ -43,7 +43,7 @@ NOT_RPCS: dict[str, Callable[..., Any]] = {
 }
 """Each needs the role read. Its keyword parameters are the request's fields, checked against their types."""
 
-WRITES = ("CancelRun", "DrawSample", "OverrideVerdict", "PutLabels", "ReviewKey")
+WRITES = ("CancelRun", "ClaimEntry", "DrawSample", "OverrideVerdict", "PutLabels", "ReviewKey")
 
 _WITHIN = re.compile(r"Failed to parse (\w+) field: ")
 _CAUSES: dict[str, Callable[..., str]] = {

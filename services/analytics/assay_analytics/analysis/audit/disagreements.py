@@ -1,7 +1,5 @@
 """The answers on which an audit's two sides differ."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from sqlalchemy import Connection
 
@@ -14,8 +12,9 @@ from assay.kinds import traits_of
 from assay.messages import msg
 from assay.v1.audit_pb2 import Disagreement, ListDisagreementsResponse
 from assay.v1.domain_pb2 import Verdict
+from assay_analytics.analysis.audit.paired_outcomes import LEFT_OPEN, PairedOutcomes
 from assay_analytics.analysis.audit.raters import Raters
-from assay_analytics.analysis.audit.texts import one_page, texts_of
+from assay_analytics.analysis.audit.texts import one_page, texts_of, tools_of
 from assay_analytics.analysis.frame import OUTCOME_NAMES, PENDING
 from assay_analytics.analysis.metrics.counts import Flags
 from assay_analytics.store import audited
@@ -32,7 +31,7 @@ def disagreement_page(
         raise InputError(
             msg('"{kind}" is no kind of disagreement. Choose from: {kinds}.', kind=kind, kinds=", ".join(kinds))
         )
-    found = np.flatnonzero(listed(raters, kinds, kind, unreviewed=unreviewed))
+    found = np.flatnonzero(listed(raters, pairs, kind, unreviewed=unreviewed))
     # By item, so that a wrong key shows as a row of like cases. A place in this order stays the same while
     # verdicts come and go between two pages.
     slots = raters.frame.slot[raters.audited][found]
@@ -62,6 +61,7 @@ def disagreement_page(
             item_checks=checks,
             pictures=pictures_of(item),
             options=item.options,
+            tools=tools_of(item),
             reference=reference_text(item),
             reply=reply.text,
             verdict=own.get(slot, _NO_VERDICT),
@@ -78,6 +78,10 @@ def disagreement_page(
     )
 
 
-def listed(raters: Raters, kinds: Mapping[str, Flags], kind: str = "", *, unreviewed: bool) -> Flags:
+def listed(raters: Raters, pairs: PairedOutcomes, kind: str = "", *, unreviewed: bool) -> Flags:
+    kinds = pairs.disagreements()
     flags = kinds[kind] if kind else kinds["false_pass"] | kinds["false_fail"] | kinds["criteria"]
+    if unreviewed and not kind:
+        # No measure of agreement counts these, but the two gradings' scores differ by them.
+        flags |= (pairs.passed & np.isin(pairs.against, LEFT_OPEN)) | (pairs.right & np.isin(pairs.outcome, LEFT_OPEN))
     return flags & ~raters.overridden[raters.audited] if unreviewed else flags

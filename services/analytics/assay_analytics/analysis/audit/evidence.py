@@ -94,12 +94,17 @@ def draw_progress(draw: draws.Draw, stored: labels.Stored) -> Sample:
     return Sample(size=len(draw.slots), labelled=len(stored.by_slot.keys() & draw.slots), seed=draw.seed)
 
 
+def drawable(frame: Frame) -> Flags:
+    """The answers that have a reply and count for a score."""
+    return np.asarray(frame.origin != 0 if frame.weight is None else (frame.origin != 0) & (frame.weight > 0))
+
+
 def _in_turn(frame: Frame, draw: draws.Draw, stored: labels.Stored) -> Flags:
     """Each model's drawn answers, up to its first without a label."""
     flags = np.zeros(len(frame.slot), np.bool_)
     if draw.slots:
         drawn = np.isin(frame.slot, [slot for slot in draw.slots if slot in stored.by_slot])
-        pool = frame.origin != 0 if frame.weight is None else (frame.origin != 0) & (frame.weight > 0)
+        pool = drawable(frame)
         flags[pool] = unbroken(frame.slot[pool], draw.seed, drawn[pool])
     return flags
 

@@ -12,6 +12,7 @@ from assay_analytics.analysis.frame import OUTCOME_CODES
 from assay_analytics.analysis.metrics.counts import CORRECT, INCORRECT, IS_SETTLED, Flags, Floats, Indexes
 
 NOT_ATTEMPTED = OUTCOME_CODES[Outcome.NOT_ATTEMPTED]
+LEFT_OPEN = [OUTCOME_CODES[Outcome.UNDECIDED], OUTCOME_CODES[Outcome.JUDGE_FAILED]]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,11 @@ from assay_analytics.analysis.metrics.means import agresti_coull
 MIN_LABELS = 30
 
 
+def labels_needed(replies: Indexes) -> int:
+    """The size of a sample that corrects the score of each model, given how many replies each has."""
+    return int(np.minimum(replies, MIN_LABELS).sum())
+
+
 def corrected(outcome: Indexes, drawn: Flags, right: Flags, weight: Floats | None = None) -> CorrectedScore:
     """Each array has an entry for each of the model's replies. `right` is read only where `drawn`.
 

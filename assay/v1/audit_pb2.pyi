@@ -433,6 +433,7 @@ class Disagreement(_message.Message):
     AGAINST_VERDICT_FIELD_NUMBER: _builtins.int
     PICTURES_FIELD_NUMBER: _builtins.int
     ITEM_CHECKS_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
     TOOLS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """false_pass, false_fail, criteria (both say incorrect, but differ on a criterion), attempt (incorrect against
@@ -447,6 +448,8 @@ class Disagreement(_message.Message):
     reference: _builtins.str
     """As in AnswerScored."""
     reply: _builtins.str
+    revision: _builtins.int
+    """The answer's revision in the audited grading, for OverrideVerdictRequest.seen."""
     tools: _builtins.str
     """The tools that a tool_call item offers, as JSON."""
     @_builtins.property
@@ -482,11 +485,12 @@ class Disagreement(_message.Message):
         against_verdict: _domain_pb2.Verdict | None = ...,
         pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
         item_checks: _abc.Iterable[_domain_pb2.ReplyCheck] | None = ...,
+        revision: _builtins.int = ...,
         tools: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "item_checks", b"item_checks", "item_id", b"item_id", "kind", b"kind", "model", b"model", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "simulated", b"simulated", "tools", b"tools", "type", b"type", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "item_checks", b"item_checks", "item_id", b"item_id", "kind", b"kind", "model", b"model", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "revision", b"revision", "simulated", b"simulated", "tools", b"tools", "type", b"type", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -731,6 +735,7 @@ class Label(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     PLACE_FIELD_NUMBER: _builtins.int
     MET_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
     sample_id: _builtins.str
     """The answer: either `sample_id`, or `item_id`, `model` and `repeat`."""
     item_id: _builtins.str
@@ -744,6 +749,10 @@ class Label(_message.Message):
     def met(self) -> _domain_pb2.MetCriteria:
         """As in OverrideVerdictRequest."""
 
+    @_builtins.property
+    def seen(self) -> _domain_pb2.Seen:
+        """If someone else has labelled the answer since, this label is left out and listed in `conflicts`."""
+
     def __init__(
         self,
         *,
@@ -754,10 +763,11 @@ class Label(_message.Message):
         label: _builtins.str = ...,
         place: _builtins.str = ...,
         met: _domain_pb2.MetCriteria | None = ...,
+        seen: _domain_pb2.Seen | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["met", b"met"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["met", b"met", "seen", b"seen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_id", b"item_id", "label", b"label", "met", b"met", "model", b"model", "place", b"place", "repeat", b"repeat", "sample_id", b"sample_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_id", b"item_id", "label", b"label", "met", b"met", "model", b"model", "place", b"place", "repeat", b"repeat", "sample_id", b"sample_id", "seen", b"seen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -901,7 +911,9 @@ class PutLabelsRequest(_message.Message):
     def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]: ...
     @_builtins.property
     def override(self) -> Global___LabelOverride:
-        """Also makes each label an override of its answer's verdict. It takes at most 1,000 labels, and no empty one."""
+        """Also makes each label an override of its answer's verdict. It takes at most 1,000 labels.
+        An empty one undoes the override that the label made.
+        """
 
     def __init__(
         self,
@@ -957,19 +969,25 @@ class PutLabelsResponse(_message.Message):
     NOTICES_FIELD_NUMBER: _builtins.int
     OVERRIDDEN_FIELD_NUMBER: _builtins.int
     PENDING_FIELD_NUMBER: _builtins.int
+    CONFLICTS_FIELD_NUMBER: _builtins.int
+    OUTDATED_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     stored: _builtins.int
     overridden: _builtins.int
-    """How many became overrides. An answer gets none if it has no verdict yet, or if ReviewKey gave it one by
-    another key.
-    """
+    """How many became overrides. An answer gets none if it has no verdict yet, or is in `conflicts`."""
     pending: _builtins.bool
     """As in OverrideVerdictResponse."""
+    outdated: _builtins.int
+    """How many were left out because their item was corrected after it was shown. ListSample gives them again."""
     @_builtins.property
     def sample(self) -> Global___Sample: ...
     @_builtins.property
     def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the user should know about the use of these labels."""
+
+    @_builtins.property
+    def conflicts(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Conflict]:
+        """The labels that met another person's label, or an override that was given with a reason and disagrees."""
 
     @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
@@ -981,11 +999,13 @@ class PutLabelsResponse(_message.Message):
         notices: _abc.Iterable[_builtins.str] | None = ...,
         overridden: _builtins.int = ...,
         pending: _builtins.bool = ...,
+        conflicts: _abc.Iterable[_domain_pb2.Conflict] | None = ...,
+        outdated: _builtins.int = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["notices", b"notices", "overridden", b"overridden", "pending", b"pending", "sample", b"sample", "stored", b"stored", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conflicts", b"conflicts", "notices", b"notices", "outdated", b"outdated", "overridden", b"overridden", "pending", b"pending", "sample", b"sample", "stored", b"stored", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

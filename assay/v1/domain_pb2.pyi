@@ -94,6 +94,7 @@ class Item(_message.Message):
     MARKING_NOTES_FIELD_NUMBER: _builtins.int
     WITHHELD_KEY_FIELD_NUMBER: _builtins.int
     FINAL_ONLY_FIELD_NUMBER: _builtins.int
+    KEY_REVIEW_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As in the file, prefixed with the file's name only where ids of several files clash."""
     key: _builtins.str
@@ -164,6 +165,10 @@ class Item(_message.Message):
     def withheld_key(self) -> Global___WithheldKey:
         """Present in place of the references, in a benchmark's split whose keys are not public."""
 
+    @_builtins.property
+    def key_review(self) -> Global___KeyReview:
+        """Present while a person's decision on the key stands."""
+
     def __init__(
         self,
         *,
@@ -193,16 +198,121 @@ class Item(_message.Message):
         marking_notes: _builtins.str = ...,
         withheld_key: Global___WithheldKey | None = ...,
         final_only: _builtins.bool = ...,
+        key_review: Global___KeyReview | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "points", b"points", "withheld_key", b"withheld_key"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "key_review", b"key_review", "points", b"points", "withheld_key", b"withheld_key"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "final_only", b"final_only", "id", b"id", "key", b"key", "labels", b"labels", "marking_notes", b"marking_notes", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "points", b"points", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type", "withheld_key", b"withheld_key"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_points", b"_points", "after_question", b"after_question", "blanks", b"blanks", "capability", b"capability", "data", b"data", "domain", b"domain", "final_only", b"final_only", "id", b"id", "key", b"key", "key_review", b"key_review", "labels", b"labels", "marking_notes", b"marking_notes", "match", b"match", "messages", b"messages", "options", b"options", "pictures", b"pictures", "points", b"points", "question", b"question", "references", b"references", "solution", b"solution", "source", b"source", "subtheme", b"subtheme", "system", b"system", "tags", b"tags", "theme", b"theme", "turns", b"turns", "type", b"type", "withheld_key", b"withheld_key"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
     _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
 
 Global___Item: _TypeAlias = Item  # noqa: Y015
+
+@_typing.final
+class KeyReview(_message.Message):
+    """A person's decision on an item's key."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ORIGINAL_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    author: _builtins.str
+    reason: _builtins.str
+    @_builtins.property
+    def original(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The key that the item came with. If the item's `references` are the same, the person upheld it."""
+
+    def __init__(
+        self,
+        *,
+        original: _abc.Iterable[_builtins.str] | None = ...,
+        author: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "original", b"original", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KeyReview: _TypeAlias = KeyReview  # noqa: Y015
+
+@_typing.final
+class Seen(_message.Message):
+    """The state on which a person decides. With it, a decision is stored only if that state still holds. Without it,
+    the last decision wins. Sending the same decision again never adds anything, so a retry is always safe.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVISION_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """For OverrideVerdict: the `revision` of the AnswerScored, Disagreement or OverrideVerdictResponse last shown.
+    For a label: 0, as it is blind.
+    """
+    label: _builtins.str
+    """For a label: the `label` of the SampledAnswer, or the one that this person gave it since."""
+    key: _builtins.str
+    """For ReviewKey. It is opaque: send the whole `seen` of an ItemHealth or a ReviewKeyResponse."""
+    def __init__(
+        self,
+        *,
+        revision: _builtins.int = ...,
+        label: _builtins.str = ...,
+        key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "label", b"label", "revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Seen: _TypeAlias = Seen  # noqa: Y015
+
+@_typing.final
+class Conflict(_message.Message):
+    """What stands in the way of a decision. Show it, and let the person leave it or replace it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEEN_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    INDEX_FIELD_NUMBER: _builtins.int
+    LABEL_STORED_FIELD_NUMBER: _builtins.int
+    index: _builtins.int
+    """For a label: its place in the request, from 0."""
+    label_stored: _builtins.bool
+    """For a label: it was stored, and only the override that disagrees with it was left standing."""
+    @_builtins.property
+    def seen(self) -> Global___Seen:
+        """To replace what stands, send the same decision again with this as its `seen`."""
+
+    @_builtins.property
+    def verdict(self) -> Global___Verdict:
+        """What stands, with its outcome, author and reason. It is the judge's after an undo or a corrected key.
+        Of a label that overrode nothing, only the outcome is known. Absent for a key.
+        """
+
+    def __init__(
+        self,
+        *,
+        seen: Global___Seen | None = ...,
+        verdict: Global___Verdict | None = ...,
+        index: _builtins.int = ...,
+        label_stored: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["seen", b"seen", "verdict", b"verdict"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["index", b"index", "label_stored", b"label_stored", "seen", b"seen", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Conflict: _TypeAlias = Conflict  # noqa: Y015
 
 @_typing.final
 class WithheldKey(_message.Message):
@@ -1368,6 +1478,8 @@ class Verdict(_message.Message):
     AUTHOR_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     CHECKS_FIELD_NUMBER: _builtins.int
+    FROM_LABEL_FIELD_NUMBER: _builtins.int
+    EARLIER_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     outcome: _builtins.str
     """correct, incorrect, not_attempted, truncated, refused, undecided, generation_failed or judge_failed."""
@@ -1388,6 +1500,8 @@ class Verdict(_message.Message):
     """Who overrode the judge, when a person decided."""
     score: _builtins.float
     """Partial credit, 0 to 1. Where it is absent, a correct answer scores 1 and any other settled one 0."""
+    from_label: _builtins.bool
+    """The person gave it as a blind label, and not as an override with a reason of its own."""
     @_builtins.property
     def marks(self) -> Global___Marks:
         """For reasoning items."""
@@ -1395,6 +1509,10 @@ class Verdict(_message.Message):
     @_builtins.property
     def checks(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReplyCheck]:
         """One for each of the item's instructions, criteria or tests, in its order. Empty where none was checked."""
+
+    @_builtins.property
+    def earlier(self) -> Global___EarlierVerdict:
+        """Present where it was worked out from the judge's verdict under another key."""
 
     @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[Global___Translatable]: ...
@@ -1414,11 +1532,13 @@ class Verdict(_message.Message):
         author: _builtins.str = ...,
         score: _builtins.float | None = ...,
         checks: _abc.Iterable[Global___ReplyCheck] | None = ...,
+        from_label: _builtins.bool = ...,
+        earlier: Global___EarlierVerdict | None = ...,
         translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_cost", b"judge_cost", "marks", b"marks", "score", b"score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "confidence", b"confidence", "decided_by", b"decided_by", "earlier", b"earlier", "extracted", b"extracted", "format_ok", b"format_ok", "judge_cost", b"judge_cost", "marks", b"marks", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "checks", b"checks", "confidence", b"confidence", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "reason", b"reason", "score", b"score", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "checks", b"checks", "confidence", b"confidence", "decided_by", b"decided_by", "earlier", b"earlier", "extracted", b"extracted", "format_ok", b"format_ok", "from_label", b"from_label", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "reason", b"reason", "score", b"score", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
@@ -1446,6 +1566,32 @@ class Verdict(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
+
+@_typing.final
+class EarlierVerdict(_message.Message):
+    """What a judge said before the item's key was corrected."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REFERENCES_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def references(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def verdict(self) -> Global___Verdict: ...
+    def __init__(
+        self,
+        *,
+        references: _abc.Iterable[_builtins.str] | None = ...,
+        verdict: Global___Verdict | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["references", b"references", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EarlierVerdict: _TypeAlias = EarlierVerdict  # noqa: Y015
 
 @_typing.final
 class ReplyCheck(_message.Message):

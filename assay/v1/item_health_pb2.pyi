@@ -44,7 +44,7 @@ class ListItemHealthRequest(_message.Message):
     page_token: _builtins.str
     """Send it with the same request, and with the grading that the first page named."""
     unreviewed: _builtins.bool
-    """Leave out the items on which a person has decided every answer that votes on the key."""
+    """Leave out the items whose key a person has reviewed, or on which one has decided every answer that votes on it."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Whose answers count. Empty means all."""
@@ -164,6 +164,8 @@ class ItemHealth(_message.Message):
     DISCRIMINATION_FIELD_NUMBER: _builtins.int
     SUSPECTED_KEY_FIELD_NUMBER: _builtins.int
     PICTURES_FIELD_NUMBER: _builtins.int
+    KEY_REVIEW_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
     item_id: _builtins.str
     type: _builtins.str
     theme: _builtins.str
@@ -195,6 +197,14 @@ class ItemHealth(_message.Message):
     def pictures(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.PicturePart]:
         """As in AnswerScored."""
 
+    @_builtins.property
+    def key_review(self) -> _domain_pb2.KeyReview:
+        """As in Item."""
+
+    @_builtins.property
+    def seen(self) -> _domain_pb2.Seen:
+        """For ReviewKeyRequest."""
+
     def __init__(
         self,
         *,
@@ -211,10 +221,12 @@ class ItemHealth(_message.Message):
         discrimination: _builtins.float | None = ...,
         suspected_key: Global___SuspectedKey | None = ...,
         pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
+        key_review: _domain_pb2.KeyReview | None = ...,
+        seen: _domain_pb2.Seen | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty", "_discrimination", b"_discrimination", "difficulty", b"difficulty", "discrimination", b"discrimination", "suspected_key", b"suspected_key"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty", "_discrimination", b"_discrimination", "difficulty", b"difficulty", "discrimination", b"discrimination", "key_review", b"key_review", "seen", b"seen", "suspected_key", b"suspected_key"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty", "_discrimination", b"_discrimination", "difficulty", b"difficulty", "difficulty_range", b"difficulty_range", "discrimination", b"discrimination", "item_id", b"item_id", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "settled", b"settled", "suspected_key", b"suspected_key", "theme", b"theme", "total", b"total", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty", "_discrimination", b"_discrimination", "difficulty", b"difficulty", "difficulty_range", b"difficulty_range", "discrimination", b"discrimination", "item_id", b"item_id", "key_review", b"key_review", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "seen", b"seen", "settled", b"settled", "suspected_key", b"suspected_key", "theme", b"theme", "total", b"total", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__difficulty: _TypeAlias = _typing.Literal["difficulty"]  # noqa: Y015
     _WhichOneofArgType__difficulty: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty"]  # noqa: Y015
@@ -283,17 +295,27 @@ class ReviewKeyRequest(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     DRY_RUN_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
-    """Empty means the primary grading."""
+    """Whose answers the response counts. Empty means the primary grading."""
     item_id: _builtins.str
     key: _builtins.str
-    """Letters, "true" or "false". Empty upholds the item's own key, and so the judge's verdicts."""
+    """Letters, "true" or "false". Empty upholds the item's key, which changes no verdict."""
     reason: _builtins.str
     """Optional, and at most 1,900 characters."""
     author: _builtins.str
     dry_run: _builtins.bool
     """Only counts. It needs no author."""
+    undo: _builtins.bool
+    """Takes the review back: the item has its original key again, with the verdicts, overrides and labels by it.
+    It takes no key, and needs no author.
+    """
+    @_builtins.property
+    def seen(self) -> _domain_pb2.Seen:
+        """If the key or its review has changed since, nothing is stored and the response has `conflict`."""
+
     def __init__(
         self,
         *,
@@ -304,10 +326,12 @@ class ReviewKeyRequest(_message.Message):
         reason: _builtins.str = ...,
         author: _builtins.str = ...,
         dry_run: _builtins.bool = ...,
+        seen: _domain_pb2.Seen | None = ...,
+        undo: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["seen", b"seen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "dry_run", b"dry_run", "grading", b"grading", "item_id", b"item_id", "key", b"key", "reason", b"reason", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "dry_run", b"dry_run", "grading", b"grading", "item_id", b"item_id", "key", b"key", "reason", b"reason", "run", b"run", "seen", b"seen", "undo", b"undo"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -325,16 +349,36 @@ class ReviewKeyResponse(_message.Message):
     KEPT_FIELD_NUMBER: _builtins.int
     UNREAD_FIELD_NUMBER: _builtins.int
     PENDING_FIELD_NUMBER: _builtins.int
+    LAPSED_FIELD_NUMBER: _builtins.int
+    REFERENCE_FIELD_NUMBER: _builtins.int
+    KEY_REVIEW_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
+    CONFLICT_FIELD_NUMBER: _builtins.int
+    UNCHANGED_FIELD_NUMBER: _builtins.int
     to_correct: _builtins.int
-    """These three get an override."""
+    """Of those with a verdict. `confirmed` keep their outcome."""
     to_incorrect: _builtins.int
     confirmed: _builtins.int
     kept: _builtins.int
-    """Left as they are: a person overrode them singly."""
+    """Always 0."""
     unread: _builtins.int
-    """Left as they are: they are unsettled, or no choice was read from them."""
+    """They become undecided, as their verdict does not show what they chose."""
     pending: _builtins.bool
-    """As in OverrideVerdictResponse."""
+    """Always false: it takes effect at once."""
+    lapsed: _builtins.int
+    """The answers whose override or label no longer counts. Those in the sample return to its queue."""
+    reference: _builtins.str
+    """The item's key, review and state after the call. A dry run or a conflict leaves them as they were."""
+    unchanged: _builtins.bool
+    """Nothing was added: this very review stands already, or there is none to undo."""
+    @_builtins.property
+    def key_review(self) -> _domain_pb2.KeyReview: ...
+    @_builtins.property
+    def seen(self) -> _domain_pb2.Seen: ...
+    @_builtins.property
+    def conflict(self) -> _domain_pb2.Conflict:
+        """Nothing was stored. `reference` and `key_review` say who decided what."""
+
     def __init__(
         self,
         *,
@@ -344,10 +388,16 @@ class ReviewKeyResponse(_message.Message):
         kept: _builtins.int = ...,
         unread: _builtins.int = ...,
         pending: _builtins.bool = ...,
+        lapsed: _builtins.int = ...,
+        reference: _builtins.str = ...,
+        key_review: _domain_pb2.KeyReview | None = ...,
+        seen: _domain_pb2.Seen | None = ...,
+        conflict: _domain_pb2.Conflict | None = ...,
+        unchanged: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["conflict", b"conflict", "key_review", b"key_review", "seen", b"seen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "kept", b"kept", "pending", b"pending", "to_correct", b"to_correct", "to_incorrect", b"to_incorrect", "unread", b"unread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "conflict", b"conflict", "kept", b"kept", "key_review", b"key_review", "lapsed", b"lapsed", "pending", b"pending", "reference", b"reference", "seen", b"seen", "to_correct", b"to_correct", "to_incorrect", b"to_incorrect", "unchanged", b"unchanged", "unread", b"unread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

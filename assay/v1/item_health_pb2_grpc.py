@@ -59,8 +59,8 @@ class ItemHealthServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ReviewKey(self, request, context):
-        """Overrides the verdicts on a choice or true/false item by the key that a person gives it, all or none.
-        The item keeps its key.
+        """Corrects or upholds the key of a choice or true/false item, or undoes that. A corrected key makes a new version
+        of the item: every grading follows it at once, and overrides and labels by the old key no longer count.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -36,8 +36,8 @@ class ItemHealthServiceStub:
     ListItemHealth: _grpc.UnaryUnaryMultiCallable[_item_health_pb2.ListItemHealthRequest, _item_health_pb2.ListItemHealthResponse]
     """Lists items for review, a page at a time. Later pages keep the order and figures of the first."""
     ReviewKey: _grpc.UnaryUnaryMultiCallable[_item_health_pb2.ReviewKeyRequest, _item_health_pb2.ReviewKeyResponse]
-    """Overrides the verdicts on a choice or true/false item by the key that a person gives it, all or none.
-    The item keeps its key.
+    """Corrects or upholds the key of a choice or true/false item, or undoes that. A corrected key makes a new version
+    of the item: every grading follows it at once, and overrides and labels by the old key no longer count.
     """
 
 @_typing.type_check_only
@@ -48,8 +48,8 @@ class ItemHealthServiceAsyncStub(ItemHealthServiceStub):
     ListItemHealth: _aio.UnaryUnaryMultiCallable[_item_health_pb2.ListItemHealthRequest, _item_health_pb2.ListItemHealthResponse]  # type: ignore[assignment]
     """Lists items for review, a page at a time. Later pages keep the order and figures of the first."""
     ReviewKey: _aio.UnaryUnaryMultiCallable[_item_health_pb2.ReviewKeyRequest, _item_health_pb2.ReviewKeyResponse]  # type: ignore[assignment]
-    """Overrides the verdicts on a choice or true/false item by the key that a person gives it, all or none.
-    The item keeps its key.
+    """Corrects or upholds the key of a choice or true/false item, or undoes that. A corrected key makes a new version
+    of the item: every grading follows it at once, and overrides and labels by the old key no longer count.
     """
 
 class ItemHealthServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -69,8 +69,8 @@ class ItemHealthServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _item_health_pb2.ReviewKeyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_item_health_pb2.ReviewKeyResponse, _abc.Awaitable[_item_health_pb2.ReviewKeyResponse]]:
-        """Overrides the verdicts on a choice or true/false item by the key that a person gives it, all or none.
-        The item keeps its key.
+        """Corrects or upholds the key of a choice or true/false item, or undoes that. A corrected key makes a new version
+        of the item: every grading follows it at once, and overrides and labels by the old key no longer count.
         """
 
 def add_ItemHealthServiceServicer_to_server(servicer: ItemHealthServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

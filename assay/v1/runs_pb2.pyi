@@ -1125,16 +1125,26 @@ class OverrideVerdictRequest(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     MET_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
     outcome: _builtins.str
     """correct, incorrect or not_attempted."""
     reason: _builtins.str
     """Both are required. The reason holds at most 2,000 characters."""
     author: _builtins.str
+    undo: _builtins.bool
+    """Restores the judge's verdict as a new revision, and withdraws the label if that made the override.
+    It takes no outcome, and needs no reason or author.
+    """
     @_builtins.property
     def answer(self) -> Global___AnswerName: ...
     @_builtins.property
     def met(self) -> _domain_pb2.MetCriteria:
         """For a rubric item. The score and the outcome follow from it, so `outcome` may be empty."""
+
+    @_builtins.property
+    def seen(self) -> _domain_pb2.Seen:
+        """If the answer has had another revision since, nothing is stored and the response has `conflict`."""
 
     def __init__(
         self,
@@ -1144,10 +1154,12 @@ class OverrideVerdictRequest(_message.Message):
         reason: _builtins.str = ...,
         author: _builtins.str = ...,
         met: _domain_pb2.MetCriteria | None = ...,
+        seen: _domain_pb2.Seen | None = ...,
+        undo: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "met", b"met"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "met", b"met", "seen", b"seen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "author", b"author", "met", b"met", "outcome", b"outcome", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "author", b"author", "met", b"met", "outcome", b"outcome", "reason", b"reason", "seen", b"seen", "undo", b"undo"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1155,7 +1167,7 @@ Global___OverrideVerdictRequest: _TypeAlias = OverrideVerdictRequest  # noqa: Y0
 
 @_typing.final
 class OverrideVerdictResponse(_message.Message):
-    """The override is accepted."""
+    """The override is accepted, unless it has `conflict`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1163,6 +1175,9 @@ class OverrideVerdictResponse(_message.Message):
     REPLACED_OUTCOME_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    UNCHANGED_FIELD_NUMBER: _builtins.int
+    CONFLICT_FIELD_NUMBER: _builtins.int
     pending: _builtins.bool
     """No scorer took it up within 10 seconds. It takes effect when one does."""
     replaced_outcome: _builtins.str
@@ -1170,6 +1185,14 @@ class OverrideVerdictResponse(_message.Message):
     outcome: _builtins.str
     """The answer's new outcome and score."""
     score: _builtins.float
+    revision: _builtins.int
+    """The answer's revision with this verdict: the `seen` of a later change or undo."""
+    unchanged: _builtins.bool
+    """Nothing was added: this very override stands already, as after a lost response, or there is none to undo."""
+    @_builtins.property
+    def conflict(self) -> _domain_pb2.Conflict:
+        """Nothing was stored, and the other fields describe what stands."""
+
     def __init__(
         self,
         *,
@@ -1177,10 +1200,13 @@ class OverrideVerdictResponse(_message.Message):
         replaced_outcome: _builtins.str = ...,
         outcome: _builtins.str = ...,
         score: _builtins.float = ...,
+        revision: _builtins.int = ...,
+        unchanged: _builtins.bool = ...,
+        conflict: _domain_pb2.Conflict | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["conflict", b"conflict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "pending", b"pending", "replaced_outcome", b"replaced_outcome", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conflict", b"conflict", "outcome", b"outcome", "pending", b"pending", "replaced_outcome", b"replaced_outcome", "revision", b"revision", "score", b"score", "unchanged", b"unchanged"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -219,8 +219,8 @@ def _fill(
     for field, value in verdict.ListFields():
         if field.name == "marks":
             answer.marks.CopyFrom(value)
-        elif field.name == "checks":
-            answer.checks.extend(value)
+        elif field.name in ("checks", "places"):
+            getattr(answer, field.name).extend(value)
         elif field.name in AnswerScored.DESCRIPTOR.fields_by_name:
             setattr(answer, field.name, value)
     if verdict.outcome == Outcome.TRUNCATED and cut_by_provider(model.endpoint, reply.completion_tokens):

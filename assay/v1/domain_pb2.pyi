@@ -1478,6 +1478,7 @@ class Verdict(_message.Message):
     AUTHOR_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     CHECKS_FIELD_NUMBER: _builtins.int
+    PLACES_FIELD_NUMBER: _builtins.int
     FROM_LABEL_FIELD_NUMBER: _builtins.int
     EARLIER_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
@@ -1511,6 +1512,10 @@ class Verdict(_message.Message):
         """One for each of the item's instructions, criteria or tests, in its order. Empty where none was checked."""
 
     @_builtins.property
+    def places(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]:
+        """Where in the reply's text `extracted` was read, in order and without overlap. Verdicts of 0.1.0 have none."""
+
+    @_builtins.property
     def earlier(self) -> Global___EarlierVerdict:
         """Present where it was worked out from the judge's verdict under another key."""
 
@@ -1532,13 +1537,14 @@ class Verdict(_message.Message):
         author: _builtins.str = ...,
         score: _builtins.float | None = ...,
         checks: _abc.Iterable[Global___ReplyCheck] | None = ...,
+        places: _abc.Iterable[Global___Span] | None = ...,
         from_label: _builtins.bool = ...,
         earlier: Global___EarlierVerdict | None = ...,
         translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "confidence", b"confidence", "decided_by", b"decided_by", "earlier", b"earlier", "extracted", b"extracted", "format_ok", b"format_ok", "judge_cost", b"judge_cost", "marks", b"marks", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "checks", b"checks", "confidence", b"confidence", "decided_by", b"decided_by", "earlier", b"earlier", "extracted", b"extracted", "format_ok", b"format_ok", "from_label", b"from_label", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "reason", b"reason", "score", b"score", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "checks", b"checks", "confidence", b"confidence", "decided_by", b"decided_by", "earlier", b"earlier", "extracted", b"extracted", "format_ok", b"format_ok", "from_label", b"from_label", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "places", b"places", "reason", b"reason", "score", b"score", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
@@ -1592,6 +1598,30 @@ class EarlierVerdict(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EarlierVerdict: _TypeAlias = EarlierVerdict  # noqa: Y015
+
+@_typing.final
+class Span(_message.Message):
+    """A part of a text, counted in code points from 0: `text[start:end]` in Python."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    end: _builtins.int
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Span: _TypeAlias = Span  # noqa: Y015
 
 @_typing.final
 class ReplyCheck(_message.Message):

@@ -5,7 +5,6 @@ import pytest
 import assay
 from assay_analytics.web.texts import formulas
 from assay_analytics.web.texts.formulas import text_of, tree_of
-from assay_analytics.web.texts.locating import locate
 from assay_analytics.web.texts.typesetting import MAX_CHARACTERS, pieces, typeset
 
 
@@ -64,7 +63,7 @@ def test_any_text_is_kept_whole_and_gives_only_harmless_trees():
     for _ in range(1500):
         parts = ["".join(rng.choices(atoms, k=rng.randint(0, 4))) for _ in range(3)]
         text = rng.choice(["{}${}${}", r"{}\[{}\]{}", "{}{}{}"]).format(*parts)
-        (one,) = typeset([{"text": text, "extracted": rng.choice(["A", "12", "7", parts[1]])}])["texts"]
+        (one,) = typeset([{"text": text, "places": [{"start": rng.randrange(9), "end": 12}]}])["texts"]
         assert "".join(piece["text"] for piece in one["pieces"]) == text
         marks += any(piece["marked"] for piece in one["pieces"])
         for tree in filter(None, (piece.get("tree") for piece in one["pieces"])):
@@ -76,41 +75,6 @@ def test_any_text_is_kept_whole_and_gives_only_harmless_trees():
                 assert not set("".join(attributes.values())) & set(':(<"')
     assert trees > 200
     assert marks > 200
-
-
-@pytest.mark.parametrize(
-    ("marked", "extracted"),
-    [
-        ("9*2=18\nA: ⟦18⟧", "18"),
-        ("Is it 42?\n[ANSWER]⟦42⟧[/ANSWER]", "42"),
-        ("Answer: ⟦18⟧<|im_end|>user\nAnswer: 18", "18"),
-        ('<details type="reasoning">Answer: B?</details>\n⟦B⟧', "B"),
-        ("A magnet attracts. A is close, but the answer is (⟦A⟧). A fine question.", "A"),
-        ("The answer is B. Wait, no. The answer is **⟦C⟧**.", "C"),
-        ("The answer is ⟦B⟧.\n\nQuestion: And this?\nThe answer is B.", "B"),
-        ("<think>Answer: B</think>\n⟦B⟧", "B"),
-        ("<seed:think>Answer: B</seed:think>\n⟦B⟧", "B"),
-        ("<|begin_of_thought|>Answer: B<|end_of_thought|>\n⟦B⟧", "B"),
-        ("A项错误。\n【答案】⟦Ｂ、Ｃ⟧", "BC"),
-        ("选项A不对，选项⟦B⟧正确。", "B"),
-        ("⟦B⟧. Cerium", "B"),
-        ("A. Iron\nB. Cerium", "A"),
-        ("Answer: A metal, surely.", "A"),
-        ("A metal that burns.", "A"),
-        ('{"Reasoning": "It is true of some.", "Answer": "⟦False⟧"}', "false"),
-        ("答案：⟦不正确⟧", "false"),
-        ("答案：不正确", "true"),
-        (r"Of 2 and 12, $\boxed{⟦2⟧}$ after 2 steps.", "2"),
-        (r"😀 Answer: $⟦\frac{1}{ 2 }⟧$", r"\frac{1}{2}"),
-        ("Take 2, then 2 more and stop.", "2"),
-        ("It is -2, 2.5 or x^2.", "2"),
-        ("Not iron. The metal is ⟦cerium⟧.", "cerium"),
-    ],
-)
-def test_the_answer_is_marked_where_it_is_given_or_nowhere(marked, extracted):
-    reply = marked.replace("⟦", "").replace("⟧", "")
-    expected = (marked.index("⟦"), marked.index("⟧") - 1) if "⟦" in marked else None
-    assert locate(reply, extracted) == expected
 
 
 @pytest.mark.parametrize("texts", [[{"text": 1}], ["x"], [{"text": "x" * (MAX_CHARACTERS + 1)}], [{"text": ""}] * 201])

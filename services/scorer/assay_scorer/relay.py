@@ -35,7 +35,7 @@ _SUBJECTS = {
 }
 _ABRIDGEMENTS: Final = (
     ("reply", "reasoning", "question", "options", "reference", "reason"),
-    ("extracted", "tags", "marks", "data", "marking_notes", "checks"),
+    ("extracted", "places", "tags", "marks", "data", "marking_notes", "checks"),
 )
 
 

@@ -7,8 +7,8 @@ import { t } from "assay/words.js";
 
 export const PAGE_SIZE = 10;
 
-export async function replyBox(text, extracted, signal, type) {
-  return h("div", { class: "reply", tabindex: 0 }, await rich(text, { extracted, type, signal }));
+export async function replyBox(text, places, signal, type) {
+  return h("div", { class: "reply", tabindex: 0 }, await rich(text, { places, type, signal }));
 }
 
 // `load(kind, token)` gives a page as {rows, token}. The address keeps the chosen kind as `parameter`.

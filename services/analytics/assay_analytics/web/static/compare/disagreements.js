@@ -13,7 +13,7 @@ export function disagreementsSection(sides, chosen, signal) {
   async function row(one) {
     const title = h("h3", {}, link(`${one.item_id} · ${modelName(one)}`, answerHref({ run, grading }, one)));
     const item = one.verdict.checks.length ? { ...one, item_checks: [] } : one;
-    const said = replyBox(one.reply, one.verdict.extracted, signal, one.type);
+    const said = replyBox(one.reply, one.verdict.places, signal, one.type);
     const texts = await Promise.all([question(item, signal), said]);
     return h("article", {}, title, texts, h("div", { class: "beside" }, bothVerdicts(sides, one)));
   }

@@ -33,7 +33,7 @@ async function reply(about, side, answer, share, signal) {
     {},
     h("h4", {}, t("Model {side}: ", { side }), link(modelName(answer), answerHref(about, answer))),
     share > 0 && share < 1 && faint(t("Its mean score on this item is {share}.", { share: percent(share) })),
-    await replyBox(answer.reply, answer.extracted, signal, answer.type),
+    await replyBox(answer.reply, answer.places, signal, answer.type),
     verdictLine(null, answer),
   );
 }

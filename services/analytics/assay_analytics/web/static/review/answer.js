@@ -31,14 +31,14 @@ export const pendingRemark = ({ pending }) =>
 export const half = (title, about, ...children) =>
   h("section", {}, h("h3", {}, title, about && faintText(" · ", about)), children);
 
-export async function answerCard(answer, { extracted, about, below, sent, signal }) {
+export async function answerCard(answer, { places, about, below, sent, signal }) {
   const { type, item_checks } = answer;
   const boxes = hasCriteria(answer) && ticks(item_checks, (answer.met ??= metIn(answer.verdict)), (met) => {
     answer.met = met;
   });
   const [asked, reply] = await Promise.all([
     question(boxes ? { ...answer, item_checks: [] } : answer, signal),
-    rich(answer.reply, { extracted, type, signal }),
+    rich(answer.reply, { places, type, signal }),
   ]);
   const said = answer.reply.trim() ? reply : faint(t("The reply is empty."));
   return [half(t("Question"), typeName(answer.type), asked, sent, boxes), half(t("Reply"), about, said, below)];

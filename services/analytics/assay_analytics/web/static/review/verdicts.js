@@ -10,9 +10,9 @@ import { modelName, t } from "assay/words.js";
 
 const entryOf = (answer) => ({ ...answer, id: JSON.stringify([answer.model, answer.item_id, answer.repeat]) });
 
-function card({ run, grading, signal }, answer, extracted, below, sent) {
+function card({ run, grading, signal }, answer, places, below, sent) {
   const about = [modelName(answer), " · ", link(answer.item_id, answerHref({ run, grading }, answer))];
-  return answerCard(answer, { extracted, about, below, sent, signal });
+  return answerCard(answer, { places, about, below, sent, signal });
 }
 
 function overriding({ run, grading }) {
@@ -43,7 +43,7 @@ export function undecidedQueue(context) {
       const whole = await call("GetAnswer", { answer: { run, grading, model, item_id, repeat } }, signal);
       answer.item_checks = whole.item_checks;
       const sent = await sentTo(whole.item, whole.answer, signal);
-      return card(context, answer, answer.extracted, verdictLine(grading, answer), sent);
+      return card(context, answer, answer.places, verdictLine(grading, answer), sent);
     },
   };
 }
@@ -63,6 +63,6 @@ export async function disagreementsQueue(context) {
     page: async (paging) =>
       against ? call("ListDisagreements", { run, grading, against, unreviewed: true, ...paging }, signal) : {},
     entriesIn: ({ disagreements = [] }) => disagreements.map(entryOf),
-    card: (answer) => card(context, answer, answer.verdict.extracted, bothVerdicts(context, answer)),
+    card: (answer) => card(context, answer, answer.verdict.places, bothVerdicts(context, answer)),
   };
 }

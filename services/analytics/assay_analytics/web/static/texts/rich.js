@@ -2,31 +2,30 @@
 
 import { h } from "assay/dom.js";
 import { breakable, formula } from "assay/texts/mathml.js";
+import { placesWithin } from "assay/texts/places.js";
 import { typeset } from "assay/texts/typeset.js";
 import { count, t } from "assay/words.js";
 
 // Of a longer text, only the start and the end are laid out at first.
 const [LONGEST, HEAD, TAIL, STEP] = [30_000, 2_000, 12_000, 50_000];
-const LONGEST_ANSWER = 5_000;
 const MAY_HAVE_TEX = /[$\\]|[\^_]\{/;
 
-// `type` is the item's. Inside an element of the class "raw", formulas show as they were written.
-export async function rich(text, { extracted, type, signal } = {}) {
+// `places` are a verdict's, and `type` is the item's.
+// Inside an element of the class "raw", formulas show as they were written.
+export async function rich(text, { places = [], type, signal } = {}) {
   text ??= "";
   if (type === "code" && text.length <= LONGEST) return h("pre", { class: "rich", tabindex: 0 }, text);
-  const sought = extracted && extracted.length <= LONGEST_ANSWER ? extracted : null;
-  const answer = { extracted: sought, closed: type ? ["choice", "true_false"].includes(type) : null };
-  if (text.length <= LONGEST) return h("div", { class: "text rich" }, await nodes({ text, ...answer }, signal));
+  if (text.length <= LONGEST) return h("div", { class: "text rich" }, await nodes({ text, places }, signal));
   const [from, to] = [cutNear(text, HEAD), cutNear(text, text.length - TAIL)];
   const [head, tail] = await Promise.all([
-    nodes({ text: text.slice(0, from) }, signal),
-    nodes({ text: text.slice(to), ...answer, whole: false }, signal),
+    nodes({ text: text.slice(0, from), places: placesWithin(text, places, 0, from) }, signal),
+    nodes({ text: text.slice(to), places: placesWithin(text, places, to) }, signal),
   ]);
   return h("div", { class: "text rich" }, head, middle(text.slice(from, to)), tail);
 }
 
 async function nodes(request, signal) {
-  if (!request.extracted && !MAY_HAVE_TEX.test(request.text)) return request.text;
+  if (!request.places.length && !MAY_HAVE_TEX.test(request.text)) return request.text;
   const { pieces } = await typeset(request, signal);
   return pieces.map(({ text, marked, tree }) => {
     const shown = tree ? typesetFormula(text, tree) : text;

@@ -1,4 +1,4 @@
-// Asks the server to find a text's formulas and its answer. Texts that are asked for together share a call.
+// Asks the server to find a text's formulas. Texts that are asked for together share a call.
 
 import { call } from "assay/api.js";
 
@@ -8,7 +8,7 @@ const [MAX_TEXTS, MAX_CHARACTERS] = [200, 100_000];
 const batches = new Map();
 
 export function typeset(request, signal) {
-  const size = request.text.length + (request.extracted?.length ?? 0);
+  const size = request.text.length;
   let batch = batches.get(signal);
   if (!batch || batch.texts.length === MAX_TEXTS || batch.size + size > MAX_CHARACTERS) batch = begin(signal);
   batch.size += size;

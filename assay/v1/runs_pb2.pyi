@@ -63,6 +63,7 @@ class Run(_message.Message):
     BENCHMARK_FIELD_NUMBER: _builtins.int
     SHARED_BUDGET_FIELD_NUMBER: _builtins.int
     ASKS_MODELS_FIELD_NUMBER: _builtins.int
+    READ_ONLY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     team: _builtins.str
     items: _builtins.int
@@ -75,6 +76,10 @@ class Run(_message.Message):
     shared_budget: _builtins.float
     asks_models: _builtins.bool
     """Not all of its replies came from files."""
+    read_only: _builtins.str
+    """Why the caller may not change the run: "shared" if it is another team's, or "role" if the token may only read.
+    Only from GetRun and ListRuns.
+    """
     @_builtins.property
     def created(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -114,10 +119,11 @@ class Run(_message.Message):
         benchmark: _domain_pb2.Benchmark | None = ...,
         shared_budget: _builtins.float | None = ...,
         asks_models: _builtins.bool = ...,
+        read_only: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget", "benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "progress", b"progress", "shared_budget", b"shared_budget"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget", "asks_models", b"asks_models", "benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "gradings", b"gradings", "items", b"items", "latest_grading", b"latest_grading", "meta", b"meta", "models", b"models", "name", b"name", "nothing_asked", b"nothing_asked", "progress", b"progress", "shared_budget", b"shared_budget", "simulated_models", b"simulated_models", "suite", b"suite", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget", "asks_models", b"asks_models", "benchmark", b"benchmark", "created", b"created", "estimate", b"estimate", "gradings", b"gradings", "items", b"items", "latest_grading", b"latest_grading", "meta", b"meta", "models", b"models", "name", b"name", "nothing_asked", b"nothing_asked", "progress", b"progress", "read_only", b"read_only", "shared_budget", b"shared_budget", "simulated_models", b"simulated_models", "suite", b"suite", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__shared_budget: _TypeAlias = _typing.Literal["shared_budget"]  # noqa: Y015
     _WhichOneofArgType__shared_budget: _TypeAlias = _typing.Literal["_shared_budget", b"_shared_budget"]  # noqa: Y015

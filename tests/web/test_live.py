@@ -104,9 +104,8 @@ def test_signing_in_keeps_the_link_and_a_role_decides_who_cancels(page, tmp_path
         assert page.url == link
 
         page.get_by_role("link", name="Assay", exact=True).click()
-        cancel()
-        expect(page.get_by_role("alert")).to_contain_text('The token "read" may only read')
-        assert client.status("exam").progress.state == "running"
+        expect(page.locator("main li")).to_contain_text("Your token may only read")
+        expect(page.get_by_role("button", name="Cancel run")).to_have_count(0)
 
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_label("Token")).to_be_visible()

@@ -16,12 +16,7 @@ export async function call(name, request = {}, signal = undefined) {
   try {
     return await send(name, request, visitor?.secret, signal);
   } catch (error) {
-    if (error.token && error.code === "PERMISSION_DENIED") {
-      error.message = t(
-        'The token "{name}" may only read, so nothing was changed. Sign in with one of the role submit.',
-        { name: visitor.name },
-      );
-    } else if (error.token && visitor?.secret === session()?.secret) {
+    if (error.token && error.code === "UNAUTHENTICATED" && visitor?.secret === session()?.secret) {
       dispatchEvent(new Event("assay-needs-token"));
     }
     throw error;

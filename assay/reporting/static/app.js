@@ -3,9 +3,10 @@
 import { changed, current, href } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { fill, h, problem, tab } from "assay/dom.js";
+import { account, droppedNotice, startAfresh } from "assay/signin/account.js";
 import { signInForm } from "assay/signin/form.js";
 import { signInByLink } from "assay/signin/link.js";
-import { end, session, whenChangedInAnotherTab } from "assay/signin/session.js";
+import { expire, whenChangedElsewhere } from "assay/signin/session.js";
 import { inContext, language, t } from "assay/words.js";
 
 const tabs = () => ({
@@ -23,16 +24,6 @@ const OF_RUN = ["answer", ...Object.keys(tabs())];
 const subjectOf = (view, parameters) =>
   Object.hasOwn(boardTabs(), view) ? parameters.get("board") : OF_RUN.includes(view) && parameters.get("run");
 
-function account({ team, name }) {
-  const signOut = () => {
-    end();
-    // Views keep what they have read, which the next token may not see.
-    location.reload();
-  };
-  const who = h("span", { title: `${team} · ${name}` }, team);
-  return h("div", { class: "account" }, who, h("button", { onclick: signOut }, t("Sign out")));
-}
-
 function header(view, parameters) {
   const subject = !offline && subjectOf(view, parameters);
   const [offered, about] = Object.hasOwn(boardTabs(), view)
@@ -49,7 +40,7 @@ function header(view, parameters) {
     offline ? h("span", { class: "brand" }, "Assay") : h("a", { class: "brand", href: href("runs") }, "Assay"),
     subject && h("span", { class: "run" }, subject),
     h("nav", {}, subject && Object.entries(offered).map(tabTo)),
-    !offline && session()?.name && account(session()),
+    !offline && view !== "signin" && account(),
     h("a", { href: changed({ lang: other }), lang: other, onclick: translate }, NAMES[other]),
   );
 }
@@ -66,7 +57,7 @@ async function draw() {
   document.documentElement.lang = language();
   const title = [subjectOf(view, parameters), tabs()[view] ?? boardTabs()[view], "Assay"];
   if (!offline) document.title = title.filter(Boolean).join(" · ");
-  fill(document.body, header(view, parameters), root);
+  fill(document.body, header(view, parameters), droppedNotice(), root);
   try {
     await (await import(`assay/${view}/view.js`)).render(root, parameters, signal);
   } catch (error) {
@@ -77,22 +68,22 @@ async function draw() {
   root.removeAttribute("aria-busy");
 }
 
+const isAsking = () => document.querySelector("main.signin") !== null;
+
 function askForToken() {
-  if (document.querySelector("main.signin")) return;
+  if (isAsking()) return;
   leaving.abort();
-  const before = session();
-  // Decisions that are not yet saved must not reach another team's run of the same name.
-  const resume = () => (before && before.team !== session().team ? location.reload() : draw());
-  const form = signInForm(Boolean(before?.name), resume);
-  end();
-  fill(document.body, header("runs", new URLSearchParams()), h("main", { class: "signin" }, form));
+  expire();
+  const form = signInForm(draw);
+  document.title = "Assay";
+  fill(document.body, header("signin", new URLSearchParams()), droppedNotice(), h("main", { class: "signin" }, form));
   form.querySelector("input").focus();
 }
 
 function start() {
   addEventListener("hashchange", draw);
   addEventListener("assay-needs-token", askForToken);
-  whenChangedInAnotherTab(() => location.reload());
+  if (!offline) whenChangedElsewhere({ renewed: () => isAsking() && draw(), ended: startAfresh });
   draw();
 }
 

@@ -24,6 +24,8 @@ class Caller:
     """May act across teams: an operator's token, or the server's owner, or no authentication."""
     token: str = ""
     """The token's name, if there was one."""
+    may_write: bool = True
+    """False for a token of the role read."""
     anonymous: bool = False
     """Let in by a server that asks for nothing."""
     limits: Limits | None = None

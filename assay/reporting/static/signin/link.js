@@ -1,7 +1,7 @@
 // The secret in the link that `assay view` or `assay up` prints, as in /?token=SECRET#report?run=demo.
 
 import { send } from "assay/api.js";
-import { begin } from "assay/signin/session.js";
+import { adopt, keep } from "assay/signin/session.js";
 
 export async function signInByLink() {
   const secret = new URLSearchParams(location.search).get("token");
@@ -11,5 +11,8 @@ export async function signInByLink() {
   const visitor = await send("whoami", {}, secret).catch(() => null);
   // A team's token does not count here, or anybody's link could move a visitor into their team.
   // The secret ends with its server, so it may last in the browser, where new tabs find it.
-  if (visitor && !visitor.token) begin({ secret, team: visitor.team, name: "" }, true);
+  if (!visitor || visitor.token) return;
+  const owner = { secret, team: visitor.team, name: "" };
+  keep(owner, true);
+  adopt(owner);
 }

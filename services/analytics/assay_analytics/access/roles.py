@@ -67,7 +67,7 @@ def authorize(database: Database, auth: Auth, authorization: str, needs: Role, o
                 needs=needs,
             )
         )
-    return Caller(token.team, operator=token.role == Role.OPERATOR, token=token.name)
+    return Caller(token.team, operator=token.role == Role.OPERATOR, token=token.name, may_write=token.role != Role.READ)
 
 
 def is_bearer_of(authorization: str, secret: str) -> bool:

@@ -81,7 +81,7 @@ class RunApi(Api):
 
     def get_run(self, request: pb.GetRunRequest, caller: Caller) -> pb.GetRunResponse:
         with self.reading(caller, request.run) as (connection, run):
-            described = self._describe(connection, run)
+            described = self._describe_to(caller, connection, run)
             try:
                 self._explain_silence(connection, run, described.progress)
             except DatabaseFailedError as error:
@@ -93,7 +93,9 @@ class RunApi(Api):
         with self.database.reading() as connection:
             ids = shares.readable(connection, caller.team, read_token(request.page_token), size)
             page = [runs.load(connection, run_id) for run_id in ids]
-            described = [self._describe(connection, replace(run, shared=run.team != caller.team)) for run in page]
+            described = [
+                self._describe_to(caller, connection, replace(run, shared=run.team != caller.team)) for run in page
+            ]
         return pb.ListRunsResponse(runs=described, next_page_token=str(page[-1].id) if len(page) == size else "")
 
     def cancel_run(self, request: pb.CancelRunRequest, caller: Caller) -> pb.CancelRunResponse:
@@ -223,6 +225,11 @@ class RunApi(Api):
 
     def _describe(self, connection: Connection, run: runs.Run) -> pb.Run:
         return _outline(run, progress=self._progress(connection, run))
+
+    def _describe_to(self, caller: Caller, connection: Connection, run: runs.Run) -> pb.Run:
+        described = self._describe(connection, run)
+        described.read_only = "shared" if run.team != caller.team else "" if caller.may_write else "role"
+        return described
 
 
 def _as_it_would_be(connection: Connection, run: runs.Run, estimate: pb.Estimate) -> pb.Run:

@@ -3,12 +3,13 @@
 
 import { fill, h } from "assay/dom.js";
 import { Conflict, conflictNotice } from "assay/review/conflict.js";
+import { unsaved } from "assay/signin/account.js";
 import { t } from "assay/words.js";
 
 const tray = h("aside", { class: "unsaved", role: "alert" });
 const failed = new Map();
+const waiting = new Set();
 let line = Promise.resolve();
-let waiting = 0;
 
 export const saved = () => line;
 
@@ -18,16 +19,19 @@ export const saved = () => line;
 // `store(overruled)` may throw a Conflict. If the visitor then keeps the other person's decision, `onkeep()` is
 // called. If they replace it, `store` is called again with that Conflict.
 export function save(decision, overruled = null) {
-  waiting += 1;
+  const attempt = { decision, overruled };
+  waiting.add(attempt);
   line = line.then(async () => {
+    if (!waiting.has(attempt)) return;
     try {
       await decision.store(overruled);
       failed.delete(decision.id);
     } catch (error) {
-      failed.set(decision.id, { decision, error, overruled });
+      if (!waiting.has(attempt)) return;
+      failed.set(decision.id, { ...attempt, error });
       decision.onfail?.();
     }
-    waiting -= 1;
+    waiting.delete(attempt);
     draw();
   });
 }
@@ -60,11 +64,17 @@ function row(failure) {
   );
 }
 
+// Whoever comes to the sign-in form may be of another team.
+const isShown = () => failed.size > 0 && !document.querySelector("main.signin");
+
 function draw() {
-  if (failed.size) document.body.prepend(fill(tray, [...failed.values()].map(row)));
+  if (isShown()) document.body.prepend(fill(tray, [...failed.values()].map(row)));
   else tray.remove();
 }
 
+unsaved.count = () => new Set([...waiting, ...failed.values()].map(({ decision }) => decision.id)).size;
+unsaved.drop = () => [waiting, failed].forEach((held) => held.clear());
+
 // Each view replaces the whole body.
-new MutationObserver(() => failed.size && !tray.isConnected && draw()).observe(document.body, { childList: true });
-addEventListener("beforeunload", (event) => (waiting || failed.size) && event.preventDefault());
+new MutationObserver(() => isShown() && !tray.isConnected && draw()).observe(document.body, { childList: true });
+addEventListener("beforeunload", (event) => unsaved.count() && event.preventDefault());

@@ -2,12 +2,9 @@
 
 import { href } from "assay/address.js";
 import { call } from "assay/api.js";
-import { fill, h, problem } from "assay/dom.js";
+import { faintText, fill, h, problem } from "assay/dom.js";
 import { isActive, progressPanel } from "assay/runs/progress.js";
-import { session } from "assay/signin/session.js";
 import { language, plural, t } from "assay/words.js";
-
-const isOthers = (run) => run.name.startsWith(`${run.team}/`) && run.team !== session()?.team;
 
 function outline(run) {
   const simulated = run.simulated_models.length;
@@ -17,7 +14,7 @@ function outline(run) {
     plural("{count:,} item", "{count:,} items", run.items),
     simulated ? t("{models} ({simulated} simulated)", { models, simulated }) : models,
     t("judged by {gradings}", { gradings }),
-    isOthers(run) && t("shared by {team}", { team: run.team }),
+    run.read_only === "shared" && t("shared by {team}", { team: run.team }),
     new Date(run.created).toLocaleString(language(), { dateStyle: "medium", timeStyle: "short" }),
   ]
     .filter(Boolean)
@@ -65,7 +62,8 @@ export function runEntry(name, signal) {
     shown = described;
     fill(about, outline(run));
     panel.show(run.progress);
-    if (!isActive(run.progress) || isOthers(run)) fill(cancel.element);
+    if (!isActive(run.progress) || run.read_only === "shared") fill(cancel.element);
+    else if (run.read_only) fill(cancel.element, faintText(t("Your token may only read, so it cannot cancel.")));
     else if (run.progress.state === "cancelling") state === "cancelling" || cancel.offerForce();
     else if (state === "cancelling" || !cancel.element.firstChild) cancel.offer();
     state = run.progress.state;

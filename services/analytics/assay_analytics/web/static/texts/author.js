@@ -1,6 +1,7 @@
-// The name that a person's verdicts go under, which the browser remembers.
+// The name that a person's verdicts go under, which the browser remembers until they sign out.
 
 import { h } from "assay/dom.js";
+import { personalStorage } from "assay/signin/session.js";
 import { withStorage } from "assay/storage.js";
 import { t } from "assay/words.js";
 
@@ -11,8 +12,8 @@ export function authorField() {
     name: "author",
     required: true,
     autocomplete: "name",
-    value: withStorage(() => localStorage.getItem(KEY)),
-    oninput: () => withStorage(() => localStorage.setItem(KEY, input.value)),
+    value: withStorage(() => personalStorage().getItem(KEY)),
+    oninput: () => withStorage(() => personalStorage().setItem(KEY, input.value)),
   });
   return { element: h("label", {}, t("Your name"), input), value: () => input.value.trim() };
 }

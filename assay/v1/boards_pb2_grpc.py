@@ -45,6 +45,11 @@ class BoardServiceStub(object):
                 request_serializer=assay_dot_v1_dot_boards__pb2.GetBoardRequest.SerializeToString,
                 response_deserializer=assay_dot_v1_dot_boards__pb2.GetBoardResponse.FromString,
                 _registered_method=True)
+        self.GetBoardVersion = channel.unary_unary(
+                '/assay.v1.BoardService/GetBoardVersion',
+                request_serializer=assay_dot_v1_dot_boards__pb2.GetBoardVersionRequest.SerializeToString,
+                response_deserializer=assay_dot_v1_dot_boards__pb2.GetBoardVersionResponse.FromString,
+                _registered_method=True)
         self.GetBoardHistory = channel.unary_unary(
                 '/assay.v1.BoardService/GetBoardHistory',
                 request_serializer=assay_dot_v1_dot_boards__pb2.GetBoardHistoryRequest.SerializeToString,
@@ -70,6 +75,13 @@ class BoardServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetBoardVersion(self, request, context):
+        """Tells whether a board may have changed, without working it out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetBoardHistory(self, request, context):
         """Gives models' scores over time.
         """
@@ -89,6 +101,11 @@ def add_BoardServiceServicer_to_server(servicer, server):
                     servicer.GetBoard,
                     request_deserializer=assay_dot_v1_dot_boards__pb2.GetBoardRequest.FromString,
                     response_serializer=assay_dot_v1_dot_boards__pb2.GetBoardResponse.SerializeToString,
+            ),
+            'GetBoardVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBoardVersion,
+                    request_deserializer=assay_dot_v1_dot_boards__pb2.GetBoardVersionRequest.FromString,
+                    response_serializer=assay_dot_v1_dot_boards__pb2.GetBoardVersionResponse.SerializeToString,
             ),
             'GetBoardHistory': grpc.unary_unary_rpc_method_handler(
                     servicer.GetBoardHistory,
@@ -151,6 +168,33 @@ class BoardService(object):
             '/assay.v1.BoardService/GetBoard',
             assay_dot_v1_dot_boards__pb2.GetBoardRequest.SerializeToString,
             assay_dot_v1_dot_boards__pb2.GetBoardResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBoardVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/assay.v1.BoardService/GetBoardVersion',
+            assay_dot_v1_dot_boards__pb2.GetBoardVersionRequest.SerializeToString,
+            assay_dot_v1_dot_boards__pb2.GetBoardVersionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -40,6 +40,8 @@ class BoardServiceStub:
     """Lists the configured boards, and the suites that have runs."""
     GetBoard: _grpc.UnaryUnaryMultiCallable[_boards_pb2.GetBoardRequest, _boards_pb2.GetBoardResponse]
     """Ranks the models by their latest complete run of each suite."""
+    GetBoardVersion: _grpc.UnaryUnaryMultiCallable[_boards_pb2.GetBoardVersionRequest, _boards_pb2.GetBoardVersionResponse]
+    """Tells whether a board may have changed, without working it out."""
     GetBoardHistory: _grpc.UnaryUnaryMultiCallable[_boards_pb2.GetBoardHistoryRequest, _boards_pb2.GetBoardHistoryResponse]
     """Gives models' scores over time."""
 
@@ -52,6 +54,8 @@ class BoardServiceAsyncStub(BoardServiceStub):
     """Lists the configured boards, and the suites that have runs."""
     GetBoard: _aio.UnaryUnaryMultiCallable[_boards_pb2.GetBoardRequest, _boards_pb2.GetBoardResponse]  # type: ignore[assignment]
     """Ranks the models by their latest complete run of each suite."""
+    GetBoardVersion: _aio.UnaryUnaryMultiCallable[_boards_pb2.GetBoardVersionRequest, _boards_pb2.GetBoardVersionResponse]  # type: ignore[assignment]
+    """Tells whether a board may have changed, without working it out."""
     GetBoardHistory: _aio.UnaryUnaryMultiCallable[_boards_pb2.GetBoardHistoryRequest, _boards_pb2.GetBoardHistoryResponse]  # type: ignore[assignment]
     """Gives models' scores over time."""
 
@@ -73,6 +77,14 @@ class BoardServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_boards_pb2.GetBoardResponse, _abc.Awaitable[_boards_pb2.GetBoardResponse]]:
         """Ranks the models by their latest complete run of each suite."""
+
+    @_abc_1.abstractmethod
+    def GetBoardVersion(
+        self,
+        request: _boards_pb2.GetBoardVersionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_boards_pb2.GetBoardVersionResponse, _abc.Awaitable[_boards_pb2.GetBoardVersionResponse]]:
+        """Tells whether a board may have changed, without working it out."""
 
     @_abc_1.abstractmethod
     def GetBoardHistory(

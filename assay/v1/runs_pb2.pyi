@@ -871,16 +871,29 @@ class GetRunResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    TESTED_GRADING_FIELD_NUMBER: _builtins.int
+    REFERENCE_GRADING_FIELD_NUMBER: _builtins.int
+    version: _builtins.str
+    """Opaque. It changes whenever the run's answers, figures, gradings or labels may have."""
+    tested_grading: _builtins.str
+    """The grading that a comparison of judges should test, and the established one that it should take as the reference.
+    The latter is "labels" where only people's labels could be.
+    """
+    reference_grading: _builtins.str
     @_builtins.property
     def run(self) -> Global___Run: ...
     def __init__(
         self,
         *,
         run: Global___Run | None = ...,
+        version: _builtins.str = ...,
+        tested_grading: _builtins.str = ...,
+        reference_grading: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reference_grading", b"reference_grading", "run", b"run", "tested_grading", b"tested_grading", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

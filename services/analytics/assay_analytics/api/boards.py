@@ -1,5 +1,6 @@
 """`assay.v1.BoardService`."""
 
+from assay.domain.ids import digest
 from assay.store import shares
 from assay.v1 import boards_pb2 as pb
 from assay_analytics.analysis.boards.build import build_board
@@ -27,13 +28,24 @@ class BoardApi(Api):
         history = build_history(*self.open(caller, request.board), request.models, request.by)
         return pb.GetBoardHistoryResponse(history=history)
 
+    def get_board_version(self, request: pb.GetBoardVersionRequest, caller: Caller) -> pb.GetBoardVersionResponse:
+        layout = self._layout(caller, request.board)
+        with self.database.reading() as connection:
+            stamps = summaries.stamps(connection, layout.owner or caller.team, list(weights_of(layout)))
+        return pb.GetBoardVersionResponse(version=digest(layout, *stamps))
+
     def open(self, caller: Caller, name: str) -> tuple[pb.BoardLayout, dict[str, Column]]:
+        layout = self._layout(caller, name)
+        team, shared = layout.owner or caller.team, bool(layout.owner)
+        return layout, load_columns(self.database, self.frames, team, weights_of(layout), shared=shared)
+
+    def _layout(self, caller: Caller, name: str) -> pb.BoardLayout:
+        """Only another team's has an `owner`."""
         boards, suites = self.catalogue().config.boards, self._suites(caller.team)
         shared_boards, shared_suites = self._shared(caller.team)
         if name not in [*boards, *suites] and (layout := (shared_suites | shared_boards).get(name)):
-            return layout, load_columns(self.database, self.frames, layout.owner, weights_of(layout), shared=True)
-        layout = find_layout(name, boards, suites)
-        return layout, load_columns(self.database, self.frames, caller.team, weights_of(layout))
+            return layout
+        return find_layout(name, boards, suites)
 
     def _shared(self, reader: str) -> tuple[dict[str, pb.BoardLayout], dict[str, pb.BoardLayout]]:
         """Other teams' boards, and their suites as boards, by TEAM/NAME."""

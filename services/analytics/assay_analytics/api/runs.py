@@ -9,6 +9,7 @@ from itertools import chain
 import structlog
 from sqlalchemy import Connection
 
+from assay.domain.ids import digest
 from assay.domain.scores import score_of
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.errors import ConflictError, DatabaseFailedError, NotFoundError
@@ -19,6 +20,8 @@ from assay.store.failures import DISK_FULL, DatabaseBusyError, DatabaseFullError
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Progress, Verdict
 from assay_analytics.access.limits import Places, within_rows
+from assay_analytics.analysis.audit.default_sides import default_sides
+from assay_analytics.analysis.frame_cache import stamp_of
 from assay_analytics.api.base import Api
 from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import page_rows, read_token
@@ -32,7 +35,7 @@ from assay_analytics.control.submission.name_resolution import Catalogue
 from assay_analytics.control.submission.storing import store_rejudging, store_submission
 from assay_analytics.control.submission.upload import Upload, received
 from assay_analytics.control.summarising import summarise_ahead
-from assay_analytics.store import picture_writes, revisions, run_writes
+from assay_analytics.store import picture_writes, promotions, revisions, run_writes
 
 log = structlog.get_logger()
 
@@ -86,7 +89,9 @@ class RunApi(Api):
                 self._explain_silence(connection, run, described.progress)
             except DatabaseFailedError as error:
                 add_problems(described.progress, error.for_clients)
-        return pb.GetRunResponse(run=described)
+            version = digest(run.id, stamp_of(connection, run), run.label_changes, run.own_grading.name)
+            tested, reference = default_sides(run, promotions.previous_primary(connection, run))
+        return pb.GetRunResponse(run=described, version=version, tested_grading=tested, reference_grading=reference)
 
     def list_runs(self, request: pb.ListRunsRequest, caller: Caller) -> pb.ListRunsResponse:
         size = page_rows(request.page_size, RUNS_PER_PAGE)

@@ -39,6 +39,13 @@ def replaced(connection: Connection, run: Run) -> int | None:
     return tables.select(connection, "promotions", "previous", run_id=run.id, grading=run.own_grading.number).scalar()
 
 
+def previous_primary(connection: Connection, run: Run) -> str:
+    """The name of the grading that was primary before the present one, whoever changed that. Empty if none was."""
+    sequence = outbox.position(connection, run.id).promotion
+    body = sequence and tables.select(connection, "notices", "body", run_id=run.id, sequence=sequence).scalar()
+    return Event.FromString(body).primary_changed.previous_grading if body else ""
+
+
 def roll_back(connection: Connection, run: Run, previous: int) -> None:
     tables.delete(connection, "promotions", run_id=run.id, grading=run.own_grading.number)
     _swap_in(connection, run, previous)

@@ -33,6 +33,12 @@ def of_run(connection: Connection, run_id: int, version: str) -> list[Stored]:
     return _select(connection, version, "id = :run AND suite <> ''", run=run_id)
 
 
+def stamps(connection: Connection, team: str, suites: Sequence[str]) -> list[tuple[object, ...]]:
+    """Of each run in the suites, without reading a summary."""
+    statement = f"SELECT id, {_STAMP} FROM runs WHERE team = :team AND suite IN :suites ORDER BY id"
+    return list(map(tuple, execute(connection, statement, team=team, suites=list(suites))))
+
+
 def _select(connection: Connection, version: str, which: str, **values: object) -> list[Stored]:
     statement = f"""SELECT id, stamp, head, scores, {_STAMP} FROM runs LEFT JOIN summaries ON summaries.run_id = id
                     WHERE {which} ORDER BY id"""

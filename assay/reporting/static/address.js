@@ -34,7 +34,7 @@ export function redraw() {
 
 // Records a view's state without drawing it again.
 export function remember(changes) {
-  history.replaceState(null, "", changed(changes));
+  history.replaceState(history.state, "", changed(changes));
 }
 
 // `about` is {run, grading}.

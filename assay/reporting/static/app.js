@@ -3,6 +3,9 @@
 import { changed, current, href } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { fill, h, problem, tab } from "assay/dom.js";
+import { enter, leave, placeIn, returnTo } from "assay/place.js";
+import { follow } from "assay/runs/following.js";
+import { isPassing } from "assay/runs/polling.js";
 import { account, droppedNotice, startAfresh } from "assay/signin/account.js";
 import { signInForm } from "assay/signin/form.js";
 import { signInByLink } from "assay/signin/link.js";
@@ -19,6 +22,8 @@ const tabs = () => ({
 const boardTabs = () => ({ board: t("Board"), failures: t("Failures") });
 const NAMES = { en: "English", zh: "中文" };
 const OF_RUN = ["answer", ...Object.keys(tabs())];
+// Not those in which a person decides, where nothing may change under their hands.
+const FOLLOWING = ["report", "answers", "compare", "weights", "board", "failures"];
 
 // The run or board that a view is about.
 const subjectOf = (view, parameters) =>
@@ -26,11 +31,13 @@ const subjectOf = (view, parameters) =>
 
 function header(view, parameters) {
   const subject = !offline && subjectOf(view, parameters);
+  // Compare has its own choices of grading, which neither come from the other views nor go to them.
+  const grading = (name) => ([name, view].includes("compare") ? null : parameters.get("grading"));
   const [offered, about] = Object.hasOwn(boardTabs(), view)
-    ? [boardTabs(), { board: subject }]
-    : [tabs(), { run: subject, grading: parameters.get("grading") }];
+    ? [boardTabs(), () => ({ board: subject })]
+    : [tabs(), (name) => ({ run: subject, grading: grading(name) })];
   const shown = view === "answer" ? "answers" : view;
-  const tabTo = ([name, text]) => tab(text, href(name, about), name === shown);
+  const tabTo = ([name, text]) => tab(text, href(name, about(name)), name === shown);
   const other = language() === "zh" ? "en" : "zh";
   // The address may have changed since the link was made, as views remember their state in it.
   const translate = (event) => event.currentTarget.setAttribute("href", changed({ lang: other }));
@@ -48,30 +55,65 @@ function header(view, parameters) {
 let leaving = new AbortController();
 
 // A view's `render(root, parameters, signal)` fills `root`, and stops whatever it began when `signal` aborts.
+// One of `FOLLOWING` must do without `root` being in the document. Gives the failure, if there was one.
+async function render(view, root, signal) {
+  try {
+    const { parameters } = current();
+    await (await import(`assay/${view}/view.js`)).render(root, parameters, signal);
+  } catch (error) {
+    if (signal.aborted) return null;
+    root.append(problem(error));
+    if (typeof error.code !== "string") console.error(error);
+    return error;
+  } finally {
+    root.removeAttribute("aria-busy");
+  }
+  return null;
+}
+
+const emptyView = (view) => h("main", { class: view, "aria-busy": "true" });
+
 async function draw() {
+  leave();
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   const { view: asked, parameters } = current();
   const view = offline ? document.documentElement.dataset.view : subjectOf(asked, parameters) ? asked : "runs";
-  const root = h("main", { class: view, "aria-busy": "true" });
+  const subject = subjectOf(view, parameters);
+  let [root, showing] = [emptyView(view), new AbortController()];
+  const whileShown = (drawing) => AbortSignal.any([signal, drawing.signal]);
   document.documentElement.lang = language();
-  const title = [subjectOf(view, parameters), tabs()[view] ?? boardTabs()[view], "Assay"];
-  if (!offline) document.title = title.filter(Boolean).join(" · ");
+  if (!offline) document.title = [subject, tabs()[view] ?? boardTabs()[view], "Assay"].filter(Boolean).join(" · ");
   fill(document.body, header(view, parameters), droppedNotice(), root);
-  try {
-    await (await import(`assay/${view}/view.js`)).render(root, parameters, signal);
-  } catch (error) {
-    if (signal.aborted) return;
-    root.append(problem(error));
-    if (typeof error.code !== "string") console.error(error);
+  scrollTo(0, 0);
+  const left = enter(root);
+  if (left) returnTo(left, root, whileShown(showing));
+
+  async function redraw(isWanted) {
+    const [fresh, drawing, address] = [emptyView(view), new AbortController(), location.hash];
+    const failure = await render(view, fresh, whileShown(drawing));
+    if (isPassing(failure) || signal.aborted || address !== location.hash || !isWanted()) {
+      drawing.abort();
+      return false;
+    }
+    const place = placeIn(root);
+    showing.abort();
+    root.replaceWith(fresh);
+    [root, showing] = [fresh, drawing];
+    enter(root);
+    returnTo(place, root, whileShown(showing));
+    return true;
   }
-  root.removeAttribute("aria-busy");
+  const first = () => render(view, root, whileShown(showing));
+  if (offline || !FOLLOWING.includes(view)) await first();
+  else await follow({ [Object.hasOwn(boardTabs(), view) ? "board" : "run"]: subject }, { draw: first, redraw }, signal);
 }
 
 const isAsking = () => document.querySelector("main.signin") !== null;
 
 function askForToken() {
   if (isAsking()) return;
+  leave();
   leaving.abort();
   expire();
   const form = signInForm(draw);

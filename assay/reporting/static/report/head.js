@@ -1,6 +1,6 @@
 // The report's title, and what a reader must know before any figure.
 
-import { href, redraw } from "assay/address.js";
+import { href } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { controls, h, link, notice } from "assay/dom.js";
 import { note } from "assay/notes.js";
@@ -62,29 +62,15 @@ function unfinished({ state, scored, failed, total, problems }) {
   );
 }
 
-let scrolled = 0;
-
-function refresh() {
-  scrolled = scrollY;
-  redraw();
-}
-
-// A redraw empties the page, which sends the reader to its top.
-export function restoreScroll() {
-  if (scrolled) scrollTo(0, scrolled);
-  scrolled = 0;
-}
-
-function underWay({ run, progress }, signal) {
-  const text = t("The figures below are from when this page loaded, and will update when the run ends. ");
-  const button = h("button", { onclick: refresh }, t("Refresh now"));
-  return [progressStrip(run, signal, refresh, progress), notice(text, button)];
-}
+const underWay = (progress, signal) => [
+  progressStrip(progress, signal),
+  notice(t("The figures below follow the run at intervals, and may change until it ends.")),
+];
 
 export function head(viewModel, signal) {
   const { run, report } = viewModel;
   const grading = !offline && gradingChoice(run, report.grading);
-  const state = !offline && isActive(report.progress) ? underWay(report, signal) : unfinished(report.progress);
+  const state = !offline && isActive(report.progress) ? underWay(report.progress, signal) : unfinished(report.progress);
   const title = h("div", {}, h("h1", {}, report.run), factsLine(facts(viewModel)), factsLine(origin(run)));
   return [h("div", { class: "head" }, title, grading && controls(grading)), state];
 }

@@ -10,7 +10,7 @@ import { modelChoice } from "assay/report/choice.js";
 import { costSection } from "assay/report/cost.js";
 import { difficultySection } from "assay/report/difficulty.js";
 import { findingsSection } from "assay/report/findings.js";
-import { head, restoreScroll } from "assay/report/head.js";
+import { head } from "assay/report/head.js";
 import { instructionsSection } from "assay/report/instructions.js";
 import { leaderboardSection } from "assay/report/leaderboard.js";
 import { makingSection } from "assay/report/making.js";
@@ -60,6 +60,5 @@ export async function render(root, parameters, signal) {
     settled && !offline && h("p", { class: "hint" }, hint),
     sections,
   );
-  restoreScroll();
   if (settled) await scene.charts.start();
 }

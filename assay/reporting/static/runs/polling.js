@@ -6,7 +6,7 @@ import { t } from "assay/words.js";
 export const BUSY_MS = 1000;
 export const IDLE_MS = 3000;
 
-const PASSING = ["UNAVAILABLE", "RESOURCE_EXHAUSTED", "INTERNAL"];
+export const isPassing = (error) => ["UNAVAILABLE", "RESOURCE_EXHAUSTED", "INTERNAL"].includes(error?.code);
 
 // `step` returns the pause before the next, or null to end. A failure shows in `trouble`, and one that can pass is
 // tried again. Resolves after the first step.
@@ -18,7 +18,7 @@ export async function poll(step, trouble, signal) {
   } catch (error) {
     if (signal.aborted) return;
     if (typeof error.code !== "string") throw error;
-    if (PASSING.includes(error.code)) pause = BUSY_MS * 2;
+    if (isPassing(error)) pause = BUSY_MS * 2;
     const stale = t(" What is shown may be out of date. Trying again…");
     const text = error.message + (pause ? stale : "");
     if (trouble.textContent !== text) fill(trouble, problem({ message: text }));

@@ -1,9 +1,7 @@
 // How far a run has come.
 
-import { call } from "assay/api.js";
 import { details, faint, fill, h } from "assay/dom.js";
 import { note } from "assay/notes.js";
-import { BUSY_MS, IDLE_MS, poll } from "assay/runs/polling.js";
 import { count, money, t } from "assay/words.js";
 
 const STATES = {
@@ -67,19 +65,14 @@ export function progressPanel() {
   return { element: h("div", { class: "run-progress" }, line, messages), show };
 }
 
-// Follows a run. `onFinished` is called when it stops being active. `last` is the progress that the caller
-// already has, without which a run that ends before the first poll would go unnoticed.
-export function progressStrip(runName, signal, onFinished, last) {
-  const [panel, trouble] = [progressPanel(), h("div", {})];
-  panel.show(last);
-  async function step() {
-    const { progress } = (await call("GetRun", { run: runName }, signal)).run;
-    const ended = !isActive(progress) && last.state !== progress.state;
-    panel.show((last = progress));
-    if (ended) onFinished();
-    // Any other run can be taken up again.
-    return progress.state === "complete" ? null : isActive(progress) ? BUSY_MS : IDLE_MS;
-  }
-  poll(step, trouble, signal);
-  return h("div", { class: "progress-strip" }, panel.element, trouble);
+const polls = new EventTarget();
+
+export const announce = (progress) => polls.dispatchEvent(new CustomEvent("progress", { detail: progress }));
+
+// Shows `progress`, and then whatever is announced.
+export function progressStrip(progress, signal) {
+  const panel = progressPanel();
+  panel.show(progress);
+  polls.addEventListener("progress", ({ detail }) => panel.show(detail), { signal });
+  return h("div", { class: "progress-strip" }, panel.element);
 }

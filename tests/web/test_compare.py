@@ -65,3 +65,19 @@ def test_a_run_with_one_model_and_one_grading_says_what_to_do(page, site):
     page.get_by_role("link", name="Two judges").click()
     drawn(page, "compare")
     expect(page.locator("main")).to_contain_text("assay rejudge")
+
+
+def test_a_new_judge_is_under_test_and_decides_no_comparison_of_models_unasked(page, site):
+    site.client.judge([one | {"label": ""} for one in rows()], name="two", judge="rules")
+    site.client.rejudge("two", "lexical", shadow=True)
+    show(page, site.url, "answers", run="two", grading="lexical")
+    page.get_by_role("link", name="Compare").click()
+    expect(page.locator("main")).to_contain_text("By the primary grading, “rules”.")
+    page.get_by_label("Grading").select_option("lexical")
+    expect(page.locator("main")).to_contain_text("By the grading “lexical”. The primary one is “rules”.")
+    page.get_by_role("link", name="Two judges").click()
+    expect(page.locator(".roles")).to_contain_text("“lexical” is under test, and the reference is “rules”.")
+    site.client.promote("two", "lexical", force=True)
+    page.reload()
+    expect(page.get_by_label("Under test")).to_contain_text("lexical (primary)")
+    expect(page.locator(".roles")).to_contain_text("“lexical” is under test, and the reference is “rules”.")

@@ -69,12 +69,13 @@ def test_it_follows_a_run_of_another_process_to_its_report(page, embedded_user):
         entry.get_by_role("link").click()
         drawn(page, "report")
         expect(page.locator(".progress-strip")).to_contain_text("4 of 10 scored")
-        page.evaluate("scrollTo(0, 600)")
+        heading = page.locator("#leaderboard h2")
+        heading.evaluate("one => one.scrollIntoView()")
         gate.open()
         finished(process)
         expect(page.locator(".progress-strip")).to_have_count(0)
         expect(page.locator("main")).to_contain_text("70.0%")
-        assert page.evaluate("scrollY") == 600
+        assert abs(heading.bounding_box()["y"]) < 2
 
 
 def test_signing_in_keeps_the_link_and_a_role_decides_who_cancels(page, tmp_path):

@@ -1,9 +1,11 @@
 // All of a view's state is in the address's fragment, as in #answers?run=demo&model=m, so a link can be shared.
 
-export function current() {
-  const [, view, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
+export function parse(address) {
+  const [, view, query] = address.match(/^#?([^?]*)\??(.*)$/s);
   return { view, parameters: new URLSearchParams(query) };
 }
+
+export const current = () => parse(location.hash);
 
 // An array repeats its name. Null is left out. The language is kept.
 export function href(view, parameters = {}) {
@@ -17,9 +19,9 @@ export function href(view, parameters = {}) {
   return query.size ? `#${view}?${query}` : `#${view}`;
 }
 
-// The present address, with these parameters in place of their namesakes.
-export function changed(changes) {
-  const { view, parameters } = current();
+// The address, with these parameters in place of their namesakes.
+export function changed(changes, address = location.hash) {
+  const { view, parameters } = parse(address);
   const kept = [...new Set(parameters.keys())].map((name) => [name, parameters.getAll(name)]);
   return href(view, { ...Object.fromEntries(kept), ...changes });
 }
@@ -37,6 +39,9 @@ export function remember(changes) {
   history.replaceState(history.state, "", changed(changes));
 }
 
-// `about` is {run, grading}.
+// `about` is {run, grading}. In a list, it also has the address of the list's page as `list`, and the place on it as `at`.
 export const answerHref = (about, { model, item_id: item, repeat }) =>
   href("answer", { ...about, model, item, repeat: repeat || null });
+
+// The `data-key` of an answer's row. An address's `row` leads to it.
+export const answerKey = (run, { model, item_id, repeat }) => JSON.stringify([run, model, item_id, repeat]);

@@ -1,9 +1,9 @@
 // Draws the header, and the view that the address names.
 
-import { changed, current, href } from "assay/address.js";
+import { changed, current, href, remember } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { fill, h, problem, tab } from "assay/dom.js";
-import { enter, leave, placeIn, returnTo } from "assay/place.js";
+import { enter, leave, placeIn, returnTo, showRow } from "assay/place.js";
 import { follow } from "assay/runs/following.js";
 import { isPassing } from "assay/runs/polling.js";
 import { account, droppedNotice, startAfresh } from "assay/signin/account.js";
@@ -80,6 +80,9 @@ async function draw() {
   const { view: asked, parameters } = current();
   const view = offline ? document.documentElement.dataset.view : subjectOf(asked, parameters) ? asked : "runs";
   const subject = subjectOf(view, parameters);
+  // It is for this arrival alone, and must not get into the view's links.
+  const row = parameters.get("row");
+  if (row) remember({ row: null });
   let [root, showing] = [emptyView(view), new AbortController()];
   const whileShown = (drawing) => AbortSignal.any([signal, drawing.signal]);
   document.documentElement.lang = language();
@@ -104,7 +107,10 @@ async function draw() {
     returnTo(place, root, whileShown(showing));
     return true;
   }
-  const first = () => render(view, root, whileShown(showing));
+  async function first() {
+    await render(view, root, whileShown(showing));
+    if (row) showRow(row, root);
+  }
   if (offline || !FOLLOWING.includes(view)) await first();
   else await follow({ [Object.hasOwn(boardTabs(), view) ? "board" : "run"]: subject }, { draw: first, redraw }, signal);
 }

@@ -72,6 +72,12 @@ export function returnTo({ anchors, folds, focus }, root, signal) {
   align();
 }
 
+export function showRow(key, root) {
+  const row = root.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  row?.scrollIntoView({ block: row.offsetHeight < innerHeight ? "center" : "start" });
+  row?.querySelector("a")?.focus({ preventScroll: true });
+}
+
 // By entry of the browser's history. That has already moved on when the page hears of Back, so they are kept here.
 const places = new Map(history.state?.places);
 let shown = null;

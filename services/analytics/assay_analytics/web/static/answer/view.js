@@ -4,6 +4,7 @@ import { href, remember } from "assay/address.js";
 import { otherAnswers } from "assay/answer/others.js";
 import { overrideForm } from "assay/answer/override.js";
 import { facts, marks, reply, usage } from "assay/answer/reply.js";
+import { stepper } from "assay/answer/stepping.js";
 import { otherGradings, reason, revisionList, verdictLine } from "assay/answer/verdicts.js";
 import { call } from "assay/api.js";
 import { faintText, fill, folded, h, notice } from "assay/dom.js";
@@ -22,6 +23,7 @@ export async function render(root, parameters, signal) {
   // The grading is named, so that an override goes to the one on the page even if the primary changes.
   const name = { ...asked, grading: found.grading, repeat: +asked.repeat };
 
+  const steps = stepper(name, parameters, signal);
   const [verdict, past] = [h("div", { class: "verdict" }), h("div", { class: "past" })];
   let revision;
   async function draw({ answer, others }) {
@@ -53,6 +55,7 @@ export async function render(root, parameters, signal) {
   root.classList.toggle("raw", parameters.has("raw"));
   fill(
     root,
+    steps,
     h("div", { class: "title" }, h("h1", {}, t("Item "), item.id), rawSwitch(root)),
     traits(item, { run, grading }),
     posed,

@@ -1,6 +1,6 @@
 // A page of answers as a table, and the links to the other pages.
 
-import { answerHref, changed } from "assay/address.js";
+import { answerHref, answerKey, changed } from "assay/address.js";
 import { filterName } from "assay/answers/filters.js";
 import { faintText, h } from "assay/dom.js";
 import { briefCheck, passedText, scoreText } from "assay/texts/checks.js";
@@ -14,6 +14,19 @@ const MOST_CHECKS = 6;
 
 export const pageNumber = (parameters) =>
   /^[1-9]\d{0,11}$/.test(parameters.get("page")) ? +parameters.get("page") : 1;
+
+export const pageRequest = (parameters) => ({
+  page_size: PAGE_SIZE,
+  skip: (pageNumber(parameters) - 1) * PAGE_SIZE,
+  brief: true,
+});
+
+// A page as `answer/stepping.js` takes it.
+export function numberedPage(parameters, answers, total) {
+  const number = pageNumber(parameters);
+  const [before, after] = [number > 1 && [number - 1], number * PAGE_SIZE < total && [number + 1]];
+  return { answers, before, after, skipped: (number - 1) * PAGE_SIZE, total };
+}
 
 export function pager(number, pages) {
   const step = (to, text, rel) =>
@@ -61,5 +74,5 @@ export async function row(answer, about, sampled, signal, origin = null) {
     weight: fixed(answer.weight),
   };
   const cell = ([name, text]) => h("td", { class: `of-${name}`, "data-label": text }, cells[name]);
-  return h("tr", {}, Object.entries(heads(sampled)).map(cell));
+  return h("tr", { "data-key": answerKey(about.run, answer) }, Object.entries(heads(sampled)).map(cell));
 }

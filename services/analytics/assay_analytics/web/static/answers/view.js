@@ -1,21 +1,31 @@
 // The answers that match the address's filters, a page at a time.
 
 import { chips, filterOf } from "assay/answers/filters.js";
-import { listing, pager, PAGE_SIZE, pageNumber, row } from "assay/answers/listing.js";
+import { listing, numberedPage, pager, PAGE_SIZE, pageNumber, pageRequest, row } from "assay/answers/listing.js";
 import { picker } from "assay/answers/picker.js";
 import { call } from "assay/api.js";
 import { faint, fill, h, notice } from "assay/dom.js";
 import { count, inContext, plural, t } from "assay/words.js";
 
+const aboutOf = (parameters) => ({ run: parameters.get("run"), grading: parameters.get("grading") });
+
+const listAnswers = (parameters, signal) =>
+  call("ListAnswers", { ...aboutOf(parameters), ...pageRequest(parameters), filter: filterOf(parameters) }, signal);
+
+export async function listPage(parameters, signal) {
+  const { answers, total } = await listAnswers(parameters, signal);
+  return numberedPage(parameters, answers.map((answer) => [aboutOf(parameters), answer]), total);
+}
+
 export async function render(root, parameters, signal) {
-  const about = { run: parameters.get("run"), grading: parameters.get("grading") };
+  const about = aboutOf(parameters);
   const number = pageNumber(parameters);
   const { run } = await call("GetRun", { run: about.run }, signal);
   // These come first, so that a filter that the server refuses can be removed.
   fill(root, h("h1", {}, inContext("page", "Answers")), picker(run, parameters, signal), chips(parameters));
-  const place = { page_size: PAGE_SIZE, skip: (number - 1) * PAGE_SIZE, brief: true };
-  const page = await call("ListAnswers", { ...about, ...place, filter: filterOf(parameters) }, signal);
-  const rows = await Promise.all(page.answers.map((answer) => row(answer, about, page.sampled, signal)));
+  const page = await listAnswers(parameters, signal);
+  const listed = (answer, at) => row(answer, { ...about, list: location.hash, at }, page.sampled, signal);
+  const rows = await Promise.all(page.answers.map(listed));
   const pages = Math.ceil(page.total / PAGE_SIZE);
   const paged = () => (pages > 1 || number > 1) && pager(number, pages);
   const nothing = page.total ? t("This page has no answers.") : t("No answer with a verdict matches.");

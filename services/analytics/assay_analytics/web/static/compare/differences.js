@@ -1,6 +1,6 @@
 // The list that ends a comparison: a menu of the kinds of difference, and the chosen kind a page at a time.
 
-import { remember } from "assay/address.js";
+import { current, remember } from "assay/address.js";
 import { controls, faint, fill, h, problem, section, select } from "assay/dom.js";
 import { rich } from "assay/texts/rich.js";
 import { t } from "assay/words.js";
@@ -11,34 +11,43 @@ export async function replyBox(text, places, signal, type) {
   return h("div", { class: "reply", tabindex: 0 }, await rich(text, { places, type, signal }));
 }
 
-// `load(kind, token)` gives a page as {rows, token}. The address keeps the chosen kind as `parameter`.
+// The address keeps the tokens that led to a page as `page`. This gives the page as `answer/stepping.js` takes it.
+export function tokenPage(tokens, answers, next) {
+  return { answers, before: tokens.length > 0 && tokens.slice(0, -1), after: Boolean(next) && [...tokens, next] };
+}
+
+// `load(kind, tokens)` gives a page as {rows, token}. The address keeps the chosen kind as `parameter`.
 export async function differencesSection({ label, parameter, kinds, chosen, load, empty, beside }, signal) {
-  const listing = (kind) => paged((token) => load(kind, token), empty, signal);
-  const list = h("div", {}, await listing(chosen));
+  const listing = (kind, tokens) => paged((tokens) => load(kind, tokens), tokens, empty, signal);
+  const list = h("div", {}, await listing(chosen, current().parameters.getAll("page")));
   async function choose(kind) {
-    remember({ [parameter]: (chosen = kind) });
-    const made = await listing(kind);
+    remember({ [parameter]: (chosen = kind), page: null });
+    const made = await listing(kind, []);
     if (kind === chosen) fill(list, made);
   }
   return section("differences", t("Where they differ"), controls(select(label, kinds, chosen, choose), beside), list);
 }
 
-async function paged(load, empty, signal) {
+async function paged(load, first, empty, signal) {
   const element = h("div", { class: "paged" });
   async function turn(tokens) {
     element.inert = true;
-    const page = await load(tokens.at(-1)).catch((error) => ({ rows: [problem(error)] }));
+    const page = await load(tokens).catch((error) => ({ rows: [problem(error)] }));
     if (signal.aborted) return;
-    const step = (text, to, disabled) => h("button", { disabled, onclick: () => turn(to).then(arrive) }, text);
-    const steps = [
-      step(t("Previous"), tokens.slice(0, -1), tokens.length === 1),
-      h("span", {}, t("Page {tokens}", { tokens: tokens.length })),
-      step(t("Next"), [...tokens, page.token], !page.token),
-    ];
+    const { before, after } = tokenPage(tokens, [], page.token);
+    function step(text, to) {
+      const onclick = () => {
+        remember({ page: to });
+        turn(to).then(arrive);
+      };
+      return h("button", { disabled: !to, onclick }, text);
+    }
+    const number = h("span", {}, t("Page {tokens}", { tokens: tokens.length + 1 }));
+    const steps = [step(t("Previous"), before), number, step(t("Next"), after)];
     fill(
       element,
       page.rows.length ? page.rows : faint(empty),
-      (tokens.length > 1 || Boolean(page.token)) && h("div", { class: "controls steps" }, steps),
+      (before || after) && h("div", { class: "controls steps" }, steps),
     );
     element.inert = false;
   }
@@ -47,6 +56,6 @@ async function paged(load, empty, signal) {
     element.focus({ preventScroll: true });
     element.scrollIntoView();
   }
-  await turn([""]);
+  await turn(first);
   return element;
 }

@@ -1,8 +1,8 @@
 // The items on which two models differ, with both replies.
 
-import { answerHref } from "assay/address.js";
+import { answerHref, answerKey, href } from "assay/address.js";
 import { call } from "assay/api.js";
-import { differencesSection, PAGE_SIZE, replyBox } from "assay/compare/differences.js";
+import { differencesSection, PAGE_SIZE, replyBox, tokenPage } from "assay/compare/differences.js";
 import { verdictLine } from "assay/compare/parts.js";
 import { faint, h, link } from "assay/dom.js";
 import { question } from "assay/texts/question.js";
@@ -30,7 +30,7 @@ async function reply(about, side, answer, share, signal) {
   if (!answer) return faint(t("This verdict has just changed."));
   return h(
     "div",
-    {},
+    { "data-key": answerKey(about.run, answer) },
     h("h4", {}, t("Model {side}: ", { side }), link(modelName(answer), answerHref(about, answer))),
     share > 0 && share < 1 && faint(t("Its mean score on this item is {share}.", { share: percent(share) })),
     await replyBox(answer.reply, answer.places, signal, answer.type),
@@ -38,39 +38,52 @@ async function reply(about, side, answer, share, signal) {
   );
 }
 
+// A page of the items on which the side `ahead` did better, each with an answer and the mean score of A and of B.
+async function listFlips(about, { a, b, ahead }, tokens, signal) {
+  const [winner, loser] = ahead === "a" ? [a, b] : [b, a];
+  // A model's losses are listed before its wins.
+  const pair = { model: loser, other_model: winner };
+  const page = await call("ListFlips", { ...about, pair, page_size: PAGE_SIZE, page_token: tokens.at(-1) }, signal);
+  const flips = page.flips.filter((flip) => flip.score < flip.other_score);
+  if (!flips.length) return { flips };
+  const ids = flips.map((flip) => flip.item_id);
+  const [won, lost] = await Promise.all([
+    examples(about, winner, ids, 1, signal),
+    examples(about, loser, ids, -1, signal),
+  ]);
+  function withSides(flip) {
+    const sides = [
+      [won.get(flip.item_id), flip.other_score],
+      [lost.get(flip.item_id), flip.score],
+    ];
+    return { flip, sides: ahead === "a" ? sides : sides.reverse() };
+  }
+  return { flips: flips.map(withSides), token: flips.length === page.flips.length && page.next_page_token };
+}
+
+export async function flipsPage(parameters, signal) {
+  const { run, grading, ...pair } = Object.fromEntries(parameters);
+  const [about, tokens] = [{ run, grading }, parameters.getAll("page")];
+  const { flips, token } = await listFlips(about, pair, tokens, signal);
+  const answers = flips.flatMap(({ sides }) => sides.map(([answer]) => answer)).filter(Boolean);
+  return tokenPage(tokens, answers.map((answer) => [about, answer]), token);
+}
+
 export function flipsSection(about, pair, asked, signal) {
-  // How many flips come before a page, by the side that is ahead and the page's token.
-  const before = new Map();
-  async function load(ahead, page_token) {
-    const [winner, loser] = ahead === "a" ? [pair.model, pair.other_model] : [pair.other_model, pair.model];
-    // A model's losses are listed before its wins.
-    const request = { ...about, pair: { model: loser, other_model: winner }, page_size: PAGE_SIZE, page_token };
-    const page = await call("ListFlips", request, signal);
-    const flips = page.flips.filter((flip) => flip.score < flip.other_score);
-    if (!flips.length) return { rows: [] };
-    const ids = flips.map((flip) => flip.item_id);
-    const [won, lost] = await Promise.all([
-      examples(about, winner, ids, 1, signal),
-      examples(about, loser, ids, -1, signal),
-    ]);
-    async function row(flip) {
-      const sides = [
-        [won.get(flip.item_id), flip.other_score],
-        [lost.get(flip.item_id), flip.score],
-      ];
-      if (ahead === "b") sides.reverse();
+  async function load(ahead, tokens) {
+    const compared = { a: pair.model, b: pair.other_model, ahead };
+    const { flips, token } = await listFlips(about, compared, tokens, signal);
+    const list = href("compare", { ...about, ...compared, page: tokens });
+    async function row({ flip, sides }, at) {
+      const said = ([answer, share], side) =>
+        reply({ ...about, list, at: 2 * at + side }, "AB"[side], answer, share, signal);
       const scored = sides[0][0] ?? sides[1][0];
-      const [posed, ...replies] = await Promise.all([
-        question(scored ?? flip, signal),
-        ...sides.map(([answer, share], side) => reply(about, "AB"[side], answer, share, signal)),
-      ]);
+      const [posed, ...replies] = await Promise.all([question(scored ?? flip, signal), ...sides.map(said)]);
       const title = h("h3", {}, `${flip.item_id} · ${flip.theme}`);
-      return h("article", {}, title, posed, h("div", { class: "beside" }, replies));
+      return h("article", { "data-key": flip.item_id }, title, posed, h("div", { class: "beside" }, replies));
     }
-    const seen = (page_token ? before.get(ahead + page_token) : 0) + flips.length;
-    before.set(ahead + page.next_page_token, seen);
-    const more = seen < (ahead === "a" ? pair.wins : pair.losses);
-    return { rows: await Promise.all(flips.map(row)), token: more ? page.next_page_token : "" };
+    const more = tokens.length * PAGE_SIZE + flips.length < (ahead === "a" ? pair.wins : pair.losses);
+    return { rows: await Promise.all(flips.map(row)), token: more && token };
   }
   const kind = (side, some) => [side.toLowerCase(), t("{side} did better ({some})", { side, some: count(some) })];
   const kinds = [kind("A", pair.wins), kind("B", pair.losses)];

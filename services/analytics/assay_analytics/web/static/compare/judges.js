@@ -7,7 +7,7 @@ import { agreementTable, signed } from "assay/compare/parts.js";
 import { code, controls, faintText, h, notice, section, select } from "assay/dom.js";
 import { note, notesList } from "assay/notes.js";
 import { drawTable } from "assay/table.js";
-import { count, fixed, interval, percent, t } from "assay/words.js";
+import { count, fixed, inContext, interval, percent, t } from "assay/words.js";
 
 const LABELS = "labels";
 const IMPORTED = "imported";
@@ -54,15 +54,22 @@ function nothingToCompare(about) {
   );
 }
 
-export async function compareJudges(add, { run, grading }, parameters, signal) {
-  const { gradings } = (await call("GetRun", { run }, signal)).run;
-  grading ||= gradings.find(({ primary }) => primary).name;
+function sidesOf({ tested_grading: tested, reference_grading: reference }, parameters) {
+  const [grading, against] = [parameters.get("grading"), parameters.get("against")];
+  if (against) return { grading: grading || (against === tested ? reference : tested), against };
+  // Unasked, the established judge is never tested against a newer one.
+  return { grading: grading && grading !== reference ? grading : tested, against: reference };
+}
+
+export async function compareJudges(add, described, parameters, signal) {
+  const [run, { gradings }] = [parameters.get("run"), described.run];
+  const { grading, against } = sidesOf(described, parameters);
   const names = gradings.map(({ name }) => name);
-  const others = names.filter((name) => name !== grading && name !== LABELS);
-  const against = parameters.get("against") || others.at(-1) || LABELS;
+  const others = gradings.filter(({ name }) => name !== grading && name !== LABELS);
   const sides = { run, grading, against };
-  const pair = (name) => [name, name];
-  const pick = (name) => go(changed({ grading: name, against: name === against ? grading : against }));
+  const pair = ({ name, primary }) => [name, primary ? t("{name} (primary)", { name }) : name];
+  const choose = (changes) => go(changed({ grading, against, page: null, ...changes }));
+  const pick = (name) => choose({ grading: name, against: name === against ? grading : against });
   let audit, tables;
   try {
     ({ audit, tables } = await call("GetAudit", sides, signal));
@@ -75,14 +82,21 @@ export async function compareJudges(add, { run, grading }, parameters, signal) {
   const yardsticks = [...others.map(pair), [imported ? against : LABELS, given]];
   add(
     controls(
-      select(t("Grading"), names.map(pair), grading, pick),
-      select(t("Against"), yardsticks, against, (name) => go(changed({ against: name }))),
+      select(t("Under test"), gradings.map(pair), grading, pick),
+      select(inContext("audit", "Reference"), yardsticks, against, (name) => choose({ against: name })),
     ),
   );
   if (!audit) return add(nothingToCompare({ run, grading }));
   const bias = (group, found) => h("li", {}, h("b", {}, group), favour(found));
   const biases = [bias(t("Long replies"), audit.long_replies), bias(t("The judge's own model"), audit.own_model)];
+  const reference = others.some(({ name }) => name === against) ? t("“{against}”", { against }) : given;
+  const roles = t(
+    "“{grading}” is under test, and the reference is {reference}. A false pass is correct only to “{grading}”, " +
+      "and a false fail only to the reference.",
+    { grading, reference },
+  );
   add(
+    h("p", { class: "roles" }, roles),
     h("p", { class: "conclusion" }, sentence(audit), byCriterion(audit), leftOut(audit.overall)),
     notesList(audit.notes),
     section("agreement", t("Agreement"), agreementTable({ audit, tables })),

@@ -6,6 +6,7 @@ import { flipsSection } from "assay/compare/flips.js";
 import { signed } from "assay/compare/parts.js";
 import { controls, faint, h, notice, numeric, section, select, table } from "assay/dom.js";
 import { notesList } from "assay/notes.js";
+import { gradingChoice } from "assay/runs/grading.js";
 import { drawTable } from "assay/table.js";
 import { count, fixed, interval, modelName, NONE, points, score, t } from "assay/words.js";
 
@@ -86,7 +87,14 @@ function fourfold(pair, scored) {
   );
 }
 
-export async function compareModels(add, about, parameters, signal) {
+const gradedBy = (grading, primary) =>
+  grading === primary
+    ? faint(t("By the primary grading, “{grading}”.", { grading }))
+    : notice(t("By the grading “{grading}”. The primary one is “{primary}”.", { grading, primary }));
+
+export async function compareModels(add, { run }, parameters, signal) {
+  const primary = run.gradings.find((one) => one.primary).name;
+  const about = { run: parameters.get("run"), grading: parameters.get("grading") || primary };
   const { models, sampling } = await call("GetAccuracy", about, signal);
   if (models.length < 2) {
     const advice = t(
@@ -99,9 +107,10 @@ export async function compareModels(add, about, parameters, signal) {
   const b = parameters.get("b") ?? best(a);
   const choices = models.map((one) => [one.model, `${one.rank ?? NONE}. ${modelName(one)}`]);
   // Choosing the other side's model swaps the two.
-  const pickA = (name) => go(changed({ a: name, b: name === b ? a : b }));
-  const pickB = (name) => go(changed({ a: name === a ? b : a, b: name }));
-  add(controls(select(t("Model A"), choices, a, pickA), select(t("Model B"), choices, b, pickB)));
+  const pickA = (name) => go(changed({ a: name, b: name === b ? a : b, page: null }));
+  const pickB = (name) => go(changed({ a: name === a ? b : a, b: name, page: null }));
+  const pickers = [select(t("Model A"), choices, a, pickA), select(t("Model B"), choices, b, pickB)];
+  add(controls(pickers, gradingChoice(run, about.grading)), gradedBy(about.grading, primary));
 
   // With many models, the first response may have had no room for themes.
   const [{ comparison }, two] = await Promise.all([

@@ -1,7 +1,7 @@
 // The wrong answers behind a board's cells, a page at a time.
 
 import { changed, go } from "assay/address.js";
-import { listing, pager, PAGE_SIZE, pageNumber, row } from "assay/answers/listing.js";
+import { listing, numberedPage, pager, PAGE_SIZE, pageNumber, pageRequest, row } from "assay/answers/listing.js";
 import { call } from "assay/api.js";
 import { controls, faint, fill, h, notice, select } from "assay/dom.js";
 import { count, orNone, plural, t } from "assay/words.js";
@@ -21,25 +21,36 @@ function filter(name, label, counts, chosen) {
   return h("div", { class: "slot" }, select(label, choices, names.indexOf(chosen[0]), choose));
 }
 
+const aboutOf = ({ run, grading }) => ({ run, grading });
+const chosenIn = (parameters, name) => parameters.getAll(name).slice(0, 1);
+
+function listFailures(parameters, more, signal) {
+  const wanted = Object.fromEntries(Object.keys(filters()).map((name) => [`${name}s`, chosenIn(parameters, name)]));
+  return call("ListFailures", { board: parameters.get("board"), brief: true, ...wanted, ...more }, signal);
+}
+
+export async function listPage(parameters, signal) {
+  const { failures, total } = await listFailures(parameters, pageRequest(parameters), signal);
+  return numberedPage(parameters, failures.map(({ answer }) => [aboutOf(answer), answer]), total);
+}
+
 export async function render(root, parameters, signal) {
   const number = pageNumber(parameters);
-  const chosen = (name) => parameters.getAll(name).slice(0, 1);
-  const wanted = Object.fromEntries(Object.keys(filters()).map((name) => [`${name}s`, chosen(name)]));
-  const ask = (more) =>
-    call("ListFailures", { board: parameters.get("board"), brief: true, ...wanted, ...more }, signal);
+  const chosen = (name) => chosenIn(parameters, name);
+  const ask = (more) => listFailures(parameters, more, signal);
   const choices = (counts) =>
     Object.entries(filters()).map(([name, label], at) => filter(name, label, counts[at] ?? [], chosen(name)));
   // It is laid out as a run's answers are. The filters come first, so that one that the server refuses can be removed.
   root.classList.add("answers");
   const bar = controls(choices([]));
   fill(root, h("h1", {}, t("Failures")), bar);
-  const page = await ask({ page_size: PAGE_SIZE, skip: (number - 1) * PAGE_SIZE });
+  const page = await ask(pageRequest(parameters));
   // A filter offers what the other filters leave, or it would offer only what is chosen.
   const countsOf = async (name) =>
     (chosen(name).length ? await ask({ [`${name}s`]: [], page_size: 1 }) : page)[`by_${name}`];
   fill(bar, choices(await Promise.all(Object.keys(filters()).map(countsOf))));
-  const failure = ({ suite, answer }) =>
-    row(answer, { run: answer.run, grading: answer.grading }, false, signal, `${suite} · ${orNone(answer.theme)}`);
+  const failure = ({ suite, answer }, at) =>
+    row(answer, { ...aboutOf(answer), list: location.hash, at }, false, signal, `${suite} · ${orNone(answer.theme)}`);
   const rows = await Promise.all(page.failures.map(failure));
   const pages = Math.ceil(page.total / PAGE_SIZE);
   const paged = () => (pages > 1 || number > 1) && pager(number, pages);

@@ -1,7 +1,7 @@
 """A reply as the judge reads it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from assay.domain.vocabulary import DecidedBy, ItemType, Outcome
 from assay.kinds.rubric import Rubric
@@ -26,6 +26,12 @@ class Case:
     """What the model wrote after its turn."""
     conversation: Sequence[ChatMessage] = ()
     """What the reply answers, where that is more than the question."""
+    traced: str = field(init=False)
+    """`text`, for reading an answer with its places."""
+
+    def __post_init__(self) -> None:
+        # Some libraries, such as orjson, refuse a subclass of str.
+        self.traced, self.text = self.text, str(self.text)
 
     @property
     def extracted(self) -> str | None:
@@ -49,7 +55,7 @@ class Case:
 
     def verdict(self, outcome: Outcome, decided_by: DecidedBy | None, reason: str) -> Verdict:
         stored = storable(reason)
-        return Verdict(
+        verdict = Verdict(
             outcome=outcome,
             decided_by=decided_by,
             reason=stored,
@@ -57,6 +63,14 @@ class Case:
             confidence=self.confidence,
             translatable=encoded(reason) if stored == reason else None,
         )
+        self.add_places(verdict)
+        return verdict
+
+    def add_places(self, verdict: Verdict) -> None:
+        """Says where this reply gives the verdict's extracted answer."""
+        if self.answer and self.answer.text == verdict.extracted:
+            for start, end in self.answer.places:
+                verdict.places.add(start=start, end=end)
 
 
 def storable(reason: str) -> str:

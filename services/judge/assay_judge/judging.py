@@ -97,6 +97,9 @@ class Pipeline:
         by = "" if case.item.type == Instructions.name else fingerprint(judge)
         key = digest(*run, by, _identity(case, judge))
         verdict = await self._reuse.verdict(key, lambda: self._reach(case, event, key, wanted, meter_for))
+        # The verdict may be that of a twin, with other reasoning or another confidence.
+        verdict.ClearField("places")
+        case.add_places(verdict)
         verdict.ClearField("confidence")
         if case.confidence is not None:
             verdict.confidence = case.confidence

@@ -82,7 +82,7 @@ def by_yes_or_no(case: Case) -> Verdict | None:
     # "No" is also nobelium, so N or Y alone may be another symbol.
     if keys not in ({"true"}, {"false"}) or _SYMBOL.fullmatch(case.extracted or ""):
         return None
-    answer = extract(case.text, item.question, Truth(item.question), cut_off=case.cut_off, thought=True).answer
+    answer = extract(case.traced, item.question, Truth(item.question), cut_off=case.cut_off, thought=True).answer
     if answer is None or not answer.sure:
         return None
     case.answer = case.answer if case.extracted else answer

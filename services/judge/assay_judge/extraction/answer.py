@@ -11,6 +11,7 @@ from assay_judge.extraction.drafts import in_passing, is_a_draft, is_finished
 from assay_judge.extraction.reader import Answer, Reader
 from assay_judge.extraction.resolve import resolved
 from assay_judge.extraction.sentences import CORRECTION, SHORT
+from assay_judge.text.tracing import edited, part, places_of, replaced, stripped
 
 _SPEAKER = re.compile(r"\A(?:(?i:response|output|solution|assistant|AI)|解答?) ?[:：]\s*")
 # The closing lines that our prompts ask for are the reply's final word.
@@ -44,7 +45,7 @@ def extract(reply: str, question: str, reader: Reader | None, *, cut_off: bool, 
     if not (questions or cut_off) and (answer := _as_asked(text, reader)):
         return Extraction(text, False, answer)
     for posed in questions:
-        before = text[: posed.start].strip()
+        before = stripped(part(text, 0, posed.start))
         if answer := _answer_before(before, posed, text, reader):
             return Extraction(before, False, answer)
         if posed.plain and not repeats(posed.wording, question):
@@ -70,11 +71,11 @@ def _as_asked(text: str, reader: Reader) -> Answer | None:
     before = text[: ending.start()].lower() if ending else ""
     if not ending or any(sign in before for sign in (_MAY_BE_FINAL if ending[1] or ending[3] else _MAY_BE_FORMAL)):
         return None
-    line = reader.prepared(ending[2])
+    line = reader.prepared(part(text, *ending.span(2)))
     reading = reader.marked(line, 0, len(line), Scope.LINES)
     if not reading or not reading.value or reading.end < len(line):
         return None
-    return Answer(reading.value, verbatim=reading.verbatim)
+    return Answer(reading.value, verbatim=reading.verbatim, places=places_of(line, reading.mention))
 
 
 def _answer_before(before: str, posed: Question, text: str, reader: Reader) -> Answer | None:
@@ -89,6 +90,8 @@ def _answer_before(before: str, posed: Question, text: str, reader: Reader) -> A
 
 
 def _marked(text: str, reader: Reader) -> tuple[str, list[Mark]]:
-    text = _AS_ASKED.sub(r"\1Final answer:", _SPEAKER.sub("", text))
+    text = replaced(_SPEAKER, "", text)
+    labels = _AS_ASKED.finditer(text)
+    text = edited(text, [(label.start() + len(label[1] or ""), label.end(), "Final answer:") for label in labels])
     prepared = reader.prepared(without_confidence(with_boxes(text)))
     return prepared, marks_in(prepared, reader)

@@ -1,17 +1,18 @@
 """Read which options a reply chose, as sorted letters."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from assay.domain.answer_cues import CHOICE, COMMON, EXPLANATION, ODD_ONE_OUT, Cue, Scope
-from assay_judge.extraction.letters import named_at
+from assay_judge.extraction.letters import mention_of, named_at
 from assay_judge.extraction.options import Options
 from assay_judge.extraction.prose import implied
 from assay_judge.extraction.reader import Answer, Reading
 from assay_judge.extraction.sentences import DENIAL, SHORT, asks_for_the_wrong_one, spans
 from assay_judge.extraction.truth import Truth, truth_of
 from assay_judge.extraction.typography import plain
+from assay_judge.text.tracing import Span, edited, places_of, replaced, stripped
 
 _DISOWNED = re.compile(
     r" ?(?:的话|是?错误的?[,。]|是?不对|是不正确|则|时)| (?:is|would be) (?:wrong|incorrect)| (?:only )?if\b"
@@ -42,15 +43,15 @@ class Choice:
         """Without the reply's copies of the question and of the whole list of options."""
         if text in self._options.letters:
             return text
-        text, listings = self._options.without_listings(_TRANSCRIPT.sub("", plain(text)))
+        text, listings = self._options.without_listings(replaced(_TRANSCRIPT, "", plain(text)))
         if len(self._question) > 8:
-            text = text.replace(self._question, " …\n")
+            text = edited(text, [(start, end, " …\n") for start, end in _copies(self._question, text)])
         # Of a reply that loops over the list, what is left between the copies is no prose.
-        return text.strip() if listings < 2 else f"{text.partition(chr(10))[0]}\n\0{text}"
+        return stripped(text) if listings < 2 else edited(text, [(0, 0, text.partition("\n")[0] + "\n\0")])
 
     def marked(self, text: str, start: int, limit: int, scope: Scope) -> Reading | None:
         if text in self._options.letters:
-            return Reading(text, 1)
+            return Reading(str(text), 1, (0, len(text)))
         named = named_at(text, start, self._options, multiple=self._multiple)
         if named is None or _DISOWNED.match(text, named.end):
             return None
@@ -63,14 +64,17 @@ class Choice:
         # "A, D and E are all true, but the best is …"
         narrows = too_many and _NARROWS.match(text, named.end)
         goes_on = narrows or self._adds_another(text[named.end : min(limit, named.end + SHORT)], letters)
-        return Reading(None if goes_on or not letters else letters, named.end)
+        return Reading(None if goes_on or not letters else letters, named.end, mention_of(named, text, start))
 
     def unmarked(self, text: str) -> Answer | None:
         if "\0" in text:
             first = text.partition("\n")[0].strip()
-            return Answer(first) if first in self._options.letters else None
-        letters = implied(text, self._options, self._question, multiple=self._multiple)
-        return Answer(letters) if letters else self._by_truth(text)
+            at = text.find(first, text.index("\0"))
+            return (
+                Answer(first, places=places_of(text, (at, at + len(first)))) if first in self._options.letters else None
+            )
+        chosen = implied(text, self._options, self._question, multiple=self._multiple)
+        return Answer(chosen.letters, places=places_of(text, *chosen.mentions)) if chosen else self._by_truth(text)
 
     def _adds_another(self, after: str, letters: str) -> bool:
         """Whether the reply goes on to choose more. Part of a selection is a wrong one."""
@@ -88,3 +92,10 @@ class Choice:
         if not {"true", "false"} <= letters.keys() or self._options.labelled(text):
             return None
         return Truth(self._question, letters["true"], letters["false"]).unmarked(text)
+
+
+def _copies(words: str, text: str) -> Iterator[Span]:
+    end = 0
+    while (start := text.find(words, end)) >= 0:
+        end = start + len(words)
+        yield start, end

@@ -9,6 +9,7 @@ from assay.domain.answer_cues import COMMON, TAGS, Cue, Scope, any_of
 from assay_judge.extraction.reader import Reader
 from assay_judge.extraction.sentences import is_meant
 from assay_judge.text.markup import boxes
+from assay_judge.text.tracing import Edit, Span, edited, rewrapped
 
 _HALF_WIDTH = str.maketrans("：，（）［］＝", ":,()[]=")
 _TAGGED = re.compile(
@@ -45,31 +46,36 @@ class Mark(NamedTuple):
     start: int
     end: int
     verbatim: str = ""
+    mention: Span = (0, 0)
     heads_prose: bool = False
 
 
 def with_boxes(text: str) -> str:
     """The text with each tagged answer in a box, and neighbouring boxes in one."""
-    text = _TAGGED.sub(_as_box, text)
-    pieces: list[str] = []
+    text = edited(text, [edit for tagged in _TAGGED.finditer(text) for edit in _as_box(tagged)])
+    edits: list[Edit] = []
     done, previous = 0, None
     for box in boxes(text) if "box" in text else ():
         between = text[done : box.start]
         joint = previous and _BETWEEN_BOXES.fullmatch(between)
         # A box repeated on a later line restates the answer. On the same line it fills another blank.
         if joint and not ("\n" in between and box.content == previous):
-            pieces[-1] = f"{pieces[-1][:-1]}{' or ' if _OR.search(between) else ', '}{box.content}}}"
-        else:
-            pieces += [between, text[box.start : box.end]]
+            inside = text.rfind(box.content, box.start, box.end - 1)
+            edits.append((done - 1, inside, " or " if _OR.search(between) else ", "))
+            edits.append((inside + len(box.content), box.end - 1, ""))
         done, previous = box.end, box.content
-    return "".join(pieces) + text[done:]
+    return edited(text, edits)
 
 
-def _as_box(tagged: re.Match[str]) -> str:
+def _as_box(tagged: re.Match[str]) -> tuple[Edit, Edit]:
     content = tagged[tagged.lastindex or 0].strip()
+    start = tagged.string.find(content, tagged.start(tagged.lastindex or 0))
+    inner = start, start + len(content)
     if any_of(COMMON).search(content.translate(_HALF_WIDTH)):
-        return f"\n{content}\n"  # A whole solution, which marks its own answer.
-    return f"\\boxed{{{content}}}" if content.count("{") == content.count("}") else f"\nAnswer: {content}\n\n"
+        return rewrapped(tagged, inner, "\n", "\n")  # A whole solution, which marks its own answer.
+    if content.count("{") == content.count("}"):
+        return rewrapped(tagged, inner, "\\boxed{", "}")
+    return rewrapped(tagged, inner, "\nAnswer: ", "\n\n")
 
 
 def marks_in(text: str, reader: Reader) -> list[Mark]:
@@ -105,7 +111,7 @@ def _read(text: str, found: list[re.Match[str]], reader: Reader) -> Iterator[Mar
                 rank = max(rank, Rank.FORMAL)
             elif "\n" in (reading.value or ""):
                 rank = Rank.PROSE  # The label may head a whole solution.
-            yield Mark(reading.value, rank, start, reading.end, reading.verbatim)
+            yield Mark(reading.value, rank, start, reading.end, reading.verbatim, reading.mention)
             done = reading.end
         elif cue.scope == Scope.LINES and not text[end:limit].strip(" \n*"):
             carried = rank  # "Final answer: the answer is 5"

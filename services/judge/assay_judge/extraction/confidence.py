@@ -3,6 +3,8 @@
 import re
 from collections import deque
 
+from assay_judge.text.tracing import edited, stripped
+
 _CUE = re.compile("onfiden|ONFIDEN|ertain|ERTAIN|% sure|置信|信心|把握|可信度|确信度|自信度|確信度")
 _NUMBER = r"(?P<number>[-−]?(?:\d{1,9}(?:[.．]\d{1,20}|,\d{1,2}(?!\d))?|\.\d{1,20}))(?![\d]|[eE][-+]?\d)"
 _DECOR = r"""(?:[ \t*_`"'“”$\[\]【】{<]|\\text(?:bf)?\{|\\boxed\{|\\\(){0,8}+"""
@@ -56,7 +58,7 @@ def extract_confidence(text: str) -> float | None:
 
 def without_confidence(text: str) -> str:
     """The text without its confidence statements, so that their numbers are not taken for the answer."""
-    pieces, start = [], 0
+    edits, start = [], 0
     for statement in _statements(text):
         left, right = statement.span()
         before, after = text[start:left], text[right : right + _REACH]
@@ -75,9 +77,9 @@ def without_confidence(text: str) -> str:
             right += after.startswith((".", "。", ")") if "(" in statement[0] else (".", "。"))
             if head.endswith("\n") and text.startswith("\n", right):
                 right += 1
-        pieces.append(head)
+        edits.append((start + len(head), right, ""))
         start = right
-    return "".join([*pieces, text[start:]]).strip() if pieces else text
+    return stripped(edited(text, edits)) if edits else text
 
 
 def _statements(text: str) -> list[re.Match[str]]:

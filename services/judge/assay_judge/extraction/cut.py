@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from assay.domain.thoughts import CLOSING, OPENING, SIGNS, WHOLE
+from assay_judge.text.tracing import Span, as_lines, part, replaced, stripped
 
 _END_OF_TURN = (
     r"<\|(?:im_end|im_start|endoftext|end_of_text|eot_id|end|return|user|end_of_turn(?:_token)?|end_response)\|>",
@@ -52,14 +53,14 @@ class Turn(NamedTuple):
 
 def final_turn(reply: str, *, may_run_on: bool = True) -> Turn | None:
     """The reply without its reasoning and all that follows its turn. None when a reasoning block never closes."""
-    reply = reply if reply.isascii() else _ZERO_WIDTH.sub("", reply)
+    reply = reply if reply.isascii() else replaced(_ZERO_WIDTH, "", reply)
     if not any(map(reply.lower().__contains__, _SIGNS)):
-        return Turn(reply.strip(), thought=False, ended=False)
-    said: list[str] = []
+        return Turn(stripped(reply), thought=False, ended=False)
+    said: list[Span] = []
     start, thinking, thought, ended = 0, False, False, False
     for marker in _MARKER.finditer(reply):
         if not thinking:
-            said.append(reply[start : marker.start()])
+            said.append((start, marker.start()))
         start = marker.end()
         if marker["opening"] or marker["unclosed"] is not None:
             thinking = True
@@ -68,11 +69,11 @@ def final_turn(reply: str, *, may_run_on: bool = True) -> Turn | None:
             if not thinking and not (thought and start >= len(reply.rstrip())):
                 said = []
             thinking, thought = False, True
-        elif may_run_on and not thinking and (ended := bool(_cleaned(said[-1:]))):
+        elif may_run_on and not thinking and (ended := bool(_cleaned(reply, said[-1:]))):
             break
     if thinking:
         return None
-    return Turn(_cleaned(said if ended else [*said, reply[start:]]), thought, ended)
+    return Turn(_cleaned(reply, said if ended else [*said, (start, len(reply))]), thought, ended)
 
 
 def without_reasoning(text: str) -> str:
@@ -93,15 +94,15 @@ def as_written(reply: str, question: str, *, cut_off: bool) -> tuple[str, bool]:
     ):  # The prompt asks for these tags.
         return reply, cut_off
     if closed and (opened or (closed[0][0] != "#" and not _OPENS.search(reply, 0, closed.start()))):
-        reply = reply[closed.end() :].lstrip()
+        reply = part(reply, len(reply) - len(reply[closed.end() :].lstrip()))
     elif opened and (cut_off or opened[0].lstrip()[0] in "<[◁") and opened[0].strip().lower() not in question.lower():
         return "", True
-    return _STOP_TOKEN.sub("", reply), cut_off
+    return replaced(_STOP_TOKEN, "", reply), cut_off
 
 
-def _cleaned(pieces: list[str]) -> str:
+def _cleaned(reply: str, said: list[Span]) -> str:
     # A token becomes a line break, so that the words on either side do not fuse.
-    return _ROLE.sub("", _TOKEN.sub("\n", "\n".join(pieces))).strip()
+    return stripped(replaced(_ROLE, "", replaced(_TOKEN, "\n", as_lines(reply, said))))
 
 
 class Question(NamedTuple):

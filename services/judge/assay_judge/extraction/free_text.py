@@ -4,13 +4,15 @@ import json
 import re
 
 from assay.domain.answer_cues import COMMON, EXPLANATION, LAST_LINE, Scope
-from assay_judge.extraction.reader import Answer, Reading
+from assay_judge.extraction.reader import Answer, Reading, mention
 from assay_judge.extraction.sentences import CORRECTION
 from assay_judge.extraction.typography import EMOJI
 from assay_judge.text.markup import boxes, masked, unboxed, unwrapped
+from assay_judge.text.tracing import Edit, Span, edited, places_of, replaced, rewrapped, stripped
 
 # In 2**3 the stars are a power.
 _BOLD = re.compile(r"(?<![A-Za-z0-9)])\*\*(?=\S)([^\n]{1,400}?)\*\*(?![A-Za-z0-9(])(!?)")
+_RETURN = re.compile("\r")
 _FENCE = re.compile(r"^```\w{0,12}$", re.MULTILINE)
 _JSON_STRING = r'"(?:[^"\\]|\\.)*+"'
 _JSON_VALUE = re.compile(rf'{_JSON_STRING}|\[(?:{_JSON_STRING}|[^"\[\]])*+\]|-?\d[\d.eE+-]*|true|false')
@@ -54,8 +56,9 @@ class FreeText:
     cues = (*COMMON, LAST_LINE)
 
     def prepared(self, text: str) -> str:
-        text = _BOLD.sub(lambda bold: bold[1] + ("." if bold[2] else ""), text.replace("\r", ""))
-        return _FENCE.sub("\n", text).strip()
+        text = replaced(_RETURN, "", text)
+        text = edited(text, [edit for bold in _BOLD.finditer(text) for edit in _unbolded(bold)])
+        return stripped(replaced(_FENCE, "\n", text))
 
     def marked(self, text: str, start: int, limit: int, scope: Scope) -> Reading | None:
         following = text[start:limit]
@@ -73,16 +76,33 @@ class FreeText:
             if (leads_on and _PROSE.search(_WORDS_IN_MATHS.sub("", taken[:_LONGEST_BARE]))) or _WORKING.search(taken):
                 return None
         tidied = _tidy(answer)
-        return Reading(tidied, start + len(taken.rstrip()), answer.strip()) if tidied else None
+        if not tidied:
+            return None
+        end = start + len(taken.rstrip())
+        return Reading(tidied, end, _mention(tidied, text, start, end), answer.strip())
 
     def unmarked(self, text: str) -> Answer | None:
         """A reply that is only a value is sure. Otherwise its closing clause is a guess."""
         bare = _tidy(text)
         words = _WORDS_IN_MATHS.sub("", text) if "\\text" in text else bare
         if len(bare) <= _LONGEST_BARE and "\n" not in bare and not _PROSE.search(words):
-            return Answer(bare) if bare and not _LEADS_NOWHERE.search(bare) else None
-        clause = _closing_clause(text)
-        return Answer(clause, sure=False) if clause else None
+            if not bare or _LEADS_NOWHERE.search(bare):
+                return None
+            return Answer(bare, places=places_of(text, _mention(bare, text, 0, len(text))))
+        sentence, span = _closing_sentence(text)
+        clause = _closing_clause(sentence)
+        return Answer(clause, sure=False, places=places_of(text, _mention(clause, text, *span))) if clause else None
+
+
+def _unbolded(bold: re.Match[str]) -> tuple[Edit, Edit]:
+    return rewrapped(bold, bold.span(1), after="." if bold[2] else "")
+
+
+def _mention(answer: str, text: str, start: int, end: int) -> Span:
+    """The answer within the words that it was tidied from, or all of them if tidying changed its inside."""
+    # From the right, where no markup has letters: the "x" of \boxed{x} is not that of "boxed".
+    at = text.rfind(answer, start, end)
+    return (at, at + len(answer)) if at >= 0 else mention(text, start, end)
 
 
 def _box(following: str) -> tuple[str, str]:
@@ -151,10 +171,16 @@ def _tidy(answer: str) -> str:
     return "" if _NOTHING.fullmatch(answer) else answer
 
 
-def _closing_clause(text: str) -> str:
+def _closing_sentence(text: str) -> tuple[str, Span]:
     text = _AFTERWORD.split(text, maxsplit=1)[0] or text
-    sentences = (_tidy(sentence) for sentence in reversed(_SENTENCE_END.split(text)))
-    sentence = next((sentence for sentence in sentences if any(map(str.isalnum, sentence))), "")
+    edges = [0, *(edge for end in _SENTENCE_END.finditer(text) for edge in end.span()), len(text)]
+    for start, end in zip(edges[-2::-2], edges[::-2], strict=True):
+        if any(map(str.isalnum, sentence := _tidy(text[start:end]))):
+            return sentence, (start, end)
+    return "", (0, 0)
+
+
+def _closing_clause(sentence: str) -> str:
     lead_ins = list(_LEAD_IN.finditer(masked(sentence)))
     # "It is not cerium" and "不是铈" must not come out as cerium.
     if not lead_ins or re.search(r"[不非没未]|\bnot\b|n't\b|\bnever\b", sentence):

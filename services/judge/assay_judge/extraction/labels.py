@@ -9,6 +9,7 @@ from assay_judge.extraction.sentences import CONCLUDES, DOUBT, LONGEST_PROSE, SU
 from assay_judge.extraction.truth import Truth, truth_of
 from assay_judge.extraction.truth_words import ENDS
 from assay_judge.extraction.typography import plain
+from assay_judge.text.tracing import Span, places_of
 
 _OPENING = r"""(?:[\s:"'(\[【「{<#\-]|\\boxed ?\{){0,12}+"""
 _OR = r"""["')}]? ?(?:[,/、]|,? ?(?:or|and|或者?|还是)) ?["'(]?"""
@@ -38,7 +39,7 @@ class Labels:
         stated = self._stated.match(text, start)
         if stated is None or not (stated["hedge"] or ENDS.match(text, stated.end())):
             return None
-        return Reading(None if stated["hedge"] else self._labels.get(_folded(stated[1])), stated.end())
+        return Reading(None if stated["hedge"] else self._labels.get(_folded(stated[1])), stated.end(), stated.span(1))
 
     def unmarked(self, text: str) -> Answer | None:
         """The label with which the reply opens, or its only or concluding sentence ends."""
@@ -46,13 +47,15 @@ class Labels:
         if not sentences:
             return None
         opening, last = self.marked(text, 0, len(text), Scope.SENTENCE), text[sentences[-1][0] :].strip(" \n.。!\"'")
-        found = {opening.value} if opening else set()
+        found: dict[str | None, Span] = {opening.value: opening.mention} if opening else {}
         named, rest = list(self._label.finditer(last)), self._label.sub("", last)
         concludes = len(sentences) == 1 or CONCLUDES.match(last) or not rest
         if concludes and len(named) == 1 and named[0].end() == len(last):
             doubted = DOUBT.search(rest) or SUPPOSING.search(rest) or WEIGHING.search(rest)
-            found.add(None if doubted else self._labels.get(_folded(named[0][1])))
-        return Answer(label) if len(found) == 1 and (label := found.pop()) else None
+            at = text.rindex(named[0][1])
+            found.setdefault(None if doubted else self._labels.get(_folded(named[0][1])), (at, at + len(named[0][1])))
+        label = next(iter(found)) if len(found) == 1 else None
+        return Answer(label, places=places_of(text, found[label])) if label else None
 
 
 def _folded(label: str) -> str:

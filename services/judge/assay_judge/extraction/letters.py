@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 from assay_judge.extraction.options import Options
+from assay_judge.extraction.reader import mention
+from assay_judge.text.tracing import Span
 
 _OPENING = re.compile(
     r"""(?:[\s:"'\[【「{<>_~=#✅✓✔]|-(?!\d)|\.\.\.|…|\\boxed ?\{"""
@@ -50,6 +52,11 @@ class Named(NamedTuple):
     with_text: bool = False
 
 
+class Chosen(NamedTuple):
+    letters: str
+    mentions: tuple[Span, ...]
+
+
 def named_at(text: str, at: int, options: Options, *, multiple: bool) -> Named | None:
     """The options named from `at` onwards, or None if the words there name none."""
     first = _one_at(text, at, options)
@@ -72,6 +79,11 @@ def named_at(text: str, at: int, options: Options, *, multiple: bool) -> Named |
     if not first.by_letter and not (ENDED.match(text, end) or text.startswith((" because", " since"), end)):
         return None
     return Named("".join(sorted(set(letters))), end, first.by_letter)
+
+
+def mention_of(named: Named, text: str, at: int) -> Span:
+    """The words of what `named_at` found from `at` onwards."""
+    return mention(text, _past(_OPENING, text, at), named.end)
 
 
 def _group(text: str, first: Named, options: Options, *, multiple: bool) -> list[Named] | None:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from assay_judge.extraction.typography import plain
+from assay_judge.text.tracing import as_lines
 
 LABELLED = re.compile(r"(?<![A-Za-z0-9])(?:\(?([A-Z])(?:[.:)、]|\s?选?项)|(?:选项|[Oo]ption) ?([A-Z])(?![A-Za-z]))")
 _ENTRY = re.compile(r"[\s.。;:,、\-]{0,8}?(?<![A-Za-z0-9])[(【\[]?([A-Z])(?:选项)? ?[.:)、】\]]:? ?")
@@ -74,18 +75,20 @@ class Options:
 
     def without_listings(self, text: str) -> tuple[str, int]:
         """The text without bare repetitions of the whole option list, and how many there were."""
-        pieces, start = [], 0
+        between, start = [], 0
         for first in _ENTRY.finditer(text):
             at: int | None = first.start()
             for letter in self.letters if first.start() >= start else "?":
                 entry = None if at is None else _ENTRY.match(text, at)
                 at = self.end_of(letter, text, entry.end()) if entry and entry[1] == letter else None
             if at is not None and len(self.letters) > 1:
-                pieces.append(text[start : first.start()])
+                between.append((start, first.start()))
                 start = at
         # A reply that loops over the list stops somewhere in its last copy.
-        loops = len(pieces) > 1 and text.startswith(pieces[-1], start) and _ENTRY.match(text, start + len(pieces[-1]))
-        return "\n".join([*pieces, "" if loops else text[start:].lstrip(".。;,、")]), len(pieces)
+        last = text[slice(*between[-1])] if between else ""
+        loops = len(between) > 1 and text.startswith(last, start) and _ENTRY.match(text, start + len(last))
+        rest = "" if loops else text[start:].lstrip(".。;,、")
+        return as_lines(text, [*between, (len(text) - len(rest), len(text))]), len(between)
 
     def listed_from(self, text: str, at: int) -> bool:
         """Whether two successive letters head entries of a list here, whatever the entries say."""

@@ -4,9 +4,10 @@ import re
 
 from assay.domain.answer_cues import EN_IS, EXPLANATION
 from assay_judge.extraction.cut import repeats
-from assay_judge.extraction.letters import ENDED, named_at
+from assay_judge.extraction.letters import ENDED, Chosen, Named, mention_of, named_at
 from assay_judge.extraction.options import LABELLED, Options
 from assay_judge.extraction.ratings import RATING, rated
+from assay_judge.extraction.reader import mention
 from assay_judge.extraction.sentences import (
     CONCLUDES,
     CORRECTION,
@@ -24,6 +25,7 @@ from assay_judge.extraction.sentences import (
     takes_up,
     without_negatives,
 )
+from assay_judge.text.tracing import Span
 
 _SET_APART = re.compile(r" ?(?:[\n.。:,;、(\-–—]|\Z)| (?:because|since)\b")
 _EXPLAINS = re.compile(rf"{EXPLANATION}|(?i:reason|because|since)|原因|因为")
@@ -49,54 +51,59 @@ _REASON = re.compile(r",? (?:because|since|as (?=it|they|the))|,?因为|;")
 _TURNS = re.compile(r"\b(?:but|however|instead|better|more|so|therefore|thus)\b|但|然而|更|因此|所以", re.IGNORECASE)
 
 
-def implied(text: str, options: Options, question: str, *, multiple: bool) -> str | None:
+def implied(text: str, options: Options, question: str, *, multiple: bool) -> Chosen | None:
     """The options on which every way of reading the reply agrees."""
     if len(text) > LONGEST_PROSE or not text:
         return None
-    readings = {
+    readings = (
         _opening(text, options, multiple),
         _closing(text, options, multiple),
-        rated(text, options, question, multiple=multiple),
         _concluded(text, options, question, multiple),
+        rated(text, options, question, multiple=multiple),
         # One option that is spoken of may be only part of a multiple selection.
         None if multiple and len(spans(text)) > 1 else _singled_out(text, options, question),
-    } - {None}
-    return readings.pop() if len(readings) == 1 and not CORRECTION.search(text, len("No, ")) else None
+    )
+    found = list(filter(None, readings))
+    return found[0] if len({one.letters for one in found}) == 1 and not CORRECTION.search(text, len("No, ")) else None
 
 
-def _opening(text: str, options: Options, multiple: bool) -> str | None:
+def _opening(text: str, options: Options, multiple: bool) -> Chosen | None:
     """The options that the reply opens with, unless it is only starting to go through them all."""
     named = named_at(text, 0, options, multiple=multiple)
-    if named is None or not named.letters:
-        return None
+    if named and named.letters and _is_an_answer(named, text, options):
+        return Chosen(named.letters, (mention_of(named, text, 0),))
+    return None
+
+
+def _is_an_answer(named: Named, text: str, options: Options) -> bool:
     letters, rest = named.letters, text[named.end :]
     if not rest.strip(" \n.。;,"):
-        return letters
+        return True
     bare, line = named.end <= 3 * len(letters) + 1, rest.partition("\n")[0].strip(" .。:、,")
     if not _SET_APART.match(rest):
         # Prose runs straight on, which needs more than a lone capital before it and no misgiving in it.
         marked = text[named.end - 1] in ")】]" or (not bare and LABELLED.match(text))
         if not marked or DOUBT.search(SENTENCE_END.split(rest[:SHORT])[0]):
-            return None
+            return False
     if (rating := RATING.match(rest)) and rating["wrong"]:
-        return None
+        return False
     stands_alone = rest.lstrip(" ")[0] in "\n.。" or _EXPLAINS.match(line)
     if not named.by_letter:
-        return letters if stands_alone and (_EXPLAINS.match(line) or options.mentioned(rest) <= {letters}) else None
+        return bool(stands_alone and (_EXPLAINS.match(line) or options.mentioned(rest) <= {letters}))
     first = letters == options.letters[0] and bool(line)
     # "A:" also stands for "Answer:", and "A." starts any list.
     abridges = first and any(map(str.isalnum, line)) and repeats(SENTENCE_END.split(line)[0], options.texts[letters])
     if bare and first and rest[0] in ":.、)" and not (_EXPLAINS.match(line) or abridges):
-        return None
+        return False
     later = [label for label in LABELLED.finditer(rest) if (label[1] or label[2]) in set(options.letters) - {*letters}]
     if (len(letters) > 1 and not stands_alone) or (first and (later or options.mentioned(line) - {letters})):
-        return None
+        return False
     # A list carries on with the next letter. A walk through the options after an answer starts again, or explains.
     carries_on = later and (later[0][1] or "") > letters and not _EXPLAINS.search(rest, 0, later[0].start())
-    return None if carries_on and not (bare and not line) and not rest[: later[0].start()][-2:].islower() else letters
+    return not carries_on or (bare and not line) or rest[: later[0].start()][-2:].islower()
 
 
-def _closing(text: str, options: Options, multiple: bool) -> str | None:
+def _closing(text: str, options: Options, multiple: bool) -> Chosen | None:
     """The options that stand by themselves at the end, unless they end a list."""
     before = _LAST_PART.match(text)
     last = text[before.end() :] if before else ""
@@ -107,13 +114,14 @@ def _closing(text: str, options: Options, multiple: bool) -> str | None:
     listed = options.labelled(before[0]) if not before[0].endswith("\n\n") else LABELLED.search(previous)
     if listed or len(previous) < 3 or DOUBT.search(clause_before(previous, len(previous))):
         return None
-    return named.letters or None
+    start, end = mention_of(named, last, 0)
+    return Chosen(named.letters, ((before.end() + start, before.end() + end),)) if named.letters else None
 
 
-def _concluded(text: str, options: Options, question: str, multiple: bool) -> str | None:
+def _concluded(text: str, options: Options, question: str, multiple: bool) -> Chosen | None:
     """The options with which the first or last sentence, or a concluding one, ends: "so the lightest is (B)"."""
     negative, sentences = asks_for_the_wrong_one(question), spans(text)
-    found: set[str | None] = set()
+    found: dict[str, Span] = {}
     for start, end in sentences:
         sentence, is_last = text[start:end], end == sentences[-1][1]
         if not (CONCLUDES.match(sentence) or is_last or start == sentences[0][0]):
@@ -137,13 +145,14 @@ def _concluded(text: str, options: Options, question: str, multiple: bool) -> st
             supposed = before.endswith(("设", "记", "称")) or not (negative or is_meant(text, link.start()))
             before = without_negatives(before) if negative else before
             if counts and not (names_another or supposed or DOUBT.search(before) or SUPPOSING.search(before)):
-                found.add(named.letters or None)
-    return found.pop() if len(found) == 1 else None
+                found[named.letters] = mention_of(named, text, link.end())
+    return Chosen(next(iter(found)), tuple(found.values())) if len(found) == 1 and "" not in found else None
 
 
-def _singled_out(text: str, options: Options, question: str) -> str | None:
+def _singled_out(text: str, options: Options, question: str) -> Chosen | None:
     """The one option that the reply puts forward, whatever it says of the others."""
-    sentences = [_REJECTED.sub("", text[start:end]).strip() for start, end in spans(text)]
+    whole = spans(text)
+    sentences = [_REJECTED.sub("", text[start:end]).strip() for start, end in whole]
     named = [(sentence, letters) for sentence in sentences if (letters := _named_in(sentence, options, question))]
     alone = len(options.labelled(text).union(*(letters for _, letters in named))) == 1
     for sentence, letters in reversed(named):
@@ -172,7 +181,9 @@ def _singled_out(text: str, options: Options, question: str) -> str | None:
         rivals = [other for other, others in named if others - letters]
         favoured = (r for r in rivals if takes_up(r, question) or _APPROVES.search(r) or _TURNS.search(r))
         outweighed = rivals and (entry or not all(map(DENIAL.search, favoured)))
-        return letter if not outweighed or (concludes and sentence == named[-1][0]) else None
+        if outweighed and not (concludes and sentence == named[-1][0]):
+            return None
+        return Chosen(letter, (mention(text, *dict(zip(sentences, whole, strict=True))[sentence]),))
     return None
 
 

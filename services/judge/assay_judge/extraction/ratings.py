@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from assay_judge.extraction.letters import named_at
+from assay_judge.extraction.letters import Chosen, mention_of, named_at
 from assay_judge.extraction.options import Options
 from assay_judge.extraction.sentences import DOUBT, OTHERS_THINK, asks_for_the_wrong_one, clause_before
+from assay_judge.text.tracing import Span
 
 _CLAIM = "(?:(?:的|这[一个种])?(?:说法|表述|叙述|描述|内容))?"
 _RIGHT = (
@@ -39,23 +40,29 @@ _ENDS_ENTRY = re.compile(
 _CONCEDING = re.compile(rf"\b(?:while|although|though)\b|虽然|尽管|{OTHERS_THINK}", re.IGNORECASE)
 
 
-def rated(text: str, options: Options, question: str, *, multiple: bool) -> str | None:
+def rated(text: str, options: Options, question: str, *, multiple: bool) -> Chosen | None:
     """The options that the ratings single out, read by what the question asks for."""
     ratings: dict[str, list[str]] = {"chosen": [], "right": [], "wrong": []}
-    for rating, letters in _ratings(text, options, multiple=multiple):
+    mentions: dict[tuple[str, str], Span] = {}
+    for rating, letters, span in _ratings(text, options, multiple=multiple):
         ratings[rating].append(letters)
+        mentions[rating, letters] = span
     wanted, opposite = ("wrong", "right") if asks_for_the_wrong_one(question) else ("right", "wrong")
     if wanted == "wrong" and not ratings["chosen"] and not _LITERALLY_WRONG.search(question):
         return None
-    picks = ratings["chosen"] or ratings[wanted]
+    deciding = "chosen" if ratings["chosen"] else wanted
+    picks = ratings[deciding]
     picked, rejected = set("".join(picks)), set("".join(ratings[opposite]))
     if not picks or (picked & rejected and not (ratings["chosen"] and wanted == "wrong")):
         return None
     whole = multiple and (picked | rejected == set(options.letters) or set(picks[-1]) == picked)
-    return "".join(sorted(picked)) if len(set(picks)) == 1 or whole else None
+    if len(set(picks)) > 1 and not whole:
+        return None
+    summary = picks[-1:] if set(picks[-1]) == picked else picks
+    return Chosen("".join(sorted(picked)), tuple(sorted({mentions[deciding, letters] for letters in summary})))
 
 
-def _ratings(text: str, options: Options, *, multiple: bool) -> Iterator[tuple[str, str]]:
+def _ratings(text: str, options: Options, *, multiple: bool) -> Iterator[tuple[str, str, Span]]:
     done = 0
     for naming in _NAMING.finditer(text):
         if naming.start() < done or not (named := named_at(text, naming.start(), options, multiple=multiple)):
@@ -67,4 +74,4 @@ def _ratings(text: str, options: Options, *, multiple: bool) -> Iterator[tuple[s
             continue
         before = clause_before(text, naming.start())
         if named.letters and not (DOUBT.search(before) or _CONCEDING.search(before)):
-            yield rating.lastgroup, named.letters
+            yield rating.lastgroup, named.letters, mention_of(named, text, naming.start())

@@ -1,8 +1,14 @@
 """The `Reader` protocol: how the answers to one kind of item are written."""
 
+import re
 from typing import NamedTuple, Protocol
 
 from assay.domain.answer_cues import Cue, Scope
+from assay_judge.text.tracing import Span
+
+_LEAD = re.compile(r"""(?:[\s:,"'\[【「{<>#_]|-(?![\d.\\])|\\boxed ?\{|\((?![^()]*\))){0,14}+""")
+_OPENERS = dict(zip("""]】」}>"'_""", """[【「{<"'_""", strict=True))
+_MOST_CLOSERS = 4
 
 
 class Answer(NamedTuple):
@@ -13,12 +19,16 @@ class Answer(NamedTuple):
     """Other answers that the reply marks just as plainly."""
     verbatim: str = ""
     """A marked answer with the quotes and the full stop around it."""
+    places: tuple[Span, ...] = ()
+    """Where it was read in the reply, if that is `Traced`."""
 
 
 class Reading(NamedTuple):
     value: str | None
     """None where the words hedge between answers, or contradict themselves."""
     end: int
+    mention: Span
+    """The words that give the value."""
     verbatim: str = ""
 
 
@@ -37,3 +47,15 @@ class Reader(Protocol):
 
     def unmarked(self, text: str) -> Answer | None:
         """The answer of a text that has no cue."""
+
+
+def mention(text: str, start: int, end: int) -> Span:
+    """The span without the punctuation that leads up to its words, or closes what opened before them."""
+    words = text[start:end]
+    words = words[lead.end() :] if (lead := _LEAD.match(words)) else words
+    start, words = end - len(words), words.rstrip(" \n.。")
+    for _ in range(_MOST_CLOSERS):
+        if words[-1:] not in _OPENERS or _OPENERS[words[-1]] in words[:-1]:
+            break
+        words = words[:-1].rstrip()
+    return start, start + len(words)

@@ -6,6 +6,7 @@ from assay.domain.answer_cues import EXPLANATION
 from assay_judge.extraction.collect import Mark, Rank
 from assay_judge.extraction.reader import Answer, Reader
 from assay_judge.extraction.sentences import CORRECTION, LONGEST_PROSE
+from assay_judge.text.tracing import part, places_of, stripped
 
 _HOWEVER = re.compile(r"[ .。,，\n]{1,4}(?:however|but|但是?|然而|不过)[ ,，]{0,2}", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -19,22 +20,25 @@ def resolved(text: str, marks: list[Mark], reader: Reader) -> Answer | None:
     if not marks:
         return reader.unmarked(text)
     last = marks[-1]
-    after = text[last.end :]
+    after = part(text, last.end)
     if last.heads_prose:
-        answer = reader.unmarked(after.strip(' \n"'))
+        answer = reader.unmarked(stripped(after, ' \n"'))
+    elif last.value is None:
+        return None
     else:
-        answer = None if last.value is None else Answer(last.value, verbatim=last.verbatim)
+        answer = Answer(last.value, verbatim=last.verbatim, places=places_of(text, last.mention))
     if answer is None:
         return None
     if not last.heads_prose and (correction := CORRECTION.search(text, last.end)):
-        return reader.unmarked(text[correction.end() :].strip(" ,，:.")) or Answer(answer.text, sure=False)
+        corrected = reader.unmarked(stripped(part(text, correction.end()), " ,，:."))
+        return corrected or Answer(answer.text, sure=False, places=answer.places)
     rivals = _rivals(text, marks, answer.text)
     if however := _HOWEVER.match(after):
         other = reader.unmarked(after[however.end() :])
         rivals += [other.text] if other and other.sure and other.text != answer.text else []
     if last.rank < Rank.FINAL and not last.heads_prose and (result := _later_result(answer.text, after)):
         rivals.append(result)
-    return Answer(answer.text, False, tuple(dict.fromkeys(rivals))) if rivals else answer
+    return Answer(answer.text, False, tuple(dict.fromkeys(rivals)), places=answer.places) if rivals else answer
 
 
 def _later_result(answer: str, after: str) -> str | None:

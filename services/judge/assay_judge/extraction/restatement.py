@@ -3,6 +3,7 @@
 import re
 
 from assay_judge.extraction.sentences import CONCLUDES, SHORT, SUPPOSING
+from assay_judge.text.tracing import Span
 
 NEGATION = re.compile(r"\b(?:not|never|cannot|no|false(?= that))\b|n't|[不没]|并非|无法", re.IGNORECASE)
 _VERB = re.compile(
@@ -29,11 +30,12 @@ def echoed_verb(text: str, at: int, question: str) -> tuple[bool, int] | None:
     return None if NEGATION.search(re.sub(r"(.)[不没]\1", r"\1", question)) else (not match[1], match.end())
 
 
-def restated(text: str, question: str) -> bool | None:
-    """True if the reply opens or concludes by asserting the question, False if it does so with one negation changed."""
+def restated(text: str, question: str) -> tuple[bool, Span] | None:
+    """The clause in which the reply opens or concludes by asserting the question: False with one negation changed."""
     question = _NOT_ASKED.sub("", question).strip()
     sentences = [sentence.strip() for sentence in re.split(r"[。!\n;]|\.(?!\d)", text) if sentence.strip()]
-    asked, stances = _skeleton(question[:SHORT].rstrip("?.。() ")), set()
+    asked = _skeleton(question[:SHORT].rstrip("?.。() "))
+    stances: dict[bool | None, Span] = {}
     for sentence in sentences[:1] + [sentence for sentence in sentences[1:] if CONCLUDES.match(sentence)][-1:]:
         clauses = (sentence, *re.split(r",| because | since | and (?=one|it)", sentence))
         claim = next((clause for clause in clauses if len(asked) > 1 and _skeleton(clause[:SHORT]) == asked), None)
@@ -44,8 +46,10 @@ def restated(text: str, question: str) -> bool | None:
         qualified = _QUALIFIES.search(sentence if extra else text[text.find(sentence) :], sentence.find(claim) + 2)
         copied = sentence.startswith(claim) and question.lower().startswith(claim.lower()) and "吗" not in question
         unsure = qualified or copied or abs(extra) > 1 or sentence.lower().startswith(("if ", "如果"))
-        stances.add(None if unsure else not extra)
-    return stances.pop() if len(stances) == 1 else None
+        at = (text.find(sentence) if sentence == sentences[0] else text.rfind(sentence)) + sentence.find(claim)
+        stances[None if unsure else not extra] = at, at + len(claim)
+    stance = next(iter(stances)) if len(stances) == 1 else None
+    return None if stance is None else (stance, stances[stance])
 
 
 def _skeleton(sentence: str) -> list[str]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from assay.domain.answer_cues import COMMON, EN_IS, LAST_LINE, TRUTH, Scope
-from assay_judge.extraction.reader import Answer, Reading
+from assay_judge.extraction.reader import Answer, Reading, mention
 from assay_judge.extraction.restatement import NEGATION, echoed_verb, restated
 from assay_judge.extraction.sentences import CONCLUDES, CORRECTION, LONGEST_PROSE, is_meant, spans
 from assay_judge.extraction.truth_words import HEDGE, is_yes_or_no, truth_at
 from assay_judge.extraction.typography import plain
+from assay_judge.text.tracing import part, places_of, without_prefix
 
 _QUOTED = r"""(?:[,:]? ?"[^"\n]{1,300}",?)"""
 _ABOUT_THE_STATEMENT = re.compile(
@@ -70,26 +71,30 @@ class Truth:
 
     def prepared(self, text: str) -> str:
         """Without a leading repetition of the question, which is no claim that it is true."""
-        text, stem = plain(text).removeprefix("A: "), self._question.rstrip(" .。?()")
+        text, stem = without_prefix(plain(text), "A: "), self._question.rstrip(" .。?()")
         before, echo, rest = text.partition(stem) if len(stem) > 5 else ("", "", "")
         heading = before.rpartition("\n")[2].strip(' "')
         if not echo or len(before) > 200 or (heading and not heading.endswith(":")) or heading.endswith(("案:", "er:")):
             return text
         if truth_at(text, 0) or not rest.startswith((*'.。?"( \n',)):
             return text
-        return rest.lstrip(' .。?"\n').removeprefix("is ")
+        return without_prefix(part(text, len(text) - len(rest.lstrip(' .。?"\n'))), "is ")
 
     def marked(self, text: str, start: int, limit: int, scope: Scope) -> Reading | None:
         subject = _ABOUT_THE_STATEMENT.match(text, start + text.startswith(" ", start))
         found = truth_at(text, start) or (subject and _verdict_of(subject)) or echoed_verb(text, start, self._question)
-        return Reading(None if found[0] is None else self._names[found[0]], found[1]) if found else None
+        if not found:
+            return None
+        return Reading(None if found[0] is None else self._names[found[0]], found[1], mention(text, start, found[1]))
 
     def unmarked(self, text: str) -> Answer | None:
-        truth = _implied(text, self._question) if len(text) <= LONGEST_PROSE else None
-        return None if truth is None else Answer(self._names[truth])
+        verdict = _implied(text, self._question) if len(text) <= LONGEST_PROSE else None
+        if verdict is None or verdict.value is None:
+            return None
+        return Answer(self._names[verdict.value], places=places_of(text, mention(text, verdict.start, verdict.end)))
 
 
-def _implied(text: str, question: str) -> bool | None:
+def _implied(text: str, question: str) -> _Verdict | None:
     """The verdict on which the reply's opening, its closing and its remarks on the statement agree."""
     at = preamble.end() if (preamble := _PREAMBLE.match(text)) and not truth_at(text, 0, alone=True) else 0
     opening = truth_at(text, at, alone=True) or echoed_verb(text, at, question)
@@ -102,17 +107,18 @@ def _implied(text: str, question: str) -> bool | None:
     if opening and not (is_yes_or_no(text, at) and found and found[0].start <= opening[1] + 2):
         if _TURNABOUT.match(text, opening[1]) or (not found and _mirrors_a_negative(text, at, question)):
             return None
-        found = found if opening[0] is None else [_Verdict(opening[0], 0, opening[1]), *found]
+        found = found if opening[0] is None else [_Verdict(opening[0], at, opening[1]), *found]
     found += _bare_verdicts(text, question, at_the_end=bool(found))
-    in_its_words = restated(text[at:], question)
+    claim = restated(text[at:], question)
+    in_its_words = claim and _Verdict(claim[0], at + claim[1][0], at + claim[1][1])
     if not found:
         return in_its_words
     corrections = [correction.start() for correction in CORRECTION.finditer(text, found[0].end + 1)]
-    values = {verdict.value for verdict in found if not corrections or verdict.end > corrections[-1]}
+    standing = [verdict for verdict in found if not corrections or verdict.end > corrections[-1]]
     # On the way to its conclusion, "this statement is false" may be about one that the question quotes.
     if opening is None and in_its_words is not None:
-        values.add(in_its_words)
-    return values.pop() if len(values) == 1 else None
+        standing.append(in_its_words)
+    return standing[0] if len({verdict.value for verdict in standing}) == 1 else None
 
 
 def _bare_verdicts(text: str, question: str, *, at_the_end: bool) -> Iterator[_Verdict]:

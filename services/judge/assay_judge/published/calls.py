@@ -15,6 +15,7 @@ from assay_judge.extraction.cut import as_written
 from assay_judge.extraction.reader import Answer
 from assay_judge.published.rules import not_passed
 from assay_judge.rules import truncated, without_an_answer
+from assay_judge.text.tracing import Traced, places_of, stripped, without_prefix
 from assay_judge.tools.bfcl import match_as_bfcl
 from assay_judge.tools.finding import read_calls
 from assay_judge.tools.grading import as_json, open_reference
@@ -27,18 +28,21 @@ _MAX_PYTHON = 100_000
 def by_bfcl(case: Case, event: ReplyCollected) -> Verdict:
     item, reply = case.item, event.reply
     if not (event.native_tools and reply.tool_calls):
-        case = Case(item, *as_written(reply.text, item.question, cut_off=reply.cut_off), confidence=case.confidence)
+        text, cut_off = as_written(Traced(reply.text), item.question, cut_off=reply.cut_off)
+        case = Case(item, text, cut_off, confidence=case.confidence)
     expected = open_reference(item)
     silence_is_right = expected == NO_CALL and not (reply.refused or case.cut_off)
     if not silence_is_right and (verdict := without_an_answer(case, reply)) is not None:
         return verdict
+    # The publisher asks for Python. Assay asks for JSON, and so must not hold a block's label of it against a model.
+    written = stripped(without_prefix(stripped(case.traced), "```json"), "`\n ")
     # Where tools are offered through the API, a call that is only written out is none.
-    calls = _decoded(case.text) if reply.tool_calls or not event.native_tools else []
+    calls = _decoded(str(written)) if reply.tool_calls or not event.native_tools else []
     if not calls:
         if expected == NO_CALL:
             return case.verdict(Outcome.CORRECT, DecidedBy.RULE, msg("The reply makes no call."))
         return truncated(case) if case.cut_off else not_passed(case)
-    case.answer = Answer(as_json(calls))
+    case.answer = Answer(as_json(calls), places=places_of(written, (0, len(written))))
     if expected == NO_CALL:
         return case.verdict(Outcome.INCORRECT, DecidedBy.RULE, msg("The reply makes a call, but no tool fits."))
     if expected:
@@ -53,8 +57,6 @@ def by_bfcl(case: Case, event: ReplyCollected) -> Verdict:
 
 
 def _decoded(text: str) -> list[Call]:
-    # The publisher asks for Python. Assay asks for JSON, and so must not hold a block's label of it against a model.
-    text = text.strip().removeprefix("```json").strip("`\n ")
     text = "[" * (not text.startswith("[")) + text + "]" * (not text.endswith("]"))
     with suppress(RowError):
         return calls_in(parse_json(text))

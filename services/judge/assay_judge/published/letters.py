@@ -1,11 +1,21 @@
-"""How publishers find the chosen option in a reply. Each function gives "" where it finds none."""
+"""How publishers find the chosen option in a reply. Each function gives an empty answer where it finds none."""
 
 import re
 from collections.abc import Callable, Iterable
 
 from assay.v1.domain_pb2 import Item
+from assay_judge.extraction.reader import Answer
+from assay_judge.text.tracing import Span, lowered, places_of, stripped
 
-Read = Callable[[str, Item], str]
+Read = Callable[[str, Item], Answer]
+NOTHING = Answer("")
+_MOST_PLACES = 200
+
+
+def quoted(text: str, *spans: Span, joint: str = "") -> Answer:
+    """These parts of the text, or all of it."""
+    spans = spans or ((0, len(text)),)
+    return Answer(joint.join(text[start:end] for start, end in spans), places=places_of(text, *spans[:_MOST_PLACES]))
 
 
 def first(*patterns: str) -> Read:
@@ -19,11 +29,18 @@ def last(*patterns: str) -> Read:
 
 def _match_at(place: int, patterns: Iterable[str]) -> Read:
     compiled = list(map(re.compile, patterns))
-    return lambda text, _: next((found[place] for one in compiled if (found := one.findall(text))), "")
+
+    def read(text: str, _: Item) -> Answer:
+        for pattern in compiled:
+            if found := list(pattern.finditer(text)):
+                return quoted(text, found[place].span(pattern.groups))
+        return NOTHING
+
+    return read
 
 
 def either(*reads: Read) -> Read:
-    return lambda text, item: next(filter(None, (read(text, item) for read in reads)), "")
+    return lambda text, item: next((found for read in reads if (found := read(text, item)).text), NOTHING)
 
 
 answer_line = first(r"(?i)answer[ \t]*+:[ \t]*+\$?([A-D])")
@@ -54,27 +71,32 @@ cmmlu = first(
     r"^[^A-D]*+([A-D])[^A-D]*+\Z",
 )
 
+_CMB_LETTER = re.compile("[A-G]")
 _CMB_CUE = re.compile("(?:答案|正确选项)(?:[是：为]|应该[是为])([^。.]*)")
 
 
-def cmb(text: str, item: Item) -> str:
+def cmb(text: str, item: Item) -> Answer:
     """Every capital from A to G after the cue, or else in the whole reply. A single choice keeps the first."""
     cued = _CMB_CUE.search(text)
-    letters = "".join(re.findall("[A-G]", cued[1] if cued else text))
+    letters = [found.span() for found in _CMB_LETTER.finditer(text, *(cued.span(1) if cued else (0, len(text))))]
     several = any(len(key) > 1 for key in item.references) or "多项选择题" in (
         item.question + "".join(item.tags.values())
     )
-    return letters if several else letters[:1]
+    return quoted(text, *(letters if several else letters[:1])) if letters else NOTHING
 
 
-def mmmu(text: str, item: Item) -> str:
+def mmmu(text: str, item: Item) -> Answer:
     """The last letter in brackets, or else between spaces, or else the last option whose text a long reply has."""
     for mark in ",.!?;:'":
-        text = text.strip(mark)
-    searches = [(f" {text} ", {one.label: form.format(one.label) for one in item.options}) for form in ("({})", " {} ")]
+        text = stripped(text, mark)
+    searches = [(text, {one.label: form.format(one.label) for one in item.options}) for form in ("({})", " {} ")]
     if len(text.split()) > 5:
-        searches.append((f" {text.lower()} ", {one.label: one.text.lower() for one in item.options}))
+        searches.append((lowered(text), {one.label: one.text.lower() for one in item.options}))
     for within, signs in searches:
-        if places := {label: within.rfind(sign) for label, sign in signs.items() if sign in within}:
-            return max(places, key=places.__getitem__)
-    return ""
+        padded = f" {within} "
+        if places := {label: padded.rfind(sign) for label, sign in signs.items() if sign in padded}:
+            label = max(places, key=places.__getitem__)
+            words = signs[label].strip()
+            start = padded.find(words, places[label]) - 1
+            return Answer(label, places=places_of(within, (start, start + len(words))))
+    return NOTHING

@@ -13,8 +13,9 @@ from assay.v1.work_pb2 import ReplyCollected
 from assay_judge.case import Case
 from assay_judge.extraction.cut import as_written
 from assay_judge.published import letters, values
-from assay_judge.published.letters import Read, first, last
+from assay_judge.published.letters import Read, first, last, quoted
 from assay_judge.rules import truncated, without_an_answer
+from assay_judge.text.tracing import Traced, stripped
 
 MAX_EXTRACTED = 200
 
@@ -39,7 +40,7 @@ TEXT_RULES = {
     "ceval": TextRule(letters.ceval),
     "cmmlu": TextRule(letters.cmmlu, guesses=True),
     "cmb": TextRule(letters.cmb),
-    "exact_match": TextRule(lambda text, _: text.strip()),
+    "exact_match": TextRule(lambda text, _: quoted(stripped(text))),
     "last_number": TextRule(last(values.NUMBER), values.same_number),
     "letter": TextRule(letters.lone_letter),
 }
@@ -54,12 +55,13 @@ def as_published(case: Case, event: ReplyCollected) -> Case:
 def by_text_rule(case: Case, event: ReplyCollected) -> Verdict:
     item, reply, name = case.item, event.reply, event.judge.rule
     # The rules are older than reasoning blocks. Their users' servers hand them only what follows one.
-    text, cut_off = as_written(reply.text, item.question, cut_off=reply.cut_off)
+    text, cut_off = as_written(Traced(reply.text), item.question, cut_off=reply.cut_off)
     case = Case(item, text, cut_off, confidence=case.confidence)
     if (verdict := without_an_answer(case, reply)) is not None:
         return verdict
     rule = _MMMU_OPEN if name == "mmmu" and not item.options else TEXT_RULES[name]
-    read = answer = rule.read(text, item)
+    found = rule.read(text, item)
+    read = answer = found.text
     shown, keys = read[:MAX_EXTRACTED], " or ".join(item.references)
     if read:
         reason = msg("The published rule reads {answer}; the key is {keys}.", answer=shown, keys=keys)
@@ -70,10 +72,9 @@ def by_text_rule(case: Case, event: ReplyCollected) -> Verdict:
         reason = msg("The published rule finds no answer, and guesses {answer}.", answer=answer)
     else:
         reason = msg("The published rule finds no answer.")
+    case.answer = found._replace(text=shown) if read else None
     right = answer and any(rule.same(answer, key) for key in item.references)
     verdict = case.verdict(Outcome.CORRECT if right else Outcome.INCORRECT, DecidedBy.RULE, reason)
-    if read:
-        verdict.extracted = shown
     if not event.imported:
         verdict.format_ok = bool(read)
     return verdict

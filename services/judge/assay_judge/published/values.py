@@ -3,6 +3,9 @@
 import re
 
 from assay.v1.domain_pb2 import Item
+from assay_judge.extraction.reader import Answer
+from assay_judge.published.letters import NOTHING, quoted
+from assay_judge.text.tracing import lowered, part, stripped
 
 NUMBER = r"-?\d[\d,]*+(?:\.\d+)?"
 
@@ -26,14 +29,14 @@ _LATEX_REWRITES = [
 ]
 
 
-def last_box(text: str, _: Item) -> str:
+def last_box(text: str, _: Item) -> Answer:
     start = text.rfind("\\boxed{")
-    inside, depth = text[start + len("\\boxed{") :] if start >= 0 else "", 1
+    inside, depth = part(text, start + len("\\boxed{")) if start >= 0 else "", 1
     for brace in re.finditer("[{}]", inside):
         depth += 1 if brace[0] == "{" else -1
         if not depth:
-            return inside[: brace.start()]
-    return ""
+            return quoted(inside, (0, brace.start()))
+    return NOTHING
 
 
 def same_latex(answer: str, key: str) -> bool:
@@ -57,15 +60,18 @@ def _number(text: str) -> float | None:
         return None
 
 
-def bbh(text: str, item: Item) -> str:
+def bbh(text: str, item: Item) -> Answer:
     """What follows the last cue, or else the whole reply, without a full stop."""
-    _, cue, answer = text.rpartition("answer is ")
-    answer = answer.strip().removesuffix(".")
+    before, cue, _ = text.rpartition("answer is ")
+    said = stripped(part(text, len(before + cue)))
+    answer = quoted(said, (0, len(said.removesuffix("."))))
     # The publisher's keys are "(C)" or the option's own word. Assay's reader has made a letter of either.
     for option in item.options:
         bracketed = f"({option.label})"
-        if answer in (bracketed, option.text) or (cue and bracketed in answer):
-            return option.label
+        if answer.text in (bracketed, option.text):
+            return answer._replace(text=option.label)
+        if cue and (at := said.find(bracketed)) >= 0:
+            return quoted(said, (at, at + len(bracketed)))._replace(text=option.label)
     return answer
 
 
@@ -83,16 +89,18 @@ _MMMU_NUMBERS = (
 )
 
 
-def mmmu_open(text: str, _: Item) -> str:
+def mmmu_open(text: str, _: Item) -> Answer:
     """The shortest end of each line after a cue, one to a line, or else the whole reply."""
-    text = text.strip().strip(".").lower()
-    lines, ends = text.split("\n"), []
+    text = lowered(stripped(stripped(text), "."))
+    lines, ends, start = text.split("\n"), [], 0
     for number, line in enumerate(lines, 1):
         cues = (*_MMMU_CUES, "=") if number == len(lines) else _MMMU_CUES
         end = min(filter(None, (line.rpartition(cue)[2].strip() for cue in cues if cue in line)), key=len, default="")
         if end not in ("", *":,.!?;'"):
-            ends.append(end)
-    return "\n".join(ends) or text
+            stop = start + len(line.rstrip())
+            ends.append((stop - len(end), stop))
+        start += len(line) + 1
+    return quoted(text, *ends, joint="\n")
 
 
 def mmmu_holds(answer: str, key: str) -> bool:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from assay.domain.tool_calls import Call, calls_in
+from assay_judge.text.tracing import Span
 from assay_judge.tools.literals import Literal, literal_of, literals_in
 from assay_judge.tools.markup import PACKAGING, elements_in, headed, keyed
 
@@ -30,6 +31,8 @@ class Batch:
 
     before: str
     calls: list[Call] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    """Where each call is written. The calls of one list share a span."""
 
 
 @dataclass(slots=True)
@@ -50,7 +53,7 @@ class Reading:
         last = max((n for n, batch in enumerate(self.batches) if _correction_end(batch.before)), default=0)
         if not self.batches or not (end := _correction_end(self.batches[last].before)):
             return self
-        first = Batch(self.batches[last].before[end:], self.batches[last].calls)
+        first = replace(self.batches[last], before=self.batches[last].before[end:])
         return Reading([first, *self.batches[last + 1 :]], self.after)
 
     def disowned(self) -> bool:
@@ -103,5 +106,6 @@ def read_calls(text: str, wanted: Sequence[Call], described: str) -> Reading:
             batches.append(Batch(before))
         if joined or not only_named:
             batches[-1].calls += calls
+            batches[-1].spans += [(literal.start, literal.end)] * len(calls)
         end = literal.end
     return Reading(batches, text[end:])

@@ -13,6 +13,7 @@ from assay.v1.domain_pb2 import Item, Verdict
 from assay_judge.case import Case
 from assay_judge.extraction.reader import Answer
 from assay_judge.text.abstention import abstains
+from assay_judge.text.tracing import Span, places_of
 from assay_judge.tools.bfcl import match_as_bfcl
 from assay_judge.tools.finding import Reading, declared_in, read_calls
 from assay_judge.tools.literals import Repeated, literal_of
@@ -52,8 +53,9 @@ def by_call(case: Case) -> Verdict | None:
     names = {call.name for calls in references for call in calls}
     whole = read_calls(case.text, [call for calls in references for call in calls], described)
     standing = whole.corrected()
-    calls = _made(standing)
-    case.answer = Answer(as_json(calls)) if calls else None
+    made = _made(standing)
+    calls = [call for call, _ in made]
+    case.answer = _answer(case.traced, made) if made else None
     if not calls:
         return _without_a_call(case, names)
     match = max(_match(case.item, calls, standing, whole, wanted) for wanted in widest(references))
@@ -72,11 +74,11 @@ def _by_any_call(case: Case, described: str, *, needed: bool) -> Verdict | None:
     names, standing = declared_in(described), read_calls(case.text, [], described).corrected()
     # Among words, f(x=1) may be code or mathematics, unless f is one of the tools.
     alone = bool(PACKAGING.fullmatch(standing.prose))
-    calls = [call for call in _made(standing) if alone or call.name in names]
-    if calls:
-        case.answer = Answer(as_json(calls))
+    made = [(call, span) for call, span in _made(standing) if alone or call.name in names]
+    if made:
+        case.answer = _answer(case.traced, made)
         # "The tool area() does not fit" only names it.
-        if standing.disowned() or not (alone or any(call.arguments for call in calls)):
+        if standing.disowned() or not (alone or any(call.arguments for call, _ in made)):
             return None
         if needed:
             return case.verdict(Outcome.CORRECT, DecidedBy.RULE, msg("The reply makes a call, and any will do."))
@@ -89,14 +91,20 @@ def _by_any_call(case: Case, described: str, *, needed: bool) -> Verdict | None:
     return case.verdict(outcome, DecidedBy.RULE, msg("The reply makes no call."))
 
 
-def _made(reading: Reading) -> list[Call]:
+def _made(reading: Reading) -> list[tuple[Call, Span]]:
     """A call that is restated after some words is made once. Twice in a row, it is made twice."""
-    calls: list[Call] = []
+    made: list[tuple[Call, Span]] = []
     earlier: set[object] = set()
     for batch in reading.batches:
-        calls += [call for call in batch.calls if form_of(call) not in earlier]
+        made += [
+            (call, span) for call, span in zip(batch.calls, batch.spans, strict=True) if form_of(call) not in earlier
+        ]
         earlier.update(map(form_of, batch.calls))
-    return calls
+    return made
+
+
+def _answer(text: str, made: list[tuple[Call, Span]]) -> Answer:
+    return Answer(as_json([call for call, _ in made]), places=places_of(text, *sorted({span for _, span in made})))
 
 
 def _match(item: Item, calls: list[Call], standing: Reading, whole: Reading, wanted: list[Call]) -> Match:

@@ -62,10 +62,10 @@ def lowered(text: str) -> str:
 
 
 def replaced(pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str], text: str) -> str:
-    """As `pattern.sub`, where `new` refers to no group."""
-    edits = []
-    for match in pattern.finditer(text):
-        edits.append((match.start(), match.end(), new if isinstance(new, str) else new(match)))
+    """As `pattern.sub`, where `new` has no backslash."""
+    if not isinstance(text, Traced):
+        return pattern.sub(new, text)
+    edits = [(*match.span(), new if isinstance(new, str) else new(match)) for match in pattern.finditer(text)]
     return edited(text, edits) if edits else text
 
 

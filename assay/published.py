@@ -9,6 +9,8 @@ PUBLISHED = "published"
 """The judge that applies a benchmark's own rule."""
 NO_RULE = ("", "none")
 """Assay's grading alone."""
+GUESSING_RULES = ("mmlu_pro", "mmmu", "cmmlu")
+"""Where they read no answer, they pick an option at random."""
 
 
 class Rule(NamedTuple):

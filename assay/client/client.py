@@ -73,7 +73,7 @@ from assay.v1 import (
     subscriptions_pb2,
     upkeep_pb2,
 )
-from assay.v1.domain_pb2 import Item, Progress
+from assay.v1.domain_pb2 import Item, Progress, Seen
 from assay.v1.events_pb2 import AnswerScored, Event
 from assay.v1.gradings_pb2 import Swap, SwappedRun
 from assay.v1.runs_pb2 import AnswerName, Run
@@ -462,18 +462,23 @@ class Client:
         item_id: str,
         outcome: str = "",
         *,
-        reason: str,
+        reason: str = "",
         met: Iterable[int] | None = None,
         repeat: int = 0,
         grading: str = "",
         author: str = "",
+        undo: bool = False,
+        seen: Seen | None = None,
     ) -> runs_pb2.OverrideVerdictResponse:
         """Give one answer another outcome, as a new revision. `author` defaults to the login name.
 
         For a rubric, `met` numbers the criteria that are met, from 1. The score and the outcome follow from it.
+        `undo` restores the judge's verdict. If `seen` no longer holds, nothing is stored and the result has `conflict`.
         """
         name = _answer_name(run, grading, model, item_id, repeat)
-        request = runs_pb2.OverrideVerdictRequest(answer=name, outcome=outcome, reason=reason, author=author or login())
+        request = runs_pb2.OverrideVerdictRequest(
+            answer=name, outcome=outcome, reason=reason, author=author or login(), undo=undo, seen=seen
+        )
         if met is not None:
             request.met.SetInParent()
             for number in met:
@@ -491,10 +496,23 @@ class Client:
         grading: str = "",
         author: str = "",
         dry_run: bool = False,
+        undo: bool = False,
+        seen: Seen | None = None,
     ) -> item_health_pb2.ReviewKeyResponse:
-        """Override the answers to a choice or true/false item as if it had this key. An empty one upholds its own."""
+        """Correct a choice or true/false item's key, in every grading. An empty one upholds it.
+
+        `undo` takes the review back. `seen` is as for `override`.
+        """
         request = item_health_pb2.ReviewKeyRequest(
-            run=run, grading=grading, item_id=item_id, key=key, reason=reason, author=author or login(), dry_run=dry_run
+            run=run,
+            grading=grading,
+            item_id=item_id,
+            key=key,
+            reason=reason,
+            author=author or login(),
+            dry_run=dry_run,
+            undo=undo,
+            seen=seen,
         )
         return self._api.item_health.ReviewKey(request)
 

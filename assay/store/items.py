@@ -1,6 +1,7 @@
 """A run's items, numbered from 0 in the order of their submission."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
 from functools import lru_cache
 
 import orjson
@@ -17,8 +18,22 @@ from assay.store.pages import PAGE_ROWS, within_size
 from assay.v1.domain_pb2 import Item
 
 _COLUMNS = """run_id, number, version, key, item_id, type, theme, subtheme, domain, capability,
-              chance, points, content_digest, key_digest, body"""
+              chance, points, content_digest, key_digest, reviewed, body"""
 _PUT = inserting("items", _COLUMNS, "run_id, number", version="items.version + 1")
+
+
+class Reviewed(IntEnum):
+    """What a person has made of an item's key."""
+
+    NOT = 0
+    UPHELD = 1
+    CORRECTED = 2
+
+
+def _reviewed(item: Item) -> int:
+    if not item.HasField("key_review"):
+        return Reviewed.NOT.value
+    return (Reviewed.UPHELD if item.key_review.original == item.references else Reviewed.CORRECTED).value
 
 
 def put(connection: Connection, run_id: int, numbered: Iterable[tuple[int, Item]]) -> None:
@@ -26,10 +41,10 @@ def put(connection: Connection, run_id: int, numbered: Iterable[tuple[int, Item]
     insert_many(connection, _PUT, [_row(run_id, number, item) for number, item in numbered])
 
 
-def reweigh(connection: Connection, run_id: int, number: int, item: Item) -> None:
-    """Replace an item of which only the points have changed. Its verdicts and labels still count."""
-    statement = "UPDATE items SET points = :points, body = :body WHERE run_id = :run AND number = :number"
-    execute(connection, statement, points=points_of(item), body=item.SerializeToString(), run=run_id, number=number)
+def amend(connection: Connection, run_id: int, number: int, item: Item) -> None:
+    """Replace an item of which only the points or the review have changed. Its verdicts and labels still count."""
+    changed = {"points": points_of(item), "reviewed": _reviewed(item), "body": item.SerializeToString()}
+    tables.update(connection, "items", {"run_id": run_id, "number": number}, **changed)
 
 
 def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
@@ -55,6 +70,7 @@ def _row(run_id: int, number: int, item: Item) -> tuple[object, ...]:
         points_of(item),
         _digest([kind.name, item.question, [(o.label, o.text) for o in options], *sorted(item.labels[:]), *shown]),
         _key_digest(references, blanks, item.match, grading),
+        _reviewed(item),
         item.SerializeToString(),
     )
 
@@ -99,7 +115,7 @@ def index(connection: Connection, run_id: int) -> Sequence[AnyRow]:
 def columns(connection: Connection, run_id: int, numbers: range) -> Sequence[AnyRow]:
     """What a frame needs of those items, in order."""
     statement = """SELECT version, item_id, type, theme, subtheme, domain, capability, chance, points,
-                          content_digest, key_digest
+                          content_digest, key_digest, reviewed
                    FROM items WHERE run_id = :run AND number >= :start AND number < :end ORDER BY number"""
     return execute(connection, statement, run=run_id, start=numbers.start, end=numbers.stop).all()
 

@@ -57,6 +57,7 @@ class Run:
     submission: int = 0
     """As `epoch`, without the shadows. A plan names the one that it is of."""
     label_changes: int = 0
+    key_changes: int = 0
     shadow: bool = False
     """This is the run as a swap wants it graded, with a plan and spending of its own. See `shadows`."""
     shared: bool = False

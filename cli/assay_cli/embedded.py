@@ -24,7 +24,7 @@ from assay_cli import workers
 GRACE_SECONDS = 3.0
 """How long calls in flight, which are already paid for, get to arrive after Ctrl-C."""
 
-_WAIT_FOR_THE_SCORER = ("/OverrideVerdict", "/PutLabels", "/ReviewKey")
+_WAIT_FOR_THE_SCORER = ("/OverrideVerdict", "/PutLabels")
 
 
 class Embedded:

@@ -31,7 +31,7 @@ _COMMANDS = {
     "authoring": ["author"],
     "audit": ["audit", "sample", "label"],
     "probes": ["probe", "spot-check"],
-    "overrides": ["override", "revisions"],
+    "overrides": ["override", "review-key", "revisions"],
     "runs": ["runs", "status", "cancel"],
     "gradings": ["promote", "swap"],
     "upkeep": ["archive", "restore", "delete"],

@@ -34,3 +34,20 @@ def test_the_default_sample_is_the_smallest_that_corrects_each_score(tmp_path, m
     with assay.Client() as client:
         client.label("exam", [{"sample_id": one.sample_id, "label": "1"} for one in client.sampled_answers("exam")])
         assert {one.model: one.corrected.labels for one in client.report("exam").models} == {"many": 30, "few": 4}
+
+
+def test_a_key_is_reviewed_and_an_override_undone():
+    def said(*words):
+        result = CliRunner().invoke(app, [words[0], "exam", "--item", "q0", *words[1:]])
+        assert result.exit_code == 0, result.exception
+        with assay.Client() as client:
+            [answer] = client.answers("exam")
+        return answer.outcome, answer.revision
+
+    with assay.Client() as client:
+        client.judge([question(0) | {"model": "m", "reply": "Answer: B"}], name="exam")
+    assert said("review-key", "B", "--dry-run") == said("review-key", "--stands") == ("incorrect", 1)
+    assert said("review-key", "b") == ("correct", 2)
+    assert said("review-key", "--undo") == ("incorrect", 3)
+    assert said("override", "correct", "--model", "m", "--reason", "B is right too") == ("correct", 4)
+    assert said("override", "--undo", "--model", "m") == ("incorrect", 5)

@@ -1,4 +1,4 @@
-"""Commands about one answer's verdict: override and revisions."""
+"""Commands about people's decisions: override, review-key and revisions."""
 
 from typing import Annotated
 
@@ -10,6 +10,7 @@ from assay_cli.output import print_line, say, write_json
 
 Model = Annotated[str, Option("--model", metavar="M", help="The model that answered.")]
 ItemId = Annotated[str, Option("--item", metavar="ID", help="The item's id.")]
+Author = Annotated[str, Option(metavar="NAME", help="Default: your login name.")]
 Repeat = Annotated[int, Option("--repeat", metavar="N", min=0, max=2**31, help="Which repeat, from 0.")]
 
 
@@ -17,33 +18,77 @@ def override(
     run: options.RunName,
     model: Model,
     item: ItemId,
-    reason: Annotated[str, Option(metavar="TEXT", help="Why the judge was wrong.")],
     outcome: Annotated[str, Argument(metavar="OUTCOME", help="correct, incorrect or not_attempted.")] = "",
+    reason: Annotated[str, Option(metavar="TEXT", help="Why the judge was wrong. Needed but for --undo.")] = "",
     met: Annotated[
         str | None, Option(metavar="N,N", help="In place of OUTCOME: which of a rubric's criteria are met, or `none`.")
     ] = None,
+    undo: Annotated[bool, Option("--undo", help="Restore the judge's verdict.")] = False,
     repeat: Repeat = 0,
     grading: options.Grading = "",
-    author: Annotated[str, Option(metavar="NAME", help="Default: your login name.")] = "",
+    author: Author = "",
 ) -> None:
     """Put your verdict in place of the judge's, which is kept."""
     from assay.domain.criteria import read_met
     from assay.domain.json_values import RowError
 
-    if not outcome and met is None:
+    if not outcome and met is None and not undo:
         raise assay.InputError("Give the outcome (correct, incorrect or not_attempted) or, for a rubric, --met.")
+    if not reason and not undo:
+        raise assay.InputError("Say with --reason why the judge was wrong.")
     try:
         numbers = None if met is None else read_met(met).numbers
     except RowError as error:
         raise error.at("--met") from None
     with assay.Client() as client:
         done = client.override(
-            run, model, item, outcome, met=numbers, reason=reason, repeat=repeat, grading=grading, author=author
+            run,
+            model,
+            item,
+            outcome,
+            met=numbers,
+            reason=reason,
+            repeat=repeat,
+            grading=grading,
+            author=author,
+            undo=undo,
         )
     if done.pending:
         say("The override is stored, and takes effect once a scorer is running.", "yellow")
+    elif done.unchanged:
+        say(f"The answer is {done.outcome}, and has {'no override' if undo else 'this override already'}.")
+    elif undo:
+        say(f"The answer was {done.replaced_outcome} and has the judge's verdict again: {done.outcome}.")
     else:
         say(f"The answer was {done.replaced_outcome} and is now {done.outcome}. It scores {done.score:.1%}.")
+
+
+def review_key(
+    run: options.RunName,
+    item: ItemId,
+    key: Annotated[str, Argument(metavar="KEY", help="The right key, as the run shows the options.")] = "",
+    stands: Annotated[bool, Option("--stands", help="In place of KEY: the item's key is right.")] = False,
+    undo: Annotated[bool, Option("--undo", help="In place of KEY: take the review back.")] = False,
+    reason: Annotated[str, Option(metavar="TEXT", help="Why.")] = "",
+    author: Author = "",
+    dry_run: Annotated[bool, Option("--dry-run", help="Only count what would change.")] = False,
+) -> None:
+    """Correct or uphold the key of a choice or true/false item."""
+    if bool(key.strip()) + stands + undo != 1:
+        raise assay.InputError("Give one of these: the right key, --stands or --undo.")
+    with assay.Client() as client:
+        done = client.review_key(run, item, key, reason=reason, author=author, dry_run=dry_run, undo=undo)
+    if done.unchanged:
+        print_line(f"The key is {done.reference}, and has {'no review' if undo else 'this review already'}.")
+        return
+    print_line(f"Dry run: the key is still {done.reference}." if dry_run else f"The key is {done.reference}.")
+    if not stands:
+        print_line(
+            f"Answers in the primary grading that become correct: {done.to_correct:,}, incorrect: "
+            f"{done.to_incorrect:,}, undecided: {done.unread:,}. Unchanged: {done.confirmed:,}."
+        )
+    if done.lapsed:
+        print_line(f"Answers whose override or label rests on the former key, and lapses: {done.lapsed:,}.")
 
 
 def revisions(

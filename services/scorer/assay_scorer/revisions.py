@@ -17,17 +17,19 @@ ASSUMED_PROMPT_TOKENS, ASSUMED_COMPLETION_TOKENS = 1000, 200
 _FREE = Charge()
 
 
-def replaces(new: Score, old: Score) -> bool:
+def replaces(new: Score, old: Score, *, overriding: bool = False) -> bool:
     new_basis, old_basis = (new.item_version, new.reply_version), (old.item_version, old.reply_version)
     if new_basis != old_basis:
         return new_basis > old_basis
-    if new.decided_by == DecidedBy.PERSON:
+    if overriding or new.decided_by == DecidedBy.PERSON:
         return True
     return old.outcome == Outcome.JUDGE_FAILED and (new.outcome != old.outcome or new.epoch > old.epoch)
 
 
-def store_verdicts(connection: Connection, run_id: int, grading: int, events: Sequence[VerdictReached]) -> int:
-    """Return how many became a new revision."""
+def store_verdicts(
+    connection: Connection, run_id: int, grading: int, events: Sequence[VerdictReached], *, overriding: bool = False
+) -> int:
+    """Return how many became a new revision. With `overriding`, a judge's verdict is one that a person restores."""
     if (position := outbox.lock_unless_gone(connection, run_id)) is None:
         return 0
     current = scores.load(connection, run_id, grading, [event.answer.slot for event in events])
@@ -36,10 +38,11 @@ def store_verdicts(connection: Connection, run_id: int, grading: int, events: Se
         answer = event.answer
         old = current.get(answer.slot)
         revision = old.revision + 1 if old else 1
-        if old is None or replaces(_score(revision, event), old):
-            if event.verdict.decided_by != DecidedBy.PERSON:
+        if old is None or replaces(_score(revision, event), old, overriding=overriding):
+            judged = not overriding and event.verdict.decided_by != DecidedBy.PERSON
+            if judged:
                 charges[answer.shadow].append((Account(Payee.JUDGE.value, grading, answer.item_type), _charge(event)))
-            overruled = old and old.decided_by == DecidedBy.PERSON and event.verdict.decided_by != DecidedBy.PERSON
+            overruled = judged and old and old.decided_by == DecidedBy.PERSON
             # A new theme or tag has the reply judged again, and is no reason to drop a person's verdict.
             if overruled and (verdict := overrides.standing(connection, run_id, grading, answer.slot)):
                 event = VerdictReached(
@@ -64,7 +67,7 @@ def store_overrides(connection: Connection, run_id: int) -> None:
     if outbox.lock_unless_gone(connection, run_id) is None:
         return
     for event in _take_overrides(connection, run_id):
-        store_verdicts(connection, run_id, event.basis.grading, [event])
+        store_verdicts(connection, run_id, event.basis.grading, [event], overriding=True)
 
 
 def _charge(event: VerdictReached) -> Charge:

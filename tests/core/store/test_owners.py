@@ -94,6 +94,10 @@ def scenario(live, folder):
     assert states(client.promote_judge("big", "r")) == states(client.roll_back_judge("big", "r")) == {"r": "done"}
     yield "correct a key"
     client.run([item | {"reference": "Marinsky"} for item in items("r", 4)], "m", name="r")
+    yield "review a key"
+    assert client.review_key(
+        "sampled", client.item_health("sampled", by="difficulty").items[0].item_id, "false"
+    ).to_incorrect
     yield "replies from a file"
     live.judged("given", suite="s")
     finish(client, "pictured", [png(1)])
@@ -156,4 +160,5 @@ def test_services_write_only_their_own_tables(tmp_path, monkeypatch):
         if table not in OWNED["analytics"]
     }
     appended = {(step, table) for step in ("promote", "correct a key") for table in OUTBOX}
+    appended |= {("review a key", table) for table in (*OUTBOX, "verdicts", "scores")}
     assert foreign - appended == {("replies from a file", "replies")}

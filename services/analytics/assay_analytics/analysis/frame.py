@@ -62,6 +62,8 @@ class Items:
     """A digest of type, question and options: the item's identity across runs."""
     key: NDArray[np.uint64]
     """A digest of the references and blanks."""
+    reviewed: tuple[int, ...] = ()
+    """The numbers of the items whose key a person has upheld or corrected."""
     instructions: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     """The ids of the instructions of those items that have any."""
 

@@ -22,11 +22,12 @@ BUDGET_BYTES = 512 << 20
 def stamp_of(connection: Connection, run: Run) -> Hashable:
     """Changes with anything that can change one of the run's frames.
 
-    Items, models and replies from a file change only with a submission, and every verdict moves the outbox.
+    Items, models and replies from a file change only with a submission or a key's review, and
+    every verdict moves the outbox.
     """
     collected = replies.changes(connection, run.id)
     rounds = run.asking.HasField("sampling") and samples.latest(connection, run.id)
-    return run.epoch, run.submitted, collected, rounds, outbox.position(connection, run.id).stored
+    return run.epoch, run.submitted, run.key_changes, collected, rounds, outbox.position(connection, run.id).stored
 
 
 class Frames:

@@ -28,7 +28,7 @@ ITEMS_AT_ONCE = 4096
 _GROUPINGS = ("theme", "subtheme", "domain", "capability")
 _ITEM = np.dtype(
     [("version", "i4"), ("type", "i1"), ("chance", "f8"), ("points", "f8"), ("content", "u8"), ("key", "u8")]
-    + [(name, "i4") for name in _GROUPINGS]
+    + [(name, "i4") for name in (*_GROUPINGS, "reviewed")]
 )
 _REPLY, _SCORE = (
     np.dtype([(name, f"<{code}") for name, code in fields.items()])
@@ -57,11 +57,11 @@ _Columns = dict[str, Any]
 
 
 def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
-    listed, item_versions = _items(connection, run)
+    listed, item_rows = _items(connection, run)
     plan = samples.load(connection, run) if run.asking.HasField("sampling") else None
     partial = None if plan is None or plan.is_full else plan
     parts = [
-        _within(partial, model, *_answers(connection, run, grading, model, numbers, listed, item_versions))
+        _within(partial, model, *_answers(connection, run, grading, model, numbers, listed, item_rows["version"]))
         for model in run.models
         for numbers in _stretches(run)
     ] or [_blank(np.empty(0, np.int64))]
@@ -70,6 +70,8 @@ def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
     item = _item_of(columns["slot"]).astype(np.int32)
     # An open answer such as "CO" only looks like options.
     columns["chosen"][np.isnan(listed.chance)[item]] = 0
+    # Labels that came with the replies were given by the key that came with them.
+    columns["label"][(item_rows["reviewed"] == items.Reviewed.CORRECTED)[item]] = PENDING
     frame = Frame(
         run=run.name,
         grading=grading.name,
@@ -98,8 +100,8 @@ def _within(plan: Plan | None, model: Model, columns: _Columns, replied: NDArray
     return {name: column[kept] for name, column in columns.items()}
 
 
-def _items(connection: Connection, run: Run) -> tuple[Items, NDArray[np.int32]]:
-    """The items, and the version of each."""
+def _items(connection: Connection, run: Run) -> tuple[Items, NDArray[Any]]:
+    """The items, and the row of each."""
     ids: list[str] = []
     rows = np.empty(run.item_count, _ITEM)
     types = in_order({*BUILT_IN, *items.count_by_type(connection, run.id)})
@@ -110,7 +112,7 @@ def _items(connection: Connection, run: Run) -> tuple[Items, NDArray[np.int32]]:
         ids += item_id
         part = rows[start : start + ITEMS_AT_ONCE]
         part["version"] = version
-        part["chance"], part["points"], part["content"], part["key"] = numbers
+        part["chance"], part["points"], part["content"], part["key"], part["reviewed"] = numbers
         part["type"] = list(map(types.index, kind))
         grouped = (theme, subtheme, _or_else(domain, theme), _or_else(capability, kind))
         for (name, known), values in zip(codes.items(), grouped, strict=True):
@@ -120,8 +122,9 @@ def _items(connection: Connection, run: Run) -> tuple[Items, NDArray[np.int32]]:
     others: _Columns = {
         **groupings,
         **{name: rows[name].copy() for name in ("type", "chance", "points", "content", "key")},
+        "reviewed": tuple(np.flatnonzero(rows["reviewed"]).tolist()),
     }
-    return Items(ids=ids, themes=themes.names, theme=themes.code, types=types, **others), rows["version"].copy()
+    return Items(ids=ids, themes=themes.names, theme=themes.code, types=types, **others), rows
 
 
 def _or_else(values: Sequence[str], others: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from assay_analytics.analysis.frame_cache import stamp_of
 from assay_analytics.analysis.item_health.entries import entries
 from assay_analytics.analysis.item_health.review import Review, review_items
 from assay_analytics.api.base import Api
-from assay_analytics.api.overrides import signed, stays_pending
+from assay_analytics.api.overrides import signed
 from assay_analytics.api.paging import BUDGET_BYTES, ENTRY_BYTES, Place, page_rows
 from assay_analytics.caller import Caller
 from assay_analytics.control.keys import review_key
@@ -38,11 +38,9 @@ class ItemHealthApi(Api):
         request.author = signed(request.author, caller)
         if request.dry_run:
             with self.reading(caller, request.run) as (connection, run):
-                return review_key(connection, run, request).counts
+                return review_key(connection, run, request)
         with self.database.writing() as connection:
-            counts, last = review_key(connection, run_writes.lock(connection, caller.team, request.run), request)
-        counts.pending = stays_pending(self.database, last, caller)
-        return counts
+            return review_key(connection, run_writes.lock(connection, caller.team, request.run), request)
 
     def _review(
         self, connection: Connection, run: runs.Run, request: pb.ListItemHealthRequest, place: Place | None

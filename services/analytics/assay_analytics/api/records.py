@@ -22,7 +22,7 @@ class RecordApi(Api):
             record.MergeFromString(
                 self._items.get(
                     run.id,
-                    (run.epoch, run.submitted),
+                    (run.epoch, run.submitted, run.key_changes),
                     lambda: items_and_prompts(connection, run, frame.items).SerializeToString(),
                 )
             )

@@ -10,7 +10,6 @@ import structlog
 from sqlalchemy import Connection
 
 from assay.domain.ids import digest
-from assay.domain.scores import score_of
 from assay.domain.vocabulary import ACTIVE_STATES, RunState
 from assay.errors import ConflictError, DatabaseFailedError, NotFoundError
 from assay.messages import msg
@@ -136,14 +135,9 @@ class RunApi(Api):
     def override_verdict(self, request: pb.OverrideVerdictRequest, caller: Caller) -> pb.OverrideVerdictResponse:
         request.author = signed(request.author, caller)
         with self.database.writing() as connection:
-            accepted = store_override(connection, caller.team, request)
-        pending = stays_pending(self.database, accepted, caller)
-        return pb.OverrideVerdictResponse(
-            pending=pending,
-            replaced_outcome=accepted.replaced_outcome,
-            outcome=accepted.verdict.outcome,
-            score=score_of(accepted.verdict) or 0.0,
-        )
+            response, accepted = store_override(connection, caller.team, request)
+        response.pending = stays_pending(self.database, accepted, caller)
+        return response
 
     def list_revisions(self, request: pb.ListRevisionsRequest, caller: Caller) -> pb.ListRevisionsResponse:
         name, response = request.answer, pb.ListRevisionsResponse()

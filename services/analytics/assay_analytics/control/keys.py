@@ -1,43 +1,81 @@
-"""Turns a person's decision on an item's key into overrides of its answers."""
+"""A person's review of an item's key. A corrected key is a new version of the item, with new verdicts."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from copy import copy
 
 from sqlalchemy import Connection
 
-from assay.domain.ids import item_of
 from assay.domain.items import reference_text
+from assay.domain.names import check_name
 from assay.domain.text import quoted
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.errors import InputError
 from assay.kinds import traits_of
 from assay.messages import msg
-from assay.store import items
+from assay.prompts import prompt_for
+from assay.store import items, notices, outbox, overrides, scores
 from assay.store.runs import Run
-from assay.v1.domain_pb2 import Item, Verdict
+from assay.v1.domain_pb2 import Item, KeyReview, Verdict
 from assay.v1.item_health_pb2 import ReviewKeyRequest, ReviewKeyResponse
-from assay_analytics.control.overriding import Accepted, Decision, add_override, check_grounds, latest_verdicts
-from assay_analytics.store import audited, revisions
+from assay_analytics.analysis.item_health.entries import seen_of
+from assay_analytics.control.rekeying import by_new_key
+from assay_analytics.store import audited, labels, revisions, run_writes
 
 MAX_REASON = 1900
-_REVIEWED = "Key reviewed: "
-"""Begins the reason, by which a later review tells these overrides from those that a person made singly."""
-_CHANGED = "it should be"
 
 
-class KeyReview(NamedTuple):
-    counts: ReviewKeyResponse
-    last: Accepted | None
-
-
-def is_by_another_key(verdict: Verdict) -> bool:
-    return verdict.decided_by == DecidedBy.PERSON and verdict.reason.startswith(_REVIEWED + _CHANGED)
-
-
-def review_key(connection: Connection, run: Run, request: ReviewKeyRequest) -> KeyReview:
+def review_key(connection: Connection, run: Run, request: ReviewKeyRequest) -> ReviewKeyResponse:
     """The run must be locked, but for a dry run."""
-    slots = revisions.slots_of_item(connection, run, request.item_id)
-    if not slots:
-        raise InputError(msg("The item {item_id} has no answers to override.", item_id=quoted(request.item_id)))
+    number = revisions.item_number(connection, run, request.item_id)
+    old = items.load(connection, run.id, [number])[number]
+    new, grading = _reviewed(run, old, request), run.grading_named(request.grading).number
+    response = ReviewKeyResponse(unchanged=new == old)
+    if new != old and request.HasField("seen") and request.seen.key != seen_of(old).key:
+        response.conflict.seen.CopyFrom(seen_of(old))
+        return _describing(old, response)
+    stores, corrects = new != old and not request.dry_run, new.references != old.references
+    if stores:
+        # Keeps the scorer from storing a verdict between our reading and our writing.
+        outbox.lock(connection, run.id)
+    slots = revisions.slots_of_item(connection, run, number)
+    states = [revisions.states(connection, run, one.number, slots) for one in run.gradings]
+    if corrects:
+        judged = [
+            {
+                slot: by_new_key(verdict, old, new.references, one.judge)
+                for slot, verdict in audited.judges_own(connection, run.id, one.number, slots).items()
+                if slot in states[one.number]
+            }
+            for one in run.gradings
+        ]
+        grounds = overrides.grounds_in(new)
+        revived = [overrides.on_grounds(connection, run.id, one.number, slots, grounds) for one in run.gradings]
+        _count(response, states[grading], judged[grading] | revived[grading])
+        decided = {slot for slot, state in states[grading].items() if state.verdict.decided_by == DecidedBy.PERSON}
+        response.lapsed = len(decided | labels.stored(connection, run.id).by_slot.keys() & slots)
+        if stores:
+            items.put(connection, run.id, [(number, new)])
+            labels.follow_key(connection, run.id, slots, overrides.grounds_in(old), grounds)
+            _store(connection, run, states, judged, revived)
+    else:
+        response.confirmed = len(states[grading])
+        if stores:
+            items.amend(connection, run.id, number, new)
+    if stores:
+        run_writes.note_key_change(connection, run.id)
+    return _describing(new if stores else old, response)
+
+
+def _reviewed(run: Run, item: Item, request: ReviewKeyRequest) -> Item:
+    """The item as the request would leave it."""
+    new, key = copy(item), _key(item, request.key.strip())
+    original = item.key_review.original if item.HasField("key_review") else item.references
+    if request.undo:
+        if key:
+            raise InputError(msg("Undoing a review takes no key. Give one of the two."))
+        new.references[:] = original
+        new.ClearField("key_review")
+        return new
     if len(request.reason) > MAX_REASON:
         raise InputError(
             msg(
@@ -46,65 +84,78 @@ def review_key(connection: Connection, run: Run, request: ReviewKeyRequest) -> K
                 max_reason=MAX_REASON,
             )
         )
-    grading = run.grading_named(request.grading)
-    (item,) = items.load(connection, run.id, [item_of(slots[0])]).values()
-    key = _key(item, request.key)
-    finding = f"{_CHANGED} {key}, not {reference_text(item)}" if key else f"{reference_text(item)} stands"
-    reason = f"{_REVIEWED}{finding}. {request.reason}".strip()
     if not request.dry_run:
-        check_grounds(reason, request.author)
-    standing = latest_verdicts(connection, run.id, grading.number, slots)
-    judged = audited.judges_own(connection, run.id, grading.number, slots)
-    counts, last = ReviewKeyResponse(unread=len(slots) - len(standing)), None
-    for slot, verdict in standing.items():
-        by_person = verdict.decided_by == DecidedBy.PERSON
-        if by_person and not verdict.reason.startswith(_REVIEWED):
-            counts.kept += 1
-            continue
-        outcome = _outcome(judged.get(slot, Verdict()), item, key)
-        if outcome is None:
-            counts.unread += 1
-            continue
-        if outcome == verdict.outcome:
-            counts.confirmed += 1
-        elif outcome == Outcome.CORRECT:
-            counts.to_correct += 1
-        else:
-            counts.to_incorrect += 1
-        if not request.dry_run:
-            last = add_override(connection, run, grading, slot, Decision(outcome, reason, request.author)) or last
-    return KeyReview(counts, last)
+        check_name(msg("an author"), request.author)
+    new.references[:] = [key] if key else item.references
+    new.key_review.CopyFrom(KeyReview(original=original, author=request.author, reason=request.reason))
+    if run.endpoints and prompt_for(item, run.prompts) != prompt_for(new, run.prompts):
+        raise InputError(
+            msg(
+                "The key {key} changes how many answers the prompt of the item {id} asks for, so its replies do not "
+                "fit it. Correct the file, and run it under another --name.",
+                key=key,
+                id=quoted(item.id),
+            )
+        )
+    return new
 
 
 def _key(item: Item, given: str) -> str:
-    """As a verdict's `extracted` has it. Empty if it is the item's own."""
+    """As a verdict's `extracted` has it."""
     kind = traits_of(item.type)
     if not kind.closed:
         raise InputError(
             msg("The item {id} is neither choice nor true/false. Override its answers singly.", id=quoted(item.id))
         )
-    if (key := given.strip() and kind.key_named(item, given.strip())) is None:
-        choices = quoted(", ".join(kind.choices(item)))
+    if item.HasField("withheld_key"):
+        raise InputError(msg("The key is not public."))
+    if (key := given and kind.key_named(item, given)) is None:
         raise InputError(
             msg(
                 "The item {id} cannot have the key {given}. Choose from {choices}.",
                 id=quoted(item.id),
                 given=quoted(given),
-                choices=choices,
+                choices=quoted(", ".join(kind.choices(item))),
             )
         )
-    return "" if [key] == list(item.references) else key
+    return key
 
 
-def _outcome(judged: Verdict, item: Item, key: str) -> str | None:
-    """None where the verdict does not show what the reply chose."""
-    if judged.outcome == Outcome.CORRECT:
-        # A judge can pass a reply that the rules could not read, or misread.
-        chosen = [judged.extracted] if judged.extracted in item.references else list(item.references)
-    elif judged.outcome == Outcome.INCORRECT and judged.extracted:
-        chosen = [judged.extracted]
-    else:
-        return None
-    if not key:
-        return judged.outcome
-    return Outcome.CORRECT if key in chosen else Outcome.INCORRECT
+def _count(response: ReviewKeyResponse, before: dict[int, revisions.State], after: dict[int, Verdict]) -> None:
+    for slot in before.keys() & after.keys():
+        outcome = after[slot].outcome
+        if outcome == before[slot].verdict.outcome:
+            response.confirmed += 1
+        elif outcome == Outcome.CORRECT:
+            response.to_correct += 1
+        elif outcome in (Outcome.UNDECIDED, Outcome.JUDGE_FAILED):
+            response.unread += 1
+        else:
+            response.to_incorrect += 1
+
+
+def _store(
+    connection: Connection,
+    run: Run,
+    states: Sequence[dict[int, revisions.State]],
+    *rounds: Sequence[dict[int, Verdict]],
+) -> None:
+    """Withdraw each grading's scores, and store each round of its verdicts on the item's next version."""
+    notices.withdraw_stale(connection, run.id)
+    appended = []
+    for grading, by_slot in enumerate(states):
+        for slot, state in by_slot.items():
+            verdicts = [one[grading][slot] for one in rounds if slot in one[grading]]
+            for revision, verdict in enumerate(verdicts, state.stored + 1):
+                event = state.revised(verdict)
+                event.basis.item_version += 1
+                appended.append((revision, event))
+    position = outbox.lock(connection, run.id)
+    scores.append(connection, position.stored + 1, appended)
+    outbox.advance(connection, run.id, position._replace(stored=position.stored + len(appended)))
+
+
+def _describing(item: Item, response: ReviewKeyResponse) -> ReviewKeyResponse:
+    review = item.key_review if item.HasField("key_review") else None
+    response.MergeFrom(ReviewKeyResponse(reference=reference_text(item), key_review=review, seen=seen_of(item)))
+    return response

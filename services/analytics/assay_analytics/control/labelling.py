@@ -11,7 +11,7 @@ from assay.domain.items import question_text, reference_text
 from assay.domain.limits import MAX_LABELS
 from assay.domain.pictures import pictures_of
 from assay.domain.text import printable, quoted
-from assay.domain.vocabulary import LABELS, Outcome
+from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.errors import ConflictError, InputError
 from assay.kinds import traits_of
 from assay.messages import msg
@@ -19,15 +19,22 @@ from assay.messages.wire import add_notices
 from assay.store import items, replies, samples
 from assay.store.runs import Run
 from assay.v1 import audit_pb2 as pb
+from assay.v1.domain_pb2 import Conflict, Seen, Verdict
 from assay_analytics.analysis.audit.evidence import draw_progress
 from assay_analytics.analysis.audit.texts import one_page, texts_of, tools_of
 from assay_analytics.analysis.metrics import label_draw
 from assay_analytics.analysis.metrics.correction import MIN_LABELS, labels_needed
 from assay_analytics.control.criteria import by_criterion
-from assay_analytics.control.keys import is_by_another_key
 from assay_analytics.control.label_targets import AnswerNames
-from assay_analytics.control.overriding import Accepted, Decision, add_override, check_grounds, latest_verdicts
-from assay_analytics.store import draws, labels
+from assay_analytics.control.overriding import (
+    Accepted,
+    Decision,
+    add_override,
+    check_grounds,
+    judges_verdict,
+    overridden,
+)
+from assay_analytics.store import draws, labels, revisions
 
 MAX_OVERRIDES = 1000
 
@@ -121,14 +128,15 @@ def store_labels(
     given = request.labels
     if len(given) > MAX_LABELS:
         raise InputError(f"There are {len(given):,} labels. Send at most {MAX_LABELS:,} at a time.")
-    by_slot, outdated = _resolve(connection, run, given, overrides=request.HasField("override"))
-    accepted, spared = (
-        _override(connection, run, request.override, by_slot) if request.HasField("override") else ([], 0)
-    )
+    by_slot, indexes, outdated = _resolve(connection, run, given, overrides=request.HasField("override"))
+    response = pb.PutLabelsResponse(outdated=outdated)
+    accepted = _decide(connection, run, request, by_slot, indexes, response)
+    refused = {conflict.index for conflict in response.conflicts if not conflict.label_stored}
+    by_slot = {slot: one for slot, one in by_slot.items() if indexes[slot] not in refused}
     labels.put(connection, run.id, by_slot)
     draw, stored = draws.load(connection, run.id), labels.stored(connection, run.id)
     put = {slot for slot, one in by_slot.items() if one.label}
-    response = pb.PutLabelsResponse(stored=len(put), overridden=len(accepted), sample=draw_progress(draw, stored))
+    response.MergeFrom(pb.PutLabelsResponse(stored=len(put), sample=draw_progress(draw, stored)))
     if outdated:
         add_notices(
             response,
@@ -138,12 +146,16 @@ def store_labels(
                 outdated=outdated,
             ),
         )
-    if spared:
+    if spared := [conflict for conflict in response.conflicts if conflict.label_stored]:
         add_notices(
             response,
             msg(
-                "Stored, but not as overrides: {spared:,} of the labels, as a review has given their item another key.",
-                spared=spared,
+                "Stored, but not as overrides: {spared:,} of the labels, which contradict an override that has its "
+                'own reason. For one, {author} says {outcome}: "{reason}" `assay override` replaces one.',
+                spared=len(spared),
+                author=spared[0].verdict.author,
+                outcome=spared[0].verdict.outcome,
+                reason=printable(spared[0].verdict.reason[:200]),
             ),
         )
     if outside := len(put.difference(draw.slots)):
@@ -155,42 +167,70 @@ def store_labels(
                 outside=outside,
             ),
         )
-    return response, accepted[-1] if accepted else None
+    return response, max(accepted, default=None)
 
 
-def _override(
-    connection: Connection, run: Run, how: pb.LabelOverride, by_slot: Mapping[int, labels.Given]
-) -> tuple[list[Accepted], int]:
-    """Also where the label agrees with the judge, or the response would give the verdict away.
+def _decide(
+    connection: Connection,
+    run: Run,
+    request: pb.PutLabelsRequest,
+    by_slot: Mapping[int, labels.Given],
+    indexes: Mapping[int, int],
+    response: pb.PutLabelsResponse,
+) -> list[Accepted]:
+    """Makes the overrides, and notes the conflicts.
 
-    It counts the answers that it spares: a label rests on the item's own key, and would undo a review of that key.
+    A label overrides also where it agrees with the judge, or the response would give the verdict away.
     """
-    check_grounds(how.reason, how.author)
-    if len(by_slot) > MAX_OVERRIDES:
-        raise InputError(
-            f"There are {len(by_slot):,} labels to override with. Send at most {MAX_OVERRIDES:,} at a time."
-        )
-    if not all(one.label for one in by_slot.values()):
-        raise InputError("An override cannot be taken back, so no label may be empty. Give another label.")
-    grading = run.grading_named(how.grading)
-    latest = latest_verdicts(connection, run.id, grading.number, list(by_slot))
-    spared = {slot for slot, verdict in latest.items() if is_by_another_key(verdict)}
-    made = (
-        add_override(connection, run, grading, slot, Decision(label, how.reason, how.author, marked))
-        for slot, (_, label, marked) in by_slot.items()
-        if slot not in spared
-    )
-    return [accepted for accepted in made if accepted], len(spared)
+    how, overrides = request.override, request.HasField("override")
+    if overrides:
+        check_grounds(how.reason, how.author)
+        if len(by_slot) > MAX_OVERRIDES:
+            raise InputError(
+                f"There are {len(by_slot):,} labels to override with. Send at most {MAX_OVERRIDES:,} at a time."
+            )
+    elif not (by_slot := {s: one for s, one in by_slot.items() if request.labels[indexes[s]].HasField("seen")}):
+        return []
+    states = revisions.states(connection, run, run.grading_named(how.grading).number, list(by_slot))
+    stored, accepted = labels.stored(connection, run.id).by_slot, []
+    for slot, (_, label, marked) in by_slot.items():
+        sent, state, other = request.labels[indexes[slot]], states.get(slot), stored.get(slot, "")
+        old = new = state.verdict if state else Verdict()
+        if state and overrides and label:
+            (item,) = items.load(connection, run.id, [item_of(slot)]).values()
+            new = overridden(old, item, Decision(label, how.reason, how.author, marked, from_label=True))
+        elif state and overrides and old.from_label:
+            new = judges_verdict(connection, state)
+        signed = old.from_label and old.outcome == other
+        sent_before = label == other and (new == old or not signed)
+        if sent.HasField("seen") and sent.seen.label != other and not sent_before:
+            verdict = old if signed else Verdict(outcome=other)
+            response.conflicts.add(index=indexes[slot], seen=Seen(label=other), verdict=verdict)
+        elif state and overrides:
+            reasoned = old.decided_by == DecidedBy.PERSON and not old.from_label
+            if not reasoned or (sent.seen.revision == state.revision and label):
+                accepted.append(add_override(connection, state, new))
+            elif _finding(new) != _finding(old):
+                seen = Seen(revision=state.revision, label=label)
+                response.conflicts.append(Conflict(index=indexes[slot], seen=seen, verdict=old, label_stored=True))
+                continue
+            response.overridden += bool(label)
+    return accepted
+
+
+def _finding(verdict: Verdict) -> tuple[str, list[bool]]:
+    return verdict.outcome, [check.passed for check in verdict.checks]
 
 
 def _resolve(
     connection: Connection, run: Run, given: Sequence[pb.Label], *, overrides: bool
-) -> tuple[dict[int, labels.Given], int]:
-    """Each answer's label, and how many labels rest on an earlier version."""
+) -> tuple[dict[int, labels.Given], dict[int, int], int]:
+    """Each answer's label and its index among those given, and how many labels rest on an earlier version."""
     names = AnswerNames(connection, run)
     replied = replies.answered_among(connection, run.id, _slots_named(names, given))
     by_slot: dict[int, labels.Given] = {}
     places: dict[int, str] = {}
+    indexes: dict[int, int] = {}
     outdated = 0
     for number, label in enumerate(given, 1):
         place = printable(label.place[-300:]) or msg("label {number}", number=number)
@@ -212,10 +252,10 @@ def _resolve(
                 raise InputError('"incorrect" does not say what the reply earns. Give the criteria that are "met".')
             if by_slot.setdefault(slot, one) != one:
                 raise InputError(f"the same answer has another label at {places[slot]}. Keep one.")
-            places[slot] = place
+            places[slot], indexes[slot] = place, number - 1
         except InputError as error:
             raise InputError(msg("{place}: {cause} No label was stored.", place=place, cause=str(error))) from None
-    return by_slot, outdated
+    return by_slot, indexes, outdated
 
 
 def _slots_named(names: AnswerNames, given: Sequence[pb.Label]) -> Iterator[int]:

@@ -1,23 +1,23 @@
-"""Checks a person's verdict, and hands it to the scorer."""
+"""Checks a person's verdict or undo, and hands it to the scorer."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.domain.ids import item_of, model_of
+from assay.domain.ids import item_of
 from assay.domain.marks import mark_final
 from assay.domain.names import check_name
+from assay.domain.scores import score_of
 from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
 from assay.errors import ConflictError, InputError
 from assay.kinds import traits_of
 from assay.messages import msg
-from assay.store import items, overrides, runs
-from assay.v1.domain_pb2 import Item, ReplyCheck, Verdict
-from assay.v1.runs_pb2 import OverrideVerdictRequest
-from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
+from assay.store import items, overrides
+from assay.v1.domain_pb2 import Conflict, Item, ReplyCheck, Seen, Verdict
+from assay.v1.runs_pb2 import OverrideVerdictRequest, OverrideVerdictResponse
 from assay_analytics.control.criteria import by_criterion
-from assay_analytics.store import audited, revisions, run_writes
+from assay_analytics.store import audited, labels, revisions, run_writes
+from assay_analytics.store.revisions import State
 
 MAX_REASON = 2000
 
@@ -28,16 +28,90 @@ class Decision(NamedTuple):
     author: str
     marked: Verdict | None = None
     """From `by_criterion`."""
+    from_label: bool = False
 
 
 class Accepted(NamedTuple):
+    """What the scorer must have taken before a report shows the decision."""
+
     run_id: int
     number: int
-    replaced_outcome: str
-    verdict: Verdict
 
 
-def store_override(connection: Connection, team: str, request: OverrideVerdictRequest) -> Accepted:
+def store_override(
+    connection: Connection, team: str, request: OverrideVerdictRequest
+) -> tuple[OverrideVerdictResponse, Accepted | None]:
+    _check(request)
+    name = request.answer
+    run = run_writes.lock(connection, team, name.run)
+    grading = run.grading_named(name.grading)
+    slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
+    repeat = msg(", repeat {repeat},", repeat=name.repeat) if name.repeat else ""
+    answer = msg('The answer of "{model}" to item "{item}"{repeat}', model=name.model, item=name.item_id, repeat=repeat)
+    if (state := revisions.states(connection, run, grading.number, [slot]).get(slot)) is None:
+        raise ConflictError(
+            msg(
+                '{answer} has no verdict in the grading "{grading}", so there is none to override.',
+                answer=answer,
+                grading=grading.name,
+            )
+        )
+    if state.verdict.outcome == Outcome.GENERATION_FAILED:
+        raise ConflictError(
+            msg("{answer} has no reply to judge, since the call failed. Run it again first.", answer=answer)
+        )
+    if request.undo:
+        verdict = judges_verdict(connection, state)
+    else:
+        (item,) = items.load(connection, run.id, [item_of(slot)]).values()
+        try:
+            marked = by_criterion(item, request.met.numbers, request.outcome) if request.HasField("met") else None
+        except InputError as error:
+            raise InputError(msg("{answer}: {cause}", answer=answer, cause=str(error))) from None
+        decision = Decision(marked.outcome if marked else request.outcome, request.reason, request.author, marked)
+        verdict = overridden(state.verdict, item, decision)
+    old, revision, conflict = state.verdict, state.revision, None
+    if verdict == old:
+        history = [Verdict.FromString(row.body) for row in revisions.history(connection, run.id, grading.number, slot)]
+        old = [*history[: state.stored], *state.waiting][-2:][0]
+    elif request.HasField("seen") and request.seen.revision != revision:
+        verdict, conflict = old, Conflict(seen=Seen(revision=revision), verdict=old)
+    else:
+        revision += 1
+        label = labels.stored(connection, run.id).by_slot.get(slot) if request.undo and old.from_label else None
+        if label == old.outcome:
+            labels.put(connection, run.id, {slot: labels.Given(state.event.basis.item_version, "")})
+    response = OverrideVerdictResponse(
+        replaced_outcome=old.outcome,
+        outcome=verdict.outcome,
+        score=score_of(verdict) or 0.0,
+        revision=revision,
+        unchanged=revision == state.revision and not conflict,
+        conflict=conflict,
+    )
+    return response, None if conflict else add_override(connection, state, verdict)
+
+
+def add_override(connection: Connection, state: State, verdict: Verdict) -> Accepted:
+    """It adds nothing if that very verdict stands, as when a request is sent again. The run must be locked."""
+    run_id = state.event.answer.run_id
+    if verdict != state.verdict:
+        return Accepted(run_id, run_writes.add_override(connection, state.revised(verdict)))
+    return Accepted(run_id, overrides.last(connection, run_id) if state.waiting else 0)
+
+
+def judges_verdict(connection: Connection, state: State) -> Verdict:
+    if state.verdict.decided_by != DecidedBy.PERSON:
+        return state.verdict
+    answer, grading = state.event.answer, state.event.basis.grading
+    return audited.judges_own(connection, answer.run_id, grading, [answer.slot]).get(answer.slot, state.verdict)
+
+
+def _check(request: OverrideVerdictRequest) -> None:
+    if request.undo:
+        if request.outcome or request.HasField("met"):
+            raise InputError(msg("Undoing an override takes no outcome. Give one of the two."))
+        return
     if request.outcome not in LABELS and (request.outcome or not request.HasField("met")):
         raise InputError(
             msg(
@@ -47,61 +121,6 @@ def store_override(connection: Connection, team: str, request: OverrideVerdictRe
             )
         )
     check_grounds(request.reason, request.author)
-    name = request.answer
-    run = run_writes.lock(connection, team, name.run)
-    grading = run.grading_named(name.grading)
-    slot = revisions.find_slot(connection, run, name.model, name.item_id, name.repeat)
-    repeat = msg(", repeat {repeat},", repeat=name.repeat) if name.repeat else ""
-    answer = msg('The answer of "{model}" to item "{item}"{repeat}', model=name.model, item=name.item_id, repeat=repeat)
-    old = audited.standing(connection, run.id, grading.number, [slot]).get(slot)
-    if old and old.outcome == Outcome.GENERATION_FAILED:
-        raise ConflictError(
-            msg("{answer} has no reply to judge, since the call failed. Run it again first.", answer=answer)
-        )
-    marked = None
-    if request.HasField("met"):
-        (item,) = items.load(connection, run.id, [item_of(slot)]).values()
-        try:
-            marked = by_criterion(item, request.met.numbers, request.outcome)
-        except InputError as error:
-            raise InputError(msg("{answer}: {cause}", answer=answer, cause=str(error))) from None
-    decision = Decision(marked.outcome if marked else request.outcome, request.reason, request.author, marked)
-    accepted = add_override(connection, run, grading, slot, decision)
-    if accepted is None:
-        raise ConflictError(
-            msg(
-                '{answer} has no verdict in the grading "{grading}", so there is none to override.',
-                answer=answer,
-                grading=grading.name,
-            )
-        )
-    return accepted
-
-
-def latest_verdicts(connection: Connection, run_id: int, grading: int, slots: Sequence[int]) -> dict[int, Verdict]:
-    """As they will stand once the scorer has taken every override."""
-    # First, so that one that is taken between the two readings is in one of them.
-    waiting = overrides.waiting(connection, run_id, grading)
-    standing = audited.standing(connection, run_id, grading, slots)
-    return {slot: waiting.get(slot, verdict) for slot, verdict in standing.items()}
-
-
-def add_override(
-    connection: Connection, run: runs.Run, grading: runs.Grading, slot: int, decision: Decision
-) -> Accepted | None:
-    """None if the answer has no verdict on a reply. The run must be locked."""
-    score = revisions.current(connection, run.id, grading.number, slot)
-    if score is None or (old := Verdict.FromString(score.body)).outcome == Outcome.GENERATION_FAILED:
-        return None
-    model = run.models[model_of(slot)].name
-    (item,) = items.load(connection, run.id, [item_of(slot)]).values()
-    event = VerdictReached(
-        answer=AnswerRef(run_id=run.id, slot=slot, epoch=run.epoch, run=run.name, model=model),
-        basis=Basis(grading=grading.number, item_version=score.item_version, reply_version=score.reply_version),
-        verdict=_overridden(old, item, decision),
-        reply_length=score.reply_length,
-    )
-    return Accepted(run.id, run_writes.add_override(connection, event), old.outcome, event.verdict)
 
 
 def check_grounds(reason: str, author: str) -> None:
@@ -110,14 +129,14 @@ def check_grounds(reason: str, author: str) -> None:
     check_name(msg("an author"), author)
 
 
-def _overridden(old: Verdict, item: Item, decision: Decision) -> Verdict:
+def overridden(old: Verdict, item: Item, decision: Decision) -> Verdict:
     """What was read from the reply stays. What the judge decided and spent does not."""
     verdict = Verdict()
     verdict.CopyFrom(old)
-    for field in ("score", "checks", "judge_calls", "judge_tokens", "judge_cost", "translatable"):
+    for field in ("score", "checks", "judge_calls", "judge_tokens", "judge_cost", "translatable", "earlier"):
         verdict.ClearField(field)
     verdict.outcome, verdict.reason = decision.outcome, decision.reason
-    verdict.decided_by, verdict.author = DecidedBy.PERSON, decision.author
+    verdict.decided_by, verdict.author, verdict.from_label = DecidedBy.PERSON, decision.author, decision.from_label
     verdict.MergeFrom(decision.marked or _implied(old, item, decision.outcome))
     if traits_of(item.type).has_marks:
         mark_final(verdict)

@@ -37,8 +37,8 @@ def history(connection: Connection, run_id: int) -> Iterator[pb.ArchivedEvent]:
 
 
 def overridden(connection: Connection, run_id: int) -> Iterator[pb.ArchivedOverride]:
-    columns = f"body, {of_item('version', 't.slot')}, {of_reply('version', 't.slot')}"
-    for number, body, *versions in _rows(connection, run_id, "overrides", "number", columns):
+    columns = f"body, grounds, {of_item('version', 't.slot')}, {of_reply('version', 't.slot')}"
+    for number, body, grounds, *versions in _rows(connection, run_id, "overrides", "number", columns):
         event = VerdictReached.FromString(body)
         basis, slot = event.basis, event.answer.slot
         outdated = [basis.item_version, basis.reply_version] != versions
@@ -46,7 +46,7 @@ def overridden(connection: Connection, run_id: int) -> Iterator[pb.ArchivedOverr
             verdict=pb.ArchivedVerdict(
                 answer=place_of(slot), grading=basis.grading, verdict=event.verdict, outdated=outdated
             ),
-            lapsed=overrides.standing(connection, run_id, basis.grading, slot) is None,
+            lapsed=grounds != overrides.grounds_of(connection, run_id, slot),
             pending=number > overrides.taken(connection, run_id),
         )
 

@@ -1,6 +1,6 @@
 """The labels that people store for a run. Those that came with its replies stay with the replies."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -28,15 +28,24 @@ class Given(NamedTuple):
 def put(connection: Connection, run_id: int, by_slot: Mapping[int, Given]) -> None:
     """An empty label removes the old one."""
     kept = [
-        (run_id, slot, version, label, marked and marked.SerializeToString())
+        (run_id, slot, version, label, marked and marked.SerializeToString(), None)
         for slot, (version, label, marked) in by_slot.items()
         if label
     ]
-    columns = "run_id, slot, item_version, label, by_criterion"
+    columns = "run_id, slot, item_version, label, by_criterion, grounds"
     insert_many(connection, inserting("labels", columns, "run_id, slot"), kept)
     removed = [(run_id, slot) for slot, given in by_slot.items() if not given.label]
     insert_many(connection, "DELETE FROM labels WHERE run_id = ? AND slot = ?", removed)
     run_writes.note_label_change(connection, run_id)
+
+
+def follow_key(connection: Connection, run_id: int, slots: Sequence[int], old: str, new: str) -> None:
+    """For an item that has just got its next version. Labels count again if they were given by its new key."""
+    version, which = of_item("version", "labels.slot"), "run_id = :run AND slot IN :slots"
+    lapse = f"UPDATE labels SET grounds = :grounds WHERE {which} AND item_version = {version} - 1"
+    revive = f"UPDATE labels SET item_version = {version}, grounds = NULL WHERE {which} AND grounds = :grounds"
+    for statement, grounds in ((lapse, old), (revive, new)):
+        execute(connection, statement, run=run_id, slots=list(slots), grounds=grounds)
 
 
 def stored(connection: Connection, run_id: int) -> Stored:

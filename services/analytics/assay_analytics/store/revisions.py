@@ -1,16 +1,42 @@
 """One answer's verdicts, and when a grading had its latest."""
 
 from collections.abc import Sequence
+from copy import copy
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from assay.domain.ids import MAX_REPEATS, slot_of
+from assay.domain.ids import MAX_REPEATS, model_of, slot_of
 from assay.errors import NotFoundError
 from assay.messages import msg
-from assay.store import tables
+from assay.store import overrides, tables
 from assay.store.database import AnyRow, execute, scalar
-from assay.store.lookups import is_current, of_verdict
+from assay.store.lookups import is_current, look_up, of_verdict, scores_among
 from assay.store.runs import Run
+from assay.v1.domain_pb2 import Verdict
+from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
+
+
+class State(NamedTuple):
+    """An answer as it stands once the scorer has taken every override."""
+
+    event: VerdictReached
+    stored: int
+    """The last revision that the scorer has stored."""
+    waiting: tuple[Verdict, ...] = ()
+
+    @property
+    def revision(self) -> int:
+        return self.stored + len(self.waiting)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.waiting[-1] if self.waiting else self.event.verdict
+
+    def revised(self, verdict: Verdict) -> VerdictReached:
+        event = copy(self.event)
+        event.verdict.CopyFrom(verdict)
+        return event
 
 
 def find_slot(connection: Connection, run: Run, model: str, item_id: str, repeat: int) -> int:
@@ -19,22 +45,21 @@ def find_slot(connection: Connection, run: Run, model: str, item_id: str, repeat
         raise NotFoundError(
             msg('The run "{run}" has no model "{model}". `assay status` lists its models.', run=run.name, model=model)
         )
-    item = _item_number(connection, run, item_id)
+    item = item_number(connection, run, item_id)
     if repeat >= MAX_REPEATS:
         raise NotFoundError(msg("There is no repeat {repeat}. Repeats count from 0.", repeat=repeat))
     return slot_of(numbers[model], item, repeat)
 
 
-def slots_of_item(connection: Connection, run: Run, item_id: str) -> list[int]:
+def slots_of_item(connection: Connection, run: Run, item: int) -> list[int]:
     """Those that have a reply or a failed call."""
-    item = _item_number(connection, run, item_id)
     statement = "SELECT slot FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end ORDER BY slot"
     starts = (slot_of(model.number, item) for model in run.models)
     ranges = ({"run": run.id, "start": start, "end": start + MAX_REPEATS} for start in starts)
     return [slot for one in ranges for slot in execute(connection, statement, **one).scalars()]
 
 
-def _item_number(connection: Connection, run: Run, item_id: str) -> int:
+def item_number(connection: Connection, run: Run, item_id: str) -> int:
     statement = "SELECT number FROM items WHERE run_id = :run AND item_id = :id"
     item = None if "\0" in item_id else scalar(connection, statement, run=run.id, id=item_id)
     if item is None:
@@ -46,6 +71,29 @@ def _item_number(connection: Connection, run: Run, item_id: str) -> int:
             )
         )
     return int(item)
+
+
+def states(connection: Connection, run: Run, grading: int, slots: Sequence[int]) -> dict[int, State]:
+    """Of those answers that have a verdict on the stored item and reply."""
+    # One statement, so that an override that the scorer takes meanwhile is counted once.
+    statement = f"""
+        SELECT slot, revision, item_version, reply_version, reply_length, {of_verdict("body", "s.sequence")},
+               (SELECT overrides FROM outboxes WHERE run_id = :run)
+        FROM {scores_among(connection)} s WHERE {is_current("s")}"""
+    rows, found = look_up(connection, statement, slots, run=run.id, grading=grading), {}
+    for slot, revision, item_version, reply_version, length, body, _ in rows:
+        model = run.models[model_of(slot)].name
+        event = VerdictReached(
+            answer=AnswerRef(run_id=run.id, slot=slot, epoch=run.epoch, run=run.name, model=model),
+            basis=Basis(grading=grading, item_version=item_version, reply_version=reply_version),
+            verdict=Verdict.FromString(body),
+            reply_length=length,
+        )
+        found[slot] = State(event, revision)
+    for event in overrides.after(connection, run.id, grading, rows[0][-1]) if rows else ():
+        if (state := found.get(event.answer.slot)) and state.event.basis == event.basis:
+            found[event.answer.slot] = state._replace(waiting=(*state.waiting, event.verdict))
+    return found
 
 
 def current(connection: Connection, run_id: int, grading: int, slot: int) -> AnyRow | None:

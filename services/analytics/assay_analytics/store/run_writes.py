@@ -111,6 +111,11 @@ def note_label_change(connection: Connection, run_id: int) -> None:
     execute(connection, "UPDATE runs SET label_changes = label_changes + 1 WHERE id = :run", run=run_id)
 
 
+def note_key_change(connection: Connection, run_id: int) -> None:
+    """So that frames kept in memory lapse."""
+    execute(connection, "UPDATE runs SET key_changes = key_changes + 1 WHERE id = :run", run=run_id)
+
+
 def add_override(connection: Connection, event: VerdictReached) -> int:
     """Return the override's number. The run must be locked."""
     run_id, slot = event.answer.run_id, event.answer.slot

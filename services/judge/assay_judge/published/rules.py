@@ -8,6 +8,7 @@ from typing import NamedTuple
 from assay.domain.ids import short_digest
 from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.messages import msg
+from assay.published import GUESSING_RULES
 from assay.v1.domain_pb2 import Verdict
 from assay.v1.work_pb2 import ReplyCollected
 from assay_judge.case import Case
@@ -23,8 +24,6 @@ MAX_EXTRACTED = 200
 class TextRule(NamedTuple):
     read: Read
     same: Callable[[str, str], bool] = eq
-    guesses: bool = False
-    """Where it reads nothing, it picks an option at random."""
 
 
 TEXT_RULES = {
@@ -33,12 +32,12 @@ TEXT_RULES = {
     "math": TextRule(values.last_box, values.same_latex),
     "aime": TextRule(values.last_box, values.same_number),
     "mmlu": TextRule(letters.answer_line),
-    "mmlu_pro": TextRule(letters.mmlu_pro, guesses=True),
+    "mmlu_pro": TextRule(letters.mmlu_pro),
     "gpqa": TextRule(letters.answer_line),
     "bbh": TextRule(values.bbh, values.same_bbh),
-    "mmmu": TextRule(letters.mmmu, guesses=True),
+    "mmmu": TextRule(letters.mmmu),
     "ceval": TextRule(letters.ceval),
-    "cmmlu": TextRule(letters.cmmlu, guesses=True),
+    "cmmlu": TextRule(letters.cmmlu),
     "cmb": TextRule(letters.cmb),
     "exact_match": TextRule(lambda text, _: quoted(stripped(text))),
     "last_number": TextRule(last(values.NUMBER), values.same_number),
@@ -67,7 +66,7 @@ def by_text_rule(case: Case, event: ReplyCollected) -> Verdict:
         reason = msg("The published rule reads {answer}; the key is {keys}.", answer=shown, keys=keys)
     elif cut_off:
         return truncated(case)
-    elif rule.guesses and item.options:
+    elif name in GUESSING_RULES and item.options:
         answer = item.options[short_digest(item.question + text) % len(item.options)].label
         reason = msg("The published rule finds no answer, and guesses {answer}.", answer=answer)
     else:

@@ -74,25 +74,24 @@ def test_two_reviewers_lose_nothing_and_the_other_queues_leave_the_samples_figur
     client.label("r", labels)
     before = figures(client)
     with ThreadPoolExecutor(2) as pool:
-        keys = pool.map(lambda n: client.review_key("r", f"q{n}", "B", author="first"), range(4))
+        keys = pool.map(lambda n: client.review_key("r", f"q{n}", author="first"), range(4))
         single = pool.map(
             lambda n: client.override("r", "m", f"q{n}", "correct", reason="r", author="second"), range(4)
         )
         assert not any(done.pending for done in [*keys, *single])
-    client.review_key("r", "q4", "B", author="first")
     assert figures(client) == before
 
-    # Labels are given by the item's own key, so that of q4 must not undo its review.
+    # The labels of q0 and q3 contradict their overrides.
     response = client.label("r", labels, override=OVERRIDE)
-    assert (response.stored, response.overridden) == (80, 79)
-    assert response.notices[0].startswith("Stored, but not as overrides: 1 ")
+    assert (response.stored, response.overridden) == (80, 78)
+    assert response.notices[0].startswith("Stored, but not as overrides: 2 ")
     assert figures(client) == before
 
     def decisions(answers):
         return {answer.item_id: (answer.outcome, answer.author) for answer in answers}
 
     standing = decisions(client.answers("r"))
-    assert (standing["q4"], standing["q5"]) == (("correct", "first"), ("correct", "tester"))
+    assert (standing["q3"], standing["q5"]) == (("correct", "second"), ("correct", "tester"))
     assert "second" in [revision.verdict.author for revision in client.revisions("r", "m", "q3")]
     assert decisions(islice(client.watch("r", from_start=True), 80)) == standing
     client.archive("r", tmp_path / "r.assay")

@@ -17,7 +17,7 @@ from assay_analytics.analysis.audit.raters import Raters
 from assay_analytics.analysis.audit.texts import one_page, texts_of, tools_of
 from assay_analytics.analysis.frame import OUTCOME_NAMES, PENDING
 from assay_analytics.analysis.metrics.counts import Flags
-from assay_analytics.store import audited
+from assay_analytics.store import audited, revisions
 
 _NO_VERDICT = Verdict(outcome=OUTCOME_NAMES[PENDING])
 
@@ -40,6 +40,7 @@ def disagreement_page(
     rest = np.argsort(place)[np.count_nonzero(place < start) :]
     rows, chosen = found[rest[:size]], slots[rest[:size]].tolist()
     own = audited.judges_own(connection, raters.run.id, raters.grading.number, chosen)
+    states = revisions.states(connection, raters.run, raters.grading.number, chosen)
     if raters.against:
         against = audited.standing(connection, raters.run.id, raters.against.number, chosen)
     else:
@@ -64,6 +65,7 @@ def disagreement_page(
             tools=tools_of(item),
             reference=reference_text(item),
             reply=reply.text,
+            revision=states[slot].stored if slot in states else 0,
             verdict=own.get(slot, _NO_VERDICT),
             against_verdict=against.get(slot, _NO_VERDICT),
         )

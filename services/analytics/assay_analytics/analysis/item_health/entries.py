@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Connection
 
+from assay.domain.ids import digest
 from assay.domain.items import question_text, reference_text
 from assay.domain.pictures import pictures_of
 from assay.kinds import traits_of
 from assay.store import items
 from assay.store.figures import option_bits
-from assay.v1.domain_pb2 import Item
+from assay.v1.domain_pb2 import Item, Seen
 from assay.v1.item_health_pb2 import ItemHealth, SuspectedKey
 from assay_analytics.analysis.item_health.review import Review
 from assay_analytics.analysis.metrics.wrong_keys import Votes
@@ -24,6 +25,11 @@ def entries(connection: Connection, run_id: int, review: Review, numbers: Sequen
         batch = numbers[start : start + _BATCH]
         loaded = items.load(connection, run_id, batch)
         yield from (_entry(review, number, loaded[number]) for number in batch)
+
+
+def seen_of(item: Item) -> Seen:
+    """The state of the item's key."""
+    return Seen(key=digest(list(item.references), item.key_review.author, item.key_review.reason)[:16])
 
 
 def _entry(review: Review, number: int, item: Item) -> ItemHealth:
@@ -42,6 +48,8 @@ def _entry(review: Review, number: int, item: Item) -> ItemHealth:
         difficulty_range=bounds((figures.lowest[number], figures.highest[number])),
         discrimination=figure(figures.discrimination[number]),
         suspected_key=_suspected_key(review.votes, number, item) if review.suspected[number] else None,
+        key_review=item.key_review if item.HasField("key_review") else None,
+        seen=seen_of(item),
     )
 
 

@@ -59,9 +59,12 @@ def review_items(frame: Frame, models: Sequence[str] = (), by: str = "", *, unre
     rows &= closed[frame.item]
     votes = vote(frame.model[rows], frame.item[rows], frame.outcome[rows], frame.chosen[rows], frame.items.theme)
     by = by or "suspicion"
-    order = _order(by, statistics, votes)
+    order, reviewed = _order(by, statistics, votes), np.isin(np.arange(len(closed)), frame.items.reviewed)
+    suspected = votes.suspected & ~reviewed
+    if unreviewed or by == "suspicion":
+        order = order[~reviewed[order]]
     if unreviewed:
-        order = order[~_reviewed(frame, rows)[order]]
+        order = order[~_all_decided(frame, rows)[order]]
     summary = ListItemHealthResponse(
         run=frame.run,
         grading=frame.grading,
@@ -70,17 +73,17 @@ def review_items(frame: Frame, models: Sequence[str] = (), by: str = "", *, unre
         simulated_models=_count(chosen & np.array(frame.simulated, np.bool_)),
         item_count=len(closed),
         keys_checked=_count(votes.checked),
-        keys_suspected=_count(votes.suspected),
+        keys_suspected=_count(suspected),
         all_right=_count(statistics.highest == 0),
         all_wrong=_count(statistics.lowest == 1),
         negative_discrimination=_count(statistics.discrimination < 0),
         total=len(order),
     )
     add_notes(summary, *_notes(summary, statistics, _count(closed), shared))
-    return Review(summary, statistics, votes, votes.suspected, order)
+    return Review(summary, statistics, votes, suspected, order)
 
 
-def _reviewed(frame: Frame, rows: Flags) -> Flags:
+def _all_decided(frame: Frame, rows: Flags) -> Flags:
     """The items on which a person decided every vote among the rows."""
     votes = rows & is_vote(frame.outcome, frame.chosen)
     left, decided = tally(frame.overridden[votes] * 1, frame.item[votes], (2, len(frame.items.ids)))

@@ -56,6 +56,6 @@ def weigh_groups_equally(connection: Connection, run: Run) -> set[int]:
     for number, item in enumerate(items.every(connection, run.id)):
         if (points := each_group / sizes[group(item)]) != points_of(item):
             item.points = points
-            items.reweigh(connection, run.id, number, item)
+            items.amend(connection, run.id, number, item)
             changed.add(number)
     return changed

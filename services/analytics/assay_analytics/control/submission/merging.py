@@ -34,6 +34,8 @@ class ItemMerger:
         """The number in the run of each submitted key."""
         self.added = self.corrected = 0
         self.reweighed: set[int] = set()
+        self.overruled: list[Item] = []
+        """The items that came with a key which a person has corrected."""
 
     def merge(self, submitted: Sequence[Item]) -> None:
         numbered = [(self._number(item), item) for item in submitted]
@@ -44,7 +46,7 @@ class ItemMerger:
         self.reweighed.update(reweighed)
         self.corrected += len(changed) - len(reweighed) - sum(n not in stored for n, _ in changed)
         for number, item in reweighed.items():
-            items.reweigh(self._connection, self._run.id, number, item)
+            items.amend(self._connection, self._run.id, number, item)
         items.put(self._connection, self._run.id, [(n, item) for n, item in changed if n not in reweighed])
 
     def check_none_missing(self) -> None:
@@ -63,6 +65,7 @@ class ItemMerger:
 
     def _is_corrected(self, old: Item, new: Item) -> bool:
         new.key = old.key
+        self._keep_review(old, new)
         if self._run.asking.benchmark.average_by and old.HasField("points"):
             new.points = old.points  # They follow from the sizes of the groups, once all items are stored.
         if new == old:
@@ -76,6 +79,16 @@ class ItemMerger:
         if self._asks and asking.shots and messages_for(old, prompts, asking) != messages_for(new, prompts, asking):
             raise conflict(self._run, f'the new theme of item "{new.id}" changes which --examples its prompt shows')
         return True
+
+    def _keep_review(self, old: Item, new: Item) -> None:
+        """Only a key that the reviewer has not seen takes the place of a review."""
+        if old.HasField("key_review") and new.references in (old.references, old.key_review.original):
+            if new.references != old.references:
+                self.overruled.append(old)
+            new.references[:] = old.references
+            new.key_review.CopyFrom(old.key_review)
+        elif new.references == old.references:
+            new.ClearField("key_review")
 
 
 def _unweighed(item: Item) -> Item:

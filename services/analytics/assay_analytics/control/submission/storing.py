@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from assay.domain.ids import behaviour_of
+from assay.domain.items import reference_text
 from assay.domain.pictures import digests_of
 from assay.domain.vocabulary import ACTIVE_STATES, Policy
 from assay.errors import InputError
@@ -142,6 +143,12 @@ def _merge_rows(connection: Connection, run: Run, upload: Upload, episodes: Epis
         notices.append(
             f"The key or details of {item_merger.corrected} of the items changed. "
             "Their stored replies are judged again, and no model is asked again."
+        )
+    if overruled := item_merger.overruled:
+        first = overruled[0]
+        notices.append(
+            f"The run keeps the corrected key of {len(overruled)} of the items, such as {reference_text(first)} for "
+            f'"{first.id}", by {first.key_review.author}. Correct the file too, or use `assay review-key --undo`.'
         )
     return notices, noted
 

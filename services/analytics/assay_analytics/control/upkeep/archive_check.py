@@ -78,6 +78,7 @@ class Checker:
         self._asked = sum(model.HasField("endpoint") for model in run.models) * (run.asking.repeats or 1)
         self._keys: set[str] = set()
         self._themes: set[str] = set()
+        self._overridden: set[tuple[int, ...]] = set()
         self._given = 0
 
     def checked(self, parts: Iterable[pb.ArchivePart]) -> Iterator[pb.ArchivePart]:
@@ -108,7 +109,12 @@ class Checker:
             self._check_event(event)
         for override in part.overrides:
             self._check_verdict(override.verdict)
-            require(override.verdict.verdict.decided_by == DecidedBy.PERSON, "has an override that is no person's")
+            place, grading = override.verdict.answer, override.verdict.grading
+            answer = grading, place.model, place.item, place.repeat
+            # An undo holds the judge's verdict.
+            by_person = override.verdict.verdict.decided_by == DecidedBy.PERSON
+            require(by_person or answer in self._overridden, "has an override that is no person's")
+            self._overridden.add(answer)
         for label in part.labels:
             self._check_place(label.answer)
             require(label.label in LABELS, "has an unknown label")

@@ -103,6 +103,15 @@ def test_simulated_calls_are_judged_as_meant_and_some_right_ones_break_the_forma
     assert right_formats == {True, False}
 
 
+def test_every_answer_read_in_the_demo_has_a_place(items):
+    by_id = {item.id: item for item in items}
+    cases = [read_case(by_id[row["id"]], Reply(text=row["reply"])) for row in demo_rows()]
+    for case in cases:
+        if case.item.type == "tool_call":
+            by_call(case)
+    assert {bool(case.answer.places) for case in cases if case.answer} == {True}
+
+
 def test_items_are_asked_in_the_language_of_their_tag(items):
     assert [item.id for item in items if language_of(item) != item.tags["language"]] == []
 

@@ -61,6 +61,8 @@ def test_a_run_goes_to_a_server_and_back_whole(laptop, database, serving, tmp_pa
     assert [len(revisions) for revisions in before["revisions"]] == [2, 2]
     assert [len(answers) for answers in before["exports"]] == [48, 44]
     assert before["status"].progress.reused == 10
+    for answer in before["exports"][0]:
+        assert [answer.reply[place.start : place.end] for place in answer.places] == [answer.extracted]
 
     server = serving(database).client
     client.archive("exam", tmp_path / "out")

@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 from tests.support.endpoint import ScriptedEndpoint
@@ -16,6 +17,7 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 # The endpoint always answers B, which is right for three of these.
 KEYS = "BBAB"
 ACCURACY = 0.75
+KATEX = ("LICENSE", "katex.min.js", "katex.min.css", "mhchem.min.js", "fonts/KaTeX_Main-Regular.woff2")
 
 
 def run(folder: Path, *command: str | Path) -> str:
@@ -66,6 +68,9 @@ def main() -> None:
         folder = Path(name)
         run(folder, sys.executable, "-m", "build", "--wheel", "--outdir", "dist", CHECKOUT)
         (wheel,) = folder.glob("dist/*.whl")
+        with zipfile.ZipFile(wheel) as archive:
+            if missing := [file for file in KATEX if f"assay_analytics/web/katex/{file}" not in archive.namelist()]:
+                sys.exit(f"The wheel lacks KaTeX's {missing}.")
         check(folder / "wheel", str(wheel))
         check(folder / "git", f"git+{CHECKOUT.as_uri()}")
 

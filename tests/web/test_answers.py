@@ -98,11 +98,11 @@ def test_hostile_texts_stay_text_and_a_megabyte_is_folded(page, url):
     reply = page.locator("article .reply")
     expect(reply).to_contain_text(HOSTILE)
     expect(reply.locator("mtext")).to_contain_text("<img")
-    expect(reply.locator("mfrac")).to_be_visible()
-    expect(page.locator("aside mark")).to_have_text("B")
-    assert len(page.locator("aside .reply").text_content()) < 30_000
+    expect(reply.locator(".mfrac")).to_be_visible()
+    expect(page.locator("aside mark:visible")).to_have_text("B")
+    assert len(page.locator("aside .reply").inner_text()) < 30_000
     assert page.locator("main img, main script, .rich [href], .rich b").count() == 0
-    page.get_by_label("Raw text").check()
+    page.get_by_label("Raw text").first.check()
     assert reply.inner_text() == f"A {HOSTILE} {TEX}\nAnswer: A"
     folded = page.locator(".unfold").inner_text()
     page.locator(".unfold").click()

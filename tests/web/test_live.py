@@ -198,4 +198,4 @@ def test_a_reply_cannot_turn_its_digits_around(page, site):
     site.client.judge([replies(1)[0] | {"reply": "It is \u202e12 $x \\text{\u202e34}$. Answer: A"}], name="turned")
     show(page, site.url, "answer", run="turned", model="m", item="q0")
     expect(page.locator("article .reply")).to_contain_text(r"It is \u202e12")
-    expect(page.locator("article math")).to_contain_text(r"\u202e34")
+    expect(page.locator("article .reply")).to_contain_text(r"\text{\u202e34}")

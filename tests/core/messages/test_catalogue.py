@@ -52,7 +52,7 @@ def ids_in_python(path):
 
 @pytest.fixture(scope="module")
 def used():
-    in_scripts = (extracted("javascript", path, JAVASCRIPT) for path in sources("*.js"))
+    in_scripts = (extracted("javascript", path, JAVASCRIPT) for path in sources("*.js") if ".min" not in path.suffixes)
     return set().union(*map(ids_in_python, sources("*.py")), *in_scripts)
 
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from assay.reporting import assets
 
 _VIEWS = Path(__file__).with_name("static")
+_KATEX = Path(__file__).with_name("katex")
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".woff2": "font/woff2"}
 # Every address is relative, so the page works under any path of a proxy.
 _IMPORTS = '{"imports": {"assay/": "./static/"}}'
 _PAGE = f"""<!doctype html>
@@ -24,8 +26,9 @@ POLICY = "; ".join(
     [
         "default-src 'none'",
         f"script-src 'self' 'sha256-{b64encode(sha256(_IMPORTS.encode()).digest()).decode()}'",
-        # Plotly writes style elements and attributes. A style can load nothing from elsewhere.
+        # Plotly and KaTeX write style elements and attributes. A style can load nothing from elsewhere.
         "style-src 'self' 'unsafe-inline'",
+        "font-src 'self'",
         "img-src data: blob:",
         "connect-src 'self'",
         "base-uri 'none'",
@@ -51,8 +54,13 @@ def find(path: str) -> File | None:
     if path == "static/catalogue.js":
         return _catalogue()
     scripts = {name.replace("assay/", "static/", 1): script for name, script in assets.scripts(_VIEWS).items()}
-    script = assets.plotly_script() if path == "plotly.js" else scripts.get(path)
-    return _script(script, script.stat().st_mtime_ns) if script else None
+    file = assets.plotly_script() if path == "plotly.js" else scripts.get(path) or _katex().get(path)
+    return _file(file, file.stat().st_mtime_ns) if file else None
+
+
+@cache
+def _katex() -> dict[str, Path]:
+    return {path.relative_to(_KATEX.parent).as_posix(): path for path in _KATEX.rglob("*") if path.suffix in _TYPES}
 
 
 @cache
@@ -66,8 +74,8 @@ def _text(content_type: str, text: str) -> File:
 
 
 @lru_cache(256)
-def _script(path: Path, _modified: int) -> File:
-    return _packed("text/javascript", path.read_bytes())
+def _file(path: Path, _modified: int) -> File:
+    return _packed(_TYPES[path.suffix], path.read_bytes())
 
 
 def _packed(content_type: str, body: bytes) -> File:

@@ -11,6 +11,7 @@ _OPENING = re.compile(rf"```|`|\\\\|\\\$|\$\$?|\\[(\[]|\\boxed ?\{{|\\begin\{{({
 _CLOSING = {"$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _INLINE = re.compile(r"((?:[^$\\\n]|\\.|\n(?!\s*\n))++)\$(?!\d)", re.DOTALL)
+_VARIABLE = re.compile(r"[A-Za-z_{(]")
 _COMMAND = re.compile(r"\\(?:text[a-z]*|mathrm|operatorname|mbox|begin|end) ?\{[^{}]*\}|\\[A-Za-z]+")
 _PROSE = re.compile(r"(?<![^\s(])(?:[A-Za-z][a-z]{2,}|or|to|of|is|in|at|if)(?![^\s,.:;)])|[\u4e00-\u9fff]{2}|[。，]")
 _TEX = re.compile(r"\\[A-Za-z]|[\^_]\{")
@@ -56,10 +57,11 @@ def _has_prose(tex: str) -> bool:
 
 
 def _after_code(text: str, opening: re.Match[str]) -> int:
-    closing = text.find(opening[0], opening.end(), opening.end() + 10 * MAX_CHARACTERS)
-    if closing < 0 or (opening[0] == "`" and "\n" in text[opening.end() : closing]):
-        return opening.end()
-    return closing + len(opening[0])
+    closing = text.find(opening[0], opening.end())
+    if opening[0] == "`":
+        return opening.end() if closing < 0 or "\n" in text[opening.end() : closing] else closing + 1
+    # A reply that was cut off leaves its fence open.
+    return len(text) if closing < 0 else closing + len(opening[0])
 
 
 def _closing_braces(text: str) -> dict[int, int]:
@@ -78,16 +80,26 @@ def _opened(text: str, opening: re.Match[str], closings: dict[int, int]) -> Form
     limit = inner + MAX_CHARACTERS
     if mark == "$":
         found = _INLINE.match(text, inner, limit)
-        return Formula(start, found.end(), found[1]) if found and not _is_money(found[1]) else None
+        if not found or _is_money(found[1]) or _is_script(found):
+            return None
+        return Formula(start, found.end(), found[1])
     if closing := _CLOSING.get(mark):
         end = text.find(closing, inner, limit)
-        return None if end < 0 else Formula(start, end + len(closing), text[inner:end], mark != r"\(")
+        # A shell's process is $$, and so is a restaurant's price.
+        if end < 0 or (mark == "$$" and _has_prose(text[inner:end]) and not _TEX.search(text, inner, end)):
+            return None
+        return Formula(start, end + len(closing), text[inner:end], mark != r"\(")
     if opening[1]:
         end = text.find(closing := rf"\end{{{opening[1]}}}", inner, limit)
         return None if end < 0 else Formula(start, end + len(closing), text[start : end + len(closing)], True)
     if mark.startswith(r"\boxed") and (end := closings.get(inner, limit + 1)) <= limit:
         return Formula(start, end, text[start:end])
     return None
+
+
+def _is_script(found: re.Match[str]) -> bool:
+    """Whether the second dollar sign starts a variable, as in $PATH:$HOME, and unlike $\\mu$m or $10^3$kg."""
+    return bool(_VARIABLE.match(found.string, found.end())) and not re.search(r"\\[A-Za-z]|\^|_\{", found[1])
 
 
 def _is_money(between: str) -> bool:

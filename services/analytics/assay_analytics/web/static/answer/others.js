@@ -1,13 +1,13 @@
 // The other answers to the item, a page at a time. A reply is fetched when it is opened.
 
 import { answerHref, href } from "assay/address.js";
-import { reply } from "assay/answer/reply.js";
 import { reason } from "assay/answer/verdicts.js";
 import { call } from "assay/api.js";
 import { controls, faint, fill, folded, h, link, select, showProblem } from "assay/dom.js";
 import { checkList, passedText } from "assay/texts/checks.js";
 import { modelLabel } from "assay/texts/model.js";
 import { outcomeBadge } from "assay/texts/outcome.js";
+import { reply } from "assay/texts/reply.js";
 import { rich } from "assay/texts/rich.js";
 import { count, outcomeName, t } from "assay/words.js";
 

@@ -1,29 +1,7 @@
-// A reply, with its reasoning folded, and the figures that came with it.
+// The figures that came with a reply.
 
-import { faint, folded, h, terms } from "assay/dom.js";
-import { placesWithin } from "assay/texts/places.js";
-import { rich } from "assay/texts/rich.js";
+import { h, terms } from "assay/dom.js";
 import { count, fixed, money, NONE, percent, t } from "assay/words.js";
-
-const THOUGHT_END = "</think>";
-
-export async function reply(answer, signal) {
-  const end = answer.reply.lastIndexOf(THOUGHT_END);
-  const cut = end >= 0 && answer.reply.slice(end + THOUGHT_END.length).trim() ? end + THOUGHT_END.length : 0;
-  const reasoning = [answer.reasoning, answer.reply.slice(0, cut)].filter(Boolean).join("\n\n");
-  const from = cut + /^(?:\s*\n)?/.exec(answer.reply.slice(cut))[0].length;
-  const said = answer.reply.slice(from).trimEnd();
-  const length = count(reasoning.length);
-  const title = t("Reasoning ({length} characters)", { length });
-  return h(
-    "div",
-    { class: "reply" },
-    reasoning ? folded(title, () => rich(reasoning, { signal })) : null,
-    said
-      ? await rich(said, { places: placesWithin(answer.reply, answer.places, from), type: answer.type, signal })
-      : faint(t("The reply has no text.")),
-  );
-}
 
 // Pairs of a name and a value. Those without a value are left out.
 export function facts(pairs) {

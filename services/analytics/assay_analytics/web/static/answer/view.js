@@ -3,7 +3,7 @@
 import { href, remember } from "assay/address.js";
 import { otherAnswers } from "assay/answer/others.js";
 import { overrideForm } from "assay/answer/override.js";
-import { facts, marks, reply, usage } from "assay/answer/reply.js";
+import { facts, marks, usage } from "assay/answer/reply.js";
 import { stepper } from "assay/answer/stepping.js";
 import { otherGradings, reason, revisionList, verdictLine } from "assay/answer/verdicts.js";
 import { call } from "assay/api.js";
@@ -12,6 +12,7 @@ import { checkList } from "assay/texts/checks.js";
 import { sentTo } from "assay/texts/conversation.js";
 import { modelLabel } from "assay/texts/model.js";
 import { question } from "assay/texts/question.js";
+import { reply } from "assay/texts/reply.js";
 import { rich } from "assay/texts/rich.js";
 import { t, typeName } from "assay/words.js";
 

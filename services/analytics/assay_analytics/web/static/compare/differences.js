@@ -2,14 +2,9 @@
 
 import { current, remember } from "assay/address.js";
 import { controls, faint, fill, h, problem, section, select } from "assay/dom.js";
-import { rich } from "assay/texts/rich.js";
 import { t } from "assay/words.js";
 
 export const PAGE_SIZE = 10;
-
-export async function replyBox(text, places, signal, type) {
-  return h("div", { class: "reply", tabindex: 0 }, await rich(text, { places, type, signal }));
-}
 
 // The address keeps the tokens that led to a page as `page`. This gives the page as `answer/stepping.js` takes it.
 export function tokenPage(tokens, answers, next) {

@@ -2,10 +2,11 @@
 
 import { answerHref, answerKey, href } from "assay/address.js";
 import { call } from "assay/api.js";
-import { differencesSection, PAGE_SIZE, replyBox, tokenPage } from "assay/compare/differences.js";
+import { differencesSection, PAGE_SIZE, tokenPage } from "assay/compare/differences.js";
 import { bothVerdicts } from "assay/compare/parts.js";
 import { h, link } from "assay/dom.js";
 import { question } from "assay/texts/question.js";
+import { reply } from "assay/texts/reply.js";
 import { count, modelName, t } from "assay/words.js";
 
 const listDisagreements = (sides, kind, tokens, signal) =>
@@ -23,7 +24,7 @@ export function disagreementsSection(sides, chosen, signal) {
   async function row(one, listed) {
     const title = h("h3", {}, link(`${one.item_id} · ${modelName(one)}`, answerHref({ run, grading, ...listed }, one)));
     const item = one.verdict.checks.length ? { ...one, item_checks: [] } : one;
-    const said = replyBox(one.reply, one.verdict.places, signal, one.type);
+    const said = reply({ ...one, places: one.verdict.places }, signal);
     const texts = await Promise.all([question(item, signal), said]);
     const verdicts = h("div", { class: "beside" }, bothVerdicts(sides, one));
     return h("article", { "data-key": answerKey(run, one) }, title, texts, verdicts);

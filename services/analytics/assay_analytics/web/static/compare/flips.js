@@ -2,10 +2,11 @@
 
 import { answerHref, answerKey, href } from "assay/address.js";
 import { call } from "assay/api.js";
-import { differencesSection, PAGE_SIZE, replyBox, tokenPage } from "assay/compare/differences.js";
+import { differencesSection, PAGE_SIZE, tokenPage } from "assay/compare/differences.js";
 import { verdictLine } from "assay/compare/parts.js";
 import { faint, h, link } from "assay/dom.js";
 import { question } from "assay/texts/question.js";
+import { reply } from "assay/texts/reply.js";
 import { count, inContext, modelName, percent, t } from "assay/words.js";
 
 const SETTLED = ["correct", "incorrect", "not_attempted", "truncated", "refused"];
@@ -26,14 +27,14 @@ async function examples(about, model, item_ids, sign, signal) {
   return found;
 }
 
-async function reply(about, side, answer, share, signal) {
+async function sideOf(about, side, answer, share, signal) {
   if (!answer) return faint(t("This verdict has just changed."));
   return h(
     "div",
     { "data-key": answerKey(about.run, answer) },
     h("h4", {}, t("Model {side}: ", { side }), link(modelName(answer), answerHref(about, answer))),
     share > 0 && share < 1 && faint(t("Its mean score on this item is {share}.", { share: percent(share) })),
-    await replyBox(answer.reply, answer.places, signal, answer.type),
+    await reply(answer, signal),
     verdictLine(null, answer),
   );
 }
@@ -76,7 +77,7 @@ export function flipsSection(about, pair, asked, signal) {
     const list = href("compare", { ...about, ...compared, page: tokens });
     async function row({ flip, sides }, at) {
       const said = ([answer, share], side) =>
-        reply({ ...about, list, at: 2 * at + side }, "AB"[side], answer, share, signal);
+        sideOf({ ...about, list, at: 2 * at + side }, "AB"[side], answer, share, signal);
       const scored = sides[0][0] ?? sides[1][0];
       const [posed, ...replies] = await Promise.all([question(scored ?? flip, signal), ...sides.map(said)]);
       const title = h("h3", {}, `${flip.item_id} · ${flip.theme}`);

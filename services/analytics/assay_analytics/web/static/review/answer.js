@@ -1,9 +1,9 @@
 // What the queues of single answers share.
 
-import { faint, faintText, h } from "assay/dom.js";
+import { faintText, h } from "assay/dom.js";
 import { metIn, ticks } from "assay/texts/checks.js";
 import { question } from "assay/texts/question.js";
-import { rich } from "assay/texts/rich.js";
+import { reply } from "assay/texts/reply.js";
 import { t, typeName } from "assay/words.js";
 
 const TICKED = "ticked";
@@ -36,10 +36,9 @@ export async function answerCard(answer, { places, about, below, sent, signal })
   const boxes = hasCriteria(answer) && ticks(item_checks, (answer.met ??= metIn(answer.verdict)), (met) => {
     answer.met = met;
   });
-  const [asked, reply] = await Promise.all([
+  const [asked, said] = await Promise.all([
     question(boxes ? { ...answer, item_checks: [] } : answer, signal),
-    rich(answer.reply, { places, type, signal }),
+    reply({ reply: answer.reply, type, places }, signal),
   ]);
-  const said = answer.reply.trim() ? reply : faint(t("The reply is empty."));
   return [half(t("Question"), typeName(answer.type), asked, sent, boxes), half(t("Reply"), about, said, below)];
 }

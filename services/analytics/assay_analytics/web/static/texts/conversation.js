@@ -13,7 +13,7 @@ export async function conversation(messages, signal) {
   const calls = messages.flatMap((message) => message.parts.map((part) => part.tool_call).filter(Boolean));
   const tools = new Map(calls.map(({ id, name }) => [id, name]));
   const turn = async ({ role, content, parts }) => {
-    const pieces = [{ text: content }, ...parts].map((part) => piece(part, tools, signal));
+    const pieces = [{ text: content }, ...parts].map((part) => piece(part, role, tools, signal));
     const said = h("div", {}, await Promise.all(pieces));
     return h("li", { "data-role": role }, h("b", {}, roleName(role)), said);
   };
@@ -39,11 +39,11 @@ function itemMessages({ system, messages, turns, question, after_question }) {
   return [...(system ? [said("system")(system)] : []), ...messages, ...asked, ...after_question];
 }
 
-function piece({ text, picture: shown, tool_call: call, tool_result: result }, tools, signal) {
+function piece({ text, picture: shown, tool_call: call, tool_result: result }, role, tools, signal) {
   if (shown) return picture(shown, signal);
   if (call) return data(t("Calls {tool}", { tool: call.name }), call.arguments);
   if (result) return data(t("Result of {tool}", { tool: tools.get(result.call_id) ?? result.call_id }), result.text);
-  return text ? rich(text, { signal }) : null;
+  return text ? rich(text, { markdown: role === "assistant", signal }) : null;
 }
 
 const data = (title, text) => h("div", { class: "data" }, faintText(title), h("pre", { tabindex: 0 }, text));

@@ -1,7 +1,7 @@
-// A question or reply as an element, with its formulas readable and the extracted answer marked.
+// A question or reply as an element, with its formulas and Markdown readable and the extracted answer marked.
 
-import { h } from "assay/dom.js";
-import { breakable, formula } from "assay/texts/mathml.js";
+import { h, problem } from "assay/dom.js";
+import { formula } from "assay/texts/formula.js";
 import { placesWithin } from "assay/texts/places.js";
 import { typeset } from "assay/texts/typeset.js";
 import { count, t } from "assay/words.js";
@@ -9,34 +9,36 @@ import { count, t } from "assay/words.js";
 // Of a longer text, only the start and the end are laid out at first.
 const [LONGEST, HEAD, TAIL, STEP] = [30_000, 2_000, 12_000, 50_000];
 const MAY_HAVE_TEX = /[$\\]|[\^_]\{/;
+const MAY_HAVE_MARKDOWN = /[*`#|~]|^[ \t]*(?:[-+]|\d+[.)])/m;
 
 // `places` are a verdict's, and `type` is the item's.
-// Inside an element of the class "raw", formulas show as they were written.
-export async function rich(text, { places = [], type, signal } = {}) {
+// Inside an element of the class "raw", the text shows as it was written.
+export async function rich(text, { places, type, markdown = false, signal } = {}) {
   text ??= "";
-  if (type === "code" && text.length <= LONGEST) return h("pre", { class: "rich", tabindex: 0 }, text);
-  if (text.length <= LONGEST) return h("div", { class: "text rich" }, await nodes({ text, places }, signal));
+  if (type === "code" && !markdown && text.length <= LONGEST) return h("pre", { class: "rich", tabindex: 0 }, text);
+  const part = (from, to) =>
+    nodes({ text: text.slice(from, to), places: placesWithin(text, places, from, to), markdown }, signal);
+  if (text.length <= LONGEST) return h("div", { class: "text rich" }, await part(0, text.length));
   const [from, to] = [cutNear(text, HEAD), cutNear(text, text.length - TAIL)];
-  const [head, tail] = await Promise.all([
-    nodes({ text: text.slice(0, from), places: placesWithin(text, places, 0, from) }, signal),
-    nodes({ text: text.slice(to), places: placesWithin(text, places, to) }, signal),
-  ]);
-  return h("div", { class: "text rich" }, head, middle(text.slice(from, to)), tail);
+  const [head, tail] = await Promise.all([part(0, from), part(to, text.length)]);
+  return h("div", { class: "text rich" }, head, middle(text, from, to, part), tail);
 }
 
 async function nodes(request, signal) {
-  if (!request.places.length && !MAY_HAVE_TEX.test(request.text)) return request.text;
-  const { pieces } = await typeset(request, signal);
-  return pieces.map(({ text, marked, tree }) => {
-    const shown = tree ? typesetFormula(text, tree) : text;
-    return marked ? h("mark", {}, shown) : shown;
-  });
+  const { text, places, markdown } = request;
+  if (!places.length && !MAY_HAVE_TEX.test(text) && !(markdown && MAY_HAVE_MARKDOWN.test(text))) return text;
+  const { nodes, source } = await typeset(request, signal);
+  if (!source) return elements(nodes);
+  const [rendered, written] = await Promise.all([elements(nodes), elements(source)]);
+  return [h("div", { class: "rendered" }, rendered), h("div", { class: "source" }, written)];
 }
 
-function typesetFormula(source, tree) {
-  const parts = breakable(tree).map((part) => h("span", { class: "part" }, formula(part)));
-  const kind = tree[1].display === "block" ? "formula block" : "formula";
-  return [h("span", { class: kind }, parts), h("span", { class: "source" }, source)];
+const elements = (nodes) => Promise.all(nodes.map(element));
+
+async function element(node) {
+  if (typeof node === "string") return node;
+  const [tag, attributes, ...children] = node;
+  return tag === "formula" ? ((await formula(attributes)) ?? children) : h(tag, {}, await elements(children));
 }
 
 // Between paragraphs if possible, where no formula is open, and never within a character.
@@ -45,18 +47,23 @@ function cutNear(text, place) {
   return gap >= 0 ? place + gap : place + /[\udc00-\udfff]/.test(text[place] ?? "");
 }
 
-function middle(rest) {
+function middle(text, from, to, part) {
   const label = () => {
-    const left = count(rest.length);
+    const left = count(to - from);
     return t("Show more ({left} characters are folded)", { left });
   };
-  const unfold = () => {
-    const cut = cutNear(rest, STEP);
-    button.before(h("div", {}, rest.slice(0, cut)));
-    rest = rest.slice(cut);
-    if (rest) button.textContent = label();
-    else button.remove();
-  };
+  async function unfold() {
+    const cut = Math.min(cutNear(text, from + STEP), to);
+    button.disabled = true;
+    try {
+      button.before(h("div", {}, await part(from, cut)));
+      from = cut;
+    } catch (error) {
+      button.before(problem(error));
+    }
+    Object.assign(button, { disabled: false, textContent: label() });
+    if (from === to) button.remove();
+  }
   const button = h("button", { type: "button", class: "unfold", onclick: unfold }, label());
   return button;
 }

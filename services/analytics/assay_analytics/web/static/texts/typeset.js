@@ -1,4 +1,4 @@
-// Asks the server to find a text's formulas. Texts that are asked for together share a call.
+// Asks the server to find a text's formulas and Markdown. Texts that are asked for together share a call.
 
 import { call } from "assay/api.js";
 

@@ -7,6 +7,7 @@ The id is the English template, in the syntax of `str.format`. It must be a lite
 """
 
 from collections.abc import Iterable, Mapping
+from enum import StrEnum
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,25 @@ CONTEXT_END = "\x04"
 """In a catalogue's key, it parts an entry's msgctxt from its id, as in gettext."""
 
 
+class Topic(StrEnum):
+    """What a note is about, for a view that shows some notes apart from the rest."""
+
+    BASIS = "basis"
+    """Where the answers came from."""
+    SCORES = "scores"
+    """It changes what every score means."""
+    WEAK_SPOTS = "weak_spots"
+    KEYS = "keys"
+    TERMINAL = "terminal"
+    """A figure that the page does not show."""
+
+
 class Text(str):
     """English text that remembers its id and arguments. Any operation on it gives a plain, untranslatable `str`."""
 
     id: str
     arguments: Mapping[str, Any]
+    topic: str = ""
 
     def __str__(self) -> str:
         """So that `str(error)` can still be translated."""
@@ -38,6 +53,17 @@ def by_id(english: str) -> Text:
     text = Text(english)
     text.id, text.arguments = english, {}
     return text
+
+
+def template(english: str, /) -> Text:
+    """An id whose arguments are given later, marked so that it is extracted."""
+    return by_id(english)
+
+
+def about(topic: str, text: str) -> Text:
+    marked = msg(text.id, **text.arguments) if isinstance(text, Text) and text.arguments else by_id(text)
+    marked.topic = topic
+    return marked
 
 
 def plural(one: str, many: str, count: int, /, **arguments: object) -> Text:

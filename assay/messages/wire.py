@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from google.protobuf.message import Message
 
-from assay.messages import Text, by_id, catalogue, msg, translate
+from assay.messages import Text, about, by_id, catalogue, msg
 from assay.v1.domain_pb2 import Progress, Translatable
 
 _TEXT_FIELDS = ("notes", "notices", "problems", "reason")
@@ -15,11 +15,13 @@ _OPTIONS = orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_SERIALIZE_NUMPY
 
 
 def encoded(*texts: str) -> list[Translatable]:
-    """Only of those that have arguments. The others are their own id."""
+    """Only of those that have arguments or a topic. The others are their own id."""
     return [
-        Translatable(id=text.id, arguments_json=orjson.dumps(text.arguments, _nested, _OPTIONS).decode())
+        Translatable(
+            id=text.id, topic=text.topic, arguments_json=orjson.dumps(text.arguments, _nested, _OPTIONS).decode()
+        )
         for text in texts
-        if isinstance(text, Text) and text.arguments
+        if isinstance(text, Text) and (text.arguments or text.topic)
     ]
 
 
@@ -33,7 +35,7 @@ def decoded(translatables: Iterable[Translatable]) -> dict[str, Text]:
     for one in translatables:
         with suppress(LookupError, ValueError, TypeError, AttributeError, RecursionError):
             text = _text(one.id, orjson.loads(one.arguments_json))
-            texts[text] = text
+            texts[text] = about(one.topic, text) if one.topic else text
     return texts
 
 
@@ -48,6 +50,11 @@ def _text(template: str, arguments: dict[str, Any]) -> Text:
     if template not in catalogue("zh"):
         raise LookupError(template)
     return msg(template, **{name: _text(*one) if isinstance(one, list) else one for name, one in arguments.items()})
+
+
+def notes_about(topic: str, owner: Any) -> list[str]:
+    known = decoded(owner.translatable)
+    return [text for text in owner.notes if text in known and known[text].topic == topic]
 
 
 def add_notes(owner: Any, *texts: str) -> None:
@@ -65,14 +72,13 @@ def add_problems(owner: Progress, *texts: str) -> None:
     owner.translatable.extend(encoded(*texts))
 
 
-def translations(*responses: Message) -> list[tuple[str, str]]:
-    """The notes, notices, problems and reasons anywhere in the responses, each in English and in Chinese."""
+def texts_in(*responses: Message) -> list[Text]:
+    """The notes, notices, problems and reasons anywhere in the responses."""
     fields = [field for response in responses for field in _fields(response)]
     known = decoded(one for name, value in fields if name == "translatable" for one in value)
     shown = (value for name, value in fields if name in _TEXT_FIELDS)
     texts = {text for value in shown for text in ([value] if isinstance(value, str) else value)}
-    pairs = ((text, translate(known.get(text) or by_id(text), "zh")) for text in sorted(texts) if text)
-    return [(english, chinese) for english, chinese in pairs if chinese != english]
+    return [known.get(text) or by_id(text) for text in sorted(texts) if text]
 
 
 def _fields(message: Message) -> Iterator[tuple[str, Any]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from assay.messages.wire import translations
+from assay.messages.page import translations
 from assay.plain import to_plain
 from assay.reporting.findings import findings
 from assay.reporting.findings.phrases import Finding, say

@@ -31,7 +31,7 @@ def demo_rows() -> Iterator[dict[str, object]]:
     for profile in PROFILES:
         for item_id, item in items.items():
             reply = simulated_reply(profile, item, right.get(item_id, []), wrong.get(item_id, []))
-            yield item | {"model": profile.name, "reply": reply}
+            yield item | {"model": profile.name, "reply": reply, "cost": profile.price / 1000}
 
 
 def _rows(path: Path) -> list[dict[str, Any]]:

@@ -20,6 +20,8 @@ class Profile:
 
     name: str
     skill: float
+    # Of 1,000 answers, and as simulated as they are.
+    price: float
     theme_skill: Mapping[str, float] = field(default_factory=dict)
     short_answer_skill: Mapping[str, float] = field(default_factory=dict)
     # Log-odds added to the true chance before it is stated as a confidence.
@@ -31,10 +33,11 @@ class Profile:
 
 
 PROFILES = (
-    Profile(f"{SIMULATED_PREFIX}strong", 2.6, {"Pyrometallurgy": -0.7}, candour=0.6, waywardness=0.04),
+    Profile(f"{SIMULATED_PREFIX}strong", 2.6, 12, {"Pyrometallurgy": -0.7}, candour=0.6, waywardness=0.04),
     Profile(
         f"{SIMULATED_PREFIX}middling",
         0.7,
+        1,
         {"Luminescent materials": 1.0, "Hydrogen storage": -0.8},
         overconfidence=0.3,
         waywardness=0.15,
@@ -42,11 +45,12 @@ PROFILES = (
     Profile(
         f"{SIMULATED_PREFIX}overconfident",
         0.1,
+        2,
         {"Magnetic materials": 0.9, "Testing and analysis": -0.6},
         overconfidence=3.0,
         candour=0.0,
     ),
-    Profile(f"{SIMULATED_PREFIX}lopsided", 2.0, short_answer_skill={"Luminescent materials": -4.5}),
+    Profile(f"{SIMULATED_PREFIX}lopsided", 2.0, 3, short_answer_skill={"Luminescent materials": -4.5}),
 )
 
 # Guessing helps most where there are fewest answers to choose from.

@@ -1816,26 +1816,30 @@ Global___Progress: _TypeAlias = Progress  # noqa: Y015
 @_typing.final
 class Translatable(_message.Message):
     """How one of the English notes, problems, reasons or errors beside it was made, so that it can be translated.
-    Text without arguments needs none, as it is its own id.
+    Text without arguments or a topic needs none, as it is its own id.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     ID_FIELD_NUMBER: _builtins.int
     ARGUMENTS_JSON_FIELD_NUMBER: _builtins.int
+    TOPIC_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The English template, such as "No price for {models}." """
     arguments_json: _builtins.str
     """A JSON object. A value is text, a number, or the pair [id, arguments] of another translatable text."""
+    topic: _builtins.str
+    """What a note is about, if views show it apart: basis, scores, weak_spots, keys or terminal."""
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         arguments_json: _builtins.str = ...,
+        topic: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments_json", b"arguments_json", "id", b"id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments_json", b"arguments_json", "id", b"id", "topic", b"topic"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -175,10 +175,17 @@ class ModelProfile(_message.Message):
     RANK_STABILITY_FIELD_NUMBER: _builtins.int
     ANISOTROPY_FIELD_NUMBER: _builtins.int
     FORMAT_FIELD_NUMBER: _builtins.int
+    CHECKED_CELLS_FIELD_NUMBER: _builtins.int
+    UNCHECKED_CELLS_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     simulated: _builtins.bool
     anisotropy: _builtins.float
     """The standard deviation of the model's per-domain z-scores."""
+    checked_cells: _builtins.int
+    """The run's cells in which `weaknesses` could be sought, and the others. It takes two cells at 95% coverage that
+    another model has too.
+    """
+    unchecked_cells: _builtins.int
     @_builtins.property
     def overall(self) -> Global___ProfileScore: ...
     @_builtins.property
@@ -214,10 +221,12 @@ class ModelProfile(_message.Message):
         rank_stability: Global___RankStability | None = ...,
         anisotropy: _builtins.float | None = ...,
         format: Global___FormatCompliance | None = ...,
+        checked_cells: _builtins.int = ...,
+        unchecked_cells: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_anisotropy", b"_anisotropy", "anisotropy", b"anisotropy", "format", b"format", "overall", b"overall", "rank_stability", b"rank_stability"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_anisotropy", b"_anisotropy", "anisotropy", b"anisotropy", "by_capability", b"by_capability", "by_domain", b"by_domain", "cells", b"cells", "format", b"format", "model", b"model", "overall", b"overall", "rank_stability", b"rank_stability", "simulated", b"simulated", "weaknesses", b"weaknesses"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_anisotropy", b"_anisotropy", "anisotropy", b"anisotropy", "by_capability", b"by_capability", "by_domain", b"by_domain", "cells", b"cells", "checked_cells", b"checked_cells", "format", b"format", "model", b"model", "overall", b"overall", "rank_stability", b"rank_stability", "simulated", b"simulated", "unchecked_cells", b"unchecked_cells", "weaknesses", b"weaknesses"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__anisotropy: _TypeAlias = _typing.Literal["anisotropy"]  # noqa: Y015
     _WhichOneofArgType__anisotropy: _TypeAlias = _typing.Literal["_anisotropy", b"_anisotropy"]  # noqa: Y015

@@ -5,6 +5,7 @@ from assay.v1.analytics_pb2 import ModelReport, Report
 
 _SHOWN = 2
 _MANY = 10
+_FEW = 0.05
 
 
 def confidence(report: Report, models: Models) -> Finding:
@@ -27,6 +28,10 @@ def confidence(report: Report, models: Models) -> Finding:
     named = {model.model for model in over + under}
     if rest := [model.model for model in tested if model.model not in named]:
         finding.say("There is no clear sign of over- or underconfidence in {who}.", who=models.some(rest))
+        if partly := [one.model for one in tested if one.model in rest and one.calibration.unstated_share > _FEW]:
+            finding.say(
+                "For {who}, only the answers that state a confidence could be checked.", who=models.some(partly)
+            )
     names = {model.model for model in tested}
     if untold := [model.model for model in report.models if model.model not in names]:
         finding.say("For {who}, too few answers are settled or state a confidence to tell.", who=models.some(untold))
@@ -40,7 +45,7 @@ def confidence(report: Report, models: Models) -> Finding:
 def _excess(model: ModelReport, models: Models) -> Phrase:
     own = model.calibration
     among: Phrase | str = ""
-    if own.unstated_share > 0.05:
+    if own.unstated_share > _FEW:
         share = percent(1 - own.unstated_share)
         among = say(" That covers the {share} of its answers that state a confidence.", share=share)
     return say(

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from assay.messages import plural
+from assay.messages import Topic, plural
+from assay.messages.wire import notes_about
 from assay.reporting.findings.phrases import Finding, Models, Phrase, bounds, note, percent, points, say
 from assay.reporting.tables.figures import headline, lacks_points, p_value, scored
 from assay.rpc.methods import Call
 from assay.v1.analytics_pb2 import ModelReport, Report
 from assay.v1.comparisons_pb2 import Comparison, GetComparisonRequest, ModelPair, PairedTest
-
-_UNLIKE_ITEMS = "The models did not answer the same items"
 
 
 def lead(call: Call, report: Report, models: Models) -> Finding:
@@ -162,7 +161,7 @@ def _beats_all(finding: Finding, family: Comparison) -> bool:
     if max(pair.p_value for pair in family.pairs) * every_pair > family.alpha:
         finding.say_more(
             "The tests are corrected for the leader's {own} comparisons. Corrected for all {every} pairs, "
-            "as `assay compare` does by default, the closest may be a tie.",
+            "the closest may be a tie.",
             own=f"{family.total_pairs:,}",
             every=f"{every_pair:,}",
         )
@@ -170,7 +169,7 @@ def _beats_all(finding: Finding, family: Comparison) -> bool:
 
 
 def _cautions(finding: Finding, report: Report, models: Models, first: ModelReport) -> None:
-    finding.lines += [note(text) for text in report.notes if text.startswith(_UNLIKE_ITEMS)]
+    finding.lines += map(note, notes_about(Topic.SCORES, report))
     if first.HasField("chance") and not first.provisional and headline(first).interval[0] <= first.chance:
         finding.say(
             "{who} may be no better than blind guessing, which would score {chance}.",

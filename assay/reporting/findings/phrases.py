@@ -15,7 +15,10 @@ _COMMA = msg(", ")
 _NEEDLESS_SPACE = re.compile("(?<=[一-鿿）]) (?=[一-鿿])")
 
 Part = dict[str, Any]
-"""One of `text`, `name` (with its `kind`) and `note`, which the page translates. It may have a `link`."""
+"""One of `text`, `name` (with its `kind`) and `note`, which the page translates. It may have a `link`.
+
+A text such as " and 3 more" has the parts that it stands for as its `rest`.
+"""
 
 
 class Phrase(NamedTuple):
@@ -50,6 +53,11 @@ def sentence(text: str) -> Phrase:
 
 def link(text: str, view: str, **parameters: str) -> Phrase:
     return sentence(text).to(view, **parameters)
+
+
+def folded(summary: str, rest: Phrase) -> Phrase:
+    """The page puts `rest` in the place of `summary` when that is pressed, and on paper."""
+    return Phrase(*([{"text": translate(summary, one), "rest": getattr(rest, one)}] for one in Phrase._fields))
 
 
 def _merged(parts: Iterable[Part]) -> list[Part]:
@@ -104,7 +112,11 @@ class Models:
     def some(self, models: Sequence[str], most: int = MOST_NAMES, /, **filters: str) -> Phrase:
         if len(models) > most + 1:
             first = joined([self.one(model, **filters) for model in models[:most]])
-            return say("{first} and {more} more", first=first, more=f"{len(models) - most:,}")
+            rest = joined([sentence(""), self.every(models[most:], **filters)])
+            return joined([first, folded(msg(" and {more:,} more", more=len(models) - most), rest)], "")
+        return self.every(models, **filters)
+
+    def every(self, models: Sequence[str], /, **filters: str) -> Phrase:
         *others, last = (self.one(model, **filters) for model in models)
         return joined([joined(others), last], msg(" and ")) if others else last
 

@@ -2,7 +2,7 @@
 
 from assay.reporting.findings.phrases import Finding, Models, Phrase, link, say, sentence
 from assay.reporting.tables import figures
-from assay.reporting.tables.published import careful_score, how_to_read
+from assay.reporting.tables.published import careful_score
 from assay.reporting.tables.scores import scoring
 from assay.v1.analytics_pb2 import ModelReport, Report
 
@@ -13,8 +13,6 @@ def published(report: Report, models: Models) -> Finding:
     finding = Finding("published", say("Scoring"), lines=list(map(sentence, scoring(report))))
     graded = [model for model in report.models if model.HasField("careful") and model.settled]
     finding.add_first([_beside(model, models) for model in graded], _SHOWN)
-    if graded:
-        finding.more.append(sentence(how_to_read(report)))
     return finding
 
 

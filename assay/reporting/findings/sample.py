@@ -1,6 +1,7 @@
 """That a run is sampled, unfinished or copied, and what it decided."""
 
-from assay.messages import msg
+from assay.messages import Topic, msg
+from assay.messages.wire import notes_about
 from assay.reporting.findings.phrases import Finding, Models, note, percent, say
 from assay.v1.analytics_pb2 import Report, SampleReport
 
@@ -9,7 +10,7 @@ _MOST_DECIDED = 8
 
 def provenance(report: Report) -> Finding:
     finding = Finding("provenance", say("Basis"))
-    finding.lines += [note(text) for text in report.notes if text.startswith(("Copied:", "Estimate:", "No estimate:"))]
+    finding.lines += map(note, notes_about(Topic.BASIS, report))
     return finding
 
 

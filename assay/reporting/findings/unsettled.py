@@ -22,16 +22,18 @@ def unsettled(report: Report, models: Models) -> Finding:
             counts=plural("is not settled, and counts", "are not settled, and count", total - settled),
         )
         _causes(finding, report)
-    elif any(model.unreached for model in report.models):
+    elif total and any(model.unreached for model in report.models):
         finding.say("Every answer in the sample is settled.")
+    elif total and report.progress.state != "complete":
+        finding.say("Only the {answers} so far could be checked, and none is unsettled.", answers=_answers(total))
     elif total:
         finding.say("Every answer is settled.")
     if report.progress.state in ACTIVE_STATES:
         finding.say("The run is under way, so these findings may change.")
     elif stopped_at_budget(report.progress):
-        finding.say("The run stopped at its budget. Run the same command with a higher `--budget` to resume it.")
+        finding.say("The run stopped at its budget. It can be resumed with a higher one.")
     elif report.progress.state != "complete":
-        finding.say("The run did not finish. Run the same command again to resume it.")
+        finding.say("The run did not finish. It can be resumed.")
     _cut_short(finding, report, models)
     finding.more += map(note, report.progress.problems)
     return finding
@@ -48,7 +50,7 @@ def _causes(finding: Finding, report: Report) -> None:
     if number := count("undecided"):
         review = plural("review it", "review them", number)
         finding.say(
-            "The judge left {answers} undecided. You can {review}, or try another judge with `assay rejudge`.",
+            "The judge left {answers} undecided. You can {review}, or try another judge.",
             answers=link(_answers(number), "answers", outcome="undecided"),
             review=link(review, "review", queue="undecided"),
         )
@@ -64,8 +66,7 @@ def _causes(finding: Finding, report: Report) -> None:
             )
     if number := sum(model.cut_by_provider for model in report.models):
         finding.say(
-            "The provider's own limit cut off {answers}. Set `--max-tokens`, within what the model and its context "
-            "window allow, and run again under a new `--name`.",
+            "The provider's own limit cut off {answers}. It takes a new run that allows longer replies.",
             answers=link(_answers(number), "answers", outcome="truncated"),
         )
     if number := count("pending"):
@@ -79,7 +80,7 @@ def _cut_short(finding: Finding, report: Report, models: Models) -> None:
     if cut := often(lambda model: model.outcomes.truncated - model.cut_by_provider):
         finding.say(
             "For {who}, over 5% of the replies were cut off before an answer, and count as not correct. "
-            "A higher `--max-tokens` may raise the score.",
+            "Allowing longer replies may raise the score.",
             who=models.some(cut, outcome="truncated"),
         )
     if blocked := often(lambda model: model.outcomes.refused):

@@ -1,30 +1,46 @@
 """Where each model falls short of its own level."""
 
-from assay.reporting.findings.phrases import MOST_NAMES, Finding, Models, Phrase, joined, name, note, percent, say
+from collections.abc import Sequence
+
+from assay.messages import Topic, msg
+from assay.messages.wire import notes_about
+from assay.reporting.findings.phrases import (
+    MOST_NAMES,
+    Finding,
+    Models,
+    Phrase,
+    folded,
+    joined,
+    name,
+    note,
+    percent,
+    say,
+)
 from assay.v1.profiles_pb2 import ModelProfile, Profile, Weakness
 
 _MOST_PLACES = 2
 _MANY = 10
-_UNTESTABLE = "Weak spots cannot"
-_NOTES = ("Weak spots ", "A sample shows only large weak spots")
 
 
 def weaknesses(profile: Profile, models: Models) -> Finding:
     finding = Finding("weaknesses", say("Weak spots"))
     weak = [model for model in profile.models if model.weaknesses]
-    testable = not any(text.startswith(_UNTESTABLE) for text in profile.notes)
-    if testable and not weak:
+    clear = [model for model in profile.models if model.checked_cells and not model.weaknesses]
+    unchecked = [model.model for model in profile.models if not model.checked_cells and not model.weaknesses]
+    if not weak and not clear:
+        finding.say("No domain or capability could be checked for weak spots.")
+    elif not weak and not any(model.unchecked_cells for model in profile.models):
         finding.say(
             "No model falls clearly below its own level in any domain or capability, though a gap could go unseen."
         )
-    elif weak:
-        finding.lines += [_places(model, models, _MOST_PLACES) for model in weak[:MOST_NAMES]]
+    elif not weak:
+        _none_found(finding, clear, models)
+    else:
+        finding.lines += [_places(model, models) for model in weak[:MOST_NAMES]]
         if unlisted := [model.model for model in weak[MOST_NAMES:]]:
             finding.say("Weak spots were also found for {who}.", who=models.some(unlisted))
-        if rest := [model.model for model in profile.models if not model.weaknesses]:
-            others = say("the other {n} models", n=f"{len(rest):,}")
-            who = others if len(rest) > MOST_NAMES else models.some(rest)
-            finding.say("No clear weak spot was found for {who}.", who=who)
+        if clear:
+            _none_found(finding, clear, models)
         if len(profile.models) >= _MANY:
             finding.say(
                 "Each model is tested alone, so up to 1 in 20 may be named by chance. This names {named} of {all}.",
@@ -35,16 +51,32 @@ def weaknesses(profile: Profile, models: Models) -> Finding:
             '"Expected" follows from the model\'s own level and from how hard the other models find those items, '
             "so a strong model can be weak where it still beats the others."
         )
-        cut = (one for place, one in enumerate(weak) if place >= MOST_NAMES or len(one.weaknesses) > _MOST_PLACES)
-        finding.more += [_places(model, models, 10) for model in cut]
-    finding.lines += [note(text) for text in profile.notes if text.startswith(_NOTES)]
+        finding.more += [_places(model, models) for model in weak[MOST_NAMES:]]
+    if unchecked and (weak or clear):
+        finding.say("Nothing could be checked for {who}.", who=models.some(unchecked))
+    finding.lines += map(note, notes_about(Topic.WEAK_SPOTS, profile))
     return finding
 
 
-def _places(model: ModelProfile, models: Models, most: int) -> Phrase:
-    places = [_place(model.model, weakness) for weakness in model.weaknesses[:most]]
-    if (more := len(model.weaknesses) - most) > 0:
-        places.append(say("and {more} more", more=f"{more:,}"))
+def _none_found(finding: Finding, clear: Sequence[ModelProfile], models: Models) -> None:
+    who = models.some([model.model for model in clear])
+    checked, unchecked = sum(one.checked_cells for one in clear), sum(one.unchecked_cells for one in clear)
+    if not unchecked:
+        finding.say("No clear weak spot was found for {who}.", who=who)
+        return
+    finding.say(
+        "No clear weak spot was found for {who}, but only {checked} of {cells} domain × capability cells could be "
+        "checked.",
+        who=who,
+        checked=f"{checked:,}",
+        cells=f"{checked + unchecked:,}",
+    )
+
+
+def _places(model: ModelProfile, models: Models) -> Phrase:
+    places = [_place(model.model, weakness) for weakness in model.weaknesses]
+    if (more := len(places) - _MOST_PLACES) > 0:
+        places[_MOST_PLACES:] = [folded(msg("and {more} more", more=f"{more:,}"), joined(places[_MOST_PLACES:]))]
     return say("{who} is weak in {places}.", who=models.one(model.model), places=joined(places))
 
 

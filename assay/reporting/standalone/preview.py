@@ -9,7 +9,7 @@ from assay.reporting.tables.figures import group_name, type_name
 
 
 def preview(view_model: dict[str, Any], language: str) -> str:
-    notes = dict(view_model["translations"]) if language == "zh" else {}
+    notes = {text: said[language] for text, said in view_model["translations"]}
     heading = translate(msg("Findings"), language)
     parts = [f"<h2>{heading}</h2>", '<dl class="findings">']
     for finding in view_model["findings"]:
@@ -36,7 +36,7 @@ def _sentence(phrase: dict[str, list[dict[str, Any]]], language: str, notes: dic
         if "name" in part:
             name = type_name if part["kind"] == "capability" else group_name
             return f"<bdi>{escape(translate(name(part['name']), language))}</bdi>"
-        return escape(notes.get(part["note"], part["note"]) if "note" in part else part["text"].replace("`", ""))
+        return escape(notes.get(part["note"], part["note"]) if "note" in part else part["text"])
 
     return "".join(map(written, phrase[language]))
 

@@ -55,6 +55,17 @@ export function folded(summary, content, attributes = {}) {
   return h("details", { ...attributes, ontoggle }, h("summary", {}, summary), body);
 }
 
+// Within a sentence: `lead` and a button, until that is pressed or the page is printed, and then `whole`.
+export function unfolding(lead, label, whole) {
+  const rest = h("span", { class: "rest", tabindex: -1 }, whole);
+  const onclick = () => {
+    element.classList.add("open");
+    rest.focus();
+  };
+  const element = h("span", { class: "unfolding" }, h("span", {}, lead, h("button", { onclick }, label)), rest);
+  return element;
+}
+
 export const numeric = (text) => ({ text, number: true });
 
 // A head is a text, or `numeric(text)` for a column of figures.

@@ -4,6 +4,8 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from assay.messages import translate
+from assay.messages.page import on_page
 from assay.reporting.tables import audit, profiles, scores
 from assay.reporting.tables.table import Cell, Table
 from assay.v1.analytics_pb2 import GetAccuracyResponse
@@ -30,15 +32,15 @@ def response_tables(response: Message) -> dict[str, Any]:
 def for_page(**tables: Table) -> dict[str, Any]:
     """Those that have figures, by name and language."""
     return {
-        name: {language: _plain(table.translated(language)) for language in LANGUAGES}
-        for name, table in tables.items()
-        if table
+        name: {language: _plain(table, language) for language in LANGUAGES} for name, table in tables.items() if table
     }
 
 
-def _plain(table: Table) -> dict[str, Any]:
+def _plain(table: Table, language: str) -> dict[str, Any]:
+    notes = [translate(said, language) for said in map(on_page, table.notes) if said]
+    table = table.translated(language)
     rows = [[_cell(cell) for cell in row] for row in table.rows]
-    return {"title": table.title, "heads": table.heads, "numeric": table.numeric(), "rows": rows, "notes": table.notes}
+    return {"title": table.title, "heads": table.heads, "numeric": table.numeric(), "rows": rows, "notes": notes}
 
 
 def _cell(cell: Cell) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import shlex
 
-from assay.messages import msg
+from assay.messages import Topic, about, msg
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.scores import MODEL
 from assay.reporting.tables.table import MISSING, Cell, Row, Table
@@ -15,13 +15,6 @@ def careful_score(model: ModelReport) -> Cell:
     if not own.score_range:
         return MISSING
     return f.share(own.score) if own.score_range[0] == own.score_range[1] else f.share.span(own.score_range)
-
-
-def how_to_read(report: Report) -> str:
-    return msg(
-        "To read them: assay answers {run} --disputed failed (or passed, or undecided).",
-        run=shlex.quote(report.run),
-    )
 
 
 def two_gradings(report: Report) -> Table:
@@ -39,9 +32,12 @@ def two_gradings(report: Report) -> Table:
             msg("Undecided by Assay"): count(model.careful.undecided, "undecided"),
         }
 
+    how_to_read = msg(
+        "To read them: assay answers {run} --disputed failed (or passed, or undecided).", run=shlex.quote(report.run)
+    )
     notes = [
         msg('Wrongly: by the published rule, where the grading "{careful}" is right.', careful=report.careful_grading),
-        how_to_read(report),
+        about(Topic.TERMINAL, how_to_read),
     ]
     if any(model.careful.undecided for model in report.models):
         notes.append(msg("To settle the undecided: assay rejudge {run} --judge MODEL.", run=shlex.quote(report.run)))

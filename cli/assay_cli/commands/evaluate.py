@@ -37,7 +37,10 @@ def demo() -> None:
         except assay.ConflictError:
             return client.judge(rows, name=f"demo-{digest(rows)[:6]}", judge="lexical", wait=False)
 
-    say("The items are a model-written sample, not the CREA-Eval data set. Models named sim/… are simulated.")
+    say(
+        "The items are a model-written sample, not the CREA-Eval data set. Models named sim/… are simulated, "
+        "and so are their prices: nothing is spent."
+    )
     _carry_out(submit, then=_write_demo_report)
 
 

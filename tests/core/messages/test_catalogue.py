@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,12 +13,13 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po
 
 from assay.messages import CONTEXT_END, catalogue
+from assay.messages.page import REWORDED
 from assay.reporting import assets
 from assay_analytics.analysis.metrics import correction, counts, decoupling, favour
 from assay_analytics.analysis.report import corrected
 
 ROOT = Path(__file__).parents[3]
-PYTHON = {"msg": None, "plural": (1, 2)}
+PYTHON = {"msg": None, "template": None, "plural": (1, 2)}
 FINDINGS = {"say": None, "say_more": None}
 JAVASCRIPT = {"t": None, "plural": (1, 2), "inContext": ((1, "c"), 2)}
 
@@ -70,6 +72,13 @@ def test_every_entry_is_used(used):
 
 def test_a_translation_has_the_placeholders_of_its_id():
     assert [one for one, chinese in catalogue("zh").items() if placeholders(one) != placeholders(chinese)] == []
+
+
+def test_the_page_rewords_messages_that_exist_and_names_no_flag_or_command():
+    assert sorted(REWORDED.keys() - catalogue("zh").keys()) == []
+    for terminal, page in REWORDED.items():
+        assert placeholders(page) <= placeholders(terminal)
+        assert not re.search(r"--\w|assay[ .]\w", page + catalogue("zh").get(page, ""))
 
 
 def test_no_id_is_translated_twice():

@@ -5,7 +5,7 @@ import { call, offline } from "assay/api.js";
 import { fullText, marksOf, reportHref, standing, when } from "assay/board/figures.js";
 import { controls, fill, h, section, select, showProblem } from "assay/dom.js";
 import { notesList } from "assay/notes.js";
-import { escaped, fitted, widest } from "assay/report/labels.js";
+import { escaped, labelled, LINE } from "assay/report/labels.js";
 import { asTable, reading, undrawn } from "assay/report/parts.js";
 import { axis, COLOURS, lineTrace, namedAxis, pointTrace } from "assay/report/plotly.js";
 import { own } from "assay/report/scene.js";
@@ -82,13 +82,13 @@ function figure(lines, steps, title, width) {
       ring(placed.filter((point) => point.fell && !point.dropped), "diamond-open"),
     ];
   });
-  const labels = fitted(steps.map(({ label }) => label), 130);
-  const every = Math.ceil(((widest(labels) + 14) * steps.length) / (width - 70));
+  const labels = labelled(steps.map(({ label }) => label), 130);
+  const every = Math.ceil(((labels.width + 14) * steps.length) / (width - 70));
   const tickvals = [...steps.keys()].filter((at) => at % every === 0);
-  const ticks = tickvals.map((at) => escaped(labels[at]));
+  const ticks = tickvals.map((at) => labels.ticks[at]);
   const layout = {
     height: HEIGHT,
-    margin: { l: 56, r: 14, t: 10, b: 44 },
+    margin: { l: 56, r: 14, t: 10, b: 44 + labels.height - LINE },
     xaxis: namedAxis(ticks, { tickvals, tickangle: 0, range: [-0.5, steps.length - 0.5], title: escaped(title) }),
     yaxis: axis({ tickformat: ".1~%", title: t("Score") }),
   };

@@ -48,7 +48,9 @@ function groupColumns(board, group) {
   const suites = group.suites.map((name) => {
     const of = (row) => own(row.suites, name);
     const value = (row) => f.standing(of(row));
-    return { key: `suite:${name}`, title: name, cell: (row) => suiteCell(of(row)), value };
+    const part = board.suites.find((suite) => suite.name === name)?.part ?? "";
+    const title = name.endsWith(part) ? name : `${name} (${part})`;
+    return { key: `suite:${name}`, title, cell: (row) => suiteCell(of(row)), value };
   });
   const value = (row) => own(row.groups, group.name);
   const mean = { key: `group:${group.name}`, title: t("Mean"), cell: (row) => groupCell(row, group), value };

@@ -8,6 +8,7 @@ import { modelLabel } from "assay/report/scene.js";
 import { count, fixed, language, modelName, percent, t } from "assay/words.js";
 
 const HEIGHT = 180;
+const CARD_ON_PAPER = 165;
 
 const binName = ({ lower, upper }) => `${fixed(lower * 100, 0)}–${fixed(upper * 100, 0)}%`;
 
@@ -43,7 +44,7 @@ function card(scene, one) {
   const fact = ({ text, detail }, at) => at > 0 && [h("dt", {}, heads[at]), h("dd", { title: detail }, text)];
   const body = one.calibration.bins.length
     ? [
-        scene.charts.add(`${t("Calibration")} · ${modelName(one)}`, HEIGHT, () => curve(scene, one)),
+        scene.charts.add(`${t("Calibration")} · ${modelName(one)}`, HEIGHT, () => curve(scene, one), CARD_ON_PAPER),
         h("dl", {}, row.map(fact)),
       ]
     : undrawn(t("No curve"), [one.calibration.reason]);

@@ -1,7 +1,7 @@
 // Price against score, with the frontier.
 
 import { section } from "assay/dom.js";
-import { escaped, fitted, widthOf } from "assay/report/labels.js";
+import { labelled, LINE } from "assay/report/labels.js";
 import { chapter, foldedTable, scoreLines, undrawn } from "assay/report/parts.js";
 import { axis, COLOURS, lineTrace, pointTrace } from "assay/report/plotly.js";
 import { modelLabel } from "assay/report/scene.js";
@@ -20,33 +20,33 @@ function padded(values, least) {
 
 // Names as many points as there is room for, in the order given. Places are in pixels.
 function annotations(named, everyPoint, frontier, width) {
-  const labels = fitted(
-    named.map(({ one }) => modelLabel(one)),
-    Math.min(190, width * 0.45),
-  );
   const taken = everyPoint.map(({ x, y }) => ({ left: x - 4, right: x + 4, y, reach: 9 }));
   frontier.slice(1).forEach((next, at) => {
     const { x, y } = frontier[at];
     const riser = { left: next.x, right: next.x, y: (y + next.y) / 2, reach: (next.y - y) / 2 };
     taken.push({ left: x, right: next.x, y, reach: 7 }, riser);
   });
+  // A reach allows for a label of one line beside it.
+  const gap = (box, other) => other.reach + box.extra;
   const free = (box) =>
     box.left >= 0 &&
     box.right <= width &&
-    taken.every((other) => box.right < other.left || box.left > other.right || Math.abs(box.y - other.y) > other.reach);
-  return named.flatMap(({ x, y }, at) => {
-    const length = widthOf(labels[at]);
+    taken.every((other) => box.right < other.left || box.left > other.right || Math.abs(box.y - other.y) > gap(box, other));
+  return named.flatMap(({ one, x, y }) => {
+    const { ticks, width: length, height } = labelled([modelLabel(one)], Math.min(270, width * 0.45));
+    const extra = (height - LINE) / 2;
     const places = [10, 0, -10].flatMap((rise) => [x - 8 - length, x + 8].map((left) => ({ left, y: y + rise })));
-    const box = places.map((place) => ({ ...place, right: place.left + length, reach: 14 })).find(free);
+    const box = places.map((place) => ({ ...place, right: place.left + length, extra, reach: 14 + extra })).find(free);
     if (!box) return [];
     taken.push(box);
     const place = { xref: "paper", yref: "paper", x: 0, y: 0, xshift: box.left, yshift: box.y, borderpad: 0 };
-    return [{ ...place, xanchor: "left", yanchor: "middle", text: escaped(labels[at]), showarrow: false }];
+    return [{ ...place, xanchor: "left", yanchor: "middle", text: ticks[0], showarrow: false }];
   });
 }
 
 function figure(scene, models, shown, width) {
-  const frontier = scene.viewModel.portfolio.frontier.flatMap((name) => models.filter(({ model }) => model === name));
+  const { portfolio, hidden_models: hidden } = scene.viewModel;
+  const frontier = portfolio.frontier.flatMap((name) => models.filter(({ model }) => model === name));
   const others = models.filter((one) => !frontier.includes(one));
   const prices = models.map(({ price }) => price);
   const logarithmic = Math.min(...prices) > 0 && Math.max(...prices) > 10 * Math.min(...prices);
@@ -87,16 +87,25 @@ function figure(scene, models, shown, width) {
     yaxis: axis({ range: yRange, tickformat: ".1~%", title: t("Score") }),
     annotations: annotations(named.map(placed), models.map(placed), frontier.map(placed), across),
   };
-  // Without the models that the report leaves out, a line would show a frontier that is not the run's.
+  // Without the models that are left out, a line would show a frontier that is not the run's.
   const steps = {
-    mode: scene.viewModel.hidden_models ? "markers" : "lines+markers",
+    mode: hidden || frontier.length < portfolio.frontier.length ? "markers" : "lines+markers",
     line: { shape: "hv", color: COLOURS.accent, width: 1.5 },
   };
   return { data: [bounds, rest, { ...best, ...steps }], layout };
 }
 
-export const costChart = (scene, title, models) =>
-  scene.following("shown", (shown) => scene.charts.add(title, HEIGHT, (width) => figure(scene, models, shown, width)));
+// Until the reader chooses, every model has its point, as the frontier may lie outside the top few.
+export function costChart(scene, title, priced) {
+  return scene.following("shown", (shown) => {
+    const models = scene.chosen ? scene.entries({ models: priced }, shown) : priced;
+    if (!models.length) return undrawn(t("None of the models shown has a price and a score"));
+    return [
+      scene.charts.add(title, HEIGHT, (width) => figure(scene, models, shown, width)),
+      models.some((one) => one.simulated) && undrawn(t("† marks a simulated model, whose price is simulated too")),
+    ];
+  });
+}
 
 export function costSection(scene) {
   const { portfolio, report } = scene.viewModel;
@@ -106,7 +115,7 @@ export function costSection(scene) {
   if (!models.length) {
     const sentence = priced.length
       ? t("No model with a price has settled answers in every domain")
-      : t("No model has a price: give input_price and output_price in assay.toml, or a cost with each imported reply");
+      : t("No model has a price: none was set for the models asked, and no imported reply has a cost");
     return section("cost", title, undrawn(sentence));
   }
   const missing = report.models.length - models.length;

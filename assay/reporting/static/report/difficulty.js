@@ -3,7 +3,7 @@
 import { h, section } from "assay/dom.js";
 import { rowLabels } from "assay/report/labels.js";
 import { asTable, chapter, pair, panel, pieces, undrawn } from "assay/report/parts.js";
-import { axis, COLOURS, lineTrace, namedAxis, pointTrace } from "assay/report/plotly.js";
+import { axis, COLOURS, lineTrace, namedAxis, PAPER, pointTrace } from "assay/report/plotly.js";
 import { byName, own } from "assay/report/scene.js";
 import { count, t, typeName } from "assay/words.js";
 
@@ -36,11 +36,11 @@ function histogram(scene, group) {
 }
 
 // One histogram above another, each scaled to its own tallest bar.
-function ridges(scene, groups, ticks, left) {
+function ridges(scene, groups, ticks, left, step) {
   const floors = groups.map((_, row) => groups.length - 1 - row - 0.4);
   const points = groups.flatMap((group, row) => bars(scene, group, 0.8).map((bar) => ({ ...bar, base: floors[row] })));
   const yaxis = namedAxis(ticks.toReversed(), { range: [-0.5, groups.length - 0.5] });
-  const { data, layout } = barChart(scene, points, { height: groups.length * ROW + 48, left, yaxis });
+  const { data, layout } = barChart(scene, points, { height: groups.length * step + 48, left, yaxis });
   const paths = floors.map((y) => layout.xaxis.range.map((x) => [x, y]));
   return { data: [...data, lineTrace(paths, COLOURS.grid, { width: 1 })], layout };
 }
@@ -61,9 +61,12 @@ function split(scene, title, names, distributions, parameter) {
     .filter(({ counts }) => counts?.some(Boolean));
   if (groups.length < 2) return null;
   const chart = (part) =>
-    scene.charts.add(title, part.length * ROW + 48, (width) => {
-      const { ticks, margin } = rowLabels(groups, width);
-      return ridges(scene, part, part.map((group) => ticks[groups.indexOf(group)]), margin);
+    scene.charts.add(title, part.length * ROW + 48, (width, onPaper) => {
+      const labels = rowLabels(groups, width);
+      const step = Math.max(ROW, labels.step);
+      const tick = (group) => labels.ticks[groups.indexOf(group)];
+      const sheets = pieces(part, onPaper ? Math.floor((PAPER.height - 48) / step) : part.length);
+      return sheets.map((some) => ridges(scene, some, some.map(tick), labels.margin, step));
     });
   const charts = pieces(groups, 20).map(chart);
   const several = charts.length > 1;

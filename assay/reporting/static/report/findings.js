@@ -2,14 +2,13 @@
 
 import { href } from "assay/address.js";
 import { offline } from "assay/api.js";
-import { code, details, faint, h, link, section, terms } from "assay/dom.js";
-import { note } from "assay/notes.js";
+import { details, faint, h, link, section, terms, unfolding } from "assay/dom.js";
+import { fullNote } from "assay/notes.js";
 import { language, orNone, t, typeName } from "assay/words.js";
 
 function content(part) {
-  if ("note" in part) return note(part.note);
-  // Only our own text is read for `commands`, never a name.
-  if ("text" in part) return part.text.split("`").map((piece, at) => (at % 2 ? code(piece) : piece));
+  if ("note" in part) return fullNote(part.note);
+  if ("text" in part) return part.text;
   const name = part.kind === "capability" ? typeName(part.name) : part.name;
   return h("bdi", {}, orNone(name));
 }
@@ -17,7 +16,10 @@ function content(part) {
 export function findingsSection({ findings, report }) {
   const about = { run: report.run, grading: report.grading };
   const address = ({ view, parameters }) => !offline && href(view, { ...about, ...parameters });
-  const linked = (part) => link(content(part), part.link && address(part.link));
+  function linked(part) {
+    if (!part.rest) return link(content(part), part.link && address(part.link));
+    return unfolding(part.text.match(/^ */)[0], part.text.trim(), part.rest.map(linked));
+  }
   const sentence = (phrase) => phrase[language()].map(linked);
   const line = (phrase) => {
     const [first, ...rest] = sentence(phrase);

@@ -1,9 +1,9 @@
 // A heat map with its figures in the cells.
 
 import { h } from "assay/dom.js";
-import { escaped, fitted, hover, rowLabels, widest, widthOf, wrapped } from "assay/report/labels.js";
+import { hover, labelled, LINE, rowLabels, widest, words } from "assay/report/labels.js";
 import { asTable, pair, pieces, scoreLines } from "assay/report/parts.js";
-import { COLOURS, namedAxis } from "assay/report/plotly.js";
+import { COLOURS, namedAxis, PAPER } from "assay/report/plotly.js";
 import { fixed, headline, t } from "assay/words.js";
 
 export const THIN = 10;
@@ -35,27 +35,41 @@ export function scoreCell(one, href) {
   return { value, text: thinned(text, one.total), lines: scoreLines(one), href };
 }
 
-// Level if every name fits its column in three lines, and otherwise slanted.
-function columnLabels(names, width) {
-  const lines = names.map((name) => wrapped(name, width - 6));
-  if (lines.every((one) => one.length <= 3 && widest(one) <= width - 4)) {
-    const top = 12 + 16 * Math.max(...lines.map((one) => one.length));
-    return { ticks: lines.map((one) => one.map(escaped).join("<br>")), angle: 0, top, right: 0 };
+// Level if every name fits its column in three lines of whole words, and otherwise slanted.
+function columnLabels(names, narrowest, room) {
+  const fit = (least, spare) => Math.max(least, Math.min(170, (room - spare) / names.length));
+  const width = fit(narrowest, 0);
+  const level = labelled(names, width - 6);
+  if (level.height <= 3 * LINE && widest(names.flatMap(words).map((word) => word.trim())) <= width - 6) {
+    return { ticks: level.ticks, angle: 0, top: 12 + level.height, right: 0, width };
   }
-  const labels = fitted(names, 160);
-  const overhang = labels.map((label, at) => widthOf(label) * SLANT + 10 - (labels.length - at - 0.5) * width);
-  return { ticks: labels.map(escaped), angle: -45, top: widest(labels) * SLANT + 24, right: Math.max(0, ...overhang) };
+  const { ticks, width: length, height } = labelled(names, 160);
+  const least = Math.max(narrowest, height / SLANT);
+  const right = Math.max(0, length * SLANT + 10 - least / 2);
+  return { ticks, angle: -45, top: Math.ceil((length + height) * SLANT) + 12, right, width: fit(least, right) };
 }
 
-// `part` holds the indexes of the rows to draw.
-function figure({ rows: allRows, columns, most = 1 }, allCells, part, available) {
-  const [rows, cells] = [allRows, allCells].map((all) => part.map((at) => all[at]));
-  const side = rowLabels(allRows, available);
-  const narrowest = Math.max(30, widest(allCells.flat().map((cell) => cell?.text ?? "")) + 6);
-  const fit = (spare) => Math.max(narrowest, Math.min(170, (available - side.margin - spare) / columns.length));
-  const names = columns.map(({ label }) => label);
-  const head = columnLabels(names, fit(0));
-  const right = head.angle ? columnLabels(names, narrowest).right : 0;
+// Paper does not scroll, so it gets as many maps as it takes. `part` holds the indexes of the rows to draw.
+function figuresOf({ rows, columns, most = 1 }, cells, part, available, onPaper) {
+  const side = rowLabels(rows, available);
+  const narrowest = Math.max(30, widest(cells.flat().map((cell) => cell?.text ?? "")) + 6);
+  const head = columnLabels(columns.map(({ label }) => label), narrowest, available - side.margin);
+  const step = Math.max(ROW, side.step);
+  const split = (all, room, each) => (onPaper ? pieces(all, Math.max(1, Math.floor(room / each + 0.01))) : [all]);
+  const pick = (all, indexes) => indexes.map((at) => all[at]);
+  return split([...columns.keys()], available - side.margin - head.right, head.width).flatMap((xs) =>
+    split(part, PAPER.height - head.top, step).map((ys) =>
+      figure(
+        { rows: pick(rows, ys), columns: pick(columns, xs), most },
+        pick(cells, ys).map((row) => pick(row, xs)),
+        { ...side, step, ticks: pick(side.ticks, ys) },
+        { ...head, ticks: pick(head.ticks, xs) },
+      ),
+    ),
+  );
+}
+
+function figure({ rows, columns, most }, cells, side, head) {
   const each = (read) => cells.map((row, y) => row.map((cell, x) => read(cell, rows[y], columns[x])));
   const nothing = t("No score here");
   const heat = {
@@ -82,14 +96,11 @@ function figure({ rows: allRows, columns, most = 1 }, allCells, part, available)
     hoverinfo: "skip",
   };
   const layout = {
-    width: Math.floor(side.margin + fit(right) * columns.length + right),
-    height: Math.ceil(head.top) + rows.length * ROW + 2,
-    margin: { l: side.margin, t: Math.ceil(head.top), r: right, b: 2 },
+    width: Math.floor(side.margin + head.width * columns.length + head.right),
+    height: head.top + rows.length * side.step + 2,
+    margin: { l: side.margin, t: head.top, r: head.right, b: 2 },
     xaxis: namedAxis(head.ticks, { side: "top", tickangle: head.angle, range: [-0.5, columns.length - 0.5] }),
-    yaxis: namedAxis(
-      part.map((at) => side.ticks[at]),
-      { range: [rows.length - 0.5, -0.5] },
-    ),
+    yaxis: namedAxis(side.ticks, { range: [rows.length - 0.5, -0.5] }),
   };
   return { data: [heat, figures], layout };
 }
@@ -103,7 +114,8 @@ export function heatMap(scene, map) {
   }
   const cells = rows.map((row) => columns.map((column) => cell(row.key, column.key)));
   const entry = (one) => one && { ...one, text: h("span", { title: one.lines.join("\n") }, one.text) };
-  const chart = (part) => scene.charts.add(title, part.length * ROW + 46, (width) => figure(map, cells, part, width));
+  const chart = (part) =>
+    scene.charts.add(title, part.length * ROW + 46, (width, onPaper) => figuresOf(map, cells, part, width, onPaper));
   const charts = pieces([...rows.keys()], MOST_ROWS).map(chart);
   return [
     charts.length > 1 && columns.length <= FEW_COLUMNS ? pair(charts) : charts,

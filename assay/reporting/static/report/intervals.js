@@ -1,8 +1,8 @@
 // A row for each name, with a point and its interval for each series.
 
 import { escaped, rowLabels, widthOf } from "assay/report/labels.js";
-import { asTable, within } from "assay/report/parts.js";
-import { axis, COLOURS, LAYOUT, lineTrace, namedAxis, pointTrace } from "assay/report/plotly.js";
+import { asTable, pieces, within } from "assay/report/parts.js";
+import { axis, COLOURS, LAYOUT, lineTrace, namedAxis, PAPER, pointTrace } from "assay/report/plotly.js";
 import { percent } from "assay/words.js";
 
 const STYLES = [
@@ -53,12 +53,15 @@ export function intervalChart(scene, { title, rows, series: all, scale }) {
   const step = Math.max(26, 17 * measured.length, Math.min(32, 200 / rows.length));
   const spacing = 0.56 / Math.max(2, measured.length);
   const margin = { t: showlegend ? 32 : 6, b: scale.title ? 42 : 24, r: 16 };
-  const height = Math.round(rows.length * step) + margin.t + margin.b;
-  return scene.charts.add(title, height, (width) => {
-    const labels = rowLabels(rows, width);
+  const heightOf = (count, each) => Math.round(count * each) + margin.t + margin.b;
+  // `part` holds the indexes of the rows to draw.
+  const figure = (part, labels, width) => {
+    const pick = (values) => part.map((at) => values[at]);
+    const height = heightOf(part.length, Math.max(step, labels.step));
     const data = series.flatMap((one) => {
       const offset = one.reference ? 0 : (measured.indexOf(one) - (measured.length - 1) / 2) * spacing;
-      return traces(one, one.reference ? REFERENCE : STYLES[all.indexOf(one)], offset, rows);
+      const style = one.reference ? REFERENCE : STYLES[all.indexOf(one)];
+      return traces({ ...one, points: pick(one.points) }, style, offset, pick(rows));
     });
     const roomy = series.reduce((sum, { name }) => sum + widthOf(name) + 50, 0) < width - labels.margin - margin.r;
     const layout = {
@@ -73,9 +76,14 @@ export function intervalChart(scene, { title, rows, series: all, scale }) {
         ...scale,
         range: scale.range ?? rangeFromZero(series),
       }),
-      yaxis: namedAxis(labels.ticks, { range: [rows.length - 0.5, -0.5], showgrid: true, griddash: "dot" }),
+      yaxis: namedAxis(pick(labels.ticks), { range: [part.length - 0.5, -0.5], showgrid: true, griddash: "dot" }),
     };
     return { data, layout };
+  };
+  return scene.charts.add(title, heightOf(rows.length, step), (width, onPaper) => {
+    const labels = rowLabels(rows, width);
+    const most = onPaper ? Math.floor((PAPER.height - heightOf(0, 0)) / Math.max(step, labels.step)) : rows.length;
+    return pieces([...rows.keys()], most).map((part) => figure(part, labels, width));
   });
 }
 

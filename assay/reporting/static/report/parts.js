@@ -47,9 +47,20 @@ export function pieces(all, longest) {
   return Array.from({ length: Math.ceil(all.length / size) }, (_, at) => all.slice(at * size, (at + 1) * size));
 }
 
+// Paper cannot be clicked. Only the tables that repeat a chart, and the choice of models, stay as they are.
+export function unfoldInPrint(root, signal) {
+  let opened = [];
+  const before = () => {
+    opened = [...opened, ...root.querySelectorAll("details:not([open], .figures, .choice)")];
+    for (const fold of opened) fold.open = true;
+  };
+  addEventListener("beforeprint", before, { signal });
+  addEventListener("afterprint", () => opened.splice(0).forEach((fold) => (fold.open = false)), { signal });
+}
+
 // Stands in for a chart. `reasons` are the server's.
 export function undrawn(sentence, reasons = []) {
-  const why = [...new Set(reasons.filter(Boolean))].slice(0, 3).map(note).join(t("; "));
+  const why = [...new Set(reasons.map(note).filter(Boolean))].slice(0, 3).join(t("; "));
   return h("p", { class: "undrawn" }, sentence, why && t(" ({why})", { why }), t("."));
 }
 

@@ -1,11 +1,14 @@
 // Loads the chart library, and draws each chart when it nears the viewport or the page is printed.
 
 import { go } from "assay/address.js";
-import { h } from "assay/dom.js";
+import { fill, h } from "assay/dom.js";
 import { FONT, hover } from "assay/report/labels.js";
 import { t } from "assay/words.js";
 
 export const COLOURS = { ink: "#1c2330", faint: "#566072", grid: "#e8ebf0", accent: "#1f5aa6", second: "#c26a12" };
+
+// The pixels that a chart may take of A4 or Letter, within the margins that base.css sets.
+export const PAPER = { width: 700, height: 860 };
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false, typesetMath: false };
 export const LAYOUT = {
@@ -54,22 +57,40 @@ function loadPlotly() {
   }));
 }
 
+function drawPlot(plot, { data, layout }, width) {
+  // The margins are measured already, and a legend would otherwise squeeze the chart.
+  const full = { ...structuredClone(LAYOUT), width, ...layout, margin: { ...layout.margin, autoexpand: false } };
+  Object.assign(plot.style, { width: `${full.width}px`, height: `${full.height}px` });
+  window.Plotly.newPlot(plot, data, full, CONFIG);
+  // Lets smaller paper scale the chart.
+  for (const svg of plot.querySelectorAll(".main-svg")) svg.setAttribute("viewBox", `0 0 ${full.width} ${full.height}`);
+  plot.on("plotly_click", ({ points }) => points[0].customdata && go(points[0].customdata));
+  plot.on("plotly_hover", ({ points }) => plot.classList.toggle("leads", Boolean(points[0].customdata)));
+  plot.on("plotly_unhover", () => plot.classList.remove("leads"));
+}
+
 export class Charts {
   #charts = new Map();
+  #printing = false;
   #nearing = new IntersectionObserver((entries) => this.#approach(entries), { rootMargin: "400px 0px" });
   #resizing = new ResizeObserver(() => requestAnimationFrame(() => this.#refresh()));
 
   constructor(signal) {
-    addEventListener("beforeprint", () => this.#charts.forEach((_, box) => this.#draw(box)), { signal });
+    const print = (printing) => () => {
+      this.#printing = printing;
+      this.#charts.forEach(({ near }, box) => (printing || near) && this.#draw(box));
+    };
+    addEventListener("beforeprint", print(true), { signal });
+    addEventListener("afterprint", print(false), { signal });
     signal.addEventListener("abort", () => this.#charts.forEach((_, box) => this.#drop(box)));
   }
 
-  // `figure(width)` gives Plotly's data and layout. A point's `customdata` is the address that it leads to.
-  // `height` only holds the chart's place until it is drawn.
-  add(label, height, figure) {
+  // `figure(width, onPaper)` gives Plotly's data and layout, or a list of them to draw one below another.
+  // A point's `customdata` is the address that it leads to. `height` only holds the chart's place until it is drawn.
+  add(label, height, figure, paperWidth = PAPER.width) {
     const plot = h("div", { class: "plot", style: { height: `${height}px` } });
     const box = h("div", { class: "chart", role: "img", "aria-label": label }, plot);
-    this.#charts.set(box, { plot, figure, width: 0, near: false });
+    this.#charts.set(box, { figure, paperWidth, drawnFor: null, near: false });
     this.#nearing.observe(box);
     this.#resizing.observe(box);
     return box;
@@ -93,32 +114,27 @@ export class Charts {
   }
 
   #refresh() {
-    if (!matchMedia("print").matches) this.#charts.forEach(({ near }, box) => near && this.#draw(box));
+    if (!this.#printing) this.#charts.forEach(({ near }, box) => near && this.#draw(box));
   }
 
+  // The page still has the screen's layout when printing begins, so paper's width cannot be measured.
   #draw(box) {
     const chart = this.#charts.get(box);
-    const { plot } = chart;
-    const width = box.clientWidth;
-    if (!window.Plotly || !width || width === chart.width) return;
-    chart.width = width;
-    const { data, layout } = chart.figure(width);
-    // The margins are measured already, and a legend would otherwise squeeze the chart.
-    const full = { ...structuredClone(LAYOUT), width, ...layout, margin: { ...layout.margin, autoexpand: false } };
-    Object.assign(plot.style, { width: `${full.width}px`, height: `${full.height}px` });
-    window.Plotly.newPlot(plot, data, full, CONFIG);
-    // Lets a printed page scale the chart to the paper.
-    for (const svg of plot.querySelectorAll(".main-svg"))
-      svg.setAttribute("viewBox", `0 0 ${full.width} ${full.height}`);
-    plot.on("plotly_click", ({ points }) => points[0].customdata && go(points[0].customdata));
-    plot.on("plotly_hover", ({ points }) => plot.classList.toggle("leads", Boolean(points[0].customdata)));
-    plot.on("plotly_unhover", () => plot.classList.remove("leads"));
+    const width = this.#printing ? chart.paperWidth : box.clientWidth;
+    const medium = this.#printing ? "paper" : width;
+    if (!window.Plotly || !width || medium === chart.drawnFor) return;
+    chart.drawnFor = medium;
+    const figures = [chart.figure(width, this.#printing)].flat();
+    const plots = figures.map((_, at) => box.children[at] ?? h("div", { class: "plot" }));
+    [...box.children].slice(plots.length).forEach((plot) => window.Plotly.purge(plot));
+    fill(box, plots);
+    figures.forEach((figure, at) => drawPlot(plots[at], figure, width));
   }
 
   #drop(box) {
     this.#nearing.unobserve(box);
     this.#resizing.unobserve(box);
-    window.Plotly?.purge(this.#charts.get(box).plot);
+    for (const plot of box.children) window.Plotly?.purge(plot);
     this.#charts.delete(box);
   }
 }

@@ -1,6 +1,7 @@
 // pass@k, all k pass and the majority vote.
 
-import { chapter, foldedTable, reportTable } from "assay/report/parts.js";
+import { details } from "assay/dom.js";
+import { chapter, reportTable } from "assay/report/parts.js";
 import { t } from "assay/words.js";
 
 const MOST_UNFOLDED = 40;
@@ -8,11 +9,12 @@ const MOST_UNFOLDED = 40;
 export function repeatsSection(scene) {
   const rows = scene.viewModel.page_tables.repeats?.en.rows.length;
   if (!rows) return null;
+  const table = reportTable(scene, "repeats");
   return chapter(
     scene,
     "repeats",
     t("Repeats"),
     t("How often one of k replies to an item is correct, and how often all are."),
-    (rows > MOST_UNFOLDED ? foldedTable : reportTable)(scene, "repeats"),
+    rows > MOST_UNFOLDED ? details(t("As a table"), table) : table,
   );
 }

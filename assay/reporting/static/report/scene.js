@@ -3,6 +3,7 @@
 import { href, remember } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { fill, h, select } from "assay/dom.js";
+import { undrawn } from "assay/report/parts.js";
 import { Charts } from "assay/report/plotly.js";
 import { modelName, t } from "assay/words.js";
 
@@ -16,25 +17,38 @@ export const modelLabel = ({ model, simulated }) => (simulated ? `${model} †` 
 
 export class Scene {
   #watchers = { shown: [], focus: [] };
+  #focused;
 
   constructor(viewModel, parameters, signal) {
     this.viewModel = viewModel;
     this.report = viewModel.report;
     this.charts = new Charts(signal);
-    this.shown = this.#named(parameters.getAll("show"));
-    this.focus = this.report.models.find(({ model }) => model === parameters.get("focus")) ?? this.shown[0];
+    this.#focused = parameters.get("focus");
+    this.#choose(parameters.getAll("show"));
   }
 
-  #named(names) {
-    const models = this.report.models.filter(({ model }) => names.includes(model));
-    return models.length ? models : this.report.models.slice(0, SHOWN_AT_FIRST);
+  // No names, or only unknown ones, mean the top models and the one in focus. The empty name means none.
+  #choose(names) {
+    const { models } = this.report;
+    const named = models.filter(({ model }) => names.includes(model));
+    this.chosen = named.length > 0 || names.includes("");
+    this.shown = this.chosen ? named : models.filter(({ model }, at) => at < SHOWN_AT_FIRST || model === this.#focused);
   }
 
-  // No names means the top models.
-  show(names) {
-    this.shown = this.#named(names);
-    remember({ show: names });
+  // The model of the charts that show one at a time.
+  get focus() {
+    return this.shown.find(({ model }) => model === this.#focused) ?? this.shown[0];
+  }
+
+  // Null means the top models.
+  show(models) {
+    const kept = models ?? this.report.models.slice(0, SHOWN_AT_FIRST);
+    if (!kept.some(({ model }) => model === this.#focused)) this.#focused = null;
+    const names = models?.length === 0 ? [""] : (models ?? []).map(({ model }) => model);
+    this.#choose(names);
+    remember({ show: names, focus: this.#focused });
     this.#changed("shown");
+    this.#changed("focus");
   }
 
   #changed(what) {
@@ -50,22 +64,22 @@ export class Scene {
   // An element that `draw` fills, and fills again when "shown" or "focus" changes.
   following(what, draw) {
     const element = h("div");
-    this.watch(what, () => fill(element, draw(this[what])));
+    this.watch(what, () => fill(element, this.shown.length ? draw(this[what]) : undrawn(t("No model is chosen"))));
     return element;
   }
 
-  // Chooses the model of the charts that show one at a time.
+  // Chooses the model in focus, among those shown.
   focusSelector() {
-    const { models } = this.report;
-    const choose = (index) => {
-      this.focus = models[index];
-      remember({ focus: this.focus.model });
+    const choose = (model) => {
+      this.#focused = model;
+      remember({ focus: model });
       this.#changed("focus");
     };
-    const choices = models.map((one, index) => [index, modelName(one)]);
-    const label = select(t("Model"), choices, null, choose);
-    this.watch("focus", () => (label.querySelector("select").value = models.indexOf(this.focus)));
-    return h("div", { class: "focus" }, label);
+    const element = h("div", { class: "focus" });
+    const choices = () => this.shown.map((one) => [one.model, modelName(one)]);
+    this.watch("shown", () => fill(element, this.focus && select(t("Model"), choices(), this.focus.model, choose)));
+    this.watch("focus", () => this.focus && (element.querySelector("select").value = this.focus.model));
+    return element;
   }
 
   // The grading is named, so that a shared link still leads to these answers after the primary one changes.

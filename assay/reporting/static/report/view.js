@@ -2,7 +2,7 @@
 
 import { offline, viewModel } from "assay/api.js";
 import { fill, h, section } from "assay/dom.js";
-import { notesList } from "assay/notes.js";
+import { note, notesList } from "assay/notes.js";
 import { abilitiesSection } from "assay/report/abilities.js";
 import { domainsSection, themesSection } from "assay/report/breakdown.js";
 import { calibrationSection } from "assay/report/calibration.js";
@@ -16,7 +16,7 @@ import { leaderboardSection } from "assay/report/leaderboard.js";
 import { makingSection } from "assay/report/making.js";
 import { marksSection } from "assay/report/marks.js";
 import { repeatsSection } from "assay/report/repeats.js";
-import { contents, undrawn } from "assay/report/parts.js";
+import { contents, undrawn, unfoldInPrint } from "assay/report/parts.js";
 import { Scene } from "assay/report/scene.js";
 import { stabilitySection } from "assay/report/stability.js";
 import { t } from "assay/words.js";
@@ -37,7 +37,7 @@ const CHARTED = [
 
 function notesSection({ report, profile, hidden_models: hidden }) {
   // The profile's notes are about the whole run, and may name models that this report leaves out.
-  const notes = [...new Set([...report.notes, ...(hidden ? [] : profile.notes)])];
+  const notes = [...new Set([...report.notes, ...(hidden ? [] : profile.notes)])].filter(note);
   return notes.length > 0 && section("notes", t("Notes"), notesList(notes, null));
 }
 
@@ -46,6 +46,7 @@ export async function render(root, parameters, signal) {
   const data = await viewModel("view_model", about, signal);
   if (signal.aborted) return;
   const scene = new Scene(data, parameters, signal);
+  unfoldInPrint(root, signal);
   const settled = data.report.models.some((one) => one.settled);
   const charted = settled ? CHARTED.map((part) => part(scene)) : [];
   const sections = [...charted, notesSection(data), makingSection(data)].filter(Boolean);

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
-from assay.messages import msg
+from assay.messages import Topic, about, msg
 from assay_analytics.analysis.answers.names import listed
 from assay_analytics.analysis.frame import Frame
 
@@ -21,28 +21,37 @@ def provenance_notes(frame: Frame, models: Collection[str] = ()) -> Iterator[str
     """Of those models, or of all."""
     shown = {number: name for number, name in enumerate(frame.models) if not models or name in models}
     if copied := sum(reused_by(frame, number) for number in shown):
-        yield msg(
-            'Copied: {copied:,} of the replies in "{run}" were not asked for, but copied from other runs. They '
-            "show the models as they were then.",
-            copied=copied,
-            run=frame.run,
+        yield about(
+            Topic.BASIS,
+            msg(
+                'Copied: {copied:,} of the replies in "{run}" were not asked for, but copied from other runs. They '
+                "show the models as they were then.",
+                copied=copied,
+                run=frame.run,
+            ),
         )
     if estimated := [number for number, name in shown.items() if unreached_by(frame, name)]:
         size = int(np.isin(frame.model, estimated).sum())
         needed = size + sum(unreached_by(frame, shown[number]) for number in estimated)
-        yield msg(
-            'Estimate: "{run}" has not finished, so the scores of {models} are estimates from a fair sample, '
-            "{size:,} of {needed:,} answers. Counts and coverage are the sample's.",
-            run=frame.run,
-            models=listed([shown[n] for n in estimated]),
-            size=size,
-            needed=needed,
+        yield about(
+            Topic.BASIS,
+            msg(
+                'Estimate: "{run}" has not finished, so the scores of {models} are estimates from a fair sample, '
+                "{size:,} of {needed:,} answers. Counts and coverage are the sample's.",
+                run=frame.run,
+                models=listed([shown[n] for n in estimated]),
+                size=size,
+                needed=needed,
+            ),
         )
     if frame.unfinished and (unfair := [name for name in frame.unfinished.unfair if name in shown.values()]):
-        yield msg(
-            'No estimate: what "{run}" has scored of {models} is not a fair sample of its items. Finish the run.',
-            run=frame.run,
-            models=listed(unfair),
+        yield about(
+            Topic.BASIS,
+            msg(
+                'No estimate: what "{run}" has scored of {models} is not a fair sample of its items. Finish the run.',
+                run=frame.run,
+                models=listed(unfair),
+            ),
         )
 
 

@@ -14,8 +14,9 @@ from google.protobuf.message import Message
 
 from assay.domain.limits import MB
 from assay.errors import AssayError, DatabaseFailedError, DeniedError, InputError, UnauthenticatedError
-from assay.messages import msg, translate
-from assay.messages.wire import restored, translations
+from assay.messages import msg
+from assay.messages.page import translations, wording
+from assay.messages.wire import restored
 from assay.plain import to_plain
 from assay.reporting.tables.page import response_tables
 from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, status_of
@@ -59,7 +60,7 @@ class RefusalError(Exception):
         body, status = self.body, self.status
         if _from_page(request):
             # A browser logs every failing status as an error, though a mistyped run's name is no fault of the page.
-            body, status = body | {"translations": [(str(self), translate(str(self), "zh"))]}, 200
+            body, status = body | {"translations": [(str(self), wording(str(self)))]}, 200
         response = _json(request, body, status)
         if status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"

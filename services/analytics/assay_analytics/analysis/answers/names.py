@@ -13,6 +13,7 @@ from assay_analytics.analysis.metrics.counts import Flags
 
 NAMES_IN_ERROR = 10
 _NAMES_COMPARED = 2000
+_MOST_UNNAMED = 100
 
 
 def flags_of(wanted: Sequence[str], known: Sequence[str], lacks: str) -> Flags:
@@ -47,7 +48,11 @@ def run_lacks(frame: Frame, noun: str) -> str:
 def listed(names: Iterable[str]) -> str:
     names = list(names)
     shown, more = joined(names[:NAMES_IN_ERROR]), len(names) - NAMES_IN_ERROR
-    return msg("{names} and {more:,} more", names=shown, more=more) if more > 0 else shown
+    if more <= 0:
+        return shown
+    # The page names them on request.
+    unnamed = joined(names[NAMES_IN_ERROR:]) if more <= _MOST_UNNAMED else ""
+    return msg("{names} and {more:,} more", names=shown, more=more, unnamed=unnamed)
 
 
 def span(least: int, most: int) -> str:

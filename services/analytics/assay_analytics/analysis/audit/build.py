@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from assay.messages import msg
+from assay.messages import Topic, about, msg
 from assay.messages.wire import add_notes
 from assay.store.runs import Model
 from assay.v1.audit_pb2 import Audit
@@ -97,4 +97,6 @@ def _label_notes(raters: Raters, labels: Labels) -> Iterator[str]:
     if labels.lapsed:
         yield lapse_note(labels)
     if others := [other.name for other in raters.run.gradings if other.name not in (raters.grading.name, LABELS)]:
-        yield msg("Other gradings, for --grading or --against: {others}.", others=", ".join(others))
+        yield about(
+            Topic.TERMINAL, msg("Other gradings, for --grading or --against: {others}.", others=", ".join(others))
+        )

@@ -9,7 +9,7 @@ import numpy as np
 
 from assay.domain.text import quoted
 from assay.errors import InputError
-from assay.messages import msg
+from assay.messages import Topic, about, msg
 from assay.messages.wire import add_notes
 from assay.v1.item_health_pb2 import ListItemHealthResponse
 from assay_analytics.analysis.answers.names import flags_of, run_lacks
@@ -125,13 +125,16 @@ def _notes(
             total=len(shared),
         )
     if not statistics.settled.any():
-        yield msg("No answer is settled yet, so nothing can be said of the items.")
+        yield about(Topic.KEYS, msg("No answer is settled yet, so nothing can be said of the items."))
         return
     if summary.simulated_models:
-        yield msg(
-            "Simulated models: {simulated_models} of {models}. Their replies come from a program.",
-            simulated_models=summary.simulated_models,
-            models=summary.models,
+        yield about(
+            Topic.KEYS,
+            msg(
+                "Simulated models: {simulated_models} of {models}. Their replies come from a program.",
+                simulated_models=summary.simulated_models,
+                models=summary.models,
+            ),
         )
     if unanswered := _count(statistics.total == 0):
         yield msg("Items that none of these models answered: {unanswered:,}.", unanswered=unanswered)
@@ -144,12 +147,18 @@ def _notes(
         )
     yield from _discrimination_notes(summary.models, statistics)
     if opened := summary.item_count - closed:
-        yield msg("Keys not checked, as their items are neither choice nor true/false: {opened:,}.", opened=opened)
+        yield about(
+            Topic.KEYS,
+            msg("Keys not checked, as their items are neither choice nor true/false: {opened:,}.", opened=opened),
+        )
     if few := closed - summary.keys_checked:
-        yield msg(
-            "Keys not checked, as fewer than {min_voters} models gave an answer that was read: {few:,}.",
-            min_voters=MIN_VOTERS,
-            few=few,
+        yield about(
+            Topic.KEYS,
+            msg(
+                "Keys not checked, as fewer than {min_voters} models gave an answer that was read: {few:,}.",
+                min_voters=MIN_VOTERS,
+                few=few,
+            ),
         )
     if summary.keys_suspected:
         yield msg(

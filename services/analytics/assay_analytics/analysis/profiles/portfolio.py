@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from assay.messages import msg
+from assay.messages import Topic, about, msg
 from assay.messages.wire import add_notes
 from assay.v1 import profiles_pb2 as pb
 from assay.v1.domain_pb2 import Endpoint
@@ -91,7 +91,10 @@ def build_portfolio(frame: Frame, endpoints: Mapping[str, Endpoint], request: pb
     portfolio.frontier.extend(frame.models[m] for m in frontier(prices, np.where(fit, scores.for_ranking, np.nan)))
     add_notes(portfolio, *_score_notes(frame, portfolio, np.isnan(scores.accuracy), scores.provisional))
     add_notes(portfolio, *_price_notes(frame, portfolio, prices, used))
-    add_notes(portfolio, *add_groups(portfolio, frame, standings, weights, prices, groups))
+    add_notes(
+        portfolio,
+        *(about(Topic.TERMINAL, one) for one in add_groups(portfolio, frame, standings, weights, prices, groups)),
+    )
     return portfolio
 
 
@@ -155,11 +158,14 @@ def _score_notes(frame: Frame, portfolio: pb.Portfolio, unscored: Flags, provisi
     elif open_domains := [domain for domain in frame.items.domain.names if domain not in portfolio.best_by_domain]:
         limit = msg(" within the price limit") if portfolio.HasField("max_price") else ""
         enough = msg(" of a large enough sample") if frame.sample else ""
-        yield msg(
-            "Best in {domains}: no model{limit} has 95% coverage{enough}.",
-            domains=listed(open_domains),
-            limit=limit,
-            enough=enough,
+        yield about(
+            Topic.TERMINAL,
+            msg(
+                "Best in {domains}: no model{limit} has 95% coverage{enough}.",
+                domains=listed(open_domains),
+                limit=limit,
+                enough=enough,
+            ),
         )
 
 
@@ -173,6 +179,8 @@ def _price_notes(frame: Frame, portfolio: pb.Portfolio, prices: Floats, used: Se
             who=who,
             limit=limit,
         )
+    if any(model.simulated and model.HasField("price") for model in portfolio.models):
+        yield msg("The prices of simulated models are simulated too. Nothing was spent on them.")
     if partly := [model for model, usage in enumerate(used) if 0 < usage.costed < usage.replies]:
         yield msg(
             "Cost of {frame}: it leaves out replies without usage. No price is derived from fewer than 95% of "

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from assay.errors import InputError
-from assay.messages import msg, plural
+from assay.messages import Topic, about, msg, plural
 from assay.messages.wire import add_notes
 from assay.v1 import profiles_pb2 as pb
 from assay_analytics.analysis.answers.names import choose_models
@@ -54,7 +54,7 @@ def build_profile(frame: Frame, models: Sequence[str] = ()) -> pb.Profile:
         for model in sorted(chosen, key=lambda model: -np.nan_to_num(score[model], nan=-1))
     }
     if not np.isnan(by_domain.scores().accuracy if isinstance(frame, BoardFrame) else score).all():
-        add_notes(profile, *_add_weaknesses(frame, shown, cells, row, column))
+        add_notes(profile, *(about(Topic.WEAK_SPOTS, one) for one in _add_weaknesses(frame, shown, cells, row, column)))
         add_notes(profile, *_add_stability(frame, shown, by_domain, profile))
     if len(frame.model):
         add_notes(profile, *_add_formats(frame, shown))
@@ -106,6 +106,10 @@ def _add_weaknesses(frame: Frame, shown: Shown, cells: Tallies, row: Indexes, co
         weakness.accuracy = 0 if scored else weakness.score
         if number in shown:
             shown[number].weaknesses.append(weakness)
+    comparable = np.count_nonzero(usable & (usable.sum(axis=0) > 1), axis=1)
+    for number, message in shown.items():
+        message.checked_cells = comparable[number] if comparable[number] > 1 else 0
+        message.unchecked_cells = len(row) - message.checked_cells
     if len(row) == 1:
         yield msg("Weak spots cannot be found with only one domain and one capability.")
     elif len(np.unique(model)) == 1:
@@ -162,12 +166,17 @@ def _add_stability(frame: Frame, shown: Shown, by_domain: Tallies, profile: pb.P
                     pb.RankStability(rank=own[0], best=min(own), worst=max(own), amplitude=max(own) - min(own))
                 )
     if withheld := [model for model in shown if complete[model] and thin[model]]:
-        yield msg(
-            "Anisotropy of {models}: {reason} in some domain.", models=some_models(frame, withheld), reason=LOW_COVERAGE
+        yield about(
+            Topic.TERMINAL,
+            msg(
+                "Anisotropy of {models}: {reason} in some domain.",
+                models=some_models(frame, withheld),
+                reason=LOW_COVERAGE,
+            ),
         )
     sure = np.flatnonzero(complete & ~thin & ~sampled)
     if len(sure) < _MODELS_FOR_Z_SCORES:
-        yield msg("Anisotropy: z-scores need three or more models with a score in every domain.")
+        yield about(Topic.TERMINAL, msg("Anisotropy: z-scores need three or more models with a score in every domain."))
         return
     for model, value in zip(sure.tolist(), anisotropy(scores.accuracy[sure]).tolist(), strict=True):
         if model in shown:
@@ -194,4 +203,4 @@ def _add_formats(frame: Frame, shown: Shown) -> Iterator[str]:
                 )
             )
     if not checked.any():
-        yield msg("Format compliance: no reply was checked against a format.")
+        yield about(Topic.TERMINAL, msg("Format compliance: no reply was checked against a format."))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assay.errors import InputError
-from assay.messages import msg
+from assay.messages import Topic, about, msg
 from assay.reporting.tables.figures import model_name
 from assay.v1.profiles_pb2 import ProfileScore
 from assay_analytics.analysis.answers.names import listed, span
@@ -86,7 +86,12 @@ def caveats(frame: Frame, tallies: Tallies) -> list[str]:
     if frame.sample:
         return list(_sampling_notes(frame, frame.sample, tallies))
     if not frame.same_items(range(len(frame.models))):
-        return [msg("The models did not answer the same items equally often, so their scores may not compare.")]
+        return [
+            about(
+                Topic.SCORES,
+                msg("The models did not answer the same items equally often, so their scores may not compare."),
+            )
+        ]
     return []
 
 
@@ -100,7 +105,7 @@ def _sampling_notes(frame: Frame, sample: Sample, tallies: Tallies) -> Iterator[
     )
     if frame.widening > 1:
         note = msg("{note} Intervals and tests allow for its stopping on a decision.", note=note)
-    yield note
+    yield about(Topic.SCORES, note)
     if len(gaps := np.flatnonzero((total(tallies.counts) == 0).any(axis=1))):
         yield msg(
             "The samples of {frame} miss some kinds of item, which get no score. Extend the run.",

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from assay.domain.vocabulary import MIN_COVERAGE_PERCENT
-from assay.messages import by_id, joined, msg
+from assay.messages import Topic, about, by_id, msg
 from assay.reporting.tables.figures import model_name
 from assay.v1.analytics_pb2 import ModelReport, Report
+from assay_analytics.analysis.answers.names import listed
 from assay_analytics.analysis.frame import Labels
 from assay_analytics.analysis.metrics.calibration import MIN_ITEMS
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE
 
-_MOST_NAMES = 3
 _OFTEN = 0.05
 _MOSTLY_UNSTATED = msg("most answers state no confidence, and the figures say nothing of those")
 _FEW_STATED = msg("fewer than {min_items} items have a stated confidence, too few to rely on", min_items=MIN_ITEMS)
@@ -79,7 +79,10 @@ def notes(report: Report, *, same_items: bool) -> Iterator[str]:
         yield msg("No answer is settled, so nothing can be computed.")
         return
     if not same_items:
-        yield msg("The models did not answer the same items equally often, so their scores may not compare.")
+        yield about(
+            Topic.SCORES,
+            msg("The models did not answer the same items equally often, so their scores may not compare."),
+        )
     if cut := [
         model for model in report.models if model.outcomes.truncated - model.cut_by_provider > _OFTEN * model.total
     ]:
@@ -146,8 +149,5 @@ def lapse_note(labels: Labels) -> str:
 def _note(report: Report, figure: str, models: list[ModelReport], reason: str) -> str:
     if len(models) == len(report.models):
         return msg("{figure}: {reason}.", figure=figure, reason=reason)
-    if len(models) > _MOST_NAMES:
-        names: str = msg("{count} models", count=len(models))
-    else:
-        names = joined(model_name(model.model, model.simulated) for model in models)
+    names = listed(model_name(model.model, model.simulated) for model in models)
     return msg("{figure} of {models}: {reason}.", figure=figure, models=names, reason=reason)

@@ -3,7 +3,7 @@
 import { href } from "assay/address.js";
 import { call } from "assay/api.js";
 import { controls, faint, fill, h, link, numeric, table } from "assay/dom.js";
-import { notesList } from "assay/notes.js";
+import { isAbout, notesList } from "assay/notes.js";
 import { half, pendingRemark } from "assay/review/answer.js";
 import { leavable } from "assay/review/keyboard.js";
 import { question } from "assay/texts/question.js";
@@ -17,9 +17,6 @@ function evidence({ reference, suspected_key: vote }) {
     row(t("{favoured} (favoured)", { favoured: vote.favoured }), vote.favoured_models, vote.favoured_share),
   ]);
 }
-
-// The others are about difficulty and discrimination, which this queue does not show.
-const aboutKeys = (text) => /^(Keys|Simulated|No answer)/.test(text);
 
 const caution = () =>
   t(
@@ -55,7 +52,7 @@ export function keysQueue({ run, grading, signal }) {
     below: () => [faint(remedy()), notes],
     async page(paging) {
       const page = await call("ListItemHealth", { run, grading, unreviewed: true, ...paging }, signal);
-      fill(notes, notesList(page.notes.filter(aboutKeys)));
+      fill(notes, notesList(page.notes.filter(isAbout("keys"))));
       return page;
     },
     entriesIn: ({ items }) => items.map((item) => ({ ...item, id: item.item_id })),

@@ -44,7 +44,7 @@ async function figures({ run, grading, signal }) {
     drawTable(scores.corrected, audit),
     models.reduce((sum, { corrected }) => sum + Number(corrected?.labels ?? 0), 0) > audit.audited && beyondSample(),
     withheld.map((reason) => faint(t("Withheld: "), note(reason))),
-    notesList(audit.notes.filter((text) => !text.startsWith("Other gradings"))),
+    notesList(audit.notes),
   ];
 }
 

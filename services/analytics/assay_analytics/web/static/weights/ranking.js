@@ -2,12 +2,9 @@
 
 import { href } from "assay/address.js";
 import { faint, faintText, h, notice } from "assay/dom.js";
-import { note, notesList } from "assay/notes.js";
+import { isAbout, note, notesList } from "assay/notes.js";
 import { drawTable } from "assay/table.js";
 import { headline, interval, points, score, t } from "assay/words.js";
-
-// How the notes begin that change what every score means.
-const ABOVE_THE_TABLE = ["The run is sampled", "The models did not answer the same items"];
 
 function name(portfolio, { model, simulated }) {
   const link = h("a", { href: href("answers", { run: portfolio.run, grading: portfolio.grading, model }) }, model);
@@ -59,9 +56,8 @@ function pick(portfolio) {
 export function ranking({ portfolio, tables }) {
   const warning = t("Weights chosen after seeing the scores can make any lead look surer than it is.");
   const unfinished = t("The run is not complete, so these figures may change.");
-  const weighty = (text) => ABOVE_THE_TABLE.some((start) => text.startsWith(start));
-  // The page shows no groups.
-  const footnotes = portfolio.notes.filter((text) => !weighty(text) && !text.startsWith("Groups:"));
+  const weighty = isAbout("scores");
+  const footnotes = portfolio.notes.filter((text) => !weighty(text));
   return [
     portfolio.notes.filter(weighty).map((text) => notice(note(text))),
     portfolio.progress.state !== "complete" && notice(unfinished),

@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 import assay
 from assay.client.connection import calls_through
-from assay.messages.wire import translations
+from assay.messages.page import translations
 from assay.reporting.view_model import view_model
+from assay.sample import demo_rows
 from assay.v1 import analytics_pb2, answers_pb2, audit_pb2, comparisons_pb2, item_health_pb2, profiles_pb2
 from tests.support.browser import HOSTILE, drawn, show
 from tests.support.cli import examinee, question, questions
@@ -89,6 +90,17 @@ def test_findings_keep_names_as_text_and_lead_to_the_answers(page, exam):
     assert page.locator("#findings img, #findings b").count() == 0
 
 
+def test_the_demo_has_a_pick_under_a_price_limit_and_spends_nothing(page, site):
+    rows = [row for row in demo_rows() if row["type"] == "true_false"]
+    # As 0.1.0 stored it.
+    site.client.judge([{key: value for key, value in row.items() if key != "cost"} for row in rows], name="demo")
+    assert not site.client.judge(rows, name="demo").progress.spent
+    show(page, site.url, "weights", run="demo", max_price=5)
+    expect(page.locator(".pick")).to_contain_text("The pick within the price limit is sim/")
+    expect(page.locator(".results")).to_contain_text("are simulated too. Nothing was spent")
+    assert "--" not in page.locator(".results").inner_text()
+
+
 def notes_in(plain):
     for name, value in plain.items() if isinstance(plain, dict) else enumerate(plain):
         if str(name).endswith("_by_theme") or name == "marks_by_subtheme":
@@ -126,14 +138,19 @@ def test_the_notes_of_varied_runs_are_all_translated(exam):
         said.append(call("GetAnswer", answers_pb2.GetAnswerRequest(answer=name)))
     listing = call("ListAnswers", answers_pb2.ListAnswersRequest(run="odd", with_translatable=True))
     assert {answer.reason for answer in listing.answers} == dict(translations(listing)).keys()
-    texts, chinese = set(notes_in(list(map(assay.to_plain, said)))), dict(translations(*said))
+    texts, chinese = (
+        set(notes_in(list(map(assay.to_plain, said)))),
+        {text: one["zh"] for text, one in translations(*said)},
+    )
     assert len(texts) > 40
-    assert [text for text in texts if not re.search("[一-鿿]", chinese.get(text, ""))] == []
+    assert [text for text in texts if not re.search("[一-鿿]|^$", chinese.get(text, text))] == []
+    shown = [one[language] for _, one in translations(*said[:3]) for language in ("en", "zh")]
+    assert [text for text in shown if re.search(r"--\w|`|assay\.toml|[Aa]nisotropy", text)] == []
     assert [text for text in chinese.values() if re.search("( [a-z]{2,}){3}", text)] == []
 
 
 def test_an_error_shows_in_the_language_of_the_page_with_its_names_as_typed(page, exam):
     show(page, exam.url, "report", run="{run} $& <b>", lang="zh")
-    expect(page.get_by_role("alert")).to_have_text("没有名为“{run} $& <b>”的运行。`assay runs` 可列出全部运行。")
+    expect(page.get_by_role("alert")).to_have_text("没有名为“{run} $& <b>”的运行。")
     page.get_by_role("link", name="English").click()
-    expect(page.get_by_role("alert")).to_have_text('There is no run named "{run} $& <b>". `assay runs` lists them.')
+    expect(page.get_by_role("alert")).to_have_text('There is no run named "{run} $& <b>".')

@@ -91,8 +91,7 @@ def test_the_charts_hold_the_reports_figures_and_names_stay_text(page, site, rep
 
     ticks = page.locator("#themes .plot").first.locator(".ytick").all_text_contents()
     assert len(set(ticks)) == len(MODELS)
-    assert {"2.50", "__proto__"} < set(ticks)
-    assert [sum(part in tick for tick in ticks) for part in ("<img", "7b", "8b")] == [1, 1, 1]
+    assert {tick.replace(" ", "") for tick in ticks} == {model.replace(" ", "") for model in MODELS}
     row = next(at for at, tick in enumerate(ticks) if "<img" in tick)
     point_at(page, page.locator("#themes .plot").first.locator(".textpoint").nth(row * len(THEMES)))
     expect(page.locator(".hovertext")).to_be_visible()
@@ -167,6 +166,50 @@ def test_the_choice_among_many_models_is_kept_in_the_address(page, site):
     drawn(page, "report")
     page.locator(".contents").get_by_role("button", name="Leaderboard").click()
     expect(page.locator("#leaderboard .ytick")).to_have_text(["m14"])
+
+
+def test_a_few_models_can_be_narrowed_and_the_one_model_charts_follow(page, site, report):
+    show(page, site.url, "report", run="exam", focus=HOSTILE)
+    choice, focus = page.locator(".choice"), page.locator("#themes .focus select")
+    choice.locator("summary").click()
+    choice.get_by_role("button", name="None").click()
+    expect(page.locator("#themes .chart")).to_have_count(0)
+    page.reload()
+    expect(page.locator("#leaderboard")).to_contain_text("No model is chosen")
+    choice.locator("summary").click()
+    for model in ("2.50", "__proto__"):
+        choice.get_by_label(model).check()
+    expect(focus.locator("option")).to_have_count(2)
+    last = focus.locator("option").last.get_attribute("value")
+    focus.select_option(last)
+    page.reload()
+    expect(focus).to_have_value(last)
+    expect(page.locator("#themes .chart").last).to_have_attribute("aria-label", f"Theme × type · {last}")
+    choice.locator("summary").click()
+    choice.get_by_role("button", name="All").click()
+    expect(focus.locator("option")).to_have_count(len(MODELS))
+
+
+def test_paper_has_every_chart_at_its_own_size_and_every_finding(page, site):
+    models = [f"model-{number}" for number in range(6)]
+    themes = [f"Quantum mechanics and statistical physics {number}" for number in range(20)]
+    site.client.judge([row | {"confidence": 1} for row in replies(models, themes, 2)], name="wide")
+    show(page, site.url, "report", run="wide")
+    folds = page.locator("#findings details[open]")
+    unnamed = page.locator("#findings .unfolding").first
+    assert "more" in unnamed.inner_text()
+    unnamed.get_by_role("button").click()
+    assert "more" not in unnamed.inner_text()
+    assert "model-" in unnamed.inner_text()
+
+    print_all(page)
+    assert folds.count() == page.locator("#findings details").count() > 0
+    assert page.locator(".chart:not(:has(.main-svg))").count() == 0
+    assert max(page.locator(".plot").evaluate_all("plots => plots.map(plot => plot.layout.width)")) <= 700
+    ticks = page.locator("#themes .chart").first.locator(".xtick").all_text_contents()
+    assert sorted(tick.replace(" ", "") for tick in ticks) == sorted(theme.replace(" ", "") for theme in themes)
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert folds.count() == 0
 
 
 def test_figures_are_rounded_as_in_the_terminal_and_the_exports(page, site):

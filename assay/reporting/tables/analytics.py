@@ -148,5 +148,7 @@ def usage(models: Sequence[ModelReport] | Sequence[PortfolioModel], *, reused: b
     notes = [
         "A reused reply counts as its original call. " * reused + "The judge's calls are left out.",
         "+ marks a cost that leaves out replies without usage." * bool(partial),
+        "A simulated model's cost is simulated too: nothing was spent."
+        * any(m.simulated and m.usage.cost > 0 for m in models),
     ]
     return Table.of("Usage", rows, notes)

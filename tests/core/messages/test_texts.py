@@ -3,11 +3,15 @@ import pytest
 
 from assay import to_plain
 from assay.errors import InputError
-from assay.messages import joined, msg, plural, translate
-from assay.messages.wire import add_problems, encoded, translations
+from assay.messages import Topic, about, joined, msg, page, plural, translate
+from assay.messages.wire import add_problems, encoded
 from assay.v1.domain_pb2 import Progress, Translatable, Verdict
 
 FAILED = '{failed} of the calls to "{model}" failed. The first: {cause}'
+
+
+def translations(message):
+    return [(text, said["zh"]) for text, said in page.translations(message)]
 
 
 def stored(message):
@@ -32,6 +36,19 @@ def test_a_message_within_a_message_is_translated_too():
     assert translations(stored(Progress(notices=[note], translatable=encoded(note)))) == [
         (note, "准确率（a（模拟）、b、c）：决策已确定。")
     ]
+
+
+def test_the_page_has_its_own_wording_and_the_terminal_keeps_its_way_out():
+    advice = msg("No model has more than one point yet. Run one again under a new --name.")
+    unshown = about(Topic.TERMINAL, msg("Format compliance: no reply was checked against a format."))
+    cut = msg("{names} and {more:,} more", names="a", more=2, unnamed="b, c")
+    progress = Progress()
+    add_problems(progress, advice, unshown, cut)
+    said = dict(page.translations(stored(progress)))
+    assert "--name" in progress.problems[0]
+    assert said[advice]["en"] == "No model has more than one point yet. Each new run of a model adds one."
+    assert said[unshown] == {"en": "", "zh": "", "topic": "terminal"}
+    assert (said[cut]["en"], said[cut]["whole"]["en"]) == ("a and 2 more", "a, b, c")
 
 
 def test_plurals_share_one_translation():

@@ -56,6 +56,9 @@ RUNS = {
     + replies("b", knows(9), range(100, 120), reply="Let me", finish_reason="length"),
     # Six blocked replies in 120 are not over 5%, and seven are.
     "blocked": blocked(replies("a", knows(9)), 6) + blocked(replies("b", knows(9)), 7),
+    "all-thin": vague(replies("a", knows(7)), 60) + vague(replies("b", knows(6)), 60),
+    "one-thin": replies("a", knows(7)) + replies("b", knows(6)) + vague(replies("c", knows(6)), 60),
+    "one-theme-thin": replies("a", knows(7)) + replies("b", knows(6)) + vague(replies("c", knows(6), range(30)), 1),
     "one-unread": vague(replies("a", knows(9)), 1),
     "labelled": replies("a", knows(9)),
 }
@@ -123,6 +126,10 @@ def text(finding, language="en", among="lines"):
         ("ten", "weaknesses", "may be named by chance. This names 1 of 10.", "b is weak"),
         ("real", "weaknesses", "No model falls clearly below", "is weak"),
         ("alone", "weaknesses", "Weak spots cannot be told from hard items", "No model falls"),
+        ("all-thin", "weaknesses", "No domain or capability could be checked", "No model falls"),
+        ("thin", "weaknesses", "No domain or capability could be checked", "No model falls"),
+        ("one-thin", "weaknesses", "found for a and b. Nothing could be checked for c.", "No model falls"),
+        ("one-theme-thin", "weaknesses", "but only 8 of 9 domain × capability cells could be", "No model falls"),
         ("real", "confidence", "b is overconfident by 35.0 points", "a is over"),
         ("real", "confidence", "Underconfident: c. There is no clear sign", "c is over"),
         ("real", "confidence", "For d, too few answers", "d is over"),
@@ -145,7 +152,7 @@ def text(finding, language="en", among="lines"):
         ("open-worse", "sample", "Still open against knows-9: knows-09.", "orse than"),
         ("failed", "unsettled", "2 model calls failed.", "Every answer"),
         ("failed", "unsettled", "The run did not finish.", "under way"),
-        ("stopped", "unsettled", "with a higher `--budget` to resume it", "same command again"),
+        ("stopped", "unsettled", "It can be resumed with a higher one.", "--budget"),
         ("failed", "lead", "knows-9 and broken could each be the best", "stays ahead"),
         ("cut", "unsettled", "For b, over 5% of the replies were cut off", "For a"),
         ("alone", "simulated", "Every reply is simulated", "sim/a"),
@@ -177,7 +184,7 @@ def test_a_lead_is_real_just_where_the_rank_range_and_the_comparison_agree(clien
 @pytest.mark.parametrize("run", [*RUNS, "best", "worse", "open", "open-worse"])
 def test_both_languages_name_and_link_the_same_things(client, run):
     def things(parts):
-        return sorted(repr((part.get("name"), part.get("link"))) for part in parts if part.keys() != {"text"})
+        return sorted(repr((part.get("name"), part.get("link"))) for part in parts if part.keys() - {"text", "rest"})
 
     for finding in found(client, run).values():
         for line in finding["lines"] + finding["more"]:

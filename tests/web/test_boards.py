@@ -41,6 +41,17 @@ def names(page):
     return page.locator(".matrix .scrolls tbody th")
 
 
+def test_a_column_names_its_part_of_a_benchmark(page, board):
+    def as_a_part(route):
+        body = route.fetch().json()
+        next(suite for suite in body["board"]["suites"] if suite["name"] == "law")["part"] = "limit-16"
+        route.fulfill(json=body)
+
+    page.route("**/api/board_view_model", as_a_part)
+    show(page, board.url, "board", board="overall")
+    expect(page.locator(".matrix thead").get_by_role("button", name="law")).to_have_text("law (limit-16)")
+
+
 def test_the_first_page_leads_to_a_board_and_a_cell_to_its_report(page, board):
     show(page, board.url, "runs")
     page.get_by_role("link", name="overall").click()

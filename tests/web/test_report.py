@@ -176,7 +176,7 @@ def test_a_few_models_can_be_narrowed_and_the_one_model_charts_follow(page, site
     expect(page.locator("#themes .chart")).to_have_count(0)
     page.reload()
     expect(page.locator("#leaderboard")).to_contain_text("No model is chosen")
-    choice.locator("summary").click()
+    choice.evaluate("fold => fold.open = true")
     for model in ("2.50", "__proto__"):
         choice.get_by_label(model).check()
     expect(focus.locator("option")).to_have_count(2)
@@ -185,7 +185,7 @@ def test_a_few_models_can_be_narrowed_and_the_one_model_charts_follow(page, site
     page.reload()
     expect(focus).to_have_value(last)
     expect(page.locator("#themes .chart").last).to_have_attribute("aria-label", f"Theme × type · {last}")
-    choice.locator("summary").click()
+    choice.evaluate("fold => fold.open = true")
     choice.get_by_role("button", name="All").click()
     expect(focus.locator("option")).to_have_count(len(MODELS))
 

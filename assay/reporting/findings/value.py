@@ -27,6 +27,8 @@ def value(portfolio: Portfolio, models: Models) -> Finding:
         "Prices are for 1,000 answers. Scores here {weigh}, and the gaps between them are not tested.",
         weigh=say("weigh the domains equally").to("weights"),
     )
+    if any(model.simulated for model in priced.values()):
+        finding.say("The prices of simulated models are simulated too. Nothing was spent on them.")
     fit = {
         name
         for name, model in priced.items()

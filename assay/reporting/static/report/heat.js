@@ -51,9 +51,14 @@ function columnLabels(names, narrowest, room) {
 
 // Paper does not scroll, so it gets as many maps as it takes. `part` holds the indexes of the rows to draw.
 function figuresOf({ rows, columns, most = 1 }, cells, part, available, onPaper) {
-  const side = rowLabels(rows, available);
   const narrowest = Math.max(30, widest(cells.flat().map((cell) => cell?.text ?? "")) + 6);
-  const head = columnLabels(columns.map(({ label }) => label), narrowest, available - side.margin);
+  const labels = (width) => {
+    const side = rowLabels(rows, width);
+    return [side, columnLabels(columns.map(({ label }) => label), narrowest, available - side.margin)];
+  };
+  let [side, head] = labels(available);
+  // The names of the rows give way before the map is split.
+  if (onPaper && side.margin + head.width * columns.length + head.right > available + 1) [side, head] = labels(available / 2);
   const step = Math.max(ROW, side.step);
   const split = (all, room, each) => (onPaper ? pieces(all, Math.max(1, Math.floor(room / each + 0.01))) : [all]);
   const pick = (all, indexes) => indexes.map((at) => all[at]);

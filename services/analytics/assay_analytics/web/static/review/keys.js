@@ -45,13 +45,19 @@ export function keysQueue({ run, grading, signal }) {
   const notes = h("div");
   const request = (item, key) => ({ run, grading, item_id: item.item_id, key });
   let other;
+  let checked = 0;
   return {
     scope: [run, grading, "keys"],
     about: t("Items on which the strong models agree on an answer other than the key."),
-    empty: t("No suspected key is left."),
+    get empty() {
+      return checked
+        ? t("No suspected key is left. Keys that could be checked: {checked}.", { checked: count(checked) })
+        : t("No key could be checked.");
+    },
     below: () => [faint(remedy()), notes],
     async page(paging) {
       const page = await call("ListItemHealth", { run, grading, unreviewed: true, ...paging }, signal);
+      checked = page.keys_checked;
       fill(notes, notesList(page.notes.filter(isAbout("keys"))));
       return page;
     },

@@ -76,6 +76,7 @@ def test_undecided_answers_are_decided_by_keyboard_and_no_decision_strays_or_is_
     assert decided(site, run) == {("yak", "s0"): "not_attempted"}
 
     show(page, site.url, "review", run=run, queue="undecided")
+    page.get_by_role("button", name="Go through them").click()
     expect(page.locator(".card")).to_contain_text("Open 1")
 
 

@@ -1,11 +1,13 @@
 // Shows a queue's entries one at a time, and takes a decision on each.
 //
 // A queue has `page` and `entriesIn` (see entries.js), `card(entry)`, `choices(entry)`, `empty` and
-// `store(entry, value, {reason, author})`, which may return a remark. With `preview(entry, value)`, a choice is
-// confirmed before it is stored.
+// `store(entry, value, {reason, author}, overruled)`, which may return a remark or throw a Conflict (see saving.js).
+// `undo(entry, {author}, overruled)` takes that back. With `preview(entry, value)`, a choice is confirmed before it
+// is stored. A `blind` queue's decisions cannot be changed once a verdict may have been seen.
 
 import { controls, fill, h, notice, problem } from "assay/dom.js";
-import { entriesOf } from "assay/review/entries.js";
+import { Conflict } from "assay/review/conflict.js";
+import { entriesOf, isDecided } from "assay/review/entries.js";
 import { leavable, listen } from "assay/review/keyboard.js";
 import { save, saved } from "assay/review/saving.js";
 import { authorField } from "assay/texts/author.js";
@@ -13,11 +15,15 @@ import { count, t } from "assay/words.js";
 
 // A key pressed sooner than this after an entry was painted was not meant for it.
 const GLANCE_MS = 200;
+// A claim lasts a minute, and is renewed this often until the person has been away for IDLE_MS.
+const RENEW_MS = 15_000;
+const IDLE_MS = 180_000;
 
 const glance = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, GLANCE_MS)));
 
-export function desk(queue, { done, reopen, signal }) {
-  const entries = entriesOf(queue);
+export function desk(queue, { run, memory, recount, reopen, signal }) {
+  const entries = entriesOf(queue, { run, memory });
+  const { given } = entries;
   const author = authorField();
   const reason = leavable(h("input", { name: "reason", maxlength: 1900 }));
   const card = h("div", { class: "card" });
@@ -29,6 +35,7 @@ export function desk(queue, { done, reopen, signal }) {
   const bar = h("div", { class: "bar" }, warning, proposal, buttons);
   const element = h("div", { class: "desk" }, card, bar, fields, status);
   let [place, first, readySince, actions] = [0, 0, Infinity, new Map()];
+  let [shown, active] = [{}, Date.now()];
 
   // Nothing can be pressed from the call until what `draw` made has been on screen for a glance.
   async function present(draw) {
@@ -52,25 +59,39 @@ export function desk(queue, { done, reopen, signal }) {
     return h("button", { onclick: press, "aria-keyshortcuts": key, ...attributes }, h("kbd", {}, key), " ", text);
   }
 
+  const contested = () => fill(warning, t("Somebody else has this entry open now."));
+
   function show(next) {
     place = next;
     reason.value = "";
     fill(proposal);
     return present(async () => {
-      let entry;
       let readable = true;
+      shown = {};
       try {
-        entry = await entries.at(place);
+        shown = await entries.at(place);
+        const { entry, held } = shown;
+        // Entries that were skipped before a reload may have been put in front of it.
+        place = entry ? given.indexOf(entry) : given.length;
+        if (shown.contested) contested();
         const chooseTyped = guarded((event) => choose(entry, event.target.value));
-        fill(card, entry ? await queue.card(entry, chooseTyped) : end());
+        fill(card, entry ? await queue.card(entry, chooseTyped) : end(held));
       } catch (error) {
         if (signal.aborted) return;
         readable = false;
         fill(card, problem(error), h("button", { onclick: guarded(() => show(place)) }, t("Try again")));
       }
-      offer(entry, readable);
+      offer(shown.entry, readable);
       if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
     });
+  }
+
+  // Keeps the claim on the entry, or waits for those that others hold.
+  async function stay() {
+    if (Date.now() - active > IDLE_MS || readySince === Infinity) return;
+    const { entry, held } = shown;
+    if (entry && !(await entries.renew(entry)) && shown.entry === entry) contested();
+    if (held?.length) await Promise.all([show(place), recount()]);
   }
 
   function offer(entry, readable) {
@@ -85,20 +106,37 @@ export function desk(queue, { done, reopen, signal }) {
     fill(
       buttons,
       entry && readable && queue.choices(entry).map(choice),
-      entry && button("S", t("Skip"), () => show(place + 1)),
-      entries.loaded.length > 0 &&
-        button("B", t("Back"), () => show(place - 1), { disabled: place <= first }),
+      entry && button("S", t("Skip"), skip),
+      given.length > 0 && button("B", t("Back"), () => show(place - 1), { disabled: place <= first }),
+      queue.undo && given.length > 0 && button("U", t("Undo"), undo, { disabled: !lastDecided() }),
     );
   }
 
-  function end() {
-    const skipped = entries.loaded.filter((entry) => entry.value === undefined).length;
-    if (!entries.loaded.length) return notice(queue.empty);
-    if (!skipped) return notice(t("That was the last one."));
-    return notice(
-      t("That was the last one. Skipped: {skipped}. ", { skipped: count(skipped) }),
-      h("button", { onclick: () => reopen().catch(complain) }, t("Go through them")),
-    );
+  function skip() {
+    entries.skip(shown.entry);
+    show(place + 1);
+  }
+
+  function end(held) {
+    const skipped = given.filter((entry) => !isDecided(entry)).length;
+    const again = () => {
+      memory.set({});
+      reopen().catch(complain);
+    };
+    const anyway = () => show(given.push(held[0]) - 1);
+    return [
+      held.length > 0 &&
+        notice(
+          t("Open with other people: {held}. One that they leave undecided comes here. ", { held: count(held.length) }),
+          h("button", { onclick: guarded(anyway) }, t("Open one anyway")),
+        ),
+      skipped > 0 &&
+        notice(
+          t("That was the last one. Skipped: {skipped}. ", { skipped: count(skipped) }),
+          h("button", { onclick: again }, t("Go through them")),
+        ),
+      !held.length && !skipped && notice(given.length ? t("That was the last one.") : queue.empty),
+    ];
   }
 
   const complain = (error) => signal.aborted || fill(warning, error.message);
@@ -124,34 +162,76 @@ export function desk(queue, { done, reopen, signal }) {
     confirm.focus();
   }
 
+  const summaryOf = (entry, what) => `${what} · ${entry.question.slice(0, 60)}`;
+
   function decide(entry, value) {
     const grounds = { reason: reason.value.trim(), author: author.value() };
     const chosen = queue.choices(entry).find((choice) => choice.value === value)?.text ?? value;
-    const summary = `${chosen} · ${entry.question.slice(0, 60)}`;
-    Object.assign(entry, { value, typed: grounds.reason });
+    Object.assign(entry, { typed: grounds.reason, decided: performance.now() });
+    record(entry, value, summaryOf(entry, chosen), (overruled) => queue.store(entry, value, grounds, overruled));
+    show(place + 1);
+  }
+
+  const lastDecided = () =>
+    given
+      .slice(first)
+      .filter(({ value }) => value != null)
+      .sort((a, b) => b.decided - a.decided)[0];
+
+  function undo() {
+    const entry = lastDecided();
+    if (!entry) return;
+    // A decision that met somebody else's was never stored, and theirs must stay.
+    const store = async (overruled) =>
+      overruled || !entry.refused ? queue.undo(entry, { author: author.value() }, overruled) : null;
+    record(entry, undefined, summaryOf(entry, t("Undo")), store);
+    show(given.indexOf(entry));
+  }
+
+  // An entry's `value` is undefined while it is undecided, and null if somebody else's decision was kept.
+  function record(entry, value, summary, store) {
+    entry.value = value;
+    entries.unskip(entry);
     fill(status, t("Saving…"));
     save({
       id: JSON.stringify([queue.scope, entry.id]),
       summary,
-      async store() {
-        const remark = await queue.store(entry, value, grounds);
-        if (!entry.stored) done();
-        entry.stored = true;
+      async store(overruled) {
+        const remark = await store(overruled).catch((error) => {
+          entry.refused = error instanceof Conflict;
+          if (entry.refused && queue.blind) seal();
+          throw error;
+        });
+        Object.assign(entry, { stored: value, refused: false });
         fill(status, t("Saved: "), summary, remark && [" ", h("b", {}, remark)]);
+        recount();
       },
       onfail: () => fill(status),
+      onkeep() {
+        entry.value = entry.stored = null;
+        recount();
+        if (readySince < Infinity) offer(shown.entry, true);
+      },
+      ongiveup() {
+        entry.value = entry.stored;
+        // By now this desk may have made way for another.
+        dispatchEvent(new Event("assay-given-up"));
+      },
     });
-    show(place + 1);
+  }
+
+  // Earlier decisions can no longer be reached.
+  function seal() {
+    first = given.findLastIndex(isDecided) + 1;
+    if (readySince === Infinity || signal.aborted) return;
+    if (place < first) show(first);
+    else offer(shown.entry, true);
   }
 
   listen((key, event) => actions.has(key) && (actions.get(key)(event), true), signal);
-  return {
-    element,
-    begin: () => show(0),
-    // Earlier decisions can no longer be reached.
-    seal() {
-      first = Math.max(place, entries.loaded.findLastIndex((entry) => entry.value !== undefined) + 1);
-      return readySince < Infinity && show(first);
-    },
-  };
+  for (const type of ["keydown", "pointermove", "pointerdown", "wheel"]) {
+    addEventListener(type, () => (active = Date.now()), { signal, passive: true });
+  }
+  const timer = setInterval(() => (signal.aborted ? clearInterval(timer) : stay()), RENEW_MS);
+  return { element, begin: () => show(entries.start), seal };
 }

@@ -5,19 +5,21 @@ import { agreementTable } from "assay/compare/parts.js";
 import { faint, fill, h, notice, problem, showProblem } from "assay/dom.js";
 import { note, notesList } from "assay/notes.js";
 import { answerCard, decision, outcomeChoices, pendingRemark } from "assay/review/answer.js";
+import { verdictConflict } from "assay/review/conflict.js";
 import { saved } from "assay/review/saving.js";
 import { drawTable } from "assay/table.js";
+import { toolsOffered } from "assay/texts/conversation.js";
 import { count, t } from "assay/words.js";
 
 const STEP = 100;
 
-function drawing({ run, sample, reopen, signal }) {
+function drawing({ run, sample, sample_needed: needed, reopen, signal }) {
   const size = h("input", {
     name: "size",
     type: "number",
     required: true,
     min: sample.size || 1,
-    value: sample.size + STEP,
+    value: sample.size < needed ? needed : sample.size + STEP,
   });
   const trouble = h("div");
   const draw = async () => reopen((await call("DrawSample", { run, size: size.valueAsNumber }, signal)).notices);
@@ -71,10 +73,25 @@ function figuresOnRequest(context, desk) {
   ];
 }
 
+// A rubric's answer is correct with full marks.
+const labelFor = (answer, { numbers }) =>
+  `${numbers.toSorted()}` === `${decision(answer, "correct").met.numbers.toSorted()}` ? "correct" : "incorrect";
+
 export function sampleQueue(context) {
   const { run, grading, sample, notices, signal } = context;
+  async function send(answer, said, grounds, overruled) {
+    const seen = overruled?.seen ?? { label: answer.label };
+    const labels = [{ sample_id: answer.sample_id, ...said, seen }];
+    const put = await call("PutLabels", { run, labels, override: { grading, ...grounds } });
+    if (put.outdated > 0) throw new Error(t("Its item was corrected meanwhile. Give up, and it is shown again."));
+    if (put.conflicts.length) throw verdictConflict(put.conflicts[0]);
+    answer.label = said.label ?? labelFor(answer, said.met);
+    return put;
+  }
   return {
-    scope: [run, grading],
+    // A label is the run's, whichever grading it overrides.
+    scope: [run],
+    blind: true,
     about: t(
       "Label these without seeing the model or the verdict. Only they feed κ and corrected scores, and a skipped " +
         "answer holds back its model's later labels until it has one.",
@@ -86,19 +103,15 @@ export function sampleQueue(context) {
     below: (desk) => [drawing(context), sample.size > 0 && figuresOnRequest(context, desk)],
     page: (paging) => call("ListSample", { run, unlabelled: true, ...paging }, signal),
     entriesIn: ({ answers }) => answers.map((one) => ({ ...one, id: one.sample_id })),
-    card: (answer) => answerCard(answer, { signal }),
+    card: (answer) => answerCard(answer, { sent: toolsOffered(answer.tools), signal }),
     choices: outcomeChoices,
-    async store(answer, value, { reason, author }) {
+    async store(answer, value, { reason, author }, overruled) {
       reason ||= t("Labelled in the random sample.");
-      const put = await call("PutLabels", {
-        run,
-        labels: [{ sample_id: answer.sample_id, ...decision(answer, value, "label") }],
-        override: { grading, reason, author },
-      });
-      if (!put.stored) throw new Error(put.notices[0]);
+      const put = await send(answer, decision(answer, value, "label"), { reason, author }, overruled);
       if (put.overridden) return pendingRemark(put);
-      if (put.notices.length) return note(put.notices[0]);
-      return t("The label counts, but there is no verdict to override yet.");
+      return put.notices.length ? note(put.notices[0]) : null;
     },
+    undo: async (answer, { author }, overruled) =>
+      pendingRemark(await send(answer, { label: "" }, { reason: t("Undo"), author }, overruled)),
   };
 }

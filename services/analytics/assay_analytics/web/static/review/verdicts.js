@@ -1,11 +1,12 @@
 // The queues of answers that a judge left open, or on which two judges differ.
 
-import { answerHref, changed, go } from "assay/address.js";
+import { answerHref } from "assay/address.js";
 import { call } from "assay/api.js";
 import { bothVerdicts, verdictLine } from "assay/compare/parts.js";
-import { code, controls, link, select } from "assay/dom.js";
+import { code, link } from "assay/dom.js";
 import { answerCard, decision, outcomeChoices, pendingRemark } from "assay/review/answer.js";
-import { sentTo } from "assay/texts/conversation.js";
+import { verdictConflict } from "assay/review/conflict.js";
+import { sentTo, toolsOffered } from "assay/texts/conversation.js";
 import { modelName, t } from "assay/words.js";
 
 const entryOf = (answer) => ({ ...answer, id: JSON.stringify([answer.model, answer.item_id, answer.repeat]) });
@@ -16,16 +17,23 @@ function card({ run, grading, signal }, answer, places, below, sent) {
 }
 
 function overriding({ run, grading }) {
+  async function send(entry, fields, overruled) {
+    const { model, item_id, repeat, revision } = entry;
+    const seen = overruled?.seen ?? { revision };
+    const answer = { run, grading, model, item_id, repeat };
+    const response = await call("OverrideVerdict", { answer, seen, ...fields });
+    if (response.conflict) throw verdictConflict(response.conflict);
+    entry.revision = response.revision;
+    return pendingRemark(response);
+  }
   return {
     scope: [run, grading],
     choices: outcomeChoices,
-    async store(entry, value, { reason, author }) {
-      const { model, item_id, repeat } = entry;
-      const answer = { run, grading, model, item_id, repeat };
+    store(entry, value, { reason, author }, overruled) {
       reason ||= t("Decided in the review queue.");
-      const request = { answer, ...decision(entry, value, "outcome"), reason, author };
-      return pendingRemark(await call("OverrideVerdict", request));
+      return send(entry, { ...decision(entry, value, "outcome"), reason, author }, overruled);
     },
+    undo: (entry, { author }, overruled) => send(entry, { undo: true, author }, overruled),
   };
 }
 
@@ -48,21 +56,18 @@ export function undecidedQueue(context) {
   };
 }
 
-export async function disagreementsQueue(context) {
+export function disagreementsQueue(context) {
   const { run, grading, against, signal } = context;
-  const { gradings } = (await call("GetRun", { run }, signal)).run;
-  const others = gradings.filter(({ name }) => name !== grading).map(({ name }) => [name, name]);
-  const choose = (name) => go(changed({ against: name }));
   return {
     ...overriding(context),
     about: t("Answers that just one of two judges calls correct, or on whose criteria they differ."),
-    above: others.length > 1 && controls(select(t("Against"), others, against, choose)),
     empty: against
       ? t("No disagreement with “{against}” is left.", { against })
       : [t("The run has one grading. Add another: "), code("assay rejudge RUN --judge JUDGE --shadow")],
     page: async (paging) =>
       against ? call("ListDisagreements", { run, grading, against, unreviewed: true, ...paging }, signal) : {},
     entriesIn: ({ disagreements = [] }) => disagreements.map(entryOf),
-    card: (answer) => card(context, answer, answer.verdict.places, bothVerdicts(context, answer)),
+    card: (answer) =>
+      card(context, answer, answer.verdict.places, bothVerdicts(context, answer), toolsOffered(answer.tools)),
   };
 }

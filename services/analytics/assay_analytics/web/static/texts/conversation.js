@@ -26,11 +26,12 @@ export async function sentTo(item, answer, signal) {
   const messages = answer?.messages.length ? answer.messages : own;
   const isTalk = own.length > 1 || item.type === "episode" || messages.some(({ role }) => role === "tool");
   // Tools that go through the provider's API are in no message.
-  const offered = item.type === "tool_call" && item.tags.tools;
-  const tools = offered && folded(t("Tools offered"), () => data("", offered));
+  const tools = toolsOffered(item.type === "tool_call" && item.tags.tools);
   if (isTalk) return [tools, await conversation(messages, signal)];
   return [tools, messages !== own && folded(t("What the model was sent"), () => conversation(messages, signal))];
 }
+
+export const toolsOffered = (tools) => (tools ? folded(t("Tools offered"), () => data("", tools)) : null);
 
 // What an item holds before any model is asked.
 function itemMessages({ system, messages, turns, question, after_question }) {

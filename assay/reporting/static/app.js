@@ -22,6 +22,8 @@ const tabs = () => ({
 const boardTabs = () => ({ board: t("Board"), failures: t("Failures") });
 const NAMES = { en: "English", zh: "中文" };
 const OF_RUN = ["answer", ...Object.keys(tabs())];
+// Their choices of grading neither come from the other views nor go to them.
+const OWN_GRADING = ["compare", "review"];
 // Not those in which a person decides, where nothing may change under their hands.
 const FOLLOWING = ["report", "answers", "compare", "weights", "board", "failures"];
 
@@ -31,8 +33,7 @@ const subjectOf = (view, parameters) =>
 
 function header(view, parameters) {
   const subject = !offline && subjectOf(view, parameters);
-  // Compare has its own choices of grading, which neither come from the other views nor go to them.
-  const grading = (name) => ([name, view].includes("compare") ? null : parameters.get("grading"));
+  const grading = (name) => ([name, view].some((one) => OWN_GRADING.includes(one)) ? null : parameters.get("grading"));
   const [offered, about] = Object.hasOwn(boardTabs(), view)
     ? [boardTabs(), () => ({ board: subject })]
     : [tabs(), (name) => ({ run: subject, grading: grading(name) })];

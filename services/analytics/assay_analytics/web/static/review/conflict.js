@@ -1,6 +1,7 @@
 // A decision that met somebody else's, and the choice between the two.
 
 import { h } from "assay/dom.js";
+import { outcomeBadge } from "assay/texts/outcome.js";
 import { t } from "assay/words.js";
 
 // `theirs` is {said, author, reason}, where `said` is a text or an element, such as an outcome's badge.
@@ -11,12 +12,17 @@ export class Conflict extends Error {
   }
 }
 
+// Takes the message Conflict, of an override or a label.
+export function conflictOver({ verdict: { outcome, author, reason }, seen, label_stored }) {
+  return new Conflict({ said: outcomeBadge(outcome), author, reason, seen, label_stored });
+}
+
 // `mine` is what the visitor decided.
-export function conflictNotice({ theirs: { said, author, reason } }, mine, { keep, replace }) {
+export function conflictNotice({ theirs: { said, author, reason, label_stored } }, mine, { keep, replace }) {
   return h(
     "p",
     { class: "notice problem conflict" },
-    h("b", {}, t("Not saved: ")),
+    h("b", {}, label_stored ? t("Saved as a label, but not as the verdict: ") : t("Not saved: ")),
     mine,
     h("br"),
     h("b", {}, author ? t("{author} has already decided: ", { author }) : t("Somebody has already decided: ")),

@@ -5,7 +5,7 @@ import { agreementTable } from "assay/compare/parts.js";
 import { faint, fill, h, notice, problem, showProblem } from "assay/dom.js";
 import { note, notesList } from "assay/notes.js";
 import { answerCard, decision, outcomeChoices, pendingRemark } from "assay/review/answer.js";
-import { verdictConflict } from "assay/review/conflict.js";
+import { conflictOver } from "assay/review/conflict.js";
 import { saved } from "assay/review/saving.js";
 import { drawTable } from "assay/table.js";
 import { toolsOffered } from "assay/texts/conversation.js";
@@ -80,11 +80,11 @@ const labelFor = (answer, { numbers }) =>
 export function sampleQueue(context) {
   const { run, grading, sample, notices, signal } = context;
   async function send(answer, said, grounds, overruled) {
-    const seen = overruled?.seen ?? { label: answer.label };
+    const seen = overruled?.theirs.seen ?? { label: answer.label };
     const labels = [{ sample_id: answer.sample_id, ...said, seen }];
     const put = await call("PutLabels", { run, labels, override: { grading, ...grounds } });
     if (put.outdated > 0) throw new Error(t("Its item was corrected meanwhile. Give up, and it is shown again."));
-    if (put.conflicts.length) throw verdictConflict(put.conflicts[0]);
+    if (put.conflicts.length) throw conflictOver(put.conflicts[0]);
     answer.label = said.label ?? labelFor(answer, said.met);
     return put;
   }

@@ -5,7 +5,7 @@ import { call } from "assay/api.js";
 import { bothVerdicts, verdictLine } from "assay/compare/parts.js";
 import { code, link } from "assay/dom.js";
 import { answerCard, decision, outcomeChoices, pendingRemark } from "assay/review/answer.js";
-import { verdictConflict } from "assay/review/conflict.js";
+import { conflictOver } from "assay/review/conflict.js";
 import { sentTo, toolsOffered } from "assay/texts/conversation.js";
 import { modelName, t } from "assay/words.js";
 
@@ -19,10 +19,10 @@ function card({ run, grading, signal }, answer, places, below, sent) {
 function overriding({ run, grading }) {
   async function send(entry, fields, overruled) {
     const { model, item_id, repeat, revision } = entry;
-    const seen = overruled?.seen ?? { revision };
+    const seen = overruled?.theirs.seen ?? { revision };
     const answer = { run, grading, model, item_id, repeat };
     const response = await call("OverrideVerdict", { answer, seen, ...fields });
-    if (response.conflict) throw verdictConflict(response.conflict);
+    if (response.conflict) throw conflictOver(response.conflict);
     entry.revision = response.revision;
     return pendingRemark(response);
   }

@@ -129,4 +129,4 @@ def test_review_chooses_its_gradings_and_queues_a_judges_lone_passes_and_failure
     expect(page.locator(".queues")).to_contain_text("Undecided1Disagreements with “rules”1")
     page.get_by_role("link", name="Undecided").click()
     shows(page, "Open 2")
-    expect(page.locator(".card")).to_contain_text("judge failed")
+    expect(page.locator(".card")).to_contain_text("judge call failed")

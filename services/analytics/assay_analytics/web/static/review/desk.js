@@ -37,12 +37,17 @@ export function desk(queue, { run, memory, recount, reopen, signal }) {
   let [place, first, readySince, actions] = [0, 0, Infinity, new Map()];
   let [shown, active] = [{}, Date.now()];
 
-  // Nothing can be pressed from the call until what `draw` made has been on screen for a glance.
-  async function present(draw) {
+  function block() {
     readySince = Infinity;
     element.removeAttribute("data-ready");
+  }
+
+  // Nothing can be pressed from the call until what `draw` made has been on screen for a glance.
+  async function present(draw) {
+    block();
     await draw();
     await glance();
+    if (signal.aborted) return;
     readySince = performance.now();
     element.setAttribute("data-ready", place);
   }
@@ -191,7 +196,7 @@ export function desk(queue, { run, memory, recount, reopen, signal }) {
   // An entry's `value` is undefined while it is undecided, and null if somebody else's decision was kept.
   function record(entry, value, summary, store) {
     entry.value = value;
-    entries.unskip(entry);
+    entries.decide(entry);
     fill(status, t("Saving…"));
     save({
       id: JSON.stringify([queue.scope, entry.id]),
@@ -223,11 +228,12 @@ export function desk(queue, { run, memory, recount, reopen, signal }) {
   // Earlier decisions can no longer be reached.
   function seal() {
     first = given.findLastIndex(isDecided) + 1;
-    if (readySince === Infinity || signal.aborted) return;
+    if (readySince === Infinity) return;
     if (place < first) show(first);
     else offer(shown.entry, true);
   }
 
+  signal.addEventListener("abort", block);
   listen((key, event) => actions.has(key) && (actions.get(key)(event), true), signal);
   for (const type of ["keydown", "pointermove", "pointerdown", "wheel"]) {
     addEventListener(type, () => (active = Date.now()), { signal, passive: true });

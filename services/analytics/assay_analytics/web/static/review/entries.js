@@ -21,13 +21,16 @@ export function entriesOf(queue, { run, memory }) {
   // Other views show the verdicts, after which a blind label must stay as it is.
   const given = queue.blind ? [] : (earlier.get(memory.key) ?? []).filter(isDecided);
   earlier.set(memory.key, given);
+  // If the server lists one of these, its decision was undone elsewhere, or has lapsed with its key.
+  const done = new Set(given.filter(({ value, stored }) => value === stored).map(({ id }) => id));
   let [ahead, token, listed, line] = [[], null, -Infinity, Promise.resolve()];
 
   async function more() {
     const response = await queue.page({ page_size: PAGE_SIZE, page_token: token });
-    const known = new Set([...given, ...ahead].map(({ id }) => id));
     for (const entry of queue.entriesIn(response)) {
-      if (!known.has(entry.id)) (skipped.has(entry.id) ? given : ahead).push(entry);
+      const isIt = ({ id }) => id === entry.id;
+      if (done.delete(entry.id)) given.splice(given.findIndex(isIt), 1);
+      if (!given.some(isIt) && !ahead.some(isIt)) (skipped.has(entry.id) ? given : ahead).push(entry);
     }
     token = response.next_page_token || null;
   }
@@ -81,6 +84,9 @@ export function entriesOf(queue, { run, memory }) {
       skipped.add(entry.id);
       inTurn(() => claims.release(entry));
     },
-    unskip: (entry) => skipped.delete(entry.id),
+    decide({ id }) {
+      skipped.delete(id);
+      done.delete(id);
+    },
   };
 }

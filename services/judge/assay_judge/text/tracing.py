@@ -22,7 +22,8 @@ def edited(text: str, edits: Sequence[Edit]) -> str:
     """`edits` are in order, and do not overlap."""
     if not edits:
         return text
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, new in edits:
         pieces += (text[done:start], new)
         done = end

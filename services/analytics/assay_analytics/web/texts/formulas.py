@@ -25,6 +25,8 @@ _REWRITES = (
     (re.compile(r"(?<!\\)((?:\\\\)*)%"), r"\1\\%"),
     # 1 1/2 is not 11/2.
     (re.compile(r"(?<=\d) +(?=\d+/\d)"), r"\\ "),
+    # KaTeX breaks a line only after an operator, which a list of points lacks.
+    (re.compile(r"\),(?=\s*(?:\(|\\left))"), r"),\\allowbreak "),
     # These would get equation numbers that the text does not have.
     (re.compile(r"(\\(?:begin|end)\{(?:align|alignat|equation|gather))\}"), r"\1*}"),
 )

@@ -25,7 +25,7 @@ def url(site):
     ("view", "parameters", "raw", "reasoning"),
     [
         ("answer", {"model": "rich", "item": "q0", "lang": "en"}, "Raw text", "Reasoning"),
-        ("compare", {"a": "plain", "b": "rich", "lang": "zh"}, "显示原文", "推理"),
+        ("compare", {"a": "plain", "b": "rich", "lang": "zh"}, "显示原文", "思考过程"),
     ],
 )
 def test_a_reply_is_rendered_with_its_meaning_and_is_one_press_from_its_source(

@@ -51,6 +51,7 @@ def outline(node):
         (r"5 $\mu$m, $10^3$kg", [r"$\mu$", "$10^3$"]),
         (r"$\phantom{7}1$ $\href{//x.invalid}{a}$ $\def\a{\a\a}\a$ $\color{white}1$ $1\hspace{-1em}2$", []),
         (r"$2^10$ $10^-3$ $e^(x+1)$ $\sqrt 16$ $3~5$ $A={1,2}$", []),
+        (r"\boxed{A or B} \(2 sin x\) $A \text{ or else } B$", [r"$A \text{ or else } B$"]),
         (r"$\ce{^14C}$ $1{,}000$ $a_{1,2}$", [r"$\ce{^14C}$", "$1{,}000$", "$a_{1,2}$"]),
         (r"$1\llap{2}$ $\mathclap{3}4$", []),
         (r"Take \boxed{ and \boxed{\{1\}} then }} and \boxed{", [r"\boxed{ and \boxed{\{1\}} then }"]),
@@ -67,7 +68,7 @@ def test_formulas_are_told_from_money_code_and_what_cannot_be_shown(text, expect
     ("tex", "given"),
     [
         (r"50% + 5\%", r"50\% + 5\%"),
-        ("1 1/2", r"1\ 1/2"),
+        (r"1 1/2 + \frac 1 2", r"1\ 1/2 + \frac 1 2"),
         (r"\begin{align}x\end{align}", r"\begin{align*}x\end{align*}"),
     ],
 )

@@ -20,11 +20,14 @@ _MISREAD = (
 _REFUSED = re.compile("|".join((*_HIDING, *_MISREAD)))
 # mhchem has a grammar of its own, in which ^14C is right.
 _CHEMISTRY = re.compile(r"\\(?:ce|pu) ?\{[^{}\\\u202d\u202e]*\}")
+_COMMAND = re.compile(r"\\(?:text[a-z]*|mbox|tag) ?\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+")
+# Outside \text, spaces vanish: "A or B" would read AorB, and "2 sin x" 2sinx.
+_WORDS = re.compile(r"(?:[A-Za-z][a-z]{2}|\b(?:or|to|of|is|in|if|no|ln|lg)) +[A-Za-z0-9]")
 _REWRITES = (
     # A model means per cent, where TeX would drop the rest of the line as a comment.
     (re.compile(r"(?<!\\)((?:\\\\)*)%"), r"\1\\%"),
-    # 1 1/2 is not 11/2.
-    (re.compile(r"(?<=\d) +(?=\d+/\d)"), r"\\ "),
+    # 1 1/2 is not 11/2, but \frac 1 2 has two arguments.
+    (re.compile(r"(?<=\d)(?<!(?:frac|inom)\d)(?<!(?:frac|inom) \d) +(?=\d)"), r"\\ "),
     # KaTeX breaks a line only after an operator, which a list of points lacks.
     (re.compile(r"\),(?=\s*(?:\(|\\left))"), r"),\\allowbreak "),
     # These would get equation numbers that the text does not have.
@@ -33,7 +36,8 @@ _REWRITES = (
 
 
 def faithful_tex(tex: str) -> str | None:
-    if not tex.strip() or _REFUSED.search(_CHEMISTRY.sub("x", tex)):
+    maths = _CHEMISTRY.sub("x", tex)
+    if not tex.strip() or _REFUSED.search(maths) or _WORDS.search(_COMMAND.sub("#", maths)):
         return None
     for pattern, replacement in _REWRITES:
         tex = pattern.sub(replacement, tex)

@@ -126,7 +126,9 @@ def _label_in(row: Row) -> Label | None:
     if not (whole := re.fullmatch(r"\s*([0-9]{1,9})(\.0*)?\s*", repeat)):
         raise RowError(f"the repeat is {quoted(repeat)}. Write a whole number, 0 or more.")
     names = {field: name_of(value, field) for field, value in fields.items()}
-    return Label(**names, repeat=int(whole[1]), label=word and LABELS[folded(word)], met=met, place=row.place)
+    return Label(
+        **names, repeat=int(whole[1]), label=word and LABELS[folded(word)], met=met, place=row.place, seen=None
+    )
 
 
 def _met_in(value: object) -> MetCriteria:

@@ -19,6 +19,10 @@ def reference_text(item: Item) -> str:
     return " | ".join(item.references)
 
 
+def has_corrected_key(item: Item) -> bool:
+    return item.HasField("key_review") and item.key_review.original != item.references
+
+
 STANDARD_TAGS = ("subtheme", "domain", "capability", "source")
 
 

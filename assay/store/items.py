@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from assay.domain.conversations import conversation_digest
 from assay.domain.ids import MAX_ITEMS, short_digest
+from assay.domain.items import has_corrected_key
 from assay.domain.scores import points_of
 from assay.kinds import kind_named
 from assay.store import tables
@@ -33,7 +34,7 @@ class Reviewed(IntEnum):
 def _reviewed(item: Item) -> int:
     if not item.HasField("key_review"):
         return Reviewed.NOT.value
-    return (Reviewed.UPHELD if item.key_review.original == item.references else Reviewed.CORRECTED).value
+    return (Reviewed.CORRECTED if has_corrected_key(item) else Reviewed.UPHELD).value
 
 
 def put(connection: Connection, run_id: int, numbered: Iterable[tuple[int, Item]]) -> None:

@@ -8,6 +8,7 @@ from assay.domain.ids import digest, item_of
 from assay.domain.vocabulary import DecidedBy
 from assay.store import items
 from assay.store.database import execute, scalar
+from assay.store.lookups import is_current
 from assay.v1.domain_pb2 import Item, Verdict
 from assay.v1.work_pb2 import VerdictReached
 
@@ -44,8 +45,9 @@ def on_grounds(
 
 
 def count(connection: Connection, run_id: int, grading: int) -> int:
-    """How many of the grading's answers were ever overridden."""
-    statement = "SELECT count(DISTINCT slot) FROM overrides WHERE run_id = :run AND grading = :grading"
+    """How many of the grading's answers a person has decided."""
+    statement = f"""SELECT count(*) FROM scores s WHERE run_id = :run AND grading = :grading
+                      AND decided_by = 'person' AND {is_current("s")}"""
     return int(scalar(connection, statement, run=run_id, grading=grading))
 
 

@@ -5,7 +5,7 @@ import pytest
 import assay
 from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Verdict
-from assay_analytics.control.overriding import Decision, _overridden
+from assay_analytics.control.overriding import Decision, overridden
 from tests.support.backbone import CALLER, Backbone, choices, given, quicken, until
 
 ANSWER = {"run": "run", "model": "m", "item_id": "q0"}
@@ -90,7 +90,7 @@ def test_an_override_moves_the_final_mark_and_keeps_that_for_the_process():
     (item,) = choices(1)
     item.type = "reasoning"
     old = Verdict(outcome="incorrect", marks={"process": 4, "final": 0, "combined": 2}, judge_calls=1)
-    new = _overridden(old, item, Decision("correct", "", ""))
+    new = overridden(old, item, Decision("correct", "", ""))
     assert (new.marks.process, new.marks.final, new.marks.combined, new.judge_calls) == (4, 5, 4.5, 0)
 
 

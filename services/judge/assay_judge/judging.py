@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
 from assay.domain.ids import digest
-from assay.domain.items import reference_text
+from assay.domain.items import has_corrected_key, reference_text
 from assay.domain.marks import mark_final
 from assay.domain.pictures import pictures_of
 from assay.domain.vocabulary import ItemType, Outcome
@@ -51,7 +51,8 @@ def judge_at_once(case: Case, event: ReplyCollected) -> Verdict | None:
     grader = grader_for(case.item.type)
     if (verdict := grader.given(case, reply)) is not None:
         return verdict
-    if judge.kind == JudgeKind.LABELS:
+    # A reply's label was given by the key that came with it.
+    if judge.kind == JudgeKind.LABELS and not has_corrected_key(case.item):
         return by_label(case, reply)
     if (verdict := without_an_answer(case, reply)) is not None:
         if _wants_process_mark(case, judge):

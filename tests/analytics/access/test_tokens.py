@@ -110,8 +110,9 @@ def test_an_overrides_author_has_the_tokens_name(serve):
     with shared.working():
         client.judge(replies(), name="exam")
         client.override("exam", "m", "q0", "incorrect", reason="The key is wrong.", author="reviewer")
-        label = {"item_id": "q0", "model": "m", "label": "correct"}
+        label = {"item_id": "q1", "model": "m", "label": "correct"}
         client.review_key("exam", "q1", author="reviewer")
         client.label("exam", label, override=LabelOverride(reason="It is right.", author="reviewer"))
     made = [*client.revisions("exam", "m", "q0")[1:], *client.revisions("exam", "m", "q1")[1:]]
-    assert [revision.verdict.author for revision in made] == ["reviewer (token laptop)"] * 3
+    review = client.answer("exam", "m", "q1").item.key_review
+    assert [*(revision.verdict.author for revision in made), review.author] == ["reviewer (token laptop)"] * 3

@@ -176,7 +176,7 @@ def test_an_override_shows_at_once(scored):
     answer = runs_pb2.AnswerName(run="run", model="m", item_id="q1")
     request = runs_pb2.OverrideVerdictRequest(answer=answer, outcome="incorrect", reason="It hedges.", author="a")
     with scored.database.writing() as connection:
-        store_overrides(connection, store_override(connection, CALLER.team, request).run_id)
+        store_overrides(connection, store_override(connection, CALLER.team, request)[1].run_id)
     assert scored.report().models[0].accuracy == 0.75
 
 

@@ -111,6 +111,27 @@ def test_a_key_that_stands_is_no_longer_suspected_and_keeps_its_verdicts(tmp_pat
         assert client.backlog("r").suspected_keys == 1
 
 
+def test_a_board_follows_a_corrected_key(tmp_path):
+    with assay.Client("", home=tmp_path, on_notice=lambda _: None) as client:
+        client.judge(replies(4, right=3), name="r", suite="s")
+        before = client.board("s").models
+        client.review_key("r", "q3", "B")
+        assert client.board("s").models != before
+        client.review_key("r", "q3", undo=True)
+        assert client.board("s").models == before
+
+
+def test_labels_that_came_with_the_replies_lapse_with_their_key(tmp_path):
+    with assay.Client("", home=tmp_path, on_notice=lambda _: None) as client:
+        client.judge([row | {"label": row["model"] == "c"} for row in ROWS], name="r", judge="rules")
+        assert client.audit("r").audited == len(ROWS)
+        client.review_key("r", "q", "B")
+        with pytest.raises(InputError, match="labels"):
+            client.audit("r", against="labels")
+        client.rejudge("r", "labels")
+        assert right(client) == "abe"
+
+
 def test_a_judging_model_is_not_paid_again_and_a_later_model_meets_the_new_key(live):
     client, judge = live.client, live.model("big", says("incorrect"))
     for name, reply in (("b", "Answer: B"), ("vague", "One of them, surely."), ("later", "Answer: B")):

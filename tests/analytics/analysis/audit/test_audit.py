@@ -118,6 +118,7 @@ def test_overrides_do_not_flatter_the_judge(each_database, client):
 
     assert client.report("r", models=["a"]).models[0].accuracy == 0.75
     assert (after.overall, after.by_decided_by) == (before.overall, before.by_decided_by)
+    disagreements[0].revision = 3
     assert list(client.disagreements("r")) == disagreements
     assert any(note.startswith("Overridden by a person: 1 ") for note in after.notes)
 

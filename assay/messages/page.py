@@ -152,6 +152,16 @@ REWORDED: dict[str, str] = {
     "Rank stability and anisotropy of {models}: withheld, since sampling noise would inflate both.": template(
         "Rank stability of {models}: withheld, since sampling noise would inflate it."
     ),
+    "Stored, but not as overrides: {spared:,} of the labels, which contradict an override that has its "
+    'own reason. For one, {author} says {outcome}: "{reason}" `assay override` replaces one.': template(
+        "Stored, but not as overrides: {spared:,} of the labels, which contradict an override that has its "
+        'own reason. For one, {author} says {outcome}: "{reason}"'
+    ),
+    "The key {key} changes how many answers the prompt of the item {id} asks for, so its replies do not "
+    "fit it. Correct the file, and run it under another --name.": template(
+        "The key {key} changes how many answers the prompt of the item {id} asks for, so its replies do not "
+        "fit it. Correct the file, and start a new run."
+    ),
 }
 """The page's template for each of the terminal's. It may use any of the same arguments."""
 

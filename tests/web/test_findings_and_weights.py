@@ -92,7 +92,7 @@ def test_findings_keep_names_as_text_and_lead_to_the_answers(page, exam):
 
 def test_the_demo_has_a_pick_under_a_price_limit_and_spends_nothing(page, site):
     rows = [row for row in demo_rows() if row["type"] == "true_false"]
-    # As 0.1.0 stored it.
+    # A run that was stored without prices takes them.
     site.client.judge([{key: value for key, value in row.items() if key != "cost"} for row in rows], name="demo")
     assert not site.client.judge(rows, name="demo").progress.spent
     show(page, site.url, "weights", run="demo", max_price=5)

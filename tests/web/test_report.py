@@ -192,7 +192,7 @@ def test_a_few_models_can_be_narrowed_and_the_one_model_charts_follow(page, site
 
 def test_paper_has_every_chart_at_its_own_size_and_every_finding(page, site):
     models = [f"model-{number}" for number in range(6)]
-    themes = [f"Quantum mechanics and statistical physics {number}" for number in range(20)]
+    themes = [f"Quantum mechanics {number}" for number in range(20)]
     site.client.judge([row | {"confidence": 1} for row in replies(models, themes, 2)], name="wide")
     show(page, site.url, "report", run="wide")
     folds = page.locator("#findings details[open]")

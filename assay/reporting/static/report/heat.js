@@ -21,6 +21,7 @@ const SCALE = [
 ];
 export const MOST_ROWS = 32;
 const ROW = 26;
+const SLANTED_WIDTH = 160;
 const SLANT = Math.SQRT1_2;
 
 export const thinned = (text, answers) => (answers < THIN ? `(${text})` : text);
@@ -43,7 +44,7 @@ function columnLabels(names, narrowest, room) {
   if (level.height <= 3 * LINE && widest(names.flatMap(words).map((word) => word.trim())) <= width - 6) {
     return { ticks: level.ticks, angle: 0, top: 12 + level.height, right: 0, width };
   }
-  const { ticks, width: length, height } = labelled(names, 160);
+  const { ticks, width: length, height } = labelled(names, SLANTED_WIDTH);
   const least = Math.max(narrowest, height / SLANT);
   const right = Math.max(0, length * SLANT + 10 - least / 2);
   return { ticks, angle: -45, top: Math.ceil((length + height) * SLANT) + 12, right, width: fit(least, right) };
@@ -111,10 +112,11 @@ function figure({ rows, columns, most }, cells, side, head) {
 }
 
 // Rows and columns are {key, label, title}. `cell(rowKey, columnKey)` gives {value, text, lines, href}, or null.
-// Many columns would scroll sideways, so such a map is turned.
+// Many columns would scroll sideways, and sooner if their names wrap, so such a map is turned.
 export function heatMap(scene, map) {
   const { title, rows, columns, cell } = map;
-  if (columns.length > Math.max(24, rows.length)) {
+  const most = widest(columns.map(({ label }) => label)) > SLANTED_WIDTH ? 10 : 24;
+  if (columns.length > Math.max(most, rows.length)) {
     return heatMap(scene, { ...map, rows: columns, columns: rows, cell: (column, row) => cell(row, column) });
   }
   const cells = rows.map((row) => columns.map((column) => cell(row.key, column.key)));

@@ -77,6 +77,7 @@ def test_a_new_judge_is_under_test_and_decides_no_comparison_of_models_unasked(p
     expect(page.locator("main")).to_contain_text("By the grading “lexical”. The primary one is “rules”.")
     page.get_by_role("link", name="Two judges").click()
     expect(page.locator(".roles")).to_contain_text("“lexical” is under test, and the reference is “rules”.")
+    assert "grading=rules&against=lexical" in page.get_by_role("link", name="Review queues").get_attribute("href")
     site.client.promote("two", "lexical", force=True)
     page.reload()
     expect(page.get_by_label("Under test")).to_contain_text("lexical (primary)")

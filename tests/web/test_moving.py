@@ -146,5 +146,12 @@ def test_open_views_follow_changes_made_elsewhere_and_are_cheap_meanwhile(page, 
     expect(page.locator(".following")).to_have_text("")
 
     show(page, site.url, "board", board="tax")
+    page.set_viewport_size({"width": 1280, "height": 300})
+    heading = page.locator("#history h2")
+    heading.evaluate("one => one.scrollIntoView()")
     client.override("live", "m", "q8", "correct", reason="r")
     polled(page.locator("#ranking"), "60.0%")
+    page.evaluate("location.hash = 'failures?board=tax'")
+    drawn(page, "failures")
+    page.go_back()
+    is_back_at(page, heading, 0)

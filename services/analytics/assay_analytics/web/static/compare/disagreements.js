@@ -19,7 +19,7 @@ export async function disagreementsPage(parameters, signal) {
   return tokenPage(tokens, page.disagreements.map((one) => [{ run, grading }, one]), page.next_page_token);
 }
 
-export function disagreementsSection(sides, chosen, signal) {
+export function disagreementsSection(sides, primary, chosen, signal) {
   const { run, grading, against } = sides;
   async function row(one, listed) {
     const title = h("h3", {}, link(`${one.item_id} · ${modelName(one)}`, answerHref({ run, grading, ...listed }, one)));
@@ -44,7 +44,10 @@ export function disagreementsSection(sides, chosen, signal) {
     ["attempt", t("Incorrect against not attempted")],
     ["unsettled", t("Unsettled on one side")],
   ];
-  const beside = against !== "labels" && link(t("Review queues"), href("review", { ...sides, queue: "disagreements" }));
+  // Decisions there should mend the scores that count, and not those of a judge on trial.
+  const reviewed = against === primary ? { run, grading: against, against: grading } : sides;
+  const queue = href("review", { ...reviewed, queue: "disagreements" });
+  const beside = against !== "labels" && link(t("Review queues"), queue);
   const empty = t("There are none.");
   return differencesSection({ label: t("Kind"), parameter: "kind", kinds, chosen, load, empty, beside }, signal);
 }

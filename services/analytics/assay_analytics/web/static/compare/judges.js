@@ -107,5 +107,5 @@ export async function compareJudges(add, described, parameters, signal) {
   const { false_passes, false_fails, unsettled } = audit.overall;
   const differ = false_passes || false_fails || audit.by_criterion?.agreement < 1;
   const kind = parameters.get("kind") ?? (unsettled && !differ ? "unsettled" : "");
-  add(await disagreementsSection(sides, kind, signal));
+  add(await disagreementsSection(sides, gradings.find((one) => one.primary).name, kind, signal));
 }

@@ -204,6 +204,8 @@ def _fill(
     answer.tags.update(tags_of(item))
     if item.marking_notes:
         answer.marking_notes = item.marking_notes
+    if item.HasField("key_review"):
+        answer.key_review.CopyFrom(item.key_review)
     if item.data:
         answer.data.update(item.data)
     if item.pictures or item.messages:

@@ -435,6 +435,7 @@ class Disagreement(_message.Message):
     ITEM_CHECKS_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
     TOOLS_FIELD_NUMBER: _builtins.int
+    KEY_REVIEW_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """false_pass, false_fail, criteria (both say incorrect, but differ on a criterion), attempt (incorrect against
     not attempted) or unsettled (on one side).
@@ -468,6 +469,10 @@ class Disagreement(_message.Message):
     def item_checks(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.ReplyCheck]:
         """As in GetAnswerResponse."""
 
+    @_builtins.property
+    def key_review(self) -> _domain_pb2.KeyReview:
+        """As in Item."""
+
     def __init__(
         self,
         *,
@@ -487,10 +492,11 @@ class Disagreement(_message.Message):
         item_checks: _abc.Iterable[_domain_pb2.ReplyCheck] | None = ...,
         revision: _builtins.int = ...,
         tools: _builtins.str = ...,
+        key_review: _domain_pb2.KeyReview | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "key_review", b"key_review", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "item_checks", b"item_checks", "item_id", b"item_id", "kind", b"kind", "model", b"model", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "revision", b"revision", "simulated", b"simulated", "tools", b"tools", "type", b"type", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_verdict", b"against_verdict", "item_checks", b"item_checks", "item_id", b"item_id", "key_review", b"key_review", "kind", b"kind", "model", b"model", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "revision", b"revision", "simulated", b"simulated", "tools", b"tools", "type", b"type", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -679,6 +685,7 @@ class SampledAnswer(_message.Message):
     PICTURES_FIELD_NUMBER: _builtins.int
     ITEM_CHECKS_FIELD_NUMBER: _builtins.int
     TOOLS_FIELD_NUMBER: _builtins.int
+    KEY_REVIEW_FIELD_NUMBER: _builtins.int
     sample_id: _builtins.str
     """Names the answer in PutLabels, until its item is corrected."""
     type: _builtins.str
@@ -700,6 +707,10 @@ class SampledAnswer(_message.Message):
     def item_checks(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.ReplyCheck]:
         """As in GetAnswerResponse."""
 
+    @_builtins.property
+    def key_review(self) -> _domain_pb2.KeyReview:
+        """As in Item."""
+
     def __init__(
         self,
         *,
@@ -713,10 +724,11 @@ class SampledAnswer(_message.Message):
         pictures: _abc.Iterable[_domain_pb2.PicturePart] | None = ...,
         item_checks: _abc.Iterable[_domain_pb2.ReplyCheck] | None = ...,
         tools: _builtins.str = ...,
+        key_review: _domain_pb2.KeyReview | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["key_review", b"key_review"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_checks", b"item_checks", "label", b"label", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "reply", b"reply", "sample_id", b"sample_id", "tools", b"tools", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_checks", b"item_checks", "key_review", b"key_review", "label", b"label", "options", b"options", "pictures", b"pictures", "question", b"question", "reference", b"reference", "reply", b"reply", "sample_id", b"sample_id", "tools", b"tools", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -143,6 +143,7 @@ class AnswerScored(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     MARKING_NOTES_FIELD_NUMBER: _builtins.int
     PLACES_FIELD_NUMBER: _builtins.int
+    KEY_REVIEW_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Derived from the answer, the grading and the revision."""
     sequence: _builtins.int
@@ -238,6 +239,10 @@ class AnswerScored(_message.Message):
     def places(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Span]:
         """As in Verdict."""
 
+    @_builtins.property
+    def key_review(self) -> _domain_pb2.KeyReview:
+        """As in Item."""
+
     def __init__(
         self,
         *,
@@ -290,10 +295,11 @@ class AnswerScored(_message.Message):
         data: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         marking_notes: _builtins.str = ...,
         places: _abc.Iterable[_domain_pb2.Span] | None = ...,
+        key_review: _domain_pb2.KeyReview | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_points", b"_points", "_prompt_tokens", b"_prompt_tokens", "_score", b"_score", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "latency", b"latency", "marks", b"marks", "points", b"points", "prompt_tokens", b"prompt_tokens", "score", b"score", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_points", b"_points", "_prompt_tokens", b"_prompt_tokens", "_score", b"_score", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "decided_by", b"decided_by", "extracted", b"extracted", "format_ok", b"format_ok", "key_review", b"key_review", "latency", b"latency", "marks", b"marks", "points", b"points", "prompt_tokens", b"prompt_tokens", "score", b"score", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_points", b"_points", "_prompt_tokens", b"_prompt_tokens", "_score", b"_score", "abridged", b"abridged", "answer_id", b"answer_id", "author", b"author", "checks", b"checks", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_by_provider", b"cut_by_provider", "data", b"data", "decided_by", b"decided_by", "extracted", b"extracted", "finish_reason", b"finish_reason", "format_ok", b"format_ok", "grading", b"grading", "id", b"id", "item_id", b"item_id", "judge", b"judge", "latency", b"latency", "marking_notes", b"marking_notes", "marks", b"marks", "messages", b"messages", "model", b"model", "options", b"options", "outcome", b"outcome", "pictures", b"pictures", "places", b"places", "points", b"points", "primary", b"primary", "prompt_tokens", b"prompt_tokens", "question", b"question", "reason", b"reason", "reasoning", b"reasoning", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "reused_from", b"reused_from", "revision", b"revision", "run", b"run", "run_id", b"run_id", "score", b"score", "sequence", b"sequence", "served_model", b"served_model", "simulated", b"simulated", "tags", b"tags", "team", b"team", "theme", b"theme", "time", b"time", "type", b"type", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens", "_confidence", b"_confidence", "_cost", b"_cost", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_latency", b"_latency", "_points", b"_points", "_prompt_tokens", b"_prompt_tokens", "_score", b"_score", "abridged", b"abridged", "answer_id", b"answer_id", "author", b"author", "checks", b"checks", "completion_tokens", b"completion_tokens", "confidence", b"confidence", "cost", b"cost", "cut_by_provider", b"cut_by_provider", "data", b"data", "decided_by", b"decided_by", "extracted", b"extracted", "finish_reason", b"finish_reason", "format_ok", b"format_ok", "grading", b"grading", "id", b"id", "item_id", b"item_id", "judge", b"judge", "key_review", b"key_review", "latency", b"latency", "marking_notes", b"marking_notes", "marks", b"marks", "messages", b"messages", "model", b"model", "options", b"options", "outcome", b"outcome", "pictures", b"pictures", "places", b"places", "points", b"points", "primary", b"primary", "prompt_tokens", b"prompt_tokens", "question", b"question", "reason", b"reason", "reasoning", b"reasoning", "reference", b"reference", "repeat", b"repeat", "reply", b"reply", "reused_from", b"reused_from", "revision", b"revision", "run", b"run", "run_id", b"run_id", "score", b"score", "sequence", b"sequence", "served_model", b"served_model", "simulated", b"simulated", "tags", b"tags", "team", b"team", "theme", b"theme", "time", b"time", "type", b"type", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__completion_tokens: _TypeAlias = _typing.Literal["completion_tokens"]  # noqa: Y015
     _WhichOneofArgType__completion_tokens: _TypeAlias = _typing.Literal["_completion_tokens", b"_completion_tokens"]  # noqa: Y015

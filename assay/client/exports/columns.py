@@ -15,7 +15,7 @@ from assay.v1.events_pb2 import AnswerScored
 
 _FIRST = ("item_id", "model", "repeat", "type", "theme", "question", "reference", "reply", "extracted", "outcome")
 # `abridged` is never true of a listed answer.
-_NO_COLUMN = ("tags", "marks", "abridged", "pictures", "places")
+_NO_COLUMN = ("tags", "marks", "abridged", "pictures", "places", "key_review")
 _OWN = {field.name: field for field in AnswerScored.DESCRIPTOR.fields if field.name not in _NO_COLUMN}
 _MARKS = {f"marks_{field.name}": field for field in Marks.DESCRIPTOR.fields}
 

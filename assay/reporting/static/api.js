@@ -10,7 +10,7 @@ const packed = document.getElementById("view_model");
 export const offline = packed !== null;
 
 // Requests and responses are the RPC's messages, with the fields named as in the .proto files. A failure throws an
-// error whose `code` is gRPC's.
+// error whose `code` is gRPC's. If it is `unanswered`, the call may have been carried out all the same.
 export async function call(name, request = {}, signal = undefined) {
   const visitor = session();
   try {
@@ -40,7 +40,7 @@ export async function send(name, request, secret, signal = undefined) {
     // A status that is not ours is a proxy's.
     const status = response && !response.ok ? ` (HTTP ${response.status})` : "";
     const message = t("The server cannot be reached{status}.", { status });
-    throw Object.assign(new Error(message), { code: "UNAVAILABLE" });
+    throw Object.assign(new Error(message), { code: "UNAVAILABLE", unanswered: true });
   }
   return body;
 }

@@ -112,6 +112,7 @@ def draw_page(connection: Connection, run: Run, start: int, size: int, *, unlabe
             options=item.options,
             tools=tools_of(item),
             reference=reference_text(item),
+            key_review=item.key_review if item.HasField("key_review") else None,
             reply=reply.text,
             label=stored.by_slot.get(slot, ""),
         )

@@ -35,7 +35,7 @@ def brief_answers(connection: Connection, run: Run, grading: int, slots: Sequenc
 
 
 def _brief(answer: AnswerScored) -> AnswerScored:
-    for name in ("reply", "places", "reasoning", "options", "tags", "data", "marking_notes"):
+    for name in ("reply", "places", "reasoning", "options", "tags", "data", "marking_notes", "key_review"):
         answer.ClearField(name)
     if answer.marks.feedback:
         answer.marks.ClearField("feedback")

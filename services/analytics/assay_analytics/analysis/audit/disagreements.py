@@ -64,6 +64,7 @@ def disagreement_page(
             options=item.options,
             tools=tools_of(item),
             reference=reference_text(item),
+            key_review=item.key_review if item.HasField("key_review") else None,
             reply=reply.text,
             revision=states[slot].stored if slot in states else 0,
             verdict=own.get(slot, _NO_VERDICT),

@@ -1,7 +1,9 @@
-// The form that puts a person's verdict in place of the judge's, and tells what that did to the score.
+// The form that puts a person's verdict in place of the judge's or takes it back, and tells what that did to the score.
 
 import { call } from "assay/api.js";
 import { controls, fill, h, notice, showProblem } from "assay/dom.js";
+import { conflictOver } from "assay/review/conflict.js";
+import { save } from "assay/review/saving.js";
 import { authorField } from "assay/texts/author.js";
 import { metIn, ticks } from "assay/texts/checks.js";
 import { outcomeBadge } from "assay/texts/outcome.js";
@@ -22,24 +24,23 @@ async function hasLanded(name, known, signal) {
   for (let poll = 0; poll < POLLS; poll++) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     const { revisions } = await call("ListRevisions", { answer: name }, signal);
-    if (revisions.some(({ revision, verdict }) => revision > known && verdict.decided_by === "person")) return true;
+    if (revisions.some(({ revision }) => revision > known)) return true;
   }
   return false;
 }
 
-// `revision()` gives the one on the page, and `redraw()` shows the answer as it now is.
-export function overrideForm(name, { answer, criteria, sampled, revision, redraw }, signal) {
-  let numbers = metIn(answer);
+// `shown()` gives the answer on the page, and `redraw()` shows it as it now is, which calls `update()`.
+export function overrideForm(name, { criteria, sampled, shown, redraw }, signal) {
+  let numbers = metIn(shown());
   const author = authorField();
   const result = h("div", { class: "result", role: "status" });
   const button = h("button", {}, t("Override"));
+  const onclick = () => decide({ undo: true }, t("Undo the override"));
+  const undo = h("button", { type: "button", onclick }, t("Undo the override"));
+  const update = () => (undo.hidden = shown()?.decided_by !== "person");
+  const busy = (is) => (button.disabled = undo.disabled = is);
 
-  async function override({ outcome, reason }) {
-    const [known, before] = [revision(), await standing(name, sampled, signal)];
-    // Without the signal: leaving the page must not leave it open whether the override was made.
-    const decision = outcome ? { outcome } : { met: { numbers } };
-    const done = await call("OverrideVerdict", { answer: name, ...decision, reason, author: author.value() });
-    form.elements.reason.value = "";
+  async function tell(done, { before, was, known }) {
     if (done.pending) {
       fill(result, notice(t(
         "The override is stored, but no scorer has taken it up. The score changes when one does.",
@@ -47,18 +48,45 @@ export function overrideForm(name, { answer, criteria, sampled, revision, redraw
       if (!(await hasLanded(name, known, signal))) return;
     }
     const [after] = await Promise.all([standing(name, sampled, signal), redraw()]);
-    const [from, to] = [done.replaced_outcome, done.outcome].map(outcomeName);
+    const [from, to] = [done.unchanged ? was : done.replaced_outcome, done.outcome].map(outcomeName);
     const share = percent(done.score);
     if (criteria.length) return fill(result, notice(t("The answer now scores {share}.", { share })));
     const told = t("Changed from {from} to {to}. The model's score: ", { from, to });
     fill(result, notice(told, h("b", {}, before, " → ", after)));
   }
 
-  async function onsubmit() {
-    button.disabled = true;
+  function decide(fields, summary) {
+    const { revision, outcome: was } = shown();
+    const request = { answer: name, ...fields, author: author.value() };
+    let before;
+    busy(true);
     fill(result, t("Saving…"));
-    await override(Object.fromEntries(new FormData(form))).catch(showProblem(result, signal));
-    button.disabled = false;
+    const finish = (shows) => shows.catch(showProblem(result, signal)).finally(() => busy(false));
+    save({
+      id: JSON.stringify(name),
+      summary: `${summary} · ${name.model} · ${name.item_id}`,
+      // Without the signal, as the decision outlasts the view.
+      async store(overruled) {
+        before ??= await standing(name, sampled);
+        const seen = overruled?.theirs.seen ?? { revision };
+        const done = await call("OverrideVerdict", { ...request, seen });
+        if (done.conflict) throw conflictOver(done.conflict);
+        why.value = "";
+        finish(tell(done, { before, was, known: seen.revision }));
+      },
+      onfail() {
+        // Somebody else's decision has moved the score, or this one has, though it was not confirmed.
+        before = undefined;
+        fill(result);
+        finish(redraw());
+      },
+    });
+  }
+
+  function onsubmit() {
+    const { outcome, reason } = Object.fromEntries(new FormData(form));
+    if (outcome) decide({ outcome, reason }, outcomeName(outcome));
+    else decide({ met: { numbers }, reason }, t("Score as ticked"));
   }
 
   const choice = (value) =>
@@ -76,8 +104,9 @@ export function overrideForm(name, { answer, criteria, sampled, revision, redraw
     "form",
     { class: "override", onsubmit },
     h("fieldset", {}, h("legend", {}, t("Override the verdict")), choices),
-    controls(h("label", { class: "why" }, t("Reason"), why), author.element, button),
+    controls(h("label", { class: "why" }, t("Reason"), why), author.element, button, undo),
     result,
   );
-  return form;
+  update();
+  return { element: form, update };
 }

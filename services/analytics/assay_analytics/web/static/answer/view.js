@@ -8,11 +8,13 @@ import { stepper } from "assay/answer/stepping.js";
 import { otherGradings, reason, revisionList, verdictLine } from "assay/answer/verdicts.js";
 import { call } from "assay/api.js";
 import { faintText, fill, folded, h, notice } from "assay/dom.js";
+import { keyUndo } from "assay/review/keys.js";
 import { checkList } from "assay/texts/checks.js";
 import { sentTo } from "assay/texts/conversation.js";
 import { modelLabel } from "assay/texts/model.js";
 import { question } from "assay/texts/question.js";
 import { reply } from "assay/texts/reply.js";
+import { readOnly } from "assay/texts/read_only.js";
 import { rich } from "assay/texts/rich.js";
 import { t, typeName } from "assay/words.js";
 
@@ -26,13 +28,14 @@ export async function render(root, parameters, signal) {
 
   const steps = stepper(name, parameters, signal);
   const [verdict, past] = [h("div", { class: "verdict" }), h("div", { class: "past" })];
-  let revision;
+  let [shown, form] = [answer, null];
   async function draw({ answer, others }) {
     const [now, { revisions }] = await Promise.all([
       verdictOf(answer, found.grading, sampled, signal),
       answer ? call("ListRevisions", { answer: name }, signal) : { revisions: [] },
     ]);
-    revision = answer?.revision;
+    shown = answer;
+    form?.update();
     fill(verdict, answer && checkList(answer, item.type), now);
     fill(past, revisionList(revisions), otherGradings(others, item.type, answer));
   }
@@ -40,19 +43,19 @@ export async function render(root, parameters, signal) {
 
   // A verdict's checks name them all.
   const unchecked = answer?.checks.length && item.type !== "instructions" ? [] : item_checks;
-  const [posed, sent, said, others] = await Promise.all([
+  const [posed, sent, said, others, barred] = await Promise.all([
     question({ ...item, item_checks: unchecked, reference: referenceOf(item), chosen: answer?.extracted }, signal),
     sentTo(item, answer, signal),
     answer && reply(answer, signal),
     otherAnswers(name, grading, signal),
+    readOnly(run, signal),
     draw(found),
   ]);
   const solution = () => rich(item.solution, { signal });
   const overridable = answer && answer.outcome !== "generation_failed";
   const title = h("h2", {}, modelLabel({ ...name, simulated: answer?.simulated }));
   const criteria = item.type === "rubric" ? item_checks : [];
-  const about = { answer, criteria, sampled, revision: () => revision, redraw };
-  const form = overridable && overrideForm(name, about, signal);
+  if (overridable && !barred) form = overrideForm(name, { criteria, sampled, shown: () => shown, redraw }, signal);
   root.classList.toggle("raw", parameters.has("raw"));
   fill(
     root,
@@ -60,11 +63,12 @@ export async function render(root, parameters, signal) {
     h("div", { class: "title" }, h("h1", {}, t("Item "), item.id), rawSwitch(root)),
     traits(item, { run, grading }),
     posed,
+    item.key_review && !barred && keyUndo(name, item, signal),
     !item_checks.length && Object.keys(item.data).length > 0 && facts(Object.entries(item.data)),
     item.type === "code" && folded(t("Tests"), () => rich(item.data.test, { type: "code", signal })),
     item.marking_notes ? facts([[t("Marking notes"), item.marking_notes]]) : null,
     item.solution ? folded(t("Worked solution"), solution) : null,
-    h("div", { class: "sides" }, h("article", {}, title, sent, said, verdict, form, past), others),
+    h("div", { class: "sides" }, h("article", {}, title, sent, said, verdict, barred ?? form?.element, past), others),
   );
 }
 

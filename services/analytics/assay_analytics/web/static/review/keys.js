@@ -1,11 +1,13 @@
-// The queue of suspected wrong keys.
+// The queue of suspected wrong keys, and the way back from a decision on a key.
 
-import { href } from "assay/address.js";
+import { href, redraw } from "assay/address.js";
 import { call } from "assay/api.js";
-import { controls, faint, fill, h, link, numeric, table } from "assay/dom.js";
+import { controls, faint, fill, h, link, notice, numeric, showProblem, table } from "assay/dom.js";
 import { isAbout, notesList } from "assay/notes.js";
-import { half, pendingRemark } from "assay/review/answer.js";
+import { half } from "assay/review/answer.js";
+import { Conflict } from "assay/review/conflict.js";
 import { leavable } from "assay/review/keyboard.js";
+import { save, saved } from "assay/review/saving.js";
 import { question } from "assay/texts/question.js";
 import { count, inContext, percent, t, typeName } from "assay/words.js";
 
@@ -25,29 +27,60 @@ const caution = () =>
   );
 
 const remedy = () =>
-  t(
-    "Overrides mend only the answers that this grading has now. To mend the item, correct its key in the items' " +
-      "file (by the option's text, if the run shuffles them) and repeat the command that made the run: the replies " +
-      "are judged again, and no model is asked again.",
-  );
+  t("A corrected key holds in every grading of this run. For other runs, correct it in the items' file too.");
 
-function effect(key, { to_correct, to_incorrect, confirmed, kept, unread }) {
+function effect(key, { to_correct, to_incorrect, confirmed, unread, lapsed }) {
   const [up, down, same] = [to_correct, to_incorrect, confirmed].map(count);
   return [
     h("b", {}, key ? t("With the key {key}: ", { key }) : t("The key stands: ")),
     t("{up} become correct, {down} become incorrect, {same} unchanged.", { up, down, same }),
-    kept > 0 && t(" Left as a person decided: {kept}.", { kept: count(kept) }),
-    unread > 0 && t(" Left, as no choice was read: {unread}.", { unread: count(unread) }),
+    unread > 0 && t(" Undecided, as no choice was read: {unread}.", { unread: count(unread) }),
+    lapsed > 0 && t(" Labels and overrides that no longer count: {lapsed}.", { lapsed: count(lapsed) }),
   ];
+}
+
+async function reviewKey(request, overruled) {
+  const done = await call("ReviewKey", { ...request, seen: overruled?.theirs.seen ?? request.seen });
+  if (!done.conflict) return done;
+  const said = t("the key is {reference}", { reference: done.reference });
+  throw new Conflict({ said, ...done.key_review, seen: done.conflict.seen });
+}
+
+// On an answer's page. `item` is an Item that has a `key_review`.
+export function keyUndo({ run, grading }, { id: item_id, key_review: review }, signal) {
+  const request = { run, grading, item_id, undo: true };
+  const summary = t("Undo the decision on the key");
+  const proposal = h("div");
+  async function propose() {
+    await saved();
+    const effects = await call("ReviewKey", { ...request, dry_run: true }, signal).catch((error) => {
+      showProblem(proposal, signal)(error);
+    });
+    if (!effects) return;
+    // What is undone must be what the page shows.
+    if (JSON.stringify(effects.key_review) !== JSON.stringify(review)) return redraw();
+    async function store(overruled) {
+      await reviewKey({ ...request, seen: effects.seen }, overruled);
+      if (!signal.aborted) redraw();
+    }
+    const onkeep = () => signal.aborted || redraw();
+    const onclick = () => save({ id: JSON.stringify(request), summary: `${summary} · ${item_id}`, store, onkeep });
+    fill(proposal, notice(effect(review.original.join(" | "), effects), " ", h("button", { onclick }, t("Confirm"))));
+  }
+  return h("div", { class: "key-undo" }, h("button", { onclick: propose }, summary), proposal);
 }
 
 export function keysQueue({ run, grading, signal }) {
   const notes = h("div");
-  const request = (item, key) => ({ run, grading, item_id: item.item_id, key });
+  const request = (item, fields) => ({ run, grading, item_id: item.item_id, ...fields });
   let other;
   let checked = 0;
+  async function send(item, fields, overruled) {
+    const { seen, reference, key_review } = await reviewKey(request(item, { ...fields, seen: item.seen }), overruled);
+    Object.assign(item, { seen, now: { reference, key_review } });
+  }
   return {
-    scope: [run, grading, "keys"],
+    scope: [run, "keys"],
     about: t("Items on which the strong models agree on an answer other than the key."),
     get empty() {
       return checked
@@ -64,7 +97,7 @@ export function keysQueue({ run, grading, signal }) {
     entriesIn: ({ items }) => items.map((item) => ({ ...item, id: item.item_id })),
     async card(item, chooseTyped) {
       const about = `${typeName(item.type)} · ${item.theme} · ${item.item_id}`;
-      const typed = item.value === item.suspected_key.favoured ? "" : item.value;
+      const typed = [item.reference, item.suspected_key.favoured].includes(item.value) ? "" : item.value;
       other = leavable(
         h("input", { name: "key", size: 8, maxlength: 200, value: typed }),
         (event) => other.value.trim() && chooseTyped(event),
@@ -73,22 +106,20 @@ export function keysQueue({ run, grading, signal }) {
       const how = item.options?.length ? t("Another key: letters, then Enter") : t("Another key: its text, then Enter");
       const another = item.type === "choice" && controls(h("label", {}, how, other));
       return [
-        half(t("Question"), about, await question(item, signal)),
+        half(t("Question"), about, await question({ ...item, ...item.now }, signal)),
         half(t("Evidence"), null, evidence(item), h("p", {}, caution()), replies, another),
       ];
     },
     choices: ({ type, reference, suspected_key: { favoured } }) => [
-      { value: "", text: t("{reference} is right", { reference }) },
+      { value: reference, text: t("{reference} is right", { reference }) },
       { value: favoured, text: t("It should be {favoured}", { favoured }) },
       ...(type === "choice" ? [{ text: t("Another key"), act: () => other.focus() }] : []),
     ],
-    preview: async (item, key) =>
-      effect(key, await call("ReviewKey", { ...request(item, key), dry_run: true }, signal)),
-    async store(item, key, grounds) {
-      const remark = pendingRemark(await call("ReviewKey", { ...request(item, key), ...grounds }));
-      return (
-        remark ?? (key ? t("Correct {item_id} in the file too.", { item_id: item.item_id }) : null)
-      );
+    async preview(item, key) {
+      const effects = await call("ReviewKey", request(item, { key, dry_run: true }), signal);
+      return effect(key === effects.reference ? "" : key, effects);
     },
+    store: (item, key, grounds, overruled) => send(item, { key, ...grounds }, overruled),
+    undo: (item, { author }, overruled) => send(item, { undo: true, author }, overruled),
   };
 }

@@ -24,7 +24,11 @@ export function save(decision, overruled = null) {
   line = line.then(async () => {
     if (!waiting.has(attempt)) return;
     try {
-      await decision.store(overruled);
+      // A response may be lost after the decision was stored. Storing it again adds nothing, and finds that out.
+      await decision.store(overruled).catch((error) => {
+        if (!error.unanswered || !waiting.has(attempt)) throw error;
+        return decision.store(overruled);
+      });
       failed.delete(decision.id);
     } catch (error) {
       if (!waiting.has(attempt)) return;
@@ -56,7 +60,7 @@ function row(failure) {
   return h(
     "p",
     { class: "notice problem" },
-    h("b", {}, t("Not saved: ")),
+    h("b", {}, error.unanswered ? t("Perhaps not saved: ") : t("Not saved: ")),
     `${decision.summary} — ${error.message} `,
     h("button", { onclick: again(overruled) }, t("Try again")),
     " ",

@@ -91,3 +91,24 @@ def test_a_refused_token_keeps_its_work_until_another_tab_signs_out(page, teams)
     expect(page.locator(".account")).to_contain_text("other")
     assert not any(word in remembered(page) for word in ("Secret", "Li Na", teams.writer))
     assert len(held) == 1
+
+
+@pytest.mark.parametrize(
+    ("token", "run", "language", "told"),
+    [("reader", "exam", "en", "Your token may only read"), ("other", "default/exam", "zh", "由团队 default 共享")],
+)
+def test_who_may_not_change_a_run_is_told_and_offered_nothing(page, teams, token, run, language, told):
+    page.goto(f"{teams.url}#review?run={run}&lang={language}")
+    page.locator("[type=password]").fill(getattr(teams, token))
+    page.keyboard.press("Enter")
+    page.wait_for_selector('.desk[data-ready="0"]')
+    expect(page.locator(".read-only")).to_contain_text(told)
+    expect(page.locator(".buttons kbd")).to_have_text(["S", "B"])
+    page.locator(".card a").click()
+    drawn(page, "answer")
+    expect(page.locator(".read-only")).to_contain_text(told)
+    expect(page.locator(".override")).to_have_count(0)
+    page.go_back()
+    page.locator(".queues a").last.click()
+    expect(page.locator(".queues a").last).to_have_attribute("aria-current", "page")
+    expect(page.locator("main :is(form, input):visible")).to_have_count(0)

@@ -96,6 +96,8 @@ export function enter(root) {
   return places.get(shown.entry);
 }
 
+export const forgetPlaces = () => places.clear();
+
 function keepForReload() {
   leave();
   history.replaceState({ ...history.state, places: [...places].slice(-MOST_ENTRIES) }, "");

@@ -2,6 +2,7 @@
 
 import { href } from "assay/address.js";
 import { h, notice } from "assay/dom.js";
+import { forgetPlaces } from "assay/place.js";
 import { adopt, end, keep, session } from "assay/signin/session.js";
 import { withStorage } from "assay/storage.js";
 import { t } from "assay/words.js";
@@ -21,6 +22,7 @@ export const droppedNotice = () =>
 export function startAfresh() {
   if (unsaved.count()) withStorage(() => sessionStorage.setItem(DROPPED, unsaved.count()));
   unsaved.drop();
+  forgetPlaces();
   document.body.replaceChildren();
   location.reload();
 }

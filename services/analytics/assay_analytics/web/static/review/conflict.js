@@ -25,7 +25,7 @@ export function conflictNotice({ theirs: { said, author, reason, label_stored } 
     h("b", {}, label_stored ? t("Saved as a label, but not as the verdict: ") : t("Not saved: ")),
     mine,
     h("br"),
-    h("b", {}, author ? t("{author} has already decided: ", { author }) : t("Somebody has already decided: ")),
+    h("b", {}, author ? t("{author} has already decided: ", { author }) : t("It has changed since it was shown: ")),
     said,
     reason && [" · ", h("q", {}, reason)],
     " ",

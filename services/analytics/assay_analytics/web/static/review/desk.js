@@ -21,7 +21,7 @@ const IDLE_MS = 180_000;
 
 const glance = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, GLANCE_MS)));
 
-export function desk(queue, { run, memory, recount, reopen, signal }) {
+export function desk(queue, { run, readOnly, memory, recount, reopen, signal }) {
   const entries = entriesOf(queue, { run, memory });
   const { given } = entries;
   const author = authorField();
@@ -103,17 +103,17 @@ export function desk(queue, { run, memory, recount, reopen, signal }) {
     // R is never too soon, or the reason's letters would be taken for keys.
     actions = new Map(entry ? [["R", () => reason.focus()]] : []);
     reason.value ||= entry?.typed ?? "";
-    fields.hidden = !entry;
+    fields.hidden = !entry || readOnly;
     const choice = ({ text, value, act }, number) => {
       const pressed = value !== undefined && entry.value === value;
       return button(`${number + 1}`, text, act ?? (() => choose(entry, value)), { "aria-pressed": `${pressed}` });
     };
     fill(
       buttons,
-      entry && readable && queue.choices(entry).map(choice),
+      entry && readable && !readOnly && queue.choices(entry).map(choice),
       entry && button("S", t("Skip"), skip),
       given.length > 0 && button("B", t("Back"), () => show(place - 1), { disabled: place <= first }),
-      queue.undo && given.length > 0 && button("U", t("Undo"), undo, { disabled: !lastDecided() }),
+      !readOnly && given.length > 0 && button("U", t("Undo"), undo, { disabled: !lastDecided() }),
     );
   }
 

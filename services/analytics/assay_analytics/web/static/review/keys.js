@@ -39,8 +39,8 @@ function effect(key, { to_correct, to_incorrect, confirmed, unread, lapsed }) {
   ];
 }
 
-async function reviewKey(request, overruled) {
-  const done = await call("ReviewKey", { ...request, seen: overruled?.theirs.seen ?? request.seen });
+// Gives a ReviewKeyResponse back, unless somebody else decided first.
+function unopposed(done) {
   if (!done.conflict) return done;
   const said = t("the key is {reference}", { reference: done.reference });
   throw new Conflict({ said, ...done.key_review, seen: done.conflict.seen });
@@ -60,7 +60,7 @@ export function keyUndo({ run, grading }, { id: item_id, key_review: review }, s
     // What is undone must be what the page shows.
     if (JSON.stringify(effects.key_review) !== JSON.stringify(review)) return redraw();
     async function store(overruled) {
-      await reviewKey({ ...request, seen: effects.seen }, overruled);
+      unopposed(await call("ReviewKey", { ...request, seen: overruled?.theirs.seen ?? effects.seen }));
       if (!signal.aborted) redraw();
     }
     const onkeep = () => signal.aborted || redraw();
@@ -70,14 +70,15 @@ export function keyUndo({ run, grading }, { id: item_id, key_review: review }, s
   return h("div", { class: "key-undo" }, h("button", { onclick: propose }, summary), proposal);
 }
 
-export function keysQueue({ run, grading, signal }) {
+export function keysQueue({ run, grading, readOnly, signal }) {
   const notes = h("div");
   const request = (item, fields) => ({ run, grading, item_id: item.item_id, ...fields });
   let other;
   let checked = 0;
   async function send(item, fields, overruled) {
-    const { seen, reference, key_review } = await reviewKey(request(item, { ...fields, seen: item.seen }), overruled);
-    Object.assign(item, { seen, now: { reference, key_review } });
+    const done = await call("ReviewKey", request(item, { ...fields, seen: overruled?.theirs.seen ?? item.seen }));
+    item.now = { reference: done.reference, key_review: done.key_review };
+    item.seen = unopposed(done).seen;
   }
   return {
     scope: [run, "keys"],
@@ -104,7 +105,7 @@ export function keysQueue({ run, grading, signal }) {
       );
       const replies = h("p", {}, link(t("Read the replies"), href("answers", { run, grading, item: item.item_id })));
       const how = item.options?.length ? t("Another key: letters, then Enter") : t("Another key: its text, then Enter");
-      const another = item.type === "choice" && controls(h("label", {}, how, other));
+      const another = item.type === "choice" && !readOnly && controls(h("label", {}, how, other));
       return [
         half(t("Question"), about, await question({ ...item, ...item.now }, signal)),
         half(t("Evidence"), null, evidence(item), h("p", {}, caution()), replies, another),

@@ -100,7 +100,7 @@ export function sampleQueue(context) {
       ? t("The whole sample is labelled.")
       : t("No sample is drawn yet."),
     above: notices.map((text) => notice(note(text))),
-    below: (desk) => [drawing(context), sample.size > 0 && figuresOnRequest(context, desk)],
+    below: (desk) => [!context.readOnly && drawing(context), sample.size > 0 && figuresOnRequest(context, desk)],
     page: (paging) => call("ListSample", { run, unlabelled: true, ...paging }, signal),
     entriesIn: ({ answers }) => answers.map((one) => ({ ...one, id: one.sample_id })),
     card: (answer) => answerCard(answer, { sent: toolsOffered(answer.tools), signal }),

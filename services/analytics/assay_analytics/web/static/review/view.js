@@ -10,6 +10,7 @@ import { sampleQueue } from "assay/review/sample.js";
 import { saved } from "assay/review/saving.js";
 import { disagreementsQueue, undecidedQueue } from "assay/review/verdicts.js";
 import { gradingChoice } from "assay/runs/grading.js";
+import { readOnlyNotice } from "assay/texts/read_only.js";
 import { count, t } from "assay/words.js";
 
 // A run may have more gradings, and the count says nothing of those.
@@ -35,6 +36,7 @@ function choiceIn(parameters, { gradings }, last) {
 export async function render(root, parameters, signal) {
   const run = parameters.get("run");
   const about = (await call("GetRun", { run }, signal)).run;
+  const readOnly = Boolean(about.read_only);
   const last = kept(run);
   const choice = choiceIn(parameters, about, last.get());
   const grading = choice.grading || about.gradings.find((one) => one.primary).name;
@@ -60,16 +62,18 @@ export async function render(root, parameters, signal) {
       const text = [title, one === name ? left : h("b", {}, count(number))];
       return tab(text, href("review", { run, ...sides, queue: one }), one === name);
     });
-    const queue = await all.get(name).open({ run, ...backlog, notices, reopen, signal: until });
+    const queue = await all.get(name).open({ run, readOnly, ...backlog, notices, reopen, signal: until });
     const memory = kept(name, queue.scope, name === "disagreements" && backlog.against);
-    const work = desk(queue, { run, memory, recount, reopen, signal: until });
+    const work = desk(queue, { run, readOnly, memory, recount, reopen, signal: until });
     const against = select(t("Against"), others, backlog.against, (one) => go(changed({ against: one })));
+    const written = t(" Decisions become overrides in the grading “{grading}”.", { grading: backlog.grading });
     fill(
       root,
       h("h1", {}, t("Review")),
+      readOnlyNotice(about),
       others.length > 0 && controls(gradingChoice(about, grading), against),
       h("nav", { class: "tabs queues", "aria-label": t("Queues") }, tabs),
-      faint(queue.about, t(" Decisions become overrides in the grading “{grading}”.", { grading: backlog.grading })),
+      faint(queue.about, !readOnly && name !== "keys" && written),
       queue.above,
       work.element,
       queue.below?.(work),

@@ -27,7 +27,7 @@ def test_an_override_is_undone_meets_another_and_outlasts_a_lost_response(page, 
 
     page.route("**/api/OverrideVerdict", lose, times=1)
     override(page, "correct")
-    expect(page.locator(".result")).to_contain_text("Changed from undecided to correct")
+    expect(page.locator(".result")).to_contain_text("Saved as correct")
     undo.click()
     expect(page.locator(".result")).to_contain_text("Changed from correct to undecided")
     expect(undo).to_be_hidden()
@@ -41,7 +41,7 @@ def test_an_override_is_undone_meets_another_and_outlasts_a_lost_response(page, 
     expect(tray).to_contain_text("Perhaps not saved")
     expect(verdict).to_have_text("✓ correct")
     page.get_by_role("button", name="Try again").click()
-    expect(page.locator(".result")).to_contain_text("Changed from incorrect to correct")
+    expect(page.locator(".result")).to_contain_text("Saved as correct")
     expect(tray).to_have_count(0)
     steps = ["? undecided", "✓ correct", "? undecided", "✗ incorrect", "✓ correct"]
     expect(page.locator(".revisions .outcome")).to_have_text(steps)
@@ -50,7 +50,8 @@ def test_an_override_is_undone_meets_another_and_outlasts_a_lost_response(page, 
 def test_a_corrected_key_is_the_key_everywhere_until_it_is_undone(page, site):
     client, run = site.client, "rekeyed"
     given = list(rows())
-    client.judge([*given, given[0] | {"model": "vague", "reply": "Hard to say which."}], name=run)
+    vague = given[0] | {"model": "vague", "reply": "Hard to say which."}
+    client.judge([vague, *given, given[0] | {"model": "wrong", "reply": "Answer: A"}], name=run)
     client.sample(run, 100)
 
     def outcomes():
@@ -82,10 +83,12 @@ def test_a_corrected_key_is_the_key_everywhere_until_it_is_undone(page, site):
     shows_the_new_key(".card")
     sampled = [one for one in client.sampled_answers(run) if one.question == "Choice 0?"]
     assert {(one.reference, one.key_review.author) for one in sampled} == {("B", "tester")}
+    go("compare", "a=zebra&b=wrong")
+    shows_the_new_key("main")
     go("answer", "model=zebra&item=c0")
     shows_the_new_key("main")
     page.get_by_role("button", name="Undo the decision on the key").click()
-    expect(page.locator(".key-undo")).to_contain_text("0 become correct, 3 become incorrect")
+    expect(page.locator(".key-undo")).to_contain_text("1 become correct, 3 become incorrect")
     page.get_by_role("button", name="Confirm").click()
     expect(page.locator(".question .key > b")).to_have_text("A")
     assert outcomes() == {"incorrect"}

@@ -40,7 +40,7 @@ export function overrideForm(name, { criteria, sampled, shown, redraw }, signal)
   const update = () => (undo.hidden = shown()?.decided_by !== "person");
   const busy = (is) => (button.disabled = undo.disabled = is);
 
-  async function tell(done, { before, was, known }) {
+  async function tell(done, { before, known }) {
     if (done.pending) {
       fill(result, notice(t(
         "The override is stored, but no scorer has taken it up. The score changes when one does.",
@@ -48,17 +48,17 @@ export function overrideForm(name, { criteria, sampled, shown, redraw }, signal)
       if (!(await hasLanded(name, known, signal))) return;
     }
     const [after] = await Promise.all([standing(name, sampled, signal), redraw()]);
-    const [from, to] = [done.unchanged ? was : done.replaced_outcome, done.outcome].map(outcomeName);
+    const [from, to] = [done.replaced_outcome, done.outcome].map(outcomeName);
     const share = percent(done.score);
     if (criteria.length) return fill(result, notice(t("The answer now scores {share}.", { share })));
+    if (done.unchanged) return fill(result, notice(t("Saved as {to}. The model's score: ", { to }), h("b", {}, after)));
     const told = t("Changed from {from} to {to}. The model's score: ", { from, to });
     fill(result, notice(told, h("b", {}, before, " → ", after)));
   }
 
   function decide(fields, summary) {
-    const { revision, outcome: was } = shown();
+    const { revision } = shown();
     const request = { answer: name, ...fields, author: author.value() };
-    let before;
     busy(true);
     fill(result, t("Saving…"));
     const finish = (shows) => shows.catch(showProblem(result, signal)).finally(() => busy(false));
@@ -67,16 +67,15 @@ export function overrideForm(name, { criteria, sampled, shown, redraw }, signal)
       summary: `${summary} · ${name.model} · ${name.item_id}`,
       // Without the signal, as the decision outlasts the view.
       async store(overruled) {
-        before ??= await standing(name, sampled);
+        const before = await standing(name, sampled);
         const seen = overruled?.theirs.seen ?? { revision };
         const done = await call("OverrideVerdict", { ...request, seen });
         if (done.conflict) throw conflictOver(done.conflict);
         why.value = "";
-        finish(tell(done, { before, was, known: seen.revision }));
+        finish(tell(done, { before, known: seen.revision }));
       },
+      // Somebody else's decision may stand by now, or this one, though it was not confirmed.
       onfail() {
-        // Somebody else's decision has moved the score, or this one has, though it was not confirmed.
-        before = undefined;
         fill(result);
         finish(redraw());
       },

@@ -51,7 +51,8 @@ def test_a_corrected_key_is_the_key_everywhere_until_it_is_undone(page, site):
     client, run = site.client, "rekeyed"
     given = list(rows())
     vague = given[0] | {"model": "vague", "reply": "Hard to say which."}
-    client.judge([vague, *given, given[0] | {"model": "wrong", "reply": "Answer: A"}], name=run)
+    wrong = [row | {"model": "wrong", "reply": "Answer: C"} for row in given[:6]]
+    client.judge([vague, *given, *wrong], name=run)
     client.sample(run, 100)
 
     def outcomes():
@@ -88,7 +89,7 @@ def test_a_corrected_key_is_the_key_everywhere_until_it_is_undone(page, site):
     go("answer", "model=zebra&item=c0")
     shows_the_new_key("main")
     page.get_by_role("button", name="Undo the decision on the key").click()
-    expect(page.locator(".key-undo")).to_contain_text("1 become correct, 3 become incorrect")
+    expect(page.locator(".key-undo")).to_contain_text("0 become correct, 3 become incorrect")
     page.get_by_role("button", name="Confirm").click()
     expect(page.locator(".question .key > b")).to_have_text("A")
     assert outcomes() == {"incorrect"}

@@ -80,7 +80,7 @@ def test_undecided_answers_are_decided_by_keyboard_and_no_decision_strays_or_is_
     expect(page.locator(".card")).to_contain_text("Open 1")
 
 
-def test_keys_and_disagreements_become_overrides_and_leave_kappa_alone(page, site):
+def test_upheld_keys_and_decided_disagreements_leave_kappa_alone(page, site):
     client, run = site.client, "labelled"
     given = [row | {"label": "incorrect" if row["id"] == "c5" else "correct"} for row in rows()]
     client.judge(given, name=run, judge="rules")
@@ -93,22 +93,23 @@ def test_keys_and_disagreements_become_overrides_and_leave_kappa_alone(page, sit
     expect(page.locator(".card .options")).to_contain_text(HOSTILE)
     press(page, "2", at=0)
     expect(page.locator(".proposal")).to_contain_text("3 become correct, 0 become incorrect")
-    assert decided(site, run) == {}
+    press(page, "1", at=0)
+    expect(page.locator(".proposal")).to_contain_text("The key stands")
     press(page, "Enter", at=0)
     press(page, "1", at=1)
     expect(page.locator(".proposal")).to_contain_text("3 unchanged")
     press(page, "Enter", at=1)
     left(page, 0)
-    by_key = {(model, item): outcome for model in MODELS for item, outcome in (("c0", "correct"), ("c1", "incorrect"))}
-    assert decided(site, run) == by_key
+    assert decided(site, run) == {}
 
     page.get_by_role("link", name="Disagreements with").click()
-    left(page, 3)
+    left(page, 11)
     expect(page.locator(".queues")).to_contain_text("Suspected keys0")
-    expect(page.locator(".card")).to_contain_text("Choice 5?")
+    expect(page.locator(".card")).to_contain_text("Choice 0?")
+    expect(page.locator(".card")).to_contain_text("tester upheld the key.")
     press(page, "2", at=0)
-    left(page, 2)
-    assert decided(site, run) == by_key | {("zebra", "c5"): "incorrect"}
+    left(page, 10)
+    assert decided(site, run) == {("zebra", "c0"): "incorrect"}
     assert client.audit(run, against="labels").overall == before
 
 

@@ -65,3 +65,15 @@ def test_a_reply_whose_form_is_graded_starts_as_written_and_needs_no_katex(page,
     page.locator("article").get_by_label("Raw text").uncheck()
     assert text.inner_text() == "Hello for $5 or $10"
     assert not [address for address in fetched if "katex" in address]
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_answer_shows_in_the_middle_of_a_long_reply_that_runs_on(page, site, lang):
+    filler = "𠮷 😀 and **so** on.\n\n" * 1200
+    text = f"<think>😀 B?</think>{filler}Answer: B, surely.<|im_end|>{filler}<think>Again.</think>Answer: A"
+    site.client.judge([row(0, "long", reply=text)], name=f"long-{lang}")
+    show(page, site.url, "answer", run=f"long-{lang}", model="long", item="q0", lang=lang)
+    reply = page.locator("article .reply")
+    expect(reply.locator("mark:visible")).to_have_text("B")
+    expect(reply.locator("mark:visible").locator("..")).to_contain_text("Answer: B, surely.")
+    expect(reply.locator(".unfold")).to_have_count(2)

@@ -1,7 +1,7 @@
 // A reply as every view shows it: rendered, with its reasoning folded, and as written at one press.
 
 import { faint, folded, h } from "assay/dom.js";
-import { placesWithin } from "assay/texts/places.js";
+import { inUnits, placesWithin } from "assay/texts/places.js";
 import { rich } from "assay/texts/rich.js";
 import { count, t } from "assay/words.js";
 
@@ -10,14 +10,15 @@ const GRADED_AS_WRITTEN = ["instructions", "tool_call", "code"];
 
 // `places` are a verdict's.
 export async function reply({ reply: text, reasoning, type, places }, signal) {
-  const end = text.lastIndexOf(THOUGHT_END);
+  // A model may run on into another turn, and think again after its answer.
+  const end = text.lastIndexOf(THOUGHT_END, inUnits(text, places)[0]?.start);
   const cut = end >= 0 && text.slice(end + THOUGHT_END.length).trim() ? end + THOUGHT_END.length : 0;
   const start = cut + text.slice(cut).match(/^(\s*\n)?/)[0].length;
   const said = text.slice(start).trimEnd();
   const shown = (part, places) => rich(part, { places, type, markdown: true, signal });
 
   const length = count((reasoning?.length ?? 0) + cut);
-  const thought = () => shown(text.slice(0, cut), placesWithin(text, places, 0, cut));
+  const thought = () => shown(text.slice(0, cut));
   const thoughts = () => Promise.all([reasoning ? shown(reasoning) : null, cut > 0 && thought()]);
   const checked = GRADED_AS_WRITTEN.includes(type);
   const onchange = ({ target }) => element.classList.toggle("raw", target.checked);

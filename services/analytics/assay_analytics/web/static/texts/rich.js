@@ -2,11 +2,11 @@
 
 import { h, problem } from "assay/dom.js";
 import { formula } from "assay/texts/formula.js";
-import { placesWithin } from "assay/texts/places.js";
+import { inUnits, placesWithin } from "assay/texts/places.js";
 import { typeset } from "assay/texts/typeset.js";
 import { count, t } from "assay/words.js";
 
-// Of a longer text, only the start and the end are laid out at first.
+// Of a longer text, only the start, the end and the answer are laid out at first.
 const [LONGEST, HEAD, TAIL, STEP] = [30_000, 2_000, 12_000, 50_000];
 const MAY_HAVE_TEX = /[$\\]|[\^_]\{/;
 const MAY_HAVE_MARKDOWN = /[*`#|~]|^[ \t]*(?:[-+]|\d+[.)])/m;
@@ -20,8 +20,15 @@ export async function rich(text, { places, type, markdown = false, signal } = {}
     nodes({ text: text.slice(from, to), places: placesWithin(text, places, from, to), markdown }, signal);
   if (text.length <= LONGEST) return h("div", { class: "text rich" }, await part(0, text.length));
   const [from, to] = [cutNear(text, HEAD), cutNear(text, text.length - TAIL)];
-  const [head, tail] = await Promise.all([part(0, from), part(to, text.length)]);
-  return h("div", { class: "text rich" }, head, middle(text, from, to, part), tail);
+  const fold = (start, end) => start < end && middle(text, start, end, part);
+  async function between() {
+    const place = inUnits(text, places).find(({ start }) => from <= start && start < to);
+    if (!place) return fold(from, to);
+    const start = Math.max(from, cutNear(text, place.start - HEAD));
+    const end = Math.min(to, cutNear(text, place.start + HEAD));
+    return [fold(from, start), await part(start, end), fold(end, to)];
+  }
+  return h("div", { class: "text rich" }, await Promise.all([part(0, from), between(), part(to, text.length)]));
 }
 
 async function nodes(request, signal) {

@@ -60,7 +60,7 @@ def share(
     revoke: Annotated[bool, typer.Option("--revoke", help="Take the share away from those teams.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Let other teams read a run, or a suite or a board with its later runs."""
+    """Let other teams read a run, a suite or a board."""
     if revoke and not teams:
         raise InputError("--revoke needs --with TEAM. `assay share RUN` lists the teams that can read the run.")
     with assay.Client() as client:

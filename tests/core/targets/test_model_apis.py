@@ -16,7 +16,7 @@ from assay.models.meter import Meter
 from assay.targets.anthropic import _Reader as MessagesReader
 from assay.targets.faults import Fault
 from assay.targets.native_tools import ToolNames
-from assay.targets.responses import _Reader as ResponsesReader
+from assay.targets.responses import ResponseReader
 from assay.v1.domain_pb2 import ChatMessage, Reply, RequestContext, ToolSpec
 from tests.support.endpoint import Raw, ScriptedEndpoint, in_turn, sse
 from tests.support.model_apis import PATHS, answer, message, message_events, response, response_events, said
@@ -297,7 +297,7 @@ def spoiled(value, rng):
     return [spoiled(inner, rng) for inner in value] if isinstance(value, list) else value
 
 
-@pytest.mark.parametrize(("api", "reader"), [("anthropic", MessagesReader), ("responses", ResponsesReader)])
+@pytest.mark.parametrize(("api", "reader"), [("anthropic", MessagesReader), ("responses", ResponseReader)])
 def test_any_split_of_a_stream_reads_as_the_plain_body_and_no_odd_value_raises(api, reader):
     rng, whole = random.Random(0), WHOLE[api](THINKING_CALL[api])
 

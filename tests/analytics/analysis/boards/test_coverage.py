@@ -23,7 +23,7 @@ def columns(rng, truths, names, *, sampled=False):
         entries = []
         for at, right in enumerate(hardness < np.array(truths)[:, None]):
             bits, mean = np.packbits(right).tobytes(), right.mean()
-            run = Summary(at, f"r{at}", suite, {"step": str(at)}, "", size, *[""] * 6, None, bits)
+            run = Summary(at, f"r{at}", suite, {"step": str(at)}, "", "", size, *[""] * 6, None, bits)
             by_item = None if sampled else [(0, len(bits), True)] * 2
             figures = mean, False, (mean, mean), (size, size), right.var() / size, 1 / size, by_item
             entries.append(Entry(run, names[at], True, at, {}, "", sampled, *figures))

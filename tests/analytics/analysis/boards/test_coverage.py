@@ -26,7 +26,7 @@ def columns(rng, truths, names, *, sampled=False):
             run = Summary(at, f"r{at}", suite, {"step": str(at)}, "", "", size, *[""] * 6, None, bits)
             by_item = None if sampled else [(0, len(bits), True)] * 2
             figures = mean, False, (mean, mean), (size, size), right.var() / size, 1 / size, by_item
-            entries.append(Entry(run, names[at], True, at, {}, "", sampled, *figures))
+            entries.append(Entry(run, names[at], True, at, {}, "", False, sampled, *figures))
         return Column(entries, [])
 
     return {suite: column(suite, size) for suite, size in SIZES.items()}

@@ -35,7 +35,7 @@ export function desk(queue, { run, readOnly, memory, recount, reopen, signal }) 
   const bar = h("div", { class: "bar" }, warning, proposal, buttons);
   const element = h("div", { class: "desk" }, card, bar, fields, status);
   let [place, first, readySince, actions] = [0, 0, Infinity, new Map()];
-  let [shown, active] = [{}, Date.now()];
+  let [shown, showing, active] = [{}, Promise.resolve(), Date.now()];
 
   function block() {
     readySince = Infinity;
@@ -70,8 +70,7 @@ export function desk(queue, { run, readOnly, memory, recount, reopen, signal }) 
     place = next;
     reason.value = "";
     fill(proposal);
-    return present(async () => {
-      let readable = true;
+    showing = present(async () => {
       shown = {};
       try {
         shown = await entries.at(place);
@@ -83,12 +82,13 @@ export function desk(queue, { run, readOnly, memory, recount, reopen, signal }) 
         fill(card, entry ? await queue.card(entry, chooseTyped) : end(held));
       } catch (error) {
         if (signal.aborted) return;
-        readable = false;
+        shown.unreadable = true;
         fill(card, problem(error), h("button", { onclick: guarded(() => show(place)) }, t("Try again")));
       }
-      offer(shown.entry, readable);
+      offer(shown);
       if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
     });
+    return showing;
   }
 
   // Keeps the claim on the entry, or waits for those that others hold.
@@ -99,7 +99,7 @@ export function desk(queue, { run, readOnly, memory, recount, reopen, signal }) 
     if (held?.length) await Promise.all([show(place), recount()]);
   }
 
-  function offer(entry, readable) {
+  function offer({ entry, unreadable }) {
     // R is never too soon, or the reason's letters would be taken for keys.
     actions = new Map(entry ? [["R", () => reason.focus()]] : []);
     reason.value ||= entry?.typed ?? "";
@@ -110,7 +110,7 @@ export function desk(queue, { run, readOnly, memory, recount, reopen, signal }) 
     };
     fill(
       buttons,
-      entry && readable && !readOnly && queue.choices(entry).map(choice),
+      entry && !unreadable && !readOnly && queue.choices(entry).map(choice),
       entry && button("S", t("Skip"), skip),
       given.length > 0 && button("B", t("Back"), () => show(place - 1), { disabled: place <= first }),
       !readOnly && given.length > 0 && button("U", t("Undo"), undo, { disabled: !lastDecided() }),
@@ -215,7 +215,7 @@ export function desk(queue, { run, readOnly, memory, recount, reopen, signal }) 
       onkeep() {
         entry.value = entry.stored = null;
         recount();
-        if (readySince < Infinity) offer(shown.entry, true);
+        refresh();
       },
       ongiveup() {
         entry.value = entry.stored;
@@ -228,9 +228,15 @@ export function desk(queue, { run, readOnly, memory, recount, reopen, signal }) 
   // Earlier decisions can no longer be reached.
   function seal() {
     first = given.findLastIndex(isDecided) + 1;
+    refresh();
+  }
+
+  // Two entries must never be drawn at once, so it waits for one that is on its way.
+  async function refresh() {
+    await showing;
     if (readySince === Infinity) return;
     if (place < first) show(first);
-    else offer(shown.entry, true);
+    else offer(shown);
   }
 
   signal.addEventListener("abort", block);

@@ -93,3 +93,9 @@ def test_a_corrected_key_is_the_key_everywhere_until_it_is_undone(page, site):
     page.get_by_role("button", name="Confirm").click()
     expect(page.locator(".question .key > b")).to_have_text("A")
     assert outcomes() == {"incorrect"}
+
+    client.review_key(run, "c0", "B", author="Ada")
+    override(page, "incorrect")
+    expect(page.locator(".unsaved")).to_contain_text("judged again meanwhile")
+    expect(page.locator(".question .key > b")).to_have_text("B")
+    assert outcomes() == {"correct"}

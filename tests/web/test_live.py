@@ -105,7 +105,7 @@ def test_signing_in_keeps_the_link_and_a_role_decides_who_cancels(page, tmp_path
         assert page.url == link
 
         page.get_by_role("link", name="Assay", exact=True).click()
-        expect(page.locator("main li")).to_contain_text("Your token may only read")
+        expect(page.locator(".cancel")).to_contain_text("Your token may only read")
         expect(page.get_by_role("button", name="Cancel run")).to_have_count(0)
 
         page.get_by_role("button", name="Sign out").click()

@@ -1,6 +1,6 @@
 // One answer: its item, reply and verdict, beside the other replies to the item.
 
-import { href, remember } from "assay/address.js";
+import { href, redraw as drawAfresh, remember } from "assay/address.js";
 import { otherAnswers } from "assay/answer/others.js";
 import { overrideForm } from "assay/answer/override.js";
 import { facts, marks, usage } from "assay/answer/reply.js";
@@ -39,7 +39,11 @@ export async function render(root, parameters, signal) {
     fill(verdict, answer && checkList(answer, item.type), now);
     fill(past, revisionList(revisions), otherGradings(others, item.type, answer));
   }
-  const redraw = async () => draw(await call("GetAnswer", { answer: name }, signal));
+  async function redraw() {
+    const now = await call("GetAnswer", { answer: name }, signal);
+    if (referenceOf(now.item) === referenceOf(item)) await draw(now);
+    else drawAfresh();
+  }
 
   // A verdict's checks name them all.
   const unchecked = answer?.checks.length && item.type !== "instructions" ? [] : item_checks;

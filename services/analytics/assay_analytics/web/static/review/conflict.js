@@ -13,7 +13,11 @@ export class Conflict extends Error {
 }
 
 // Takes the message Conflict, of an override or a label.
-export function conflictOver({ verdict: { outcome, author, reason }, seen, label_stored }) {
+export function conflictOver({ verdict: { outcome, author, reason, decided_by }, seen, label_stored }) {
+  // The key may have been corrected, and a decision by the old one must not be forced through.
+  if (decided_by && decided_by !== "person") {
+    return new Error(t("The answer was judged again meanwhile. Give up, and look at it as it is now."));
+  }
   return new Conflict({ said: outcomeBadge(outcome), author, reason, seen, label_stored });
 }
 
@@ -25,7 +29,7 @@ export function conflictNotice({ theirs: { said, author, reason, label_stored } 
     h("b", {}, label_stored ? t("Saved as a label, but not as the verdict: ") : t("Not saved: ")),
     mine,
     h("br"),
-    h("b", {}, author ? t("{author} has already decided: ", { author }) : t("It has changed since it was shown: ")),
+    h("b", {}, author ? t("{author} has already decided: ", { author }) : t("Somebody has already decided: ")),
     said,
     reason && [" · ", h("q", {}, reason)],
     " ",

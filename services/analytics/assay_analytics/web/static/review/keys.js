@@ -97,6 +97,8 @@ export function keysQueue({ run, grading, readOnly, signal }) {
     },
     entriesIn: ({ items }) => items.map((item) => ({ ...item, id: item.item_id })),
     async card(item, chooseTyped) {
+      // A decision on this key may be under way.
+      await saved();
       const about = `${typeName(item.type)} · ${item.theme} · ${item.item_id}`;
       const typed = [item.reference, item.suspected_key.favoured].includes(item.value) ? "" : item.value;
       other = leavable(

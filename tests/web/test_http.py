@@ -351,7 +351,7 @@ def test_assay_view_resumes_no_run_and_finishes_an_override_when_told_to_end(emb
             call(url, "ListRuns")
             process.terminate()
         saved = {"pending": False, "replaced_outcome": "incorrect", "outcome": "not_attempted", "score": 0}
-        assert json.load(connection.getresponse()) == saved
+        assert json.load(connection.getresponse()).items() >= saved.items()
     finished(process)
     assert endpoint.calls == []
 

@@ -8,6 +8,7 @@ from assay_judge.text.tracing import Span
 
 _LEAD = re.compile(r"""(?:[\s:,"'\[【「{<>#_]|-(?![\d.\\])|\\boxed ?\{|\((?![^()]*\))){0,14}+""")
 _OPENERS = dict(zip("""]】」}>"'_""", """[【「{<"'_""", strict=True))
+_CLOSERS = {opener: closer for closer, opener in _OPENERS.items() if opener not in "<'_"}
 _MOST_CLOSERS = 4
 
 
@@ -58,4 +59,8 @@ def mention(text: str, start: int, end: int) -> Span:
         if words[-1:] not in _OPENERS or _OPENERS[words[-1]] in words[:-1]:
             break
         words = words[:-1].rstrip()
-    return start, start + len(words)
+    # In 【A】【B】, the first bracket closes among the words.
+    before = text[start - 1 : start]
+    closer = _CLOSERS.get(before)
+    reopened = closer and (words.count(closer) % 2 if closer == before else words.count(closer) > words.count(before))
+    return start - bool(reopened), start + len(words)

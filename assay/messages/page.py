@@ -162,6 +162,32 @@ REWORDED: dict[str, str] = {
         "The key {key} changes how many answers the prompt of the item {id} asks for, so its replies do not "
         "fit it. Correct the file, and start a new run."
     ),
+    "The whole reply is in the reasoning field, and it was not cut off. The server's reasoning parser "
+    "probably does not suit the model: change or remove it (in vLLM, --reasoning-parser), then ask again.": template(
+        "The whole reply is in the reasoning field, and it was not cut off. The server's reasoning parser "
+        "probably does not suit the model: change or remove it, then ask again."
+    ),
+    "A board has the primary grading of each run. Leave --grading out.": template(
+        "A board has the primary grading of each run."
+    ),
+    "The profiles of {count:,} models do not fit one response. Choose some with --model.": template(
+        "The profiles of {count:,} models do not fit one response."
+    ),
+    "The run is sampled. Difficulty, discrimination and their counts are only for the {count:,} of "
+    "{total:,} items that all of these models were asked, since those asked more are no random choice of "
+    "models. Choosing only them with --model covers more items. A key is checked by whichever were asked.": template(
+        "The run is sampled. Difficulty, discrimination and their counts are only for the {count:,} of "
+        "{total:,} items that all of these models were asked, since those asked more are no random choice of "
+        "models. A key is checked by whichever were asked."
+    ),
+    'The runs "{side}" and "{other}" have no model of the same name. Say which to compare with --pair '
+    "A=B: A from {models}, and B from {other_models}.": template(
+        'The runs "{side}" and "{other}" have no model of the same name. One has {models}, and the other '
+        "{other_models}."
+    ),
+    "To start a board, give runs a --suite, and list suites under [boards.NAME] in assay.toml.": template(
+        "Whoever runs the server can start a board."
+    ),
 }
 """The page's template for each of the terminal's. It may use any of the same arguments."""
 

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import assay
 from assay.domain.money import money
+from assay.messages import by_id, translate
 from tests.support.browser import HOSTILE, drawn, show
 
 LOOK_ALIKES = [f"a-very-long-family-name-of-models-{size}-instruct-preview-with-a-long-tail" for size in ("7b", "8b")]
@@ -168,14 +169,18 @@ def test_the_choice_among_many_models_is_kept_in_the_address(page, site):
     expect(page.locator("#leaderboard .ytick")).to_have_text(["m14"])
 
 
-def test_a_few_models_can_be_narrowed_and_the_one_model_charts_follow(page, site, report):
-    show(page, site.url, "report", run="exam", focus=HOSTILE)
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_few_models_can_be_narrowed_and_the_one_model_charts_follow(page, site, report, lang):
+    def said(english):
+        return translate(by_id(english), lang)
+
+    show(page, site.url, "report", run="exam", focus=HOSTILE, lang=lang)
     choice, focus = page.locator(".choice"), page.locator("#themes .focus select")
     choice.locator("summary").click()
-    choice.get_by_role("button", name="None").click()
+    choice.get_by_role("button", name=said("None")).click()
     expect(page.locator("#themes .chart")).to_have_count(0)
     page.reload()
-    expect(page.locator("#leaderboard")).to_contain_text("No model is chosen")
+    expect(page.locator("#leaderboard")).to_contain_text(said("No model is chosen"))
     choice.evaluate("fold => fold.open = true")
     for model in ("2.50", "__proto__"):
         choice.get_by_label(model).check()
@@ -184,9 +189,9 @@ def test_a_few_models_can_be_narrowed_and_the_one_model_charts_follow(page, site
     focus.select_option(last)
     page.reload()
     expect(focus).to_have_value(last)
-    expect(page.locator("#themes .chart").last).to_have_attribute("aria-label", f"Theme × type · {last}")
+    expect(page.locator("#themes .chart").last).to_have_attribute("aria-label", f"{said('Theme × type')} · {last}")
     choice.evaluate("fold => fold.open = true")
-    choice.get_by_role("button", name="All").click()
+    choice.get_by_role("button", name=said("All")).click()
     expect(focus.locator("option")).to_have_count(len(MODELS))
 
 

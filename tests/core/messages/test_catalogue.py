@@ -22,6 +22,20 @@ ROOT = Path(__file__).parents[3]
 PYTHON = {"msg": None, "template": None, "plural": (1, 2)}
 FINDINGS = {"say": None, "say_more": None}
 JAVASCRIPT = {"t": None, "plural": (1, 2), "inContext": ((1, "c"), 2)}
+FLAG_OR_COMMAND = re.compile(r"--[a-z]|\bassay[ .][a-z]")
+KEPT_AS_THEY_ARE = (
+    # Notes with the topic TERMINAL, which the page leaves out.
+    "To read them: assay answers",
+    "Groups: ",
+    "Other gradings, for --grading",
+    # Errors about what only a command can send.
+    'The sample of "{run}" was drawn with the seed',
+    "the sample_id {drawn_id} is not",
+    "Names that begin with {start}",
+    # The way out is in the terminal.
+    "Start it with `assay up`",
+    "This page needs the token in the link",
+)
 
 
 def sources(pattern):
@@ -53,9 +67,14 @@ def ids_in_python(path):
 
 
 @pytest.fixture(scope="module")
-def used():
+def in_python():
+    return set().union(*map(ids_in_python, sources("*.py")))
+
+
+@pytest.fixture(scope="module")
+def used(in_python):
     in_scripts = (extracted("javascript", path, JAVASCRIPT) for path in sources("*.js") if ".min" not in path.suffixes)
-    return set().union(*map(ids_in_python, sources("*.py")), *in_scripts)
+    return in_python.union(*in_scripts)
 
 
 def placeholders(template):
@@ -78,7 +97,12 @@ def test_the_page_rewords_messages_that_exist_and_names_no_flag_or_command():
     assert sorted(REWORDED.keys() - catalogue("zh").keys()) == []
     for terminal, page in REWORDED.items():
         assert placeholders(page) <= placeholders(terminal)
-        assert not re.search(r"--\w|assay[ .]\w", page + catalogue("zh").get(page, ""))
+        assert not FLAG_OR_COMMAND.search(page + catalogue("zh").get(page, ""))
+
+
+def test_a_message_that_names_a_flag_or_command_has_a_wording_for_the_page(in_python):
+    unworded = filter(FLAG_OR_COMMAND.search, in_python - REWORDED.keys())
+    assert sorted(one for one in unworded if not one.startswith(KEPT_AS_THEY_ARE)) == []
 
 
 def test_no_id_is_translated_twice():

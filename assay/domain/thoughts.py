@@ -1,4 +1,7 @@
-"""The markers around a model's reasoning, as patterns to be matched without regard to case."""
+"""The markers around a model's reasoning, as patterns to be matched without regard to case.
+
+The page folds reasoning by them too, so one that does not start with \\A must also be valid in JavaScript.
+"""
 
 import re
 
@@ -26,7 +29,8 @@ SIGNS = (*"<[◁#", "analysis", "assistant", "here is my", "done thinking")
 """Every marker has one of these, in lower case. Most replies have none, and need no search."""
 
 # Elsewhere </details> closes ordinary HTML, so Open WebUI's block is known only as a whole.
-WHOLE = r"\A\s*<details type=.reasoning(?s:.*?)(?:</details>|(?P<unclosed>\Z))"
+DETAILS = r"\s*<details type=.reasoning"
+WHOLE = rf"\A{DETAILS}(?s:.*?)(?:</details>|(?P<unclosed>\Z))"
 
 
 def after_thoughts(text: str) -> str:

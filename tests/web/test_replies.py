@@ -49,7 +49,7 @@ def test_a_reply_is_rendered_with_its_meaning_and_is_one_press_from_its_source(
     expect(reply).not_to_contain_text("Perhaps")
     reply.locator("summary", has_text=reasoning).click()
     expect(reply.locator("details strong")).to_have_text("A")
-    reply.get_by_label(raw).check()
+    (page if view == "answer" else reply).get_by_label(raw).check()
     assert reply.locator("> .rich").inner_text() == REPLY.partition("\n")[2]
     expect(reply.locator("mark:visible")).to_have_text("B")
 
@@ -62,7 +62,8 @@ def test_a_reply_whose_form_is_graded_starts_as_written_and_needs_no_katex(page,
     show(page, site.url, "answer", run="form", model="m", item="i")
     text = page.locator("article .reply .rich")
     assert text.inner_text() == "**Hello** for $5 or $10"
-    page.locator("article").get_by_label("Raw text").uncheck()
+    page.get_by_label("Raw text").uncheck()
+    page.reload()
     assert text.inner_text() == "Hello for $5 or $10"
     assert not [address for address in fetched if "katex" in address]
 
@@ -77,3 +78,28 @@ def test_the_answer_shows_in_the_middle_of_a_long_reply_that_runs_on(page, site,
     expect(reply.locator("mark:visible")).to_have_text("B")
     expect(reply.locator("mark:visible").locator("..")).to_contain_text("Answer: B, surely.")
     expect(reply.locator(".unfold")).to_have_count(2)
+
+
+THOUGHTS = [
+    ("choice", "Hmm.</think>", "B"),
+    ("choice", "◁think▷Hmm.◁/think▷", "B"),
+    ("choice", "[THINK]Hmm.[/THINK]", "B"),
+    ("choice", "<|channel|>analysis<|message|>Hmm.<|end|><|start|>assistant<|channel|>final<|message|>", "B"),
+    ("choice", '<details type="reasoning">Hmm.</details>', "B"),
+    ("choice", "Hmm.\n## Final Response", "B"),
+    ("choice", "<think>Hmm.</think>", "B<|im_end|><think>Again.</think>A"),
+    ("choice", "", "B <think>Sure?</think> Done."),
+    ("choice", "", "<think>B</think>"),
+    ("instructions", "", "Dear all\n## Final Response\nB"),
+]
+
+
+def test_reasoning_is_folded_by_the_judges_markers_and_hides_nothing_that_is_graded(page, url):
+    page.goto(url)
+    script = """async (answer) => {
+        const element = await (await import("assay/texts/reply.js")).reply(answer);
+        const text = element.querySelector(":scope > .rich");
+        return [!!element.querySelector("details"), (text.querySelector(".source") ?? text).textContent];
+    }"""
+    for kind, thought, said in THOUGHTS:
+        assert page.evaluate(script, {"reply": f"{thought}\n{said}", "type": kind}) == [bool(thought), said]

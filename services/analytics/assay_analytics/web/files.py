@@ -1,12 +1,14 @@
 """The page's files, which are the same for everybody, and the policy under which they run."""
 
 import gzip
+import json
 from base64 import b64encode
 from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from assay.domain import thoughts
 from assay.reporting import assets
 
 _VIEWS = Path(__file__).with_name("static")
@@ -21,6 +23,11 @@ _PAGE = f"""<!doctype html>
 <script type="module" src="static/app.js"></script></head>
 <body><noscript>Assay needs JavaScript. Assay 需要启用 JavaScript。</noscript></body></html>
 """
+# The judge's own markers, in JavaScript's dialect. An opening that can only start a reply is not looked for.
+_MARKERS = {
+    "opening": "|".join(one for one in thoughts.OPENING if not one.startswith(r"\A")),
+    "closing": "|".join((rf"^{thoughts.DETAILS}[^]*?</details>", *thoughts.CLOSING)),
+}
 
 POLICY = "; ".join(
     [
@@ -53,6 +60,8 @@ def find(path: str) -> File | None:
         return _text("text/css", assets.styles(_VIEWS))
     if path == "static/catalogue.js":
         return _catalogue()
+    if path == "static/markers.js":
+        return _text("text/javascript", f"export default {json.dumps(_MARKERS)};")
     scripts = {name.replace("assay/", "static/", 1): script for name, script in assets.scripts(_VIEWS).items()}
     file = assets.plotly_script() if path == "plotly.js" else scripts.get(path) or _katex().get(path)
     return _file(file, file.stat().st_mtime_ns) if file else None

@@ -23,7 +23,8 @@ export async function otherAnswers(name, linkedGrading, signal) {
     const content = async () => {
       const { answer } = await call("GetAnswer", { answer: { ...name, model, repeat } }, signal);
       const address = answerHref({ run, grading: linkedGrading }, other);
-      const judged = answer && [await reply(answer, signal), reason(answer), checkList(answer, answer.type)];
+      const said = answer && (await reply(answer, signal, { ownSwitch: false }));
+      const judged = answer && [said, reason(answer), checkList(answer, answer.type)];
       return [judged, link(t("Open this answer"), address)];
     };
     const extracted = passedText(other) || (other.extracted != null && (await rich(other.extracted, { signal })));

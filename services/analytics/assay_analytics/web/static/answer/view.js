@@ -13,7 +13,7 @@ import { checkList } from "assay/texts/checks.js";
 import { sentTo } from "assay/texts/conversation.js";
 import { modelLabel } from "assay/texts/model.js";
 import { question } from "assay/texts/question.js";
-import { reply } from "assay/texts/reply.js";
+import { gradedAsWritten, reply } from "assay/texts/reply.js";
 import { readOnly } from "assay/texts/read_only.js";
 import { rich } from "assay/texts/rich.js";
 import { t, typeName } from "assay/words.js";
@@ -50,7 +50,7 @@ export async function render(root, parameters, signal) {
   const [posed, sent, said, others, barred] = await Promise.all([
     question({ ...item, item_checks: unchecked, reference: referenceOf(item), chosen: answer?.extracted }, signal),
     sentTo(item, answer, signal),
-    answer && reply(answer, signal),
+    answer && reply(answer, signal, { ownSwitch: false }),
     otherAnswers(name, grading, signal),
     readOnly(run, signal),
     draw(found),
@@ -60,11 +60,11 @@ export async function render(root, parameters, signal) {
   const title = h("h2", {}, modelLabel({ ...name, simulated: answer?.simulated }));
   const criteria = item.type === "rubric" ? item_checks : [];
   if (overridable && !barred) form = overrideForm(name, { criteria, sampled, shown: () => shown, redraw }, signal);
-  root.classList.toggle("raw", parameters.has("raw"));
+  root.classList.toggle("raw", parameters.has("raw") ? parameters.get("raw") !== "0" : gradedAsWritten(item.type));
   fill(
     root,
     steps,
-    h("div", { class: "title" }, h("h1", {}, t("Item "), item.id), rawSwitch(root)),
+    h("div", { class: "title" }, h("h1", {}, t("Item "), item.id), rawSwitch(root, item.type)),
     traits(item, { run, grading }),
     posed,
     item.key_review && !barred && keyUndo(name, item, signal),
@@ -80,8 +80,11 @@ function referenceOf({ references, blanks }) {
   return (blanks.length ? blanks : [{ references }]).map((blank) => blank.references.join(" | ")).join(" ; ");
 }
 
-function rawSwitch(root) {
-  const onchange = ({ target }) => remember({ raw: root.classList.toggle("raw", target.checked) ? 1 : null });
+function rawSwitch(root, type) {
+  const onchange = ({ target }) => {
+    const raw = root.classList.toggle("raw", target.checked);
+    remember({ raw: raw === gradedAsWritten(type) ? null : String(+raw) });
+  };
   const box = h("input", { type: "checkbox", checked: root.classList.contains("raw"), onchange });
   return h("label", {}, box, t(" Raw text"));
 }

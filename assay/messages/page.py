@@ -48,7 +48,7 @@ REWORDED: dict[str, str] = {
     ),
     "No price for {who}. A model without one is off the frontier{limit}. Set input_price and output_price in "
     "assay.toml for a model that the run asks, or use `assay portfolio --price MODEL=P`.": template(
-        "No price for {who}. A model without one is off the frontier{limit}."
+        "No price for {who}. A model without one is left out of comparisons by price{limit}."
     ),
     "Not known to be a random sample: {chosen:,} of the {labelled:,} labels. The figures describe the "
     "labelled answers, and may not hold for the rest. `assay sample` draws a sample for which they do.": template(
@@ -81,8 +81,15 @@ REWORDED: dict[str, str] = {
         "The run stopped at its budget: {spent} of {budget} is spent. Every reply is kept. It can go on with a "
         "higher budget."
     ),
-    "The run has only one model. To add another, repeat the command that made the run with a second --model.": template(
-        "The run has only one model."
+    "Neither the best overall nor on the frontier, since {low_coverage}: {frame}. No lead is real while "
+    "unsettled answers could put such a model ahead.": template(
+        "Not picked, by score or by price, since {low_coverage}: {frame}. No lead is real while unsettled answers "
+        "could put such a model ahead."
+    ),
+    "A score from a sample of under {min_sampled} items is neither picked nor on the frontier. The frontier takes "
+    "the estimates as they are, so another sample may change it.": template(
+        "A score from a sample of under {min_sampled} items is not picked, by score or by price. Prices are set "
+        "against the estimates as they are, so another sample may change which is best for its price."
     ),
     'The run "{run}" has no replies to label yet. `assay status` shows how far it is.': template(
         'The run "{run}" has no replies to label yet.'

@@ -61,7 +61,7 @@ def test_a_judge_is_compared_with_the_figures_of_the_client(page, site, client):
 def test_a_run_with_one_model_and_one_grading_says_what_to_do(page, site):
     site.client.judge([next(rows()) | {"label": ""}], name="alone")
     show(page, site.url, "compare", run="alone")
-    expect(page.locator("main")).to_contain_text("a second --model")
+    expect(page.locator("main")).to_contain_text("Run it again with a second")
     page.get_by_role("link", name="Two judges").click()
     drawn(page, "compare")
     expect(page.locator("main")).to_contain_text("assay rejudge")

@@ -93,15 +93,15 @@ def test_a_translation_has_the_placeholders_of_its_id():
     assert [one for one, chinese in catalogue("zh").items() if placeholders(one) != placeholders(chinese)] == []
 
 
-def test_the_page_rewords_messages_that_exist_and_names_no_flag_or_command():
-    assert sorted(REWORDED.keys() - catalogue("zh").keys()) == []
+def test_the_page_rewords_messages_that_exist_and_names_no_flag_or_command(in_python):
+    assert sorted(REWORDED.keys() - in_python) == []
     for terminal, page in REWORDED.items():
         assert placeholders(page) <= placeholders(terminal)
         assert not FLAG_OR_COMMAND.search(page + catalogue("zh").get(page, ""))
 
 
-def test_a_message_that_names_a_flag_or_command_has_a_wording_for_the_page(in_python):
-    unworded = filter(FLAG_OR_COMMAND.search, in_python - REWORDED.keys())
+def test_a_message_that_names_a_flag_or_command_has_a_wording_for_the_page(used):
+    unworded = filter(FLAG_OR_COMMAND.search, used - REWORDED.keys())
     assert sorted(one for one in unworded if not one.startswith(KEPT_AS_THEY_ARE)) == []
 
 

@@ -55,7 +55,7 @@ export async function render(root, parameters, signal) {
     readOnly(run, signal),
     draw(found),
   ]);
-  const solution = () => rich(item.solution, { signal });
+  const solution = () => rich(item.solution, { type: item.type, signal });
   const overridable = answer && answer.outcome !== "generation_failed";
   const title = h("h2", {}, modelLabel({ ...name, simulated: answer?.simulated }));
   const criteria = item.type === "rubric" ? item_checks : [];

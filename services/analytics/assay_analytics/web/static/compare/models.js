@@ -96,12 +96,7 @@ export async function compareModels(add, { run }, parameters, signal) {
   const primary = run.gradings.find((one) => one.primary).name;
   const about = { run: parameters.get("run"), grading: parameters.get("grading") || primary };
   const { models, sampling } = await call("GetAccuracy", about, signal);
-  if (models.length < 2) {
-    const advice = t(
-      "The run has only one model. To add another, repeat the command that made the run with a second --model.",
-    );
-    return add(notice(advice));
-  }
+  if (models.length < 2) return add(notice(t("The run has only one model. Run it again with a second.")));
   const best = (but) => models.find(({ model }) => model !== but).model;
   const a = parameters.get("a") ?? best(parameters.get("b"));
   const b = parameters.get("b") ?? best(a);

@@ -35,7 +35,7 @@ def test_a_person_settles_a_disagreement_by_criterion(page, site, run):
     expect(page.locator(".verdict .facts")).to_contain_text("score 60.0%")
     page.get_by_label("dates it").uncheck()
     page.get_by_label("Reason").fill("no date")
-    page.get_by_role("button", name="Override").click()
+    page.get_by_role("button", name="Override", exact=True).click()
     expect(page.locator(".verdict .facts")).to_contain_text("score 30.0%")
 
 

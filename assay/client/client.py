@@ -514,7 +514,9 @@ class Client:
             undo=undo,
             seen=seen,
         )
-        return self._api.item_health.ReviewKey(request)
+        response = self._api.item_health.ReviewKey(request)
+        self._api.notify(response.notices)
+        return response
 
     def revisions(
         self, run: str, model: str, item_id: str, *, repeat: int = 0, grading: str = ""
@@ -541,16 +543,16 @@ class Client:
             yield from page.answers
 
     def label(
-        self, run: str, labels: Sources, *, override: audit_pb2.LabelOverride | None = None
+        self, run: str, labels: Sources, *, override: audit_pb2.LabelOverride | None = None, author: str = ""
     ) -> audit_pb2.PutLabelsResponse:
         """Store labels from files or dicts, each with `label` or `met`, and with `sample_id` or `item_id` and `model`.
 
-        With `override`, each also takes the place of its answer's verdict. Its author defaults to the login name.
+        With `override`, each also takes the place of its answer's verdict. `author` defaults to the login name.
         """
         read = list(sheets.read_labels(as_sources(labels), Hints(on_notice=self._api.on_notice)))
-        request = audit_pb2.PutLabelsRequest(run=run, labels=read, override=override)
+        request = audit_pb2.PutLabelsRequest(run=run, labels=read, override=override, author=author or login())
         if override is not None and not override.author:
-            request.override.author = login()
+            request.override.author = request.author
         response = self._api.audits.PutLabels(request)
         self._api.notify(response.notices)
         return response

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from assay.domain import cutoffs
 from assay.domain.ids import item_of
+from assay.domain.vocabulary import Outcome
 from assay.store import figures, outbox
 from assay.store.database import AnyRow, execute, frequent, insert_many, inserting, scalar
 from assay.store.lookups import among, is_current, look_up, of_item, of_reply, of_verdict, scores_among
@@ -18,6 +19,9 @@ from assay.store.replies import model_span
 from assay.store.runs import Model
 from assay.v1.domain_pb2 import Verdict
 from assay.v1.work_pb2 import VerdictReached
+
+UNJUDGED = -1
+"""The epoch of a score that a corrected key left undecided, and that its judge has yet to see."""
 
 
 class Score(NamedTuple):
@@ -36,7 +40,7 @@ _UNGRADED = f"""
            {of_item("body", "r.slot")} AS item, r.body AS reply
     FROM {{}} AND (
       SELECT s.item_version = {of_item("version", "r.slot")} AND s.reply_version = r.version
-        AND (s.outcome <> 'judge_failed' OR s.epoch >= :epoch)
+        AND (s.outcome <> 'judge_failed' OR s.epoch >= :epoch) AND s.epoch <> {UNJUDGED}
       FROM scores s WHERE s.run_id = :run AND s.grading = :grading AND s.slot = r.slot) IS NOT TRUE"""
 _CELL = f"{of_item('theme', 's.slot')} AS theme, {of_item('type', 's.slot')} AS type"
 _WHICH = "run_id, grading, slot, sequence, revision, item_version, reply_version"
@@ -51,7 +55,7 @@ _MOVE = "UPDATE scores SET sequence = ?, revision = revision + 1 WHERE run_id = 
 def ungraded_after(
     connection: Connection, run_id: int, grading: int, epoch: int, after: int, limit: int
 ) -> Sequence[AnyRow]:
-    """Replies whose verdict is missing, outdated, or a failure from an earlier submission."""
+    """Replies whose verdict is missing, outdated, left open by a new key, or a failure from an earlier submission."""
     statement = _UNGRADED.format("replies r WHERE run_id = :run AND slot > :after") + " ORDER BY r.slot LIMIT :limit"
     return execute(connection, statement, run=run_id, grading=grading, epoch=epoch, after=after, limit=limit).all()
 
@@ -94,7 +98,8 @@ def append(connection: Connection, first_sequence: int, revisions: Sequence[tupl
         which = answer.run_id, basis.grading, answer.slot, sequence, revision, basis.item_version, basis.reply_version
         history.append((*which, now, verdict.SerializeToString()))
         decision = verdict.outcome, verdict.decided_by or None
-        current.append((*which, answer.epoch, *decision, event.reply_length, figures.of_score(event)))
+        epoch = UNJUDGED if verdict.outcome == Outcome.UNDECIDED and verdict.HasField("earlier") else answer.epoch
+        current.append((*which, epoch, *decision, event.reply_length, figures.of_score(event)))
     insert_many(connection, _APPEND, history)
     insert_many(connection, _PUT, current)
 

@@ -487,10 +487,13 @@ class ArchivedOverride(_message.Message):
     VERDICT_FIELD_NUMBER: _builtins.int
     LAPSED_FIELD_NUMBER: _builtins.int
     PENDING_FIELD_NUMBER: _builtins.int
+    GROUNDS_FIELD_NUMBER: _builtins.int
     lapsed: _builtins.bool
     """The item's key has changed since, so it no longer overrules a judge."""
     pending: _builtins.bool
     """It is not yet in the history. These come last."""
+    grounds: _builtins.str
+    """Where it has lapsed: a digest of the key that it was given by. It stands again if that key comes back."""
     @_builtins.property
     def verdict(self) -> Global___ArchivedVerdict: ...
     def __init__(
@@ -499,10 +502,11 @@ class ArchivedOverride(_message.Message):
         verdict: Global___ArchivedVerdict | None = ...,
         lapsed: _builtins.bool = ...,
         pending: _builtins.bool = ...,
+        grounds: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lapsed", b"lapsed", "pending", b"pending", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grounds", b"grounds", "lapsed", b"lapsed", "pending", b"pending", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -518,9 +522,14 @@ class ArchivedLabel(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     LAPSED_FIELD_NUMBER: _builtins.int
     BY_CRITERION_FIELD_NUMBER: _builtins.int
+    GROUNDS_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     lapsed: _builtins.bool
     """The item has been corrected since."""
+    grounds: _builtins.str
+    """As in ArchivedOverride."""
+    author: _builtins.str
     @_builtins.property
     def answer(self) -> Global___AnswerPlace: ...
     @_builtins.property
@@ -534,10 +543,12 @@ class ArchivedLabel(_message.Message):
         label: _builtins.str = ...,
         lapsed: _builtins.bool = ...,
         by_criterion: _domain_pb2.Verdict | None = ...,
+        grounds: _builtins.str = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "by_criterion", b"by_criterion"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "by_criterion", b"by_criterion", "label", b"label", "lapsed", b"lapsed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "author", b"author", "by_criterion", b"by_criterion", "grounds", b"grounds", "label", b"label", "lapsed", b"lapsed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1481,6 +1481,7 @@ class Verdict(_message.Message):
     PLACES_FIELD_NUMBER: _builtins.int
     FROM_LABEL_FIELD_NUMBER: _builtins.int
     EARLIER_FIELD_NUMBER: _builtins.int
+    REVISED_BY_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     outcome: _builtins.str
     """correct, incorrect, not_attempted, truncated, refused, undecided, generation_failed or judge_failed."""
@@ -1503,6 +1504,8 @@ class Verdict(_message.Message):
     """Partial credit, 0 to 1. Where it is absent, a correct answer scores 1 and any other settled one 0."""
     from_label: _builtins.bool
     """The person gave it as a blind label, and not as an override with a reason of its own."""
+    revised_by: _builtins.str
+    """Who brought this judge's verdict about, by undoing an override or changing the item's key."""
     @_builtins.property
     def marks(self) -> Global___Marks:
         """For reasoning items."""
@@ -1540,11 +1543,12 @@ class Verdict(_message.Message):
         places: _abc.Iterable[Global___Span] | None = ...,
         from_label: _builtins.bool = ...,
         earlier: Global___EarlierVerdict | None = ...,
+        revised_by: _builtins.str = ...,
         translatable: _abc.Iterable[Global___Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "confidence", b"confidence", "decided_by", b"decided_by", "earlier", b"earlier", "extracted", b"extracted", "format_ok", b"format_ok", "judge_cost", b"judge_cost", "marks", b"marks", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "checks", b"checks", "confidence", b"confidence", "decided_by", b"decided_by", "earlier", b"earlier", "extracted", b"extracted", "format_ok", b"format_ok", "from_label", b"from_label", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "places", b"places", "reason", b"reason", "score", b"score", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_decided_by", b"_decided_by", "_extracted", b"_extracted", "_format_ok", b"_format_ok", "_judge_cost", b"_judge_cost", "_score", b"_score", "author", b"author", "checks", b"checks", "confidence", b"confidence", "decided_by", b"decided_by", "earlier", b"earlier", "extracted", b"extracted", "format_ok", b"format_ok", "from_label", b"from_label", "judge_calls", b"judge_calls", "judge_cost", b"judge_cost", "judge_tokens", b"judge_tokens", "marks", b"marks", "outcome", b"outcome", "places", b"places", "reason", b"reason", "revised_by", b"revised_by", "score", b"score", "translatable", b"translatable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015

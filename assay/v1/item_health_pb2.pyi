@@ -355,6 +355,8 @@ class ReviewKeyResponse(_message.Message):
     SEEN_FIELD_NUMBER: _builtins.int
     CONFLICT_FIELD_NUMBER: _builtins.int
     UNCHANGED_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    TRANSLATABLE_FIELD_NUMBER: _builtins.int
     to_correct: _builtins.int
     """Of those with a verdict. `confirmed` keep their outcome."""
     to_incorrect: _builtins.int
@@ -362,7 +364,7 @@ class ReviewKeyResponse(_message.Message):
     kept: _builtins.int
     """Always 0."""
     unread: _builtins.int
-    """They become undecided, as their verdict does not show what they chose."""
+    """They become undecided, as their verdict does not show what they chose. The next submission judges them."""
     pending: _builtins.bool
     """Always false: it takes effect at once."""
     lapsed: _builtins.int
@@ -379,6 +381,12 @@ class ReviewKeyResponse(_message.Message):
     def conflict(self) -> _domain_pb2.Conflict:
         """Nothing was stored. `reference` and `key_review` say who decided what."""
 
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What else the user should do."""
+
+    @_builtins.property
+    def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
         *,
@@ -394,10 +402,12 @@ class ReviewKeyResponse(_message.Message):
         seen: _domain_pb2.Seen | None = ...,
         conflict: _domain_pb2.Conflict | None = ...,
         unchanged: _builtins.bool = ...,
+        notices: _abc.Iterable[_builtins.str] | None = ...,
+        translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conflict", b"conflict", "key_review", b"key_review", "seen", b"seen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "conflict", b"conflict", "kept", b"kept", "key_review", b"key_review", "lapsed", b"lapsed", "pending", b"pending", "reference", b"reference", "seen", b"seen", "to_correct", b"to_correct", "to_incorrect", b"to_incorrect", "unchanged", b"unchanged", "unread", b"unread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "conflict", b"conflict", "kept", b"kept", "key_review", b"key_review", "lapsed", b"lapsed", "notices", b"notices", "pending", b"pending", "reference", b"reference", "seen", b"seen", "to_correct", b"to_correct", "to_incorrect", b"to_incorrect", "translatable", b"translatable", "unchanged", b"unchanged", "unread", b"unread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -45,6 +45,21 @@ def test_an_override_is_undone_meets_another_and_outlasts_a_lost_response(page, 
     expect(tray).to_have_count(0)
     steps = ["? undecided", "✓ correct", "? undecided", "✗ incorrect", "✓ correct"]
     expect(page.locator(".revisions .outcome")).to_have_text(steps)
+    expect(page.locator(".revisions li").nth(2)).to_contain_text("After a change by Li Na")
+
+
+def test_a_decision_by_the_former_key_cannot_be_forced_on_an_undecided_answer(page, site):
+    client, run = site.client, "stale"
+    client.judge([next(rows()) | {"reply": "Hard to say which."}], name=run)
+    begin(page, site, run, "undecided")
+    page.wait_for_selector(".desk[data-ready]")
+    client.review_key(run, "c0", "B")
+    press(page, "1", at=0)
+    expect(page.locator(".unsaved")).to_contain_text("judged again meanwhile")
+    page.get_by_role("button", name="Give up").click()
+    expect(page.locator(".desk[data-ready] .key > b")).to_have_text("B")
+    page.locator(".buttons button").first.click()
+    left(page, 0)
 
 
 def test_a_corrected_key_is_the_key_everywhere_until_it_is_undone(page, site):

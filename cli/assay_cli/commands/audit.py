@@ -83,7 +83,7 @@ def label(
     override: Annotated[
         str | None, Option(metavar="REASON", help="Also override the primary grading's verdicts.")
     ] = None,
-    author: Annotated[str, Option(metavar="NAME", help="For --override. Default: your login name.")] = "",
+    author: Annotated[str, Option(metavar="NAME", help="Who gave the labels. Default: your login name.")] = "",
 ) -> None:
     """Store people's labels, to measure the judge by.
 
@@ -91,9 +91,9 @@ def label(
     """
     from assay.v1.audit_pb2 import LabelOverride
 
-    how = None if override is None else LabelOverride(reason=override, author=author)
+    how = None if override is None else LabelOverride(reason=override)
     with assay.Client(on_notice=warn) as client:
-        response = client.label(run, files, override=how)
+        response = client.label(run, files, override=how, author=author)
     drawn = response.sample
     progress = f" Of the sample's {drawn.size:,} answers, {drawn.labelled:,} now have one." if drawn.size else ""
     say(f"Labels stored: {response.stored:,}.{progress} `assay audit` and `assay report` use them.")

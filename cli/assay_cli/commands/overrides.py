@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import assay
 from assay_cli.commands import options
-from assay_cli.output import print_line, say, write_json
+from assay_cli.output import print_line, say, warn, write_json
 
 Model = Annotated[str, Option("--model", metavar="M", help="The model that answered.")]
 ItemId = Annotated[str, Option("--item", metavar="ID", help="The item's id.")]
@@ -76,7 +76,7 @@ def review_key(
     """Correct or uphold the key of a choice or true/false item."""
     if bool(key.strip()) + stands + undo != 1:
         raise assay.InputError("Give one of these: the right key, --stands or --undo.")
-    with assay.Client() as client:
+    with assay.Client(on_notice=warn) as client:
         done = client.review_key(run, item, key, reason=reason, author=author, dry_run=dry_run, undo=undo)
     if done.unchanged:
         print_line(f"The key is {done.reference}, and has {'no review' if undo else 'this review already'}.")
@@ -87,6 +87,8 @@ def review_key(
             f"Answers in the primary grading that become correct: {done.to_correct:,}, incorrect: "
             f"{done.to_incorrect:,}, undecided: {done.unread:,}. Unchanged: {done.confirmed:,}."
         )
+    if done.unread:
+        print_line("The undecided ones are judged when the run is next submitted or rejudged.")
     if done.lapsed:
         print_line(f"Answers whose override or label rests on the former key, and lapses: {done.lapsed:,}.")
 
@@ -111,4 +113,5 @@ def revisions(
         else:
             time, who = f"{each.time.ToDatetime():%Y-%m-%d %H:%M} UTC", verdict.author or verdict.decided_by or "nobody"
             score = f" {verdict.score:.1%}" * (0 < verdict.score < 1)
+            who += f", after a change by {verdict.revised_by}" * bool(verdict.revised_by)
             print_line(f"{each.revision}  {time}  {verdict.outcome}{score}  by {who}: {verdict.reason}")

@@ -21,7 +21,7 @@ def replaces(new: Score, old: Score, *, overriding: bool = False) -> bool:
     new_basis, old_basis = (new.item_version, new.reply_version), (old.item_version, old.reply_version)
     if new_basis != old_basis:
         return new_basis > old_basis
-    if overriding or new.decided_by == DecidedBy.PERSON:
+    if overriding or new.decided_by == DecidedBy.PERSON or old.epoch == scores.UNJUDGED:
         return True
     return old.outcome == Outcome.JUDGE_FAILED and (new.outcome != old.outcome or new.epoch > old.epoch)
 

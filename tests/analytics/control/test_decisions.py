@@ -71,6 +71,8 @@ def test_an_undo_restores_the_judges_verdict_and_withdraws_the_label_that_made_t
         assert ann.override("r", "m", item, undo=True).unchanged
     for item in ("q6", "q7"):
         judged, _, restored = history(shared, item)
+        assert restored.revised_by.endswith("(token ann)")
+        restored.ClearField("revised_by")
         assert restored == judged
     assert (ann.backlog("r").sample.labelled, ann.backlog("r").undecided) == (0, 1)
     ann.archive("r", tmp_path / "r.assay")

@@ -62,6 +62,8 @@ def test_a_key_is_previewed_corrected_kept_and_undone(database_url, tmp_path, mo
     with assay.Client("", home=tmp_path, on_notice=notices.append) as client:
         client.judge(ROWS, name="r")
         client.override("r", "d", "q", "correct", reason="It means A.", author="ann")
+        client.sample("r", len(ROWS))
+        client.label("r", [{"item_id": "q", "model": "d", "label": "correct"}], author="eve")
         preview = client.review_key("r", "q", "b", dry_run=True)
         assert (preview.to_correct, preview.to_incorrect, preview.confirmed, preview.lapsed) == (3, 2, 1, 1)
         assert right(client) == "cd"
@@ -78,15 +80,18 @@ def test_a_key_is_previewed_corrected_kept_and_undone(database_url, tmp_path, mo
         assert right(client) == "abeg" and any("keeps the corrected key" in notice for notice in notices)
         client.archive("r", tmp_path / "r.assay")
         client.restore(tmp_path / "r.assay", name="copy")
-        client.review_key("copy", "q", undo=True)
-        assert right(client, "copy") == "c"
+        client.review_key("copy", "q", undo=True, author="di")
+        assert right(client, "copy") == "cd" and client.backlog("copy").sample.labelled == 1
+        assert [one.verdict.revised_by for one in client.revisions("copy", "a", "q")] == ["", "bo", "di"]
+        assert [one.against_verdict.author for one in client.disagreements("copy")] == ["eve"]
 
         client.review_key("r", "q", "C", author="cy", seen=late.conflict.seen)
         assert right(client) == "d"
         client.review_key("r", "q", undo=True)
         assert right(client) == "cd" and client.answer("r", "d", "q").answer.author == "ann"
         assert client.review_key("r", "q", undo=True).unchanged
-        assert client.override("r", "d", "q", undo=True).outcome == "incorrect"
+        assert client.override("r", "d", "q", undo=True, author="di").outcome == "incorrect"
+        assert client.revisions("r", "d", "q")[-1].verdict.revised_by == "di"
 
         client.review_key("r", "q", "C", author="cy")
         client.judge(
@@ -119,6 +124,9 @@ def test_a_board_follows_a_corrected_key(tmp_path):
         assert client.board("s").models != before
         client.review_key("r", "q3", undo=True)
         assert client.board("s").models == before
+        client.judge(replies(4, right=3, model="second"), name="later", suite="s")
+        assert "other runs too: later." in client.review_key("r", "q3", "B").notices[0]
+        assert not client.review_key("later", "q3", "B").notices
 
 
 def test_labels_that_came_with_the_replies_lapse_with_their_key(tmp_path):
@@ -132,19 +140,22 @@ def test_labels_that_came_with_the_replies_lapse_with_their_key(tmp_path):
         assert right(client) == "abe"
 
 
-def test_a_judging_model_is_not_paid_again_and_a_later_model_meets_the_new_key(live):
+def test_a_judging_model_is_asked_again_only_where_the_choice_is_unknown_and_a_later_model_meets_the_new_key(live):
     client, judge = live.client, live.model("big", says("incorrect"))
     for name, reply in (("b", "Answer: B"), ("vague", "One of them, surely."), ("later", "Answer: B")):
         live.model(name, reply)
     client.run([ITEM], ["b", "vague"], name="r", judge="big")
     calls = len(judge.calls)
     assert calls and client.review_key("r", "q", "B").unread == 1
+    assert outcomes(client) == {"b": "correct", "vague": "undecided"} and len(judge.calls) == calls
+    client.rejudge("r", "big")
+    assert outcomes(client)["vague"] == "incorrect" and len(judge.calls) == calls + 1
     client.run([ITEM], ["b", "vague", "later"], name="r", judge="big")
-    assert outcomes(client) == {"b": "correct", "vague": "undecided", "later": "correct"}
+    assert outcomes(client) == {"b": "correct", "vague": "incorrect", "later": "correct"}
     with pytest.raises(InputError, match="how many answers"):
         client.review_key("r", "q", "BC")
     client.review_key("r", "q", undo=True)
-    assert set(outcomes(client).values()) == {"incorrect"} and len(judge.calls) == calls
+    assert set(outcomes(client).values()) == {"incorrect"} and len(judge.calls) == calls + 1
 
 
 def test_an_override_that_waits_for_a_scorer_lapses_too_and_a_reader_reviews_nothing(database_url, monkeypatch):

@@ -14,3 +14,4 @@ def upgrade() -> None:
     op.add_column("runs", Column("key_changes", Integer, nullable=False, server_default="0"))
     # As in `overrides`. It is set when a review lapses the label, which counts again if that key comes back.
     op.add_column("labels", Column("grounds", Text))
+    op.add_column("labels", Column("author", Text, nullable=False, server_default=""))

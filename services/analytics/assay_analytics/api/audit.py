@@ -40,6 +40,7 @@ class AuditApi(Api):
             return draw_page(connection, run, *_page(request), unlabelled=request.unlabelled)
 
     def put_labels(self, request: pb.PutLabelsRequest, caller: Caller) -> pb.PutLabelsResponse:
+        request.author = signed(request.author, caller)
         if request.HasField("override"):
             request.override.author = signed(request.override.author, caller)
         with self.database.writing() as connection:

@@ -12,14 +12,16 @@ from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.errors import InputError
 from assay.kinds import traits_of
 from assay.messages import msg
+from assay.messages.wire import add_notices
 from assay.prompts import prompt_for
 from assay.store import items, notices, outbox, overrides, scores
-from assay.store.runs import Run
+from assay.store.runs import Grading, Run
 from assay.v1.domain_pb2 import Item, KeyReview, Verdict
 from assay.v1.item_health_pb2 import ReviewKeyRequest, ReviewKeyResponse
+from assay_analytics.analysis.answers.names import listed
 from assay_analytics.analysis.item_health.entries import seen_of
 from assay_analytics.control.rekeying import by_new_key
-from assay_analytics.store import audited, labels, revisions, run_writes
+from assay_analytics.store import audited, labels, revisions, run_writes, summaries
 
 MAX_REASON = 1900
 
@@ -40,19 +42,23 @@ def review_key(connection: Connection, run: Run, request: ReviewKeyRequest) -> R
     slots = revisions.slots_of_item(connection, run, number)
     states = [revisions.states(connection, run, one.number, slots) for one in run.gradings]
     if corrects:
-        judged = [
-            {
-                slot: by_new_key(verdict, old, new.references, one.judge)
-                for slot, verdict in audited.judges_own(connection, run.id, one.number, slots).items()
-                if slot in states[one.number]
-            }
-            for one in run.gradings
-        ]
+        judged = [_judged(connection, run, one, list(states[one.number]), old, new) for one in run.gradings]
+        for verdict in (verdict for one in judged for verdict in one.values()):
+            verdict.revised_by = request.author
         grounds = overrides.grounds_in(new)
         revived = [overrides.on_grounds(connection, run.id, one.number, slots, grounds) for one in run.gradings]
         _count(response, states[grading], judged[grading] | revived[grading])
         decided = {slot for slot, state in states[grading].items() if state.verdict.decided_by == DecidedBy.PERSON}
         response.lapsed = len(decided | labels.stored(connection, run.id).by_slot.keys() & slots)
+        if others := summaries.sharing_key(connection, run.id, number):
+            add_notices(
+                response,
+                msg(
+                    "Change this key in the suite's other runs too: {runs}. Until then, its board leaves out either "
+                    "them or this run.",
+                    runs=listed(others),
+                ),
+            )
         if stores:
             items.put(connection, run.id, [(number, new)])
             labels.follow_key(connection, run.id, slots, overrides.grounds_in(old), grounds)
@@ -66,10 +72,24 @@ def review_key(connection: Connection, run: Run, request: ReviewKeyRequest) -> R
     return _describing(new if stores else old, response)
 
 
+def _judged(
+    connection: Connection, run: Run, grading: Grading, slots: Sequence[int], old: Item, new: Item
+) -> dict[int, Verdict]:
+    """The judge's verdicts under the new key."""
+    own = audited.judges_own(connection, run.id, grading.number, slots)
+    # The judge may have spoken under both keys.
+    for slot, verdict in scores.history_among(connection, run.id, grading.number, slots):
+        if verdict.HasField("earlier") and set(verdict.earlier.references) == set(new.references):
+            own[slot] = verdict
+    return {slot: by_new_key(own[slot], old, new.references, grading.judge) for slot in slots if slot in own}
+
+
 def _reviewed(run: Run, item: Item, request: ReviewKeyRequest) -> Item:
     """The item as the request would leave it."""
     new, key = copy(item), _key(item, request.key.strip())
     original = item.key_review.original if item.HasField("key_review") else item.references
+    if not request.dry_run and (request.author or not request.undo):
+        check_name(msg("an author"), request.author)
     if request.undo:
         if key:
             raise InputError(msg("Undoing a review takes no key. Give one of the two."))
@@ -84,8 +104,6 @@ def _reviewed(run: Run, item: Item, request: ReviewKeyRequest) -> Item:
                 max_reason=MAX_REASON,
             )
         )
-    if not request.dry_run:
-        check_name(msg("an author"), request.author)
     new.references[:] = [key] if key else item.references
     new.key_review.CopyFrom(KeyReview(original=original, author=request.author, reason=request.reason))
     if run.endpoints and prompt_for(item, run.prompts) != prompt_for(new, run.prompts):

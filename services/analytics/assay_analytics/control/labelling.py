@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from assay.domain.ids import MODEL_SHIFT, REPEAT_BITS, item_of, slot_of
 from assay.domain.items import question_text, reference_text
 from assay.domain.limits import MAX_LABELS
+from assay.domain.names import check_name
 from assay.domain.pictures import pictures_of
 from assay.domain.text import printable, quoted
 from assay.domain.vocabulary import LABELS, DecidedBy, Outcome
@@ -129,12 +130,14 @@ def store_labels(
     given = request.labels
     if len(given) > MAX_LABELS:
         raise InputError(f"There are {len(given):,} labels. Send at most {MAX_LABELS:,} at a time.")
+    if author := request.override.author or request.author:
+        check_name(msg("an author"), author)
     by_slot, indexes, outdated = _resolve(connection, run, given, overrides=request.HasField("override"))
     response = pb.PutLabelsResponse(outdated=outdated)
     accepted = _decide(connection, run, request, by_slot, indexes, response)
     refused = {conflict.index for conflict in response.conflicts if not conflict.label_stored}
     by_slot = {slot: one for slot, one in by_slot.items() if indexes[slot] not in refused}
-    labels.put(connection, run.id, by_slot)
+    labels.put(connection, run.id, {slot: one._replace(author=author) for slot, one in by_slot.items()})
     draw, stored = draws.load(connection, run.id), labels.stored(connection, run.id)
     put = {slot for slot, one in by_slot.items() if one.label}
     response.MergeFrom(pb.PutLabelsResponse(stored=len(put), sample=draw_progress(draw, stored)))
@@ -194,18 +197,19 @@ def _decide(
         return []
     states = revisions.states(connection, run, run.grading_named(how.grading).number, list(by_slot))
     stored, accepted = labels.stored(connection, run.id).by_slot, []
-    for slot, (_, label, marked) in by_slot.items():
+    for slot, (_, label, marked, *_) in by_slot.items():
         sent, state, other = request.labels[indexes[slot]], states.get(slot), stored.get(slot, "")
         old = new = state.verdict if state else Verdict()
         if state and overrides and label:
             (item,) = items.load(connection, run.id, [item_of(slot)]).values()
             new = overridden(old, item, Decision(label, how.reason, how.author, marked, from_label=True))
         elif state and overrides and old.from_label:
-            new = judges_verdict(connection, state)
+            new = judges_verdict(connection, state, how.author)
         signed = old.from_label and old.outcome == other
         sent_before = label == other and (new == old or not signed)
         if sent.HasField("seen") and sent.seen.label != other and not sent_before:
-            verdict = old if signed else Verdict(outcome=other)
+            author = labels.authors(connection, run.id, [slot]).get(slot, "")
+            verdict = old if signed else Verdict(outcome=other, decided_by=DecidedBy.PERSON, author=author)
             response.conflicts.add(index=indexes[slot], seen=Seen(label=other), verdict=verdict)
         elif state and overrides:
             reasoned = old.decided_by == DecidedBy.PERSON and not old.from_label

@@ -61,7 +61,7 @@ def store_override(
             msg("{answer} has no reply to judge, since the call failed. Run it again first.", answer=answer)
         )
     if request.undo:
-        verdict = judges_verdict(connection, state)
+        verdict = judges_verdict(connection, state, request.author)
     else:
         (item,) = items.load(connection, run.id, [item_of(slot)]).values()
         try:
@@ -100,17 +100,23 @@ def add_override(connection: Connection, state: State, verdict: Verdict) -> Acce
     return Accepted(run_id, overrides.last(connection, run_id) if state.waiting else 0)
 
 
-def judges_verdict(connection: Connection, state: State) -> Verdict:
+def judges_verdict(connection: Connection, state: State, author: str) -> Verdict:
+    """What stands once `author` has undone the override."""
     if state.verdict.decided_by != DecidedBy.PERSON:
         return state.verdict
     answer, grading = state.event.answer, state.event.basis.grading
-    return audited.judges_own(connection, answer.run_id, grading, [answer.slot]).get(answer.slot, state.verdict)
+    if (own := audited.judges_own(connection, answer.run_id, grading, [answer.slot]).get(answer.slot)) is None:
+        return state.verdict
+    own.revised_by = author
+    return own
 
 
 def _check(request: OverrideVerdictRequest) -> None:
     if request.undo:
         if request.outcome or request.HasField("met"):
             raise InputError(msg("Undoing an override takes no outcome. Give one of the two."))
+        if request.author:
+            check_name(msg("an author"), request.author)
         return
     if request.outcome not in LABELS and (request.outcome or not request.HasField("met")):
         raise InputError(
@@ -133,7 +139,16 @@ def overridden(old: Verdict, item: Item, decision: Decision) -> Verdict:
     """What was read from the reply stays. What the judge decided and spent does not."""
     verdict = Verdict()
     verdict.CopyFrom(old)
-    for field in ("score", "checks", "judge_calls", "judge_tokens", "judge_cost", "translatable", "earlier"):
+    for field in (
+        "score",
+        "checks",
+        "judge_calls",
+        "judge_tokens",
+        "judge_cost",
+        "translatable",
+        "earlier",
+        "revised_by",
+    ):
         verdict.ClearField(field)
     verdict.outcome, verdict.reason = decision.outcome, decision.reason
     verdict.decided_by, verdict.author, verdict.from_label = DecidedBy.PERSON, decision.author, decision.from_label

@@ -42,20 +42,24 @@ def overridden(connection: Connection, run_id: int) -> Iterator[pb.ArchivedOverr
         event = VerdictReached.FromString(body)
         basis, slot = event.basis, event.answer.slot
         outdated = [basis.item_version, basis.reply_version] != versions
+        lapsed = grounds != overrides.grounds_of(connection, run_id, slot)
         yield pb.ArchivedOverride(
             verdict=pb.ArchivedVerdict(
                 answer=place_of(slot), grading=basis.grading, verdict=event.verdict, outdated=outdated
             ),
-            lapsed=grounds != overrides.grounds_of(connection, run_id, slot),
+            lapsed=lapsed,
+            grounds=grounds if lapsed else "",
             pending=number > overrides.taken(connection, run_id),
         )
 
 
 def labels(connection: Connection, run_id: int) -> Iterator[pb.ArchivedLabel]:
-    columns = f"label, by_criterion, item_version = {of_item('version', 't.slot')}"
-    for slot, label, body, current in _rows(connection, run_id, "labels", "slot", columns):
+    columns = f"label, by_criterion, author, grounds, item_version = {of_item('version', 't.slot')}"
+    for slot, label, body, author, grounds, current in _rows(connection, run_id, "labels", "slot", columns):
         marked = Verdict.FromString(body) if body else None
-        yield pb.ArchivedLabel(answer=place_of(slot), label=label, lapsed=not current, by_criterion=marked)
+        yield pb.ArchivedLabel(
+            answer=place_of(slot), label=label, lapsed=not current, by_criterion=marked, author=author, grounds=grounds
+        )
 
 
 def charges(connection: Connection, run: Run) -> Iterator[pb.ArchivedCharge]:

@@ -23,16 +23,19 @@ class Given(NamedTuple):
     item_version: int
     label: str
     by_criterion: Verdict | None = None
+    author: str = ""
+    grounds: str | None = None
+    """Of a lapsed one. See `follow_key`."""
 
 
 def put(connection: Connection, run_id: int, by_slot: Mapping[int, Given]) -> None:
     """An empty label removes the old one."""
     kept = [
-        (run_id, slot, version, label, marked and marked.SerializeToString(), None)
-        for slot, (version, label, marked) in by_slot.items()
+        (run_id, slot, version, label, marked and marked.SerializeToString(), author, grounds)
+        for slot, (version, label, marked, author, grounds) in by_slot.items()
         if label
     ]
-    columns = "run_id, slot, item_version, label, by_criterion, grounds"
+    columns = "run_id, slot, item_version, label, by_criterion, author, grounds"
     insert_many(connection, inserting("labels", columns, "run_id, slot"), kept)
     removed = [(run_id, slot) for slot, given in by_slot.items() if not given.label]
     insert_many(connection, "DELETE FROM labels WHERE run_id = ? AND slot = ?", removed)
@@ -52,6 +55,12 @@ def stored(connection: Connection, run_id: int) -> Stored:
     rows = execute(connection, _STORED, run=run_id).all()
     by_slot = {slot: label for slot, label, current in rows if current}
     return Stored(by_slot, len(rows) - len(by_slot))
+
+
+def authors(connection: Connection, run_id: int, slots: Sequence[int]) -> dict[int, str]:
+    statement = f"""SELECT slot, author FROM labels l WHERE run_id = :run AND slot IN :slots
+                    AND item_version = {of_item("version", "l.slot")}"""
+    return dict(execute(connection, statement, run=run_id, slots=list(slots)).all())
 
 
 def by_criterion(connection: Connection, run_id: int) -> dict[int, Verdict]:

@@ -9,6 +9,7 @@ from assay.store import reuse, tables
 from assay.store.database import insert_many
 from assay.store.runs import Run
 from assay.store.spending import served_name
+from assay.v1.archive_pb2 import ArchivedOverride
 from assay.v1.domain_pb2 import Progress, Reply
 from assay.v1.work_pb2 import VerdictReached
 from assay_analytics.store import run_writes
@@ -31,12 +32,12 @@ def note_reused(connection: Connection, run: Run, copies: Sequence[tuple[int, Re
     insert_many(connection, reuse.NOTE, rows)
 
 
-def add_override(connection: Connection, event: VerdictReached, *, lapsed: bool, pending: bool) -> None:
+def add_override(connection: Connection, event: VerdictReached, record: ArchivedOverride) -> None:
     """The run's outbox must exist."""
     run, number = {"run_id": event.answer.run_id}, run_writes.add_override(connection, event)
-    if lapsed:
-        tables.update(connection, "overrides", run | {"number": number}, grounds="")
-    if not pending:
+    if record.lapsed:
+        tables.update(connection, "overrides", run | {"number": number}, grounds=record.grounds)
+    if not record.pending:
         tables.update(connection, "outboxes", run, overrides=number)
 
 

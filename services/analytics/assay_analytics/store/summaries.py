@@ -60,6 +60,18 @@ def suites_of(connection: Connection, team: str) -> list[str]:
     return sorted(execute(connection, statement, team=team).scalars())
 
 
+def sharing_key(connection: Connection, run_id: int, item: int) -> list[str]:
+    """The other runs of the suite that have the item, with the same key."""
+    statement = """
+        SELECT DISTINCT other.name FROM runs own
+        JOIN runs other ON other.team = own.team AND other.suite = own.suite AND other.id <> own.id
+        JOIN items mine ON mine.run_id = own.id AND mine.number = :item
+        JOIN items theirs ON theirs.run_id = other.id AND theirs.item_id = mine.item_id
+        WHERE own.id = :run AND own.suite <> ''
+          AND theirs.content_digest = mine.content_digest AND theirs.key_digest = mine.key_digest"""
+    return sorted(execute(connection, statement, run=run_id, item=item).scalars())
+
+
 def first_verdicts(connection: Connection, run_id: int) -> dict[int, float]:
     """When each model had its first. Resuming, judging again and restoring all leave that as it is."""
     statement = f"SELECT slot >> {MODEL_SHIFT}, min(created) FROM verdicts WHERE run_id = :run GROUP BY 1"

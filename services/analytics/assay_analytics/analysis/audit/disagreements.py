@@ -17,7 +17,7 @@ from assay_analytics.analysis.audit.raters import Raters
 from assay_analytics.analysis.audit.texts import one_page, texts_of, tools_of
 from assay_analytics.analysis.frame import OUTCOME_NAMES, PENDING
 from assay_analytics.analysis.metrics.counts import Flags
-from assay_analytics.store import audited, revisions
+from assay_analytics.store import audited, labels, revisions
 
 _NO_VERDICT = Verdict(outcome=OUTCOME_NAMES[PENDING])
 
@@ -44,8 +44,9 @@ def disagreement_page(
     if raters.against:
         against = audited.standing(connection, raters.run.id, raters.against.number, chosen)
     else:
+        authors = labels.authors(connection, raters.run.id, chosen)
         against = {
-            slot: Verdict(outcome=OUTCOME_NAMES[code], decided_by=DecidedBy.LABEL)
+            slot: Verdict(outcome=OUTCOME_NAMES[code], decided_by=DecidedBy.LABEL, author=authors.get(slot, ""))
             for slot, code in zip(chosen, pairs.against[rows], strict=True)
         }
         for slot in against.keys() & raters.marked.keys():

@@ -114,10 +114,12 @@ class Checker:
             # An undo holds the judge's verdict.
             by_person = override.verdict.verdict.decided_by == DecidedBy.PERSON
             require(by_person or answer in self._overridden, "has an override that is no person's")
+            require("\0" not in override.grounds, "has a NUL in an override")
             self._overridden.add(answer)
         for label in part.labels:
             self._check_place(label.answer)
             require(label.label in LABELS, "has an unknown label")
+            require("\0" not in label.author + label.grounds, "has a NUL in a label")
             require(not label.HasField("by_criterion") or _is_possible(label.by_criterion), "has an impossible label")
         for place in part.draw:
             self._check_place(place)

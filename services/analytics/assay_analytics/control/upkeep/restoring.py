@@ -131,13 +131,17 @@ class Restorer:
 
     def _put_overrides(self, records: Sequence[pb.ArchivedOverride]) -> None:
         for record, event in zip(records, self._reached([record.verdict for record in records]), strict=True):
-            restored.add_override(self._connection, event, lapsed=record.lapsed, pending=record.pending)
+            restored.add_override(self._connection, event, record)
 
     def _put_labels(self, records: Sequence[pb.ArchivedLabel]) -> None:
         if self._replies_at([record.answer for record in records]):
             by_slot = {
                 _slot(one.answer): labels.Given(
-                    int(not one.lapsed), one.label, one.by_criterion if one.HasField("by_criterion") else None
+                    int(not one.lapsed),
+                    one.label,
+                    one.by_criterion if one.HasField("by_criterion") else None,
+                    one.author,
+                    one.grounds or None,
                 )
                 for one in records
             }

@@ -30,7 +30,8 @@ export function otherGradings(others, type, answer) {
 export function revisionList(revisions) {
   const entry = ({ revision, time, verdict }) => {
     const when = h("time", { class: "faint", datetime: time }, new Date(time).toLocaleString(language()));
-    return h("li", { value: revision }, verdictLine(verdict), " · ", when, reason(verdict));
+    const cause = verdict.revised_by && [" · ", t("After a change by {author}", { author: verdict.revised_by })];
+    return h("li", { value: revision }, verdictLine(verdict), " · ", when, cause, reason(verdict));
   };
   if (revisions.length < 2) return null;
   return [h("h3", {}, t("Revisions")), h("ol", { class: "revisions" }, revisions.map(entry))];

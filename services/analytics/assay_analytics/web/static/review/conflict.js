@@ -15,7 +15,7 @@ export class Conflict extends Error {
 // Takes the message Conflict, of an override or a label.
 export function conflictOver({ verdict: { outcome, author, reason, decided_by }, seen, label_stored }) {
   // The key may have been corrected, and a decision by the old one must not be forced through.
-  if (decided_by && decided_by !== "person") {
+  if (decided_by !== "person") {
     return new Error(t("The answer was judged again meanwhile. Give up, and look at it as it is now."));
   }
   return new Conflict({ said: outcomeBadge(outcome), author, reason, seen, label_stored });

@@ -3,11 +3,12 @@
 import { href, redraw } from "assay/address.js";
 import { call } from "assay/api.js";
 import { controls, faint, fill, h, link, notice, numeric, showProblem, table } from "assay/dom.js";
-import { isAbout, notesList } from "assay/notes.js";
+import { isAbout, note, notesList } from "assay/notes.js";
 import { half } from "assay/review/answer.js";
 import { Conflict } from "assay/review/conflict.js";
 import { leavable } from "assay/review/keyboard.js";
 import { save, saved } from "assay/review/saving.js";
+import { authorField } from "assay/texts/author.js";
 import { question } from "assay/texts/question.js";
 import { count, inContext, percent, t, typeName } from "assay/words.js";
 
@@ -29,13 +30,14 @@ const caution = () =>
 const remedy = () =>
   t("A corrected key holds in every grading of this run. For other runs, correct it in the items' file too.");
 
-function effect(key, { to_correct, to_incorrect, confirmed, unread, lapsed }) {
+function effect(key, { to_correct, to_incorrect, confirmed, unread, lapsed, notices }) {
   const [up, down, same] = [to_correct, to_incorrect, confirmed].map(count);
   return [
     h("b", {}, key ? t("With the key {key}: ", { key }) : t("The key stands: ")),
     t("{up} become correct, {down} become incorrect, {same} unchanged.", { up, down, same }),
     unread > 0 && t(" Undecided, as no choice was read: {unread}.", { unread: count(unread) }),
     lapsed > 0 && t(" Labels and overrides that no longer count: {lapsed}.", { lapsed: count(lapsed) }),
+    notices.map((text) => [" ", note(text)]),
   ];
 }
 
@@ -59,8 +61,9 @@ export function keyUndo({ run, grading }, { id: item_id, key_review: review }, s
     if (!effects) return;
     // What is undone must be what the page shows.
     if (JSON.stringify(effects.key_review) !== JSON.stringify(review)) return redraw();
+    const author = authorField().value();
     async function store(overruled) {
-      unopposed(await call("ReviewKey", { ...request, seen: overruled?.theirs.seen ?? effects.seen }));
+      unopposed(await call("ReviewKey", { ...request, author, seen: overruled?.theirs.seen ?? effects.seen }));
       if (!signal.aborted) redraw();
     }
     const onkeep = () => signal.aborted || redraw();

@@ -42,8 +42,14 @@ def watched_page(browser, width=1280, height=900, locale="en-US"):
         faults.append(f"outside request: {route.request.url}")
         route.abort()
 
+    def logged(message):
+        # An open page polls, also between the end of a test's own server and the end of the test.
+        server_gone = "net::ERR_CONNECTION_" in message.text or "net::ERR_EMPTY_RESPONSE" in message.text
+        if message.type == "error" and not server_gone:
+            faults.append(message.text)
+
     context.route(is_outside, refuse)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("console", logged)
     page.on("pageerror", lambda error: faults.append(str(error)))
     try:
         yield page

@@ -1,4 +1,9 @@
-# TLS for gRPC and the web page, on top of compose.yaml. See docs/reference/deploying.md.
+# TLS for gRPC and the web page, on top of compose.yaml.
+#
+# Put tls.crt and tls.key in deploy/tls/, readable by user 10001. Then, with a Compose that knows !override:
+#   printf 'COMPOSE_FILE=compose.yaml:compose.tls.yaml\nASSAY_PUBLISH=0.0.0.0\n' >> .env
+#   docker compose up -d --wait
+# After renewing the certificate, run `docker compose restart analytics`.
 services:
   analytics:
     environment:

@@ -1,4 +1,13 @@
-# The backbone on one machine. See docs/reference/deploying.md.
+# The backbone on one machine. See docs/operating.md.
+#
+# The containers' users must be able to read config/ and nats/. In a model's base_url, localhost is the container.
+# After editing keys.env, run `docker compose up -d` with the same --scale. An edit of config/assay.toml needs no restart.
+#
+# To let a team read its events on NATS, name every such team:
+#   assay nats-users --team magnets > nats/users.conf
+#   echo "NATS_PASSWORD_TEAM_MAGNETS=p$(openssl rand -hex 24)" >> readers.env
+#   docker compose up -d --force-recreate --wait nats
+#   docker compose exec scorer assay nats-consumers --team magnets
 name: assay
 
 x-confined: &confined

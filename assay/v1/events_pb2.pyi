@@ -4,7 +4,8 @@ isort:skip_file
 Events for other teams.
 
 In a subject's tokens, ASCII letters, digits, `-` and `_` stand as they are, and other UTF-8 bytes
-become `%XX`. Stored events are delivered at least once, with `id` also sent as `Nats-Msg-Id`.
+become `%XX`. Stored events are delivered at least once, with `id` also sent as `Nats-Msg-Id`. That header gains a
+suffix when an event is published again, or the broker would drop it as a repeat.
 docs/events.md has the rule by which a subscriber keeps a table of them.
 """
 

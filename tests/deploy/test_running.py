@@ -30,7 +30,7 @@ def endpoint():
 
 @pytest.fixture
 def deploy(tmp_path, endpoint):
-    """Edited as docs/reference/deploying.md says, for one model and one team that reads its events."""
+    """Edited as deploy/compose.yaml says, for one model and one team that reads its events."""
     folder = reading.operators_copy(tmp_path)
     additions = {
         "config/assay.toml": f'[models.knows-7]\nbase_url = "{endpoint.url}"\napi_key_env = "{KEY_VARIABLE}"',

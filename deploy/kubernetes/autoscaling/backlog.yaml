@@ -1,4 +1,6 @@
-# Replicas report the same backlog, hence max. The threshold is the backlog for each replica.
+# Replicas report the same backlog, hence max. The threshold is the backlog for each replica, and is not tuned.
+# A reply stays queued while it is judged, so a slow LLM judge adds replicas that may not help.
+# Never scale to zero: the workers report the backlog, and the generator starts runs.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:

@@ -113,8 +113,8 @@ async def test_a_reader_follows_its_team_live_and_resumes_its_consumers(scene):
 
 
 async def test_the_documented_reader_runs(scene, broker, monkeypatch, capsys):
-    page = Path(__file__).parents[3] / "docs/reference/broker.md"
-    (example,) = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    page = Path(__file__).parents[3] / "docs/events.md"
+    (example,) = re.findall(r"```python\n(import asyncio.*?)```", page.read_text(), re.DOTALL)
     await announce(scene.bus, OUR_EVENT, THEIR_EVENT)
     monkeypatch.setenv("ASSAY_NATS_URL", url(broker, THEIRS.user))
     await asyncio.to_thread(exec, example, {})

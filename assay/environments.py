@@ -1,4 +1,4 @@
-"""Environments: plugin classes in which a model acts through tools. See docs/episodes.md."""
+"""Environments: plugin classes in which a model acts through tools. See docs/agents.md."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence

@@ -2,7 +2,7 @@
 
 A package registers its class in the entry-point group `assay.judges`, `assay.kinds` or `assay.targets`. The entry's
 name then works as `--judge`, as an item's `type`, or as a model's `api`. An `Environment` goes in
-`assay.environments`: see docs/episodes.md.
+`assay.environments`: see docs/agents.md.
 """
 
 from typing import Protocol

@@ -1,4 +1,12 @@
-"""Writes pictures.xlsx, of 24 items about drawn pictures, and swapped.xlsx, where each has the next item's picture."""
+"""Writes pictures.xlsx, of 24 items about drawn pictures, and swapped.xlsx, where each has the next item's picture.
+
+A model that sees its pictures beats chance (25%) on the first workbook only. To try SmolVLM-256M-Instruct, copy it to
+./smolvlm and set `do_image_splitting` to false in its preprocessor_config.json, which saves time:
+
+    python -m benchmarks.pictures
+    transformers serve ./smolvlm --port 8937 --dtype=float32
+    assay run pictures.xlsx --model ./smolvlm --base-url http://127.0.0.1:8937/v1 --max-tokens 16 --temperature 0
+"""
 
 import random
 from io import BytesIO

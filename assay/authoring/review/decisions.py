@@ -1,4 +1,8 @@
-"""The log of a reviewer's decisions, and the folder's item files with those decisions applied."""
+"""The log of a reviewer's decisions, and the folder's item files with those decisions applied.
+
+Each line of decisions.jsonl has `version` and the name of its `sheet`. A decision adds `id`, `decision`, `note`, `item`
+and, for an edit, `before`; the last one for an id holds. A recheck's sample adds `seed`, `population` and `ids`.
+"""
 
 import os
 from collections.abc import Iterable, Sequence

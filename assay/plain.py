@@ -14,6 +14,8 @@ from typing import Any
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
+from assay.domain.text import natural_order
+
 Converter = Callable[[Any], Any]
 
 _EPOCH = datetime(1970, 1, 1)
@@ -72,13 +74,21 @@ def _field_converter(field: FieldDescriptor) -> Converter | None:
 
 def _value_converter(field: FieldDescriptor) -> Converter | None:
     if field.message_type is not None:
-        well_known: dict[str, Converter] = {"google.protobuf.Timestamp": _timestamp, "google.protobuf.Value": _value}
+        well_known: dict[str, Converter] = {
+            "google.protobuf.Timestamp": _timestamp,
+            "google.protobuf.Value": _value,
+            "assay.v1.ColumnScores": _by_value,
+        }
         return well_known.get(field.message_type.full_name, to_plain)
     if field.type in (FieldDescriptor.TYPE_DOUBLE, FieldDescriptor.TYPE_FLOAT):
         return _finite
     if field.type == FieldDescriptor.TYPE_BYTES:
         return lambda data: base64.b64encode(data).decode()
     return None
+
+
+def _by_value(scores: Any) -> dict[str, Any]:
+    return {value: to_plain(scores.by_value[value]) for value in sorted(scores.by_value, key=natural_order)}
 
 
 def _finite(number: float) -> float | None:

@@ -207,21 +207,24 @@ class Client:
 
     # Reports
 
-    def report(self, run: str, *, grading: str = "", models: Values = ()) -> analytics_pb2.Report:
-        """Scores and analytics, of a finished run or of one in progress, whole at any size."""
-        request = analytics_pb2.StreamReportRequest(run=run, grading=grading, models=listed(models))
+    def report(self, run: str, *, grading: str = "", models: Values = (), by: Values = ()) -> analytics_pb2.Report:
+        """Scores and analytics, of a finished run or of one in progress, whole at any size.
+
+        `by` names columns of the items. Their scores are in each model's `by[column].by_value`.
+        """
+        request = analytics_pb2.StreamReportRequest(run=run, grading=grading, models=listed(models), by=listed(by))
         report = analytics_pb2.Report()
         for response in self._api.analytics.StreamReport(request, timeout=TIMEOUT_SECONDS):
             report.MergeFrom(response.part)
         return report
 
     def write_report(
-        self, run: str, path: File, *, grading: str = "", models: Values = (), language: str = "en"
+        self, run: str, path: File, *, grading: str = "", models: Values = (), language: str = "en", by: Values = ()
     ) -> None:
         """Write the report as one HTML file that opens offline, at first in `language`: en or zh."""
         from assay.client.reports import write_report
 
-        self._api.notify(write_report(calls_through(self), run, path, grading, listed(models), language))
+        self._api.notify(write_report(calls_through(self), run, path, grading, listed(models), language, listed(by)))
 
     def tables(
         self,
@@ -232,11 +235,12 @@ class Client:
         grading: str = "",
         models: Values = (),
         language: str = "en",
+        by: Values = (),
     ) -> str:
-        """The named tables in markdown, latex or csv. Without names, all for which the run has figures."""
+        """The named tables, and one for each column in `by`, in markdown, latex or csv. Without either, all."""
         from assay.client.reports import tables
 
-        return tables(calls_through(self), run, listed(names), format, grading, listed(models), language)
+        return tables(calls_through(self), run, listed(names), format, grading, listed(models), language, listed(by))
 
     def record(self, run: str, *, grading: str = "") -> records_pb2.RunRecord:
         """How the run was made: its items, prompts, settings, models and judge."""

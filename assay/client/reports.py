@@ -15,12 +15,12 @@ from assay.rpc.methods import Call
 
 
 def write_report(
-    call: Call, run: str, path: str | os.PathLike[str], grading: str, models: list[str], language: str
+    call: Call, run: str, path: str | os.PathLike[str], grading: str, models: list[str], language: str, by: list[str]
 ) -> list[str]:
     """Returns the notices for the user."""
     _check_page(path, language)
     with opened(path, "--html") as file:
-        page, left_out = report_file(call, run, grading, models, language)
+        page, left_out = report_file(call, run, grading, models, language, by)
         file.write(page)
     notice = f"For its size, the file leaves out {', '.join(left_out)}. Fewer models (--model) fit more."
     return [notice] if left_out else []
@@ -39,14 +39,19 @@ def _check_page(path: str | os.PathLike[str], language: str) -> None:
         raise InputError(f"{printable(os.fspath(path))}: the name of a report must end in .html.")
 
 
-def tables(call: Call, run: str, names: list[str], format: str, grading: str, models: list[str], language: str) -> str:
+def tables(
+    call: Call, run: str, names: list[str], format: str, grading: str, models: list[str], language: str, by: list[str]
+) -> str:
     check_choice("format", format, list(FORMATS))
     check_choice("language", language, LANGUAGES)
     for name in names:
         check_choice("table", name, list(TABLES))
-    if format == "csv" and len(names) != 1:
-        raise InputError("A CSV file holds one table. Name one, as in --table leaderboard.")
-    made = tables_to_export(Results(call, run, grading, models), names)
+    if format == "csv" and len(names) + len(by) != 1:
+        raise InputError("A CSV file holds one table. Name one, as in --table leaderboard, or one column with --by.")
+    made = tables_to_export(Results(call, run, grading, models, by), names)
+    if by:
+        names = [*names, *(f"by-{column}" for column in by)]
+        made = {name: table for name, table in made.items() if name in names}
     if lacking := [name for name in names or ["leaderboard"] if name not in made]:
         why = "No model's cost is known." if lacking[0] == "cost" else "`assay report` says why."
         raise NotFoundError(f'The run "{run}" has no figures for the table {lacking[0]}. {why}')

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_NUMBER = re.compile(r"[-+]?(\d+(,\d{3})*(\.\d*)?|\.\d+)(e[-+]?\d+)?%?")
 _FILLER = re.compile(r"[\s_\-\u200b-\u200d\u2060\ufeff]+")
 _EDGES = " \t\n\r\f\v\xa0\u2002\u2003\u2007\u2009\u202f\u3000\u200b\u2060\ufeff"
 
@@ -23,6 +24,13 @@ def folded(word: str) -> str:
 def theme_key(theme: str) -> str:
     """Equal for themes that differ only in case, width or outer spaces."""
     return trimmed(unicodedata.normalize("NFKC", theme)).casefold()
+
+
+def natural_order(value: str) -> tuple[bool, float, list[str]]:
+    """A sort key: numbers by size, then texts with "level 2" before "level 10", then the empty text."""
+    key = theme_key(value)
+    number = float(key.replace(",", "").rstrip("%")) if _NUMBER.fullmatch(key) else float("inf")
+    return not key, number, [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", key)]
 
 
 def printable(text: str) -> str:

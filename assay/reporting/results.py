@@ -11,10 +11,10 @@ from assay.v1 import analytics_pb2, profiles_pb2, runs_pb2
 class Results:
     """One grading's analytics. Given `models`, they hold no other model's figures."""
 
-    def __init__(self, call: Call, run: str, grading: str, models: Sequence[str]) -> None:
+    def __init__(self, call: Call, run: str, grading: str, models: Sequence[str], by: Sequence[str] = ()) -> None:
         self.report = analytics_pb2.Report()
         for response in call(
-            "StreamReport", analytics_pb2.StreamReportRequest(run=run, grading=grading, models=models)
+            "StreamReport", analytics_pb2.StreamReportRequest(run=run, grading=grading, models=models, by=by)
         ):
             self.report.MergeFrom(response.part)
         # Named, so that a change of primary between the calls cannot mix two gradings.

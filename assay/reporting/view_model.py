@@ -15,8 +15,10 @@ from assay.rpc.methods import Call
 from assay.v1 import boards_pb2, profiles_pb2, records_pb2
 
 
-def view_model(call: Call, run: str, grading: str = "", models: Sequence[str] = ()) -> dict[str, Any]:
-    results = Results(call, run, grading, models)
+def view_model(
+    call: Call, run: str, grading: str = "", models: Sequence[str] = (), by: Sequence[str] = ()
+) -> dict[str, Any]:
+    results = Results(call, run, grading, models, by)
     report, plain = results.report, results.plain()
     record = call("GetRunRecord", records_pb2.GetRunRecordRequest(run=run, grading=report.grading)).record
     keep_models(record.models, results.shown)

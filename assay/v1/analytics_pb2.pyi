@@ -51,6 +51,7 @@ class Report(_message.Message):
     BENCHMARK_FIELD_NUMBER: _builtins.int
     RULE_FIELD_NUMBER: _builtins.int
     CAREFUL_GRADING_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
@@ -97,6 +98,10 @@ class Report(_message.Message):
         """Absent where the items came from a file."""
 
     @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReportColumn]:
+        """One for each of the request's `by`."""
+
+    @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
     def __init__(
         self,
@@ -118,15 +123,93 @@ class Report(_message.Message):
         benchmark: _domain_pb2.Benchmark | None = ...,
         rule: _builtins.str = ...,
         careful_grading: _builtins.str = ...,
+        columns: _abc.Iterable[Global___ReportColumn] | None = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "difficulty", b"difficulty", "progress", b"progress", "sampling", b"sampling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "careful_grading", b"careful_grading", "difficulty", b"difficulty", "grading", b"grading", "items", b"items", "judge", b"judge", "models", b"models", "notes", b"notes", "omitted", b"omitted", "policy", b"policy", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "rule", b"rule", "run", b"run", "sampling", b"sampling", "themes", b"themes", "translatable", b"translatable", "types", b"types"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "careful_grading", b"careful_grading", "columns", b"columns", "difficulty", b"difficulty", "grading", b"grading", "items", b"items", "judge", b"judge", "models", b"models", "notes", b"notes", "omitted", b"omitted", "policy", b"policy", "progress", b"progress", "ranks_provisional", b"ranks_provisional", "rule", b"rule", "run", b"run", "sampling", b"sampling", "themes", b"themes", "translatable", b"translatable", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Report: _TypeAlias = Report  # noqa: Y015
+
+@_typing.final
+class ReportColumn(_message.Message):
+    """A column of the items' files by which the models are scored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As the request spells it. It is the key in ModelReport.by."""
+    field: _builtins.str
+    """The item's field that such a column is read into, such as "theme". Empty for any other column."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Numbers by size, then texts, then the empty value, which stands for blank cells."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        field: _builtins.str = ...,
+        values: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "name", b"name", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportColumn: _TypeAlias = ReportColumn  # noqa: Y015
+
+@_typing.final
+class ColumnScores(_message.Message):
+    """One model's scores by one column. Assay's JSON has the map in place of this message."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ByValueEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Score: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Score | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    BY_VALUE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def by_value(self) -> _containers.MessageMap[_builtins.str, Global___Score]:
+        """Only the values for which the model has answers."""
+
+    def __init__(
+        self,
+        *,
+        by_value: _abc.Mapping[_builtins.str, Global___Score] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_value", b"by_value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ColumnScores: _TypeAlias = ColumnScores  # noqa: Y015
 
 @_typing.final
 class CarefulScore(_message.Message):
@@ -500,6 +583,27 @@ class ModelReport(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class ByEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___ColumnScores: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___ColumnScores | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     MODEL_FIELD_NUMBER: _builtins.int
     SIMULATED_FIELD_NUMBER: _builtins.int
     RANK_FIELD_NUMBER: _builtins.int
@@ -536,6 +640,7 @@ class ModelReport(_message.Message):
     REPEATS_FIELD_NUMBER: _builtins.int
     INSTRUCTIONS_FIELD_NUMBER: _builtins.int
     CAREFUL_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name as the user typed it."""
     simulated: _builtins.bool
@@ -636,6 +741,10 @@ class ModelReport(_message.Message):
     def careful(self) -> Global___CarefulScore:
         """Present where the scores are by a published rule, and Assay's grading stands beside it."""
 
+    @_builtins.property
+    def by(self) -> _containers.MessageMap[_builtins.str, Global___ColumnScores]:
+        """By the name of each of Report.columns."""
+
     def __init__(
         self,
         *,
@@ -675,10 +784,11 @@ class ModelReport(_message.Message):
         repeats: Global___Repeats | None = ...,
         instructions: Global___InstructionScores | None = ...,
         careful: Global___CarefulScore | None = ...,
+        by: _abc.Mapping[_builtins.str, Global___ColumnScores] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "calibration", b"calibration", "careful", b"careful", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "marks", b"marks", "outcomes", b"outcomes", "rank", b"rank", "repeats", b"repeats", "score", b"score", "score_coverage", b"score_coverage", "short_answer", b"short_answer", "usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "careful", b"careful", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "repeats", b"repeats", "reused", b"reused", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_chance", b"_chance", "_coverage", b"_coverage", "_rank", b"_rank", "_score", b"_score", "_score_coverage", b"_score_coverage", "accuracy", b"accuracy", "accuracy_range", b"accuracy_range", "by", b"by", "by_theme", b"by_theme", "by_theme_and_type", b"by_theme_and_type", "by_type", b"by_type", "calibration", b"calibration", "careful", b"careful", "chance", b"chance", "corrected", b"corrected", "coverage", b"coverage", "cut_by_provider", b"cut_by_provider", "decoupling", b"decoupling", "decoupling_summary", b"decoupling_summary", "instructions", b"instructions", "interval", b"interval", "marks", b"marks", "marks_by_subtheme", b"marks_by_subtheme", "marks_by_theme", b"marks_by_theme", "model", b"model", "outcomes", b"outcomes", "provisional", b"provisional", "rank", b"rank", "rank_range", b"rank_range", "repeats", b"repeats", "reused", b"reused", "score", b"score", "score_coverage", b"score_coverage", "score_interval", b"score_interval", "score_range", b"score_range", "settled", b"settled", "short_answer", b"short_answer", "short_answer_by_theme", b"short_answer_by_theme", "simulated", b"simulated", "total", b"total", "unreached", b"unreached", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -2290,6 +2400,7 @@ class GetReportRequest(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     GRADING_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     """Empty means the primary grading."""
@@ -2297,16 +2408,23 @@ class GetReportRequest(_message.Message):
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty means every model."""
 
+    @_builtins.property
+    def by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Columns of the items' files to score by: at most 10, each with at most 500 different values. Case and width
+        do not count. An unknown one is NOT_FOUND.
+        """
+
     def __init__(
         self,
         *,
         run: _builtins.str = ...,
         grading: _builtins.str = ...,
         models: _abc.Iterable[_builtins.str] | None = ...,
+        by: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "grading", b"grading", "models", b"models", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2343,6 +2461,7 @@ class StreamReportRequest(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     GRADING_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     grading: _builtins.str
     """Empty means the primary grading."""
@@ -2350,16 +2469,21 @@ class StreamReportRequest(_message.Message):
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty means every model."""
 
+    @_builtins.property
+    def by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in GetReportRequest."""
+
     def __init__(
         self,
         *,
         run: _builtins.str = ...,
         grading: _builtins.str = ...,
         models: _abc.Iterable[_builtins.str] | None = ...,
+        by: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading", "models", b"models", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "grading", b"grading", "models", b"models", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

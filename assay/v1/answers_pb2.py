@@ -28,7 +28,7 @@ from assay.v1 import roles_pb2 as assay_dot_v1_dot_roles__pb2
 from assay.v1 import runs_pb2 as assay_dot_v1_dot_runs__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61ssay/v1/answers.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/domain.proto\x1a\x15\x61ssay/v1/events.proto\x1a\x14\x61ssay/v1/roles.proto\x1a\x13\x61ssay/v1/runs.proto\"\xa5\x03\n\x0c\x41nswerFilter\x12\x0e\n\x06models\x18\x01 \x03(\t\x12\x10\n\x08item_ids\x18\x02 \x03(\t\x12\x0e\n\x06themes\x18\x03 \x03(\t\x12\r\n\x05types\x18\x04 \x03(\t\x12\x10\n\x08outcomes\x18\x05 \x03(\t\x12\x12\n\ndecided_by\x18\x06 \x03(\t\x12\x16\n\tformat_ok\x18\x07 \x01(\x08H\x00\x88\x01\x01\x12.\n\x04tags\x18\x08 \x03(\x0b\x32 .assay.v1.AnswerFilter.TagsEntry\x12\x1d\n\x10\x63onfidence_above\x18\t \x01(\x01H\x01\x88\x01\x01\x12\x1d\n\x10\x63onfidence_up_to\x18\n \x01(\x01H\x02\x88\x01\x01\x12\x12\n\x05right\x18\x0b \x01(\rH\x03\x88\x01\x01\x12\x10\n\x08\x64isputed\x18\x0c \x03(\t\x1a@\n\tTagsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.assay.v1.TagValues:\x02\x38\x01\x42\x0c\n\n_format_okB\x13\n\x11_confidence_aboveB\x13\n\x11_confidence_up_toB\x08\n\x06_right\"\x1b\n\tTagValues\x12\x0e\n\x06values\x18\x01 \x03(\t\"\xd0\x01\n\x12ListAnswersRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\x12&\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x16.assay.v1.AnswerFilter\x12\x0c\n\x04skip\x18\x06 \x01(\x04\x12\r\n\x05\x62rief\x18\x07 \x01(\x08\x12\x19\n\x11with_translatable\x18\x64 \x01(\x08\x12\x15\n\rwith_messages\x18\x08 \x01(\x08\"\xee\x01\n\x13ListAnswersResponse\x12\'\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x16.assay.v1.AnswerScored\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x0f\n\x07grading\x18\x03 \x01(\t\x12\r\n\x05total\x18\x04 \x01(\x04\x12\x0f\n\x07pending\x18\x05 \x01(\x04\x12\x0f\n\x07sampled\x18\x06 \x01(\x08\x12\x16\n\x0eoutside_sample\x18\x07 \x01(\x04\x12\r\n\x05items\x18\x08 \x01(\r\x12,\n\x0ctranslatable\x18\x64 \x03(\x0b\x32\x16.assay.v1.Translatable\"8\n\x10GetAnswerRequest\x12$\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x14.assay.v1.AnswerName\"\xfe\x01\n\x11GetAnswerResponse\x12\x1c\n\x04item\x18\x01 \x01(\x0b\x32\x0e.assay.v1.Item\x12&\n\x06\x61nswer\x18\x02 \x01(\x0b\x32\x16.assay.v1.AnswerScored\x12\x0f\n\x07grading\x18\x03 \x01(\t\x12(\n\x06others\x18\x04 \x03(\x0b\x32\x18.assay.v1.GradingVerdict\x12\x0f\n\x07sampled\x18\x05 \x01(\x08\x12)\n\x0bitem_checks\x18\x06 \x03(\x0b\x32\x14.assay.v1.ReplyCheck\x12,\n\x0ctranslatable\x18\x64 \x03(\x0b\x32\x16.assay.v1.Translatable\"E\n\x0eGradingVerdict\x12\x0f\n\x07grading\x18\x01 \x01(\t\x12\"\n\x07verdict\x18\x02 \x01(\x0b\x32\x11.assay.v1.Verdict\"<\n\x11ListValuesRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0b\n\x03tag\x18\x02 \x01(\t\x12\r\n\x05types\x18\x03 \x01(\x08\"2\n\x12ListValuesResponse\x12\x0e\n\x06values\x18\x01 \x03(\t\x12\x0c\n\x04more\x18\x02 \x01(\x08\"\x1e\n\x0fListTagsRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\"0\n\x10ListTagsResponse\x12\r\n\x05names\x18\x01 \x03(\t\x12\r\n\x05total\x18\x02 \x01(\x04\x32\xd5\x02\n\rAnswerService\x12T\n\x0bListAnswers\x12\x1c.assay.v1.ListAnswersRequest\x1a\x1d.assay.v1.ListAnswersResponse\"\x08\xca\xf3\x18\x04read\x12N\n\tGetAnswer\x12\x1a.assay.v1.GetAnswerRequest\x1a\x1b.assay.v1.GetAnswerResponse\"\x08\xca\xf3\x18\x04read\x12Q\n\nListValues\x12\x1b.assay.v1.ListValuesRequest\x1a\x1c.assay.v1.ListValuesResponse\"\x08\xca\xf3\x18\x04read\x12K\n\x08ListTags\x12\x19.assay.v1.ListTagsRequest\x1a\x1a.assay.v1.ListTagsResponse\"\x08\xca\xf3\x18\x04readb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61ssay/v1/answers.proto\x12\x08\x61ssay.v1\x1a\x15\x61ssay/v1/domain.proto\x1a\x15\x61ssay/v1/events.proto\x1a\x14\x61ssay/v1/roles.proto\x1a\x13\x61ssay/v1/runs.proto\"\xa0\x04\n\x0c\x41nswerFilter\x12\x0e\n\x06models\x18\x01 \x03(\t\x12\x10\n\x08item_ids\x18\x02 \x03(\t\x12\x0e\n\x06themes\x18\x03 \x03(\t\x12\r\n\x05types\x18\x04 \x03(\t\x12\x10\n\x08outcomes\x18\x05 \x03(\t\x12\x12\n\ndecided_by\x18\x06 \x03(\t\x12\x16\n\tformat_ok\x18\x07 \x01(\x08H\x00\x88\x01\x01\x12.\n\x04tags\x18\x08 \x03(\x0b\x32 .assay.v1.AnswerFilter.TagsEntry\x12\x1d\n\x10\x63onfidence_above\x18\t \x01(\x01H\x01\x88\x01\x01\x12\x1d\n\x10\x63onfidence_up_to\x18\n \x01(\x01H\x02\x88\x01\x01\x12\x12\n\x05right\x18\x0b \x01(\rH\x03\x88\x01\x01\x12\x10\n\x08\x64isputed\x18\x0c \x03(\t\x12\x34\n\x07\x63olumns\x18\r \x03(\x0b\x32#.assay.v1.AnswerFilter.ColumnsEntry\x1a@\n\tTagsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.assay.v1.TagValues:\x02\x38\x01\x1a\x43\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.assay.v1.TagValues:\x02\x38\x01\x42\x0c\n\n_format_okB\x13\n\x11_confidence_aboveB\x13\n\x11_confidence_up_toB\x08\n\x06_right\"\x1b\n\tTagValues\x12\x0e\n\x06values\x18\x01 \x03(\t\"\xd0\x01\n\x12ListAnswersRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07grading\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\x12&\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x16.assay.v1.AnswerFilter\x12\x0c\n\x04skip\x18\x06 \x01(\x04\x12\r\n\x05\x62rief\x18\x07 \x01(\x08\x12\x19\n\x11with_translatable\x18\x64 \x01(\x08\x12\x15\n\rwith_messages\x18\x08 \x01(\x08\"\xee\x01\n\x13ListAnswersResponse\x12\'\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x16.assay.v1.AnswerScored\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x0f\n\x07grading\x18\x03 \x01(\t\x12\r\n\x05total\x18\x04 \x01(\x04\x12\x0f\n\x07pending\x18\x05 \x01(\x04\x12\x0f\n\x07sampled\x18\x06 \x01(\x08\x12\x16\n\x0eoutside_sample\x18\x07 \x01(\x04\x12\r\n\x05items\x18\x08 \x01(\r\x12,\n\x0ctranslatable\x18\x64 \x03(\x0b\x32\x16.assay.v1.Translatable\"8\n\x10GetAnswerRequest\x12$\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x14.assay.v1.AnswerName\"\xfe\x01\n\x11GetAnswerResponse\x12\x1c\n\x04item\x18\x01 \x01(\x0b\x32\x0e.assay.v1.Item\x12&\n\x06\x61nswer\x18\x02 \x01(\x0b\x32\x16.assay.v1.AnswerScored\x12\x0f\n\x07grading\x18\x03 \x01(\t\x12(\n\x06others\x18\x04 \x03(\x0b\x32\x18.assay.v1.GradingVerdict\x12\x0f\n\x07sampled\x18\x05 \x01(\x08\x12)\n\x0bitem_checks\x18\x06 \x03(\x0b\x32\x14.assay.v1.ReplyCheck\x12,\n\x0ctranslatable\x18\x64 \x03(\x0b\x32\x16.assay.v1.Translatable\"E\n\x0eGradingVerdict\x12\x0f\n\x07grading\x18\x01 \x01(\t\x12\"\n\x07verdict\x18\x02 \x01(\x0b\x32\x11.assay.v1.Verdict\"<\n\x11ListValuesRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0b\n\x03tag\x18\x02 \x01(\t\x12\r\n\x05types\x18\x03 \x01(\x08\"2\n\x12ListValuesResponse\x12\x0e\n\x06values\x18\x01 \x03(\t\x12\x0c\n\x04more\x18\x02 \x01(\x08\"\x1e\n\x0fListTagsRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\"0\n\x10ListTagsResponse\x12\r\n\x05names\x18\x01 \x03(\t\x12\r\n\x05total\x18\x02 \x01(\x04\x32\xd5\x02\n\rAnswerService\x12T\n\x0bListAnswers\x12\x1c.assay.v1.ListAnswersRequest\x1a\x1d.assay.v1.ListAnswersResponse\"\x08\xca\xf3\x18\x04read\x12N\n\tGetAnswer\x12\x1a.assay.v1.GetAnswerRequest\x1a\x1b.assay.v1.GetAnswerResponse\"\x08\xca\xf3\x18\x04read\x12Q\n\nListValues\x12\x1b.assay.v1.ListValuesRequest\x1a\x1c.assay.v1.ListValuesResponse\"\x08\xca\xf3\x18\x04read\x12K\n\x08ListTags\x12\x19.assay.v1.ListTagsRequest\x1a\x1a.assay.v1.ListTagsResponse\"\x08\xca\xf3\x18\x04readb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,6 +37,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ANSWERFILTER_TAGSENTRY']._loaded_options = None
   _globals['_ANSWERFILTER_TAGSENTRY']._serialized_options = b'8\001'
+  _globals['_ANSWERFILTER_COLUMNSENTRY']._loaded_options = None
+  _globals['_ANSWERFILTER_COLUMNSENTRY']._serialized_options = b'8\001'
   _globals['_ANSWERSERVICE'].methods_by_name['ListAnswers']._loaded_options = None
   _globals['_ANSWERSERVICE'].methods_by_name['ListAnswers']._serialized_options = b'\312\363\030\004read'
   _globals['_ANSWERSERVICE'].methods_by_name['GetAnswer']._loaded_options = None
@@ -46,29 +48,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ANSWERSERVICE'].methods_by_name['ListTags']._loaded_options = None
   _globals['_ANSWERSERVICE'].methods_by_name['ListTags']._serialized_options = b'\312\363\030\004read'
   _globals['_ANSWERFILTER']._serialized_start=126
-  _globals['_ANSWERFILTER']._serialized_end=547
-  _globals['_ANSWERFILTER_TAGSENTRY']._serialized_start=417
-  _globals['_ANSWERFILTER_TAGSENTRY']._serialized_end=481
-  _globals['_TAGVALUES']._serialized_start=549
-  _globals['_TAGVALUES']._serialized_end=576
-  _globals['_LISTANSWERSREQUEST']._serialized_start=579
-  _globals['_LISTANSWERSREQUEST']._serialized_end=787
-  _globals['_LISTANSWERSRESPONSE']._serialized_start=790
-  _globals['_LISTANSWERSRESPONSE']._serialized_end=1028
-  _globals['_GETANSWERREQUEST']._serialized_start=1030
-  _globals['_GETANSWERREQUEST']._serialized_end=1086
-  _globals['_GETANSWERRESPONSE']._serialized_start=1089
-  _globals['_GETANSWERRESPONSE']._serialized_end=1343
-  _globals['_GRADINGVERDICT']._serialized_start=1345
-  _globals['_GRADINGVERDICT']._serialized_end=1414
-  _globals['_LISTVALUESREQUEST']._serialized_start=1416
-  _globals['_LISTVALUESREQUEST']._serialized_end=1476
-  _globals['_LISTVALUESRESPONSE']._serialized_start=1478
-  _globals['_LISTVALUESRESPONSE']._serialized_end=1528
-  _globals['_LISTTAGSREQUEST']._serialized_start=1530
-  _globals['_LISTTAGSREQUEST']._serialized_end=1560
-  _globals['_LISTTAGSRESPONSE']._serialized_start=1562
-  _globals['_LISTTAGSRESPONSE']._serialized_end=1610
-  _globals['_ANSWERSERVICE']._serialized_start=1613
-  _globals['_ANSWERSERVICE']._serialized_end=1954
+  _globals['_ANSWERFILTER']._serialized_end=670
+  _globals['_ANSWERFILTER_TAGSENTRY']._serialized_start=471
+  _globals['_ANSWERFILTER_TAGSENTRY']._serialized_end=535
+  _globals['_ANSWERFILTER_COLUMNSENTRY']._serialized_start=537
+  _globals['_ANSWERFILTER_COLUMNSENTRY']._serialized_end=604
+  _globals['_TAGVALUES']._serialized_start=672
+  _globals['_TAGVALUES']._serialized_end=699
+  _globals['_LISTANSWERSREQUEST']._serialized_start=702
+  _globals['_LISTANSWERSREQUEST']._serialized_end=910
+  _globals['_LISTANSWERSRESPONSE']._serialized_start=913
+  _globals['_LISTANSWERSRESPONSE']._serialized_end=1151
+  _globals['_GETANSWERREQUEST']._serialized_start=1153
+  _globals['_GETANSWERREQUEST']._serialized_end=1209
+  _globals['_GETANSWERRESPONSE']._serialized_start=1212
+  _globals['_GETANSWERRESPONSE']._serialized_end=1466
+  _globals['_GRADINGVERDICT']._serialized_start=1468
+  _globals['_GRADINGVERDICT']._serialized_end=1537
+  _globals['_LISTVALUESREQUEST']._serialized_start=1539
+  _globals['_LISTVALUESREQUEST']._serialized_end=1599
+  _globals['_LISTVALUESRESPONSE']._serialized_start=1601
+  _globals['_LISTVALUESRESPONSE']._serialized_end=1651
+  _globals['_LISTTAGSREQUEST']._serialized_start=1653
+  _globals['_LISTTAGSREQUEST']._serialized_end=1683
+  _globals['_LISTTAGSRESPONSE']._serialized_start=1685
+  _globals['_LISTTAGSRESPONSE']._serialized_end=1733
+  _globals['_ANSWERSERVICE']._serialized_start=1736
+  _globals['_ANSWERSERVICE']._serialized_end=2077
 # @@protoc_insertion_point(module_scope)

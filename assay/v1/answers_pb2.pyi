@@ -51,6 +51,27 @@ class AnswerFilter(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class ColumnsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___TagValues: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___TagValues | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     MODELS_FIELD_NUMBER: _builtins.int
     ITEM_IDS_FIELD_NUMBER: _builtins.int
     THEMES_FIELD_NUMBER: _builtins.int
@@ -63,6 +84,7 @@ class AnswerFilter(_message.Message):
     CONFIDENCE_UP_TO_FIELD_NUMBER: _builtins.int
     RIGHT_FIELD_NUMBER: _builtins.int
     DISPUTED_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     format_ok: _builtins.bool
     """Answers of which no format was required match neither value."""
     confidence_above: _builtins.float
@@ -98,6 +120,10 @@ class AnswerFilter(_message.Message):
         for the reverse, and "undecided" for those that only the published rule settles.
         """
 
+    @_builtins.property
+    def columns(self) -> _containers.MessageMap[_builtins.str, Global___TagValues]:
+        """By the name and the values of a ReportColumn: the answers behind a score in ModelReport.by."""
+
     def __init__(
         self,
         *,
@@ -113,10 +139,11 @@ class AnswerFilter(_message.Message):
         confidence_up_to: _builtins.float | None = ...,
         right: _builtins.int | None = ...,
         disputed: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Mapping[_builtins.str, Global___TagValues] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above", "_confidence_up_to", b"_confidence_up_to", "_format_ok", b"_format_ok", "_right", b"_right", "confidence_above", b"confidence_above", "confidence_up_to", b"confidence_up_to", "format_ok", b"format_ok", "right", b"right"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above", "_confidence_up_to", b"_confidence_up_to", "_format_ok", b"_format_ok", "_right", b"_right", "confidence_above", b"confidence_above", "confidence_up_to", b"confidence_up_to", "decided_by", b"decided_by", "disputed", b"disputed", "format_ok", b"format_ok", "item_ids", b"item_ids", "models", b"models", "outcomes", b"outcomes", "right", b"right", "tags", b"tags", "themes", b"themes", "types", b"types"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above", "_confidence_up_to", b"_confidence_up_to", "_format_ok", b"_format_ok", "_right", b"_right", "columns", b"columns", "confidence_above", b"confidence_above", "confidence_up_to", b"confidence_up_to", "decided_by", b"decided_by", "disputed", b"disputed", "format_ok", b"format_ok", "item_ids", b"item_ids", "models", b"models", "outcomes", b"outcomes", "right", b"right", "tags", b"tags", "themes", b"themes", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence_above: _TypeAlias = _typing.Literal["confidence_above"]  # noqa: Y015
     _WhichOneofArgType__confidence_above: _TypeAlias = _typing.Literal["_confidence_above", b"_confidence_above"]  # noqa: Y015

@@ -21,9 +21,11 @@ from assay.v1.runs_pb2 import Run
 MAX_BYTES = 10_000_000
 
 
-def report_file(call: Call, run: str, grading: str, models: Sequence[str], language: str) -> tuple[bytes, list[str]]:
+def report_file(
+    call: Call, run: str, grading: str, models: Sequence[str], language: str, by: Sequence[str] = ()
+) -> tuple[bytes, list[str]]:
     """The file, and what was left out of it for size."""
-    data = view_model(_redacting(call), run, grading, models)
+    data = view_model(_redacting(call), run, grading, models, by)
     data["written"] = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     for left_out in trimmings(data):
         if (

@@ -17,6 +17,7 @@ class Detail(NamedTuple):
 
 _BY_GROUP = {
     "report": (
+        "by",
         "by_theme",
         "by_theme_and_type",
         "short_answer_by_theme",

@@ -7,7 +7,7 @@ from assay.domain.text import quoted
 from assay.errors import InputError
 from assay.messages import msg
 from assay.reporting.results import Results
-from assay.reporting.tables import analytics, instructions, profiles, published, scores
+from assay.reporting.tables import analytics, columns, instructions, profiles, published, scores
 from assay.reporting.tables.latex import as_latex
 from assay.reporting.tables.markdown import as_markdown
 from assay.reporting.tables.page import LANGUAGES, for_page
@@ -49,6 +49,7 @@ def tables_to_export(results: Results, names: Sequence[str] = ()) -> dict[str, T
     if results.report.benchmark.keyless:
         return {}
     tables = {name: table.for_paper() for name in names or TABLES if (table := TABLES[name](results))}
+    tables |= {name: table.for_paper() for name, table in columns.matrices(results.report).items() if table}
     for name, table in tables.items():
         if any(MISSING in row for row in table.rows):
             table.notes.append(msg("–: no figure, or too few settled answers."))

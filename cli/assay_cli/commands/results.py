@@ -32,6 +32,12 @@ def report(
     as_json: options.AsJson = False,
     grading: options.Grading = "",
     models: options.Models = None,
+    by: Annotated[
+        list[str] | None,
+        Option(
+            "--by", metavar="COLUMN", help="Score by a column of your items, such as difficulty. Repeat it for more."
+        ),
+    ] = None,
     full: Annotated[bool, Option("--full", help="Every table, in place of the summary.")] = False,
     sections: Annotated[
         list[Section] | None,
@@ -60,7 +66,7 @@ def report(
         raise assay.InputError("--table chooses among the tables of --format. Add --format markdown, latex or csv.")
     if language and not (html or table_format):
         raise assay.InputError("--language is for --html and --format. Add one of them.")
-    chosen: dict[str, Any] = {"grading": grading, "models": models or ()}
+    chosen: dict[str, Any] = {"grading": grading, "models": models or (), "by": by or ()}
     with assay.Client(on_notice=warn) as client:
         if html:
             client.write_report(run, html, language=language or "en", **chosen)

@@ -7,7 +7,7 @@ import { pair, panel, reading, undrawn } from "assay/report/parts.js";
 import { byModel, byName, own } from "assay/report/scene.js";
 import { modelName, scored, t, typeName } from "assay/words.js";
 
-const key = ({ report }) =>
+export const key = ({ report }) =>
   reading(
     t(
       "{figure} in percent; darker is higher. Parentheses mean fewer than {thin} answers, a range means coverage " +

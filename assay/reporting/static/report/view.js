@@ -7,6 +7,7 @@ import { abilitiesSection } from "assay/report/abilities.js";
 import { domainsSection, themesSection } from "assay/report/breakdown.js";
 import { calibrationSection } from "assay/report/calibration.js";
 import { modelChoice } from "assay/report/choice.js";
+import { columnsSection } from "assay/report/columns.js";
 import { costSection } from "assay/report/cost.js";
 import { difficultySection } from "assay/report/difficulty.js";
 import { findingsSection } from "assay/report/findings.js";
@@ -25,6 +26,7 @@ const CHARTED = [
   leaderboardSection,
   themesSection,
   domainsSection,
+  columnsSection,
   abilitiesSection,
   calibrationSection,
   marksSection,
@@ -48,7 +50,8 @@ export async function render(root, parameters, signal) {
   const scene = new Scene(data, parameters, signal);
   unfoldInPrint(root, signal);
   const settled = data.report.models.some((one) => one.settled);
-  const charted = settled ? CHARTED.map((part) => part(scene)) : [];
+  const charted = settled ? await Promise.all(CHARTED.map((part) => part(scene, parameters, signal))) : [];
+  if (signal.aborted) return;
   const sections = [...charted, notesSection(data), makingSection(data)].filter(Boolean);
   const hint = t("Every cell, bar and point leads to its answers.");
   fill(

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from rich.console import Console
 
 from assay.reporting.tables import figures as f
+from assay.reporting.tables.columns import in_full
 from assay.reporting.tables.scores import caveats, scoring
 from assay.v1.analytics_pb2 import Report
 from assay_cli.tables.drawing import print_heading, print_line, print_notes, print_table, unfolded
@@ -24,6 +25,8 @@ def print_report(report: Report, console: Console, sections: Collection[str] = (
         _print_exports(report, console)
         return
     tables = section_tables(report, sections) if sections else summary_tables(report, console)
+    if report.columns:
+        tables = [*(tables if sections else ()), *in_full(report)]
     printed = [table for table in tables if table and any(model.total for model in report.models)]
     for table in printed:
         print_table(console, table)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from assay_analytics.analysis.frame import Frame
@@ -61,6 +62,13 @@ class Tallies:
 
     def accuracies(self) -> Accuracy:
         return accuracy(self.counts, self.weighted)
+
+
+def guessed_points(frame: Frame, rows: slice) -> Floats:
+    """What a blind guess would earn in place of each answer, under a sampled run's weights."""
+    item, weight = frame.item[rows], frame.weights(rows)
+    points: Floats = np.nan_to_num(frame.items.chance[item]) * frame.items.points[item]
+    return points if weight is None else points * weight
 
 
 def scores_by_model(frame: Frame) -> Accuracy:

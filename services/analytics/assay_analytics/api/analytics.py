@@ -14,6 +14,7 @@ from assay_analytics.analysis.cache import Cache
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.frame_cache import stamp_of
 from assay_analytics.analysis.report.build import build_report
+from assay_analytics.analysis.report.by_column import add_column
 from assay_analytics.analysis.report.corrected import Evidence
 from assay_analytics.analysis.report.keyless import withhold_scores
 from assay_analytics.analysis.report.repeats import with_ballots
@@ -40,10 +41,10 @@ class AnalyticsApi(Api):
         self._reports: Cache[bytes] = Cache(REPORT_BUDGET_BYTES, len)
 
     def get_report(self, request: pb.GetReportRequest, caller: Caller) -> pb.GetReportResponse:
-        return report_response(self._report(request, caller))
+        return report_response(self._report(request, caller, request.by))
 
     def stream_report(self, request: pb.StreamReportRequest, caller: Caller) -> Iterator[pb.StreamReportResponse]:
-        return report_parts(self._report(request, caller))
+        return report_parts(self._report(request, caller, request.by))
 
     def _analytic(self, kind: type[Response], request: Selection, caller: Caller) -> Response:
         return analytic_response(self._report(request, caller), kind)
@@ -57,9 +58,11 @@ class AnalyticsApi(Api):
     def get_difficulty(self, request: pb.GetDifficultyRequest, caller: Caller) -> pb.GetDifficultyResponse:
         return difficulty_response(self._report(request, caller))
 
-    def _report(self, selection: Selection, caller: Caller) -> pb.Report:
+    def _report(self, selection: Selection, caller: Caller, by: Sequence[str] = ()) -> pb.Report:
         with self.reading(caller, selection.run) as (connection, run):
             grading = run.grading_named(selection.grading)
+            columns = self.columns.load(connection, run, by)
+            grouped = [(self.frames.for_scores(connection, run, grading), column) for column in columns]
             progress = plans.progress_of(connection, run)
             spent = spent_by_model(connection, run, progress.state)
             key = run.id, grading.number, frozenset(selection.models)
@@ -74,6 +77,8 @@ class AnalyticsApi(Api):
             inputs = frame, selection.models, evidence, run.endpoints, run.asking.sampling.seed, careful
             kept = self._reports.get(key, stamp, lambda: build_report(*inputs).SerializeToString())
         built = pb.Report.FromString(kept)
+        for answers, column in grouped:
+            add_column(built, answers, column)
         built.progress.CopyFrom(progress)
         built.rule = grading.judge.rule
         if run.asking.HasField("benchmark"):

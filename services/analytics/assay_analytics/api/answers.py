@@ -38,7 +38,8 @@ class AnswerApi(Api):
                 frame = self.frames.load(connection, run, grading)
                 frame_of = partial(self.frames.load, connection, run)
                 disputed = disputes_in(run, grading, frame_of) if request.filter.disputed else None
-                return select(frame, request.filter, lambda: self._tags(connection, run), disputed)
+                columns = self.columns.load(connection, run, sorted(request.filter.columns))
+                return select(frame, request.filter, lambda: self._tags(connection, run), disputed, columns)
 
             selection = self._selections.get((run.id, grading.number, wanted, place.listing), run.epoch, selected)
             rest = selection.slots[np.searchsorted(selection.slots, place.start) :][request.skip :]

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from assay.store import runs
 from assay.store.database import Database
+from assay_analytics.analysis.columns import Columns
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.caller import Caller
 from assay_analytics.control.submission.name_resolution import Catalogue
@@ -21,6 +22,7 @@ class Api:
     own_runs: set[int] | None = None
     """None on a server. An embedded process works on the runs that are added to it."""
     frames: Frames = field(default_factory=Frames)
+    columns: Columns = field(default_factory=Columns, init=False)
 
     def __post_init__(self) -> None:
         """Sets up what a service keeps between calls."""

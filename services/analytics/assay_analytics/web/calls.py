@@ -19,8 +19,8 @@ from assay_analytics.web.texts.typesetting import typeset
 from assay_analytics.web.visitors import Visitor
 
 
-def _view_model(visitor: Visitor, /, *, run: str, grading: str | None = None) -> Any:
-    return view_model(visitor.call, run, grading or "")
+def _view_model(visitor: Visitor, /, *, run: str, grading: str | None = None, by: list[str] | None = None) -> Any:
+    return view_model(visitor.call, run, grading or "", by=by or ())
 
 
 def _board_view_model(visitor: Visitor, /, *, board: str) -> Any:

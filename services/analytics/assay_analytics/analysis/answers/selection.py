@@ -16,6 +16,7 @@ from assay.v1.events_pb2 import AnswerScored
 from assay_analytics.analysis.answers.bars import in_confidence_bin, of_difficulty, still_in_bin
 from assay_analytics.analysis.answers.names import flags_of, run_lacks, unknown
 from assay_analytics.analysis.answers.tags import TagIndex
+from assay_analytics.analysis.columns import Column
 from assay_analytics.analysis.frame import DECIDERS, OUTCOME_NAMES, OUTCOMES, PENDING, Frame
 from assay_analytics.analysis.metrics.counts import Flags, Floats, as_named
 
@@ -55,12 +56,19 @@ class Selection(NamedTuple):
 
 
 def select(
-    frame: Frame, wanted: AnswerFilter, tags: Callable[[], TagIndex], disputes: Mapping[str, Flags] | None = None
+    frame: Frame,
+    wanted: AnswerFilter,
+    tags: Callable[[], TagIndex],
+    disputes: Mapping[str, Flags] | None = None,
+    columns: Sequence[Column] = (),
 ) -> Selection:
     """`tags` is called only for a tag that the frame lacks."""
     sample, frame = frame, frame.entire or frame
     rows = flags_of(wanted.models, frame.models, run_lacks(frame, msg("model")))[frame.model]
     rows &= _items(frame, wanted, tags)[frame.item]
+    for name, _, groups in columns:
+        lacks = run_lacks(frame, msg("item whose {tag} is", tag=quoted(name)))
+        rows &= flags_of(wanted.columns[name].values, groups.names, lacks)[groups.code][frame.item]
     if wanted.HasField("right"):
         rows &= of_difficulty(sample, wanted.right)[frame.item]
     pending = np.count_nonzero(rows & (frame.outcome == PENDING))

@@ -17,6 +17,6 @@ def withhold_scores(report: Report) -> None:
         for field, _ in model.ListFields():
             if field.name not in _KEPT:
                 model.ClearField(field.name)  # type: ignore[arg-type]
-    for name in ("notes", "translatable", "ranks_provisional", "difficulty"):
+    for name in ("notes", "translatable", "ranks_provisional", "difficulty", "columns"):
         report.ClearField(name)
     add_notes(report, NO_SCORES)

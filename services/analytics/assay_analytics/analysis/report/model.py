@@ -34,7 +34,7 @@ from assay_analytics.analysis.report.metric_messages import (
     with_intervals,
 )
 from assay_analytics.analysis.report.repeats import add_repeats
-from assay_analytics.analysis.tallies import Tallies
+from assay_analytics.analysis.tallies import Tallies, guessed_points
 
 _LEFT_OUT = msg("themes without both objective and short-answer items are left out")
 _NONE_SAMPLED = msg("the sample has no short-answer item")
@@ -52,12 +52,7 @@ def model_report(frame: Frame, model: int) -> ModelReport:
     theme, kind = frame.items.theme[item], frame.items.type[item]
     cell, shape = theme * len(types) + kind, (len(themes), len(types))
     tallies, weight = Tallies.of(frame, cell, *shape, rows=rows), frame.weights(rows)
-    guesses = tally(
-        theme,
-        kind,
-        shape,
-        (np.nan_to_num(frame.items.chance[item]) * frame.items.points[item]) * (1 if weight is None else weight),
-    )
+    guesses = tally(theme, kind, shape, guessed_points(frame, rows))
     report = _accuracies(themes, types, tallies, guesses)
     report.model, report.simulated = frame.models[model], frame.simulated[model]
 

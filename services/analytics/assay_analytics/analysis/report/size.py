@@ -20,6 +20,7 @@ _FINEST_FIRST = (
     "difficulty.by_theme",
     "calibration.bins",
     "by_type",
+    "by",
 )
 
 _REPEATS = {"score_range": "accuracy_range", "score_interval": "interval", "score_coverage": "coverage"}

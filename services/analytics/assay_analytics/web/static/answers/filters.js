@@ -16,15 +16,21 @@ const FIELDS = {
 const NUMBERS = ["confidence_above", "confidence_up_to", "right"];
 export const TAG = "tag.";
 
-const tagsIn = (parameters) => [...new Set(parameters.keys())].filter((name) => name.startsWith(TAG));
+const COLUMN = "column.";
+
+const namesIn = (parameters, prefix) => [...new Set(parameters.keys())].filter((name) => name.startsWith(prefix));
 
 export function filterOf(parameters) {
-  const tags = tagsIn(parameters).map((name) => [name.slice(TAG.length), { values: parameters.getAll(name) }]);
+  const valuesBy = (prefix) =>
+    Object.fromEntries(
+      namesIn(parameters, prefix).map((name) => [name.slice(prefix.length), { values: parameters.getAll(name) }]),
+    );
   return {
     ...Object.fromEntries(Object.entries(FIELDS).map(([name, field]) => [field, parameters.getAll(name)])),
     // As text, so that the server refuses what is no number, where NaN would be sent as no filter at all.
     ...Object.fromEntries(NUMBERS.filter((name) => parameters.has(name)).map((name) => [name, parameters.get(name)])),
-    tags: Object.fromEntries(tags),
+    tags: valuesBy(TAG),
+    columns: valuesBy(COLUMN),
   };
 }
 
@@ -44,11 +50,11 @@ export function filterName(name) {
     ["tag.capability", t("Capability")],
     ["tag.source", t("Source")],
   ]);
-  return names.get(name) ?? name.slice(TAG.length);
+  return names.get(name) ?? name.slice(name.indexOf(".") + 1);
 }
 
 export function valueName(name, value) {
-  if (value === "") return t("(none)");
+  if (value === "") return name.startsWith(COLUMN) ? t("(blank)") : t("(none)");
   if (name === "disputed") {
     const names = { failed: t("Wrongly failed"), passed: t("Wrongly passed"), undecided: t("Undecided by Assay") };
     return Object.hasOwn(names, value) ? names[value] : value;
@@ -69,7 +75,7 @@ export function chips(parameters) {
     const link = { class: "chip", href: changed({ ...changes, page: null }) };
     return h("a", { ...link, "aria-label": t("Remove the filter {said}", { said }) }, said, " ✕");
   };
-  const names = [...Object.keys(FIELDS), ...tagsIn(parameters), "right"];
+  const names = [...Object.keys(FIELDS), ...namesIn(parameters, TAG), ...namesIn(parameters, COLUMN), "right"];
   const all = names.flatMap((name) => {
     const values = [...new Set(parameters.getAll(name))].slice(0, name === "right" ? 1 : undefined);
     const without = (value) => ({ [name]: values.filter((other) => other !== value) });

@@ -10,6 +10,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from assay.domain.items import reference_text, tags_of
+from assay.domain.scores import points_of
 from assay.domain.text import natural_order, quoted, theme_key, trimmed
 from assay.errors import InputError, NotFoundError
 from assay.messages import joined, msg
@@ -31,7 +32,7 @@ _FIELDS: dict[str, Read] = {
         name: attrgetter(name)
         for name in ("theme", "type", "subtheme", "domain", "capability", "source", "id", "question", "match")
     },
-    "points": lambda item: f"{item.points:g}" if item.HasField("points") else "",
+    "points": lambda item: f"{points_of(item):g}",
     "reference": reference_text,
 }
 

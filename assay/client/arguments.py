@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -49,12 +49,14 @@ def named_models(models: Examinees) -> tuple[list[str], dict[str, Function]]:
 
 
 def as_sources(sources: Sources) -> list[Source]:
-    return [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
+    from assay.readers.sources import as_list
+
+    return cast(list[Source], as_list(sources))
 
 
 def board_in(sources: Iterable[Source]) -> str:
     """The source that is board:NAME, if there is one."""
-    words = ["" if isinstance(one, Mapping) else os.fspath(one) for one in sources]
+    words = [os.fspath(one) if isinstance(one, str | os.PathLike) else "" for one in sources]
     board = next((word for word in words if word.startswith(BOARD) and not os.path.lexists(word)), "")
     if board and len(words) > 1:
         raise InputError(f"{board} stands for all of its suites. Name nothing beside it.")

@@ -131,7 +131,7 @@ class Client:
 
     @checks_options
     def run(self, items: Sources, models: Examinees, *, wait: bool = True, **options: Unpack[RunOptions]) -> Run:
-        """Ask, judge and score `items`: files, or rows as dicts. Called again, it finishes what is missing.
+        """Ask, judge and score `items`: files, dicts, a DataFrame or a Dataset. Called again, it finishes the run.
 
         `models` are names, or functions from the list of messages to text. A dict gives functions their names.
         A complete run asks nothing, and the result then has `nothing_asked`. That of a dry run has an `estimate`.
@@ -174,7 +174,7 @@ class Client:
 
     @checks_options
     def judge(self, replies: Sources, *, wait: bool = True, **options: Unpack[RepliesOptions]) -> Run:
-        """Judge and score replies that already exist."""
+        """Judge and score replies that already exist: files, dicts, a DataFrame or a Dataset."""
         return uploads.submit_replies(self._api, as_sources(replies), options, wait)
 
     @checks_options

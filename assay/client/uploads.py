@@ -1,7 +1,7 @@
 """What a client sends to be stored: a run's settings and rows, cut into messages, or an archive."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +28,7 @@ from assay.readers import Source as ReaderSource
 from assay.readers.column_use import Columns, described
 from assay.readers.folders import stem_of
 from assay.readers.items import readings_of
+from assay.readers.replies import derived_id
 from assay.rpc.parts import PART_BYTES, PART_ROWS, spooled
 from assay.rpc.pictures import PictureSpool, chunks_of
 from assay.v1.domain_pb2 import Benchmark, Item, PictureChunk, Sampling
@@ -55,6 +56,7 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
     shots, shuffle = options.get("shots", 0), options.get("shuffle")
     columns: dict[str, Columns] = loader.columns if loader else {}
     rows: Iterable[Row] = _item_rows(files, hints, columns) if files or not options.get("like") else ()
+    stem = ""
     if loader:
         definition, rows = loader.definition, [(item, None) for item in loader.items]
         benchmark = loader.record(len(loader.items), options.get("limit") or 0)
@@ -65,9 +67,11 @@ def submit_items(api: Connection, sources: list[Source], models: list[str], opti
         stem += f"+prompts={digest(repr(sorted(prompts.items())))[:6]}" * bool(prompts)
         # Assay's usual templates do not ask for the form that the published rule reads.
         prompts = (read_custom(definition.prompts) if definition.prompts else {}) | prompts
+    elif not options.get("name"):
+        stem, rows = _named(sources, rows)
     settings = _settings(
         options,
-        lambda: stem if loader else name_after(sources),
+        stem,
         benchmark,
         shots=shots,
         models=models,
@@ -92,7 +96,7 @@ def submit_replies(api: Connection, sources: list[Source], options: RepliesOptio
     loader, rest = loader_for(sources, options, hints, api.definitions, replies=True)
     files, benchmark = fetched(rest, hints)
     rows: Iterable[Row] = read_replies(files, hints)
-    prefix = ""
+    prefix = stem = ""
     if loader:
         replies = matched_replies(files, loader.items, hints, whole=len(loader.items) == loader.size)
         keys = {reply.item_key for reply in replies}
@@ -101,7 +105,9 @@ def submit_replies(api: Connection, sources: list[Source], options: RepliesOptio
         prefix = f"{suite_of(benchmark)}+"
     # No model is asked, so the endpoint is the judge's alone.
     unused = {"base_url": "", "api_key_env": "", "api": "", "concurrency": 0}
-    settings = _settings(options, lambda: prefix + name_after(rest), benchmark, judge=choice, **unused)
+    if not options.get("name"):
+        stem, rows = _named(rest, rows)
+    settings = _settings(options, prefix + stem, benchmark, judge=choice, **unused)
     return _submit(api, settings, rows, pictures, wait)
 
 
@@ -143,11 +149,11 @@ def sampling_of(options: SamplingOptions) -> Sampling | None:
 
 
 def _settings(
-    options: RunOptions | RepliesOptions, stem: Callable[[], str], benchmark: Benchmark | None, **fields: Any
+    options: RunOptions | RepliesOptions, stem: str, benchmark: Benchmark | None, **fields: Any
 ) -> RunSettings:
     meta = {str(key): str(value) for key, value in options.get("meta", {}).items()}
     # Another label is another run, and not more of this one.
-    name = options.get("name") or shortened("+".join([stem(), *map("=".join, sorted(meta.items()))]), MAX_NAME)
+    name = options.get("name") or shortened("+".join([stem, *map("=".join, sorted(meta.items()))]), MAX_NAME)
     return filled(RunSettings, options, name=name, meta=meta, benchmark=benchmark, **fields)
 
 
@@ -176,11 +182,21 @@ def _item_rows(sources: Sequence[ReaderSource], hints: Hints, columns: dict[str,
             raise InputError(f"{reading.result} `assay items check` lists every problem at once.")
 
 
-def name_after(sources: list[Source]) -> str:
-    paths = [source for source in sources if not isinstance(source, Mapping)]
+def _named(sources: list[Source], rows: Iterable[Row]) -> tuple[str, Iterable[Row]]:
+    """A name from the files, or else from the rows, which are therefore given back.
+
+    Keys are no part of it, so that correcting one goes on with the run and does not pay for its replies again.
+    """
+    if paths := [source for source in sources if isinstance(source, str | os.PathLike)]:
+        return name_after(paths), rows
+    rows = list(rows)
+    parts = [digest(item.key, derived_id(item)) for item, _ in rows if item]
+    parts += [digest(one.item_key, one.model, str(one.repeat), one.reply.text) for _, one in rows if one]
+    return f"rows-{digest(*sorted(parts))[:10]}", rows
+
+
+def name_after(paths: Iterable[str | os.PathLike[str]]) -> str:
     stems = [name_of_address(address) if (address := address_in(one)) else stem_of(Path(one)) for one in paths]
-    if not stems:
-        raise InputError("The run needs a name, as there is no file to name it after.")
     stems = sorted(set(stems))
     name = "+".join(stems)
     return name if len(name) <= 80 else f"{stems[0][:60]}+{digest(name)[:8]}"

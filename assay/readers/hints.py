@@ -47,6 +47,8 @@ class Hints:
     on_picture: Callable[[PicturePart, bytes], object] = field(default=lambda *_: None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        # A DataFrame's columns may be named by numbers.
+        object.__setattr__(self, "columns", {str(name): meaning for name, meaning in self.columns.items()})
         for name, allowed in _CHOICES.items():
             if (value := getattr(self, name)) and value not in list(allowed):
                 raise InputError(f"`{name}` cannot be {value!r}. Use one of {', '.join(allowed)}.")

@@ -1,8 +1,9 @@
 """Rows from Parquet, a batch at a time."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,13 @@ def parquet_rows(path: Path, shown: str, _: Header) -> Iterator[Row]:
 
 
 def _rows(file: Any, shown: str) -> Iterator[Row]:
-    schema = file.schema_arrow
+    sizes = [_batch_rows(file.metadata.row_group(group)) for group in range(file.num_row_groups)]
+    groups = (file.iter_batches(size, row_groups=[group], use_threads=False) for group, size in enumerate(sizes))
+    return arrow_rows(file.schema_arrow, chain.from_iterable(groups), lambda number: f"{shown}, row {number}")
+
+
+def arrow_rows(schema: Any, batches: Iterable[Any], place: Callable[[int], str]) -> Iterator[Row]:
+    """`place` names a row by its number, from 1."""
     names = schema.names
     if len(names) > COLUMNS:
         raise RowError(f"the file has over {COLUMNS} columns. Remove those that are not needed.")
@@ -49,21 +56,19 @@ def _rows(file: Any, shown: str) -> Iterator[Row]:
     features = _features(schema)
     converters = {field.name: _converter(field.type, features.get(field.name), 1) for field in schema}
     converted = [(name, convert) for name, convert in converters.items() if convert]
-    sizes = [_batch_rows(file.metadata.row_group(group)) for group in range(file.num_row_groups)]
     number = 0
-    for group, size in enumerate(sizes):
-        for batch in file.iter_batches(size, row_groups=[group], use_threads=False):
-            columns = [(c.cast(pa.string()) if _is_moment(c.type) else c).to_pylist() for c in batch.columns]
-            for cells in zip(*columns, strict=True):
-                number += 1
-                values, pictures = dict(zip(names, cells, strict=True)), []
-                for name, convert in converted:
-                    try:
-                        values[name] = convert(values[name])
-                    except _BinaryError:
-                        pictures.append((name, values[name]))
-                        values[name] = None
-                yield Row(f"{shown}, row {number}", values, pictures=tuple(pictures))
+    for batch in batches:
+        columns = [(c.cast(pa.string()) if _is_moment(c.type) else c).to_pylist() for c in map(batch.column, names)]
+        for cells in zip(*columns, strict=True):
+            number += 1
+            values, pictures = dict(zip(names, cells, strict=True)), []
+            for name, convert in converted:
+                try:
+                    values[name] = convert(values[name])
+                except _BinaryError:
+                    pictures.append((name, values[name]))
+                    values[name] = None
+            yield Row(place(number), values, pictures=tuple(pictures))
 
 
 def _batch_rows(group: Any) -> int:

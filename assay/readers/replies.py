@@ -107,11 +107,11 @@ class _Join:
             add_outcome(given.reply, draft)
         logged = row.logged
         item = None if "id" in draft.cells and not logged else file.item_of(draft)
-        key = _derived_id(item) if item and not logged else name_of(draft.cells["id"], "id")
+        key = derived_id(item) if item and not logged else name_of(draft.cells["id"], "id")
         first = self._first_seen(key)
         if logged and item and first and _asked(content_of(item)) != _asked(first.content):
             # A reply's letters mean nothing under another order of the options.
-            key = f"{key}~{_derived_id(item)[-8:]}"
+            key = f"{key}~{derived_id(item)[-8:]}"
             first = self._first_seen(key)
             file.hints.on_notice(_VARIANTS.format(task=quoted(item.theme)))
         if first:
@@ -162,7 +162,7 @@ def _asked(content: dict[str, object]) -> list[object]:
     return [_comparable(content.get(field)) for field in ("question", "options")]
 
 
-def _derived_id(item: Item) -> str:
+def derived_id(item: Item) -> str:
     """Leaves out the reference, so that correcting it does not make another item."""
     asked = [item.question.strip(), [(option.label, option.text.strip()) for option in item.options]]
     asked += [item.data.get(name, "").strip() for name in kind_named(item.type).question_columns]

@@ -11,11 +11,13 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import cast
 
 from assay.domain.text import printable
 from assay.errors import InputError
 from assay.readers.bfcl import answers_beside, joined_rows, rows_without_answers
 from assay.readers.folders import files_in, is_data, theme_of
+from assay.readers.frames import frame_kind, frame_rows
 from assay.readers.gzipped import unpack, unzipped_name
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.logs.finding import logs_in
@@ -40,7 +42,7 @@ _READERS = {
 
 @dataclass(frozen=True)
 class Origin:
-    """A file, or all the rows given in Python."""
+    """A file, a DataFrame or a Dataset, or all the dicts given in Python."""
 
     # Unique among the origins read together, wherever they are read from.
     name: str
@@ -94,7 +96,8 @@ class _File:
 
 
 def as_list(sources: Source | Iterable[Source]) -> list[Source]:
-    return [sources] if isinstance(sources, str | os.PathLike | Mapping | Origin) else list(sources)
+    is_one = frame_kind(sources) or isinstance(sources, str | os.PathLike | Mapping | Origin)
+    return [cast(Source, sources)] if is_one else list(cast(Iterable[Source], sources))
 
 
 def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: Hints = NO_HINTS) -> list[Origin]:
@@ -103,9 +106,12 @@ def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: H
     header = header._replace(hints=hints, test=partial(hints.is_header, header.test))
     if not (listed := as_list(sources)):
         raise InputError("Nothing to read. Give at least one file or row.")
+    listed = list(_with_frames_read(listed, header))
     for number, source in enumerate(listed, 1):
         if not isinstance(source, str | os.PathLike | Mapping | Origin):
-            raise InputError(f"row {number}: got {type(source).__name__}. Give a file's path or a dict.")
+            raise InputError(
+                f"row {number}: got {type(source).__name__}. Give a file's path, a dict or a pandas DataFrame."
+            )
     found = [[] if isinstance(source, Mapping | Origin) else _files_of(Path(source), hints) for source in listed]
     every = [file for files in found for file in files]
     _check_files([file.path for file in every])
@@ -120,6 +126,19 @@ def origins_of(sources: Iterable[Source], header: Header = ITEM_HEADER, hints: H
             origins.append(Origin("rows", "the rows given", "default", partial(_given_rows, given)))
             given = []
     return origins
+
+
+def _with_frames_read(sources: list[Source], header: Header) -> Iterator[Source]:
+    """The first is named as dicts are, so that the same rows are the same items in either form."""
+    number = int(any(isinstance(source, Mapping) for source in sources))
+    for source in sources:
+        if kind := frame_kind(source):
+            number += 1
+            name, shown = ("rows", f"the {kind}") if number == 1 else (f"rows-{number}", f"{kind} {number}")
+            if not (rows := frame_rows(source, shown, header)):
+                raise InputError(f"{shown}: it has no rows. Check how it was filtered.")
+            source = Origin(name, shown, "default", rows.__iter__)
+        yield source
 
 
 def _files_of(path: Path, hints: Hints) -> list[_File]:

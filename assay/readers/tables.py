@@ -58,7 +58,7 @@ def table_rows(records: Iterable[Record], where: str, expected: Header, *, delim
     if is_headerless(top, expected):
         header, names = None, ["question", *ascii_uppercase[: len(_used(top[0])) - 2], "answer"]
     elif (above := header_index(top, expected)) is not None:
-        header, names = top[above], _column_names(top[above], f"{where}, row {head[above].number}")
+        header, names = top[above], column_names(top[above], f"{where}, row {head[above].number}")
         del head[: above + 1]
     else:
         raise no_header(where, (delimiter or ",").join(_used(top[0])), expected)
@@ -162,7 +162,7 @@ def _misfit(cells: list[str], width: int, delimiter: str, model: str) -> str:
     return f"the {model} has {width} cells but this row has {len(cells)}. {way_out}"
 
 
-def _column_names(header: list[str], place: str) -> list[str]:
+def column_names(header: list[str], place: str) -> list[str]:
     if len(header) > COLUMNS:
         raise InputError(f"{place}: the header has over {COLUMNS} columns. Remove those that are not needed.")
     # A first column with no name stays so: it is the index that pandas and R write.

@@ -23,10 +23,12 @@ Values = str | Iterable[str]
 Examinees = str | Function | Iterable[str | Function] | Mapping[str, Function]
 ByName = Mapping[str, float] | None
 
-JUDGE_HELP = "rules, lexical, labels, a model, a plugin, or a judge in assay.toml."
+JUDGE_HELP = "Who judges the replies: a model, a plugin, a judge in assay.toml, rules, lexical or labels."
 
-Grading = Annotated[str, Flag("Which grading. Default: the primary one.", "NAME")]
-Models = Annotated[Values, Flag("Only this model. Repeat it for more.", "M", "--model", list[str])]
+Grading = Annotated[
+    str, Flag("Whose verdicts to use, as `assay status` lists them. Default: the primary grading.", "NAME")
+]
+Models = Annotated[Values, Flag("Only this model. Repeat it for more.", "MODEL", "--model", list[str])]
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -35,25 +37,37 @@ class ReadingOptions(TypedDict, total=False):
     columns: Annotated[
         Mapping[str, str],
         Flag(
-            "What a column holds: a field, an option's letter, or tag. Repeatable.",
+            "Say what a column holds, as in Frage=question, first=A or year=tag. Repeat it for more.",
             "NAME=FIELD",
             name="--column",
             gather=flags.column_meanings,
         ),
     ]
     unknown_columns: Annotated[
-        str, Flag("What every unknown column of sentences, messages or picture paths is.", kind=UnknownColumns)
+        str,
+        Flag(
+            "Show unknown columns of text or pictures to the model (passage), or only keep them (tag).",
+            kind=UnknownColumns,
+        ),
     ]
     match: Annotated[
         str, Flag("`exact`: only the reference itself is right. `bfcl`: BFCL's rules for calls.", kind=Matching)
     ]
-    key_form: Annotated[str, Flag("How an answer names the right option.", kind=KeyForm)]
-    list_keys: Annotated[str, Flag("What a list of answers stands for.", kind=ListKeys)]
-    type: Annotated[str, Flag("The type of items that state no known one.", "TYPE")]
+    key_form: Annotated[
+        str, Flag("How the answer column names an option: by letter, by number or by its text.", kind=KeyForm)
+    ]
+    list_keys: Annotated[
+        str, Flag("Whether a list of answers means all of them, any of them, or one for each blank.", kind=ListKeys)
+    ]
+    type: Annotated[str, Flag("The type, such as short_answer, of items whose own is missing or unknown.", "TYPE")]
     sheet: Annotated[str, Flag("Read only this sheet of a workbook.", "NAME")]
-    rows_key: Annotated[str, Flag("The top-level key that the rows are under.", "KEY")]
-    option_seed: Annotated[int, Flag("Orders options given as right and wrong answers. Default: 0.", "N")]
-    read_flagged: Annotated[bool, Flag("Read on past cells with dates, pictures or equations.")]
+    rows_key: Annotated[str, Flag("In JSON or YAML: the top-level key that holds the rows.", "KEY")]
+    option_seed: Annotated[
+        int, Flag("The seed that orders options, where a file lists right and wrong answers. Default: 0.", "N")
+    ]
+    read_flagged: Annotated[
+        bool, Flag("Accept cells that may be misread, such as dates, equations and stray pictures.")
+    ]
 
 
 class BenchmarkOptions(TypedDict, total=False):
@@ -71,12 +85,14 @@ class ItemOptions(ReadingOptions, BenchmarkOptions):
 
 
 class EndpointOptions(TypedDict, total=False):
-    base_url: Annotated[str, Flag("Where bare model names are served.", "URL")]
+    base_url: Annotated[str, Flag("The address of your own model server, such as http://localhost:8000/v1.", "URL")]
     api: Annotated[
         str, Flag("The API of models that are not aliases. Default: the provider's, or chat.", kind=ModelApi)
     ]
-    api_key_env: Annotated[str, Flag("The variable with the key for --base-url. Default: ASSAY_API_KEY.", "VAR")]
-    concurrency: Annotated[int, Flag("Calls in flight for each model.", "N", least=0, most=10_000)]
+    api_key_env: Annotated[
+        str, Flag("The environment variable that holds the API key for --base-url. Default: ASSAY_API_KEY.", "VAR")
+    ]
+    concurrency: Annotated[int, Flag("How many calls each model gets at once.", "N", least=0, most=10_000)]
 
 
 class JudgeOptions(EndpointOptions, total=False):
@@ -109,8 +125,13 @@ class SubmissionOptions(TypedDict, total=False):
     """For both `run` and `judge`."""
 
     name: Annotated[str, Flag("The run's name. Default: that of the files or the benchmark.", "RUN")]
-    judge: Annotated[str, Flag(f"{JUDGE_HELP} Default: the run's, else default_judge, else rules.", "J")]
-    suite: Annotated[str, Flag("The column of a board that the run belongs to. Default: its benchmark.", "NAME")]
+    judge: Annotated[
+        str,
+        Flag(f"{JUDGE_HELP} Default: the run's earlier judge, else default_judge in assay.toml, else rules.", "JUDGE"),
+    ]
+    suite: Annotated[
+        str, Flag("Count the run under this suite, which is a column of `assay board`. Default: its benchmark.", "NAME")
+    ]
     meta: Annotated[
         Mapping[str, str],
         Flag("A label, such as a checkpoint or a commit. Repeatable.", "KEY=VALUE", gather=flags.labels),
@@ -122,13 +143,16 @@ class AskingOptions(TypedDict, total=False):
 
     judge_base_url: Annotated[str, Flag("Where the judge is served, if not at --base-url.", "URL")]
     judge_api: Annotated[str, Flag("The judge's API, if not that of --api.", kind=ModelApi)]
-    max_tokens: Annotated[int | None, Flag("The longest reply.", "N", least=1, most=2**31)]
-    temperature: Annotated[float | None, Flag("Default: the provider's own.", "T")]
+    max_tokens: Annotated[int | None, Flag("The most tokens that a reply may have.", "N", least=1, most=2**31)]
+    temperature: Annotated[float | None, Flag("The sampling temperature. Default: the provider's own.", "T")]
     system_prompt: Annotated[
         str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | Mapping[str, str | os.PathLike[str]],
-        Flag("Replaces the models' own. Repeat it to ask each model under each.", "[NAME=]TEXT|FILE", kind=list[str]),
+        Flag("The system prompt, as text or a file. Repeat it to compare several.", "[NAME=]TEXT|FILE", kind=list[str]),
     ]
-    examples: Annotated[Sources, Flag("Items to show answered first. Repeat it for more.", "FILE", kind=list[Path])]
+    examples: Annotated[
+        Sources,
+        Flag("Solved items to show before each question (few-shot). Repeat it for more.", "FILE", kind=list[Path]),
+    ]
     shots: Annotated[int, Flag("How many examples each question gets.", "N", least=0)]
     prompts: Annotated[
         str | os.PathLike[str] | Mapping[str, Mapping[str, str]] | None,
@@ -139,14 +163,18 @@ class AskingOptions(TypedDict, total=False):
     shuffle: Annotated[int | None, Flag("Shuffle the options of choice items.", "SEED", least=0)]
     limit: Annotated[int | None, Flag("Ask a sample of N items, spread over files and themes.", "N", least=1)]
     reuse: Annotated[bool, Flag("Copy the replies that other runs hold to identical requests.")]
-    fresh: Annotated[bool, Flag("Copy none, as by default, and refuse to repeat a complete run.")]
+    fresh: Annotated[bool, Flag("Reuse no replies (the default), and fail if the run is already complete.")]
 
 
 class EpisodeOptions(TypedDict, total=False):
-    user_model: Annotated[str, Flag("The model that plays the user in episodes.", "M")]
+    user_model: Annotated[str, Flag("The model that plays the user in episodes.", "MODEL")]
     episode_steps: Annotated[int, Flag("The most calls to a model in one episode. Default: 30.", "N", least=1)]
-    episode_tokens: Annotated[int, Flag("The most tokens that it may use in one. Default: a million.", "N", least=1)]
-    episode_budget: Annotated[float | None, Flag("The most that it may spend in one.", "AMOUNT", parse=flags.amount)]
+    episode_tokens: Annotated[
+        int, Flag("The most tokens that a model may use in one episode. Default: a million.", "N", least=1)
+    ]
+    episode_budget: Annotated[
+        float | None, Flag("The most that a model may spend in one episode.", "AMOUNT", parse=flags.amount)
+    ]
 
 
 class GoalOptions(TypedDict, total=False):
@@ -156,10 +184,14 @@ class GoalOptions(TypedDict, total=False):
         float | None,
         Flag("Stop once every score is known to within so many points.", "POINTS", parse=flags.positive_points),
     ]
-    decide: Annotated[str, Flag("Stop once it is settled which is best, or worse than --baseline.", "best|worse")]
+    decide: Annotated[
+        str, Flag("Stop once it is clear which model is best, or whether one is worse than --baseline.", "best|worse")
+    ]
     margin: Annotated[
         float | None,
-        Flag("A gap too small to matter to --decide. Default: best 0, worse 1.", "POINTS", parse=flags.points),
+        Flag(
+            "With --decide: a gap too small to matter. Default: 0 for best, 1 for worse.", "POINTS", parse=flags.points
+        ),
     ]
 
 
@@ -169,7 +201,9 @@ class SamplingOptions(GoalOptions, total=False):
     adaptive: Annotated[
         float | None, Flag("Make at most this share of the calls, as 0.05 or 5%.", "SHARE", parse=flags.share)
     ]
-    baseline: Annotated[str, Flag("For --decide worse. Default: the one model with every answer.", "MODEL")]
+    baseline: Annotated[
+        str, Flag("The model that --decide worse compares with. Default: the one model with every answer.", "MODEL")
+    ]
     strategy: Annotated[str, Flag("How a sampled run shares out its calls.", "default|rele")]
     seed: Annotated[int | None, Flag("Chooses the sample. Default: 0.", "N", least=0)]
 
@@ -184,8 +218,8 @@ class ReplayOptions(GoalOptions, total=False):
             parse=flags.share,
         ),
     ]
-    baseline: Annotated[str, Flag("For --decide worse.", "MODEL")]
-    new: Annotated[str, Flag("Sample only this model, with the others as history.", "MODEL")]
+    baseline: Annotated[str, Flag("The model that --decide worse compares with.", "MODEL")]
+    new: Annotated[str, Flag("Sample only this model, and take the others' answers as known.", "MODEL")]
     seeds: Annotated[int, Flag("How many samples to draw for each row. Default: 20.", "N")]
     seed: Annotated[int, Flag("The first seed. Default: 0.", "N")]
     models: Models
@@ -213,7 +247,9 @@ class RunChoice(TypedDict, total=False):
 class Filters(TypedDict, total=False):
     """An answer must match every filter, and one of its values. A value that the run lacks is an error."""
 
-    models: Annotated[Values, Flag("Only this model. Repeat any filter for more values.", "M", "--model", list[str])]
+    models: Annotated[
+        Values, Flag("Only this model. Repeat any filter for more values.", "MODEL", "--model", list[str])
+    ]
     item_ids: Annotated[Values, Flag("Only this item.", "ID", "--item", list[str])]
     themes: Annotated[Values, Flag("Only this theme.", "T", "--theme", list[str])]
     types: Annotated[Values, Flag("Only this type of item, such as choice.", "T", "--type", list[str])]
@@ -232,12 +268,15 @@ class Filters(TypedDict, total=False):
             gather=flags.tag_values,
         ),
     ]
-    confidence: Annotated[tuple[float, float] | None, Flag("Only a calibration bin, such as 0.8 0.9.", "ABOVE UP_TO")]
+    confidence: Annotated[
+        tuple[float, float] | None,
+        Flag("Only answers whose stated confidence is in this range, such as 0.8 0.9.", "ABOVE UP_TO"),
+    ]
     right: Annotated[int | None, Flag("Only items that exactly K models got right.", "K", least=0)]
     disputed: Annotated[
         Values,
         Flag(
-            "Only what a published rule wrongly failed or passed, or Assay left undecided.",
+            "Only answers that a benchmark's own rule wrongly failed or passed, or that Assay left undecided.",
             "failed|passed|undecided",
             kind=list[str],
         ),
@@ -255,7 +294,7 @@ class EventOptions(TypedDict, total=False):
     models: Models
     themes: Annotated[Values, Flag("Only this theme. Repeat it for more.", "THEME", "--theme", list[str])]
     types: Annotated[Values, Flag("Only this type. Repeat it for more.", "TYPE", "--type", list[str])]
-    all_gradings: Annotated[bool, Flag("Not only the primary one.")]
+    all_gradings: Annotated[bool, Flag("Show every grading's answers, not only the primary one's.")]
     from_start: Annotated[bool, Flag("Begin with the answers already scored.")]
     until_caught_up: Annotated[bool, Flag("End when there are no more.")]
 
@@ -276,7 +315,9 @@ class PairOptions(TypedDict, total=False):
 
 class CompareOptions(PairOptions, total=False):
     other_grading: Annotated[str, Flag("The second run's grading.", "NAME")]
-    effect: Annotated[float | None, Flag("Count the items that would show this gap. Default: the one seen.", "SHARE")]
+    effect: Annotated[
+        float | None, Flag("Estimate how many items it takes to detect this gap. Default: the gap observed.", "SHARE")
+    ]
 
 
 def _least(flag: str, form: str, help: str) -> Flag:
@@ -284,14 +325,20 @@ def _least(flag: str, form: str, help: str) -> Flag:
 
 
 class GateOptions(PairOptions, total=False):
-    min_score: Annotated[float | None, Flag("Each model's least score, from 0 to 1.", "SHARE")]
-    min_accuracy: Annotated[float | None, Flag("The same without points and partial credit.", "SHARE")]
-    min_model: Annotated[ByName, _least("--min-model", "M=SHARE", "One model's, in its place. Repeatable.")]
-    min_theme: Annotated[
-        ByName, _least("--min-theme", "[T=]SHARE", "The least score in one theme, or in each. Repeatable.")
+    min_score: Annotated[float | None, Flag("The score that every model must reach, from 0 to 1.", "SHARE")]
+    min_accuracy: Annotated[
+        float | None, Flag("The accuracy that every model must reach. It ignores points and partial credit.", "SHARE")
     ]
-    min_type: Annotated[ByName, _least("--min-type", "[T=]SHARE", "The same for types of item.")]
-    min_coverage: Annotated[float | None, Flag("The least share of settled answers. Default: 0.95.", "SHARE")]
+    min_model: Annotated[ByName, _least("--min-model", "M=SHARE", "A threshold of its own for one model. Repeatable.")]
+    min_theme: Annotated[
+        ByName, _least("--min-theme", "[T=]SHARE", "The score to reach in one theme, or in each. Repeatable.")
+    ]
+    min_type: Annotated[
+        ByName, _least("--min-type", "[T=]SHARE", "The score to reach in one type of item, or in each.")
+    ]
+    min_coverage: Annotated[
+        float | None, Flag("The share of answers that must have a final verdict. Default: 0.95.", "SHARE")
+    ]
     baseline: Annotated[str | None, Flag("Fail on a significant drop from this run.", "RUN")]
     baseline_grading: Annotated[str, Flag("The baseline's grading.", "NAME")]
     margin: Annotated[float, Flag("The largest drop that passes. Default: 0.", "SHARE")]
@@ -305,7 +352,12 @@ def _numbers(flag: str, form: str, help: str) -> Flag:
 class PortfolioOptions(TypedDict, total=False):
     grading: Grading
     weights: Annotated[
-        ByName, _numbers("--weight", "DOMAIN=W", "Repeat it: only the domains named count. Default: all, equally.")
+        ByName,
+        _numbers(
+            "--weight",
+            "DOMAIN=W",
+            "How much a domain counts. Repeat it: those not named count 0. Default: all equally.",
+        ),
     ]
     max_price: Annotated[float | None, Flag("The most to pay for 1,000 answers.", "P")]
     bands: Annotated[

@@ -12,41 +12,17 @@ from typing import Annotated
 import typer
 
 from assay.errors import AssayError, InputError
+from assay_cli.help.headings import COMMANDS
+from assay_cli.help.layout import Command, Group
 from assay_cli.output import say
-
-# Each module of `assay_cli.commands` with its commands or groups, in the order of `assay --help`.
-_COMMANDS = {
-    "evaluate": ["demo", "run", "judge", "rejudge"],
-    "benchmarks": ["benchmarks"],
-    "results": ["report"],
-    "view": ["view"],
-    "profiles": ["profile", "portfolio"],
-    "comparisons": ["compare", "gate", "leaderboard"],
-    "boards": ["board"],
-    "item_health": ["item-health"],
-    "replay": ["replay"],
-    "answers": ["answers", "export"],
-    "failures": ["failures"],
-    "subscriptions": ["watch", "republish", "subscriptions"],
-    "authoring": ["author"],
-    "audit": ["audit", "sample", "label"],
-    "probes": ["probe", "spot-check"],
-    "overrides": ["override", "review-key", "revisions"],
-    "runs": ["runs", "status", "cancel"],
-    "gradings": ["promote", "swap"],
-    "upkeep": ["archive", "restore", "delete"],
-    "access": ["share", "nats-login", "token"],
-    "set_aside": ["nats-users", "nats-consumers", "set-aside"],
-    "doctor": ["doctor"],
-    "backbone": ["up", "serve"],
-    "items": ["items"],
-}
+from assay_cli.pipes import ending_quietly_on_a_closed_pipe
 
 
 def build_app(words: Sequence[str] | None = None) -> typer.Typer:
     """Given a command line, only the command in it is loaded and gets its flags, as those are slow to build."""
     app = typer.Typer(
         help="Ask language models questions, judge the replies and analyse the scores.",
+        cls=Group,
         callback=_options,
         no_args_is_help=True,
         add_completion=False,
@@ -54,7 +30,7 @@ def build_app(words: Sequence[str] | None = None) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    modules = {name: module for module, names in _COMMANDS.items() for name in names}
+    modules = {name: module for listed in COMMANDS.values() for name, module in listed.items()}
     for name in [words[0]] if words and words[0] in modules else modules:
         command = getattr(import_module(f"assay_cli.commands.{modules[name]}"), name.replace("-", "_"))
         is_group = isinstance(command, typer.Typer)
@@ -62,9 +38,11 @@ def build_app(words: Sequence[str] | None = None) -> typer.Typer:
             # It is only a line of `assay --help`.
             app.command(name, help=command.info.help if is_group else command.__doc__)(lambda: None)
         elif is_group:
-            app.add_typer(command)
+            for subcommand in command.registered_commands:
+                subcommand.cls = Command
+            app.add_typer(command, cls=Group)
         else:
-            app.command()(command)
+            app.command(cls=Command)(command)
     return app
 
 
@@ -90,15 +68,34 @@ def _collect_garbage_less() -> None:
     atexit.register(gc.freeze)
 
 
+def _carry_out(words: Sequence[str]) -> int:
+    """Gives the exit status."""
+    for word in words:
+        if word.encode(errors="replace").decode() != word:
+            raise InputError(f"The argument {word!a} is not valid UTF-8. Rename it.")
+    try:
+        return build_app(words)(prog_name="assay", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        message, context = error.format_message(), getattr(error, "ctx", None)
+        # Typer raises the help of a group that was given no command.
+        if message.startswith("Usage:"):
+            print(message, file=sys.stderr)
+        else:
+            message = " ".join(message.replace("Value error, ", "").split())
+            stop = "" if message.endswith((".", "?", "?)")) else "."
+            say(f"Error: {message}{stop} See `{context.command_path if context else 'assay'} --help`.", "red")
+        return error.exit_code
+    except typer.Abort:
+        raise AssayError("The input ended too early.") from None
+
+
 def main() -> None:
     _collect_garbage_less()
     # gRPC's core writes its own diagnostics to standard error, beside the one message that we give.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     try:
-        for argument in sys.argv[1:]:
-            if argument.encode(errors="replace").decode() != argument:
-                raise InputError(f"The argument {argument!a} is not valid UTF-8. Rename it.")
-        build_app(sys.argv[1:])(prog_name="assay")
+        with ending_quietly_on_a_closed_pipe():
+            sys.exit(_carry_out(sys.argv[1:]))
     except AssayError as error:
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,12 +1,12 @@
 """Results go to standard output, and messages to standard error. Importing this loads nothing heavy."""
 
-import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import assay
+from assay_cli.wrapping import wrapped
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -20,7 +20,7 @@ def say(message: str, style: str = "") -> None:
 
     # Standard error may go to a disk that is full, which a run waits out.
     with suppress(OSError):
-        messages.print(safe(message), style=style, soft_wrap=True)
+        messages.print(wrapped(safe(message).plain), style=style, soft_wrap=True, markup=False, emoji=False)
 
 
 def warn(notice: str) -> None:
@@ -58,16 +58,5 @@ def write_json(value: Any, *, indent: bool = False) -> None:
 
 def write_bytes(data: bytes) -> None:
     """As they are, with no wrapping, whatever the locale."""
-    try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError as error:
-        abandon_standard_output(error)
-
-
-def abandon_standard_output(error: OSError) -> None:
-    # Or Python would fail again, on what is left in the buffer, as it exits.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if isinstance(error, BrokenPipeError):
-        # The reader has left, as `head` does. End as other tools do, since status 1 means an incomplete run.
-        sys.exit(141)
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()

@@ -21,6 +21,7 @@ def test_answers_are_read_exported_and_reviewed(tmp_path, monkeypatch):
 
     shown = command("answers r --outcome incorrect --tag year=a=b --limit 1")
     assert ("Answers that match: 3." in shown, r"[red]哪个\x1b[2J?" in shown, "1 shown" in shown) == (True,) * 3
+    assert "Option B: yttrium" in shown
     listed = json.loads(command("answers r --item q0 --model b --model c --json"))
     assert (listed["total"], [answer["model"] for answer in listed["answers"]]) == (2, ["b", "c"])
 

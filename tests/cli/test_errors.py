@@ -24,6 +24,10 @@ def test_a_missing_file_is_named(embedded_user):
     assert "absent.csv: there is no such file" in refusal(embedded_user, "run", "absent.csv", "--model", "m")
 
 
+def test_a_missing_argument_is_one_line_that_points_to_the_help(embedded_user):
+    assert refusal(embedded_user, "report") == "Error: Missing argument 'RUN'. See `assay report --help`."
+
+
 def test_a_bad_row_is_placed_and_nothing_is_asked_or_stored(user):
     endpoint = user.serve("knows-3")
     path = user.write([*questions(2500), question(2500) | {"reference": "E"}])

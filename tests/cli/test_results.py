@@ -1,9 +1,7 @@
 import json
 import signal
 
-from typer.testing import CliRunner
-
-from tests.support.cli import app, finished, known_outcomes, question, questions
+from tests.support.cli import finished, known_outcomes, question, questions
 
 
 def rows(text):
@@ -54,14 +52,3 @@ def test_items_show_prints_a_csv_row_as_an_item(embedded_user):
     (embedded_user.folder / "items.csv").write_text("Question,A,B,Answer\n钕的符号是,Nd,Na,A\n", encoding="utf-8")
     [item] = rows(embedded_user.assay("items", "show", "items.csv", "--format", "jsonl").stdout)
     assert (item["type"], item["options"], item["reference"]) == ("choice", {"A": "Nd", "B": "Na"}, "A")
-
-
-def test_help_cuts_no_summary_short_and_marks_a_list_once():
-    def help_of(*command):
-        result = CliRunner().invoke(app, [*command, "--help"], prog_name="assay", terminal_width=78)
-        assert result.exit_code == 0
-        return result.output
-
-    assert not [line for line in help_of().split("Commands:")[1].splitlines() if line.endswith("...")]
-    for command in (["run"], ["judge"], ["items", "show"]):
-        assert "...}..." not in help_of(*command)

@@ -22,7 +22,7 @@ def create(
     role: Annotated[str, typer.Option(metavar="ROLE", help="read, submit, admin or operator.")] = "read",
     team: Team = "",
 ) -> None:
-    """Make a token, and print it this once."""
+    """Make a token and print it. It is never shown again."""
     with assay.Client() as client:
         made = client.create_token(name, role, team=team)
     print(made.secret, flush=True)
@@ -44,7 +44,7 @@ def list_tokens(team: Team = "", as_json: options.AsJson = False) -> None:
 
 @token.command()
 def revoke(name: Name, team: Team = "") -> None:
-    """End a token, and its open streams."""
+    """Revoke a token, and close the streams that use it."""
     with assay.Client() as client:
         revoked = client.revoke_token(name, team=team)
     say(f'Revoked the token "{name}" of the team "{revoked.team}"{_where(client)}.')
@@ -52,10 +52,13 @@ def revoke(name: Name, team: Team = "") -> None:
 
 def share(
     run: Annotated[
-        str, typer.Argument(metavar="[RUN]", help="Or suite:NAME or board:NAME. Without it, every share is listed.")
+        str, typer.Argument(metavar="[RUN]", help="A run, suite:NAME or board:NAME. Without it, every share is listed.")
     ] = "",
     teams: Annotated[
-        list[str] | None, typer.Option("--with", metavar="TEAM", help="Repeat for more. Without it, nothing changes.")
+        list[str] | None,
+        typer.Option(
+            "--with", metavar="TEAM", help="The team that may read it. Repeat it for more. Without it, nothing changes."
+        ),
     ] = None,
     revoke: Annotated[bool, typer.Option("--revoke", help="Take the share away from those teams.")] = False,
     as_json: options.AsJson = False,

@@ -11,7 +11,7 @@ import assay
 from assay.client.options import Filters
 from assay_cli.commands import options
 from assay_cli.commands.flags import with_flags
-from assay_cli.output import abandon_standard_output, say, warn, write_json
+from assay_cli.output import say, warn, write_json
 
 Format = Literal["jsonl", "csv", "xlsx", "parquet", "submission"]
 
@@ -24,7 +24,7 @@ def answers(
     as_json: options.AsJson = False,
     **filters: Unpack[Filters],
 ) -> None:
-    """Count the answers that match filters, and show a few."""
+    """Read single answers, each with its question and verdict."""
     from assay_cli.tables.answers import print_answers
     from assay_cli.terminal import results
 
@@ -47,7 +47,8 @@ def export(
         Option(metavar="FILE", help="A .jsonl, .csv, .xlsx or .parquet file. Default: standard output."),
     ] = None,
     format: Annotated[
-        Format | None, Option(help="Default: the file's suffix, else jsonl. A submission is for a split without keys.")
+        Format | None,
+        Option(help="Default: the file's suffix, else jsonl. `submission` is for a benchmark's publisher to score."),
     ] = None,
     grading: options.Grading = "",
     **filters: Unpack[Filters],
@@ -59,7 +60,6 @@ def export(
         try:
             written = client.export(run, output or sys.stdout.buffer, format=format or "", grading=grading, **filters)
         except OSError as error:
-            abandon_standard_output(error)
             cause = f"standard output cannot be written ({error.strerror})"
             raise assay.AssayError(f"The export is incomplete: {cause}.") from None
     if output:

@@ -27,10 +27,12 @@ def audit(
         ),
     ] = "",
     limit: Annotated[int, Option(metavar="N", min=0, max=10**9, help="Disagreements to list.")] = 10,
-    kind: Annotated[Kind | None, Option(help="List only these. Default: the first three.")] = None,
+    kind: Annotated[
+        Kind | None, Option(help="List only this kind of disagreement. Default: the first three kinds.")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Compare a grading with another, or with people's labels."""
+    """Compare a judge's verdicts with people's or another judge's."""
     from assay_cli.tables.audit import print_audit
     from assay_cli.terminal import results
 
@@ -56,9 +58,12 @@ def sample(
         Path | None,
         Option(metavar="FILE", help="A new .csv, .xlsx or .jsonl file. Default: RUN-sample-N.csv."),
     ] = None,
-    seed: Annotated[int | None, Option(metavar="N", min=0, help="Fixed by the first draw. Default: 0.")] = None,
+    seed: Annotated[
+        int | None,
+        Option(metavar="N", min=0, help="The random seed. A run's later samples keep that of its first. Default: 0."),
+    ] = None,
 ) -> None:
-    """Write a random sample of answers for people to label."""
+    """Write a sheet of random answers for people to label."""
     stem = re.sub(r"[^\w.+-]", "_", run).lstrip(".-")[:60]
     with assay.Client(on_notice=warn) as client:
         if size is None:
@@ -85,7 +90,7 @@ def label(
     ] = None,
     author: Annotated[str, Option(metavar="NAME", help="Who gave the labels. Default: your login name.")] = "",
 ) -> None:
-    """Store people's labels, to measure the judge by.
+    """Store the labels from that sheet, for `audit` to use.
 
     Audits and reports use them. No verdict changes without --override.
     """

@@ -36,7 +36,10 @@ def author(
     model: Annotated[str, Option(metavar="M", help="An alias, provider/name, or a name with --base-url.")],
     output: Annotated[Path, Option(metavar="DIR", help="The folder for the items and replies.")] = Path("authored"),
     target: Annotated[list[str] | None, Option(metavar="N", help=_TARGET_HELP)] = None,
-    seed: Annotated[int, Option(metavar="N", min=0, help="Decides the passages, negations and keys.")] = 0,
+    seed: Annotated[
+        int,
+        Option(metavar="N", min=0, help="The seed that picks passages, false statements and the right option's place."),
+    ] = 0,
     **options: Unpack[AuthorOptions],
 ) -> None:
     """Write items from documents with a model. Run it again to finish what is missing."""

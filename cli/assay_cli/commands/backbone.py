@@ -15,7 +15,9 @@ def up() -> None:
     up.up(load_settings())
 
 
-def serve(service: Annotated[Service, typer.Argument()]) -> None:
+def serve(
+    service: Annotated[Service, typer.Argument(metavar="SERVICE", help="generator, judge, scorer or analytics.")],
+) -> None:
     """Run one service, on ASSAY_NATS_URL and ASSAY_DATABASE_URL."""
     from assay.settings import load_settings
     from assay_cli import serve

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def benchmarks(
     name: Annotated[
-        str, typer.Argument(help="Describe this one, and how its asking differs from the publisher's.")
+        str, typer.Argument(help="Describe this benchmark, and how Assay's prompts differ from the publisher's.")
     ] = "",
     as_json: options.AsJson = False,
 ) -> None:

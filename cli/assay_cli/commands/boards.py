@@ -20,7 +20,7 @@ def board(
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write the board and its history as one file to publish.")
     ] = None,
-    language: Annotated[options.Language | None, Option(help="Of --html. Default: en.")] = None,
+    language: Annotated[options.Language | None, Option(help="The language of --html. Default: en.")] = None,
 ) -> None:
     """Rank models by their latest complete run of each suite."""
     from assay_cli.tables.boards import print_board, print_boards, print_history

@@ -33,7 +33,7 @@ def compare(
             metavar="N",
             min=0,
             max=10**9,
-            help=f"Flipped items to list for each pair. Default: {_FLIPS_OF_ONE_PAIR} if there is one pair.",
+            help=f"List N items that only one of a pair got right. Default: {_FLIPS_OF_ONE_PAIR} if there is one pair.",
         ),
     ] = None,
     as_json: options.AsJson = False,
@@ -82,7 +82,7 @@ def gate(
     as_json: options.AsJson = False,
     **checks: Unpack[GateOptions],
 ) -> None:
-    """Fail on a low score, a regression or low coverage."""
+    """Fail a CI job on a low score, a drop or missing verdicts."""
     from assay_cli.junit import write_checks
     from assay_cli.tables.gate import print_gate
 

@@ -14,7 +14,7 @@ from assay_cli.output import say, write_json
 def doctor(
     models: Annotated[
         list[str] | None,
-        typer.Option("--model", metavar="M", help="Call only this model or @group. Repeat it for more."),
+        typer.Option("--model", metavar="MODEL", help="Call only this model or @group. Repeat it for more."),
     ] = None,
     base_url: Annotated[str, run_flag("base_url")] = "",
     api_key_env: Annotated[str, run_flag("api_key_env")] = "",

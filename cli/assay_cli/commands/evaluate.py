@@ -22,11 +22,14 @@ if TYPE_CHECKING:
     from assay.v1.runs_pb2 import Run
 
 AsJson = Annotated[bool, Option("--json", help="Print the report, or the estimate, as JSON.")]
-_MODEL_HELP = "An alias, provider/name, @GROUP, python:MODULE:FUNCTION, or a name with --base-url. Repeatable."
+_MODEL_HELP = (
+    "The model to ask: provider/name, a name at --base-url, an alias or @GROUP from assay.toml, "
+    "or python:MODULE:FUNCTION. Repeat it for more."
+)
 
 
 def demo() -> None:
-    """Score the bundled sample, with no key and no network."""
+    """Try Assay on a bundled sample, with no key and no network."""
     from assay.domain.ids import digest
     from assay.sample import demo_rows
 
@@ -62,11 +65,11 @@ def run(
     items: Annotated[
         list[Path], Argument(metavar="ITEMS", help="Files of questions, bench:NAME, board:NAME or hf://datasets/…")
     ],
-    models: Annotated[list[str], Option("--model", metavar="M", help=_MODEL_HELP)],
+    models: Annotated[list[str], Option("--model", metavar="MODEL", help=_MODEL_HELP)],
     as_json: AsJson = False,
     **options: Unpack[RunOptions],
 ) -> None:
-    """Ask models, judge and score. Run it again to finish what is missing."""
+    """Ask models your questions, and score their replies. Run it again to finish what is missing."""
     from assay.client.arguments import board_in
 
     if board := board_in(items):
@@ -79,7 +82,10 @@ def run(
 
 @with_flags
 def judge(
-    replies: Annotated[list[Path], Argument(metavar="REPLIES", help="Files of replies, perhaps after bench:NAME.")],
+    replies: Annotated[
+        list[Path],
+        Argument(metavar="REPLIES", help="Files of replies. If they answer a benchmark, put bench:NAME first."),
+    ],
     as_json: AsJson = False,
     **options: Unpack[RepliesOptions],
 ) -> None:
@@ -90,12 +96,14 @@ def judge(
 @with_flags
 def rejudge(
     run: RunName,
-    judge: Annotated[str, Option(metavar="J", help=JUDGE_HELP)],
-    shadow: Annotated[bool, Option("--shadow", help="Leave the primary grading as it is.")] = False,
+    judge: Annotated[str, Option(metavar="JUDGE", help=JUDGE_HELP)],
+    shadow: Annotated[
+        bool, Option("--shadow", help="Keep reporting the present grading, until `assay promote`.")
+    ] = False,
     as_json: AsJson = False,
     **options: Unpack[RejudgeOptions],
 ) -> None:
-    """Add a grading under another judge, asking no model again."""
+    """Judge a run's stored replies with another judge. The new verdicts are a grading, kept beside the earlier ones."""
     _carry_out(
         lambda client: client.rejudge(run, judge, shadow=shadow, wait=False, **options),
         as_json=as_json,

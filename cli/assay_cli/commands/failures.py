@@ -17,7 +17,7 @@ from assay_cli.output import print_result, say, warn
 def failures(
     board: Annotated[str, Argument(metavar="BOARD", help="A board, or a suite.")],
     limit: Annotated[int, Option(metavar="N", min=0, max=10_000, help="Answers to show.")] = 10,
-    skip: Annotated[int, Option(metavar="N", min=0, max=2**31, help="Pass over this many first.")] = 0,
+    skip: Annotated[int, Option(metavar="N", min=0, max=2**31, help="Leave out the first N answers.")] = 0,
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Write them all to a .jsonl, .csv, .xlsx or .parquet file.")
     ] = None,

@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 swap = typer.Typer(name="swap", help="Swap the judge of many runs.", no_args_is_help=True)
 
-Judge = Annotated[str, Option("--judge", metavar="J", help=JUDGE_HELP)]
+Judge = Annotated[str, Option("--judge", metavar="JUDGE", help=JUDGE_HELP)]
 Runs = Annotated[list[str] | None, Argument(metavar="[RUN]...", help="Runs by name.")]
 Force = Annotated[
-    bool, Option("--force", help="Even if the grading is unfinished or settles less, or the run is under way.")
+    bool,
+    Option("--force", help="Promote even if the grading is unfinished or has fewer verdicts, or the run is under way."),
 ]
 Rehearse = Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")]
 _BUDGET_HELP = "The most to spend on all of these runs under this judge, earlier commands included."
@@ -30,7 +31,7 @@ def promote(
     grading: Annotated[str, Argument(metavar="GRADING", help="As `assay status` lists it.")],
     force: Force = False,
 ) -> None:
-    """Make an existing grading the primary one, without judging."""
+    """Choose which of a run's gradings its reports use. That one is called primary. Nothing is judged again."""
     with assay.Client() as client:
         row = client.promote(run, grading, force=force)
     changed = f'"{row.grading}" is now the primary grading. "{row.against}" is kept. ' if row.against else ""
@@ -47,7 +48,7 @@ def shadow_judge(
     as_json: options.AsJson = False,
     **choice: Unpack[RunChoice],
 ) -> None:
-    """Grade runs under a candidate too. Run it again to finish what is missing."""
+    """Grade runs with a candidate judge, leaving their reports as they are. Run it again to finish what is missing."""
 
     def tell(row: "SwappedRun") -> None:
         if row.grading and row.state != "skipped":

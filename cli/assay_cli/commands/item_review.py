@@ -18,7 +18,7 @@ Output = Annotated[
     Path, Option("--output", "-o", metavar="SHEET", help="The sheet to write, .xlsx or .csv. Never overwritten.")
 ]
 Headings = Annotated[
-    options.Language | None, Option("--language", help="Of the headings. Default: that of most items.")
+    options.Language | None, Option("--language", help="The language of the headings. Default: that of most items.")
 ]
 
 
@@ -49,7 +49,7 @@ def recheck(
     _say_next(f"Items written to {output}: {len(draw.ids):,} of {draw.population:,} accepted.", folder, output)
 
 
-def apply(folder: Folder, sheet: Annotated[Path, Argument(metavar="SHEET")]) -> None:
+def apply(folder: Folder, sheet: Annotated[Path, Argument(metavar="SHEET", help="The sheet, filled in.")]) -> None:
     """Store the decisions on a sheet from `review` or `recheck`."""
     from assay.authoring.review import apply_review
 

@@ -10,13 +10,18 @@ from assay_cli.commands import item_review, options
 from assay_cli.commands.flags import with_flags
 from assay_cli.output import print_result, warn, write_json
 
-items = typer.Typer(name="items", help="Look at files of items.", no_args_is_help=True, rich_markup_mode=None)
+items = typer.Typer(
+    name="items",
+    help="Check files of questions, and review authored ones.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
 
 
 @items.command()
 @with_flags
 def show(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Files of questions, or bench:NAME.")],
     format: Annotated[Literal["jsonl"], typer.Option(help="The format of the rows.")] = "jsonl",
     **given: Unpack[ItemOptions],
 ) -> None:
@@ -38,7 +43,7 @@ def show(
 @items.command()
 @with_flags
 def check(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Files of questions, or bench:NAME.")],
     strict: Annotated[bool, typer.Option("--strict", help="Exit with status 1 if there are warnings.")] = False,
     as_json: options.AsJson = False,
     **given: Unpack[ItemOptions],

@@ -6,6 +6,13 @@ from typer import Argument, Option
 
 Language = Literal["en", "zh"]
 RunName = Annotated[str, Argument(metavar="RUN", help="The run's name.")]
-Grading = Annotated[str, Option("--grading", metavar="NAME", help="Which grading. Default: the primary one.")]
+Grading = Annotated[
+    str,
+    Option(
+        "--grading",
+        metavar="NAME",
+        help="Whose verdicts to use, as `assay status` lists them. Default: the primary grading.",
+    ),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Models = Annotated[list[str] | None, Option("--model", metavar="M", help="Only this model. Repeat it for more.")]
+Models = Annotated[list[str] | None, Option("--model", metavar="MODEL", help="Only this model. Repeat it for more.")]

@@ -8,9 +8,9 @@ import assay
 from assay_cli.commands import options
 from assay_cli.output import print_line, say, warn, write_json
 
-Model = Annotated[str, Option("--model", metavar="M", help="The model that answered.")]
+Model = Annotated[str, Option("--model", metavar="MODEL", help="The model that answered.")]
 ItemId = Annotated[str, Option("--item", metavar="ID", help="The item's id.")]
-Author = Annotated[str, Option(metavar="NAME", help="Default: your login name.")]
+Author = Annotated[str, Option(metavar="NAME", help="Who decided. Default: your login name.")]
 Repeat = Annotated[int, Option("--repeat", metavar="N", min=0, max=2**31, help="Which repeat, from 0.")]
 
 
@@ -19,7 +19,7 @@ def override(
     model: Model,
     item: ItemId,
     outcome: Annotated[str, Argument(metavar="OUTCOME", help="correct, incorrect or not_attempted.")] = "",
-    reason: Annotated[str, Option(metavar="TEXT", help="Why the judge was wrong. Needed but for --undo.")] = "",
+    reason: Annotated[str, Option(metavar="TEXT", help="Why the judge was wrong. Required, except with --undo.")] = "",
     met: Annotated[
         str | None, Option(metavar="N,N", help="In place of OUTCOME: which of a rubric's criteria are met, or `none`.")
     ] = None,
@@ -28,7 +28,7 @@ def override(
     grading: options.Grading = "",
     author: Author = "",
 ) -> None:
-    """Put your verdict in place of the judge's, which is kept."""
+    """Replace the judge's verdict on one answer with your own. The judge's stays in the history."""
     from assay.domain.criteria import read_met
     from assay.domain.json_values import RowError
 
@@ -69,7 +69,7 @@ def review_key(
     key: Annotated[str, Argument(metavar="KEY", help="The right key, as the run shows the options.")] = "",
     stands: Annotated[bool, Option("--stands", help="In place of KEY: the item's key is right.")] = False,
     undo: Annotated[bool, Option("--undo", help="In place of KEY: take the review back.")] = False,
-    reason: Annotated[str, Option(metavar="TEXT", help="Why.")] = "",
+    reason: Annotated[str, Option(metavar="TEXT", help="The reason for your decision.")] = "",
     author: Author = "",
     dry_run: Annotated[bool, Option("--dry-run", help="Only count what would change.")] = False,
 ) -> None:

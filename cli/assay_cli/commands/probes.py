@@ -15,7 +15,7 @@ from assay_cli.commands import options
 from assay_cli.commands.flags import with_flags
 from assay_cli.output import print_result, say, warn
 
-Judge = Annotated[str, Option("--judge", metavar="J", help="A model, a plugin or lexical.")]
+Judge = Annotated[str, Option("--judge", metavar="JUDGE", help="A model, a plugin or lexical.")]
 Seed = Annotated[int, Option("--seed", metavar="N", help="Another seed draws another sample.")]
 
 
@@ -24,13 +24,15 @@ def probe(
     judge: Judge,
     items: Annotated[list[Path] | None, Argument(metavar="[ITEMS]...", help="Files of questions.")] = None,
     run: Annotated[str, Option(metavar="RUN", help="Use this run's items in place of files.")] = "",
-    limit: Annotated[int, Option(metavar="N", min=1, help="Items to use. Each gives three to seven probes.")] = 50,
+    limit: Annotated[
+        int, Option(metavar="N", min=1, help="How many items to use. Each gives three to seven made-up replies.")
+    ] = 50,
     seed: Seed = 0,
     with_rules: Annotated[bool, Option("--with-rules", help="Let the rules go first, as they do in a run.")] = False,
     as_json: options.AsJson = False,
     **flags: Unpack[ProbeOptions],
 ) -> None:
-    """Count a judge's errors on adversarial replies."""
+    """Test a judge on made-up replies that are built to fool it."""
     from assay_cli.tables.probes import print_probes
     from assay_cli.terminal import show_progress
 
@@ -59,7 +61,7 @@ def spot_check(
     as_json: options.AsJson = False,
     **flags: Unpack[JudgeOptions],
 ) -> None:
-    """Have a judge check a random sample of the rules' verdicts."""
+    """Have a judge re-check some verdicts that the rules gave."""
     from assay_cli.tables.probes import print_spot_check
     from assay_cli.terminal import show_progress
 

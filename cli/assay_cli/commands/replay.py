@@ -19,7 +19,7 @@ def replay(
     as_json: options.AsJson = False,
     **sampling: Unpack[ReplayOptions],
 ) -> None:
-    """Show what a share of the calls would have given."""
+    """Simulate how close a cheaper, sampled run would have come."""
     from assay_cli.tables.replay import print_replay
 
     with assay.Client() as client:

@@ -31,7 +31,7 @@ def cancel(
     run: options.RunName,
     force: Annotated[bool, Option("--force", help="Abandon the calls in flight. They may still be billed.")] = False,
 ) -> None:
-    """Stop a run. Its own command resumes it."""
+    """Stop a run. To resume it, repeat the command that started it."""
     with assay.Client() as client:
         state = client.cancel(run, force=force).progress.state
     if state == RunState.CANCELLING and not force:

@@ -15,7 +15,10 @@ from assay_cli.commands.flags import with_flags
 from assay_cli.output import print_line, say, write_json
 
 Since = Annotated[
-    str, Option("--since", metavar="TIME", help="Such as 2026-03-01, 2026-03-01T09:30+08:00 or now. Default zone: UTC.")
+    str,
+    Option(
+        "--since", metavar="TIME", help="Start at a time: 2026-03-01, 2026-03-01T09:30+08:00 or now. Default zone: UTC."
+    ),
 ]
 
 subscriptions = Typer(name="subscriptions", help="List or delete named subscriptions.", no_args_is_help=True)
@@ -28,7 +31,11 @@ def watch(
         str, Option(metavar="NAME", help="Make or resume a subscription. It implies --changes.")
     ] = "",
     changes: Annotated[
-        bool, Option("--changes", help="Also withdrawals, deletions, revoked shares, and new primaries and ranks.")
+        bool,
+        Option(
+            "--changes",
+            help="Also show withdrawn answers, deleted runs, revoked shares, and changes of grading or rank.",
+        ),
     ] = False,
     since: Since = "",
     **chosen: Unpack[EventOptions],

@@ -19,7 +19,7 @@ _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 def delete(
     runs: Annotated[list[str] | None, Argument(metavar="RUN...", help="The runs' names.")] = None,
     older_than: Annotated[
-        str | None, Option(metavar="AGE", help="Runs last submitted before that, such as 90d.")
+        str | None, Option(metavar="AGE", help="Choose runs last submitted longer ago than this, such as 90d.")
     ] = None,
     all_teams: Annotated[
         bool, Option("--all-teams", help="For an operator: every team's runs, named TEAM/RUN.")

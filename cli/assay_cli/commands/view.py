@@ -24,7 +24,7 @@ def view(
     listen: Annotated[str, Option(metavar="HOST:PORT", help=_LISTEN)] = "",
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page, if there is a browser.")] = True,
 ) -> None:
-    """Serve the web page on this machine, until Ctrl-C."""
+    """Browse runs, reports and answers in your web browser. Ctrl-C stops it."""
     from assay.client.connection import calls_through
     from assay.settings import DEFAULT_HTTP_LISTEN
     from assay_analytics.web.serving import viewing

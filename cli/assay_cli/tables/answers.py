@@ -33,6 +33,7 @@ def print_answer(answer: AnswerScored, console: Console, heading: str = "Item") 
     reason, *traceback = answer.reason.split("\n") if failed else [answer.reason]
     lines = [
         ("Question", answer.question),
+        *((f"Option {letter}", text) for letter, text in sorted(answer.options.items())),
         ("Reference", answer.reference),
         ("Reply", answer.reply.strip() or "(empty)"),
         ("Extracted", answer.extracted),

@@ -1,0 +1,1 @@
+"""What `--help` shows. Every command imports this, so it loads nothing heavy."""

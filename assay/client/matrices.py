@@ -8,12 +8,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from assay.domain.column_names import column_word
 from assay.domain.cutoffs import is_settled
 from assay.domain.json_values import RowError
 from assay.domain.text import folded, quoted
 from assay.domain.vocabulary import Outcome
 from assay.errors import InputError
-from assay.readers.columns import column_word
 from assay.readers.rows import Row
 from assay.readers.sources import origins_of
 from assay.readers.tables import Header

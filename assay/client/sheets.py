@@ -10,6 +10,7 @@ import orjson
 from assay.client.exports.cells import csv_text
 from assay.client.exports.delimited import excel_writer
 from assay.client.exports.files import new_sheet
+from assay.domain.column_names import LABELS, column_word
 from assay.domain.criteria import check_text, read_met
 from assay.domain.json_values import RowError
 from assay.domain.limits import MAX_LABELS
@@ -17,9 +18,7 @@ from assay.domain.text import folded, printable, quoted
 from assay.errors import InputError
 from assay.kinds import traits_of
 from assay.readers import Source
-from assay.readers.columns import column_word
 from assay.readers.hints import NO_HINTS, Hints
-from assay.readers.names import LABELS
 from assay.readers.rows import Flag, Row
 from assay.readers.sources import origins_of
 from assay.readers.tables import Header

@@ -154,7 +154,8 @@ def _settings(
     meta = {str(key): str(value) for key, value in options.get("meta", {}).items()}
     # Another label is another run, and not more of this one.
     name = options.get("name") or shortened("+".join([stem, *map("=".join, sorted(meta.items()))]), MAX_NAME)
-    return filled(RunSettings, options, name=name, meta=meta, benchmark=benchmark, **fields)
+    told = dict(hints_of(options).columns)
+    return filled(RunSettings, options, name=name, meta=meta, column_fields=told, benchmark=benchmark, **fields)
 
 
 def shortened(name: str, most: int) -> str:

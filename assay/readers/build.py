@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from assay.domain.column_names import ITEM_COLUMNS
 from assay.domain.json_values import RowError
 from assay.domain.limits import ITEM_BYTES, KB
 from assay.domain.text import folded, quoted, trimmed
@@ -20,7 +21,6 @@ from assay.readers.item_types import inferred_kind, unknown_type
 from assay.readers.keys import NO_CONVENTIONS, Conventions, key_of
 from assay.readers.labels import label_named, listed_labels, stated_labels
 from assay.readers.literals import literal_of
-from assay.readers.names import ITEM_COLUMNS
 from assay.readers.options import options_of, shuffled
 from assay.readers.picture_sources import is_picture, read_picture
 from assay.readers.points import read_points

@@ -5,14 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from string import ascii_uppercase
 
-from assay.domain.json_values import RowError
-from assay.domain.limits import COLUMNS
-from assay.domain.text import folded, quoted, trimmed
-from assay.kinds import Kind
-from assay.readers.content import is_note
-from assay.readers.hints import IMAGE, TAG, Hints
-from assay.readers.item_types import kinds_columns
-from assay.readers.names import (
+from assay.domain.column_names import (
     ITEM_COLUMNS,
     LAST_RESORT_KEYS,
     LOOSE_NAMES,
@@ -20,7 +13,15 @@ from assay.readers.names import (
     PICTURE_COLUMN,
     REPLY_COLUMNS,
     ROW_NUMBERS,
+    column_word,
 )
+from assay.domain.json_values import RowError
+from assay.domain.limits import COLUMNS
+from assay.domain.text import folded, quoted, trimmed
+from assay.kinds import Kind
+from assay.readers.content import is_note
+from assay.readers.hints import IMAGE, TAG, Hints
+from assay.readers.item_types import kinds_columns
 from assay.readers.published import published_layout
 from assay.readers.values import name_of
 
@@ -40,11 +41,6 @@ def _ranked(table: dict[str, str]) -> dict[str, tuple[str, int]]:
 ITEM_WORDS = _ranked(ITEM_COLUMNS)
 _REPLY_WORDS = ITEM_WORDS | _ranked(REPLY_COLUMNS)
 ITEM_WORDS |= {word: ("id", 100 + rank) for rank, word in enumerate(ROW_NUMBERS)}
-
-
-def column_word(column: str) -> str:
-    # Forms mark a required column with a star, and people end a heading with a colon.
-    return folded(column).strip("*:")
 
 
 def is_header(cells: Iterable[str]) -> bool:

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Container, Iterator, Mapping
 from functools import lru_cache
 
+from assay.domain.column_names import CONTENT_WORDS, NOTE_WORDS, NOTES_IN_CHINESE, PUBLISHED_EXTRAS, WORKING_WORDS
 from assay.domain.text import folded
-from assay.readers.names import CONTENT_WORDS, NOTE_WORDS, NOTES_IN_CHINESE, PUBLISHED_EXTRAS, WORKING_WORDS
 from assay.readers.picture_sources import is_picture
 from assay.readers.rows import Cell
 from assay.readers.values import is_blank, text_of, text_or_json

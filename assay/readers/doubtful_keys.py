@@ -2,13 +2,12 @@
 
 import re
 
+from assay.domain.column_names import LABELS, column_word
 from assay.domain.json_values import RowError
 from assay.domain.text import folded, quoted
 from assay.kinds.true_false import PLAIN_TRUTH
-from assay.readers.columns import column_word
 from assay.readers.draft import Draft
 from assay.readers.literals import literal_of
-from assay.readers.names import LABELS
 from assay.readers.values import is_blank
 
 _KEY_COLUMN = re.compile(r"(?:correct|right)(?:answer|option|choice)?(?:index|idx|id)?")

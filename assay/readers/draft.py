@@ -3,11 +3,12 @@
 import dataclasses
 from collections.abc import Sequence
 
+from assay.domain.column_names import column_word
 from assay.domain.json_values import RowError
 from assay.domain.text import quoted, trimmed
 from assay.kinds import Kind, kind_named
 from assay.readers.answers import boxed_answer, span_texts
-from assay.readers.columns import ITEM_WORDS, Layout, column_word, layout_of
+from assay.readers.columns import ITEM_WORDS, Layout, layout_of
 from assay.readers.content import passage_text
 from assay.readers.conversations import CONVERSATION_FIELDS, add_conversation, is_chat
 from assay.readers.episodes import add_task

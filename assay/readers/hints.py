@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Self
 
+from assay.domain.column_names import ITEM_COLUMNS, REPLY_COLUMNS
 from assay.domain.text import folded, quoted
 from assay.domain.vocabulary import KeyForm, ListKeys, Matching, UnknownColumns
 from assay.errors import InputError
 from assay.kinds import kind_named, kinds
-from assay.readers.names import ITEM_COLUMNS, REPLY_COLUMNS
 from assay.v1.domain_pb2 import PicturePart
 
 # The meaning that keeps a column from being read as a field.

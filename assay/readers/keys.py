@@ -9,12 +9,12 @@ from itertools import pairwise
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from assay.domain.column_names import PLACEHOLDERS
 from assay.domain.json_values import RowError
 from assay.domain.text import folded, quoted, theme_key, trimmed
 from assay.domain.vocabulary import KeyForm
 from assay.readers.hints import NO_HINTS, Hints
 from assay.readers.labels import inferred_labels, label_word
-from assay.readers.names import PLACEHOLDERS
 
 _LETTERS = frozenset(ascii_uppercase)
 _BETWEEN_LETTERS = re.compile(r"\band\b|[\s,、;。.&+和与()\[\]【】'\"]")

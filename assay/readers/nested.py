@@ -6,13 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from assay.domain.column_names import ITEM_COLUMNS, column_word
 from assay.domain.json_values import RowError, check_row, json_documents
 from assay.domain.limits import JSON_BYTES, YAML_BYTES
 from assay.domain.text import quoted
 from assay.encoding import text_of
-from assay.readers.columns import column_word
 from assay.readers.jsonl import jsonl_rows
-from assay.readers.names import ITEM_COLUMNS
 from assay.readers.row_groups import Group, GroupFinder
 from assay.readers.rows import Flag, Row
 from assay.readers.sections import rows_within

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from itertools import count
 
+from assay.domain.column_names import LIKELY_PICTURES
 from assay.domain.json_values import RowError
 from assay.domain.limits import ITEM_PICTURES
 from assay.domain.text import quoted
 from assay.readers.columns import Layout
 from assay.readers.content import texts_in
 from assay.readers.hints import Hints
-from assay.readers.names import LIKELY_PICTURES
 from assay.readers.picture_sources import is_picture, listed_in, pictures_listed
 from assay.readers.rows import PICTURE_TEXT, Flag, Row
 from assay.readers.values import is_blank

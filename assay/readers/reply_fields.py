@@ -7,12 +7,12 @@ import unicodedata
 from contextlib import suppress
 from typing import Any
 
+from assay.domain.column_names import LABELS
 from assay.domain.completions import ToolCall, fail_if_only_reasoning, tool_call_of, with_calls
 from assay.domain.json_values import RowError
 from assay.domain.limits import LAST_REPEAT, MB, REPLY_BYTES
 from assay.domain.text import folded, quoted
 from assay.readers.literals import literal_of
-from assay.readers.names import LABELS
 from assay.readers.values import is_blank, name_of, text_of, text_or_json
 from assay.targets.provider_errors import meaning_of
 from assay.v1.domain_pb2 import Reply

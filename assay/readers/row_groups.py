@@ -6,11 +6,11 @@ from itertools import islice
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
+from assay.domain.column_names import ITEM_COLUMNS
 from assay.domain.json_values import TOO_DEEP, RowError
 from assay.domain.limits import COLUMNS, NESTING
 from assay.domain.text import folded, quoted
 from assay.readers.folders import SPLITS
-from assay.readers.names import ITEM_COLUMNS
 from assay.readers.tables import Header
 
 Keys = tuple[str, ...]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from assay.readers.columns import ITEM_WORDS, column_word
+from assay.domain.column_names import column_word
+from assay.readers.columns import ITEM_WORDS
 from assay.readers.hints import Hints
 
 

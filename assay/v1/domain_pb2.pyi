@@ -545,6 +545,26 @@ class Asking(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class ColumnFieldsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     REPEATS_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
     SHOTS_FIELD_NUMBER: _builtins.int
@@ -561,6 +581,7 @@ class Asking(_message.Message):
     BENCHMARK_FIELD_NUMBER: _builtins.int
     CAREFUL_GRADING_FIELD_NUMBER: _builtins.int
     SHARED_BUDGET_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELDS_FIELD_NUMBER: _builtins.int
     repeats: _builtins.int
     """How often each model answers each item. 0 means once."""
     shots: _builtins.int
@@ -605,6 +626,10 @@ class Asking(_message.Message):
     def benchmark(self) -> Global___Benchmark:
         """Absent where the items came from a file."""
 
+    @_builtins.property
+    def column_fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """What the user said that the files' columns hold, such as "Chapter" for "theme". A report finds them by it."""
+
     def __init__(
         self,
         *,
@@ -624,10 +649,11 @@ class Asking(_message.Message):
         benchmark: Global___Benchmark | None = ...,
         careful_grading: _builtins.str = ...,
         shared_budget: _builtins.float | None = ...,
+        column_fields: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "episodes", b"episodes", "sampling", b"sampling", "shared_budget", b"shared_budget", "shuffle_seed", b"shuffle_seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "careful_grading", b"careful_grading", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "meta", b"meta", "native_tools", b"native_tools", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shared_budget", b"shared_budget", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "benchmark", b"benchmark", "budget", b"budget", "careful_grading", b"careful_grading", "column_fields", b"column_fields", "episodes", b"episodes", "examples", b"examples", "fresh", b"fresh", "meta", b"meta", "native_tools", b"native_tools", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shared_budget", b"shared_budget", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015

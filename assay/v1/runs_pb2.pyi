@@ -494,6 +494,26 @@ class RunSettings(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class ColumnFieldsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
     JUDGE_FIELD_NUMBER: _builtins.int
@@ -525,6 +545,7 @@ class RunSettings(_message.Message):
     BENCHMARK_FIELD_NUMBER: _builtins.int
     LIKE_FIELD_NUMBER: _builtins.int
     SHARED_BUDGET_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELDS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     base_url: _builtins.str
     """Where models with bare names are served. A shared server refuses it."""
@@ -595,6 +616,10 @@ class RunSettings(_message.Message):
 
     @_builtins.property
     def benchmark(self) -> _domain_pb2.Benchmark: ...
+    @_builtins.property
+    def column_fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in Asking. Added to the run's."""
+
     def __init__(
         self,
         *,
@@ -629,10 +654,11 @@ class RunSettings(_message.Message):
         benchmark: _domain_pb2.Benchmark | None = ...,
         like: _builtins.str = ...,
         shared_budget: _builtins.float | None = ...,
+        column_fields: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "benchmark", b"benchmark", "budget", b"budget", "judge", b"judge", "max_tokens", b"max_tokens", "sampling", b"sampling", "shared_budget", b"shared_budget", "shuffle_seed", b"shuffle_seed", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "benchmark", b"benchmark", "budget", b"budget", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "like", b"like", "limit", b"limit", "max_tokens", b"max_tokens", "meta", b"meta", "models", b"models", "name", b"name", "native_tools", b"native_tools", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shared_budget", b"shared_budget", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "system_prompts", b"system_prompts", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_max_tokens", b"_max_tokens", "_shared_budget", b"_shared_budget", "_shuffle_seed", b"_shuffle_seed", "_temperature", b"_temperature", "api", b"api", "api_key_env", b"api_key_env", "base_url", b"base_url", "benchmark", b"benchmark", "budget", b"budget", "column_fields", b"column_fields", "concurrency", b"concurrency", "dry_run", b"dry_run", "episode_budget", b"episode_budget", "episode_steps", b"episode_steps", "episode_tokens", b"episode_tokens", "examples", b"examples", "fresh", b"fresh", "judge", b"judge", "like", b"like", "limit", b"limit", "max_tokens", b"max_tokens", "meta", b"meta", "models", b"models", "name", b"name", "native_tools", b"native_tools", "prompts", b"prompts", "repeats", b"repeats", "reuse", b"reuse", "sampling", b"sampling", "shared_budget", b"shared_budget", "shots", b"shots", "shuffle_seed", b"shuffle_seed", "suite", b"suite", "system_prompts", b"system_prompts", "temperature", b"temperature", "user_model", b"user_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015

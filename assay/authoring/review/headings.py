@@ -1,9 +1,9 @@
 """A review sheet's headings and decisions, in English and Chinese."""
 
 from assay.authoring.review.decisions import Choice
+from assay.domain.column_names import column_word
 from assay.domain.language import Language
 from assay.domain.text import folded
-from assay.readers.columns import column_word
 
 _CHINESE = {
     "id": "编号",

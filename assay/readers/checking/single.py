@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from assay.domain.column_names import LIKELY_PLACEHOLDERS, PLACEHOLDERS
 from assay.domain.text import folded, quoted
 from assay.kinds import kind_named
 from assay.readers.checking.problems import Finding, ProblemKind, Severity
-from assay.readers.names import LIKELY_PLACEHOLDERS, PLACEHOLDERS
 from assay.readers.wording import plain
 from assay.v1.domain_pb2 import Item
 

@@ -7,12 +7,11 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
+from assay.domain.column_names import ITEM_COLUMNS, ROW_NUMBERS, column_word
 from assay.domain.limits import TITLE_LINES
 from assay.domain.text import folded, quoted, trimmed
 from assay.errors import InputError
-from assay.readers.columns import column_word
 from assay.readers.hints import Hints
-from assay.readers.names import ITEM_COLUMNS, ROW_NUMBERS
 from assay.readers.rows import Flag, Row
 from assay.readers.tables import NO_QUESTION, Header, NoHeaderError, Record, header_index, table_rows
 from assay.readers.workbook.book import Book, Sheet

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
+from assay.domain.column_names import ITEM_COLUMNS, column_word
 from assay.domain.items import reference_text, tags_of
 from assay.domain.scores import points_of
 from assay.domain.text import natural_order, quoted, theme_key, trimmed
 from assay.errors import InputError, NotFoundError
 from assay.messages import joined, msg
-from assay.readers.columns import ITEM_WORDS, column_word
 from assay.store import items
 from assay.store.runs import Run
 from assay.v1.domain_pb2 import Item
@@ -35,6 +35,7 @@ _FIELDS: dict[str, Read] = {
     "points": lambda item: f"{points_of(item):g}",
     "reference": reference_text,
 }
+_FIELD_OF = {word: field for field in _FIELDS for word in ITEM_COLUMNS[field].split()}
 
 
 class Column(NamedTuple):
@@ -55,10 +56,10 @@ class Columns:
         if len(names := list(dict.fromkeys(names))) > MAX_COLUMNS:
             raise InputError(msg("At most {most} columns can be given at once. Give fewer.", most=MAX_COLUMNS))
         every, stamp = partial(items.every, connection, run.id), (run.epoch, run.submitted, run.key_changes)
-        return [self._cache.get((run.id, name), stamp, partial(_column, every, run.name, name)) for name in names]
+        return [self._cache.get((run.id, name), stamp, partial(_column, every, run, name)) for name in names]
 
 
-def _column(every: Callable[[], Iterable[Item]], run: str, name: str) -> Column:
+def _column(every: Callable[[], Iterable[Item]], run: Run, name: str) -> Column:
     known = {own for item in every() for own in (*item.tags, *item.data)}
     word = column_word(name)
     # Files may spell one column in several ways. Within one file, two spellings are two columns.
@@ -67,15 +68,18 @@ def _column(every: Callable[[], Iterable[Item]], run: str, name: str) -> Column:
         del spellings[1:]
     if spellings:
         return Column(name, "", _grouped(name, ("".join(_cells(item, spellings)[:1]) for item in every())))
-    field = ITEM_WORDS[word][0] if word and word in ITEM_WORDS else ""
+    told = run.asking.column_fields
+    field = _FIELD_OF.get(word, "")
+    field = told.get(name) or next((told[own] for own in sorted(told) if column_word(own) == word), field)
     if field in _FIELDS and any((groups := _grouped(name, map(_FIELDS[field], every()))).names):
         return Column(name, field, groups)
-    names = ["theme", "type", *sorted(known.union(own for item in every() for own in tags_of(item)))]
+    known.update(own for item in every() for own in tags_of(item))
+    names = ["theme", "type", *sorted(known.union(own for own in told if told[own] in _FIELDS) - {"theme", "type"})]
     shown = joined(map(quoted, names[:_NAMES_IN_ERROR]))
     raise NotFoundError(
         msg(
             "No item of the run {run} has a value in a column {name}. Choose from {names}.",
-            run=quoted(run),
+            run=quoted(run.name),
             name=quoted(name),
             names=msg("{names} and others", names=shown) if len(names) > _NAMES_IN_ERROR else shown,
         )

@@ -27,6 +27,7 @@ def cells(n):
         "Difficulty": ["hard", "Hard ", "easy", ""][n % 4],
         "难度": [10, 2, 1.5][n % 3],
         "领域": "optics" if n < 3 else "",
+        "Chapter": f"ch{n}" if n in (2, 10) else "",
         "来源": "book",
         "Accuracy": "=1+1",
         "Level": "one" if n else "",
@@ -44,7 +45,7 @@ def client(tmp_path_factory):
         for repeat in range(2)
     ]
     with assay.Client("", home=tmp_path_factory.mktemp("home")) as opened:
-        opened.judge(rows, name="exam")
+        opened.judge(rows, name="exam", columns={"Chapter": "subtheme"})
         opened.judge([row(n, serial=n, note="长" * 201) for n in range(MAX_VALUES + 1)], name="wide")
         yield opened
 
@@ -75,6 +76,7 @@ def test_a_sampled_run_weighs_a_column_as_it_does_the_themes():
         ("难度", ["1.5", "2", "10"]),
         ("学科", ["x", "y"]),
         ("领域", ["optics", ""]),
+        ("chapter", ["ch2", "ch10", ""]),
         ("Source", ["book"]),
         ("Type", ["choice"]),
         ("points", ["1", "2", "3"]),
@@ -111,7 +113,7 @@ def test_a_column_may_have_the_name_of_a_heading(client):
 @pytest.mark.parametrize(
     ("run", "by", "said"),
     [
-        ("exam", "dificulty", 'Choose from "theme", "type", "Accuracy", "Difficulty"'),
+        ("exam", "dificulty", 'Choose from "theme", "type", "Accuracy", "Chapter", "Difficulty"'),
         ("exam", "capability", "Choose from"),
         ("exam", "", "Choose from"),
         ("exam", list("abcdefghijk"), "At most 10 columns"),

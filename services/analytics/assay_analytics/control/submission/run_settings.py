@@ -98,6 +98,7 @@ def settle_asking(connection: Connection, run: Run, settings: RunSettings, *, as
         careful_grading=run.asking.careful_grading,
         suite=run.asking.suite,
         meta=run.asking.meta,
+        column_fields=run.asking.column_fields,
         benchmark=run.asking.benchmark if run.asking.HasField("benchmark") else None,
     )
     if run.item_count and _seed(run.asking) != _seed(asking):

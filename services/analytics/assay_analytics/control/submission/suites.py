@@ -49,6 +49,7 @@ def settle_suite(connection: Connection, run: Run, settings: RunSettings) -> Run
         run,
         suite=chosen or suite_of(settings.benchmark),
         meta={**old.meta, **settings.meta},
+        column_fields={**old.column_fields, **settings.column_fields},
         benchmark=settings.benchmark if settings.HasField("benchmark") else None,
     )
     check_suite(run.asking)

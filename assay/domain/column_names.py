@@ -2,6 +2,7 @@
 
 import re
 
+from assay.domain.text import folded
 from assay.domain.vocabulary import Outcome
 
 # Where a row has several names for one field, the earliest here wins and the others are tags.
@@ -118,3 +119,8 @@ _VERDICT_WORDS = {
     Outcome.NOT_ATTEMPTED: "notattempted 未作答 未尝试",
 }
 LABELS = {word: outcome.value for outcome, words in _VERDICT_WORDS.items() for word in words.split()}
+
+
+def column_word(column: str) -> str:
+    # Forms mark a required column with a star, and people end a heading with a colon.
+    return folded(column).strip("*:")

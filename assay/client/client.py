@@ -259,6 +259,21 @@ class Client:
         request = filled(profiles_pb2.GetPortfolioRequest, options, run=run, groups=groups)
         return self._api.profiles.GetPortfolio(request).portfolio
 
+    @checks_options
+    def portfolio_tables(
+        self,
+        run: str,
+        names: Values = (),
+        *,
+        format: str = "markdown",
+        language: str = "en",
+        **options: Unpack[PortfolioOptions],
+    ) -> str:
+        """The tables "groups" and "price-bands" of a run or of board:NAME, in markdown, latex or csv."""
+        from assay.client.reports import portfolio_tables
+
+        return portfolio_tables(lambda: self.portfolio(run, **options), listed(names), format, language)
+
     def item_health(
         self, run: str, *, grading: str = "", models: Values = (), by: str = "", limit: int | None = None
     ) -> item_health_pb2.ListItemHealthResponse:

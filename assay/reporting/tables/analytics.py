@@ -10,6 +10,7 @@ from assay.v1.analytics_pb2 import CalibrationBin, MeanMarks, ModelReport, Repor
 from assay.v1.profiles_pb2 import PortfolioModel
 
 _INTERVALS = msg("In brackets: 95% intervals.")
+OUT_OF_STEP_NOTE = msg("Out of step: the theme of lowest Diff, if its interval is below 0.")
 _SHARES = {
     msg("Correct"): "correct",
     msg("Incorrect"): "incorrect",
@@ -73,19 +74,19 @@ def decoupling(report: Report) -> Table:
             rank: f.rank(m.decoupling_summary.rank, False),
             "1 - cos": f.thousandths.of(m.decoupling_summary, "distance"),
             mean: f.ten_thousandths.of(m.decoupling_summary, "mean_diff"),
-            msg("Out of step"): _out_of_step(m),
+            msg("Out of step"): out_of_step(m),
         }
         for m in report.models
     )
     notes = [
         _INTERVALS,
         msg("1 - cos is 0 when they are in step across themes."),
-        msg("Out of step: the theme of lowest Diff, if its interval is below 0."),
+        OUT_OF_STEP_NOTE,
     ]
     return Table.of(msg("Decoupling of objective and short-answer scores"), rows, notes, minor=(rank, mean))
 
 
-def _out_of_step(model: ModelReport) -> Cell | str:
+def out_of_step(model: ModelReport) -> Cell | str:
     themes = model.decoupling_summary.by_theme
     diffs = [(model.decoupling[theme].number_value, theme) for theme in themes if themes[theme].diff_interval]
     if not diffs:

@@ -12,6 +12,8 @@ LINE_CHARACTERS = 100
 """About what 16 cm hold in \\small."""
 _GAP_CHARACTERS = 2
 _COMPACT = r"\small\setlength{\tabcolsep}{4pt}"
+_TIGHT = r"\scriptsize\setlength{\tabcolsep}{2pt}"
+_TIGHT_LINE_CHARACTERS, _TIGHT_GAP_CHARACTERS = 124, 1
 
 _COMMANDS = {
     **{sign: rf"\{sign}" for sign in "&%$#_{}"},
@@ -38,10 +40,12 @@ def escaped(text: str) -> str:
 
 
 def as_latex(table: Table) -> str:
-    """A table that is too wide for a page becomes several, and one that is too long a longtable."""
+    """A table that is too wide for a page is set tight, or else becomes several. A long one is a longtable."""
     parts, long = list(_columns_by_part(table)), len(table.rows) > PAGE_ROWS
+    if tight := len(parts) > 1 and _fits_tight(table):
+        parts = [list(range(1, len(table.heads)))]
     text = "\n".join(
-        _part(table, columns, f" ({number}/{len(parts)})" * (len(parts) > 1), long)
+        _part(table, columns, f" ({number}/{len(parts)})" * (len(parts) > 1), long, tight)
         for number, columns in enumerate(parts, 1)
     )
     needs = f"% Needs \\usepackage{{booktabs{',longtable' * long}}}.\n"
@@ -60,29 +64,42 @@ def _columns_by_part(table: Table) -> Iterator[list[int]]:
     yield columns
 
 
+def _fits_tight(table: Table) -> bool:
+    """In smaller type, and with each word of a heading on a line of its own."""
+    widths = (max(map(_width, [*head.split(), *cells])) for head, *cells in zip(*table.texts(), strict=True))
+    return sum(width + _TIGHT_GAP_CHARACTERS for width in widths) <= _TIGHT_LINE_CHARACTERS
+
+
 def _width(text: str) -> int:
     return len(text) if text.isascii() else sum(1 + (east_asian_width(sign) in "WF") for sign in text)
 
 
 def _cell(cell: Cell) -> str:
+    if cell.place:
+        return rf"\textsuperscript{{{cell.place}}}\,\textbf{{{escaped(cell.text)}}} {escaped(cell.detail)}".rstrip()
     return _NEGATIVE.sub("$-$", escaped(str(cell))) if cell.figure else escaped(str(cell))
 
 
-def _part(table: Table, columns: list[int], numbering: str, long: bool) -> str:
+def _stacked(head: str) -> str:
+    return r"\shortstack[r]{" + r"\\".join(rf"\strut {escaped(word)}" for word in head.split()) + "}"
+
+
+def _part(table: Table, columns: list[int], numbering: str, long: bool, tight: bool) -> str:
     def line(name: str, cells: list[str]) -> str:
         return " & ".join([escaped(name), *cells]) + r" \\"
 
-    head = [r"\toprule", line(table.heads[0], [escaped(table.heads[column]) for column in columns]), r"\midrule"]
+    size, heading = (_TIGHT, _stacked) if tight else (_COMPACT, escaped)
+    head = [r"\toprule", line(table.heads[0], [heading(table.heads[column]) for column in columns]), r"\midrule"]
     rows = [line(str(row[0]), [_cell(row[column]) for column in columns]) for row in table.rows]
     caption, layout = rf"\caption{{{escaped(table.title)}{numbering}}}", f"{{l{'r' * len(columns)}}}"
     notes = rf"\parbox{{\linewidth}}{{\footnotesize {escaped(' '.join(table.notes))}}}"
     if long:
-        lines = [rf"\begingroup{_COMPACT}", rf"\begin{{longtable}}{layout}", rf"{caption} \\", *head, r"\endfirsthead"]
+        lines = [rf"\begingroup{size}", rf"\begin{{longtable}}{layout}", rf"{caption} \\", *head, r"\endfirsthead"]
         lines += [*head, r"\endhead", *rows, r"\bottomrule", r"\end{longtable}", rf"\noindent{notes}\par\endgroup"]
     else:
         lines = [
             r"\begin{table}[htbp]",
-            rf"\centering{_COMPACT}",
+            rf"\centering{size}",
             caption,
             r"\smallskip",
             rf"\begin{{tabular}}{layout}",

@@ -1,13 +1,13 @@
 """A report's tables by name, and the forms in which they are exported."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from assay.domain.text import quoted
 from assay.errors import InputError
 from assay.messages import msg
 from assay.reporting.results import Results
-from assay.reporting.tables import analytics, columns, instructions, profiles, published, scores
+from assay.reporting.tables import analytics, columns, instructions, papers, profiles, published, scores
 from assay.reporting.tables.latex import as_latex
 from assay.reporting.tables.markdown import as_markdown
 from assay.reporting.tables.page import LANGUAGES, for_page
@@ -34,6 +34,22 @@ TABLES: dict[str, Callable[[Results], Table]] = {
     "stability": lambda results: profiles.stability(results.profile),
     "cost": lambda results: profiles.cost(results.portfolio),
 }
+_ON_PAGE = tuple(TABLES)
+TABLES |= {
+    "themes-and-types": lambda results: papers.themes_and_types(results.report),
+    "f-by-theme": lambda results: papers.f_by_theme(results.report),
+    "diff-by-theme": lambda results: papers.diff_by_theme(results.report),
+    "marks-by-subfield": lambda results: papers.marks_by_subfield(results.report, "combined"),
+    "process-by-subfield": lambda results: papers.marks_by_subfield(results.report, "process"),
+    "final-by-subfield": lambda results: papers.marks_by_subfield(results.report, "final"),
+}
+# The field of a model's report whose `reason` says why a table's figures are withheld.
+_REASONS = {
+    **dict.fromkeys(("short-answers", "f-by-theme"), "short_answer"),
+    **dict.fromkeys(("decoupling", "diff-by-theme"), "decoupling_summary"),
+    **dict.fromkeys(("marks", "marks-by-subfield", "process-by-subfield", "final-by-subfield"), "marks"),
+    "calibration": "calibration",
+}
 _AMONG_ALL_MODELS = ("stability", "cost")
 # The page lists these charts' own cells, so a large run need not carry each twice.
 _ONLY_CHARTED = ("themes", "types", "domains", "capabilities", "difficulty")
@@ -48,13 +64,35 @@ def tables_to_export(results: Results, names: Sequence[str] = ()) -> dict[str, T
     """Those for which the run has figures, each with the notes that it needs when it stands alone."""
     if results.report.benchmark.keyless:
         return {}
-    tables = {name: table.for_paper() for name in names or TABLES if (table := TABLES[name](results))}
-    tables |= {name: table.for_paper() for name, table in columns.matrices(results.report).items() if table}
-    for name, table in tables.items():
-        if any(MISSING in row for row in table.rows):
-            table.notes.append(msg("–: no figure, or too few settled answers."))
-        table.notes += _caveats(results, name)
-    return tables
+    tables = {name: TABLES[name](results) for name in names or TABLES} | columns.matrices(results.report)
+    return {name: standing_alone(table, _caveats(results, name)) for name, table in tables.items() if table}
+
+
+def standing_alone(table: Table, caveats: Iterable[str]) -> Table:
+    table = table.for_paper()
+    if any(MISSING in row for row in table.rows):
+        table.notes.append(msg("–: no figure, or too few settled answers."))
+    table.notes += caveats
+    return table
+
+
+def why_empty(results: Results, name: str) -> str:
+    report = results.report
+    if name == "cost":
+        return "No model's cost is known."
+    if name in ("short-answers", "f-by-theme", "decoupling", "diff-by-theme") and "short_answer" not in report.types:
+        return "It has no short-answer items."
+    if name == "marks" or name.endswith("-by-subfield"):
+        if "reasoning" not in report.types:
+            return "It has no reasoning items."
+        if any(m.marks.HasField("final") for m in report.models):
+            return (
+                f"Too few answers have a process mark, which only a model gives: `assay rejudge {report.run} --judge "
+                "MODEL`. The table final-by-subfield needs none."
+            )
+    field = _REASONS.get(name)
+    reasons = sorted({getattr(m, field).reason for m in report.models} - {""}) if field else []
+    return f"The cause: {'; '.join(reasons)}." if reasons else "`assay report` says why."
 
 
 def every_export(results: Results) -> dict[str, dict[str, dict[str, str]]]:
@@ -63,12 +101,12 @@ def every_export(results: Results) -> dict[str, dict[str, dict[str, str]]]:
     def written(table: Table) -> dict[str, str]:
         return {"markdown": as_markdown(table), "latex": as_latex(table)}
 
-    tables = tables_to_export(results).items()
+    tables = tables_to_export(results, _ON_PAGE).items()
     return {name: {language: written(table.translated(language)) for language in LANGUAGES} for name, table in tables}
 
 
 def page_tables(results: Results) -> dict[str, Any]:
-    tables = {name: make(results) for name, make in TABLES.items() if name not in _ONLY_CHARTED}
+    tables = {name: TABLES[name](results) for name in _ON_PAGE if name not in _ONLY_CHARTED}
     report = results.report
     return for_page(**tables, sampling=scores.sampling(report), curves=analytics.calibration_curves(report))
 

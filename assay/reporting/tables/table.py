@@ -17,6 +17,8 @@ class Cell:
     """On the page, the cell links to the answers that match this filter."""
     style: str = ""
     """A CSS class on the page."""
+    place: int = 0
+    """1, 2 or 3 where an exported table marks the cell as among its column's best."""
 
     def __str__(self) -> str:
         return f"{self.text} {self.detail}" if self.detail else self.text
@@ -91,7 +93,8 @@ class Table:
         """Brief, and with % in a column's heading in place of its cells, or in the title if every column has it."""
 
         def bare(cell: Cell) -> Cell:
-            return Cell(cell.text.replace("%", ""), cell.detail.replace("%", ""), True) if is_share(cell) else cell
+            text, detail = cell.text.replace("%", ""), cell.detail.replace("%", "")
+            return replace(cell, text=text, detail=detail) if is_share(cell) else cell
 
         def is_share(cell: Cell) -> bool:
             return cell.figure and "%" in cell.text

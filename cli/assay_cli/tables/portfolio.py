@@ -7,8 +7,9 @@ from rich.console import Console
 from assay.domain.money import money
 from assay.reporting.tables import analytics, profiles
 from assay.reporting.tables import figures as f
+from assay.reporting.tables.portfolio import price_bands, weights_note
 from assay.reporting.tables.table import MISSING, Cell, Row, Table
-from assay.v1.profiles_pb2 import Pick, Portfolio, PriceBand
+from assay.v1.profiles_pb2 import Pick, Portfolio
 from assay_cli.tables.drawing import print_notes, print_table
 from assay_cli.tables.profile import print_title
 
@@ -16,19 +17,13 @@ from assay_cli.tables.profile import print_title
 def print_portfolio(portfolio: Portfolio, console: Console) -> None:
     print_title("Portfolio", portfolio, console)
     ranking = profiles.ranking(portfolio)
-    ranking.notes.insert(0, f"Weights: {_weights(portfolio)}.")
+    ranking.notes.insert(0, weights_note(portfolio))
     usage = analytics.usage(portfolio.models, reused=portfolio.progress.reused > 0)
-    for table in (ranking, _picks(portfolio), _frontier(portfolio), _bands(portfolio), *_groups(portfolio), usage):
+    bands = price_bands(portfolio)
+    bands.notes.append("--band sets their limits.")
+    for table in (ranking, _picks(portfolio), _frontier(portfolio), bands, *_groups(portfolio), usage):
         print_table(console, table)
     print_notes(console, portfolio.notes)
-
-
-def _weights(portfolio: Portfolio) -> str:
-    weights = sorted((-weight, f.group_name(domain)) for domain, weight in portfolio.weights.items() if weight)
-    shares = ", ".join(f"{domain} {f.share(-weight)}" for weight, domain in weights)
-    if len(weights) < len(portfolio.weights):
-        return f"{shares}; no other domain counts"
-    return "equal for every domain" if len(set(portfolio.weights.values())) == 1 else shares
 
 
 def _picks(portfolio: Portfolio) -> Table:
@@ -56,22 +51,6 @@ def _frontier(portfolio: Portfolio) -> Table:
     models = map({model.model: model for model in portfolio.models}.__getitem__, portfolio.frontier)
     rows = ({"Model": f.model(m), "Price": f.cost(m.price), "Score": f.score(m.score, interval=True)} for m in models)
     return Table.of("Frontier", rows, ["No other model scores as well for less, or better for as much."])
-
-
-def _bands(portfolio: Portfolio) -> Table:
-    def row(band: PriceBand) -> Row:
-        prices = f"{band.lower:g} to under {band.upper:g}" if band.upper else "free"
-        picked, led = band.HasField("best"), band.best.HasField("lead")
-        return {
-            "Price": prices if band.HasField("upper") else f"{band.lower:g} or more",
-            "Models": f.count(len(band.models)),
-            "Best": f.model(models[band.best.model]) if picked else MISSING,
-            "Score": f.score(band.best.score, interval=True) if picked else MISSING,
-            "Real": f.yes_or_no(band.best.lead.real) if led else MISSING,
-        }
-
-    models = {model.model: model for model in portfolio.models}
-    return Table.of("Price bands", map(row, portfolio.price_bands), ["--band sets their limits."])
 
 
 def _groups(portfolio: Portfolio) -> Iterator[Table]:

@@ -85,3 +85,13 @@ def test_a_paper_takes_the_percent_sign_from_figures_and_not_from_names():
 def test_a_name_that_is_also_a_heading_is_not_translated():
     table = Table(msg("Accuracy"), [msg("Model"), "Model"], [["Accuracy", msg("yes")]]).translated("zh")
     assert table.texts() == [["模型", "Model"], ["Accuracy", "是"]]
+
+
+def test_a_table_that_is_a_little_too_wide_stays_whole_with_its_headings_stacked():
+    text = as_latex(Table("T", ["Model", *["R&D of magnets"] * 10], [["m", *["1.0"] * 10]]))
+    assert text.count(r"\begin{table}") == 1
+    assert text.count(r"\shortstack[r]{\strut R\&D\\\strut of\\\strut magnets}") == 10
+
+
+def test_csv_has_no_separators_of_thousands():
+    assert as_csv(Table("T", ["Model", "Cost"], [["a,b", cost(1500)]])).splitlines()[1] == '"a,b",1500.00'

@@ -13,7 +13,8 @@ LINE_CHARACTERS = 100
 _GAP_CHARACTERS = 2
 _COMPACT = r"\small\setlength{\tabcolsep}{4pt}"
 _TIGHT = r"\scriptsize\setlength{\tabcolsep}{2pt}"
-_TIGHT_LINE_CHARACTERS, _TIGHT_GAP_CHARACTERS = 124, 1
+_TIGHT_LINE_CHARACTERS, _TIGHT_GAP_CHARACTERS = 128, 1
+_PLACE_CHARACTERS = 2
 
 _COMMANDS = {
     **{sign: rf"\{sign}" for sign in "&%$#_{}"},
@@ -66,18 +67,24 @@ def _columns_by_part(table: Table) -> Iterator[list[int]]:
 
 def _fits_tight(table: Table) -> bool:
     """In smaller type, and with each word of a heading on a line of its own."""
-    widths = (max(map(_width, [*head.split(), *cells])) for head, *cells in zip(*table.texts(), strict=True))
+    columns = zip(table.heads, zip(*table.rows, strict=True), strict=True)
+    widths = (max([*map(_width, head.split()), *map(_cell_width, cells)]) for head, cells in columns)
     return sum(width + _TIGHT_GAP_CHARACTERS for width in widths) <= _TIGHT_LINE_CHARACTERS
+
+
+def _cell_width(cell: Cell) -> int:
+    return _width(str(cell)) + _PLACE_CHARACTERS * bool(cell.place)
 
 
 def _width(text: str) -> int:
     return len(text) if text.isascii() else sum(1 + (east_asian_width(sign) in "WF") for sign in text)
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: Cell, beside_places: bool) -> str:
     if cell.place:
-        return rf"\textsuperscript{{{cell.place}}}\,\textbf{{{escaped(cell.text)}}} {escaped(cell.detail)}".rstrip()
-    return _NEGATIVE.sub("$-$", escaped(str(cell))) if cell.figure else escaped(str(cell))
+        return rf"\textbf{{{escaped(cell.text)}}}\textsuperscript{{{cell.place}}} {escaped(cell.detail)}".rstrip()
+    text = _NEGATIVE.sub("$-$", escaped(str(cell))) if cell.figure else escaped(str(cell))
+    return text + r"\hphantom{\textsuperscript{1}}" * beside_places
 
 
 def _stacked(head: str) -> str:
@@ -90,7 +97,8 @@ def _part(table: Table, columns: list[int], numbering: str, long: bool, tight: b
 
     size, heading = (_TIGHT, _stacked) if tight else (_COMPACT, escaped)
     head = [r"\toprule", line(table.heads[0], [heading(table.heads[column]) for column in columns]), r"\midrule"]
-    rows = [line(str(row[0]), [_cell(row[column]) for column in columns]) for row in table.rows]
+    marked = {column for column in columns if any(row[column].place for row in table.rows)}
+    rows = [line(str(row[0]), [_cell(row[column], column in marked) for column in columns]) for row in table.rows]
     caption, layout = rf"\caption{{{escaped(table.title)}{numbering}}}", f"{{l{'r' * len(columns)}}}"
     notes = rf"\parbox{{\linewidth}}{{\footnotesize {escaped(' '.join(table.notes))}}}"
     if long:

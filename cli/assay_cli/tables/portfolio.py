@@ -20,7 +20,7 @@ def print_portfolio(portfolio: Portfolio, console: Console) -> None:
     ranking.notes.insert(0, weights_note(portfolio))
     usage = analytics.usage(portfolio.models, reused=portfolio.progress.reused > 0)
     bands = price_bands(portfolio)
-    bands.notes.append("--band sets their limits.")
+    bands.notes.append("--band sets the limits of the bands.")
     for table in (ranking, _picks(portfolio), _frontier(portfolio), bands, *_groups(portfolio), usage):
         print_table(console, table)
     print_notes(console, portfolio.notes)

@@ -60,7 +60,7 @@ def test_answers_that_are_yet_to_be_asked_leave_a_place_open():
 def test_each_form_marks_places_and_csv_keeps_numbers_plain():
     table = papers.themes_and_types(report_of(score(90, 2), score(80), score(10, 50))).for_paper()
     assert "| m0 | **91.8¹** (90.0–92.0) |\n| m1 | **80.0²** |\n| m2 | 10.0–60.0 |" in as_markdown(table)
-    assert r"m1 & \textsuperscript{2}\,\textbf{80.0} \\" in as_latex(table)
+    assert r"m1 & \textbf{80.0}\textsuperscript{2} \\" in as_latex(table)
     assert list(csv.reader(as_csv(table).splitlines()))[:4] == [
         ["Model", "Overall", "Overall (range)", "Overall (place)"],
         ["m0", "91.8", "(90.0–92.0)", "1"],

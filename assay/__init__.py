@@ -25,6 +25,7 @@ from assay.errors import (
 if TYPE_CHECKING:
     from assay.authoring.author import author
     from assay.client.client import Client
+    from assay.client.frames import to_frame
     from assay.plain import to_plain
     from assay.readers import read_items
     from assay.readers.checking import check_items
@@ -42,6 +43,7 @@ __all__ = [
     "author",
     "check_items",
     "read_items",
+    "to_frame",
     "to_plain",
 ]
 
@@ -51,6 +53,7 @@ _LAZY = {
     "check_items": "assay.readers.checking",
     "Client": "assay.client.client",
     "read_items": "assay.readers",
+    "to_frame": "assay.client.frames",
     "to_plain": "assay.plain",
 }
 

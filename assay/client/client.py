@@ -5,13 +5,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Self, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, Self, Unpack
 
 import structlog
 from pydantic import SecretStr
 
 from assay.archives import write_archive
-from assay.client import sheets, streams, uploads
+from assay.client import notebooks, sheets, streams, uploads
 from assay.client.arguments import (
     BOARD,
     answer_filter,
@@ -89,7 +89,7 @@ class Client:
 
     Arguments left out come from ASSAY_SERVER, ASSAY_TOKEN, ASSAY_HOME and ASSAY_CONFIG. `on_notice` gets what a user
     should know before a run spends anything. Results are protobuf messages; `assay.to_plain` makes dicts of
-    them. Without a server, runs go on only while the client is open.
+    them, and `assay.to_frame` DataFrames. Without a server, runs go on only while the client is open.
 
     Start with `run` or `judge`, and then read `report` or `answers`.
     """
@@ -216,6 +216,7 @@ class Client:
         report = analytics_pb2.Report()
         for response in self._api.analytics.StreamReport(request, timeout=TIMEOUT_SECONDS):
             report.MergeFrom(response.part)
+        notebooks.keep_findings(calls_through(self), run, request.models, report)
         return report
 
     def write_report(
@@ -241,6 +242,14 @@ class Client:
         from assay.client.reports import tables
 
         return tables(calls_through(self), run, listed(names), format, grading, listed(models), language, listed(by))
+
+    def frame(
+        self, run: str, table: str = "leaderboard", *, grading: str = "", models: Values = (), by: str = ""
+    ) -> Any:
+        """One of `tables`, or the scores `by` a column, as a pandas DataFrame. Its notes are in `attrs`."""
+        from assay.client.frames import table_frame
+
+        return table_frame(calls_through(self), run, table, grading, listed(models), by)
 
     def record(self, run: str, *, grading: str = "") -> records_pb2.RunRecord:
         """How the run was made: its items, prompts, settings, models and judge."""

@@ -3,13 +3,14 @@
 import math
 import time
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
 
 from assay.client.connection import Connection
 from assay.domain.vocabulary import ACTIVE_STATES
-from assay.errors import UnavailableError
+from assay.errors import AssayError, UnavailableError
 from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import AnswerScored, Event
-from assay.v1.runs_pb2 import FollowRunRequest, Run, WatchEventsRequest, WatchEventsResponse
+from assay.v1.runs_pb2 import CancelRunRequest, FollowRunRequest, Run, WatchEventsRequest, WatchEventsResponse
 from assay.v1.subscriptions_pb2 import AcknowledgeRequest, SubscribeRequest, SubscribeResponse
 
 RECONNECT_SECONDS = 30.0
@@ -44,10 +45,17 @@ def accepted(api: Connection, run: Run, notices: Iterable[str], wait: bool) -> R
     """Pass on the notices of a run that the server has taken and, if told to `wait`, follow it to its end."""
     api.notify(notices)
     said: set[str] = set()
-    for progress in follow(api, run.name) if wait and not run.HasField("estimate") else ():
-        run.progress.CopyFrom(progress)
-        api.notify(notice for notice in dict.fromkeys(progress.notices) if notice not in said)
-        said.update(progress.notices)
+    try:
+        for progress in follow(api, run.name) if wait and not run.HasField("estimate") else ():
+            run.progress.CopyFrom(progress)
+            api.notify(notice for notice in dict.fromkeys(progress.notices) if notice not in said)
+            said.update(progress.notices)
+    except KeyboardInterrupt:
+        # A notebook's client stays open after its cell is interrupted, and would go on spending unseen.
+        if not api.server:
+            with suppress(AssayError):
+                api.runs.CancelRun(CancelRunRequest(run=run.name))
+        raise
     return run
 
 

@@ -1,7 +1,8 @@
 """The findings and the leaderboard, or a board's table, as plain HTML, for a reader whose viewer runs no scripts."""
 
+import re
 from collections.abc import Iterator
-from html import escape
+from html import escape, unescape
 from typing import Any
 
 from assay.messages import msg, translate
@@ -29,6 +30,11 @@ def _main(title: str, parts: list[str], language: str) -> str:
     charts = msg("The charts and the other tables appear when a browser opens this file with scripts allowed.")
     head = [f"<h1>{escape(title)}</h1>", f'<p class="faint">{translate(charts, language)}</p>']
     return "\n".join(['<main class="preview">', *head, *parts, "</main>"])
+
+
+def words(phrase: dict[str, list[dict[str, Any]]]) -> str:
+    """A finding's title or line, in English and without markup."""
+    return unescape(re.sub("</?bdi>", "", _sentence(phrase, "en", {})))
 
 
 def _sentence(phrase: dict[str, list[dict[str, Any]]], language: str, notes: dict[str, str]) -> str:

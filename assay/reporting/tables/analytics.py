@@ -39,7 +39,7 @@ def calibration(report: Report) -> Table:
             "Brier": f.thousandths.of(own, "brier"),
             "AUROC": f.thousandths.of(own, "auroc"),
             overconfidence: f.signed.of(own, "overconfidence"),
-            msg("Stated"): Cell(f.count(own.stated).text + "!" * own.few_stated, figure=True),
+            msg("Stated"): Cell(f.count(own.stated).text + "!" * own.few_stated, figure=True).holding(own.stated),
             unstated: f.share.of(own, "unstated_share"),
         }
 

@@ -8,7 +8,7 @@ from assay.messages import joined, msg
 from assay.messages.wire import restored
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.scores import RANGE_NOTE, rank_notes
-from assay.reporting.tables.table import MISSING, Cell, Table
+from assay.reporting.tables.table import BLANK, MISSING, Cell, Table
 from assay.v1.boards_pb2 import Board, BoardCell, BoardModel, HistoryPoint, ListBoardsResponse, ModelHistory
 
 NO_BOARDS = msg("To start a board, give runs a --suite, and list suites under [boards.NAME] in assay.toml.")
@@ -94,7 +94,10 @@ def score(one: Scored, *, interval: bool = False) -> Cell:
     else:
         text = f.share(one.score).text + (f" ({f.share.span(one.score_range)})" if lowest < highest else "")
     mark = "~" * (isinstance(one, BoardCell) and one.sampled)
-    return Cell(mark + text, f.share.interval(one.interval).text if interval and not one.provisional else "", True)
+    bounds = f.share.interval(one.interval) if interval and not one.provisional else BLANK
+    span = f.share.span(one.score_range) if lowest < highest else BLANK
+    value = None if one.provisional else f.optional(one, "score")
+    return Cell(mark + text, bounds.text, True, numbers={"sampled": True} if mark else {}).holding(value, bounds, span)
 
 
 def _cell(cell: BoardCell | None, *, interval: bool) -> Cell:

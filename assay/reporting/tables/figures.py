@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 from assay.domain.money import money
 from assay.domain.vocabulary import MIN_COVERAGE_PERCENT
 from assay.messages import msg
-from assay.reporting.tables.table import MISSING, Cell
+from assay.reporting.tables.table import BLANK, MISSING, Cell
 from assay.v1.analytics_pb2 import ModelAccuracy, ModelReport, Score
 from assay.v1.profiles_pb2 import ProfileScore
 
@@ -46,17 +46,24 @@ class Format:
     def __call__(self, value: float | None, interval: Sequence[float] | None = None) -> Cell:
         if value is None:
             return MISSING
-        return Cell(self._digits(value) + self.unit, self.interval(interval).text if interval else "", figure=True)
+        bounds = self.interval(interval) if interval else BLANK
+        return Cell(self._digits(value) + self.unit, bounds.text, figure=True, numbers={"": value, **bounds.numbers})
 
     def of(self, message: Message, name: str) -> Cell:
         """An optional field, with the field `NAME_interval` if the message has one."""
         return self(optional(message, name), getattr(message, f"{name}_interval", None))
 
     def interval(self, bounds: Sequence[float] | None) -> Cell:
-        return Cell(f"[{self._digits(bounds[0])}, {self._digits(bounds[1])}]", figure=True) if bounds else MISSING
+        if not bounds:
+            return MISSING
+        low, high = bounds
+        return Cell(f"[{self._digits(low)}, {self._digits(high)}]", figure=True, numbers={"low": low, "high": high})
 
     def span(self, bounds: Sequence[float]) -> Cell:
-        return Cell(f"{self._digits(bounds[0])}–{self(bounds[1])}", figure=True) if bounds else MISSING
+        if not bounds:
+            return MISSING
+        least, most = bounds
+        return Cell(f"{self._digits(least)}–{self(most)}", figure=True, numbers={"min": least, "max": most})
 
     def _digits(self, value: float) -> str:
         return format(value * self.scale, self.spec)
@@ -71,7 +78,7 @@ signed = Format("+z.3f")
 
 
 def cost(amount: float | None, mark: str = "") -> Cell:
-    return MISSING if amount is None else Cell(money(amount) + mark, figure=True)
+    return MISSING if amount is None else Cell(money(amount) + mark, figure=True).holding(amount)
 
 
 def p_value(value: float) -> Cell:
@@ -119,9 +126,12 @@ def _cell(one: AnyScore, own: Headline, interval: bool) -> Cell:
         return MISSING
     span = share.span(own.range)
     if one.provisional or own.value is None:
-        return span
-    figure = Cell(share(own.value).text, f"({span})" if one.settled < one.total else "", figure=True)
-    return Cell(str(figure), share.interval(own.interval).text, figure=True) if interval else figure
+        return span.holding(None)
+    figure = share(own.value)
+    if one.settled < one.total:
+        figure = Cell(figure.text, f"({span})", figure=True).holding(own.value, span)
+    bounds = share.interval(own.interval)
+    return Cell(str(figure), bounds.text, figure=True).holding(own.value, figure, bounds) if interval else figure
 
 
 def coverage(one: AnyScore) -> Cell:
@@ -144,7 +154,10 @@ def lacks_points(one: AnyScore) -> bool:
 def rank(place: int, provisional: bool, bounds: Sequence[int] = ()) -> Cell:
     """Ranks begin at 1, so 0 is none."""
     detail = f"[{count.span(bounds)}]" if bounds else ""
-    return Cell(f"{place}{'?' * provisional}", detail, figure=True) if place else MISSING
+    numbers = {"": place, **dict(zip(("low", "high"), bounds, strict=False))} | (
+        {"provisional": True} if provisional else {}
+    )
+    return Cell(f"{place}{'?' * provisional}", detail, figure=True, numbers=numbers) if place else MISSING
 
 
 def places_gained(before: int, after: int) -> Cell:

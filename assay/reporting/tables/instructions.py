@@ -1,6 +1,7 @@
 """How well models follow instructions, and which they fail."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from assay.messages import msg
 from assay.reporting.tables import figures as f
@@ -50,4 +51,4 @@ def failed(report: Report, most: int | None = None) -> Table:
 def _failures(score: InstructionScore | None) -> Cell:
     if score is None or not score.HasField("strict"):
         return MISSING
-    return Cell(f.whole_share(1 - score.strict).text, f"({score.failed}/{score.checked})", figure=True)
+    return replace(f.whole_share(1 - score.strict), detail=f"({score.failed}/{score.checked})")

@@ -21,7 +21,7 @@ def two_gradings(report: Report) -> Table:
     def row(model: ModelReport) -> Row:
         def count(number: int, disputed: str) -> Cell:
             answers = {"model": model.model, "disputed": disputed} if number else None
-            return Cell(f"{number:,}", figure=True, answers=answers)
+            return Cell(f"{number:,}", figure=True, answers=answers).holding(number)
 
         return {
             MODEL: f.model(model),

@@ -49,6 +49,7 @@ def _rows(model: ModelReport) -> Iterator[Row]:
 
 def _cell(value: float, bounds: Bounds) -> Cell:
     if math.isnan(value):
-        return f.share.span(bounds.range)
-    span = f" ({f.share.span(bounds.range)})" * (bounds.range[0] < bounds.range[1])
-    return Cell(f.share(value).text + span, f.share.interval(bounds.interval).text, figure=True)
+        return f.share.span(bounds.range).holding(None)
+    span = f.share.span(bounds.range) if bounds.range[0] < bounds.range[1] else BLANK
+    text, interval = f.share(value).text + f" ({span})" * (span != BLANK), f.share.interval(bounds.interval)
+    return Cell(text, interval.text, figure=True).holding(value, interval, span)

@@ -1,7 +1,7 @@
 """A table before it has a form. Its text is not yet escaped or translated: each form does that."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from assay.messages import msg, translate
 
@@ -19,9 +19,16 @@ class Cell:
     """A CSS class on the page."""
     place: int = 0
     """1, 2 or 3 where an exported table marks the cell as among its column's best."""
+    numbers: Mapping[str, float | None] = field(default_factory=dict, compare=False)
+    """For a DataFrame: the figure under "", an interval under low and high, and a range under min and max."""
 
     def __str__(self) -> str:
         return f"{self.text} {self.detail}" if self.detail else self.text
+
+    def holding(self, value: float | None, *others: "Cell") -> "Cell":
+        """With `value` as its figure, and the numbers of the `others` that its text was made from."""
+        ends = {part: number for cell in (self, *others) for part, number in cell.numbers.items()}
+        return replace(self, numbers=ends | {"": value})
 
 
 MISSING, BLANK = Cell("–", figure=True), Cell("", figure=True)

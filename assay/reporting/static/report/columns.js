@@ -2,7 +2,7 @@
 
 import { remember } from "assay/address.js";
 import { call, offline } from "assay/api.js";
-import { fill, h, problem, section, select } from "assay/dom.js";
+import { controls, fill, h, problem, section, select } from "assay/dom.js";
 import { key } from "assay/report/breakdown.js";
 import { exportButtons } from "assay/report/exports.js";
 import { heatMap, scoreCell } from "assay/report/heat.js";
@@ -52,5 +52,6 @@ export async function columnsSection(scene, parameters, signal) {
   if (asked) await load(asked);
   scene.watch("shown", () => fill(body, content()));
   const choices = [...new Set(["", ...tags, asked])].map((name) => [name, name || t("Choose a column")]);
-  return section("columns", t("Your columns"), !offline && select(t("Column"), choices, asked, choose), body);
+  const choice = !offline && controls(select(t("Column"), choices, asked, choose));
+  return section("columns", t("Your columns"), choice, body);
 }

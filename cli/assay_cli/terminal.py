@@ -15,7 +15,7 @@ results = Console(highlight=False)
 messages = Console(stderr=True, highlight=False)
 
 
-def show_progress(updates: Iterable[Progress]) -> Progress:
+def show_progress(updates: Iterable[Progress], *, log: bool = True) -> Progress:
     """Draw a bar until the run ends, say each notice and problem once as it appears, and return the last update."""
     columns = (
         TextColumn("{task.description}"),
@@ -50,7 +50,7 @@ def show_progress(updates: Iterable[Progress]) -> Progress:
                         said.add(line)
                         say(line, style)
             # A log has no bar, so it gets a line for each round and each tenth.
-            if not bar.disable or progress.state != RunState.RUNNING or not progress.total:
+            if not log or not bar.disable or progress.state != RunState.RUNNING or not progress.total:
                 continue
             if progress.round > rounds or 10 * progress.scored > (tenths + 1) * progress.total:
                 rounds = progress.round

@@ -16,17 +16,21 @@ from assay.v1.profiles_pb2 import Portfolio, Profile
 
 
 def findings(call: Call, report: Report, profile: Profile, portfolio: Portfolio) -> list[dict[str, Any]]:
+    return [finding.plain() for finding in find(call, report, profile, portfolio)]
+
+
+def find(call: Call, report: Report, profile: Profile, portfolio: Portfolio) -> list[Finding]:
     simulated = [model.model for model in report.models if model.simulated]
     everyone = len(simulated) == len(report.models)
     models = Models(() if everyone else simulated)
     if report.benchmark.keyless:
-        return [Finding("lead", say("No scores"), list(map(note, report.notes))).plain()]
+        return [Finding("lead", say("No scores"), list(map(note, report.notes)))]
     found = [_simulated(simulated, everyone), provenance(report), lead(call, report, models), sample(report, models)]
     found.append(published(report, models))
     if any(model.settled for model in report.models):
         found += [weaknesses(profile, models), confidence(report, models), value(portfolio, models)]
     found.append(unsettled(report, models))
-    return [finding.plain() for finding in found if finding.lines]
+    return [finding for finding in found if finding.lines]
 
 
 def _simulated(simulated: list[str], everyone: bool) -> Finding:
@@ -34,6 +38,7 @@ def _simulated(simulated: list[str], everyone: bool) -> Finding:
     if simulated and everyone:
         finding.say("Every reply is simulated by a program. These findings say nothing about real models.")
     elif simulated:
+        finding.gist = []  # A terminal has the word in place of the dagger.
         finding.say(
             "† marks a simulated model, whose replies come from a program: {who}.", who=Models().some(simulated)
         )

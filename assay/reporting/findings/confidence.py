@@ -9,7 +9,7 @@ _FEW = 0.05
 
 
 def confidence(report: Report, models: Models) -> Finding:
-    finding = Finding("confidence", say("Confidence"))
+    finding = Finding("confidence", say("Confidence"), gist=[])
     tested = [
         one for one in report.models if one.calibration.overconfidence_interval and not one.calibration.few_stated
     ]
@@ -39,6 +39,8 @@ def confidence(report: Report, models: Models) -> Finding:
         finding.say_more(
             "Each interval is for its model alone, so up to 1 in 20 well-calibrated models may be named by chance."
         )
+    if over:
+        finding.gist = finding.lines[:1] + finding.more[-1:] * (len(tested) >= _MANY)
     return finding
 
 

@@ -128,6 +128,8 @@ class Finding:
     lines: list[Phrase] = field(default_factory=list)
     more: list[Phrase] = field(default_factory=list)
     """Shown on request."""
+    gist: list[Phrase] | None = None
+    """What a terminal has room for, if not all of `lines`."""
 
     def say(self, template: str, /, **values: Phrase | str) -> None:
         self.lines.append(say(template, **values))

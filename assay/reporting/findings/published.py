@@ -12,7 +12,9 @@ _SHOWN = 3
 def published(report: Report, models: Models) -> Finding:
     finding = Finding("published", say("Scoring"), lines=list(map(sentence, scoring(report))))
     graded = [model for model in report.models if model.HasField("careful") and model.settled]
-    finding.add_first([_beside(model, models) for model in graded], _SHOWN)
+    beside = [_beside(model, models) for model in graded]
+    finding.gist = finding.lines + beside[:1]
+    finding.add_first(beside, _SHOWN)
     return finding
 
 

@@ -23,7 +23,7 @@ _MANY = 10
 
 
 def weaknesses(profile: Profile, models: Models) -> Finding:
-    finding = Finding("weaknesses", say("Weak spots"))
+    finding = Finding("weaknesses", say("Weak spots"), gist=[])
     weak = [model for model in profile.models if model.weaknesses]
     clear = [model for model in profile.models if model.checked_cells and not model.weaknesses]
     unchecked = [model.model for model in profile.models if not model.checked_cells and not model.weaknesses]
@@ -47,6 +47,7 @@ def weaknesses(profile: Profile, models: Models) -> Finding:
                 named=f"{len(weak):,}",
                 all=f"{len(profile.models):,}",
             )
+        finding.gist = finding.lines[:1] + finding.lines[-1:] * (len(profile.models) >= _MANY)
         finding.say_more(
             '"Expected" follows from the model\'s own level and from how hard the other models find those items, '
             "so a strong model can be weak where it still beats the others."

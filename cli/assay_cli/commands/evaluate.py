@@ -15,7 +15,8 @@ from assay.client.options import JUDGE_HELP, RejudgeOptions, RepliesOptions, Run
 from assay.domain.vocabulary import Outcome, RunState
 from assay_cli.commands.flags import with_flags
 from assay_cli.commands.options import RunName
-from assay_cli.output import print_result, say, warn
+from assay_cli.commands.results import show_screen
+from assay_cli.output import print_result, say, warn, write_json
 
 if TYPE_CHECKING:
     from assay.v1.domain_pb2 import Progress
@@ -44,7 +45,7 @@ def demo() -> None:
         "The items are a model-written sample, not the CREA-Eval data set. Models named sim/… are simulated, "
         "and so are their prices: nothing is spent."
     )
-    _carry_out(submit, then=_write_demo_report)
+    _carry_out(submit, quiet=True, then=_write_demo_report)
 
 
 def _write_demo_report(client: "assay.Client", run: "Run") -> None:
@@ -57,7 +58,7 @@ def _write_demo_report(client: "assay.Client", run: "Run") -> None:
         make_folder(path.parent)
     client.write_report(run.name, path, grading=run.latest_grading)
     restrict(path)
-    say(f"The report, with findings and charts: {path.as_uri()}", "bold")
+    say(f"The report as a page: {path.as_uri()}", "bold")
 
 
 @with_flags
@@ -116,27 +117,29 @@ def _carry_out(
     *,
     as_json: bool = False,
     asks_models: bool = True,
+    quiet: bool = False,
     then: Callable[["assay.Client", "Run"], None] = lambda client, run: None,
 ) -> None:
     """Submit, follow to the end, and print the report. For a dry run, print the estimate."""
     from assay_cli.tables.estimate import print_estimate
-    from assay_cli.tables.report import print_report
     from assay_cli.tables.runs import closing_lines, scored
 
     # Imported before the redirection below, as a console decides on colours when it is made.
     from assay_cli.terminal import results  # noqa: F401
 
-    with assay.Client(on_notice=warn) as client:
+    with assay.Client(on_notice=(lambda _: None) if quiet else warn) as client:
         # A function that is being asked may print.
         with redirect_stdout(sys.stderr):
             run = submit(client)
-            progress = None if run.HasField("estimate") else _follow(client, run.name)
+            progress = None if run.HasField("estimate") else _follow(client, run.name, quiet)
         if progress is None:
             say(f"Dry run: {run.name}. Nothing was stored and nothing was called.", "bold")
             print_result(run.estimate, print_estimate, as_json)
             return
-        if scored(progress) or as_json:
-            print_result(client.report(run.name, grading=run.latest_grading), print_report, as_json)
+        if as_json:
+            write_json(client.report(run.name, grading=run.latest_grading), indent=True)
+        elif scored(progress):
+            show_screen(client, client.report(run.name, grading=run.latest_grading))
         failed = client.answers(run.name, grading=run.latest_grading, outcomes=Outcome.GENERATION_FAILED)
         replies_lost = bool(progress.failed) and not asks_models and next(failed, None) is not None
         for line in closing_lines(progress, replies_lost=replies_lost):
@@ -148,13 +151,14 @@ def _carry_out(
         raise typer.Exit(1)
 
 
-def _follow(client: "assay.Client", run: str) -> "Progress":
+def _follow(client: "assay.Client", run: str, quiet: bool = False) -> "Progress":
     from assay.store.failures import DISK_FULL
     from assay_cli.terminal import show_progress
 
     try:
-        say(f"Run: {run}", "bold")
-        return show_progress(client.follow(run))
+        if not quiet:
+            say(f"Run: {run}", "bold")
+        return show_progress(client.follow(run), log=not quiet)
     except KeyboardInterrupt:
         if client.server:
             say(f"The run goes on at {client.server}. To stop it: assay cancel {shlex.quote(run)}")

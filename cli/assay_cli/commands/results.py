@@ -3,13 +3,16 @@
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
 import assay
 from assay_cli.commands import options
 from assay_cli.output import print_result, say, warn, write_bytes
+
+if TYPE_CHECKING:
+    from assay.v1.analytics_pb2 import Report
 
 
 class Section(StrEnum):
@@ -74,9 +77,20 @@ def report(
         elif table_format:
             text = client.tables(run, tables or (), format=table_format, language=language or "en", **chosen)
             write_bytes(text.encode())
-        else:
+        elif full or sections or by or as_json:
             shown = partial(print_report, sections=list(Section) if full else sections or ())
             print_result(client.report(run, **chosen), shown, as_json)
+        else:
+            show_screen(client, client.report(run, **chosen))
+
+
+def show_screen(client: "assay.Client", report: "Report") -> None:
+    from assay.client.connection import calls_through
+    from assay_cli.next_steps import next_steps
+    from assay_cli.tables.report.screen import findings_of, print_screen
+    from assay_cli.terminal import results
+
+    print_screen(report, results, findings_of(calls_through(client), report), next_steps(client, report))
 
 
 def _check_one_form(forms: dict[str, object], in_sections: bool) -> None:

@@ -5,6 +5,7 @@ from rich.console import Console
 from assay.reporting.tables import boards
 from assay.v1.boards_pb2 import Board, BoardHistory, ListBoardsResponse
 from assay_cli.tables.drawing import print_heading, print_line, print_notes, print_table, unfolded
+from assay_cli.tables.wording import in_words
 
 
 def print_boards(known: ListBoardsResponse, console: Console) -> None:
@@ -14,7 +15,7 @@ def print_boards(known: ListBoardsResponse, console: Console) -> None:
 
 
 def print_board(board: Board, console: Console) -> None:
-    print_table(console, boards.standings(board))
+    print_table(console, in_words(boards.standings(board), console))
     if left_out := boards.left_out(board):
         print_heading(console, left_out.title)
         for suite, runs, models, reason in left_out.rows:
@@ -24,5 +25,5 @@ def print_board(board: Board, console: Console) -> None:
 
 def print_history(history: BoardHistory, console: Console) -> None:
     for model in history.models:
-        print_table(console, boards.history(model, history.by, history.suites))
+        print_table(console, in_words(boards.history(model, history.by, history.suites), console))
     print_notes(console, history.notes)

@@ -7,6 +7,7 @@ from assay.reporting.tables.scores import range_note, rank_notes, score_cells
 from assay.reporting.tables.table import BLANK, Row, Table
 from assay.v1.comparisons_pb2 import Leaderboard, LeaderboardEntry
 from assay_cli.tables.drawing import print_line, print_notes, print_table
+from assay_cli.tables.wording import in_words
 
 
 def print_leaderboard(board: Leaderboard, console: Console) -> None:
@@ -24,5 +25,6 @@ def print_leaderboard(board: Leaderboard, console: Console) -> None:
 
     print_line(console, f"Runs {', '.join(board.runs)}: {f.counted(board.items, 'item')}, judge {board.judge}", "bold")
     notes = [*rank_notes(board.ranks_provisional), range_note(entry.score for entry in board.entries)]
-    print_table(console, Table.of("Leaderboard", map(row, board.entries), notes).brief(without=("Chance", "Answers")))
+    table = Table.of("Leaderboard", map(row, board.entries), notes).brief(without=("Chance", "Answers"))
+    print_table(console, in_words(table, console))
     print_notes(console, board.notes)

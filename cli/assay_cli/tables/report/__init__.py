@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from rich.console import Console
 
+from assay.domain.vocabulary import Policy
 from assay.reporting.tables import figures as f
 from assay.reporting.tables.columns import in_full
 from assay.reporting.tables.scores import caveats, scoring
@@ -13,31 +14,27 @@ from assay.v1.analytics_pb2 import Report
 from assay_cli.tables.drawing import print_heading, print_line, print_notes, print_table, unfolded
 from assay_cli.tables.report import sampling
 from assay_cli.tables.report.sections import section_tables
-from assay_cli.tables.report.summary import summary_tables
 from assay_cli.tables.runs import spending
+from assay_cli.tables.wording import in_words
 
 
-def print_report(report: Report, console: Console, sections: Collection[str] = ()) -> None:
-    """Print the named sections in full, or a summary of all."""
+def print_report(report: Report, console: Console, sections: Collection[str]) -> None:
     console = unfolded(console)
-    _print_facts(report, console)
+    print_title(report, console)
+    _print_basis(report, console)
     if report.benchmark.keyless:
-        _print_exports(report, console)
+        print_exports(report, console)
         return
-    tables = section_tables(report, sections) if sections else summary_tables(report, console)
-    if report.columns:
-        tables = [*(tables if sections else ()), *in_full(report)]
+    tables = [*section_tables(report, sections), *(in_full(report) if report.columns else ())]
     printed = [table for table in tables if table and any(model.total for model in report.models)]
     for table in printed:
-        print_table(console, table)
-    if sections and not printed:
-        print_heading(console, f"This run has no figures for {' or '.join(sections)}.", "")
+        print_table(console, in_words(table, console))
+    if not printed:
+        print_heading(console, f"This run has no figures for {' or '.join(sections) or 'those columns'}.", "")
     print_notes(console, report.notes)
-    if not sections and printed:
-        print_heading(console, "For more: assay report --full, or --section NAME.", "dim")
 
 
-def _print_exports(report: Report, console: Console) -> None:
+def print_exports(report: Report, console: Console) -> None:
     print_line(console, "This split's keys are not public, so there are no scores. To write what its publisher scores:")
     for model in report.models:
         file = re.sub(r"[^\w.-]+", "-", f"{report.run}-{model.model}") + ".json"
@@ -45,13 +42,16 @@ def _print_exports(report: Report, console: Console) -> None:
         print_line(console, f"  {shlex.join(words)}")
 
 
-def _print_facts(report: Report, console: Console) -> None:
-    print_line(console, f"Run {report.run}", "bold")
+def print_title(report: Report, console: Console) -> None:
     facts = [f.counted(report.items, "item"), f.counted(len(report.models), "model"), f"judge {report.judge}"]
-    facts += [f"grading {report.grading}" * (report.grading != report.judge), f"{report.policy} policy"]
-    print_line(console, ", ".join(filter(None, [*facts, report.progress.state])))
+    facts += [f"grading {report.grading}" * (report.grading != report.judge)]
+    facts += [f"{report.policy} policy" * (report.policy != Policy.DEFAULT), report.progress.state]
+    print_line(console, f"Run {report.run}: {', '.join(filter(None, facts))}", "bold", fold=True)
     if spent := spending(report.progress):
         print_line(console, f"Spent {spent}.")
+
+
+def _print_basis(report: Report, console: Console) -> None:
     for sentence in scoring(report):
         print_line(console, sentence, fold=True)
     for caveat in caveats(report):

@@ -22,15 +22,6 @@ def section_tables(report: Report, names: Collection[str]) -> Iterator[Table]:
             yield from section(report)
 
 
-def leaderboard(report: Report) -> Table:
-    """A minor column that is the same for every model becomes a note."""
-    table = scores.leaderboard(report)
-    columns = zip(table.heads, zip(*table.rows, strict=True), strict=True)
-    if same := {head: cells[0] for head, cells in columns if head in table.minor and len(set(cells)) == 1}:
-        table.notes.insert(0, f"Each model: {', '.join(f'{head.lower()} {cell}' for head, cell in same.items())}.")
-    return table.brief(without=same)
-
-
 def figure_name(report: Report) -> str:
     return "Score" if f.scored(report.models) else "Accuracy"
 
@@ -62,7 +53,7 @@ def _rows(
 
 
 def _accuracy(report: Report) -> Iterator[Table]:
-    yield leaderboard(report)
+    yield scores.leaderboard(report)
     yield two_gradings(report)
     heads = {name.capitalize().replace("_", " "): name for name in outcome_totals(report)}
     rows = ([f.model(m), *(f.count(getattr(m.outcomes, name)) for name in heads.values())] for m in report.models)
@@ -70,14 +61,15 @@ def _accuracy(report: Report) -> Iterator[Table]:
 
 
 def _types(report: Report) -> Iterator[Table]:
-    def cells(theme: Any) -> Row:
-        return {f.type_name(kind): f.score(theme.by_type.get(kind), interval=True) for kind in report.types}
-
     yield by_group(report, f"{figure_name(report)} by type", "Type", lambda m: m.by_type)
     if len(report.themes) > 1 and len(report.types) > 1:
-        yield by_group(
-            report, f"{figure_name(report)} by theme and type", "Theme", lambda m: m.by_theme_and_type, cells
-        )
+        cells, groups = partial(scores.score_cells, scored=f.scored(report.models)), []
+        for theme in report.themes:
+            owns = [(m, m.by_theme_and_type[theme].by_type) for m in report.models if theme in m.by_theme_and_type]
+            for kind in report.types:
+                name = f"{f.group_name(theme)}: {f.type_name(kind)}"
+                groups.append((name, _rows("Theme and type, model", owns, kind, cells)))
+        yield Table.grouped(f"{figure_name(report)} by theme and type", groups)
 
 
 def _short_answers(report: Report) -> Iterator[Table]:

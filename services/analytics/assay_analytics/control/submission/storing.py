@@ -1,6 +1,6 @@
 """Turns a submission into the run's next epoch, which a planner takes up."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import count
@@ -44,9 +44,8 @@ from assay_analytics.control.submission.shuffling import shuffle_options
 from assay_analytics.control.submission.subset import choose_subset
 from assay_analytics.control.submission.suites import settle_suite
 from assay_analytics.control.submission.upload import Upload
+from assay_analytics.control.submission.without_a_model import left_out_without_a_model, undecided_in_sample
 from assay_analytics.store import picture_writes, promotions, run_writes
-
-_MANY_UNDECIDED = 0.1
 
 
 class Submitted(NamedTuple):
@@ -86,7 +85,7 @@ def store_submission(connection: Connection, team: str, upload: Upload, catalogu
         pattern.check(run)
     if upload.endpoints and run.asking.HasField("sampling"):
         judge = run.gradings[run.grading].judge
-        judging_notices += _undecided_in_sample(judge, items.count_by_type(connection, run.id))
+        judging_notices += undecided_in_sample(connection, run.id, judge)
     if noted and run.own_grading.judge.kind in (JudgeKind.RULES, JudgeKind.LEXICAL):
         judging_notices.append(
             f"{noted} of the items have marking notes, which only a model can follow, so they will stay undecided. "
@@ -231,7 +230,7 @@ def _begin(
     if run.asking.benchmark.keyless:
         notices += ["This split has no keys, so the judge is not called."] * (own.judge.kind != JudgeKind.RULES)
     elif not grading.judge.rule and own.judge.kind in (JudgeKind.RULES, JudgeKind.LEXICAL, JudgeKind.PLUGIN):
-        notices += _left_out_without_a_model(own.judge, items.count_by_type(connection, run.id))
+        notices += left_out_without_a_model(connection, run.id, own.judge)
     run = runs.load(connection, run.id)
     check_prices(run)
     return run, notices
@@ -256,33 +255,6 @@ def _gradings(
     # Only `assay promote` takes the first place from a published rule, and that choice stands.
     demoted = any(one.judge.rule for one in run.gradings) and not run.grading_named("").judge.rule
     return (careful, published) if demoted else (published, careful)
-
-
-def _left_out_without_a_model(judge: Judge, by_type: Mapping[str, int]) -> Iterator[str]:
-    if judge.kind == JudgeKind.RULES and (
-        open_items := sum(n for name, n in by_type.items() if traits_of(name).free_text)
-    ):
-        left = (
-            "under the paper policy they will stay undecided"
-            if judge.policy == Policy.PAPER
-            else "those that rules and symbolic verification cannot settle will stay undecided"
-        )
-        yield (
-            f"{open_items} of the {sum(by_type.values())} items have free-text answers and there is no LLM judge, "
-            f"so {left}. Add --judge MODEL or --judge lexical, now or later with `assay rejudge`, "
-            "which asks no model again."
-        )
-    if any(traits_of(name).has_marks for name in by_type):
-        yield "Reasoning items get only their final-answer mark. The process mark needs --judge MODEL."
-
-
-def _undecided_in_sample(judge: Judge, by_type: Mapping[str, int]) -> Iterator[str]:
-    share = sum(n for name, n in by_type.items() if traits_of(name).free_text) / sum(by_type.values())
-    if judge.kind == JudgeKind.RULES and not judge.rule and share >= _MANY_UNDECIDED:
-        yield (
-            f"The sample is steered by settled answers alone, and this judge may leave {share:.0%} of the items "
-            "undecided. The run may then ask more, or stop on what the other items show. Add --judge MODEL."
-        )
 
 
 def cannot_grade(connection: Connection, run: Run, judge: Judge) -> str:

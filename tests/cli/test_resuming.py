@@ -54,7 +54,7 @@ def test_a_cancel_that_waits_is_shown_and_can_be_forced(user):
     ended = finished(process, 1)
     assert "The run is cancelling" in ended.stderr
     assert "The run is cancelled" in ended.stderr
-    assert "Scores are estimates, from 40 of" in ended.stdout
+    assert "estimates from a fair sample, 40 of" in ended.stdout
     gate.open()
 
 

@@ -18,7 +18,7 @@ def test_a_run_gives_exactly_the_known_scores_and_asks_once(user):
     done = user.assay("run", user.write(questions(200)), *MODEL_FLAGS)
 
     assert f"Run: {user.run}" in done.stderr
-    assert ["knows-9", "1", "[1-1]", "90.0%", "[85.0,", "93.5]"] in [line.split() for line in done.stdout.splitlines()]
+    assert ["knows-9", "1", "1", "90.0%", "85.0-93.5%"] in [line.split() for line in done.stdout.splitlines()]
     assert user.outcomes() == known_outcomes(MODELS, 200)
     assert len(endpoint.calls) == 600
     report = json.loads(user.assay("report", user.run, "--json").stdout)

@@ -11,14 +11,14 @@ OPTIONAL = {"nats", "openpyxl", "pint", "prometheus_client", "psycopg", "pyarrow
 
 def test_an_embedded_run_of_choice_items_loads_no_heavy_library_that_it_does_not_use(embedded_user):
     user = embedded_user
-    user.serve("knows-3")
+    user.serve("knows-3", "knows-9")
     user.environment["PYTHONPROFILEIMPORTTIME"] = "1"
-    done = user.assay("run", user.write(questions(10)), "--model", "knows-3")
+    done = user.assay("run", user.write(questions(10)), "--model", "knows-3", "--model", "knows-9")
 
     loaded = set(re.findall(r"^import time:.*\| +(\w+)", done.stderr, re.MULTILINE))
     assert {"assay_generator", "assay_judge", "assay_scorer"} <= loaded
     assert not loaded & OPTIONAL
-    assert user.outcomes() == known_outcomes(["knows-3"], 10)
+    assert user.outcomes() == known_outcomes(["knows-3", "knows-9"], 10)
 
 
 def test_help_lists_every_command_with_its_summary():

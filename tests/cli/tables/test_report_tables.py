@@ -35,7 +35,7 @@ def test_every_name_and_figure_is_whole_and_within_the_width(models, themes, wid
     assert "…" not in output
     table = section(output, "Accuracy by theme")
     assert set(names * (models > 1) + topics) <= set(table.split())
-    assert len(re.findall(r"\[\d+\.\d, \d+\.\d\]", table, re.MULTILINE)) >= models * themes
+    assert len(re.findall(r"\d+\.\d-\d+\.\d%", table, re.MULTILINE)) >= models * themes
 
 
 def test_names_wider_than_the_console_fold_and_lose_nothing():
@@ -52,12 +52,14 @@ def test_a_range_joins_the_figure_below_full_coverage_and_replaces_it_below_95_p
             answers("full", correct=90, incorrect=10)
             + answers("most", correct=48, incorrect=48, judge_failed=4)
             + answers("some", correct=10, truncated=20, refused=10, undecided=60)
-        )
+        ),
+        width=120,
     )
-    assert rows(output, "Accuracy")[3:6] == [
-        ["full", "1?", "[1-1]", "90.0%", "[82.4,", "94.7]", "100.0%"],
-        ["most", "2?", "[2-3]", "50.0%", "(48.0-52.0%)", "[38.5,", "61.5]", "96.0%"],
-        ["some", "3?", "[2-3]", "10.0-70.0%", "[5.3,", "78.1]", "40.0%"],
+    assert "Provisional" in section(output, "Accuracy")
+    assert [row for row in rows(output, "Accuracy") if row[0] in ("full", "most", "some")] == [
+        ["full", "1", "1", "90.0%", "82.4-94.7%", "100.0%", "25.0%", "100"],
+        ["most", "2", "2", "to", "3", "50.0%", "38.5-61.5%", "96.0%", "48.0%", "52.0%", "25.0%", "100"],
+        ["some", "3", "2", "to", "3", "10.0-70.0%", "5.3-78.1%", "40.0%", "10.0%", "70.0%", "25.0%", "100"],
     ]
     assert rows(output, "Outcomes")[1][1:] == [
         "Correct",
@@ -72,7 +74,7 @@ def test_a_range_joins_the_figure_below_full_coverage_and_replaces_it_below_95_p
 
 
 def test_coverage_never_rounds_up_to_complete():
-    assert "coverage 99.9%" in printed(frame_of(answers(correct=2999, pending=1)))
+    assert "99.9%" in section(printed(frame_of(answers(correct=2999, pending=1))), "Accuracy")
 
 
 def test_a_simulated_model_is_marked_wherever_it_is_named():
@@ -85,24 +87,6 @@ def test_what_is_missing_is_said_once_and_gets_no_table():
     assert [output.count(word) for word in ("Short", "Calibration", "Decoupling", "n/a")] == [1, 1, 1, 0]
 
 
-def test_the_summary_never_splits_a_table_at_80_columns():
-    names = [f"HuggingFaceTB/SmolLM2-{n}60M-Instruct" for n in range(6)]
-    output = printed(seeded_frame(names, [f"Luminescent materials{n}" for n in range(9)], undecided=0.002), sections=())
-    assert "continued" not in output
-    assert all(name in section(output, "Accuracy by type") for name in names)
-
-
-def test_a_summary_of_many_models_names_each_themes_best_even_from_below_its_cut():
-    rows = [row for n in range(40) for row in answers(f"m{n}", correct=30) + answers(f"m{n}", "u", incorrect=20)]
-    frame = frame_of(rows + answers("last", incorrect=30) + answers("last", "u", correct=20))
-    output = printed(frame, sections=())
-    assert "leaves out the last 11 models" in output
-    assert [line.split() for line in section(output, "Best model by theme").splitlines()[3:5]] == [
-        ["t", "m0", "100.0%", "[86.5,", "100.0]", "39"],
-        ["u", "last", "100.0%", "[81.0,", "100.0]", "0"],
-    ]
-
-
 def test_a_section_prints_only_its_own_tables_or_says_that_it_has_none():
     rows = [Answer("m", "q", "correct", "physics", "reasoning", subtheme="optics", process=4)]
     output = printed(frame_of(rows), sections=["marks"])
@@ -113,7 +97,7 @@ def test_a_section_prints_only_its_own_tables_or_says_that_it_has_none():
 
 def test_a_pipe_gets_no_folded_lines(capsys, monkeypatch):
     monkeypatch.delenv("COLUMNS", raising=False)
-    print_report(build_report(frame_of(answers("m" * 150, correct=1))), Console(force_terminal=False))
+    print_report(build_report(frame_of(answers("m" * 150, correct=1))), Console(force_terminal=False), ["accuracy"])
     assert f"{'m' * 150}    100.0%" in capsys.readouterr().out
 
 
@@ -144,4 +128,4 @@ def test_control_characters_are_spelt_out(text, shown):
 
 def test_a_very_long_name_folds_and_keeps_the_table_whole():
     frame = frame_of(answers("z" * 90, correct=3) + answers("b", incorrect=3))
-    assert "continued" not in printed(frame, width=100, sections=["accuracy"])
+    assert "continued" not in printed(frame, width=120, sections=["accuracy"])

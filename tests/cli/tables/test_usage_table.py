@@ -8,7 +8,7 @@ from tests.cli.tables.test_report_tables import printed, section
 def test_a_report_shows_cost_and_latency_and_marks_a_partial_cost(second_cost, shown):
     first = Answer("m", "1", "correct", cost=2, latency=1, prompt_tokens=1200, completion_tokens=30)
     frame = frame_of([first, Answer("m", "2", "incorrect", cost=second_cost, latency=3)])
-    table = section(printed(frame, sections=()), "Usage")
+    table = section(printed(frame, sections=["usage"]), "Usage")
     assert ["m", shown, "1,200", "30", "2.00", "2.90"] in [line.split() for line in table.splitlines()]
     assert ("+ marks" in table) == shown.endswith("+")
 

@@ -13,8 +13,8 @@ def corrected(client):
 
 
 def printed(client):
-    console = Console(file=io.StringIO(), width=100)
-    print_report(client.report("r"), console)
+    console = Console(file=io.StringIO(), width=160)
+    print_report(client.report("r"), console, ["accuracy"])
     return console.file.getvalue()
 
 
@@ -31,7 +31,7 @@ def test_a_labelled_sample_corrects_each_model_by_its_own_error(each_database, c
     assert (a.accuracy, a.labels, b.labels) == (1, 40, 40)
     assert 0.9 < a.interval[0] < 0.95
     assert 0.25 < b.interval[0] < 0.5 < b.interval[1] < 0.75
-    assert f"100.0% [{100 * a.interval[0]:.1f}, 100.0]" in printed(client)
+    assert f"{100 * a.interval[0]:.1f}-100.0%" in printed(client)
     assert not client.audit("r").notes
 
 

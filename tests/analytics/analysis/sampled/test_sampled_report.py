@@ -60,7 +60,7 @@ def figures(report):
 
 def printed(report):
     console = Console(file=StringIO(), width=200)
-    print_report(report, console)
+    print_report(report, console, ["accuracy", "sampling", "usage"])
     return console.file.getvalue()
 
 
@@ -120,7 +120,7 @@ def test_counts_are_of_real_answers_and_difficulty_of_shared_items():
     assert (sum(report.difficulty.overall), report.difficulty.unsettled) == (fewest, 0)
     assert f"Difficulty: counts the {fewest} of 800 items that every model was asked." in report.notes
     assert analytic_response(report, GetAccuracyResponse).sampling == sample
-    assert printed(report).splitlines()[2].startswith("Sampled: 480 of a full run's 2,400 calls (20.0%).")
+    assert printed(report).splitlines()[1].startswith("Sampled: 480 of a full run's 2,400 calls (20.0%).")
     assert "Sampl" not in printed(build_report(drawn()))
 
 
@@ -149,7 +149,7 @@ def test_a_theme_outside_the_sample_is_absent_and_noted():
     ],
 )
 def test_the_decision_is_a_sentence_at_the_top(goal, sentence):
-    assert sentence in printed(build_report(sampled(drawn(), goal))).splitlines()[3]
+    assert sentence in printed(build_report(sampled(drawn(), goal))).splitlines()[2]
 
 
 @pytest.mark.parametrize(
@@ -220,5 +220,5 @@ def test_a_model_that_was_given_up_unanswered_does_not_hold_back_the_decision():
     plan = sampled(frame, Goal(decision=Decision.BEST)).sample.plan
     frame.outcome[frame.model == 2] = PENDING
     report = build_report(weighted_sample(frame, replace(plan, sampled=np.array([True, True, False]))))
-    assert printed(report).splitlines()[3] == "The best model is a. Left out, with no settled answer: c."
+    assert printed(report).splitlines()[2] == "The best model is a. Left out, with no settled answer: c."
     assert build_report(weighted_sample(frame, plan)).sampling.decision.reason

@@ -1,0 +1,59 @@
+import re
+
+import pytest
+from rich.cells import cell_len
+
+from tests.support.cli import question, questions
+from tests.support.endpoint import Raw
+
+
+def replies(model, right, size=20):
+    return [{**question(n), "model": model, "reply": f"Answer: {'ABCD'[(n + (n >= right)) % 4]}"} for n in range(size)]
+
+
+@pytest.fixture
+def screen(embedded_user, monkeypatch):
+    from assay_cli.commands.results import show_screen
+    from assay_cli.terminal import results
+
+    def shown(client, run):
+        monkeypatch.setenv("COLUMNS", "100")
+        monkeypatch.setattr(results, "_width", 100)
+        with results.capture() as captured:
+            show_screen(client, client.report(run))
+        return captured.get()
+
+    return shown
+
+
+def test_the_demo_is_one_screen_that_needs_no_legend(embedded_user):
+    embedded_user.environment["COLUMNS"] = "100"
+    done = embedded_user.assay("demo")
+    lines = (done.stderr + done.stdout).splitlines()
+    assert sum(max(1, -(-cell_len(line) // 100)) for line in lines) <= 45
+    assert not re.search(r"#\d|\d[?!]|\[\d|[†±]", done.stdout)
+    assert all(words in done.stdout for words in ("The lead is real", "3 answers undecided", "assay view demo"))
+
+
+def test_many_models_fit_and_low_coverage_is_unmistakable(embedded_user, screen):
+    client = embedded_user.client()
+    rows = [row for n in range(40) for row in replies(f"m{n}", n % 10)]
+    rows += replies("thin", 20)[:12] + [row | {"reply": "A, or perhaps B."} for row in replies("thin", 0)[12:]]
+    client.judge(rows, name="my run")
+    text = screen(client, "my run")
+    assert len(text.splitlines()) <= 41
+    assert re.search(r"thin +1 .* 60.0-100.0% .* 60.0% +60.0% +100.0%", text)
+    assert all(words in text for words in ("Provisional", "more models", "assay rejudge 'my run' --judge MODEL"))
+
+
+def test_the_next_command_suits_the_run(embedded_user, screen):
+    embedded_user.serve("knows-9")
+    embedded_user.serve("broken", script=lambda request: Raw(400, {"error": {"message": "bad request"}}))
+    client = embedded_user.client()
+    for name in ("first", "again"):
+        client.run(questions(4), "knows-9", name=name)
+    assert "Next, see the charts and answers: assay view again" in screen(client, "again")
+    client.run(questions(4), "knows-9", name="terse", system_prompt="Be terse.")
+    assert "assay compare terse again" in screen(client, "terse")
+    client.run(questions(2), ["knows-9", "broken"], name="failed")
+    assert "assay answers failed --outcome generation_failed" in screen(client, "failed")

@@ -1,4 +1,4 @@
-"""Replays published results through the scheduler, and prints the tables of docs/reference/sampling.md.
+"""Replays published results through the scheduler, and prints the figures of docs/sampling.md.
 
 OPENBLAS_NUM_THREADS=1 python benchmarks/adaptive.py mmlu_pro_correct.csv stated_confidence.csv
 

@@ -110,19 +110,16 @@ def marks(report: Report) -> Table:
     return Table.of(msg("Marks for reasoning, 0 to 5"), rows, [_INTERVALS], minor=[ANSWERS])
 
 
-def difficulty(report: Report, bands: int = 0, *, by_group: bool = False) -> Table:
-    """`bands` is the most rows to give between none right and all right. Without it, each number has a row."""
+def difficulty(report: Report, *, by_group: bool = False) -> Table:
     own, models = report.difficulty, len(report.models)
     groups: list[tuple[str, Sequence[int], int]] = [(msg("Items"), own.overall, own.unsettled)]
     for kind, names, parts in (("Type", report.types, own.by_type), ("Theme", report.themes, own.by_theme)):
         if by_group and len(names) > 1:
             groups += [(f"{kind} {f.group_name(name)}", parts[name].counts, parts[name].unsettled) for name in names]
-    step = max(1, -(-(models - 1) // bands)) if bands else 1
-    starts = [0, *range(1, models, step), models]
-    rows: list[list[Cell | str]] = []
-    for start, stop in zip(starts, [*starts[1:], models + 1], strict=True):
-        name = f.count.span([start, stop - 1]) if stop - start > 1 else f.count(start)
-        rows.append([name, *(f.count(sum(counts[start:stop])) for _, counts, _ in groups)])
+    rows: list[list[Cell | str]] = [
+        [f.count(right), *(f.count(sum(counts[right : right + 1])) for _, counts, _ in groups)]
+        for right in range(models + 1)
+    ]
     if own.unsettled:
         rows.append([msg("Unsettled"), *(f.count(unsettled) for *_, unsettled in groups)])
     if own.unsampled:

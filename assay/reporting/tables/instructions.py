@@ -30,7 +30,7 @@ def followed(report: Report) -> Table:
     return Table.of(msg("Instructions followed"), rows, notes, minor=list(_FIGURES)[1:])
 
 
-def failed(report: Report, most: int | None = None) -> Table:
+def failed(report: Report) -> Table:
     """The instructions that any model fails, the most often failed first."""
     models = [m for m in report.models if m.HasField("instructions")]
     scores = [dict(m.instructions.by_instruction) for m in models]
@@ -40,10 +40,8 @@ def failed(report: Report, most: int | None = None) -> Table:
         return sum(shares) / len(shares) if shares else 1
 
     names = sorted(sorted({name for own in scores for name, one in own.items() if one.failed}), key=mean_followed)
-    rows = ([Cell(name), *(_failures(own.get(name)) for own in scores)] for name in names[:most])
-    notes: list[str] = [msg("By the strict check. In parentheses: failed, of those checked.")]
-    if most and len(names) > most:
-        notes.append(f"For {len(names) - most} more, give --section instructions.")
+    rows = ([Cell(name), *(_failures(own.get(name)) for own in scores)] for name in names)
+    notes = [msg("By the strict check. In parentheses: failed, of those checked.")]
     heads = [msg("Instruction"), *(f.model_name(m.model, m.simulated) for m in models)]
     return Table(msg("Instructions failed"), heads, rows, notes)
 

@@ -100,5 +100,8 @@ def test_free_text_without_a_judge_is_pointed_out_before_anything_is_spent(backb
 
 def test_keys_that_rules_can_settle_either_way_bring_no_warning(backbone):
     keys = ["18", r"\frac{1}{2}", "5 metres", "3 千克", "x^2+1"] * 4 + ["neodymium"]
-    sums = [Item(id=f"q{n}", type="short_answer", question=f"{n}?", references=[key]) for n, key in enumerate(keys)]
+    sums = [
+        Item(id=f"q{n}", type="short_answer", theme="t", question=f"{n}?", references=[key])
+        for n, key in enumerate(keys)
+    ]
     assert not backbone.submit(sums, **ASKING).notices

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from assay_cli.main import build_app
 from tests.support.cli import known_outcomes, questions
 
-OPTIONAL = {"nats", "openpyxl", "pint", "prometheus_client", "psycopg", "pyarrow", "scipy", "sympy", "torch"}
+OPTIONAL = {"nats", "openpyxl", "pint", "prometheus_client", "psycopg", "pyarrow", "sympy", "torch"}
 
 
 def test_an_embedded_run_of_choice_items_loads_no_heavy_library_that_it_does_not_use(embedded_user):

@@ -13,7 +13,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from assay_analytics.analysis.metrics.beta import betainc
 from assay_analytics.analysis.metrics.counts import Floats
 
 ALPHA = 0.05
@@ -143,6 +142,8 @@ def _two_sided(gains: _Part, losses: _Part) -> Floats:
 
 def _p_above(gains: _Part, losses: _Part, worst: Floats | float) -> Floats:
     """Approximates the weighted gains and losses as gamma variables, which is exact if their items are alike."""
+    from scipy.special import betainc
+
     (gain, gain_squares), loss, loss_squares = gains, losses[0] + worst, losses[1] + worst**2
     with np.errstate(invalid="ignore", divide="ignore"):
         gain_scale, loss_scale = gain_squares / gain, loss_squares / loss

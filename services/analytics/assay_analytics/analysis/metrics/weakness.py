@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from assay.v1.profiles_pb2 import Weakness
-from assay_analytics.analysis.metrics.beta import betainc
 from assay_analytics.analysis.metrics.counts import Floats, Indexes, share
 
 ALPHA = 0.05
@@ -113,8 +112,10 @@ def _lower_tail(sums: Floats) -> Floats:
 
     It is the tail of a binomial with the same mean and variance: a normal tail finds weaknesses in small, easy cells.
     """
+    from scipy.special import betainc
+
     size, right, expected, variance = np.where(sums[3] > _NO_VARIANCE, sums, np.nan)
     chance = expected / size
     scale = expected * (1 - chance) / variance
     at_most = (right + 0.5) * scale - 0.5
-    return betainc(np.maximum(size * scale - at_most, 1e-9), at_most + 1, 1 - chance)
+    return np.asarray(betainc(np.maximum(size * scale - at_most, 1e-9), at_most + 1, 1 - chance))

@@ -91,13 +91,16 @@ def _run(run: Run) -> Blocks:
 def _board(board: Board) -> Blocks:
     from assay.reporting.tables import boards
 
-    yield from (boards.standings(board), boards.left_out(board), *board.notes)
+    yield from (boards.standings(board), boards.left_out(board))
+    yield from board.notes
 
 
 def _comparison(comparison: Comparison) -> Blocks:
     from assay.reporting.tables import comparisons
 
-    yield from (comparisons.heading(comparison), comparisons.tests(comparison), *comparison.notes)
+    yield comparisons.heading(comparison)
+    yield comparisons.tests(comparison)
+    yield from comparison.notes
     if len(comparison.pairs) < comparison.total_pairs:
         yield f"These are the first {len(comparison.pairs):,} of {comparison.total_pairs:,} pairs."
 

@@ -75,6 +75,8 @@ def _scales_differ(answer: str, reference: str) -> bool:
 def _form_is_in_doubt(answer: str, reference: str, question: Question) -> bool:
     with suppress(UnreadableError):
         ours, theirs = read(answer, question).tree, read(reference, question).tree
+        if ours.kind == theirs.kind == "measure" and ours.text != theirs.text:
+            return True  # Words cannot convert 0.0298 GeV to MeV.
         if len({rational(ours), rational(theirs)} - {None}) > 1:
             return False
         reshaped = ours.letters() == theirs.letters() and by_form(ours, theirs, question) == Result.UNKNOWN

@@ -341,7 +341,7 @@ class GateOptions(PairOptions, total=False):
     ]
     baseline: Annotated[str | None, Flag("Fail on a significant drop from this run.", "RUN")]
     baseline_grading: Annotated[str, Flag("The baseline's grading.", "NAME")]
-    margin: Annotated[float, Flag("The largest drop that passes. Default: 0.", "SHARE")]
+    margin: Annotated[float, Flag("The largest drop that passes. Default: any that is not significant.", "SHARE")]
     fail_inconclusive: Annotated[bool, Flag("Has no effect: such a check always fails.", hidden=True)]
 
 

@@ -1,6 +1,7 @@
 """What people call columns and verdicts. Every word is in the form that `text.folded` gives."""
 
 import re
+from functools import lru_cache
 
 from assay.domain.text import folded
 from assay.domain.vocabulary import Outcome
@@ -121,6 +122,35 @@ _VERDICT_WORDS = {
 LABELS = {word: outcome.value for outcome, words in _VERDICT_WORDS.items() for word in words.split()}
 
 
+FIELD_OF = {word: field for field, words in (ITEM_COLUMNS | REPLY_COLUMNS).items() for word in words.split()}
+# These are too vague to name a field alone, but do translate one of its names.
+_TRANSLATIONS = {
+    **dict.fromkeys(ROW_NUMBERS, "id"),
+    **dict.fromkeys(("章节", "chapter"), "theme"),
+    **dict.fromkeys(("score", "mark", "point", "pts"), "points"),
+    "criteria": "rubric",
+}
+_CHINESE, _ENGLISH, _BETWEEN = r"([\u4e00-\u9fff]+)", r"([a-z]+\.?)", r"[/|(\[【:·]?"
+_TWO_LANGUAGES = re.compile(rf"(?:{_CHINESE}{_BETWEEN}{_ENGLISH}|{_ENGLISH}{_BETWEEN}{_CHINESE})[)\]】]?")
+_OPTION_TWICE = re.compile(rf"(?:选项|option)([a-z]){_BETWEEN}(?:选项|option)\1[)\]】]?")
+
+
+def translations(word: str) -> tuple[str, ...]:
+    """The Chinese and the English of a heading such as "难度 (Difficulty)". Any other heading has none."""
+    found = _TWO_LANGUAGES.fullmatch(word)
+    return tuple(filter(None, found.group(1, 4, 2, 3))) if found else ()
+
+
+@lru_cache(maxsize=4096)
 def column_word(column: str) -> str:
+    """A heading in two languages counts as one of its halves only if they agree: "GPT答案" is not the answer."""
     # Forms mark a required column with a star, and people end a heading with a colon.
-    return folded(column).strip("*:")
+    word = folded(column).strip("*:")
+    if option := _OPTION_TWICE.fullmatch(word):
+        return f"option{option[1]}"
+    halves = translations(word)
+    if halves and all(map(PICTURE_COLUMN.fullmatch, halves)):
+        return halves[0]
+    if len({FIELD_OF.get(half) or _TRANSLATIONS.get(half, half) for half in halves}) == 1:
+        return next((half for half in halves if half in FIELD_OF or half in ROW_NUMBERS), word)
+    return word

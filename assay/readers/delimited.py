@@ -58,6 +58,9 @@ def _start(head: list[str], delimiters: str, shown: str, expected: Header) -> tu
             return 0, delimiter
         if (above := header_index(by_line, expected)) is not None:
             found.append((above, delimiter))
+        elif header_index(_split(short[: TITLE_LINES + 1], delimiter)[:1], expected) is not None:
+            # Its headings hold line breaks.
+            found.append((0, delimiter))
     if not found:
         raise no_header(shown, next(filter(None, map(trimmed, head)), ""), expected)
     return min(found, key=lambda start: start[0])

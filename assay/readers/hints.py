@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Self
 
-from assay.domain.column_names import ITEM_COLUMNS, REPLY_COLUMNS
+from assay.domain.column_names import FIELD_OF, ITEM_COLUMNS, REPLY_COLUMNS
 from assay.domain.text import folded, quoted
 from assay.domain.vocabulary import KeyForm, ListKeys, Matching, UnknownColumns
 from assay.errors import InputError
@@ -17,6 +17,15 @@ TAG = "tag"
 IMAGE = "image"
 _MEANINGS = (*ITEM_COLUMNS, *REPLY_COLUMNS, IMAGE, TAG)
 _CHOICES = {"key_form": KeyForm, "list_keys": ListKeys, "unknown_columns": UnknownColumns, "match": Matching}
+
+
+def _meanings() -> list[str]:
+    return list(dict.fromkeys([*_MEANINGS, *(name for kind in kinds().values() for name in kind.columns)]))
+
+
+def _field(meaning: str) -> str:
+    """A field may go by any name that a header could give it, such as "answer" for the reference."""
+    return meaning if meaning in _meanings() else FIELD_OF.get(folded(str(meaning)), meaning)
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,7 @@ class Hints:
 
     def __post_init__(self) -> None:
         # A DataFrame's columns may be named by numbers.
-        object.__setattr__(self, "columns", {str(name): meaning for name, meaning in self.columns.items()})
+        object.__setattr__(self, "columns", {str(name): _field(meaning) for name, meaning in self.columns.items()})
         for name, allowed in _CHOICES.items():
             if (value := getattr(self, name)) and value not in list(allowed):
                 raise InputError(f"`{name}` cannot be {value!r}. Use one of {', '.join(allowed)}.")
@@ -56,7 +65,7 @@ class Hints:
             kind_named(self.type)
         taken: dict[str, str] = {}
         for column, meaning in self.columns.items():
-            meanings = dict.fromkeys([*_MEANINGS, *(name for kind in kinds().values() for name in kind.columns)])
+            meanings = _meanings()
             if meaning not in meanings and not (len(meaning) == 1 and "A" <= meaning <= "Z"):
                 raise InputError(
                     f"The column {quoted(column)} cannot mean {quoted(meaning)}. Write --column NAME=FIELD, "

@@ -6,6 +6,7 @@ from itertools import chain, islice, zip_longest
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from assay.domain.column_names import FIELD_OF, column_word
 from assay.domain.limits import COLUMNS, TITLE_LINES
 from assay.domain.text import folded, quoted
 from assay.errors import InputError
@@ -15,6 +16,7 @@ from assay.readers.rows import Embedded, Flag, Row
 
 _KEY = re.compile(r"[a-z](?:[,、]?[a-z])*")
 _CODE = re.compile(r"[\w./#-]*", re.ASCII)
+_TOTAL = re.compile(r"(?:合计|总计|小计|总分|满分|(?:sub|grand)?total(?:marks|points|score)?|[/():]){1,6}")
 NO_QUESTION = (
     "the picture here belongs to no question. Move it into its question's row, or give --read-flagged to leave it out."
 )
@@ -62,11 +64,16 @@ def table_rows(records: Iterable[Record], where: str, expected: Header, *, delim
         del head[: above + 1]
     else:
         raise no_header(where, (delimiter or ",").join(_used(top[0])), expected)
+    meanings = (expected.hints.meaning_of(name) or FIELD_OF.get(column_word(name)) for name in names)
+    points = {n for n, meaning in enumerate(meanings) if meaning == "points"}
     for number, cells, flags, fault, pictures in chain(head, filled):
         # Joining files repeats the header.
         if cells == header and not pictures:
             continue
         place = f"{where}, row {number}"
+        if points and not pictures and _is_total(cells, points):
+            expected.hints.on_notice(f"{place}: skipped, since it only adds up the points.")
+            continue
         columns = names
         if len(cells) != len(names) and not fault:
             if delimiter and (header or len(_used(cells)) != len(names)):
@@ -133,6 +140,12 @@ def _used(cells: list[str]) -> list[str]:
     return cells[:end]
 
 
+def _is_total(cells: list[str], points: set[int]) -> bool:
+    """Beside its points it has one word, which merged cells may repeat."""
+    texts = {cell for n, cell in enumerate(cells) if cell and n not in points}
+    return len(texts) == 1 and bool(_TOTAL.fullmatch(folded(texts.pop())))
+
+
 def _is_keyed(cells: list[str]) -> bool:
     """A question, two or more options, and letters that name some of them."""
     cells = _used(cells)
@@ -166,7 +179,7 @@ def column_names(header: list[str], place: str) -> list[str]:
     if len(header) > COLUMNS:
         raise InputError(f"{place}: the header has over {COLUMNS} columns. Remove those that are not needed.")
     # A first column with no name stays so: it is the index that pandas and R write.
-    names = [name or (f"column {n}" if n > 1 else "") for n, name in enumerate(header, 1)]
+    names = [" ".join(name.splitlines()) or (f"column {n}" if n > 1 else "") for n, name in enumerate(header, 1)]
     for n, name in enumerate(names):
         if name in names[:n]:
             raise InputError(f"{place}: two columns are named {quoted(name)}. Rename one.")

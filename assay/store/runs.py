@@ -137,6 +137,10 @@ def find(connection: Connection, team: str, name: str) -> Run:
         return load(connection, run_id)
     if (run_id := shares.run_id(connection, team, name)) is not None:
         return replace(load(connection, run_id), shared=True)
+    # A part of a benchmark gets a longer name than the user typed, such as gsm8k-limit-50.
+    names = tables.select(connection, "runs", "name", team=team).scalars() if "\0" not in team else ()
+    if longer := min((own for own in names if own.startswith((f"{name}-", f"{name}+"))), default=""):
+        raise NotFoundError(msg('There is no run named "{name}". Did you mean "{other}"?', name=name, other=longer))
     raise NotFoundError(msg('There is no run named "{name}". `assay runs` lists them.', name=name))
 
 

@@ -17,6 +17,9 @@ from assay_cli.tables.report.sections import section_tables
 from assay_cli.tables.runs import spending
 from assay_cli.tables.wording import in_words
 
+# Notes on figures that scores by a column do not show.
+_OF_SECTIONS = ("Short-answer scores", "Calibration", "Decoupling", "Marks", "Difficulty")
+
 
 def print_report(report: Report, console: Console, sections: Collection[str]) -> None:
     console = unfolded(console)
@@ -31,7 +34,8 @@ def print_report(report: Report, console: Console, sections: Collection[str]) ->
         print_table(console, in_words(table, console))
     if not printed:
         print_heading(console, f"This run has no figures for {' or '.join(sections) or 'those columns'}.", "")
-    print_notes(console, report.notes)
+    beside_the_point = _OF_SECTIONS if report.columns and not sections else ()
+    print_notes(console, [note for note in report.notes if not note.startswith(beside_the_point)])
 
 
 def print_exports(report: Report, console: Console) -> None:

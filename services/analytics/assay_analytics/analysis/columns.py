@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from assay.domain.column_names import ITEM_COLUMNS, column_word
+from assay.domain.column_names import ITEM_COLUMNS, column_word, translations
 from assay.domain.items import reference_text, tags_of
 from assay.domain.scores import points_of
 from assay.domain.text import natural_order, quoted, theme_key, trimmed
@@ -73,6 +73,8 @@ def _column(every: Callable[[], Iterable[Item]], run: Run, name: str) -> Column:
     field = told.get(name) or next((told[own] for own in sorted(told) if column_word(own) == word), field)
     if field in _FIELDS and any((groups := _grouped(name, map(_FIELDS[field], every()))).names):
         return Column(name, field, groups)
+    if len(bilingual := [own for own in known if word in translations(column_word(own))]) == 1:
+        return _column(every, run, bilingual[0])._replace(name=name)
     known.update(own for item in every() for own in tags_of(item))
     names = ["theme", "type", *sorted(known.union(own for own in told if told[own] in _FIELDS) - {"theme", "type"})]
     shown = joined(map(quoted, names[:_NAMES_IN_ERROR]))

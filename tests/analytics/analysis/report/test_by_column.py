@@ -4,6 +4,7 @@ import csv
 import io
 
 import pytest
+from rich.console import Console
 
 import assay
 from assay.client.connection import calls_through
@@ -15,6 +16,7 @@ from assay_analytics.analysis.columns import MAX_VALUES, Column
 from assay_analytics.analysis.frame import Grouping
 from assay_analytics.analysis.report.build import build_report
 from assay_analytics.analysis.report.by_column import add_column
+from assay_cli.tables.report import print_report
 from tests.analytics.analysis.audit.exam import row
 from tests.analytics.analysis.sampled.frames import sampled
 from tests.analytics.analysis.sampled.test_sampled_report import RELE, uneven
@@ -29,6 +31,7 @@ def cells(n):
         "领域": "optics" if n < 3 else "",
         "Chapter": f"ch{n}" if n in (2, 10) else "",
         "来源": "book",
+        "年级 (Grade)": "难易中"[n % 3],
         "Accuracy": "=1+1",
         "Level": "one" if n else "",
         "level": "other",
@@ -126,6 +129,23 @@ def test_a_column_that_gives_no_groups_is_refused(client, run, by, said):
         client.report(run, by=by)
 
 
+@pytest.mark.parametrize("name", ["grade", "年级", "年级 (Grade)"])
+def test_a_column_in_two_languages_goes_by_either_and_its_levels_rise(client, name):
+    assert list(to_plain(client.report("exam", by=name))["models"][0]["by"][name]) == ["易", "中", "难"]
+
+
+@pytest.mark.parametrize("sections", [[], ["calibration"]])
+def test_scores_by_a_column_come_without_notes_on_other_figures(client, sections):
+    print_report(client.report("exam", by="Twin"), Console(file=(shown := io.StringIO())), sections)
+    assert ("Calibration" in shown.getvalue()) == bool(sections)
+
+
+def test_the_start_of_a_runs_name_leads_to_the_run(client):
+    client.judge([row(0)], name="quiz-limit-1")
+    with pytest.raises(assay.AssayError, match='Did you mean "quiz-limit-1"'):
+        client.report("quiz")
+
+
 def test_numbers_sort_by_size_then_texts_then_blanks():
-    values = ["-3", "0.25", "0.5", "2", "10", "1,000", "a", "Level 2", "level 10", "nan", ""]
+    values = ["-3", "0.25", "0.5", "2", "10", "1,000", "Easy", "medium", "hard", "a", "Level 2", "level 10", "nan", ""]
     assert sorted(sorted(values), key=natural_order) == values

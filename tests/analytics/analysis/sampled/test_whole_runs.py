@@ -25,7 +25,7 @@ def test_a_decision_that_takes_every_item_is_reported_and_a_tie_is_called_one(la
     lab.run("knows-7", name="tie", decide="best")
     report = lab.client.report("tie")
     assert (report.sampling.calls, report.sampling.full_calls, report.sampling.stop) == (60, 60, "full")
-    assert printed(report).splitlines()[3:5] == [
+    assert printed(report).splitlines()[2:4] == [
         "The sample has every item, so the scores are a full run's.",
         "These tie for best: twin, knows-7.",
     ]

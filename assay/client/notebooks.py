@@ -49,14 +49,14 @@ def _digest(report: Report) -> bytes:
 
 def _report(report: Report) -> Blocks:
     from assay.reporting.tables import columns, scores
+    from assay.reporting.tables.wording import in_words
 
     state = report.progress.state
     yield f"Run {report.run}: {report.items:,} items, judge {report.judge}." + f" It is {state}." * (
         state != "complete"
     )
     if not report.benchmark.keyless:
-        yield scores.leaderboard(report)
-        yield from columns.matrices(report).values()
+        yield from map(in_words, (scores.leaderboard(report), *columns.in_full(report)))
     yield from _findings.get(_digest(report)) or (*scores.scoring(report), *scores.caveats(report), *report.notes)
 
 
@@ -90,8 +90,9 @@ def _run(run: Run) -> Blocks:
 
 def _board(board: Board) -> Blocks:
     from assay.reporting.tables import boards
+    from assay.reporting.tables.wording import in_words
 
-    yield from (boards.standings(board), boards.left_out(board))
+    yield from (in_words(boards.standings(board)), boards.left_out(board))
     yield from board.notes
 
 

@@ -128,9 +128,9 @@ REWORDED: dict[str, str] = {
         "it takes 30 labels of a model's random sample, counted up to the first answer without one. Review has "
         "the answers that still need a label"
     ),
-    "over {share:.0%} of the replies were cut off before an answer and count as not correct. A higher "
+    "{count:,} of {total:,} replies were cut off before an answer and count as not correct. A higher "
     "--max-tokens may raise the score": template(
-        "over {share:.0%} of the replies were cut off before an answer and count as not correct. Allowing longer "
+        "{count:,} of {total:,} replies were cut off before an answer and count as not correct. Allowing longer "
         "replies may raise the score"
     ),
     "the provider's own limit cut off {replies:,} of the replies, which are unsettled. Set --max-tokens, "

@@ -32,7 +32,33 @@ def test_the_demo_is_one_screen_that_needs_no_legend(embedded_user):
     lines = (done.stderr + done.stdout).splitlines()
     assert sum(max(1, -(-cell_len(line) // 100)) for line in lines) <= 45
     assert not re.search(r"#\d|\d[?!]|\[\d|[†±]", done.stdout)
-    assert all(words in done.stdout for words in ("The lead is real", "3 answers undecided", "assay view demo"))
+    assert all(words in done.stdout for words in ("The lead is real", "8 answers undecided", "assay view demo"))
+    assert done.stdout.partition("\nValue ")[2].partition("\nUnsettled ")[0].count("\n") < 3
+    assert re.search(r"\d+ of 340\s+replies\s+were\s+cut\s+off", done.stdout)
+
+
+def test_profiles_portfolios_and_audits_have_plain_columns(embedded_user):
+    embedded_user.environment["COLUMNS"] = "140"
+    client = embedded_user.client()
+    client.judge(replies("a", 18) + replies("b", 6), name="exam")
+    client.rejudge("exam", "lexical", shadow=True)
+    for words in (["profile"], ["portfolio"], ["audit", "--grading", "lexical", "--against", "rules"]):
+        text = embedded_user.assay(*words, "exam").stdout
+        assert "95% interval" in text
+        assert not re.search(r"\[[-+]?\d", text)
+
+
+def test_a_provisional_comparison_says_what_to_do(embedded_user):
+    unclear = [row | {"reply": "A, or perhaps B."} for row in replies("b", 0)[12:]]
+    embedded_user.client().judge(replies("a", 18) + replies("b", 12)[:12] + unclear, name="exam")
+    assert "`assay report exam --grading rules`" in embedded_user.assay("compare", "exam").stdout
+
+
+def test_one_model_leads_nobody_and_its_bill_is_given_once(embedded_user):
+    embedded_user.serve("knows-9", input_price=1, output_price=1)
+    done = embedded_user.assay("run", embedded_user.write(questions(4)), "--model", "knows-9")
+    assert "Who leads" not in done.stdout
+    assert (done.stdout.count("Spent"), done.stderr.count("Spent")) == (1, 0)
 
 
 def test_many_models_fit_and_low_coverage_is_unmistakable(embedded_user, screen):

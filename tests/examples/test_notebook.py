@@ -47,6 +47,7 @@ def test_the_notebook_runs_and_an_interrupted_cell_stops_asking_and_loses_nothin
     report = shown["client.report(run.name)"].data
     assert "<table>" in report["text/html"]
     assert all("Who leads: careful scores highest, at 100.0%" in form for form in report.values())
+    assert all("Could rank" in form and "Settled" in form and "[1–" not in form for form in report.values())
     assert len(report["text/plain"].splitlines()) < 15
     assert "A better" in shown["client.compare(run.name)"].data["text/html"]
     assert shown[INTERRUPTED].ename == "KeyboardInterrupt"

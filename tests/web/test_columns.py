@@ -25,6 +25,12 @@ def test_a_chosen_column_is_kept_in_the_address_and_leads_to_its_answers(page, u
     expect(page.locator(".total")).to_have_text("4")
 
 
+def test_sections_that_do_not_apply_to_the_run_are_left_out(page, url):
+    show(page, url, "report", run="exam")
+    expect(page.locator("#leaderboard")).to_contain_text("Settled")
+    expect(page.locator("#domains, #difficulty, #stability, #cost, #calibration")).to_have_count(0)
+
+
 @pytest.mark.usefixtures("url")
 def test_a_file_has_the_columns_that_it_was_written_with(page, site, tmp_path):
     site.client.write_report("exam", tmp_path / "report.html", by=["level", "type"], language="zh")

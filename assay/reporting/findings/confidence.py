@@ -14,7 +14,6 @@ def confidence(report: Report, models: Models) -> Finding:
         one for one in report.models if one.calibration.overconfidence_interval and not one.calibration.few_stated
     ]
     if not any(model.calibration.stated for model in report.models):
-        finding.say("No settled answer states a confidence, so overconfidence cannot be measured.")
         return finding
     tested.sort(key=lambda model: -model.calibration.overconfidence)
     over = [model for model in tested if model.calibration.overconfidence_interval[0] > 0]

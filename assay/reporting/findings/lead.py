@@ -12,7 +12,7 @@ from assay.v1.comparisons_pb2 import Comparison, GetComparisonRequest, ModelPair
 
 
 def lead(call: Call, report: Report, models: Models) -> Finding:
-    finding = Finding("lead", say("Who leads"))
+    finding = Finding("lead", say("Who leads") if len(report.models) > 1 else say("Score"))
     ranked = [model for model in report.models if model.HasField("rank")]
     if not ranked:
         finding.say("No answer is settled, so no model has a score.")

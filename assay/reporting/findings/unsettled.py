@@ -5,7 +5,7 @@ from collections.abc import Callable
 from assay.domain.progress import stopped_at_budget
 from assay.domain.vocabulary import ACTIVE_STATES
 from assay.messages import plural
-from assay.reporting.findings.phrases import Finding, Models, link, note, say
+from assay.reporting.findings.phrases import Finding, Models, Phrase, link, note, say
 from assay.v1.analytics_pb2 import ModelReport, Report
 
 _OFTEN = 0.05
@@ -74,17 +74,25 @@ def _causes(finding: Finding, report: Report) -> None:
 
 
 def _cut_short(finding: Finding, report: Report, models: Models) -> None:
-    def often(count: Callable[[ModelReport], int]) -> list[str]:
-        return [model.model for model in report.models if count(model) > _OFTEN * model.total]
+    def often(outcome: str, count: Callable[[ModelReport], int]) -> dict[str, Phrase | str]:
+        hit = [model for model in report.models if count(model) > _OFTEN * model.total]
+        if not hit:
+            return {}
+        return {
+            "who": models.some([model.model for model in hit], outcome=outcome),
+            "count": f"{sum(map(count, hit)):,}",
+            "total": f"{sum(model.total for model in hit):,}",
+        }
 
-    if cut := often(lambda model: model.outcomes.truncated - model.cut_by_provider):
+    if cut := often("truncated", lambda model: model.outcomes.truncated - model.cut_by_provider):
         finding.say(
-            "For {who}, over 5% of the replies were cut off before an answer, and count as not correct. "
+            "For {who}, {count} of {total} replies were cut off before an answer, and count as not correct. "
             "Allowing longer replies may raise the score.",
-            who=models.some(cut, outcome="truncated"),
+            **cut,
         )
-    if blocked := often(lambda model: model.outcomes.refused):
+    if blocked := often("refused", lambda model: model.outcomes.refused):
         finding.say(
-            "For {who}, over 5% of the replies were blocked by the provider's moderation, and count as not correct.",
-            who=models.some(blocked, outcome="refused"),
+            "For {who}, {count} of {total} replies were blocked by the provider's moderation, and count as not "
+            "correct.",
+            **blocked,
         )

@@ -23,9 +23,11 @@ def value(portfolio: Portfolio, models: Models) -> Finding:
         finding.more += offers
     else:
         finding.say("Best for the price: {offers}.", offers=joined(offers))
+    weigh = say("weigh the domains equally").to("weights")
+    finding.gist = [*finding.lines, say("Prices are per 1,000 answers. Scores {weigh}.", weigh=weigh)]
     finding.say(
         "Prices are for 1,000 answers. Scores here {weigh}, and the gaps between them are not tested.",
-        weigh=say("weigh the domains equally").to("weights"),
+        weigh=weigh,
     )
     if any(model.simulated for model in priced.values()):
         finding.say("The prices of simulated models are simulated too. Nothing was spent on them.")
@@ -36,6 +38,8 @@ def value(portfolio: Portfolio, models: Models) -> Finding:
     }
     if left_out := [model.model for model in portfolio.models if model.model not in fit]:
         finding.say("Left out, for lack of a price or a settled score: {who}.", who=models.some(left_out))
+        number = plural("{count:,} model", "{count:,} models", len(left_out))
+        finding.gist.append(say("Left out: {count}.", count=number))
     return finding
 
 

@@ -24,6 +24,8 @@ _MANY = 10
 
 def weaknesses(profile: Profile, models: Models) -> Finding:
     finding = Finding("weaknesses", say("Weak spots"), gist=[])
+    if len(profile.domains) == len(profile.capabilities) == 1:
+        return finding
     weak = [model for model in profile.models if model.weaknesses]
     clear = [model for model in profile.models if model.checked_cells and not model.weaknesses]
     unchecked = [model.model for model in profile.models if not model.checked_cells and not model.weaknesses]

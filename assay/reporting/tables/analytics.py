@@ -127,7 +127,9 @@ def difficulty(report: Report, *, by_group: bool = False) -> Table:
     simulated = sum(m.simulated for m in report.models)
     note = msg("Simulated models: {simulated} of {total}.", simulated=simulated, total=models) if simulated else ""
     heads = [msg("Models right"), *(name for name, *_ in groups)]
-    return Table(msg("Difficulty: items by how many models got them right"), heads, rows * any(own.overall), [note])
+    return Table(
+        msg("Measured difficulty: items by how many models got them right"), heads, rows * any(own.overall), [note]
+    )
 
 
 def usage(models: Sequence[ModelReport] | Sequence[PortfolioModel], *, reused: bool) -> Table:

@@ -8,7 +8,7 @@ from assay.v1.comparisons_pb2 import Comparison, PairedTest
 
 _MEANINGS = {
     "tie": "tie: these items cannot tell them apart, which does not make them equal.",
-    "provisional": "provisional: unsettled answers could undo it, or coverage is below 95%. The range allows for them.",
+    "provisional": "provisional: unsettled answers could undo it, or under 95% is settled. The range allows for them.",
     "untested": "untested: the two have no settled item in common.",
 }
 WITHOUT_A_TEST = ("provisional", "untested")

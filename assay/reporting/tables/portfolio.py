@@ -109,7 +109,7 @@ def why_empty(portfolio: Portfolio, name: str) -> str:
             "output_price in assay.toml before a run."
         )
     if len(portfolio.groups) > 1:
-        return "It takes two groups, each with a model that has a score at 95% coverage."
+        return "It takes two groups, each with a model that has a score that is 95% settled."
     return (
         "It takes two groups of models. Give them as --group commercial=M1,M2 --group open=M3,M4, or set "
         'groups = ["open"] for a model in assay.toml before a run.'

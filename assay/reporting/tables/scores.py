@@ -10,7 +10,7 @@ from assay.reporting.tables.table import MISSING, Cell, Row, Table
 from assay.v1.analytics_pb2 import ModelAccuracy, ModelReport, Report, Score
 
 MODEL, INTERVAL = msg("Model"), msg("95% interval")
-CHANCE, COVERAGE, ANSWERS = msg("Chance"), msg("Coverage"), msg("Answers")
+CHANCE, SETTLED, ANSWERS = msg("Chance"), msg("Settled"), msg("Answers")
 SCORE, ACCURACY = msg("Score"), msg("Accuracy")
 _STOPS = {
     "": msg("Not finished"),
@@ -30,7 +30,7 @@ def score_cells(score: Score | ModelReport, scored: bool = False) -> Row:
         INTERVAL: f.share.interval(f.headline(score).interval),
         **({ACCURACY: f.accuracy(score)} if scored else {}),
         CHANCE: f.share.of(score, "chance"),
-        COVERAGE: f.coverage(score),
+        SETTLED: f.coverage(score),
         ANSWERS: f.count(score.total),
     }
 
@@ -54,7 +54,7 @@ def leaderboard(report: Report) -> Table:
         )
     if any(m.HasField("corrected") for m in models):
         notes.append(msg("Corrected: for the judge's error, by labels."))
-    return Table.of(SCORE if scored else ACCURACY, rows, notes, minor=(CHANCE, COVERAGE, ANSWERS))
+    return Table.of(SCORE if scored else ACCURACY, rows, notes, minor=(CHANCE, SETTLED, ANSWERS))
 
 
 def corrected(models: Sequence[ModelAccuracy]) -> Table:

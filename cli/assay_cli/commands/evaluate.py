@@ -136,13 +136,14 @@ def _carry_out(
             say(f"Dry run: {run.name}. Nothing was stored and nothing was called.", "bold")
             print_result(run.estimate, print_estimate, as_json)
             return
+        on_screen = not as_json and scored(progress) > 0
         if as_json:
             write_json(client.report(run.name, grading=run.latest_grading), indent=True)
-        elif scored(progress):
+        elif on_screen:
             show_screen(client, client.report(run.name, grading=run.latest_grading))
         failed = client.answers(run.name, grading=run.latest_grading, outcomes=Outcome.GENERATION_FAILED)
         replies_lost = bool(progress.failed) and not asks_models and next(failed, None) is not None
-        for line in closing_lines(progress, replies_lost=replies_lost):
+        for line in closing_lines(progress, replies_lost=replies_lost, spending_shown=on_screen):
             say(line)
         if run.nothing_asked:
             say("Nothing was asked, so these scores are of earlier replies. Another --name asks again.", "yellow")

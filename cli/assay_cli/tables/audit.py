@@ -7,10 +7,11 @@ from rich.console import Console
 from assay.domain.criteria import check_text
 from assay.reporting.tables import audit as tables
 from assay.reporting.tables import figures as f
+from assay.reporting.tables.scores import range_note
 from assay.v1.audit_pb2 import Audit, Disagreement, Favour
 from assay.v1.domain_pb2 import Verdict
 from assay_cli.tables.checks import result_of, score_text
-from assay_cli.tables.drawing import print_entry, print_heading, print_line, print_notes, print_table
+from assay_cli.tables.drawing import in_words, print_entry, print_heading, print_line, print_notes, print_table
 
 
 def print_audit(audit: Audit, disagreements: Sequence[Disagreement], console: Console, *, more: bool) -> None:
@@ -18,10 +19,14 @@ def print_audit(audit: Audit, disagreements: Sequence[Disagreement], console: Co
     print_line(console, f"Run {audit.run}, {audit.audited:,} of {audit.total:,} answers")
     agreement = tables.agreement(audit)
     agreement.notes += [f"Not given: {audit.overall.reason}."] * bool(audit.overall.reason)
-    print_table(console, agreement)
+    print_table(console, in_words(agreement, console))
     print_table(console, tables.confusion(audit))
     if len(audit.ranks) > 1 or (audit.ranks and audit.HasField("by_criterion")):
-        print_table(console, tables.ranks(audit))
+        ranks = tables.ranks(audit)
+        ranks.notes += filter(
+            None, [range_note(side for one in audit.ranks for side in (one.score, one.against_score))]
+        )
+        print_table(console, in_words(ranks, console))
     print_heading(console, "Favour")
     own = f" ({', '.join(audit.own_models)})" if audit.own_models else ""
     _print_favour(f"Its own model's replies{own}", audit.own_model, console)
@@ -38,8 +43,10 @@ def _print_favour(group: str, favour: Favour, console: Console) -> None:
         print_line(console, f"{group}: not measured, as {favour.reason}.", fold=True)
         return
     finding = "no favour found" if favour.finding == "none_found" else f"the judge {favour.finding} them"
-    points = f.gap(favour.difference, favour.interval)
-    print_line(console, f"{group}: {finding}. Pass rate against equally good replies: {points} points.", fold=True)
+    points = f"{f.gap(favour.difference)} points"
+    if favour.interval:
+        points += f" (95% interval {' to '.join(str(f.gap(end)) for end in favour.interval)})"
+    print_line(console, f"{group}: {finding}. Pass rate against equally good replies: {points}.", fold=True)
     for name, errors in (("These", favour.group), ("The rest", favour.rest)):
         passed = f"passed {errors.false_passes:,} of {errors.wrong:,} wrong"
         print_line(console, f"  {name}: {passed}, failed {errors.false_fails:,} of {errors.right:,} right", "dim")

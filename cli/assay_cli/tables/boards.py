@@ -4,8 +4,7 @@ from rich.console import Console
 
 from assay.reporting.tables import boards
 from assay.v1.boards_pb2 import Board, BoardHistory, ListBoardsResponse
-from assay_cli.tables.drawing import print_heading, print_line, print_notes, print_table, unfolded
-from assay_cli.tables.wording import in_words
+from assay_cli.tables.drawing import in_words, print_heading, print_line, print_notes, print_table, unfolded
 
 
 def print_boards(known: ListBoardsResponse, console: Console) -> None:

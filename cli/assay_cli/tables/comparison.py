@@ -1,5 +1,6 @@
 """A comparison in the terminal."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from rich.console import Console
@@ -76,6 +77,13 @@ def _print_flips(pair: PairedTest, flips: Sequence[Flip], console: Console) -> N
 
 
 def _hints(comparison: Comparison, flips: Sequence[Sequence[Flip]]) -> Iterator[str]:
+    if any(pair.result == "provisional" for pair in comparison.pairs):
+        sides = dict.fromkeys([(comparison.run, comparison.grading), (comparison.other_run, comparison.other_grading)])
+        reports = " and ".join(f"`{shlex.join(['assay', 'report', run, '--grading', own])}`" for run, own in sides)
+        yield (
+            f"Next, settle the provisional result: see what is unsettled with {reports}. A run's own command retries "
+            "its failed calls, and `assay rejudge RUN --judge MODEL` decides its undecided answers."
+        )
     if len(comparison.pairs) < comparison.total_pairs:
         yield f"These are the first {len(comparison.pairs):,} of {comparison.total_pairs:,} pairs. --limit lists more."
     if any(len(own) < pair.wins + pair.losses for pair, own in zip(comparison.pairs, flips, strict=True)):

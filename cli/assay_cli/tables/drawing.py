@@ -14,6 +14,7 @@ from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from assay.reporting.tables import wording
 from assay.reporting.tables.table import GROUP, MISSING, Cell, Table
 from assay_cli.tables.text import safe
 
@@ -48,6 +49,10 @@ def fits(console: Console, table: Table) -> bool:
     """Whether the table can be read at a glance: in one piece, a line to a row, and not too wide for the eye."""
     _, folded_headings, *_ = _layouts(table)
     return len(_panels(folded_headings, min(unfolded(console).width, _READABLE_WIDTH))) == 1
+
+
+def in_words(table: Table, console: Console) -> Table:
+    return wording.in_words(table, lambda one: fits(console, one))
 
 
 def print_line(console: Console, text: str, style: str = "", *, fold: bool = False) -> None:

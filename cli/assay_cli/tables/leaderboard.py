@@ -6,8 +6,7 @@ from assay.reporting.tables import figures as f
 from assay.reporting.tables.scores import range_note, rank_notes, score_cells
 from assay.reporting.tables.table import BLANK, Row, Table
 from assay.v1.comparisons_pb2 import Leaderboard, LeaderboardEntry
-from assay_cli.tables.drawing import print_line, print_notes, print_table
-from assay_cli.tables.wording import in_words
+from assay_cli.tables.drawing import in_words, print_line, print_notes, print_table
 
 
 def print_leaderboard(board: Leaderboard, console: Console) -> None:

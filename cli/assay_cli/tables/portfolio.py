@@ -10,7 +10,7 @@ from assay.reporting.tables import figures as f
 from assay.reporting.tables.portfolio import price_bands, weights_note
 from assay.reporting.tables.table import MISSING, Cell, Row, Table
 from assay.v1.profiles_pb2 import Pick, Portfolio
-from assay_cli.tables.drawing import print_notes, print_table
+from assay_cli.tables.drawing import in_words, print_notes, print_table
 from assay_cli.tables.profile import print_title
 
 
@@ -22,7 +22,7 @@ def print_portfolio(portfolio: Portfolio, console: Console) -> None:
     bands = price_bands(portfolio)
     bands.notes.append("--band sets the limits of the bands.")
     for table in (ranking, _picks(portfolio), _frontier(portfolio), bands, *_groups(portfolio), usage):
-        print_table(console, table)
+        print_table(console, in_words(table, console))
     print_notes(console, portfolio.notes)
 
 
@@ -41,7 +41,7 @@ def _picks(portfolio: Portfolio) -> Table:
     rows = [row("Overall", portfolio.best)] if portfolio.HasField("best") else []
     rows += [row(f.group_name(domain), pick) for domain, pick in sorted(portfolio.best_by_domain.items())]
     title = "Best" + f" at a price of {money(portfolio.max_price)} or less" * portfolio.HasField("max_price")
-    notes = ["Real: it beats every rival by more than chance explains."]
+    notes = ["In brackets: 95% intervals.", "Real: it beats every rival by more than chance explains."]
     if any(model.score.settled < model.score.total for model in portfolio.models):
         notes.append("Picks and leads go by the least score, as ranks do.")
     return Table.of(title, rows, notes)

@@ -7,7 +7,7 @@ from assay.reporting.tables import profiles
 from assay.reporting.tables.scores import range_note
 from assay.reporting.tables.table import BLANK, Cell, Row, Table
 from assay.v1.profiles_pb2 import ModelProfile, Portfolio, Profile, Weakness
-from assay_cli.tables.drawing import print_heading, print_line, print_notes, print_table
+from assay_cli.tables.drawing import in_words, print_heading, print_line, print_notes, print_table
 
 _MOST_MATRICES = 6
 _MOST_WEAKNESSES = 3
@@ -26,13 +26,14 @@ def print_profile(profile: Profile, console: Console, *, every_matrix: bool = Fa
                 one for one in (profiles.domains(profile), profiles.capabilities(profile)) if len(one.heads) > 2
             ]
         weaknesses = _weaknesses(profile, None if whole else _MOST_WEAKNESSES)
-        for table in (_standing(profile), *matrices, weaknesses):
-            print_table(console, table)
+        for table in (_standing(profile), _stability(profile), *matrices, weaknesses):
+            print_table(console, in_words(table, console))
         if not weaknesses:
             print_heading(console, "No weakness stands out from chance.", "")
         if not whole:
             notes.append("--model M shows a model's whole matrix, with intervals, and all of its weaknesses.")
-    print_table(console, Table.of("Format compliance", (_format(m) for m in profile.models if m.HasField("format"))))
+    kept = Table.of("Format compliance", (_format(m) for m in profile.models if m.HasField("format")))
+    print_table(console, in_words(kept, console))
     print_notes(console, notes)
 
 
@@ -53,15 +54,20 @@ def _standing(profile: Profile) -> Table:
         {
             "Model": f.model(m),
             _figure(profile): f.score(m.overall, interval=True),
-            **profiles.stability_cells(m, profile.ranks_provisional),
             "Anisotropy": f.hundredths.of(m, "anisotropy"),
         }
         for m in profile.models
     )
-    notes = ["In brackets: 95% intervals.", range_note(m.overall for m in profile.models)]
-    if profile.HasField("mean_rank_amplitude"):
-        notes += [*profiles.stability(profile).notes, f"Mean amplitude {f.hundredths(profile.mean_rank_amplitude)}."]
+    notes = [range_note(m.overall for m in profile.models)]
+    if any(m.HasField("anisotropy") for m in profile.models):
+        notes.append("Anisotropy: how uneven a model is across the domains, beside the others. 0 is even.")
     return Table.of("Standing", rows, notes)
+
+
+def _stability(profile: Profile) -> Table:
+    table = profiles.stability(profile)
+    table.notes.append(f"Amplitude: worst rank minus best. Mean amplitude {f.hundredths(profile.mean_rank_amplitude)}.")
+    return table
 
 
 def _matrix(profile: Profile, model: ModelProfile) -> Table:
@@ -75,7 +81,7 @@ def _matrix(profile: Profile, model: ModelProfile) -> Table:
         [Cell(name), *(f.score(one, interval=True) if one else BLANK for one in own[: len(heads)])]
         for name, own in zip([*map(f.group_name, profile.domains), "All"], scores, strict=True)
     )
-    return Table(f"Matrix of {f.model(model)}", ["Domain", *heads], rows)
+    return Table(f"Matrix of {f.model(model)}", ["Domain", *heads], rows, ["In brackets: 95% intervals."])
 
 
 def _weaknesses(profile: Profile, most: int | None) -> Table:

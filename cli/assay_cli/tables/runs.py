@@ -80,9 +80,9 @@ def spending(progress: Progress) -> str:
     return money(progress.spent) if progress.HasField("spent") else ""
 
 
-def closing_lines(progress: Progress, *, replies_lost: bool = False) -> Iterator[str]:
+def closing_lines(progress: Progress, *, replies_lost: bool = False, spending_shown: bool = False) -> Iterator[str]:
     """`replies_lost` says that some model calls failed which this command cannot make again."""
-    if spent := spending(progress):
+    if not spending_shown and (spent := spending(progress)):
         yield f"Spent {spent}."
     if progress.state != RunState.COMPLETE:
         how = " with a higher --budget, or --budget none," if stopped_at_budget(progress) else ""

@@ -113,7 +113,7 @@ def test_no_id_is_translated_twice():
 
 
 def test_reasons_without_arguments_give_the_limits_in_force():
-    assert f"below {counts.MIN_COVERAGE_PERCENT}%" in counts.LOW_COVERAGE
+    assert f"under {counts.MIN_COVERAGE_PERCENT}%" in counts.LOW_COVERAGE
     assert f"needs {decoupling.MIN_THEMES} or more" in decoupling.FEW_THEMES
     assert f"takes {correction.MIN_LABELS} labels" in corrected.FEW_LABELS
     assert f"it takes {favour.MIN_REPLIES} comparable replies in the group and {favour.MIN_REPLIES} outside it" in (

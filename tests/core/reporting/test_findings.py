@@ -135,16 +135,15 @@ def text(finding, language="en", among="lines"):
         ("real", "confidence", "For d, too few answers", "d is over"),
         # It states 70% and is right on 67%, which its interval does not tell apart.
         ("noise", "confidence", "no clear sign of over- or underconfidence in a.", "is overconfident"),
-        ("tie", "confidence", "No settled answer states a confidence", "sign"),
         ("real", "value", "for the price: b (60.0% for 1.00), a (90.0% for 4.00).", "c ("),
         ("real", "value", "for lack of a price or a settled score: d.", "d ("),
         ("real", "unsettled", "Every answer is settled.", "cut off"),
         ("thin", "unsettled", "60 of 240 answers are not settled, and count as neither", "Every answer"),
         ("thin", "unsettled", "left 60 answers undecided. You can review them,", "Every answer"),
         ("one-unread", "unsettled", "1 of 120 answers is not settled, and counts as", "review them"),
-        ("thin", "weaknesses", "not checked in 3 domain × capability cells, where coverage", "is weak"),
-        ("blocked", "unsettled", "For b, over 5% of the replies were blocked by the provider's", "cut off"),
-        ("blocked", "unsettled", "Every answer is settled. For b, over", "For a"),
+        ("thin", "weaknesses", "not checked in 3 domain × capability cells, where under 95%", "is weak"),
+        ("blocked", "unsettled", "For b, 7 of 120 replies were blocked by the provider's", "cut off"),
+        ("blocked", "unsettled", "Every answer is settled. For b, 7 of", "For a"),
         ("labelled", "lead", "a scores 90.0%", "highest"),
         ("labelled", "lead", "verdicts as given. Corrected by 120 labels, a scores 70.0% [70.0, 70.0].", "highest"),
         ("real", "lead", "The leader beats every other model too.", "Corrected by"),
@@ -154,7 +153,7 @@ def text(finding, language="en", among="lines"):
         ("failed", "unsettled", "The run did not finish.", "under way"),
         ("stopped", "unsettled", "It can be resumed with a higher one.", "--budget"),
         ("failed", "lead", "knows-9 and broken could each be the best", "stays ahead"),
-        ("cut", "unsettled", "For b, over 5% of the replies were cut off", "For a"),
+        ("cut", "unsettled", "For b, 20 of 120 replies were cut off", "For a"),
         ("alone", "simulated", "Every reply is simulated", "sim/a"),
         ("thin", "simulated", "† marks a simulated model, whose replies come from a program: sim/b.", "Every reply"),
         ("best", "sample", "Best on these items, or within 1 point of the best: knows-9.", "open"),
@@ -170,6 +169,7 @@ def test_the_findings_say_what_the_figures_support_and_no_more(client, run, topi
 
 def test_what_does_not_apply_is_left_out(client):
     assert list(found(client, "noise")) == ["lead", "weaknesses", "confidence", "unsettled"]
+    assert "confidence" not in found(client, "tie")
     assert list(found(client, "unread")) == ["lead", "unsettled"]
 
 

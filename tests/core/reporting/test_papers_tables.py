@@ -62,10 +62,10 @@ def test_each_form_marks_places_and_csv_keeps_numbers_plain():
     assert "| m0 | **91.8¹** (90.0–92.0) |\n| m1 | **80.0²** |\n| m2 | 10.0–60.0 |" in as_markdown(table)
     assert r"m1 & \textbf{80.0}\textsuperscript{2} \\" in as_latex(table)
     assert list(csv.reader(as_csv(table).splitlines()))[:4] == [
-        ["Model", "Overall", "Overall (range)", "Overall (place)"],
-        ["m0", "91.8", "(90.0–92.0)", "1"],
-        ["m1", "80.0", "", "2"],
-        ["m2", "", "10.0–60.0", ""],
+        ["Model", "Overall", "Overall (if rest wrong)", "Overall (if rest right)", "Overall (place)"],
+        ["m0", "91.8", "90.0", "92.0", "1"],
+        ["m1", "80.0", "", "", "2"],
+        ["m2", "", "10.0", "60.0", ""],
     ]
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from assay.messages import msg
-from assay.reporting.tables.figures import cost, coverage, share
+from assay.reporting.tables.figures import cost, coverage, rank, score, share
 from assay.reporting.tables.latex import as_latex, escaped
 from assay.reporting.tables.markdown import as_markdown
 from assay.reporting.tables.spreadsheet import as_csv
@@ -68,13 +68,32 @@ def test_csv_has_figures_as_numbers_and_names_as_text():
     rows = [["=1+1", share(-0.25, [-0.5, 0])], [' @a,"b"\n', MISSING]]
     table = Table("-T", ["Model", "+x"], rows, ["Sampled."]).for_paper()
     assert list(csv.reader(as_csv(table).splitlines())) == [
-        ["Model", "'+x", "'+x (range)"],
-        ["'=1+1", "-25.0", "[-50.0, 0.0]"],
-        ['\' @a,"b"\\n', "", ""],
+        ["Model", "'+x", "'+x (95% low)", "'+x (95% high)"],
+        ["'=1+1", "-25.0", "-50.0", "0.0"],
+        ['\' @a,"b"\\n', "", "", ""],
         [],
         ["'-T (%)"],
         ["Sampled."],
     ]
+
+
+def test_no_csv_field_holds_two_figures():
+    one = Score(total=100, settled=99, accuracy=0.11, accuracy_range=[0.106, 0.118], interval=[0.055, 0.205])
+    row = ["m", rank(2, False, [1, 1200]), score(one, interval=True), share.interval(one.interval)]
+    table = Table("T", ["Model", "Rank", "a", "95% interval"], [row]).for_paper()
+    assert dict(zip(*list(csv.reader(as_csv(table).splitlines()))[:2], strict=True)) == {
+        "Model": "m",
+        "Rank": "2",
+        "Rank (95% low)": "1",
+        "Rank (95% high)": "1200",
+        "a (%)": "11.0",
+        "a (%) (95% low)": "5.5",
+        "a (%) (95% high)": "20.5",
+        "a (%) (if rest wrong)": "10.6",
+        "a (%) (if rest right)": "11.8",
+        "95% interval (low)": "5.5",
+        "95% interval (high)": "20.5",
+    }
 
 
 def test_a_paper_takes_the_percent_sign_from_figures_and_not_from_names():

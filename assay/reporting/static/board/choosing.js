@@ -70,7 +70,7 @@ function priceSection(scene) {
     costChart(scene, title, models),
     asTable(byModel(models), columns, (y, x) => ({ text: texts(models[y])[x] }), t("Model")),
     models.some((one) => one.score.provisional) &&
-      undrawn(t("A triangle is the low end of a score below 95% coverage")),
+      undrawn(t("A triangle is the low end of a score that is under 95% settled")),
     missing > 0 && undrawn(t("Models left out for want of a price or a score: {missing}", { missing })),
   );
 }

@@ -81,9 +81,7 @@ function acrossThemes(scene, one, objective) {
 export function abilitiesSection(scene) {
   const { types } = scene.report;
   const title = t("Objective and subjective");
-  if (!types.includes(SUBJECTIVE)) {
-    return section("abilities", title, undrawn(t("The run has no short-answer items")));
-  }
+  if (!types.includes(SUBJECTIVE)) return null;
   const objective = OBJECTIVE.filter((type) => types.includes(type));
   const guide = t(
     "A model is decoupled where its objective accuracy and its short-answer F-score do not rise and fall " +

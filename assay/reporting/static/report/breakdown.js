@@ -10,8 +10,8 @@ import { modelName, scored, t, typeName } from "assay/words.js";
 export const key = ({ report }) =>
   reading(
     t(
-      "{figure} in percent; darker is higher. Parentheses mean fewer than {thin} answers, a range means coverage " +
-        "below 95%, and a dot means no answers.",
+      "{figure} in percent; darker is higher. Parentheses mean fewer than {thin} answers, a range means under " +
+        "95% settled, and a dot means no answers.",
       { figure: report.models.some(scored) ? t("Score") : t("Accuracy"), thin: THIN },
     ),
   );
@@ -59,12 +59,7 @@ export function domainsSection(scene) {
   if (!profile.models.length)
     return section("domains", title, undrawn(t("There is no profile"), profile.notes));
   const [ownDomains, ownCapabilities] = [!profile.domains_are_themes, !profile.capabilities_are_types];
-  if (!ownDomains && !ownCapabilities) {
-    const sentence = t(
-      "The items' domains and capabilities are the same as their themes and types: see the maps above",
-    );
-    return section("domains", title, undrawn(sentence));
-  }
+  if (!ownDomains && !ownCapabilities) return null;
   const domains = byName(profile.domains);
   const capabilities = byName(profile.capabilities, typeName);
   const profileOf = (one) => scene.entries(profile, [one])[0];

@@ -1,6 +1,6 @@
 // Stated confidence against accuracy, with a small chart for each model.
 
-import { h, section } from "assay/dom.js";
+import { h } from "assay/dom.js";
 import { THIN } from "assay/report/heat.js";
 import { chapter, foldedTable, undrawn, within } from "assay/report/parts.js";
 import { axis, COLOURS, lineTrace, pointTrace } from "assay/report/plotly.js";
@@ -55,9 +55,7 @@ export function calibrationSection(scene) {
   const title = t("Calibration");
   const drawable = (models) => models.some(({ calibration }) => calibration.bins.length);
   const reasons = (models) => models.map(({ calibration }) => calibration.reason);
-  if (!drawable(scene.report.models)) {
-    return section("calibration", title, undrawn(t("No model has a curve"), reasons(scene.report.models)));
-  }
+  if (!drawable(scene.report.models)) return null; // The notes say why.
   const cards = (models) =>
     drawable(models)
       ? h("div", { class: "cards" }, models.map((one) => card(scene, one)))

@@ -112,12 +112,9 @@ export function costSection(scene) {
   const title = t("Cost and score");
   const priced = scene.entries(portfolio).filter(({ price }) => price != null);
   const models = priced.filter((one) => one.score && headline(one.score).value != null);
-  if (!models.length) {
-    const sentence = priced.length
-      ? t("No model with a price has settled answers in every domain")
-      : t("No model has a price: none was set for the models asked, and no imported reply has a cost");
-    return section("cost", title, undrawn(sentence));
-  }
+  if (!priced.length) return null;
+  if (!models.length)
+    return section("cost", title, undrawn(t("No model with a price has settled answers in every domain")));
   const missing = report.models.length - models.length;
   const all = report.models.length + scene.viewModel.hidden_models;
   return chapter(
@@ -131,7 +128,7 @@ export function costSection(scene) {
     costChart(scene, title, models),
     foldedTable(scene, "cost"),
     models.some((one) => one.score.provisional) &&
-      undrawn(t("A triangle is the low end of a score below 95% coverage")),
+      undrawn(t("A triangle is the low end of a score that is under 95% settled")),
     missing > 0 &&
       undrawn(
         t("Models left out for want of a price or a score: {missing}", { missing }),

@@ -76,7 +76,8 @@ function split(scene, title, names, distributions, parameter) {
 
 export function difficultySection(scene) {
   const { difficulty, themes, types, models } = scene.report;
-  const title = t("Difficulty");
+  if (models.length + scene.viewModel.hidden_models < 2) return null;
+  const title = t("Measured difficulty");
   if (!difficulty?.overall.some(Boolean)) {
     const sentence = difficulty?.reason
       ? t("Cannot be drawn")

@@ -55,7 +55,7 @@ export function leaderboardSection(scene) {
     t("Leaderboard"),
     t("Lines are 95% intervals. The table has every model."),
     provisional &&
-      reading(t("Below 95% coverage a score is a range, drawn as a thick bar.")),
+      reading(t("A score that is under 95% settled is a range, drawn as a thick bar.")),
     h(
       "div",
       { class: models.some((one) => one.corrected || scored(one)) ? "board wide" : "board" },

@@ -32,10 +32,8 @@ export function stabilitySection(scene) {
   const { profile, report } = scene.viewModel;
   const title = t("Rank stability");
   if (!scene.entries(profile).some((one) => one.rank_stability)) {
-    const sentence = isSampled(report)
-      ? t("Withheld in a sampled run, whose noise would inflate it")
-      : t("It takes two domains, and two models with settled answers in each");
-    return section("stability", title, undrawn(sentence));
+    if (!isSampled(report) || report.models.length < 2) return null;
+    return section("stability", title, undrawn(t("Withheld in a sampled run, whose noise would inflate it")));
   }
   const [all, mean] = [report.models.length + scene.viewModel.hidden_models, fixed(profile.mean_rank_amplitude, 1)];
   return chapter(

@@ -11,14 +11,13 @@ from assay.reporting.tables import figures as f
 from assay.reporting.tables.columns import in_full
 from assay.reporting.tables.scores import caveats, scoring
 from assay.v1.analytics_pb2 import Report
-from assay_cli.tables.drawing import print_heading, print_line, print_notes, print_table, unfolded
+from assay_cli.tables.drawing import in_words, print_heading, print_line, print_notes, print_table, unfolded
 from assay_cli.tables.report import sampling
 from assay_cli.tables.report.sections import section_tables
 from assay_cli.tables.runs import spending
-from assay_cli.tables.wording import in_words
 
 # Notes on figures that scores by a column do not show.
-_OF_SECTIONS = ("Short-answer scores", "Calibration", "Decoupling", "Marks", "Difficulty")
+_OF_SECTIONS = ("Short-answer scores", "Calibration", "Decoupling", "Marks", "Measured difficulty")
 
 
 def print_report(report: Report, console: Console, sections: Collection[str]) -> None:

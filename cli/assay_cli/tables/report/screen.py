@@ -14,13 +14,13 @@ from assay.reporting.tables import instructions, scores
 from assay.reporting.tables.published import careful_score
 from assay.reporting.tables.repeats import repeats
 from assay.reporting.tables.table import Table
+from assay.reporting.tables.wording import BOUNDS, RANKS
 from assay.rpc.methods import Call
 from assay.v1.analytics_pb2 import Report
 from assay.v1.profiles_pb2 import GetPortfolioRequest, GetProfileRequest, Portfolio, Profile
-from assay_cli.tables.drawing import fits, print_line, print_table, unfolded
+from assay_cli.tables.drawing import fits, in_words, print_line, print_table, unfolded
 from assay_cli.tables.report import print_exports, print_title
 from assay_cli.tables.text import safe
-from assay_cli.tables.wording import BOUNDS, RANKS, SETTLED, in_words
 
 _LINES, _COLUMNS, _MARGIN = 41, 100, 12
 _MODELS_SHOWN = (20, 15, 10, 8, 6, 3)
@@ -85,7 +85,7 @@ def _tables(report: Report, console: Console) -> Iterator[Table]:
 def _ranking(report: Report, console: Console) -> Table:
     table = in_words(scores.leaderboard(report), console)
     if all(model.settled == model.total for model in report.models):
-        table = table.brief(without=[SETTLED])
+        table = table.brief(without=[scores.SETTLED])
     names: dict[str, str] = {}
     if f.scored(report.models):
         names = {scores.SCORE: "Score by points", scores.ACCURACY: "Fully correct"}

@@ -37,7 +37,7 @@ def provenance_notes(frame: Frame, models: Collection[str] = ()) -> Iterator[str
             Topic.BASIS,
             msg(
                 'Estimate: "{run}" has not finished, so the scores of {models} are estimates from a fair sample, '
-                "{size:,} of {needed:,} answers. Counts and coverage are the sample's.",
+                "{size:,} of {needed:,} answers. Counts and the settled share are the sample's.",
                 run=frame.run,
                 models=listed([shown[n] for n in estimated]),
                 size=size,

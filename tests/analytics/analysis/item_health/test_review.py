@@ -52,7 +52,7 @@ def test_pages_keep_the_first_one_s_order_while_verdicts_change(client, monkeypa
         ([], ["No answer is settled"]),
         (answers(pending=2), ["No answer is settled"]),
         (answers("sim/m", correct=2), ["Simulated", "at least 5 models", "fewer than 3 models"]),
-        (answers(type="short_answer", correct=1, undecided=1), ["below 95%: 1", "at least 5", "neither choice nor"]),
+        (answers(type="short_answer", correct=1, undecided=1), ["is settled: 1", "at least 5", "neither choice nor"]),
         ([Answer(model, "q", "correct") for model in "abcde"], ["only 5 models", "all scored alike"]),
     ],
 )

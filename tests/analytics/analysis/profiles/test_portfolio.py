@@ -65,7 +65,7 @@ def test_an_unfinished_model_is_not_picked_but_keeps_the_lead_in_doubt():
     assert (built.best.model, built.best.lead.real, built.ranks_provisional) == ("a", False, True)
 
 
-@pytest.mark.parametrize(("right", "lead", "shown"), [(98, 0.02, "+2.0 ["), (96, 0, "+0.0 [")])
+@pytest.mark.parametrize(("right", "lead", "shown"), [(98, 0.02, " +2.0  "), (96, 0, " +0.0  ")])
 def test_a_lead_goes_by_the_least_score_as_the_pick_does(right, lead, shown):
     built = portfolio(exam("good", t=right) + answers("fail", correct=96, generation_failed=4))
     for pick in (built.best, built.best_by_domain["t"]):

@@ -53,7 +53,7 @@ def test_unsettled_answers_are_no_weakness():
     assert not profile.models[0].weaknesses
     assert not profile.models[0].HasField("anisotropy")
     assert profile.ranks_provisional
-    assert "coverage is below 95%" in profile.notes[0]
+    assert "under 95% is settled" in profile.notes[0]
 
 
 def test_format_is_counted_apart_from_correctness():

@@ -101,9 +101,9 @@ def test_each_value_is_a_group_that_leads_to_its_answers(client, name, values):
 
 def test_an_export_has_intervals_and_names_the_blank_group(client):
     heads, good, *_ = csv.reader(io.StringIO(client.tables("exam", by="difficulty", format="csv")))
-    assert heads[1::2] == ["easy", "hard", "(blank)"]
-    assert good[1::2] == ["100.0", "25.0", "0.0"]
-    assert all(good[2::2])
+    assert heads[1::3] == ["easy", "hard", "(blank)"]
+    assert good[1::3] == ["100.0", "25.0", "0.0"]
+    assert all(good[2::3] + good[3::3])
     assert "（空白）" in client.tables("exam", by="difficulty", language="zh")
 
 

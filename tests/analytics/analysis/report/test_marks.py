@@ -41,7 +41,10 @@ def test_marks_roll_up_from_subfield_to_discipline():
 
 @pytest.mark.parametrize(
     ("other", "expected", "reason"),
-    [("correct", (None, 2.5, None), "takes a model as judge"), ("undecided", (None, None, None), "below 95%")],
+    [
+        ("correct", (None, 2.5, None), "takes a model as judge"),
+        ("undecided", (None, None, None), "under 95% is settled"),
+    ],
 )
 def test_a_mark_that_few_answers_have_is_withheld(other, expected, reason):
     report = to_plain(build_report(frame_of(reasoned(("t", "", 0, "refused"), ("t", "", -1, other)))))

@@ -71,7 +71,7 @@ def test_a_failed_call_is_not_a_wrong_answer():
     own = figures(frame(["RRRR"] * 39 + ["RRR?"]))
     assert (own["pass_all"]["4"], own["pass_all_bounds"]["4"]["range"]) == (1, [0.975, 1])
     own = figures(frame(["RR1?", "R1??"]))
-    assert (own["pass_at"]["1"], own["majority"], own["majority_reason"]) == (None, None, "coverage is below 95%")
+    assert (own["pass_at"]["1"], own["majority"], own["majority_reason"]) == (None, None, "under 95% is settled")
 
 
 def test_one_short_item_does_not_hide_the_larger_ks():

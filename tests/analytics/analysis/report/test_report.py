@@ -63,7 +63,7 @@ def test_low_coverage_withholds_that_cell_and_what_depends_on_it():
     assert model["short_answer_by_theme"]["a"]["f_score"] == 0.7
     assert model["short_answer_by_theme"]["b"]["f_score"] is None
     assert set(model["decoupling"].values()) == {None}
-    assert "Short-answer scores: coverage is below 95% in some themes." in report["notes"]
+    assert "Short-answer scores: under 95% is settled in some themes." in report["notes"]
 
 
 def test_models_come_best_first_and_ties_share_a_rank():

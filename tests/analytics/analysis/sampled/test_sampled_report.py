@@ -118,7 +118,7 @@ def test_counts_are_of_real_answers_and_difficulty_of_shared_items():
     assert sum(model.total for model in report.models) == 480
     assert not sample.HasField("saved")
     assert (sum(report.difficulty.overall), report.difficulty.unsettled) == (fewest, 0)
-    assert f"Difficulty: counts the {fewest} of 800 items that every model was asked." in report.notes
+    assert f"Measured difficulty: counts the {fewest} of 800 items that every model was asked." in report.notes
     assert analytic_response(report, GetAccuracyResponse).sampling == sample
     assert printed(report).splitlines()[1].startswith("Sampled: 480 of a full run's 2,400 calls (20.0%).")
     assert "Sampl" not in printed(build_report(drawn()))

@@ -22,7 +22,7 @@ CORRECT = OUTCOMES.index(Outcome.CORRECT)
 INCORRECT = OUTCOMES.index(Outcome.INCORRECT)
 IS_SETTLED = np.array([*(outcome in SETTLED for outcome in OUTCOMES), False, False])
 
-LOW_COVERAGE = msg("coverage is below 95%")
+LOW_COVERAGE = msg("under 95% is settled")
 
 
 def tally(row: Indexes, column: Indexes, shape: tuple[int, int], weight: Floats | None = None) -> NDArray[Any]:

@@ -17,7 +17,7 @@ _DRAWN_THEMES = 5000
 """Draws times themes, within the limits of `_DRAWS`, so that many themes stay quick."""
 
 FEW_THEMES = msg("it needs 3 or more themes with both objective and short-answer items")
-THIN_THEME = msg("coverage is below 95% in a theme, and each Diff depends on every theme")
+THIN_THEME = msg("under 95% is settled in a theme, and each Diff depends on every theme")
 ZERO_VECTOR = msg("the objective or the short-answer score is zero in every theme")
 LONE_THEME = msg("a theme has no Diff if the objective or the short-answer score is zero in all the others")
 

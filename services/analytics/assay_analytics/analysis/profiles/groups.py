@@ -36,7 +36,7 @@ def add_groups(
     members = {name: [model for model in models if counted[model]] for name, models in groups.items()}
     if left_out := sorted({model for models in groups.values() for model in models if not counted[model]}):
         yield msg(
-            "Groups: they leave out {frame}, without a score at 95% coverage.", frame=some_models(frame, left_out)
+            "Groups: they leave out {frame}, without a score that is 95% settled.", frame=some_models(frame, left_out)
         )
     means = {name: float(scores.accuracy[models].mean()) for name, models in members.items() if models}
     least = {name: float(scores.lowest[members[name]].mean()) for name in means}

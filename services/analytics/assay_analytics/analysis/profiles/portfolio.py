@@ -161,7 +161,7 @@ def _score_notes(frame: Frame, portfolio: pb.Portfolio, unscored: Flags, provisi
         yield about(
             Topic.TERMINAL,
             msg(
-                "Best in {domains}: no model{limit} has 95% coverage{enough}.",
+                "Best in {domains}: no model{limit} has 95% settled{enough}.",
                 domains=listed(open_domains),
                 limit=limit,
                 enough=enough,

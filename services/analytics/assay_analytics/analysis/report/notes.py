@@ -87,9 +87,10 @@ def notes(report: Report, *, same_items: bool) -> Iterator[str]:
         model for model in report.models if model.outcomes.truncated - model.cut_by_provider > _OFTEN * model.total
     ]:
         often = msg(
-            "over {share:.0%} of the replies were cut off before an answer and count as not correct. A higher "
+            "{count:,} of {total:,} replies were cut off before an answer and count as not correct. A higher "
             "--max-tokens may raise the score",
-            share=_OFTEN,
+            count=sum(model.outcomes.truncated - model.cut_by_provider for model in cut),
+            total=sum(model.total for model in cut),
         )
         yield _note(report, msg("Accuracy"), cut, often)
     for figure, reason_of in _REASONS.items():
@@ -103,7 +104,7 @@ def notes(report: Report, *, same_items: bool) -> Iterator[str]:
         lack = msg("has not settled") if same_items else msg("was not given or has not settled")
         asked = report.items - report.difficulty.unsampled
         yield msg(
-            "Difficulty: leaves out {count:,} of {total:,} items, which some model {lack}.",
+            "Measured difficulty: leaves out {count:,} of {total:,} items, which some model {lack}.",
             count=unsettled,
             total=asked,
             lack=lack,
@@ -128,11 +129,11 @@ def sampling_notes(report: Report) -> Iterator[str]:
     if any(model.decoupling_summary.HasField("distance") for model in report.models):
         yield msg("Decoupling: a smaller sample tends to show a higher 1 - cos, so models are not ranked by it.")
     if report.difficulty.reason:
-        yield msg("Difficulty: {reason}.", reason=by_id(report.difficulty.reason))
+        yield msg("Measured difficulty: {reason}.", reason=by_id(report.difficulty.reason))
     elif unsampled := report.difficulty.unsampled:
         shared = report.items - unsampled
         yield msg(
-            "Difficulty: counts the {count:,} of {total:,} items that every model was asked.",
+            "Measured difficulty: counts the {count:,} of {total:,} items that every model was asked.",
             count=shared,
             total=report.items,
         )

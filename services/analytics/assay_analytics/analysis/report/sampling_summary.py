@@ -15,7 +15,7 @@ from assay_analytics.analysis.profiles.usage import PRICED_ANSWERS, recorded_pri
 from assay_analytics.analysis.tallies import scores_by_model
 
 UNDER_WAY = msg("a round is not finished")
-THIN = msg("a model's coverage is below 95%")
+THIN = msg("a model is under 95% settled")
 
 
 def sampling_report(frame: Frame, shown: Sequence[str], endpoints: Mapping[str, Endpoint], seed: int) -> SampleReport:

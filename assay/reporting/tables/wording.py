@@ -1,25 +1,22 @@
 """Rewrites the marks of a paper's table, such as `1?`, `76!` and `[6.3, 16.2]`, as headed columns and words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-
-from rich.console import Console
 
 from assay.reporting.tables.scores import (
     ACCURACY,
     ANSWERS,
     CHANCE,
-    COVERAGE,
     INTERVAL,
     SCORE,
+    SETTLED,
     provisional_note,
     rank_notes,
 )
 from assay.reporting.tables.table import BLANK, Cell, Table
-from assay_cli.tables.drawing import fits
 
-SETTLED, RANKS, _UNSETTLED = "Settled", "Could rank", "Range with unsettled"
+RANKS, _UNSETTLED = "Could rank", "Range with unsettled"
 BOUNDS = re.compile(r"\[([-+]?[\d.]+), ([-+]?[\d.]+)\]")
 _DOUBT = re.compile(r"(?<=\d)\?")
 _RANKS = re.compile(r"\[([\d,]+)–([\d,]+)\]")
@@ -31,22 +28,23 @@ _PROVISIONAL = "The ranks are provisional: unsettled answers may change them. Th
 Column = tuple[str, list[Cell]]
 
 
-def in_words(table: Table, console: Console) -> Table:
+def in_words(table: Table, fits: Callable[[Table], bool] = lambda _: True) -> Table:
     """Where several figures have an interval and there is no room for their columns, each stays beside its figure."""
     if not table:
         return table
     split = _rewritten(table, split=True)
     several = max(map(split.heads.count, (INTERVAL, _UNSETTLED))) > 1
-    return _rewritten(table, split=False) if several and not fits(console, split) else split
+    return _rewritten(table, split=False) if several and not fits(split) else split
 
 
 def _rewritten(table: Table, *, split: bool) -> Table:
     columns = [(head, list(cells)) for head, cells in zip(table.heads, zip(*table.rows, strict=True), strict=True)]
-    legends = _LEGENDS + ("In brackets",) * split
-    if {COVERAGE, INTERVAL} <= set(table.heads):
+    legends = _LEGENDS + ("In brackets", "Beside a score") * split
+    if {SETTLED, INTERVAL} <= set(table.heads):
         columns = _with_extremes(columns)
     columns = [one for head, cells in columns for one in _columns(head, cells, split)]
     notes = [_PROVISIONAL if one == provisional_note(True) else one for one in table.notes]
+    notes = [one.replace("? marks a rank that", "A provisional rank") for one in notes]
     rows = zip(*(cells for _, cells in columns), strict=True)
     return Table(
         table.title,
@@ -65,7 +63,7 @@ def _with_extremes(columns: Sequence[Column]) -> list[Column]:
     for head, cells in columns:
         if head in (SCORE, ACCURACY):
             made.append((head, [replace(cell, detail="") for cell in cells]))
-        elif head == COVERAGE:
+        elif head == SETTLED:
             made.append((SETTLED, cells))
             for end, outcome in enumerate(("wrong", "right") * any(ranges), 1):
                 made.append((f"If rest {outcome}", [_figure(f"{one[end]}%" if one else "") for one in ranges]))
@@ -85,7 +83,7 @@ def _columns(head: str, cells: list[Cell], split: bool) -> Iterator[Column]:
         yield head, [_span(one, "%") if (one := BOUNDS.fullmatch(cell.text)) else cell for cell in cells]
         return
     if any(taken(_DOUBT)):
-        head = f"Provisional {head.lower()}"
+        head = f"Provisional {head[:1].lower()}{head[1:]}"
     ranks = taken(_RANKS)
     bounds, ranges = (taken(BOUNDS), taken(_RANGE)) if split else ([], [])
     yield head, list(map(_unmarked, cells))

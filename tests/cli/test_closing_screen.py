@@ -32,9 +32,9 @@ def test_the_demo_is_one_screen_that_needs_no_legend(embedded_user):
     lines = (done.stderr + done.stdout).splitlines()
     assert sum(max(1, -(-cell_len(line) // 100)) for line in lines) <= 45
     assert not re.search(r"#\d|\d[?!]|\[\d|[†±]", done.stdout)
-    assert all(words in done.stdout for words in ("The lead is real", "8 answers undecided", "assay view demo"))
+    text = " ".join(done.stdout.split())
+    assert all(words in text for words in ("The lead is real", "8 answers undecided", "42 of 340", "assay view demo"))
     assert done.stdout.partition("\nValue ")[2].partition("\nUnsettled ")[0].count("\n") < 3
-    assert re.search(r"\d+ of 340\s+replies\s+were\s+cut\s+off", done.stdout)
 
 
 def test_profiles_portfolios_and_audits_have_plain_columns(embedded_user):

@@ -14,6 +14,7 @@ import resource
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -93,7 +94,8 @@ class _Server:
     def __init__(self, script: Script) -> None:
         self._script = script
         self._stats = Stats()
-        self._answered: set[tuple[str, int]] = set()
+        self._answered: Counter[tuple[str, int]] = Counter()
+        """A bit for each item, 1,024 to a number. A set of ten million pairs would take over a gigabyte."""
         self._dice = random.Random(0)
         self._booked_until = 0.0
 
@@ -107,7 +109,7 @@ class _Server:
         if target == b"/v1/chat/completions":
             return await self._answer(body)
         if target == b"/stats":
-            self._stats.distinct = len(self._answered)
+            self._stats.distinct = sum(bits.bit_count() for bits in self._answered.values())
             return _http(200, json.dumps(asdict(self._stats)))
         self._stats.strays += 1
         return NO_ROUTE
@@ -127,7 +129,7 @@ class _Server:
         if item is None:
             return NO_ITEM
         self._stats.answered += 1
-        self._answered.add((model, item.number))
+        self._answered[model, item.number // 1024] |= 1 << item.number % 1024
         if self._script.latency:
             await asyncio.sleep(self._script.latency)
         return _completion(model, self._letter(model, item), bool(request.get("stream")))

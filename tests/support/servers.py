@@ -183,9 +183,13 @@ class PostgresServer:
 
 
 @contextmanager
-def postgres_server():
+def postgres_server(settings=("fsync=off",)):
     installed = [path for pattern in POSTGRES_FOLDERS for path in sorted(Path("/").glob(pattern))[::-1]]
-    programs = Path(require_program("initdb", *installed)).resolve().parent
+    programs = (
+        Path(require_program("initdb", *filter(None, [os.environ.get("ASSAY_TEST_POSTGRES")]), *installed))
+        .resolve()
+        .parent
+    )
     # Not under pytest's folder, which only its owner may enter.
     with tempfile.TemporaryDirectory(prefix="assay-postgres-") as folder:
         options = {"cwd": folder, "env": {**os.environ, "LC_ALL": "C"}}
@@ -196,7 +200,7 @@ def postgres_server():
         data, log, port = Path(folder, "data"), Path(folder, "log"), free_port()
         create = [programs / "initdb", "-D", data, "-U", "assay", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run(create, check=True, stdout=subprocess.DEVNULL, **options)
-        settings = ["listen_addresses=127.0.0.1", f"port={port}", "unix_socket_directories=", "fsync=off"]
+        settings = ["listen_addresses=127.0.0.1", f"port={port}", "unix_socket_directories=", *settings]
         with log.open("w") as output:
             command = [programs / "postgres", "-D", data, *(f"--{setting}" for setting in settings)]
             process = subprocess.Popen(command, stdout=output, stderr=output, **options)

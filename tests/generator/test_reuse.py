@@ -6,7 +6,7 @@ import pytest
 
 import assay
 from assay.errors import ConflictError, InputError
-from assay.store import replies
+from assay.store import replies, tables
 from assay.v1.comparisons_pb2 import GetComparisonRequest, GetGateRequest
 from assay.v1.domain_pb2 import Item
 from assay_analytics.analysis.profiles.usage import recorded_prices
@@ -172,3 +172,24 @@ async def test_every_view_says_that_replies_were_copied(shop, tmp_path):
     comparison = api.get_comparison(GetComparisonRequest(run="first", other_run="second"), CALLER).comparison
     for view in (report, gate, comparison):
         assert any(note.startswith('Copied: 3 of the replies in "second"') for note in view.notes)
+
+
+async def test_a_dry_run_finds_the_reusable_replies_among_millions_without_trying_each(shop):
+    shop.offer("other")
+    shop.offer("alias", model="m")
+    async with shop.working():
+        await shop.finish(choices(3), name="first", models=["m"], repeats=2)
+        # It pays only for the repeats that "first" lacks, so most of its items have no first repeat to be found by.
+        await shop.finish(choices(4), name="second", models=["m"], repeats=5, reuse=True)
+
+    def estimate(name):
+        wide = {"models": ["m", "alias", "other"], "repeats": 4096, "reuse": True, "dry_run": True}
+        rows = shop.submit(choices(2000), name=name, **wide).run.estimate.models
+        assert {row.calls + row.reused + row.stored for row in rows} == {2000 * 4096}
+        return [(row.reused, row.stored) for row in rows]
+
+    assert estimate("third") == [(20, 0), (0, 0), (0, 0)]
+    assert estimate("first") == [(14, 6), (0, 0), (0, 0)]
+    with shop.database.writing() as connection:
+        tables.delete(connection, "replies", run_id=shop.run("first").id)
+    assert estimate("third") == [(14, 0), (0, 0), (0, 0)]

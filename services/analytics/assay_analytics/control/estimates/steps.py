@@ -1,8 +1,9 @@
 """The calls of an answer that takes several. Each is sent all that was said before it."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
-from assay.v1.domain_pb2 import Episode, RequestContext
+from assay.v1.domain_pb2 import RequestContext
 from assay_analytics.control.estimates.tokens import tokens_in, tokens_of
 
 STEPS, USER_TURNS = 10, 5
@@ -14,30 +15,32 @@ OF_EPISODES = (
 )
 
 
-class Calls(NamedTuple):
+class Steps(NamedTuple):
+    """The calls of one answer, and what their prompts hold together, beside the opening messages."""
+
     calls: int
-    prompt: float
-    completion: float
+    replies_read: int
+    other_tokens: float
 
 
-def calls_for(context: RequestContext | None, opening: float, reply: float) -> Calls:
-    """Of one answer, given the tokens of its opening messages and of one reply."""
+def steps_of(context: RequestContext | None) -> Steps:
     if context is None:
-        return Calls(1, opening, reply)
+        return Steps(1, 0, 0)
     if not context.HasField("episode"):
-        return _growing(opening, reply, [tokens_of([turn]) for turn in context.later_turns])
-    steps = min(STEPS, context.episode.limits.steps)
-    return _growing(opening + TOOLS_TOKENS, reply, [RESULT_TOKENS] * (steps - 1))
+        return _growing(0, [tokens_of([turn]) for turn in context.later_turns])
+    return _growing(TOOLS_TOKENS, [RESULT_TOKENS] * (min(STEPS, context.episode.limits.steps) - 1))
 
 
-def user_calls(episode: Episode, reply: float) -> Calls:
-    opening = tokens_in(episode.user_instructions + episode.opening) + reply
-    return _growing(opening, USER_TOKENS, [reply] * (min(USER_TURNS, episode.limits.steps) - 1))
+def user_steps(context: RequestContext | None) -> Steps:
+    """Of the model that plays the user. The replies that it reads are the agent's."""
+    if context is None or not (episode := context.episode).user_instructions:
+        return Steps(0, 0, 0)
+    opening = tokens_in(episode.user_instructions + episode.opening)
+    steps = _growing(opening, [USER_TOKENS] * (min(USER_TURNS, episode.limits.steps) - 1))
+    # Its first call has a reply to read too.
+    return steps._replace(replies_read=steps.replies_read + steps.calls)
 
 
-def _growing(sent: float, reply: float, additions: list[float]) -> Calls:
-    prompt = sent
-    for added in additions:
-        sent += reply + added
-        prompt += sent
-    return Calls(len(additions) + 1, prompt, (len(additions) + 1) * reply)
+def _growing(first: float, additions: list[float]) -> Steps:
+    calls = len(additions) + 1
+    return Steps(calls, calls * (calls - 1) // 2, sum(accumulate(additions, initial=first)))

@@ -1,32 +1,29 @@
 """What a submission would ask its models, and then its judge."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 from sqlalchemy import Connection
 
-from assay.domain.ids import request_id, slot_of
+from assay.domain.ids import item_of, slot_of
 from assay.domain.language import language_of
 from assay.domain.request_templates import WHOLE_PROMPT, sent_to
 from assay.models.usage import with_tools
 from assay.prompts import context_for, messages_for, template_name
 from assay.prompts.tools import offered_tools
 from assay.sampling.plan import Plan
-from assay.store import items, replies, reuse, samples
+from assay.store import items, replies, samples
 from assay.store.runs import Run
-from assay.v1.domain_pb2 import Endpoint, Item, RequestContext
+from assay.v1.domain_pb2 import Endpoint, Item
 from assay.v1.runs_pb2 import CallEstimate, Estimate, SamplePrompt
 from assay_analytics.control.estimates.judging import Caseload, caseload_of, estimate_of, judges_at_work
+from assay_analytics.control.estimates.reusable import Reusable
 from assay_analytics.control.estimates.sampled import add_saving, items_at_most
-from assay_analytics.control.estimates.steps import OF_EPISODES, USER_TOKENS, Calls, calls_for, user_calls
+from assay_analytics.control.estimates.steps import OF_EPISODES, USER_TOKENS, Steps, steps_of, user_steps
 from assay_analytics.control.estimates.tokens import priced, tokens_in, tokens_of, totalled
 from assay_analytics.control.estimates.usage import Usage, model_usage, recent_runs
-
-REQUESTS_PER_LOOKUP = 2000
-
-_Missing = tuple[Item, float, RequestContext | None, list[bytes]]
 
 
 @dataclass(frozen=True)
@@ -37,8 +34,6 @@ class Rehearsal:
     items: list[Item]
     caseloads: list[Caseload]
     plan: Plan | None
-    taken: set[reuse.Found] = field(default_factory=set)
-    user_calls: list[Calls] = field(default_factory=list)
 
     @classmethod
     def of(cls, connection: Connection, run: Run) -> Self:
@@ -47,31 +42,66 @@ class Rehearsal:
         caseloads = [caseload_of(connection, run, judge) for judge in judges_at_work(run)]
         return cls(run, asked, caseloads, samples.load(connection, run) if asked else None)
 
-    @cached_property
-    def _sampled(self) -> list[list[int]]:
-        return items_at_most(self.plan) if self.plan else []
 
-    def numbers_for(self, model: int) -> Sequence[int]:
-        """Of the items that the model would have answered in the end."""
-        return self._sampled[model] if self.plan else range(len(self.items))
+class _Workload:
+    """The calls for the replies that a run lacks. Each item is measured once, for all models and repeats."""
 
-    def take_one(self, found: Sequence[reuse.Found]) -> bool:
-        """Whether one of these would be reused. As in the generator, a run takes no reply twice, nor its own."""
-        for one in found:
-            if one.run_id != self.run.id and one not in self.taken:
-                self.taken.add(one)
-                return True
-        return False
+    def __init__(self, connection: Connection, rehearsal: Rehearsal) -> None:
+        self._connection, self._run = connection, rehearsal.run
+        run, asked = rehearsal.run, rehearsal.items
+        prompts = [messages_for(item, run.prompts, run.asking) for item in asked]
+        # An endpoint changes only the parts of a context that take no tokens.
+        contexts = [context_for(item, run.prompts, run.asking, Endpoint()) for item in asked]
+        sent = map(with_tools, prompts, (offered_tools(item, run.asking) for item in asked))
+        self._opening = np.array([tokens_of(messages) for messages in sent])
+        self._steps = np.array([steps_of(one) for one in contexts]).reshape(-1, len(Steps._fields)).T
+        self._user_steps = np.array([user_steps(one) for one in contexts]).reshape(-1, len(Steps._fields)).T
+        self._types, self._type = np.unique([item.type for item in asked], return_inverse=True)
+        self._sampled = items_at_most(rehearsal.plan) if rehearsal.plan else None
+        self._reusable = Reusable(connection, run, asked, prompts) if run.asking.reuse else None
+        self.gained = np.zeros(len(asked), np.int64)
+        """The replies to each item that the run would gain from the models so far."""
+        self.user_calls, self.user_prompt = 0, 0.0
+
+    def add(self, model: int, endpoint: Endpoint, usage: Usage) -> CallEstimate:
+        run, size = self._run, len(self.gained)
+        answered = replies.answered(self._connection, run.id, slot_of(model), slot_of(model + 1))
+        wanted = np.ones(size, bool) if self._sampled is None else np.isin(np.arange(size), self._sampled[model])
+        missing = wanted * (run.repeats - np.bincount(np.fromiter(map(item_of, answered), int), minlength=size))
+        self.gained += missing
+        copies = (
+            self._reusable.numbers(model, endpoint, np.flatnonzero(missing).tolist(), answered)
+            if self._reusable
+            else ()
+        )
+        reused = np.bincount(np.fromiter(copies, int), minlength=size)
+        needed = missing - reused
+
+        opening = (self._opening + tokens_in(endpoint.system_prompt)) * usage.prompt_factor
+        reply = np.array([usage.completion[name] for name in self._types])[self._type]
+        calls, replies_read, other_tokens = needed * self._steps
+        prompt = calls @ opening + replies_read @ reply + other_tokens.sum()
+        estimate = priced(endpoint, round(calls.sum()), float(prompt), float(calls @ reply))
+        estimate.stored, estimate.reused = len(answered), int(reused.sum())
+        estimate.basis, estimate.system_prompt = usage.basis, endpoint.system_prompt
+
+        calls, replies_read, other_tokens = needed * self._user_steps
+        self.user_calls += round(calls.sum())
+        self.user_prompt += float(replies_read @ reply + other_tokens.sum())
+        return estimate
 
 
 def estimate_submission(connection: Connection, rehearsal: Rehearsal) -> Estimate:
     run = rehearsal.run
-    recent = recent_runs(connection, run.team)
+    recent, workload = recent_runs(connection, run.team), _Workload(connection, rehearsal)
     models = [
-        _calls_to(connection, rehearsal, model.number, model.endpoint, model_usage(connection, recent, model.endpoint))
+        workload.add(model.number, model.endpoint, model_usage(connection, recent, model.endpoint))
         for model in run.models
         if model.wanted and model.endpoint
     ]
+    for caseload in rehearsal.caseloads:
+        for number in np.flatnonzero(workload.gained) if caseload.judge.endpoints else ():
+            caseload.add_unasked(rehearsal.items[number], int(workload.gained[number]))
     estimate = estimate_of(connection, run.team, rehearsal.caseloads)
     estimate.models.extend(models)
     estimate.prompts.extend(_example_prompts(run, rehearsal.items))
@@ -82,8 +112,8 @@ def estimate_submission(connection: Connection, rehearsal: Rehearsal) -> Estimat
     )
     if rehearsal.plan:
         add_saving(estimate, run, rehearsal.plan)
-    if rehearsal.user_calls:
-        user = priced(run.asking.episodes.user, *map(sum, zip(*rehearsal.user_calls, strict=True)))
+    if turns := workload.user_calls:
+        user = priced(run.asking.episodes.user, turns, workload.user_prompt, turns * USER_TOKENS)
         user.name, user.basis = f"{user.name} (as the user)", f"an assumed {USER_TOKENS} for a turn"
         estimate.models.append(user)
     if run.asking.episodes.versions:
@@ -101,50 +131,3 @@ def _example_prompts(run: Run, asked: Sequence[Item]) -> list[SamplePrompt]:
             examples[key].tools.extend(offered_tools(item, run.asking))
         examples[key].items += 1
     return list(examples.values())
-
-
-def _calls_to(
-    connection: Connection, rehearsal: Rehearsal, model: int, endpoint: Endpoint, usage: Usage
-) -> CallEstimate:
-    """Each reply that the run would gain also joins the judge's caseload."""
-    run = rehearsal.run
-    answered = replies.answered(connection, run.id, slot_of(model), slot_of(model + 1))
-    calls = reused = 0
-    prompt = completion = 0.0
-    system = tokens_in(endpoint.system_prompt)
-    for page in _missing(rehearsal, model, endpoint, answered):
-        found = reuse.stored(connection, [one for *_, ids in page for one in ids]) if run.asking.reuse else {}
-        rehearsal.taken.update(reuse.taken(connection, run.id, [one for some in found.values() for one in some]))
-        for item, tokens, context, ids in page:
-            needed = sum(not rehearsal.take_one(found.get(request, ())) for request in ids)
-            each = calls_for(context, (tokens + system) * usage.prompt_factor, usage.completion[item.type])
-            calls, reused = calls + needed * each.calls, reused + len(ids) - needed
-            prompt += needed * each.prompt
-            completion += needed * each.completion
-            if context and context.episode.user_instructions:
-                rehearsal.user_calls.extend([user_calls(context.episode, usage.completion[item.type])] * needed)
-            for caseload in rehearsal.caseloads:
-                if caseload.judge.endpoints:
-                    caseload.add_unasked(item, len(ids))
-    estimate = priced(endpoint, calls, prompt, completion)
-    estimate.stored, estimate.reused = len(answered), reused
-    estimate.basis, estimate.system_prompt = usage.basis, endpoint.system_prompt
-    return estimate
-
-
-def _missing(rehearsal: Rehearsal, model: int, endpoint: Endpoint, answered: set[int]) -> Iterator[list[_Missing]]:
-    """Pages of the items that lack replies, each with its prompt's tokens and the ids of those requests."""
-    run = rehearsal.run
-    page: list[_Missing] = []
-    for number in rehearsal.numbers_for(model):
-        item = rehearsal.items[number]
-        if repeats := [repeat for repeat in range(run.repeats) if slot_of(model, number, repeat) not in answered]:
-            messages = messages_for(item, run.prompts, run.asking)
-            context = context_for(item, run.prompts, run.asking, endpoint)
-            requests = [request_id(run.team, endpoint, messages, repeat, context) for repeat in repeats]
-            page.append((item, tokens_of(with_tools(messages, offered_tools(item, run.asking))), context, requests))
-        if len(page) * run.repeats >= REQUESTS_PER_LOOKUP:
-            yield page
-            page = []
-    if page:
-        yield page

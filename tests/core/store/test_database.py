@@ -11,10 +11,11 @@ from sqlalchemy import inspect
 from assay.errors import DatabaseFailedError, InputError, UnavailableError
 from assay.store import items, runs
 from assay.store.database import Database, sql
-from assay.store.migrations import REVISIONS
+from assay.store.migrations import REVISIONS, SQLITE_SCHEMA
 from assay.store.migrations.versions import v0010_tools_in_digests
 from assay.v1.domain_pb2 import Item
 from assay_analytics.store import run_writes
+from scripts import schema
 
 
 def names(connection):
@@ -27,6 +28,12 @@ def test_an_empty_database_is_migrated_once_by_several_openers(database_url):
     with closing(Database(database_url)) as database, database.reading() as connection:
         assert connection.scalars(sql("SELECT version_num FROM alembic_version")).all() == [REVISIONS[-1]]
         assert {"runs", "replies", "scores", "outboxes"} <= set(inspect(connection).get_table_names())
+
+
+def test_a_new_sqlite_file_has_the_schema_that_the_migrations_make(tmp_path):
+    with closing(Database(f"sqlite:///{tmp_path / 'new.db'}")) as database, database.reading() as connection:
+        assert schema.dump(connection) == schema.migrated()
+    assert SQLITE_SCHEMA.read_text() == schema.migrated(), "Run `python -m scripts.schema`."
 
 
 def test_stored_items_with_tools_get_the_digest_that_new_ones_have(database):

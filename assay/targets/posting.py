@@ -35,11 +35,11 @@ class JsonPoster:
         self._request.headers.popall("Content-Length", None)
         self._head = b""
 
-    async def connect(self, session: aiohttp.ClientSession, timeout: aiohttp.ClientTimeout) -> Connection:
+    async def connect(self, session: aiohttp.ClientSession, within: aiohttp.ClientTimeout) -> Connection:
         """The caller must `hang_up`."""
         assert session.connector
         try:
-            return await session.connector.connect(self._request, [], timeout)
+            return await session.connector.connect(self._request, [], within)
         except TimeoutError as error:
             raise aiohttp.ConnectionTimeoutError from error
 

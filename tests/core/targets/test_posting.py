@@ -115,7 +115,8 @@ async def test_every_framing_of_a_response_is_read(raw):
 async def test_a_refusal_is_heard_while_the_request_is_still_being_sent():
     async def refuse_unread(head, reader, writer):
         if len(heads) > 1:
-            return await echo(head, reader, writer)
+            await echo(head, reader, writer)
+            return
         writer.write(response(b'{"error": {"message": "far too long"}}', status=b"413 Content Too Large"))
         await asyncio.Event().wait()
 

@@ -53,3 +53,17 @@ def scores_among(connection: Connection) -> str:
 def look_up(connection: Connection, statement: str, keys: Iterable[int], **values: object) -> Sequence[Sequence[Any]]:
     """The rows of a statement that uses `among`."""
     return frequent(connection, statement, keys=sorted(set(keys)), **values)
+
+
+def aggregate(
+    connection: Connection, columns: str, table: str, where: str, slots: range | list[int], **values: object
+) -> Sequence[Any]:
+    """One row of aggregates, over the rows in those slots."""
+    if isinstance(slots, range):
+        statement = f"SELECT {columns} FROM {table} WHERE {where} AND slot >= :start AND slot < :end"
+        return frequent(connection, statement, start=slots.start, end=slots.stop, **values)[0]
+    return look_up(connection, f"SELECT {columns} FROM {among(connection, table, where=where)} t", slots, **values)[0]
+
+
+def concatenation(connection: Connection) -> str:
+    return "group_concat" if connection.dialect.name == "sqlite" else "string_agg"

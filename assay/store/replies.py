@@ -1,5 +1,6 @@
 """Replies: the rows that cost money."""
 
+import struct
 import time
 from collections.abc import Container, Iterable, Mapping, Sequence
 
@@ -9,14 +10,15 @@ from assay.domain.conversations import transcript
 from assay.domain.ids import item_of, short_digest, slot_of
 from assay.store import figures, items
 from assay.store.database import execute, frequent, insert_many, inserting, scalar
-from assay.store.lookups import among, look_up
+from assay.store.lookups import aggregate, among, concatenation, look_up
 from assay.v1.domain_pb2 import Item, Reply
 
 _COLUMNS = "run_id, slot, version, failed, created, request, figures, body"
 _REPLACE = inserting("replies", _COLUMNS, "run_id, slot", version="replies.version + 1")
 _COLLECT = _REPLACE + " WHERE replies.failed"
 _CHANGED = """INSERT INTO reply_changes (run_id, times) VALUES (:run, 1)
-              ON CONFLICT (run_id) DO UPDATE SET times = reply_changes.times + 1"""
+              ON CONFLICT (run_id) DO UPDATE SET times = reply_changes.times + 1 RETURNING times"""
+_BATCH = "INSERT INTO reply_batches (run_id, number, slots) VALUES (:run, :number, :slots)"
 _BETWEEN = "FROM replies WHERE run_id = :run AND slot >= :start AND slot < :end"
 
 _Packed = tuple[int, Reply, bytes]
@@ -44,12 +46,21 @@ def collect_packed(
 ) -> None:
     if replies:
         _store(connection, _COLLECT, run_id, replies, requests)
-        frequent(connection, _CHANGED, run=run_id)
+        # The counter's row stays locked until the commit, so batches become visible in the order of their numbers.
+        ((number,),) = frequent(connection, _CHANGED, run=run_id)
+        slots = struct.pack(f"<{len(replies)}q", *[slot for slot, _, _ in replies])
+        frequent(connection, _BATCH, run=run_id, number=number, slots=slots)
 
 
 def changes(connection: Connection, run_id: int) -> int:
     """How often replies have been collected, by which reports kept in memory lapse."""
     return int(scalar(connection, "SELECT times FROM reply_changes WHERE run_id = :run", run=run_id) or 0)
+
+
+def collected_since(connection: Connection, run_id: int, batch: int) -> list[bytes]:
+    """The slots of each later batch, as little-endian numbers of 8 bytes."""
+    statement = "SELECT slots FROM reply_batches WHERE run_id = :run AND number > :after"
+    return [slots for (slots,) in frequent(connection, statement, run=run_id, after=batch)]
 
 
 def put_given(connection: Connection, run_id: int, replies: Iterable[tuple[int, Reply]]) -> None:
@@ -140,13 +151,11 @@ def any_since(connection: Connection, run_id: int, model: int, since: float) -> 
     return scalar(connection, statement, **model_span(run_id, model), since=since) is not None
 
 
-def packed(connection: Connection, run_id: int, slots: range) -> tuple[bytes, str]:
+def packed(connection: Connection, run_id: int, slots: range | list[int]) -> tuple[bytes, str]:
     """The figures of the replies in those slots, in any order, and `SLOT VERSION ...` of those past version 1."""
-    concatenated = "group_concat" if connection.dialect.name == "sqlite" else "string_agg"
-    statement = f"""
-        SELECT {figures.joined(connection, "figures")},
-               {concatenated}(slot || ' ' || version, ' ') FILTER (WHERE version > 1) {_BETWEEN}"""
-    joined, replaced = execute(connection, statement, run=run_id, start=slots.start, end=slots.stop).one()
+    columns = f"""{figures.joined(connection, "figures")},
+                  {concatenation(connection)}(slot || ' ' || version, ' ') FILTER (WHERE version > 1)"""
+    joined, replaced = aggregate(connection, columns, "replies", "run_id = :run", slots, run=run_id)
     return bytes.fromhex(joined), replaced or ""
 
 

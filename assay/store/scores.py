@@ -14,7 +14,17 @@ from assay.domain.ids import item_of
 from assay.domain.vocabulary import Outcome
 from assay.store import figures, outbox
 from assay.store.database import AnyRow, execute, frequent, insert_many, inserting, scalar
-from assay.store.lookups import among, is_current, look_up, of_item, of_reply, of_verdict, scores_among
+from assay.store.lookups import (
+    aggregate,
+    among,
+    concatenation,
+    is_current,
+    look_up,
+    of_item,
+    of_reply,
+    of_verdict,
+    scores_among,
+)
 from assay.store.replies import model_span
 from assay.store.runs import Model
 from assay.v1.domain_pb2 import Verdict
@@ -163,12 +173,17 @@ def first_judge_error(connection: Connection, run_id: int, grading: int) -> str:
     return Verdict.FromString(scalar(connection, statement, run=run_id, grading=grading) or b"").reason
 
 
-def packed(connection: Connection, run_id: int, grading: int, slots: range) -> bytes:
+def packed(connection: Connection, run_id: int, grading: int, slots: range | list[int]) -> bytes:
     """The figures of the scores in those slots, outdated ones included, in any order."""
-    statement = f"""SELECT {figures.joined(connection, "figures")} FROM scores
-                    WHERE run_id = :run AND grading = :grading AND slot >= :start AND slot < :end"""
-    span = {"run": run_id, "grading": grading, "start": slots.start, "end": slots.stop}
-    return bytes.fromhex(scalar(connection, statement, **span))
+    column, where = figures.joined(connection, "figures"), "run_id = :run AND grading = :grading"
+    return bytes.fromhex(aggregate(connection, column, "scores", where, slots, run=run_id, grading=grading)[0])
+
+
+def slots_since(connection: Connection, run_id: int, grading: int, sequence: int) -> str:
+    """The slots of the grading's later verdicts, with spaces between them."""
+    statement = f"""SELECT {concatenation(connection)}(CAST(slot AS text), ' ') FROM verdicts
+                    WHERE run_id = :run AND sequence > :after AND grading = :grading"""
+    return scalar(connection, statement, run=run_id, grading=grading, after=sequence) or ""
 
 
 def reissue(connection: Connection, run_id: int, items: Collection[int]) -> None:

@@ -18,6 +18,9 @@ from benchmarks.speed.endpoint import Endpoint
 from benchmarks.speed.meter import Shell
 from tests.support.servers import free_port, nats_server, postgres_server
 
+POSTGRES_SETTINGS = ("shared_buffers=1GB", "max_wal_size=8GB")
+"""As in deploy/compose.yaml."""
+
 
 class Service(NamedTuple):
     process: psutil.Process
@@ -33,7 +36,7 @@ class Backbone:
 
     def __init__(self, folder: Path, stack: ExitStack, models: Mapping[str, Endpoint], concurrency: int) -> None:
         self._monitor_port, address = free_port(), f"127.0.0.1:{free_port()}"
-        self.database = stack.enter_context(postgres_server(settings=())).new_database()
+        self.database = stack.enter_context(postgres_server(POSTGRES_SETTINGS)).new_database()
         broker = stack.enter_context(nats_server(folder, f'http: "127.0.0.1:{self._monitor_port}"'))
         # A configured concurrency needs no ramp.
         tables = (
@@ -45,6 +48,7 @@ class Backbone:
             ASSAY_HOME=str(folder),
             ASSAY_DATABASE_URL=self.database,
             ASSAY_NATS_URL=broker.url,
+            ASSAY_MAX_ANSWERS=str(2**40),
             ASSAY_GRPC_LISTEN=address,
             ASSAY_HTTP_LISTEN="127.0.0.1:0",
         )

@@ -38,8 +38,8 @@ TARGET = 1.3
 CONCURRENCY = 8
 POLL_SECONDS = 0.5
 STALL_SECONDS = 1800
-DISK_BYTES = 2000
-"""For each answer, with room to spare."""
+DISK_BYTES = 2500
+"""For each answer, with its share of PostgreSQL's log and the broker's events."""
 
 Database = psycopg.Connection[tuple[Any, ...]]
 say = partial(print, flush=True)

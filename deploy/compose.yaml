@@ -108,7 +108,8 @@ services:
     <<: *confined
     image: postgres:17
     user: postgres
-    command: [postgres, -c, max_connections=500]
+    # Answers arrive in random order, so a large run writes all over its indexes, and again after each checkpoint.
+    command: [postgres, -c, max_connections=500, -c, shared_buffers=1GB, -c, max_wal_size=8GB]
     environment:
       POSTGRES_USER: assay
       POSTGRES_DB: assay

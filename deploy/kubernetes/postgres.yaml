@@ -34,7 +34,7 @@ spec:
       containers:
         - name: postgres
           image: postgres:17
-          args: [postgres, -c, max_connections=500]
+          args: [postgres, -c, shared_buffers=1GB, -c, max_wal_size=8GB, -c, max_connections=500]
           env:
             - { name: POSTGRES_USER, value: assay }
             - { name: POSTGRES_DB, value: assay }

@@ -8,7 +8,7 @@ from assay.v1.work_pb2 import RunEnded, VerdictReached
 from assay_scorer import sending
 from assay_scorer.relay import Relay
 from assay_scorer.revisions import store_verdicts
-from assay_scorer.totals import store_ending
+from assay_scorer.totals import count_ending, store_ending
 from tests.support.backbone import Backbone, choices, given, quicken, until
 
 
@@ -60,6 +60,18 @@ async def test_work_that_a_broker_kept_from_another_database_is_dropped(database
     assert await database.write(store_verdicts, 1, 0, [verdict(1, "correct")]) == 0
     await database.write(store_ending, RunEnded(run_id=1, epoch=1))
     assert not await database.read(sending.unsent)
+
+
+async def test_totals_include_a_verdict_that_was_stored_while_they_were_counted(backbone):
+    run_id, database = imported(backbone, 2), backbone.database
+    ended = RunEnded(run_id=run_id, epoch=1)
+    await database.write(store_verdicts, run_id, 0, [verdict(run_id, "correct")])
+    counted = await database.read(count_ending, ended)
+    await database.write(store_verdicts, run_id, 0, [verdict(run_id, "incorrect", slot=1 << 12)])
+    for _ in range(2):
+        await database.write(store_ending, ended, counted)
+    _totals, completion = (await database.read(events.after, run_id, 2)).events
+    assert completion.run_completed.outcomes == {"correct": 1, "incorrect": 1}
 
 
 async def test_events_leave_in_order_with_totals_and_completion_last(backbone, monkeypatch):

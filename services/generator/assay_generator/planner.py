@@ -47,6 +47,8 @@ if TYPE_CHECKING:
     from assay_generator.rounds import Rounds
 
 TICK_SECONDS = 0.2
+TOTALLED_A_SECOND = 10_000
+"""How many answers a slow database totals. A large run gets that much longer to end."""
 
 
 class Planner:
@@ -345,7 +347,7 @@ class Planner:
         while (await self._database.read(outbox.position, run.id)).ended_epoch < run.epoch:
             if stop.is_set() or self._superseded:
                 return
-            if self._ending_set_aside or silence.seconds() > TRIES * LEASE_SECONDS:
+            if self._ending_set_aside or silence.seconds() > TRIES * LEASE_SECONDS + final.total / TOTALLED_A_SECOND:
                 add_problems(
                     final, msg("The run's totals and its completion event were not stored. {way_out}", way_out=WAY_OUT)
                 )

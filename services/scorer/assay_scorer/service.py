@@ -13,7 +13,7 @@ from assay.tasks import together, wait_for
 from assay.v1.work_pb2 import RunEnded, VerdictReached, WorkStored
 from assay_scorer.relay import Relay
 from assay_scorer.revisions import runs_with_overrides, store_overrides, store_verdicts
-from assay_scorer.totals import store_ending
+from assay_scorer.totals import count_ending, store_ending
 
 log = structlog.get_logger()
 
@@ -26,6 +26,7 @@ class Scorer:
     def __init__(self, bus: Bus, database: Database, *, publish: bool) -> None:
         self._bus, self._database = bus, database
         self._relay = Relay(bus, database) if publish else None
+        self._totalling: set[tuple[int, int]] = set()
 
     async def serve(self, stop: asyncio.Event) -> None:
         await together(
@@ -54,7 +55,15 @@ class Scorer:
 
     async def _total(self, endings: Sequence[RunEnded]) -> None:
         for ended in endings:
-            await self._database.write(store_ending, ended)
+            # The planner repeats itself while a large run is counted, and each copy would take up a thread.
+            if (key := (ended.run_id, ended.epoch)) in self._totalling:
+                continue
+            self._totalling.add(key)
+            try:
+                if counted := await self._database.read(count_ending, ended):
+                    await self._database.write(store_ending, ended, counted)
+            finally:
+                self._totalling.remove(key)
             await self._stored(ended.run_id)
 
     async def _stored(self, run_id: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -11,14 +12,18 @@ from assay.v1.events_pb2 import Event, ModelTotalled, RunCompleted, Total
 from assay.v1.work_pb2 import RunEnded
 
 
-def store_ending(connection: Connection, ended: RunEnded) -> None:
-    """Put each model's totals and the completion in the outbox, once for each submission."""
-    position = outbox.lock_unless_gone(connection, ended.run_id)
-    if position is None or position.ended_epoch >= ended.epoch:
-        return
+class Ending(NamedTuple):
+    events: list[Event]
+    position: outbox.Position
+    """Where the outbox stood when they were counted."""
+
+
+def count_ending(connection: Connection, ended: RunEnded) -> Ending | None:
+    """Each model's totals and the completion, unless they are stored. It reads the whole run, and needs no lock."""
+    position = outbox.position(connection, ended.run_id)
+    if position.ended_epoch >= ended.epoch or not runs.exists(connection, ended.run_id):
+        return None
     run = runs.load(connection, ended.run_id)
-    # Corrections and retries outdate the scores of the gradings that this submission did not renew.
-    notices.withdraw_stale(connection, run.id)
     events: list[Event] = []
     overall: Counter[str] = Counter()
     cut_by_provider = 0
@@ -35,7 +40,18 @@ def store_ending(connection: Connection, ended: RunEnded) -> None:
         notice = event.model_totalled if event.HasField("model_totalled") else event.run_completed
         notice.grading = run.gradings[ended.grading].name
         notice.time.GetCurrentTime()
-    outbox.advance(connection, run.id, notices.append(connection, run.id, events)._replace(ended_epoch=ended.epoch))
+    return Ending(events, position)
+
+
+def store_ending(connection: Connection, ended: RunEnded, counted: Ending | None = None) -> None:
+    """Put the ending in the outbox, once for each submission. It is counted again if an event has come since."""
+    if (position := outbox.lock_unless_gone(connection, ended.run_id)) is None:
+        return
+    if ending := counted if counted and counted.position == position else count_ending(connection, ended):
+        # Corrections and retries outdate the scores of the gradings that this submission did not renew.
+        notices.withdraw_stale(connection, ended.run_id)
+        position = notices.append(connection, ended.run_id, ending.events)
+        outbox.advance(connection, ended.run_id, position._replace(ended_epoch=ended.epoch))
 
 
 def _totals(

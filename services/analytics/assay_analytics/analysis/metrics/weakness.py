@@ -112,6 +112,8 @@ def _lower_tail(sums: Floats) -> Floats:
 
     It is the tail of a binomial with the same mean and variance: a normal tail finds weaknesses in small, easy cells.
     """
+    if not (sums[3] > _NO_VARIANCE).any():
+        return np.full(sums.shape[1], np.nan)
     from scipy.special import betainc
 
     size, right, expected, variance = np.where(sums[3] > _NO_VARIANCE, sums, np.nan)

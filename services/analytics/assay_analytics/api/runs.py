@@ -151,7 +151,7 @@ class RunApi(Api):
         return response
 
     def follow_run(self, request: pb.FollowRunRequest, caller: Caller) -> Iterator[pb.FollowRunResponse]:
-        last = None
+        last, began = None, time.monotonic()
         while caller.listening():
             with self.reading(caller, request.run) as (connection, run):
                 progress = self._progress(connection, run)
@@ -163,7 +163,8 @@ class RunApi(Api):
             if progress.state not in ACTIVE_STATES:
                 return
             last = progress
-            time.sleep(POLL_SECONDS)
+            # A short run would otherwise spend much of its time in the last pause.
+            time.sleep(min(POLL_SECONDS, 0.01 + (time.monotonic() - began) / 40))
 
     def watch_events(self, request: pb.WatchEventsRequest, caller: Caller) -> Iterator[pb.WatchEventsResponse]:
         return watch(self.database, request, caller)

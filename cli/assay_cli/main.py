@@ -62,8 +62,14 @@ def _options(
 
 def _collect_garbage_less() -> None:
     """Only for a process of our own: a program that imports Assay keeps its settings."""
-    # The calls in flight alone pass the default of 700 objects, so each pass would walk them and free nothing.
-    gc.set_threshold(20_000)
+
+    def after_the_start(_phase: str, _details: object) -> None:
+        # The calls in flight alone pass the default of 700 objects, so each pass would walk them and free nothing.
+        gc.set_threshold(20_000)
+
+    # The imports make a quarter of a million objects, and next to no garbage.
+    gc.set_threshold(400_000)
+    gc.callbacks.append(after_the_start)
     # Python's last passes walk every imported module, to free memory that the system is about to take back.
     atexit.register(gc.freeze)
 

@@ -16,6 +16,8 @@ class Topic(Generic[M]):
 
     subject: str
     type: type[M]
+    is_quick: Callable[[M], bool] | None = None
+    """Whether handling an event is quick and costs no money. Only then may it share a message, and so its fate."""
 
 
 class Announcement(NamedTuple):

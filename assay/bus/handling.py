@@ -63,7 +63,7 @@ class Handling(Generic[M]):
         return [delivery for event in events if (delivery := self._unsettled.pop(id(event), None))]
 
     async def _read(self, delivery: Delivery) -> Work[M] | None:
-        payload = await self._bodies.fetch(delivery.body) if delivery.body else delivery.message.data
+        payload = await self._bodies.fetch(delivery.body) if delivery.body else delivery.payload
         if payload is None:
             log.warning("message without its body dropped", queue=self._queue.subject)
         else:

@@ -82,7 +82,10 @@ class JetStreamBus:
         return await self._broker.retrying(streams.EVENTS, lambda: self._broker.declare(streams.EVENTS))
 
     async def send(self, queue: Topic[M], events: Sequence[M]) -> None:
-        await self._sender.send(queue.subject, [event.SerializeToString(deterministic=True) for event in events])
+        payloads = [event.SerializeToString(deterministic=True) for event in events]
+        await self._sender.send(
+            queue.subject, payloads, quick=bool(queue.is_quick and all(map(queue.is_quick, events)))
+        )
 
     async def consume(self, queue: Topic[M], handler: Handler[M], *, capacity: int, stop: asyncio.Event) -> None:
         puller = Puller(self._broker, queue.subject, self._ack_wait)

@@ -42,7 +42,7 @@ class PoisonDetector:
         self._idle = asyncio.Event()
 
     async def look_up(self, works: Sequence[Work[M]]) -> None:
-        again = [work for work in works if work.delivery.count > 1]
+        again = [work for work in works if work.delivery.times > 1]
         for work, crashes in zip(again, await asyncio.gather(*(self._read(w.delivery) for w in again)), strict=True):
             self._in_hand[work.payload] = max(crashes, self._in_hand.get(work.payload, 0))
         # A planner's fresh copy of a suspect would otherwise kill each new process before the suspect had its turn.

@@ -5,9 +5,11 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import orjson
 import structlog
+from google.protobuf.message import DecodeError
 from nats.aio.msg import Msg
 from nats.js.api import AckPolicy, ConsumerConfig
 from nats.js.errors import NotFoundError
@@ -15,7 +17,9 @@ from nats.js.errors import NotFoundError
 from assay.bus.batches import handle_batches
 from assay.bus.blob_store import BODY_HEADER
 from assay.bus.broker import RETRY_SECONDS, TRANSIENT, Broker
+from assay.bus.sender import BUNDLE_HEADER
 from assay.bus.streams import work_stream
+from assay.v1.bus_pb2 import Bundle
 
 log = structlog.get_logger()
 
@@ -28,23 +32,39 @@ _ACK, _NAK, _IN_PROGRESS = b"+ACK", b"-NAK", b"+WPI"
 _SHORT_REPLY_TOKENS = 9
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Delivery:
-    message: Msg
+@dataclass(eq=False, slots=True)
+class _Held:
+    """A message, which is acknowledged once all of its deliveries are."""
+
+    reply: str
     stream_created: str | None
     key: str
-    """The same at each delivery of a message, and for no other message."""
-    count: int
+    unsettled: int = 0
+    ack: bytes = _ACK
+
+
+class Delivery(NamedTuple):
+    """One piece of work: a message, or a part of a bundle."""
+
+    message: _Held
+    key: str
+    """The same at each delivery of the work, and for no other work."""
+    times: int
+    payload: bytes
     body: str | None
     """The name of its payload, if that is in the blob store."""
 
-    @classmethod
-    def of(cls, message: Msg, stream_created: str | None) -> "Delivery":
-        # Msg.metadata does the same at several times the cost.
-        tokens = message.reply.split(".")
-        stream, _, count, sequence, _, stored = tokens[2:8] if len(tokens) == _SHORT_REPLY_TOKENS else tokens[4:10]
-        body = message.headers.get(BODY_HEADER) if message.headers else None
-        return cls(message, stream_created, f"{stream}.{sequence}.{stored}", int(count), body)
+
+def _deliveries(message: Msg, stream_created: str | None) -> list[Delivery]:
+    # Msg.metadata does the same at several times the cost.
+    tokens = message.reply.split(".")
+    stream, _, times, sequence, _, stored = tokens[2:8] if len(tokens) == _SHORT_REPLY_TOKENS else tokens[4:10]
+    held, headers = _Held(message.reply, stream_created, f"{stream}.{sequence}.{stored}"), message.headers or {}
+    if BUNDLE_HEADER in headers:
+        with suppress(DecodeError):
+            if payloads := Bundle.FromString(message.data).payloads:
+                return [Delivery(held, f"{held.key}.{n}", int(times), one, None) for n, one in enumerate(payloads)]
+    return [Delivery(held, held.key, int(times), message.data, headers.get(BODY_HEADER))]
 
 
 class Puller:
@@ -60,8 +80,8 @@ class Puller:
         self._arrived: deque[Delivery] = deque()
         self._changed = asyncio.Event()
         self._requested = 0
-        self._held: dict[str, Delivery] = {}
-        self._unsent: list[tuple[Delivery, bytes]] = []
+        self._held: dict[str, _Held] = {}
+        self._unsent: list[tuple[_Held, bytes]] = []
         self._declared_in: int | None = None
         self._stream_created: str | None = None
 
@@ -87,23 +107,26 @@ class Puller:
             heartbeat.cancel()
             with suppress(*TRANSIENT):
                 await subscription.unsubscribe()
-            await self._settle(list(self._held.values()), _NAK)
+            self._unsent += [(message, _NAK) for message in self._held.values()]
+            await self._settle((), _NAK)
 
     async def acknowledge(self, deliveries: Sequence[Delivery]) -> None:
         await self._settle(deliveries, _ACK)
 
     async def redeliver(self, deliveries: Sequence[Delivery]) -> None:
         """Send a negative acknowledgement, with exponential backoff."""
-        failures = min((delivery.count for delivery in deliveries), default=1)
+        failures = min((delivery.times for delivery in deliveries), default=1)
         delay = min(_FIRST_DELAY_SECONDS * 2 ** min(failures - 1, 10), _LAST_DELAY_SECONDS)
         await self._settle(deliveries, b'%b {"delay":%d}' % (_NAK, delay * 1e9))
 
     async def _on_message(self, message: Msg) -> None:
         if message.reply:
-            delivery = Delivery.of(message, self._stream_created)
+            deliveries = _deliveries(message, self._stream_created)
+            held = deliveries[0].message
             # After an election the broker may deliver again a message that is still being handled here.
-            if self._held.setdefault(delivery.key, delivery) is delivery:
-                self._arrived.append(delivery)
+            if self._held.setdefault(held.key, held) is held:
+                held.unsettled = len(deliveries)
+                self._arrived += deliveries
             self._requested -= 1
         else:
             # A status: the request has ended. Expiry and a full load are its ordinary ends.
@@ -169,8 +192,13 @@ class Puller:
 
     async def _settle(self, deliveries: Iterable[Delivery], ack: bytes) -> None:
         for delivery in deliveries:
-            self._held.pop(delivery.key, None)
-            self._unsent.append((delivery, ack))
+            message = delivery.message
+            message.unsettled -= 1
+            if ack != _ACK:
+                message.ack = ack
+            if not message.unsettled:
+                del self._held[message.key]
+                self._unsent.append((message, message.ack))
         acks, self._unsent = self._unsent, []
         if not await self._send_acks(acks):
             self._unsent += acks
@@ -179,18 +207,18 @@ class Puller:
         while True:
             await asyncio.sleep(self._ack_wait / 4)
             await self._settle((), _ACK)
-            await self._send_acks([(delivery, _IN_PROGRESS) for delivery in self._held.values()])
+            await self._send_acks([(message, _IN_PROGRESS) for message in self._held.values()])
 
-    async def _send_acks(self, acks: Sequence[tuple[Delivery, bytes]]) -> bool:
+    async def _send_acks(self, acks: Sequence[tuple[_Held, bytes]]) -> bool:
         client = self._broker.client
         if not (acks and client.is_connected):
             return False
         try:
             await self._declare()
-            for delivery, ack in acks:
+            for message, ack in acks:
                 # A new stream numbers from 1 again, so settling an old message would delete another.
-                if delivery.stream_created == self._stream_created:
-                    await client.publish(delivery.message.reply, ack)
+                if message.stream_created == self._stream_created:
+                    await client.publish(message.reply, ack)
         except TRANSIENT:
             return False
         return True

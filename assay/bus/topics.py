@@ -4,11 +4,19 @@ import re
 from functools import lru_cache
 
 from assay.bus.base import Topic
+from assay.judges import BUILT_IN_JUDGES
+from assay.kinds import traits_of
 from assay.v1 import bus_pb2, domain_pb2, rates_pb2, work_pb2
 
-QUERIES = Topic("assay.work.query", work_pb2.QueryPlanned)
-REPLIES = Topic("assay.work.reply", work_pb2.ReplyCollected)
-VERDICTS = Topic("assay.work.verdict", work_pb2.VerdictReached)
+
+def _needs_only_rules(event: work_pb2.ReplyCollected) -> bool:
+    return event.judge.kind in BUILT_IN_JUDGES and not traits_of(event.answer.item_type).runs_code
+
+
+# A query's message is done with once its row is claimed, before the model is called.
+QUERIES = Topic("assay.work.query", work_pb2.QueryPlanned, is_quick=lambda _: True)
+REPLIES = Topic("assay.work.reply", work_pb2.ReplyCollected, is_quick=_needs_only_rules)
+VERDICTS = Topic("assay.work.verdict", work_pb2.VerdictReached, is_quick=lambda _: True)
 ENDINGS = Topic("assay.work.ended", work_pb2.RunEnded)
 QUEUES = (QUERIES, REPLIES, VERDICTS, ENDINGS)
 

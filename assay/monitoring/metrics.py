@@ -7,7 +7,9 @@ MAX_MODELS = 500
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
 READY = Gauge("assay_ready", "Whether /readyz passes.")
-BACKLOG = Gauge("assay_backlog", "Messages that wait or are in hand, on the whole broker.", ["queue"])
+BACKLOG = Gauge(
+    "assay_backlog", "Messages, of up to 16 answers, that wait or are in hand, on the whole broker.", ["queue"]
+)
 HANDLED = Counter("assay_messages_handled", "Messages of work that this process finished.", ["queue"])
 CALLS = Counter("assay_model_calls", "Requests to models, retries included.", ["model"])
 IN_FLIGHT = Gauge("assay_model_calls_in_flight", "Requests to models that are waiting for a response.")

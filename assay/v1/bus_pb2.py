@@ -26,7 +26,7 @@ from assay.v1 import work_pb2 as assay_dot_v1_dot_work__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x61ssay/v1/bus.proto\x12\x08\x61ssay.v1\x1a\x13\x61ssay/v1/work.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd9\x01\n\x0fMessageSetAside\x12\r\n\x05queue\x18\x01 \x01(\t\x12\x0f\n\x07payload\x18\x02 \x01(\x0c\x12\n\n\x02id\x18\x03 \x01(\t\x12\r\n\x05\x63\x61use\x18\x04 \x01(\t\x12#\n\x06\x61nswer\x18\x05 \x01(\x0b\x32\x13.assay.v1.AnswerRef\x12\x0f\n\x07grading\x18\x06 \x01(\r\x12\x0f\n\x07item_id\x18\x07 \x01(\t\x12(\n\x04time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04size\x18\t \x01(\x04\x12\x0c\n\x04\x62ody\x18\n \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x61ssay/v1/bus.proto\x12\x08\x61ssay.v1\x1a\x13\x61ssay/v1/work.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd9\x01\n\x0fMessageSetAside\x12\r\n\x05queue\x18\x01 \x01(\t\x12\x0f\n\x07payload\x18\x02 \x01(\x0c\x12\n\n\x02id\x18\x03 \x01(\t\x12\r\n\x05\x63\x61use\x18\x04 \x01(\t\x12#\n\x06\x61nswer\x18\x05 \x01(\x0b\x32\x13.assay.v1.AnswerRef\x12\x0f\n\x07grading\x18\x06 \x01(\r\x12\x0f\n\x07item_id\x18\x07 \x01(\t\x12(\n\x04time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04size\x18\t \x01(\x04\x12\x0c\n\x04\x62ody\x18\n \x01(\t\"\x1b\n\x06\x42undle\x12\x11\n\x08payloads\x18\xe8\x07 \x03(\x0c\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,4 +35,6 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_MESSAGESETASIDE']._serialized_start=87
   _globals['_MESSAGESETASIDE']._serialized_end=304
+  _globals['_BUNDLE']._serialized_start=306
+  _globals['_BUNDLE']._serialized_end=333
 # @@protoc_insertion_point(module_scope)

@@ -14,7 +14,7 @@ spec:
       metadata:
         serverAddress: http://prometheus.monitoring:9090
         query: max(assay_backlog{namespace="assay",queue="assay.work.query"})
-        threshold: "256"
+        threshold: "16"
         ignoreNullValues: "false"
 ---
 apiVersion: keda.sh/v1alpha1
@@ -46,5 +46,5 @@ spec:
       metadata:
         serverAddress: http://prometheus.monitoring:9090
         query: max(assay_backlog{namespace="assay",queue="assay.work.verdict"})
-        threshold: "1024"
+        threshold: "64"
         ignoreNullValues: "false"

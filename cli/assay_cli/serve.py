@@ -100,11 +100,20 @@ class _Service:
             if database:
                 from assay_generator.service import Generator
 
-                await Generator(bus, database, client).serve(self._stop)
+                await Generator(bus, database, client, is_alone=self._join_generators(database)).serve(self._stop)
             else:
                 from assay_judge.service import JudgeService
 
                 await JudgeService(bus, client, self._stop).serve()
+
+    def _join_generators(self, database: "Database") -> Callable[[], bool]:
+        if not database.local or sys.platform == "win32":
+            return lambda: False
+        from assay_generator.peers import joining
+
+        is_alone = self._stack.enter_context(joining(database.name or ""))
+        # One with a limit on its calls would hoard queries that a new replica could be asking.
+        return lambda: not self._settings.worker_calls and is_alone()
 
     def _open_database(self) -> "Database":
         from assay.store.database import Database

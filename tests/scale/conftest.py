@@ -46,13 +46,13 @@ class Site(Bench):
         self._connections.push_async_callback(bus.close)
         return bus
 
-    async def start(self, *names, most_calls=None):
+    async def start(self, *names, most_calls=None, **generator):
         """The last of the replicas."""
         for name in names:
             bus, stop, client = await self.connect(), asyncio.Event(), ModelClient(HASTY, most_calls=most_calls)
             self._connections.push_async_callback(client.close)
             work = {
-                "generator": lambda bus, stop, client: Generator(bus, self.database, client).serve(stop),
+                "generator": lambda bus, stop, client: Generator(bus, self.database, client, **generator).serve(stop),
                 "judge": lambda bus, stop, client: JudgeService(bus, client, stop).serve(),
                 "scorer": lambda bus, stop, _: Scorer(bus, self.database, publish=True).serve(stop),
             }[name](bus, stop, client)

@@ -4,6 +4,8 @@ import json
 import pytest
 
 import assay
+from assay.models.client import ModelClient
+from assay.store import dispatches
 from assay.v1.domain_pb2 import Item
 from assay_analytics.api.routes import routes
 from assay_analytics.server import Server
@@ -143,3 +145,30 @@ async def test_the_relay_publishes_a_page_of_each_run_in_turn(site, monkeypatch)
     stop.set()
     await asyncio.gather(scoring, relaying)
     assert [each.event.team for each in announced[:10]].count("small") == 4  # With its totals and completion.
+
+
+async def test_a_lone_generator_takes_queries_ahead_and_the_concurrency_holds_when_another_joins(site, monkeypatch):
+    flying, most, peers = set(), [], []
+
+    async def counted(self, endpoint, *arguments, **options):
+        flying.add(call := object())
+        most.append(len(flying))
+        try:
+            return await ask(self, endpoint, *arguments, **options)
+        finally:
+            flying.remove(call)
+
+    ask, model = ModelClient.ask, site.model("m", "Answer: A")
+    site.configure("concurrency = 2")
+    monkeypatch.setattr(ModelClient, "ask", counted)
+    model.latency = 0.03
+    await site.start("generator", is_alone=lambda: not peers)
+    await site.start("judge", "scorer")
+    progress = site.submit_for("default", choices(60), models=["m"])
+    await until(lambda: model.calls)
+    assert len(await site.database.read(dispatches.in_hand, site.run().id)) > 2
+    peers.append("joining")
+    await site.start("generator")
+    assert (await ended(progress)).state == "complete"
+    assert max(most) == 2
+    assert_each_once(site, 60, model)

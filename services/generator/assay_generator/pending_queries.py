@@ -20,21 +20,22 @@ MAX_OUT = 16_384
 PAGE = 256
 
 
-def window_for(run: Run, concurrency: int) -> int:
+def window_for(run: Run, concurrency: int, *, alone: bool) -> int:
     """A lone asker keeps to the concurrency itself, so queries can wait ready beside it, and go in batches."""
-    if not run.embedded:
+    budgeted = run.asking.HasField("budget")
+    if not run.embedded and (budgeted or not alone):
         return concurrency
     # A budget can run out within one model's window, which is then how far that model is ahead of the others.
-    batches = 0 if run.asking.HasField("budget") else min(8 * concurrency, 2 * PAGE)
+    batches = 0 if budgeted else min(8 * concurrency, 2 * PAGE)
     return max(3 * concurrency, batches)
 
 
 class AskingLane(Lane[str]):
-    """Walks the items and their repeats once, with at most `window` queries out, each with its item's type."""
+    """Walks the items and their repeats once, with at most a window of queries out, each with its item's type."""
 
-    def __init__(self, run: Run, model: Model, endpoint: Endpoint, window: int, inherited: set[int]) -> None:
+    def __init__(self, run: Run, model: Model, endpoint: Endpoint, inherited: set[int]) -> None:
         super().__init__(model.number, msg('queries to "{model}"', model=model.name), dict.fromkeys(inherited, ""))
-        self._run, self._model, self._window = run, model, window
+        self._run, self._model, self._concurrency = run, model, endpoint.concurrency
         self._inherited = inherited
         self._walk = Walk(run, model.number, None if model.wanted else ())
         self._ready: deque[tuple[int, Item]] = deque()
@@ -44,7 +45,7 @@ class AskingLane(Lane[str]):
         answer = self._blank.answer
         answer.run_id, answer.epoch = run.id, run.epoch
         answer.team, answer.run, answer.model = run.team, run.name, model.name
-        self.share = MAX_OUT
+        self.limit(MAX_OUT, alone=False)
         self.reached = len(inherited)
         """How many answers the model has, or is being asked for."""
         self.proven = False
@@ -63,7 +64,7 @@ class AskingLane(Lane[str]):
 
     @property
     def room(self) -> int:
-        return min(self._window, self.share) - len(self.out)
+        return self._window - len(self.out)
 
     @property
     def can_read_on(self) -> bool:
@@ -73,6 +74,9 @@ class AskingLane(Lane[str]):
     @property
     def next_type(self) -> str:
         return self._ready[0][1].type if self._ready else next(reversed(self.out.values()), "")
+
+    def limit(self, share: int, *, alone: bool) -> None:
+        self._share, self._window = share, min(window_for(self._run, self._concurrency, alone=alone), share)
 
     def walk(self, items: Sequence[int]) -> None:
         """Ask these next, in place of any items that are yet to be read."""
@@ -104,7 +108,7 @@ class AskingLane(Lane[str]):
             self._ready.extendleft(await database.read(replies.unanswered_among, self._run.id, [slot]))
         room = self.room
         if len(self._ready) < room and not self._walk.done and not self._paused:
-            page = self._walk.turn(max(min(PAGE, self.share), room))
+            page = self._walk.turn(max(min(PAGE, self._share), room))
             unanswered = await database.read(self._walk.unanswered, page)
             self._ready.extend([pair for pair in unanswered if pair[0] not in self._inherited])
 

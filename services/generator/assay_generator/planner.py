@@ -6,7 +6,7 @@ from a lost broker are all this one loop. It believes only the database; signals
 
 import asyncio
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -37,7 +37,7 @@ from assay_generator import bookkeeping, notices, progress
 from assay_generator.budget import fund
 from assay_generator.ledger import Ledger
 from assay_generator.lost_work import TRIES, WAY_OUT, Outages, Silence
-from assay_generator.pending_queries import MAX_OUT, AskingLane, window_for
+from assay_generator.pending_queries import MAX_OUT, AskingLane
 from assay_generator.pending_verdicts import GradingLane
 from assay_generator.reusing import Reuser
 from assay_generator.store import planning
@@ -54,9 +54,17 @@ TOTALLED_A_SECOND = 10_000
 class Planner:
     """Works on one submission or shadow of one run, for as long as it holds the lease."""
 
-    def __init__(self, run: Run, bus: Bus, database: Database, holder: str, rounds: "Rounds | None" = None) -> None:
+    def __init__(
+        self,
+        run: Run,
+        bus: Bus,
+        database: Database,
+        holder: str,
+        rounds: "Rounds | None" = None,
+        is_alone: Callable[[], bool] = lambda: False,
+    ) -> None:
         self._run, self._bus, self._database = run, bus, database
-        self._holder, self._rounds = holder, rounds
+        self._holder, self._rounds, self._is_alone = holder, rounds, is_alone
         self._log = structlog.get_logger().bind(run=run.name, team=run.team)
         self._woken = asyncio.Event()
         self._outages = Outages(lambda: database.full)
@@ -128,9 +136,8 @@ class Planner:
             self._ledger.hear(reading)
         for model in run.models:
             if model.endpoint:
-                window = window_for(run, model.endpoint.concurrency)
                 in_hand = {slot for slot in inherited if model_of(slot) == model.number}
-                lane = self._asking[model.number] = AskingLane(run, model, model.endpoint, window, in_hand)
+                lane = self._asking[model.number] = AskingLane(run, model, model.endpoint, in_hand)
                 lane.proven = under_way and await read(replies.any_since, run.id, model.number, run.submitted)
                 if self._budget is not None:
                     lane.reached += (await read(replies.count, run.id, model.number))[0]
@@ -252,8 +259,9 @@ class Planner:
             await self._reuse()
         if may_ask := self._may_ask() and self._reuser.done:
             unfinished = [lane for lane in self._asking.values() if not lane.done]
+            alone = self._is_alone()
             for asking in unfinished:
-                asking.share = max(MAX_OUT // len(unfinished), 1)
+                asking.limit(max(MAX_OUT // len(unfinished), 1), alone=alone)
                 await asking.read_ahead(self._database)
         for grading in () if self._cancelled else self._grading.values():
             await grading.read_ahead(self._database, gather=self._gathers())

@@ -1,7 +1,7 @@
 """Runs the generator: one asker, and a planner for each run that it can lease."""
 
 import asyncio
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import TYPE_CHECKING
 
 import structlog
@@ -34,10 +34,16 @@ class Generator:
     """Given `own_runs`, it works on those alone and is their only asker. Otherwise it is one of a server's."""
 
     def __init__(
-        self, bus: Bus, database: Database, client: ModelClient, own_runs: Container[int] | None = None
+        self,
+        bus: Bus,
+        database: Database,
+        client: ModelClient,
+        own_runs: Container[int] | None = None,
+        *,
+        is_alone: Callable[[], bool] = lambda: False,
     ) -> None:
         self._bus, self._database, self._client = bus, database, client
-        self._own_runs = own_runs
+        self._own_runs, self._is_alone = own_runs, is_alone
         self._holder = new_holder()
         self._planners: dict[int, Planner] = {}
         self._leased: set[int] = set()
@@ -75,7 +81,8 @@ class Generator:
             if run := await self._database.write(planning.acquire, run_id, self._holder, shadow=shadow):
                 current, rounds = await self._database.read(_rounds_of, run)
                 if current:
-                    planner = self._planners[run_id] = Planner(run, self._bus, self._database, self._holder, rounds)
+                    planner = Planner(run, self._bus, self._database, self._holder, rounds, self._is_alone)
+                    self._planners[run_id] = planner
                     await planner.work(stop)
                 await self._database.write(planning.release, run, self._holder)
         except (DatabaseFailedError, InputError) as error:

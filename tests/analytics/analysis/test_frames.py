@@ -110,7 +110,7 @@ def test_items_have_their_groups_chances_and_digests(record):
 
 
 def test_answers_have_the_numbers_of_their_reply_and_verdict(record, monkeypatch):
-    monkeypatch.setattr("assay_analytics.analysis.frame_loading.ANSWERS_AT_ONCE", 3)
+    monkeypatch.setattr("assay_analytics.analysis.answer_rows.ANSWERS_AT_ONCE", 3)
     monkeypatch.setattr("assay_analytics.analysis.frame_loading.ITEMS_AT_ONCE", 3)
     truth = Item(id="tf", type="true_false", question="So?", references=["true"], theme="t")
     blank = Item(id="open", type="fill_blank", question="What?", references=["CO"], theme="t")
@@ -149,7 +149,7 @@ def test_origins_are_equal_only_for_the_very_same_reply(record):
 
 def test_what_has_not_changed_is_not_computed_again(scored, monkeypatch):
     frame, report = scored.frame(), scored.report()
-    monkeypatch.setattr("assay_analytics.api.analytics.build_report", None)
+    monkeypatch.setattr("assay_analytics.analysis.report.cache.assembled", None)
     assert scored.frame() is frame
     assert scored.report() == report
     with pytest.raises(ValueError, match="read-only"):

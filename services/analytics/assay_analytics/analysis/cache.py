@@ -27,6 +27,19 @@ class Cache(Generic[T]):
             entry = self._entries.get(key)
         return entry[1] if entry and entry[0] == stamp else None
 
+    def latest(self, key: Hashable) -> T | None:
+        """Whatever its stamp, for a caller that can bring it up to date."""
+        with self._lock:
+            entry = self._entries.get(key)
+        return entry[1] if entry else None
+
+    def put(self, key: Hashable, value: T | None) -> None:
+        """Without a stamp. None removes the value."""
+        with self._lock:
+            self._entries.pop(key, None)
+            if value is not None:
+                self._entries[key] = None, value
+
     def get(self, key: Hashable, stamp: Hashable, compute: Callable[[], T]) -> T:
         """Callers who ask at the same time share one computation, and its failure."""
         own: Future[T] = Future()

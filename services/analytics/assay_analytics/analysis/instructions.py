@@ -10,21 +10,26 @@ from assay.kinds.instructions import Instructions, instructions_of
 from assay.store import items, scores
 from assay.store.figures import DECIDER_CODES
 from assay.v1.domain_pb2 import Verdict
-from assay_analytics.analysis.frame import Frame
+from assay_analytics.analysis.frame import Frame, Items
 from assay_analytics.analysis.metrics.counts import CORRECT, INCORRECT, IS_SETTLED
 
 UNKNOWN = -1
 _AT_ONCE = 1000
 
 
+def instructions_by_item(connection: Connection, run_id: int, listed: Items) -> dict[int, tuple[str, ...]]:
+    is_such = listed.types_where(lambda kind: isinstance(kind, Instructions))[listed.type]
+    return {
+        number: tuple(one.id for one in instructions_of(item))
+        for numbers in _pieces(np.flatnonzero(is_such).tolist())
+        for number, item in items.load(connection, run_id, numbers).items()
+    }
+
+
 def with_instructions(connection: Connection, run_id: int, grading: int, frame: Frame) -> Frame:
-    is_such = frame.items.types_where(lambda kind: isinstance(kind, Instructions))[frame.items.type]
-    if not is_such.any():
+    if not (names := frame.items.instructions):
         return frame
-    names: dict[int, tuple[str, ...]] = {}
-    for numbers in _pieces(np.flatnonzero(is_such).tolist()):
-        for number, item in items.load(connection, run_id, numbers).items():
-            names[number] = tuple(one.id for one in instructions_of(item))
+    is_such = np.isin(np.arange(len(frame.items.ids)), list(names))
     followed = np.full((len(frame.slot), 2), UNKNOWN, np.int64)
     # A label says nothing of single instructions.
     known = is_such[frame.item] & IS_SETTLED[frame.outcome] & (frame.decided_by != DECIDER_CODES[DecidedBy.LABEL])
@@ -42,7 +47,7 @@ def with_instructions(connection: Connection, run_id: int, grading: int, frame: 
         for slot, verdict in scores.history_among(connection, run_id, grading, slots):
             if not all(check.passed for check in verdict.checks) and verdict.decided_by == DecidedBy.RULE:
                 followed[row_of[slot]] = _bits(verdict)
-    return replace(frame, items=replace(frame.items, instructions=names), followed=followed)
+    return replace(frame, followed=followed)
 
 
 def _bits(verdict: Verdict) -> tuple[int, int]:

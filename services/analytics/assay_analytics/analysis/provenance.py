@@ -1,6 +1,6 @@
 """Notes on where the answers behind a score came from: copied from other runs, or part of an unfinished one."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -17,8 +17,8 @@ def unreached_by(frame: Frame, model: str) -> int:
     return frame.unfinished.unreached.get(model, 0) if frame.unfinished else 0
 
 
-def provenance_notes(frame: Frame, models: Collection[str] = ()) -> Iterator[str]:
-    """Of those models, or of all."""
+def provenance_notes(frame: Frame, models: Collection[str] = (), sizes: Mapping[int, int] = {}) -> Iterator[str]:
+    """Of those models, or of all. `sizes` counts each model's answers, for a frame that is only an outline."""
     shown = {number: name for number, name in enumerate(frame.models) if not models or name in models}
     if copied := sum(reused_by(frame, number) for number in shown):
         yield about(
@@ -31,7 +31,7 @@ def provenance_notes(frame: Frame, models: Collection[str] = ()) -> Iterator[str
             ),
         )
     if estimated := [number for number, name in shown.items() if unreached_by(frame, name)]:
-        size = int(np.isin(frame.model, estimated).sum())
+        size = sum(map(sizes.__getitem__, estimated)) if sizes else int(np.isin(frame.model, estimated).sum())
         needed = size + sum(unreached_by(frame, shown[number]) for number in estimated)
         yield about(
             Topic.BASIS,

@@ -20,7 +20,7 @@ from assay_analytics.analysis.metrics.counts import (
 from assay_analytics.analysis.sample_weights import weighted_sample, with_entire
 
 
-def narrowed(frame: Frame, order: Sequence[int], asked: Sequence[bool]) -> Frame:
+def narrowed(frame: Frame, order: Sequence[int] | Indexes, asked: Sequence[bool]) -> Frame:
     """`order` is the order in which the run asks its items, and `asked` flags the models that it asks.
 
     The order is checked, not assumed. Answers that came in another order, as from a file or an older release, leave

@@ -4,27 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import partialmethod
 from typing import Protocol
 
-from sqlalchemy import Connection
-
 from assay.published import RULES
-from assay.store import plans, runs
+from assay.store import plans
 from assay.v1 import analytics_pb2 as pb
-from assay_analytics.analysis.audit.evidence import before_overrides, load_labels
-from assay_analytics.analysis.cache import Cache
-from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.frame_cache import stamp_of
-from assay_analytics.analysis.report.build import build_report
-from assay_analytics.analysis.report.by_column import add_column
-from assay_analytics.analysis.report.corrected import Evidence
+from assay_analytics.analysis.changes import Changes
+from assay_analytics.analysis.report.cache import Reports
 from assay_analytics.analysis.report.keyless import withhold_scores
-from assay_analytics.analysis.report.repeats import with_ballots
 from assay_analytics.analysis.report.responses import analytic_response, difficulty_response, report_response
 from assay_analytics.analysis.report.size import Response, report_parts
 from assay_analytics.analysis.report.spend import show_spend, spent_by_model
 from assay_analytics.api.base import Api
 from assay_analytics.caller import Caller
-
-REPORT_BUDGET_BYTES = 64 << 20
 
 
 class Selection(Protocol):
@@ -38,7 +28,7 @@ class Selection(Protocol):
 
 class AnalyticsApi(Api):
     def __post_init__(self) -> None:
-        self._reports: Cache[bytes] = Cache(REPORT_BUDGET_BYTES, len)
+        self._reports = Reports(self.frames)
 
     def get_report(self, request: pb.GetReportRequest, caller: Caller) -> pb.GetReportResponse:
         return report_response(self._report(request, caller, request.by))
@@ -62,23 +52,9 @@ class AnalyticsApi(Api):
         with self.reading(caller, selection.run) as (connection, run):
             grading = run.grading_named(selection.grading)
             columns = self.columns.load(connection, run, by)
-            grouped = [(self.frames.for_scores(connection, run, grading), column) for column in columns]
             progress = plans.progress_of(connection, run)
             spent = spent_by_model(connection, run, progress.state)
-            key = run.id, grading.number, frozenset(selection.models)
-            stamp = stamp_of(connection, run), run.label_changes, run.asking.careful_grading
-            if (kept := self._reports.find(key, stamp)) is None:
-                frame = self.frames.for_scores(connection, run, grading)
-                evidence = _evidence(connection, run, grading, frame.whole)
-                frame = with_ballots(connection, run.id, grading.number, frame)
-                beside = run.careful if grading.judge.rule else None
-                careful = self.frames.for_scores(connection, run, beside) if beside else None
-        if kept is None:  # The connection is free for other calls meanwhile.
-            inputs = frame, selection.models, evidence, run.endpoints, run.asking.sampling.seed, careful
-            kept = self._reports.get(key, stamp, lambda: build_report(*inputs).SerializeToString())
-        built = pb.Report.FromString(kept)
-        for answers, column in grouped:
-            add_column(built, answers, column)
+            built = self._reports.load(Changes(connection, run), grading, selection.models, columns)
         built.progress.CopyFrom(progress)
         built.rule = grading.judge.rule
         if run.asking.HasField("benchmark"):
@@ -91,8 +67,3 @@ class AnalyticsApi(Api):
         if built.benchmark.keyless:
             withhold_scores(built)
         return built
-
-
-def _evidence(connection: Connection, run: runs.Run, grading: runs.Grading, frame: Frame) -> Evidence | None:
-    labels = load_labels(connection, run, grading, frame, only_if_random=True)
-    return Evidence(labels, before_overrides(connection, run, grading, frame).outcome, frame) if labels else None

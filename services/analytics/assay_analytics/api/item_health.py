@@ -8,7 +8,7 @@ from assay.store import runs
 from assay.v1 import item_health_pb2 as pb
 from assay_analytics.analysis.audit.texts import one_page
 from assay_analytics.analysis.cache import Cache
-from assay_analytics.analysis.frame_cache import stamp_of
+from assay_analytics.analysis.changes import stamp_of
 from assay_analytics.analysis.item_health.entries import entries
 from assay_analytics.analysis.item_health.review import Review, review_items
 from assay_analytics.api.base import Api

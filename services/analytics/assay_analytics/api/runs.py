@@ -20,7 +20,7 @@ from assay.v1 import runs_pb2 as pb
 from assay.v1.domain_pb2 import Progress, Verdict
 from assay_analytics.access.limits import Places, within_rows
 from assay_analytics.analysis.audit.default_sides import default_sides
-from assay_analytics.analysis.frame_cache import stamp_of
+from assay_analytics.analysis.changes import stamp_of
 from assay_analytics.api.base import Api
 from assay_analytics.api.overrides import signed, stays_pending
 from assay_analytics.api.paging import page_rows, read_token

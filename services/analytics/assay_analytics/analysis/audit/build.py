@@ -95,7 +95,7 @@ def _label_notes(raters: Raters, labels: Labels) -> Iterator[str]:
             labelled=labelled,
         )
     if labels.lapsed:
-        yield lapse_note(labels)
+        yield lapse_note(labels.lapsed)
     if others := [other.name for other in raters.run.gradings if other.name not in (raters.grading.name, LABELS)]:
         yield about(
             Topic.TERMINAL, msg("Other gradings, for --grading or --against: {others}.", others=", ".join(others))

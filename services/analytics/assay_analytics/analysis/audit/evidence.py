@@ -1,5 +1,6 @@
 """Loads what an audit compares: people's labels, imported verdicts, and the judge's verdicts before overrides."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from assay.judges import JudgeKind
 from assay.store.figures import BY_A_JUDGE
 from assay.store.runs import Grading, Run
 from assay.v1.audit_pb2 import Sample
+from assay.v1.domain_pb2 import Verdict
 from assay_analytics.analysis.frame import (
     CUT_BY_PROVIDER,
     DECIDER_CODES,
@@ -29,10 +31,15 @@ from assay_analytics.store import audited, draws, labels
 
 def before_overrides(connection: Connection, run: Run, grading: Grading, frame: Frame) -> Frame:
     """The frame with the judge's own verdicts. People override the errors that they find, which would hide them."""
+    return with_verdicts(run, frame, lambda: audited.overridden(connection, run.id, grading.number))
+
+
+def with_verdicts(run: Run, frame: Frame, judges_own: Callable[[], Mapping[int, Verdict]]) -> Frame:
+    """As `before_overrides`. It calls `judges_own` only if the frame has an override."""
     overridden = np.flatnonzero(frame.overridden)
     if not len(overridden):
         return frame
-    own = audited.overridden(connection, run.id, grading.number)
+    own = judges_own()
     outcome, decided_by, score = frame.outcome.copy(), frame.decided_by.copy(), frame.score.copy()
     for row in overridden:
         verdict = own.get(int(frame.slot[row]))
@@ -53,6 +60,13 @@ def load_labels(
     `only_if_random` leaves out a file's labels where they could correct no score.
     """
     stored, draw = labels.stored(connection, run.id), draws.load(connection, run.id)
+    found = labels_of(stored, draw, grading, frame, only_if_random=only_if_random)
+    return found if stored.lapsed or (found.outcome != PENDING).any() else None
+
+
+def labels_of(
+    stored: labels.Stored, draw: draws.Draw, grading: Grading, frame: Frame, *, only_if_random: bool
+) -> Labels:
     # Under the judge `labels`, those of the file are the verdicts, and no measure of them.
     from_file = (frame.label < BY_A_JUDGE) & (grading.judge.kind != JudgeKind.LABELS)
     outcome = np.where(from_file, frame.label, np.int8(PENDING))
@@ -66,8 +80,6 @@ def load_labels(
         slots, codes = slots[present], codes[present]
     outcome[np.searchsorted(frame.slot, slots)] = codes
     labelled = outcome != PENDING
-    if not labelled.any() and not stored.lapsed:
-        return None
     random = labelled & (_unlabelled_by_model(frame, outcome)[frame.model] == 0)
     return Labels(outcome, replied, random | _in_turn(frame, draw, stored), len(stored.by_slot), stored.lapsed)
 

@@ -1,5 +1,6 @@
 """Competition ranks (1, 2, 2, 4), and 95% confidence ranges for them."""
 
+from collections.abc import Iterable, Iterator
 from statistics import NormalDist
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from assay_analytics.analysis.metrics.counts import CORRECT, IS_SETTLED, Flags, Floats, Indexes, share
 
 _ERROR_RATE = 0.05
-_CELLS_AT_ONCE = 1 << 21
+_CELLS_AT_ONCE = 1 << 19
 
 
 def ranks(scores: Floats) -> Floats:
@@ -71,20 +72,35 @@ def rank_evidence(
 
     Without `score` and `points`, they are those of accuracy.
     """
-    least = outcome == CORRECT if score is None else score
-    ends = [end if points is None else end * points for end in (least, np.maximum(least, ~IS_SETTLED[outcome]))]
-    answers, items = np.bincount(model, points, models), int(item.max(initial=-1)) + 1
-    lowest, highest = (share(np.bincount(model, end, models), answers) for end in ends)
+    points = np.ones(len(model)) if points is None else points
+    terms = points, *score_ends(outcome, outcome == CORRECT if score is None else score, points)
+
+    def tables() -> Iterator[Floats]:
+        for block in item_blocks(int(item.max(initial=-1)) + 1, models):
+            rows = np.flatnonzero((item >= block.start) & (item < block.stop))
+            cell = model[rows].astype(np.int64) * len(block) + (item[rows] - block.start)
+            yield np.reshape([np.bincount(cell, own[rows], models * len(block)) for own in terms], (3, models, -1))
+
+    return evidence_of(np.array([np.bincount(model, own, models) for own in terms], np.float64), tables())
+
+
+def score_ends(outcome: Indexes, score: Floats | Flags, points: Floats) -> tuple[Floats, Floats]:
+    """The points that each answer earns if the unsettled ones are wrong, and if they are right."""
+    return score * points, np.maximum(score, ~IS_SETTLED[outcome]) * points
+
+
+def item_blocks(items: int, models: int) -> list[range]:
+    """Models with items of their own would make one table of all items far larger than the answers."""
+    width = max(1, _CELLS_AT_ONCE // max(models, 1))
+    return [range(start, min(start + width, items)) for start in range(0, items, width)]
+
+
+def evidence_of(totals: Floats, tables: Iterable[Floats]) -> tuple[Floats, Floats, Floats, Floats]:
+    """`totals` has rows for the points and their `score_ends`, by model. Each table has the same by item too."""
+    answers, models = totals[0], totals.shape[1]
+    lowest, highest = share(totals[1:], answers)
     means, squares, products = np.nan_to_num([lowest, highest]), np.zeros((3, models)), np.zeros((models, models))
-    # In blocks of items, since models with items of their own would make one table far larger than the answers.
-    width = max(1, min(items, _CELLS_AT_ONCE // max(models, 1)))
-    for start in range(0, items, width):
-        rows = slice(None) if width == items else np.flatnonzero((item >= start) & (item < start + width))
-        cell = model[rows].astype(np.int64) * width + (item[rows] - start)
-        given, *right = (
-            np.bincount(cell, None if own is None else own[rows], models * width).reshape(models, width)
-            for own in (points, *ends)
-        )
+    for given, *right in tables:
         low, high = (
             (right[end] - means[end, :, None] * given) / np.where(answers, answers, 1)[:, None] for end in (0, 1)
         )

@@ -11,9 +11,9 @@ from assay.v1.analytics_pb2 import Difficulty, Distribution, ModelReport, Report
 from assay.v1.domain_pb2 import Endpoint
 from assay_analytics.analysis.answers.names import choose_models
 from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.metrics.counts import Counts, Indexes
-from assay_analytics.analysis.metrics.difficulty import distributions, models_right
-from assay_analytics.analysis.metrics.ranks import rank_ranges, ranks
+from assay_analytics.analysis.metrics.counts import Indexes
+from assay_analytics.analysis.metrics.difficulty import distributions
+from assay_analytics.analysis.metrics.ranks import ranks
 from assay_analytics.analysis.profiles.usage import usage_of
 from assay_analytics.analysis.provenance import provenance_notes, reused_by, unreached_by
 from assay_analytics.analysis.report.careful import add_careful
@@ -23,6 +23,7 @@ from assay_analytics.analysis.report.model import model_report
 from assay_analytics.analysis.report.notes import lapse_note, notes, sampling_notes
 from assay_analytics.analysis.report.sample_overlap import sampled_standings, shared_items, use_intervals
 from assay_analytics.analysis.report.sampling_summary import sampling_report
+from assay_analytics.analysis.report.standing import Standing, rank_ranges, right_by_item
 from assay_analytics.analysis.tallies import scores_by_model
 
 _UNEVEN = msg("ReLE's strategy asks more where scores vary, so the items that all models share misstate the run")
@@ -41,22 +42,48 @@ def build_report(
     `seed` is that of a sampled run, and is only passed on. `careful` is the grading beside a published rule.
     """
     chosen = choose_models(frame, models)
-    scored = [model_report(frame, model) for model in chosen]
-    for model, number in zip(scored, chosen, strict=True):
-        model.reused, model.unreached = reused_by(frame, number), unreached_by(frame, model.model)
-        model.usage.CopyFrom(usage_of(frame.whole, number, endpoints or {}))
-        if evidence:
-            model.corrected.CopyFrom(corrected_score(evidence, frame.whole.rows(number)))
-    scores = scores_by_model(frame)
-    answers = slice(None) if len(chosen) == len(frame.models) else np.isin(frame.model, chosen)
-    columns = frame.model[answers], frame.item[answers], frame.outcome[answers]
+    scored = [scored_model(frame, model, evidence, endpoints or {}) for model in chosen]
+    if careful:
+        add_careful(scored, frame, careful)
+    report = assembled(
+        frame,
+        {number: (model, Standing.of(frame, number)) for number, model in zip(chosen, scored, strict=True)},
+        same_items=frame.sample is not None or frame.whole.same_items(chosen),
+        lapsed=evidence.labels.lapsed if evidence else 0,
+        careful=careful.grading if careful else "",
+    )
+    if frame.sample or frame.decisive:
+        report.sampling.CopyFrom(
+            sampling_report(frame, [model.model for model in report.models], endpoints or {}, seed)
+        )
+    return report
+
+
+def scored_model(
+    frame: Frame, number: int, evidence: Evidence | None, endpoints: Mapping[str, Endpoint]
+) -> ModelReport:
+    """The frame needs no other model's answers."""
+    model = model_report(frame, number)
+    model.reused, model.unreached = reused_by(frame, number), unreached_by(frame, model.model)
+    model.usage.CopyFrom(usage_of(frame.whole, number, endpoints))
+    if evidence:
+        model.corrected.CopyFrom(corrected_score(evidence, frame.whole.rows(number)))
+    return model
+
+
+def assembled(
+    frame: Frame, parts: Mapping[int, tuple[ModelReport, Standing]], *, same_items: bool, lapsed: int, careful: str
+) -> Report:
+    """From the chosen models' parts, by number. The frame needs its answers only if the run is sampled."""
+    chosen = np.array(list(parts), np.intp)
+    scored, standings = [model for model, _ in parts.values()], [standing for _, standing in parts.values()]
     if frame.sample:
-        intervals, spans = sampled_standings(frame, scores, np.asarray(chosen))
+        intervals, spans = sampled_standings(frame, scores_by_model(frame), chosen)
         use_intervals(scored, intervals)
     else:
-        spans = rank_ranges(*columns, len(frame.models), frame.score[answers], frame.items.points[columns[1]])[chosen]
+        spans = rank_ranges(standings, frame.items)
         _rank_decoupling(scored)
-    for model, rank, span in zip(scored, ranks(scores.for_ranking[chosen]), spans, strict=True):
+    for model, rank, span in zip(scored, ranks(np.array([one.for_ranking for one in standings])), spans, strict=True):
         if not math.isnan(rank):
             model.rank = int(rank)
         if model.total:
@@ -71,22 +98,16 @@ def build_report(
         types=frame.items.types_present,
         models=sorted(scored, key=lambda model: model.rank or math.inf),
         ranks_provisional=ranks_provisional(scored),
-        difficulty=_difficulty(
-            frame, models_right(*columns, models=len(chosen), items=len(frame.items.ids)), np.asarray(chosen)
-        ),
+        difficulty=_difficulty(frame, standings, chosen),
+        careful_grading=careful,
     )
-    if careful:
-        add_careful(report, frame, careful)
-    if frame.sample or frame.decisive:
-        report.sampling.CopyFrom(
-            sampling_report(frame, [model.model for model in report.models], endpoints or {}, seed)
-        )
-    add_notes(report, *provenance_notes(frame, models))
-    add_notes(report, *notes(report, same_items=frame.sample is not None or frame.whole.same_items(chosen)))
+    sizes = {number: len(standing.outcome) for number, (_, standing) in parts.items()}
+    add_notes(report, *provenance_notes(frame, {model.model for model in scored}, sizes))
+    add_notes(report, *notes(report, same_items=same_items))
     if frame.sample:
         add_notes(report, *sampling_notes(report))
-    if evidence and evidence.labels.lapsed:
-        add_notes(report, lapse_note(evidence.labels))
+    if lapsed:
+        add_notes(report, lapse_note(lapsed))
     return report
 
 
@@ -96,20 +117,20 @@ def _rank_decoupling(models: list[ModelReport]) -> None:
         summary.rank = int(rank)
 
 
-def _reached_by_all(frame: Frame, chosen: Indexes) -> Indexes:
+def _reached_by_all(frame: Frame, standings: Sequence[Standing], chosen: Indexes) -> Indexes:
     reached = np.ones(len(frame.items.ids), np.bool_)
-    for model in chosen.tolist():
+    for model, standing in zip(chosen.tolist(), standings, strict=True):
         if unreached_by(frame, frame.models[model]):
-            reached &= np.bincount(frame.item[frame.rows(model)], minlength=len(reached)) > 0
+            reached &= np.bincount(standing.between(0, len(reached))[0], minlength=len(reached)) > 0
     return np.flatnonzero(reached)
 
 
-def _difficulty(frame: Frame, right: Counts, chosen: Indexes) -> Difficulty:
+def _difficulty(frame: Frame, standings: Sequence[Standing], chosen: Indexes) -> Difficulty:
     items, models = frame.items, len(chosen)
-    shared = shared_items(frame.sample.plan, chosen) if frame.sample else _reached_by_all(frame, chosen)
+    shared = shared_items(frame.sample.plan, chosen) if frame.sample else _reached_by_all(frame, standings, chosen)
     if shared is None:
         return Difficulty(reason=_UNEVEN)
-    right = right[shared]
+    right = right_by_item(standings, len(items.ids))[shared]
     by_theme, theme_unsettled = distributions(right, items.theme[shared], models=models, groups=len(items.themes))
     by_type, type_unsettled = distributions(right, items.type[shared], models=models, groups=len(items.types))
     return Difficulty(

@@ -1,22 +1,23 @@
 """Assay's own scores, beside those of a published rule."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from assay.v1.analytics_pb2 import CarefulScore, Report
+from assay.v1.analytics_pb2 import CarefulScore, ModelReport
 from assay_analytics.analysis.disputes import disputes
 from assay_analytics.analysis.frame import Frame
 from assay_analytics.analysis.report.metric_messages import score_messages
 from assay_analytics.analysis.tallies import Tallies
 
 
-def add_careful(report: Report, published: Frame, careful: Frame) -> None:
-    report.careful_grading, models = careful.grading, len(careful.models)
-    scores = score_messages(Tallies.of(careful, careful.model, models))
+def add_careful(scored: Sequence[ModelReport], published: Frame, careful: Frame) -> None:
+    models = len(careful.models)
+    numbers = [careful.models.index(model.model) for model in scored]
+    scores = score_messages(Tallies.of(careful, careful.model, models)[numbers])
     of_answer = (published.whole.entire or published.whole).model
     counts = {name: np.bincount(of_answer[on], minlength=models) for name, on in disputes(published, careful).items()}
-    for model in report.models:
-        number = careful.models.index(model.model)
-        own = scores[number]
+    for model, number, own in zip(scored, numbers, scores, strict=True):
         model.careful.CopyFrom(
             CarefulScore(
                 score=own.score if own.HasField("score") else None,

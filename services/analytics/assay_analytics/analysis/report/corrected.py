@@ -1,5 +1,6 @@
 """Scores corrected for the judge's measured error."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,8 @@ FEW_LABELS = msg(
 
 class Evidence(NamedTuple):
     labels: Labels
-    judged: Indexes
-    """Each answer's outcome before any override."""
+    judged: Callable[[], Indexes]
+    """Each answer's outcome before any override. Finding those reads the run's history, which few models need."""
     frame: Frame
 
 
@@ -36,7 +37,7 @@ def corrected_score(evidence: Evidence, rows: slice) -> CorrectedScore:
         return CorrectedScore(labels=count, reason=FEW_LABELS)
     rows_replied = rows.start + np.flatnonzero(replied)
     weight = frame.weights(rows_replied)
-    result = corrected(judged[rows_replied], drawn, labels.outcome[rows_replied] == CORRECT, weight)
+    result = corrected(judged()[rows_replied], drawn, labels.outcome[rows_replied] == CORRECT, weight)
     if weight is not None and (unasked := 1 - len(np.unique(frame.item[rows])) / len(frame.items.ids)):
         by_item = np.bincount(frame.item[rows_replied], weight)
         items = float(by_item.sum() ** 2 / np.square(by_item).sum())

@@ -8,7 +8,6 @@ from assay.messages import Topic, about, by_id, msg
 from assay.reporting.tables.figures import model_name
 from assay.v1.analytics_pb2 import ModelReport, Report
 from assay_analytics.analysis.answers.names import listed
-from assay_analytics.analysis.frame import Labels
 from assay_analytics.analysis.metrics.calibration import MIN_ITEMS
 from assay_analytics.analysis.metrics.counts import LOW_COVERAGE
 
@@ -139,11 +138,11 @@ def sampling_notes(report: Report) -> Iterator[str]:
         )
 
 
-def lapse_note(labels: Labels) -> str:
+def lapse_note(lapsed: int) -> str:
     return msg(
         "Lapsed: {lapsed:,} of the labels, whose item has since been corrected. `assay sample` writes those "
         "of the sample again.",
-        lapsed=labels.lapsed,
+        lapsed=lapsed,
     )
 
 

@@ -13,8 +13,8 @@ from assay.domain.vocabulary import MIN_COVERAGE_PERCENT
 from assay.kinds import Kind
 from assay.messages import msg
 from assay.v1.analytics_pb2 import Bounds, ModelReport
+from assay_analytics.analysis.answer_rows import ANSWERS_AT_ONCE
 from assay_analytics.analysis.frame import Frame
-from assay_analytics.analysis.frame_loading import ANSWERS_AT_ONCE
 from assay_analytics.analysis.metrics.ballots import json_ballots, text_ballots
 from assay_analytics.analysis.metrics.counts import (
     CORRECT,

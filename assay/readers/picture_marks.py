@@ -32,9 +32,11 @@ def mentions_pictures(value: object) -> bool:
     """Quick, as it sees every row."""
     if type(value) is str:
         return "<im" in value or value.startswith("data:") or bool(value[:1] == "[" and _WRITTEN_PART.search(value))
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return any(map(mentions_pictures, value))
-    if isinstance(value, Mapping) and (value.get("type") in _PARTS or any(map(mentions_pictures, value.values()))):
+    if isinstance(value, (dict, Mapping)) and (
+        value.get("type") in _PARTS or any(map(mentions_pictures, value.values()))
+    ):
         return True
     return is_picture(value)
 

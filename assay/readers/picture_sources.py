@@ -29,7 +29,7 @@ def is_picture(value: object) -> bool:
     """Whether it can be nothing else. A path in a string can."""
     if isinstance(value, str):
         return value.startswith("data:image/") and bool(_DATA_URI.match(value)) and " " not in value
-    if isinstance(value, Mapping):
+    if isinstance(value, (dict, Mapping)):
         return value.keys() <= {"bytes", "path"} and isinstance(value.get("bytes", ""), bytes | None)
     return isinstance(value, bytes | bytearray | os.PathLike | Embedded) or hasattr(value, "getbands")
 

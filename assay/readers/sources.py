@@ -63,7 +63,8 @@ class _File:
 
     def rows(self, header: Header) -> Iterator[Row]:
         folder = Folder(self.path.parent, self.folder)
-        rows = (row._replace(folder=folder) for row in self._own_rows(header))
+        # `_replace` would take three times as long.
+        rows = (Row._make((*row[:-1], folder)) for row in self._own_rows(header))
         if not self._answers:
             return rows_without_answers(rows)
         return joined_rows(rows, self._answers._own_rows(header, answers=True))

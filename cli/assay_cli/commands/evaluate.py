@@ -2,8 +2,10 @@
 
 import shlex
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
@@ -159,7 +161,8 @@ def _follow(client: "assay.Client", run: str, quiet: bool = False) -> "Progress"
     try:
         if not quiet:
             say(f"Run: {run}", "bold")
-        return show_progress(client.follow(run), log=not quiet)
+        updates = client.follow(run)
+        return show_progress(updates if client.server else _loading_meanwhile(updates), log=not quiet)
     except KeyboardInterrupt:
         if client.server:
             say(f"The run goes on at {client.server}. To stop it: assay cancel {shlex.quote(run)}")
@@ -171,3 +174,12 @@ def _follow(client: "assay.Client", run: str, quiet: bool = False) -> "Progress"
                 "Ctrl-C again abandons the calls in flight."
             )
         raise typer.Exit(130) from None
+
+
+def _loading_meanwhile(updates: Iterable["Progress"]) -> Iterator["Progress"]:
+    """A run that waits for its models has time to spare for the closing screen's slowest import."""
+    began = time.monotonic()
+    for progress in updates:
+        yield progress
+        if progress.state == RunState.RUNNING and time.monotonic() - began > 1:
+            import_module("scipy.special")

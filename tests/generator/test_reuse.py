@@ -174,7 +174,7 @@ async def test_every_view_says_that_replies_were_copied(shop, tmp_path):
         assert any(note.startswith('Copied: 3 of the replies in "second"') for note in view.notes)
 
 
-async def test_a_dry_run_finds_the_reusable_replies_among_millions_without_trying_each(shop):
+async def test_a_dry_run_finds_the_reusable_replies_among_millions_without_trying_each(shop, database):
     shop.offer("other")
     shop.offer("alias", model="m")
     async with shop.working():

@@ -1,6 +1,6 @@
 -- Written by `python -m scripts.schema`.
 CREATE TABLE alembic_version ( version_num VARCHAR(32) NOT NULL, CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num) );
-INSERT INTO "alembic_version" VALUES('0016');
+INSERT INTO "alembic_version" VALUES('0017');
 CREATE TABLE board_ranks ( team TEXT NOT NULL, board TEXT NOT NULL, reader TEXT NOT NULL, basis TEXT NOT NULL, body BLOB NOT NULL, PRIMARY KEY (team, board, reader) );
 CREATE TABLE broker ( id INTEGER NOT NULL, history TEXT NOT NULL, PRIMARY KEY (id) );
 CREATE TABLE claims ( run_id BIGINT NOT NULL, entry TEXT NOT NULL, holder TEXT NOT NULL, expires DOUBLE NOT NULL, PRIMARY KEY (run_id, entry) );
@@ -21,6 +21,7 @@ CREATE TABLE plans ( run_id BIGINT NOT NULL, shadow BOOLEAN NOT NULL, holder TEX
 CREATE TABLE promotions ( run_id BIGINT NOT NULL, grading INTEGER NOT NULL, previous INTEGER NOT NULL, PRIMARY KEY (run_id, grading) );
 CREATE TABLE replays ( run_id BIGINT NOT NULL, number BIGINT NOT NULL, sequence BIGINT NOT NULL, stored BIGINT NOT NULL, PRIMARY KEY (run_id) );
 CREATE TABLE replies ( run_id BIGINT NOT NULL, slot BIGINT NOT NULL, version INTEGER NOT NULL, failed BOOLEAN NOT NULL, created DOUBLE NOT NULL, request BLOB, figures BLOB NOT NULL, body BLOB NOT NULL, PRIMARY KEY (run_id, slot) );
+CREATE TABLE reply_batches ( run_id BIGINT NOT NULL, number BIGINT NOT NULL, slots BLOB NOT NULL, PRIMARY KEY (run_id, number) );
 CREATE TABLE reply_changes ( run_id BIGINT NOT NULL, times BIGINT NOT NULL, PRIMARY KEY (run_id) );
 CREATE TABLE reuses ( run_id BIGINT NOT NULL, source_run BIGINT NOT NULL, source_slot BIGINT NOT NULL, model INTEGER NOT NULL, served TEXT NOT NULL, created DOUBLE NOT NULL, PRIMARY KEY (run_id, source_run, source_slot) ) WITHOUT ROWID ;
 CREATE TABLE rounds ( run_id BIGINT NOT NULL, number INTEGER NOT NULL, counts BLOB NOT NULL, epoch INTEGER NOT NULL, stop TEXT NOT NULL, PRIMARY KEY (run_id, number) );

@@ -38,8 +38,9 @@ from assay_analytics.server import Server
 from assay_analytics.store import restored, run_writes
 
 HEADER = (
-    "| Answers | `GROUP BY` | First report | Ratio | Server CPU per answer | Peak memory per answer | Repeat | Size |\n"
-    + "|--:" * 8
+    "| Answers | `GROUP BY` | First report | Ratio | Server CPU per answer | Peak memory | Repeat "
+    + "| After one verdict | Size |\n"
+    + "|--:" * 9
     + "|"
 )
 LIGHT_HEADER = "| Answers | Call | Idle | During a first report | Slowest |\n|--:|---|--:|--:|--:|"
@@ -151,8 +152,8 @@ def _beside(heavy: Callable[[], object], light: dict[str, Callable[[], object]])
         yield " | ".join([name, *(f"{wait * 1e3:.0f} ms" for wait in waits)])
 
 
-def measure(url: str, answers: int, models: int) -> tuple[str, list[str]]:
-    """A row of each table. The server is a new process, whose peak memory owes nothing to this one's."""
+def measure(url: str, answers: int, models: int) -> tuple[str, list[str], int]:
+    """A row of each table, and the peak memory of the server, which is a new process and owes nothing to this one."""
     context = multiprocessing.get_context("forkserver")
     with closing(Database(url)) as database, ProcessPoolExecutor(1, context) as server:
         run, small = build(database, answers, models), build(database, 1000, 5)
@@ -166,6 +167,9 @@ def measure(url: str, answers: int, models: int) -> tuple[str, list[str]]:
             first = _seconds(lambda: get_report(request))
             after = server.submit(_usage).result()
             repeat = statistics.median(_seconds(lambda: get_report(request)) for _ in range(5))
+            with database.writing() as connection:
+                _answer(connection, run.id, 0, range(1), 1.0)
+            changed = _seconds(lambda: get_report(request))
             size = get_report(request).ByteSize()
             with database.writing() as connection:
                 # So the next report is a first one too.
@@ -175,11 +179,10 @@ def measure(url: str, answers: int, models: int) -> tuple[str, list[str]]:
                 "A kept report of another run": lambda: get_report(GetReportRequest(run=small.name)),
             }
             waits = [f"| {answers:,} | {row} |" for row in _beside(lambda: get_report(request), light)]
-    cpu, memory = (after.cpu - before.cpu) / answers, (after.peak_bytes - before.peak_bytes) / answers
-    return (
-        f"| {answers:,} | {plain:.2f} s | {first:.2f} s | {first / plain:.1f} | {cpu * 1e6:.1f} µs | {memory:.0f} B "
-        f"| {repeat * 1e3:.0f} ms | {size / 1e6:.2f} MB |"
-    ), waits
+    cpu = (after.cpu - before.cpu) / answers
+    cells = [f"{answers:,}", f"{plain:.2f} s", f"{first:.2f} s", f"{first / plain:.1f}", f"{cpu * 1e6:.1f} µs"]
+    cells += [f"{after.peak_bytes / 1e6:.0f} MB", f"{repeat * 1e3:.0f} ms", f"{changed:.2f} s", f"{size / 1e6:.2f} MB"]
+    return f"| {' | '.join(cells)} |", waits, after.peak_bytes
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -191,12 +194,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if not 0 < options.models <= min(options.answers):
         parser.error("--models must be at least 1, and at most --answers.")
     print(HEADER)
-    waits = []
+    waits, peaks = [], []
     for answers in options.answers:
         with TemporaryDirectory() as folder:
-            row, more = measure(options.postgresql or f"sqlite:///{folder}/assay.db", answers, options.models)
+            row, more, peak = measure(options.postgresql or f"sqlite:///{folder}/assay.db", answers, options.models)
         print(row, flush=True)
         waits += more
+        peaks.append(peak)
+    if len(set(options.answers)) > 1:
+        print(f"\nEach further answer takes {statistics.linear_regression(options.answers, peaks).slope:.0f} B.")
     print("", LIGHT_HEADER, *waits, sep="\n")
 
 

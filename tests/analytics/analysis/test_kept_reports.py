@@ -10,14 +10,16 @@ from numpy.testing import assert_array_equal
 
 from assay.domain.ids import item_of, model_of, slot_of
 from assay.errors import ConflictError, InputError, NotFoundError
-from assay.store import order, replies, runs, scores
+from assay.store import order, replies, runs, samples, scores
 from assay.store.database import execute
 from assay.v1 import audit_pb2, runs_pb2
+from assay.v1.analytics_pb2 import GetReportRequest
 from assay.v1.domain_pb2 import Reply, Verdict
 from assay.v1.item_health_pb2 import ReviewKeyRequest
 from assay.v1.work_pb2 import AnswerRef, Basis, VerdictReached
 from assay_analytics.analysis import frame_cache
 from assay_analytics.analysis.audit.evidence import before_overrides, load_labels
+from assay_analytics.analysis.boards.summary import summarise
 from assay_analytics.analysis.changes import Changes
 from assay_analytics.analysis.frame_cache import Frames
 from assay_analytics.analysis.frame_loading import COLUMNS, load_frame
@@ -26,6 +28,7 @@ from assay_analytics.analysis.report.build import build_report
 from assay_analytics.analysis.report.by_column import add_column
 from assay_analytics.analysis.report.corrected import Evidence
 from assay_analytics.analysis.report.repeats import with_ballots
+from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.control.keys import review_key
 from assay_analytics.control.overriding import store_override
 from assay_analytics.control.swapping.promoting import promote_grading
@@ -92,8 +95,8 @@ class Changing(Record):
             ]
             replies.collect(connection, run.id, new)
 
-    def judge(self):
-        run, lot = self.run(), self.lot
+    def judge(self, name="run"):
+        run, lot = self.run(name), self.lot
         grading = lot.choice([run.primary_grading, lot.randrange(len(run.gradings))])
         with self.database.writing() as connection:
             events = [
@@ -188,6 +191,38 @@ def test_after_any_changes_a_report_and_a_frame_equal_fresh_ones(database, monke
                 kept, fresh = record.frames.load(connection, run, grading), load_frame(connection, run, grading)
                 for name in COLUMNS:
                     assert_array_equal(getattr(kept, name), getattr(fresh, name), f"{step} {change} {name}")
+
+
+def test_a_summary_made_a_model_at_a_time_equals_that_of_the_whole_frame(database):
+    record = Changing(database, 1)
+    for change in [Changing.change_points, *[Changing.reply, Changing.judge] * 12]:
+        change(record)
+    with database.reading() as connection:
+        run = runs.find(connection, CALLER.team, "run")
+        changes, grading, frames = Changes(connection, run), run.grading_named(""), record.frames
+        outline = frames.outline(changes, grading)
+        in_parts = summarise(run, outline, {}, lambda model: frames.of_model(changes, grading, model).whole)
+        assert in_parts == summarise(run, load_frame(connection, run, grading), {})
+    assert b'"score"' in in_parts[0]
+
+
+def test_a_sampled_run_stays_equal_to_a_fresh_load_from_round_to_round(database):
+    record, lot = Changing(database, 0), random.Random(0)
+    record.submit(choices(60), **ASKING | {"models": ["a", "b"]}, name="sampled", sampling={"share": 0.9})
+    run = record.run("sampled")
+    for number, size in enumerate([(8, 8), (20, 12), (30, 12)], 1):
+        with database.writing() as connection:
+            plan = samples.load(connection, run)
+            plan.counts[:, 0] = size
+            samples.put_round(connection, run, number, plan.counts, "share" if number == 3 else "")
+        for model in (0, 1, 0, 1):
+            slots = [slot_of(model, item) for item in plan.items_of(model).tolist()[: lot.randint(6, 40)]]
+            with database.writing() as connection:
+                replies.collect(connection, run.id, [(slot, Reply(text="A", cost=lot.random())) for slot in slots])
+            record.judge("sampled")
+            request = GetReportRequest(run="sampled")
+            assert record.analytics.get_report(request, CALLER) == AnalyticsApi(database).get_report(request, CALLER)
+    assert record.analytics.get_report(request, CALLER).report.sampling.calls > 20
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
+from assay.sampling.plan import Plan
 from assay.store import order, samples
 from assay.store.runs import Grading, Model, Run
 from assay_analytics.analysis.answer_rows import Rows, Squeezed, read_rows, updated_rows
@@ -32,6 +33,10 @@ BUDGET_BYTES = 512 << 20
 _ITEMS_BUDGET_BYTES = 128 << 20
 SMALL_RUN = 50_000
 """Up to so many answers, a finished model's rows are kept too, and a report and a frame share one reading."""
+
+
+def is_small(run: Run) -> bool:
+    return run.item_count * run.repeats * len(run.models) <= SMALL_RUN
 
 
 class _Stamped(NamedTuple):
@@ -82,7 +87,7 @@ class Frames:
 
     def of_model(self, changes: Changes, grading: Grading, model: Model) -> Frame:
         """As `for_scores`, with only that model's answers. It is not for a sampled run, and is not kept."""
-        parts = [self._columns(changes, grading, model)[0]]
+        parts = [self._columns(changes, grading, model, None)]
         frame = filled(changes.connection, changes.run, grading, self.outline(changes, grading), parts)
         if model.endpoint is None or not (frame.outcome == PENDING).any():
             return frame
@@ -93,9 +98,11 @@ class Frames:
         plan = plan_of(connection, run)
 
         def part_of(model: Model) -> Columns:
-            if old and plan is None and changes.untouched(old.stamp, grading.number, model.number):
-                return {name: getattr(old.frame, name)[old.frame.rows(model.number)] for name in COLUMNS}
-            return within(plan, model, *self._columns(changes, grading, model))
+            same_sample = old and old.stamp.rounds == changes.stamp.rounds
+            if old and same_sample and changes.untouched(old.stamp, grading.number, model.number):
+                entire = old.frame.entire or old.frame
+                return {name: getattr(entire, name)[entire.rows(model.number)] for name in COLUMNS}
+            return self._columns(changes, grading, model, plan)
 
         parts = list(map(part_of, run.models))
         frame = filled(connection, run, grading, self.outline(changes, grading), parts, plan)
@@ -106,7 +113,7 @@ class Frames:
             changes.run.id, changes.stamp.of_items, lambda: load_items(changes.connection, changes.run)
         )
 
-    def _columns(self, changes: Changes, grading: Grading, model: Model) -> tuple[Columns, Rows]:
+    def _columns(self, changes: Changes, grading: Grading, model: Model, plan: Plan | None) -> Columns:
         connection, run = changes.connection, changes.run
         kept = self._rows.latest(key := (run.id, grading.number, model.number))
         if kept and (changed := changes.since(kept.stamp, grading.number, model.number)):
@@ -114,12 +121,12 @@ class Frames:
             rows = updated_rows(connection, run, grading.number, old, changed)
         else:
             rows = read_rows(connection, run, grading.number, model.number)
-        columns = columns_of(run, model, self._listed(changes), rows)
+        columns = within(plan, model, columns_of(run, model, self._listed(changes), rows), rows)
         # A finished model changes rarely, and reading it again costs no more than computing its figures.
-        unfinished = run.asking.HasField("sampling") or (columns["outcome"] == PENDING).any()
-        keep = unfinished or run.item_count * run.repeats * len(run.models) <= SMALL_RUN
+        unfinished = (plan and not plan.stop) or (columns["outcome"] == PENDING).any()
+        keep = unfinished or is_small(run)
         self._rows.put(key, _KeptRows(changes.stamp, list(map(Squeezed.of, rows))) if keep else None)
-        return columns, rows
+        return columns
 
     def _narrowed(self, changes: Changes, frame: Frame, asked: list[bool]) -> Frame:
         connection, run = changes.connection, changes.run

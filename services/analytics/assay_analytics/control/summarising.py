@@ -13,7 +13,8 @@ from assay.store.failures import DatabaseBusyError
 from assay.version import installed_version
 from assay_analytics.analysis.boards.columns import Column, column_of
 from assay_analytics.analysis.boards.summary import FORMAT, Entry, entries_of, summarise
-from assay_analytics.analysis.frame_cache import Frames
+from assay_analytics.analysis.changes import Changes
+from assay_analytics.analysis.frame_cache import Frames, is_small
 from assay_analytics.store import summaries
 
 log = structlog.get_logger()
@@ -54,13 +55,20 @@ def _renewed(
     for start in range(0, len(lapsed), _STORED_AT_ONCE):
         made = []
         for row in lapsed[start : start + _STORED_AT_ONCE]:
-            run = runs.load(connection, row.run_id)
-            frame = frames.load(connection, run, run.grading_named(""))
-            head, scores = summarise(run, frame, summaries.first_verdicts(connection, run.id))
+            head, scores = _summary(connection, frames, runs.load(connection, row.run_id))
             made.append(row._replace(head=head, scores=scores))
         current += made
         writable = writable and _store(database, made)
     return current
+
+
+def _summary(connection: Connection, frames: Frames, run: runs.Run) -> tuple[bytes, bytes]:
+    grading, times = run.grading_named(""), summaries.first_verdicts(connection, run.id)
+    if is_small(run) or run.asking.HasField("sampling"):
+        return summarise(run, frames.load(connection, run, grading), times)
+    changes = Changes(connection, run)
+    outline = frames.outline(changes, grading)
+    return summarise(run, outline, times, lambda model: frames.of_model(changes, grading, model).whole)
 
 
 def _store(database: Database, made: Sequence[summaries.Stored]) -> bool:

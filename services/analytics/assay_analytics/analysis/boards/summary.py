@@ -1,7 +1,7 @@
 """What a board needs of a run: each model's figures, and its scores item by item for paired tests."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from assay.domain.vocabulary import ItemType, Outcome
 from assay.kinds import kind_of_template
 from assay.sampling.plan import Plan
 from assay.sampling.scheduler import calls_allowed
-from assay.store.runs import Run
+from assay.store.runs import Model, Run
 from assay_analytics.analysis.frame import OUTCOME_CODES, PENDING, Frame
 from assay_analytics.analysis.metrics.counts import IS_SETTLED, Floats, Indexes, share
 from assay_analytics.analysis.metrics.means import effective_sizes, effective_sizes_of, item_counts, means, variances
@@ -98,9 +98,11 @@ def entries_of(head: bytes, scores: bytes, name_prefix: str = "") -> list[Entry]
     return [Entry(run, **model) for model in models]
 
 
-def summarise(run: Run, frame: Frame, times: Mapping[int, float]) -> tuple[bytes, bytes]:
-    """The arguments of `entries_of`."""
-    items, scores = frame.items, bytearray()
+def summarise(
+    run: Run, whole: Frame, times: Mapping[int, float], of_model: Callable[[Model], Frame] | None = None
+) -> tuple[bytes, bytes]:
+    """The arguments of `entries_of`. Given `of_model`, `whole` needs no answers."""
+    items, scores = whole.items, bytearray()
     # Published sets ask some questions twice. Then the id says which copy is which.
     order = np.lexsort((np.array(items.ids), items.points, items.key, items.content))
 
@@ -110,8 +112,10 @@ def summarise(run: Run, frame: Frame, times: Mapping[int, float]) -> tuple[bytes
         scores.extend(np.packbits(own == 1).tobytes() if bits else zlib.compress(own.tobytes(), 1))
         return start, len(scores), bits
 
-    models = []
-    for model, figures in zip(run.models, _figures(frame), strict=True):
+    models, of_all = [], [] if of_model else _figures(whole)
+    for model in run.models:
+        frame = of_model(model) if of_model else whole
+        figures = (of_all or _figures(frame))[model.number]
         rows = frame.rows(model.number)
         answers = np.bincount(frame.item[rows], minlength=len(order))
         failed = int(np.isin(frame.outcome[rows], _FAILURES).sum())
@@ -140,12 +144,12 @@ def summarise(run: Run, frame: Frame, times: Mapping[int, float]) -> tuple[bytes
         "benchmark": run.asking.benchmark.name,
         "part": run.asking.benchmark.part,
         "items": len(order),
-        "judge": frame.judge,
+        "judge": whole.judge,
         "content_digest": digest(items.content[order].tobytes().hex()),
         "key_digest": digest(items.key[order].tobytes().hex()),
         # Points that differ only by a common factor give the same scores.
         "points_digest": digest(relative.astype("<f4").tobytes().hex()),
-        "judge_digest": digest(frame.judge_fingerprint, sorted(judge.kind_versions.items())),
+        "judge_digest": digest(whole.judge_fingerprint, sorted(judge.kind_versions.items())),
         "asking_digest": _asking_digest(run, items.types_present),
         "points": pack(items.points) if items.uneven else None,
     }

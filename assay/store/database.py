@@ -98,7 +98,9 @@ def insert_many(connection: Connection, statement: str, rows: Sequence[tuple[obj
     if connection.dialect.name == "sqlite":
         _driver(connection).executemany(statement, rows)
     elif rows:
-        connection.exec_driver_sql(statement.replace("?", "%s"), rows)
+        from assay.store.bulk_insert import insert_rows  # An embedded run need not import psycopg.
+
+        insert_rows(connection, statement, rows)
 
 
 class Database:

@@ -50,17 +50,24 @@ def text_of(path: Path, shown: str, most_bytes: int, way_out: str, on_notice: No
 
 
 def _decoded(file: BinaryIO, shown: str, on_notice: Notice) -> TextIO:
-    import chardet
-
-    found = chardet.detect(
-        _sample(file), include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES, no_match_encoding=None, compat_names=False
-    )
-    # Where chardet has no answer, decoding as UTF-8 stops at the line to show the user.
-    encoding = (found["confidence"] >= _LEAST_CONFIDENCE and found["encoding"]) or "utf-8"
+    encoding = _encoding_of(_sample(file))
     if encoding not in _UNICODE:
         on_notice(f"{shown}: not UTF-8, so read as {encoding}. If any character looks wrong, save it as UTF-8.")
     file.seek(0)
     return TextIOWrapper(file, encoding)
+
+
+def _encoding_of(sample: bytearray) -> str:
+    # chardet would say the same, after 60 ms of loading its models.
+    if 0 not in sample and sample.decode(errors="ignore").encode() == sample:
+        return "utf-8-sig"
+    import chardet
+
+    found = chardet.detect(
+        sample, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES, no_match_encoding=None, compat_names=False
+    )
+    # Where chardet has no answer, decoding as UTF-8 stops at the line to show the user.
+    return (found["confidence"] >= _LEAST_CONFIDENCE and found["encoding"]) or "utf-8"
 
 
 def _sample(file: BinaryIO) -> bytearray:

@@ -1,6 +1,6 @@
 """One large run through the backbone: whether an answer costs more as the run grows, and what the run needs.
 
-python -m benchmarks.scale [--answers N] [--models N] > scale.md &
+nohup python -m benchmarks.scale [--answers N] [--models N] > scale.md &
 
 Every service is an `assay serve` process, on its own nats-server and PostgreSQL. Simulated models answer at once,
 and rules judge them. ASSAY_TEST_POSTGRES names a folder of PostgreSQL's programs, and TMPDIR the place for the data.
@@ -104,11 +104,13 @@ def _number(database: Database, statement: str) -> int:
 
 def _memory(root: psutil.Process) -> int:
     """Pages that PostgreSQL's processes share count once, where the system can tell."""
+    own, shared = 0, [0]
     with suppress(psutil.NoSuchProcess):
-        if sys.platform == "linux" and (children := root.children()):
-            return int(sum(process.memory_full_info().pss for process in (root, *children)))
-        return int(root.memory_info().rss)
-    return 0
+        for process in (root, *root.children()):
+            with suppress(psutil.NoSuchProcess):
+                shared.append(getattr(memory := process.memory_info(), "shared", 0))
+                own += memory.rss - shared[-1]
+    return own + max(shared)
 
 
 @contextmanager

@@ -32,7 +32,7 @@ from assay_analytics.api.analytics import AnalyticsApi
 from assay_analytics.control.keys import review_key
 from assay_analytics.control.overriding import store_override
 from assay_analytics.control.swapping.promoting import promote_grading
-from assay_analytics.store import run_writes
+from assay_analytics.store import audited, draws, run_writes
 from assay_scorer.revisions import store_overrides, store_verdicts
 from tests.analytics.analysis.test_frames import ASKING, Record
 from tests.support.backbone import CALLER, choices, given
@@ -249,6 +249,21 @@ def test_only_new_rows_are_read_and_only_their_model_is_computed(under_way, monk
     under_way.score([2])
     under_way.report()
     assert (read, computed) == (([[slot_of(0, 4)]], [[slot_of(0, 2)]]), [0])
+
+
+def test_a_corrected_score_after_an_override_reads_only_the_new_verdicts(database, monkeypatch):
+    record = Record(database)
+    record.submit(choices(40), replies=given(choices(40)))
+    record.score(range(40))
+    record.audit.draw_sample(audit_pb2.DrawSampleRequest(run="run", size=32, seed=1), CALLER)
+    with database.reading() as connection:
+        drawn = list(map(item_of, draws.load(connection, record.run().id).slots))
+    record.label(drawn, "correct")
+    before, starts = record.report().models[0].corrected, noted(monkeypatch, audited, "overridden", -1)
+    for item in drawn[:2]:
+        Changing.revise(record, {"model": "m", "item_id": f"q{item}"}, outcome="incorrect")
+        assert record.report().models[0].corrected == before
+    assert (before.accuracy, starts) == (1, [40, 41])
 
 
 def test_a_reader_of_an_earlier_moment_neither_sees_nor_hides_later_changes(under_way):

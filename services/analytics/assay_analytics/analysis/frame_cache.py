@@ -48,11 +48,15 @@ class _KeptRows(NamedTuple):
     stamp: Stamp
     tables: list[Squeezed]
 
+    @property
+    def size(self) -> int:
+        return 1024 + sum(table.rest.nbytes for table in self.tables)
+
 
 class Frames:
     def __init__(self) -> None:
         self._frames = Cache[_Stamped](BUDGET_BYTES, lambda one: _size_of(one.frame))
-        self._rows = Cache[_KeptRows](BUDGET_BYTES, lambda one: 1024 + sum(table.rest.nbytes for table in one.tables))
+        self._rows = Cache[_KeptRows](BUDGET_BYTES, lambda one: one.size)
         self._items = Cache[Listed](_ITEMS_BUDGET_BYTES, lambda one: _size_of_items(one.items) + 5 * len(one.version))
         self._outlines = Cache[Frame](_ITEMS_BUDGET_BYTES, _size_of)
         self._orders = Cache[NDArray[np.int32]](_ITEMS_BUDGET_BYTES, lambda one: one.nbytes)
@@ -124,8 +128,9 @@ class Frames:
         columns = within(plan, model, columns_of(run, model, self._listed(changes), rows), rows)
         # A finished model changes rarely, and reading it again costs no more than computing its figures.
         unfinished = (plan and not plan.stop) or (columns["outcome"] == PENDING).any()
-        keep = unfinished or is_small(run)
-        self._rows.put(key, _KeptRows(changes.stamp, list(map(Squeezed.of, rows))) if keep else None)
+        kept = _KeptRows(changes.stamp, list(map(Squeezed.of, rows))) if unfinished or is_small(run) else None
+        # Models are read in turn, so if all cannot stay, each would be dropped just before it is needed.
+        self._rows.put(key, kept if kept and (model.number + 1) * kept.size < 0.9 * BUDGET_BYTES else None)
         return columns
 
     def _narrowed(self, changes: Changes, frame: Frame, asked: list[bool]) -> Frame:

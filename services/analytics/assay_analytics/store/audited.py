@@ -10,7 +10,7 @@ from assay.store.lookups import is_current, look_up, of_verdict, scores_among
 from assay.v1.domain_pb2 import Verdict
 
 _OVERRIDDEN = """
-    SELECT slot, body FROM verdicts v WHERE run_id = :run AND grading = :grading AND (
+    SELECT slot, body FROM verdicts v WHERE run_id = :run AND sequence > :after AND grading = :grading AND (
       SELECT s.decided_by = :person AND s.reply_version = v.reply_version
       FROM scores s WHERE s.run_id = :run AND s.grading = :grading AND s.slot = v.slot)
     ORDER BY sequence"""
@@ -30,11 +30,11 @@ def judges_own(connection: Connection, run_id: int, grading: int, slots: Sequenc
     return own if len(own) == len(now) else overridden(connection, run_id, grading) | own
 
 
-def overridden(connection: Connection, run_id: int, grading: int) -> dict[int, Verdict]:
-    """The judge's last verdict on each answer that a person has since decided.
+def overridden(connection: Connection, run_id: int, grading: int, after: int = 0) -> dict[int, Verdict]:
+    """The judge's last verdict on each answer that a person has since decided, if its sequence is past `after`.
 
     It may rest on an earlier version of the item, as an override outlasts any change but one of the key.
     """
-    rows = execute(connection, _OVERRIDDEN, run=run_id, grading=grading, person=DecidedBy.PERSON.value)
+    rows = execute(connection, _OVERRIDDEN, run=run_id, grading=grading, after=after, person=DecidedBy.PERSON.value)
     verdicts = ((slot, Verdict.FromString(body)) for slot, body in rows)
     return {slot: verdict for slot, verdict in verdicts if verdict.decided_by != DecidedBy.PERSON}

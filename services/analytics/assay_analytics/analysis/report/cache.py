@@ -2,22 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from hashlib import blake2b
 from typing import NamedTuple
+
+import numpy as np
 
 from assay.domain.ids import model_of
 from assay.store.runs import Grading, Model
 from assay.v1.analytics_pb2 import ModelReport, Report
 from assay.v1.domain_pb2 import Verdict
 from assay_analytics.analysis.answers.names import choose_models
-from assay_analytics.analysis.audit.evidence import labels_of, load_labels, with_verdicts
+from assay_analytics.analysis.audit.evidence import before_overrides, labels_of, load_labels, with_verdicts
 from assay_analytics.analysis.cache import Cache
 from assay_analytics.analysis.changes import Changes, Stamp
 from assay_analytics.analysis.columns import Column
-from assay_analytics.analysis.frame import PENDING, Unfinished
+from assay_analytics.analysis.frame import PENDING, Frame, Unfinished
 from assay_analytics.analysis.frame_cache import Frames
+from assay_analytics.analysis.metrics.counts import Indexes
 from assay_analytics.analysis.report.build import assembled, build_report, scored_model
 from assay_analytics.analysis.report.by_column import add_column
 from assay_analytics.analysis.report.careful import add_careful
@@ -44,9 +47,15 @@ class _Part(NamedTuple):
     """A digest of the items that the run needs of the model."""
     unfair: bool
     labelled: bool
+    judged: Indexes | None
+    """The outcomes before any override, if its corrected score needed them."""
     labelling: _Labelling
     any_labelling: bool | None
     """Whether the run had any, which decides if a file's labels count. None if the model's replies came with none."""
+
+    @property
+    def size(self) -> int:
+        return len(self.report) + self.standing.size + (0 if self.judged is None else self.judged.nbytes)
 
 
 class _Parts(NamedTuple):
@@ -56,13 +65,42 @@ class _Parts(NamedTuple):
     by_model: list[_Part]
 
 
+@dataclass
+class _Judged:
+    """Finds a model's outcomes before any override. Verdicts have no index by slot, so it starts from the kept ones."""
+
+    changes: Changes
+    grading: Grading
+    model: Model
+    frame: Frame
+    old: _Parts | None
+    judges_own: Callable[[int], dict[int, Verdict]]
+    found: Indexes | None = None
+
+    def __call__(self) -> Indexes:
+        updated = self._updated()
+        self.found = self._after(0) if updated is None else updated
+        return self.found
+
+    def _after(self, sequence: int) -> Indexes:
+        return with_verdicts(self.changes.run, self.frame, partial(self.judges_own, sequence)).outcome
+
+    def _updated(self) -> Indexes | None:
+        changed = self.old and self.changes.since(self.old.stamp, self.grading.number, self.model.number)
+        if not self.old or not changed or (kept := self.old.by_model[self.model.number].judged) is None:
+            return None
+        outcome = self._after(self.old.stamp.stored)
+        earlier = self.frame.overridden & (outcome == PENDING)
+        if (kept[earlier] == PENDING).any() or np.isin(self.frame.slot[earlier], changed.replies).any():
+            return None
+        return np.where(earlier, kept, outcome)
+
+
 class Reports:
     def __init__(self, frames: Frames) -> None:
         self._frames = frames
         self._reports = Cache[bytes](REPORT_BUDGET_BYTES, len)
-        self._parts = Cache[_Parts](
-            PARTS_BUDGET_BYTES, lambda parts: sum(len(one.report) + one.standing.size for one in parts.by_model)
-        )
+        self._parts = Cache[_Parts](PARTS_BUDGET_BYTES, lambda parts: sum(one.size for one in parts.by_model))
 
     def load(self, changes: Changes, grading: Grading, models: Sequence[str], columns: Sequence[Column]) -> Report:
         run = changes.run
@@ -84,11 +122,11 @@ class Reports:
         connection, run = changes.connection, changes.run
         frame = self._frames.for_scores(connection, run, grading)
         found = load_labels(connection, run, grading, frame.whole, only_if_random=True)
-        judged = partial(with_verdicts, run, frame.whole, _judges_own(changes, grading))
+        judged = cache(partial(before_overrides, connection, run, grading, frame.whole))
         return build_report(
             with_ballots(connection, run.id, grading.number, frame),
             models,
-            Evidence(found, cache(lambda: judged().outcome), frame.whole) if found else None,
+            Evidence(found, lambda: judged().outcome, frame.whole) if found else None,
             run.endpoints,
             run.asking.sampling.seed,
             self._frames.for_scores(connection, run, careful) if careful else None,
@@ -126,7 +164,7 @@ class Reports:
             stored = labels.stored(connection, run.id)
             labellings, lapsed = _by_model(stored, draws.load(connection, run.id), run.models), stored.lapsed
         any_labelling = any(stored.by_slot or draw.slots for stored, draw in labellings)
-        judges_own = _judges_own(changes, grading)
+        judges_own = cache(partial(audited.overridden, connection, run.id, grading.number))
 
         def part_of(model: Model, labelling: _Labelling) -> _Part:
             gradings = (grading, careful) if careful else (grading,)
@@ -137,7 +175,8 @@ class Reports:
             frame = self._frames.of_model(changes, grading, model)
             whole = frame.whole
             found = labels_of(*labelling, grading, whole, only_if_random=not any_labelling)
-            evidence = Evidence(found, lambda: with_verdicts(run, whole, judges_own).outcome, whole)
+            judged = _Judged(changes, grading, model, whole, old, judges_own)
+            evidence = Evidence(found, judged, whole)
             voted = with_ballots(connection, run.id, grading.number, frame)
             report = scored_model(voted, model.number, evidence, run.endpoints)
             if careful:
@@ -148,6 +187,7 @@ class Reports:
                 blake2b(whole.item.tobytes()).digest(),
                 unfair=bool(frame.unfinished and frame.unfinished.unfair),
                 labelled=bool((found.outcome != PENDING).any()),
+                judged=judged.found,
                 labelling=labelling,
                 any_labelling=any_labelling if (whole.label != PENDING).any() else None,
             )
@@ -157,10 +197,6 @@ class Reports:
 
 def _number(grading: Grading | None) -> int | None:
     return grading.number if grading else None
-
-
-def _judges_own(changes: Changes, grading: Grading) -> Callable[[], dict[int, Verdict]]:
-    return cache(partial(audited.overridden, changes.connection, changes.run.id, grading.number))
 
 
 def _by_model(stored: labels.Stored, draw: draws.Draw, models: Sequence[Model]) -> list[_Labelling]:

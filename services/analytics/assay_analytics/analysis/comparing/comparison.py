@@ -192,7 +192,7 @@ def _notes(pairing: Pairing, names: list[Names], *, chosen: bool) -> Iterator[st
     yield from cut_off_notes((side, other), {model for pair in names for model in pair})
     if not names:
         yield msg("A comparison needs two models. Name another model, or a second run.")
-    if any(map(_uneven, (side, other))):
+    if any(_uneven(own, {pair[row] for pair in names}) for row, own in enumerate((side, other))):
         yield msg("With unequal repeats, scores can differ from a report's: here each item counts once.")
     if pairing.sampled:
         yield msg(
@@ -225,6 +225,6 @@ def _notes(pairing: Pairing, names: list[Names], *, chosen: bool) -> Iterator[st
             )
 
 
-def _uneven(side: Side) -> bool:
-    counts = (side.scores(model).answers for model in side.frame.models)
+def _uneven(side: Side, models: set[str]) -> bool:
+    counts = (side.scores(model).answers for model in models)
     return any((own[own > 0] != own.max(initial=0)).any() for own in counts)

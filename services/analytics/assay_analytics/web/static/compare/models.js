@@ -95,7 +95,8 @@ const gradedBy = (grading, primary) =>
 export async function compareModels(add, { run }, parameters, signal) {
   const primary = run.gradings.find((one) => one.primary).name;
   const about = { run: parameters.get("run"), grading: parameters.get("grading") || primary };
-  const { models, sampling } = await call("GetAccuracy", about, signal);
+  const { leaderboard } = await call("GetLeaderboard", { runs: [about.run], grading: about.grading }, signal);
+  const models = leaderboard.entries;
   if (models.length < 2) return add(notice(t("The run has only one model. Run it again with a second.")));
   const best = (but) => models.find(({ model }) => model !== but).model;
   const a = parameters.get("a") ?? best(parameters.get("b"));
@@ -107,7 +108,6 @@ export async function compareModels(add, { run }, parameters, signal) {
   const pickers = [select(t("Model A"), choices, a, pickA), select(t("Model B"), choices, b, pickB)];
   add(controls(pickers, gradingChoice(run, about.grading)), gradedBy(about.grading, primary));
 
-  // With many models, the first response may have had no room for themes.
   const [{ comparison }, two] = await Promise.all([
     call("GetComparison", { ...about, pairs: [{ model: a, other_model: b }] }, signal),
     call("GetAccuracy", { ...about, models: [a, b] }, signal),
@@ -116,11 +116,11 @@ export async function compareModels(add, { run }, parameters, signal) {
   const named = (name) => models.find(({ model }) => model === name);
   const row = (one, side) => [
     [h("b", {}, "AB"[side]), " ", h("a", { href: href("answers", { ...about, model: one.model }) }, modelName(one))],
-    score(one),
-    interval(one.score_interval),
+    score(one.score),
+    interval(one.score.score_interval),
   ];
   const themes = two.tables.pair && section("themes", t("By theme"), drawTable(two.tables.pair, about));
-  const scored = sampling ? t("Estimate") : t("Score");
+  const scored = two.sampling ? t("Estimate") : t("Score");
   add(
     h("p", { class: "conclusion" }, sentence(pair)),
     table([t("Model"), numeric(scored), numeric(t("95% interval"))], [a, b].map(named).map(row)),

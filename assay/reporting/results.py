@@ -1,7 +1,8 @@
 """What a report is made from."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 from assay.plain import to_plain
 from assay.rpc.methods import Call
@@ -17,27 +18,33 @@ class Results:
             "StreamReport", analytics_pb2.StreamReportRequest(run=run, grading=grading, models=models, by=by)
         ):
             self.report.MergeFrom(response.part)
-        # Named, so that a change of primary between the calls cannot mix two gradings.
-        grading = self.report.grading
-        self.profile = call(
-            "GetProfile", profiles_pb2.GetProfileRequest(run=run, grading=grading, models=models)
-        ).profile
-        self.portfolio = call("GetPortfolio", profiles_pb2.GetPortfolioRequest(run=run, grading=grading)).portfolio
         self.run = call("GetRun", runs_pb2.GetRunRequest(run=run)).run
         self.shown = {model.model for model in self.report.models}
         self.hidden = len(set(self.run.models) - self.shown) if models else 0
         if self.hidden:
-            self._narrow()
+            keep_models(self.run.models, self.shown)
+            keep_models(self.run.simulated_models, self.shown)
+        # The grading is named, so that a change of primary between the calls cannot mix two.
+        self._call, self._models, self._about = call, models, {"run": run, "grading": self.report.grading}
+
+    @cached_property
+    def profile(self) -> profiles_pb2.Profile:
+        response = self._call("GetProfile", profiles_pb2.GetProfileRequest(**self._about, models=self._models))
+        return cast(profiles_pb2.Profile, response.profile)
+
+    @cached_property
+    def portfolio(self) -> profiles_pb2.Portfolio:
+        portfolio = self._call("GetPortfolio", profiles_pb2.GetPortfolioRequest(**self._about)).portfolio
+        if self.hidden:
+            keep_models(portfolio.models, self.shown)
+            keep_models(portfolio.frontier, self.shown)
+            for among_all in ("best", "best_by_domain", "groups", "group_comparisons"):
+                portfolio.ClearField(among_all)
+        return cast(profiles_pb2.Portfolio, portfolio)
 
     def plain(self) -> dict[str, Any]:
         parts = {"run": self.run, "report": self.report, "profile": self.profile, "portfolio": self.portfolio}
         return {name: to_plain(part) for name, part in parts.items()} | {"hidden_models": self.hidden}
-
-    def _narrow(self) -> None:
-        for models in (self.run.models, self.run.simulated_models, self.portfolio.models, self.portfolio.frontier):
-            keep_models(models, self.shown)
-        for among_all in ("best", "best_by_domain", "groups", "group_comparisons"):
-            self.portfolio.ClearField(among_all)
 
 
 def keep_models(models: Any, shown: Collection[str]) -> None:

@@ -14,6 +14,7 @@ def url(site):
 
 def test_a_chosen_column_is_kept_in_the_address_and_leads_to_its_answers(page, url):
     show(page, url, "report", run="exam", by="missing")
+    page.locator("#columns").scroll_into_view_if_needed()
     expect(page.locator("#columns")).to_contain_text("Choose from")
     page.locator("#columns select").select_option("Level")
     expect(page.locator("#columns h3")).to_have_text("By Level")

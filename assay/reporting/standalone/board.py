@@ -5,17 +5,16 @@ from datetime import UTC, datetime
 from typing import Any
 
 from assay.redaction import redacted_name, redacted_text, without_secrets
+from assay.reporting.board_view_model import board_view_model
 from assay.reporting.standalone.document import document
 from assay.reporting.standalone.preview import board_preview
-from assay.reporting.standalone.trimming import shortened
-from assay.reporting.view_model import board_view_model
 from assay.rpc.methods import Call
 
 
 def board_file(call: Call, board: str, language: str) -> bytes:
     data = board_view_model(call, board, for_file=True)
     data["written"] = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    data = _Redaction()(data | {part: shortened(data[part]) for part in ("board", "histories")})
+    data = _Redaction()(data)
     name, tables = data["board"]["name"], data.pop("page_tables")
     return document("board", name, board_preview(name, tables, language), data, language).encode()
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from assay.messages import joined, msg
 from assay.reporting.findings.phrases import Finding, say
+from assay.reporting.rounding import shortened
 
 
 class Detail(NamedTuple):
@@ -48,15 +49,6 @@ def trimmings(view_model: dict[str, Any]) -> Iterator[list[str]]:
             gone.append(detail)
             view_model["findings"] = [*findings, _finding(gone)]
             yield [one.name for one in gone]
-
-
-def shortened(value: Any) -> Any:
-    """With five decimals, of which the page shows three. A figure that a second rounding could tip stays whole."""
-    if isinstance(value, float):
-        return round(value, 5) if round(value * 100_000) % 50 else value
-    if isinstance(value, dict):
-        return {name: shortened(one) for name, one in value.items()}
-    return list(map(shortened, value)) if isinstance(value, list) else value
 
 
 def _leave_out(view_model: dict[str, Any], detail: Detail) -> bool:

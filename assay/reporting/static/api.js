@@ -23,10 +23,14 @@ export async function call(name, request = {}, signal = undefined) {
   }
 }
 
+const headersWith = (secret) => ({
+  "Content-Type": "application/json",
+  "Assay-Errors": "in-body",
+  ...(secret && { Authorization: `Bearer ${secret}` }),
+});
+
 export async function send(name, request, secret, signal = undefined) {
-  const headers = { "Content-Type": "application/json", "Assay-Errors": "in-body" };
-  if (secret) headers.Authorization = `Bearer ${secret}`;
-  const options = { method: "POST", headers, body: JSON.stringify(request), signal };
+  const options = { method: "POST", headers: headersWith(secret), body: JSON.stringify(request), signal };
   let response, body;
   try {
     response = await fetch(`api/${name}`, options);
@@ -34,6 +38,25 @@ export async function send(name, request, secret, signal = undefined) {
   } catch (error) {
     if (signal?.aborted) throw error;
   }
+  return checked(response, body);
+}
+
+// Holds up the page. It is for printing, which waits for no promise.
+export function callAndWait(name, request) {
+  const sent = new XMLHttpRequest();
+  sent.open("POST", `api/${name}`, false);
+  for (const header of Object.entries(headersWith(session()?.secret))) sent.setRequestHeader(...header);
+  let body;
+  try {
+    sent.send(JSON.stringify(request));
+    body = JSON.parse(sent.responseText);
+  } catch {
+    // `checked` words it.
+  }
+  return checked(sent.status && { ok: sent.status === 200, status: sent.status }, body);
+}
+
+function checked(response, body) {
   if (body) keepTranslations(body);
   if (body?.error?.code) throw Object.assign(new Error(), body.error, { message: note(body.error.message) });
   if (!body || !response.ok) {

@@ -1,7 +1,6 @@
 """A report's tables by name, and the forms in which they are exported."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
 
 from assay.domain.text import quoted
 from assay.errors import InputError
@@ -10,7 +9,7 @@ from assay.reporting.results import Results
 from assay.reporting.tables import analytics, columns, instructions, papers, profiles, published, scores
 from assay.reporting.tables.latex import as_latex
 from assay.reporting.tables.markdown import as_markdown
-from assay.reporting.tables.page import LANGUAGES, for_page
+from assay.reporting.tables.page import LANGUAGES
 from assay.reporting.tables.repeats import repeats
 from assay.reporting.tables.spreadsheet import as_csv
 from assay.reporting.tables.table import MISSING, Table
@@ -34,7 +33,8 @@ TABLES: dict[str, Callable[[Results], Table]] = {
     "stability": lambda results: profiles.stability(results.profile),
     "cost": lambda results: profiles.cost(results.portfolio),
 }
-_ON_PAGE = tuple(TABLES)
+EXPORTED = tuple(TABLES)
+"""Those that the page has buttons for."""
 TABLES |= {
     "themes-and-types": lambda results: papers.themes_and_types(results.report),
     "f-by-theme": lambda results: papers.f_by_theme(results.report),
@@ -52,7 +52,11 @@ _REASONS = {
 }
 _AMONG_ALL_MODELS = ("stability", "cost")
 # The page lists these charts' own cells, so a large run need not carry each twice.
-_ONLY_CHARTED = ("themes", "types", "domains", "capabilities", "difficulty")
+ONLY_CHARTED = ("themes", "types", "domains", "capabilities", "difficulty")
+PAGE_TABLES = {name: TABLES[name] for name in EXPORTED if name not in ONLY_CHARTED} | {
+    "sampling": lambda results: scores.sampling(results.report),
+    "curves": lambda results: analytics.calibration_curves(results.report),
+}
 
 
 def check_choice(what: str, given: str, known: Sequence[str]) -> None:
@@ -95,20 +99,14 @@ def why_empty(results: Results, name: str) -> str:
     return f"The cause: {'; '.join(reasons)}." if reasons else "`assay report` says why."
 
 
-def every_export(results: Results) -> dict[str, dict[str, dict[str, str]]]:
+def exports(results: Results, names: Sequence[str] = EXPORTED) -> dict[str, dict[str, dict[str, str]]]:
     """By table, language and format."""
 
     def written(table: Table) -> dict[str, str]:
         return {"markdown": as_markdown(table), "latex": as_latex(table)}
 
-    tables = tables_to_export(results, _ON_PAGE).items()
+    tables = tables_to_export(results, names).items()
     return {name: {language: written(table.translated(language)) for language in LANGUAGES} for name, table in tables}
-
-
-def page_tables(results: Results) -> dict[str, Any]:
-    tables = {name: TABLES[name](results) for name in _ON_PAGE if name not in _ONLY_CHARTED}
-    report = results.report
-    return for_page(**tables, sampling=scores.sampling(report), curves=analytics.calibration_curves(report))
 
 
 def _caveats(results: Results, name: str) -> Iterator[str]:

@@ -78,8 +78,6 @@ function priceSection(scene) {
 export async function choosingSections(scene, signal) {
   const { viewModel } = scene;
   if (!viewModel.board.models.some((one) => one.rank)) return [];
-  for (const [part, name] of offline ? [] : Object.entries({ profile: "GetProfile", portfolio: "GetPortfolio" })) {
-    viewModel[part] = (await call(name, { run: `board:${viewModel.board.name}` }, signal))[part];
-  }
+  if (!offline) Object.assign(viewModel, await call("stability_and_prices", { board: viewModel.board.name }, signal));
   return [stabilitySection(scene), priceSection(scene)];
 }

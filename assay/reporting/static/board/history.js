@@ -123,12 +123,21 @@ export async function historySection(scene, parameters, signal) {
     follow: parameters.getAll("follow"),
   };
   const body = h("div");
+  let turns = 0;
 
   async function historyBy(by) {
     if (!offline && !histories.some((one) => axisOf(one) === by)) {
-      histories.push((await call("GetBoardHistory", { board: board.name, by }, signal)).history);
+      histories.push((await call("history_outline", { board: board.name, by }, signal)).history);
     }
     return histories.find((one) => axisOf(one) === by);
+  }
+  // On the live page, a model has no points until it is followed.
+  async function addPoints(history, names) {
+    const lacking = history.models.filter(({ model, points }) => names.includes(model) && !points.length);
+    if (!lacking.length) return;
+    const request = { board: board.name, by: axisOf(history), models: lacking.map(({ model }) => model) };
+    const { models } = (await call("GetBoardHistory", request, signal)).history;
+    for (const one of lacking) one.points = models.find(({ model }) => model === one.model).points;
   }
   async function choose(changes, focus) {
     Object.assign(chosen, changes);
@@ -142,13 +151,15 @@ export async function historySection(scene, parameters, signal) {
     return choices.length > 1 && h("div", { "data-choice": name }, select(label, choices, chosen[name], onchange));
   }
   async function draw() {
+    const turn = ++turns;
     const history = await historyBy(chosen.by);
-    if (axisOf(history) !== chosen.by) return;
-    const past = new Map(history.models.map(({ model, points }) => [model, points]));
+    const past = new Map(history.models.map((one) => [one.model, one]));
     const all = board.models.filter(({ model }) => past.has(model));
     const followed = chosen.follow.flatMap((name) => all.filter(({ model }) => model === name));
     const shown = followed.length ? followed : all.slice(0, AT_FIRST);
     const names = shown.map(({ model }) => model);
+    await addPoints(history, names);
+    if (turn !== turns) return;
     const key = (one, at) => {
       const onclick = () => choose({ follow: names.filter((name) => name !== one.model) }, "add");
       const remove = h("button", { onclick, "aria-label": t("Remove {model}", { model: one.model }) }, "✕");
@@ -157,7 +168,7 @@ export async function historySection(scene, parameters, signal) {
     };
     const addable = all.filter((one) => !shown.includes(one)).map((one) => [one.model, modelName(one)]);
     const twice = (values) => values.map((value) => [value, value]);
-    const models = shown.map((one) => ({ name: modelName(one), points: past.get(one.model) }));
+    const models = shown.map((one) => ({ name: modelName(one), points: past.get(one.model).points }));
     const choices = [
       choice("by", t("Along"), [[DATE, t("Date")], ...twice(keys)]),
       suites.length > 1 && choice("suite", t("Suite"), [["", t("Whole board")], ...twice(suites)]),

@@ -17,7 +17,7 @@ function chart(scene, title, tableName, { rows, series, scale, reasons }) {
   const gaps = series.some((one) => one.points.includes(null)) && reasons.some(Boolean);
   return panel(
     title,
-    tableName && exportButtons(scene.viewModel, tableName),
+    tableName && exportButtons(scene, tableName),
     drawable && (tableName ? intervalChart : intervalChartWithTable)(scene, { title, rows, series, scale }),
     foldedTable(scene, tableName),
     !drawable && undrawn(t("Cannot be drawn"), reasons),
@@ -87,12 +87,15 @@ export function abilitiesSection(scene) {
     "A model is decoupled where its objective accuracy and its short-answer F-score do not rise and fall " +
       "together across themes; lines are 95% intervals.",
   );
-  const byTheme = () => scene.following("focus", (one) => acrossThemes(scene, one, objective));
+  const byTheme = () =>
+    scene.detailed("focus", { fields: ["decoupling", "decoupling_summary"] }, (one) => acrossThemes(scene, one, objective));
   return section(
     "abilities",
     title,
     reading(guide),
-    scene.following("shown", (shown) => acrossModels(scene, shown, objective)),
+    scene.detailed("shown", { fields: ["short_answer", "decoupling_summary"] }, (shown) =>
+      acrossModels(scene, shown, objective),
+    ),
     objective.length > 0 && panel(t("One model, by theme"), scene.focusSelector(), byTheme()),
   );
 }

@@ -16,16 +16,29 @@ export const key = ({ report }) =>
     ),
   );
 
-// `scoreOf(model, name)` is the model's score on the answers whose `parameter` has that name.
-function overview(scene, title, tableName, columns, parameter, scoreOf) {
-  const cell = (one, name) => scoreCell(scoreOf(one, name), scene.answers({ model: one.model, [parameter]: name }));
-  const map = scene.following("shown", (shown) => heatMap(scene, { title, rows: byModel(shown), columns, cell }));
-  const exports = exportButtons(scene.viewModel, tableName);
+// By the name of their table. `parameter` filters the answers by such a group.
+const GROUPS = {
+  themes: { of: "report", field: "by_theme", parameter: "theme" },
+  types: { of: "report", field: "by_type", parameter: "type" },
+  domains: { of: "profile", field: "by_domain", parameter: "tag.domain" },
+  capabilities: { of: "profile", field: "by_capability", parameter: "tag.capability" },
+};
+
+function overview(scene, title, tableName, columns) {
+  const { of, field, parameter } = GROUPS[tableName];
+  const map = scene.detailed("shown", { of, fields: [field] }, (shown, { profile }) => {
+    const cell = (one, name) => {
+      const score = own(one[field], of === "profile" ? profile[tableName].indexOf(name) : name);
+      return scoreCell(score, scene.answers({ model: one.model, [parameter]: name }));
+    };
+    return heatMap(scene, { title, rows: byModel(shown), columns, cell });
+  });
+  const exports = exportButtons(scene, tableName);
   return h("div", { class: columns.length > FEW_COLUMNS && "whole" }, panel(title, exports, map));
 }
 
-function detail(scene, title, rows, columns, draw) {
-  const map = scene.following("focus", (one) => draw(one, `${title} · ${modelName(one)}`));
+function detail(scene, title, rows, columns, request, draw) {
+  const map = scene.detailed("focus", request, (one, parts) => draw(one, `${title} · ${modelName(scene.focus)}`, parts));
   const whole = columns.length > FEW_COLUMNS || rows.length > MOST_ROWS;
   return h("div", { class: whole && "whole" }, panel(title, scene.focusSelector(), map));
 }
@@ -45,9 +58,9 @@ export function themesSection(scene) {
     t("Themes and types"),
     key(scene),
     pair(
-      overview(scene, t("By theme"), "themes", themes, "theme", (one, name) => own(one.by_theme, name)),
-      several && overview(scene, t("By type"), "types", types, "type", (one, name) => own(one.by_type, name)),
-      several && detail(scene, t("Theme × type"), themes, types, matrix),
+      overview(scene, t("By theme"), "themes", themes),
+      several && overview(scene, t("By type"), "types", types),
+      several && detail(scene, t("Theme × type"), themes, types, { fields: ["by_theme_and_type"] }, matrix),
     ),
     !several && undrawn(t("Every item is of one type: {title}", { title: types[0].title })),
   );
@@ -62,11 +75,8 @@ export function domainsSection(scene) {
   if (!ownDomains && !ownCapabilities) return null;
   const domains = byName(profile.domains);
   const capabilities = byName(profile.capabilities, typeName);
-  const profileOf = (one) => scene.entries(profile, [one])[0];
-  const inDomain = (one, name) => profileOf(one)?.by_domain[profile.domains.indexOf(name)];
-  const inCapability = (one, name) => profileOf(one)?.by_capability[profile.capabilities.indexOf(name)];
-  const matrix = (one, title) => {
-    const cells = profileOf(one)?.cells ?? [];
+  const matrix = (one, title, { profile }) => {
+    const cells = one?.cells ?? [];
     if (!cells.length) return undrawn(t("The profile has no cells for this model"));
     const scores = new Map(cells.map(({ domain, capability, score }) => [`${domain} ${capability}`, score]));
     const cell = (domain, capability) =>
@@ -81,10 +91,9 @@ export function domainsSection(scene) {
     title,
     key(scene),
     pair(
-      ownDomains && overview(scene, t("By domain"), "domains", domains, "tag.domain", inDomain),
-      ownCapabilities &&
-        overview(scene, t("By capability"), "capabilities", capabilities, "tag.capability", inCapability),
-      detail(scene, t("Domain × capability"), domains, capabilities, matrix),
+      ownDomains && overview(scene, t("By domain"), "domains", domains),
+      ownCapabilities && overview(scene, t("By capability"), "capabilities", capabilities),
+      detail(scene, t("Domain × capability"), domains, capabilities, { of: "profile", fields: ["cells"] }, matrix),
     ),
   );
 }

@@ -38,8 +38,8 @@ function curve(scene, { model, calibration }) {
 }
 
 // The figures under a curve are the model's row of the calibration table.
-function card(scene, one) {
-  const { heads, rows } = scene.viewModel.page_tables.calibration[language()];
+function card(scene, one, parts) {
+  const { heads, rows } = parts.page_tables.calibration[language()];
   const row = rows.find(([name]) => name.answers.model === one.model);
   const fact = ({ text, detail }, at) => at > 0 && [h("dt", {}, heads[at]), h("dd", { title: detail }, text)];
   const body = one.calibration.bins.length
@@ -53,12 +53,12 @@ function card(scene, one) {
 
 export function calibrationSection(scene) {
   const title = t("Calibration");
-  const drawable = (models) => models.some(({ calibration }) => calibration.bins.length);
+  const drawable = (models) => models.some(({ calibration }) => calibration.ece != null);
   const reasons = (models) => models.map(({ calibration }) => calibration.reason);
   if (!drawable(scene.report.models)) return null; // The notes say why.
-  const cards = (models) =>
+  const cards = (models, parts) =>
     drawable(models)
-      ? h("div", { class: "cards" }, models.map((one) => card(scene, one)))
+      ? h("div", { class: "cards" }, models.map((one) => card(scene, one, parts)))
       : undrawn(t("None of the models shown has a curve"), reasons(models));
   return chapter(
     scene,
@@ -69,7 +69,7 @@ export function calibrationSection(scene) {
         "fewer than {thin} answers.",
       { thin: THIN },
     ),
-    scene.following("shown", cards),
+    scene.detailed("shown", { fields: ["calibration"], table: "calibration" }, cards),
     foldedTable(scene, "calibration"),
     foldedTable(scene, "curves", t("The curves as a table")),
   );

@@ -1,6 +1,6 @@
 // Buttons that give a table as Markdown or LaTeX. assay/reporting/tables/ writes the texts.
 
-import { fill, h } from "assay/dom.js";
+import { faint, fill, h, problem } from "assay/dom.js";
 import { language, t } from "assay/words.js";
 
 const FORMATS = [
@@ -35,18 +35,27 @@ function panel(text, label, fileName) {
   ];
 }
 
-// The element is empty where the run has no figure for the table.
-export function exportButtons(viewModel, tableName) {
-  const texts = viewModel.tables[tableName]?.[language()];
+// The element is empty where the run has no figure for the table. `by` names the column of a table by a column.
+export function exportButtons(scene, tableName, by = undefined) {
+  const { tables } = scene.viewModel;
+  let texts = tables[tableName];
   const opened = h("div", { class: "export" });
-  const button = ({ format, label, suffix }) => {
-    const toggle = ({ currentTarget }) => {
-      const opening = currentTarget.ariaExpanded === "false";
-      for (const one of buttons) one.ariaExpanded = String(opening && one === currentTarget);
-      fill(opened, opening && panel(texts[format], label, `${viewModel.report.run}-${tableName}.${suffix}`));
+  async function content({ format, label, suffix }) {
+    texts ??= (await scene.deferred.fetch({ export: tableName, by })).tables[tableName];
+    if (!texts) return faint(t("Cannot be drawn"));
+    return panel(texts[language()][format], label, `${scene.report.run}-${tableName}.${suffix}`);
+  }
+  const button = (kind) => {
+    const toggle = async ({ currentTarget: pressed }) => {
+      const opening = pressed.ariaExpanded === "false";
+      for (const one of buttons) one.ariaExpanded = String(opening && one === pressed);
+      fill(opened, opening && faint("…"));
+      const made = opening && (await content(kind).catch(problem));
+      if (made && pressed.ariaExpanded === "true") fill(opened, made);
     };
-    return h("button", { onclick: toggle, "aria-expanded": "false" }, label);
+    return h("button", { onclick: toggle, "aria-expanded": "false" }, kind.label);
   };
   const buttons = FORMATS.map(button);
-  return h("div", { class: "exports", "data-table": tableName }, texts && [buttons, opened]);
+  const offered = by !== undefined || tableName in tables;
+  return h("div", { class: "exports", "data-table": tableName }, offered && [buttons, opened]);
 }

@@ -14,6 +14,6 @@ export function instructionsSection(scene) {
     t("Instructions followed"),
     t("A program checks each instruction. A prompt passes if all of its instructions do."),
     reportTable(scene, "instructions"),
-    failed in tables && panel(t("Instructions failed"), exportButtons(scene.viewModel, failed), reportTable(scene, failed)),
+    failed in tables && panel(t("Instructions failed"), exportButtons(scene, failed), reportTable(scene, failed)),
   );
 }

@@ -73,6 +73,6 @@ export function marksSection(scene) {
       "Mean marks from 0 to 5, with 95% intervals; parentheses mark fewer than {thin} answers.",
       { thin: THIN },
     ),
-    scene.following("shown", (shown) => charts(scene, shown)),
+    scene.detailed("shown", { fields: ["marks", "marks_by_theme", "marks_by_subtheme"] }, (shown) => charts(scene, shown)),
   );
 }

@@ -15,7 +15,7 @@ const heading = (tag, title, control) => h("div", { class: "heading" }, h(tag, {
 
 // A section whose table has the same name. `guide` says how to read it.
 export function chapter(scene, id, title, guide, ...children) {
-  return h("section", { id }, heading("h2", title, exportButtons(scene.viewModel, id)), reading(guide), children);
+  return h("section", { id }, heading("h2", title, exportButtons(scene, id)), reading(guide), children);
 }
 
 // A titled chart or two. `control` exports their table, or chooses their model.
@@ -74,10 +74,18 @@ export function asTable(rows, columns, cell, corner = "") {
   return figures(() => table([corner, ...columns.map(({ title }) => numeric(title))], rows.map(row)));
 }
 
-export const reportTable = ({ viewModel, report }, name) => drawTable(viewModel.page_tables[name], report);
+const tableIn = (scene, name) => (parts) => drawTable(parts.page_tables[name], scene.report);
+const isDeferred = (scene, name) => scene.viewModel.page_tables[name] === null;
+
+export function reportTable(scene, name) {
+  const draw = tableIn(scene, name);
+  return isDeferred(scene, name) ? scene.deferred.add({ table: name }, draw) : draw(scene.viewModel);
+}
 
 export function foldedTable(scene, name, summary = undefined) {
-  return name in scene.viewModel.page_tables && figures(() => reportTable(scene, name), summary);
+  const draw = tableIn(scene, name);
+  const content = () => (isDeferred(scene, name) ? scene.deferred.fetch({ table: name }).then(draw) : draw(scene.viewModel));
+  return name in scene.viewModel.page_tables && figures(content, summary);
 }
 
 export function scoreLines(one) {

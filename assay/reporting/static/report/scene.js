@@ -3,6 +3,7 @@
 import { href, remember } from "assay/address.js";
 import { offline } from "assay/api.js";
 import { fill, h, select } from "assay/dom.js";
+import { Deferred } from "assay/report/deferred.js";
 import { undrawn } from "assay/report/parts.js";
 import { Charts } from "assay/report/plotly.js";
 import { modelName, t } from "assay/words.js";
@@ -22,6 +23,7 @@ export class Scene {
   constructor(viewModel, parameters, signal) {
     this.viewModel = viewModel;
     this.report = viewModel.report;
+    this.deferred = new Deferred(this.report, signal);
     this.charts = new Charts(signal);
     this.#focused = parameters.get("focus");
     this.#choose(parameters.getAll("show"));
@@ -53,6 +55,11 @@ export class Scene {
 
   #changed(what) {
     for (const watcher of this.#watchers[what]) watcher();
+    this.sweep();
+  }
+
+  sweep() {
+    this.deferred.sweep();
     this.charts.sweep();
   }
 
@@ -66,6 +73,21 @@ export class Scene {
     const element = h("div");
     this.watch(what, () => fill(element, this.shown.length ? draw(this[what]) : undrawn(t("No model is chosen"))));
     return element;
+  }
+
+  // Like `following`, for figures that an outline lacks. `draw` gets the models with only the `fields` that `request`
+  // names, and then the parts that they came in.
+  detailed(what, request, draw) {
+    return this.following(what, (followed) => {
+      const models = [followed].flat();
+      const drawn = (parts) => {
+        const own = this.entries(parts[request.of ?? "report"], models);
+        return draw(what === "focus" ? own[0] : own, parts);
+      };
+      if (!this.viewModel.outline) return drawn(this.viewModel);
+      const { fields, table } = request;
+      return this.deferred.add({ fields, table, models: models.map(({ model }) => model) }, drawn);
+    });
   }
 
   // Chooses the model in focus, among those shown.

@@ -64,5 +64,5 @@ export async function render(root, parameters, signal) {
     settled && !offline && h("p", { class: "hint" }, hint),
     sections,
   );
-  if (settled) await scene.charts.start();
+  if (settled) await Promise.all([scene.charts.start(), scene.deferred.restore()]);
 }

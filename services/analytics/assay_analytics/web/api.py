@@ -5,6 +5,7 @@ import gzip
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import product
 from typing import Any
 
 import orjson
@@ -21,6 +22,7 @@ from assay.plain import to_plain
 from assay.reporting.tables.page import response_tables
 from assay.rpc.statuses import DATABASE_AWAY, DATABASE_FULL, status_of
 from assay.store.failures import DatabaseBusyError, DatabaseFullError
+from assay.v1.analytics_pb2 import GetAccuracyResponse
 from assay_analytics.access.limits import MAX_CALLS
 from assay_analytics.web.calls import Endpoint, endpoints
 from assay_analytics.web.origins import check_host, check_origin
@@ -132,12 +134,17 @@ class Api:
                 check_host(request.headers, self._hosts)
             answer = endpoint.answer(visitor, _fields(body))
             if isinstance(answer, Message):
-                answer = to_plain(answer) | (_for_page(answer) if _from_page(request) else {})
+                answer = _for_page(answer) if _from_page(request) else to_plain(answer)
             return _json(request, answer)
 
 
 def _for_page(response: Message) -> dict[str, Any]:
-    return {"translations": translations(response), "tables": response_tables(response)}
+    added = {"translations": translations(response), "tables": response_tables(response)}
+    if isinstance(response, GetAccuracyResponse):
+        # The page reads these only from `tables`, and they are nearly all of the response.
+        for model, field in product(response.models, ("by_theme", "by_type", "by_theme_and_type")):
+            model.ClearField(field)
+    return to_plain(response) | added
 
 
 def _from_page(request: web.Request) -> bool:

@@ -12,19 +12,45 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from assay.errors import InputError
 from assay.messages import msg
-from assay.reporting.view_model import board_view_model, view_model
+from assay.reporting.board_view_model import board_view_model, history_outline, stability_and_prices
+from assay.reporting.results import Results
+from assay.reporting.view_model import report_parts, view_model
 from assay.rpc.methods import rpcs
+from assay.v1.boards_pb2 import GetBoardHistoryResponse
 from assay_analytics.access.roles import Role, needs_of
 from assay_analytics.web.texts.typesetting import typeset
 from assay_analytics.web.visitors import Visitor
 
 
-def _view_model(visitor: Visitor, /, *, run: str, grading: str | None = None, by: list[str] | None = None) -> Any:
-    return view_model(visitor.call, run, grading or "", by=by or ())
+def _view_model(visitor: Visitor, /, *, run: str, grading: str | None = None) -> Any:
+    return view_model(visitor.call, run, grading or "", live=True)
+
+
+def _report_parts(
+    visitor: Visitor,
+    /,
+    *,
+    run: str,
+    grading: str,
+    models: list[str] | None = None,
+    by: list[str] | None = None,
+    fields: list[str] | None = None,
+    table: str | None = None,
+    export: str | None = None,
+) -> Any:
+    return report_parts(Results(visitor.call, run, grading, models or (), by or ()), fields or (), table, export)
 
 
 def _board_view_model(visitor: Visitor, /, *, board: str) -> Any:
     return board_view_model(visitor.call, board)
+
+
+def _history_outline(visitor: Visitor, /, *, board: str, by: str) -> Any:
+    return GetBoardHistoryResponse(history=history_outline(visitor.call, board, by))
+
+
+def _stability_and_prices(visitor: Visitor, /, *, board: str) -> Any:
+    return stability_and_prices(visitor.call, board)
 
 
 def _typeset(_: Visitor, /, *, texts: list[Any]) -> Any:
@@ -37,7 +63,10 @@ def _whoami(visitor: Visitor, /) -> Any:
 
 NOT_RPCS: dict[str, Callable[..., Any]] = {
     "view_model": _view_model,
+    "report_parts": _report_parts,
     "board_view_model": _board_view_model,
+    "history_outline": _history_outline,
+    "stability_and_prices": _stability_and_prices,
     "typeset": _typeset,
     "whoami": _whoami,
 }

@@ -68,7 +68,7 @@ def request_id(
     team: str, endpoint: Endpoint, messages: Iterable[ChatMessage], repeat: int, context: RequestContext | None = None
 ) -> bytes:
     """Equal for calls whose replies may stand for each other. The name that the user gave the model is not in it."""
-    turns = [(message.role, message.content, *map(_hex, message.parts)) for message in messages]
+    turns = [(message.role, message.content, *map(_hex, message.parts[:])) for message in messages]
     request = orjson.dumps([team, *behaviour_of(endpoint).values(), repeat, turns])
     if context is not None:
         request += context.SerializeToString(deterministic=True)

@@ -49,8 +49,10 @@ class WritingSpeed:
 
 def with_tools(messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> Sequence[ChatMessage]:
     """For counting only. Providers write the tools into the prompt, and bill them as part of it."""
+    if not tools:
+        return messages
     texts = [f"{tool.name} {tool.description} {tool.parameters_json}" for tool in tools]
-    return [*(ChatMessage(role="system", content=text) for text in texts), *messages] if texts else messages
+    return [*(ChatMessage(role="system", content=text) for text in texts), *messages]
 
 
 def request_bytes(endpoint: Endpoint, messages: Sequence[ChatMessage]) -> int:

@@ -8,6 +8,7 @@ therefore grow only at their ends.
 import math
 import re
 import zlib
+from functools import lru_cache
 from struct import Struct
 from typing import Any
 
@@ -99,6 +100,7 @@ def of_score(event: VerdictReached) -> bytes:
     )
 
 
+@lru_cache(maxsize=64)
 def option_bits(answer: str) -> int:
     """Bit 0 for option A or for true, bit 1 for B or for false, and so on.
 

@@ -74,14 +74,10 @@ def served_name(reply: Reply) -> str:
 
 
 def charge_of(payee: str, usage: Usage, *, answered: bool) -> Charge:
-    charge = Charge(
-        int(answered), int(answered and usage.calls > 0), usage.estimated, cost=usage.cost, longest=usage.longest
-    )
+    counts = int(answered), int(answered and usage.calls > 0), usage.estimated
     if payee == Payee.JUDGE:
-        return charge
-    return charge._replace(
-        prompt_tokens=usage.prompt_tokens, completion_tokens=usage.completion_tokens, cached_tokens=usage.cached_tokens
-    )
+        return Charge(*counts, cost=usage.cost, longest=usage.longest)
+    return Charge(*counts, usage.prompt_tokens, usage.completion_tokens, usage.cost, usage.cached_tokens, usage.longest)
 
 
 def add(

@@ -63,7 +63,8 @@ class ChatReader(BodyReader):
         if not self._has_message and meaning is None:
             return Fault(FaultKind.TRANSIENT, "the response holds no message")
         made = [(call.id, ToolCall(call.name, "".join(call.arguments))) for call in self._calls]
-        written, calls = self._names.read("".join(self.text or self._refusal), made)
+        written = "".join(self.text or self._refusal)
+        written, calls = self._names.read(written, made) if made else (written, [])
         text, reasoning = utf8(written), utf8(*self.reasoning)
         if len(text) + len(reasoning) + sum(call.ByteSize() for call in calls) > MAX_TEXT_BYTES:
             return TOO_LARGE

@@ -48,12 +48,14 @@ class TrimCheck:
     ) -> str:
         """What to tell the user, or "" unless the usage shows that the prompt was trimmed."""
         counted = count_in(usage, "prompt_tokens") or 0
+        if counted < _SMALLEST_CONTEXT:
+            return ""
         # Ollama counts what it had cached. Elsewhere, cached tokens may or may not be in the count.
         cached = 0 if ollama else _cached(usage)
         # A count at a context's size is suspect in itself. Any other may be a gateway's rough guess.
         suspect = ollama or _is_a_context_size(counted)
         read = (counted + cached) * (1 if suspect else 2)
-        if counted < _SMALLEST_CONTEXT or len(request) < 2 * read:
+        if len(request) < 2 * read:
             return ""
         fewest = fewest_tokens("\n".join(map(text_of, messages)))
         if fewest <= read or not (suspect or cached or fewest * self._new_share(request) > read):

@@ -125,10 +125,10 @@ class Asker:
             query = line.waiting.popleft()
             if takes_steps(query.context):
                 dialogue = Dialogue(query, self._database, self._meters, self._holder)
-                asked = (await self._ask(query, dialogue))._replace(meter=dialogue.uncharged)
+                asked = Asked(query, *await self._ask(query, dialogue), dialogue.uncharged)
             else:
                 meter = self._meters.open(query.answer, query.endpoint, budgeted=query.budgeted)
-                asked = (await self._ask(query, meter))._replace(meter=meter)
+                asked = Asked(query, *await self._ask(query, meter), meter)
             self._asked.append(asked)
             while line.waiting and asked.finished.result is Result.PAUSED:
                 query = line.waiting.popleft()
@@ -144,34 +144,34 @@ class Asker:
         if not line.callers:
             del self._lines[key]
 
-    async def _ask(self, query: QueryPlanned, calls: Meter | Dialogue) -> Asked:
+    async def _ask(self, query: QueryPlanned, calls: Meter | Dialogue) -> tuple[Finished, Reply | None]:
         answer = query.answer
         structlog.contextvars.bind_contextvars(run=answer.run, item=query.item_id)
         act_for(answer.team, answer.run_id)
         if problem := self._unstorable.get((answer.run_id, answer.epoch)):
-            return Asked(query, Finished(answer.slot, Result.PAUSED, problem))
+            return Finished(answer.slot, Result.PAUSED, problem), None
         try:
             async with self._pictures.of(query) as pictures:
                 call = partial(self._call_model, query, pictures)
                 if isinstance(calls, Dialogue):
                     reply = await calls.play(call, play_episode if query.context.HasField("episode") else take_turns)
                 else:
-                    reply = await call(query.endpoint, query.messages, query.context, calls)
+                    reply = await call(query.endpoint, query.messages[:], query.context, calls)
         except Withdrawn:
-            return Asked(query, Finished(answer.slot, Result.RETURNED))
+            return Finished(answer.slot, Result.RETURNED), None
         except EndpointDown as error:
-            return Asked(query, Finished(answer.slot, Result.PAUSED, str(error)))
+            return Finished(answer.slot, Result.PAUSED, str(error)), None
         except DatabaseFailedError as error:
             log.error("the database failed", cause=str(error))
-            return Asked(query, Finished(answer.slot, Result.PAUSED, error.for_clients))
+            return Finished(answer.slot, Result.PAUSED, error.for_clients), None
         except Exception as error:
             # A fault of ours must neither end a worker that serves other runs nor be paid for again and again.
             log.exception("asking failed", model=answer.model)
             problem = f'Asking "{answer.model}" raised {type(error).__name__}. The log has the details.'
-            return Asked(query, Finished(answer.slot, Result.PAUSED, problem))
+            return Finished(answer.slot, Result.PAUSED, problem), None
         if reply.failed:
             log.info("model call failed", model=answer.model, cause=reply.error)
-        return Asked(query, Finished(answer.slot, Result.FAILED if reply.failed else Result.REPLIED), reply)
+        return Finished(answer.slot, Result.FAILED if reply.failed else Result.REPLIED), reply
 
     def _call_model(
         self,

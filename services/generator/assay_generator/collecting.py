@@ -53,7 +53,7 @@ def store_asked(connection: Connection, run_id: int, batch: Sequence[Asked], hol
             done.append(slot)
         if reply is not None:
             collected.append((slot, reply))
-            requests[slot] = request_id(answer.team, query.endpoint, query.messages, repeat_of(slot), query.context)
+            requests[slot] = request_id(answer.team, query.endpoint, query.messages[:], repeat_of(slot), query.context)
     replies.collect(connection, run_id, collected, requests)
     spending.add(connection, spending.Table.GENERATOR, run_id, charges)
     dispatching.finish(connection, run_id, results, holder)

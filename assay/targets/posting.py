@@ -27,7 +27,7 @@ class JsonPoster:
         try:
             through = URL(proxy) if proxy else None
         except ValueError:
-            raise aiohttp.InvalidURL(proxy) from None
+            raise aiohttp.InvalidURL(str(proxy)) from None
         self._request = aiohttp.ClientRequest(
             "POST", url, headers=headers, proxy=through, loop=asyncio.get_running_loop()
         )

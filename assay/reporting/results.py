@@ -25,7 +25,8 @@ class Results:
             keep_models(self.run.models, self.shown)
             keep_models(self.run.simulated_models, self.shown)
         # The grading is named, so that a change of primary between the calls cannot mix two.
-        self._call, self._models, self._about = call, models, {"run": run, "grading": self.report.grading}
+        self._about: dict[str, Any] = {"run": run, "grading": self.report.grading}
+        self._call, self._models = call, models
 
     @cached_property
     def profile(self) -> profiles_pb2.Profile:

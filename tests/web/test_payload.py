@@ -52,6 +52,9 @@ def test_the_report_opens_with_every_rank_and_fetches_details_of_the_models_show
 
     themes.get_by_role("button", name="Markdown").click()
     expect(themes.locator("textarea")).to_have_value(whole["tables"]["themes"]["en"]["markdown"])
+    page.locator(".contents").get_by_role("button", name="Calibration").click()
+    expect(page.locator("#calibration figure")).to_have_count(12)
+    expect(page.locator("#calibration h2")).to_be_in_viewport()
     page.locator("#stability summary").click()
     expect(page.locator("#stability tbody tr")).to_have_count(len(MODELS))
 

@@ -72,6 +72,13 @@ export function returnTo({ anchors, folds, focus }, root, signal) {
   align();
 }
 
+// Parts that arrive above the element would otherwise push it out of the window.
+export function jumpTo(element, signal) {
+  const root = element.closest("main");
+  element.scrollIntoView();
+  returnTo({ anchors: [[pathOf(element, root), element.getBoundingClientRect().top]], folds: [] }, root, signal);
+}
+
 export function showRow(key, root) {
   const row = root.querySelector(`[data-key="${CSS.escape(key)}"]`);
   row?.scrollIntoView({ block: row.offsetHeight < innerHeight ? "center" : "start" });

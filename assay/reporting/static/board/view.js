@@ -106,7 +106,7 @@ export async function render(root, parameters, signal) {
   const scene = new BoardScene({ ...data, report: board }, parameters, signal);
   const filled = board.models.length > 0;
   const [top, later] = [h("div"), h("div")];
-  const listSections = () => fill(top, contents([...root.querySelectorAll("section")]));
+  const listSections = () => fill(top, contents([...root.querySelectorAll("section")], signal));
   // It is laid out as a report is.
   root.classList.add("report");
   fill(

@@ -35,7 +35,7 @@ export async function columnsSection(scene, parameters, signal) {
     if (!scene.shown.length) return undrawn(t("No model is chosen"));
     if (offline) return panels(scene, scene.viewModel);
     const request = { by: [chosen], fields: ["by"], models: scene.shown.map(({ model }) => model) };
-    return scene.deferred.add(request, (parts) => panels(scene, parts));
+    return scene.deferred.add(request, (parts) => panels(scene, parts), body);
   }
   function choose(name) {
     chosen = name;

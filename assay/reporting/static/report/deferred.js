@@ -26,9 +26,10 @@ export class Deferred {
     return call("report_parts", { ...this.#about, ...request }, this.#signal);
   }
 
-  // An element that will hold `draw(parts)`.
-  add(request, draw) {
-    const place = h("div", { class: "deferred", "aria-busy": "true" }, "…");
+  // An element that will hold `draw(parts)`. Until then it is as high as the one it `replaces`, so nothing below moves.
+  add(request, draw, replaces = null) {
+    const style = { minHeight: replaces?.offsetHeight ? `${replaces.offsetHeight}px` : "" };
+    const place = h("div", { class: "deferred", "aria-busy": "true", style }, "…");
     this.#waiting.set(place, { request, draw });
     this.#nearing.observe(place);
     return place;
@@ -74,6 +75,7 @@ export class Deferred {
   #show(place, parts) {
     if (!this.#waiting.has(place) || this.#signal.aborted) return;
     fill(place, this.#waiting.get(place).draw(parts)).removeAttribute("aria-busy");
+    place.removeAttribute("style");
     this.#drop(place);
   }
 

@@ -2,6 +2,7 @@
 
 import { folded, h, link, numeric, table } from "assay/dom.js";
 import { note } from "assay/notes.js";
+import { jumpTo } from "assay/place.js";
 import { exportButtons } from "assay/report/exports.js";
 import { drawTable } from "assay/table.js";
 import { accuracyOf, count, headline, interval, NONE, score, scored, t } from "assay/words.js";
@@ -24,13 +25,13 @@ export function panel(title, control, ...children) {
 }
 
 // Buttons, as the address's fragment belongs to the router.
-export function contents(sections) {
+export function contents(sections, signal) {
   const entry = (one) => {
     const heading = one.querySelector("h2");
     const onclick = () => {
       heading.tabIndex = -1;
       heading.focus({ preventScroll: true });
-      one.scrollIntoView();
+      jumpTo(one, signal);
     };
     return h("button", { onclick }, heading.textContent);
   };

@@ -78,6 +78,7 @@ export class Scene {
   // Like `following`, for figures that an outline lacks. `draw` gets the models with only the `fields` that `request`
   // names, and then the parts that they came in.
   detailed(what, request, draw) {
+    let place;
     return this.following(what, (followed) => {
       const models = [followed].flat();
       const drawn = (parts) => {
@@ -86,7 +87,7 @@ export class Scene {
       };
       if (!this.viewModel.outline) return drawn(this.viewModel);
       const { fields, table } = request;
-      return this.deferred.add({ fields, table, models: models.map(({ model }) => model) }, drawn);
+      return (place = this.deferred.add({ fields, table, models: models.map(({ model }) => model) }, drawn, place));
     });
   }
 

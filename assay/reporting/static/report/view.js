@@ -59,7 +59,7 @@ export async function render(root, parameters, signal) {
     head(data, signal),
     findingsSection(data),
     settled
-      ? [contents(sections), modelChoice(scene)]
+      ? [contents(sections, signal), modelChoice(scene)]
       : undrawn(t("No answer is settled, so there is nothing to chart")),
     settled && !offline && h("p", { class: "hint" }, hint),
     sections,

@@ -5,7 +5,6 @@ import gzip
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import product
 from typing import Any
 
 import orjson
@@ -142,8 +141,10 @@ def _for_page(response: Message) -> dict[str, Any]:
     added = {"translations": translations(response), "tables": response_tables(response)}
     if isinstance(response, GetAccuracyResponse):
         # The page reads these only from `tables`, and they are nearly all of the response.
-        for model, field in product(response.models, ("by_theme", "by_type", "by_theme_and_type")):
-            model.ClearField(field)
+        for model in response.models:
+            model.ClearField("by_theme")
+            model.ClearField("by_type")
+            model.ClearField("by_theme_and_type")
     return to_plain(response) | added
 
 

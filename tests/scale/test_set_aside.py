@@ -1,4 +1,5 @@
 import pytest
+from structlog.testing import capture_logs
 
 from assay_generator.asker import Asker
 from assay_generator.service import Generator
@@ -32,7 +33,8 @@ def spoil(patch, queue, *, silently=False):
 
 
 async def ends_incomplete(site, queue):
-    progress = await site.finish(choices(3), models=["m"])
+    with capture_logs():  # On a busy machine, drawing a traceback outlasts the short lease.
+        progress = await site.finish(choices(3), models=["m"])
     assert (progress.state, progress.scored) == ("incomplete", 3 if queue == "ended" else 2)
     assert "assay set-aside list" in progress.problems[0]
 

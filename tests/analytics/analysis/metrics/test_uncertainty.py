@@ -49,6 +49,11 @@ def every_count(items):
     return accuracy_intervals(*layout(items + 1, items), outcomes(right), items + 1)
 
 
+def rank_ranges(model, item, outcome, models):
+    present = np.bincount(model, minlength=models) > 0
+    return ranks.rank_ranges_of(*ranks.rank_evidence(model, item, outcome, models), present=present)
+
+
 def test_without_repeats_the_interval_is_agresti_and_coulls():
     expected = proportion_confint(np.arange(21), 20, method="agresti_coull")
     np.testing.assert_allclose(every_count(20), np.transpose(expected), atol=1e-12)
@@ -147,7 +152,7 @@ def test_the_bootstrap_keeps_its_coverage_over_many_small_themes(random):
 def test_two_models_part_when_mcnemars_test_says_so(wins, losses):
     right = np.repeat([[1, 0, 1, 0], [0, 1, 1, 0]], [wins, losses, 100, 100], axis=1)
     apart = wins > 0 and mcnemar([[100, wins], [losses, 100]], exact=False).pvalue < 0.05
-    ranges = ranks.rank_ranges(*layout(*right.shape), outcomes(right), 2)
+    ranges = rank_ranges(*layout(*right.shape), outcomes(right), 2)
     assert ranges.tolist() == ([[1, 1], [2, 2]] if apart else [[1, 2], [1, 2]])
 
 
@@ -156,7 +161,7 @@ def test_each_rank_range_holds_the_true_rank(random, gap):
     skill, bounds = 0.6 - gap * np.arange(8), []
     for _ in range(400):
         chance = skill[:, None, None] + random.uniform(-0.2, 0.2, (100, 1)) + random.uniform(-0.2, 0.2, (8, 100, 1))
-        bounds.append(ranks.rank_ranges(*layout(8, 100, 2), outcomes(random.random((8, 100, 2)) < chance), 8))
+        bounds.append(rank_ranges(*layout(8, 100, 2), outcomes(random.random((8, 100, 2)) < chance), 8))
     # Among equals, any place could be the true one, so the whole span must be held.
     for truth in (np.arange(1, 9),) if gap else (1, 8):
         assert held(bounds, truth).min() >= 0.95
@@ -164,13 +169,13 @@ def test_each_rank_range_holds_the_true_rank(random, gap):
 
 def test_unsettled_answers_widen_rank_ranges_and_a_model_without_answers_takes_no_place():
     outcome = np.repeat([CORRECT, INCORRECT, INCORRECT, PENDING], [40, 40, 2, 38])
-    np.testing.assert_equal(ranks.rank_ranges(*layout(3, 40), outcome, 4), [[1, 2], [2, 3], [1, 3], [np.nan] * 2])
+    np.testing.assert_equal(rank_ranges(*layout(3, 40), outcome, 4), [[1, 2], [2, 3], [1, 3], [np.nan] * 2])
 
 
 def test_rank_ranges_are_the_same_in_blocks_of_items(random, monkeypatch):
     model, item = random.integers(0, 6, 3000), random.integers(0, 400, 3000)
     outcome = outcomes(random.random(3000) < 0.3 + 0.06 * model)
-    whole = ranks.rank_ranges(model, item, outcome, 6)
+    whole = rank_ranges(model, item, outcome, 6)
     monkeypatch.setattr(ranks, "_CELLS_AT_ONCE", 100)
-    np.testing.assert_equal(ranks.rank_ranges(model, item, outcome, 6), whole)
+    np.testing.assert_equal(rank_ranges(model, item, outcome, 6), whole)
     assert whole[5, 1] < whole[0, 0]

@@ -28,26 +28,10 @@ def could_change(ranges: ArrayLike) -> bool:
     return bool(reaches.any())
 
 
-def rank_ranges(
-    model: Indexes,
-    item: Indexes,
-    outcome: Indexes,
-    models: int,
-    score: Floats | None = None,
-    points: Floats | None = None,
-) -> Floats:
-    """Each model's best and worst rank. Each array has an entry for each answer, in any order.
-
-    A range holds its model's true rank 95% of the time or more, whatever the unsettled answers turn out to be.
-    A model without answers has NaN, and takes no place.
-    """
-    present = np.bincount(model, minlength=models) > 0
-    return rank_ranges_of(*rank_evidence(model, item, outcome, models, score, points), present=present)
-
-
 def rank_ranges_of(lowest: Floats, highest: Floats, variance: Floats, step: Floats, *, present: Flags) -> Floats:
     """Rank ranges from pairwise z-tests. Models that are not `present` get NaN, and take no place.
 
+    A range holds its model's true rank 95% of the time or more, whatever the unsettled answers turn out to be.
     `lowest` and `highest` bound each score, given its unsettled answers. `variance` is that of the row's lowest score
     less the column's highest. `step` is the most that one item moves a score, and is the continuity correction.
     """

@@ -68,7 +68,7 @@ class Standing(NamedTuple):
 
 
 def rank_ranges(standings: Sequence[Standing], items: Items) -> Floats:
-    """As `ranks.rank_ranges`, with one block of items in memory at a time."""
+    """Each model's best and worst rank, with one block of items in memory at a time."""
 
     def tables() -> Iterator[Floats]:
         for block in item_blocks(len(items.ids), len(standings)):

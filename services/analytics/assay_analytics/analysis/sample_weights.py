@@ -28,7 +28,8 @@ def weighted_sample(frame: Frame, plan: Plan) -> Frame:
         own, by_item = frame.rows(model), np.zeros(plan.design.size)
         by_item[plan.items_of(model)] = sample.estimates.weights[model]
         weight[own] = by_item[frame.item[own]]
-    return replace(frame, weight=weight, sample=sample).where(weight > 0)
+    weighted, kept = replace(frame, weight=weight, sample=sample), weight > 0
+    return weighted if kept.all() else weighted.where(kept)
 
 
 def with_entire(sample: Frame, entire: Frame) -> Frame:

@@ -73,6 +73,10 @@ def guessed_points(frame: Frame, rows: slice) -> Floats:
 
 def scores_by_model(frame: Frame) -> Accuracy:
     """Without the sums for intervals, which take a sort."""
-    models, points = len(frame.models), frame.items.points[frame.item]
-    sums = point_sums(frame.model, frame.outcome, frame.score, points, models, frame.weight)
-    return mean_score(tally(frame.model, frame.outcome, (models, CODES)), sums)
+    counts, sums = np.zeros((len(frame.models), CODES), np.int64), np.zeros((len(frame.models), 5))
+    for model in range(len(frame.models)):
+        rows = frame.rows(model)
+        outcome, points = frame.outcome[rows], frame.items.points[frame.item[rows]]
+        counts[model] = np.bincount(outcome, minlength=CODES)
+        sums[model] = point_sums(np.zeros_like(outcome), outcome, frame.score[rows], points, 1, frame.weights(rows))[0]
+    return mean_score(counts, sums)

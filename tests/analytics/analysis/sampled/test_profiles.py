@@ -124,6 +124,6 @@ def test_a_corrected_score_estimates_what_people_would_give_the_full_run(labelle
         frame = sampled(whole, RELE, seed)
         drawn = random.random(len(frame.slot)) < labelled
         labels = Labels(people[np.searchsorted(whole.slot, frame.slot)], frame.origin != 0, drawn, 0, 0)
-        scores.append(corrected_score(Evidence(labels, frame.outcome, frame), slice(0, (frame.model == 0).sum())))
+        scores.append(corrected_score(Evidence(labels, frame.outcome.copy, frame), slice(0, (frame.model == 0).sum())))
     assert np.mean([score.accuracy for score in scores]) == pytest.approx(truth, abs=0.02)
     assert sum(score.interval[0] <= truth <= score.interval[1] for score in scores) >= 27

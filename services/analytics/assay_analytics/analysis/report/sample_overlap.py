@@ -24,10 +24,7 @@ from assay_analytics.analysis.metrics.sampling_error import score_covariance
 def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[Floats, Floats]:
     """Each chosen model's interval for its overall score, and its best and worst rank. NaN without answers."""
     covariance = score_covariance(frame)[np.ix_(chosen, chosen)]
-    mass = frame.items.points[frame.item] * (1 if frame.weight is None else frame.weight)
-    sums = score_sums(
-        frame.model, frame.item, frame.outcome, frame.score, len(frame.models), mass, uneven=frame.items.uneven
-    )[chosen]
+    sums = np.concatenate([_score_sums(frame, frame.rows(model)) for model in chosen.tolist()])
     variance, wide = np.diagonal(covariance), widened(sums, frame.widening)
     # The weights alone do not show what the regression explains. Near 0 and 1 they say more, being padded only once.
     size = np.maximum(effective_sizes_of(means(wide), variance[:, None], item_counts(wide)), effective_sizes(wide))
@@ -36,6 +33,14 @@ def sampled_standings(frame: Frame, scores: Accuracy, chosen: Indexes) -> tuple[
     gaps, present = np.add.outer(variance, variance) - 2 * covariance, sums[:, 0, 0] > 0
     step = 1 / item_counts(sums[:, 0])
     return intervals, rank_ranges_of(scores.lowest[chosen], scores.highest[chosen], gaps, step, present=present)
+
+
+def _score_sums(frame: Frame, rows: slice) -> Floats:
+    item, weight = frame.item[rows], frame.weights(rows)
+    mass = frame.items.points[item] * (1 if weight is None else weight)
+    return score_sums(
+        np.zeros_like(item), item, frame.outcome[rows], frame.score[rows], 1, mass, uneven=frame.items.uneven
+    )
 
 
 def use_intervals(scores: Sequence[Score | ModelReport], intervals: Floats) -> None:

@@ -108,7 +108,7 @@ class Frames:
                 return {name: getattr(entire, name)[entire.rows(model.number)] for name in COLUMNS}
             return self._columns(changes, grading, model, plan)
 
-        parts = list(map(part_of, run.models))
+        parts = map(part_of, run.models)
         frame = filled(connection, run, grading, self.outline(changes, grading), parts, plan)
         return _Stamped(changes.stamp, _frozen(frame))
 

@@ -1,6 +1,6 @@
 """Reads a grading from the database into a frame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -60,11 +60,11 @@ class Listed(NamedTuple):
 
 def load_frame(connection: Connection, run: Run, grading: Grading) -> Frame:
     listed, plan = load_items(connection, run), plan_of(connection, run)
-    parts = [
+    parts = (
         within(plan, model, columns_of(run, model, listed, rows), rows)
         for model in run.models
         for rows in [read_rows(connection, run, grading.number, model.number)]
-    ]
+    )
     return filled(connection, run, grading, outline_of(connection, run, grading, listed.items), parts, plan)
 
 
@@ -89,10 +89,20 @@ def outline_of(connection: Connection, run: Run, grading: Grading, listed: Items
 
 
 def filled(
-    connection: Connection, run: Run, grading: Grading, outline: Frame, parts: list[Columns], plan: Plan | None = None
+    connection: Connection,
+    run: Run,
+    grading: Grading,
+    outline: Frame,
+    parts: Iterable[Columns],
+    plan: Plan | None = None,
 ) -> Frame:
-    """The outline with those models' answers. It empties `parts`, so that each column is freed as it is joined."""
-    columns: Columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in COLUMNS if parts}
+    """The outline with those models' answers."""
+    # Each part is freed before the next is read. Joining them at the end would take twice the memory.
+    buffers = {name: bytearray() for name in COLUMNS}
+    for part in parts:
+        for name, buffer in buffers.items():
+            buffer += part[name].data
+    columns: Columns = {name: np.frombuffer(buffer, getattr(outline, name).dtype) for name, buffer in buffers.items()}
     frame = with_instructions(connection, run.id, grading.number, replace(outline, **columns))
     if plan and not plan.is_full:
         return with_entire(weighted_sample(frame, plan), frame)

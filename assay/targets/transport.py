@@ -14,7 +14,6 @@ from assay.targets.base import Attempt
 from assay.targets.body import BodyReader, parse_json, read_usage
 from assay.targets.connections import proxy_for
 from assay.targets.faults import Fault, FaultKind
-from assay.targets.posting import JsonPoster, Response, hang_up
 from assay.targets.provider_errors import diagnose, retry_after
 from assay.v1.domain_pb2 import ChatMessage, Reply
 
@@ -32,8 +31,6 @@ class HttpTarget(ABC):
 
     def __init__(self, url: str) -> None:
         self._url, self._proxy = URL(url), proxy_for(url)
-        self._posters: dict[str, JsonPoster] = {}
-        """Only that of the latest key."""
 
     @abstractmethod
     async def ask(self, messages: Sequence[ChatMessage], attempt: Attempt) -> Reply | Fault: ...
@@ -48,14 +45,19 @@ class HttpTarget(ABC):
         now = asyncio.get_running_loop().time
         limit, written = now() + longest, 0
         silence = asyncio.timeout(attempt.timeout)
-        connection = response = None
         try:
-            async with silence:
-                if (poster := self._posters.get(attempt.key)) is None:
-                    poster = JsonPoster(self._url, self.headers(attempt.key) or {}, self._proxy)
-                    self._posters = {attempt.key: poster}
-                connection = await poster.connect(attempt.session(), _connect_within(attempt.connect_timeout))
-                response = await poster.send(connection, body)
+            async with (
+                silence,
+                attempt.session().post(
+                    self._url,
+                    data=aiohttp.BytesPayload(body, content_type="application/json"),
+                    headers=self.headers(attempt.key),
+                    # A redirect would carry the question to an address that nobody configured.
+                    allow_redirects=False,
+                    proxy=self._proxy,
+                    timeout=_connect_within(attempt.connect_timeout),
+                ) as response,
+            ):
                 if response.status >= 300:
                     return await _error_in(response, reader.provider)
                 content = response.content
@@ -71,9 +73,6 @@ class HttpTarget(ABC):
                 if silence.when() == limit and silence.expired():
                     return reader.billed(Fault(FaultKind.TIMEOUT, f"the reply had not ended after {longest:g} s"))
                 return reader.billed(self._broken(error, attempt.timeout))
-        finally:
-            if connection:
-                hang_up(connection, response)
         outcome = reader.result()
         return reader.billed(outcome) if isinstance(outcome, Fault) else outcome
 
@@ -113,7 +112,7 @@ def _connect_within(seconds: float) -> aiohttp.ClientTimeout:
     return aiohttp.ClientTimeout(sock_connect=seconds)
 
 
-async def _error_in(response: Response, provider: str) -> Fault:
+async def _error_in(response: aiohttp.ClientResponse, provider: str) -> Fault:
     if response.status < 400:
         location = response.headers.get("Location", "").partition("?")[0]
         return Fault(FaultKind.REDIRECT, f"HTTP {response.status} to {location}")

@@ -125,6 +125,7 @@ def test_open_views_follow_changes_made_elsewhere_and_are_cheap_meanwhile(page, 
             page.wait_for_timeout(100)
         pytest.fail(f"{text} never showed")
 
+    page.set_viewport_size({"width": 1280, "height": 300})
     show(page, site.url, "report", run="live")
     page.on("request", lambda request: "/api/" in request.url and calls.append(request.url.rpartition("/")[2]))
     while len(calls) < 3:
@@ -146,7 +147,6 @@ def test_open_views_follow_changes_made_elsewhere_and_are_cheap_meanwhile(page, 
     expect(page.locator(".following")).to_have_text("")
 
     show(page, site.url, "board", board="tax")
-    page.set_viewport_size({"width": 1280, "height": 300})
     heading = page.locator("#history h2")
     heading.evaluate("one => one.scrollIntoView()")
     y = top(heading)

@@ -90,8 +90,8 @@ class ModelClient:
         route = self._route(endpoint)
         health = route.health
         messages = with_system_prompt(messages, endpoint.system_prompt)
-        if proven and health.replied_at is None:
-            health.replied_at = self._clock()
+        if proven:
+            self.take_as_proven(endpoint)
         # The slot is kept while backing off, so that a struggling endpoint gets fewer calls, not new ones.
         await route.slots.acquire(route.limits.ceiling, wanted)
         try:
@@ -105,10 +105,16 @@ class ModelClient:
                 health.down, route.health = outcome, Health()
                 log.info("endpoint down", model=endpoint.name, kind=outcome.kind.value, cause=outcome.detail)
             raise EndpointDown(
-                explain(endpoint, health.down), settings_rejected=health.down.kind is FaultKind.PARAMETERS
+                explain(endpoint, health.down),
+                settings_rejected=health.down.kind is FaultKind.PARAMETERS,
+                never_reached=health.down.kind is FaultKind.UNREACHABLE and health.replied_at is None,
             )
         finally:
             route.slots.release()
+
+    def take_as_proven(self, endpoint: Endpoint) -> None:
+        if (health := self._route(endpoint).health).replied_at is None:
+            health.replied_at = self._clock()
 
     async def close(self) -> None:
         session, self._session = self._session, None

@@ -9,9 +9,10 @@ from assay.errors import AssayError
 class EndpointDown(AssayError):
     """No call to this endpoint can succeed until someone fixes what the message names."""
 
-    def __init__(self, message: str, *, settings_rejected: bool = False) -> None:
+    def __init__(self, message: str, *, settings_rejected: bool = False, never_reached: bool = False) -> None:
         super().__init__(message)
         self.settings_rejected = settings_rejected
+        self.never_reached = never_reached
 
 
 class NoReply(Exception):

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from assay.domain import cutoffs
 from assay.domain.ids import item_of
-from assay.domain.vocabulary import Outcome
+from assay.domain.vocabulary import DecidedBy, Outcome
 from assay.store import figures, outbox
 from assay.store.database import AnyRow, execute, frequent, insert_many, inserting, scalar
 from assay.store.lookups import (
@@ -171,6 +171,15 @@ def first_judge_error(connection: Connection, run_id: int, grading: int) -> str:
         SELECT {of_verdict("body", "s.sequence")} FROM scores s
         WHERE run_id = :run AND grading = :grading AND outcome = 'judge_failed' AND {is_current("s")} LIMIT 1"""
     return Verdict.FromString(scalar(connection, statement, run=run_id, grading=grading) or b"").reason
+
+
+def any_by_model(connection: Connection, run_id: int, grading: int, epoch: int) -> bool:
+    """Whether a judging model has given a verdict in that submission."""
+    statement = (
+        "SELECT 1 FROM scores WHERE run_id = :run AND grading = :grading AND epoch = :epoch AND decided_by = :by"
+    )
+    found = scalar(connection, f"{statement} LIMIT 1", run=run_id, grading=grading, epoch=epoch, by=DecidedBy.LLM.value)
+    return found is not None
 
 
 def packed(connection: Connection, run_id: int, grading: int, slots: range | list[int]) -> bytes:

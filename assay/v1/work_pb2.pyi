@@ -138,6 +138,7 @@ class ReplyCollected(_message.Message):
     IMPORTED_FIELD_NUMBER: _builtins.int
     BUDGETED_FIELD_NUMBER: _builtins.int
     NATIVE_TOOLS_FIELD_NUMBER: _builtins.int
+    PROVEN_FIELD_NUMBER: _builtins.int
     prompted: _builtins.bool
     """The reply answers a prompt that asked for the format which `format_ok` checks."""
     imported: _builtins.bool
@@ -146,6 +147,8 @@ class ReplyCollected(_message.Message):
     """As in QueryPlanned."""
     native_tools: _builtins.bool
     """As in Asking."""
+    proven: _builtins.bool
+    """The judge's models have answered in this submission, so their silence is an outage and not a wrong address."""
     @_builtins.property
     def answer(self) -> Global___AnswerRef: ...
     @_builtins.property
@@ -168,10 +171,11 @@ class ReplyCollected(_message.Message):
         imported: _builtins.bool = ...,
         budgeted: _builtins.bool = ...,
         native_tools: _builtins.bool = ...,
+        proven: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "item", b"item", "judge", b"judge", "reply", b"reply"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "budgeted", b"budgeted", "imported", b"imported", "item", b"item", "judge", b"judge", "native_tools", b"native_tools", "prompted", b"prompted", "reply", b"reply"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "basis", b"basis", "budgeted", b"budgeted", "imported", b"imported", "item", b"item", "judge", b"judge", "native_tools", b"native_tools", "prompted", b"prompted", "proven", b"proven", "reply", b"reply"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -368,6 +372,7 @@ class JudgeReported(_message.Message):
     HELD_FIELD_NUMBER: _builtins.int
     RETURNED_FIELD_NUMBER: _builtins.int
     HAS_SANDBOX_FIELD_NUMBER: _builtins.int
+    UNPROVEN_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.int
     epoch: _builtins.int
@@ -376,13 +381,15 @@ class JudgeReported(_message.Message):
     """Why the judge cannot go on; empty while it is merely busy."""
     has_sandbox: _builtins.bool
     """In answer to SandboxWanted: a trial passed. If it failed, `problem` says why."""
+    unproven: _builtins.bool
+    """The `problem` is a model that this process has never reached. If another has, send `returned` again as `proven`."""
     @_builtins.property
     def held(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The slots that it is working on, which a planner that takes the run over must not send again."""
 
     @_builtins.property
     def returned(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The slots that it gives back unjudged, because it is stopping."""
+        """The slots that it gives back unjudged, as when it is stopping."""
 
     @_builtins.property
     def translatable(self) -> _containers.RepeatedCompositeFieldContainer[_domain_pb2.Translatable]: ...
@@ -396,11 +403,12 @@ class JudgeReported(_message.Message):
         held: _abc.Iterable[_builtins.int] | None = ...,
         returned: _abc.Iterable[_builtins.int] | None = ...,
         has_sandbox: _builtins.bool = ...,
+        unproven: _builtins.bool = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "grading", b"grading", "has_sandbox", b"has_sandbox", "held", b"held", "problem", b"problem", "returned", b"returned", "run_id", b"run_id", "translatable", b"translatable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "grading", b"grading", "has_sandbox", b"has_sandbox", "held", b"held", "problem", b"problem", "returned", b"returned", "run_id", b"run_id", "translatable", b"translatable", "unproven", b"unproven"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -45,6 +45,9 @@ class GradingLane(Lane[tuple[int, int, str]]):
         self._listens_until = 0.0
         self._held: set[int] = set()
         """What judges have in hand from an earlier planner."""
+        self._proven = False
+        self._doubt = ""
+        """A judge's problem that pauses the grading only if no judge has reached its model."""
         self.awaits_sandbox = False
         """The run has code, and no judge has said yet that it can run it."""
         self.unfunded: set[int] = set()
@@ -92,7 +95,9 @@ class GradingLane(Lane[tuple[int, int, str]]):
     def hear(self, report: JudgeReported) -> None:
         self._silence.end()
         self.awaits_sandbox &= not report.has_sandbox
-        if report.problem and not self.problem:
+        if report.unproven:
+            self._doubt = restored(report.problem, report.translatable)
+        elif report.problem and not self.problem:
             self.problem = restored(report.problem, report.translatable)
         if time.monotonic() < self._listens_until:
             self._held.update(report.held)
@@ -116,6 +121,8 @@ class GradingLane(Lane[tuple[int, int, str]]):
         return True
 
     async def read_ahead(self, database: Database, *, gather: bool = False) -> None:
+        if self._doubt:
+            await self._resolve_doubt(database)
         if not self.out:
             self._silence.end()
         elif self._silence.seconds() > LEASE_SECONDS:
@@ -141,12 +148,19 @@ class GradingLane(Lane[tuple[int, int, str]]):
             rows = sorted(await database.read(scores.ungraded_among, *work, slots), key=lambda row: place[row[0]])
         self._ready.extend([event for row in rows if (event := self._event(row)) is not None])
 
+    async def _resolve_doubt(self, database: Database) -> None:
+        if not (self._proven or self.problem):
+            self._proven = await database.read(scores.any_by_model, self._run.id, self.number, self._run.epoch)
+            self.problem = self.problem or ("" if self._proven else self._doubt)
+        self._doubt = ""
+
     def release(self) -> list[ReplyCollected]:
         released = []
         while self._ready and not self._paused:
             answer, basis = self._ready[0].answer, self._ready[0].basis
             self.out[answer.slot] = (basis.item_version, basis.reply_version, answer.item_type)
             event = self._ready.popleft()
+            event.proven = self._proven
             if answer.slot not in self._held:
                 released.append(event)
         return released

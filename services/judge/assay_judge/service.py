@@ -17,7 +17,7 @@ from assay.messages import msg
 from assay.messages.wire import encoded
 from assay.models.client import ModelClient
 from assay.models.fair_queue import act_for
-from assay.models.faults import Unfunded, Withdrawn
+from assay.models.faults import EndpointDown, Unfunded, Withdrawn
 from assay.models.meter import Meter
 from assay.models.usage import add_usage
 from assay.sandbox.bubblewrap import sandbox_problem
@@ -119,6 +119,8 @@ class JudgeService:
             )
             return meters[-1]
 
+        for endpoint in event.judge.endpoints if event.proven else ():
+            self._client.take_as_proven(endpoint)
         self._in_hand[work, event.answer.slot] += 1
         try:
             verdict = completed(await self._pipeline.verdict(case, event, wanted, meter_for), case, event)
@@ -129,7 +131,14 @@ class JudgeService:
             return  # Its planner sends it again if it is still needed.
         except AssayError as error:
             await self._meters.abandon(meters)
-            await self._pause(event, msg("Judging is paused. {cause}", cause=str(error)))
+            problem = msg("Judging is paused. {cause}", cause=str(error))
+            if isinstance(error, EndpointDown) and error.never_reached and not event.proven:
+                # Only the planner can tell a wrong address from a model that was away when this process started.
+                doubt = JudgeReported(problem=problem, translatable=encoded(problem), unproven=True)
+                doubt.returned.append(event.answer.slot)
+                await self._report(work, doubt)
+            else:
+                await self._pause(event, problem)
             return
         except Exception as error:
             verdict = _our_fault(event, error)

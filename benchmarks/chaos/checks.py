@@ -5,11 +5,19 @@ from dataclasses import dataclass
 from math import isclose
 from typing import Any, NamedTuple
 
+from benchmarks.chaos.exam import (
+    CANDIDATE,
+    JUDGE,
+    MODELS,
+    STEADY,
+    VARYING,
+    calls_for,
+    is_open,
+    letter_in,
+    outcome,
+    steady_letter,
+)
 from benchmarks.speed.items import Item, first
-
-STEADY = ("skill-30", "skill-50", "skill-70", "skill-90")
-VARYING = "coin"
-MODELS = (*STEADY, VARYING)
 
 Row = dict[str, Any]
 
@@ -28,6 +36,15 @@ class Struck(NamedTuple):
     calls: int
 
 
+class Swapped(NamedTuple):
+    """After the candidate judge was promoted."""
+
+    faults: list[Struck]
+    exported: list[Row]
+    table: list[Row]
+    calls: int
+
+
 @dataclass
 class Evidence:
     items: int
@@ -42,12 +59,17 @@ class Evidence:
     stored_ids: set[str]
     seen: list[Seen]
     table: list[Row]
-    steady_calls: int
-    varying_calls: int
+    calls: Counter[str]
+    """By model, judges included."""
+    swapped: Swapped | None = None
 
     @property
     def answers(self) -> int:
         return self.items * len(MODELS)
+
+    @property
+    def calls_per_model(self) -> int:
+        return sum(map(calls_for, first(self.items)))
 
 
 class Check(NamedTuple):
@@ -63,20 +85,24 @@ def _mid_run(run: Evidence) -> Check:
 
 
 def _scores(run: Evidence) -> Check:
-    known = {(model, str(item.number)): item.is_known_to(model) for model in STEADY for item in first(run.items)}
+    known = {
+        (model, str(item.number)): outcome(item, steady_letter(model, item), JUDGE)
+        for model in STEADY
+        for item in first(run.items)
+    }
     outcomes = {(row["model"], row["item_id"]): row["outcome"] for row in run.exported}
-    differing = sum(outcomes.get(answer) != _outcome(right) for answer, right in known.items())
-    clean = Counter(model for (model, _), right in known.items() if right)
+    wrong = sum(outcomes.get(answer) != right for answer, right in known.items())
+    clean = Counter(model for (model, _), right in known.items() if right == "correct")
     equal = sum(
         isclose(run.accuracies.get(model, -1), clean[model] / run.items)
         and run.totals.get(model) == Counter(correct=clean[model], incorrect=run.items - clean[model])
         for model in STEADY
     )
     figures = (
-        f"{differing} of {len(known):,} outcomes differ from a clean run's; "
+        f"{wrong} of {len(known):,} outcomes differ from a clean run's; "
         f"report and totals are right for {equal} of {len(STEADY)} models"
     )
-    return Check("scores", not differing and equal == len(STEADY), figures)
+    return Check("scores", not wrong and equal == len(STEADY), figures)
 
 
 def _once(run: Evidence) -> Check:
@@ -97,42 +123,74 @@ def _events(run: Evidence) -> Check:
     return Check("events", seen == run.stored_ids and len(seen) == expected, figures)
 
 
-def _table(run: Evidence) -> Check:
+def differing(table: list[Row], exported: list[Row]) -> int:
     # Only an export has the messages that were sent.
-    table, exported = ({row["answer_id"]: row | {"messages": []} for row in rows} for rows in (run.table, run.exported))
-    differing = sum(table.get(answer) != exported.get(answer) for answer in table.keys() | exported.keys())
-    figures = f"{differing} of the subscriber's {len(run.table):,} rows differ from the export"
-    return Check("table", not differing and len(run.table) == len(run.exported), figures)
+    ours, theirs = ({row["answer_id"]: row | {"messages": []} for row in rows} for rows in (table, exported))
+    return sum(ours.get(answer) != theirs.get(answer) for answer in ours.keys() | theirs.keys())
+
+
+def _table(run: Evidence | Swapped, name: str = "table") -> Check:
+    count = differing(run.table, run.exported)
+    figures = f"{count} of the subscriber's {len(run.table):,} rows differ from the export"
+    return Check(name, not count and len(run.table) == len(run.exported), figures)
 
 
 def _calls(run: Evidence) -> Check:
-    repeated = run.steady_calls + run.varying_calls - run.answers
+    repeated = sum(run.calls[model] - run.calls_per_model for model in MODELS)
     # The claims are Assay's own word, so they count only as far as the configured concurrency goes.
     in_flight = sum(min(fault.in_flight, run.concurrency * len(MODELS)) for fault in run.faults)
-    counted = f"{repeated:,} repeated" if repeated >= 0 else f"{-repeated:,} never made"
-    return Check("calls", 0 <= repeated <= in_flight, f"{counted}; {in_flight:,} were in flight at the faults")
+    return Check(
+        "calls", 0 <= repeated <= in_flight, f"{_repeats(repeated)}; {in_flight:,} were in flight at the faults"
+    )
+
+
+def _judging(run: Evidence, calls: int, faults: list[Struck], name: str) -> Check:
+    """A fault may cost the calls that the two judges have in flight."""
+    needed, at_risk = len(MODELS) * sum(map(is_open, first(run.items))), 2 * run.concurrency * len(faults)
+    figures = f"{needed:,} calls of the judge, {_repeats(calls - needed)}; {at_risk:,} allowed"
+    return Check(name, 0 <= calls - needed <= at_risk, figures)
+
+
+def _repeats(count: int) -> str:
+    return f"{count:,} repeated" if count >= 0 else f"{-count:,} never made"
 
 
 def _verdicts(run: Evidence) -> Check:
     rows = [row for row in run.exported if row["model"] == VARYING]
     stored = {(row["model"], row["item_id"], row["reply"], row["outcome"]) for row in rows}
     announced = {event.answer for event in run.seen if event.answer and event.answer[0] == VARYING}
-    foreign = sum(not _belongs(row) for row in rows) + len(announced - stored)
+    foreign = sum(not _belongs(row, JUDGE) for row in rows) + len(announced - stored)
     figures = (
         f"{foreign} of {len(rows):,} verdicts on varying replies belong to another text; "
-        f"{max(run.varying_calls - run.items, 0)} of those calls were repeated"
+        f"{max(run.calls[VARYING] - run.calls_per_model, 0)} of those calls were repeated"
     )
     return Check("verdicts", bool(rows) and not foreign, figures)
 
 
-def _belongs(row: Row) -> bool:
-    letter = row["reply"].rpartition("ANSWER: ")[2]
-    return (row["extracted"], row["outcome"]) == (letter, _outcome(letter == Item(int(row["item_id"])).key))
+def _belongs(row: Row, judge: str) -> bool:
+    letter = letter_in(row["reply"])
+    is_read = row["type"] != "choice" or row["extracted"] == letter
+    return bool(is_read and row["outcome"] == outcome(Item(int(row["item_id"])), letter, judge))
 
 
-def _outcome(right: bool) -> str:
-    return "correct" if right else "incorrect"
+def _swap(run: Evidence, swapped: Swapped) -> Check:
+    before, after = (
+        Counter((row["model"], row["item_id"], row["reply"]) for row in rows)
+        for rows in (run.exported, swapped.exported)
+    )
+    lost, added = (before - after).total(), (after - before).total()
+    wrong = sum(not _belongs(row, CANDIDATE) for row in swapped.exported)
+    figures = (
+        f"after {len(swapped.faults)} more faults, {lost} replies lost, {added} added, "
+        f"and {wrong} verdicts not the new judge's"
+    )
+    return Check("swap", not (lost or added or wrong), figures)
 
 
 def check(run: Evidence) -> list[Check]:
-    return [one(run) for one in (_mid_run, _scores, _once, _events, _table, _calls, _verdicts)]
+    checks = [one(run) for one in (_mid_run, _scores, _once, _events, _table, _calls, _verdicts)]
+    checks.append(_judging(run, run.calls[JUDGE], run.faults, "judging"))
+    if swapped := run.swapped:
+        rejudging = _judging(run, swapped.calls, swapped.faults, "swap calls")
+        checks += _swap(run, swapped), _table(swapped, "swap table"), rejudging
+    return checks

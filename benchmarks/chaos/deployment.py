@@ -1,7 +1,12 @@
-"""Three NATS nodes, PostgreSQL and two processes of each service, all on loopback ports."""
+"""Three NATS nodes, PostgreSQL and two processes of each service, all on loopback ports.
 
+Each process reaches the broker and the database through links of its own, which can fail.
+"""
+
+import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -10,10 +15,15 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import psutil
 import psycopg
 
+from assay.store.leases import LEASE_SECONDS
+from benchmarks.chaos.disk import Disk, small_disk
+from tests.support.links import Link, link
+from tests.support.packages import register
 from tests.support.servers import NatsCluster, free_port, nats_cluster, postgres_server
 
 ROOT = Path(__file__).parents[2]
@@ -39,7 +49,9 @@ class Process:
     def __init__(self, log: Path, arguments: Sequence[object], settings: Mapping[str, str]) -> None:
         self.log = log
         self._command = [sys.executable, *map(str, arguments)]
-        code = os.pathsep.join(map(str, [ROOT, ROOT / "cli", *(ROOT / "services" / name for name in SERVICES)]))
+        code = os.pathsep.join(
+            map(str, [ROOT, log.parent / "site", ROOT / "cli", *(ROOT / "services" / name for name in SERVICES)])
+        )
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("ASSAY_")}
         self._environment = {**inherited, **settings, "PYTHONPATH": code, "no_proxy": "127.0.0.1"}
         self.start()
@@ -87,6 +99,14 @@ class Postgres:
         with psycopg.connect(self.url) as connection:
             return connection.execute(statement, values).fetchall()
 
+    def move_to(self, disk: Disk) -> None:
+        """The tables go there. The write-ahead log stays, as if on a disk of its own."""
+        os.chown(disk.path, self._user, self._group)
+        server, _, name = self.url.rpartition("/")
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE TABLESPACE small LOCATION '{disk.path}'")
+            connection.execute(f"ALTER DATABASE {name} SET TABLESPACE small")
+
     def stop(self) -> None:
         if self._server.is_running():
             self._server.send_signal(signal.SIGQUIT)
@@ -112,6 +132,16 @@ class Deployment:
     services: dict[str, list[Process]]
     servers: list[str]
     """The gRPC address of each replica of analytics."""
+    disk: Disk | None
+    lease: float
+    links: dict[tuple[Process, str], Link]
+    """From each process to "NATS" and to "PostgreSQL"."""
+
+    def versions(self) -> dict[str, str]:
+        """As the servers give them, by the names of their images."""
+        with socket.create_connection(("127.0.0.1", self.cluster.nodes[0].port)) as node, node.makefile() as lines:
+            nats = json.loads(lines.readline().removeprefix("INFO"))["version"]
+        return {"nats": nats, "postgres": self.postgres.rows("SHOW server_version")[0][0]}
 
     @property
     def config(self) -> Path:
@@ -127,16 +157,28 @@ def deployed(folder: Path, lease: float | None = None) -> Iterator[Deployment]:
     """With `lease`, work is taken for lost after that many seconds."""
     assay = ["-m", "benchmarks.chaos.hurried", lease] if lease else ["-m", "assay_cli"]
     with ExitStack() as stack:
-        cluster = stack.enter_context(nats_cluster(folder))
+        register(folder / "site", {"assay.environments": {"rig": "benchmarks.chaos.exam:Rig"}})
+        disk = stack.enter_context(small_disk())
+        cluster = stack.enter_context(nats_cluster(folder, advertise=False))
         postgres = Postgres(stack.enter_context(postgres_server()).new_database())
         stack.callback(postgres.stop)
-        servers = [f"127.0.0.1:{free_port()}" for _ in range(2)]
-        deployment = Deployment(folder, cluster, postgres, {name: [] for name in SERVICES}, servers)
-        shared = {"ASSAY_HOME": str(folder), "ASSAY_NATS_URL": cluster.url, "ASSAY_DATABASE_URL": postgres.url}
-        for name, replicas in deployment.services.items():
+        if disk:
+            postgres.move_to(disk)
+        servers, port = [f"127.0.0.1:{free_port()}" for _ in range(2)], urlsplit(postgres.url).port or 0
+        services: dict[str, list[Process]] = {name: [] for name in SERVICES}
+        deployment = Deployment(folder, cluster, postgres, services, servers, disk, lease or LEASE_SECONDS, {})
+        for name, replicas in services.items():
             for number, server in enumerate(servers):
-                settings = shared | {"ASSAY_GRPC_LISTEN": server, "ASSAY_HTTP_LISTEN": "127.0.0.1:0"}
+                broker, database = stack.enter_context(link()), stack.enter_context(link())
+                settings = {
+                    "ASSAY_HOME": str(folder),
+                    "ASSAY_NATS_URL": ",".join(f"nats://127.0.0.1:{broker.to(node.port)}" for node in cluster.nodes),
+                    "ASSAY_DATABASE_URL": postgres.url.replace(f":{port}/", f":{database.to(port)}/"),
+                    "ASSAY_GRPC_LISTEN": server,
+                    "ASSAY_HTTP_LISTEN": "127.0.0.1:0",
+                }
                 replicas.append(Process(folder / f"{name}-{number}.log", [*assay, "serve", name], settings))
+                deployment.links |= {(replicas[-1], "NATS"): broker, (replicas[-1], "PostgreSQL"): database}
                 stack.callback(replicas[-1].kill)
         for process in deployment.processes:
             process.wait_ready()

@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from assay.bus import streams, topics
-from benchmarks.chaos.deployment import Deployment, Process
+from assay.models.faults import RetryPolicy
+from benchmarks.chaos.deployment import SERVICES, Deployment, Process
 from benchmarks.chaos.valve import Valve
 
 _STREAMS = [
@@ -63,6 +64,36 @@ class Faults:
         await self._valve.open()
         return Blow("take the endpoint away", in_flight)
 
+    async def judges_without_model(self, turn: int) -> Blow:
+        judges, in_flight = self._deployment.services["judge"], self._valve.cut()
+        for process in judges:
+            process.kill()
+        await asyncio.gather(*map(_restart, judges))
+        await asyncio.sleep(RetryPolicy().unreachable + self._outage)
+        await self._valve.open()
+        return Blow("kill -9 both judges, and start them while the endpoint is away", in_flight)
+
+    async def silent_broker(self, turn: int) -> Blow:
+        return await self._partition("NATS", turn, silent=True)
+
+    async def silent_database(self, turn: int) -> Blow:
+        return await self._partition("PostgreSQL", turn, silent=True)
+
+    async def reset_broker(self, turn: int) -> Blow:
+        return await self._partition("NATS", turn, silent=False)
+
+    async def reset_database(self, turn: int) -> Blow:
+        return await self._partition("PostgreSQL", turn, silent=False)
+
+    async def full_disk(self, turn: int) -> Blow:
+        disk, claimed = self._deployment.disk, self._claimed("%")
+        assert disk
+        before = self._waits_for_room()
+        await asyncio.to_thread(disk.fill)
+        await asyncio.sleep(self._outage)
+        await asyncio.to_thread(disk.free)
+        return Blow(f"fill the database's disk: {self._waits_for_room() - before} waits for room", claimed)
+
     async def wipe(self, turn: int) -> Blow:
         cluster = self._deployment.cluster
         cluster.stop(kill=True)
@@ -70,10 +101,39 @@ class Faults:
         await asyncio.to_thread(cluster.start)
         return Blow("kill -9 all NATS nodes and wipe their storage")
 
-    async def _generator(self, *, plans: bool) -> Blow:
+    async def _partition(self, server: str, turn: int, *, silent: bool) -> Blow:
+        """Cuts off one replica, or every fifth time all of them. Every third silence outlasts a lease."""
+        deployment = self._deployment
+        names = [name for name in (*SERVICES[1:], SERVICES[0]) if (name, server) != ("judge", "PostgreSQL")]
+        replicas = [self._by_role()[::-1] if name == "generator" else deployment.services[name] for name in names]
+        order = [pair[number] for number in range(2) for pair in replicas]
+        victims = order if turn % 5 == 4 else [order[(turn - turn // 5) % len(order)]]
+        links = [deployment.links[victim, server] for victim in victims]
+        seconds = self._outage + deployment.lease * (silent and turn % 3 == 0)
+        claimed = self._claimed("%")
+        for link in links:
+            link.silence() if silent else link.reset()
+        await asyncio.sleep(seconds)
+        # A silence ends with the late arrival of all that was sent, or with its loss.
+        lost = silent and turn % 2 == 1
+        for link in links:
+            if lost:
+                link.reset()
+            link.mend()
+        how = "reset" if not silent else "silence, then reset," if lost else "silence"
+        who = victims[0].log.stem if len(victims) == 1 else "every service"
+        return Blow(f"{how} the link from {who} to {server} for {seconds:g} s", claimed)
+
+    def _by_role(self) -> list[Process]:
+        """The generators, with the one that plans last."""
         holders = self._deployment.postgres.rows("SELECT holder FROM plans WHERE NOT ended")
-        by_role = sorted(self._deployment.services["generator"], key=lambda one: f"/{one.pid}/" in str(holders))
-        process = by_role[plans]
+        return sorted(self._deployment.services["generator"], key=lambda one: f"/{one.pid}/" in str(holders))
+
+    def _waits_for_room(self) -> int:
+        return sum(process.log.read_bytes().count(b"waiting for room") for process in self._deployment.processes)
+
+    async def _generator(self, *, plans: bool) -> Blow:
+        process = self._by_role()[plans]
         process.kill()
         claimed = self._claimed(f"%/{process.pid}/%")
         await _restart(process)
@@ -106,10 +166,16 @@ ROUND: tuple[Fault, ...] = (
     Faults.leader,
     Faults.postgres,
     Faults.endpoint,
+    Faults.judges_without_model,
+    Faults.silent_broker,
+    Faults.silent_database,
+    Faults.reset_broker,
+    Faults.reset_database,
+    Faults.full_disk,
 )
 
 
-def schedule(rounds: int, seed: int) -> list[Fault]:
-    faults = list(ROUND * rounds)
+def schedule(rounds: int, seed: int, *, disk: bool = True) -> list[Fault]:
+    faults = [fault for fault in ROUND * rounds if disk or fault is not Faults.full_disk]
     random.Random(seed).shuffle(faults)
     return faults

@@ -1,37 +1,39 @@
-"""One run under a schedule of faults, and the evidence that it leaves."""
+"""One run and a swap of its judge under a schedule of faults, and the evidence that they leave."""
 
 import asyncio
 import io
 import json
+import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import ExitStack, closing, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import assay
+from assay.errors import UnavailableError
 from assay.store.events import body_of
 from assay.v1.domain_pb2 import Progress
 from assay.v1.events_pb2 import Event
-from benchmarks.chaos.checks import MODELS, STEADY, VARYING, Evidence, Row, Seen, Struck
+from benchmarks.chaos.checks import Evidence, Row, Seen, Struck, Swapped, differing
 from benchmarks.chaos.deployment import PATIENCE_SECONDS, ChaosError, Deployment, Process
+from benchmarks.chaos.exam import CANDIDATE, JUDGE, JUDGES, MODELS, calls_for, is_open, row
 from benchmarks.chaos.faults import Fault, Faults
 from benchmarks.chaos.valve import Valve
 from benchmarks.chaos.witness import witness
-from benchmarks.speed.endpoint import Script, serving
 from benchmarks.speed.items import first
 from tests.support import warehouse
-
-LATENCY_SECONDS = 0.05
 
 
 class Plan(NamedTuple):
     run: str
     items: int
     faults: Sequence[Fault]
-    concurrency: int = 64
+    swap_faults: Sequence[Fault] = ()
+    """Those that come while a candidate judge grades the finished run. Without any, there is no swap."""
+    concurrency: int = 16
     outage: float = 5.0
-    """Seconds for which PostgreSQL or the endpoint stays away."""
+    """Seconds for which a server, a link or the disk's room stays away."""
 
 
 async def run_trial(deployment: Deployment, plan: Plan, tell: Callable[[Struck], None]) -> Evidence:
@@ -42,60 +44,91 @@ async def run_trial(deployment: Deployment, plan: Plan, tell: Callable[[Struck],
 class _Trial:
     def __init__(self, deployment: Deployment, plan: Plan, stack: ExitStack) -> None:
         self._deployment, self._plan, self._stack = deployment, plan, stack
-        self._steady, self._varying = (
-            stack.enter_context(serving(Script(LATENCY_SECONDS, vary=vary))) for vary in (False, True)
-        )
-        self._valve = Valve([self._steady, self._varying])
+        self._valve, self._turns = Valve(), Counter[Fault]()
         stack.callback(self._valve.cut)
         self._client = stack.enter_context(assay.Client(deployment.servers[0], home=deployment.folder))
         path = deployment.folder / f"{plan.run}.db"
         self._table = stack.enter_context(closing(warehouse.connect(path)))
-        arguments = warehouse.EXAMPLES / "nats_warehouse.py", path, plan.run, f"assay.v1.scored.default.{plan.run}.>"
+        arguments = warehouse.EXAMPLES / "nats_warehouse.py", path, plan.run, "assay.v1.>"
         settings = {"ASSAY_NATS_URL": deployment.cluster.nodes[0].url}
         self._subscriber = Process(deployment.folder / f"subscriber-{plan.run}.log", arguments, settings)
         stack.callback(self._subscriber.kill)
+        self._over = threading.Event()
+        stack.callback(self._over.set)
         self._progress = Progress()
         self._seen: list[Seen] = []
         self._tasks: list[asyncio.Task[None]] = []
 
     async def run(self, tell: Callable[[Struck], None]) -> Evidence:
         await self._submit()
-        following = asyncio.create_task(asyncio.to_thread(self._follow))
-        self._tasks += following, asyncio.create_task(witness(self._deployment.cluster.url, self._plan.run, self._seen))
-        for task in self._tasks:
-            self._stack.callback(task.cancel)
-        struck = await self._strike(tell)
-        self._valve.allow()
-        await self._until(following.done, "the run to end")
-        following.result()
-        return await self._evidence(struck)
+        plan, items = self._plan, list(first(self._plan.items))
+        self._start(witness(self._deployment.cluster.url, plan.run, self._seen))
+        judged = len(MODELS) * sum(map(is_open, items))
+        calls = len(MODELS) * sum(map(calls_for, items)) + judged
+        evidence = await self._evidence(await self._strike(self._follow, plan.faults, calls, tell))
+        if plan.swap_faults:
+            struck = await self._strike(self._shadow, plan.swap_faults, judged, tell)
+            await asyncio.to_thread(self._client.promote_judge, CANDIDATE, plan.run)
+            exported, _, _ = await asyncio.to_thread(self._read)
+            with suppress(TimeoutError):  # The checks say what differs.
+                await self._until(lambda: not differing(self._rows(), exported), "the subscriber", every=1)
+            evidence.swapped = Swapped(struck, exported, self._rows(), self._valve.calls[CANDIDATE])
+        return evidence
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._tasks.append(task := asyncio.create_task(work))
+        self._stack.callback(task.cancel)
+        return task
 
     async def _submit(self) -> None:
-        plan, fronts = self._plan, self._valve.fronts
-        urls = dict.fromkeys(STEADY, fronts[self._steady].url) | {VARYING: fronts[self._varying].url}
-        table = '[models.{}]\nbase_url = "{}"\nconcurrency = {}\nsimulated = true\n'
-        self._deployment.config.write_text("".join(table.format(*pair, plan.concurrency) for pair in urls.items()))
+        plan = self._plan
+        settings = f'base_url = "{self._valve.url}"\nconcurrency = {plan.concurrency}\nsimulated = true\n'
+        self._deployment.config.write_text("".join(f"[models.{name}]\n{settings}" for name in (*MODELS, *JUDGES)))
         await self._valve.open()
-        items = [item.row() for item in first(plan.items)]
-        await asyncio.to_thread(self._client.run, items, MODELS, name=plan.run, fresh=True, wait=False)
+        items = [row(item) for item in first(plan.items)]
+        await asyncio.to_thread(
+            self._client.run, items, MODELS, name=plan.run, judge=JUDGE, policy="paper", fresh=True, wait=False
+        )
+
+    def _rows(self) -> list[Row]:
+        return [row for row in warehouse.table(self._table) if row["run"] == self._plan.run]
+
+    def _shadow(self) -> None:
+        """As its user would, it repeats the command if the server goes away."""
+        while True:
+            try:
+                self._client.shadow_judge(CANDIDATE, self._plan.run)
+            except UnavailableError:
+                if self._over.wait(0.5):
+                    raise
+            else:
+                return
 
     def _follow(self) -> None:
         for progress in self._client.follow(self._plan.run):
             self._progress = progress
 
-    async def _strike(self, tell: Callable[[Struck], None]) -> list[Struck]:
+    async def _strike(
+        self, work: Callable[[], None], schedule: Sequence[Fault], calls: int, tell: Callable[[Struck], None]
+    ) -> list[Struck]:
         """Each fault has an equal share of the calls. It comes half-way through, and the rest meet the damage."""
-        plan, valve, struck = self._plan, self._valve, []
-        faults, share = Faults(self._deployment, valve, plan.outage), plan.items * len(MODELS) // (len(plan.faults) + 1)
-        for number, fault in enumerate(plan.faults):
+        valve, struck, share = self._valve, [], calls // (len(schedule) + 1)
+        faults = Faults(self._deployment, valve, self._plan.outage)
+        valve.allow(0)
+        working = self._start(asyncio.to_thread(work))
+        for fault in schedule:
             valve.allow(share)
             mark = valve.passed + share // 2
-            await self._until(lambda: valve.passed >= mark or self._tasks[0].done(), "calls to pass")  # noqa: B023
-            if self._tasks[0].done():
-                raise ChaosError(f"The run ended early, {self._progress.state}. {' '.join(self._progress.problems)}")
+            await self._until(lambda: valve.passed >= mark or working.done(), "calls to pass")  # noqa: B023
+            if working.done():
+                raise ChaosError(f"The work ended early, {self._progress.state}. {' '.join(self._progress.problems)}")
             moment = self._progress.scored, valve.passed
-            struck.append(Struck(*await fault(faults, plan.faults[:number].count(fault)), *moment))
+            struck.append(Struck(*await fault(faults, self._turns[fault]), *moment))
+            self._turns[fault] += 1
             tell(struck[-1])
+        valve.allow()
+        await self._until(working.done, "the work to end")
+        working.result()
         return struck
 
     async def _until(self, condition: Callable[[], bool], what: str, *, every: float = 0.01) -> None:
@@ -119,8 +152,7 @@ class _Trial:
         stored_ids = {body_of(event).id for event in events}
 
         def caught_up() -> bool:
-            (rows,) = self._table.execute("SELECT count(*) FROM scores").fetchone()
-            return rows >= len(exported) and stored_ids <= {event.id for event in self._seen}
+            return stored_ids <= {event.id for event in self._seen} and len(self._rows()) >= len(exported)
 
         with suppress(TimeoutError):  # The checks say what is missing.
             await self._until(caught_up, "the subscribers", every=0.5)
@@ -137,10 +169,9 @@ class _Trial:
             accuracies=accuracies,
             totals=totals,
             stored_ids=stored_ids,
-            seen=self._seen,
-            table=warehouse.table(self._table),
-            steady_calls=self._steady.stats().answered,
-            varying_calls=self._varying.stats().answered,
+            seen=list(self._seen),
+            table=self._rows(),
+            calls=self._valve.calls.copy(),
         )
 
     def _read(self) -> tuple[list[Row], dict[str, float], list[Event]]:

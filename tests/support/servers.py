@@ -101,7 +101,7 @@ def nats_server(tmp_path, config=""):
 class NatsCluster:
     """`nodes` are stopped, wiped and started like any NatsServer."""
 
-    def __init__(self, folder, config):
+    def __init__(self, folder, config, advertise):
         self.nodes = [NatsServer(folder, "") for _ in range(3)]
         self.url = ",".join(node.url for node in self.nodes)
         ports = set()
@@ -112,7 +112,8 @@ class NatsCluster:
         for number, node in enumerate(self.nodes):
             node.config = (
                 f'server_name: n{number}\nhttp: "127.0.0.1:{self._monitor_ports[number]}"\n'
-                f'cluster {{ name: assay, listen: "127.0.0.1:{route_ports[number]}", routes: [{routes}] }}\n{config}'
+                f'cluster {{ name: assay, listen: "127.0.0.1:{route_ports[number]}", routes: [{routes}]'
+                f", no_advertise: {not advertise} }}\n{config}"
             )
 
     def start(self):
@@ -150,9 +151,9 @@ class NatsCluster:
 
 
 @contextmanager
-def nats_cluster(tmp_path, config=""):
-    """Three JetStream nodes, which may not have chosen a leader yet."""
-    cluster = NatsCluster(tmp_path, config)
+def nats_cluster(tmp_path, config="", *, advertise=True):
+    """Three JetStream nodes, which may not have chosen a leader yet. They may `advertise` their ports."""
+    cluster = NatsCluster(tmp_path, config, advertise)
     try:
         cluster.start()
         yield cluster

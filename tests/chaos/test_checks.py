@@ -4,18 +4,24 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.chaos.checks import MODELS, VARYING, Evidence, Seen, Struck, check
+from benchmarks.chaos.checks import Evidence, Seen, Struck, Swapped, check
+from benchmarks.chaos.exam import CANDIDATE, JUDGE, MODELS, VARYING, calls_for, is_open, outcome, steady_letter
 from benchmarks.chaos.faults import ROUND, schedule
 from benchmarks.speed.items import first
 
 ITEMS = 20
+CALLS, JUDGED = sum(map(calls_for, first(ITEMS))), len(MODELS) * sum(map(is_open, first(ITEMS)))
 
 
-def row_of(model, item):
-    right = item.is_known_to(model)
-    letter = item.key if right else item.wrong_letter
+def row_of(model, item, judge=JUDGE):
+    letter = steady_letter(model, item)
     names = {"answer_id": f"{model}/{item.number}", "model": model, "item_id": str(item.number)}
-    return names | {"reply": f"ANSWER: {letter}", "extracted": letter, "outcome": "correct" if right else "incorrect"}
+    return names | {
+        "reply": f"ANSWER: {letter}",
+        "extracted": letter,
+        "type": "choice",
+        "outcome": outcome(item, letter, judge),
+    }
 
 
 def event_of(row):
@@ -27,6 +33,7 @@ def run():
     rows = [row_of(model, item) for model in MODELS for item in first(ITEMS)]
     totals = {model: Counter(row["outcome"] for row in rows if row["model"] == model) for model in MODELS}
     seen = [*map(Seen, (*MODELS, "completed")), *map(event_of, rows)]
+    swapped = [row_of(model, item, CANDIDATE) for model in MODELS for item in first(ITEMS)]
     return Evidence(
         items=ITEMS,
         concurrency=1,
@@ -38,8 +45,8 @@ def run():
         stored_ids={event.id for event in seen},
         seen=seen,
         table=[dict(row) for row in rows],
-        steady_calls=4 * ITEMS + 2,
-        varying_calls=ITEMS + 1,
+        calls=Counter(dict.fromkeys(MODELS, CALLS) | {VARYING: CALLS + 3, JUDGE: JUDGED + 2}),
+        swapped=Swapped([], swapped, [dict(row) for row in swapped], JUDGED),
     )
 
 
@@ -64,12 +71,19 @@ DAMAGE = {
     "an event never stored": ("events", lambda run: run.stored_ids.remove(run.seen.pop(0).id)),
     "a row missing from the table": ("table", lambda run: run.table.pop()),
     "a stale row in the table": ("table", lambda run: flip(run.table[0])),
-    "a call too many": ("calls", lambda run: vars(run).update(varying_calls=ITEMS + 2)),
+    "a call too many": ("calls", lambda run: run.calls.update([VARYING])),
     "claims past the concurrency": (
         "calls",
-        lambda run: vars(run).update(faults=[Struck("a kill", 99, 40, 50)], varying_calls=ITEMS + 4),
+        lambda run: [vars(run).update(faults=[Struck("a kill", 99, 40, 50)]), run.calls.update({VARYING: 3})],
     ),
-    "a reply that nobody gave": ("calls", lambda run: vars(run).update(steady_calls=0)),
+    "a reply that nobody gave": ("calls", lambda run: run.calls.pop(MODELS[0])),
+    "a judge's call too many": ("judging", lambda run: run.calls.update([JUDGE])),
+    "the old judge's verdicts": (
+        "swap",
+        lambda run: vars(run).update(swapped=run.swapped._replace(exported=run.exported)),
+    ),
+    "an answer lost in the swap": ("swap", lambda run: run.swapped.exported.pop()),
+    "a table that missed the swap": ("swap table", lambda run: flip(run.swapped.table[0])),
     "another text's verdict": (
         "verdicts",
         lambda run: [flip(run.exported[-1]), run.seen.pop(), run.seen.append(event_of(run.exported[-1]))],

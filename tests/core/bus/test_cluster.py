@@ -2,7 +2,7 @@ import asyncio
 from contextlib import suppress
 
 import pytest
-from nats.js.errors import APIError
+from nats.errors import Error
 
 from assay.bus import streams
 from assay.bus.base import Topic
@@ -20,12 +20,18 @@ def copies(info):
     return 1 + sum(bool(replica.current) for replica in (info.cluster and info.cluster.replicas) or ())
 
 
-async def replicated(look, *names):
+async def answered(request, *arguments, **options):
+    """A cluster drops requests during an election, and a busy machine can cause one at any time."""
     async with asyncio.timeout(60):
         while True:
-            with suppress(TimeoutError, APIError):
-                if copies(await look(*names)) == 3:
-                    return
+            with suppress(TimeoutError, Error):
+                return await request(*arguments, **options)
+            await asyncio.sleep(0.1)
+
+
+async def replicated(look, *names):
+    async with asyncio.timeout(60):
+        while copies(await answered(look, *names)) < 3:  # noqa: ASYNC110
             await asyncio.sleep(0.1)
 
 
@@ -33,13 +39,13 @@ async def test_a_stream_with_too_few_replicas_gets_more_and_keeps_its_work(clust
     queue, name = Topic("assay.work.thin", QUEUE.type), "ASSAY_WORK_THIN"
     bus = await connect(cluster.url)
     async with outsider(cluster) as jetstream:
-        await jetstream.add_stream(streams.work_stream(queue.subject), num_replicas=1, max_msgs=77)
-        await jetstream.add_consumer(name, durable_name="workers")
-        await jetstream.publish(queue.subject, events(1)[0].SerializeToString())
+        await answered(jetstream.add_stream, streams.work_stream(queue.subject), num_replicas=1, max_msgs=77)
+        await answered(jetstream.add_consumer, name, durable_name="workers")
+        await answered(jetstream.publish, queue.subject, events(1)[0].SerializeToString(), headers={"Nats-Msg-Id": "1"})
         await bus.send(queue, events(2))
         await replicated(jetstream.stream_info, name)
         await replicated(jetstream.consumer_info, name, "workers")
-        assert (await jetstream.stream_info(name)).config.max_msgs == 77
+        assert (await answered(jetstream.stream_info, name)).config.max_msgs == 77
     async with working(bus, queue=queue) as worker:
         await until(lambda: set(worker.seen) == {1, 2})
 

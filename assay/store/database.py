@@ -47,6 +47,7 @@ _LISTS = re.compile(r"\bIN :(\w+)")
 _ROOM_SECONDS = 0.25
 _MOST_CANCELLED = 5
 _LOCK_SECONDS = 30
+_SILENT_WRITER_SECONDS = 60
 
 
 @lru_cache(maxsize=512)
@@ -164,7 +165,12 @@ class Database:
 
     async def write(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Commit `work`, waiting out any outage or full disk. It may therefore run twice."""
-        return await self._persist(self.writing, lambda connection: work(connection, *args, **kwargs))
+        return await self._persist(self._writing_briefly, lambda connection: work(connection, *args, **kwargs))
+
+    def _writing_briefly(self) -> AbstractContextManager[Connection]:
+        """A worker that the network cuts off would keep its locks, and so stop its run, for two hours."""
+        limit = f"SET LOCAL idle_in_transaction_session_timeout = '{_SILENT_WRITER_SECONDS}s'"
+        return self.writing() if self.local else self._transaction(limit)
 
     async def _persist(
         self, transaction: Callable[[], AbstractContextManager[Connection]], work: Callable[[Connection], T]

@@ -1,6 +1,8 @@
 import asyncio
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -16,6 +18,7 @@ from assay.store.migrations.versions import v0010_tools_in_digests
 from assay.v1.domain_pb2 import Item
 from assay_analytics.store import run_writes
 from scripts import schema
+from tests.support.links import link
 
 
 def names(connection):
@@ -144,3 +147,31 @@ async def test_a_write_waits_for_room(database):
 
     await asyncio.wait_for(database.write(work), 20)
     assert (seen, database.full, len(await database.read(names))) == ([False, True, True], False, 1)
+
+
+async def test_a_worker_cut_off_in_mid_write_loses_its_locks_and_writes_again(postgres, monkeypatch):
+    monkeypatch.setattr("assay.store.database._SILENT_WRITER_SECONDS", 0.3)
+    url, locked, freed, tries = postgres.new_database(), threading.Event(), threading.Event(), []
+    port, lock = urlsplit(url).port, sql("UPDATE alembic_version SET version_num = version_num")
+
+    def cut_off(connection):
+        tries.append(connection.execute(lock))
+        if len(tries) == 1:
+            way.silence()
+            locked.set()
+            freed.wait(10)
+
+    with link() as way, closing(Database(url)) as other:
+        proxied = url.replace(f":{port}/", f":{way.to(port)}/")
+        with closing(Database(proxied)) as database:
+            writing = asyncio.create_task(database.write(cut_off))
+            await asyncio.to_thread(locked.wait)
+            try:
+                with other.writing() as connection:
+                    connection.execute(sql("SET LOCAL lock_timeout = '8s'"))
+                    connection.execute(lock)
+            finally:
+                way.mend()
+                freed.set()
+                await writing
+    assert len(tries) > 1

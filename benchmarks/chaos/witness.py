@@ -42,7 +42,7 @@ async def witness(url: str, run: str, seen: list[Seen]) -> None:
 
 def _read(message: Msg, run: str) -> list[Seen]:
     _, _, kind, _, name, *_ = message.subject.split(".")
-    if name != run:
+    if name != run or kind not in _BODIES:
         return []
     body = _BODIES[kind].FromString(message.data)
     if isinstance(body, AnswerScored):

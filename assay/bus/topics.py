@@ -10,7 +10,8 @@ from assay.v1 import bus_pb2, domain_pb2, rates_pb2, work_pb2
 
 
 def _needs_only_rules(event: work_pb2.ReplyCollected) -> bool:
-    return event.judge.kind in BUILT_IN_JUDGES and not traits_of(event.answer.item_type).runs_code
+    calls_a_model = event.judge.kind not in BUILT_IN_JUDGES or event.judge.HasField("semantic")
+    return not (calls_a_model or traits_of(event.answer.item_type).runs_code)
 
 
 # A query's message is done with once its row is claimed, before the model is called.

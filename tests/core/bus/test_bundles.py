@@ -71,3 +71,9 @@ async def test_a_part_that_met_an_outage_comes_again_and_one_that_keeps_failing_
 )
 def test_a_reply_that_may_be_slow_or_costly_to_judge_has_a_message_to_itself(judge, item_type, quick):
     assert topics.REPLIES.is_quick(ReplyCollected(judge={"kind": judge}, answer={"item_type": item_type})) == quick
+
+
+@pytest.mark.parametrize("semantic", [{"endpoint": {"name": "embeddings"}}, {"local_model": "nli"}])
+def test_a_reply_for_a_semantic_filter_travels_alone(semantic):
+    event = ReplyCollected(judge={"kind": "lexical", "semantic": semantic}, answer={"item_type": "short_answer"})
+    assert not topics.REPLIES.is_quick(event)

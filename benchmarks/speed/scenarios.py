@@ -80,8 +80,10 @@ def peers(bench: Bench) -> Iterator[Target]:
     size = bench.size or LARGE
     heat = {name: bench.timed(name, bench.size or SMALL) for name in bench.entrants}
     own = {name: bench.timed(name, size).cost for name in bench.entrants if name not in PEERS}
-    if "assay" in own and "bare" in own:
-        yield at_most(f"Time against the bare loop, {size:,} items", own["assay"].wall / own["bare"].wall, 3, "×")
+    for name, what, bound in (("assay", "Time", 1.6), ("assay-up", "Time through NATS", 2.5)):
+        if name in own and "bare" in own:
+            ratio = own[name].wall / own["bare"].wall
+            yield at_most(f"{what} against the bare loop, {size:,} items", ratio, bound, "×")
     if not (rivals := [name for name in heat if name in PEERS]):
         return
     peer = bench.timed(min(rivals, key=lambda name: heat[name].cost.wall), size)
@@ -106,7 +108,7 @@ def latency(bench: Bench) -> Iterator[Target]:
     trial = bench.trial("assay", size, SLOW, SLOW_CONNECTIONS)
     ideal = math.ceil(size / SLOW_CONNECTIONS) * SLOW.latency
     where = f"{SLOW.latency:g} s of latency, {SLOW_CONNECTIONS:,} connections"
-    yield at_least(f"Share of the ideal rate, {where}", _share_of_rate(trial, ideal), 90, "%")
+    yield at_least(f"Share of the ideal rate, {where}", _share_of_rate(trial, ideal), 95, "%")
 
 
 def rps(bench: Bench) -> Iterator[Target]:

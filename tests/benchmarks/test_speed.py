@@ -76,7 +76,7 @@ def test_assay_is_held_against_the_fastest_peer(tmp_path):
             return Trial(name, size, Cost(wall, wall, memory), Stats(), 0.7, 0)
 
     targets = [(target.measured, target.met) for target in peers(Recorded({}, list(costs), ASSAY, tmp_path))]
-    assert targets == [("4.00×", False), ("11.00×", True), ("0.33×", True), ("3.67×", False)]
+    assert targets == [("4.00×", False), ("12.00×", False), ("11.00×", True), ("0.33×", True), ("3.67×", False)]
 
 
 def test_memory_counts_a_child_of_the_command(tmp_path):

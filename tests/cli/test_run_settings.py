@@ -18,8 +18,8 @@ def test_a_run_is_estimated_stopped_by_its_budget_and_finished_without_one(embed
     estimate = json.loads(run("--dry-run", "--json").stdout)
     assert (estimate["models"][0]["calls"], endpoint.calls) == (20, [])
 
-    stopped = run("--budget", "0.1", status=1).stderr
-    assert "of a budget of 0.10" in stopped
-    assert "higher --budget, or --budget none" in stopped
+    stopped = run("--budget", "0.1", status=1)
+    assert "of a budget of 0.10" in stopped.stdout
+    assert "higher --budget, or --budget none" in stopped.stderr
     report = json.loads(run("--budget", "none", "--json").stdout)
     assert (report["models"][0]["total"], len(endpoint.calls)) == (20, 20)

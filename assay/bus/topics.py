@@ -25,6 +25,9 @@ STORED = Topic("assay.signal.stored", work_pb2.WorkStored)
 DISK_FULL = Topic("assay.signal.full", work_pb2.DiskFilled)
 HALTED = Topic("assay.signal.halted", work_pb2.RunHalted)
 JUDGING = Topic("assay.signal.judging", work_pb2.JudgeReported)
+JUDGING_SECONDS = 1.0
+"""How often a judge says what it holds."""
+UNWANTED = Topic("assay.signal.unwanted", work_pb2.RepliesUnwanted)
 METERED = Topic("assay.signal.metered", work_pb2.MetersRead)
 FUNDED = Topic("assay.signal.funded", work_pb2.CallsFunded)
 SET_ASIDE = Topic("assay.signal.set_aside", bus_pb2.MessageSetAside)

@@ -373,6 +373,7 @@ class JudgeReported(_message.Message):
     RETURNED_FIELD_NUMBER: _builtins.int
     HAS_SANDBOX_FIELD_NUMBER: _builtins.int
     UNPROVEN_FIELD_NUMBER: _builtins.int
+    WORKER_FIELD_NUMBER: _builtins.int
     TRANSLATABLE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.int
     epoch: _builtins.int
@@ -383,6 +384,8 @@ class JudgeReported(_message.Message):
     """In answer to SandboxWanted: a trial passed. If it failed, `problem` says why."""
     unproven: _builtins.bool
     """The `problem` is a model that this process has never reached. If another has, send `returned` again as `proven`."""
+    worker: _builtins.str
+    """The judge's process."""
     @_builtins.property
     def held(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The slots that it is working on, which a planner that takes the run over must not send again."""
@@ -404,15 +407,50 @@ class JudgeReported(_message.Message):
         returned: _abc.Iterable[_builtins.int] | None = ...,
         has_sandbox: _builtins.bool = ...,
         unproven: _builtins.bool = ...,
+        worker: _builtins.str = ...,
         translatable: _abc.Iterable[_domain_pb2.Translatable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "grading", b"grading", "has_sandbox", b"has_sandbox", "held", b"held", "problem", b"problem", "returned", b"returned", "run_id", b"run_id", "translatable", b"translatable", "unproven", b"unproven"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "grading", b"grading", "has_sandbox", b"has_sandbox", "held", b"held", "problem", b"problem", "returned", b"returned", "run_id", b"run_id", "translatable", b"translatable", "unproven", b"unproven", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___JudgeReported: _TypeAlias = JudgeReported  # noqa: Y015
+
+@_typing.final
+class RepliesUnwanted(_message.Message):
+    """A judge holds replies that are judged already, or that another holds too. On `assay.signal.unwanted`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    EPOCH_FIELD_NUMBER: _builtins.int
+    GRADING_FIELD_NUMBER: _builtins.int
+    WORKER_FIELD_NUMBER: _builtins.int
+    SLOTS_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.int
+    epoch: _builtins.int
+    grading: _builtins.int
+    worker: _builtins.str
+    @_builtins.property
+    def slots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.int = ...,
+        epoch: _builtins.int = ...,
+        grading: _builtins.int = ...,
+        worker: _builtins.str = ...,
+        slots: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "grading", b"grading", "run_id", b"run_id", "slots", b"slots", "worker", b"worker"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RepliesUnwanted: _TypeAlias = RepliesUnwanted  # noqa: Y015
 
 @_typing.final
 class SandboxWanted(_message.Message):

@@ -39,7 +39,7 @@ class Site(Bench):
     def lease(self, seconds):
         quicken(self._monkeypatch, seconds)
         self._monkeypatch.setattr("assay_generator.planner.LEASE_SECONDS", seconds)
-        self._monkeypatch.setattr("assay_judge.service.HEARTBEAT_SECONDS", seconds / 30)
+        self._monkeypatch.setattr("assay.bus.topics.JUDGING_SECONDS", seconds / 15)
 
     async def connect(self):
         bus = await JetStreamBus.open(Settings(nats_url=self._url), "test", ack_wait=ACK_WAIT)

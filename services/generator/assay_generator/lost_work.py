@@ -2,9 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Generic, TypeVar
 
+from assay.bus import topics
 from assay.messages import msg
 from assay.store.leases import LEASE_SECONDS, RENEW_SECONDS
 
@@ -62,6 +63,30 @@ class Lane(Generic[Awaited]):
         self._in_a_row = 0
         self._misses.pop(slot, None)
         self._given_up.discard(slot)
+
+
+def report_seconds() -> float:
+    """Time in which every living judge says what it holds."""
+    return 3 * topics.JUDGING_SECONDS
+
+
+class Holders:
+    """Which judge has which slots. A redelivery, or a planner that could not hear a judge, gives one to a second."""
+
+    def __init__(self) -> None:
+        self._held: dict[str, tuple[float, set[int]]] = {}
+
+    def hear(self, judge: str, slots: set[int]) -> set[int]:
+        """Those of the judge's slots that another had first."""
+        now = time.monotonic()
+        self._held = {name: held for name, held in self._held.items() if name != judge and now < held[0]}
+        taken = {slot for _, theirs in self._held.values() for slot in slots & theirs}
+        self._held[judge] = now + report_seconds(), slots - taken
+        return taken
+
+    def forget(self, slots: Collection[int]) -> None:
+        for _, held in self._held.values():
+            held.difference_update(slots)
 
 
 class Outages:

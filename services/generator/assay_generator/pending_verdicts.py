@@ -16,8 +16,8 @@ from assay.store import scores
 from assay.store.database import Database
 from assay.store.leases import LEASE_SECONDS
 from assay.store.runs import Grading, Run
-from assay.v1.work_pb2 import AnswerRef, Basis, JudgeReported, ReplyCollected
-from assay_generator.lost_work import Lane, Silence
+from assay.v1.work_pb2 import AnswerRef, Basis, JudgeReported, RepliesUnwanted, ReplyCollected
+from assay_generator.lost_work import Holders, Lane, Silence, report_seconds
 
 WINDOW = 1024
 MAX_BACKLOG = 20_000
@@ -45,6 +45,8 @@ class GradingLane(Lane[tuple[int, int, str]]):
         self._listens_until = 0.0
         self._held: set[int] = set()
         """What judges have in hand from an earlier planner."""
+        self._holders = Holders()
+        self._unwanted: list[RepliesUnwanted] = []
         self._proven = False
         self._doubt = ""
         """A judge's problem that pauses the grading only if no judge has reached its model."""
@@ -87,10 +89,10 @@ class GradingLane(Lane[tuple[int, int, str]]):
     def walk_again(self) -> None:
         self._walked_to = -1
 
-    def listen_first(self, seconds: float) -> None:
+    def listen_first(self) -> None:
         """Send nothing until judges have said what they hold, where judging it again could cost money."""
         if self._judge.endpoints:
-            self._listens_until = time.monotonic() + seconds
+            self._listens_until = time.monotonic() + report_seconds()
 
     def hear(self, report: JudgeReported) -> None:
         self._silence.end()
@@ -101,7 +103,25 @@ class GradingLane(Lane[tuple[int, int, str]]):
             self.problem = restored(report.problem, report.translatable)
         if time.monotonic() < self._listens_until:
             self._held.update(report.held)
+        if report.held:
+            self._find_unwanted(report.worker, set(report.held))
         self._take_back(report.returned)
+
+    def _find_unwanted(self, judge: str, held: set[int]) -> None:
+        unawaited = held - self.out.keys() - {event.answer.slot for event in self._ready}
+        needless = {slot for slot in unawaited if self._walked_to is None or slot <= self._walked_to}
+        self._held -= needless
+        if slots := needless | self._holders.hear(judge, held - needless):
+            self._unwanted.append(
+                RepliesUnwanted(
+                    run_id=self._run.id, epoch=self._run.epoch, grading=self.number, worker=judge, slots=slots
+                )
+            )
+
+    def take_unwanted(self) -> list[RepliesUnwanted]:
+        """Signal these before what is released next, which may have the same slots."""
+        unwanted, self._unwanted = self._unwanted, []
+        return unwanted
 
     def _take_back(self, slots: Iterable[int]) -> None:
         for slot in slots:
@@ -163,6 +183,7 @@ class GradingLane(Lane[tuple[int, int, str]]):
             event.proven = self._proven
             if answer.slot not in self._held:
                 released.append(event)
+        self._holders.forget([event.answer.slot for event in released])
         return released
 
     def _event(self, row: Sequence[Any]) -> ReplyCollected | None:

@@ -129,7 +129,7 @@ class Planner:
         run, read = self._run, self._database.read
         if under_way := not run.embedded and await read(planning.is_under_way, run):
             for grading in self._grading.values():
-                grading.listen_first(RENEW_SECONDS)
+                grading.listen_first()
         self._sequence = (await read(outbox.position, run.id)).stored
         inherited, readings = await self._database.write(bookkeeping.inherit, run, self._holder, self._sequence)
         for reading in readings:
@@ -232,6 +232,7 @@ class Planner:
         self._ledger.forget(stepped)
         self._note(finished, verdicts)
         may_ask = await self._read_ahead()
+        unwanted = [signal for lane in self._grading.values() for signal in lane.take_unwanted()]
         collected = [event for lane in self._grading.values() if not self._cancelled for event in lane.release()]
         lost = self._ledger.take_lost()
         funded, allowance = fund(self._run, self._ledger, charges, lost, self._asking.values(), self._grading)
@@ -250,6 +251,8 @@ class Planner:
             await self._bus.signal(topics.FUNDED, answer)
         if queries:
             await self._bus.send(topics.QUERIES, queries)
+        for signal in unwanted:
+            await self._bus.signal(topics.UNWANTED, signal)
         if collected:
             await self._bus.send(topics.REPLIES, collected)
 

@@ -1,6 +1,7 @@
 """Runs the judge. It needs the bus and nothing else."""
 
 import asyncio
+import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -23,7 +24,7 @@ from assay.models.usage import add_usage
 from assay.sandbox.bubblewrap import sandbox_problem
 from assay.tasks import Batcher, alongside, together
 from assay.v1.domain_pb2 import Endpoint, Verdict
-from assay.v1.work_pb2 import JudgeReported, ReplyCollected, SandboxWanted, VerdictReached
+from assay.v1.work_pb2 import JudgeReported, RepliesUnwanted, ReplyCollected, SandboxWanted, VerdictReached
 from assay_judge.case import Case
 from assay_judge.graders import read_case
 from assay_judge.judging import Pipeline, completed, judge_at_once
@@ -34,8 +35,8 @@ log = structlog.get_logger()
 
 CAPACITY = 40_000
 """More than one team's 32 runs have out, so that they cannot keep another's waiting in the queue."""
-HEARTBEAT_SECONDS = 1.0
-"""A planner that takes a run over listens for three of these."""
+STUCK_BEATS = 2
+"""After so many heartbeats with no verdict delivered, calls pause: the broker may give their replies to another."""
 
 Work = tuple[int, int, int]
 """A run, its epoch and a grading."""
@@ -51,6 +52,9 @@ class JudgeService:
         self._returning = Batcher(self._return)
         self._in_hand: Counter[tuple[Work, int]] = Counter()
         """By slot."""
+        self._unwanted: set[tuple[Work, int]] = set()
+        self._worker = secrets.token_hex(6)
+        self._sending = self._stuck_beats = 0
         self._paused: set[Work] = set()
         self._asked_for_sandbox: set[Work] = set()
         self._sandbox_wanted = asyncio.Event()
@@ -58,16 +62,22 @@ class JudgeService:
     async def serve(self) -> None:
         await self._halts.follow(self._bus)
         await self._pictures.listen()
-        self._client.pauses.append(await full_disk.heard_on(self._bus))
+        self._client.pauses += [await full_disk.heard_on(self._bus), lambda: self._stuck_beats >= STUCK_BEATS]
+        await self._bus.listen(topics.UNWANTED, self._on_unwanted)
         await self._bus.listen(topics.SANDBOX_WANTED, self._on_sandbox_wanted)
         trying = asyncio.create_task(self._try_sandbox())
         consuming = self._bus.consume(topics.REPLIES, self._handle, capacity=CAPACITY, stop=self._stop)
         try:
             async with self._meters.reporting():
-                await alongside(consuming, self._heartbeat, every=HEARTBEAT_SECONDS)
+                await alongside(consuming, self._heartbeat, every=topics.JUDGING_SECONDS)
         finally:
             trying.cancel()
             await self._pipeline.close()
+
+    def _on_unwanted(self, told: RepliesUnwanted) -> None:
+        if told.worker == self._worker:
+            work = told.run_id, told.epoch, told.grading
+            self._unwanted.update((work, slot) for slot in told.slots if self._in_hand[work, slot])
 
     def _on_sandbox_wanted(self, asked: SandboxWanted) -> None:
         self._asked_for_sandbox.add((asked.run_id, asked.epoch, asked.grading))
@@ -105,11 +115,12 @@ class JudgeService:
 
     async def _judge(self, event: ReplyCollected, case: Case) -> None:
         work = _work(event)
+        held = work, event.answer.slot
         structlog.contextvars.bind_contextvars(run=event.answer.run, item=event.item.id)
         act_for(event.answer.team, event.answer.run_id)
 
         def wanted() -> bool:
-            return self._halts.wanted(event.answer) and work not in self._paused
+            return self._halts.wanted(event.answer) and work not in self._paused and held not in self._unwanted
 
         meters: list[Meter] = []
 
@@ -121,13 +132,13 @@ class JudgeService:
 
         for endpoint in event.judge.endpoints if event.proven else ():
             self._client.take_as_proven(endpoint)
-        self._in_hand[work, event.answer.slot] += 1
+        self._in_hand[held] += 1
         try:
             verdict = completed(await self._pipeline.verdict(case, event, wanted, meter_for), case, event)
         except Withdrawn as error:
             await self._meters.abandon(meters)
-            if self._stop.is_set() or isinstance(error, Unfunded):
-                await self._returning.put((work, event.answer.slot))
+            if held not in self._unwanted and (self._stop.is_set() or isinstance(error, Unfunded)):
+                await self._returning.put(held)
             return  # Its planner sends it again if it is still needed.
         except AssayError as error:
             await self._meters.abandon(meters)
@@ -143,7 +154,9 @@ class JudgeService:
         except Exception as error:
             verdict = _our_fault(event, error)
         finally:
-            self._in_hand[work, event.answer.slot] -= 1
+            self._in_hand[held] -= 1
+            if not self._in_hand[held]:
+                self._unwanted.discard(held)
         reached = _reached(event, verdict)
         if all(endpoint.HasField("prices") for endpoint in event.judge.endpoints):
             for meter in meters:
@@ -154,7 +167,11 @@ class JudgeService:
         await self._bus.acknowledge([event])
 
     async def _send(self, reached: Sequence[VerdictReached]) -> None:
-        await self._bus.send(topics.VERDICTS, reached)
+        self._sending += 1
+        try:
+            await self._bus.send(topics.VERDICTS, reached)
+        finally:
+            self._sending, self._stuck_beats = self._sending - 1, 0
 
     async def _return(self, unjudged: Sequence[tuple[Work, int]]) -> None:
         for work, slots in _by_work(unjudged).items():
@@ -165,6 +182,7 @@ class JudgeService:
         await self._report(_work(event), JudgeReported(problem=problem, translatable=encoded(problem)))
 
     async def _heartbeat(self) -> None:
+        self._stuck_beats += bool(self._sending)
         self._in_hand = +self._in_hand
         held = _by_work(self._in_hand)
         # A pause lasts here until the next beat: if the planner did not hear of it, its next try says so again.
@@ -174,6 +192,7 @@ class JudgeService:
 
     async def _report(self, work: Work, report: JudgeReported) -> None:
         report.run_id, report.epoch, report.grading = work
+        report.worker = self._worker
         await self._bus.signal(topics.JUDGING, report)
 
 

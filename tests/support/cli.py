@@ -212,7 +212,8 @@ class User:
 
 def finished(process, status=0, seconds=170):
     stdout, stderr = process.communicate(timeout=seconds)
-    assert process.returncode == status, stderr
+    # `python -m` ends by SIGINT if Ctrl-C came inside an `exec`, as in an import, even a caught one. Shells show 130.
+    assert (130 if process.returncode == -signal.SIGINT else process.returncode) == status, stderr
     assert "Traceback" not in stderr, stderr
     return subprocess.CompletedProcess(process.args, status, stdout, stderr)
 

@@ -13,7 +13,7 @@ namespace: assay
 images:
   - name: assay
     newName: registry.example.org/assay
-    newTag: 0.1.0
+    newTag: 0.2.0
 
 resources:
   - kubernetes/namespace.yaml

@@ -95,7 +95,7 @@ class Meters:
     """One worker's open meters. Each lasts from a call's first attempt until its reply or verdict is sent on."""
 
     def __init__(self, bus: Bus) -> None:
-        self._bus, self._worker, self._numbers = bus, secrets.token_hex(6), itertools.count(1)
+        self._bus, self.worker, self._numbers = bus, secrets.token_hex(6), itertools.count(1)
         self._open: dict[int, RunMeter] = {}
         self._changed: dict[int, RunMeter] = {}
         self._paces: defaultdict[str, WritingSpeed] = defaultdict(WritingSpeed)
@@ -122,7 +122,7 @@ class Meters:
     ) -> Meter:
         if not charges_for_calls(endpoint):
             return Meter()
-        reading = MeterReading(worker=self._worker, meter=next(self._numbers), slot=answer.slot, grading=grading)
+        reading = MeterReading(worker=self.worker, meter=next(self._numbers), slot=answer.slot, grading=grading)
         reading.item_type, reading.endpoint, reading.of_user = answer.item_type, endpoint.name, of_user
         pace, limit = self._paces[model_key(endpoint)], reply_limits(endpoint.body_json).highest
         return RunMeter(answer.run_id, reading, self._note, budgeted, pace, limit)
@@ -150,7 +150,7 @@ class Meters:
             self._awaited.set()
 
     def _hear(self, funded: CallsFunded) -> None:
-        if funded.worker == self._worker:
+        if funded.worker == self.worker:
             for number, attempt in [*funded.granted.items(), *dict.fromkeys(funded.refused).items()]:
                 if meter := self._open.get(number):
                     meter.answer(attempt)

@@ -1,7 +1,6 @@
 """Runs the judge. It needs the bus and nothing else."""
 
 import asyncio
-import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -53,7 +52,6 @@ class JudgeService:
         self._in_hand: Counter[tuple[Work, int]] = Counter()
         """By slot."""
         self._unwanted: set[tuple[Work, int]] = set()
-        self._worker = secrets.token_hex(6)
         self._sending = self._stuck_beats = 0
         self._paused: set[Work] = set()
         self._asked_for_sandbox: set[Work] = set()
@@ -75,7 +73,7 @@ class JudgeService:
             await self._pipeline.close()
 
     def _on_unwanted(self, told: RepliesUnwanted) -> None:
-        if told.worker == self._worker:
+        if told.worker == self._meters.worker:
             work = told.run_id, told.epoch, told.grading
             self._unwanted.update((work, slot) for slot in told.slots if self._in_hand[work, slot])
 
@@ -192,7 +190,7 @@ class JudgeService:
 
     async def _report(self, work: Work, report: JudgeReported) -> None:
         report.run_id, report.epoch, report.grading = work
-        report.worker = self._worker
+        report.worker = self._meters.worker
         await self._bus.signal(topics.JUDGING, report)
 
 
